@@ -1,0 +1,259 @@
+package bytecode
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+)
+
+// A record is a function's fields in order of declaration, with a count before each list. Numbers
+// wider than a byte are varints. An instruction is its operation, the set of fields that follow, and
+// Live; then come its operands that are not zero, and its line if that differs from the last.
+
+// The fewest bytes that encode an element, which bound the counts that a record can claim.
+const (
+	minInstructionBytes = 3
+	minUpvalueBytes     = 3
+	minLocalBytes       = 4
+)
+
+var (
+	errTruncated = errors.New("truncated chunk")
+	errOverflow  = errors.New("integer overflow")
+)
+
+// AppendRecord encodes f, with the number of its children but not the children themselves.
+// Stripping leaves out the lines of instructions and the names of variables.
+func (f *Function) AppendRecord(dst []byte, strip bool) []byte {
+	dst = append(dst, f.Params, f.Registers, flag(f.IsVararg))
+	dst = appendNumber(appendNumber(dst, f.Line), f.LastLine)
+	dst = appendCode(dst, f.Code, strip)
+	dst = appendNumber(dst, len(f.Constants))
+	for _, c := range f.Constants {
+		dst = appendConstant(dst, c)
+	}
+	dst = appendNumber(dst, len(f.Keys))
+	for _, key := range f.Keys {
+		dst = appendNumber(dst, key)
+	}
+	dst = appendNumber(dst, len(f.Upvalues))
+	for _, up := range f.Upvalues {
+		if strip {
+			up.Name = ""
+		}
+		dst = append(appendText(dst, up.Name), flag(up.InRegister), up.Index)
+	}
+	locals := f.Locals
+	if strip {
+		locals = nil
+	}
+	dst = appendNumber(dst, len(locals))
+	for _, local := range locals {
+		dst = append(appendText(dst, local.Name), local.Register)
+		dst = appendNumber(appendNumber(dst, local.Start), local.End)
+	}
+	return appendNumber(dst, len(f.Children))
+}
+
+func appendCode(dst []byte, code []Instruction, strip bool) []byte {
+	dst = appendNumber(dst, len(code))
+	var line int32
+	for i := range code {
+		in := &code[i]
+		fields := in.nonZero()
+		if !strip && in.Line != line {
+			fields |= hasLine
+		}
+		dst = append(dst, byte(in.Op), byte(fields), in.Live)
+		for _, value := range [...]uint8{in.A, in.B, in.C} {
+			if value != 0 {
+				dst = append(dst, value)
+			}
+		}
+		if fields&hasK != 0 {
+			dst = appendNumber(dst, in.K)
+		}
+		if fields&hasTarget != 0 {
+			dst = appendNumber(dst, in.Target)
+		}
+		if fields&hasLine != 0 {
+			dst = binary.AppendVarint(dst, int64(in.Line-line))
+			line = in.Line
+		}
+	}
+	return dst
+}
+
+func appendConstant(dst []byte, c Constant) []byte {
+	dst = append(dst, byte(c.Kind))
+	switch c.Kind {
+	case Integer:
+		return binary.AppendVarint(dst, int64(c.Bits))
+	case Float:
+		return binary.LittleEndian.AppendUint64(dst, c.Bits)
+	case String:
+		return appendText(dst, c.Text)
+	}
+	return dst
+}
+
+func appendNumber[T int | int32 | PC](dst []byte, n T) []byte {
+	return binary.AppendUvarint(dst, uint64(n))
+}
+
+func appendText(dst []byte, text string) []byte {
+	return append(appendNumber(dst, len(text)), text...)
+}
+
+func flag(b bool) byte {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// DecodeRecord is the inverse of AppendRecord. The function's Children are nil, it shares no memory
+// with record, and it is not verified. The meter may be nil.
+func DecodeRecord(record []byte, meter Meter) (f *Function, err error) {
+	d := decoder{data: record, budget: NewBudget(meter)}
+	if err := Catch(func() { f = d.record(); d.budget.Flush() }); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// decoder reads records, and aborts at the first fault.
+type decoder struct {
+	data    []byte // what is left
+	budget  *Budget
+	damaged bool // the abort came from the data, and not from the meter
+}
+
+func (d *decoder) fail(err error) {
+	d.damaged = true
+	Abort(err)
+}
+
+func (d *decoder) record() *Function {
+	f := New[Function](d.budget)
+	f.Params, f.Registers, f.IsVararg = d.byte(), d.byte(), d.byte() != 0
+	f.Line, f.LastLine = d.number(), d.number()
+	f.Code = d.code()
+	f.Constants = Make[Constant](d.budget, d.count(1))
+	for i := range f.Constants {
+		f.Constants[i] = d.constant()
+	}
+	f.Keys = Make[int32](d.budget, d.count(1))
+	for i := range f.Keys {
+		f.Keys[i] = d.number()
+	}
+	f.Upvalues = Make[Upvalue](d.budget, d.count(minUpvalueBytes))
+	for i := range f.Upvalues {
+		f.Upvalues[i] = Upvalue{Name: d.text(), InRegister: d.byte() != 0, Index: d.byte()}
+	}
+	f.Locals = Make[Local](d.budget, d.count(minLocalBytes))
+	for i := range f.Locals {
+		f.Locals[i] = Local{Name: d.text(), Register: d.byte(), Start: PC(d.number()), End: PC(d.number())}
+	}
+	children := int(d.number())
+	if children > len(f.Code) {
+		d.fail(errors.New("more functions than instructions"))
+	}
+	f.Children = Make[*Function](d.budget, children)
+	return f
+}
+
+func (d *decoder) code() []Instruction {
+	code := Make[Instruction](d.budget, d.count(minInstructionBytes))
+	var line int32
+	for i := range code {
+		in := &code[i]
+		in.Op = Op(d.byte())
+		fields := operands(d.byte())
+		in.Live = d.byte()
+		for i, operand := range [...]*uint8{&in.A, &in.B, &in.C} {
+			if fields&(hasA<<i) != 0 {
+				*operand = d.byte()
+			}
+		}
+		if fields&hasK != 0 {
+			in.K = d.number()
+		}
+		if fields&hasTarget != 0 {
+			in.Target = PC(d.number())
+		}
+		if fields&hasLine != 0 {
+			line += int32(d.signed())
+		}
+		in.Line = line
+		d.budget.Burn(2)
+	}
+	return code
+}
+
+func (d *decoder) constant() Constant {
+	c := Constant{Kind: ConstantKind(d.byte())}
+	switch c.Kind {
+	case Integer:
+		c.Bits = uint64(d.signed())
+	case Float:
+		c.Bits = binary.LittleEndian.Uint64(d.take(8))
+	case String:
+		c.Text = d.text()
+	}
+	return c
+}
+
+func (d *decoder) take(n int) []byte {
+	if n > len(d.data) {
+		d.fail(errTruncated)
+	}
+	taken := d.data[:n]
+	d.data = d.data[n:]
+	return taken
+}
+
+func (d *decoder) byte() byte { return d.take(1)[0] }
+
+// skipVarint takes the size that encoding/binary reported.
+func (d *decoder) skipVarint(size int) {
+	switch {
+	case size == 0:
+		d.fail(errTruncated)
+	case size < 0:
+		d.fail(errOverflow)
+	}
+	d.data = d.data[size:]
+}
+
+func (d *decoder) signed() int64 {
+	n, size := binary.Varint(d.data)
+	d.skipVarint(size)
+	return n
+}
+
+func (d *decoder) number() int32 {
+	n, size := binary.Uvarint(d.data)
+	d.skipVarint(size)
+	if n > math.MaxInt32 {
+		d.fail(errOverflow)
+	}
+	return int32(n)
+}
+
+// count reads the length of a list whose elements take at least elementBytes each.
+func (d *decoder) count(elementBytes int) int {
+	n := int(d.number())
+	if n > len(d.data)/elementBytes {
+		d.fail(errTruncated)
+	}
+	d.budget.Burn(n)
+	return n
+}
+
+func (d *decoder) text() string {
+	text := d.take(int(d.number()))
+	d.budget.Charge(len(text))
+	d.budget.Burn(len(text) / 64)
+	return string(text)
+}
