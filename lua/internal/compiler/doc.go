@@ -1,0 +1,13 @@
+// Package compiler translates Lua 5.4 source to bytecode.
+//
+//  1. Package syntax parses the chunk, so that it is known which locals closures capture.
+//  2. Each function is generated from the tree, inner functions first, in one walk.
+//  3. Jumps are threaded.
+//
+// Registers form a stack: locals, then temporaries. The one invariant is that every register below
+// the generator's top holds a value. A register joins the stack only after the instruction that
+// fills it, so the top at each instruction is exactly its Live.
+//
+// The generator recurses only where the parser did, and so no deeper than bytecode.MaxNesting.
+// Chains that lean left, such as a+b+c and a.b().c, are walked with a stack of its own.
+package compiler

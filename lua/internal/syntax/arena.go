@@ -1,0 +1,31 @@
+package syntax
+
+import "github.com/tenure/tenure/lua/internal/bytecode"
+
+const pageSize = 32
+
+// Arena is a sequence that grows without moving its elements or making garbage of them.
+// Indexes start at 1.
+type Arena[ID ~int32, T any] struct {
+	pages []*[pageSize]T
+	last  ID
+}
+
+// At returns the element with the given index.
+func (a *Arena[ID, T]) At(id ID) *T { return &a.pages[uint32(id)/pageSize][uint32(id)%pageSize] }
+
+// Last returns the index of the newest element, or 0.
+func (a *Arena[ID, T]) Last() ID { return a.last }
+
+// Add appends an element and returns its index.
+func (a *Arena[ID, T]) Add(budget *bytecode.Budget, element T) ID {
+	a.last++
+	if int(a.last)/pageSize == len(a.pages) {
+		a.pages = bytecode.Append(budget, a.pages, bytecode.New[[pageSize]T](budget))
+	}
+	*a.At(a.last) = element
+	return a.last
+}
+
+// Truncate drops the elements after last, and keeps their memory for reuse.
+func (a *Arena[ID, T]) Truncate(last ID) { a.last = last }

@@ -1,0 +1,203 @@
+package syntax
+
+import (
+	"bytes"
+	"math"
+	"strings"
+
+	"github.com/tenure/tenure/lua/internal/bytecode"
+	"github.com/tenure/tenure/lua/internal/number"
+)
+
+const endOfSource = -1
+
+type lexer struct {
+	source    []byte
+	chunkName string
+	position  int
+	line      int32 // of position
+	literals  *Literals
+	budget    *bytecode.Budget
+	buffer    []byte // a string's value, where it differs from its spelling
+}
+
+// peek returns the character at an offset from the position, or endOfSource.
+func (l *lexer) peek(offset int) int {
+	if i := l.position + offset; i < len(l.source) {
+		return int(l.source[i])
+	}
+	return endOfSource
+}
+
+func isDigit(c int) bool    { return '0' <= c && c <= '9' }
+func isLetter(c int) bool   { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' }
+func isHexDigit(c int) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
+func isNewline(c int) bool  { return c == '\n' || c == '\r' }
+func isSpace(c int) bool    { return c == ' ' || '\t' <= c && c <= '\r' }
+
+// scan reads the next token.
+func (l *lexer) scan() token {
+	from := l.position
+	l.skipBlanks()
+	t := token{start: l.position}
+	switch c := l.peek(0); {
+	case isLetter(c):
+		t.symbol, t.literal = l.word()
+	case isDigit(c), c == '.' && isDigit(l.peek(1)):
+		t.symbol, t.literal = tNumber, l.numeral()
+	case c == '"', c == '\'':
+		t.symbol, t.literal = tString, l.quotedString()
+	case c == '[' && (l.peek(1) == '[' || l.peek(1) == '='):
+		t.symbol, t.literal = tString, l.longString()
+	case c == endOfSource:
+		t.symbol = tEOF
+	default:
+		t.symbol = l.punctuation()
+	}
+	t.end = l.position
+	l.budget.Burn(4 + (t.end-from)/4)
+	return t
+}
+
+func (l *lexer) skipBlanks() {
+	for {
+		switch c := l.peek(0); {
+		case isNewline(c):
+			l.skipNewline()
+		case isSpace(c):
+			l.position++
+		case c == '-' && l.peek(1) == '-':
+			l.skipComment()
+		default:
+			return
+		}
+	}
+}
+
+// skipNewline passes one line break: LF, CR, or both in either order.
+func (l *lexer) skipNewline() {
+	if next := l.peek(1); isNewline(next) && next != l.peek(0) {
+		l.position++
+	}
+	l.position++
+	l.line++
+}
+
+func (l *lexer) skipComment() {
+	l.position += len("--")
+	if level, ok := l.bracket('['); ok {
+		l.longText(level, "comment")
+		return
+	}
+	for c := l.peek(0); c != endOfSource && !isNewline(c); c = l.peek(0) {
+		l.position++
+	}
+}
+
+func (l *lexer) word() (symbol, LiteralID) {
+	start := l.position
+	for c := l.peek(0); isLetter(c) || isDigit(c); c = l.peek(0) {
+		l.position++
+	}
+	word := l.source[start:l.position]
+	for _, keyword := range keywords[word[0]] {
+		if spellings[keyword-tAnd] == string(word) {
+			return keyword, 0
+		}
+	}
+	return tName, l.literals.intern(word)
+}
+
+func (l *lexer) numeral() LiteralID {
+	start, exponent := l.position, int('e')
+	if l.peek(0) == '.' {
+		l.position++
+	}
+	if l.peek(0) == '0' && l.peek(1)|0x20 == 'x' {
+		exponent = 'p'
+		l.position += 2
+	}
+	for c := l.peek(0); c|0x20 == exponent || isHexDigit(c) || c == '.'; c = l.peek(0) {
+		l.position++
+		if sign := l.peek(0); c|0x20 == exponent && (sign == '+' || sign == '-') {
+			l.position++
+		}
+	}
+	if isLetter(l.peek(0)) {
+		l.position++ // a letter that touches a numeral spoils it
+	}
+	n, ok := number.Parse(l.source[start:l.position])
+	if !ok {
+		l.failNear("malformed number", l.source[start:l.position])
+	}
+	if n.IsFloat {
+		return l.literals.Scalar(bytecode.Float, math.Float64bits(n.Float))
+	}
+	return l.literals.Scalar(bytecode.Integer, uint64(n.Int))
+}
+
+func (l *lexer) punctuation() symbol {
+	s, size := symbol(l.peek(0)), 2
+	switch string(l.source[l.position:min(l.position+2, len(l.source))]) {
+	case "//":
+		s = tFloorDiv
+	case "..":
+		if s = tConcat; l.peek(2) == '.' {
+			s, size = tDots, 3
+		}
+	case "==":
+		s = tEqual
+	case ">=":
+		s = tGreaterEqual
+	case "<=":
+		s = tLessEqual
+	case "~=":
+		s = tNotEqual
+	case "<<":
+		s = tShiftLeft
+	case ">>":
+		s = tShiftRight
+	case "::":
+		s = tColons
+	default:
+		size = 1
+	}
+	l.position += size
+	return s
+}
+
+// fail aborts with a message made of parts, at the current line.
+func (l *lexer) fail(parts ...string) { bytecode.Abort(l.newError(parts...)) }
+
+func (l *lexer) newError(parts ...string) *Error {
+	size := 256 // the Error and its Source
+	for _, part := range parts {
+		size += len(part)
+	}
+	l.budget.Charge(size)
+	return &Error{Source: bytecode.ShortSource(l.chunkName), Line: int(l.line), Message: strings.Join(parts, "")}
+}
+
+// failNear quotes text after the message, up to its first zero byte.
+func (l *lexer) failNear(message string, text []byte) {
+	text, _, _ = bytes.Cut(text, []byte{0})
+	l.budget.Charge(len(text))
+	l.fail(message, " near '", string(text), "'")
+}
+
+// failAt names a token after the message.
+func (l *lexer) failAt(message string, t token) {
+	switch t.symbol {
+	case 0:
+		l.fail(message)
+	case tEOF:
+		err := l.newError(message, " near <eof>")
+		err.Incomplete = true
+		bytecode.Abort(err)
+	case tName, tNumber:
+		l.failNear(message, l.source[t.start:t.end])
+	case tString:
+		l.failNear(message, l.delimitedValue(t))
+	}
+	l.fail(message, " near ", t.symbol.String())
+}

@@ -1,0 +1,115 @@
+package syntax
+
+import (
+	"hash/maphash"
+
+	"github.com/tenure/tenure/lua/internal/bytecode"
+)
+
+// Literal is a constant or a name. Equal literals of a chunk have one LiteralID.
+type Literal struct {
+	bits uint64 // of a number; for a string, its textID
+	Slot int32  // free for the code generator's use
+	Kind bytecode.ConstantKind
+}
+
+// IsTrue reports whether a condition accepts the literal.
+func (l *Literal) IsTrue() bool { return l.Kind != bytecode.Nil && l.Kind != bytecode.False }
+
+// IsNumber reports whether the literal is an integer or a float.
+func (l *Literal) IsNumber() bool { return l.Kind == bytecode.Integer || l.Kind == bytecode.Float }
+
+type textID int32
+
+// text is a string, with what it means as a name at the point that the parser has reached.
+type text struct {
+	value    string
+	variable VariableID
+	label    LabelID
+	lastGoto gotoID // the newest goto that waits for a label of this name
+}
+
+// Literals interns a chunk's literals. Its hashes are seeded, so no source can make them collide.
+type Literals struct {
+	Arena[LiteralID, Literal]
+	texts  Arena[textID, text]
+	table  []LiteralID // open addressing; a power of two, at most three quarters full
+	budget *bytecode.Budget
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// Constant returns a literal's value.
+func (l *Literals) Constant(id LiteralID) bytecode.Constant {
+	literal := l.At(id)
+	if literal.Kind == bytecode.String {
+		return bytecode.Constant{Kind: bytecode.String, Text: l.Text(id)}
+	}
+	return bytecode.Constant{Kind: literal.Kind, Bits: literal.bits}
+}
+
+// Text returns the value of a string literal.
+func (l *Literals) Text(id LiteralID) string { return l.meaning(id).value }
+
+// IsName reports whether a literal is a string short enough to name a field.
+func (l *Literals) IsName(id LiteralID) bool {
+	return l.At(id).Kind == bytecode.String && len(l.Text(id)) <= bytecode.MaxShortString
+}
+
+func (l *Literals) meaning(id LiteralID) *text { return l.texts.At(textID(l.At(id).bits)) }
+
+// Scalar interns a literal other than a string.
+func (l *Literals) Scalar(kind bytecode.ConstantKind, bits uint64) LiteralID {
+	slot := l.find(maphash.Comparable(hashSeed, bits), func(other *Literal) bool {
+		return other.Kind == kind && other.bits == bits
+	})
+	if *slot == 0 {
+		*slot = l.Add(l.budget, Literal{Kind: kind, bits: bits})
+	}
+	return *slot
+}
+
+// Boolean interns true or false.
+func (l *Literals) Boolean(value bool) LiteralID {
+	if value {
+		return l.Scalar(bytecode.True, 0)
+	}
+	return l.Scalar(bytecode.False, 0)
+}
+
+func (l *Literals) intern(value []byte) LiteralID {
+	slot := l.find(maphash.Bytes(hashSeed, value), func(other *Literal) bool {
+		return other.Kind == bytecode.String && l.texts.At(textID(other.bits)).value == string(value)
+	})
+	if *slot == 0 {
+		l.budget.Charge(len(value))
+		id := l.texts.Add(l.budget, text{value: string(value)})
+		*slot = l.Add(l.budget, Literal{Kind: bytecode.String, bits: uint64(id)})
+	}
+	return *slot
+}
+
+// find returns the slot of the literal that matches, or the empty slot where it belongs.
+func (l *Literals) find(hash uint64, matches func(*Literal) bool) *LiteralID {
+	if 4*int(l.Last()) >= 3*len(l.table) {
+		l.grow()
+	}
+	for ; ; hash++ {
+		slot := &l.table[hash&uint64(len(l.table)-1)]
+		if *slot == 0 || matches(l.At(*slot)) {
+			return slot
+		}
+	}
+}
+
+func (l *Literals) grow() {
+	l.table = bytecode.Make[LiteralID](l.budget, max(64, 2*len(l.table)))
+	for id := LiteralID(1); id <= l.Last(); id++ {
+		hash := maphash.Comparable(hashSeed, l.At(id).bits)
+		if l.At(id).Kind == bytecode.String {
+			hash = maphash.String(hashSeed, l.Text(id))
+		}
+		*l.find(hash, func(*Literal) bool { return false }) = id
+		l.budget.Burn(1)
+	}
+}
