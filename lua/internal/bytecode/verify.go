@@ -237,7 +237,7 @@ func (v *verifier) flow(pc PC) string {
 			return fault
 		}
 	}
-	continues := in.Op != Jump && in.Op != Return
+	continues := in.Op != Jump && in.Op != Return && in.Op != IterPrep
 	if int(pc)+1 == len(v.Code) {
 		if continues {
 			return "falls off the end"
