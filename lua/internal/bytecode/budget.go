@@ -71,7 +71,7 @@ func Clone[T any](b *Budget, s []T) []T {
 // Append is append(s, values...), paid for.
 func Append[T any](b *Budget, s []T, values ...T) []T {
 	if need := len(s) + len(values); need > cap(s) {
-		s = append(Make[T](b, max(need, 2*cap(s), 8))[:0], s...)
+		s = append(Make[T](b, max(need, 2*cap(s), 4))[:0], s...)
 	}
 	return append(s, values...)
 }

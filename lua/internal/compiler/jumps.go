@@ -63,7 +63,8 @@ func (g *generator) threadJumps() {
 			}
 			in.Target = next
 		}
-		if target := g.code[in.Target]; in.Op == bytecode.Jump && target.Op == bytecode.Return {
+		startsLine := pc == 0 || g.code[pc-1].Line != in.Line // then a line hook must see the Jump
+		if target := g.code[in.Target]; in.Op == bytecode.Jump && target.Op == bytecode.Return && !startsLine {
 			target.Live = in.Live // the locals that are active here stay readable
 			*in = target
 		}
