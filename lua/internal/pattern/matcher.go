@@ -1,0 +1,197 @@
+// Package pattern matches Lua patterns.
+//
+// A pattern is interpreted as it stands, so there is no cache, and a fault in it is reported only
+// when matching reaches it, as in C Lua. Positions are offsets from 0, and ends are exclusive.
+//
+//	find, match  Find; or FindPlain, when asked for or when IsPlain
+//	gmatch       Search from the last match's end, which is also lastEnd ('^' is no anchor here)
+//	gsub         CutAnchor, then one Match if anchored, else Search as for gmatch
+//
+// After a success, Whole, Values and Capture describe the match until the Matcher's next use. A gsub
+// callback may use the Matcher again, so read them before calling it.
+package pattern
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+)
+
+const (
+	// MaxCaptures is the most captures that a pattern may have.
+	MaxCaptures = 32
+	// NoLastEnd is Search's lastEnd before the first match.
+	NoLastEnd = -1
+
+	maxDepth   = 200
+	burnPeriod = 4096
+	// bytesPerStep is how much vectorised searching or comparing counts as one step.
+	bytesPerStep = 16
+
+	// These stand for a capture's End.
+	unfinished = -1
+	position   = -2
+)
+
+var (
+	errTooComplex        = errors.New("pattern too complex")
+	errTooManyCaptures   = errors.New("too many captures")
+	errUnfinishedCapture = errors.New("unfinished capture")
+	errUnopenedCapture   = errors.New("invalid pattern capture")
+	errTrailingEscape    = errors.New("malformed pattern (ends with '%')")
+	errUnclosedSet       = errors.New("malformed pattern (missing ']')")
+	errBalanceArguments  = errors.New("malformed pattern (missing arguments to '%b')")
+	errFrontierSet       = errors.New("missing '[' after '%f' in pattern")
+)
+
+func captureIndexError(index int) error { return fmt.Errorf("invalid capture index %%%d", index+1) }
+
+// Span is a part of the subject, or the position Start.
+type Span struct{ Start, End int }
+
+// IsPosition reports whether s is a "()" capture, whose Lua value is Start+1.
+func (s Span) IsPosition() bool { return s.End == position }
+
+// Matcher holds the work space and the result of a match. Its zero value is ready for use. It keeps
+// neither subject nor pattern after a call.
+type Matcher struct {
+	// Burn, if set, is told of the work done about every 4,096 steps, counted across calls. A step
+	// is one pattern item or subject byte. An error stops the match and is returned as it is. Burn
+	// must not move the subject or the pattern.
+	Burn func(steps int) error
+
+	subject, pattern []byte
+	err              error
+	unburnt          int
+	whole            Span
+	count            int
+	captures         [MaxCaptures]Span
+}
+
+// CutAnchor removes a leading '^'.
+func CutAnchor(pattern []byte) (rest []byte, anchored bool) {
+	if len(pattern) > 0 && pattern[0] == '^' {
+		return pattern[1:], true
+	}
+	return pattern, false
+}
+
+// IsPlain reports whether string.find takes pattern as plain text. It is linear in the pattern.
+func IsPlain(pattern []byte) bool {
+	for _, c := range pattern {
+		if magic.has(c) {
+			return false
+		}
+	}
+	return true
+}
+
+// Find looks for the first match at or after from, or only at from if the pattern starts with '^'.
+// Here and below, 0 <= from <= len(subject), and an error is a fault in the pattern or Burn's own.
+func (m *Matcher) Find(subject, pattern []byte, from int) (bool, error) {
+	if rest, anchored := CutAnchor(pattern); anchored {
+		return m.Match(subject, rest, from)
+	}
+	return m.Search(subject, pattern, from, NoLastEnd)
+}
+
+// Match tries the pattern at one position. A leading '^' is an ordinary character.
+func (m *Matcher) Match(subject, pattern []byte, at int) (bool, error) {
+	m.subject, m.pattern, m.count = subject, pattern, 0
+	return m.finish(at, m.match(at, 0, maxDepth))
+}
+
+// Search looks for the first match at or after from that does not end at lastEnd. A leading '^' is
+// an ordinary character.
+func (m *Matcher) Search(subject, pattern []byte, from, lastEnd int) (bool, error) {
+	m.subject, m.pattern = subject, pattern
+	var first opening
+	m.readOpening(&first)
+	for at := from; at <= len(subject) && m.err == nil; at++ {
+		at = m.skipTo(&first, at)
+		m.count = 0
+		if end := m.match(at, 0, maxDepth); end >= 0 && end != lastEnd {
+			return m.finish(at, end)
+		}
+	}
+	return m.finish(0, failed)
+}
+
+// FindPlain looks for text itself, at or after from.
+func (m *Matcher) FindPlain(subject, text []byte, from int) (bool, error) {
+	// bytes.Index cannot be interrupted, so it gets a short needle and a bounded window.
+	const window = burnPeriod * bytesPerStep
+	head := text[:min(len(text), 32)]
+	m.count = 0
+	for last := len(subject) - len(text); from <= last && m.err == nil; {
+		limit := min(from+window, last)
+		i := bytes.Index(subject[from:limit+len(head)], head)
+		if i < 0 {
+			m.spend(1 + (limit-from)/bytesPerStep)
+			from = limit + 1
+			continue
+		}
+		from += i
+		if m.spend(1+i/bytesPerStep) && m.equal(subject[from+len(head):from+len(text)], text[len(head):]) {
+			return m.finish(from, from+len(text))
+		}
+		from++
+	}
+	return m.finish(0, failed)
+}
+
+func (m *Matcher) finish(start, end int) (bool, error) {
+	err := m.err
+	m.subject, m.pattern, m.err = nil, nil, nil
+	m.whole = Span{start, end}
+	return end >= 0 && err == nil, err
+}
+
+// Whole is the text that matched.
+func (m *Matcher) Whole() Span { return m.whole }
+
+// Captures is the number of captures in the pattern, which string.find returns.
+func (m *Matcher) Captures() int { return m.count }
+
+// Values is the number of values that the other functions get: without captures, the whole match.
+func (m *Matcher) Values() int { return max(m.count, 1) }
+
+// Capture returns value number index, from 0.
+func (m *Matcher) Capture(index int) (Span, error) {
+	switch {
+	case index == 0 && m.count == 0:
+		return m.whole, nil
+	case index >= m.count:
+		return Span{}, captureIndexError(index)
+	case m.captures[index].End == unfinished:
+		return Span{}, errUnfinishedCapture
+	}
+	return m.captures[index], nil
+}
+
+// spend counts work, and reports false if Burn then refuses.
+func (m *Matcher) spend(steps int) bool {
+	m.unburnt += steps
+	return m.unburnt < burnPeriod || m.burn()
+}
+
+//go:noinline
+func (m *Matcher) burn() bool {
+	if m.Burn != nil && m.err == nil {
+		m.err = m.Burn(m.unburnt)
+	}
+	m.unburnt = 0
+	return m.err == nil
+}
+
+// equal compares slices of one length, in pieces.
+func (m *Matcher) equal(a, b []byte) bool {
+	for len(a) > 0 {
+		n := min(len(a), 1024)
+		if !m.spend(n/bytesPerStep) || !bytes.Equal(a[:n], b[:n]) {
+			return false
+		}
+		a, b = a[n:], b[n:]
+	}
+	return true
+}

@@ -1,0 +1,158 @@
+// Package stream is C's buffered files and child processes, for the io and os libraries.
+//
+// All data passes through a File's one buffer, so neither the system nor a host's reader or writer
+// ever sees the caller's memory. Reads return pieces of that buffer, good until the File's next use.
+// The caller copies each into the heap and burns fuel between them.
+//
+// A caller that parks before blocking can tell when to: ReadPiece and ReadLinePiece block only when
+// Buffered is 0, and Put never does. Any other method may. Describe turns an error into Lua's message
+// and number. A File serves one goroutine at a time, and is not flushed unless told.
+package stream
+
+import (
+	"bytes"
+	"io"
+	"syscall"
+)
+
+// BufferSize is the Go memory that a File takes at its first read or write, until it is closed.
+const BufferSize = 8 << 10
+
+// Buffering says when written bytes leave the buffer.
+type Buffering uint8
+
+// The modes of setvbuf.
+const (
+	FullBuffering Buffering = iota
+	LineBuffering
+	NoBuffering
+)
+
+// File is an open stream.
+type File struct {
+	reader    io.Reader // nil unless open for reading
+	writer    io.Writer // nil unless open for writing
+	seeker    io.Seeker
+	release   func() (Status, error)
+	isProcess bool
+	buffering Buffering
+
+	// The buffer holds either unread input, at [next:end], or pending output, at [:pending].
+	buffer             *[BufferSize]byte
+	next, end, pending int
+	// lateError came from the reader together with the buffered input.
+	lateError error
+}
+
+// FromReader reads from r, and seeks if r can. Closing the File leaves r open.
+func FromReader(r io.Reader) *File {
+	seeker, _ := r.(io.Seeker)
+	return &File{reader: r, seeker: seeker}
+}
+
+// FromWriter writes to w, and seeks if w can. Closing the File leaves w open.
+func FromWriter(w io.Writer, buffering Buffering) *File {
+	seeker, _ := w.(io.Seeker)
+	return &File{writer: w, seeker: seeker, buffering: buffering}
+}
+
+func (f *File) storage() *[BufferSize]byte {
+	if f.buffer == nil {
+		f.buffer = new([BufferSize]byte)
+	}
+	return f.buffer
+}
+
+// Put buffers as much of data as it can without blocking. If mustFlush, call Flush, and then go on
+// with data[n:] if any is left.
+func (f *File) Put(data []byte) (n int, mustFlush bool, err error) {
+	switch {
+	case len(data) == 0:
+		return 0, false, nil
+	case f.writer == nil:
+		return 0, false, syscall.EBADF
+	case f.Buffered() > 0:
+		return 0, true, nil
+	}
+	n = copy(f.storage()[f.pending:], data)
+	f.pending += n
+	endsLine := f.buffering == LineBuffering && bytes.IndexByte(data[:n], '\n') >= 0
+	return n, n < len(data) || endsLine || f.buffering == NoBuffering, nil
+}
+
+// Write is Put and Flush in a loop, for data that does not move.
+func (f *File) Write(data []byte) (written int, err error) {
+	for err == nil && written < len(data) {
+		var n int
+		var mustFlush bool
+		if n, mustFlush, err = f.Put(data[written:]); mustFlush {
+			err = f.Flush()
+		}
+		written += n
+	}
+	return written, err
+}
+
+// Flush writes the pending output, which is dropped on an error. On a file open for update, it
+// gives back the input that was read ahead.
+func (f *File) Flush() error {
+	if unread := f.Buffered(); unread > 0 && f.writer != nil {
+		f.next = f.end
+		_, err := f.seeker.Seek(-int64(unread), io.SeekCurrent)
+		return err
+	}
+	if f.pending == 0 {
+		return nil
+	}
+	output := f.buffer[:f.pending]
+	f.pending = 0
+	n, err := f.writer.Write(output)
+	if err == nil && n < len(output) {
+		return io.ErrShortWrite
+	}
+	return err
+}
+
+// SetBuffering is setvbuf. The buffer's size never changes.
+func (f *File) SetBuffering(buffering Buffering) error {
+	f.buffering = buffering
+	return f.Flush()
+}
+
+// Seek implements io.Seeker.
+func (f *File) Seek(offset int64, whence int) (int64, error) {
+	if err := f.Flush(); err != nil {
+		return 0, err
+	}
+	if f.seeker == nil {
+		return 0, syscall.ESPIPE
+	}
+	if whence == io.SeekCurrent {
+		offset -= int64(f.Buffered())
+	}
+	position, err := f.seeker.Seek(offset, whence)
+	if err == nil {
+		f.next, f.lateError = f.end, nil
+	}
+	return position, err
+}
+
+// IsProcess reports whether f came from Popen, so that Close has a Status to tell.
+func (f *File) IsProcess() bool { return f.isProcess }
+
+// Close flushes and releases f, even on an error, and waits for its process if it has one.
+func (f *File) Close() (status Status, err error) {
+	var flushErr error
+	if f.pending > 0 {
+		flushErr = f.Flush()
+	}
+	if f.release != nil {
+		status, err = f.release()
+	}
+	// A process that left its input unread still has a status.
+	if err == nil && !f.isProcess {
+		err = flushErr
+	}
+	*f = File{isProcess: f.isProcess}
+	return status, err
+}

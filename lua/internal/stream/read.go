@@ -1,0 +1,136 @@
+package stream
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"syscall"
+)
+
+// MaxNumeralSize is the length of the longest numeral that AppendNumeral reads.
+const MaxNumeralSize = 200
+
+// Buffered is the number of bytes that can be read without blocking.
+func (f *File) Buffered() int { return f.end - f.next }
+
+// fill makes sure of some buffered input. The end of the file is not remembered: it may grow.
+func (f *File) fill() error {
+	if f.next < f.end {
+		return nil
+	}
+	if f.reader == nil {
+		return syscall.EBADF
+	}
+	if err := f.lateError; err != nil {
+		f.lateError = nil
+		return err
+	}
+	if err := f.Flush(); err != nil {
+		return err
+	}
+	const patience = 100
+	for range patience {
+		n, err := f.reader.Read(f.storage()[:])
+		if n > 0 {
+			f.next, f.end, f.lateError = 0, n, err
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return io.ErrNoProgress
+}
+
+// ReadPiece reads from 1 to limit bytes, or returns io.EOF. A limit of 0 only tests for the end.
+func (f *File) ReadPiece(limit int) ([]byte, error) {
+	if err := f.fill(); err != nil {
+		return nil, err
+	}
+	piece := f.buffer[f.next : f.next+min(limit, f.Buffered())]
+	f.next += len(piece)
+	return piece, nil
+}
+
+// ReadLinePiece reads the next piece of a line, or returns io.EOF. If complete, it ends with '\n'.
+func (f *File) ReadLinePiece() (piece []byte, complete bool, err error) {
+	if err := f.fill(); err != nil {
+		return nil, false, err
+	}
+	piece = f.buffer[f.next:f.end]
+	if i := bytes.IndexByte(piece, '\n'); i >= 0 {
+		piece, complete = piece[:i+1], true
+	}
+	f.next += len(piece)
+	return piece, complete, nil
+}
+
+// SkipSpace skips the white space in one piece of input. Call it until done, then AppendNumeral.
+func (f *File) SkipSpace() (done bool, err error) {
+	if err := f.fill(); err != nil {
+		return true, err
+	}
+	f.next = f.end - len(bytes.TrimLeft(f.buffer[f.next:f.end], " \t\n\v\f\r"))
+	return f.next < f.end, nil
+}
+
+// AppendNumeral reads the longest prefix of a numeral, as read("n") does, for number.Parse to judge.
+// It appends nothing if that is longer than MaxNumeralSize. The end of the file is no error.
+func (f *File) AppendNumeral(dst []byte) ([]byte, error) {
+	const decimal = "0123456789"
+	s := numeralScanner{file: f}
+	digits, marker, seenDigit := decimal, "eE", false
+	s.accept("+-")
+	if seenDigit = s.accept("0"); seenDigit && s.accept("xX") {
+		digits, marker, seenDigit = decimal+"abcdefABCDEF", "pP", false
+	}
+	seenDigit = s.acceptAll(digits) || seenDigit
+	if s.accept(".") {
+		seenDigit = s.acceptAll(digits) || seenDigit
+	}
+	if seenDigit && s.accept(marker) {
+		s.accept("+-")
+		s.acceptAll(decimal)
+	}
+	if s.err != nil && !errors.Is(s.err, io.EOF) {
+		return dst, s.err
+	}
+	if s.tooLong {
+		return dst, nil
+	}
+	return append(dst, s.text[:s.length]...), nil
+}
+
+type numeralScanner struct {
+	file    *File
+	text    [MaxNumeralSize]byte
+	length  int
+	tooLong bool
+	err     error
+}
+
+func (s *numeralScanner) accept(choices string) bool {
+	f := s.file
+	if s.err == nil {
+		s.err = f.fill()
+	}
+	if s.err != nil || strings.IndexByte(choices, f.buffer[f.next]) < 0 {
+		return false
+	}
+	if s.length == MaxNumeralSize {
+		s.tooLong = true
+		return false
+	}
+	s.text[s.length] = f.buffer[f.next]
+	s.length++
+	f.next++
+	return true
+}
+
+func (s *numeralScanner) acceptAll(choices string) (some bool) {
+	for s.accept(choices) {
+		some = true
+	}
+	return some
+}
