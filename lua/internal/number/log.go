@@ -91,8 +91,15 @@ func Log10(x float64) float64 {
 	if !hasFiniteLog(x) {
 		return extremeLog(x)
 	}
-	const hi = 0x1.bcb7b1526e50ep-2
-	return wideLog(x).times(wide{hi, math.Log10E - hi}).hi
+	// glibc's is not the nearest float in one case of sixteen. Taking the power of two out first, and
+	// rounding at each step, gives its results.
+	const log10Of2Hi = 0x1.34413509f6p-2
+	m, k := split(x)
+	if k < 0 {
+		m, k = m/2, k+1
+	}
+	small := step(float64(float64(k)*(math.Ln2/math.Ln10-log10Of2Hi)), math.Log10E, wideLog(m).hi)
+	return step(small, float64(k), log10Of2Hi)
 }
 
 // LogInBase is math.log(x, base).

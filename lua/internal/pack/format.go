@@ -9,8 +9,8 @@
 //	                  that call's count of zeros
 //	Blank             nothing: it has no value                 nothing
 //
-// Each call is linear in the bytes that it passes, so the caller burns fuel by item
-// and by byte. Append functions add at most MaxIntegerSize bytes.
+// Each call is linear in the bytes that it passes, so the caller burns fuel by item and by
+// byte. Append functions add at most MaxIntegerSize bytes.
 //
 // A FormatError is a "bad argument" error about argument 1. A ValueError is one about the value being
 // packed, or about unpack's data. Any other error is raised as it is.

@@ -1,0 +1,115 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/tenure/tenure/lua/internal/number"
+	"github.com/tenure/tenure/lua/internal/recorded"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func rest(f *File) (text string) {
+	for {
+		piece, _, err := f.ReadLinePiece()
+		if err != nil {
+			return text
+		}
+		text += string(piece)
+	}
+}
+
+func expect[T comparable](t *testing.T, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestNumeralsMatchReference(t *testing.T) {
+	recorded.Check(t, "numeral", func(c recorded.Case) (string, error) {
+		f := FromReader(iotest.DataErrReader(iotest.OneByteReader(strings.NewReader(c[0]))))
+		for done := false; !done; {
+			done, _ = f.SkipSpace()
+		}
+		text, err := f.AppendNumeral(nil)
+		_, ok := number.Parse(text)
+		return fmt.Sprint(ok, ",", rest(f)), err
+	})
+}
+
+func TestReadsWritesAndSeeksShareOnePosition(t *testing.T) {
+	f, tail := must(Temporary()), strings.Repeat("x", 3*BufferSize)
+	must(f.Write([]byte("one\ntwo\n" + tail)))
+	must(f.Seek(0, io.SeekStart))
+	expect(t, string(must(f.ReadPiece(4))), "one\n")
+	must(f.Write([]byte("TW")))
+	expect(t, string(must(f.ReadPiece(1))), "o")
+	expect(t, must(f.Seek(-6, io.SeekCurrent)), 1)
+	expect(t, rest(f), "ne\nTWo\n"+tail)
+	must(f.Close())
+}
+
+func TestModesAndErrorsAreCs(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "file")
+	if _, err := Open(name, "r"); runtime.GOOS != "windows" {
+		expect(t, fmt.Sprintln(Describe(err)), "No such file or directory 2\n")
+	}
+	_, err := Open(name, "rb+")
+	expect(t, errors.Is(err, ErrMode), true)
+	for _, mode := range []string{"w", "ab", "a+", "r+b"} {
+		f := must(Open(name, mode))
+		must(f.Seek(0, io.SeekStart))
+		must(f.Write([]byte(mode[:1])))
+		must(f.Close())
+	}
+	f := must(Open(name, "r"))
+	_, err = f.Write([]byte("x"))
+	expect(t, err != nil, true)
+	expect(t, rest(f), "raa")
+	must(f.Close())
+}
+
+func TestBufferingDecidesWhenOutputLeaves(t *testing.T) {
+	for buffering, want := range map[Buffering]string{FullBuffering: "", LineBuffering: "a\n", NoBuffering: "a\nb"} {
+		var out strings.Builder
+		f := FromWriter(&out, buffering)
+		must(f.Write([]byte("a\n")))
+		must(f.Write([]byte("b")))
+		expect(t, out.String(), want)
+	}
+}
+
+func TestProcessesReportHowTheyEnded(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the commands are sh's")
+	}
+	var out strings.Builder
+	shell := Shell{Stdout: &out}
+	expect(t, must(shell.Execute(t.Context(), "kill -s HUP $$")), Status{Signaled: true, Code: 1})
+	f := must(shell.Popen(t.Context(), "echo hi; exit 3", "r"))
+	expect(t, rest(f), "hi\n")
+	expect(t, must(f.Close()), Status{Code: 3})
+	f = must(shell.Popen(t.Context(), "cat", "w"))
+	must(f.Write([]byte("sent")))
+	must(f.Close())
+	expect(t, out.String(), "sent")
+	ctx, cancel := context.WithCancel(t.Context())
+	f = must(shell.Popen(ctx, "exec sleep 20", "r"))
+	cancel()
+	expect(t, rest(f), "")
+	expect(t, must(f.Close()).Signaled, true)
+}
