@@ -1,0 +1,188 @@
+package gc
+
+import (
+	"github.com/tenure/tenure/internal/space"
+	"github.com/tenure/tenure/stats"
+)
+
+// A thread's buffers start small, so that an idle heap touches few pages, and stop at a size that
+// is still in the cache when the thread reaches the end of what it has zeroed.
+const (
+	firstBuffer = 2 << 10
+	fullBuffer  = 16 << 10
+)
+
+// claim is a run of the nursery: adjacent objects from Lo, then zeroes.
+type claim struct {
+	span
+	owner *Thread
+}
+
+// Placement says where a new object goes, unless it is large.
+type Placement uint8
+
+// The placements.
+const (
+	InNursery Placement = iota
+	InTenured
+	InCode
+)
+
+// Allocate makes a zeroed object. Stores into it need no barrier until t next may collect.
+// May collect.
+func (t *Thread) Allocate(h header) (ref, error) {
+	if next := t.Here + h.Size(); next <= t.End {
+		obj := ref(t.Here)
+		t.Here = next
+		*t.Memory.Header(obj) = h
+		return obj, nil
+	}
+	return t.AllocateIn(InNursery, h)
+}
+
+// AllocateIn is the slow path of Allocate. May collect.
+func (t *Thread) AllocateIn(place Placement, h header) (ref, error) {
+	n := h.Size()
+	if t.untilStress|t.untilFault != 0 {
+		if err := t.stress(n); err != nil {
+			return 0, err
+		}
+	}
+	obj := ref(t.Here)
+	if place == InNursery && t.Here+n <= t.bufferEnd {
+		t.Here += n
+	} else {
+		var err error
+		if obj, err = t.allocateOutsideBuffer(place, h); err != nil {
+			return 0, err
+		}
+	}
+	*t.Memory.Header(obj) = h
+	if t.Allocated() > t.nextSample {
+		t.heap.observer.Allocated(t, obj)
+		t.scheduleSample()
+	}
+	t.setZoneEnd()
+	return obj, nil
+}
+
+// setZoneEnd lets the fast path run up to the next allocation that must be watched.
+func (t *Thread) setZoneEnd() {
+	t.End = t.Here
+	if t.untilStress|t.untilFault == 0 {
+		t.End += min(t.bufferEnd-t.Here, t.nextSample-t.Allocated())
+	}
+}
+
+func (t *Thread) allocateOutsideBuffer(place Placement, h header) (obj ref, err error) {
+	if err := t.lockWorld(); err != nil {
+		return 0, err
+	}
+	var dirty span
+	if n := h.Size(); place == InNursery && t.heap.suitsNursery(n) {
+		obj, dirty, err = t.allocateYoung(n)
+	}
+	if obj == 0 && err == nil {
+		obj, dirty, err = t.allocateOld(place, h)
+	}
+	t.heap.leave()
+	// Clearing is most of the cost of a buffer, and no collection can start while t runs.
+	clear(t.Memory.Bytes(dirty.Lo, dirty.Hi))
+	return obj, err
+}
+
+// allocateYoung takes n bytes of the nursery, and gives the run that must be cleared. It gives no
+// object and no error where the object should go to tenured instead.
+func (t *Thread) allocateYoung(n size) (ref, span, error) {
+	run, ok := t.claimNursery(n)
+	if !ok && t.heap.mayCollectYoung() {
+		if err := t.collectForNursery(n); err != nil {
+			return 0, span{}, err
+		}
+		run, _ = t.claimNursery(n)
+	}
+	return ref(run.Lo), run, nil
+}
+
+// claimNursery gives a big object a run to itself, and starts a new buffer with any other.
+func (t *Thread) claimNursery(n size) (span, bool) {
+	h := t.heap
+	want, alone := t.nextBuffer, n > t.nextBuffer/2
+	if alone {
+		want = n
+	} else {
+		t.retireBuffer()
+	}
+	run, ok := h.spaces.Nursery.Claim(n, want)
+	if !ok {
+		return span{}, false
+	}
+	h.claims = append(h.claims, claim{run, t})
+	t.nextBuffer = min(2*t.nextBuffer, fullBuffer)
+	if alone {
+		t.count(n)
+	} else {
+		t.Zone = Zone{Start: run.Lo, Here: run.Lo + n, End: run.Lo + n, Size: run.Size()}
+		t.bufferEnd, t.claim = run.Hi, len(h.claims)-1
+	}
+	return run, true
+}
+
+func (t *Thread) count(n size) {
+	t.retired += n
+	t.heap.allocated += n
+}
+
+// retireBuffer gives back what is left of t's buffer. The caller holds the world lock.
+func (t *Thread) retireBuffer() {
+	if t.bufferEnd == 0 {
+		return
+	}
+	t.count(t.Here - t.Start)
+	t.heap.claims[t.claim].Hi = t.Here
+	t.heap.spaces.Nursery.Unclaim(span{Lo: t.Here, Hi: t.bufferEnd})
+	t.Zone, t.bufferEnd = Zone{}, 0
+}
+
+// allocateOld makes an object in the old generation, with its cards dirty, so that it too can be
+// filled without a barrier. It gives the run that must be cleared.
+func (t *Thread) allocateOld(place Placement, h header) (obj ref, dirty span, err error) {
+	s, n := t.heap.spaces, h.Size()
+	swept := &s.Tenured
+	if place == InCode {
+		swept = &s.Code
+	}
+	err = t.growOld(n, func() (ok bool) {
+		if n <= s.Geometry.LargeThreshold() {
+			if dirty, ok = swept.Claim(n, n); ok {
+				s.Starts.Set(dirty.Lo)
+				obj = ref(dirty.Lo)
+			}
+			// Once its region is full, code goes on in the other space that never moves.
+			if ok || place != InCode || swept.Top+n+space.DeckSize < swept.Hi {
+				return ok
+			}
+		}
+		run, ok := s.Large.Allocate(n, true)
+		obj = ref(run.Lo)
+		return ok
+	})
+	if err != nil {
+		return 0, span{}, err
+	}
+	t.count(n)
+	s.Cards.DirtyRange(h.Shape().Slots(obj, h))
+	return obj, dirty, nil
+}
+
+// Occupied gives the bytes of all objects, dead ones included until they are collected.
+// May collect.
+func (t *Thread) Occupied() (stats.Bytes, error) {
+	if err := t.lockWorld(); err != nil {
+		return 0, err
+	}
+	defer t.heap.world.Unlock()
+	s := t.heap.spaces
+	young := s.Nursery.Occupied - (t.bufferEnd - t.Here) + s.Aging[0].Occupied + s.Aging[1].Occupied
+	return stats.Bytes(young + s.Tenured.Occupied + s.Code.Occupied + s.Large.Occupied), nil
+}

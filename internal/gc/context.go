@@ -1,0 +1,167 @@
+package gc
+
+import (
+	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/internal/space"
+)
+
+// ExposedSlack is how many exposed slots above a value stack's top stay exposed across a
+// collection. A runtime whose frames are smaller can return to one without checking the limit.
+const ExposedSlack = 320
+
+// Stack names one of a context's three stacks.
+type Stack uint8
+
+// The stacks, in the order of their slots.
+const (
+	ValueStack Stack = iota
+	RetainStack
+	CallStack
+)
+
+func stackOf(ctx *object.Context, which Stack) (stack *ref, top uint32) {
+	switch which {
+	case ValueStack:
+		return &ctx.Values, ctx.Top
+	case RetainStack:
+		return &ctx.Retained, ctx.RetainTop
+	}
+	return &ctx.Calls, ctx.CallTop
+}
+
+// RememberContext makes the next young collection scan obj. It follows every write to a context
+// that is not attached to a thread.
+func (t *Thread) RememberContext(obj ref) { t.Barrier(addr(obj), object.FirstRef) }
+
+func (t *Thread) attachContext(slot *ref, obj ref) {
+	if old := *slot; old != 0 {
+		t.Memory.Context(old).Attached--
+		t.RememberContext(old)
+	}
+	if *slot = obj; obj != 0 {
+		t.Memory.Context(obj).Attached++
+	}
+}
+
+// SwitchContext makes obj, which may be nil, the current context.
+func (t *Thread) SwitchContext(obj ref) { t.attachContext(&t.Context, obj) }
+
+// SetSpare makes obj, which may be nil, the spare context.
+func (t *Thread) SetSpare(obj ref) { t.attachContext(&t.Spare, obj) }
+
+// GrowStack gives one of a context's stacks room for words in all, and gives the context's
+// reference afterwards. May collect.
+func (t *Thread) GrowStack(obj ref, which Stack, words int) (ref, error) {
+	mem := t.Memory
+	if stack, _ := stackOf(mem.Context(obj), which); int(mem.StackCapacity(*stack)) >= words {
+		return obj, nil
+	}
+	var grown ref
+	obj, err := t.keeping(obj, func() (err error) {
+		if words > object.MaxLength/word {
+			return t.Refuse(size(words) * word)
+		}
+		grown, err = t.Allocate(object.StackType.Header().WithLength(words * word))
+		return err
+	})
+	if err != nil {
+		return obj, err
+	}
+	ctx := mem.Context(obj)
+	stack, used := stackOf(ctx, which)
+	if which == ValueStack {
+		used = ctx.Limit
+	}
+	copy(mem.TailBytes(grown), mem.Bytes(object.StackSlot(*stack, 0), object.StackSlot(*stack, used)))
+	*stack = grown
+	t.RememberContext(obj)
+	return obj, nil
+}
+
+// hideAboveTop clears the slots that stay exposed above the top, whose referents may now move or
+// die, and withdraws the rest.
+func hideAboveTop(mem object.Memory, ctx *object.Context) {
+	ctx.Limit = min(ctx.Limit, ctx.Top+ExposedSlack)
+	clear(mem.Values(object.StackSlot(ctx.Values, ctx.Top), object.StackSlot(ctx.Values, ctx.Limit)))
+}
+
+// tracedStacks gives the live slots of the value stack and of the retain stack.
+func tracedStacks(ctx *object.Context) [2]span {
+	return [2]span{
+		{Lo: object.StackSlot(ctx.Values, 0), Hi: object.StackSlot(ctx.Values, ctx.Top)},
+		{Lo: object.StackSlot(ctx.Retained, 0), Hi: object.StackSlot(ctx.Retained, ctx.RetainTop)},
+	}
+}
+
+func contextSlots(obj ref) span {
+	lo, hi := object.ContextType.Shape().Slots(obj, 0)
+	return span{Lo: lo, Hi: hi}
+}
+
+// scanContext visits a context's slots and its stacks above the low-water mark, raises the marks as
+// far as it may, and leaves the context's card dirty if anything in it is still young.
+func (c *copier) scanContext(obj ref) {
+	ctx := c.mem.Context(obj)
+	holds := c.visitStack(contextSlots(obj), nil)
+	stacks := tracedStacks(ctx)
+	holds |= c.visitStack(stacks[RetainStack], nil)
+
+	values := stacks[ValueStack]
+	from := min(ctx.LowWater[c.gen], ctx.Top)
+	floor := object.StackSlot(ctx.Values, min(ctx.Floor, ctx.Top))
+	lowest := [2]addr{floor, floor}
+	if ctx.LowWater[allYoung] < from {
+		holds |= space.PointsToAging
+		lowest[allYoung] = object.StackSlot(ctx.Values, ctx.LowWater[allYoung])
+	}
+	holds |= c.visitStack(span{Lo: object.StackSlot(ctx.Values, from), Hi: values.Hi}, &lowest)
+	for gen, a := range lowest {
+		ctx.LowWater[gen] = uint32((a - values.Lo) / word)
+	}
+	hideAboveTop(c.mem, ctx)
+	if holds &= c.cardsNeeded(addr(obj)); holds != 0 && ctx.Attached == 0 {
+		c.cards.Add(addr(obj), holds)
+	}
+}
+
+// visitStack is visit for slots that have no cards. It gives the bits that a card would have, and
+// lowers lowest to the first slots that hold a nursery object and a young one.
+func (c *copier) visitStack(slots span, lowest *[2]addr) (holds space.CardBits) {
+	for a := slots.Lo; a < slots.Hi; a += word {
+		slot := c.mem.Slot(a)
+		if !c.young.Contains(addr(*slot)) {
+			continue
+		}
+		if *slot = c.survivor(*slot); !c.young.Contains(addr(*slot)) {
+			continue
+		}
+		dirty := c.cardBitsFor(*slot)
+		holds |= dirty
+		if lowest != nil {
+			lowest[allYoung] = min(lowest[allYoung], a)
+			if dirty == space.PointsToNursery {
+				lowest[nurseryOnly] = min(lowest[nurseryOnly], a)
+			}
+		}
+	}
+	return holds
+}
+
+// scanContext shrinks a context's stacks where they are mostly unused, and marks through them.
+func (m *marker) scanContext(obj ref) {
+	ctx := m.mem.Context(obj)
+	hideAboveTop(m.mem, ctx)
+	for _, which := range [...]Stack{ValueStack, RetainStack, CallStack} {
+		stack, top := stackOf(ctx, which)
+		// The marks of a stack that is marked already cover its old size.
+		if fit := 2*top + ExposedSlack; m.mem.StackCapacity(*stack) > 2*fit && !m.isAlive(*stack) {
+			h := m.mem.Header(*stack)
+			*h = h.WithLength(int(fit) * word)
+		}
+	}
+	own := contextSlots(obj)
+	m.visit(own.Lo, own.Hi)
+	for _, slots := range tracedStacks(ctx) {
+		m.visit(slots.Lo, slots.Hi)
+	}
+}

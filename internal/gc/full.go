@@ -1,0 +1,70 @@
+package gc
+
+import "github.com/tenure/tenure/stats"
+
+// collectFull runs OpFull, OpCompact or OpGrow.
+func (h *Heap) collectFull(r request) {
+	s, e := h.spaces, &h.event
+	unused := s.Tenured.Gaps()
+	// Finalizers wait for the marking, so that one cycle's all run in their proper order.
+	h.collectToTenured(false)
+	stayed := h.copier.stranded || len(h.pinQueue.cemented) > 0
+	h.uncement()
+	h.markEverything()
+
+	filled := s.Tenured.Filled()
+	if r.op == stats.OpCompact || r.byPolicy && filled.Size() > 0 &&
+		h.wantsCompaction(s.Marks.Count(filled.Lo, filled.Hi), unused, r.pending) {
+		e.Operation = stats.OpCompact
+		timed(&e.Compaction, h.compact)
+	} else {
+		h.updateTables(everything, whole, &h.marker)
+		timed(&e.DataSweep, func() { s.Tenured.Sweep(s.Marks) })
+	}
+	timed(&e.DataSweep, h.sweepYoungAndLarge)
+	timed(&e.CodeSweep, func() { s.Code.Sweep(s.Marks) })
+	if stayed {
+		s.Trim()
+		h.collectToTenured(false)
+	}
+	h.shrinkTables()
+
+	if grew := h.setOldBudget(r.pending); r.op == stats.OpGrow && !grew {
+		h.policy.oldBudget = min(h.policy.oldBudget+size(h.config.Segment), h.budgetFor(max(h.oldSize(), h.policy.oldBudget)))
+	} else if grew && r.byPolicy && e.Operation == stats.OpFull {
+		e.Operation = stats.OpGrow
+	}
+	timed(&e.DataSweep, func() { h.giveBackPages(r.cause) })
+}
+
+func (h *Heap) markEverything() {
+	m := &h.marker
+	m.begin()
+	h.resolvePins(whole, false)
+	for _, p := range h.pinQueue.entries {
+		m.mark(value(p.at))
+	}
+	h.eachRoot(func(root *value) { m.mark(*root) })
+	m.drain()
+	h.weak.settle(everything)
+}
+
+// sweepYoungAndLarge frees the dead among the young residents and the large objects.
+func (h *Heap) sweepYoungAndLarge() {
+	s := h.spaces
+	for _, y := range s.YoungSpaces() {
+		if y.ResidentsEnd != 0 {
+			s.Starts.Intersect(s.Marks, y.Filled())
+			s.Marks.Clear(y.Filled())
+			y.Reset(true)
+		}
+	}
+	s.Large.Sweep(s.Cards)
+}
+
+// shrinkTables gives back the pages that the side tables have stopped using.
+func (h *Heap) shrinkTables() {
+	h.strings.shrink(h)
+	h.finalizers.shrink(h)
+	h.hosts.objects.shrink(h)
+}

@@ -1,0 +1,143 @@
+package gc
+
+import (
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/internal/space"
+	"github.com/tenure/tenure/stats"
+)
+
+// SpecialCount is the number of special objects.
+const SpecialCount = 96
+
+// Heap is one guest's memory. It exports no field, because tenure.Heap is defined as this type.
+type Heap struct {
+	// Set once.
+	config  Config
+	spaces  *space.Spaces
+	mem     object.Memory
+	cleanup runtime.Cleanup
+
+	// Protected by the world lock.
+	world       world
+	policy      policy
+	active      int     // the aging half in use
+	claims      []claim // of the nursery, in order of address
+	charged     size
+	subscribers []*subscriber
+	onClose     []func()
+	pinQueue    pinQueue
+	event       stats.Event
+	copier      copier
+	marker      marker
+	compactor   compactor
+	weak        weakSlots
+	counts      stats.Counts
+	promoted    [2]stats.Bytes
+	allocated   size // outside the current buffers
+	stressed    int  // collections for stress
+
+	// Changed only while the threads are stopped.
+	shared   bool // it has had more than one thread
+	observer Observer
+
+	// Protected by the table lock.
+	tables     sync.Mutex
+	specials   [SpecialCount]value
+	handles    handleTable
+	pins       pinTable
+	strings    stringTable
+	finalizers finalizerTable
+	hosts      hostTable
+	identities identityTable
+
+	report report
+}
+
+// New makes a heap.
+func New(config Config) (*Heap, error) {
+	config, err := config.resolve()
+	if err != nil {
+		return nil, err
+	}
+	spaces, err := config.Budget.spaces(config.geometry())
+	if err != nil {
+		return nil, fmt.Errorf("tenure: cannot reserve %v of address space for a ceiling of %v: %w",
+			stats.Bytes(config.geometry().Reserved()), config.Ceiling, err)
+	}
+	h := &Heap{config: config, spaces: spaces, mem: spaces.Memory}
+	h.copier.heap, h.marker.heap, h.weak.heap = h, h, h
+	h.setLimit(size(config.Limit))
+	if spaces.Account.Used > spaces.Account.Limit/2 {
+		spaces.Trim() // a pooled mapping comes with its pages
+	}
+	spaces.Account.Peak = spaces.Account.Used
+	if !spaces.SetAsideWorkSpace() && (!config.Budget.reclaim(h, size(MinLimit)) || !spaces.SetAsideWorkSpace()) {
+		refusal := h.refusal(size(MinLimit), spaces.Account.Struck)
+		_ = spaces.Free() // the refusal is the error that matters
+		return nil, refusal
+	}
+	h.startPolicy()
+	h.publish()
+	h.cleanup = runtime.AddCleanup(h, releaseDropped, spaces)
+	config.Budget.join(h)
+	return h, nil
+}
+
+var dropped atomic.Int64
+
+func releaseDropped(spaces *space.Spaces) {
+	_ = spaces.Free() // nobody is left to tell
+	dropped.Add(1)
+}
+
+// Dropped counts the heaps that were released by Go's collector and not by Close.
+func Dropped() int64 { return dropped.Load() }
+
+// Close gives back all of the heap's memory. It waits for the threads to stop.
+func (h *Heap) Close() error {
+	if err := h.enter(); err != nil {
+		return err
+	}
+	h.publish()
+	h.world.closed = true
+	for _, t := range h.world.threads {
+		t.state.Or(threadClosed)
+		t.Zone, t.bufferEnd = Zone{}, 0
+	}
+	h.cleanup.Stop()
+	h.config.Budget.leave(h)
+	h.spaces.Account.Give(h.charged)
+	err := h.config.Budget.recycle(h.spaces)
+	h.hosts, h.handles, h.identities, h.subscribers = hostTable{}, handleTable{}, identityTable{}, nil
+	h.report.close()
+	onClose := h.onClose
+	h.leave()
+	for _, f := range onClose {
+		f()
+	}
+	return err
+}
+
+// OnClose arranges for Close to call f once the heap is closed.
+func (h *Heap) OnClose(f func()) error {
+	return h.locked(func() { h.onClose = append(h.onClose, f) })
+}
+
+// lockTables takes the table lock if the heap needs it. The caller is a running thread, so shared
+// cannot change before unlockTables.
+func (h *Heap) lockTables() {
+	if h.shared {
+		h.tables.Lock()
+	}
+}
+
+func (h *Heap) unlockTables() {
+	if h.shared {
+		h.tables.Unlock()
+	}
+}

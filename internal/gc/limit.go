@@ -1,0 +1,187 @@
+package gc
+
+import (
+	"fmt"
+
+	"github.com/tenure/tenure/stats"
+)
+
+// reserveFor gives the part of a limit that is opened only after a refusal, for the error path.
+func reserveFor(limit size) size { return min(limit/32, 256<<10) }
+
+func (h *Heap) setLimit(limit size) {
+	h.spaces.Account.Limit, h.spaces.Account.Reserve = limit, reserveFor(limit)
+}
+
+// collectForNursery empties the nursery for a request of n bytes. t holds the world lock.
+func (t *Thread) collectForNursery(n size) error {
+	h := t.heap
+	h.wantNursery(2 * h.policy.nurseryWanted)
+	op, cause := h.chooseOperation()
+	t.stopOthers()
+	stranded := h.collect(request{op: op, cause: cause, byPolicy: true, pending: n})
+	if stranded || op == stats.OpFull && h.isExhausted(n) {
+		return t.lastResort(n, func() bool { return true })
+	}
+	return nil
+}
+
+// growOld calls take, which adds about n bytes to the old generation, and collects as needed to
+// make it succeed. t holds the world lock.
+func (t *Thread) growOld(n size, take func() bool) error {
+	h := t.heap
+	if n > h.spaces.Account.Limit {
+		return t.lastResort(n, take)
+	}
+	if !h.policy.paused && h.oldSize()+n > h.policy.oldBudget {
+		t.stopOthers()
+		h.collect(request{op: stats.OpFull, cause: stats.CauseOldBudget, byPolicy: true, pending: n})
+		if h.isExhausted(n) {
+			return t.lastResort(n, take)
+		}
+	}
+	if !take() {
+		if h.spaces.Trim(); !take() {
+			return t.lastResort(n, take)
+		}
+	}
+	if n >= size(MinNursery) {
+		h.sizeYoungSpaces()
+	}
+	return nil
+}
+
+// lastResort compacts, asks the shared budget and then the host for room, and otherwise refuses.
+func (t *Thread) lastResort(n size, take func() bool) error {
+	h, account := t.heap, &t.heap.spaces.Account
+	t.stopOthers()
+	compacted, reclaimed := false, false
+	for {
+		if !compacted && n <= account.Limit {
+			compacted = true
+			h.collect(request{op: stats.OpCompact, cause: stats.CauseLimit, pending: n})
+		}
+		// Without a margin the next collection would come at once, and free as little.
+		capacity, bound := account.Capacity()
+		needed := n + n/24 + capacity/20 + account.Reserve
+		if account.Used+needed <= capacity {
+			if take() {
+				h.policy.oldBudget = max(h.policy.oldBudget, h.budgetFor(h.oldSize()))
+				h.sizeYoungSpaces()
+				return nil
+			}
+			bound = account.Struck
+		}
+		if bound == stats.BoundBudget && !reclaimed && n <= account.Limit {
+			reclaimed = true
+			h.config.Budget.reclaim(h, 2*needed)
+			continue
+		}
+		if refusal := h.refusal(n, bound); !h.askHost(refusal) {
+			return t.refuse(refusal)
+		}
+	}
+}
+
+// askHost reports whether the host's callback raised the limit.
+func (h *Heap) askHost(refusal *stats.Refusal) bool {
+	if h.config.NearLimit == nil || refusal.Bound != stats.BoundLimit {
+		return false
+	}
+	limit := min(h.config.NearLimit(*refusal), h.config.Ceiling)
+	if limit <= refusal.Limit {
+		return false
+	}
+	h.setLimit(size(limit))
+	h.spaces.SetAsideWorkSpace()
+	return true
+}
+
+func (h *Heap) refusal(n size, bound stats.Bound) *stats.Refusal {
+	r := &stats.Refusal{Bound: bound, Requested: stats.Bytes(n), Live: h.liveSize(), Limit: stats.Bytes(h.spaces.Account.Limit)}
+	if bound == stats.BoundBudget {
+		r.Limit = h.config.Budget.Size()
+	}
+	return r
+}
+
+func (h *Heap) liveSize() stats.Bytes { return h.room().Occupied() + stats.Bytes(h.charged) }
+
+// refuse opens the reserve and reports a refusal. The other threads are stopped.
+func (t *Thread) refuse(refusal *stats.Refusal) error {
+	h := t.heap
+	h.counts.Refusals++
+	h.spaces.Account.Reserve = 0
+	if h.observer != nil {
+		h.observer.Refused(t, refusal)
+	}
+	return refusal
+}
+
+// Refuse gives the error for a request of n bytes that no heap could meet. May collect.
+func (t *Thread) Refuse(n size) error {
+	return t.exclusively(func() error { return t.refuse(t.heap.refusal(n, stats.BoundLimit)) })
+}
+
+// Charge counts n bytes of Go memory against the limit, until Uncharge. May collect.
+func (t *Thread) Charge(n size) error {
+	if err := t.lockWorld(); err != nil {
+		return err
+	}
+	h := t.heap
+	defer h.leave()
+	return t.growOld(n, func() bool {
+		ok := h.spaces.Account.Take(n)
+		if ok {
+			h.charged += n
+		}
+		return ok
+	})
+}
+
+// Uncharge takes back a charge. May collect.
+func (t *Thread) Uncharge(n size) error {
+	if err := t.lockWorld(); err != nil {
+		return err
+	}
+	defer t.heap.leave()
+	t.heap.uncharge(n)
+	return nil
+}
+
+func (h *Heap) uncharge(n size) {
+	n = min(n, h.charged)
+	h.charged -= n
+	h.spaces.Account.Give(n)
+}
+
+// SetLimit changes the limit, for a caller that is not a running thread.
+func (h *Heap) SetLimit(limit stats.Bytes) error {
+	return h.exclusively(func() error { return h.changeLimit(limit) })
+}
+
+// SetLimit changes the limit. May collect.
+func (t *Thread) SetLimit(limit stats.Bytes) error {
+	return t.exclusively(func() error { return t.heap.changeLimit(limit) })
+}
+
+func (h *Heap) changeLimit(limit stats.Bytes) error {
+	if limit > h.config.Ceiling {
+		return aboveCeiling(limit, h.config.Ceiling)
+	}
+	account := &h.spaces.Account
+	before := account.Limit
+	if limit < stats.Bytes(before) {
+		h.collect(request{op: stats.OpCompact, cause: stats.CauseLimit})
+	}
+	h.setLimit(size(max(limit, 0)))
+	h.spaces.SetAsideWorkSpace()
+	if needed := max(stats.Bytes(account.Used+account.Reserve), MinLimit); limit < stats.Bytes(before) && limit < needed {
+		h.setLimit(before)
+		h.spaces.SetAsideWorkSpace()
+		return fmt.Errorf("%w: limit %v, live %v, which needs %v with its tables", ErrBelowLive, limit, h.liveSize(), needed)
+	}
+	h.policy.oldBudget = h.budgetFor(max(h.policy.oldLive, h.oldSize()/2))
+	h.sizeYoungSpaces()
+	return nil
+}

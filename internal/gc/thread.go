@@ -1,0 +1,203 @@
+package gc
+
+import (
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/internal/space"
+	"github.com/tenure/tenure/stats"
+)
+
+// Zone is a thread's allocation buffer: zeroed memory from Here up to End.
+type Zone struct {
+	Here, End, Start addr
+	Size             size
+}
+
+// Thread is one goroutine's access to a heap. Its fields belong to that goroutine while it runs,
+// and to the holder of the world lock while it is stopped.
+type Thread struct {
+	Zone
+	Memory object.Memory
+	Cards  space.Cards
+	// A value is young if it is less than YoungSpan above FirstRef.
+	YoungSpan    value
+	NurseryStart addr
+	NurserySpan  size
+	Specials     *[SpecialCount]value
+
+	Context, Spare ref
+	// Epoch counts collections, so that a cache of addresses can tell when it is stale.
+	Epoch uint64
+	// FinalizersDue is set by a collection that leaves the finalizer queue non-empty.
+	FinalizersDue bool
+
+	state atomic.Uint32
+	heap  *Heap
+	id    int
+	name  string
+
+	// Zone.End falls short of bufferEnd when an allocation must take the slow path to be watched.
+	bufferEnd  addr
+	nextBuffer size
+	claim      int // the buffer's index in the heap's claims
+
+	retired      size // bytes allocated outside the current buffer; written under the world lock
+	atCollection size // retired, at the last collection
+	promoted     bool
+
+	nextSample  size // the allocation that passes this total is reported to the observer
+	untilStress int
+	untilFault  int
+
+	roots      []value
+	cleanRoots int // no root below it is young
+
+	_ [64]byte // keeps two threads' zones off one cache line
+}
+
+// Attach makes t a new, parked thread of the heap.
+func (h *Heap) Attach(t *Thread, name string) error {
+	h.world.Lock()
+	defer h.leave()
+	if h.world.closed {
+		return ErrClosed
+	}
+	if len(h.world.threads) > 0 && !h.shared {
+		if err := h.stopThreads(nil); err != nil {
+			return err
+		}
+		h.shared = true
+	}
+	h.attach(t, name)
+	return nil
+}
+
+// Spawn is Attach for a caller that is a running thread. May collect.
+func (t *Thread) Spawn(child *Thread, name string) error {
+	return t.exclusively(func() error {
+		t.heap.shared = true
+		t.heap.attach(child, name)
+		return nil
+	})
+}
+
+func (h *Heap) attach(t *Thread, name string) {
+	w, s := &h.world, h.spaces
+	if w.parkings == nil {
+		w.parkings = make(chan struct{}, 1)
+	}
+	w.lastID++
+	t.heap, t.id, t.name = h, w.lastID, name
+	t.Memory, t.Cards, t.Specials = h.mem, s.Cards, &h.specials
+	t.YoungSpan, t.NurseryStart, t.NurserySpan = value(s.Young.Hi)-object.FirstRef, s.Nursery.Lo, s.Nursery.Range.Size()
+	t.nextBuffer, t.untilStress = firstBuffer, h.config.StressEvery
+	t.state.Store(threadParked)
+	t.scheduleSample()
+	w.threads = append(w.threads, t)
+}
+
+// Close ends t, whether it is parked or running. Its roots and contexts are roots no more.
+func (t *Thread) Close() error {
+	if !t.IsParked() {
+		t.Park()
+	}
+	h := t.heap
+	h.world.Lock()
+	defer h.leave()
+	if t.state.Or(threadClosed)&threadClosed != 0 {
+		return ErrClosed
+	}
+	t.retireBuffer()
+	t.SwitchContext(0)
+	t.SetSpare(0)
+	t.roots = nil
+	h.world.threads = slices.DeleteFunc(h.world.threads, func(other *Thread) bool { return other == t })
+	return nil
+}
+
+// Heap gives the heap that t works on.
+func (t *Thread) Heap() *Heap { return t.heap }
+
+// ID gives the number of t within its heap, from 1.
+func (t *Thread) ID() int { return t.id }
+
+// Allocated gives the bytes that t has allocated.
+func (t *Thread) Allocated() size { return t.retired + t.Here - t.Start }
+
+// describe reads the zone only if it may: a running thread is counted as of its last buffer.
+func (t *Thread) describe(parked bool) stats.Thread {
+	total := t.retired
+	if parked {
+		total = t.Allocated()
+	}
+	return stats.Thread{
+		ID: t.id, Name: t.name, Parked: parked, Promoted: t.promoted,
+		Allocated: stats.Bytes(total), SinceCollection: stats.Bytes(total - t.atCollection),
+	}
+}
+
+// Threads describes each thread, without waiting for any.
+func (h *Heap) Threads() (threads []stats.Thread, err error) {
+	err = h.locked(func() {
+		h.world.stopped = true // so that leave takes the requests back
+		for _, t := range h.world.threads {
+			threads = append(threads, t.describe(t.state.Or(threadStop)&threadParked != 0))
+		}
+	})
+	return threads, err
+}
+
+// Barrier records that the slot at a has been given v.
+func (t *Thread) Barrier(a addr, v value) {
+	if v-object.FirstRef < t.YoungSpan && a-t.NurseryStart >= t.NurserySpan {
+		t.Cards.Dirty(a)
+	}
+}
+
+// Publish orders t's stores so far before its later ones, on processors that would not.
+func (t *Thread) Publish() {
+	if runtime.GOARCH != "amd64" && t.heap.shared {
+		t.state.Add(0)
+	}
+}
+
+// PushRoot keeps v on t's stack of roots, and gives its index. It never collects.
+func (t *Thread) PushRoot(v value) int {
+	t.roots = append(t.roots, v)
+	return len(t.roots) - 1
+}
+
+// Root gives the root at index i.
+func (t *Thread) Root(i int) value { return t.roots[i] }
+
+// SetRoot changes the root at index i.
+func (t *Thread) SetRoot(i int, v value) {
+	t.roots[i] = v
+	t.cleanRoots = min(t.cleanRoots, i)
+}
+
+// RootCount gives the height of t's stack of roots.
+func (t *Thread) RootCount() int { return len(t.roots) }
+
+// TruncateRoots drops the roots from index n up.
+func (t *Thread) TruncateRoots(n int) {
+	t.roots = t.roots[:n]
+	t.cleanRoots = min(t.cleanRoots, n)
+}
+
+// PopRoot drops the last root, and gives it.
+func (t *Thread) PopRoot() value {
+	v := t.roots[len(t.roots)-1]
+	t.TruncateRoots(len(t.roots) - 1)
+	return v
+}
+
+// keeping runs f, which may collect, and gives obj's reference afterwards.
+func (t *Thread) keeping(obj ref, f func() error) (ref, error) {
+	t.PushRoot(value(obj))
+	err := f()
+	return ref(t.PopRoot()), err
+}

@@ -1,0 +1,47 @@
+//go:build windows
+
+package osmem
+
+import (
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+func address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
+
+// Reserve takes size bytes of address space.
+func Reserve(size int) ([]byte, error) {
+	at, err := windows.VirtualAlloc(0, uintptr(size), windows.MEM_RESERVE, windows.PAGE_READWRITE)
+	if err != nil {
+		return nil, os.NewSyscallError("VirtualAlloc", err)
+	}
+	return unsafe.Slice((*byte)(unsafe.Add(nil, at)), size), nil
+}
+
+// Commit makes b usable. Pages that are committed already keep their contents.
+func Commit(b []byte) error {
+	_, err := windows.VirtualAlloc(address(b), uintptr(len(b)), windows.MEM_COMMIT, windows.PAGE_READWRITE)
+	return os.NewSyscallError("VirtualAlloc", err)
+}
+
+// Release gives the pages of b back. It commits them again at once, which takes no physical
+// memory, because MEM_RESET does not promise zeroes.
+func Release(b []byte) {
+	if windows.VirtualFree(address(b), uintptr(len(b)), windows.MEM_DECOMMIT) != nil {
+		clear(b)
+		return
+	}
+	// Another process can take the commit charge in between. Callers commit again before they
+	// reuse a range, and report the failure then.
+	_ = Commit(b)
+}
+
+// AdviseHuge does nothing: large pages need a privilege here, and cannot be given back.
+func AdviseHuge([]byte, bool) {}
+
+// Free ends the reservation b.
+func Free(b []byte) error {
+	return os.NewSyscallError("VirtualFree", windows.VirtualFree(address(b), 0, windows.MEM_RELEASE))
+}

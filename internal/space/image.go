@@ -1,0 +1,68 @@
+package space
+
+import "slices"
+
+// Image is a copy, in Go memory, of spaces that hold no young object.
+type Image struct {
+	Geometry Geometry
+	swept    [2]sweptImage
+	large    Large // without its region
+	runs     [][]byte
+}
+
+type sweptImage struct {
+	data     []byte
+	starts   []uint64
+	free     freeLists
+	occupied size
+}
+
+// Image copies the old spaces.
+func (s *Spaces) Image() *Image {
+	img := &Image{Geometry: s.Geometry, large: s.Large}
+	for i, old := range s.SweptSpaces() {
+		img.swept[i] = sweptImage{
+			data:   slices.Clone(s.Memory.Bytes(old.Lo, old.Top)),
+			starts: slices.Clone(s.Starts.Words(old.Filled())),
+			free:   old.free, occupied: old.Occupied,
+		}
+	}
+	img.large.Region, img.large.Runs = Region{}, slices.Clone(s.Large.Runs)
+	for _, run := range s.Large.Runs {
+		img.runs = append(img.runs, slices.Clone(s.Memory.Bytes(run.Lo, run.Hi)))
+	}
+	return img
+}
+
+// Size gives the bytes that the image holds.
+func (img *Image) Size() size {
+	return size(len(img.swept[0].data)+len(img.swept[1].data)) + img.large.ObjectPages + img.large.VectorsPages
+}
+
+// Restore fills empty spaces of the same geometry from img, or reports that it does not fit.
+func (s *Spaces) Restore(img *Image) bool {
+	for i, old := range s.SweptSpaces() {
+		from := &img.swept[i]
+		if len(from.data) == 0 {
+			continue
+		}
+		run, ok := old.Claim(size(len(from.data)), size(len(from.data)))
+		if !ok {
+			return false
+		}
+		copy(s.Memory.Bytes(run.Lo, run.Hi), from.data)
+		copy(s.Starts.Words(run), from.starts)
+		old.free, old.Occupied = from.free, from.occupied
+	}
+	for i, run := range img.large.Runs {
+		gap := Range{s.Large.High, run.Lo}
+		if !s.Large.Commit(min(run.Lo, gap.Lo), run.Hi) {
+			return false
+		}
+		s.Large.Release(gap.Lo, gap.Hi)
+		copy(s.Memory.Bytes(run.Lo, run.Hi), img.runs[i])
+		s.Large.Runs = append(s.Large.Runs, run)
+		s.Large.count(run)
+	}
+	return true
+}

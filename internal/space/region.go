@@ -1,0 +1,213 @@
+package space
+
+import (
+	"math/bits"
+
+	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/internal/osmem"
+	"github.com/tenure/tenure/stats"
+)
+
+// table is a side table with one byte for every ratio bytes of the heap.
+type table struct {
+	start addr
+	ratio size
+}
+
+// pages gives the table's pages that describe any of r.
+func (t table) pages(r Range) Range {
+	if r.Size() == 0 {
+		return Range{}
+	}
+	return Range{object.AlignDown(t.start+r.Lo/t.ratio, pageSize), object.AlignUp(t.start+r.Hi/t.ratio+1, pageSize)}
+}
+
+// Region is the address range of one space, and knows which of its pages are committed: all those
+// below High, but for the holes. The side tables are counted for everything below High.
+type Region struct {
+	Range
+	High addr
+
+	mem     object.Memory
+	account *Account
+	tables  []table
+
+	holes     []uint64 // one bit a page; words past its end are zero
+	holeBytes size
+	hugeHi    addr // huge pages are allowed from hugeLo() up to here
+}
+
+// hugeHeadroom is how far from its limit a heap must be to commit a huge page ahead of need.
+const hugeHeadroom = 16 << 20
+
+// hugeLo leaves the start of a region in small pages, so that a small heap touches no huge one.
+func (r *Region) hugeLo() addr { return object.AlignUp(r.Lo+1<<20, osmem.HugePageSize) }
+
+// Used gives the part of the region that may be committed.
+func (r *Region) Used() Range { return Range{r.Lo, r.High} }
+
+// Committed gives the bytes of its committed pages, without the side tables'.
+func (r *Region) Committed() size { return r.High - r.Lo - r.holeBytes }
+
+// HasHoles reports whether any page below High is released.
+func (r *Region) HasHoles() bool { return r.holeBytes > 0 }
+
+// cost gives what the region counts for when it is committed up to high without holes.
+func (r *Region) cost(high addr) size {
+	n := high - r.Lo
+	for _, t := range r.tables {
+		n += t.pages(Range{r.Lo, high}).Size()
+	}
+	return n
+}
+
+// Commit makes the bytes from lo up to hi usable, or reports false. lo must not be above High.
+func (r *Region) Commit(lo, hi addr) bool {
+	if r.holeBytes > 0 && !r.fillHoles(object.AlignDown(lo, pageSize), min(object.AlignUp(hi, pageSize), r.High)) {
+		return false
+	}
+	return hi <= r.High || r.extend(object.AlignUp(hi, pageSize))
+}
+
+// CommitZeroed is Commit for whole pages that must read as zeroes.
+func (r *Region) CommitZeroed(lo, hi addr) bool {
+	for page := lo; page < min(hi, r.High); page += pageSize {
+		if !r.isHole(page) {
+			clear(r.mem.Bytes(page, page+pageSize))
+		}
+	}
+	return r.Commit(lo, hi)
+}
+
+func (r *Region) extend(high addr) bool {
+	if high > r.Hi {
+		r.account.Struck = stats.BoundLimit
+		return false
+	}
+	ahead := object.AlignUp(high, osmem.HugePageSize)
+	capacity, _ := r.account.Capacity()
+	huge := high > r.hugeLo() && ahead <= r.Hi && r.holeBytes == 0 && r.account.Used+(ahead-r.High)+hugeHeadroom <= capacity
+	if huge {
+		high = ahead
+	}
+	cost := r.cost(high) - r.cost(r.High)
+	if !r.account.Take(cost) {
+		return false
+	}
+	added := Range{r.High, high}
+	ok := r.commitPages(added)
+	for _, t := range r.tables {
+		ok = ok && r.commitPages(t.pages(added))
+	}
+	if !ok {
+		r.account.Give(cost)
+		return false
+	}
+	if huge {
+		osmem.AdviseHuge(r.mem.Bytes(max(r.hugeHi, r.hugeLo()), high), true)
+		r.hugeHi = high
+	}
+	r.High = high
+	return true
+}
+
+func (r *Region) commitPages(pages Range) bool {
+	if osmem.Commit(r.mem.Bytes(pages.Lo, pages.Hi)) != nil {
+		r.account.Struck = stats.BoundSystem
+		return false
+	}
+	return true
+}
+
+func (r *Region) fillHoles(lo, hi addr) bool {
+	n := r.holesIn(lo, hi)
+	if n == 0 {
+		return true
+	}
+	if !r.account.Take(n) {
+		return false
+	}
+	if !r.commitPages(Range{lo, hi}) {
+		r.account.Give(n)
+		return false
+	}
+	r.setHoles(lo, hi, false)
+	r.holeBytes -= n
+	return true
+}
+
+// Release gives back the whole pages between lo and hi.
+func (r *Region) Release(lo, hi addr) {
+	lo, hi = object.AlignUp(lo, pageSize), min(object.AlignDown(hi, pageSize), r.High)
+	if lo >= hi {
+		return
+	}
+	n := hi - lo - r.holesIn(lo, hi)
+	if n == 0 {
+		return
+	}
+	r.releasePages(lo, hi)
+	r.setHoles(lo, hi, true)
+	r.holeBytes += n
+	r.account.Give(n)
+}
+
+// Truncate gives back every page above end, and the side tables' pages for them.
+func (r *Region) Truncate(end addr) {
+	high := object.AlignUp(end, pageSize)
+	if high >= r.High {
+		return
+	}
+	holes := r.holesIn(high, r.High)
+	r.setHoles(high, r.High, false)
+	r.holeBytes -= holes
+	r.releasePages(high, r.High)
+	for _, t := range r.tables {
+		// The first and last pages may describe a neighbouring region too.
+		lo := object.AlignUp(t.start+high/t.ratio+1, pageSize)
+		hi := min(t.pages(r.Used()).Hi, object.AlignDown(t.start+r.Hi/t.ratio, pageSize))
+		if lo < hi {
+			osmem.Release(r.mem.Bytes(lo, hi))
+		}
+	}
+	r.account.Give(r.cost(r.High) - r.cost(high) - holes)
+	r.High = high
+}
+
+func (r *Region) releasePages(lo, hi addr) {
+	// The kernel would refill released pages to make a huge one.
+	if from := max(object.AlignDown(lo, osmem.HugePageSize), r.hugeLo()); from < r.hugeHi {
+		osmem.AdviseHuge(r.mem.Bytes(from, r.hugeHi), false)
+		r.hugeHi = from
+	}
+	osmem.Release(r.mem.Bytes(lo, hi))
+}
+
+func (r *Region) pageIndex(a addr) size { return (a - r.Lo) >> bits.TrailingZeros64(uint64(pageSize)) }
+
+func (r *Region) isHole(page addr) bool {
+	i := r.pageIndex(page)
+	return i/64 < size(len(r.holes)) && r.holes[i/64]>>(i%64)&1 != 0
+}
+
+func (r *Region) holesIn(lo, hi addr) (n size) {
+	for page := lo; page < hi && r.holeBytes > 0; page += pageSize {
+		if r.isHole(page) {
+			n += pageSize
+		}
+	}
+	return n
+}
+
+func (r *Region) setHoles(lo, hi addr, hole bool) {
+	for i := r.pageIndex(lo); i < r.pageIndex(hi); i++ {
+		for hole && i/64 >= size(len(r.holes)) {
+			r.holes = append(r.holes, 0)
+		}
+		if hole {
+			r.holes[i/64] |= 1 << (i % 64)
+		} else if i/64 < size(len(r.holes)) {
+			r.holes[i/64] &^= 1 << (i % 64)
+		}
+	}
+}

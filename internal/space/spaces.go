@@ -1,0 +1,194 @@
+package space
+
+import (
+	"errors"
+
+	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/internal/osmem"
+	"github.com/tenure/tenure/stats"
+)
+
+// DestinationSpan is the bytes of tenured that share one entry of the compactor's table.
+const (
+	DestinationSpan  = 4 * BitmapSpan
+	destinationRatio = DestinationSpan / object.Word
+)
+
+// Spaces is one reservation and everything in it.
+type Spaces struct {
+	Memory object.Memory
+	Cards  Cards
+	// Starts has a bit for the header of each object in aging, tenured and code, and for the
+	// nursery's residents. Marks is clear between collections.
+	Starts, Marks Bitmap
+	// Young covers the nursery and both aging halves.
+	Young Range
+
+	Nursery       Young
+	Aging         [2]Young
+	Tenured, Code Swept
+	Large         Large
+
+	Account  Account
+	Geometry Geometry
+
+	mapping      []byte
+	destinations object.Memory
+	decks        Range
+	markStack    Range // all that is reserved
+	markStackUse size
+}
+
+// Reserve maps a reservation. Its account has no limit until Open.
+func Reserve(g Geometry) (*Spaces, error) {
+	l, total := g.layout()
+	mapping, err := osmem.Reserve(int(total))
+	if err != nil {
+		return nil, err
+	}
+	mem := object.MemoryOf(mapping)
+	for _, r := range []Range{{0, pageSize}, l.decks, l.markStack} {
+		if err := osmem.Commit(mem.Bytes(r.Lo, r.Hi)); err != nil {
+			return nil, errors.Join(err, osmem.Free(mapping))
+		}
+	}
+	s := &Spaces{
+		Memory: mem, Geometry: g, mapping: mapping, decks: l.decks, markStack: l.markStack,
+		Cards:  Cards{mem.From(l.cards.Lo), mem.From(l.decks.Lo)},
+		Starts: Bitmap{mem.From(l.starts.Lo)}, Marks: Bitmap{mem.From(l.marks.Lo)},
+		Young:        Range{l.aging[0].Lo, l.aging[1].Hi},
+		destinations: mem.From(l.destinations.Lo),
+	}
+	tables := []table{{l.cards.Lo, CardSize}, {l.starts.Lo, bitmapRatio}, {l.marks.Lo, bitmapRatio}, {l.destinations.Lo, destinationRatio}}
+	region := func(r Range, tables []table) Region {
+		return Region{Range: r, High: r.Lo, mem: mem, account: &s.Account, tables: tables}
+	}
+	s.Nursery.Region = region(l.nursery, tables[:3])
+	s.Aging[0].Region = region(l.aging[0], tables[:3])
+	s.Aging[1].Region = region(l.aging[1], tables[:3])
+	s.Code.Region = region(l.code, tables[:3])
+	s.Tenured.Region = region(l.tenured, tables)
+	s.Large.Region = region(l.large, tables[:1])
+	s.reset()
+	return s, nil
+}
+
+func (s *Spaces) reset() {
+	for _, y := range s.YoungSpaces() {
+		*y = Young{Region: y.Region, starts: s.Starts, Here: y.Lo, origin: y.Lo}
+	}
+	for _, old := range s.SweptSpaces() {
+		*old = Swept{Region: old.Region, starts: s.Starts, Top: old.Lo}
+	}
+	s.Large = Large{Region: s.Large.Region, Runs: s.Large.Runs[:0]}
+}
+
+// YoungSpaces gives the young spaces in order of address.
+func (s *Spaces) YoungSpaces() [3]*Young { return [3]*Young{&s.Aging[0], &s.Nursery, &s.Aging[1]} }
+
+// SweptSpaces gives code and tenured, in order of address.
+func (s *Spaces) SweptSpaces() [2]*Swept { return [2]*Swept{&s.Code, &s.Tenured} }
+
+// Wipe forgets every object, so that another heap can use the mapping. Pages stay committed and
+// keep their rubbish, since every allocation clears its own bytes.
+func (s *Spaces) Wipe() {
+	for _, y := range s.YoungSpaces() {
+		if y != &s.Nursery || y.ResidentsEnd != 0 {
+			s.Starts.Clear(y.Filled())
+		}
+		s.Cards.Clear(y.Used())
+	}
+	for _, old := range s.SweptSpaces() {
+		s.Starts.Clear(old.Filled())
+		s.Cards.Clear(old.Used())
+	}
+	s.Cards.Clear(s.Large.Used())
+	s.reset()
+}
+
+// Free ends the reservation and settles its account.
+func (s *Spaces) Free() error {
+	s.Account.Give(s.Account.Used)
+	return osmem.Free(s.mapping)
+}
+
+// Reserved gives the size of the reservation.
+func (s *Spaces) Reserved() size { return size(len(s.mapping)) }
+
+// SetAsideWorkSpace sizes the mark stack for the limit, and counts it and the decks in the account,
+// so that a collection never has to ask for memory.
+func (s *Spaces) SetAsideWorkSpace() bool {
+	capacity, _ := s.Account.Capacity()
+	before, want := s.workSpace(), max(markStackSize(capacity), pageSize)
+	if s.Account.Lender != nil {
+		want = min(want, 16*pageSize) // many heaps share a budget, and most never mark
+	}
+	if want < s.markStackUse {
+		osmem.Release(s.Memory.Bytes(s.markStack.Lo+want, s.markStack.Lo+s.markStackUse))
+		s.Account.Give(s.markStackUse - want)
+	} else if !s.Account.Take(want + s.decks.Size() - before) {
+		return s.markStackUse > 0
+	}
+	s.markStackUse = want
+	return true
+}
+
+func (s *Spaces) workSpace() size {
+	if s.markStackUse == 0 {
+		return 0
+	}
+	return s.markStackUse + s.decks.Size()
+}
+
+// MarkStack lends the mark stack, empty. It must not be appended to beyond its capacity.
+func (s *Spaces) MarkStack() []uint64 {
+	return s.Memory.Words(s.markStack.Lo, s.markStack.Lo+s.markStackUse)[:0]
+}
+
+// Destination points to the compactor's entry for the span that holds a.
+func (s *Spaces) Destination(a addr) *uint64 {
+	return s.destinations.Word(a / DestinationSpan * object.Word)
+}
+
+// Trim gives back every page that holds no object.
+func (s *Spaces) Trim() {
+	for _, y := range s.YoungSpaces() {
+		y.Trim()
+	}
+	s.Code.Trim()
+	s.Tenured.Trim()
+	s.Large.Shrink(0)
+}
+
+// SpaceOf gives the space whose region holds a.
+func (s *Spaces) SpaceOf(a addr) stats.Space {
+	switch {
+	case s.Nursery.Contains(a):
+		return stats.Nursery
+	case a < s.Young.Hi:
+		return stats.Aging
+	case a < s.Code.Hi:
+		return stats.Code
+	case a < s.Tenured.Hi:
+		return stats.Tenured
+	}
+	return stats.Large
+}
+
+// Room describes the spaces, given the aging half in use.
+func (s *Spaces) Room(active int) stats.Room {
+	room := stats.Room{
+		Nursery: s.Nursery.Room(), Aging: s.Aging[active].Room(),
+		Tenured: s.Tenured.Room(), Code: s.Code.Room(), Large: s.Large.Room(),
+		MarkStack: stats.Bytes(s.markStackUse),
+		Committed: stats.Bytes(s.Account.Used), Limit: stats.Bytes(s.Account.Limit),
+	}
+	idle := stats.Bytes(s.Aging[1-active].Occupied) // its residents
+	room.Aging.Size += idle
+	room.Aging.Occupied += idle
+	for _, r := range [...]*Region{&s.Aging[0].Region, &s.Nursery.Region, &s.Aging[1].Region, &s.Code.Region, &s.Tenured.Region, &s.Large.Region} {
+		room.Cards += stats.Bytes(r.Used().Size() / CardSize)
+		room.Decks += stats.Bytes(object.AlignUp(r.Used().Size(), DeckSize) / DeckSize)
+	}
+	return room
+}

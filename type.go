@@ -1,0 +1,76 @@
+package tenure
+
+import (
+	"fmt"
+
+	"github.com/tenure/tenure/internal/object"
+)
+
+// Tail is what follows an object's fixed fields. Each object chooses its tail's length.
+type Tail uint8
+
+// The kinds of tail.
+const (
+	NoTail    = Tail(object.NoTail)
+	BytesTail = Tail(object.BytesTail)
+	SlotsTail = Tail(object.SlotsTail)
+	// PairsTail is slots taken two at a time, as a key and a value. A key whose value is nil does
+	// not keep its object alive: a full collection may clear it.
+	PairsTail = Tail(object.PairsTail)
+)
+
+// Weakness says which slots of a tail do not keep their objects alive. It can change at any time.
+type Weakness uint8
+
+// The kinds of weakness. Slots that refer to value-like objects are never cleared.
+const (
+	Strong Weakness = 0
+	// WeakKeys makes each pair an ephemeron: its value lives only while its key does. When the
+	// key has died, and its finalizer has run, both slots are cleared.
+	WeakKeys = Weakness(object.WeakKeys)
+	// WeakValues clears a slot, or the value of a pair, when its object becomes unreachable,
+	// before any finalizer runs.
+	WeakValues = Weakness(object.WeakValues)
+)
+
+// TypeSpec declares a type of object.
+type TypeSpec struct {
+	Name  string
+	Words []string // the names of its raw 64-bit words, which the collector does not look at
+	Slots []string // the names of its slots; with Words, at most 255
+	Tail  Tail
+	// ValueLike is for types such as strings, which a weak slot keeps alive. They have no slots.
+	ValueLike bool
+	// Keyed gives each object a word for its identity, so that reading the identity is one load
+	// and assigning it takes no memory.
+	Keyed bool
+	// Tag is a byte in each object's header, for a runtime to dispatch on.
+	Tag uint8
+}
+
+// Type is a declared type. Types belong to the process, and work in every heap.
+type Type object.Type
+
+// NewType declares a type. Equal specs give the same Type, and a process can have 65,534.
+func NewType(spec TypeSpec) (*Type, error) {
+	t, err := object.Register(object.Spec{
+		Name: spec.Name, Words: spec.Words, Slots: spec.Slots, Tail: object.Tail(spec.Tail),
+		ValueLike: spec.ValueLike, Keyed: spec.Keyed, Tag: spec.Tag,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrBadConfig, err)
+	}
+	return (*Type)(t), nil
+}
+
+// MustType is NewType for package-level variables. It panics on a bad spec.
+func MustType(spec TypeSpec) *Type {
+	t, err := NewType(spec)
+	if err != nil {
+		panic(err)
+	}
+	return t
+}
+
+// Name gives the type's name.
+func (t *Type) Name() string { return (*object.Type)(t).Spec().Name }
