@@ -55,7 +55,9 @@ type Heap struct {
 	hosts      hostTable
 	identities identityTable
 
-	report report
+	report    report
+	callbacks callbacks
+	loans     atomic.Int64
 }
 
 // New makes a heap.
@@ -112,7 +114,7 @@ func (h *Heap) Close() error {
 	h.cleanup.Stop()
 	h.config.Budget.leave(h)
 	h.spaces.Account.Give(h.charged)
-	err := h.config.Budget.recycle(h.spaces)
+	err := h.releaseMapping()
 	h.hosts, h.handles, h.identities, h.subscribers = hostTable{}, handleTable{}, identityTable{}, nil
 	h.report.close()
 	onClose := h.onClose

@@ -88,7 +88,8 @@ func (h *Heap) askHost(refusal *stats.Refusal) bool {
 	if h.config.NearLimit == nil || refusal.Bound != stats.BoundLimit {
 		return false
 	}
-	limit := min(h.config.NearLimit(*refusal), h.config.Ceiling)
+	var limit stats.Bytes
+	h.callOut("NearLimit", func() { limit = min(h.config.NearLimit(*refusal), h.config.Ceiling) })
 	if limit <= refusal.Limit {
 		return false
 	}

@@ -105,6 +105,6 @@ func (h *Heap) announce(e *stats.Event) {
 		h.publish()
 	}
 	for _, s := range h.subscribers {
-		s.notify(*e)
+		h.callOut("a subscriber", func() { s.notify(*e) })
 	}
 }

@@ -54,13 +54,16 @@ type Thread struct {
 
 	roots      []value
 	cleanRoots int // no root below it is young
+	frames     []Frame
 
 	_ [64]byte // keeps two threads' zones off one cache line
 }
 
 // Attach makes t a new, parked thread of the heap.
 func (h *Heap) Attach(t *Thread, name string) error {
-	h.world.Lock()
+	if err := h.lock(); err != nil {
+		return err
+	}
 	defer h.leave()
 	if h.world.closed {
 		return ErrClosed

@@ -32,7 +32,9 @@ type world struct {
 
 // locked runs f under the world lock, for a caller that is not a running thread.
 func (h *Heap) locked(f func()) error {
-	h.world.Lock()
+	if err := h.lock(); err != nil {
+		return err
+	}
 	defer h.leave()
 	if h.world.closed {
 		return ErrClosed
@@ -44,7 +46,9 @@ func (h *Heap) locked(f func()) error {
 // enter takes the world lock and stops every thread, for a caller that is not one of them.
 // It gives up after the stall time: the caller may well be the goroutine that it waits for.
 func (h *Heap) enter() error {
-	h.world.Lock()
+	if err := h.lock(); err != nil {
+		return err
+	}
 	err := ErrClosed
 	if !h.world.closed {
 		err = h.stopThreads(nil)
@@ -90,9 +94,10 @@ func (h *Heap) stopThreads(self *Thread) error {
 			if self == nil {
 				return stallError(t.describe(false), waited)
 			}
-			h.config.Stalled(t.describe(false), waited)
+			h.reportStall(t, waited)
 		}
 	}
+	h.callbacks.stall.Store(nil)
 	return nil
 }
 
