@@ -24,7 +24,8 @@ type Config struct {
 	// that it reserves (see Reserved). Zero means four times Limit, or 4 GiB. The most is 256 GiB.
 	Ceiling stats.Bytes
 	// Nursery is the nursery's largest size, from 16 KiB to 128 MiB. Zero means 4 MiB. It is
-	// never more than a sixteenth of the ceiling, and shrinks near the limit.
+	// never more than a sixteenth of the ceiling, and shrinks near the limit. See also
+	// SetStartupLimits.
 	Nursery stats.Bytes
 	// Budget, if set, is memory that this heap shares with others.
 	Budget *Budget
@@ -53,8 +54,9 @@ type Config struct {
 func (c Config) Reserved() (stats.Bytes, error) { return c.core().Reserved() }
 
 func (c Config) core() gc.Config {
+	segment, nursery := withinStartupLimits(c.Nursery)
 	return gc.Config{
-		Limit: c.Limit, Ceiling: c.Ceiling, Nursery: c.Nursery, Budget: (*gc.Budget)(c.Budget),
+		Limit: c.Limit, Ceiling: c.Ceiling, Segment: segment, Nursery: nursery, Budget: (*gc.Budget)(c.Budget),
 		NearLimit: c.NearLimit, StallTime: c.StallTime, Stalled: c.Stalled,
 		StressEvery: c.StressEvery, Verify: c.Verify,
 	}

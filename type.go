@@ -2,6 +2,7 @@ package tenure
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tenure/tenure/internal/object"
 )
@@ -35,7 +36,7 @@ const (
 
 // TypeSpec declares a type of object.
 type TypeSpec struct {
-	Name  string
+	Name  string   // those that start with "tenure." are taken
 	Words []string // the names of its raw 64-bit words, which the collector does not look at
 	Slots []string // the names of its slots; with Words, at most 255
 	Tail  Tail
@@ -53,6 +54,9 @@ type Type object.Type
 
 // NewType declares a type. Equal specs give the same Type, and a process can have 65,534.
 func NewType(spec TypeSpec) (*Type, error) {
+	if strings.HasPrefix(spec.Name, builtinPrefix) {
+		return nil, mistake(ErrBadConfig, "type %q: names that start with %q are the heap's own", spec.Name, builtinPrefix)
+	}
 	t, err := object.Register(object.Spec{
 		Name: spec.Name, Words: spec.Words, Slots: spec.Slots, Tail: object.Tail(spec.Tail),
 		ValueLike: spec.ValueLike, Keyed: spec.Keyed, Tag: spec.Tag,
@@ -73,4 +77,6 @@ func MustType(spec TypeSpec) *Type {
 }
 
 // Name gives the type's name.
-func (t *Type) Name() string { return (*object.Type)(t).Spec().Name }
+func (t *Type) Name() string { return t.core().Spec().Name }
+
+func (t *Type) core() *object.Type { return (*object.Type)(t) }
