@@ -146,3 +146,14 @@ func (t *Thread) Weakness(obj Ref) tenure.Weakness {
 func (t *Thread) SetWeakness(obj Ref, w tenure.Weakness) {
 	t.core.SetWeakness(object.Ref(obj), object.Header(w))
 }
+
+// EachObject visits every object of the blueprint's type, with the other threads stopped. Some may
+// be unreachable, and those must not be stored anywhere but in a root. visit must make no call
+// that may collect. May collect, before it starts.
+func (t *Thread) EachObject(b Blueprint, visit func(Ref)) error {
+	return t.core.EachObject(func(obj object.Ref) {
+		if t.Is(Ref(obj), b) {
+			visit(Ref(obj))
+		}
+	})
+}

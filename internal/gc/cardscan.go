@@ -102,3 +102,9 @@ func (h *Heap) eachObject(visit func(ref)) {
 		}
 	}
 }
+
+// EachObject visits every object, the uncollected dead included. visit must not collect.
+// May collect, before it starts.
+func (t *Thread) EachObject(visit func(ref)) error {
+	return t.exclusively(func() error { t.heap.eachObject(visit); return nil })
+}
