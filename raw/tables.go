@@ -42,6 +42,11 @@ func (t *Thread) Intern(obj Ref, hash Hash) (Ref, error) {
 	return Ref(interned), err
 }
 
+// TryIntern is the fast path of Intern. It never collects, and reports false when Intern is needed.
+func (t *Thread) TryIntern(obj Ref, hash Hash) bool {
+	return t.core.TryIntern(object.Ref(obj), uint64(hash))
+}
+
 // AddFinalizer arranges for obj to be queued, once, when it becomes unreachable. One collection
 // queues its objects in the reverse of the order of these calls. It gives obj's reference
 // afterwards. May collect.

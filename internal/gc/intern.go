@@ -69,7 +69,7 @@ func (t *Thread) FindInterned(of object.TypeID, text []byte, hash uint64) ref {
 func (t *Thread) Intern(obj ref, hash uint64) (ref, error) {
 	h := t.heap
 	st := &h.strings
-	if !h.shared && st.add(h, obj, hash) {
+	if t.TryIntern(obj, hash) {
 		return obj, nil
 	}
 	var rival ref
@@ -182,4 +182,9 @@ func (st *stringTable) shrink(h *Heap) {
 		st.resize(h, n)
 	}
 	h.spaces.Shorten(&st.young.Vector, max(st.young.Len, st.young.Cap/2))
+}
+
+// TryIntern is the fast path of Intern. It never collects, and reports false when Intern is needed.
+func (t *Thread) TryIntern(obj ref, hash uint64) bool {
+	return !t.heap.shared && t.heap.strings.add(t.heap, obj, hash)
 }

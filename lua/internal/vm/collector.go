@@ -1,0 +1,127 @@
+package vm
+
+import "github.com/tenure/tenure/stats"
+
+// collector is how the script has set the collector up.
+type collector struct {
+	// Pause and StepMultiplier are kept for collectgarbage to give back. They change nothing.
+	Pause, StepMultiplier int
+
+	stopped, incremental bool
+	finalizing, closing  bool
+	modesChanged         bool  // some table's __mode has been assigned
+	fullCollections      int64 // when modes were last applied
+}
+
+// InFinalizer reports whether a finalizer is running, during which collectgarbage does nothing.
+func (s *State) InFinalizer() bool { return s.finalizing }
+
+// IsStopped reports whether automatic collection is stopped.
+func (s *State) IsStopped() bool { return s.stopped }
+
+// SetStopped stops or restarts automatic collection. May collect.
+func (s *State) SetStopped(stopped bool) {
+	s.stopped = stopped
+	s.collecting(func() error { return s.t.SetPaused(stopped) })
+}
+
+// IsIncremental reports whether the mode is incremental, in which only full collections finalize.
+func (s *State) IsIncremental() bool { return s.incremental }
+
+// SetIncremental changes the mode. May collect.
+func (s *State) SetIncremental(incremental bool) {
+	s.incremental = incremental
+	s.collecting(func() error { return s.t.SetYoungFinalization(!incremental) })
+}
+
+// Occupied gives the bytes of all objects. May collect.
+func (s *State) Occupied() (n stats.Bytes) {
+	s.collecting(func() (err error) {
+		n, err = s.t.Occupied()
+		return err
+	})
+	return n
+}
+
+// CollectAll performs a full collection, and runs the finalizers. May collect.
+func (s *State) CollectAll() {
+	s.BurnBytes(8 * int(s.Occupied()))
+	s.dropDecoded()
+	s.applyModes()
+	s.collecting(s.t.CollectAll)
+	s.RunFinalizers()
+}
+
+// CollectYoung collects both young spaces, and runs the finalizers. May collect.
+func (s *State) CollectYoung() {
+	var room stats.Room
+	s.collecting(func() (err error) {
+		if room, err = s.t.Room(); err != nil {
+			return err
+		}
+		return s.t.Collect(stats.OpToTenured)
+	})
+	s.BurnBytes(32<<10 + 8*int(room.Nursery.Occupied+room.Aging.Occupied))
+	s.RunFinalizers()
+}
+
+// afterFullCollection does the chores that are too slow for every collection. May collect.
+func (s *State) afterFullCollection() {
+	if s.decoded.charge > 0 && s.decoded.epoch != s.epoch {
+		s.dropDecoded()
+	}
+	if !s.modesChanged {
+		return
+	}
+	heap, _ := s.t.Heap().Stats(stats.WantCounts) // the heap is open, since the state is running
+	if n := heap.Counts.Generations[2]; n != s.fullCollections {
+		s.fullCollections = n
+		s.applyModes()
+	}
+}
+
+// RunFinalizers runs those that are due, unless one is running. Their errors become warnings.
+// May collect.
+func (s *State) RunFinalizers() {
+	if s.finalizing || !s.t.FinalizersDue() {
+		return
+	}
+	mask, hookPC := s.hookMask, s.hookPC
+	s.finalizing = true
+	defer func() { s.finalizing, s.hookMask, s.hookPC = false, mask, hookPC }()
+	s.ensure(NativeSlots)
+	s.hookMask = 0
+	for s.t.FinalizersDue() {
+		obj := s.t.NextFinalizable().Value()
+		if handler := s.Metamethod(obj, EventGC); handler != Nil {
+			s.finalize(obj, handler)
+		}
+	}
+}
+
+func (s *State) finalize(obj, handler Value) {
+	failure := s.Try(nil, func() {
+		s.Push(handler)
+		s.Push(obj)
+		s.callFromGo(1, 0, thenFinalizer)
+	})
+	if failure == nil {
+		return
+	}
+	message := "error object is not a string"
+	if v := s.Pop(); s.IsString(v) {
+		message = s.Excerpt(v)
+	}
+	if s.Warn != nil {
+		s.Warn([]byte("error in __gc ("+message+")"), false)
+	}
+}
+
+// Shutdown closes the main coroutine's pending variables, and runs every finalizer. It drops all
+// frames, so a native function must not return after it. May collect.
+func (s *State) Shutdown() {
+	s.closeEverything(Nil, false)
+	s.closing = true
+	s.t.QueueAllFinalizers()
+	s.RunFinalizers()
+}

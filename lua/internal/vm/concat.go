@@ -1,0 +1,80 @@
+package vm
+
+// IsText reports whether v is a string or a number.
+func (s *State) IsText(v Value) bool { return s.Type(v)-TypeNumber <= TypeString-TypeNumber }
+
+// stepConcat joins the values from the current instruction's first operand up to the top, from the
+// right. After a metamethod it runs again, with one value fewer.
+func (s *State) stepConcat() {
+	in := *s.instruction(s.pc)
+	for s.top > s.register(in.b)+word {
+		a, b := *s.at(s.top - 2*word), *s.at(s.top - word)
+		if !s.IsText(a) || !s.IsText(b) {
+			s.concatByHandler(a, b)
+			return
+		}
+		n := 2
+		for s.top-slots(n) > s.register(in.b) && s.IsText(*s.at(s.top - slots(n+1))) {
+			n++
+		}
+		s.Join(n)
+	}
+	s.complete(*s.at(s.register(in.b)))
+}
+
+func (s *State) concatByHandler(a, b Value) {
+	if handler := s.binaryHandler(EventConcat, a, b); handler != Nil {
+		s.top -= 2 * word
+		s.callHandler(thenConcat, handler, a, b)
+		return
+	}
+	culprit := s.top - word*addr(1+b2i(!s.IsText(a)))
+	s.typeError(*s.at(culprit), "concatenate", inRegister(uint8((culprit-s.base)/word)))
+}
+
+// Join replaces the top n values, which are strings or numbers, with their concatenation.
+// May collect.
+func (s *State) Join(n int) {
+	// Numbers are written once, one after another, and copied from there.
+	var (
+		digits  [128]byte
+		lengths [8]uint8
+	)
+	numbers, count, total := digits[:0], 0, 0
+	for i := range n {
+		v := *s.at(s.top - slots(n-i))
+		if !s.IsString(v) && count < len(lengths) && len(numbers) < len(digits)-32 {
+			before := len(numbers)
+			numbers = append(numbers, s.AppendNumber(s.scratch[:0], v)...)
+			lengths[count] = uint8(len(numbers) - before)
+			count++
+			continue
+		}
+		if !s.IsString(v) {
+			v = s.NumberString(v)
+			*s.at(s.top - slots(n-i)) = v
+		}
+		total += s.length(v)
+	}
+	total += len(numbers)
+
+	joined, dst := Nil, s.scratch[:]
+	if total > maxShort {
+		joined = s.longString(total)
+		dst = s.Bytes(joined)
+	}
+	count = 0
+	for _, v := range s.values(s.top-slots(n), n) {
+		if s.IsString(v) {
+			dst = dst[copy(dst, s.Bytes(v)):]
+		} else {
+			dst = dst[copy(dst, numbers[:lengths[count]]):]
+			numbers, count = numbers[lengths[count]:], count+1
+		}
+	}
+	if joined == Nil {
+		joined = s.shortString(s.scratch[:total])
+	}
+	s.top -= slots(n - 1)
+	*s.at(s.top - word) = joined
+}

@@ -1,0 +1,258 @@
+package vm
+
+// A coroutine is a context. These are its local slots; the numbers among them are stale while it runs.
+const (
+	localStatus = iota
+	localResumer
+	localBase
+	localPC
+	localNested    // s.nested if it has resumed another, and its own part of that if it has yielded
+	localResumedAt // s.resumedAt
+	localError     // that ended it, until it is closed
+	localHook
+)
+
+// Status is the state of a coroutine.
+type Status uint8
+
+// The statuses. A coroutine that failed is dead too, but keeps its stack until it is closed.
+const (
+	Suspended Status = iota
+	Running
+	Normal
+	Dead
+	failed
+)
+
+// String gives the name that coroutine.status does.
+func (st Status) String() string { return [...]string{"suspended", "running", "normal", "dead"}[st] }
+
+// The first room of a coroutine: a function, a few arguments, and a native function's slots.
+const (
+	firstSlots  = 6 + NativeSlots
+	firstFrames = 4
+)
+
+// newContext makes a coroutine with nothing on its stack. The caller has saved the state, and
+// reloads it. May collect.
+func (s *State) newContext() (Value, error) {
+	ctx, err := s.t.NewContext()
+	if err == nil {
+		ctx, err = s.t.ReserveCalls(ctx, firstFrames*int(frameSize/word))
+	}
+	if err == nil {
+		ctx, err = s.t.Expose(ctx, firstSlots)
+	}
+	if err != nil {
+		return Nil, err
+	}
+	s.t.SetTag(ctx, tagThread)
+	c := s.t.Context(ctx)
+	for _, local := range [...]int{localStatus, localPC, localNested, localResumedAt, localHook} {
+		c.SetLocal(local, SmallInt(0))
+	}
+	c.SetLocal(localBase, SmallInt(1))
+	c.SetTop(1)
+	c.SetCallTop(int(frameSize / word))
+	return ctx.Value(), nil
+}
+
+// NewCoroutine makes a coroutine that will run function. May collect.
+func (s *State) NewCoroutine(function Value) (co Value) {
+	s.collecting(func() (err error) {
+		co, err = s.newContext()
+		return err
+	}, &function)
+	c := s.t.Context(co.Ref())
+	s.t.Values(c)[1] = function
+	c.SetTop(2)
+	s.t.Remember(co.Ref())
+	return co
+}
+
+// Current gives the running coroutine.
+func (s *State) Current() Value { return s.t.Current().Value() }
+
+// Main gives the main coroutine.
+func (s *State) Main() Value { return s.specials[specialMain] }
+
+func (s *State) local(co Value, which int) int { return int(s.t.Context(co.Ref()).Local(which).Int()) }
+
+func (s *State) setLocal(co Value, which, n int) { s.t.Context(co.Ref()).SetLocal(which, SmallInt(n)) }
+
+// StatusOf gives the status of a coroutine.
+func (s *State) StatusOf(co Value) Status { return min(Status(s.local(co, localStatus)), Dead) }
+
+// CanYield reports whether a coroutine could yield.
+func (s *State) CanYield(co Value) bool {
+	return co != s.Main() && (co != s.Current() || s.goDepth == s.resumedAt)
+}
+
+func (s *State) leaveContext() {
+	s.save()
+	c := s.context()
+	c.SetLocal(localBase, SmallInt(int((s.base-s.stack)/word)))
+	c.SetLocal(localPC, SmallInt(int(s.pc)))
+	c.SetLocal(localResumedAt, SmallInt(s.resumedAt))
+}
+
+func (s *State) enterContext(co Value) {
+	s.t.SetCurrent(co.Ref())
+	c := s.context()
+	s.stack, s.frames = 0, 0
+	s.base, s.top, s.frame = slots(s.local(co, localBase)), slots(c.Top()), slots(c.CallTop())-frameSize
+	s.pc, s.resumedAt = addr(s.local(co, localPC)), s.local(co, localResumedAt)
+	s.reload()
+	s.loadHook()
+}
+
+// pass moves the top n values to a coroutine that is not running, after first if that is not nil.
+// It reports false if they would not fit. May collect.
+func (s *State) pass(to *Value, first Value, n int) bool {
+	c := s.t.Context(to.Ref())
+	need := c.Top() + 1 + n
+	if need > MaxStack {
+		return false
+	}
+	if need > c.Limit() {
+		s.collecting(func() error {
+			_, err := s.t.Expose(to.Ref(), need)
+			return err
+		}, to)
+		c = s.t.Context(to.Ref())
+	}
+	stack := s.t.Values(c)[:c.Top()]
+	if first != Nil {
+		stack = append(stack, first)
+	}
+	s.top -= slots(n)
+	c.SetTop(len(append(stack, s.values(s.top, n)...)))
+	s.fuel -= int64(n)
+	return true
+}
+
+// switchTo makes co run, with the current coroutine as its resumer.
+func (s *State) switchTo(co Value) {
+	resumer := s.Current()
+	s.leaveContext()
+	s.setLocal(resumer, localStatus, int(Normal))
+	s.setLocal(resumer, localNested, s.nested)
+	s.enterContext(co)
+	s.setLocal(co, localStatus, int(Running))
+	s.context().SetLocal(localResumer, resumer)
+	s.nested += 1 + s.local(co, localNested)
+	s.resumedAt = s.goDepth
+	s.level++
+}
+
+// switchBack leaves the current coroutine with a status, and makes its resumer run.
+func (s *State) switchBack(status Status) {
+	co, resumer := s.Current(), s.context().Local(localResumer)
+	s.leaveContext()
+	s.context().SetLocal(localResumer, Nil)
+	s.setLocal(co, localStatus, int(status))
+	s.setLocal(co, localNested, s.nested-s.local(resumer, localNested)-1)
+	s.enterContext(resumer)
+	s.setLocal(resumer, localStatus, int(Running))
+	s.nested = s.local(resumer, localNested)
+	s.level--
+}
+
+// Resume runs a coroutine with the top nargs values. The native function returns what Resume does;
+// its own Resume then runs with true and the values, or false and an error, in place of those.
+// May collect.
+func (s *State) Resume(co Value, nargs int) Results {
+	var problem string
+	switch status := s.StatusOf(co); {
+	case status == Dead:
+		problem = "cannot resume dead coroutine"
+	case status != Suspended:
+		problem = "cannot resume non-suspended coroutine"
+	case s.isTooNested():
+		problem = "C stack overflow"
+	case !s.pass(&co, Nil, nargs):
+		problem = "too many arguments to resume"
+	}
+	if problem != "" {
+		s.top -= slots(nargs)
+		s.Push(False)
+		s.Push(s.String(problem))
+		s.resumeNative()
+		return Pending
+	}
+	if s.switchTo(co); s.frame == s.frames {
+		s.enter(int(s.Top())-1, 0, thenEnd)
+	} else {
+		s.resumeNative()
+	}
+	return Pending
+}
+
+// Yield suspends the coroutine with the top n values. The native function returns what Yield does;
+// its Resume then runs with the next resume's arguments in place of those. May collect.
+func (s *State) Yield(n int) Results {
+	if s.Current() == s.Main() {
+		s.runtimeError("attempt to yield from outside a coroutine")
+	}
+	if !s.CanYield(s.Current()) {
+		s.runtimeError("attempt to yield across a C-call boundary")
+	}
+	s.returnToResumer(n, Suspended)
+	return Pending
+}
+
+func (s *State) endCoroutine() { s.returnToResumer(int(s.Top()), Dead) }
+
+func (s *State) returnToResumer(n int, status Status) {
+	resumer := s.context().Local(localResumer)
+	fits := s.pass(&resumer, True, n)
+	if !fits {
+		s.top -= slots(n)
+	}
+	if s.switchBack(status); !fits {
+		s.Push(False)
+		s.Push(s.String("too many results to resume"))
+	}
+	s.resumeNative()
+}
+
+func (s *State) failCoroutine(v Value) {
+	s.context().SetLocal(localError, v)
+	s.switchBack(failed)
+	s.Push(False)
+	s.Push(v)
+	s.resumeNative()
+}
+
+// CloseCoroutine closes the pending variables of a coroutine that is suspended or dead, and leaves
+// it dead. It gives the error that had ended it, or the last from a variable. May collect.
+func (s *State) CloseCoroutine(co Value) (v Value, hasError bool) {
+	s.checkNesting()
+	hasError = Status(s.local(co, localStatus)) == failed
+	s.setLocal(co, localNested, 0)
+	s.switchTo(co)
+	v, hasError = s.closeEverything(s.context().Local(localError), hasError)
+	s.context().SetLocal(localError, Nil)
+	s.switchBack(Dead)
+	return v, hasError
+}
+
+// closeEverything drops all of the current coroutine's frames, and closes its variables.
+func (s *State) closeEverything(v Value, hasError bool) (Value, bool) {
+	s.context().SetFloor(0)
+	s.frame, s.base = s.frames, s.stack+word
+	s.top = max(s.top, s.slot(2))
+	s.Set(1, v)
+	for s.hasPending(s.base) {
+		// The Try starts at the variable, so that it closes no other.
+		at := s.lastPending()
+		value, handler := s.takePending()
+		s.top = max(min(s.top, at), s.slot(2))
+		if s.Try(nil, func() { s.CallWith(handler, value, s.Get(1)) }) != nil {
+			s.Set(1, s.Pop())
+			hasError = true
+		}
+	}
+	v, s.top = s.Get(1), s.base
+	return v, hasError
+}

@@ -1,0 +1,160 @@
+package vm
+
+import (
+	"bytes"
+	"math/bits"
+	"math/rand/v2"
+
+	"github.com/tenure/tenure/raw"
+)
+
+// A hash part is a list of entries in the order of their arrival, and an index into it with linear
+// probing, at most half full. An entry stays, with a nil value or with neither key nor value, until
+// adding a key rebuilds the part. Nil reads as an empty part.
+
+const entrySize = 2 * word
+
+// hashSeeds differ for each process, so that no script can choose keys that collide.
+var hashSeeds = [2]uint64{rand.Uint64(), rand.Uint64() | 1}
+
+func mix(n uint64) Value {
+	hi, lo := bits.Mul64(n^hashSeeds[0], hashSeeds[1])
+	hi, lo = bits.Mul64(hi^lo, hashSeeds[1])
+	return Value(hi ^ lo)
+}
+
+// hashOf hashes a key, and gives an object its identity if it has none. Floats must not be whole.
+func (s *State) hashOf(key Value) Value {
+	switch s.tagOf(key) {
+	case tagShortString:
+		return *s.at(key + stringHash)
+	case tagLongString:
+		if *s.at(key + stringHash) == 0 {
+			s.fuel -= int64(s.length(key)) / 4
+			*s.at(key + stringHash) = Value(raw.HashOf(s.Bytes(key)))
+		}
+		return *s.at(key + stringHash)
+	case tagBox:
+		return mix(uint64(*s.at(key + boxValue)))
+	case tagNone:
+		return mix(uint64(key))
+	case tagCell:
+		return 0
+	case tagTable, tagFrozenTable:
+		if id := *s.at(key + tableIdentity); id != 0 {
+			return mix(uint64(id))
+		}
+	}
+	return mix(uint64(s.t.KeyIdentity(key.Ref())))
+}
+
+// entryAt gives the address of the entry that the index has at position i, or 0.
+func (s *State) entryAt(hash, i Value) addr {
+	n := *s.u32(*s.at(hash + hashIndex) + indexData + i&*s.at(hash + hashMask)*4)
+	if n == 0 {
+		return 0
+	}
+	return hash + hashData + addr(n-1)*entrySize
+}
+
+// findPlain gives the address of the value for a key that is equal only to itself, or 0.
+func (s *State) findPlain(hash, key, i Value) addr {
+	for ; ; i++ {
+		entry := s.entryAt(hash, i)
+		if entry == 0 {
+			return 0
+		}
+		if *s.at(entry) == key {
+			return entry + word
+		}
+	}
+}
+
+// findWhere is findPlain for keys that are compared by content.
+func (s *State) findWhere(hash, i Value, matches func(key Value) bool) addr {
+	for ; ; i++ {
+		entry := s.entryAt(hash, i)
+		if entry == 0 {
+			return 0
+		}
+		if matches(*s.at(entry)) {
+			return entry + word
+		}
+	}
+}
+
+func (s *State) findWide(hash Value, n int64) addr {
+	return s.findWhere(hash, mix(uint64(n)), func(k Value) bool { return s.tagOf(k) == tagBox && int64(*s.at(k + boxValue)) == n })
+}
+
+func (s *State) findLong(hash, key Value) addr {
+	h := s.hashOf(key)
+	return s.findWhere(hash, h, func(k Value) bool {
+		return k == key || s.tagOf(k) == tagLongString && *s.at(k + stringHash) == h && s.sameBytes(k, key)
+	})
+}
+
+func (s *State) sameBytes(a, b Value) bool {
+	if s.length(a) != s.length(b) {
+		return false
+	}
+	s.fuel -= int64(s.length(a)) / 4
+	return bytes.Equal(s.Bytes(a), s.Bytes(b))
+}
+
+// entries lends the keys and values that have been appended.
+func (s *State) entries(hash Value) []Value {
+	return s.values(hash+hashData, 2*int(*s.at(hash + hashUsed)))
+}
+
+func (s *State) isFull(hash Value) bool { return 2*int(*s.at(hash + hashUsed)) == s.length(hash) }
+
+func (s *State) liveEntries(hash Value) (n int) {
+	entries := s.entries(hash)
+	for i := 1; i < len(entries); i += 2 {
+		if entries[i] != Nil {
+			n++
+		}
+	}
+	return n
+}
+
+// newHash makes a part with room for n entries and some more, so that churn does not rebuild it at
+// every turn. May collect.
+func (s *State) newHash(n int, keep ...*Value) Value {
+	capacity := 1 << bits.Len(uint(max(n+n/4, 4)-1))
+	for _, v := range keep {
+		s.t.PushRoot(*v)
+	}
+	index := s.allocate(newIndex.WithLength(2 * capacity * 4))
+	hash := s.allocate(newHash.WithLength(2*capacity), &index)
+	for i := len(keep) - 1; i >= 0; i-- {
+		*keep[i] = s.t.PopRoot()
+	}
+	*s.at(hash + hashMask), *s.at(hash + hashIndex) = Value(2*capacity-1), index
+	return hash
+}
+
+// appendEntry adds a key that the part does not have, and for which it has room.
+func (s *State) appendEntry(hash, key, v Value) {
+	used := s.at(hash + hashUsed)
+	entry := hash + hashData + *used*entrySize
+	s.store(entry, key)
+	s.store(entry+word, v)
+	*used++
+	index, mask := *s.at(hash + hashIndex)+indexData, *s.at(hash + hashMask)
+	i := s.hashOf(key) & mask
+	for *s.u32(index + i*4) != 0 {
+		i = (i + 1) & mask
+	}
+	*s.u32(index + i*4) = uint32(*used)
+}
+
+func (s *State) copyEntries(to, from Value) {
+	entries := s.entries(from)
+	for i := 0; i < len(entries); i += 2 {
+		if entries[i+1] != Nil {
+			s.appendEntry(to, entries[i], entries[i+1])
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package vm
+
+import "github.com/tenure/tenure/raw"
+
+// maxChain bounds a chain of __index, __newindex or __call values.
+const maxChain = 2000
+
+// lookUp follows __index from obj. It gives the value and the table that had it; or, where the
+// chain ends in a function, that function and the object to call it with.
+func (s *State) lookUp(obj, key Value, from operand) (v, holder Value, mustCall bool) {
+	for range maxChain {
+		isTable := s.IsTable(obj)
+		if isTable {
+			if v := s.RawGet(obj, key); v != Nil {
+				return v, obj, false
+			}
+		}
+		handler := s.Metamethod(obj, EventIndex)
+		switch {
+		case handler == Nil && isTable:
+			return Nil, obj, false
+		case handler == Nil:
+			s.typeError(obj, "index", from)
+		case s.IsFunction(handler):
+			return handler, obj, true
+		}
+		obj, from = handler, operand{}
+		s.fuel -= word
+	}
+	s.runtimeError("'__index' chain too long; possible loop")
+	return
+}
+
+// assign follows __newindex from obj and stores. Where the chain ends in a function, it gives that
+// function and the object to call it with instead. May collect, unless it gives a function.
+func (s *State) assign(obj, key, v Value, origin keyOrigin, from operand) (handler, receiver Value) {
+	for range maxChain {
+		isTable, at := s.IsTable(obj), addr(0)
+		if isTable {
+			at = s.find(obj, key)
+		}
+		if handler = Nil; *s.at(at) == Nil {
+			handler = s.Metamethod(obj, EventNewIndex)
+		}
+		switch {
+		case handler == Nil && isTable:
+			s.put(obj, key, v, at, origin)
+			return Nil, Nil
+		case handler == Nil:
+			s.typeError(obj, "index", from)
+		case s.IsFunction(handler):
+			return handler, obj
+		}
+		obj, from = handler, operand{}
+		s.fuel -= word
+	}
+	s.runtimeError("'__newindex' chain too long; possible loop")
+	return
+}
+
+// Index gives obj[key], with metamethods. May collect.
+func (s *State) Index(obj, key Value) Value {
+	v, receiver, mustCall := s.lookUp(obj, key, operand{})
+	if mustCall {
+		return s.CallWith(v, receiver, key)
+	}
+	return v
+}
+
+// IndexInt is Index for an integer. May collect.
+func (s *State) IndexInt(obj Value, n int64) Value {
+	key := raw.Int(n)
+	if !raw.FitsInt(n) {
+		key = s.box(n, &obj)
+	}
+	return s.Index(obj, key)
+}
+
+// Field is Index for a name. May collect.
+func (s *State) Field(obj Value, name string) Value {
+	key := s.keyNamed(name, &obj, &obj)
+	return s.Index(obj, key)
+}
+
+// SetIndex performs obj[key] = v, with metamethods. May collect.
+func (s *State) SetIndex(obj, key, v Value) { s.setIndex(obj, key, v, computedKey) }
+
+// SetIndexInt is SetIndex for an integer. May collect.
+func (s *State) SetIndexInt(obj Value, n int64, v Value) {
+	key := raw.Int(n)
+	if !raw.FitsInt(n) {
+		key = s.box(n, &obj, &v)
+	}
+	s.SetIndex(obj, key, v)
+}
+
+// SetField is SetIndex for a name. May collect.
+func (s *State) SetField(obj Value, name string, v Value) {
+	key := s.keyNamed(name, &obj, &v)
+	s.setIndex(obj, key, v, namedKey)
+}
+
+func (s *State) setIndex(obj, key, v Value, origin keyOrigin) {
+	if handler, receiver := s.assign(obj, key, v, origin, operand{}); handler != Nil {
+		s.CallWith(handler, receiver, key, v)
+	}
+}
+
+// measure gives #v, or else the function to call with v. May collect, unless it gives a function.
+func (s *State) measure(v Value, from operand) (length, handler Value) {
+	if s.IsString(v) {
+		return SmallInt(s.length(v)), Nil
+	}
+	if handler = s.Metamethod(v, EventLen); handler != Nil {
+		return Nil, handler
+	}
+	if !s.IsTable(v) {
+		s.typeError(v, "get length of", from)
+	}
+	return s.Int(s.RawLen(v)), Nil
+}
+
+// Len gives #v, with metamethods, which must be an integer. May collect.
+func (s *State) Len(v Value) int64 {
+	length, handler := s.measure(v, operand{})
+	if handler != Nil {
+		length = s.CallWith(handler, v, v)
+	}
+	n, ok := s.ToInt(length)
+	if !ok {
+		s.Errorf("object length is not an integer")
+	}
+	return n
+}

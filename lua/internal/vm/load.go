@@ -1,0 +1,181 @@
+package vm
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/lua/internal/bytecode"
+	"github.com/tenure/tenure/lua/internal/compiler"
+	"github.com/tenure/tenure/stats"
+)
+
+// meter charges the compiler's and the linker's Go memory to the state.
+type meter struct {
+	s       *State
+	charged stats.Bytes
+}
+
+func (m *meter) Charge(n int) error {
+	m.s.Charge(stats.Bytes(n))
+	m.charged += stats.Bytes(n)
+	return nil
+}
+
+func (m *meter) Burn(steps int) error {
+	m.s.Burn(steps)
+	return nil
+}
+
+// release is deferred. It raises nothing, since an error may be unwinding.
+func (m *meter) release() {
+	s := m.s
+	if m.charged == 0 || s.heapClosed {
+		return
+	}
+	if s.GoGarbage != nil {
+		s.GoGarbage(m.charged)
+	}
+	_ = s.tryCollecting(func() error { return s.t.Uncharge(m.charged) }) // only a closed heap fails, and that is noted
+}
+
+// Load compiles the string in the slot source, and pushes its main function, whose first upvalue is
+// the table of globals. mode has 't' to allow text and 'b' to allow a binary chunk. A chunk that is
+// not allowed or not valid is an error: a *syntax.Error for bad text. Running out of memory is
+// raised. May collect.
+func (s *State) Load(source, name Slot, mode string) error {
+	text, chunkName := s.Get(source), s.Get(name)
+	kind, isBinary := "text", bytecode.IsBinary(s.Bytes(text))
+	if isBinary {
+		kind = "binary"
+	}
+	if !strings.Contains(mode, kind[:1]) {
+		return fmt.Errorf("attempt to load a %s chunk (mode is '%s')", kind, excerpt(mode))
+	}
+	m := meter{s: s}
+	defer m.release()
+	// The compiler needs only enough of the name for its messages.
+	shortName := s.Excerpt(chunkName)
+	if full := s.Text(chunkName); len(full) > maxExcerpt && full[0] == '@' {
+		shortName = "@" + full[len(full)-maxExcerpt:]
+	}
+	chunk, err := s.compile(text, shortName, isBinary, &m)
+	if err != nil {
+		return err
+	}
+	if chunkName = s.Get(name); isBinary {
+		chunkName = s.String(chunk.Source)
+	}
+	s.pushMain(chunk.Main, chunkName, &m)
+	return nil
+}
+
+func (s *State) compile(text Value, name string, isBinary bool, m *meter) (*bytecode.Chunk, error) {
+	s.Pin(text)
+	defer s.Unpin(text)
+	if isBinary {
+		return bytecode.Load(s.Bytes(text), name, m)
+	}
+	return compiler.Compile(s.Bytes(text), name, m)
+}
+
+// LoadChunk pushes the main function of a chunk that the host has compiled. May collect.
+func (s *State) LoadChunk(chunk *bytecode.Chunk) {
+	m := meter{s: s}
+	defer m.release()
+	s.pushMain(chunk.Main, s.String(chunk.Source), &m)
+}
+
+func (s *State) pushMain(f *bytecode.Function, source Value, m *meter) {
+	l := linker{s: s, budget: bytecode.NewBudget(m), source: s.t.PushRoot(source)}
+	code := l.link(f)
+	s.t.TruncateRoots(l.source)
+	closure := s.allocate(newClosure.WithLength(len(f.Upvalues)), &code)
+	*s.at(closure + closureCode) = code
+	for i := range f.Upvalues {
+		cell := s.allocate(newCell, &closure)
+		if i == 0 {
+			*s.at(cell + cellValue) = s.Globals()
+		}
+		s.store(closure+closureCells+slots(i), cell)
+	}
+	s.Push(closure)
+}
+
+// Dump appends the binary chunk of the Lua function in a slot. May collect.
+func (s *State) Dump(function Slot, strip bool, b *Buffer) {
+	code := *s.at(s.Get(function) + closureCode)
+	m := meter{s: s}
+	defer m.release()
+	_ = m.Charge(2 * s.length(*s.at(code + codeSource))) // it raises its errors
+	b.Add(bytecode.AppendHeader(nil, s.Text(*s.at(code + codeSource)), strip))
+	s.dumpCode(code, strip, b, &m)
+}
+
+func (s *State) dumpCode(code Value, strip bool, b *Buffer, m *meter) {
+	n := s.length(*s.at(code + codeRecord))
+	if strip {
+		_ = m.Charge(4 * n)
+		b.Add(s.decode(code).AppendRecord(nil, true))
+	} else {
+		room := b.Room(n)
+		b.Advance(copy(room, s.t.Bytes(s.at(code+codeRecord).Ref())))
+	}
+	for i := range s.length(*s.at(code + codeChildren)) {
+		s.dumpCode(*s.at(*s.at(code + codeChildren) + listData + slots(i)), strip, b, m)
+	}
+}
+
+// decodedFunction is the last function whose bytecode was needed for a name.
+type decodedFunction struct {
+	function *bytecode.Function
+	code     Value
+	epoch    uint64 // another block may take the address after a collection
+	charge   stats.Bytes
+}
+
+// A decoded function takes about decodedRatio times its record. Small ones go uncharged, so that
+// reporting an error needs no room in the heap.
+const (
+	decodedRatio   = 12
+	freeDecodeSize = 8 * tenure.KiB
+)
+
+// decode gives the bytecode of a reachable code block, without its children. May collect.
+func (s *State) decode(code Value) *bytecode.Function {
+	d := &s.decoded
+	if d.code == code && d.epoch == s.epoch {
+		return d.function
+	}
+	s.dropDecoded()
+	size := stats.Bytes(s.length(*s.at(code + codeRecord)))
+	if size > freeDecodeSize {
+		s.Charge(decodedRatio * size)
+		d.charge = decodedRatio * size
+	}
+	s.fuel -= int64(size) * word
+	f, err := bytecode.DecodeRecord(s.t.Bytes(s.at(code+codeRecord).Ref()), nil)
+	if err != nil {
+		s.Abort(errors.Join(tenure.ErrCorrupt, err))
+	}
+	d.function, d.code, d.epoch = f, code, s.epoch
+	return f
+}
+
+// May collect.
+func (s *State) dropDecoded() {
+	m := meter{s: s, charged: s.decoded.charge}
+	s.decoded = decodedFunction{}
+	m.release()
+}
+
+// bytecodePC gives the index of the instruction that holds the word at pc.
+func (s *State) bytecodePC(code Value, pc addr) (n bytecode.PC) {
+	for a := code + codeStream; ; n++ {
+		if a += s.instruction(a).size(); a > pc {
+			s.fuel -= int64(n)
+			return n
+		}
+	}
+}

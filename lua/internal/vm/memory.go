@@ -1,0 +1,164 @@
+package vm
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/raw"
+	"github.com/tenure/tenure/stats"
+)
+
+// Value is a Lua value.
+type Value = raw.Value
+
+// The fixed values.
+const (
+	Nil   = raw.Nil
+	False = raw.False
+	True  = raw.True
+)
+
+type ref = raw.Ref
+
+// addr is the offset of any byte in the heap. An object's Value is its address.
+type addr = Value
+
+// The write barrier.
+const (
+	cardShift = 8
+	deckShift = 18
+	dirtyCard = 3
+)
+
+// memory reads and writes the heap. With the cores, it has all of the package's pointer arithmetic.
+type memory struct{ origin unsafe.Pointer }
+
+func (m memory) at(a addr) *Value                { return (*Value)(unsafe.Add(m.origin, a)) }
+func (m memory) u8(a addr) *uint8                { return (*uint8)(unsafe.Add(m.origin, a)) }
+func (m memory) u32(a addr) *uint32              { return (*uint32)(unsafe.Add(m.origin, a)) }
+func (m memory) instruction(a addr) *instruction { return (*instruction)(unsafe.Add(m.origin, a)) }
+func (m memory) site(a addr) *site               { return (*site)(unsafe.Add(m.origin, a)) }
+func (m memory) record(a addr) *frame            { return (*frame)(unsafe.Add(m.origin, a)) }
+func (m memory) values(a addr, n int) []Value    { return unsafe.Slice(m.at(a), n) }
+func (m memory) bytes(a addr, n int) []byte      { return unsafe.Slice(m.u8(a), n) }
+
+// length gives the length of an object's tail, and 0 for nil.
+func (m memory) length(obj Value) int { return int(*(*uint32)(unsafe.Add(m.origin, obj+headerLength))) }
+
+func (m memory) tagOf(v Value) tag {
+	if v >= raw.FirstImmediate {
+		return tagNone
+	}
+	return *(*uint8)(unsafe.Add(m.origin, v+headerTag))
+}
+
+func slots(n int) addr { return addr(n) * word }
+
+func textOf(b []byte) string  { return unsafe.String(unsafe.SliceData(b), len(b)) }
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+func (s *State) threadField(at raw.Offset) unsafe.Pointer { return unsafe.Add(unsafe.Pointer(s.t), at) }
+
+// bindMemory copies what the cores need from the thread, none of which ever changes.
+func (s *State) bindMemory() {
+	l := layout.Thread
+	s.origin = s.t.Base()
+	s.here, s.end = (*addr)(s.threadField(l.Nursery+layout.Zone.Here)), (*addr)(s.threadField(l.Nursery+layout.Zone.End))
+	s.cards.origin, s.decks.origin = *(*unsafe.Pointer)(s.threadField(l.Cards)), *(*unsafe.Pointer)(s.threadField(l.Decks))
+	s.specials = *(**[raw.SpecialCount]Value)(s.threadField(l.Specials))
+	s.youngSpan = *(*addr)(s.threadField(l.YoungSpan))
+	s.nurseryStart, s.nurserySpan = *(*addr)(s.threadField(l.NurseryStart)), *(*addr)(s.threadField(l.NurserySpan))
+}
+
+// store writes a slot of an object, with the barrier.
+func (s *State) store(a addr, v Value) {
+	*s.at(a) = v
+	if v-raw.FirstRef < s.youngSpan && a-s.nurseryStart >= s.nurserySpan {
+		*s.cards.u8(a >> cardShift) = dirtyCard
+		*s.decks.u8(a >> deckShift) = dirtyCard
+	}
+}
+
+// allocate makes an object, and updates the values that keep points to. May collect.
+func (s *State) allocate(b raw.Blueprint, keep ...*Value) Value {
+	if obj := s.t.TryNew(b); obj != 0 {
+		return obj.Value()
+	}
+	return s.allocateWith(s.t.New, b, keep...)
+}
+
+func (s *State) allocateWith(place func(raw.Blueprint) (raw.Ref, error), b raw.Blueprint, keep ...*Value) Value {
+	var obj raw.Ref
+	s.collecting(func() (err error) {
+		obj, err = place(b)
+		return err
+	}, keep...)
+	s.fuel -= int64(b.Size()) / 4
+	return obj.Value()
+}
+
+// collecting runs f, a call on the heap that may collect, and raises its error.
+func (s *State) collecting(f func() error, keep ...*Value) {
+	s.check(s.tryCollecting(f, keep...))
+}
+
+func (s *State) tryCollecting(f func() error, keep ...*Value) error {
+	if s.interrupted.Load() {
+		s.forfeitFuel() // a collection can take longer than any slice
+	}
+	for _, v := range keep {
+		s.t.PushRoot(*v)
+	}
+	s.save()
+	err := f()
+	if err != nil && errors.Is(err, tenure.ErrClosed) {
+		s.heapClosed = true
+		return err
+	}
+	s.reload()
+	for i := len(keep) - 1; i >= 0; i-- {
+		*keep[i] = s.t.PopRoot()
+	}
+	return err
+}
+
+// check raises a refusal as Lua's memory error. Any other error from the heap ends the run.
+func (s *State) check(err error) {
+	if err == nil {
+		return
+	}
+	refusal, ok := errors.AsType[*stats.Refusal](err)
+	if !ok {
+		s.Abort(err)
+	}
+	s.refusal = refusal
+	s.fuel -= int64(refusal.Live) / 4
+	s.unwind(s.specials[specialNoMemory])
+}
+
+// Charge counts Go memory against the limit, or raises the memory error. May collect.
+func (s *State) Charge(n stats.Bytes) { s.collecting(func() error { return s.t.Charge(n) }) }
+
+// Uncharge takes back a charge. May collect.
+func (s *State) Uncharge(n stats.Bytes) { s.collecting(func() error { return s.t.Uncharge(n) }) }
+
+// Pin keeps an object and its lent bytes in place until Unpin, which must be deferred.
+func (s *State) Pin(v Value) { s.t.Pin(v.Ref()) }
+
+// Unpin takes back a Pin.
+func (s *State) Unpin(v Value) {
+	if !s.heapClosed {
+		s.check(s.t.Unpin(v.Ref()))
+	}
+}
+
+// Blocking parks the state while f runs, so that f holds up no collection. f must not touch the
+// state, nor any lent bytes that are not pinned. May collect.
+func (s *State) Blocking(f func()) {
+	s.collecting(func() error {
+		s.t.Park()
+		f()
+		return s.t.Unpark()
+	})
+}

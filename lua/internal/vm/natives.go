@@ -1,0 +1,136 @@
+package vm
+
+import "github.com/tenure/tenure/stats"
+
+// Native is a function written in Go. It finds its arguments in the slots of its frame, and pushes
+// its results.
+type Native struct {
+	Call func(*State) Results
+	// Resume goes on after CallThen, Resume or Yield.
+	Resume func(*State) Results
+	// Intrinsic promises that Call does what the standard function of that name does, so that a
+	// core may do its simple cases itself.
+	Intrinsic Intrinsic
+
+	index uint32
+}
+
+// Intrinsic names a standard function that the cores know.
+type Intrinsic uint8
+
+// The intrinsics.
+const (
+	NotIntrinsic        Intrinsic = iota
+	IntrinsicNext                 // next
+	IntrinsicIpairsStep           // the function that ipairs returns
+	IntrinsicIpairs               // ipairs, whose first upvalue is that function
+	IntrinsicPairs                // pairs, whose first upvalue is next
+	IntrinsicType
+	IntrinsicAssert
+	IntrinsicSelect
+	IntrinsicSetMetatable
+	IntrinsicGetMetatable
+	IntrinsicRawEqual
+	IntrinsicAbs
+	IntrinsicFloor
+	IntrinsicSqrt
+	IntrinsicMin
+	IntrinsicMax
+	IntrinsicByte
+	IntrinsicSub
+	IntrinsicLen    // string.len
+	IntrinsicInsert // table.insert
+)
+
+// nativeCost is the fuel that a call of a native function burns.
+const nativeCost = 4 * word
+
+// builtins holds the natives that all states share. It is complete once packages are initialised.
+var builtins = []*Native{nil}
+
+// Builtin registers a native for all states, so that its function values need nothing on the Go
+// side. It may be called only while packages are being initialised.
+func Builtin(n Native) *Native {
+	n.index = uint32(len(builtins))
+	builtins = append(builtins, &n)
+	return &n
+}
+
+func (s *State) nativeOf(function Value) *Native {
+	if index := *s.u32(function + nativeIndex); index != 0 {
+		return builtins[index]
+	}
+	return s.t.Host(function.Ref()).(*Native)
+}
+
+func (s *State) intrinsicOf(v Value) Intrinsic {
+	if s.tagOf(v) != tagNative {
+		return NotIntrinsic
+	}
+	return Intrinsic(*s.u8(v + nativeKind))
+}
+
+// NewFunction makes a function value, whose upvalues are the top n values, which it pops. A native
+// that is not a Builtin becomes a host object. May collect.
+func (s *State) NewFunction(native *Native, n int) Value {
+	function := s.allocate(newNative.WithLength(n))
+	s.top -= slots(n)
+	copy(s.values(function+nativeUpvalues, n), s.values(s.top, n))
+	*s.u32(function + nativeIndex), *s.u8(function + nativeKind) = native.index, uint8(native.Intrinsic)
+	if native.index == 0 {
+		s.attach(&function, native, 0)
+	}
+	return function
+}
+
+func (s *State) attach(obj *Value, host any, charge stats.Bytes) {
+	s.collecting(func() error {
+		_, err := s.t.AttachHost(obj.Ref(), host, charge)
+		return err
+	}, obj)
+}
+
+// Upvalue reads upvalue i, from 1, of the running native function. debug.setupvalue can change it
+// to any value.
+func (s *State) Upvalue(i int) Value { return *s.at(s.nativeUpvalue(i)) }
+
+// SetUpvalue writes upvalue i of the running native function.
+func (s *State) SetUpvalue(i int, v Value) { s.store(s.nativeUpvalue(i), v) }
+
+func (s *State) nativeUpvalue(i int) addr { return *s.at(s.base - word) + nativeUpvalues + slots(i-1) }
+
+// Running gives the native of the running function.
+func (s *State) Running() *Native { return s.nativeOf(*s.at(s.base - word)) }
+
+// NewUserdata makes a userdata for a Go value, with n user values. The charge counts against the
+// limit until it dies. May collect.
+func (s *State) NewUserdata(host any, charge stats.Bytes, n int) Value {
+	u := s.allocate(newUserdata.WithLength(n))
+	s.attach(&u, host, charge)
+	return u
+}
+
+// HostOf gives the Go value of a userdata, or nil for any other value.
+func (s *State) HostOf(v Value) any {
+	if s.tagOf(v) != tagUserdata {
+		return nil
+	}
+	return s.t.Host(v.Ref())
+}
+
+// UserValue reads user value i, from 1, of a userdata, if it has one.
+func (s *State) UserValue(u Value, i int64) (Value, bool) {
+	if i < 1 || i > int64(s.length(u)) {
+		return Nil, false
+	}
+	return *s.at(u + userdataValues + addr(i-1)*word), true
+}
+
+// SetUserValue writes user value i of a userdata, if it has one.
+func (s *State) SetUserValue(u Value, i int64, v Value) bool {
+	_, ok := s.UserValue(u, i)
+	if ok {
+		s.store(u+userdataValues+addr(i-1)*word, v)
+	}
+	return ok
+}

@@ -1,0 +1,163 @@
+package vm
+
+import (
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/raw"
+)
+
+// tag is the byte of an object's header that says what it is to Lua. Nil and the booleans read as
+// objects with tagNone, so one test of the range and one of the tag identify any object.
+type tag = uint8
+
+const (
+	tagNone tag = iota // not a Lua value
+	tagCell
+	tagBox // an integer too wide for a Value
+	tagLongString
+	tagShortString // interned
+	tagClosure
+	tagNative
+	tagUserdata
+	tagThread
+	tagFrozenTable // the two highest, so that one comparison admits both to a read
+	tagTable
+)
+
+// The layouts, as constants for the cores. Each is checked against the heap's own in init.
+const (
+	word         = 8
+	headerTag    = 3
+	headerLength = 4
+
+	cellValue = 8
+	boxValue  = 8
+
+	stringHash = 8 // of a long string, 0 until it is needed
+	stringData = 16
+
+	tableIdentity = 8
+	tableShape    = 16
+	tableMeta     = 24
+	tableFields   = 32 // the table itself, a vector, or (for a dictionary) its hash part
+	tableArray    = 40 // the table itself, a vector, or nil
+	// A vector's slots start where a table's own do, so that either can hold a table's fields or its list.
+	slotsData  = 48
+	firstField = slotsData / word
+	vectorHint = 8 // the list's length when it was last asked for
+
+	hashUsed  = 8  // entries appended so far
+	hashMask  = 16 // of a position in the index
+	hashIndex = 24 // 32 bits a position: 0, or an entry's number plus one
+	hashData  = 32
+	indexData = 8
+
+	shapeLast        = 8  // the place of its newest field
+	shapeIndexAt     = 16 // the place of __index, or 0
+	shapeLacks       = 24 // a bit for each event that it has no field for
+	shapeParent      = 32
+	shapeKeys        = 40 // a list, shared along a line of descent
+	shapeTransitions = 48 // a hash part with weak values, for all children but the first
+	shapeChild       = 56 // weak
+
+	listData = 8
+
+	closureIdentity = 8
+	closureCode     = 16
+	closureCells    = 24
+
+	nativeHost     = 8
+	nativeIndex    = 16 // 32 bits; the next 8 are its intrinsic
+	nativeKind     = 20
+	nativeUpvalues = 32
+
+	userdataMeta   = tableMeta
+	userdataValues = 32
+
+	codeParams   = 8 // four bytes, and the frame's size
+	codeVararg   = 9
+	codeUpvalues = 10
+	codeFrame    = 12
+	codeLines    = 16 // where it is defined: first and last, 32 bits each
+	codeInfo     = 24 // for each word of the stream: a 32-bit line; then for each: the live registers
+	codeRecord   = 32 // its bytecode, encoded
+	codeSource   = 40
+	codeChildren = 48
+	codeStream   = 56 // weak
+)
+
+// dictionary is the shape of a table that keeps its keys in a hash part. No cache ever holds it,
+// and all its fields read as zero.
+const dictionary = raw.False
+
+var (
+	cellType   = tenure.MustType(tenure.TypeSpec{Name: "upvalue", Slots: []string{"value"}, Tag: tagCell})
+	boxType    = tenure.MustType(tenure.TypeSpec{Name: "integer", Words: []string{"value"}, ValueLike: true, Tag: tagBox})
+	stringType = tenure.MustType(tenure.TypeSpec{
+		Name: "string", Words: []string{"hash"}, Tail: tenure.BytesTail, ValueLike: true, Tag: tagShortString,
+	})
+	tableType = tenure.MustType(tenure.TypeSpec{
+		Name: "table", Slots: []string{"shape", "metatable", "fields", "array"}, Tail: tenure.SlotsTail, Keyed: true, Tag: tagTable,
+	})
+	vectorType = tenure.MustType(tenure.TypeSpec{
+		Name: "table slots", Words: []string{"hint", "unused 1", "unused 2", "unused 3", "unused 4"}, Tail: tenure.SlotsTail,
+	})
+	hashType = tenure.MustType(tenure.TypeSpec{
+		Name: "table hash", Words: []string{"used", "mask"}, Slots: []string{"index"}, Tail: tenure.PairsTail,
+	})
+	indexType = tenure.MustType(tenure.TypeSpec{Name: "table index", Tail: tenure.BytesTail})
+	shapeType = tenure.MustType(tenure.TypeSpec{
+		Name: "shape", Words: []string{"last", "index", "lacks"}, Slots: []string{"parent", "keys", "transitions"}, Tail: tenure.SlotsTail,
+	})
+	listType    = tenure.MustType(tenure.TypeSpec{Name: "list", Tail: tenure.SlotsTail})
+	bytesType   = tenure.MustType(tenure.TypeSpec{Name: "bytes", Tail: tenure.BytesTail})
+	closureType = tenure.MustType(tenure.TypeSpec{
+		Name: "function", Slots: []string{"code"}, Tail: tenure.SlotsTail, Keyed: true, Tag: tagClosure,
+	})
+	nativeType = tenure.MustType(tenure.TypeSpec{
+		Name: "native function", Words: []string{"host", "index"}, Tail: tenure.SlotsTail, Keyed: true, Tag: tagNative,
+	})
+	userdataType = tenure.MustType(tenure.TypeSpec{
+		Name: "userdata", Words: []string{"host"}, Slots: []string{"metatable"}, Tail: tenure.SlotsTail, Keyed: true, Tag: tagUserdata,
+	})
+	codeType = tenure.MustType(tenure.TypeSpec{
+		Name: "code", Words: []string{"signature", "lines"}, Slots: []string{"info", "record", "source", "children"}, Tail: tenure.SlotsTail,
+	})
+
+	newCell     = raw.BlueprintOf(cellType)
+	newBox      = raw.BlueprintOf(boxType)
+	newString   = raw.BlueprintOf(stringType)
+	newTable    = raw.BlueprintOf(tableType)
+	newVector   = raw.BlueprintOf(vectorType)
+	newHash     = raw.BlueprintOf(hashType)
+	newIndex    = raw.BlueprintOf(indexType)
+	newShape    = raw.BlueprintOf(shapeType).WithLength(1)
+	newList     = raw.BlueprintOf(listType)
+	newBytes    = raw.BlueprintOf(bytesType)
+	newClosure  = raw.BlueprintOf(closureType)
+	newNative   = raw.BlueprintOf(nativeType)
+	newUserdata = raw.BlueprintOf(userdataType)
+	newCode     = raw.BlueprintOf(codeType)
+
+	layout = raw.Layout()
+)
+
+func init() {
+	for _, pair := range [][2]raw.Offset{
+		{headerTag, layout.Header.Tag}, {headerLength, layout.Header.Length},
+		{cardShift, raw.Offset(layout.Barrier.CardShift)}, {deckShift, raw.Offset(layout.Barrier.DeckShift)},
+		{dirtyCard, raw.Offset(layout.Barrier.Dirty)},
+		{cellValue, raw.OffsetOf(cellType, "value")}, {boxValue, raw.OffsetOf(boxType, "value")},
+		{stringData, raw.TailOffset(stringType)}, {tableShape, raw.OffsetOf(tableType, "shape")},
+		{slotsData, raw.TailOffset(tableType)}, {slotsData, raw.TailOffset(vectorType)},
+		{hashData, raw.TailOffset(hashType)}, {indexData, raw.TailOffset(indexType)},
+		{shapeChild, raw.TailOffset(shapeType)}, {listData, raw.TailOffset(listType)},
+		{closureCode, raw.OffsetOf(closureType, "code")}, {closureCells, raw.TailOffset(closureType)},
+		{nativeIndex, raw.OffsetOf(nativeType, "index")}, {nativeUpvalues, raw.TailOffset(nativeType)},
+		{userdataMeta, raw.OffsetOf(userdataType, "metatable")}, {userdataValues, raw.TailOffset(userdataType)},
+		{codeInfo, raw.OffsetOf(codeType, "info")}, {codeStream, raw.TailOffset(codeType)},
+	} {
+		if pair[0] != pair[1] {
+			panic("vm: the interpreter's constants do not match the heap's layout")
+		}
+	}
+}

@@ -1,0 +1,213 @@
+package vm
+
+import (
+	"errors"
+	"sync/atomic"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/raw"
+	"github.com/tenure/tenure/stats"
+)
+
+// The special objects.
+const (
+	specialGlobals = iota
+	specialRegistry
+	specialMain      // the main coroutine
+	specialRootShape // in the code space, so that it never moves
+	specialNoMemory
+	specialError // the value being thrown
+	specialEmpty
+	specialLetters   // a list of the one-byte strings, filled as they are needed
+	specialMetas     // for each Type that has no metatables of its own
+	specialTypeNames = specialMetas + int(typeCount)
+	specialEvents    = specialTypeNames + int(typeCount)
+	specialCount     = specialEvents + int(eventCount)
+
+	specialStringMeta = specialMetas + int(TypeString)
+)
+
+var _ [raw.SpecialCount - specialCount]struct{}
+
+// State is one Lua state. It belongs to one goroutine at a time, but for Interrupt.
+type State struct {
+	memory
+
+	// The machine's registers, as addresses in the current coroutine's stacks. reload moves them
+	// after a collection.
+	pc         addr // the instruction that the top frame is at, if it is a Lua function's
+	base       addr // the top frame's first register; the function lies below
+	top        addr // in a Lua frame, it is good only in step and after an open producer
+	limit      addr // of the exposed slots
+	frame      addr // the top frame's record
+	frameLimit addr // the last place for a record
+	stack      addr // the first slot
+	frames     addr // the first record
+	fuel       int64
+
+	// What the cores need, and which never changes.
+	here, end                            *addr
+	cards, decks                         memory
+	youngSpan, nurseryStart, nurserySpan addr
+	specials                             *[raw.SpecialCount]Value
+	rootShape                            Value
+	headers                              headers
+	hashSeeds                            [2]uint64
+
+	shapeCache     *shapeCache
+	dispatch       DispatchStats
+	uncachedMisses int
+
+	t     *raw.Thread
+	epoch uint64 // of the heap, at the last reload
+
+	next      func(*State) Results // what the top frame runs next, if it is a native function's
+	returned  bool                 // a frame has returned to Go
+	goDepth   int                  // Calls and Trys under way
+	nested    int                  // pcalls and resumes under way
+	resumedAt int                  // goDepth when the current coroutine was resumed
+	level     int                  // resumes under way
+	unwinding
+	budget
+	hooks
+	collector
+	decoded decodedFunction
+
+	interrupted atomic.Bool
+	heapClosed  bool
+	refusal     *stats.Refusal
+	scratch     [64]byte
+
+	// WholeFloats writes a float that is a whole number without ".0".
+	WholeFloats bool
+	// TruncateArguments lets any number stand where a library function wants an integer.
+	TruncateArguments bool
+	// Host is for the package that embeds the machine.
+	Host any
+	// Warn receives the pieces of each warning.
+	Warn func(piece []byte, more bool)
+	// GoGarbage, if set, is told when a charge is taken back for Go memory that has become garbage.
+	GoGarbage func(stats.Bytes)
+}
+
+// headers holds the first words of the objects that the cores allocate, without their lengths.
+type headers struct{ cell, box, table, vector, closure Value }
+
+func newState(heap *tenure.Heap) (*State, error) {
+	t, err := raw.NewThread(heap, "lua")
+	if err != nil {
+		return nil, err
+	}
+	s := &State{t: t, shapeCache: &emptyShapeCache, hashSeeds: hashSeeds, headers: headers{
+		cell: Value(newCell.Header()), box: Value(newBox.Header()), table: Value(newTable.Header()),
+		vector: Value(newVector.Header()), closure: Value(newClosure.Header()),
+	}}
+	s.SetSteps(Unlimited)
+	s.bindMemory()
+	return s, t.Unpark()
+}
+
+// New makes a state, with no libraries, on a heap that has no other. It is parked: see Enter.
+func New(heap *tenure.Heap) (*State, error) {
+	s, err := newState(heap)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.createMain(); err != nil {
+		return nil, errors.Join(err, s.t.Close())
+	}
+	if failure := s.TryAsHost(nil, s.populate); failure != nil {
+		return nil, errors.Join(s.refusal, s.t.Close())
+	}
+	s.Leave()
+	return s, nil
+}
+
+func (s *State) createMain() error {
+	main, err := s.newContext()
+	if err != nil {
+		return err
+	}
+	s.specials[specialMain] = main
+	s.enterContext(main)
+	s.context().SetLocal(localStatus, raw.Int(int64(Running)))
+	return nil
+}
+
+func (s *State) populate() {
+	s.specials[specialNoMemory] = s.String("not enough memory")
+	s.specials[specialEmpty] = s.intern(nil)
+	for i, name := range eventNames {
+		s.specials[specialEvents+i] = s.String(name)
+	}
+	for i, name := range typeNames {
+		s.specials[specialTypeNames+i] = s.String(name)
+	}
+	s.rootShape = s.allocateWith(s.t.NewCode, newShape)
+	s.t.SetWeakness(s.rootShape.Ref(), tenure.WeakValues)
+	*s.at(s.rootShape + shapeLast), *s.at(s.rootShape + shapeLacks) = firstField-1, 1<<eventCount-1
+	s.specials[specialRootShape] = s.rootShape
+	s.specials[specialLetters] = s.allocate(newList.WithLength(256))
+	s.specials[specialGlobals] = s.NewTable(0, 48)
+	s.specials[specialRegistry] = s.NewTable(2, 4)
+	s.RawSetInt(s.Registry(), 1, s.specials[specialMain])
+	s.RawSetInt(s.Registry(), 2, s.Globals())
+}
+
+// Enter makes a parked state run, which every other method but Interrupt needs. May collect.
+func (s *State) Enter() error {
+	if err := s.t.Unpark(); err != nil {
+		s.heapClosed = true
+		return err
+	}
+	if s.epoch != s.t.Epoch() {
+		s.reload()
+	}
+	return nil
+}
+
+// Leave parks the state.
+func (s *State) Leave() {
+	if !s.heapClosed {
+		s.save()
+		s.t.Park()
+	}
+}
+
+// Thread gives the state's thread, for roots and handles. Calls on it that may collect are not allowed.
+func (s *State) Thread() *raw.Thread { return s.t }
+
+// Globals gives the table of global variables.
+func (s *State) Globals() Value { return s.specials[specialGlobals] }
+
+// Registry gives the registry.
+func (s *State) Registry() Value { return s.specials[specialRegistry] }
+
+func (s *State) context() *raw.Context { return s.t.Context(s.t.Current()) }
+
+// save tells the collector how much of the stacks is in use.
+func (s *State) save() {
+	c := s.context()
+	c.SetTop(int((s.top - s.stack) / word))
+	c.SetCallTop(int((s.frame + frameSize - s.frames) / word))
+}
+
+// reload follows the stacks to wherever they have moved, and forgets the caches of addresses.
+func (s *State) reload() {
+	ctx := s.t.Current().Value()
+	stack, frames := s.stacksOf(ctx)
+	s.base, s.top, s.frame = s.base-s.stack+stack, s.top-s.stack+stack, s.frame-s.frames+frames
+	s.stack, s.frames = stack, frames
+	s.limit = stack + slots(s.context().Limit())
+	s.frameLimit = frames + addr(s.length(frames-addr(layout.Context.StackData))) - frameSize
+	if epoch := s.t.Epoch(); s.epoch != epoch {
+		s.epoch = epoch
+		s.forgetShapes()
+	}
+}
+
+// stacksOf gives the addresses of a coroutine's first slot and first frame record.
+func (s *State) stacksOf(ctx Value) (stack, frames addr) {
+	l := &layout.Context
+	return *s.at(ctx + addr(l.ValueStack)) + addr(l.StackData), *s.at(ctx + addr(l.CallStack)) + addr(l.StackData)
+}

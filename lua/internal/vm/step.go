@@ -1,0 +1,351 @@
+package vm
+
+import "github.com/tenure/tenure/lua/internal/bytecode"
+
+// setLiveTop puts the top just above the registers that the current instruction needs, so that a
+// collection keeps no stale value alive and a call can use the rest.
+func (s *State) setLiveTop() {
+	if !opcodes[s.instruction(s.pc).op].isOpen {
+		s.top = s.register(*s.liveAt(s.code(), s.pc))
+	}
+}
+
+func (s *State) code() Value { return *s.at(*s.at(s.base - word) + closureCode) }
+
+func (s *State) advance() { s.pc += s.instruction(s.pc).size() }
+
+// complete ends an instruction that stores one result.
+func (s *State) complete(v Value) {
+	*s.at(s.register(s.instruction(s.pc).a)) = v
+	s.advance()
+}
+
+// jump burns fuel for the code that it goes back over, and refunds what it skips: entering a
+// function has paid for all of it.
+func (s *State) jump() {
+	d := s.instruction(s.pc).d
+	s.pc += word + addr(d)
+	s.fuel += int64(d)
+}
+
+func (s *State) jumpIf(outcome bool) {
+	if outcome == (s.instruction(s.pc).c != 0) {
+		s.jump()
+	} else {
+		s.advance()
+	}
+}
+
+// counted gives the number of values from register first, for a count that may be open.
+func (s *State) counted(first addr, count uint8) int {
+	if count == 0 {
+		return int((s.top - first) / word)
+	}
+	return int(count) - 1
+}
+
+func (s *State) upvalueCell(i uint8) Value {
+	return *s.at(*s.at(s.base - word) + closureCells + addr(i)*word)
+}
+
+func (s *State) cellIn(r uint8) Value {
+	cell := *s.at(s.register(r))
+	if s.tagOf(cell) != tagCell {
+		s.runtimeError("attempt to use a captured variable whose cell is lost")
+	}
+	return cell
+}
+
+// step performs the instruction at pc, or starts the call that will.
+func (s *State) step() {
+	in := *s.instruction(s.pc)
+	op := opcodes[in.op].meaning
+	if op == bytecode.Call {
+		nargs := s.counted(s.register(in.a)+word, in.b)
+		s.top = s.register(in.a) + slots(1+nargs)
+		s.enter(nargs, in.c, thenLua)
+		return
+	}
+	s.setLiveTop()
+	r := func(i uint8) Value { return *s.at(s.register(i)) }
+	k := func() Value { return *s.at(s.pc + word) }
+
+	switch op {
+	case bytecode.Move:
+		s.complete(r(in.b))
+	case bytecode.LoadK:
+		s.complete(k())
+	case bytecode.LoadNil:
+		clear(s.values(s.register(in.a), int(in.b)))
+		s.advance()
+	case bytecode.NewCell:
+		cell := s.allocate(newCell)
+		*s.at(cell + cellValue) = r(in.b)
+		s.complete(cell)
+	case bytecode.GetCell:
+		s.complete(*s.at(s.cellIn(in.b) + cellValue))
+	case bytecode.SetCell:
+		s.store(s.cellIn(in.a)+cellValue, r(in.b))
+		s.advance()
+	case bytecode.GetUp:
+		s.complete(*s.at(s.upvalueCell(in.b) + cellValue))
+	case bytecode.SetUp:
+		s.store(s.upvalueCell(in.a)+cellValue, r(in.b))
+		s.advance()
+
+	case bytecode.GetUpField:
+		s.stepGetField(*s.at(s.upvalueCell(in.b) + cellValue), inUpvalue(in.b))
+	case bytecode.GetField:
+		s.stepGetField(r(in.b), inRegister(in.b))
+	case bytecode.Self:
+		*s.at(s.register(in.a) + word) = r(in.b)
+		if s.top < s.register(in.a)+2*word {
+			s.top = s.register(in.a) + 2*word
+		}
+		s.stepGetField(r(in.b), inRegister(in.b))
+	case bytecode.SetUpField:
+		s.stepSetField(inUpvalue(in.a), r(in.b))
+	case bytecode.SetField:
+		s.stepSetField(inRegister(in.a), r(in.b))
+	case bytecode.GetIndex:
+		s.stepGet(r(in.b), r(in.c), inRegister(in.b))
+	case bytecode.GetInt:
+		s.stepGet(r(in.b), SmallInt(int(in.d)), inRegister(in.b))
+	case bytecode.SetIndex:
+		s.stepSet(inRegister(in.a), r(in.b), r(in.c), computedKey)
+	case bytecode.SetIndexK:
+		s.stepSet(inRegister(in.a), r(in.b), k(), computedKey)
+	case bytecode.SetInt:
+		s.stepSet(inRegister(in.a), SmallInt(int(in.d)), r(in.b), computedKey)
+
+	case bytecode.NewTable:
+		s.complete(s.NewTable(int(in.d), int(in.c)))
+	case bytecode.NewRecord:
+		s.stepNewRecord(in)
+	case bytecode.NewList:
+		n := s.counted(s.register(in.b), in.c)
+		t := s.NewTable(n, 0)
+		copy(s.list(t), s.values(s.register(in.b), n))
+		s.fuel -= int64(n)
+		s.complete(t)
+	case bytecode.SetList:
+		s.stepSetList(in)
+
+	case bytecode.Unm, bytecode.BNot:
+		s.stepArith(EventUnm+Event(op-bytecode.Unm), r(in.b), r(in.b), inRegister(in.b), inRegister(in.b))
+	case bytecode.Not:
+		s.complete(Bool(!Truthy(r(in.b))))
+	case bytecode.Len:
+		if length, handler := s.measure(r(in.b), inRegister(in.b)); handler != Nil {
+			s.callHandler(thenStore, handler, r(in.b), r(in.b))
+		} else {
+			s.complete(length)
+		}
+	case bytecode.Concat:
+		s.top = s.register(in.b) + slots(int(in.c))
+		s.stepConcat()
+
+	case bytecode.Jump:
+		s.jump()
+	case bytecode.Test:
+		s.jumpIf(Truthy(r(in.a)))
+	case bytecode.Eq:
+		s.stepCompare(EventEq, r(in.a), r(in.b))
+	case bytecode.EqK:
+		s.jumpIf(s.RawEqual(r(in.a), k()))
+	case bytecode.Lt, bytecode.Le:
+		s.stepCompare(EventLt+Event(op-bytecode.Lt), r(in.a), r(in.b))
+	case bytecode.LtK, bytecode.LeK:
+		s.stepCompare(EventLt+Event(op-bytecode.LtK), r(in.a), k())
+	case bytecode.GtK, bytecode.GeK:
+		s.stepCompare(EventLt+Event(op-bytecode.GtK), k(), r(in.a))
+
+	case bytecode.TailCall:
+		nargs := s.counted(s.register(in.a)+word, in.b)
+		s.top = s.register(in.a) + slots(1+nargs)
+		s.tailCall(nargs)
+	case bytecode.Return:
+		if !s.stepClose(s.base) {
+			n := s.counted(s.register(in.a), in.b)
+			s.returnValues(s.register(in.a), n)
+		}
+	case bytecode.Vararg:
+		s.stepVararg(in)
+	case bytecode.Closure:
+		s.stepClosure(in)
+
+	case bytecode.ForPrep:
+		s.stepForPrep(in)
+	case bytecode.ForLoop:
+		s.stepForLoop(in)
+	case bytecode.IterPrep:
+		s.stepIterPrep(in)
+	case bytecode.IterCall:
+		s.stepIterCall(in)
+	case bytecode.IterLoop:
+		if control := *s.at(s.register(in.a) + 4*word); control != Nil {
+			*s.at(s.register(in.a) + 2*word) = control
+			s.jump()
+		} else {
+			s.advance()
+		}
+	case bytecode.ToClose:
+		s.markToClose(in.a)
+		s.advance()
+	case bytecode.Close:
+		if !s.stepClose(s.register(in.a)) {
+			s.advance()
+		}
+
+	default:
+		switch {
+		case op <= bytecode.Shr:
+			s.stepArith(EventAdd+Event(op-bytecode.Add), r(in.b), r(in.c), inRegister(in.b), inRegister(in.c))
+		case in.c == 0:
+			s.stepArith(EventAdd+Event(op-bytecode.AddK), r(in.b), k(), inRegister(in.b), operand{})
+		default:
+			s.stepArith(EventAdd+Event(op-bytecode.AddK), k(), r(in.b), operand{}, inRegister(in.b))
+		}
+	}
+}
+
+// returnValues leaves the top frame with the n values from first.
+func (s *State) returnValues(first addr, n int) {
+	if end := first + slots(n); s.hookMask&HookReturn == 0 || end >= s.top {
+		s.top = end
+	} else { // the hook may look at the locals above them
+		offset := first - s.base
+		s.ensure(n)
+		s.top += slots(copy(s.values(s.top, n), s.values(s.base+offset, n)))
+	}
+	s.fuel -= int64(n)
+	s.leave(n)
+}
+
+func (s *State) stepGetField(obj Value, from operand) {
+	s.learn(s.pc, obj)
+	key := s.site(s.pc).key
+	v, holder, mustCall := s.lookUp(obj, key, from)
+	if mustCall {
+		s.callHandler(thenStore, v, holder, key)
+		return
+	}
+	if holder != obj {
+		s.learnHolder(s.pc, holder)
+	}
+	s.complete(v)
+}
+
+func (s *State) stepGet(obj, key Value, from operand) {
+	if v, holder, mustCall := s.lookUp(obj, key, from); mustCall {
+		s.callHandler(thenStore, v, holder, key)
+	} else {
+		s.complete(v)
+	}
+}
+
+func (s *State) stepSetField(target operand, v Value) {
+	pc := s.pc
+	if !s.stepSet(target, s.site(pc).key, v, namedKey) {
+		return
+	}
+	if t := s.valueOf(target); s.tagOf(t) == tagTable {
+		s.learn(pc, t)
+	}
+}
+
+// stepSet reports whether the store is complete.
+func (s *State) stepSet(target operand, key, v Value, origin keyOrigin) bool {
+	handler, receiver := s.assign(s.valueOf(target), key, v, origin, target)
+	if handler != Nil {
+		s.callHandler(thenAdvance, handler, receiver, key, v)
+		return false
+	}
+	s.advance()
+	return true
+}
+
+func (s *State) stepCompare(event Event, a, b Value) {
+	var (
+		outcome bool
+		handler Value
+	)
+	if event == EventEq {
+		outcome, handler = s.equality(a, b)
+	} else {
+		outcome, handler = s.order(event, a, b)
+	}
+	if handler != Nil {
+		s.callHandler(thenTest, handler, a, b)
+	} else {
+		s.jumpIf(outcome)
+	}
+}
+
+// stepNewRecord builds a table whose shape is cached in the next word, and whose keys follow that.
+func (s *State) stepNewRecord(in instruction) {
+	key := func(i int) Value { return *s.at(s.pc + slots(2+i)) }
+	shape := *s.at(s.pc + word)
+	if shape == Nil {
+		shape = s.rootShape
+		for i := 0; i < int(in.c) && shape != Nil; i++ {
+			shape = s.extendShape(shape, key(i))
+		}
+		s.store(s.pc+word, shape)
+	}
+	if shape == Nil {
+		t := s.t.PushRoot(s.NewTable(0, 0))
+		for i := range int(in.c) {
+			s.RawSet(s.t.Root(t), key(i), *s.at(s.register(in.b) + slots(i)))
+		}
+		s.complete(s.t.PopRoot())
+		return
+	}
+	t := s.allocate(newTable.WithLength(int(in.d)), &shape)
+	*s.at(t + tableShape), *s.at(t + tableFields) = shape, t
+	copy(s.values(t+slotsData, int(in.c)), s.values(s.register(in.b), int(in.c)))
+	s.complete(t)
+}
+
+func (s *State) stepSetList(in instruction) {
+	t, n, none := *s.at(s.register(in.a)), s.counted(s.register(in.a)+word, in.b), Nil
+	if s.tagOf(t) != tagTable {
+		s.typeError(t, "fill", operand{})
+	}
+	// Only damaged bytecode starts beyond the end of the list.
+	if size := int(in.d) + n; size > len(s.list(t)) && int(in.d) <= len(s.list(t)) {
+		s.growList(&t, size, &none)
+	}
+	for i := range n {
+		s.RawSetInt(*s.at(s.register(in.a)), int64(in.d)+int64(i)+1, *s.at(s.register(in.a) + slots(1+i)))
+	}
+	s.fuel -= int64(n)
+	s.advance()
+}
+
+func (s *State) stepVararg(in instruction) {
+	want := int(in.c) - 1
+	if want == All {
+		want = len(s.varargs(s.base))
+		s.ensure(max(int(in.a)+want-int(s.Top()), 0))
+		s.top = s.register(in.a) + slots(want)
+	}
+	to := s.values(s.register(in.a), want)
+	clear(to[copy(to, s.varargs(s.base)):])
+	s.fuel -= int64(want)
+	s.advance()
+}
+
+// stepClosure builds a closure of the code in the next word. A word for each of its cells follows.
+func (s *State) stepClosure(in instruction) {
+	closure := s.allocate(newClosure.WithLength(int(in.c)))
+	*s.at(closure + closureCode) = *s.at(s.pc + word)
+	for i, capture := range s.values(s.pc+2*word, int(in.c)) {
+		if cell := s.at(closure + closureCells + slots(i)); capture&capturedRegister != 0 {
+			*cell = s.cellIn(uint8(capture))
+		} else {
+			*cell = s.upvalueCell(uint8(capture))
+		}
+	}
+	s.complete(closure)
+}

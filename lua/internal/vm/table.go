@@ -1,0 +1,256 @@
+package vm
+
+import (
+	"github.com/tenure/tenure/lua/internal/number"
+	"github.com/tenure/tenure/raw"
+)
+
+// A table has a list for the keys from 1 up, and keeps its other keys in one of two ways. With a
+// shape they are short strings, and their values lie in order in its fields. A dictionary has a hash
+// part there instead. The slots at the end of the table itself serve as its list or as its fields,
+// whichever needs them first.
+
+const (
+	defaultSlots = 4  // in a table whose use is unknown
+	maxOwnList   = 64 // a longer list is a vector, which remembers its length
+)
+
+// NewTable makes a table with room for a list and for named fields. May collect.
+func (s *State) NewTable(list, fields int) Value {
+	own, ownsList := defaultSlots, fields == 0 && list > 0 && list <= maxOwnList
+	if ownsList {
+		own = list
+	} else if fields > 0 {
+		own = min(fields, maxFields)
+	} else if list > 0 {
+		own = 0
+	}
+	t := s.allocate(newTable.WithLength(own))
+	*s.at(t + tableShape) = s.rootShape
+	if fields > 0 {
+		*s.at(t + tableFields) = t
+	}
+	if ownsList {
+		*s.at(t + tableArray) = t
+	} else if list > 0 {
+		vector := s.allocate(newVector.WithLength(list), &t)
+		s.store(t+tableArray, vector)
+	}
+	return t
+}
+
+// list lends a table's list, with the nils in it.
+func (s *State) list(t Value) []Value {
+	array := *s.at(t + tableArray)
+	return s.values(array+slotsData, s.length(array))
+}
+
+// hashPart gives a dictionary's hash part, and nil for a table with a shape.
+func (s *State) hashPart(t Value) Value {
+	if *s.at(t + tableShape) != dictionary {
+		return Nil
+	}
+	return *s.at(t + tableFields)
+}
+
+// findInt, findField and find give the address of a key's value, or 0, which reads as nil.
+func (s *State) findInt(t Value, n int64) addr {
+	if array := *s.at(t + tableArray); uint64(n-1) < uint64(s.length(array)) {
+		return array + slotsData + addr(n-1)*word
+	}
+	switch hash := s.hashPart(t); {
+	case hash == Nil:
+		return 0
+	case raw.FitsInt(n):
+		return s.findPlain(hash, raw.Int(n), mix(uint64(raw.Int(n))))
+	default:
+		return s.findWide(hash, n)
+	}
+}
+
+func (s *State) findField(t, key Value) addr {
+	shape, fields := *s.at(t + tableShape), *s.at(t + tableFields)
+	if shape == dictionary {
+		return s.findPlain(fields, key, *s.at(key + stringHash))
+	}
+	if at := s.placeOf(shape, key); at != 0 {
+		return fields + addr(at)*word
+	}
+	return 0
+}
+
+func (s *State) find(t, key Value) addr {
+	s.t.Check(t)
+	s.t.Check(key)
+	tag := s.tagOf(key)
+	switch {
+	case tag == tagShortString:
+		return s.findField(t, key)
+	case key.IsInt():
+		return s.findInt(t, key.Int())
+	case tag == tagBox:
+		return s.findInt(t, int64(*s.at(key + boxValue)))
+	case key.IsFloat():
+		if n, whole := number.ToInteger(key.Float()); whole {
+			return s.findInt(t, n)
+		}
+	}
+	switch hash := s.hashPart(t); {
+	case hash == Nil || key == Nil:
+		return 0
+	case tag == tagLongString:
+		return s.findLong(hash, key)
+	default:
+		return s.findPlain(hash, key, s.hashOf(key))
+	}
+}
+
+// RawGet reads a table without metamethods.
+func (s *State) RawGet(t, key Value) Value { return *s.at(s.find(t, key)) }
+
+// RawGetInt is RawGet for an integer.
+func (s *State) RawGetInt(t Value, n int64) Value { return *s.at(s.findInt(t, n)) }
+
+// RawGetField is RawGet for a name of at most 40 bytes. It never collects.
+func (s *State) RawGetField(t Value, name string) Value { return s.RawGet(t, s.findString(name)) }
+
+// keyOrigin says whether a key may start a new shape. Only names may: computed keys follow the
+// shapes that exist, and otherwise show that the table is a dictionary.
+type keyOrigin bool
+
+const (
+	computedKey keyOrigin = false
+	namedKey    keyOrigin = true
+)
+
+// RawSet writes a table without metamethods. May collect.
+func (s *State) RawSet(t, key, v Value) { s.put(t, key, v, s.find(t, key), computedKey) }
+
+// RawSetInt is RawSet for an integer. May collect.
+func (s *State) RawSetInt(t Value, n int64, v Value) {
+	key := raw.Int(n)
+	if !raw.FitsInt(n) {
+		key = s.box(n, &t, &v)
+	}
+	s.put(t, key, v, s.findInt(t, n), computedKey)
+}
+
+// RawSetField is RawSet for a name. May collect.
+func (s *State) RawSetField(t Value, name string, v Value) {
+	key := s.keyNamed(name, &t, &v)
+	s.put(t, key, v, s.find(t, key), namedKey)
+}
+
+func (s *State) keyNamed(name string, a, b *Value) Value {
+	s.t.PushRoot(*a)
+	s.t.PushRoot(*b)
+	key := s.String(name)
+	*b, *a = s.t.PopRoot(), s.t.PopRoot()
+	return key
+}
+
+// put stores at the address that find gave, or adds the key if that was 0. May collect.
+func (s *State) put(t, key, v Value, at addr, origin keyOrigin) {
+	s.t.Check(v)
+	s.checkNotFrozen(t)
+	if key == s.specials[specialEvents+int(EventMode)] {
+		s.modesChanged = true
+	}
+	if at != 0 {
+		s.store(at, v)
+		return
+	}
+	if key.IsFloat() {
+		if f := key.Float(); f != f {
+			s.runtimeError("table index is NaN")
+		} else if n, whole := number.ToInteger(f); whole {
+			s.RawSetInt(t, n, v)
+			return
+		}
+	}
+	switch {
+	case key == Nil:
+		s.runtimeError("table index is nil")
+	case s.tagOf(key) == tagShortString && s.addField(&t, &key, &v, origin):
+	case v == Nil:
+	case key.IsInt() && s.addToList(&t, key.Int(), &v):
+	default:
+		s.addEntry(t, key, v)
+	}
+}
+
+func (s *State) checkNotFrozen(t Value) {
+	if s.tagOf(t) == tagFrozenTable {
+		s.runtimeError("attempt to modify a frozen table")
+	}
+}
+
+// Freeze makes every later change to a table, or to which metatable it has, an error.
+func (s *State) Freeze(t Value) { *s.u8(t + headerTag) = tagFrozenTable }
+
+// IsFrozen reports whether v is a frozen table.
+func (s *State) IsFrozen(v Value) bool { return s.tagOf(v) == tagFrozenTable }
+
+// addField gives a table the next shape, or reports that it has none to go to. A name takes its slot
+// even for nil, so that objects which start with different fields unset share a shape. May collect.
+func (s *State) addField(t, key, v *Value, origin keyOrigin) bool {
+	shape := *s.at(*t + tableShape)
+	if shape == dictionary || *v == Nil && origin == computedKey {
+		return false
+	}
+	next := s.transition(shape, *key)
+	if next == Nil && origin == namedKey {
+		next = s.extendShape(shape, *key, t, key, v)
+	}
+	if next == Nil {
+		return false
+	}
+	n := s.fieldCount(next) - 1
+	if fields := *s.at(*t + tableFields); n == s.length(fields) {
+		grown := *t
+		if fields != Nil || *s.at(*t + tableArray) == *t || s.length(*t) == 0 {
+			grown = s.allocate(newVector.WithLength(max(defaultSlots, 2*n)), t, v, &next)
+			copy(s.values(grown+slotsData, n), s.values(*s.at(*t + tableFields)+slotsData, n))
+		}
+		s.replacePart(*t, tableFields, grown)
+	}
+	s.store(*t+tableShape, next)
+	s.store(*s.at(*t + tableFields)+slotsData+slots(n), *v)
+	return true
+}
+
+// replacePart changes a table's list or its fields. If the old part was the table's own slots, it
+// clears them.
+func (s *State) replacePart(t Value, which addr, part Value) {
+	if *s.at(t + which) == t {
+		clear(s.values(t+slotsData, s.length(t)))
+	}
+	s.store(t+which, part)
+}
+
+// addEntry adds a key to the hash part. May collect.
+func (s *State) addEntry(t, key, v Value) {
+	if *s.at(t + tableShape) != dictionary {
+		s.makeDictionary(&t, &key, &v)
+	}
+	if s.isFull(s.hashPart(t)) {
+		s.rebuild(&t, &key, &v, false)
+		if at := s.find(t, key); at != 0 {
+			s.store(at, v)
+			return
+		}
+	}
+	s.appendEntry(s.hashPart(t), key, v)
+}
+
+// makeDictionary moves a table's fields to a hash part, nils too, so that a traversal can go on.
+// May collect.
+func (s *State) makeDictionary(t, a, b *Value) {
+	hash := s.newHash(s.fieldCount(*s.at(*t + tableShape))+1, t, a, b)
+	fields := *s.at(*t + tableFields) + slotsData
+	for i, key := range s.keysOf(*s.at(*t + tableShape)) {
+		s.appendEntry(hash, key, *s.at(fields + slots(i)))
+	}
+	s.replacePart(*t, tableFields, hash)
+	*s.at(*t + tableShape) = dictionary
+}

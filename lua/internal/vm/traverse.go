@@ -1,0 +1,61 @@
+package vm
+
+// Cursor is a position in a traversal: first the list, and then the other keys in the order of
+// their arrival. Zero is the start. It stays good while no key is added.
+type Cursor int
+
+// Traverse gives the first entry of a table at or after the cursor, and the cursor after it.
+// The key is nil at the end.
+func (s *State) Traverse(t Value, from Cursor) (key, v Value, next Cursor) {
+	key, v, next = s.entryFrom(t, int(from))
+	s.fuel -= int64(next - from)
+	return key, v, next
+}
+
+func (s *State) entryFrom(t Value, i int) (key, v Value, next Cursor) {
+	list := s.list(t)
+	for ; i < len(list); i++ {
+		if list[i] != Nil {
+			return SmallInt(i + 1), list[i], Cursor(i + 1)
+		}
+	}
+	shape, fields := *s.at(t + tableShape), *s.at(t + tableFields)
+	if shape == dictionary {
+		for entries := s.entries(fields); 2*(i-len(list)) < len(entries); i++ {
+			if entry := entries[2*(i-len(list)):]; entry[1] != Nil && entry[0] != Nil {
+				return entry[0], entry[1], Cursor(i + 1)
+			}
+		}
+		return Nil, Nil, Cursor(i)
+	}
+	for keys := s.keysOf(shape); i-len(list) < len(keys); i++ {
+		if v := *s.at(fields + slotsData + slots(i-len(list))); v != Nil {
+			return keys[i-len(list)], v, Cursor(i + 1)
+		}
+	}
+	return Nil, Nil, Cursor(i)
+}
+
+// Next gives the entry after key, as Lua's next does.
+func (s *State) Next(t, key Value) (Value, Value) {
+	var cursor Cursor
+	if key != Nil {
+		cursor = s.cursorAfter(t, key)
+	}
+	key, v, _ := s.Traverse(t, cursor)
+	return key, v
+}
+
+func (s *State) cursorAfter(t, key Value) Cursor {
+	at, n := s.find(t, key), len(s.list(t))
+	list, fields := *s.at(t + tableArray)+slotsData, *s.at(t + tableFields)
+	switch {
+	case at == 0:
+		s.runtimeError("invalid key to 'next'")
+	case at-list < slots(n):
+		return Cursor((at-list)/word) + 1
+	case *s.at(t + tableShape) == dictionary:
+		return Cursor(n) + Cursor((at-fields-hashData)/entrySize) + 1
+	}
+	return Cursor(n) + Cursor((at-fields-slotsData)/word) + 1
+}
