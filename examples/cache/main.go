@@ -1,0 +1,64 @@
+// Cache is a TCP cache on the safe tier. Its connections share one map, in a heap that takes half of
+// the container's memory limit, or of the machine's memory, up to 4 GiB.
+//
+//	PUT KEY SIZE, a newline and SIZE bytes   answers with SIZE and a newline
+//	GET KEY and a newline                    answers with SIZE, a newline and the bytes; or with -1
+//
+// Anything else gets a line that starts with ERROR, and the connection closes.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"net"
+	"runtime/debug"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/stats"
+)
+
+func main() {
+	address := flag.String("listen", "localhost:7070", "where to listen")
+	flag.Parse()
+	log.Fatal(run(*address))
+}
+
+func run(address string) error {
+	budget, err := containerBudget()
+	if err != nil {
+		return err
+	}
+	c, err := newCache(tenure.Config{Budget: budget})
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	log.Printf("listening on %v with a budget of %v", listener.Addr(), budget.Size())
+	return c.serve(listener)
+}
+
+// containerBudget gives the heaps half of the container's memory. GOMEMLIMIT cannot see them, so it
+// is kept at what they leave of nine tenths.
+func containerBudget() (*tenure.Budget, error) {
+	limit, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
+	if err != nil {
+		return nil, fmt.Errorf("finding the memory limit: %w", err)
+	}
+	budget, err := tenure.NewBudget(stats.Bytes(limit / 2))
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		for range time.Tick(time.Second) {
+			debug.SetMemoryLimit(int64(limit/10*9) - int64(budget.Committed()))
+		}
+	}()
+	return budget, nil
+}

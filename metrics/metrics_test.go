@@ -1,0 +1,114 @@
+package metrics_test
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/testutil"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/metrics"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func check(err error) { must(0, err) }
+
+// total adds up the samples of one metric, counting a histogram's observations.
+func total(c *metrics.Collector, name string) (sum float64) {
+	registry := prometheus.NewPedanticRegistry()
+	registry.MustRegister(c)
+	for _, family := range must(registry.Gather()) {
+		for _, m := range family.GetMetric() {
+			if family.GetName() == name {
+				sum += m.GetCounter().GetValue() + m.GetGauge().GetValue() + float64(m.GetHistogram().GetSampleCount())
+			}
+		}
+	}
+	return sum
+}
+
+// serve makes a heap that allocates 1,008 bytes, pins them, is refused once and collects once.
+func serve(c *metrics.Collector, group string) *tenure.Heap {
+	heap := must(tenure.New(tenure.Config{Limit: tenure.MiB}))
+	check(c.Add(group, heap))
+	check(c.Add(group, heap))
+	check(must(heap.NewThread("request")).Do(func(s tenure.Scope) error {
+		must(s.NewString(string(make([]byte, 1000)))).Pin()
+		if _, err := s.Charge(tenure.GiB, "too much"); !errors.Is(err, tenure.ErrOutOfMemory) {
+			return fmt.Errorf("a charge above the limit gave %w", err)
+		}
+		return s.Collect(0)
+	}))
+	return heap
+}
+
+func expect(t *testing.T, c *metrics.Collector, want map[string]float64) {
+	t.Helper()
+	for name, n := range want {
+		if got := total(c, "tenure_"+name); got != n {
+			t.Errorf("%s is %v, want %v", name, got, n)
+		}
+	}
+}
+
+func TestCountersOutliveHeapsAndMakeNoNewSeries(t *testing.T) {
+	c := metrics.NewCollector()
+	first := serve(c, "api")
+	expect(t, c, map[string]float64{"heaps": 1, "threads": 1, "limit_bytes": 1 << 20, "pinned_objects": 1, "pinned_bytes": 1008})
+	series := testutil.CollectAndCount(c)
+	check(first.Close())
+	var group sync.WaitGroup
+	for range 9 {
+		group.Go(func() { check(serve(c, "api").Close()) })
+		total(c, "")
+	}
+	group.Wait()
+	expect(t, c, map[string]float64{
+		"heaps": 0, "committed_bytes": 0, "collections_total": 10, "explicit_collections_total": 10,
+		"refusals_total": 10, "allocated_bytes_total": 10080, "pause_seconds": 10,
+	})
+	if now := testutil.CollectAndCount(c); now != series {
+		t.Errorf("%d series became %d", series, now)
+	}
+	if problems := must(testutil.CollectAndLint(c)); len(problems) > 0 {
+		t.Error(problems)
+	}
+}
+
+func TestDroppedHeapIsNotKeptAlive(t *testing.T) {
+	c := metrics.NewCollector()
+	before := total(c, "tenure_dropped_heaps_total")
+	serve(c, "careless")
+	for start := time.Now(); total(c, "tenure_heaps") > 0 || total(c, "tenure_dropped_heaps_total") == before; runtime.GC() {
+		if time.Since(start) > 20*time.Second {
+			t.Fatal("the heap was never released")
+		}
+	}
+	expect(t, c, map[string]float64{"collections_total": 1, "allocated_bytes_total": 1008})
+}
+
+func TestBudgetsAndOddNames(t *testing.T) {
+	c := metrics.NewCollector()
+	check(c.AddBudget("a \"b\"\n", must(tenure.NewBudget(8*tenure.MiB))))
+	expect(t, c, map[string]float64{"budget_bytes": 8 << 20})
+	heap := serve(c, "}\n{")
+	if c.Add("\xff", heap) == nil {
+		t.Error("a name that is not UTF-8 was accepted")
+	}
+	check(heap.Close())
+	if err := c.Add("late", heap); !errors.Is(err, tenure.ErrClosed) {
+		t.Errorf("adding a closed heap gave %v", err)
+	}
+	expect(t, c, map[string]float64{"heaps": 0, "collections_total": 1})
+}
