@@ -19,10 +19,16 @@ type Young struct {
 
 	// ResidentsEnd is where the last resident ends, or 0.
 	ResidentsEnd addr
+	// misfit is the least size that has found no gap since Reset, or 0. Without it each such
+	// request would walk all the residents again.
+	misfit size
 }
 
 // Claim takes a run of at least need bytes and at most want. Its contents are rubbish.
 func (y *Young) Claim(need, want size) (Range, bool) {
+	if y.misfit != 0 && need >= y.misfit {
+		return Range{}, false
+	}
 	end := y.origin + y.Size
 	for lo := y.Here; lo+need <= end; {
 		hi := min(lo+want, end)
@@ -37,12 +43,15 @@ func (y *Young) Claim(need, want size) (Range, bool) {
 		}
 		if !y.Commit(min(lo, y.High), hi) {
 			if hi = lo + need; !y.Commit(min(lo, y.High), hi) {
-				break
+				return Range{}, false
 			}
 		}
 		y.Here = hi
 		y.Occupied += hi - lo
 		return Range{lo, hi}, true
+	}
+	if y.Here < y.ResidentsEnd {
+		y.misfit = need
 	}
 	return Range{}, false
 }
@@ -61,7 +70,7 @@ func (y *Young) Filled() Range { return Range{y.Lo, max(y.Here, y.ResidentsEnd)}
 // Reset empties the space but for the objects that have start bits, and takes Kept off those.
 func (y *Young) Reset(hasResidents bool) {
 	filled := y.Filled()
-	y.Here, y.Occupied, y.ResidentsEnd = y.origin, 0, 0
+	y.Here, y.Occupied, y.ResidentsEnd, y.misfit = y.origin, 0, 0, 0
 	gap := filled.Lo
 	if hasResidents {
 		for a := y.starts.Next(gap, filled.Hi); a < filled.Hi; a = y.starts.Next(gap, filled.Hi) {
@@ -91,6 +100,9 @@ func (y *Young) Rotate() {
 func (y *Young) Resize(n size, tight bool) {
 	if tight {
 		y.Truncate(max(y.origin+n, y.Filled().Hi))
+	}
+	if n > y.Size {
+		y.misfit = 0
 	}
 	y.Size = min(n, y.Hi-y.origin)
 }
