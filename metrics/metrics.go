@@ -77,7 +77,7 @@ func (c *Collector) Describe(out chan<- *prometheus.Desc) {
 	}
 }
 
-// Collect implements prometheus.Collector. It stops no thread.
+// Collect implements prometheus.Collector. It waits for collections under way, but for no thread.
 func (c *Collector) Collect(out chan<- prometheus.Metric) {
 	c.mu.Lock()
 	groups, budgets := maps.Clone(c.groups), maps.Clone(c.budgets)
