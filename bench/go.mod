@@ -1,0 +1,9 @@
+module github.com/tenure/tenure/bench
+
+go 1.26.0
+
+require github.com/tenure/tenure v0.0.0
+
+require golang.org/x/sys v0.51.0 // indirect
+
+replace github.com/tenure/tenure => ../

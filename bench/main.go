@@ -1,0 +1,61 @@
+// Bench runs Tenure beside its peers, and prints each comparison with its target.
+//
+//	go run . [-rounds N] [suite...]
+//
+// With no suite it runs them all. A suite is one file that calls register. Contestants are separate
+// processes, run in turn, so that a change in the machine's load falls on all of them.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+)
+
+var suites = map[string]func(*session) error{}
+
+// register adds a suite. Its result lets a file call it in a declaration.
+func register(name string, suite func(*session) error) struct{} {
+	suites[name] = suite
+	return struct{}{}
+}
+
+func main() {
+	rounds := flag.Int("rounds", 5, "how many times each contestant runs")
+	flag.Parse()
+	if err := runSuites(flag.Args(), *rounds); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func runSuites(names []string, rounds int) error {
+	all := slices.Sorted(maps.Keys(suites))
+	if len(names) == 0 {
+		names = all
+	}
+	for _, name := range names {
+		if suites[name] == nil {
+			return fmt.Errorf("there is no suite %q: there are %s", name, strings.Join(all, ", "))
+		}
+	}
+	if rounds < 1 {
+		return fmt.Errorf("-rounds is %d, and must be at least 1", rounds)
+	}
+	dir, err := os.MkdirTemp("", "tenure-bench")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }() // the figures are printed already
+	for _, name := range names {
+		fmt.Printf("== %s: medians of %d rounds\n", name, rounds)
+		if err := suites[name](&session{dir: dir, rounds: rounds}); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		fmt.Println()
+	}
+	return nil
+}

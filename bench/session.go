@@ -1,0 +1,107 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// session builds and runs the contestants of one suite.
+type session struct {
+	dir    string
+	rounds int
+}
+
+// contestant is a command, and the samples of its runs.
+type contestant struct {
+	name    string
+	command []string
+	dir     string
+	env     []string // added to the driver's
+	// want, if it is not empty, is what the command must print, without surrounding space.
+	want string
+
+	samples []sample
+}
+
+// sample is one run.
+type sample struct {
+	cpu, wall time.Duration
+	peakRSS   int64 // bytes; 0 where the system does not say
+	output    string
+	pauses    []time.Duration
+}
+
+// build compiles a Go command without PGO, and gives its path. pkg is relative to the directory of
+// its module, such as "." or "..".
+func (s *session) build(module, pkg string) (string, error) {
+	binary := filepath.Join(s.dir, path.Base(pkg)+".exe")
+	cmd := exec.Command("go", "build", "-pgo=off", "-o", binary, pkg)
+	cmd.Dir = module
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building %s (run this in bench/): %w\n%s", pkg, err, out)
+	}
+	return binary, nil
+}
+
+// pauseFile is where a contestant may write its pauses, in nanoseconds, one a line.
+func (s *session) pauseFile() string { return filepath.Join(s.dir, "pauses") }
+
+// race runs the contestants in turn, each round starting with another, and prints their medians.
+func (s *session) race(contestants ...*contestant) error {
+	for round := range s.rounds {
+		for i := range contestants {
+			c := contestants[(round+i)%len(contestants)]
+			run, err := s.runOnce(c)
+			if err != nil {
+				return fmt.Errorf("%s: %w", c.name, err)
+			}
+			c.samples = append(c.samples, run)
+		}
+	}
+	return printTable(contestants)
+}
+
+func (s *session) runOnce(c *contestant) (sample, error) {
+	var stderr bytes.Buffer
+	cmd := exec.Command(c.command[0], c.command[1:]...)
+	cmd.Dir, cmd.Stderr = c.dir, &stderr
+	cmd.Env = append(cmd.Environ(), c.env...)
+	start := time.Now()
+	out, err := cmd.Output()
+	if err != nil {
+		return sample{}, fmt.Errorf("%w\n%s", err, &stderr)
+	}
+	state := cmd.ProcessState
+	run := sample{wall: time.Since(start), cpu: state.UserTime() + state.SystemTime(), peakRSS: peakRSSOf(state), output: strings.TrimSpace(string(out))}
+	if c.want != "" && run.output != c.want {
+		return run, fmt.Errorf("it printed %q in place of %q", run.output, c.want)
+	}
+	run.pauses, err = s.takePauses()
+	return run, err
+}
+
+func (s *session) takePauses() (pauses []time.Duration, err error) {
+	text, err := os.ReadFile(s.pauseFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for line := range strings.FieldsSeq(string(text)) {
+		n, err := strconv.ParseInt(line, 10, 64)
+		if err != nil {
+			return nil, fmt.Errorf("its pauses: %w", err)
+		}
+		pauses = append(pauses, time.Duration(n))
+	}
+	return pauses, os.Remove(s.pauseFile())
+}
