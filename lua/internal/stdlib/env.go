@@ -9,10 +9,16 @@ package stdlib
 
 import (
 	"context"
+	"errors"
 	"io"
 	"io/fs"
+	"time"
 
+	"github.com/tenure/tenure/lua/internal/cformat"
+	"github.com/tenure/tenure/lua/internal/pattern"
+	"github.com/tenure/tenure/lua/internal/random"
 	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/stats"
 )
 
 // Env is the Go side of one state's libraries. Its zero value is ready for Install.
@@ -31,52 +37,79 @@ type Env struct {
 	Owner any
 	// Warnings says whether warnings are written to Stderr. Scripts change it with "@on" and "@off".
 	Warnings bool
+
+	scratch    *scratch
+	generator  random.Generator // all zero until it is seeded
+	standard   [standardCount]*file
+	files      map[*file]struct{} // the others that are open
+	clockStart time.Time
+	midWarning bool
+	stepCredit stats.Bytes // what collectgarbage("step") has done of an incremental cycle
+}
+
+// scratch is work space that only some scripts need.
+type scratch struct {
+	matcher pattern.Matcher
+	text    [cformat.MaxItemSize]byte // good until Lua code next runs
+}
+
+func scratchOf(s *vm.State) *scratch {
+	e := EnvOf(s)
+	if e.scratch == nil {
+		e.scratch = newScratch(s)
+	}
+	return e.scratch
+}
+
+func newScratch(s *vm.State) *scratch {
+	return &scratch{matcher: pattern.Matcher{Burn: func(steps int) error {
+		s.Burn(steps)
+		return nil
+	}}}
 }
 
 // Install makes env the Go side of a new or a restored state, which may be parked.
-func Install(s *vm.State, env *Env) { s.Host = env }
+func Install(s *vm.State, env *Env) {
+	s.Host, s.Hook = env, pushHook
+	s.Warn = func(piece []byte, more bool) { warnOf(s, piece, more) }
+}
 
 // EnvOf gives what was installed.
 func EnvOf(s *vm.State) *Env { return s.Host.(*Env) }
 
 // Flush writes what is buffered for Stdout and Stderr. It does not touch the state.
-func (e *Env) Flush() error { return nil }
-
-// Close flushes, and closes every file that is still open. It does not touch the state.
-func (e *Env) Close() error { return nil }
-
-// Grant is a set of capabilities. With none, nothing that a script does reaches the host.
-type Grant uint8
-
-// The capabilities.
-const (
-	GrantFiles        Grant = 1 << iota // io.open and its kin, dofile, loadfile, os.remove, os.rename, os.tmpname
-	GrantProcesses                      // os.execute and io.popen
-	GrantEnvironment                    // os.getenv, the local time zone and the process's clock
-	GrantExit                           // os.exit
-	GrantDebug                          // the debug library beyond traceback
-	GrantBinaryChunks                   // loading them
-	GrantSearchers                      // package.path, searchpath and loadlib, and require from files
-
-	GrantAll = GrantSearchers<<1 - 1
-)
-
-// Options says what Open puts in a state.
-type Options struct {
-	Grants Grant
-	// Compat adds what scripts written for gopher-lua expect.
-	Compat bool
-	// IgnoreEnvironment keeps LUA_PATH and LUA_CPATH out of package.path and package.cpath.
-	IgnoreEnvironment bool
+func (e *Env) Flush() error {
+	var err error
+	for _, f := range e.standard[stdout:] {
+		if f != nil {
+			err = errors.Join(err, f.stream.Flush())
+		}
+	}
+	return err
 }
 
-// Open opens the libraries, after Install. It raises errors, so it runs in a TryAsHost. May collect.
-func Open(s *vm.State, o Options) {}
+// Close flushes, and closes every file that is still open. It does not touch the state.
+func (e *Env) Close() error {
+	err := e.Flush()
+	for f := range e.files {
+		_, closeErr := f.stream.Close()
+		f.stream, err = nil, errors.Join(err, closeErr)
+	}
+	e.files, e.standard = nil, [standardCount]*file{}
+	return err
+}
 
 // CloneHost gives a clone's Go value for that of a userdata in a template, if it is one of this
 // package's.
-func CloneHost(v any) (clone any, known bool, err error) { return nil, false, nil }
-
-// LoadFile pushes the function in a file, or in Stdin if path is empty. mode is as for State.Load.
-// Running out of memory is raised. May collect.
-func LoadFile(s *vm.State, path, mode string) error { return nil }
+func CloneHost(v any) (clone any, known bool, err error) {
+	switch v := v.(type) {
+	case standardStream:
+		return v, true, nil
+	case *file:
+		if v.stream != nil {
+			return nil, true, errors.New("an open file cannot be cloned")
+		}
+		return &file{}, true, nil
+	}
+	return nil, false, nil
+}

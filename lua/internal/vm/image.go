@@ -10,6 +10,7 @@ type Image struct {
 	*raw.Image
 	collector collector
 	dispatch  DispatchStats
+	dialect   Dialect
 }
 
 // Image copies the state, which must not be running any function. May collect.
@@ -22,7 +23,7 @@ func (s *State) Image() (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Image{heap, s.collector, s.dispatch}, nil
+	return &Image{heap, s.collector, s.dispatch, s.Dialect}, nil
 }
 
 // Restore gives the state in heap, which img.NewHeap made. It is parked.
@@ -31,6 +32,7 @@ func (img *Image) Restore(heap *tenure.Heap) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Dialect = img.dialect
 	s.collector, s.dispatch, s.rootShape = img.collector, img.dispatch, s.specials[specialRootShape]
 	s.enterContext(s.specials[specialMain])
 	s.Leave()

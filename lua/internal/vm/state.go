@@ -78,16 +78,23 @@ type State struct {
 	refusal     *stats.Refusal
 	scratch     [64]byte
 
-	// WholeFloats writes a float that is a whole number without ".0".
-	WholeFloats bool
-	// TruncateArguments lets any number stand where a library function wants an integer.
-	TruncateArguments bool
+	Dialect
 	// Host is for the package that embeds the machine.
 	Host any
 	// Warn receives the pieces of each warning.
 	Warn func(piece []byte, more bool)
 	// GoGarbage, if set, is told when a charge is taken back for Go memory that has become garbage.
 	GoGarbage func(stats.Bytes)
+}
+
+// Dialect is the settings of the language and its libraries, which an Image keeps.
+type Dialect struct {
+	// WholeFloats writes a float that is a whole number without ".0".
+	WholeFloats bool
+	// TruncateArguments lets any number stand where a library function wants an integer.
+	TruncateArguments bool
+	// Grants is for the standard library.
+	Grants uint8
 }
 
 // headers holds the first words of the objects that the cores allocate, without their lengths.

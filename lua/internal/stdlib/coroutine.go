@@ -1,0 +1,90 @@
+package stdlib
+
+import "github.com/tenure/tenure/lua/internal/vm"
+
+var coroutineFunctions = []function{
+	plain("close", coroutineClose),
+	plain("create", coroutineCreate),
+	plain("isyieldable", coroutineIsyieldable),
+	yieldable("resume", coroutineResume, func(s *vm.State) vm.Results { return above(s, 1) }),
+	plain("running", coroutineRunning),
+	plain("status", coroutineStatus),
+	plain("wrap", coroutineWrap),
+	yieldable("yield", func(s *vm.State) vm.Results { return s.Yield(int(s.Top())) }, everything),
+}
+
+var wrappedNative = vm.Builtin(vm.Native{Call: resumeWrapped, Resume: finishWrapped})
+
+func pushCoroutine(s *vm.State) vm.Slot { return pushLibrary(s, coroutineFunctions, 0) }
+
+func coroutineCreate(s *vm.State) vm.Results {
+	return one(s, s.NewCoroutine(s.Check(1, vm.TypeFunction)))
+}
+
+func coroutineResume(s *vm.State) vm.Results {
+	return s.Resume(s.Check(1, vm.TypeThread), int(s.Top())-1)
+}
+
+func coroutineWrap(s *vm.State) vm.Results {
+	coroutineCreate(s)
+	return one(s, s.NewFunction(wrappedNative, 1))
+}
+
+func resumeWrapped(s *vm.State) vm.Results {
+	co := s.Upvalue(1)
+	if s.Type(co) != vm.TypeThread {
+		raiseChangedUpvalue(s)
+	}
+	return s.Resume(co, int(s.Top()))
+}
+
+func raiseChangedUpvalue(s *vm.State) {
+	s.Errorf("the upvalues of a library function have been changed")
+}
+
+func finishWrapped(s *vm.State) vm.Results {
+	if s.Get(1) == vm.True {
+		return above(s, 1)
+	}
+	if co := s.Upvalue(1); s.Type(co) == vm.TypeThread && s.StatusOf(co) == vm.Dead {
+		if v, hasError := s.CloseCoroutine(co); hasError {
+			s.Set(2, v)
+		}
+	}
+	if v := s.Get(2); s.IsString(v) && s.Text(v) == "not enough memory" {
+		return s.Raise(v)
+	}
+	return raiseAt(s, s.Get(2), 1)
+}
+
+func coroutineClose(s *vm.State) vm.Results {
+	co := s.Check(1, vm.TypeThread)
+	if status := s.StatusOf(co); status != vm.Suspended && status != vm.Dead {
+		s.Errorf("cannot close a %s coroutine", status)
+	}
+	v, hasError := s.CloseCoroutine(co)
+	if !hasError {
+		return one(s, vm.True)
+	}
+	s.Push(vm.False)
+	s.Push(v)
+	return 2
+}
+
+func coroutineStatus(s *vm.State) vm.Results {
+	return one(s, s.String(s.StatusOf(s.Check(1, vm.TypeThread)).String()))
+}
+
+func coroutineIsyieldable(s *vm.State) vm.Results {
+	co := s.Current()
+	if s.Top() > 0 {
+		co = s.Check(1, vm.TypeThread)
+	}
+	return one(s, vm.Bool(s.CanYield(co)))
+}
+
+func coroutineRunning(s *vm.State) vm.Results {
+	s.Push(s.Current())
+	s.Push(vm.Bool(s.Current() == s.Main()))
+	return 2
+}

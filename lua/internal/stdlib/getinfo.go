@@ -1,0 +1,105 @@
+package stdlib
+
+import (
+	"strings"
+
+	"github.com/tenure/tenure/lua/internal/vm"
+)
+
+// info fills the table that debug.getinfo returns. All its methods may collect.
+type info struct {
+	s               *vm.State
+	function, table vm.Slot
+	frame           vm.Frame
+	isActive        bool // there is a frame
+}
+
+func debugGetinfo(s *vm.State) vm.Results {
+	subject := optThread(s)
+	options := "flnSrtu"
+	if s.Get(subject+1) != vm.Nil {
+		options = s.Excerpt(s.CheckString(subject + 1))
+	}
+	if strings.HasPrefix(options, ">") {
+		s.ArgError(subject+1, "invalid option '>'")
+	}
+	in, function := info{s: s}, s.Get(subject)
+	if !s.IsFunction(function) {
+		if in.frame, in.isActive = s.FrameAt(threadBefore(s, subject), int(s.CheckInt(subject))); !in.isActive {
+			s.ReleaseFrame(in.frame)
+			return one(s, vm.Nil)
+		}
+		function = s.FunctionOf(in.frame)
+	}
+	if strings.Trim(options, "SlnrutLf") != "" {
+		s.ArgError(subject+1, "invalid option")
+	}
+	in.function, in.table = push(s, function), push(s, s.NewTable(0, 16))
+	for _, option := range "SlunrtLf" {
+		if strings.ContainsRune(options, option) {
+			in.add(option)
+		}
+	}
+	s.ReleaseFrame(in.frame)
+	return 1
+}
+
+func (in *info) set(name string, v vm.Value) { setField(in.s, in.table, name, v) }
+
+func (in *info) add(option rune) {
+	s := in.s
+	switch option {
+	case 'S':
+		d := s.Describe(s.Get(in.function))
+		in.set("source", s.SourceOf(s.Get(in.function)))
+		in.set("short_src", s.String(d.ShortSource))
+		in.set("linedefined", vm.SmallInt(d.Line))
+		in.set("lastlinedefined", vm.SmallInt(d.LastLine))
+		in.set("what", s.String(d.What))
+	case 'l':
+		line := -1
+		if in.isActive {
+			line = s.LineOf(in.frame)
+		}
+		in.set("currentline", vm.SmallInt(line))
+	case 'u':
+		d := s.Describe(s.Get(in.function))
+		in.set("nups", vm.SmallInt(d.Upvalues))
+		in.set("nparams", vm.SmallInt(d.Params))
+		in.set("isvararg", vm.Bool(d.IsVararg))
+	case 'n':
+		var kind, name string
+		if in.isActive {
+			kind, name = s.NameOf(in.frame)
+		}
+		if in.set("namewhat", s.String(kind)); kind != "" {
+			in.set("name", s.String(name))
+		}
+	case 'r':
+		var first, count int
+		if in.isActive {
+			first, count = s.Transfer(in.frame)
+		}
+		in.set("ftransfer", vm.SmallInt(first))
+		in.set("ntransfer", vm.SmallInt(count))
+	case 't':
+		in.set("istailcall", vm.Bool(in.isActive && s.IsTailCall(in.frame)))
+	case 'L':
+		in.addLines()
+	case 'f':
+		in.set("func", s.Get(in.function))
+	}
+}
+
+func (in *info) addLines() {
+	s := in.s
+	if !s.IsLuaFunction(s.Get(in.function)) {
+		return
+	}
+	lines := push(s, s.NewTable(0, 0))
+	s.EachLine(in.function, func(line int) {
+		s.Burn(elementCost)
+		s.RawSetInt(s.Get(lines), int64(line), vm.True)
+	})
+	in.set("activelines", s.Pop())
+}

@@ -1,0 +1,101 @@
+package stdlib
+
+import "github.com/tenure/tenure/lua/internal/vm"
+
+// Grant is a set of capabilities. With none, nothing that a script does reaches the host.
+type Grant uint8
+
+// The capabilities.
+const (
+	GrantFiles        Grant = 1 << iota // io.open and its kin, dofile, loadfile, os.remove, os.rename, os.tmpname
+	GrantProcesses                      // os.execute and io.popen
+	GrantEnvironment                    // os.getenv, the local time zone and the process's clock
+	GrantExit                           // os.exit
+	GrantDebug                          // the debug library beyond traceback
+	GrantBinaryChunks                   // loading them
+	GrantSearchers                      // package.searchpath and loadlib, and require from files
+
+	GrantAll = GrantSearchers<<1 - 1
+)
+
+func isGranted(s *vm.State, g Grant) bool { return Grant(s.Grants)&g == g }
+
+// Options says what Open puts in a state.
+type Options struct {
+	Grants Grant
+	// Compat adds what scripts written for gopher-lua expect.
+	Compat bool
+	// IgnoreEnvironment keeps LUA_PATH and LUA_CPATH out of package.path and package.cpath.
+	IgnoreEnvironment bool
+}
+
+// Open opens the libraries, after Install. It raises errors, so it runs in a TryAsHost. May collect.
+func Open(s *vm.State, o Options) {
+	s.Grants = uint8(o.Grants)
+	reserve(s, 0, "libraries")
+	top := s.Top()
+	loaded := pushRegistryTable(s, vm.LoadedKey)
+	for _, library := range [...]struct {
+		name string
+		push func(*vm.State) vm.Slot
+	}{
+		{"_G", pushBase}, {"package", func(s *vm.State) vm.Slot { return pushPackage(s, o) }},
+		{"coroutine", pushCoroutine}, {"table", pushTable}, {"io", pushIO}, {"os", pushOS},
+		{"string", pushString}, {"math", pushMath}, {"utf8", pushUTF8}, {"debug", pushDebug},
+	} {
+		t := library.push(s)
+		setField(s, loaded, library.name, s.Get(t))
+		s.RawSetField(s.Globals(), library.name, s.Get(t))
+		s.SetTop(loaded)
+	}
+	s.SetTop(top)
+}
+
+// function is an entry of a library.
+type function struct {
+	name   string
+	native *vm.Native
+	needs  Grant
+}
+
+type body = func(*vm.State) vm.Results
+
+func plain(name string, call body) function { return granted(0, name, call) }
+
+func granted(needs Grant, name string, call body) function {
+	return function{name, vm.Builtin(vm.Native{Call: call}), needs}
+}
+
+func intrinsic(name string, call body, which vm.Intrinsic) function {
+	return function{name: name, native: vm.Builtin(vm.Native{Call: call, Intrinsic: which})}
+}
+
+func yieldable(name string, call, resume body) function {
+	return function{name: name, native: vm.Builtin(vm.Native{Call: call, Resume: resume})}
+}
+
+// pushLibrary pushes a table of functions, with room for more fields. May collect.
+func pushLibrary(s *vm.State, functions []function, more int) vm.Slot {
+	t := push(s, s.NewTable(0, len(functions)+more))
+	addFunctions(s, t, functions)
+	return t
+}
+
+// May collect.
+func addFunctions(s *vm.State, t vm.Slot, functions []function) {
+	for _, f := range functions {
+		if isGranted(s, f.needs) {
+			setField(s, t, f.name, s.NewFunction(f.native, 0))
+		}
+	}
+}
+
+// pushRegistryTable pushes a table in the registry, which it makes if it must. May collect.
+func pushRegistryTable(s *vm.State, key string) vm.Slot {
+	t := push(s, s.RawGetField(s.Registry(), key))
+	if !s.IsTable(s.Get(t)) {
+		s.Set(t, s.NewTable(0, 0))
+		s.RawSetField(s.Registry(), key, s.Get(t))
+	}
+	return t
+}

@@ -1,0 +1,134 @@
+package stdlib
+
+import (
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/tenure/tenure/lua/internal/vm"
+)
+
+// PreloadKey is the registry's key for package.preload.
+const PreloadKey = "_PRELOAD"
+
+const (
+	directorySeparator = string(os.PathSeparator)
+
+	defaultPath = "/usr/local/share/lua/5.4/?.lua;/usr/local/share/lua/5.4/?/init.lua;" +
+		"/usr/local/lib/lua/5.4/?.lua;/usr/local/lib/lua/5.4/?/init.lua;" +
+		"/usr/share/lua/5.4/?.lua;/usr/share/lua/5.4/?/init.lua;./?.lua;./?/init.lua"
+	// No library loads, but one that is found gets an error that says so.
+	defaultCPath = "/usr/local/lib/lua/5.4/?.so;/usr/lib/lua/5.4/?.so;./?.so"
+)
+
+var errNoCModules = errors.New("C modules cannot be loaded: Tenure runs only Lua and Go")
+
+var packageFunctions = []function{
+	granted(GrantSearchers, "loadlib", packageLoadlib),
+	granted(GrantSearchers, "searchpath", packageSearchpath),
+}
+
+// These have the table package as their upvalue.
+var (
+	requireNative = vm.Builtin(vm.Native{Call: baseRequire})
+	searchers     = []function{
+		plain("preload", searchPreload), plain("Lua", searchLua),
+		granted(GrantSearchers, "C", searchC), granted(GrantSearchers, "all-in-one", searchCRoot),
+	}
+)
+
+func pushPackage(s *vm.State, o Options) vm.Slot {
+	library := pushLibrary(s, packageFunctions, 6)
+	list := push(s, s.NewTable(len(searchers), 0))
+	for i, searcher := range searchers {
+		if isGranted(s, searcher.needs) {
+			s.Push(s.Get(library))
+			setElement(s, list, int64(i+1), s.NewFunction(searcher.native, 1))
+		}
+	}
+	setField(s, library, "searchers", s.Get(list))
+	setField(s, library, "path", s.String(initialPath(o, "LUA_PATH", defaultPath)))
+	setField(s, library, "cpath", s.String(initialPath(o, "LUA_CPATH", defaultCPath)))
+	setField(s, library, "config", s.String(directorySeparator+"\n;\n?\n!\n-\n"))
+	setField(s, library, "loaded", s.Get(pushRegistryTable(s, vm.LoadedKey)))
+	setField(s, library, "preload", s.Get(pushRegistryTable(s, PreloadKey)))
+	s.Push(s.Get(library))
+	require := s.NewFunction(requireNative, 1)
+	s.RawSetField(s.Globals(), "require", require)
+	return library
+}
+
+// initialPath gives the path in an environment variable, where ";;" stands for the standard one.
+func initialPath(o Options, variable, standard string) string {
+	if o.Grants&GrantSearchers == 0 {
+		return ""
+	}
+	path, ok := os.LookupEnv(variable + "_5_4")
+	if !ok {
+		path, ok = os.LookupEnv(variable)
+	}
+	if !ok || o.IgnoreEnvironment {
+		return standard
+	}
+	before, after, found := strings.Cut(path, ";;")
+	if !found {
+		return path
+	}
+	return strings.Trim(before+";"+standard+";"+after, ";")
+}
+
+func baseRequire(s *vm.State) vm.Results {
+	const name, loaded = 1, 2
+	s.CheckString(name)
+	s.SetTop(name)
+	pushRegistryTable(s, vm.LoadedKey)
+	if module := s.Index(s.Get(loaded), s.Get(name)); vm.Truthy(module) {
+		return one(s, module)
+	}
+	pushLoader(s)
+	loader, data := s.Top()-1, s.Top()
+	if module := s.CallWith(s.Get(loader), s.Get(name), s.Get(data)); module != vm.Nil {
+		s.SetIndex(s.Get(loaded), s.Get(name), module)
+	}
+	if s.Set(loader, s.Index(s.Get(loaded), s.Get(name))); s.Get(loader) == vm.Nil {
+		s.Set(loader, vm.True)
+		s.SetIndex(s.Get(loaded), s.Get(name), vm.True)
+	}
+	return 2
+}
+
+// pushLoader pushes the loader of the module that the first argument names, and its data. May collect.
+func pushLoader(s *vm.State) {
+	list := push(s, s.Field(s.Upvalue(1), "searchers"))
+	if !s.IsTable(s.Get(list)) {
+		s.Errorf("'package.searchers' must be a table")
+	}
+	var b vm.Buffer
+	b.Init(s)
+	b.AddText("module '")
+	b.AddValue(s.Get(1))
+	b.AddText("' not found:")
+	for i := int64(1); s.RawGetInt(s.Get(list), i) != vm.Nil; i++ {
+		s.Burn(1)
+		result := push(s, s.RawGetInt(s.Get(list), i))
+		s.Push(s.Get(1))
+		if s.Call(1, 2); s.IsFunction(s.Get(result)) {
+			return
+		}
+		if s.IsText(s.Get(result)) {
+			b.AddText("\n\t")
+			b.AddValue(s.Get(result))
+		}
+		s.SetTop(result - 1)
+	}
+	b.Finish()
+	raiseJoined(s, 1)
+}
+
+func packageLoadlib(s *vm.State) vm.Results {
+	s.CheckString(1)
+	s.CheckString(2)
+	fail(s, errNoCModules.Error())
+	s.Push(s.String("absent"))
+	return 3
+}

@@ -1,0 +1,228 @@
+package stdlib
+
+import (
+	"bytes"
+
+	"github.com/tenure/tenure/lua/internal/pattern"
+	"github.com/tenure/tenure/lua/internal/vm"
+)
+
+// The first two slots of every function here.
+const (
+	subjectSlot vm.Slot = 1
+	patternSlot vm.Slot = 2
+)
+
+// checkSearch checks the subject and the pattern, and gives the offset that the third argument
+// names, and whether that is within the subject. May collect.
+func checkSearch(s *vm.State) (from int, ok bool) {
+	length := len(checkText(s, subjectSlot))
+	s.CheckString(patternSlot)
+	from = startOffset(s.OptInt(3, 1), length)
+	return from, from <= length
+}
+
+func stringFind(s *vm.State) vm.Results {
+	from, found := checkSearch(s)
+	m, subject, wanted := &scratchOf(s).matcher, textAt(s, subjectSlot), textAt(s, patternSlot)
+	s.Burn(len(wanted) / 8)
+	var err error
+	switch {
+	case !found:
+	case vm.Truthy(s.Get(4)) || pattern.IsPlain(wanted):
+		found, err = m.FindPlain(subject, wanted, from)
+	default:
+		found, err = m.Find(subject, wanted, from)
+	}
+	if check(s, err); !found {
+		return one(s, vm.Nil)
+	}
+	s.Push(vm.SmallInt(m.Whole().Start + 1))
+	s.Push(vm.SmallInt(m.Whole().End))
+	return 2 + pushCaptures(s, m, m.Captures())
+}
+
+func stringMatch(s *vm.State) vm.Results {
+	from, ok := checkSearch(s)
+	if !ok {
+		return one(s, vm.Nil)
+	}
+	m := &scratchOf(s).matcher
+	found, err := m.Find(textAt(s, subjectSlot), textAt(s, patternSlot), from)
+	if check(s, err); !found {
+		return one(s, vm.Nil)
+	}
+	return pushCaptures(s, m, m.Values())
+}
+
+// May collect.
+func pushCaptures(s *vm.State, m *pattern.Matcher, n int) vm.Results {
+	if n > vm.NativeSlots/2 {
+		reserve(s, n, "too many captures")
+	}
+	for i := range n {
+		s.Push(capture(s, m, i))
+	}
+	return vm.Results(n)
+}
+
+// May collect.
+func capture(s *vm.State, m *pattern.Matcher, i int) vm.Value {
+	span, err := m.Capture(i)
+	if check(s, err); span.IsPosition() {
+		return vm.SmallInt(span.Start + 1)
+	}
+	return s.Substring(s.Get(subjectSlot), span.Start, span.End)
+}
+
+// The upvalues of gmatch's iterator are the subject, the pattern, and these.
+const (
+	gmatchFrom    = 3
+	gmatchLastEnd = 4
+)
+
+var gmatchStepNative = vm.Builtin(vm.Native{Call: gmatchStep})
+
+func stringGmatch(s *vm.State) vm.Results {
+	from, _ := checkSearch(s)
+	s.SetTop(patternSlot)
+	s.Push(vm.SmallInt(from))
+	s.Push(vm.SmallInt(pattern.NoLastEnd))
+	return one(s, s.NewFunction(gmatchStepNative, gmatchLastEnd))
+}
+
+func gmatchStep(s *vm.State) vm.Results {
+	subject, wanted, from, lastEnd := s.Upvalue(1), s.Upvalue(2), s.Upvalue(gmatchFrom), s.Upvalue(gmatchLastEnd)
+	if !s.IsString(subject) || !s.IsString(wanted) || !from.IsInt() || !lastEnd.IsInt() {
+		raiseChangedUpvalue(s)
+	}
+	if uint64(from.Int()) > uint64(len(s.Bytes(subject))) {
+		return 0
+	}
+	m := &scratchOf(s).matcher
+	found, err := m.Search(s.Bytes(subject), s.Bytes(wanted), int(from.Int()), int(lastEnd.Int()))
+	if check(s, err); !found {
+		return 0
+	}
+	s.SetUpvalue(gmatchFrom, vm.SmallInt(m.Whole().End))
+	s.SetUpvalue(gmatchLastEnd, vm.SmallInt(m.Whole().End))
+	s.SetTop(0)
+	s.Push(subject)
+	return pushCaptures(s, m, m.Values())
+}
+
+const replacementSlot vm.Slot = 3
+
+func stringGsub(s *vm.State) vm.Results {
+	length := len(checkText(s, subjectSlot))
+	s.CheckString(patternSlot)
+	limit := s.OptInt(4, int64(length)+1)
+	isText := s.IsText(s.Get(replacementSlot))
+	if isText {
+		s.CheckString(replacementSlot)
+	} else if v := s.Get(replacementSlot); !s.IsFunction(v) && !s.IsTable(v) {
+		s.ArgTypeError(replacementSlot, "string/function/table")
+	}
+	var b vm.Buffer
+	b.Init(s)
+	m := &scratchOf(s).matcher
+	// The subject up to copied is accounted for in the buffer, which stays unused until a change.
+	count, copied, changed := 0, 0, false
+	for lastEnd := pattern.NoLastEnd; int64(count) < limit && nextToReplace(s, m, lastEnd); count++ {
+		whole := m.Whole()
+		lastEnd = whole.End
+		if !isText && !pushReplacement(s, m) {
+			continue
+		}
+		b.AddSubstring(s.Get(subjectSlot), copied, whole.Start)
+		if copied, changed = whole.End, true; isText {
+			expandReplacement(s, m, &b)
+		} else {
+			b.AddValue(s.Pop())
+		}
+	}
+	if changed {
+		b.AddSubstring(s.Get(subjectSlot), copied, length)
+		b.Finish()
+	} else {
+		s.Push(s.Get(subjectSlot))
+	}
+	s.Push(vm.SmallInt(count))
+	return 2
+}
+
+func nextToReplace(s *vm.State, m *pattern.Matcher, lastEnd int) (found bool) {
+	s.Burn(4)
+	var err error
+	if wanted, anchored := pattern.CutAnchor(textAt(s, patternSlot)); !anchored {
+		found, err = m.Search(textAt(s, subjectSlot), wanted, max(lastEnd, 0), lastEnd)
+	} else if lastEnd == pattern.NoLastEnd {
+		found, err = m.Match(textAt(s, subjectSlot), wanted, 0)
+	}
+	check(s, err)
+	return found
+}
+
+// pushReplacement pushes what a function or a table gives for a match, unless that says to keep it.
+// May collect.
+func pushReplacement(s *vm.State, m *pattern.Matcher) bool {
+	var v vm.Value
+	if s.IsTable(s.Get(replacementSlot)) {
+		key := capture(s, m, 0)
+		v = s.Index(s.Get(replacementSlot), key)
+	} else {
+		s.Push(s.Get(replacementSlot))
+		s.Call(int(pushCaptures(s, m, m.Values())), 1)
+		v = s.Pop()
+	}
+	if !vm.Truthy(v) {
+		return false
+	}
+	if !s.IsText(v) {
+		s.Errorf("invalid replacement value (a %s)", s.Type(v))
+	}
+	s.Push(v)
+	return true
+}
+
+// expandReplacement adds the replacement string, with captures in place of its escapes. May collect.
+func expandReplacement(s *vm.State, m *pattern.Matcher, b *vm.Buffer) {
+	for at := 0; ; at += 2 {
+		text := textAt(s, replacementSlot)
+		n := bytes.IndexByte(text[at:], '%')
+		if n < 0 {
+			b.AddSubstring(s.Get(replacementSlot), at, len(text))
+			return
+		}
+		var escape byte
+		if at+n+1 < len(text) {
+			escape = text[at+n+1]
+		}
+		b.AddSubstring(s.Get(replacementSlot), at, at+n)
+		at += n
+		s.Burn(2)
+		addEscape(s, m, b, escape)
+	}
+}
+
+func addEscape(s *vm.State, m *pattern.Matcher, b *vm.Buffer, escape byte) {
+	span := m.Whole()
+	switch {
+	case escape == '%':
+		b.AddByte('%')
+		return
+	case escape < '0' || escape > '9':
+		s.Errorf("invalid use of '%%' in replacement string")
+	case int(escape-'0') > m.Values():
+		s.Errorf("invalid capture index %%%c in replacement string", escape)
+	case escape != '0':
+		var err error
+		span, err = m.Capture(int(escape - '1'))
+		check(s, err)
+	}
+	if span.IsPosition() {
+		b.AddValue(vm.SmallInt(span.Start + 1))
+	} else {
+		b.AddSubstring(s.Get(subjectSlot), span.Start, span.End)
+	}
+}
