@@ -1,6 +1,8 @@
 package main
 
-var _ = register("binarytrees", func(s *session) error {
+func init() { suites["binarytrees"] = binaryTreesSuite }
+
+func binaryTreesSuite(s *session) error {
 	onTenure, err := s.build("..", "./examples/binarytrees")
 	if err != nil {
 		return err
@@ -21,4 +23,4 @@ var _ = register("binarytrees", func(s *session) error {
 	compare(cpuTime, capped, peer, atMost(0.4))
 	compare(peakRSS, capped, peer, atMost(1.5))
 	return nil
-})
+}

@@ -1,6 +1,8 @@
 package main
 
-var _ = register("cache", func(s *session) error {
+func init() { suites["cache"] = cacheSuite }
+
+func cacheSuite(s *session) error {
 	program, err := s.build(".", "./programs/cache")
 	if err != nil {
 		return err
@@ -15,4 +17,4 @@ var _ = register("cache", func(s *session) error {
 	compare(wallTime, safe, peer, noTarget)
 	compare(peakRSS, safe, peer, noTarget)
 	return nil
-})
+}

@@ -1,6 +1,8 @@
 package main
 
-var _ = register("hostgc", func(s *session) error {
+func init() { suites["hostgc"] = hostGCSuite }
+
+func hostGCSuite(s *session) error {
 	program, err := s.build(".", "./programs/hostgc")
 	if err != nil {
 		return err
@@ -12,4 +14,4 @@ var _ = register("hostgc", func(s *session) error {
 	}
 	compare(printed("time of runtime.GC"), full, empty, atMost(1.2))
 	return nil
-})
+}

@@ -2,7 +2,7 @@
 //
 //	go run . [-rounds N] [suite...]
 //
-// With no suite it runs them all. A suite is one file that calls register. Contestants are separate
+// With no suite it runs them all. A suite is one file that adds itself to suites. Contestants are separate
 // processes, run in turn, so that a change in the machine's load falls on all of them.
 package main
 
@@ -16,12 +16,6 @@ import (
 )
 
 var suites = map[string]func(*session) error{}
-
-// register adds a suite. Its result lets a file call it in a declaration.
-func register(name string, suite func(*session) error) struct{} {
-	suites[name] = suite
-	return struct{}{}
-}
 
 func main() {
 	rounds := flag.Int("rounds", 5, "how many times each contestant runs")

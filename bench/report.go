@@ -67,14 +67,13 @@ func (t target) judge(ratio float64) string {
 }
 
 // compare prints the ratio of a's median to b's, with the least and the greatest ratio in any one
-// round, and gives it. The two have raced together.
-func compare(m measure, a, b *contestant, goal target) float64 {
+// round. The two have raced together.
+func compare(m measure, a, b *contestant, goal target) {
 	ratio, rounds := m.median(a)/m.median(b), m.each(a)
 	for i, figure := range m.each(b) {
 		rounds[i] /= figure
 	}
 	fmt.Printf("%s, %s / %s: %.2f (%.2f to %.2f)%s\n", m.name, a.name, b.name, ratio, slices.Min(rounds), slices.Max(rounds), goal.judge(ratio))
-	return ratio
 }
 
 func printTable(contestants []*contestant) error {

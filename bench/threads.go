@@ -1,6 +1,8 @@
 package main
 
-var _ = register("threads", func(s *session) error {
+func init() { suites["threads"] = threadsSuite }
+
+func threadsSuite(s *session) error {
 	program, err := s.build(".", "./programs/threads")
 	if err != nil {
 		return err
@@ -12,4 +14,4 @@ var _ = register("threads", func(s *session) error {
 	}
 	compare(printed("objects a second"), two, one, atLeast(1.6))
 	return nil
-})
+}

@@ -23,8 +23,9 @@ import (
 
 const (
 	maxDepth = 30
-	// nursery is large enough for most trees to die in it without being copied.
-	nursery = 16 * tenure.MiB
+	// roomyNursery lets most trees die without being copied. Under a limit the default does better,
+	// since the old generation needs the room.
+	roomyNursery = 32 * tenure.MiB
 )
 
 func main() {
@@ -35,7 +36,7 @@ func main() {
 }
 
 func run(args []string, out io.Writer) error {
-	config := tenure.Config{Nursery: nursery}
+	var config tenure.Config
 	flags := flag.NewFlagSet("binarytrees", flag.ContinueOnError)
 	flags.Func("max-heap", "the heap's limit, a `size` such as 192M", func(text string) error {
 		n, err := units.RAMInBytes(text)
@@ -53,6 +54,9 @@ func run(args []string, out io.Writer) error {
 		return fmt.Errorf("want one depth, from 0 to %d, after the flags", maxDepth)
 	}
 
+	if config.Limit == 0 {
+		config.Nursery = roomyNursery
+	}
 	var pauses []byte
 	nodes, err := countOnNewHeap(config, depth, func(e stats.Event) {
 		pauses = append(strconv.AppendInt(pauses, e.Total.Nanoseconds(), 10), '\n')
