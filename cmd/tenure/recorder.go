@@ -1,0 +1,101 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/tenure/tenure/lua"
+	"github.com/tenure/tenure/stats"
+)
+
+// recorder watches the collections of a run, for --gc-log, --gc-stats and --stats-json.
+type recorder struct {
+	state *lua.State
+	flags *runFlags
+	start time.Time
+
+	mu     sync.Mutex
+	pauses [stats.Operations]pauses
+	room   stats.Room // at the end of the script, or else after the last collection
+}
+
+type pauses struct {
+	count          int64
+	total, longest time.Duration
+}
+
+func (p *pauses) add(other pauses) {
+	p.count, p.total, p.longest = p.count+other.count, p.total+other.total, max(p.longest, other.longest)
+}
+
+func newRecorder(state *lua.State, f *runFlags) (*recorder, error) {
+	r := &recorder{state: state, flags: f, start: time.Now()}
+	if !f.gcLog && !r.wantsSummary() {
+		return r, nil
+	}
+	_, err := state.Heap().Subscribe(r.record)
+	return r, err
+}
+
+func (r *recorder) wantsSummary() bool { return r.flags.gcStats || r.flags.statsJSON != "" }
+
+func (r *recorder) record(e stats.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.pauses[e.Operation].add(pauses{1, e.Total, e.Total})
+	r.room = e.After
+	if r.flags.gcLog {
+		fmt.Fprintf(os.Stderr, "gc %8.3fs %-10v %-13v %10v -> %-10v committed %-10v pause %8s  cards %d\n",
+			e.Start.Sub(r.start).Seconds(), e.Operation, e.Cause, e.Before.Occupied(), e.After.Occupied(),
+			e.After.Committed, milliseconds(e.Total), e.CardsScanned)
+	}
+}
+
+// sampleRoom is for the moment before the state closes.
+func (r *recorder) sampleRoom() {
+	if !r.wantsSummary() {
+		return
+	}
+	if room, err := r.state.Heap().Room(); err == nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.room = room
+	}
+}
+
+// write reports on a state that has closed.
+func (r *recorder) write() error { return r.writeWith(r.state.Dispatch(), r.state.Steps()) }
+
+// writeUnfinished leaves out what only the script's goroutine may read.
+func (r *recorder) writeUnfinished() {
+	if err := r.writeWith(lua.DispatchStats{}, 0); err != nil {
+		complain(err)
+	}
+}
+
+func (r *recorder) writeWith(dispatch lua.DispatchStats, steps lua.Steps) error {
+	if !r.wantsSummary() {
+		return nil
+	}
+	heap, _ := r.state.Heap().Stats(stats.WantCounts | stats.WantMemory) // a closed heap gives its last figures
+	r.mu.Lock()
+	s := summary{heap: heap, room: r.room, pauses: r.pauses, dispatch: dispatch, steps: steps, elapsed: time.Since(r.start)}
+	r.mu.Unlock()
+	if r.flags.gcStats {
+		fmt.Fprint(os.Stderr, s.text())
+	}
+	if r.flags.statsJSON == "" {
+		return nil
+	}
+	data, err := json.MarshalIndent(s.document(), "", "  ")
+	if err == nil {
+		err = replaceFile(r.flags.statsJSON, append(data, '\n'))
+	}
+	if err != nil {
+		return fmt.Errorf("--stats-json: %w", err)
+	}
+	return nil
+}

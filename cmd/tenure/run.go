@@ -1,0 +1,159 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenure/tenure/lua"
+	"github.com/tenure/tenure/stats"
+)
+
+type runFlags struct {
+	actions                                 []action
+	interactive, version, ignoreEnvironment bool
+
+	maxHeap, nursery sizeFlag
+	gcStats, gcLog   bool
+	statsJSON        string
+	gcStress         int
+
+	sandbox, compat bool
+	maxSteps        int64
+	timeout         time.Duration
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	c := &cobra.Command{
+		Use:   "run [flags] [script [args]]",
+		Short: "Run a Lua script, or a REPL",
+		Long: `Run a Lua 5.4 script. Flags come before the script; what follows it is its own.
+A script of "-" is standard input. With no script, a terminal gets a REPL.`,
+		Example:               "  tenure run --max-heap 64M --gc-stats script.lua\n  tenure run --sandbox --timeout 500ms -e 'print(2^10)'",
+		DisableFlagsInUseLine: true,
+		RunE: func(c *cobra.Command, args []string) error {
+			return f.run(invocation{script: args, afterDashes: c.ArgsLenAtDash() == 0})
+		},
+	}
+	flags := c.Flags()
+	flags.SetInterspersed(false)
+	flags.SortFlags = false
+	flags.VarP(actionFlag{'e', "CODE", &f.actions}, "execute", "e", "run this code")
+	flags.VarP(actionFlag{'l', "[GLOBAL=]MODULE", &f.actions}, "require", "l", "require a module into a global")
+	flags.BoolVarP(&f.interactive, "interactive", "i", false, "enter the REPL after the script")
+	flags.BoolVarP(&f.version, "version", "v", false, "show the version")
+	flags.BoolVarP(&f.ignoreEnvironment, "ignore-env", "E", false, "ignore LUA_INIT, LUA_PATH and LUA_CPATH")
+	flags.VarPF(actionFlag{'W', "bool", &f.actions}, "warnings", "W", "turn warnings on").NoOptDefVal = "true"
+	flags.Var(&f.maxHeap, "max-heap", "the limit on real memory, such as 64M (default: physical memory)")
+	flags.Var(&f.nursery, "nursery", "the nursery's largest size (default 4M)")
+	flags.BoolVar(&f.gcStats, "gc-stats", false, "at exit, write room, collections, pauses and dispatch statistics to stderr")
+	flags.BoolVar(&f.gcLog, "gc-log", false, "write a line for each collection to stderr")
+	flags.StringVar(&f.statsJSON, "stats-json", "", "at exit, write the statistics as JSON to `FILE`")
+	flags.IntVar(&f.gcStress, "gc-stress", 0, "collect and verify the heap every `N` allocations")
+	flags.BoolVar(&f.sandbox, "sandbox", false, "withhold files, processes, the environment, os.exit, debug and binary chunks")
+	flags.Int64Var(&f.maxSteps, "max-steps", 0, "stop after `N` steps")
+	flags.DurationVar(&f.timeout, "timeout", 0, "stop after this `TIME`, such as 500ms")
+	flags.BoolVar(&f.compat, "compat", false, "run scripts written for Lua 5.1 and gopher-lua")
+	return c
+}
+
+func (f *runFlags) validate() error {
+	switch {
+	case f.maxSteps < 0:
+		return errors.New("--max-steps cannot be negative")
+	case f.timeout < 0:
+		return errors.New("--timeout cannot be negative")
+	case f.gcStress < 0:
+		return errors.New("--gc-stress cannot be negative")
+	}
+	return checkReplaceable("--stats-json", f.statsJSON)
+}
+
+func (f *runFlags) newState(input *input) (*lua.State, error) {
+	config, err := heapConfig(stats.Bytes(f.maxHeap), stats.Bytes(f.nursery))
+	if err != nil {
+		return nil, err
+	}
+	config.StressEvery, config.Verify = f.gcStress, f.gcStress > 0
+	options := lua.Options{
+		Heap: config, MaxSteps: lua.Steps(f.maxSteps), Compat: f.compat, IgnoreEnvironment: f.ignoreEnvironment,
+		Stdin: input.reader(), Stdout: os.Stdout, Stderr: os.Stderr,
+	}
+	if !f.sandbox {
+		options.Grants = lua.GrantAll
+	}
+	state, err := lua.New(options)
+	if err == nil && f.maxHeap != 0 {
+		err = keepGoMemorySmall(state)
+	}
+	return state, err
+}
+
+func (f *runFlags) run(what invocation) error {
+	if err := f.validate(); err != nil {
+		return err
+	}
+	input := newInput()
+	state, err := f.newState(input)
+	if err != nil {
+		return err
+	}
+	recorder, err := newRecorder(state, f)
+	if err != nil {
+		return err
+	}
+	ctx, stopper := newStopper(state, input, f.timeout, recorder.writeUnfinished)
+	in := &interpreter{flags: f, invocation: what, state: state, stopper: stopper}
+	err = in.run(ctx)
+	status, finalizes := conclude(err)
+	recorder.sampleRoom()
+
+	closeErr := state.Close(f.closingContext(ctx, state, finalizes))
+	if closeErr != nil {
+		status, _ = conclude(closeErr)
+	}
+	stopper.finish()
+	if err := recorder.write(); err != nil {
+		complain(err)
+		status = max(status, 1)
+	}
+	return status
+}
+
+// closingContext gives the finalizers what is left of the time and the steps, or else nothing.
+func (f *runFlags) closingContext(ctx context.Context, state *lua.State, finalizes bool) context.Context {
+	if !finalizes {
+		ctx, cancel := context.WithCancel(ctx)
+		cancel()
+		return ctx
+	}
+	if f.maxSteps == 0 {
+		return ctx
+	}
+	return lua.WithMaxSteps(ctx, max(lua.Steps(f.maxSteps)-state.Steps(), 1))
+}
+
+// conclude reports how a run ended, and says whether finalizers should still run.
+func conclude(err error) (status exitStatus, finalizes bool) {
+	if err == nil {
+		return 0, true
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return status, true
+	}
+	if exit, ok := errors.AsType[*lua.ExitError](err); ok {
+		return exitStatus(exit.Code), exit.Close
+	}
+	complain(err)
+	if signal, ok := errors.AsType[terminated](err); ok {
+		return signal.status(), false
+	}
+	return 1, !errors.Is(err, lua.ErrStepLimit)
+}
+
+func banner() string { return fmt.Sprintf("Lua 5.4  Tenure %s", version()) }

@@ -1,0 +1,132 @@
+package lua
+
+import (
+	"context"
+	"math"
+
+	"github.com/tenure/tenure/lua/internal/vm"
+)
+
+// Call is one call of a Go function. Its arguments count from 1, as in Lua's messages. It is good
+// until the function returns: afterwards its methods panic with ErrScopeClosed.
+//
+// The Check methods convert as the standard library does. For a bad argument they do not return:
+// they leave the function by a panic, which becomes Lua's usual error.
+type Call struct {
+	activation *activation
+	serial     uint64
+}
+
+func (c Call) open() *activation {
+	if c.activation == nil || c.activation.serial != c.serial {
+		panic(ErrScopeClosed)
+	}
+	return c.activation
+}
+
+// State gives the state that made the call.
+func (c Call) State() *State { return c.open().state }
+
+// Context gives the context of the call from Go that led here.
+func (c Call) Context() context.Context { return c.State().context() }
+
+// NumArgs gives the number of arguments.
+func (c Call) NumArgs() int { return len(c.open().args) }
+
+// Arg gives argument i, or nil if there is none.
+func (c Call) Arg(i int) Value {
+	if args := c.open().args; uint(i-1) < uint(len(args)) {
+		return args[i-1]
+	}
+	return Value{}
+}
+
+// Args gives a copy of the arguments from i on.
+func (c Call) Args(i int) []Value {
+	args := c.open().args
+	return append([]Value(nil), args[min(max(i-1, 0), len(args)):]...)
+}
+
+// Check gives argument i, which must be of type t.
+func (c Call) Check(i int, t Type) Value {
+	v := c.Arg(i)
+	if v.Type() != t {
+		c.convert(i, func(m *vm.State, at vm.Slot) { m.ArgTypeError(at, t.String()) })
+	}
+	return v
+}
+
+// CheckInt gives argument i as an integer.
+func (c Call) CheckInt(i int) int64 {
+	if v := c.Arg(i); v.form() == formInt {
+		return int64(v.word)
+	}
+	var n int64
+	c.convert(i, func(m *vm.State, at vm.Slot) { n = m.CheckInt(at) })
+	return n
+}
+
+// CheckFloat gives argument i as a float.
+func (c Call) CheckFloat(i int) (f float64) {
+	switch v := c.Arg(i); v.form() {
+	case formFloat:
+		return math.Float64frombits(v.word)
+	case formInt:
+		return float64(int64(v.word))
+	}
+	c.convert(i, func(m *vm.State, at vm.Slot) { f = m.CheckFloat(at) })
+	return f
+}
+
+// CheckString gives a copy of argument i as a string. Value.AppendBytes spares the allocation.
+func (c Call) CheckString(i int) (text string) {
+	c.convert(i, func(m *vm.State, at vm.Slot) {
+		bytes := m.Bytes(m.CheckString(at))
+		m.BurnBytes(len(bytes))
+		text = string(bytes)
+	})
+	return text
+}
+
+// convert lets the machine read the argument, which is still in the function's frame.
+func (c Call) convert(i int, read func(*vm.State, vm.Slot)) {
+	a := c.open()
+	s := a.state
+	err := s.do(func() {
+		if a.serial != c.serial || s.depth != a.depth {
+			s.vm.Abort(ErrScopeClosed)
+		}
+		read(s.vm, vm.Slot(min(uint(i-1), vm.MaxStack)+1))
+	})
+	if err != nil {
+		panic(raised{err})
+	}
+}
+
+// ArgError gives the error that argument i is bad, for the function to return.
+func (c Call) ArgError(i int, problem error) error {
+	return &argumentError{i, problem}
+}
+
+// Return sets the function's results. It gives nil, so that a function can end with
+// "return c.Return(...)".
+func (c Call) Return(results ...Value) error {
+	a := c.open()
+	a.results, a.yields = a.results[:0], false
+	for i := range results {
+		a.results = append(a.results, results[i])
+	}
+	return nil
+}
+
+// Yield is Return that suspends the running coroutine with the values instead. The arguments of
+// the next resume become the function's results.
+func (c Call) Yield(values ...Value) error { return c.YieldThen(nil, values...) }
+
+// YieldThen is Yield after which next runs, with the arguments of the resume. Its results are the
+// function's, and it may yield again.
+func (c Call) YieldThen(next Func, values ...Value) error {
+	err := c.Return(values...)
+	c.activation.yields, c.activation.next = true, next
+	return err
+}

@@ -1,0 +1,85 @@
+package lua
+
+import (
+	"context"
+
+	"github.com/tenure/tenure/lua/internal/vm"
+)
+
+// run is do for a body that may run scripts.
+func (s *State) run(ctx context.Context, body func()) error {
+	if ctx.Err() != nil {
+		return contextError(ctx)
+	}
+	if err := s.enter(); err != nil {
+		return err
+	}
+	returned := false
+	defer s.leave(&returned)
+	limits := s.beginCall(ctx)
+	err := s.try(describeError, body)
+	s.endCall(limits)
+	if flushErr := s.flush(); err == nil {
+		err = flushErr
+	}
+	returned = true
+	return err
+}
+
+// flush passes buffered output to the host's writers. May collect.
+func (s *State) flush() error {
+	if s.options.Stdout == nil && s.options.Stderr == nil {
+		return nil
+	}
+	s.vm.Leave()
+	err := s.env.Flush()
+	if s.vm.IsHeapClosed() || s.vm.Enter() != nil {
+		return ErrClosed
+	}
+	return err
+}
+
+// Call calls a function, or a value with a __call metamethod, and gives all of its results.
+// The function cannot yield: see Resume.
+func (s *State) Call(ctx context.Context, function Value, args ...Value) (results []Value, err error) {
+	err = s.run(ctx, func() {
+		s.push(function)
+		results = s.callTop(args)
+	})
+	return results, err
+}
+
+// callTop calls the value that has just been pushed.
+func (s *State) callTop(args []Value) []Value {
+	below := s.vm.Top() - 1
+	s.pushAll(args)
+	s.vm.Call(len(args), vm.All)
+	return s.popResults(below)
+}
+
+// Index gives object[key], with metamethods.
+func (s *State) Index(ctx context.Context, object, key Value) (v Value, err error) {
+	err = s.run(ctx, func() {
+		s.push(object)
+		bareKey := s.open(key)
+		v = s.wrap(s.vm.Index(s.vm.Pop(), bareKey))
+	})
+	return v, err
+}
+
+// SetIndex performs object[key] = v, with metamethods.
+func (s *State) SetIndex(ctx context.Context, object, key, v Value) error {
+	return s.run(ctx, func() {
+		s.push(object)
+		s.push(key)
+		bare := s.open(v)
+		bareKey := s.vm.Pop()
+		s.vm.SetIndex(s.vm.Pop(), bareKey, bare)
+	})
+}
+
+// ToString gives what tostring does, with metamethods.
+func (s *State) ToString(ctx context.Context, v Value) (text string, err error) {
+	err = s.run(ctx, func() { text = string(s.vm.Bytes(s.vm.ToString(s.open(v)))) })
+	return text, err
+}

@@ -1,0 +1,130 @@
+package lua
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/tenure/tenure/lua/internal/bytecode"
+	"github.com/tenure/tenure/lua/internal/compiler"
+	"github.com/tenure/tenure/lua/internal/stdlib"
+	"github.com/tenure/tenure/lua/internal/syntax"
+	"github.com/tenure/tenure/lua/internal/vm"
+)
+
+// Chunk is compiled source. It never changes, and any number of states and goroutines can share it.
+type Chunk struct{ code *bytecode.Chunk }
+
+// Compile compiles source, which may start with a byte-order mark and a #! line. Messages show the
+// name as a file's; one that starts with "=" or "@" means what it does to Lua's load.
+//
+// It takes time and Go memory in proportion to the source, and no limit applies. State.Load
+// compiles under a state's limits.
+func Compile(name, source string) (*Chunk, error) {
+	code, err := compiler.Compile([]byte(withoutPreamble(source)), chunkName(name), nil)
+	if err != nil {
+		return nil, loadError(err)
+	}
+	return &Chunk{code}, nil
+}
+
+func chunkName(name string) string {
+	if strings.HasPrefix(name, "=") || strings.HasPrefix(name, "@") {
+		return name
+	}
+	return "@" + name
+}
+
+// withoutPreamble keeps the end of the #! line, so that lines keep their numbers.
+func withoutPreamble(source string) string {
+	source = strings.TrimPrefix(source, "\uFEFF")
+	if !strings.HasPrefix(source, "#!") {
+		return source
+	}
+	if end := strings.IndexAny(source, "\r\n"); end >= 0 {
+		return source[end:]
+	}
+	return ""
+}
+
+func loadError(err error) error {
+	if e, ok := errors.AsType[*syntax.Error](err); ok {
+		return (*SyntaxError)(e)
+	}
+	return err
+}
+
+// Run runs a chunk with arguments, which it sees as "...", and gives what it returns.
+func (s *State) Run(ctx context.Context, chunk *Chunk, args ...Value) (results []Value, err error) {
+	err = s.run(ctx, func() {
+		s.pushChunk(chunk)
+		results = s.callTop(args)
+	})
+	return results, err
+}
+
+// RunString is Load and Call in one, under one step budget.
+func (s *State) RunString(ctx context.Context, name, source string, args ...Value) (results []Value, err error) {
+	err = s.run(ctx, func() {
+		s.pushSource(name, source)
+		results = s.callTop(args)
+	})
+	return results, err
+}
+
+// LoadChunk gives a chunk as a function. Calling that many times costs less than Run does.
+func (s *State) LoadChunk(chunk *Chunk) (function Value, err error) {
+	err = s.do(func() {
+		s.pushChunk(chunk)
+		function = s.wrap(s.vm.Pop())
+	})
+	return function, err
+}
+
+// Load compiles source, as Compile does, to a function. The compiler runs under the state's memory
+// limit, ctx and its step budget. With GrantBinaryChunks the source may be from string.dump.
+func (s *State) Load(ctx context.Context, name, source string) (function Value, err error) {
+	err = s.run(ctx, func() {
+		s.pushSource(name, source)
+		function = s.wrap(s.vm.Pop())
+	})
+	return function, err
+}
+
+// LoadFile is Load for a file of the host's, or for Options.Stdin if path is empty. It needs no
+// grant. The file is read into the state's heap, so that the limit bounds its size.
+func (s *State) LoadFile(ctx context.Context, path string) (function Value, err error) {
+	err = s.run(ctx, func() {
+		if err := stdlib.LoadFile(s.vm, path, s.loadMode()); err != nil {
+			s.vm.Abort(loadError(err))
+		}
+		function = s.wrap(s.vm.Pop())
+	})
+	return function, err
+}
+
+func (s *State) loadMode() string {
+	if s.options.Grants&GrantBinaryChunks != 0 {
+		return "bt"
+	}
+	return "t"
+}
+
+func (s *State) pushChunk(chunk *Chunk) {
+	if chunk == nil || chunk.code == nil {
+		s.vm.Abort(wrongType("compiled chunk", TypeNil))
+	}
+	s.vm.LoadChunk(chunk.code)
+}
+
+func (s *State) pushSource(name, source string) {
+	m := s.vm
+	m.Push(m.String(withoutPreamble(source)))
+	m.Push(m.String(chunkName(name)))
+	first := m.Top() - 1
+	if err := m.Load(first, first+vm.Slot(1), s.loadMode()); err != nil {
+		m.Abort(loadError(err))
+	}
+	m.Set(first, m.Pop())
+	m.SetTop(first)
+}

@@ -1,0 +1,41 @@
+package vm
+
+import "github.com/tenure/tenure/stats"
+
+// IsHeapClosed reports whether the state has found its heap closed. It must not be entered again.
+func (s *State) IsHeapClosed() bool { return s.heapClosed }
+
+// IsSpent reports whether the step budget has run out.
+func (s *State) IsSpent() bool { return s.reserve+s.fuel < 0 }
+
+// RaiseRefusal raises the memory error for a refusal that Go code has met.
+func (s *State) RaiseRefusal(r *stats.Refusal) { s.check(r) }
+
+// CloseMainVariables closes the main coroutine's pending variables from wherever the state is
+// running, and drops no frame. An Abort must follow. May collect.
+func (s *State) CloseMainVariables() {
+	s.Push(Nil)
+	for failure := s.Top(); ; {
+		s.save()
+		main := s.t.Context(s.Main().Ref())
+		pending := s.t.Retained(main)
+		if len(pending) == 0 {
+			return
+		}
+		v := Nil
+		if at := int(pending[len(pending)-1].Int()); at < main.Top() {
+			v = s.unboxed(s.t.Values(main)[at])
+		}
+		main.Release(1)
+		if s.Try(nil, func() { s.CallWith(s.Metamethod(v, EventClose), v, s.Get(failure)) }) != nil {
+			s.Set(failure, s.Pop())
+		}
+	}
+}
+
+// HasRoom reports whether one more value can be pushed, as a Try needs.
+func (s *State) HasRoom() bool { return s.top < s.limit }
+
+// DropCharge takes back a charge for Go memory that has become garbage. It raises nothing, so it
+// can be deferred. May collect.
+func (s *State) DropCharge(n stats.Bytes) { (&meter{s: s, charged: n}).release() }

@@ -1,0 +1,142 @@
+package lua
+
+import (
+	"context"
+
+	"github.com/tenure/tenure/lua/internal/vm"
+)
+
+// Steps measures a script's work. An instruction takes one to a few; library functions, the compiler
+// and requested collections take them in proportion to bytes. The count is the same in every run of
+// one build with the same options, whatever the machine's load.
+type Steps int64
+
+type stepsKey struct{}
+
+// WithMaxSteps gives each call that is made with the returned context a budget of n steps, in place
+// of Options.MaxSteps. Zero means none. A call from within a Go function also spends the budget of
+// the call around it.
+func WithMaxSteps(ctx context.Context, n Steps) context.Context {
+	return context.WithValue(ctx, stepsKey{}, n)
+}
+
+// Steps gives the steps that the state's finished calls have taken in all.
+func (s *State) Steps() Steps { return s.steps }
+
+// callContext is the context of one call under way.
+//
+// Watching a context costs more than a short call does. So a call starts with the machine primed to
+// call onInterrupt after one slice of fuel, and only that asks the context to interrupt it.
+type callContext struct {
+	ctx     context.Context
+	watched bool
+	unwatch func() bool
+}
+
+// callLimits is how to put the step budget back after a call.
+type callLimits struct {
+	outer, own int64 // own is 0 if the call runs on the outer budget
+}
+
+func (s *State) beginCall(ctx context.Context) (limits callLimits) {
+	budget, outermost := s.options.MaxSteps, len(s.calls) == 0
+	if n, ok := ctx.Value(stepsKey{}).(Steps); ok {
+		budget = n
+	}
+	if limits.own = int64(budget); budget == 0 || budget > vm.Unlimited {
+		limits.own = vm.Unlimited
+	}
+	limits.own = max(limits.own, 1)
+	if outermost {
+		s.vm.SetSteps(limits.own)
+		if s.interrupted.Load() {
+			s.interrupted.Store(false)
+		}
+	} else if limits.outer = s.vm.StepsLeft(); limits.own < limits.outer {
+		s.vm.SetSteps(limits.own)
+	} else {
+		limits.own = 0
+	}
+	s.calls = append(s.calls, callContext{ctx: ctx})
+	s.prime()
+	return limits
+}
+
+func (s *State) prime() {
+	if !s.primed {
+		s.primed = true
+		s.vm.Interrupt()
+	}
+}
+
+func (s *State) endCall(limits callLimits) {
+	last := len(s.calls) - 1
+	if unwatch := s.calls[last].unwatch; unwatch != nil {
+		unwatch()
+	}
+	s.calls[last], s.calls = callContext{}, s.calls[:last]
+	switch spent := limits.own - s.vm.StepsLeft(); {
+	case last == 0:
+		s.steps, s.lastGoError = s.steps+Steps(spent), nil
+		s.vm.SetSteps(vm.Unlimited)
+	case limits.own != 0:
+		s.vm.SetSteps(limits.outer - spent)
+	}
+}
+
+// context gives the context of the innermost call.
+func (s *State) context() context.Context {
+	if len(s.calls) == 0 {
+		return context.Background()
+	}
+	return s.calls[len(s.calls)-1].ctx
+}
+
+// Interrupt raises the error "interrupted!" in the script that is running, as Ctrl-C does in the
+// standard interpreter. The script can catch it: to be sure of stopping one, end its context.
+// Any goroutine may call it.
+func (s *State) Interrupt() {
+	s.interrupted.Store(true)
+	s.vm.Interrupt()
+}
+
+func onInterrupt(machine *vm.State) {
+	s := ownerOf(machine)
+	s.primed = false
+	s.checkContexts()
+	for i := range s.calls {
+		if c := &s.calls[i]; !c.watched {
+			if c.watched = true; c.ctx.Done() != nil {
+				c.unwatch = context.AfterFunc(c.ctx, machine.Interrupt)
+			}
+		}
+	}
+	if len(s.calls) > 0 && s.interrupted.Swap(false) {
+		machine.Throw(machine.String("interrupted!"))
+	}
+}
+
+// checkContexts aborts if the context of any call under way has ended.
+func (s *State) checkContexts() {
+	for i := range s.calls {
+		if ctx := s.calls[i].ctx; ctx.Err() != nil {
+			s.abortFor(ctx)
+		}
+	}
+}
+
+func (s *State) abortFor(ctx context.Context) {
+	err, top := contextError(ctx), s.vm.Top()
+	if s.vm.HasRoom() {
+		// Without the memory for a traceback, the call ends all the same.
+		if failure := s.vm.TryAsHost(nil, func() { err.Traceback = s.vm.Traceback(vm.Nil, 0) }); failure != nil && !s.vm.IsHeapClosed() {
+			s.vm.SetTop(top)
+		}
+	}
+	s.prime() // the calls around this one must look again
+	s.vm.Abort(err)
+}
+
+func contextError(ctx context.Context) *ContextError {
+	return &ContextError{err: ctx.Err(), cause: context.Cause(ctx)}
+}

@@ -1,0 +1,60 @@
+package lua
+
+import (
+	"io"
+	"io/fs"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/lua/internal/stdlib"
+)
+
+// Options sets a state up. The zero Options gives a silent sandbox that can grow to 4 GiB.
+type Options struct {
+	// Heap has the memory limit, and any budget that the state shares with others.
+	Heap tenure.Config
+	// MaxSteps is the step budget of each call, unless WithMaxSteps gives it another. Zero means none.
+	MaxSteps Steps
+	// Grants says how scripts may reach the host. Zero is the sandbox.
+	Grants Grant
+	// Compat adds what scripts written for gopher-lua and Lua 5.1 expect.
+	Compat bool
+
+	// Stdin is what io.read reads. Nil is empty. A read that blocks holds up the end of a context.
+	Stdin io.Reader
+	// Stdout and Stderr receive print, io.write and warnings, by the end of each call at the latest.
+	// Nil discards.
+	Stdout, Stderr io.Writer
+
+	// Modules is searched by require: a.b is in a/b.lua or a/b/init.lua. See also State.Preload.
+	Modules fs.FS
+	// IgnoreEnvironment keeps LUA_PATH and LUA_CPATH out of the paths that GrantSearchers gives.
+	IgnoreEnvironment bool
+
+	// Host is any value that the state's Go functions need. See State.Host.
+	Host any
+}
+
+// Grant is a set of capabilities. What is not granted is nil in Lua.
+type Grant uint32
+
+// The capabilities.
+const (
+	// GrantFiles gives io.open and its kin, dofile, loadfile, os.remove, os.rename and os.tmpname.
+	GrantFiles = Grant(stdlib.GrantFiles)
+	// GrantProcesses gives os.execute and io.popen.
+	GrantProcesses = Grant(stdlib.GrantProcesses)
+	// GrantEnvironment gives os.getenv, the local time zone and the process's clock.
+	GrantEnvironment = Grant(stdlib.GrantEnvironment)
+	// GrantExit gives os.exit, which ends the call with an *ExitError, and not the process.
+	GrantExit = Grant(stdlib.GrantExit)
+	// GrantDebug gives the debug library beyond debug.traceback.
+	GrantDebug = Grant(stdlib.GrantDebug)
+	// GrantBinaryChunks lets load take what string.dump makes.
+	GrantBinaryChunks = Grant(stdlib.GrantBinaryChunks)
+	// GrantSearchers gives package.path, package.searchpath and package.loadlib, and lets require
+	// read the host's files.
+	GrantSearchers = Grant(stdlib.GrantSearchers)
+
+	// GrantAll gives all of standard Lua.
+	GrantAll = Grant(stdlib.GrantAll)
+)

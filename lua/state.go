@@ -1,0 +1,204 @@
+package lua
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/lua/internal/stdlib"
+	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/raw"
+	"github.com/tenure/tenure/stats"
+)
+
+// State is one Lua world. One goroutine uses it at a time, but for Heap, Host and Interrupt.
+type State struct {
+	// These never change.
+	vm      *vm.State
+	thread  *raw.Thread
+	heap    *tenure.Heap
+	options Options
+
+	busy        atomic.Bool // guards all below: see entry.go
+	interrupted atomic.Bool
+
+	env    stdlib.Env
+	closed bool
+	broken bool // a panic or a Goexit has passed through the machine
+
+	scopes    []scope
+	lastScope uint64
+	kept      keptTable
+	classes   []classEntry
+	spare     []Value // the results of the next calls are cut from it
+	spareSize int
+
+	calls       []callContext // that run scripts; outermost first
+	primed      bool          // the machine will call onInterrupt after its next slice of fuel
+	steps       Steps
+	activations []*activation
+	depth       int // how many of those are in use
+
+	report      report
+	lastGoError error       // that a Go function raised during the outermost call
+	charged     stats.Bytes // by the host
+
+	firstScopes [2]scope
+	firstCalls  [1]callContext
+}
+
+// New makes a state with the standard library. The caller must Close it.
+func New(options Options) (*State, error) {
+	heap, err := tenure.New(options.Heap)
+	if err != nil {
+		return nil, err
+	}
+	machine, err := vm.New(heap)
+	if err != nil {
+		return nil, errors.Join(err, heap.Close())
+	}
+	s := newState(machine, heap, &options)
+	err = s.do(func() {
+		stdlib.Open(machine, stdlib.Options{
+			Grants: stdlib.Grant(options.Grants & GrantAll), Compat: options.Compat, IgnoreEnvironment: options.IgnoreEnvironment,
+		})
+	})
+	if err != nil {
+		return nil, errors.Join(err, heap.Close())
+	}
+	return s, nil
+}
+
+func newState(machine *vm.State, heap *tenure.Heap, options *Options) *State {
+	s := &State{vm: machine, thread: machine.Thread(), heap: heap, options: *options}
+	s.scopes, s.calls = s.firstScopes[:1], s.firstCalls[:0]
+	s.env = stdlib.Env{
+		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr, Modules: options.Modules,
+		Context: s.context, Exit: exit, Owner: s,
+	}
+	stdlib.Install(machine, &s.env)
+	machine.WholeFloats, machine.TruncateArguments = options.Compat, options.Compat
+	machine.OnInterrupt = onInterrupt
+	return s
+}
+
+func ownerOf(machine *vm.State) *State { return stdlib.EnvOf(machine).Owner.(*State) }
+
+func exit(machine *vm.State, code int, closes bool) {
+	if closes {
+		machine.CloseMainVariables()
+	}
+	machine.Abort(&ExitError{Code: code, Close: closes})
+}
+
+// Close runs the finalizers, as one call under ctx and its step budget, closes the files that
+// scripts left open, and gives all memory back. If ctx has ended it runs no finalizer. Whatever
+// error it returns, the state is closed, unless that is ErrBusy.
+func (s *State) Close(ctx context.Context) error {
+	if !s.busy.CompareAndSwap(false, true) {
+		return ErrBusy
+	}
+	defer s.busy.Store(false)
+	switch {
+	case s.closed:
+		return ErrClosed
+	case s.depth > 0 && !s.broken:
+		return ErrBusy
+	}
+	var err error
+	if ctx.Err() == nil && s.unpark() == nil {
+		err = s.finalize(ctx)
+	}
+	s.closed = true
+	return errors.Join(err, s.env.Close(), s.heap.Close())
+}
+
+// finalize parks the state when it is done.
+func (s *State) finalize(ctx context.Context) error {
+	defer s.vm.Leave()
+	s.broken = true // until it has returned
+	limits := s.beginCall(ctx)
+	err := s.try(nil, s.vm.Shutdown)
+	for again := err; isClosingExit(again); {
+		again = s.try(nil, s.vm.RunFinalizers)
+	}
+	s.endCall(limits)
+	return err
+}
+
+func isClosingExit(err error) bool {
+	exit, ok := errors.AsType[*ExitError](err)
+	return ok && exit.Close
+}
+
+// Heap gives the state's heap, for its statistics, its limit and its events. Any goroutine may use
+// it at any time, and so may the state's Go functions.
+func (s *State) Heap() *tenure.Heap { return s.heap }
+
+// Host gives Options.Host.
+func (s *State) Host() any { return s.options.Host }
+
+// Globals gives the table of global variables.
+func (s *State) Globals() (globals Value, err error) {
+	err = s.do(func() { globals = s.wrap(s.vm.Globals()) })
+	return globals, err
+}
+
+// Global reads a global variable, without metamethods.
+func (s *State) Global(name string) (v Value, err error) {
+	err = s.do(func() { v = s.wrap(s.rawField(s.vm.Globals(), name)) })
+	return v, err
+}
+
+// SetGlobal writes a global variable, without metamethods. The value is a Value, or anything else
+// that ValueOf converts.
+func (s *State) SetGlobal(name string, value any) error {
+	return s.do(func() {
+		v := s.encode(value)
+		s.vm.RawSetField(s.vm.Globals(), name, v)
+	})
+}
+
+// SetWarnings says whether warnings are written to Stderr. At first they are not.
+func (s *State) SetWarnings(on bool) error {
+	return s.do(func() { s.env.Warnings = on })
+}
+
+// Charge counts Go memory that is held for the state against its limit, until Uncharge or Close.
+// At the limit it fails with a *stats.Refusal, which a Go function should return.
+func (s *State) Charge(n stats.Bytes) error {
+	return s.do(func() {
+		s.vm.Charge(n)
+		s.charged += max(n, 0)
+	})
+}
+
+// Uncharge takes back up to n bytes of what Charge has counted.
+func (s *State) Uncharge(n stats.Bytes) error {
+	return s.do(func() {
+		n = min(max(n, 0), s.charged)
+		s.vm.Uncharge(n)
+		s.charged -= n
+	})
+}
+
+// OnGoGarbage sets a function that is told whenever Go memory which counted against the limit, such
+// as the compiler's, becomes garbage. A process that runs one state can keep its resident size
+// within the limit by collecting then. notify must not use the state or its heap.
+func (s *State) OnGoGarbage(notify func(stats.Bytes)) error {
+	return s.do(func() { s.vm.GoGarbage = notify })
+}
+
+// DispatchStats describes the inline caches of a state's field and method sites.
+type DispatchStats struct {
+	// Lookups in the cache that megamorphic sites share.
+	MegamorphicHits, MegamorphicMisses int64
+	// How many sites have gone from cold to monomorphic, on to polymorphic, and on to megamorphic.
+	ToMonomorphic, ToPolymorphic, ToMegamorphic int64
+	// Of the sites that became polymorphic: how many test only a value's tag, and how many a shape.
+	PolymorphicByTag, PolymorphicByShape int64
+}
+
+// Dispatch gives the state's dispatch statistics, also after Close.
+func (s *State) Dispatch() DispatchStats { return DispatchStats(s.vm.Dispatch()) }
