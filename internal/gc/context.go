@@ -153,8 +153,8 @@ func (m *marker) scanContext(obj ref) {
 	hideAboveTop(m.mem, ctx)
 	for _, which := range [...]Stack{ValueStack, RetainStack, CallStack} {
 		stack, top := stackOf(ctx, which)
-		// The marks of a stack that is marked already cover its old size.
-		if fit := 2*top + ExposedSlack; m.mem.StackCapacity(*stack) > 2*fit && !m.isAlive(*stack) {
+		// A pin is the only other way to a stack, and may have marked it at its old size.
+		if fit := 2*top + ExposedSlack; m.mem.StackCapacity(*stack) > 2*fit && !m.heap.pinQueue.holds(*stack) {
 			h := m.mem.Header(*stack)
 			*h = h.WithLength(int(fit) * word)
 		}

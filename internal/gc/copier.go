@@ -187,9 +187,14 @@ func (c *copier) visit(lo, hi addr) {
 				continue
 			}
 		}
-		if dirty := c.cardBitsFor(v) & c.cardsNeeded(a); dirty != 0 && !c.heap.isCemented(ref(v)) {
-			c.cards.Add(a, dirty)
-		}
+		c.remember(a, v)
+	}
+}
+
+// remember dirties the card of the slot at a, which holds the young v, if a collection will need it.
+func (c *copier) remember(a addr, v value) {
+	if dirty := c.cardBitsFor(v) & c.cardsNeeded(a); dirty != 0 && !c.heap.isCemented(ref(v)) {
+		c.cards.Add(a, dirty)
 	}
 }
 
@@ -235,16 +240,35 @@ func (c *copier) drain() {
 	}
 }
 
+// drainCopies scans the copies, with visit written out for the plain ones.
 func (c *copier) drainCopies() {
+	mem := c.mem
 	for c.grey != 0 {
-		old := c.mem.Pair(addr(c.grey))
+		old := mem.Pair(addr(c.grey))
 		obj := ref(header(old[0]) - object.Forwarded)
 		c.grey = ref(old[1])
-		h := *c.mem.Header(obj)
-		if shape := h.Shape(); h&object.Weakness == 0 && shape.Traits&object.IsContext == 0 {
-			c.visit(shape.Slots(obj, h))
-		} else {
+		h := *mem.Header(obj)
+		shape := h.Shape()
+		if h&object.Weakness != 0 || shape.Traits&object.IsContext != 0 {
 			c.scan(obj, whole)
+			continue
+		}
+		for a, hi := shape.Slots(obj, h); a < hi; a += word {
+			v := addr(*mem.Slot(a))
+			if !c.young.Contains(v) {
+				continue
+			}
+			if c.condemned.Contains(v) {
+				if target := *mem.Header(ref(v)); target&object.Forwarded != 0 {
+					v = addr(target - object.Forwarded)
+				} else {
+					v = addr(c.evacuate(ref(v)))
+				}
+				*mem.Slot(a) = value(v)
+			}
+			if v < c.young.Hi && (!c.home.Contains(a) || c.nursery.Contains(v)) {
+				c.remember(a, value(v))
+			}
 		}
 	}
 }

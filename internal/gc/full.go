@@ -45,6 +45,9 @@ func (h *Heap) markEverything() {
 		m.mark(value(p.at))
 	}
 	h.eachRoot(func(root *value) { m.mark(*root) })
+	if n := h.markerCount(); n > 1 {
+		m.drainTogether(n)
+	}
 	m.drain()
 	h.weak.settle(everything)
 }

@@ -1,6 +1,9 @@
 package gc
 
 import (
+	"math/bits"
+	"sync/atomic"
+
 	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/internal/space"
 )
@@ -8,24 +11,36 @@ import (
 // markChunk bounds the slots scanned at a time, so that a wide array does not fill the mark stack.
 const markChunk = 256 * word
 
+// task is an entry of the mark stack: a reference, and above it the part of that object's tail to
+// scan. Part 0 is the whole object, which is not yet marked. Part 1 is the whole tail, and the
+// halves of part n are 2n and 2n+1, so that the oldest tasks are the largest.
+type task = uint64
+
+const (
+	partShift = 40
+	maxPart   = 1 << (64 - partShift)
+)
+
 // marker finds the live objects of a full collection.
 //
-// An object's first mark bit is set when it is reached and the rest when it is scanned, so one that
-// the full stack dropped can be found again. A large object has Kept and Grey instead.
+// An object is marked, in every word, when it is taken off the stack. One that does not fit on the
+// stack gets only its first bit, by which it is found again. A large object has Kept instead, and
+// Grey as well if it did not fit.
 type marker struct {
 	heap    *Heap
 	mem     object.Memory
 	marks   space.Bitmap
 	largeLo addr
+	weak    *weakSlots
 
-	// stack holds references, and the rest of a long scan as a reference below an odd address.
-	stack   []uint64
-	dropped span // covers the objects that did not fit on it
+	stack   []task
+	dropped span  // covers the objects that did not fit
+	team    *team // set while other markers run
 }
 
 func (m *marker) begin() {
 	h, s := m.heap, m.heap.spaces
-	*m = marker{heap: h, mem: h.mem, marks: s.Marks, largeLo: s.Large.Lo, stack: s.MarkStack()}
+	*m = marker{heap: h, mem: h.mem, marks: s.Marks, largeLo: s.Large.Lo, weak: &h.weak, stack: s.MarkStack()}
 	h.weak.begin(m)
 }
 
@@ -37,23 +52,60 @@ func (m *marker) isAlive(obj ref) bool {
 }
 
 func (m *marker) mark(v value) {
-	if !v.IsRef() || m.isAlive(ref(v)) {
-		return
-	}
-	a := addr(v)
-	if a >= m.largeLo {
-		*m.mem.Header(ref(v)) |= object.Kept | object.Grey
-	} else {
-		m.marks.Set(a)
-	}
 	switch {
-	case len(m.stack) < cap(m.stack)-2: // two words stay free for the rest of a long scan
-		m.stack = append(m.stack, uint64(v))
-	case m.dropped.Hi == 0:
-		m.dropped = span{Lo: a, Hi: a + word}
+	case !v.IsRef() || m.isAlive(ref(v)):
+	case len(m.stack) < cap(m.stack):
+		m.stack = append(m.stack, task(v))
 	default:
-		m.dropped = span{Lo: min(m.dropped.Lo, a), Hi: max(m.dropped.Hi, a+word)}
+		m.drop(addr(v))
 	}
+}
+
+func (m *marker) drop(a addr) {
+	if a >= m.largeLo {
+		m.claim(m.mem.Word(a), uint64(object.Kept), uint64(object.Kept|object.Grey))
+	} else {
+		m.claim(m.marks.Word(a), space.Bit(a), space.Bit(a))
+	}
+	m.dropped = cover(m.dropped, span{Lo: a, Hi: a + word})
+}
+
+func cover(a, b span) span {
+	if a.Hi == 0 || b.Hi == 0 {
+		return span{Lo: max(a.Lo, b.Lo), Hi: max(a.Hi, b.Hi)}
+	}
+	return span{Lo: min(a.Lo, b.Lo), Hi: max(a.Hi, b.Hi)}
+}
+
+// claim sets some bits of a word, unless one of those in taken is set already.
+func (m *marker) claim(at *uint64, taken, set uint64) bool {
+	for {
+		old := *at
+		if old&taken != 0 {
+			return false
+		}
+		if m.team == nil {
+			*at = old | set
+			return true
+		}
+		if atomic.CompareAndSwapUint64(at, old, old|set) {
+			return true
+		}
+	}
+}
+
+// claimObject marks the n bytes at a, and reports whether this marker was the first to.
+func (m *marker) claimObject(a addr, n size) bool {
+	if a >= m.largeLo {
+		return m.claim(m.mem.Word(a), uint64(object.Kept), uint64(object.Kept))
+	}
+	if !m.claim(m.marks.Word(a), space.Bit(a), space.Mask(a, a+n)) {
+		return false
+	}
+	for next := object.AlignUp(a+1, space.BitmapSpan); next < a+n; next += space.BitmapSpan {
+		m.claim(m.marks.Word(next), 0, space.Mask(next, a+n))
+	}
+	return true
 }
 
 func (m *marker) survivor(v value) value {
@@ -65,9 +117,7 @@ func (m *marker) keep(slot addr) { m.mark(*m.mem.Slot(slot)) }
 
 func (m *marker) visit(lo, hi addr) {
 	for a := lo; a < hi; a += word {
-		if v := *m.mem.Slot(a); v.IsRef() && (addr(v) >= m.largeLo || !m.marks.Has(addr(v))) {
-			m.mark(v)
-		}
+		m.keep(a)
 	}
 }
 
@@ -84,76 +134,120 @@ func (m *marker) drain() {
 }
 
 func (m *marker) scanIfDropped(obj ref) {
-	unscanned := *m.mem.Header(obj)&object.Grey != 0
-	if a := addr(obj); a < m.largeLo {
-		unscanned = m.marks.Has(a) && !m.marks.Has(a+word)
-	}
-	if unscanned {
-		m.scan(obj)
-		m.drainStack()
-	}
-}
-
-func (m *marker) drainStack() {
-	for last := len(m.stack) - 1; last >= 0; last = len(m.stack) - 1 {
-		item := m.stack[last]
-		if item&1 == 0 {
-			m.stack = m.stack[:last]
-			m.scan(ref(item))
-		} else {
-			obj := ref(m.stack[last-1])
-			m.stack = m.stack[:last-1]
-			m.scanTail(obj, addr(item-1))
-		}
-	}
-}
-
-func (m *marker) scan(obj ref) {
-	at := m.mem.Header(obj)
-	if *at&object.Waiting != 0 {
-		m.heap.weak.wake(obj, func(pair addr) { m.keep(pair + word) })
-	}
-	h := *at
-	shape := h.Shape()
-	if a := addr(obj); a < m.largeLo {
-		m.marks.Fill(a, a+shape.Size(h))
-	} else {
-		*at &^= object.Grey
-	}
-	lo, hi := shape.Slots(obj, h)
+	a, at := addr(obj), m.mem.Header(obj)
 	switch {
-	case h&object.Weakness == 0 && shape.Traits&(object.IsContext|object.HasPairs) == 0 && hi-lo <= markChunk:
-		m.visit(lo, hi)
-	case shape.Traits&object.IsContext != 0:
-		m.scanContext(obj)
-	case h&object.Weakness != 0:
-		m.visit(lo, shape.Tail(obj))
-		m.heap.weak.scan(obj, whole)
+	case a >= m.largeLo && *at&object.Grey != 0:
+		*at &^= object.Kept | object.Grey
+	case a < m.largeLo && m.marks.Has(a) && !m.marks.Has(a+word):
+		*m.marks.Word(a) &^= space.Bit(a)
 	default:
-		m.visit(lo, shape.Tail(obj))
-		m.scanTail(obj, shape.Tail(obj))
-	}
-}
-
-// scanTail marks through one chunk of a strong tail, and leaves the rest on the stack.
-func (m *marker) scanTail(obj ref, from addr) {
-	h := *m.mem.Header(obj)
-	_, hi := h.Shape().Slots(obj, h)
-	if hi-from > markChunk {
-		hi = from + markChunk
-		m.stack = append(m.stack, uint64(obj), uint64(hi)|1)
-	}
-	if h.Shape().Traits&object.HasPairs == 0 {
-		m.visit(from, hi)
 		return
 	}
-	for pair := from; pair < hi; pair += 2 * word {
+	m.scan(obj)
+	m.drainStack()
+}
+
+// drainStack is scan in a loop, with the common case written out: a small, plain object whose marks
+// lie in one word of the bitmap.
+func (m *marker) drainStack() {
+	const unusual = object.Waiting | object.Weakness
+	mem, marks, untilSharing := m.mem, m.marks, shareInterval
+	for stack := m.stack; len(stack) > 0; m.stack = stack {
+		next := addr(stack[len(stack)-1])
+		stack = stack[:len(stack)-1]
+		if untilSharing--; next < m.largeLo && untilSharing > 0 && cap(stack)-len(stack) >= 64 {
+			h := *mem.Header(ref(next))
+			shape, first := h.Shape(), space.Bit(next)
+			words := shape.Size(h) / word
+			if h&unusual == 0 && shape.Traits&(object.IsContext|object.HasPairs) == 0 && next/word%64+words < 64 {
+				if !m.claim(marks.Word(next), first, first<<(words%64)-first) {
+					continue
+				}
+				for a, hi := shape.Slots(ref(next), h); a < hi; a += word {
+					if v := *mem.Slot(a); v.IsRef() && (addr(v) >= m.largeLo || !marks.Has(addr(v))) {
+						stack = stack[:len(stack)+1]
+						stack[len(stack)-1] = task(v)
+					}
+				}
+				continue
+			}
+		}
+		m.stack = stack
+		m.perform(task(next))
+		if untilSharing <= 0 {
+			m.team.share(m)
+			untilSharing = shareInterval
+		}
+		stack = m.stack
+	}
+}
+
+func (m *marker) perform(t task) {
+	if obj, part := ref(t&(1<<partShift-1)), t>>partShift; part == 0 {
+		m.scan(obj)
+	} else {
+		m.scanTail(obj, part)
+	}
+}
+
+// scan marks obj, unless that is done, and pushes what it refers to.
+func (m *marker) scan(obj ref) {
+	if m.isAlive(obj) {
+		return
+	}
+	if *m.mem.Header(obj)&object.Waiting != 0 {
+		m.weak.wake(obj, func(pair addr) {
+			if v := *m.mem.Slot(pair + word); v != value(obj) {
+				m.mark(v)
+			}
+		})
+	}
+	h := *m.mem.Header(obj)
+	shape := h.Shape()
+	if !m.claimObject(addr(obj), shape.Size(h)) {
+		return
+	}
+	if shape.Traits&object.IsContext != 0 {
+		m.scanContext(obj)
+		return
+	}
+	lo, _ := shape.Slots(obj, h)
+	m.visit(lo, shape.Tail(obj))
+	if h&object.Weakness != 0 {
+		m.weak.scan(obj, whole)
+	} else if shape.SlotSize != 0 {
+		m.scanTail(obj, 1)
+	}
+}
+
+// scanTail marks through the start of one part of a strong tail, and leaves the rest on the stack.
+func (m *marker) scanTail(obj ref, part uint64) {
+	h := *m.mem.Header(obj)
+	slots := partOf(obj, h, part)
+	for slots.Size() > markChunk && 2*part < maxPart && len(m.stack) < cap(m.stack) {
+		m.stack = append(m.stack, task(obj)|(2*part+1)<<partShift)
+		part *= 2
+		slots = partOf(obj, h, part)
+	}
+	if h.Shape().Traits&object.HasPairs == 0 {
+		m.visit(slots.Lo, slots.Hi)
+		return
+	}
+	for pair := slots.Lo; pair < slots.Hi; pair += 2 * word {
 		if *m.mem.Slot(pair + word) != object.Nil {
 			m.visit(pair, pair+2*word)
 		} else if m.mem.Slot(pair).IsRef() {
-			m.heap.weak.postpone(pair) // a key without a value is held weakly
+			m.weak.postpone(pair) // a key without a value is held weakly
 		}
 	}
+}
+
+// partOf gives the slots of a part of a tail. It starts at a pair.
+func partOf(obj ref, h header, part uint64) span {
+	depth := bits.Len64(part) - 1
+	tail, pairs, i := h.Shape().Tail(obj), uint64(h.Length()+1)/2, part-1<<depth
+	edge := func(i uint64) addr { return tail + addr(min(2*(i*pairs>>depth), uint64(h.Length())))*word }
+	return span{Lo: edge(i), Hi: edge(i + 1)}
 }
 
 // Fate gives obj itself, if it is marked.

@@ -120,6 +120,10 @@ func (q *pinQueue) section(r span) []pin {
 	return q.entries[from(r.Lo):from(r.Hi)]
 }
 
+func (q *pinQueue) holds(obj ref) bool {
+	return len(q.section(span{Lo: addr(obj), Hi: addr(obj) + word})) > 0
+}
+
 // countCardTo notes that a dirty card leads to obj, which stays where it is.
 func (h *Heap) countCardTo(obj ref) {
 	q := &h.pinQueue

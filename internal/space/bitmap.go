@@ -34,15 +34,12 @@ func (b Bitmap) Words(r Range) []uint64 {
 // Clear clears the bitmap words that hold any bit of r.
 func (b Bitmap) Clear(r Range) { clear(b.Words(r)) }
 
-// Fill sets the bits from lo up to hi, which is above it.
-func (b Bitmap) Fill(lo, hi addr) {
-	last := hi - object.Word
-	mask := -Bit(lo)
-	for ; lo/BitmapSpan < last/BitmapSpan; lo += BitmapSpan {
-		*b.Word(lo) |= mask
-		mask = ^uint64(0)
+// Mask gives those bits from lo up to hi that are in lo's word.
+func Mask(lo, hi addr) uint64 {
+	if hi/BitmapSpan > lo/BitmapSpan {
+		return -Bit(lo)
 	}
-	*b.Word(lo) |= mask & (Bit(last)<<1 - 1)
+	return Bit(hi) - Bit(lo)
 }
 
 // Next gives the first address from lo up to hi whose bit is set, or hi.
