@@ -80,7 +80,7 @@ func (s *State) Remove(i Slot) {
 // Reserve makes room to push n values and NativeSlots more, or reports that the stack would pass
 // MaxStack. A collection takes back any room beyond 300 slots above the top. May collect.
 func (s *State) Reserve(n int) bool {
-	if n > MaxStack || s.top+slots(n+NativeSlots) > s.limit && s.top+slots(n+NativeSlots) > s.stack+slots(s.maxStack()) {
+	if n > MaxStack || s.top+slots(n+NativeSlots) > s.stack+slots(s.maxStack()) {
 		return false
 	}
 	s.ensure(n + NativeSlots)
