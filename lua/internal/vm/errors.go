@@ -17,6 +17,7 @@ type unwinding struct {
 	catcher      int   // the goDepth that is to recover the panic under way, or 0
 	aborted      error // the panic is one that no script can catch
 	handlerDepth int   // the goDepth of the outermost message handler that is running, or 0
+	handlerStack int   // the slots that it may use: more than any earlier handler has left exposed
 }
 
 // try is one Try under way.
@@ -80,6 +81,7 @@ func (s *State) handle(v Value) Value {
 	outer := s.handlerDepth
 	if outer == 0 {
 		s.handlerDepth = s.goDepth + 1
+		s.handlerStack = max(MaxStack, int((s.limit-s.stack)/word)) + handlerSlots
 	}
 	if handler != Nil {
 		v = s.CallWith(handler, v)

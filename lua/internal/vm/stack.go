@@ -87,7 +87,7 @@ func (s *State) Reserve(n int) bool {
 	return true
 }
 
-func (s *State) maxStack() int { return MaxStack + handlerSlots*b2i(s.handlerDepth > 0) }
+func (s *State) maxStack() int { return max(MaxStack, s.handlerStack*b2i(s.handlerDepth > 0)) }
 
 // ensure makes room for n slots above the top, and for one more frame. May collect.
 func (s *State) ensure(n int, keep ...*Value) {
