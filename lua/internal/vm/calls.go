@@ -78,9 +78,7 @@ func (s *State) runUntilError(depth int) (returned bool) {
 		case s.hookMask != 0:
 			s.stepWithHooks()
 		default:
-			if s.core(); s.fuel >= 0 && !s.returned {
-				s.step()
-			}
+			s.runCores()
 		}
 	}
 	s.returned = false

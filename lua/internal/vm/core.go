@@ -1,3 +1,49 @@
 package vm
 
-func (s *State) core() {}
+import "github.com/tenure/tenure/raw"
+
+// coreExit says why a core has stopped.
+type coreExit uint8
+
+const (
+	toStep    coreExit = iota // at an instruction that it cannot finish, or out of fuel
+	toNative                  // having pushed the frame of a native function
+	toProceed                 // having popped a frame that goes on with pendingThen
+)
+
+// The heap's encoding, under names that assembly can see.
+const (
+	firstRef   = raw.FirstRef
+	numberBias = raw.NumberBias
+)
+
+// runCores runs the top frame, a Lua function's, until the main loop has something to decide.
+func (s *State) runCores() {
+	for results := Pending; ; {
+		switch runCore(s, int(results)) {
+		case toProceed:
+			s.proceed(s.pendingThen)
+			return
+		case toNative:
+			if results = s.nativeOf(*s.at(s.base - word)).Call(s); results == Pending {
+				return
+			}
+			if s.record(s.frame).flags != 0 || !s.isUndisturbed() {
+				s.leave(int(results))
+				return
+			}
+		default:
+			if s.fuel < 0 {
+				return
+			}
+			s.step()
+			if results = Pending; s.next != nil || s.returned || !s.isUndisturbed() {
+				return
+			}
+		}
+	}
+}
+
+func (s *State) isUndisturbed() bool {
+	return s.fuel >= 0 && s.hookMask == 0 && (!s.t.FinalizersDue() || s.finalizing)
+}

@@ -117,7 +117,7 @@ func choose(f *bytecode.Function, in bytecode.Instruction) instruction {
 	out := instruction{a: in.A, b: in.B, c: in.C, op: plainOpcodes[in.Op]}
 	switch in.Op {
 	case bytecode.SetField, bytecode.SetUpField:
-		if f.Constants[in.K].Text == EventMode.String() {
+		if out.c = cold; f.Constants[in.K].Text == EventMode.String() {
 			out.op = opSlow + opcode(b2i(in.Op == bytecode.SetUpField))
 		}
 	case bytecode.GetInt, bytecode.SetInt, bytecode.NewTable:
@@ -126,8 +126,16 @@ func choose(f *bytecode.Function, in bytecode.Instruction) instruction {
 		out.d = int32(in.C) + f.Keys[in.K+int32(in.C)]
 	case bytecode.NewList:
 		out.op += opcode(b2i(in.C == 0))
-	case bytecode.SetList, bytecode.Call, bytecode.TailCall:
+	case bytecode.SetList:
 		out.d, out.op = in.K, out.op+opcode(b2i(in.B == 0))
+	case bytecode.Call:
+		out.d, out.op = (int32(in.A)+1)*word, out.op+opcode(b2i(in.B == 0))
+	case bytecode.TailCall:
+		out.d, out.c, out.op = (int32(in.A)+1)*word, 0, out.op+opcode(b2i(in.B == 0))
+	case bytecode.IterCall: // so that it reads as a Call of its copies
+		out.d, out.b, out.c = (int32(in.A)+5)*word, 3, in.C+1
+	case bytecode.GetField, bytecode.GetUpField, bytecode.Self:
+		out.c = cold
 	case bytecode.Return:
 		if in.B < 3 {
 			out.op = [...]opcode{opReturnOpen, opReturn0, opReturn1}[in.B]

@@ -174,7 +174,11 @@ func (s *State) RawLen(t Value) int64 {
 	}
 	array := *s.at(t + tableArray)
 	if array == t {
-		return int64(borderWithin(list, 0, len(list)))
+		n := len(list) - 1
+		for n > 0 && list[n-1] == Nil {
+			n--
+		}
+		return int64(n)
 	}
 	hint := s.at(array + vectorHint)
 	n := min(int(*hint), len(list)-1)

@@ -111,7 +111,7 @@ func (s *State) stepIterPrep(in instruction) {
 }
 
 func (s *State) stepIterCall(in instruction) {
-	loop := s.values(s.register(in.a), 4+max(int(in.c), 3))
+	loop := s.values(s.register(in.a), 4+max(int(in.c)-1, 3))
 	if loop[3].IsInt() && s.hookMask == 0 && s.IsTable(loop[1]) && loop[3].Int() >= 0 {
 		key, v, next := s.Traverse(loop[1], Cursor(loop[3].Int()))
 		clear(loop[4:])
@@ -124,5 +124,5 @@ func (s *State) stepIterCall(in instruction) {
 	}
 	copy(loop[4:7], loop[:3])
 	s.top = s.register(in.a) + 7*word
-	s.enter(2, in.c+1, thenLua)
+	s.enter(2, in.c, thenLua)
 }

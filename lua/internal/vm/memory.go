@@ -94,7 +94,10 @@ func (s *State) allocateWith(place func(raw.Blueprint) (raw.Ref, error), b raw.B
 		obj, err = place(b)
 		return err
 	}, keep...)
-	s.fuel -= int64(b.Size()) / 4
+	// A profiler sends small objects this way too, and must not change the count of steps.
+	if b.Size() > 16<<10 {
+		s.fuel -= int64(b.Size()) / 4
+	}
 	return obj.Value()
 }
 

@@ -40,6 +40,7 @@ const (
 	IntrinsicSub
 	IntrinsicLen    // string.len
 	IntrinsicInsert // table.insert
+	intrinsicCount
 )
 
 // nativeCost is the fuel that a call of a native function burns.

@@ -53,6 +53,14 @@ type State struct {
 	rootShape                            Value
 	headers                              headers
 	hashSeeds                            [2]uint64
+	firstImmediate                       Value
+	opcodes                              *[256]opcodeInfo
+	typeOfTag                            *[tagTable + 1]Type
+
+	// The assembly core's own.
+	coreLimit, coreFrameLimit uintptr
+	links                     uint16
+	pendingThen               continuation
 
 	shapeCache     *shapeCache
 	dispatch       DispatchStats
@@ -109,6 +117,7 @@ func newState(heap *tenure.Heap) (*State, error) {
 		cell: Value(newCell.Header()), box: Value(newBox.Header()), table: Value(newTable.Header()),
 		vector: Value(newVector.Header()), closure: Value(newClosure.Header()),
 	}}
+	s.firstImmediate, s.opcodes, s.typeOfTag = raw.FirstImmediate, &opcodes, &typeOfTag
 	s.SetSteps(Unlimited)
 	s.bindMemory()
 	return s, t.Unpark()

@@ -1,0 +1,354 @@
+// Calls and returns. A calling instruction's d is the distance to the callee's base, and its c is
+// the frame's want.
+
+// PUSH_FRAME makes the pointer in SI the base of a new frame. It overwrites BX.
+#define PUSH_FRAME \
+	ADDQ    $const_frameSize, rFRAME; \
+	LEAQ    8(rPC), BX; \
+	SUBQ    rMEM, BX; \
+	MOVQ    BX, frame_returnPC(rFRAME); \
+	MOVL    (rPC), BX; \
+	MOVL    BX, frame_delta(rFRAME); \
+	MOVBLZX OPERAND_C, BX; \
+	MOVL    BX, frame_want(rFRAME); \
+	MOVQ    SI, rBASE
+
+// START begins the code that AX points to, and pays for all of it. It needs EXIT.
+#define START \
+	MOVL const_headerLength(AX), BX; \
+	LEAQ const_codeStream(AX), rPC; \
+	SHLQ $3, BX; \
+	SUBQ BX, rFUEL; \
+	JS   exit; \
+	DISPATCH
+
+// CODE_IF_FITS points AX at the code of the closure in it, whose frame must fit at base.
+#define CODE_IF_FITS(base) \
+	MOVQ const_closureCode(rMEM)(AX*1), AX; \
+	ADDQ rMEM, AX; \
+	MOVL const_codeFrame(AX), BX; \
+	ADDQ base, BX; \
+	CMPQ BX, State_coreLimit(rS); \
+	JHI  exit
+
+#define CALLEE_BASE \
+	MOVL (rPC), SI; \
+	ADDQ rBASE, SI
+
+// OPEN_COUNT leaves in DX one more than the arguments, as operand B would be.
+#define OPEN_COUNT \
+	COUNT_TO_TOP(SI, DX); \
+	INCQ DX; \
+	CMPQ DX, $255; \
+	JHI  exit
+
+// CALL_VALUE calls with the base in SI and the count in DX. Read with the byte after it, the number of
+// parameters is over 255 for a function with varargs, so that one test finds both slow cases.
+#define CALL_VALUE \
+	MOVQ    -8(SI), AX; \
+	IF_NOT_TAG(AX, const_tagClosure, notLua); \
+	CODE_IF_FITS(SI); \
+	CMPQ    rFRAME, State_coreFrameLimit(rS); \
+	JCC     exit; \
+	MOVWLZX const_codeParams(AX), BX; \
+	CMPL    DX, BX; \
+	JLS     adjust; \
+	PUSH_FRAME; \
+	START; \
+adjust: \
+	JMP callAdjusted<>(SB); \
+notLua: \
+	JMP callNative<>(SB); \
+	EXIT
+
+HANDLER(call<>)
+	CALLEE_BASE
+	MOVBLZX OPERAND_B, DX
+	CALL_VALUE
+
+HANDLER(callOpen<>)
+	CALLEE_BASE
+	OPEN_COUNT
+	CALL_VALUE
+
+// FILL_PARAMETERS supplies nil for the missing of the BX parameters.
+#define FILL_PARAMETERS \
+fill: \
+	CMPL DX, BX; \
+	JHI  filled; \
+	MOVQ $0, -8(SI)(DX*8); \
+	INCL DX; \
+	JMP  fill; \
+filled:
+
+// callAdjusted goes on with a call that lacks arguments, or whose function takes varargs.
+HANDLER(callAdjusted<>)
+	MOVBLZX const_codeParams(AX), BX
+	FILL_PARAMETERS
+	CMPB    const_codeVararg(AX), $0
+	JNE     varargs
+	PUSH_FRAME
+	START
+
+varargs:
+	MOVL const_codeFrame(AX), CX
+	ADDQ SI, CX
+	LEAQ 8(CX)(DX*8), CX
+	CMPQ CX, State_coreLimit(rS)
+	JHI  exit
+	PUSH_FRAME
+	LEAL 8(DX*8), CX
+	ADDQ CX, rBASE
+	ADDL CX, frame_delta(rFRAME)
+	MOVB $const_hasVarargs, frame_flags(rFRAME)
+	SUBQ DX, rFUEL
+	MOVQ -8(SI), CX
+	MOVQ CX, -8(rBASE)
+	MOVBLZX const_codeParams(AX), BX
+	DECQ DX
+	SUBQ BX, DX
+	SUBQ rBIAS, DX
+	MOVQ DX, -16(rBASE)
+	TESTL BX, BX
+	JEQ  start
+
+moveParameter:
+	MOVQ -8(SI)(BX*8), CX
+	MOVQ CX, -8(rBASE)(BX*8)
+	MOVQ $0, -8(SI)(BX*8)
+	DECL BX
+	JNE  moveParameter
+
+start:
+	START
+	EXIT
+
+// callNative goes on with a call of the value in AX, which is no closure.
+HANDLER(callNative<>)
+	IF_NOT_TAG(AX, const_tagNative, exit)
+	MOVBLZX const_nativeKind(rMEM)(AX*1), BX
+	JMP     (const_opcodeCount*8)(rOPS)(BX*8)
+	EXIT
+
+// enterNative pushes the frame of the native function below SI, for Go to run.
+HANDLER(enterNative<>)
+	LEAQ (const_NativeSlots*8-8)(SI)(DX*8), BX
+	CMPQ BX, State_coreLimit(rS)
+	JHI  exit
+	CMPQ rFRAME, State_coreFrameLimit(rS)
+	JCC  exit
+	PUSH_FRAME
+	LEAQ -8(SI)(DX*8), BX
+	SET_TOP(BX)
+	ADDQ $(const_nativeCost-1), DX
+	SUBQ DX, rFUEL
+	LEAVE(const_toNative)
+	EXIT
+
+#define TAIL_CALL \
+	MOVQ    -8(SI), AX; \
+	IF_NOT_TAG(AX, const_tagClosure, notLua); \
+	CMPB    frame_flags(rFRAME), $0; \
+	JNE     exit; \
+	CODE_IF_FITS(SI); \
+	CMPB    const_codeVararg(AX), $0; \
+	JNE     exit; \
+	MOVBLZX const_codeParams(AX), BX; \
+	FILL_PARAMETERS; \
+	SUBQ    $8, SI; \
+	LEAQ    -8(rBASE), CX; \
+	COPY(SI, CX, DX, BX, moveDown); \
+	MOVB    $1, frame_isTail(rFRAME); \
+	START; \
+notLua: \
+	JMP callNative<>(SB); \
+	EXIT
+
+HANDLER(tailCall<>)
+	CALLEE_BASE
+	MOVBLZX OPERAND_B, DX
+	TAIL_CALL
+
+HANDLER(tailCallOpen<>)
+	CALLEE_BASE
+	OPEN_COUNT
+	TAIL_CALL
+
+#define POP_FRAME \
+	MOVQ frame_returnPC(rFRAME), rPC; \
+	MOVL frame_delta(rFRAME), CX; \
+	ADDQ rMEM, rPC; \
+	SUBQ CX, rBASE; \
+	SUBQ $const_frameSize, rFRAME
+
+// RETURN_ONE returns AX where at most one result is wanted and nothing else is to be done. A result
+// that is not wanted does no harm in the function's slot.
+#define RETURN_ONE(otherwise) \
+	MOVL frame_want(rFRAME), BX; \
+	ANDL $~0xFF00, BX; \
+	DECL BX; \
+	CMPL BX, $1; \
+	JHI  otherwise; \
+	MOVQ AX, -8(rBASE); \
+	POP_FRAME; \
+	DISPATCH
+
+// returnOne returns AX from a plain frame that wants it.
+HANDLER(returnOne<>)
+	MOVQ AX, -8(rBASE)
+	POP_FRAME
+	DISPATCH
+
+#define FIRST_RESULT \
+	MOVBLZX OPERAND_A, SI; \
+	LEAQ    (rBASE)(SI*8), SI
+
+HANDLER(return0<>)
+	XORL AX, AX
+	RETURN_ONE(general)
+
+general:
+	MOVQ rBASE, SI
+	XORL DX, DX
+	JMP  returnValues<>(SB)
+
+HANDLER(return1<>)
+	LOAD(OPERAND_A, AX)
+	RETURN_ONE(general)
+
+general:
+	FIRST_RESULT
+	MOVL $1, DX
+	JMP  returnValues<>(SB)
+
+HANDLER(returnMany<>)
+	FIRST_RESULT
+	MOVBLZX OPERAND_B, DX
+	DECL    DX
+	JMP     returnValues<>(SB)
+
+HANDLER(returnOpen<>)
+	FIRST_RESULT
+	COUNT_TO_TOP(SI, DX)
+	JMP returnValues<>(SB)
+
+// returnValues returns DX values from the pointer in SI, to Lua or to anything else that wants
+// at most one of them or all.
+HANDLER(returnValues<>)
+	LEAQ -8(rBASE), CX
+	CMPB frame_flags(rFRAME), $const_hasVarargs
+	JHI  exit
+	JEQ  belowVarargs
+
+placed:
+	MOVBLZX frame_want(rFRAME), BX
+	CMPB    frame_then(rFRAME), $const_thenLua
+	JNE     notToLua
+
+move:
+	DECQ BX
+	JPL  counted
+	MOVQ DX, BX
+
+counted:
+	SUBQ    BX, rFUEL
+	CMPQ    DX, BX
+	CMOVQHI BX, DX
+	SUBQ    DX, BX
+	TESTQ   DX, DX
+	JEQ     pad
+	COPY(SI, CX, DX, AX, copy)
+
+pad:
+	DECQ BX
+	JMI  moved
+	MOVQ $0, (CX)
+	ADDQ $8, CX
+	JMP  pad
+
+moved:
+	SET_TOP(CX)
+	MOVBLZX frame_then(rFRAME), BX
+	POP_FRAME
+	TESTL   BX, BX
+	JNE     proceed
+	DISPATCH
+
+notToLua:
+	CMPL BX, $2
+	JLS  move
+	JMP  exit
+
+proceed:
+	CMPL BX, $const_thenAdvance
+	JHI  toGo
+	JEQ  advance
+	MOVQ State_top(rS), AX
+	MOVQ -8(rMEM)(AX*1), AX
+	MOVBLZX -4(rPC), CX
+	MOVQ AX, (rBASE)(CX*8)
+
+advance:
+	MOVBLZX -1(rPC), AX
+	MOVQ    State_opcodes(rS), CX
+	LEAQ    (AX)(AX*2), AX
+	MOVBLZX opcodeInfo_words(CX)(AX*1), AX
+	LEAQ    -8(rPC)(AX*8), rPC
+	DISPATCH
+
+toGo:
+	MOVB BX, State_pendingThen(rS)
+	LEAVE(const_toProceed)
+
+belowVarargs:
+	MOVQ    -8(rBASE), AX
+	MOVQ    const_closureCode(rMEM)(AX*1), AX
+	MOVBLZX const_codeParams(rMEM)(AX*1), AX
+	ADDQ    -16(rBASE), AX
+	LEAQ    2(AX)(rBIAS*1), AX
+	SHLQ    $3, AX
+	SUBQ    AX, CX
+	JMP     placed
+	EXIT
+
+HANDLER(vararg<>)
+	MOVQ    -16(rBASE), DX
+	ADDQ    rBIAS, DX
+	LEAQ    16(DX*8), AX
+	MOVQ    rBASE, SI
+	SUBQ    AX, SI
+	MOVBLZX OPERAND_A, CX
+	LEAQ    (rBASE)(CX*8), CX
+	MOVBLZX OPERAND_C, BX
+	DECQ    BX
+	JPL     counted
+	MOVQ    DX, BX
+	LEAQ    (CX)(DX*8), AX
+	CMPQ    AX, State_coreLimit(rS)
+	JHI     exit
+	SET_TOP(AX)
+
+counted:
+	SUBQ    BX, rFUEL
+	CMPQ    DX, BX
+	CMOVQHI BX, DX
+	SUBQ    DX, BX
+	TESTQ   DX, DX
+	JEQ     pad
+	COPY(SI, CX, DX, AX, copy)
+
+pad:
+	DECQ BX
+	JMI  done
+	MOVQ $0, (CX)(BX*8)
+	JMP  pad
+
+done:
+	NEXT(8)
+	EXIT
+
+HANDLER(close<>)
+	TESTB $const_hasToClose, frame_flags(rFRAME)
+	JNE   exit
+	NEXT(8)
+	EXIT

@@ -1,0 +1,15 @@
+//go:build !purego
+
+package vm
+
+// runCore is the core in assembly. If results is not negative, it first returns that many values
+// from the native function in the top frame, whose record must be plain.
+//
+//go:noescape
+func runCore(s *State, results int) coreExit
+
+func init() {
+	if layout.Zone.End != layout.Zone.Here+word {
+		panic("vm: the assembly core expects a zone's end to follow its position")
+	}
+}

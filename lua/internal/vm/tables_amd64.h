@@ -1,0 +1,392 @@
+// Computed keys, constructors and lengths.
+
+// find looks outside the list for the key in CX, in the table in AX, and keeps both. It leaves in SI
+// the offset of the value; or 0 if there is none, with PROBE's DX and BX for a dictionary; or -1 if
+// step must look.
+HANDLER(find<>)
+	MOVQ const_tableShape(rMEM)(AX*1), DX
+	CMPQ CX, rINT
+	JCC  integer
+	IF_NOT_OBJECT(CX, unknown)
+	CMPB TAG(CX), $const_tagShortString
+	JNE  object
+	CMPQ DX, $const_dictionary
+	JNE  shaped
+	MOVQ const_stringHash(rMEM)(CX*1), BX
+
+hashed:
+	MOVQ const_tableFields(rMEM)(AX*1), DX
+	PROBE(absent, probe, probeAgain)
+	RET
+
+shaped:
+	CACHED_PLACE(unknown)
+	TESTL BX, BX
+	JEQ   absent
+	MOVQ  const_tableFields(rMEM)(AX*1), SI
+	LEAQ  (SI)(BX*8), SI
+	RET
+
+object:
+	CMPB TAG(CX), $const_tagClosure
+	JEQ  identified
+	CMPB TAG(CX), $const_tagFrozenTable
+	JCS  unknown
+
+identified:
+	MOVQ  const_tableIdentity(rMEM)(CX*1), BX
+	TESTQ BX, BX
+	JNE   mix
+
+unknown:
+	MOVQ $-1, SI
+	RET
+
+integer:
+	MOVQ CX, BX
+
+mix:
+	CMPQ DX, $const_dictionary
+	JNE  absent
+	MOVQ AX, SI
+	MOVQ BX, AX
+	XORQ State_hashSeeds(rS), AX
+	MULQ (State_hashSeeds+8)(rS)
+	XORQ DX, AX
+	MULQ (State_hashSeeds+8)(rS)
+	XORQ DX, AX
+	MOVQ AX, BX
+	MOVQ SI, AX
+	JMP  hashed
+
+absent:
+	XORL SI, SI
+	RET
+
+// LIST_SLOT leaves in SI the offset of the slot whose position, from 0, is in BX.
+#define LIST_SLOT(outside) \
+	MOVQ const_tableArray(rMEM)(AX*1), SI; \
+	MOVL LENGTH(SI), DX; \
+	CMPQ BX, DX; \
+	JCC  outside; \
+	LEAQ const_slotsData(SI)(BX*8), SI
+
+// POSITION is out of every list's range unless the key in CX is an integer.
+#define POSITION LEAQ -1(CX)(rBIAS*1), BX
+
+#define INTEGER_KEY \
+	MOVL (rPC), BX; \
+	MOVQ BX, CX; \
+	SUBQ rBIAS, CX; \
+	DECQ BX
+
+#define GET_INDEX \
+	IF_NOT_TABLE(AX, exit); \
+	LIST_SLOT(outside); \
+found: \
+	MOVQ  (rMEM)(SI*1), SI; \
+	TESTQ SI, SI; \
+	JEQ   unset; \
+	RESULT(SI, 8); \
+outside: \
+	CALL  find<>(SB); \
+	TESTQ SI, SI; \
+	JPL   found; \
+	JMP   exit; \
+unset: \
+	IF_MAY_HAVE(AX, const_EventIndex, DX, inherit, plain); \
+	RESULT(SI, 8); \
+inherit: \
+	JMP inheritIndex<>(SB); \
+	EXIT
+
+HANDLER(getIndex<>)
+	LOAD(OPERAND_B, AX)
+	LOAD(OPERAND_C, CX)
+	POSITION
+	GET_INDEX
+
+HANDLER(getInt<>)
+	LOAD(OPERAND_B, AX)
+	INTEGER_KEY
+	GET_INDEX
+
+// inheritIndex follows __index tables from the table in AX, which lacks the key in CX.
+HANDLER(inheritIndex<>)
+	MOVB $8, State_links(rS)
+
+link:
+	DECB  State_links(rS)
+	JEQ   exit
+	MOVQ  const_tableMeta(rMEM)(AX*1), AX
+	MOVQ  const_tableShape(rMEM)(AX*1), DX
+	MOVQ  const_shapeIndexAt(rMEM)(DX*1), BX
+	TESTL BX, BX
+	JEQ   exit
+	FIELD(AX)
+	IF_NOT_TABLE(AX, exit)
+	POSITION
+	LIST_SLOT(outside)
+
+found:
+	MOVQ  (rMEM)(SI*1), SI
+	TESTQ SI, SI
+	JNE   done
+	IF_MAY_HAVE(AX, const_EventIndex, DX, link, done)
+	RESULT(SI, 8)
+
+outside:
+	CALL  find<>(SB)
+	TESTQ SI, SI
+	JPL   found
+	EXIT
+
+// SET_INDEX stores what the macro value loads into DX. A key that is new to a dictionary with room
+// is added here, unless the list might want it. Any other new key is step's, but for the first of
+// a list that can have the table's own slots.
+#define SET_INDEX(value, size) \
+	IF_NOT_TAG(AX, const_tagTable, exit); \
+	LIST_SLOT(outside); \
+found: \
+	CMPQ (rMEM)(SI*1), $0; \
+	JEQ  unset; \
+store: \
+	value(DX); \
+	STORE_AND_NEXT(DX, SI, size); \
+unset: \
+	IF_MAY_HAVE(AX, const_EventNewIndex, DX, exit, plain); \
+	value(DX); \
+	MOVQ DX, (rMEM)(SI*1); \
+	SUBQ $const_firstRef, DX; \
+	CMPQ DX, State_youngSpan(rS); \
+	JCS  young; \
+	NEXT(size); \
+outside: \
+	CALL  find<>(SB); \
+	TESTQ SI, SI; \
+	JGT   found; \
+	JLT   exit; \
+	value(SI); \
+	CALL  addKey<>(SB); \
+	TESTQ SI, SI; \
+	JGT   store; \
+	EXIT
+
+// addKey makes a slot for the absent key in CX, after find, if the value in SI is not nil. It leaves
+// the slot's offset in SI, or 0.
+HANDLER(addKey<>)
+	TESTQ SI, SI
+	JEQ   no
+	IF_MAY_HAVE(AX, const_EventNewIndex, SI, no, plain)
+	CMPQ  const_tableShape(rMEM)(AX*1), $const_dictionary
+	JNE   claim
+	IF_NOT_INT(CX, notInteger)
+	MOVQ  const_tableArray(rMEM)(AX*1), SI
+	MOVL  LENGTH(SI), SI
+	LEAQ  -1(CX)(rBIAS*1), AX
+	CMPQ  AX, SI
+	JEQ   no
+	CMPQ  AX, $const_smallList
+	JCS   no
+
+notInteger:
+	MOVQ State_specials(rS), SI
+	CMPQ CX, ((const_specialEvents+const_EventMode)*8)(SI)
+	JEQ  no
+	MOVQ const_hashUsed(rMEM)(DX*1), AX
+	LEAL (AX)(AX*1), SI
+	CMPL SI, LENGTH(DX)
+	JEQ  no
+	INCQ AX
+	MOVQ AX, const_hashUsed(rMEM)(DX*1)
+	MOVQ const_hashIndex(rMEM)(DX*1), SI
+	ADDQ rMEM, SI
+	MOVL AX, const_indexData(SI)(BX*4)
+	SHLQ $4, AX
+	LEAQ (const_hashData-16)(DX)(AX*1), AX
+	LEAQ 8(AX), SI
+	STORE(CX, AX, added)
+	RET
+
+claim:
+	POSITION
+	CMPQ BX, $const_defaultSlots
+	JCC  no
+	CMPQ const_tableArray(rMEM)(AX*1), $0
+	JNE  no
+	CMPQ AX, const_tableFields(rMEM)(AX*1)
+	JEQ  no
+	CMPL LENGTH(AX), $const_defaultSlots
+	JCS  no
+	LEAQ const_slotsData(AX)(BX*8), SI
+	LEAQ const_tableArray(AX), DX
+	STORE(AX, DX, claimed)
+	RET
+
+no:
+	XORL SI, SI
+	RET
+
+#define VALUE_B(r) LOAD(OPERAND_B, r)
+#define VALUE_C(r) LOAD(OPERAND_C, r)
+#define VALUE_K(r) MOVQ CONSTANT, r
+
+HANDLER(setIndex<>)
+	LOAD(OPERAND_A, AX)
+	LOAD(OPERAND_B, CX)
+	POSITION
+	SET_INDEX(VALUE_C, 8)
+
+HANDLER(setIndexK<>)
+	LOAD(OPERAND_A, AX)
+	LOAD(OPERAND_B, CX)
+	POSITION
+	SET_INDEX(VALUE_K, 16)
+
+HANDLER(setInt<>)
+	LOAD(OPERAND_A, AX)
+	INTEGER_KEY
+	SET_INDEX(VALUE_B, 8)
+
+// NEW_TABLE leaves in AX a table with BX slots of its own and the root shape.
+#define NEW_TABLE \
+	LEAQ const_slotsData(BX*8), DX; \
+	ALLOCATE(AX, DX, SI); \
+	HEADER(AX, headers_table, BX, DX); \
+	MOVQ State_rootShape(rS), DX; \
+	MOVQ DX, const_tableShape(rMEM)(AX*1)
+
+HANDLER(newTable<>)
+	CMPL    (rPC), $0
+	JNE     exit
+	MOVBLZX OPERAND_C, BX
+	TESTL   BX, BX
+	JNE     sized
+	MOVL    $const_defaultSlots, BX
+	NEW_TABLE
+	RESULT(AX, 8)
+
+sized:
+	CMPL BX, $const_maxFields
+	JHI  exit
+	NEW_TABLE
+	MOVQ AX, const_tableFields(rMEM)(AX*1)
+	RESULT(AX, 8)
+	EXIT
+
+// FILL_TABLE copies BX values, at least one, from register B to the slots of the table in AX.
+#define FILL_TABLE \
+	MOVBLZX OPERAND_B, SI; \
+	LEAQ    (rBASE)(SI*8), SI; \
+	LEAQ    const_slotsData(rMEM)(AX*1), DX; \
+	COPY(SI, DX, BX, CX, fill)
+
+HANDLER(newRecord<>)
+	MOVQ    CONSTANT, CX
+	TESTQ   CX, CX
+	JEQ     exit
+	MOVL    (rPC), BX
+	NEW_TABLE
+	MOVQ    CX, const_tableShape(rMEM)(AX*1)
+	MOVQ    AX, const_tableFields(rMEM)(AX*1)
+	MOVBLZX OPERAND_C, BX
+	FILL_TABLE
+	MOVBLZX OPERAND_A, CX
+	MOVQ    AX, (rBASE)(CX*8)
+	MOVBLZX OPERAND_C, BX
+	LEAQ    16(rPC)(BX*8), rPC
+	DISPATCH
+	EXIT
+
+#define NEW_LIST \
+	LEAQ -1(BX), DX; \
+	CMPQ DX, $const_maxOwnList; \
+	JCC  exit; \
+	NEW_TABLE; \
+	MOVQ AX, const_tableArray(rMEM)(AX*1); \
+	FILL_TABLE; \
+	RESULT(AX, 8); \
+	EXIT
+
+HANDLER(newList<>)
+	MOVBLZX OPERAND_C, BX
+	DECQ    BX
+	NEW_LIST
+
+HANDLER(newListOpen<>)
+	MOVBLZX OPERAND_B, SI
+	LEAQ    (rBASE)(SI*8), SI
+	COUNT_TO_TOP(SI, BX)
+	NEW_LIST
+
+// border is RawLen for the table in AX. It leaves the length in BX and the list's holder in CX, or
+// -1 in BX if step must look. It keeps AX and SI.
+HANDLER(border<>)
+	MOVQ  const_tableArray(rMEM)(AX*1), CX
+	MOVL  LENGTH(CX), BX
+	TESTL BX, BX
+	JEQ   full
+	LEAQ  (rMEM)(CX*1), DX
+	CMPQ  (const_slotsData-8)(DX)(BX*8), $0
+	JNE   full
+	CMPQ  CX, AX
+	JEQ   own
+	MOVQ  const_vectorHint(DX), CX
+	CMPQ  CX, BX
+	JCC   unknown
+	MOVQ  CX, BX
+	CMPQ  const_slotsData(DX)(BX*8), $0
+	JEQ   atOrBelow
+	INCQ  BX
+	CMPQ  const_slotsData(DX)(BX*8), $0
+	JNE   unknown
+
+hinted:
+	MOVQ BX, const_vectorHint(DX)
+	MOVQ const_tableArray(rMEM)(AX*1), CX
+	RET
+
+atOrBelow:
+	TESTQ BX, BX
+	JEQ   hinted
+	CMPQ  (const_slotsData-8)(DX)(BX*8), $0
+	JNE   hinted
+	DECQ  BX
+	JEQ   hinted
+	CMPQ  (const_slotsData-8)(DX)(BX*8), $0
+	JNE   hinted
+
+unknown:
+	MOVQ $-1, BX
+	RET
+
+own:
+	DECQ BX
+	JEQ  done
+	CMPQ (const_slotsData-8)(DX)(BX*8), $0
+	JEQ  own
+
+done:
+	RET
+
+full:
+	CMPQ const_tableShape(rMEM)(AX*1), $const_dictionary
+	JEQ  unknown
+	RET
+
+HANDLER(length<>)
+	LOAD(OPERAND_B, AX)
+	IF_NOT_TABLE(AX, notTable)
+	IF_MAY_HAVE(AX, const_EventLen, DX, exit, plain)
+	CALL  border<>(SB)
+	TESTQ BX, BX
+	JMI   exit
+	SUBQ  rBIAS, BX
+	RESULT(BX, 8)
+
+notTable:
+	IF_NOT_STRING(AX, BX, exit)
+	MOVL LENGTH(AX), BX
+	SUBQ rBIAS, BX
+	RESULT(BX, 8)
+	EXIT
