@@ -103,7 +103,7 @@ func (e *Env) Close() error {
 // package's.
 func CloneHost(v any) (clone any, known bool, err error) {
 	switch v := v.(type) {
-	case standardStream:
+	case standardStream, proxy:
 		return v, true, nil
 	case *file:
 		if v.stream != nil {

@@ -50,11 +50,7 @@ func debugSethook(s *vm.State) vm.Results {
 			mask |= vm.HookCount
 		}
 	}
-	hooks := pushRegistryTable(s, hooksKey)
-	if s.Metatable(s.Get(hooks)) == vm.Nil {
-		setField(s, hooks, "__mode", s.String("k"))
-		s.SetMetatable(s.Get(hooks), s.Get(hooks))
-	}
+	hooks := pushWeakRegistryTable(s, hooksKey)
 	s.RawSet(s.Get(hooks), threadBefore(s, hook), s.Get(hook))
 	s.SetHook(threadBefore(s, hook), mask, int(count))
 	return 0

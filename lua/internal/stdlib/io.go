@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -199,7 +200,12 @@ func fileWrite(s *vm.State) vm.Results {
 // May collect.
 func (f *file) writeArguments(s *vm.State, first vm.Slot) (err error) {
 	for i := first; i <= s.Top() && err == nil; i++ {
-		err = f.writeSlot(s, i)
+		if v := s.Get(i); v.IsFloat() { // unlike tostring, C Lua's write adds no ".0"
+			text := bytes.TrimSuffix(s.AppendNumber(scratchOf(s).text[:0], v), []byte(".0"))
+			err = f.write(s, func() []byte { return text })
+		} else {
+			err = f.writeSlot(s, i)
+		}
 	}
 	return err
 }

@@ -168,13 +168,7 @@ func mathRandom(s *vm.State) vm.Results {
 func mathRandomseed(s *vm.State) vm.Results {
 	first, second := rand.Int64(), rand.Int64()
 	if s.Top() > 0 {
-		var isWhole bool
-		if first, isWhole = s.ToInt(s.Get(1)); !isWhole {
-			if first, isWhole = number.ToInteger(math.Floor(s.CheckFloat(1))); !isWhole {
-				first = math.MinInt64
-			}
-		}
-		second = s.OptInt(2, 0)
+		first, second = s.CheckInt(1), s.OptInt(2, 0)
 	}
 	EnvOf(s).generator.Seed(first, second)
 	s.Push(s.Int(first))

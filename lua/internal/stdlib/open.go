@@ -48,6 +48,9 @@ func Open(s *vm.State, o Options) {
 		s.RawSetField(s.Globals(), library.name, s.Get(t))
 		s.SetTop(loaded)
 	}
+	if o.Compat {
+		openCompat(s)
+	}
 	s.SetTop(top)
 }
 
@@ -96,6 +99,18 @@ func pushRegistryTable(s *vm.State, key string) vm.Slot {
 	if !s.IsTable(s.Get(t)) {
 		s.Set(t, s.NewTable(0, 0))
 		s.RawSetField(s.Registry(), key, s.Get(t))
+	}
+	return t
+}
+
+// pushWeakRegistryTable is pushRegistryTable for a table with weak keys. May collect.
+func pushWeakRegistryTable(s *vm.State, key string) vm.Slot {
+	t := pushRegistryTable(s, key)
+	if s.Metatable(s.Get(t)) == vm.Nil {
+		meta := push(s, s.NewTable(0, 1))
+		setField(s, meta, "__mode", s.String("k"))
+		s.SetMetatable(s.Get(t), s.Get(meta))
+		s.Pop()
 	}
 	return t
 }

@@ -187,7 +187,7 @@ func pushReplacement(s *vm.State, m *pattern.Matcher) bool {
 
 // expandReplacement adds the replacement string, with captures in place of its escapes. May collect.
 func expandReplacement(s *vm.State, m *pattern.Matcher, b *vm.Buffer) {
-	for at := 0; ; at += 2 {
+	for at := 0; ; s.Burn(2) {
 		text := textAt(s, replacementSlot)
 		n := bytes.IndexByte(text[at:], '%')
 		if n < 0 {
@@ -198,9 +198,13 @@ func expandReplacement(s *vm.State, m *pattern.Matcher, b *vm.Buffer) {
 		if at+n+1 < len(text) {
 			escape = text[at+n+1]
 		}
+		if isCompat(s) && escape != '%' && escape-'0' > 9 { // the '%' stands for itself
+			b.AddSubstring(s.Get(replacementSlot), at, at+n+1)
+			at += n + 1
+			continue
+		}
 		b.AddSubstring(s.Get(replacementSlot), at, at+n)
-		at += n
-		s.Burn(2)
+		at += n + 2
 		addEscape(s, m, b, escape)
 	}
 }

@@ -140,7 +140,7 @@ func searchPath(s *vm.State, path, separator, replacement vm.Slot) bool {
 	b.Finish()
 	mark := push(s, s.String("?"))
 	b.Init(s)
-	for at, length := 0, len(textAt(s, path)); at <= length && length > 0; {
+	for at, length := 0, len(textAt(s, path)); at <= length; {
 		template, _, _ := bytes.Cut(textAt(s, path)[at:], []byte(";"))
 		if at > 0 {
 			b.AddText("\n\t")

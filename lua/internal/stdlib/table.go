@@ -96,10 +96,11 @@ func tableInsert(s *vm.State) vm.Results {
 		setElement(s, 1, end, s.Get(2))
 	case 3:
 		at := s.CheckInt(2)
-		if uint64(at-1) >= uint64(end) {
+		isInside := uint64(at-1) < uint64(end)
+		if !isInside && !isCompat(s) {
 			s.ArgError(2, "position out of bounds")
 		}
-		if at < end {
+		if isInside && at < end {
 			moveElements(s, at, 1, at+1, end-at, true)
 		}
 		setElement(s, 1, at, s.Get(3))
@@ -113,6 +114,9 @@ func tableRemove(s *vm.State) vm.Results {
 	last := checkLength(s)
 	at := s.OptInt(2, last)
 	if at != last && uint64(at-1) > uint64(last) {
+		if isCompat(s) {
+			return one(s, vm.Nil)
+		}
 		s.ArgError(2, "position out of bounds")
 	}
 	if s.Push(element(s, 1, at)); at < last {

@@ -97,7 +97,7 @@ type State struct {
 
 // Dialect is the settings of the language and its libraries, which an Image keeps.
 type Dialect struct {
-	// WholeFloats writes a float that is a whole number without ".0".
+	// WholeFloats writes floats as gopher-lua does: whole ones as integers, and others in full.
 	WholeFloats bool
 	// TruncateArguments lets any number stand where a library function wants an integer.
 	TruncateArguments bool

@@ -175,11 +175,13 @@ func (s *State) AppendNumber(dst []byte, v Value) []byte {
 	if n, ok := s.AsInt(v); ok {
 		return strconv.AppendInt(dst, n, 10)
 	}
-	text := number.AppendFloat(dst, v.Float())
-	if n := len(text); s.WholeFloats && n-len(dst) > 2 && string(text[n-2:]) == ".0" {
-		return text[:n-2]
+	if !s.WholeFloats {
+		return number.AppendFloat(dst, v.Float())
 	}
-	return text
+	if n, whole := number.ToInteger(v.Float()); whole {
+		return strconv.AppendInt(dst, n, 10)
+	}
+	return strconv.AppendFloat(dst, v.Float(), 'g', -1, 64)
 }
 
 // Identity gives a number that stands for v in "%p", or 0 if v is not an object or a light userdata.

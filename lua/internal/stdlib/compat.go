@@ -1,0 +1,214 @@
+package stdlib
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/tenure/tenure/lua/internal/number"
+	"github.com/tenure/tenure/lua/internal/vm"
+)
+
+// isCompat reports whether the state runs scripts written for gopher-lua, which forgives some
+// arguments that Lua 5.4 does not.
+func isCompat(s *vm.State) bool { return s.TruncateArguments }
+
+// compatAdditions holds what Lua 5.1 has in each library: other names for what is there, and functions.
+var compatAdditions = []struct {
+	library   string
+	aliases   [][2]string
+	functions []function
+}{
+	{"_G", [][2]string{{"loadstring", "load"}}, []function{
+		plain("getfenv", compatGetfenv), plain("setfenv", compatSetfenv), plain("module", compatModule),
+		plain("newproxy", compatNewproxy), plain("unpack", tableUnpack),
+	}},
+	{"package", [][2]string{{"loaders", "searchers"}}, []function{plain("seeall", compatSeeall)}},
+	{"string", [][2]string{{"gfind", "gmatch"}}, nil},
+	{"table", nil, []function{plain("getn", compatGetn), plain("maxn", compatMaxn)}},
+	{"debug", nil, []function{granted(GrantDebug, "getfenv", compatGetfenv), granted(GrantDebug, "setfenv", compatSetfenv)}},
+	{"math", [][2]string{{"atan2", "atan"}}, []function{
+		plain("cosh", ofFloat(math.Cosh)), plain("sinh", ofFloat(math.Sinh)), plain("tanh", ofFloat(math.Tanh)),
+		plain("log10", ofFloat(number.Log10)), plain("pow", ofFloats(number.Pow)), plain("mod", ofFloats(number.FloatMod)),
+		plain("frexp", compatFrexp), plain("ldexp", compatLdexp),
+	}},
+}
+
+// May collect.
+func openCompat(s *vm.State) {
+	s.WholeFloats, s.TruncateArguments = true, true
+	for _, additions := range compatAdditions {
+		library := push(s, s.RawGetField(s.Globals(), additions.library))
+		for _, alias := range additions.aliases {
+			setField(s, library, alias[0], s.RawGetField(s.Get(library), alias[1]))
+		}
+		addFunctions(s, library, additions.functions)
+		s.Pop()
+	}
+}
+
+func ofFloats(f func(a, b float64) float64) body {
+	return func(s *vm.State) vm.Results { return one(s, vm.Float(f(s.CheckFloat(1), s.CheckFloat(2)))) }
+}
+
+func compatFrexp(s *vm.State) vm.Results {
+	fraction, exponent := math.Frexp(s.CheckFloat(1))
+	s.Push(vm.Float(fraction))
+	s.Push(vm.SmallInt(exponent))
+	return 2
+}
+
+func compatLdexp(s *vm.State) vm.Results {
+	return one(s, vm.Float(math.Ldexp(s.CheckFloat(1), int(min(max(s.CheckInt(2), math.MinInt32), math.MaxInt32)))))
+}
+
+func compatGetn(s *vm.State) vm.Results { return one(s, s.Int(s.RawLen(s.Check(1, vm.TypeTable)))) }
+
+func compatMaxn(s *vm.State) vm.Results {
+	t, greatest := s.Check(1, vm.TypeTable), vm.SmallInt(0)
+	for key, _, i := s.Traverse(t, 0); key != vm.Nil; key, _, i = s.Traverse(t, i) {
+		if s.Burn(1); s.Type(key) == vm.TypeNumber && s.Less(greatest, key) { // no metamethod, so nothing moves
+			greatest = key
+		}
+	}
+	return one(s, greatest)
+}
+
+// proxy is the Go value of what newproxy makes.
+type proxy struct{}
+
+func compatNewproxy(s *vm.State) vm.Results {
+	s.SetTop(1)
+	meta := push(s, vm.Nil)
+	if v := s.Get(1); v == vm.True {
+		s.Set(meta, s.NewTable(0, 0))
+	} else if _, isProxy := s.HostOf(v).(proxy); isProxy {
+		s.Set(meta, s.Metatable(v))
+	} else if vm.Truthy(v) {
+		s.ArgError(1, "boolean or proxy expected")
+	}
+	u := push(s, s.NewUserdata(proxy{}, 0, 0))
+	s.SetMetatable(s.Get(u), s.Get(meta))
+	return 1
+}
+
+// environmentsKey is the registry's key for the environments of functions that use no global, and
+// so have no upvalue to keep one in.
+const environmentsKey = "_ENVIRONMENTS"
+
+// functionAt gives the function at a level of the stack, or nil for level 0.
+func functionAt(s *vm.State, level int64) vm.Value {
+	f, ok := s.FrameAt(vm.Nil, int(level))
+	if !ok {
+		s.ArgError(1, "invalid level")
+	}
+	if level == 0 {
+		return vm.Nil
+	}
+	return s.FunctionOf(f)
+}
+
+// resolveFunction turns a level in the first slot into its function.
+func resolveFunction(s *vm.State) {
+	if s.SetTop(2); !s.IsFunction(s.Get(1)) {
+		s.Set(1, functionAt(s, s.OptInt(1, 1)))
+	}
+}
+
+// environmentUpvalue gives the number of a Lua function's _ENV, or 0. May collect.
+func environmentUpvalue(s *vm.State, function vm.Slot) int64 {
+	for n := int64(1); ; n++ {
+		if name, exists := s.UpvalueName(function, n); !exists {
+			return 0
+		} else if name == "_ENV" {
+			return n
+		}
+	}
+}
+
+func compatGetfenv(s *vm.State) vm.Results {
+	if resolveFunction(s); s.IsLuaFunction(s.Get(1)) {
+		if n := environmentUpvalue(s, 1); n > 0 {
+			return one(s, s.UpvalueOf(s.Get(1), n))
+		}
+		kept := pushWeakRegistryTable(s, environmentsKey)
+		if environment := s.RawGet(s.Get(kept), s.Get(1)); environment != vm.Nil {
+			return one(s, environment)
+		}
+	}
+	return one(s, s.Globals())
+}
+
+func compatSetfenv(s *vm.State) vm.Results {
+	s.Check(2, vm.TypeTable)
+	resolveFunction(s)
+	setEnvironment(s, 1, 2)
+	return one(s, s.Get(1))
+}
+
+// May collect.
+func setEnvironment(s *vm.State, function, environment vm.Slot) {
+	if !s.IsLuaFunction(s.Get(function)) {
+		s.Errorf("'setfenv' cannot change environment of given object")
+	}
+	if n := environmentUpvalue(s, function); n > 0 {
+		s.DetachUpvalue(s.Get(function), n, s.Get(environment))
+		return
+	}
+	kept := pushWeakRegistryTable(s, environmentsKey)
+	s.RawSet(s.Get(kept), s.Get(function), s.Get(environment))
+}
+
+func compatModule(s *vm.State) vm.Results {
+	s.CheckString(1)
+	last, loaded := s.Top(), pushRegistryTable(s, vm.LoadedKey)
+	module := push(s, s.Index(s.Get(loaded), s.Get(1)))
+	if !s.IsTable(s.Get(module)) {
+		findGlobalTable(s, module)
+		s.SetIndex(s.Get(loaded), s.Get(1), s.Get(module))
+	}
+	if s.RawGetField(s.Get(module), "_NAME") == vm.Nil {
+		setField(s, module, "_M", s.Get(module))
+		setField(s, module, "_NAME", s.Get(1))
+		setField(s, module, "_PACKAGE", s.Substring(s.Get(1), 0, bytes.LastIndexByte(textAt(s, 1), '.')+1))
+	}
+	setEnvironment(s, push(s, functionAt(s, 1)), module)
+	for option := vm.Slot(2); option <= last; option++ {
+		if s.IsFunction(s.Get(option)) {
+			s.CallWith(s.Get(option), s.Get(module))
+		}
+	}
+	return one(s, s.Get(module))
+}
+
+// findGlobalTable puts in a slot the table that the first argument, a dotted name, leads to from the
+// globals. It makes those that are missing. May collect.
+func findGlobalTable(s *vm.State, t vm.Slot) {
+	s.Set(t, s.Globals())
+	for at := 0; at <= len(textAt(s, 1)); s.Burn(elementCost) {
+		component, _, _ := bytes.Cut(textAt(s, 1)[at:], []byte("."))
+		key := push(s, s.Substring(s.Get(1), at, at+len(component)))
+		at += len(component) + 1
+		next := push(s, s.RawGet(s.Get(t), s.Get(key)))
+		if s.Get(next) == vm.Nil {
+			s.Set(next, s.NewTable(0, 0))
+			s.SetIndex(s.Get(t), s.Get(key), s.Get(next))
+		} else if !s.IsTable(s.Get(next)) {
+			s.Errorf("name conflict for module '%s'", s.Excerpt(s.Get(1)))
+		}
+		s.Set(t, s.Get(next))
+		s.SetTop(key - 1)
+	}
+}
+
+func compatSeeall(s *vm.State) vm.Results {
+	meta := push(s, s.Metatable(s.Check(1, vm.TypeTable)))
+	if s.Metamethod(s.Get(1), vm.EventMetatable) != vm.Nil {
+		s.Errorf("cannot change a protected metatable")
+	}
+	if s.Get(meta) == vm.Nil {
+		s.Set(meta, s.NewTable(0, 1))
+		s.SetMetatable(s.Get(1), s.Get(meta))
+	}
+	setField(s, meta, "__index", s.Globals())
+	return 0
+}
