@@ -1,0 +1,25 @@
+same(joined(10 / 2, 2 ^ 53, 1 / 3, 1e100), "5 9007199254740992 0.3333333333333333 1e+100")
+same(("%d|%s"):format(3.7, 4.0) .. 6 / 2, "3|43")
+same(joined(unpack{1, 2}), "1 2")
+same(loadstring("return 1 // 1")(), 1)
+same(joined(table.getn{1, 2}, table.maxn{1, [7.5] = 1, x = 1}), "2 7.5")
+same(joined(math.pow(2, 3), math.mod(-5, 3), math.log10(1000), math.ldexp(1, 4), math.frexp(8)), "8 1 3 16 0.5 4")
+same(("a"):gsub("a", "%.%0%"), "%.a%")
+same(joined(table.remove({1}, 5), tonumber(10, 16)), "nil 10")
+same(type(getmetatable(newproxy(true))), "table")
+
+local function first() return x end
+local function second() return x end
+x = "global"
+same(setfenv(first, {x = long"own"}), first)
+same(joined(first(), second(), getfenv(first).x), joined(long"own", "global", long"own"))
+same((function() setfenv(1, {x = "level"}) return x end)(), "level")
+local function plain() end
+local environment = {}
+same(getfenv(plain), _G)
+same(getfenv(setfenv(plain, environment)), environment)
+fails("cannot change environment", setfenv, print, {})
+
+package.preload["outer.inner"] = loadstring"module(..., package.seeall) function name() return tostring(_NAME) end"
+same(require"outer.inner".name(), "outer.inner")
+same(joined(outer.inner._PACKAGE, name), "outer. nil")

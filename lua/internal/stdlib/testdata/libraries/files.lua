@@ -1,0 +1,28 @@
+local name = DIRECTORY .. "/module.lua"
+do
+  local f <close> = assert(io.open(name, "w+"))
+  assert(f:write("\xEF\xBB\xBF#!shell\r\n", "return ..., ", 12, ", debug.getinfo(1).currentline\n--", long"x":rep(40), "\n-- ", 2.0))
+  same(f:seek("set", 3), 3)
+  local line, word, rest = f:read("L", 6, "a")
+  same(joined(line, word, #rest), "#!shell\r\n return 12046")
+  same(f:seek("end", -2), 12062)
+  same(f:read("n"), 2)
+end
+local lengths = {}
+for line in io.lines(name) do lengths[#lengths + 1] = #line end
+same(table.concat(lengths, " "), "11 44 12002 4")
+same(joined(dofile(name)), "nil 12 2")
+same(assert(loadfile(name, "t"))(long"a"), long"a")
+
+package.path = DIRECTORY .. "/absent/?.lua;" .. DIRECTORY .. "/?.lua"
+same(joined(require"module"), "module " .. name)
+package.cpath = name
+fails("C modules cannot be loaded", require, "native")
+package.cpath = ""
+fails("module 'ab.ab.", require, long"ab.")
+same(joined(require"hosted.inner"), "hosted.inner hosted/inner/init.lua")
+
+assert(io.open(name)) -- it is left to the collector
+same(select(3, io.open(name .. ".absent")), 2)
+same(io.type(io.stdout), "file")
+assert(io.write(1, long"o"):flush())
