@@ -164,4 +164,7 @@ func (s *State) Blocking(f func()) {
 		f()
 		return s.t.Unpark()
 	})
+	if s.interrupted.Load() {
+		s.forfeitFuel() // the interrupt may be what ended the wait
+	}
 }
