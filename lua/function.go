@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/tenure/tenure/lua/internal/stdlib"
 	"github.com/tenure/tenure/lua/internal/vm"
 	"github.com/tenure/tenure/stats"
 )
@@ -176,7 +177,7 @@ func (s *State) Preload(name string, loader Func) error {
 	}
 	return s.do(func() {
 		function := s.newFunction(loader)
-		preload := s.vm.RawGetField(s.vm.Registry(), "_PRELOAD")
+		preload := s.vm.RawGetField(s.vm.Registry(), stdlib.PreloadKey)
 		if !s.vm.IsTable(preload) { // only the debug library can do that
 			s.vm.Abort(wrongType("table of loaders", types[s.vm.Type(preload)]))
 		}

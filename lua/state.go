@@ -74,7 +74,8 @@ func newState(machine *vm.State, heap *tenure.Heap, options *Options) *State {
 	s := &State{vm: machine, thread: machine.Thread(), heap: heap, options: *options}
 	s.scopes, s.calls = s.firstScopes[:1], s.firstCalls[:0]
 	s.env = stdlib.Env{
-		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr, Modules: options.Modules,
+		Stdin: guardReader(options.Stdin), Stdout: guardWriter(options.Stdout), Stderr: guardWriter(options.Stderr),
+		Modules: guardFS(options.Modules),
 		Context: s.context, Exit: exit, Owner: s,
 	}
 	stdlib.Install(machine, &s.env)

@@ -121,12 +121,12 @@ func (in *interpreter) perform(ctx context.Context, a action) error {
 	case 'e':
 		return in.runString(ctx, "=(command line)", a.argument)
 	case 'l':
-		return in.require(ctx, a.argument)
+		return in.require(a.argument)
 	}
 	return in.state.SetWarnings(a.argument == "true")
 }
 
-func (in *interpreter) require(ctx context.Context, argument string) error {
+func (in *interpreter) require(argument string) error {
 	global, module, isNamed := strings.Cut(argument, "=")
 	if !isNamed {
 		module = argument
@@ -136,7 +136,7 @@ func (in *interpreter) require(ctx context.Context, argument string) error {
 	if err != nil {
 		return err
 	}
-	results, err := in.call(ctx, require, lua.String(module))
+	results, err := in.call(require, lua.String(module))
 	if err != nil {
 		return err
 	}
@@ -146,7 +146,7 @@ func (in *interpreter) require(ctx context.Context, argument string) error {
 func (in *interpreter) runString(ctx context.Context, name, source string) error {
 	function, err := in.state.Load(ctx, name, source)
 	if err == nil {
-		_, err = in.call(ctx, function)
+		_, err = in.call(function)
 	}
 	return err
 }
@@ -154,7 +154,7 @@ func (in *interpreter) runString(ctx context.Context, name, source string) error
 func (in *interpreter) runFile(ctx context.Context, path string) error {
 	function, err := in.state.LoadFile(ctx, path)
 	if err == nil {
-		_, err = in.call(ctx, function)
+		_, err = in.call(function)
 	}
 	return err
 }
@@ -172,7 +172,7 @@ func (in *interpreter) runScript(ctx context.Context) error {
 	}
 	args, err := in.scriptArguments()
 	if err == nil {
-		_, err = in.call(ctx, function, args...)
+		_, err = in.call(function, args...)
 	}
 	return err
 }
@@ -199,8 +199,7 @@ func (in *interpreter) scriptArguments() ([]lua.Value, error) {
 const maxScriptArguments = 1_000_000
 
 // call calls a function that Ctrl-C can stop.
-func (in *interpreter) call(ctx context.Context, function lua.Value, args ...lua.Value) ([]lua.Value, error) {
-	ctx, done := in.stopper.interruptible(ctx)
-	defer done()
-	return in.state.Call(ctx, function, args...)
+func (in *interpreter) call(function lua.Value, args ...lua.Value) ([]lua.Value, error) {
+	defer in.stopper.endCall()
+	return in.state.Call(in.stopper.beginCall(), function, args...)
 }

@@ -46,13 +46,13 @@ func (in *interpreter) evaluate(ctx context.Context, lines lineReader) error {
 	if err != nil {
 		return err
 	}
-	results, err := in.call(ctx, function)
+	results, err := in.call(function)
 	if err != nil || len(results) == 0 {
 		return err
 	}
 	show, err := in.state.Global("print")
 	if err == nil {
-		_, err = in.call(ctx, show, results...)
+		_, err = in.call(show, results...)
 	}
 	if e, ok := errors.AsType[*lua.RuntimeError](err); ok {
 		return fmt.Errorf("error calling 'print' (%s)", e.Message)

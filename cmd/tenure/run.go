@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,7 +75,7 @@ func (f *runFlags) validate() error {
 	return checkReplaceable("--stats-json", f.statsJSON)
 }
 
-func (f *runFlags) newState(input *input) (*lua.State, error) {
+func (f *runFlags) newState(input *os.File) (*lua.State, error) {
 	config, err := heapConfig(stats.Bytes(f.maxHeap), stats.Bytes(f.nursery))
 	if err != nil {
 		return nil, err
@@ -82,7 +83,7 @@ func (f *runFlags) newState(input *input) (*lua.State, error) {
 	config.StressEvery, config.Verify = f.gcStress, f.gcStress > 0
 	options := lua.Options{
 		Heap: config, MaxSteps: lua.Steps(f.maxSteps), Compat: f.compat, IgnoreEnvironment: f.ignoreEnvironment,
-		Stdin: input.reader(), Stdout: os.Stdout, Stderr: os.Stderr,
+		Stdin: input, Stdout: os.Stdout, Stderr: os.Stderr,
 	}
 	if !f.sandbox {
 		options.Grants = lua.GrantAll
@@ -98,7 +99,7 @@ func (f *runFlags) run(what invocation) error {
 	if err := f.validate(); err != nil {
 		return err
 	}
-	input := newInput()
+	input := scriptInput()
 	state, err := f.newState(input)
 	if err != nil {
 		return err
@@ -107,10 +108,11 @@ func (f *runFlags) run(what invocation) error {
 	if err != nil {
 		return err
 	}
-	ctx, stopper := newStopper(state, input, f.timeout, recorder.writeUnfinished)
+	stopper := newStopper(state, input, f.timeout)
+	stopper.beforeForcedExit(recorder.writeUnfinished)
+	ctx := stopper.run
 	in := &interpreter{flags: f, invocation: what, state: state, stopper: stopper}
-	err = in.run(ctx)
-	status, finalizes := conclude(err)
+	status, finalizes := conclude(in.run(ctx))
 	recorder.sampleRoom()
 
 	closeErr := state.Close(f.closingContext(ctx, state, finalizes))
@@ -120,7 +122,7 @@ func (f *runFlags) run(what invocation) error {
 	stopper.finish()
 	if err := recorder.write(); err != nil {
 		complain(err)
-		status = max(status, 1)
+		status = cmp.Or(status, 1)
 	}
 	return status
 }
@@ -142,9 +144,6 @@ func (f *runFlags) closingContext(ctx context.Context, state *lua.State, finaliz
 func conclude(err error) (status exitStatus, finalizes bool) {
 	if err == nil {
 		return 0, true
-	}
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		return status, true
 	}
 	if exit, ok := errors.AsType[*lua.ExitError](err); ok {
 		return exitStatus(exit.Code), exit.Close

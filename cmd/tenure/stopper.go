@@ -13,9 +13,13 @@ import (
 	"github.com/tenure/tenure/lua"
 )
 
-// grace is how long a script has to stop, before the process ends without it. Only one that is
-// blocked in a system call needs that.
-const grace = 150 * time.Millisecond
+const (
+	// grace is how long a script has to stop, before the process ends without it. Only one that is
+	// blocked in a system call needs that.
+	grace = 120 * time.Millisecond
+	// wakeTime is how long reads of the terminal fail, so that one which is waiting returns.
+	wakeTime = 20 * time.Millisecond
+)
 
 var errInterrupted = errors.New("interrupted!") //nolint:staticcheck // the standard interpreter's words
 
@@ -29,38 +33,45 @@ func (t terminated) status() exitStatus { return 128 + exitStatus(t.signal) }
 // catch, a second one that it cannot, and a third ends the process.
 type stopper struct {
 	state *lua.State
-	input *input
-	stop  context.CancelCauseFunc // the whole run
+	input *os.File
+	run   context.Context
+	stop  context.CancelCauseFunc
 
-	mu         sync.Mutex
-	stopCall   context.CancelCauseFunc // nil between calls
-	interrupts int                     // during this call
+	mu sync.Mutex
+	// Calls share a context until Ctrl-C ends it, since the processes of io.popen end with it.
+	calls      context.Context
+	stopCall   context.CancelCauseFunc
+	inCall     bool
+	interrupts int // during this call
 	finished   bool
 	lastWords  []func() // before the process ends without the script
 }
 
-func newStopper(state *lua.State, input *input, timeout time.Duration, lastWord func()) (context.Context, *stopper) {
-	ctx, stop := context.WithCancelCause(context.Background())
-	s := &stopper{state: state, input: input, stop: stop, lastWords: []func(){lastWord}}
+func newStopper(state *lua.State, input *os.File, timeout time.Duration) *stopper {
+	s := &stopper{state: state, input: input}
+	s.run, s.stop = context.WithCancelCause(context.Background())
 	if timeout > 0 {
 		time.AfterFunc(timeout, func() { s.end(fmt.Errorf("timeout after %v (raise --timeout)", timeout), 1) })
 	}
 	signals := make(chan os.Signal, 1)
 	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(sig) { // as under nohup
+		if sig == os.Interrupt || !signal.Ignored(sig) { // as under nohup
 			signal.Notify(signals, sig)
 		}
 	}
 	go s.listen(signals)
-	return ctx, s
+	return s
 }
 
 func (s *stopper) listen(signals <-chan os.Signal) {
 	for sig := range signals {
-		if sig != os.Interrupt || !s.interrupt() {
-			reason := terminated{sig.(syscall.Signal)}
-			s.end(reason, reason.status())
+		if sig == os.Interrupt && s.interrupt() {
+			s.wakeReader()
+			continue
 		}
+		reason := terminated{sig.(syscall.Signal)}
+		s.end(reason, reason.status())
+		signal.Reset() // all that is left is to write the statistics
 	}
 }
 
@@ -68,33 +79,38 @@ func (s *stopper) listen(signals <-chan os.Signal) {
 func (s *stopper) interrupt() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch s.interrupts++; {
-	case s.stopCall == nil || s.interrupts > 2:
+	if s.interrupts++; !s.inCall || s.interrupts > 2 {
 		return false
-	case s.interrupts == 1:
-		s.state.Interrupt()
-	default:
+	}
+	if s.interrupts == 2 {
 		s.stopCall(errInterrupted)
 	}
-	s.input.wake()
+	s.state.Interrupt()
 	return true
+}
+
+func (s *stopper) wakeReader() {
+	if s.input.SetReadDeadline(time.Now()) == nil {
+		time.Sleep(wakeTime)
+		_ = s.input.SetReadDeadline(time.Time{})
+	}
 }
 
 // end stops the run, and returns only if that finishes in time.
 func (s *stopper) end(reason error, status exitStatus) {
 	s.stop(reason)
 	s.state.Interrupt() // at once, so that a woken read finds it
-	s.input.wake()
+	s.wakeReader()
 	time.Sleep(grace)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.finished {
 		return
 	}
+	complain(reason)
 	for _, say := range s.lastWords {
 		say()
 	}
-	complain(reason)
 	os.Exit(int(status))
 }
 
@@ -112,18 +128,19 @@ func (s *stopper) finish() {
 	s.finished = true
 }
 
-// interruptible gives the context for one call that Ctrl-C can stop.
-func (s *stopper) interruptible(ctx context.Context) (_ context.Context, done func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	s.setCall(cancel)
-	return ctx, func() {
-		s.setCall(nil)
-		cancel(nil)
-	}
-}
-
-func (s *stopper) setCall(stop context.CancelCauseFunc) {
+// beginCall gives the context for a call that Ctrl-C can stop, until endCall.
+func (s *stopper) beginCall() context.Context {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.stopCall, s.interrupts = stop, 0
+	if s.calls == nil || s.calls.Err() != nil {
+		s.calls, s.stopCall = context.WithCancelCause(s.run)
+	}
+	s.inCall, s.interrupts = true, 0
+	return s.calls
+}
+
+func (s *stopper) endCall() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.inCall = false
 }

@@ -39,3 +39,16 @@ func (s *State) HasRoom() bool { return s.top < s.limit }
 // DropCharge takes back a charge for Go memory that has become garbage. It raises nothing, so it
 // can be deferred. May collect.
 func (s *State) DropCharge(n stats.Bytes) { (&meter{s: s, charged: n}).release() }
+
+// Spend is Burn that raises nothing: the next Burn or instruction finds a budget that is spent.
+func (s *State) Spend(steps int) { s.fuel -= min(int64(steps), Unlimited) * word }
+
+// NewDictionary makes a table with room for n keys that are data, and not names. May collect.
+func (s *State) NewDictionary(n int) Value {
+	t := s.allocate(newTable)
+	*s.at(t + tableShape) = s.rootShape
+	hash := s.newHash(n, &t)
+	s.store(t+tableFields, hash)
+	*s.at(t + tableShape) = dictionary
+	return t
+}

@@ -1,0 +1,82 @@
+package lua
+
+import (
+	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/raw"
+)
+
+// Copy makes a deep copy in s of data from any state, which must not be in use by another goroutine.
+// It leaves out metatables, but for the mark of a list; a table that occurs twice is copied twice.
+// A function, a userdata or a coroutine is ErrWrongType. See also ErrCycle and MaxDepth.
+func (s *State) Copy(v Value) (copied Value, err error) {
+	if v.state == nil {
+		return v, nil
+	}
+	from := v.state
+	var failure error
+	err = from.do(func() {
+		c, source := copier{from: from, to: s}, from.thread.PushRoot(from.open(v))
+		body := func() {
+			c.push(source)
+			from.thread.TruncateRoots(source)
+			copied = s.wrap(s.vm.Pop())
+		}
+		if from == s {
+			body()
+		} else if failure = s.do(body); failure != nil {
+			from.thread.TruncateRoots(source)
+		}
+	})
+	if err != nil {
+		return Value{}, err
+	}
+	return copied, failure
+}
+
+// copier keeps its sources on the root stack of their state, which collects too if it is the same one.
+type copier struct {
+	from, to *State
+	within   []raw.Root // tables
+}
+
+// May collect.
+func (c *copier) push(source raw.Root) {
+	from, to, v := c.from.vm, c.to.vm, c.from.thread.Root(source)
+	n, isInt := from.AsInt(v)
+	switch {
+	case !v.IsRef() || from == to && from.IsText(v):
+		to.Push(v)
+	case isInt:
+		to.Push(to.Int(n))
+	case from.IsString(v):
+		to.Push(to.StringOf(from.Bytes(v)))
+	case from.IsTable(v):
+		c.pushTable(source)
+	default:
+		to.Abort(wrongType("data", types[from.Type(v)]))
+	}
+}
+
+// May collect.
+func (c *copier) pushTable(table raw.Root) {
+	roots, to := c.from.thread, c.to.vm
+	for _, outer := range c.within {
+		if roots.Root(outer) == roots.Root(table) {
+			to.Abort(ErrCycle)
+		}
+	}
+	c.within = append(c.within, table)
+	if c.to.descend(len(c.within)); c.from.isMarkedList(roots.Root(table)) {
+		c.to.pushList(0)
+	} else {
+		to.Push(to.NewTable(0, 0))
+	}
+	for key, item, at := c.from.vm.Traverse(roots.Root(table), 0); key != vm.Nil; key, item, at = c.from.vm.Traverse(roots.Root(table), at) {
+		keyRoot, itemRoot := roots.PushRoot(key), roots.PushRoot(item)
+		c.push(keyRoot)
+		c.push(itemRoot)
+		c.to.storeEntry()
+		roots.TruncateRoots(keyRoot)
+	}
+	c.within = c.within[:len(c.within)-1]
+}

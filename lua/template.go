@@ -1,0 +1,121 @@
+package lua
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/lua/internal/stdlib"
+	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/stats"
+)
+
+// Template is a copy of a state, in Go memory. It never changes, needs no closing, and any number of
+// goroutines may make clones of it at once. Clones share no Lua value, and each seeds math.random anew.
+type Template struct {
+	image    *vm.Image
+	options  Options
+	kept     keptTable
+	classes  []classEntry
+	charged  stats.Bytes
+	warnings bool
+}
+
+// Template copies the state as it is: its globals, its loaded modules, its coroutines and its kept
+// values. The state stays usable. It fails with ErrNotCloneable, and the class's name, if the state
+// holds a userdata that is neither shared nor has a clone hook, or an open file.
+func (s *State) Template() (t *Template, err error) {
+	err = s.do(func() {
+		if s.depth > 0 {
+			s.vm.Abort(ErrBusy)
+		}
+		image, err := s.vm.Image()
+		if err != nil {
+			s.vm.Abort(err)
+		}
+		t = &Template{image, s.options, s.kept.clone(), s.classes, s.charged, s.env.Warnings}
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.image.EachHost(func(host any) { err = cmp.Or(err, checkCloneable(host)) })
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func checkCloneable(host any) error {
+	u, ok := host.(*userdata)
+	if !ok {
+		_, err := cloneHost(host)
+		return err
+	}
+	if !u.class.canClone() {
+		return fmt.Errorf("%w of class %s: set its Shared or its Clone", ErrNotCloneable, u.class.name())
+	}
+	return nil
+}
+
+func cloneHost(host any) (any, error) {
+	switch host := host.(type) {
+	case *vm.Native:
+		return host, nil
+	case *userdata:
+		return host.class.clone(host)
+	}
+	clone, known, err := stdlib.CloneHost(host)
+	if !known {
+		return nil, fmt.Errorf("%w of type %T", ErrNotCloneable, host)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNotCloneable, err)
+	}
+	return clone, nil
+}
+
+// Size gives the bytes that the template holds, and that each clone starts with.
+func (t *Template) Size() stats.Bytes { return t.image.Size() }
+
+// CloneOptions holds what may differ between the clones of a template. Each field is as in Options
+// or tenure.Config, and one that is zero stays as it was in the template's state.
+type CloneOptions struct {
+	// Limit may be as high as the ceiling of the template's heap.
+	Limit          stats.Bytes
+	Budget         *tenure.Budget
+	NearLimit      func(stats.Refusal) stats.Bytes
+	MaxSteps       Steps
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Host           any
+}
+
+func (c *CloneOptions) over(o Options) Options {
+	o.Heap.Limit, o.Heap.Budget = cmp.Or(c.Limit, o.Heap.Limit), cmp.Or(c.Budget, o.Heap.Budget)
+	o.MaxSteps, o.Host = cmp.Or(c.MaxSteps, o.MaxSteps), cmp.Or(c.Host, o.Host)
+	o.Stdin, o.Stdout, o.Stderr = cmp.Or(c.Stdin, o.Stdin), cmp.Or(c.Stdout, o.Stdout), cmp.Or(c.Stderr, o.Stderr)
+	if c.NearLimit != nil {
+		o.Heap.NearLimit = c.NearLimit
+	}
+	return o
+}
+
+// New makes a state that starts as the template is. The caller must Close it.
+func (t *Template) New(options CloneOptions) (*State, error) {
+	if t == nil || t.image == nil {
+		return nil, fmt.Errorf("%w: a Template comes from State.Template", ErrWrongType)
+	}
+	o := options.over(t.options)
+	heap, err := t.image.NewHeap(o.Heap, cloneHost)
+	if err != nil {
+		return nil, err
+	}
+	machine, err := t.image.Restore(heap)
+	if err != nil {
+		return nil, errors.Join(err, heap.Close())
+	}
+	s := newState(machine, heap, &o)
+	s.kept, s.classes, s.charged, s.env.Warnings = t.kept.clone(), t.classes, t.charged, t.warnings
+	return s, nil
+}
