@@ -14,10 +14,10 @@ var baseFunctions = []function{
 	plain("load", baseLoad),
 	granted(GrantFiles, "loadfile", baseLoadfile),
 	intrinsic("next", baseNext, vm.IntrinsicNext),
-	yieldable("pcall", basePcall, vm.FinishProtected),
+	{name: "pcall", native: vm.Builtin(vm.Native{Call: basePcall, Resume: vm.FinishProtected, Intrinsic: vm.IntrinsicPcall})},
 	plain("print", basePrint),
-	intrinsic("rawequal", baseRawequal, vm.IntrinsicRawEqual),
-	plain("rawget", baseRawget),
+	plain("rawequal", baseRawequal),
+	intrinsic("rawget", baseRawget, vm.IntrinsicRawGet),
 	plain("rawlen", baseRawlen),
 	plain("rawset", baseRawset),
 	intrinsic("select", baseSelect, vm.IntrinsicSelect),
@@ -26,7 +26,7 @@ var baseFunctions = []function{
 	plain("tostring", baseTostring),
 	intrinsic("type", baseType, vm.IntrinsicType),
 	plain("warn", baseWarn),
-	yieldable("xpcall", baseXpcall, vm.FinishProtected),
+	{name: "xpcall", native: vm.Builtin(vm.Native{Call: baseXpcall, Resume: vm.FinishProtected, Intrinsic: vm.IntrinsicXpcall})},
 }
 
 var (

@@ -70,7 +70,7 @@ func newScratch(s *vm.State) *scratch {
 
 // Install makes env the Go side of a new or a restored state, which may be parked.
 func Install(s *vm.State, env *Env) {
-	s.Host, s.Hook = env, pushHook
+	s.Host, s.Hook, env.scratch = env, pushHook, nil
 	s.Warn = func(piece []byte, more bool) { warnOf(s, piece, more) }
 }
 

@@ -74,3 +74,11 @@ func TestEachGrantAddsOnlyItsOwn(t *testing.T) {
 		start(t, roomy, stdlib.Options{Grants: stdlib.GrantAll &^ grant}).run("assert(not (" + probe + "))")
 	}
 }
+
+func TestFileOfMostOfTheLimitCanBeReadWhole(t *testing.T) {
+	start(t, roomy, everything).run(`
+		local f, piece = io.tmpfile(), ("x"):rep(1 << 10)
+		for i = 1, 11 << 10 do f:write(piece) end
+		f:seek("set", 1)
+		same(#f:read("a"), (11 << 20) - 1)`)
+}

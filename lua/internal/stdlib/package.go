@@ -21,7 +21,7 @@ const (
 	defaultCPath = "/usr/local/lib/lua/5.4/?.so;/usr/lib/lua/5.4/?.so;./?.so"
 )
 
-var errNoCModules = errors.New("C modules cannot be loaded: Tenure runs only Lua and Go")
+var errNoCModules = errors.New("cannot load C modules: Tenure runs only Lua and Go")
 
 var packageFunctions = []function{
 	granted(GrantSearchers, "loadlib", packageLoadlib),

@@ -31,11 +31,41 @@ func (f *file) fill(s *vm.State) (bool, error) {
 	return err == nil, err
 }
 
+// A read of more than largeRead bytes asks for the file's size, so that the string is made only once.
+const largeRead = 1 << 20
+
+// remaining gives how much is left to read, or 0 if that is small or unknown. It drops what is buffered.
+func (f *file) remaining(s *vm.State) (size int64, err error) {
+	if f.stream.Buffered() < stream.BufferSize {
+		return 0, nil
+	}
+	err = f.block(s, func() error {
+		here, err := f.stream.Seek(0, io.SeekCurrent)
+		if err != nil {
+			return nil // a pipe, for one
+		}
+		if end, err := f.stream.Seek(0, io.SeekEnd); err == nil {
+			size = max(end-here, 0)
+		}
+		_, err = f.stream.Seek(here, io.SeekStart)
+		return err
+	})
+	return size, err
+}
+
 func (f *file) readBytes(s *vm.State, limit int64) (bool, error) {
 	var b vm.Buffer
 	b.Init(s)
 	more, err := f.fill(s)
 	found := more
+	if more && limit > largeRead {
+		size, seekErr := f.remaining(s)
+		if seekErr != nil {
+			return false, seekErr
+		}
+		b.Room(int(min(size, limit)))
+		more, err = f.fill(s)
+	}
 	for more && limit > 0 {
 		piece, _ := f.stream.ReadPiece(int(min(limit, stream.BufferSize))) // it is buffered
 		s.BurnBytes(len(piece))

@@ -87,8 +87,8 @@ func (o sorter) less(a, b vm.Value) bool {
 
 // pair gives two elements.
 func (o sorter) pair(i, j int64) (a, b vm.Value) {
-	o.s.Set(heldSlot, element(o.s, 1, i))
-	b = element(o.s, 1, j)
+	o.s.Set(heldSlot, element(o.s, i))
+	b = element(o.s, j)
 	return o.s.Get(heldSlot), b
 }
 
@@ -131,7 +131,7 @@ func (o sorter) quicksort(lo, hi int64, depth int) {
 // so a scan that would pass one shows that the order is not valid.
 func (o sorter) partition(lo, middle, hi int64) int64 {
 	s := o.s
-	s.Set(pivotSlot, element(s, 1, middle))
+	s.Set(pivotSlot, element(s, middle))
 	o.swap(middle, hi-1)
 	for up, down := lo+1, hi-2; ; up, down = up+1, down-1 {
 		for ; o.precedesPivot(up); up++ {
@@ -149,12 +149,12 @@ func (o sorter) partition(lo, middle, hi int64) int64 {
 }
 
 func (o sorter) precedesPivot(i int64) bool {
-	v := element(o.s, 1, i)
+	v := element(o.s, i)
 	return o.less(v, o.s.Get(pivotSlot))
 }
 
 func (o sorter) followsPivot(i int64) bool {
-	v := element(o.s, 1, i)
+	v := element(o.s, i)
 	return o.less(o.s.Get(pivotSlot), v)
 }
 

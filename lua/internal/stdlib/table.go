@@ -50,12 +50,12 @@ func plainRange(s *vm.State, t vm.Slot, first, last int64) ([]vm.Value, bool) {
 	return list[first-1 : last], true
 }
 
-// element reads the table in a slot, with metamethods. May collect.
-func element(s *vm.State, t vm.Slot, i int64) vm.Value {
-	if list, isPlain := s.PlainList(s.Get(t)); uint64(i-1) < uint64(len(list)) && (isPlain || list[i-1] != vm.Nil) {
+// element reads the first argument, with metamethods. May collect.
+func element(s *vm.State, i int64) vm.Value {
+	if list, isPlain := s.PlainList(s.Get(1)); uint64(i-1) < uint64(len(list)) && (isPlain || list[i-1] != vm.Nil) {
 		return list[i-1]
 	}
-	return s.IndexInt(s.Get(t), i)
+	return s.IndexInt(s.Get(1), i)
 }
 
 // setElement writes the table in a slot, with metamethods. May collect.
@@ -81,9 +81,9 @@ func moveElements(s *vm.State, from int64, destination vm.Slot, to, n int64, bac
 		// One store may grow the list to take all the rest.
 		s.Burn(2 * elementCost)
 		if n--; backwards {
-			setElement(s, destination, to+n, element(s, 1, from+n))
+			setElement(s, destination, to+n, element(s, from+n))
 		} else {
-			setElement(s, destination, to, element(s, 1, from))
+			setElement(s, destination, to, element(s, from))
 			from, to = from+1, to+1
 		}
 	}
@@ -119,7 +119,7 @@ func tableRemove(s *vm.State) vm.Results {
 		}
 		s.ArgError(2, "position out of bounds")
 	}
-	if s.Push(element(s, 1, at)); at < last {
+	if s.Push(element(s, at)); at < last {
 		moveElements(s, at+1, 1, at, last-at, false)
 	}
 	setElement(s, 1, max(at, last), vm.Nil)
@@ -186,7 +186,7 @@ func tableUnpack(s *vm.State) vm.Results {
 	for i := range int64(n) {
 		s.Burn(elementCost)
 		reserve(s, 1, "too many results") // a collection may have taken the room back
-		s.Push(element(s, 1, first+i))
+		s.Push(element(s, first+i))
 	}
 	return vm.Results(n)
 }
@@ -207,7 +207,7 @@ func tableConcat(s *vm.State) vm.Results {
 	b.Init(s)
 	for i := first; i <= last; i++ {
 		s.Burn(4 * elementCost)
-		v := element(s, 1, i)
+		v := element(s, i)
 		if !s.IsText(v) {
 			s.Errorf("invalid value (%s) at index %d in table for 'concat'", s.Type(v), i)
 		}

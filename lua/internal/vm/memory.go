@@ -167,4 +167,7 @@ func (s *State) Blocking(f func()) {
 	if s.interrupted.Load() {
 		s.forfeitFuel() // the interrupt may be what ended the wait
 	}
+	if s.interrupted.Load() {
+		s.forfeitFuel() // the interrupt may be what ended the wait
+	}
 }

@@ -17,7 +17,7 @@ same(assert(loadfile(name, "t"))(long"a"), long"a")
 package.path = DIRECTORY .. "/absent/?.lua;" .. DIRECTORY .. "/?.lua"
 same(joined(require"module"), "module " .. name)
 package.cpath = name
-fails("C modules cannot be loaded", require, "native")
+fails("cannot load C modules", require, "native")
 package.cpath = ""
 fails("module 'ab.ab.", require, long"ab.")
 same(joined(require"hosted.inner"), "hosted.inner hosted/inner/init.lua")
