@@ -59,6 +59,7 @@ type RuntimeError struct {
 	Traceback string
 
 	cause error
+	isNil bool // nil was raised, as opposed to a Value that the host has left unset
 }
 
 func (e *RuntimeError) Error() string { return e.Message }
@@ -140,7 +141,7 @@ func (s *State) errorFor(failure *vm.Failure) error {
 	if failure.Refusal != nil {
 		return failure.Refusal
 	}
-	e := &RuntimeError{Message: r.message, Traceback: r.traceback}
+	e := &RuntimeError{Message: r.message, Traceback: r.traceback, isNil: v == vm.Nil}
 	switch {
 	case s.vm.IsString(v):
 		e.Message = clip(s.vm.Text(v))

@@ -148,7 +148,7 @@ func (s *State) raise(err error) {
 		s.lastGoError = e.err
 		m.ArgError(vm.Slot(e.position), strings.TrimPrefix(e.err.Error(), ErrWrongType.Error()+": "))
 	case *RuntimeError:
-		if _, dead := s.lookUp(e.Value); e.Value.state == nil && (!e.Value.IsNil() || e.Message == "") || dead == nil {
+		if _, dead := s.lookUp(e.Value); e.Value.state == nil && (!e.Value.IsNil() || e.isNil) || dead == nil {
 			s.lastGoError = e.cause
 			m.Throw(s.open(e.Value))
 		}

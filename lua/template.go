@@ -19,6 +19,7 @@ type Template struct {
 	options  Options
 	kept     keptTable
 	classes  []classEntry
+	userdata map[*userdata]*userdata // the image's, and the copy that clones start from
 	charged  stats.Bytes
 	warnings bool
 }
@@ -35,36 +36,42 @@ func (s *State) Template() (t *Template, err error) {
 		if err != nil {
 			s.vm.Abort(err)
 		}
-		t = &Template{image, s.options, s.kept.clone(), s.classes, s.charged, s.env.Warnings}
+		t = &Template{image, s.options, s.kept.clone(), s.classes, map[*userdata]*userdata{}, s.charged, s.env.Warnings}
 	})
 	if err != nil {
 		return nil, err
 	}
-	t.image.EachHost(func(host any) { err = cmp.Or(err, checkCloneable(host)) })
+	t.image.EachHost(func(host any) {
+		if err == nil {
+			err = t.adopt(host)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
 	return t, nil
 }
 
-func checkCloneable(host any) error {
+// adopt takes the template's own copy of a host value, since the state may go on to change it.
+func (t *Template) adopt(host any) (err error) {
 	u, ok := host.(*userdata)
-	if !ok {
-		_, err := cloneHost(host)
-		return err
+	switch {
+	case !ok:
+		_, err = t.cloneHost(host)
+	case !u.class.canClone():
+		err = fmt.Errorf("%w of class %s: set its Shared or its Clone", ErrNotCloneable, u.class.name())
+	default:
+		t.userdata[u], err = u.class.clone(u)
 	}
-	if !u.class.canClone() {
-		return fmt.Errorf("%w of class %s: set its Shared or its Clone", ErrNotCloneable, u.class.name())
-	}
-	return nil
+	return err
 }
 
-func cloneHost(host any) (any, error) {
+func (t *Template) cloneHost(host any) (any, error) {
 	switch host := host.(type) {
 	case *vm.Native:
 		return host, nil
 	case *userdata:
-		return host.class.clone(host)
+		return host.class.clone(t.userdata[host])
 	}
 	clone, known, err := stdlib.CloneHost(host)
 	if !known {
@@ -107,7 +114,7 @@ func (t *Template) New(options CloneOptions) (*State, error) {
 		return nil, fmt.Errorf("%w: a Template comes from State.Template", ErrWrongType)
 	}
 	o := options.over(t.options)
-	heap, err := t.image.NewHeap(o.Heap, cloneHost)
+	heap, err := t.image.NewHeap(o.Heap, t.cloneHost)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,155 @@
+package lua_test
+
+import (
+	"encoding/json"
+	"math"
+	"net/netip"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tenure/tenure/lua"
+)
+
+type Audit struct {
+	When time.Time `json:"when"`
+	ID   string    // hidden by order's
+}
+
+type order struct {
+	*Audit
+	ID      uint64
+	Items   []item         `lua:"items" json:"other"`
+	None    []int          `lua:"none"`
+	Counts  map[int]string `lua:"counts"`
+	Note    *string        `lua:"note,omitempty"`
+	Secret  string         `lua:"-"`
+	Raw     []byte
+	Pair    [2]float32
+	From    netip.Addr
+	Extra   any
+	Nested  json.RawMessage
+	private int
+}
+
+type item struct {
+	Name  string `json:"name"`
+	Count int64  `json:"count"`
+}
+
+func TestStructsMakeARoundTrip(t *testing.T) {
+	s := newState(t, stressed)
+	in := order{
+		Audit: &Audit{When: time.Date(2020, 1, 2, 3, 4, 5, 0, time.UTC)}, ID: math.MaxUint64, Items: []item{{"a", math.MinInt64}},
+		None: []int{}, Counts: map[int]string{10: "x", -1: "y"}, Secret: "s", Raw: []byte{0, 255}, Pair: [2]float32{0.5, 2},
+		From: netip.MustParseAddr("192.0.2.1"), Extra: map[string]any{"list": []any{}, "object": map[string]any{}, "n": []any{int64(1), nil, 2.0}},
+		Nested: json.RawMessage(`{"b":[],"a":1}`), private: 1,
+	}
+	check(s.SetGlobal("o", &in))
+	expect(t, s, "return o.when, o.ID, o.items[1].name, o.note, o.Secret, o.private, o.From, o.Nested.a", "2020-01-02T03:04:05Z -1 a nil nil nil 192.0.2.1 1")
+	var out order
+	check(eval(s, "o").Decode(&out))
+	if in.Secret, in.private = "", 0; !reflect.DeepEqual(in, out) {
+		t.Errorf(" got %+v\nwant %+v", out, in)
+	}
+}
+
+func TestDecodeTakesAnyLetterCaseAndKeepsValues(t *testing.T) {
+	s := newState(t, stressed)
+	var out struct {
+		Status   string
+		Callback lua.Value
+		At       *point
+	}
+	check(s.SetGlobal("p", &point{1, 2}))
+	check(eval(s, "{status = 'ok', callback = function() return 5 end, at = p, unknown = print, 1}").Decode(&out))
+	if out.Status != "ok" || must(s.Call(background, out.Callback))[0].String() != "5" || out.At != must(lua.Userdata[*point](eval(s, "p"))) {
+		t.Errorf("got %+v", out)
+	}
+	check(s.SetGlobal("back", &out))
+	expect(t, s, "return back.Callback(), back.At:sum()", "5 3")
+}
+
+func TestMapsConvertInSortedOrder(t *testing.T) {
+	s := newState(t, small)
+	for want, m := range map[string]any{
+		"a b c d":      map[string]any{"d": 1, "b": 1, "a": 1, "c": 1},
+		"A Z a z":      map[string]bool{"z": true, "Z": true, "a": true, "A": true},
+		"-5 100 200 x": map[any]int{200: 1, "x": 1, -5: 1, 100: 1},
+	} {
+		check(s.SetGlobal("m", m))
+		expect(t, s, "local keys = {} for k in pairs(m) do keys[#keys + 1] = k end return table.concat(keys, ' ')", want)
+	}
+}
+
+func TestJSONMakesARoundTrip(t *testing.T) {
+	s, other := newState(t, stressed), newState(t, stressed)
+	const text = `{"z":[],"a":{},"big":[9223372036854775807,-9223372036854775808],"f":[1.0,1e+300,0.1],"n":null,"holes":[null,1,null],"s":"é\"\n","7":false}`
+	v := must(s.FromJSON([]byte("\uFEFF"+text+"\r\n"), lua.KeepNulls))
+	for _, v := range []lua.Value{v, must(s.Copy(v)), must(other.Copy(v))} {
+		if got := string(must(json.Marshal(v))); got != text {
+			t.Errorf("got %s", got)
+		}
+	}
+	if !must(v.Field("n")).IsNull() || !must(must(s.ValueOf([]*int{nil}, lua.KeepNulls)).Get(lua.Int(1))).IsNull() {
+		t.Error("a null is lost")
+	}
+	check(s.SetGlobal("v", must(s.FromJSON([]byte(`{"n":null,"list":[1],"holes":[null,null,3]}`)))))
+	for expression, want := range map[string]string{
+		"table.remove(v.list) and v": `{"list":[],"holes":[null,null,3]}`, "{}": "{}", "{1, 2}": "[1,2]", "{[5] = 1}": `{"5":1}`,
+		"{1, x = 2}": `{"1":1,"x":2}`, "nil": "null", "'a'": `"a"`,
+	} {
+		if got := string(must(eval(s, expression).MarshalJSON())); got != want {
+			t.Errorf("%s: got %s, want %s", expression, got, want)
+		}
+	}
+	for _, bad := range []string{"", "{", "[1,]", "1 2"} {
+		expectMessage(t, second(s.FromJSON([]byte(bad))), "bad JSON")
+	}
+}
+
+func TestWhatCannotConvertIsANamedError(t *testing.T) {
+	s, other := newState(t, small), newState(t, small)
+	expect(t, s, `
+		cycle = {{}} cycle[1].up = cycle
+		function nest(n) local t = {} for i = 2, n do t = {t} end return t end
+		wide = {('x'):rep(1000)} for i = 1, 60 do wide = {wide, wide} end`, "")
+	for expression, want := range map[string]error{
+		"cycle": lua.ErrCycle, "nest(1000)": nil, "nest(1001)": lua.ErrTooLarge, "wide": lua.ErrTooLarge, "{print}": lua.ErrWrongType, "{io.stdout}": lua.ErrWrongType,
+	} {
+		v := eval(s, expression)
+		expectError(t, v.Decode(new(any)), want)
+		expectError(t, second(v.MarshalJSON()), want)
+		if expression == "wide" {
+			want = lua.ErrOutOfMemory
+		}
+		expectError(t, second(other.Copy(v)), want)
+	}
+	for _, expression := range []string{"0/0", "{1/0}", "'\\xff'", "{[{}] = 1}", "{1, ['1'] = 2}"} {
+		expectError(t, second(eval(s, expression).MarshalJSON()), lua.ErrWrongType)
+	}
+	for expression, target := range map[string]any{
+		"1.5": new(int), "-1": new(uint32), "1e300": new(float32), "'1'": new(int), "1": new(string), "{x = 1}": new([]int),
+		"{[1 << 40] = 1}": new([]int), "{1, 2}": new([1]int), "{[{}] = 1}": new(map[any]int), "{}": 5, "true": (*bool)(nil),
+	} {
+		expectError(t, eval(s, expression).Decode(target), lua.ErrWrongType)
+	}
+	expectMessage(t, eval(s, "{items = {{}, {count = 'x'}}}").Decode(new(order)), `number expected, got string, at ["items"][2]["count"]`)
+
+	type link struct{ Next *link }
+	loop, object, list, deep := &link{}, map[string]any{}, []any{nil}, &link{}
+	loop.Next, object["self"], list[0] = loop, object, list
+	for range lua.MaxDepth {
+		deep = &link{deep}
+	}
+	for _, cyclic := range []any{loop, object, list} {
+		expectError(t, second(s.ValueOf(cyclic)), lua.ErrCycle)
+	}
+	expectError(t, second(s.ValueOf(deep)), lua.ErrTooLarge)
+	expectError(t, second(s.FromJSON([]byte(strings.Repeat("[", 1001)+strings.Repeat("]", 1001)))), lua.ErrTooLarge)
+	for _, odd := range []any{make(chan int), 1i, map[bool]int{true: 1}, map[float64]int{math.NaN(): 1}, map[any]int{nil: 1}} {
+		expectError(t, second(s.ValueOf(odd)), lua.ErrWrongType)
+	}
+	expect(t, s, "return 'usable'", "usable")
+}
