@@ -1,0 +1,119 @@
+package analyser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/tenure/tenure/internal/graph"
+	"github.com/tenure/tenure/internal/hprof"
+	"github.com/tenure/tenure/trace"
+)
+
+const reasonDump = "dump"
+
+// ErrNoSnapshot is the error for analysing a trace that has none.
+var ErrNoSnapshot = errors.New("the trace has no snapshot")
+
+// Origin says which snapshot of a file was read, and what is amiss with it.
+type Origin struct {
+	Format    Format   `json:"format"`
+	Snapshot  Snapshot `json:"snapshot"`
+	Snapshots int      `json:"snapshots"` // in the file
+	// Layout is what a JVM's objects were taken to have.
+	Layout   hprof.Layout `json:"layout,omitzero"`
+	Warnings []string     `json:"warnings,omitempty"`
+}
+
+// Result explains one snapshot.
+type Result struct {
+	Origin
+	*graph.Analysis
+}
+
+// Analyse explains the snapshot of that number, or the Best one if it is 0.
+func (f *File) Analyse(ctx context.Context, number int) (*Result, error) {
+	g, origin, err := f.Load(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	a, err := graph.Analyse(g)
+	if err != nil {
+		return nil, f.named(err)
+	}
+	origin.Snapshot.Live = a.Reachable.Bytes
+	return &Result{origin, a}, nil
+}
+
+// Load is Analyse without the analysis.
+func (f *File) Load(ctx context.Context, number int) (*graph.Graph, Origin, error) {
+	origin := Origin{Format: f.Format}
+	g, err := graph.Build(ctx, f.options.Options, func(b *graph.Builder) error {
+		if f.Format == FormatHPROF {
+			return f.loadDump(ctx, b, number, &origin)
+		}
+		return f.loadSnapshot(ctx, b, number, &origin)
+	})
+	if err != nil {
+		return nil, origin, f.named(err)
+	}
+	return g, origin, nil
+}
+
+func (f *File) loadDump(ctx context.Context, b *graph.Builder, number int, origin *Origin) error {
+	info, err := hprof.Load(b, func(phase string) (io.Reader, error) { return f.Read(ctx, phase) }, number, f.options.Layout)
+	origin.Snapshot = Snapshot{Number: info.Dump, Reason: reasonDump, Time: info.Time, Cut: info.CutAt != 0}
+	origin.Snapshots, origin.Layout = info.Dumps, info.Layout
+	if info.CutAt != 0 {
+		origin.Warnings = append(origin.Warnings, fmt.Sprintf("the heap dump is cut short at byte %d; %s", info.CutAt, cutConsequence))
+	}
+	return err
+}
+
+const cutConsequence = "it is analysed as far as it goes, and objects with no holder before the cut count as roots"
+
+var errLoaded = errors.New("the snapshot is loaded")
+
+func (f *File) loadSnapshot(ctx context.Context, b *graph.Builder, number int, origin *Origin) error {
+	switch {
+	case len(f.Snapshots) == 0 && f.cut != nil:
+		return fmt.Errorf("%w, since %w: 'tenure sites' can still read it", ErrNoSnapshot, f.cut)
+	case len(f.Snapshots) == 0:
+		return fmt.Errorf("%w: 'tenure sites' can still read it", ErrNoSnapshot)
+	case number < 0 || number > len(f.Snapshots):
+		return fmt.Errorf("there is no snapshot %d: the file has %d", number, len(f.Snapshots))
+	case number == 0:
+		number = Best(f.Snapshots).Number
+	}
+	origin.Snapshot, origin.Snapshots = f.Snapshots[number-1], len(f.Snapshots)
+	loader, begun := NewLoader(b), 0
+	err := f.copyTrace(ctx, "reading the snapshot", trace.SinkFunc(func(r trace.Record) error {
+		switch r.Kind() {
+		case trace.KindSnapshot:
+			begun++
+		case trace.KindFunction, trace.KindType, trace.KindStack:
+			return loader.Write(r)
+		}
+		if begun != number {
+			return nil
+		}
+		err := loader.Write(r)
+		if err == nil && r.Kind() == trace.KindSnapshotEnd {
+			return errLoaded
+		}
+		return err
+	}))
+	switch {
+	case errors.Is(err, errLoaded):
+		if f.cut != nil {
+			origin.Warnings = append(origin.Warnings, f.cut.Error()+", after this snapshot")
+		}
+		return nil
+	case errors.Is(err, trace.ErrCut):
+		origin.Warnings = append(origin.Warnings, fmt.Sprintf("%v, inside this snapshot; %s", err, cutConsequence))
+		b.AdoptOrphans()
+		return loader.Write(&trace.SnapshotEnd{})
+	}
+	return err
+}

@@ -1,0 +1,87 @@
+package analyser
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tenure/tenure/internal/graph"
+	"github.com/tenure/tenure/stats"
+	"github.com/tenure/tenure/trace"
+)
+
+// Snapshot describes one snapshot of a file.
+type Snapshot struct {
+	Number int `json:"number"` // from 1
+	// Reason is request, refusal or exit, or dump for a JVM's.
+	Reason string    `json:"reason"`
+	Label  string    `json:"label,omitempty"`
+	Time   time.Time `json:"time"`
+	// Live is the reachable bytes, with the host's charges.
+	Live      stats.Bytes `json:"bytes"`
+	Limit     stats.Bytes `json:"limit,omitempty"`
+	Requested stats.Bytes `json:"requested_bytes,omitempty"` // and refused
+	Cut       bool        `json:"cut,omitempty"`
+}
+
+// Occasion says when the snapshot was taken.
+func (s Snapshot) Occasion() string {
+	switch s.Reason {
+	case trace.ReasonRefusal.String():
+		return fmt.Sprintf("when a request for %v was refused", s.Requested)
+	case trace.ReasonExit.String():
+		return "at exit"
+	case reasonDump:
+		return "by the JVM"
+	}
+	if s.Label != "" {
+		return "on request ('" + s.Label + "')"
+	}
+	return "on request"
+}
+
+// Census is a trace.Sink that lists the snapshots among its records.
+type Census struct {
+	Snapshots []Snapshot
+}
+
+// Write never fails.
+func (c *Census) Write(record trace.Record) error {
+	switch r := record.(type) {
+	case *trace.Snapshot:
+		c.Snapshots = append(c.Snapshots, Snapshot{
+			Number: len(c.Snapshots) + 1, Reason: r.Reason.String(), Label: graph.Printable(r.Label), Time: r.Time.UTC(),
+			Limit: r.Limit, Requested: r.Refusal.Requested, Cut: true,
+		})
+	case *trace.Root:
+		c.last().Live += r.Charge
+	case *trace.Object:
+		c.last().Live += r.Size + r.Charge
+	case *trace.SnapshotEnd:
+		c.last().Cut = false
+	}
+	return nil
+}
+
+func (c *Census) last() *Snapshot { return &c.Snapshots[len(c.Snapshots)-1] }
+
+// Best picks, from at least one, the snapshot that best explains a run: the refusal with the most live
+// data, or else the last.
+func Best(snapshots []Snapshot) Snapshot {
+	var last, refusal Snapshot
+	for _, s := range snapshots {
+		if !s.Cut || last.Number == 0 {
+			last = s
+		}
+		if s.Reason == trace.ReasonRefusal.String() && s.Live >= refusal.Live {
+			refusal = s
+		}
+	}
+	if refusal.Number == 0 || Outgrew(last.Live, refusal.Live) {
+		return last
+	}
+	return refusal
+}
+
+// Outgrew reports whether a heap later held so much more than at a refusal that the refusal was of one
+// huge request, and not a sign of a full heap.
+func Outgrew(later, atRefusal stats.Bytes) bool { return later > atRefusal+atRefusal/4 }

@@ -1,0 +1,225 @@
+package hprof
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/tenure/tenure/internal/graph"
+	"github.com/tenure/tenure/stats"
+)
+
+// Source gives the dump from its start, decompressed. It is asked once for each pass, which it is told
+// the purpose of.
+type Source func(phase string) (io.Reader, error)
+
+// Info describes a dump that was loaded.
+type Info struct {
+	Version string
+	Time    time.Time
+	Layout  Layout
+	// Dump is the one that was read, from 1, of the file's Dumps.
+	Dump, Dumps int
+	// CutAt is where the file ends too early, or 0.
+	CutAt int64
+}
+
+// loader is the second pass, which describes the objects.
+type loader struct {
+	*graph.Builder
+	catalogue
+	source Source
+	layout Layout
+
+	primitiveTypes [len(primitives)]graph.TypeID
+	sites          map[serial]graph.SiteID
+	frameOf        map[graph.ID]graph.Frame
+	classLink      graph.Label
+}
+
+// Load describes a dump to b: the one numbered wanted, or the file's last if that is 0.
+func Load(b *graph.Builder, source Source, wanted int, layout Layout) (Info, error) {
+	l := &loader{Builder: b, source: source, sites: map[serial]graph.SiteID{}, frameOf: map[graph.ID]graph.Frame{}}
+	first := l.scanner(wanted)
+	err := l.pass("reading classes", first)
+	info := Info{Version: first.version, Time: first.time, Dump: l.dump, Dumps: first.dumps}
+	switch isCut := errors.Is(err, errCut); {
+	case err != nil && !isCut:
+		return info, err
+	case isCut && first.dumps == 0:
+		return info, fmt.Errorf("%w at byte %d, before its first object", errCut, first.offset())
+	case first.dumps == 0:
+		return info, errors.New("it is an HPROF file without a heap dump: an agent writes one with heap=dump")
+	case l.dump == 0:
+		return info, fmt.Errorf("there is no snapshot %d: the file has %d", wanted, first.dumps)
+	case isCut && l.dump == first.dumps:
+		info.CutAt = first.offset()
+		b.AdoptOrphans()
+	}
+	l.layout = l.spacing.complete(layout, first.idSize)
+	info.Layout = l.layout
+	if err := l.addClasses(); err != nil {
+		return info, err
+	}
+	if err := l.addObjects(); err != nil {
+		return info, err
+	}
+	return info, l.addRoots(info.CutAt != 0)
+}
+
+func (l *loader) pass(phase string, s *scanner) error {
+	in, err := l.source(phase)
+	if err == nil {
+		err = s.scan(in)
+	}
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
+
+// eachObject makes a pass over the objects that the first pass found whole.
+func (l *loader) eachObject(phase string, visit func(*input, *object)) error {
+	left := l.objects
+	if left == 0 {
+		return nil
+	}
+	s := &scanner{wants: func(dump int) bool { return dump == l.dump }}
+	s.object = func(o *object) {
+		visit(&s.input, o)
+		if left--; left == 0 {
+			s.fail(errEnough)
+		}
+	}
+	return l.pass(phase, s)
+}
+
+func (l *loader) addClasses() error {
+	link := func(name string) graph.Label { return l.Label(graph.Name{Kind: graph.Link, Text: name}) }
+	l.classLink = link("class")
+	for _, c := range l.classOrder {
+		if err := l.resolve(c); err != nil {
+			return err
+		}
+		l.Object(c.id, l.Type(graph.Type{Name: "class " + c.name, Auxiliary: true}), 0)
+		for _, s := range c.statics {
+			if s.name == 0 {
+				l.Reference(s.to, link("constant"))
+			} else {
+				l.Reference(s.to, l.Label(graph.Name{Kind: graph.Static, Text: l.texts[s.name], Owner: c.name}))
+			}
+		}
+		l.refer(c.superID, link("superclass"))
+		l.refer(c.loader, link("class loader"))
+		l.refer(c.signers, link("signers"))
+		l.refer(c.domain, link("protection domain"))
+	}
+	return nil
+}
+
+func (l *loader) refer(to graph.ID, label graph.Label) {
+	if to != 0 {
+		l.Reference(to, label)
+	}
+}
+
+func (l *loader) addObjects() error {
+	return l.eachObject("reading objects", func(in *input, o *object) {
+		if o.tag == itemPrimitiveArray {
+			l.add(o, l.typeOnce(&l.primitiveTypes[o.element], primitives[o.element].name, "[]"), l.layout.array(o, in.idSize))
+			in.skip(o.body)
+			return
+		}
+		c := l.classOf(o)
+		if o.tag == itemInstance {
+			l.addInstance(in, o, c)
+		} else {
+			l.addArray(in, o, c)
+		}
+		// The boot loader's classes are roots already.
+		if c.loader != 0 {
+			l.Reference(c.id, l.classLink)
+		}
+	})
+}
+
+// classOf makes up a class without fields if the dump lacks o's.
+func (l *loader) classOf(o *object) *class {
+	c := l.classes[o.class]
+	if c == nil {
+		c = &class{id: o.class, name: l.className(o.class)}
+		l.classes[o.class] = c
+	}
+	return c
+}
+
+func (l *loader) typeOnce(id *graph.TypeID, name, suffix string) graph.TypeID {
+	if *id == 0 {
+		*id = l.Type(graph.Type{Name: name + suffix})
+	}
+	return *id
+}
+
+func (l *loader) add(o *object, t graph.TypeID, size stats.Bytes) {
+	l.Object(o.id, t, size)
+	if site := l.site(o.trace); site != 0 {
+		l.AllocatedAt(site, 1)
+	}
+}
+
+func (l *loader) addInstance(in *input, o *object, c *class) {
+	data := c.allData
+	if !c.isResolved {
+		data = o.body
+	}
+	l.add(o, l.typeOnce(&c.instanceType, c.name, ""), l.layout.instance(c.allReferences, data))
+	var at, base int64
+	for ; c != nil && base < o.body; base, c = base+c.ownBytes, c.nextWithFields {
+		for _, f := range c.references {
+			if base+f.offset+in.idSize > o.body {
+				break
+			}
+			in.skip(base + f.offset - at)
+			l.refer(in.id(), f.label)
+			at = base + f.offset + in.idSize
+		}
+	}
+	in.skip(o.body - at)
+}
+
+func (l *loader) addArray(in *input, o *object, c *class) {
+	suffix := ""
+	if !strings.HasSuffix(c.name, "[]") { // some writers of 1.0.1 give the elements' class
+		suffix = "[]"
+	}
+	l.add(o, l.typeOnce(&c.arrayType, c.name, suffix), l.layout.array(o, in.idSize))
+	for i := int64(0); i < o.length && in.err == nil; i++ {
+		if to := in.id(); to != 0 {
+			l.Reference(to, l.IndexLabel(i))
+		}
+	}
+}
+
+// site gives 0 for the empty trace that a JVM without an agent gives every object.
+func (l *loader) site(trace serial) graph.SiteID {
+	id, ok := l.sites[trace]
+	if ok || len(l.traces[trace]) == 0 {
+		return id
+	}
+	var stack []graph.Frame
+	for _, frameID := range l.traces[trace] {
+		f, ok := l.frameOf[frameID]
+		if !ok {
+			f = l.frame(frameID)
+			l.frameOf[frameID] = f
+		}
+		// An agent sees every instance from inside this constructor, which says nothing.
+		if len(stack) > 0 || f.Function != "java.lang.Object.<init>" {
+			stack = append(stack, f)
+		}
+	}
+	l.sites[trace] = l.Site(graph.Site{Stack: stack})
+	return l.sites[trace]
+}
