@@ -52,7 +52,9 @@ func (s Scope) Charge(n stats.Bytes, name string) (Charge, error) {
 	if err := t.core.Charge(chargeOf(n)); err != nil {
 		return Charge{}, t.after(err)
 	}
-	return Charge{t.keep(object.Int(int64(n)), name)}, nil
+	handle := t.keep(object.Int(int64(n)), name)
+	t.core.MarkCharge(t.bare(handle))
+	return Charge{handle}, nil
 }
 
 // Release takes the charge back. May collect.

@@ -15,6 +15,7 @@ type handleSlot struct {
 	name       string
 	generation uint32 // odd while in use
 	listed     bool   // in young
+	isCharge   bool   // its value is the amount of a charge
 }
 
 func (ht *handleTable) find(handle Handle) *handleSlot {
