@@ -85,12 +85,15 @@ func (t *Thread) Store(obj Ref, at Offset, v Value) {
 	}
 }
 
-// Touch is the barrier for n slots from at that were written through Slots.
+// Touch is the barrier for n slots from at that were written through Slots. It also covers any
+// reordering of their values until the thread next may collect.
 func (t *Thread) Touch(obj Ref, at Offset, n int) {
 	t.Check(Value(obj))
-	lo := object.Addr(obj) + object.Addr(at)
-	for i, v := range t.core.Memory.Values(lo, lo+object.Size(n)*object.Word) {
-		t.core.Barrier(lo+object.Size(i)*object.Word, v)
+	c, lo := &t.core, object.Addr(obj)+object.Addr(at)
+	hi := lo + object.Size(n)*object.Word
+	isYoung := func(v object.Value) bool { return v-object.FirstRef < c.YoungSpan }
+	if lo-c.NurseryStart >= c.NurserySpan && slices.ContainsFunc(c.Memory.Values(lo, hi), isYoung) {
+		c.Cards.DirtyRange(lo, hi)
 	}
 }
 

@@ -70,8 +70,8 @@ func Layout() Offsets {
 	cards := Offset(unsafe.Offsetof(t.Cards))
 	l := Offsets{
 		Zone: ZoneOffsets{
-			Start: Offset(unsafe.Offsetof(t.Zone.Start)), Here: Offset(unsafe.Offsetof(t.Zone.Here)),
-			End: Offset(unsafe.Offsetof(t.Zone.End)), Size: Offset(unsafe.Offsetof(t.Zone.Size)),
+			Start: Offset(unsafe.Offsetof(t.Start)), Here: Offset(unsafe.Offsetof(t.Here)),
+			End: Offset(unsafe.Offsetof(t.End)), Size: Offset(unsafe.Offsetof(t.Size)),
 		},
 		Thread: ThreadOffsets{
 			Nursery: Offset(unsafe.Offsetof(t.Zone)), Base: Offset(unsafe.Offsetof(t.Memory)),

@@ -269,8 +269,8 @@ func (w *shadowWorld) reachable() map[*shadow]bool {
 }
 
 // compare walks all that the heap still has, and allows a difference only where a weak slot may
-// have been cleared. It gives the nodes that it found.
-func (w *shadowWorld) compare() map[*shadow]bool {
+// have been cleared.
+func (w *shadowWorld) compare() {
 	strong, found := w.reachable(), map[*shadow]bool{nil: true}
 	var walk func(raw.Ref, *shadow)
 	walk = func(obj raw.Ref, n *shadow) {
@@ -311,7 +311,6 @@ func (w *shadowWorld) compare() map[*shadow]bool {
 		n.finalizing = false
 		walk(obj, n)
 	}
-	return found
 }
 
 // finish drops every root, and expects every finalizer and an empty heap.
@@ -388,3 +387,19 @@ func TestThreadsAgreeWithShadowGraphs(t *testing.T) {
 }
 
 const shadowSeeds = 4
+
+func TestTouchCoversAReordering(t *testing.T) {
+	heap := must(tenure.New(tenure.Config{Limit: tenure.MiB}))
+	thread := must(raw.NewThread(heap, "touch"))
+	check(thread.Unpark())
+	list := thread.PushRoot(must(thread.NewTenured(raw.BlueprintOf(slotsType).WithLength(500))).Value())
+	check(thread.Collect(stats.OpNursery))
+	young := must(thread.New(raw.BlueprintOf(slotsType)))
+	slots := thread.Slots(thread.Root(list).Ref())
+	slots[0] = young.Value()
+	thread.Touch(thread.Root(list).Ref(), slotsTail, len(slots))
+	slices.Reverse(slots)
+	if err := errors.Join(thread.Verify(), thread.Close(), heap.Close()); err != nil {
+		t.Error(err)
+	}
+}

@@ -77,6 +77,9 @@ func (t *Thread) Intern(obj ref, hash uint64) (ref, error) {
 		rival = st.find(h, h.mem.Header(obj).Type(), h.mem.TailBytes(obj), hash)
 		return rival != 0 || st.add(h, obj, hash)
 	}, func() error {
+		if freed, err := t.collectForStrings(); freed || err != nil {
+			return err
+		}
 		if err := t.growVector(&st.young.Vector, func() int { return st.young.Len + 1 }); err != nil {
 			return err
 		}
@@ -86,6 +89,26 @@ func (t *Thread) Intern(obj ref, hash uint64) (ref, error) {
 		return rival, nil
 	}
 	return obj, err
+}
+
+// manyYoungStrings is about as many as keep the table within the processor's cache.
+const manyYoungStrings = 1 << 13
+
+// collectForStrings empties the nursery early, where its strings would otherwise make the table grow,
+// and reports whether that left plenty of room. May collect.
+func (t *Thread) collectForStrings() (freed bool, err error) {
+	h := t.heap
+	st := &h.strings
+	if h.shared || st.young.Len-st.young.from[nurseryOnly] < max(manyYoungStrings, st.count/4) {
+		return false, nil
+	}
+	err = t.exclusively(func() error {
+		if !h.mayCollectYoung() {
+			return nil
+		}
+		return t.collectForNursery(0)
+	})
+	return st.young.Cap-st.young.Len >= max(manyYoungStrings, st.young.Cap/2) && st.count < st.slots.Len/8*3, err
 }
 
 func (st *stringTable) isFull() bool { return st.count >= st.slots.Len/8*5 }
@@ -176,12 +199,12 @@ func (st *stringTable) updateAll(slots []uint64, fates Fates) {
 }
 
 func (st *stringTable) shrink(h *Heap) {
-	// The table must hold a nursery's worth of short-lived strings, or it would grow again at once.
-	expected := st.count + min(st.young.Cap, int(h.spaces.Nursery.Size/(4*word)))
+	// The table must still hold the short-lived strings, or it would grow again at once.
+	expected := st.count + min(st.young.Cap, 2*manyYoungStrings)
 	if n := max(2*expected, 1024); st.slots.Len > 2*n {
 		st.resize(h, n)
 	}
-	h.spaces.Shorten(&st.young.Vector, max(st.young.Len, st.young.Cap/2))
+	h.spaces.Shorten(&st.young.Vector, max(st.young.Len, min(st.young.Cap, 2*manyYoungStrings), st.young.Cap/2))
 }
 
 // TryIntern is the fast path of Intern. It never collects, and reports false when Intern is needed.

@@ -1,7 +1,7 @@
 // Package pattern matches Lua patterns.
 //
-// A pattern is interpreted as it stands, so there is no cache, and a fault in it is reported only
-// when matching reaches it, as in C Lua. Positions are offsets from 0, and ends are exclusive.
+// A pattern is interpreted as it stands, but for a small cache of its bracketed sets, and a fault in
+// it is reported only when matching reaches it, as in C Lua. Positions are offsets from 0, and ends are exclusive.
 //
 //	find, match  Find; or FindPlain, when asked for or when IsPlain
 //	gmatch       Search from the last match's end, which is also lastEnd ('^' is no anchor here)
@@ -66,6 +66,7 @@ type Matcher struct {
 	whole            Span
 	count            int
 	captures         [MaxCaptures]Span
+	sets             [16]knownSet
 }
 
 // CutAnchor removes a leading '^'.

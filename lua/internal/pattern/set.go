@@ -70,8 +70,32 @@ func (m *Matcher) readClass(p int, scratch *byteSet) (set *byteSet, end int) {
 	}
 }
 
-// readSet builds the set whose '[' is at p, and returns the offset after its ']'.
+// knownSet is a bracketed set that has been built, and its text.
+type knownSet struct {
+	set    byteSet
+	text   [31]byte
+	length uint8
+}
+
+// readSet gives the set whose '[' is at p, and returns the offset after its ']'.
 func (m *Matcher) readSet(p int, set *byteSet) int {
+	rest := m.pattern[p:]
+	if len(rest) < 4 {
+		return m.buildSet(p, set)
+	}
+	known := &m.sets[(3*uint(rest[1])+5*uint(rest[2])+uint(rest[3]))%uint(len(m.sets))]
+	if n := int(known.length); n > 0 && n <= len(rest) && string(rest[:n]) == string(known.text[:n]) {
+		*set = known.set
+		return p + n
+	}
+	end := m.buildSet(p, set)
+	if end > p && end-p <= len(known.text) {
+		known.set, known.length = *set, uint8(copy(known.text[:], rest[:end-p]))
+	}
+	return end
+}
+
+func (m *Matcher) buildSet(p int, set *byteSet) int {
 	pattern := m.pattern
 	p++
 	negated := p < len(pattern) && pattern[p] == '^'

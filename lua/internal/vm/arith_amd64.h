@@ -81,7 +81,22 @@ box: \
 #define SUB_SMALL SUBQ DX, AX; SUBQ rBIAS, AX
 #define MUL_SMALL ADDQ rBIAS, AX; ADDQ rBIAS, DX; IMULQ DX, AX; SUBQ rBIAS, AX
 
-#define ARITHMETIC(name, operands, size, small, integer, float) \
+// OR_HANDLER ends a handler with the label that tries a metamethod.
+#define OR_HANDLER(operands, event, then) \
+handler: \
+	operands; \
+	MOVL $event, BX; \
+	MOVL $then, CX; \
+	JMP  binaryHandler<>(SB)
+
+// AS_WRITTEN is REGISTER_CONSTANT, or the reverse if the constant was on the left.
+#define AS_WRITTEN \
+	REGISTER_CONSTANT; \
+	CMPB    OPERAND_C, $0; \
+	CMOVQNE AX, DX; \
+	CMOVQNE CONSTANT, AX
+
+#define ARITHMETIC(name, operands, size, small, integer, float, event, handlerOperands) \
 HANDLER(name); \
 	operands; \
 	IF_NOT_INTS(notSmall); \
@@ -98,25 +113,26 @@ wide: \
 	INTEGERS; \
 	integer DX, AX; \
 	INTEGER_RESULT(size); \
-	UNBOXING(exit); \
+	UNBOXING(handler); \
+	OR_HANDLER(handlerOperands, event, STORING); \
 	EXIT
 
-ARITHMETIC(add<>, REGISTERS, 8, ADD_SMALL, ADDQ, ADDSD)
-ARITHMETIC(addK<>, REGISTER_CONSTANT, 16, ADD_SMALL, ADDQ, ADDSD)
-ARITHMETIC(sub<>, REGISTERS, 8, SUB_SMALL, SUBQ, SUBSD)
-ARITHMETIC(subK<>, REGISTER_CONSTANT, 16, SUB_SMALL, SUBQ, SUBSD)
-ARITHMETIC(kSub<>, CONSTANT_REGISTER, 16, SUB_SMALL, SUBQ, SUBSD)
-ARITHMETIC(mul<>, REGISTERS, 8, MUL_SMALL, IMULQ, MULSD)
-ARITHMETIC(mulK<>, REGISTER_CONSTANT, 16, MUL_SMALL, IMULQ, MULSD)
+ARITHMETIC(add<>, REGISTERS, 8, ADD_SMALL, ADDQ, ADDSD, const_EventAdd, REGISTERS)
+ARITHMETIC(addK<>, REGISTER_CONSTANT, 16, ADD_SMALL, ADDQ, ADDSD, const_EventAdd, AS_WRITTEN)
+ARITHMETIC(sub<>, REGISTERS, 8, SUB_SMALL, SUBQ, SUBSD, const_EventSub, REGISTERS)
+ARITHMETIC(subK<>, REGISTER_CONSTANT, 16, SUB_SMALL, SUBQ, SUBSD, const_EventSub, AS_WRITTEN)
+ARITHMETIC(kSub<>, CONSTANT_REGISTER, 16, SUB_SMALL, SUBQ, SUBSD, const_EventSub, CONSTANT_REGISTER)
+ARITHMETIC(mul<>, REGISTERS, 8, MUL_SMALL, IMULQ, MULSD, const_EventMul, REGISTERS)
+ARITHMETIC(mulK<>, REGISTER_CONSTANT, 16, MUL_SMALL, IMULQ, MULSD, const_EventMul, AS_WRITTEN)
 
 #define DIVISION(name, operands, size) \
 HANDLER(name); \
 	operands; \
-	FLOATS(exit); \
+	FLOATS(handler); \
 	DIVSD X1, X0; \
 	FLOAT_RESULT(size); \
 	FLOAT_CONVERSIONS; \
-	EXIT
+	OR_HANDLER(operands, const_EventDiv, STORING)
 
 DIVISION(div<>, REGISTERS, 8)
 DIVISION(divK<>, REGISTER_CONSTANT, 16)
@@ -171,12 +187,50 @@ HANDLER(name); \
 #define BIT_NOT NOTQ AX
 #define REGISTER_TWICE LOAD(OPERAND_B, AX); MOVQ AX, DX
 
-INTEGRAL(mod<>, REGISTERS, 8, MODULO)
-INTEGRAL(modK<>, REGISTER_CONSTANT, 16, MODULO)
-INTEGRAL(kMod<>, CONSTANT_REGISTER, 16, MODULO)
-INTEGRAL(iDiv<>, REGISTERS, 8, FLOOR_DIVIDE)
-INTEGRAL(iDivK<>, REGISTER_CONSTANT, 16, FLOOR_DIVIDE)
-INTEGRAL(kIDiv<>, CONSTANT_REGISTER, 16, FLOOR_DIVIDE)
+// TRUNCATE leaves in r and x the whole part of the float in from, whose sign bit must be clear.
+#define TRUNCATE(from, r, x) \
+	CVTTSD2SQ from, r; \
+	MOVQ      from, SI; \
+	ORQ       r, SI; \
+	JMI       exit; \
+	XORPS     x, x; \
+	CVTSQ2SD  r, x
+
+// For a whole divisor the remainder is that of the whole part plus the fraction, exactly.
+#define FLOAT_MODULO \
+	TRUNCATE(X1, DX, X2); \
+	UCOMISD  X1, X2; \
+	JNE      exit; \
+	TRUNCATE(X0, AX, X2); \
+	SUBSD    X2, X0; \
+	DIVIDE; \
+	CVTSQ2SD DX, X2; \
+	ADDSD    X2, X0
+
+#define FLOAT_FLOOR_DIVIDE DIVSD X1, X0; TRUNCATE(X0, AX, X2); MOVAPS X2, X0
+
+#define FLOORED(name, operands, size, integer, float) \
+HANDLER(name); \
+	operands; \
+	INTEGERS; \
+	integer; \
+	INTEGER_RESULT(size); \
+	UNBOXING(floats); \
+floats: \
+	operands; \
+	FLOATS(exit); \
+	float; \
+	FLOAT_RESULT(size); \
+	FLOAT_CONVERSIONS; \
+	EXIT
+
+FLOORED(mod<>, REGISTERS, 8, MODULO, FLOAT_MODULO)
+FLOORED(modK<>, REGISTER_CONSTANT, 16, MODULO, FLOAT_MODULO)
+FLOORED(kMod<>, CONSTANT_REGISTER, 16, MODULO, FLOAT_MODULO)
+FLOORED(iDiv<>, REGISTERS, 8, FLOOR_DIVIDE, FLOAT_FLOOR_DIVIDE)
+FLOORED(iDivK<>, REGISTER_CONSTANT, 16, FLOOR_DIVIDE, FLOAT_FLOOR_DIVIDE)
+FLOORED(kIDiv<>, CONSTANT_REGISTER, 16, FLOOR_DIVIDE, FLOAT_FLOOR_DIVIDE)
+
 INTEGRAL(bAnd<>, REGISTERS, 8, BIT_AND)
 INTEGRAL(bAndK<>, REGISTER_CONSTANT, 16, BIT_AND)
 INTEGRAL(bOr<>, REGISTERS, 8, BIT_OR)
@@ -245,8 +299,43 @@ TEST(ifNotSame<>, CONSTANT, JNE, 16)
 #define PAIR_CONSTANT LOAD(OPERAND_A, AX); MOVQ CONSTANT, DX
 #define CONSTANT_PAIR MOVQ CONSTANT, AX; LOAD(OPERAND_A, DX)
 
+// compareStrings leaves in BX a number with the sign of the string AX less the string DX, if their
+// first bytes decide that. Otherwise it clears SI.
+HANDLER(compareStrings<>)
+	IF_NOT_STRING(AX, BX, undecided)
+	IF_NOT_STRING(DX, BX, undecided)
+	ADDQ rMEM, AX
+	ADDQ rMEM, DX
+	XORL SI, SI
+
+again:
+	CMPL    SI, const_headerLength(AX)
+	JEQ     byLength
+	CMPL    SI, const_headerLength(DX)
+	JEQ     byLength
+	MOVBLZX const_stringData(AX)(SI*1), BX
+	MOVBLZX const_stringData(DX)(SI*1), CX
+	INCL    SI
+	SUBQ    CX, BX
+	JNE     decided
+	CMPL    SI, $const_maxShort
+	JCS     again
+
+undecided:
+	XORL SI, SI
+	RET
+
+byLength:
+	MOVL const_headerLength(AX), BX
+	MOVL const_headerLength(DX), CX
+	SUBQ CX, BX
+	INCL SI
+
+decided:
+	RET
+
 // The floats are compared the other way round, so that a NaN makes "above" false.
-#define ORDER(name, operands, size, integers, floats) \
+#define ORDER(name, operands, size, integers, floats, event) \
 HANDLER(name); \
 	operands; \
 	IF_NOT_INTS(notSmall); \
@@ -256,27 +345,36 @@ HANDLER(name); \
 taken: \
 	TAKE_JUMP; \
 notSmall: \
-	FLOATS(exit); \
+	FLOATS(strings); \
 	UCOMISD X0, X1; \
 	floats takenByFloats; \
 	NEXT(size); \
 takenByFloats: \
 	TAKE_JUMP; \
 	FLOAT_CONVERSIONS; \
+strings: \
+	operands; \
+	CALL  compareStrings<>(SB); \
+	TESTL SI, SI; \
+	JEQ   handler; \
+	CMPQ  BX, $0; \
+	integers taken; \
+	NEXT(size); \
+	OR_HANDLER(operands, event, TESTING); \
 	EXIT
 
-ORDER(ifLt<>, PAIR, 8, JLT, JHI)
-ORDER(ifNotLt<>, PAIR, 8, JGE, JLS)
-ORDER(ifLe<>, PAIR, 8, JLE, JCC)
-ORDER(ifNotLe<>, PAIR, 8, JGT, JCS)
-ORDER(ifLtK<>, PAIR_CONSTANT, 16, JLT, JHI)
-ORDER(ifNotLtK<>, PAIR_CONSTANT, 16, JGE, JLS)
-ORDER(ifLeK<>, PAIR_CONSTANT, 16, JLE, JCC)
-ORDER(ifNotLeK<>, PAIR_CONSTANT, 16, JGT, JCS)
-ORDER(ifGtK<>, CONSTANT_PAIR, 16, JLT, JHI)
-ORDER(ifNotGtK<>, CONSTANT_PAIR, 16, JGE, JLS)
-ORDER(ifGeK<>, CONSTANT_PAIR, 16, JLE, JCC)
-ORDER(ifNotGeK<>, CONSTANT_PAIR, 16, JGT, JCS)
+ORDER(ifLt<>, PAIR, 8, JLT, JHI, const_EventLt)
+ORDER(ifNotLt<>, PAIR, 8, JGE, JLS, const_EventLt)
+ORDER(ifLe<>, PAIR, 8, JLE, JCC, const_EventLe)
+ORDER(ifNotLe<>, PAIR, 8, JGT, JCS, const_EventLe)
+ORDER(ifLtK<>, PAIR_CONSTANT, 16, JLT, JHI, const_EventLt)
+ORDER(ifNotLtK<>, PAIR_CONSTANT, 16, JGE, JLS, const_EventLt)
+ORDER(ifLeK<>, PAIR_CONSTANT, 16, JLE, JCC, const_EventLe)
+ORDER(ifNotLeK<>, PAIR_CONSTANT, 16, JGT, JCS, const_EventLe)
+ORDER(ifGtK<>, CONSTANT_PAIR, 16, JLT, JHI, const_EventLt)
+ORDER(ifNotGtK<>, CONSTANT_PAIR, 16, JGE, JLS, const_EventLt)
+ORDER(ifGeK<>, CONSTANT_PAIR, 16, JLE, JCC, const_EventLe)
+ORDER(ifNotGeK<>, CONSTANT_PAIR, 16, JGT, JCS, const_EventLe)
 
 // Two objects that are not the same can be equal only if both have one of these tags.
 #define COMPARED_TAGS ((1<<const_tagBox)|(1<<const_tagLongString)|(1<<const_tagUserdata)|(1<<const_tagFrozenTable)|(1<<const_tagTable))
@@ -301,7 +399,7 @@ notSmall: \
 	CMPL BX, $const_tagFrozenTable; \
 	JCS  exit; \
 	IF_NOT_TABLE(DX, unequal); \
-	IF_MAY_HAVE(AX, const_EventEq, BX, exit, firstPlain); \
+	IF_MAY_HAVE(AX, const_EventEq, BX, handler, firstPlain); \
 	IF_MAY_HAVE(DX, const_EventEq, BX, exit, secondPlain); \
 	JMP  unequal; \
 number: \
@@ -316,6 +414,7 @@ numbers: \
 	JPS  unequal; \
 	JMP  equal; \
 	FLOAT_CONVERSIONS; \
+	OR_HANDLER(operands, const_EventEq, TESTING); \
 	BRANCH(size)
 
 EQUALITY(ifEq<>, PAIR, 8, taken, notTaken)

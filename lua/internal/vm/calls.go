@@ -146,13 +146,27 @@ func (s *State) callHandler(then continuation, handler Value, args ...Value) {
 
 // enter pushes a frame for the function below the top nargs values. May collect.
 func (s *State) enter(nargs int, want uint8, then continuation) {
+	base := s.top - slots(nargs)
+	if function := *s.at(base - word); s.tagOf(function) == tagClosure && s.hookMask == 0 {
+		// Read as 16 bits, the parameters of a function with varargs are too many.
+		code := *s.at(function + closureCode)
+		if int(uint16(*s.u32(code + codeParams))) <= min(nargs, 255) && base+addr(*s.u32(code + codeFrame)) <= s.limit && s.frame < s.frameLimit {
+			s.pushFrame(base, want, then)
+			s.pc = code + codeStream
+			s.fuel -= int64(s.length(code)) * word
+			return
+		}
+	}
 	nargs = s.resolveCallee(nargs, then)
 	s.ensure(s.slotsNeeded(nargs))
-	base := s.top - slots(nargs)
+	s.pushFrame(s.top-slots(nargs), want, then)
+	s.start(nargs)
+}
+
+func (s *State) pushFrame(base addr, want uint8, then continuation) {
 	s.frame += frameSize
 	*s.record(s.frame) = frame{returnPC: s.pc + word, delta: uint32(base - s.base), want: want, then: then}
 	s.base = base
-	s.start(nargs)
 }
 
 // resolveCallee follows __call until a function lies below the arguments, and gives their number.

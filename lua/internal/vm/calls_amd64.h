@@ -1,12 +1,16 @@
 // Calls and returns. A calling instruction's d is the distance to the callee's base, and its c is
 // the frame's want.
 
-// PUSH_FRAME makes the pointer in SI the base of a new frame. It overwrites BX.
+// PUSH_RECORD starts the record of a new frame. It overwrites BX.
+#define PUSH_RECORD \
+	ADDQ $const_frameSize, rFRAME; \
+	LEAQ 8(rPC), BX; \
+	SUBQ rMEM, BX; \
+	MOVQ BX, frame_returnPC(rFRAME)
+
+// PUSH_FRAME makes the pointer in SI the base of the frame that the instruction calls. It overwrites BX.
 #define PUSH_FRAME \
-	ADDQ    $const_frameSize, rFRAME; \
-	LEAQ    8(rPC), BX; \
-	SUBQ    rMEM, BX; \
-	MOVQ    BX, frame_returnPC(rFRAME); \
+	PUSH_RECORD; \
 	MOVL    (rPC), BX; \
 	MOVL    BX, frame_delta(rFRAME); \
 	MOVBLZX OPERAND_C, BX; \
@@ -30,6 +34,29 @@
 	ADDQ base, BX; \
 	CMPQ BX, State_coreLimit(rS); \
 	JHI  exit
+
+// IF_ANY_CALL_FITS makes sure of room for the code that AX points to, called at SI with the count in
+// DX, even if it takes varargs and its arguments move up by two.
+#define IF_ANY_CALL_FITS \
+	MOVL const_codeFrame(AX), BX; \
+	LEAQ 32(SI)(BX*2), BX; \
+	LEAQ (BX)(DX*8), BX; \
+	CMPQ BX, State_coreLimit(rS); \
+	JHI  exit
+
+#define CODE_IF_ANY_CALL_FITS \
+	MOVQ const_closureCode(rMEM)(AX*1), AX; \
+	ADDQ rMEM, AX; \
+	IF_ANY_CALL_FITS
+
+// SHIFT_UP moves DX values, from the one at offset from SI, up by one. It overwrites BX and CX.
+#define SHIFT_UP(offset) \
+	MOVL DX, BX; \
+shift: \
+	MOVQ (offset-8)(SI)(BX*8), CX; \
+	MOVQ CX, offset(SI)(BX*8); \
+	DECL BX; \
+	JNE  shift
 
 #define CALLEE_BASE \
 	MOVL (rPC), SI; \
@@ -83,20 +110,24 @@ filled:
 
 // callAdjusted goes on with a call that lacks arguments, or whose function takes varargs.
 HANDLER(callAdjusted<>)
+	CMPB const_codeVararg(AX), $0
+	JEQ  push
+	IF_ANY_CALL_FITS
+
+push:
+	PUSH_FRAME
+	JMP startClosure<>(SB)
+	EXIT
+
+// startClosure begins the code that AX points to, in a new frame at SI with the count in DX.
+HANDLER(startClosure<>)
 	MOVBLZX const_codeParams(AX), BX
 	FILL_PARAMETERS
 	CMPB    const_codeVararg(AX), $0
 	JNE     varargs
-	PUSH_FRAME
 	START
 
 varargs:
-	MOVL const_codeFrame(AX), CX
-	ADDQ SI, CX
-	LEAQ 8(CX)(DX*8), CX
-	CMPQ CX, State_coreLimit(rS)
-	JHI  exit
-	PUSH_FRAME
 	LEAL 8(DX*8), CX
 	ADDQ CX, rBASE
 	ADDL CX, frame_delta(rFRAME)
@@ -125,10 +156,12 @@ start:
 
 // callNative goes on with a call of the value in AX, which is no closure.
 HANDLER(callNative<>)
-	IF_NOT_TAG(AX, const_tagNative, exit)
+	IF_NOT_TAG(AX, const_tagNative, other)
 	MOVBLZX const_nativeKind(rMEM)(AX*1), BX
 	JMP     (const_opcodeCount*8)(rOPS)(BX*8)
-	EXIT
+
+other:
+	JMP callTable<>(SB)
 
 // enterNative pushes the frame of the native function below SI, for Go to run.
 HANDLER(enterNative<>)
@@ -145,21 +178,39 @@ HANDLER(enterNative<>)
 	LEAVE(const_toNative)
 	EXIT
 
+// BELOW_VARARGS lowers the pointer in CX from the top frame's function to where that was called.
+#define BELOW_VARARGS(t) \
+	MOVQ    -8(rBASE), t; \
+	MOVQ    const_closureCode(rMEM)(t*1), t; \
+	MOVBLZX const_codeParams(rMEM)(t*1), t; \
+	ADDQ    -16(rBASE), t; \
+	LEAQ    2(t)(rBIAS*1), t; \
+	SHLQ    $3, t; \
+	SUBQ    t, CX
+
 #define TAIL_CALL \
-	MOVQ    -8(SI), AX; \
+	MOVQ -8(SI), AX; \
 	IF_NOT_TAG(AX, const_tagClosure, notLua); \
-	CMPB    frame_flags(rFRAME), $0; \
-	JNE     exit; \
-	CODE_IF_FITS(SI); \
-	CMPB    const_codeVararg(AX), $0; \
-	JNE     exit; \
-	MOVBLZX const_codeParams(AX), BX; \
-	FILL_PARAMETERS; \
-	SUBQ    $8, SI; \
-	LEAQ    -8(rBASE), CX; \
-	COPY(SI, CX, DX, BX, moveDown); \
-	MOVB    $1, frame_isTail(rFRAME); \
-	START; \
+	CODE_IF_ANY_CALL_FITS; \
+	LEAQ -8(rBASE), CX; \
+	CMPB frame_flags(rFRAME), $const_hasVarargs; \
+	JHI  exit; \
+	JNE  replace; \
+	BELOW_VARARGS(BX); \
+	SUBL BX, frame_delta(rFRAME); \
+	SUBQ BX, rBASE; \
+	MOVB $0, frame_flags(rFRAME); \
+replace: \
+	XORL BX, BX; \
+moveDown: \
+	MOVQ -8(SI)(BX*8), X0; \
+	MOVQ X0, (CX)(BX*8); \
+	INCL BX; \
+	CMPL BX, DX; \
+	JCS  moveDown; \
+	MOVB $1, frame_isTail(rFRAME); \
+	MOVQ rBASE, SI; \
+	JMP  startClosure<>(SB); \
 notLua: \
 	JMP callNative<>(SB); \
 	EXIT
@@ -281,10 +332,14 @@ notToLua:
 
 proceed:
 	CMPL BX, $const_thenAdvance
-	JHI  toGo
 	JEQ  advance
+	CMPL BX, $const_thenNative
+	JEQ  inNative
+	CMPL BX, $const_thenTest
+	JHI  toGo
 	MOVQ State_top(rS), AX
 	MOVQ -8(rMEM)(AX*1), AX
+	JEQ  test
 	MOVBLZX -4(rPC), CX
 	MOVQ AX, (rBASE)(CX*8)
 
@@ -296,19 +351,33 @@ advance:
 	LEAQ    -8(rPC)(AX*8), rPC
 	DISPATCH
 
+test:
+	CMPQ  AX, $const_False
+	SETHI AX
+	CMPB  AX, -2(rPC)
+	JNE   advance
+	SUBQ  $8, rPC
+	TAKE_JUMP
+
+	// A pcall that Lua made, and whose call has succeeded, returns true and the results.
+inNative:
+	CMPW frame_then(rFRAME), $((const_isProtected<<8)|const_thenLua)
+	JNE  toGo
+	MOVB $0, frame_flags(rFRAME)
+	DECQ State_nested(rS)
+	MOVQ $const_True, (rBASE)
+	MOVQ rBASE, SI
+	COUNT_TO_TOP(SI, DX)
+	LEAQ -8(rBASE), CX
+	JMP  placed
+
 toGo:
 	MOVB BX, State_pendingThen(rS)
 	LEAVE(const_toProceed)
 
 belowVarargs:
-	MOVQ    -8(rBASE), AX
-	MOVQ    const_closureCode(rMEM)(AX*1), AX
-	MOVBLZX const_codeParams(rMEM)(AX*1), AX
-	ADDQ    -16(rBASE), AX
-	LEAQ    2(AX)(rBIAS*1), AX
-	SHLQ    $3, AX
-	SUBQ    AX, CX
-	JMP     placed
+	BELOW_VARARGS(AX)
+	JMP placed
 	EXIT
 
 HANDLER(vararg<>)

@@ -1,5 +1,10 @@
 package vm
 
+import (
+	"encoding/binary"
+	"strconv"
+)
+
 // IsText reports whether v is a string or a number.
 func (s *State) IsText(v Value) bool { return s.Type(v)-TypeNumber <= TypeString-TypeNumber }
 
@@ -7,6 +12,12 @@ func (s *State) IsText(v Value) bool { return s.Type(v)-TypeNumber <= TypeString
 // right. After a metamethod it runs again, with one value fewer.
 func (s *State) stepConcat() {
 	in := *s.instruction(s.pc)
+	if parts := s.values(s.register(in.b), int((s.top-s.register(in.b))/word)); len(parts) > 1 {
+		if joined := s.joinShort(parts); joined != Nil {
+			s.complete(joined)
+			return
+		}
+	}
 	for s.top > s.register(in.b)+word {
 		a, b := *s.at(s.top - 2*word), *s.at(s.top - word)
 		if !s.IsText(a) || !s.IsText(b) {
@@ -20,6 +31,32 @@ func (s *State) stepConcat() {
 		s.Join(n)
 	}
 	s.complete(*s.at(s.register(in.b)))
+}
+
+// joinShort is the common case: short strings and small integers that make a short string. It gives
+// nil for any other. May collect.
+func (s *State) joinShort(parts []Value) Value {
+	var room [2*maxShort + word]byte
+	text := room[:0]
+	for _, v := range parts {
+		switch {
+		case s.tagOf(v) == tagShortString:
+			// Whole words are quicker to copy, and an object is padded to them.
+			n := s.length(v)
+			for i := 0; i < n; i += word {
+				binary.NativeEndian.PutUint64(room[len(text)+i:], uint64(*s.at(v + stringData + addr(i))))
+			}
+			text = text[:len(text)+n]
+		case v.IsInt():
+			text = strconv.AppendInt(text, v.Int(), 10)
+		default:
+			return Nil
+		}
+		if len(text) > maxShort {
+			return Nil
+		}
+	}
+	return s.shortString(text)
 }
 
 func (s *State) concatByHandler(a, b Value) {

@@ -58,6 +58,7 @@ HANDLER(stop<>)
 #include "tables_amd64.h"
 #include "arith_amd64.h"
 #include "calls_amd64.h"
+#include "handlers_amd64.h"
 #include "loops_amd64.h"
 #include "intrinsics_amd64.h"
 
@@ -89,7 +90,7 @@ OPCODE(const_opNewTable, newTable<>)
 OPCODE(const_opNewRecord, newRecord<>)
 OPCODE(const_opNewList, newList<>)
 OPCODE(const_opNewListOpen, newListOpen<>)
-OPCODE(const_opSetList, stop<>)
+OPCODE(const_opSetList, setList<>)
 OPCODE(const_opSetListOpen, stop<>)
 OPCODE(const_opAdd, add<>)
 OPCODE(const_opSub, sub<>)
@@ -175,7 +176,7 @@ INTRINSIC(const_IntrinsicAssert, intrinsicAssert<>)
 INTRINSIC(const_IntrinsicSelect, intrinsicSelect<>)
 INTRINSIC(const_IntrinsicSetMetatable, intrinsicSetMetatable<>)
 INTRINSIC(const_IntrinsicGetMetatable, intrinsicGetMetatable<>)
-INTRINSIC(const_IntrinsicRawEqual, enterNative<>)
+INTRINSIC(const_IntrinsicRawGet, intrinsicRawGet<>)
 INTRINSIC(const_IntrinsicAbs, intrinsicAbs<>)
 INTRINSIC(const_IntrinsicFloor, intrinsicFloor<>)
 INTRINSIC(const_IntrinsicSqrt, intrinsicSqrt<>)
@@ -185,4 +186,6 @@ INTRINSIC(const_IntrinsicByte, intrinsicByte<>)
 INTRINSIC(const_IntrinsicSub, intrinsicSub<>)
 INTRINSIC(const_IntrinsicLen, intrinsicLen<>)
 INTRINSIC(const_IntrinsicInsert, intrinsicInsert<>)
+INTRINSIC(const_IntrinsicPcall, intrinsicPcall<>)
+INTRINSIC(const_IntrinsicXpcall, intrinsicXpcall<>)
 GLOBL handlers<>(SB), NOPTR, $((const_opcodeCount+const_intrinsicCount)*8)

@@ -160,6 +160,7 @@ inDictionary:
 	JMP  loaded
 
 inherit:
+	MOVQ AX, X3
 	MOVQ const_tableMeta(rMEM)(AX*1), AX
 
 inMetatable:
@@ -174,7 +175,7 @@ inMetatable:
 	FIELD(AX)
 
 link:
-	IF_NOT_TABLE(AX, exit)
+	IF_NOT_TABLE(AX, handler)
 	MOVQ    const_tableShape(rMEM)(AX*1), DX
 	MOVBLZX (site_places+3)(rPC), BX
 	CMPQ    DX, site_holder(rPC)
@@ -182,6 +183,9 @@ link:
 	CMPQ    DX, $const_dictionary
 	JNE     inCache
 	JMP     inDictionary
+
+handler:
+	JMP indexHandler<>(SB)
 
 noIndexPlace:
 	CMPQ DX, $const_dictionary
@@ -201,6 +205,7 @@ nothing:
 
 notTable:
 	MOVW $0x108, State_links(rS)
+	MOVQ AX, X3
 	IF_NOT_OBJECT(AX, exit)
 	CMPB TAG(AX), $const_tagUserdata
 	JEQ  userdata
@@ -234,7 +239,7 @@ byTag:
 	JNE     general; \
 	MOVBLZX site_places(rPC), BX; \
 	TESTL   BX, BX; \
-	JEQ     exit; \
+	JEQ     absent; \
 	MOVQ    const_tableFields(rMEM)(AX*1), SI; \
 	LEAQ    (SI)(BX*8), SI; \
 	CMPQ    (rMEM)(SI*1), $0; \
@@ -243,8 +248,12 @@ store: \
 	LOAD(OPERAND_B, DX); \
 	STORE_AND_NEXT(DX, SI, const_storeSiteSize); \
 unset: \
-	IF_MAY_HAVE(AX, const_EventNewIndex, DX, exit, plain); \
+	IF_MAY_HAVE(AX, const_EventNewIndex, DX, absent, plain); \
 	JMP store; \
+absent: \
+	MOVQ site_key(rPC), CX; \
+	LOAD(OPERAND_B, DX); \
+	JMP  newIndexHandler<>(SB); \
 general: \
 	JMP assign<>(SB); \
 	EXIT

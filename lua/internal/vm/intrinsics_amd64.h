@@ -83,6 +83,85 @@ shift:
 	JMP  gave<>(SB)
 	OTHERWISE
 
+// PROTECT_CHECKS makes sure that the closure in the first argument can be called under a pcall,
+// and points AX at its code.
+#define PROTECT_CHECKS(arguments) \
+	CMPL DX, $arguments; \
+	JLS  native; \
+	MOVQ (SI), AX; \
+	IF_NOT_TAG(AX, const_tagClosure, native); \
+	MOVQ State_goDepth(rS), BX; \
+	ADDQ State_nested(rS), BX; \
+	CMPQ BX, $const_maxNesting; \
+	JCC  native; \
+	LEAQ const_frameSize(rFRAME), BX; \
+	CMPQ BX, State_coreFrameLimit(rS); \
+	JCC  exit; \
+	CODE_IF_ANY_CALL_FITS; \
+	LEAQ (const_NativeSlots*8)(SI), BX; \
+	CMPQ BX, State_coreLimit(rS); \
+	JHI  exit
+
+HANDLER(intrinsicPcall<>)
+	PROTECT_CHECKS(1)
+	DECL DX
+	SHIFT_UP(0)
+	MOVQ $0, (SI)
+	JMP  protect<>(SB)
+	OTHERWISE
+	EXIT
+
+HANDLER(intrinsicXpcall<>)
+	PROTECT_CHECKS(2)
+	MOVQ 8(SI), CX
+	IF_NOT_OBJECT(CX, native)
+	MOVBLZX TAG(CX), BX
+	SUBL $const_tagClosure, BX
+	CMPL BX, $(const_tagNative-const_tagClosure)
+	JHI  native
+	MOVQ (SI), BX
+	MOVQ CX, (SI)
+	MOVQ BX, 8(SI)
+	SUBL $2, DX
+	JMP  protect<>(SB)
+	OTHERWISE
+	EXIT
+
+// protect is ProtectThen: it pushes the pcall's frame and then its callee's.
+HANDLER(protect<>)
+	PUSH_FRAME
+	MOVB $const_isProtected, frame_flags(rFRAME)
+	INCQ State_nested(rS)
+	PUSH_RECORD
+	MOVL $16, frame_delta(rFRAME)
+	MOVL $(const_thenNative<<16), frame_want(rFRAME)
+	ADDQ $16, SI
+	MOVQ SI, rBASE
+	JMP  startClosure<>(SB)
+
+HANDLER(intrinsicRawGet<>)
+	ARGUMENTS(2)
+	MOVQ  (SI), AX
+	MOVQ  8(SI), CX
+	IF_NOT_TABLE(AX, native)
+	MOVQ  SI, X3
+	POSITION
+	LIST_SLOT(outside)
+
+found:
+	MOVQ (rMEM)(SI*1), AX
+	MOVQ X3, SI
+	GIVE(AX)
+
+outside:
+	CALL  find<>(SB)
+	TESTQ SI, SI
+	JPL   found
+	MOVQ  X3, SI
+	MOVL  $3, DX
+	JMP   native
+	GIVE_END
+
 HANDLER(intrinsicSelect<>)
 	CMPL DX, $1
 	JEQ  native

@@ -112,7 +112,9 @@ func (s *State) rebuild(t, key, v *Value, recount bool) {
 			array = s.allocate(newVector.WithLength(size), t, key, v)
 		}
 	}
-	hash := s.newHash(total, t, key, v, &array)
+	// Where keys come and go, leave as much room again, or the next rebuild would come too soon.
+	removed := len(s.entries(s.hashPart(*t)))/2 - s.liveEntries(s.hashPart(*t))
+	hash := s.newHash(total+min(total, 4*removed), t, key, v, &array)
 	s.t.SetWeakness(hash.Ref(), s.t.Weakness(s.hashPart(*t).Ref()))
 	s.moveEntries(*t, array, hash)
 }

@@ -164,6 +164,11 @@ again: \
 	SUBQ first, n; \
 	SHRQ $3, n
 
+// The second word of a metamethod's frame record, without its delta.
+#define STORING ((const_thenStore<<16)|2)
+#define TESTING ((const_thenTest<<16)|2)
+#define ADVANCING ((const_thenAdvance<<16)|1)
+
 #define SAVE_STATE \
 	SUBQ rMEM, rPC; \
 	SUBQ rMEM, rBASE; \

@@ -30,7 +30,7 @@ const (
 	IntrinsicSelect
 	IntrinsicSetMetatable
 	IntrinsicGetMetatable
-	IntrinsicRawEqual
+	IntrinsicRawGet
 	IntrinsicAbs
 	IntrinsicFloor
 	IntrinsicSqrt
@@ -40,6 +40,8 @@ const (
 	IntrinsicSub
 	IntrinsicLen    // string.len
 	IntrinsicInsert // table.insert
+	IntrinsicPcall // whose Resume is FinishProtected
+	IntrinsicXpcall
 	intrinsicCount
 )
 

@@ -66,6 +66,11 @@ func (s *State) step() {
 		s.enter(nargs, in.c, thenLua)
 		return
 	}
+	if op == bytecode.Concat {
+		s.top = s.register(in.b) + slots(int(in.c))
+		s.stepConcat()
+		return
+	}
 	s.setLiveTop()
 	r := func(i uint8) Value { return *s.at(s.register(i)) }
 	k := func() Value { return *s.at(s.pc + word) }
@@ -141,9 +146,6 @@ func (s *State) step() {
 		} else {
 			s.complete(length)
 		}
-	case bytecode.Concat:
-		s.top = s.register(in.b) + slots(int(in.c))
-		s.stepConcat()
 
 	case bytecode.Jump:
 		s.jump()

@@ -1,5 +1,13 @@
 // Computed keys, constructors and lengths.
 
+// LIST_SLOT leaves in SI the offset of the slot whose position, from 0, is in BX.
+#define LIST_SLOT(outside) \
+	MOVQ const_tableArray(rMEM)(AX*1), SI; \
+	MOVL LENGTH(SI), DX; \
+	CMPQ BX, DX; \
+	JCC  outside; \
+	LEAQ const_slotsData(SI)(BX*8), SI
+
 // find looks outside the list for the key in CX, in the table in AX, and keeps both. It leaves in SI
 // the offset of the value; or 0 if there is none, with PROBE's DX and BX for a dictionary; or -1 if
 // step must look.
@@ -7,7 +15,7 @@ HANDLER(find<>)
 	MOVQ const_tableShape(rMEM)(AX*1), DX
 	CMPQ CX, rINT
 	JCC  integer
-	IF_NOT_OBJECT(CX, unknown)
+	IF_NOT_OBJECT(CX, float)
 	CMPB TAG(CX), $const_tagShortString
 	JNE  object
 	CMPQ DX, $const_dictionary
@@ -42,6 +50,21 @@ unknown:
 	MOVQ $-1, SI
 	RET
 
+	// A handler must get the key as it was, so a float is looked for only in the list.
+float:
+	MOVQ      CX, BX
+	SUBQ      rBIAS, BX
+	JCS       unknown
+	MOVQ      BX, X0
+	CVTTSD2SQ X0, BX
+	XORPS     X1, X1
+	CVTSQ2SD  BX, X1
+	UCOMISD   X0, X1
+	JNE       unknown
+	DECQ      BX
+	LIST_SLOT(unknown)
+	RET
+
 integer:
 	MOVQ CX, BX
 
@@ -62,14 +85,6 @@ mix:
 absent:
 	XORL SI, SI
 	RET
-
-// LIST_SLOT leaves in SI the offset of the slot whose position, from 0, is in BX.
-#define LIST_SLOT(outside) \
-	MOVQ const_tableArray(rMEM)(AX*1), SI; \
-	MOVL LENGTH(SI), DX; \
-	CMPQ BX, DX; \
-	JCC  outside; \
-	LEAQ const_slotsData(SI)(BX*8), SI
 
 // POSITION is out of every list's range unless the key in CX is an integer.
 #define POSITION LEAQ -1(CX)(rBIAS*1), BX
@@ -118,13 +133,14 @@ HANDLER(inheritIndex<>)
 link:
 	DECB  State_links(rS)
 	JEQ   exit
+	MOVQ  AX, X3
 	MOVQ  const_tableMeta(rMEM)(AX*1), AX
 	MOVQ  const_tableShape(rMEM)(AX*1), DX
 	MOVQ  const_shapeIndexAt(rMEM)(DX*1), BX
 	TESTL BX, BX
 	JEQ   exit
 	FIELD(AX)
-	IF_NOT_TABLE(AX, exit)
+	IF_NOT_TABLE(AX, handler)
 	POSITION
 	LIST_SLOT(outside)
 
@@ -139,6 +155,10 @@ outside:
 	CALL  find<>(SB)
 	TESTQ SI, SI
 	JPL   found
+	JMP   exit
+
+handler:
+	JMP indexHandler<>(SB)
 	EXIT
 
 // SET_INDEX stores what the macro value loads into DX. A key that is new to a dictionary with room
@@ -154,7 +174,7 @@ store: \
 	value(DX); \
 	STORE_AND_NEXT(DX, SI, size); \
 unset: \
-	IF_MAY_HAVE(AX, const_EventNewIndex, DX, exit, plain); \
+	IF_MAY_HAVE(AX, const_EventNewIndex, DX, handler, plain); \
 	value(DX); \
 	MOVQ DX, (rMEM)(SI*1); \
 	SUBQ $const_firstRef, DX; \
@@ -166,10 +186,15 @@ outside: \
 	TESTQ SI, SI; \
 	JGT   found; \
 	JLT   exit; \
+	IF_MAY_HAVE(AX, const_EventNewIndex, SI, handler, mayAdd); \
 	value(SI); \
 	CALL  addKey<>(SB); \
 	TESTQ SI, SI; \
 	JGT   store; \
+	JMP   exit; \
+handler: \
+	value(DX); \
+	JMP newIndexHandler<>(SB); \
 	EXIT
 
 // addKey makes a slot for the absent key in CX, after find, if the value in SI is not nil. It leaves
@@ -177,7 +202,6 @@ outside: \
 HANDLER(addKey<>)
 	TESTQ SI, SI
 	JEQ   no
-	IF_MAY_HAVE(AX, const_EventNewIndex, SI, no, plain)
 	CMPQ  const_tableShape(rMEM)(AX*1), $const_dictionary
 	JNE   claim
 	IF_NOT_INT(CX, notInteger)
@@ -257,9 +281,9 @@ HANDLER(setInt<>)
 	MOVQ DX, const_tableShape(rMEM)(AX*1)
 
 HANDLER(newTable<>)
-	CMPL    (rPC), $0
-	JNE     exit
 	MOVBLZX OPERAND_C, BX
+	CMPL    (rPC), $0
+	JNE     withList
 	TESTL   BX, BX
 	JNE     sized
 	MOVL    $const_defaultSlots, BX
@@ -272,6 +296,48 @@ sized:
 	NEW_TABLE
 	MOVQ AX, const_tableFields(rMEM)(AX*1)
 	RESULT(AX, 8)
+
+	// The table and the vector after it are taken together.
+withList:
+	LEAL -1(BX), DX
+	CMPL DX, $const_maxFields
+	JCC  exit
+	MOVL (rPC), CX
+	LEAQ (BX)(CX*1), DX
+	LEAQ (2*const_slotsData)(DX*8), DX
+	ALLOCATE(AX, DX, SI)
+	HEADER(AX, headers_table, BX, DX)
+	LEAQ const_slotsData(AX)(BX*8), SI
+	HEADER(SI, headers_vector, CX, DX)
+	MOVQ State_rootShape(rS), DX
+	MOVQ DX, const_tableShape(rMEM)(AX*1)
+	MOVQ AX, const_tableFields(rMEM)(AX*1)
+	MOVQ SI, const_tableArray(rMEM)(AX*1)
+	RESULT(AX, 8)
+	EXIT
+
+// A list that has room, and is still in the nursery, needs no barrier.
+HANDLER(setList<>)
+	MOVBLZX OPERAND_A, SI
+	LEAQ    8(rBASE)(SI*8), SI
+	MOVQ    -8(SI), AX
+	IF_NOT_TAG(AX, const_tagTable, exit)
+	MOVQ    const_tableArray(rMEM)(AX*1), AX
+	MOVQ    AX, DX
+	SUBQ    State_nurseryStart(rS), DX
+	CMPQ    DX, State_nurserySpan(rS)
+	JCC     exit
+	MOVBLZX OPERAND_B, BX
+	DECL    BX
+	JEQ     exit
+	MOVL    (rPC), DX
+	LEAL    (DX)(BX*1), CX
+	CMPL    CX, LENGTH(AX)
+	JHI     exit
+	ADDQ    rMEM, AX
+	LEAQ    const_slotsData(AX)(DX*8), DX
+	COPY(SI, DX, BX, CX, fill)
+	NEXT(8)
 	EXIT
 
 // FILL_TABLE copies BX values, at least one, from register B to the slots of the table in AX.

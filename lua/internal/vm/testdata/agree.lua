@@ -1,0 +1,73 @@
+-- Runs each operation on every pair of some awkward values, first on a fast core and then, with a
+-- hook set, through step alone. The two must agree, and so must the metamethods that they call.
+local log
+local function handler(event)
+  return function(...)
+    log[#log + 1] = {event, ...}
+    return event ~= "__le" and 7
+  end
+end
+local meta = {}
+for event in ("add sub mul div mod idiv pow band bor bxor shl shr unm bnot eq lt le len concat call index newindex"):gmatch("%a+") do
+  meta["__" .. event] = handler("__" .. event)
+end
+local class = {name = "inherited", [2] = "second"}
+local values = table.pack(nil, false, true, 0, 1, -1, 2, 3, 7, 63, 64, -64, (1 << 49) - 1, 1 << 49, -(1 << 49), -(1 << 49) - 1,
+  math.maxinteger, math.mininteger, 0.0, -0.0, 0.5, -2.5, 1.0, 2.0, 7.75, 2.0 ^ 49, 2.0 ^ 53, 2.0 ^ 63, 1 / 0, -1 / 0, 0 / 0,
+  "", "a", "ab", "#", "name", "10", ("x"):rep(41), ("x"):rep(41), ("x"):rep(40) .. "y", math.type, function(...) return ... end,
+  {}, {1, 2, 3}, {1, nil, 3, nil}, {name = 1}, {[2] = 2, [0.5] = 1, [true] = 2}, setmetatable({}, meta), setmetatable({5}, meta),
+  setmetatable({}, {__index = class}), setmetatable({}, {__metatable = 1}), io.stdout)
+
+local bodies = {
+  "return -a, not a", "return ~a", "return #a", "return a[b]", "return a[2]", "return a.name", "return a:name(b)", "return a(b)",
+  "local x, y = a(b) return x, y", "local t = {name = a} t[b] = a return t[b], t.name", "local t = {} t[b] = a return t[b], #t",
+  "local t = watched t[a] = b t.name = b t[1] = a", "local t = {x = 1, a, b} return #t, t[1], t[2]",
+  "local n, last = 0 for i = a, b do n, last = n + 1, i if n == 3 then break end end return n, last",
+  "local n, last = 0 for i = 1, a, b do n, last = n + 1, i if n == 3 then break end end return n, last",
+  "local n, last = 0 for i = a, math.maxinteger, b do n, last = n + 1, i if n == 3 then break end end return n, last",
+  "local n = 0 for k, v in pairs(a) do n = n + 1 b = k end return n, b",
+  "local n = 0 for k, v in ipairs(a) do n = n + 1 b = v if n == 9 then break end end return n, b",
+  "local t = {a} table.insert(t, b) table.insert(t, a) return #t, t[2]",
+}
+for op in ("+ - * / % // ^ & | ~ << >> .. == ~= < <= > >="):gmatch("%S+") do
+  bodies[#bodies + 1] = "return a " .. op .. " b"
+  bodies[#bodies + 1] = "if not (a " .. op .. " b) then return 1 end"
+  for _, k in ipairs {"2", "0.5", "(1 << 60)"} do
+    bodies[#bodies + 1] = "return a " .. op .. " " .. k
+    bodies[#bodies + 1] = "return " .. k .. " " .. op .. " a"
+  end
+end
+for name in ("type assert select getmetatable rawget pcall xpcall math.abs math.floor math.sqrt math.min math.max string.byte string.len"):gmatch("%S+") do
+  bodies[#bodies + 1] = "return " .. name .. "(a)"
+  bodies[#bodies + 1] = "local x, y = " .. name .. "(a, b) return x, y"
+end
+bodies[#bodies + 1] = "return string.sub(a, b, b), select(b, 1, 2, 3)"
+
+local function same(x, y)
+  if type(x) == "number" then return math.type(x) == math.type(y) and ("%q"):format(x) == ("%q"):format(y) end
+  return rawequal(x, y)
+end
+
+local function outcome(f, a, b, hook)
+  log = {}
+  debug.sethook(hook, "", hook and 1 << 30)
+  local results = table.pack(pcall(f, a, b))
+  debug.sethook()
+  for _, call in ipairs(log) do table.move(call, 1, 4, results.n + 1, results) results.n = results.n + 4 end
+  return results
+end
+
+local env = setmetatable({watched = setmetatable({}, meta)}, {__index = _G})
+for _, body in ipairs(bodies) do
+  local f = assert(load("local a, b = ... " .. body, "=body", "t", env))
+  for i = 1, values.n do
+    for j = 1, body:find("%f[%w]b%f[%W]") and values.n or 1 do
+      local fast, slow = outcome(f, values[i], values[j]), outcome(f, values[i], values[j], math.type)
+      for k = 1, math.max(fast.n, slow.n) do
+        if fast.n ~= slow.n or not same(fast[k], slow[k]) then
+          error(("%s, with values %d and %d: result %d is %s and %s"):format(body, i, j, k, tostring(fast[k]), tostring(slow[k])))
+        end
+      end
+    end
+  end
+end
