@@ -4,6 +4,9 @@ go 1.26.0
 
 require github.com/tenure/tenure v0.0.0
 
-require golang.org/x/sys v0.51.0 // indirect
+require (
+	github.com/yuin/gopher-lua v1.1.2 // indirect
+	golang.org/x/sys v0.51.0 // indirect
+)
 
 replace github.com/tenure/tenure => ../

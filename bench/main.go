@@ -19,14 +19,15 @@ var suites = map[string]func(*session) error{}
 
 func main() {
 	rounds := flag.Int("rounds", 5, "how many times each contestant runs")
+	withGopherLua := flag.Bool("gopher-lua", false, "run gopher-lua in the awfy suite too, which takes minutes a round")
 	flag.Parse()
-	if err := runSuites(flag.Args(), *rounds); err != nil {
+	if err := runSuites(flag.Args(), *rounds, *withGopherLua); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func runSuites(names []string, rounds int) error {
+func runSuites(names []string, rounds int, withGopherLua bool) error {
 	all := slices.Sorted(maps.Keys(suites))
 	if len(names) == 0 {
 		names = all
@@ -46,7 +47,7 @@ func runSuites(names []string, rounds int) error {
 	defer func() { _ = os.RemoveAll(dir) }() // the figures are printed already
 	for _, name := range names {
 		fmt.Printf("== %s: medians of %d rounds\n", name, rounds)
-		if err := suites[name](&session{dir: dir, rounds: rounds}); err != nil {
+		if err := suites[name](&session{dir: dir, rounds: rounds, withGopherLua: withGopherLua}); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		fmt.Println()

@@ -16,8 +16,9 @@ import (
 
 // session builds and runs the contestants of one suite.
 type session struct {
-	dir    string
-	rounds int
+	dir           string
+	rounds        int
+	withGopherLua bool
 }
 
 // contestant is a command, and the samples of its runs.

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func init() {
+	suites["awfy"] = awfySuite
+	suites["programs"] = programsSuite
+}
+
+// scripts is the folder of Lua programs that the command's tests run too.
+const scripts = "../cmd/tenure/testdata"
+
+// debianLibraries finds the libraries that the programs use, for every interpreter alike.
+var debianLibraries = []string{
+	"LC_ALL=C", "LUA_CPATH=",
+	"LUA_PATH=./?.lua;/usr/share/lua/5.4/?.lua;/usr/share/lua/5.1/?.lua;/usr/share/lua/5.1/?/init.lua",
+}
+
+// interpreter is a command that runs a Lua script.
+type interpreter struct {
+	name    string
+	command []string
+}
+
+// luaJob is a script with its arguments, and the target for Tenure's time against lua5.4's.
+type luaJob struct {
+	name string
+	dir  string
+	args []string
+	goal target
+	// isExact says that every interpreter must print what lua5.4 does.
+	isExact bool
+}
+
+// interpreters gives lua5.4, Tenure, and Tenure with its portable core.
+func (s *session) interpreters() ([]interpreter, error) {
+	tenure, err := s.build("..", "./cmd/tenure")
+	if err != nil {
+		return nil, err
+	}
+	portable := filepath.Join(s.dir, "portable.exe")
+	build := exec.Command("go", "-C", "..", "build", "-pgo=off", "-tags=purego", "-o", portable, "./cmd/tenure")
+	if out, err := build.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("building the portable core: %w\n%s", err, out)
+	}
+	return []interpreter{{"lua5.4", []string{"lua5.4"}}, {"Tenure", []string{tenure, "run"}}, {"Tenure purego", []string{portable, "run"}}}, nil
+}
+
+// raceJobs runs each job on each interpreter, and compares the others with the first.
+func (s *session) raceJobs(interpreters []interpreter, jobs []luaJob, meanGoal target) error {
+	logSums := make([]float64, len(interpreters))
+	for _, job := range jobs {
+		fmt.Println("--", job.name)
+		var contestants []*contestant
+		for _, in := range interpreters {
+			contestants = append(contestants, &contestant{name: in.name, command: slices.Concat(in.command, job.args), dir: job.dir, env: debianLibraries})
+		}
+		if err := s.race(contestants...); err != nil {
+			return fmt.Errorf("%s: %w", job.name, err)
+		}
+		reference := contestants[0]
+		for i, c := range contestants[1:] {
+			if job.isExact && c.samples[0].output != reference.samples[0].output {
+				return fmt.Errorf("%s: %s does not print what %s does", job.name, c.name, reference.name)
+			}
+			compare(cpuTime, c, reference, onlyFirst(i, job.goal))
+			logSums[i] += math.Log(cpuTime.median(c) / cpuTime.median(reference))
+		}
+	}
+	for i, in := range interpreters[1:] {
+		mean := math.Exp(logSums[i] / float64(len(jobs)))
+		fmt.Printf("geometric mean, %s / %s: %.2f%s\n", in.name, interpreters[0].name, mean, onlyFirst(i, meanGoal).judge(mean))
+	}
+	return nil
+}
+
+func onlyFirst(i int, goal target) target {
+	if i > 0 {
+		return noTarget
+	}
+	return goal
+}
+
+// awfyRuns gives each benchmark enough turns to take about as long as the others on lua5.4.
+var awfyRuns = []string{
+	"Bounce 1200", "CD 100", "DeltaBlue 8000", "Havlak 1", "Json 70", "List 1100", "Mandelbrot 750",
+	"NBody 250000", "Permute 800", "Queens 1100", "Richards 20", "Sieve 2700", "Storage 400", "Towers 420",
+}
+
+func awfySuite(s *session) error {
+	dir := os.Getenv("AWFY")
+	if dir == "" {
+		return errors.New("set AWFY to the folder benchmarks/Lua of github.com/smarr/are-we-fast-yet")
+	}
+	interpreters, err := s.interpreters()
+	if err != nil {
+		return err
+	}
+	interpreters = append(interpreters, interpreter{"luajit -joff", []string{"luajit", "-joff"}})
+	if s.withGopherLua {
+		gopher, err := s.build(".", "./programs/gopher")
+		if err != nil {
+			return err
+		}
+		interpreters = append(interpreters, interpreter{"gopher-lua", []string{gopher}})
+	}
+	var jobs []luaJob
+	for _, run := range awfyRuns {
+		name, turns, _ := strings.Cut(run, " ")
+		job := luaJob{name: name, dir: dir, args: []string{"harness.lua", name, "1", turns}, goal: atMost(1.3)}
+		if name == "Havlak" {
+			job.goal = atMost(0.4)
+		}
+		jobs = append(jobs, job)
+	}
+	return s.raceJobs(interpreters, jobs, atMost(1))
+}
+
+func exactJob(dir, name string, goal target) luaJob {
+	return luaJob{name: name, dir: dir, args: []string{name + ".lua"}, goal: goal, isExact: true}
+}
+
+func programsSuite(s *session) error {
+	interpreters, err := s.interpreters()
+	if err != nil {
+		return err
+	}
+	dir := filepath.Join(scripts, "programs")
+	if err := s.raceJobs(interpreters, []luaJob{
+		exactJob(dir, "churn", atMost(1.5)), exactJob(dir, "json", atMost(1.5)), exactJob(dir, "lint", atMost(1.5)),
+		exactJob(dir, "trees", atMost(0.4)), exactJob(dir, "xml", atMost(1.5)),
+	}, atMost(1)); err != nil {
+		return err
+	}
+	return s.raceJobs(interpreters, []luaJob{exactJob("scripts", "fnv", atMost(2)), exactJob("scripts", "xorshift", atMost(2))}, noTarget)
+}
