@@ -167,7 +167,4 @@ func (s *State) Blocking(f func()) {
 	if s.interrupted.Load() {
 		s.forfeitFuel() // the interrupt may be what ended the wait
 	}
-	if s.interrupted.Load() {
-		s.forfeitFuel() // the interrupt may be what ended the wait
-	}
 }
