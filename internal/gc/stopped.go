@@ -55,6 +55,9 @@ func (s Stopped) Threads() []*Thread { return s.heap.world.threads }
 // Room describes the spaces.
 func (s Stopped) Room() stats.Room { return s.heap.room() }
 
+// NurseryRange gives the addresses of the nursery.
+func (s Stopped) NurseryRange() span { return s.heap.spaces.Nursery.Range }
+
 // EachObject visits every object, the uncollected dead included.
 func (s Stopped) EachObject(visit func(ref)) { s.heap.eachObject(visit) }
 

@@ -1,0 +1,178 @@
+package profile
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tenure/tenure/internal/gc"
+	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/internal/space"
+	"github.com/tenure/tenure/stats"
+	"github.com/tenure/tenure/trace"
+)
+
+// observer is a Profile as the heap sees it.
+type observer Profile
+
+// SampleAfter draws from an exponential distribution, so that each byte has the same chance.
+func (o *observer) SampleAfter(*gc.Thread) object.Size {
+	if o.interval == 0 {
+		return 0
+	}
+	return object.Size(rand.ExpFloat64() * float64(o.interval))
+}
+
+func (o *observer) Allocated(t *gc.Thread, obj object.Ref) {
+	p := (*Profile)(o)
+	p.mu.Lock()
+	p.track(obj, p.sites.stackOf(t, *p.memory.Header(obj)), t.ID(), false)
+	p.mu.Unlock()
+}
+
+func (p *Profile) trackExisting() {
+	untilSample := (*observer)(p).SampleAfter(nil)
+	p.world.EachObject(func(obj object.Ref) {
+		h := *p.memory.Header(obj)
+		if h.Size() <= untilSample {
+			untilSample -= h.Size()
+			return
+		}
+		untilSample = (*observer)(p).SampleAfter(nil)
+		p.track(obj, p.sites.stackFor(p.sites.typeOf(h, runtimeOfHeap(p.world)), h, nil, false), 0, true)
+	})
+}
+
+func (p *Profile) track(obj object.Ref, stack trace.StackID, thread int, existing bool) {
+	e := entry{object: obj, size: stats.Bytes(p.memory.Header(obj).Size()), stack: stack, interval: uint32(p.interval)}
+	arena, amount := p.heap.SpaceOf(obj), e.amount()
+	p.objects.partFor(arena).add(e)
+	site := &p.sites.totals[stack-1]
+	if site.live.add(amount); !existing {
+		site.allocated.add(amount)
+	}
+	if p.outputs.wantEvents {
+		p.scratch.allocation = trace.Allocation{
+			Object: trace.ObjectID(obj), Stack: stack, Thread: thread, Arena: arena, Size: e.size, Weight: amount.bytes, Existing: existing,
+		}
+		p.emit(&p.scratch.allocation)
+	}
+}
+
+func (o *observer) Collected(condemned space.Range, fates gc.Fates) {
+	p := (*Profile)(o)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	m := &p.objects
+	if condemned.Lo == 0 { // only marking condemns the whole heap
+		p.followOld(fates)
+		p.sites.forgetDeadCode(fates)
+	}
+	// Aging goes first, so that it does not meet the nursery's survivors.
+	if condemned.Size() > p.world.NurseryRange().Size() {
+		p.followYoung(&m.aging, stats.Aging, fates)
+	}
+	p.followYoung(&m.nursery, stats.Nursery, fates)
+}
+
+// followYoung moves the survivors of a young space. If none stays in it, one record tells of all its dead.
+func (p *Profile) followYoung(part *mapPart, arena stats.Space, fates gc.Fates) {
+	for _, e := range part.take() {
+		to, alive := fates.Fate(e.object)
+		if !alive {
+			p.sites.totals[e.stack-1].live.subtract(e.amount())
+			p.objects.dead = append(p.objects.dead, e.object)
+			continue
+		}
+		toArena := p.heap.SpaceOf(to)
+		p.emitMove(e.object, arena, to, toArena)
+		e.object = to
+		p.objects.partFor(toArena).add(e) // into its own part, this overwrites only entries that are done with
+	}
+	if len(part.entries) == 0 && len(p.objects.dead) > 0 {
+		p.emit(&trace.DeleteArena{Arena: arena})
+	} else {
+		for _, obj := range p.objects.dead {
+			p.emitFree(obj, arena)
+		}
+	}
+	p.objects.dead = p.objects.dead[:0]
+}
+
+// followOld frees the dead, and then moves the rest from the lowest up, so that each finds its new
+// id vacant.
+func (p *Profile) followOld(fates gc.Fates) {
+	part, anyMoves := &p.objects.old, false
+	for _, e := range part.take() {
+		if to, alive := fates.Fate(e.object); alive {
+			part.add(e)
+			anyMoves = anyMoves || to != e.object
+		} else {
+			p.sites.totals[e.stack-1].live.subtract(e.amount())
+			p.emitFree(e.object, p.heap.SpaceOf(e.object))
+		}
+	}
+	if !anyMoves {
+		return
+	}
+	if p.outputs.wantEvents {
+		slices.SortFunc(part.entries, func(a, b entry) int { return cmp.Compare(a.object, b.object) })
+	}
+	for i := range part.entries {
+		e := &part.entries[i]
+		to, _ := fates.Fate(e.object)
+		p.emitMove(e.object, stats.Tenured, to, stats.Tenured)
+		e.object = to
+	}
+}
+
+func (p *Profile) emitMove(from object.Ref, fromArena stats.Space, to object.Ref, toArena stats.Space) {
+	if p.outputs.wantEvents && from != to {
+		p.scratch.move = trace.Move{From: trace.ObjectID(from), To: trace.ObjectID(to), FromArena: fromArena, ToArena: toArena}
+		p.emit(&p.scratch.move)
+	}
+}
+
+func (p *Profile) emitFree(obj object.Ref, arena stats.Space) {
+	p.scratch.free = trace.Free{Object: trace.ObjectID(obj), Arena: arena}
+	p.emit(&p.scratch.free)
+}
+
+// collected ends a collection, with the threads still stopped.
+func (p *Profile) collected(e stats.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if interval := p.options.intervalFor(e.After.Limit); interval != p.interval {
+		p.interval = interval
+		p.world.Resample()
+	}
+	if !p.outputs.wantEvents {
+		return
+	}
+	p.tick()
+	p.scratch.collection.Event = e
+	p.emit(&p.scratch.collection)
+	p.emit(generationsOf(e.After))
+	if p.clock.last.Sub(p.clock.gauged) >= gaugeEvery {
+		p.emitGauges()
+	}
+}
+
+func generationsOf(room stats.Room) *trace.Generations {
+	return &trace.Generations{Sizes: room.Generations(), Committed: room.Committed, Limit: room.Limit}
+}
+
+// emitGauges records the pin queue and the runtime's counters. The threads are stopped.
+func (p *Profile) emitGauges() {
+	p.clock.gauged = p.clock.last
+	p.eachGauge(p.emit)
+}
+
+func (p *Profile) eachGauge(visit func(trace.Record)) {
+	visit(&trace.Pins{Pins: p.world.Pins(trace.MaxList)})
+	if runtime := runtimeOfHeap(p.world); runtime != nil {
+		for _, counter := range runtime.Counters() {
+			visit(&counter)
+		}
+	}
+}
