@@ -5,7 +5,7 @@ import "github.com/tenure/tenure/stats"
 // collectFull runs OpFull, OpCompact or OpGrow.
 func (h *Heap) collectFull(r request) {
 	s, e := h.spaces, &h.event
-	unused := s.Tenured.Gaps()
+	unused, before := s.Tenured.Gaps(), h.oldSize()
 	// Finalizers wait for the marking, so that one cycle's all run in their proper order.
 	h.collectToTenured(false)
 	stayed := h.copier.stranded || len(h.pinQueue.cemented) > 0
@@ -28,6 +28,7 @@ func (h *Heap) collectFull(r request) {
 		h.collectToTenured(false)
 	}
 	h.shrinkTables()
+	h.adjustPeriod(r.cause, before)
 
 	if grew := h.setOldBudget(r.pending); r.op == stats.OpGrow && !grew {
 		h.policy.oldBudget = min(h.policy.oldBudget+size(h.config.Segment), h.budgetFor(max(h.oldSize(), h.policy.oldBudget)))

@@ -117,7 +117,9 @@ func (m *marker) keep(slot addr) { m.mark(*m.mem.Slot(slot)) }
 
 func (m *marker) visit(lo, hi addr) {
 	for a := lo; a < hi; a += word {
-		m.keep(a)
+		if v := *m.mem.Slot(a); v.IsRef() {
+			m.mark(v)
+		}
 	}
 }
 
@@ -152,10 +154,11 @@ func (m *marker) scanIfDropped(obj ref) {
 func (m *marker) drainStack() {
 	const unusual = object.Waiting | object.Weakness
 	mem, marks, untilSharing := m.mem, m.marks, shareInterval
-	for stack := m.stack; len(stack) > 0; m.stack = stack {
-		next := addr(stack[len(stack)-1])
-		stack = stack[:len(stack)-1]
-		if untilSharing--; next < m.largeLo && untilSharing > 0 && cap(stack)-len(stack) >= 64 {
+	stack, n := m.stack[:cap(m.stack)], len(m.stack)
+	for n > 0 {
+		n--
+		next := addr(stack[n])
+		if untilSharing--; next < m.largeLo && untilSharing > 0 && len(stack)-n >= 64 {
 			h := *mem.Header(ref(next))
 			shape, first := h.Shape(), space.Bit(next)
 			words := shape.Size(h) / word
@@ -165,21 +168,22 @@ func (m *marker) drainStack() {
 				}
 				for a, hi := shape.Slots(ref(next), h); a < hi; a += word {
 					if v := *mem.Slot(a); v.IsRef() && (addr(v) >= m.largeLo || !marks.Has(addr(v))) {
-						stack = stack[:len(stack)+1]
-						stack[len(stack)-1] = task(v)
+						stack[n] = task(v)
+						n++
 					}
 				}
 				continue
 			}
 		}
-		m.stack = stack
+		m.stack = m.stack[:n]
 		m.perform(task(next))
 		if untilSharing <= 0 {
 			m.team.share(m)
 			untilSharing = shareInterval
 		}
-		stack = m.stack
+		n = len(m.stack)
 	}
+	m.stack = m.stack[:0]
 }
 
 func (m *marker) perform(t task) {

@@ -11,8 +11,10 @@ import (
 const (
 	firstNursery = 256 << 10
 	// periodFactor bounds allocation between full collections, in old live sizes or in nurseries,
-	// so that old garbage is finalized and given back even when nothing is promoted.
+	// so that old garbage is finalized and given back even when nothing is promoted. For live sizes
+	// it doubles, at most maxBackoff times, while those collections find next to nothing.
 	periodFactor = 16
+	maxBackoff   = 4
 	// tablePages allows for rounding in the side tables: each space starts new pages of each.
 	tablePages = 20 * 4096
 )
@@ -33,6 +35,7 @@ type policy struct {
 	oldLive       size // after the last full collection
 	allocatedThen size // the heap's total, then
 	tenuredTop    addr // then
+	backoff       int
 	trimmedAt     size // the heap's total when it last gave back all it could, plus one
 }
 
@@ -103,7 +106,7 @@ func (h *Heap) chooseOperation() (stats.Operation, stats.Cause) {
 	switch {
 	case h.oldSize() > p.oldBudget:
 		return stats.OpFull, stats.CauseOldBudget
-	case h.allocated-p.allocatedThen > periodFactor*max(p.oldLive, s.Geometry.Nursery):
+	case h.allocated-p.allocatedThen > periodFactor*max(p.oldLive<<p.backoff, s.Geometry.Nursery):
 		return stats.OpFull, stats.CausePeriodic
 	case s.Aging[h.active].Free() >= p.survived+p.survived/4+s.Nursery.Size/16:
 		return stats.OpNursery, stats.CauseNurseryFull
@@ -141,6 +144,15 @@ func (h *Heap) setOldBudget(pending size) (grew bool) {
 	grew = budget > p.oldBudget
 	p.oldBudget = budget
 	return grew
+}
+
+// adjustPeriod follows a full collection that found the old generation at a size of before.
+func (h *Heap) adjustPeriod(cause stats.Cause, before size) {
+	if p := &h.policy; h.oldSize() < before-before/16 {
+		p.backoff = 0
+	} else if cause == stats.CausePeriodic {
+		p.backoff = min(p.backoff+1, maxBackoff)
+	}
 }
 
 // isExhausted reports, after a full collection, whether n more bytes would leave too little room

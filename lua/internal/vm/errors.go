@@ -13,11 +13,12 @@ import (
 
 // unwinding is the state of errors.
 type unwinding struct {
-	tries        []try
-	catcher      int   // the goDepth that is to recover the panic under way, or 0
-	aborted      error // the panic is one that no script can catch
-	handlerDepth int   // the goDepth of the outermost message handler that is running, or 0
-	handlerStack int   // the slots that it may use: more than any earlier handler has left exposed
+	tries         []try
+	catcher       int         // the goDepth that is to recover the panic under way, or 0
+	aborted       error       // the panic is one that no script can catch
+	unwoundCharge stats.Bytes // for Go memory that the panic makes garbage
+	handlerDepth  int         // the goDepth of the outermost message handler that is running, or 0
+	handlerStack  int         // the slots that it may use: more than any earlier handler has left exposed
 }
 
 // try is one Try under way.
@@ -167,6 +168,10 @@ func (s *State) catch() {
 
 // caught forgets what the error has unwound.
 func (s *State) caught() {
+	if s.unwoundCharge != 0 {
+		s.DropCharge(s.unwoundCharge)
+		s.unwoundCharge = 0
+	}
 	s.next, s.returned, s.callHookDue = nil, false, false
 	if s.handlerDepth > s.goDepth {
 		s.handlerDepth = 0

@@ -34,6 +34,10 @@ func (m *meter) release() {
 	if m.charged == 0 || s.heapClosed {
 		return
 	}
+	if s.catcher != 0 { // the frames that hold the memory are there until the panic is over
+		s.unwoundCharge += m.charged
+		return
+	}
 	if s.GoGarbage != nil {
 		s.GoGarbage(m.charged)
 	}
@@ -89,7 +93,7 @@ func (s *State) LoadChunk(chunk *bytecode.Chunk) {
 
 func (s *State) pushMain(f *bytecode.Function, source Value, m *meter) {
 	l := linker{s: s, budget: bytecode.NewBudget(m), source: s.t.PushRoot(source)}
-	code := l.link(f)
+	code := l.link(f, "")
 	s.t.TruncateRoots(l.source)
 	closure := s.allocate(newClosure.WithLength(len(f.Upvalues)), &code)
 	*s.at(closure + closureCode) = code
