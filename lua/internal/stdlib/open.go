@@ -48,6 +48,7 @@ func Open(s *vm.State, o Options) {
 		s.RawSetField(s.Globals(), library.name, s.Get(t))
 		s.SetTop(loaded)
 	}
+	openTenure(s)
 	if o.Compat {
 		openCompat(s)
 	}

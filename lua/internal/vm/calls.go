@@ -41,6 +41,7 @@ const (
 	atFloor
 	isProtected // a pcall's: its first slot is the message handler
 	hasFailed   // and it is closing variables, with the error in its second slot
+	isMain      // CallMain wants to know when it ends
 )
 
 // Results is how many values at the top of its frame a native function returns.

@@ -20,14 +20,19 @@ type linker struct {
 }
 
 // link gives the code block of f. It may leave roots behind. May collect.
-func (l *linker) link(f *bytecode.Function) Value {
+func (l *linker) link(f *bytecode.Function) Value { return l.linkAs(f, "") }
+
+// linkAs is link for a function with a name, which only the profiler shows. May collect.
+func (l *linker) linkAs(f *bytecode.Function, name string) Value {
 	s := l.s
 	l.budget.Burn(len(f.Code))
-	children := s.t.PushRoot(l.listOf(len(f.Children), func(i int) Value { return l.link(f.Children[i]) }))
+	names := f.ChildNames(l.budget)
+	children := s.t.PushRoot(l.listOf(len(f.Children), func(i int) Value { return l.linkAs(f.Children[i], names[i]) }))
 	constants := s.t.PushRoot(l.listOf(len(f.Constants), func(i int) Value { return l.constant(f.Constants[i]) }))
 	record := s.t.PushRoot(l.encode(f))
 	words := l.layOut(f)
-	info := s.allocate(newBytes.WithLength(5 * words))
+	info := s.allocate(newBytes.WithLength(5*words + len(name)))
+	copy(s.t.Bytes(info.Ref())[5*words:], name)
 	code := s.allocateWith(s.t.NewCode, newCode.WithLength(words), &info)
 	s.t.SetWeakness(code.Ref(), tenure.WeakValues)
 

@@ -85,6 +85,9 @@ func (s *State) allocate(b raw.Blueprint, keep ...*Value) Value {
 	if obj := s.t.TryNew(b); obj != 0 {
 		return obj.Value()
 	}
+	if obj := s.t.TryNewWatched(b); obj != 0 { // a sample burns no fuel
+		return obj.Value()
+	}
 	return s.allocateWith(s.t.New, b, keep...)
 }
 

@@ -78,7 +78,7 @@ const (
 	codeUpvalues = 10
 	codeFrame    = 12
 	codeLines    = 16 // where it is defined: first and last, 32 bits each
-	codeInfo     = 24 // for each word of the stream: a 32-bit line; then for each: the live registers
+	codeInfo     = 24 // for each word of the stream: a 32-bit line; then for each: the live registers; then its name
 	codeRecord   = 32 // its bytecode, encoded
 	codeSource   = 40
 	codeChildren = 48

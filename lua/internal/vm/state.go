@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/profile"
 	"github.com/tenure/tenure/raw"
 	"github.com/tenure/tenure/stats"
 )
@@ -80,6 +81,7 @@ type State struct {
 	hooks
 	collector
 	decoded decodedFunction
+	ending  ending
 
 	interrupted atomic.Bool
 	heapClosed  bool
@@ -120,7 +122,11 @@ func newState(heap *tenure.Heap) (*State, error) {
 	s.firstImmediate, s.opcodes, s.typeOfTag = raw.FirstImmediate, &opcodes, &typeOfTag
 	s.SetSteps(Unlimited)
 	s.bindMemory()
-	return s, t.Unpark()
+	if err := t.Unpark(); err != nil {
+		return s, err
+	}
+	profile.SetRuntime(t, (*profiled)(s))
+	return s, nil
 }
 
 // New makes a state, with no libraries, on a heap that has no other. It is parked: see Enter.

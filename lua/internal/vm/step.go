@@ -131,7 +131,6 @@ func (s *State) step() {
 		n := s.counted(s.register(in.b), in.c)
 		t := s.NewTable(n, 0)
 		copy(s.list(t), s.values(s.register(in.b), n))
-		s.fuel -= int64(n)
 		s.complete(t)
 	case bytecode.SetList:
 		s.stepSetList(in)
@@ -163,11 +162,13 @@ func (s *State) step() {
 		s.stepCompare(EventLt+Event(op-bytecode.GtK), k(), r(in.a))
 
 	case bytecode.TailCall:
+		s.noteEnd(false)
 		nargs := s.counted(s.register(in.a)+word, in.b)
 		s.top = s.register(in.a) + slots(1+nargs)
 		s.tailCall(nargs)
 	case bytecode.Return:
 		if !s.stepClose(s.base) {
+			s.noteEnd(true)
 			n := s.counted(s.register(in.a), in.b)
 			s.returnValues(s.register(in.a), n)
 		}

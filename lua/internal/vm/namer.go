@@ -1,0 +1,261 @@
+package vm
+
+import (
+	"fmt"
+	"sort"
+	"strconv"
+
+	"github.com/tenure/tenure/lua/internal/bytecode"
+	"github.com/tenure/tenure/profile"
+	"github.com/tenure/tenure/raw"
+	"github.com/tenure/tenure/trace"
+)
+
+// keyExcerpt is more of a key than a snapshot keeps, so that the snapshot can mark the cut.
+const keyExcerpt = 80
+
+// namer gives one snapshot the script's own names. Objects may be half made, but nothing changes.
+type namer struct {
+	*State
+	codes map[raw.Ref]*codeNames
+	keys  [256]struct { // the text of recent keys, by address
+		key  Value
+		text string
+	}
+
+	coroutine Value        // whose frames these are
+	calls     []namedFrame // innermost first
+}
+
+// codeNames is what a snapshot needs of a function's bytecode.
+type codeNames struct {
+	label    string
+	upvalues []bytecode.Upvalue
+	locals   []bytecode.Local
+	decoded  bool
+	active   map[addr][]bytecode.Local // by pc
+}
+
+type namedFrame struct {
+	first, base, pc addr // first is where its function was called
+	varargs         bool
+}
+
+// isA compares the bits of the header between the flags and the tag.
+func (m memory) isA(obj Value, b raw.Blueprint) bool {
+	return uint16(*m.at(obj)>>8) == uint16(b.Header()>>8)
+}
+
+func (n *namer) Special(which raw.Special) (trace.RootKind, string) {
+	switch i := int(which); {
+	case i == specialGlobals:
+		return trace.RootGlobals, "_G"
+	case i == specialRegistry:
+		return trace.RootSpecial, "registry"
+	case i == specialMain:
+		return trace.RootCoroutine, "main"
+	case i == specialError:
+		return trace.RootSpecial, "the error being raised"
+	case i >= specialMetas && i < specialTypeNames:
+		return trace.RootSpecial, Type(i-specialMetas).String() + " metatable"
+	}
+	return trace.RootSpecial, "interpreter"
+}
+
+func (n *namer) Label(ref raw.Ref) string {
+	switch obj := ref.Value(); {
+	case obj == n.Main():
+		return "main"
+	case n.tagOf(obj) == tagThread:
+		if calls := n.framesOf(obj); len(calls) > 0 {
+			return n.labelOf(n.codeOf(*n.at(calls[len(calls)-1].base - word)))
+		}
+	case n.isA(obj, newCode):
+		return n.labelOf(obj)
+	default:
+		return n.labelOf(n.codeOf(obj))
+	}
+	return ""
+}
+
+func (n *namer) labelOf(code Value) string {
+	if code == Nil {
+		return ""
+	}
+	return n.namesOf(code).label
+}
+
+func (n *namer) namesOf(code Value) *codeNames {
+	names := n.codes[code.Ref()]
+	if names == nil {
+		place := n.briefSource(code)
+		if line := *n.u32(code + codeLines); line != 0 {
+			place = fmt.Sprintf("%s:%d", place, line)
+		}
+		names = &codeNames{label: fmt.Sprintf("%s (%s)", n.functionName(code), place)}
+		n.codes[code.Ref()] = names
+	}
+	return names
+}
+
+func (n *namer) variablesOf(code Value) *codeNames {
+	names := n.namesOf(code)
+	if !names.decoded {
+		names.decoded = true
+		record := *n.at(code + codeRecord)
+		if f, err := bytecode.DecodeRecord(n.bytes(record+bytesData, n.length(record)), nil); err == nil {
+			names.upvalues, names.locals = f.Upvalues, f.Locals
+		}
+	}
+	return names
+}
+
+func (n *namer) Reference(ref, ownerRef raw.Ref, at raw.Offset, r *trace.Reference) profile.Naming {
+	obj, owner, slot := ref.Value(), ownerRef.Value(), addr(at)
+	switch tag := n.tagOf(obj); {
+	case tag >= tagFrozenTable && slot-obj >= slotsData:
+		n.nameInSlots(obj, obj, slot, r)
+	case tag >= tagUserdata && tag != tagThread && slot-obj == tableMeta:
+		r.Kind, r.Name = trace.RefProperty, "metatable"
+	case tag >= tagFrozenTable && *n.at(slot) == obj:
+		return profile.Omitted
+	case tag == tagUserdata:
+		r.Kind, r.Name = trace.RefProperty, "user value "+strconv.Itoa(int((slot-obj-userdataValues)/word)+1)
+	case tag == tagClosure && slot-obj >= closureCells:
+		n.nameUpvalue(n.variablesOf(n.codeOf(obj)).upvalues, int((slot-obj-closureCells)/word), r)
+	case tag == tagNative:
+		n.nameUpvalue(nil, int((slot-obj-nativeUpvalues)/word), r)
+	case tag == tagThread:
+		n.nameOnStack(obj, slot, r)
+	case n.isA(obj, newVector):
+		n.nameInSlots(obj, owner, slot, r)
+	case n.isA(obj, newHash) && slot-obj >= hashData && !n.isA(owner, newShape):
+		n.nameInHash(obj, slot, r)
+	case r.Weak: // an inline cache, or a shape's transition
+		return profile.Omitted
+	}
+	return profile.Named
+}
+
+func (n *namer) nameUpvalue(upvalues []bytecode.Upvalue, i int, r *trace.Reference) {
+	if r.Kind = trace.RefUpvalue; i < len(upvalues) {
+		r.Name = upvalues[i].Name
+	}
+	if r.Name == "" {
+		r.Name = strconv.Itoa(i + 1)
+	}
+}
+
+// nameInSlots names a slot of a table's list or fields, which holder has.
+func (n *namer) nameInSlots(holder, table Value, slot addr, r *trace.Reference) {
+	i := int((slot - holder - slotsData) / word)
+	if r.Kind, r.Index = trace.RefIndex, int64(i+1); !n.IsTable(table) || *n.at(table + tableFields) != holder {
+		return
+	}
+	if shape := *n.at(table + tableShape); i < n.fieldCount(shape) {
+		r.Kind, r.Index, r.Name = trace.RefField, 0, n.keyText(n.keysOf(shape)[i])
+	}
+}
+
+func (n *namer) nameInHash(hash Value, slot addr, r *trace.Reference) {
+	if (slot-hash-hashData)%entrySize == 0 {
+		r.Kind = trace.RefKey
+		return
+	}
+	key := *n.at(slot - word)
+	if index, isInt := n.AsInt(key); isInt {
+		r.Kind, r.Index = trace.RefIndex, index
+		return
+	}
+	switch r.Kind = trace.RefEntry; {
+	case n.IsString(key):
+		r.Kind, r.Name = trace.RefField, n.keyText(key)
+	case key.IsFloat():
+		r.Name = strconv.FormatFloat(key.Float(), 'g', -1, 64)
+	case key == True || key == False:
+		r.Name = strconv.FormatBool(key == True)
+	default:
+		r.Name = n.State.Type(key).String()
+	}
+}
+
+func (n *namer) keyText(key Value) string {
+	recent := &n.keys[key/(2*word)%addr(len(n.keys))]
+	if recent.key != key {
+		recent.key, recent.text = key, string(n.bytes(key+stringData, min(n.length(key), keyExcerpt)))
+	}
+	return recent.text
+}
+
+func (n *namer) framesOf(co Value) []namedFrame {
+	if n.coroutine != co {
+		n.coroutine, n.calls = co, n.calls[:0]
+		for c := n.topFrame(co); c.isCall(); c = n.below(c) {
+			record := n.record(c.frame)
+			f := namedFrame{first: c.base - word, base: c.base, pc: c.pc}
+			if record.flags&hasVarargs != 0 && n.IsLuaFunction(*n.at(f.first)) {
+				f.first, f.varargs = n.destination(c.base, record), true
+			}
+			n.calls = append(n.calls, f)
+		}
+	}
+	return n.calls
+}
+
+func (n *namer) nameOnStack(co Value, slot addr, r *trace.Reference) {
+	stack, _ := n.stacksOf(co)
+	if slot-stack >= slots(n.t.Context(co.Ref()).Top()) {
+		n.nameInContext(co, *n.at(slot), r)
+		return
+	}
+	r.Kind = trace.RefTemporary
+	calls := n.framesOf(co)
+	i := sort.Search(len(calls), func(i int) bool { return calls[i].first <= slot })
+	if i == len(calls) {
+		return
+	}
+	f := calls[i]
+	code := n.codeOf(*n.at(f.base - word))
+	if r.Function = n.labelOf(code); code == Nil {
+		return
+	}
+	if f.varargs && slot > f.first && slot < f.base-word {
+		r.Kind, r.Name = trace.RefLocal, "..."
+	}
+	for _, local := range n.activeAt(code, f.pc) {
+		if f.base+addr(local.Register)*word == slot {
+			r.Kind, r.Name = trace.RefLocal, local.Name
+		}
+	}
+}
+
+func (n *namer) nameInContext(co, target Value, r *trace.Reference) {
+	switch c := n.t.Context(co.Ref()); target {
+	case c.Local(localResumer):
+		r.Kind, r.Name = trace.RefProperty, "resumer"
+	case c.Local(localError):
+		r.Kind, r.Name = trace.RefProperty, "error"
+	}
+}
+
+func (n *namer) activeAt(code Value, pc addr) []bytecode.Local {
+	names := n.variablesOf(code)
+	active, known := names.active[pc]
+	if known || !n.holds(code, pc) {
+		return active
+	}
+	var at bytecode.PC
+	for a := code + codeStream; a+n.instruction(a).size() <= pc; a += n.instruction(a).size() {
+		at++
+	}
+	for _, local := range names.locals {
+		if local.Start <= at && at < local.End {
+			active = append(active, local)
+		}
+	}
+	if names.active == nil {
+		names.active = map[addr][]bytecode.Local{}
+	}
+	names.active[pc] = active
+	return active
+}
