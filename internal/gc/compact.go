@@ -20,6 +20,7 @@ type compactor struct {
 	*marker
 	spaces *space.Spaces
 	filled span
+	moving span // what lies above the first gap
 	pins   []pin // tenured's section of the pin queue
 }
 
@@ -28,8 +29,8 @@ func (h *Heap) compact() {
 	s := h.spaces
 	c := &h.compactor
 	*c = compactor{marker: &h.marker, spaces: s, filled: s.Tenured.Filled(), pins: h.pinQueue.section(s.Tenured.Range)}
+	c.moving = span{Lo: s.Marks.NextClear(c.filled.Lo, c.filled.Hi), Hi: c.filled.Hi}
 	c.plan()
-	s.Starts.Intersect(s.Marks, c.filled)
 	s.Cards.Clear(s.Tenured.Used())
 	c.updateReferences()
 	h.updateTables(everything, whole, c)
@@ -80,32 +81,55 @@ func (c *compactor) updateReferences() {
 			*root = value(c.forward(addr(*root)))
 		}
 	})
-	c.heap.eachObject(func(obj ref) {
-		if c.isAlive(obj) {
-			c.updateObject(obj)
+	for _, filled := range c.heap.filledSpaces() {
+		if filled.Size() > 0 && filled != c.filled {
+			c.heap.eachObjectIn(filled, filled, func(obj ref) {
+				if c.isAlive(obj) {
+					c.updateObject(obj)
+				}
+			})
 		}
-	})
+	}
+	c.updateTenured()
 }
 
-// updateObject points obj's slots at the new addresses, and dirties its cards where it is going.
-func (c *compactor) updateObject(obj ref) {
+// updateTenured updates the objects of each marked run, and gives them their start bits and their
+// cards where they are going.
+func (c *compactor) updateTenured() {
+	starts, pins := c.spaces.Starts, c.pins
+	starts.Clear(c.filled)
+	to := c.filled.Lo
+	for a := c.marks.Next(c.filled.Lo, c.filled.Hi); a < c.filled.Hi; a = c.marks.Next(a, c.filled.Hi) {
+		for end := c.marks.NextClear(a, c.filled.Hi); a < end; {
+			if len(pins) > 0 && pins[0].at == a {
+				to, pins = a, pins[1:]
+			}
+			h := *c.mem.Header(ref(a))
+			shape := h.Shape()
+			n := shape.Size(h)
+			if shape.Traits&object.IsContext == 0 && c.updateSlots(shape.Slots(ref(a), h)) || shape.Traits&object.IsContext != 0 && c.updateObject(ref(a)) {
+				c.spaces.Cards.DirtyRange(to, to+n)
+			}
+			starts.Set(to)
+			a, to = a+n, to+n
+		}
+	}
+}
+
+// updateObject points obj's slots, and a context's stacks, at the new addresses.
+func (c *compactor) updateObject(obj ref) (holdsYoung bool) {
 	h := *c.mem.Header(obj)
-	holdsYoung := false
 	if h.Shape().Traits&object.IsContext != 0 {
 		for _, slots := range tracedStacks(c.mem.Context(obj)) {
 			holdsYoung = c.updateSlots(slots.Lo, slots.Hi) || holdsYoung
 		}
 	}
-	lo, hi := h.Shape().Slots(obj, h)
-	if (c.updateSlots(lo, hi) || holdsYoung) && c.filled.Contains(addr(obj)) {
-		to := c.forward(addr(obj))
-		c.spaces.Cards.DirtyRange(to, to+h.Size())
-	}
+	return c.updateSlots(h.Shape().Slots(obj, h)) || holdsYoung
 }
 
 func (c *compactor) updateSlots(lo, hi addr) (holdsYoung bool) {
 	for a := lo; a < hi; a += word {
-		if slot := c.mem.Slot(a); c.filled.Contains(addr(*slot)) {
+		if slot := c.mem.Slot(a); c.moving.Contains(addr(*slot)) {
 			*slot = value(c.forward(addr(*slot)))
 		} else if c.spaces.Young.Contains(addr(*slot)) {
 			holdsYoung = true
@@ -114,7 +138,7 @@ func (c *compactor) updateSlots(lo, hi addr) (holdsYoung bool) {
 	return holdsYoung
 }
 
-// slide moves each run of marked words, and rebuilds the start bits and the free lists.
+// slide moves each run of marked words, and rebuilds the free lists.
 func (c *compactor) slide() {
 	tenured, pins := &c.spaces.Tenured, c.pins
 	hadHoles := tenured.HasHoles()
@@ -133,7 +157,7 @@ func (c *compactor) slide() {
 			if hadHoles && !tenured.Commit(to, to+run.Size()+object.MinSize) {
 				panic("tenure: the operating system took back pages of a heap during compaction")
 			}
-			c.move(run, to)
+			copy(c.mem.Bytes(to, to+run.Size()), c.mem.Bytes(run.Lo, run.Hi))
 			if hadHoles {
 				tenured.Release(max(to+run.Size()+object.MinSize, less(run.Lo, slideStep)), run.Hi)
 			}
@@ -144,14 +168,5 @@ func (c *compactor) slide() {
 	c.spaces.Account.Overdraft = false
 	if !hadHoles {
 		c.mem.Spoil(tenured.Top, c.filled.Hi)
-	}
-}
-
-func (c *compactor) move(run span, to addr) {
-	copy(c.mem.Bytes(to, to+run.Size()), c.mem.Bytes(run.Lo, run.Hi))
-	starts := c.spaces.Starts
-	for a := starts.Next(run.Lo, run.Hi); a < run.Hi; a = starts.Next(a+word, run.Hi) {
-		*starts.Word(a) &^= space.Bit(a)
-		starts.Set(a - run.Lo + to)
 	}
 }

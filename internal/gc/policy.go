@@ -29,6 +29,7 @@ type policy struct {
 	survived      size // the last nursery
 	filled        size // the last nursery
 	allocatedLast size // the heap's total at the last collection
+	lasting       bool // the last collection promoted nearly all that was young, so aging would only copy it twice
 	agingFull     bool // the last aging collection freed too little
 
 	oldBudget     size // the next full collection comes when the old generation passes it
@@ -108,6 +109,8 @@ func (h *Heap) chooseOperation() (stats.Operation, stats.Cause) {
 		return stats.OpFull, stats.CauseOldBudget
 	case h.allocated-p.allocatedThen > periodFactor*max(p.oldLive<<p.backoff, s.Geometry.Nursery):
 		return stats.OpFull, stats.CausePeriodic
+	case p.lasting:
+		return stats.OpToTenured, stats.CauseNurseryFull
 	case s.Aging[h.active].Free() >= p.survived+p.survived/4+s.Nursery.Size/16:
 		return stats.OpNursery, stats.CauseNurseryFull
 	case p.agingFull || p.survived > p.filled/2:
@@ -189,10 +192,10 @@ func (h *Heap) giveBackPages(cause stats.Cause) {
 		return
 	}
 	headroom := less(h.policy.oldBudget, h.oldSize())
-	spare := min(headroom, less(h.usable(), h.oldSize()+s.Tenured.Gaps())/4)
+	spare := min(headroom, less(h.usable(), h.oldSize()+s.Tenured.Gaps())/2)
 	s.Code.Trim()
 	s.Tenured.Shrink(less(spare, s.Tenured.Gaps()))
-	s.Large.Shrink(spare)
+	s.Large.Shrink(less(spare, (s.Tenured.High-s.Tenured.Top)/2))
 }
 
 // SetPaused stops or restarts the collections that the policy would choose. While they are stopped

@@ -35,11 +35,12 @@ func (h *Heap) collectAging() {
 func (h *Heap) collectToTenured(finalize bool) {
 	c := &h.copier
 	c.begin(allYoung, h.spaces.Young, span{})
+	young, old := h.spaces.Nursery.Occupied+h.spaces.Aging[h.active].Occupied, h.spaces.Tenured.Occupied
 	c.copyInto(&h.spaces.Tenured)
 	c.copyFromDirtyCards(space.PointsToYoung)
 	c.copyRoots()
 	c.finish(finalize)
-	h.policy.agingFull = false
+	h.policy.agingFull, h.policy.lasting = false, h.spaces.Tenured.Occupied-old > young-young/8
 }
 
 // begin condemns a range, and pins what must stay in it. From here on a start bit in that range
