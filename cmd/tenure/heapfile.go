@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -43,7 +44,7 @@ func (f snapshotFlag) in(file *analyser.File) (int, error) {
 	case "first":
 		return 1, nil
 	case "last":
-		return len(file.Snapshots), nil
+		return analyser.Last, nil
 	}
 	return 0, fmt.Errorf("%s: no snapshot has the label %q: 'tenure analyze --list' shows them", file.Name, string(f))
 }
@@ -69,6 +70,8 @@ func (h *heapFiles) open(ctx context.Context, path string) (*analyser.File, erro
 		h.progress = newProgress()
 	}
 	defer h.progress.erase()
+	// A graph has almost no pointers, so collecting often is cheap, and keeps garbage from doubling it.
+	debug.SetGCPercent(10)
 	options := analyser.Options{Layout: hprof.Layout{Header: stats.Bytes(h.header), Reference: stats.Bytes(h.reference)}}
 	options.Progress = h.progress.reporter()
 	return analyser.Open(ctx, path, options)

@@ -1,6 +1,7 @@
 package analyser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,7 +33,11 @@ type Result struct {
 	*graph.Analysis
 }
 
-// Analyse explains the snapshot of that number, or the Best one if it is 0.
+// Last stands for the number of a file's last snapshot.
+const Last = hprof.Last
+
+// Analyse explains the snapshot of that number. For 0 it reads a trace's Best one, or, as the JVM's own
+// tools do, the first dump of an HPROF file.
 func (f *File) Analyse(ctx context.Context, number int) (*Result, error) {
 	g, origin, err := f.Load(ctx, number)
 	if err != nil {
@@ -62,7 +67,7 @@ func (f *File) Load(ctx context.Context, number int) (*graph.Graph, Origin, erro
 }
 
 func (f *File) loadDump(ctx context.Context, b *graph.Builder, number int, origin *Origin) error {
-	info, err := hprof.Load(b, func(phase string) (io.Reader, error) { return f.Read(ctx, phase) }, number, f.options.Layout)
+	info, err := hprof.Load(b, func(phase string) (io.Reader, error) { return f.Read(ctx, phase) }, cmp.Or(number, 1), f.options.Layout)
 	origin.Snapshot = Snapshot{Number: info.Dump, Reason: reasonDump, Time: info.Time, Cut: info.CutAt != 0}
 	origin.Snapshots, origin.Layout = info.Dumps, info.Layout
 	if info.CutAt != 0 {
@@ -81,6 +86,8 @@ func (f *File) loadSnapshot(ctx context.Context, b *graph.Builder, number int, o
 		return fmt.Errorf("%w, since %w: 'tenure sites' can still read it", ErrNoSnapshot, f.cut)
 	case len(f.Snapshots) == 0:
 		return fmt.Errorf("%w: 'tenure sites' can still read it", ErrNoSnapshot)
+	case number == Last:
+		number = len(f.Snapshots)
 	case number < 0 || number > len(f.Snapshots):
 		return fmt.Errorf("there is no snapshot %d: the file has %d", number, len(f.Snapshots))
 	case number == 0:

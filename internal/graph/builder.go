@@ -23,15 +23,15 @@ type Builder struct {
 	g   *Graph
 	job *job
 
-	bytes       stats.Bytes
-	targets     wide // by edge: ids, until all objects are known
-	roots       wide
-	rootLabels  column
-	index       *index
-	orphans     Label
-	globals     []ID
-	interned    map[Name]Label
-	internLimit int
+	bytes         stats.Bytes
+	targets       wide // by edge: ids, until all objects are known
+	roots         wide
+	rootLabels    column
+	index         *index
+	orphans       Label
+	globals       []ID
+	recent, older map[Name]Label
+	internLimit   int
 }
 
 // Build makes the graph that describe describes. A Builder's methods do not return if ctx ends or
@@ -46,9 +46,9 @@ func Build(ctx context.Context, options Options, describe func(*Builder) error) 
 		labels: j.column(1), texts: j.column(1),
 	}
 	b := &Builder{g: g, job: j, targets: j.wide(1), roots: j.wide(0), rootLabels: j.column(0)}
-	b.interned, b.internLimit = map[Name]Label{}, maxInterned
+	b.recent, b.older, b.internLimit = map[Name]Label{}, map[Name]Label{}, maxInterned
 	if options.Allowance > 0 {
-		b.internLimit = int(min(maxInterned, options.Allowance/4096))
+		b.internLimit = int(min(maxInterned, 1+options.Allowance/8192))
 	}
 	if err := describe(b); err != nil {
 		return nil, err
@@ -125,7 +125,7 @@ func (b *Builder) Globals(id ID) {
 }
 
 // Omit counts unreachable objects that the file does not list.
-func (b *Builder) Omit(c Count) { b.g.Omitted.add(c) }
+func (b *Builder) Omit(c Count) { b.g.Omitted.Add(c) }
 
 // AdoptOrphans makes a root of every object that nothing refers to. It is for a file that was cut
 // before their holders.

@@ -101,3 +101,12 @@ func (w *wide) push(v uint64) {
 	w.high.set(w.low.len, uint32(v>>32))
 	w.low.push(uint32(v))
 }
+
+// set is a set of nodes.
+type set struct{ words column }
+
+func (j *job) set(nodes uint32) set { return set{j.column(nodes/32 + 1)} }
+
+func (s *set) has(n Node) bool { return s.words.at(n/32)>>(n%32)&1 != 0 }
+
+func (s *set) add(n Node) { s.words.set(n/32, s.words.at(n/32)|1<<(n%32)) }

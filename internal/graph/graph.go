@@ -73,7 +73,8 @@ type Count struct {
 	Bytes   stats.Bytes `json:"bytes"`
 }
 
-func (c *Count) add(other Count) {
+// Add adds other to c.
+func (c *Count) Add(other Count) {
 	c.Objects += other.Objects
 	c.Bytes += other.Bytes
 }

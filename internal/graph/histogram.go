@@ -46,12 +46,12 @@ func (a *Analysis) countTypes() {
 		a.job.tick()
 		row, count := &rows[rowOf[a.TypeOf(n)]], a.count(n)
 		if a.reaches(n) {
-			row.add(count)
-			a.Reachable.add(count)
+			row.Add(count)
+			a.Reachable.Add(count)
 		} else {
 			row.UnreachableObjects += count.Objects
 			row.UnreachableBytes += count.Bytes
-			a.Unreachable.add(count)
+			a.Unreachable.Add(count)
 		}
 	}
 	open := make([]int, len(rows))

@@ -116,17 +116,6 @@ func (h *hunt) forks(n, c Node) bool {
 	return h.isScope(n)
 }
 
-// isScope reports whether the weight of n is mostly in variables, as a stack's is.
-func (a *Analysis) isScope(n Node) bool {
-	var inVariables stats.Bytes
-	for c := range a.routedFrom(a.Graph, n) {
-		if a.arrival(c).Kind().isVariable() {
-			inVariables += a.weight(c)
-		}
-	}
-	return 2*inVariables > a.weight(n)
-}
-
 // whole climbs from the inside of a collection to the object that the guest knows, but not past top.
 func (a *Analysis) whole(n, top Node) Node {
 	for n != top && a.isPart(n) {
@@ -169,111 +158,21 @@ func (h *hunt) inParts(n Node) (found []hoard) {
 	return found
 }
 
-// inScope finds the hoards among variables: each heavy one, light ones of one name together, and
-// what then remains.
-func (h *hunt) inScope(n Node) (found []hoard) {
-	rest := h.weight(n)
-	for c := range h.routedFrom(h.Graph, n) {
-		if h.weight(c) >= h.floor {
-			found, rest = append(found, h.under(c)...), rest-h.weight(c)
-		}
-	}
-	for _, group := range h.namesakes(n) {
-		found = append(found, h.of(hoard{tops: group}))
-		for _, c := range group {
-			rest -= h.weight(c)
-		}
-	}
-	found = h.joinAlike(found)
-	if n != Root && rest >= h.floor && len(found) > 0 {
-		found = append(found, h.of(hoard{tops: []Node{n}, except: slices.Clone(found)}))
-	}
-	return found
-}
+func (h *hunt) at(n Node) hoard { return h.of([]Node{n}) }
 
-// namesakes gives the heavy groups of light nodes that are routed from n by one label.
-func (h *hunt) namesakes(n Node) (groups [][]Node) {
-	weights := map[Label]stats.Bytes{}
-	isLight := func(c Node) bool { return h.weight(c) < h.floor }
-	for c := range h.routedFrom(h.Graph, n) {
-		if l := h.arrival(c); isLight(c) && (len(weights) < maxInterned || weights[l] > 0) {
-			weights[l] += h.weight(c)
-		}
-	}
-	groupOf := map[Label]int{}
-	for c := range h.routedFrom(h.Graph, n) {
-		if l := h.arrival(c); isLight(c) && weights[l] >= h.floor {
-			if _, ok := groupOf[l]; !ok {
-				groupOf[l], groups = len(groups), append(groups, nil)
-			}
-			h.job.charge(8)
-			groups[groupOf[l]] = append(groups[groupOf[l]], c)
-		}
-	}
-	return groups
-}
-
-// joinAlike makes one hoard of those from one origin that have one name, such as handles, or that
-// hold each other's objects, such as the two ends of a doubly linked list.
-func (h *hunt) joinAlike(hoards []hoard) (joined []hoard) {
-	slices.SortStableFunc(hoards, func(x, y hoard) int { return cmp.Compare(y.Bytes, x.Bytes) })
-	for _, next := range hoards {
-		i := slices.IndexFunc(joined, func(other hoard) bool {
-			return other.origin == next.origin && other.except == nil && next.except == nil &&
-				(other.shared && next.shared || h.haveOnePath(other.tops[0], next.tops[0]))
-		})
-		if i < 0 {
-			joined = append(joined, next)
-			continue
-		}
-		joined[i].tops = append(joined[i].tops, next.tops...)
-		joined[i].shared = joined[i].shared || next.shared
-		joined[i].Count.add(next.Count)
-		joined[i].ofType += next.ofType
-	}
-	return joined
-}
-
-func (a *Analysis) haveOnePath(x, y Node) bool {
-	return a.arrival(x) == a.arrival(y) && a.Path(x) == a.Path(y)
-}
-
-func (h *hunt) at(n Node) hoard { return h.of(hoard{tops: []Node{n}}) }
-
-// of counts a hoard's contents: what its tops retain, or, if that is not the bulk, all that is routed
-// through them.
-func (h *hunt) of(found hoard) hoard {
+// of counts what tops retain or, if that is not the bulk, all that is routed through them.
+func (h *hunt) of(tops []Node) hoard {
 	var retained, weight stats.Bytes
-	for _, top := range found.tops {
+	for _, top := range tops {
 		retained, weight = retained+h.Retained(top), weight+h.weight(top)
 	}
-	found.shared = found.except == nil && !isBulk(retained, weight)
-	for _, top := range found.tops {
-		switch {
-		case found.except != nil:
-			h.tallyLightBranches(top, found.except)
-		case found.shared:
+	shared := !isBulk(retained, weight)
+	for _, top := range tops {
+		if shared {
 			h.walkRouted(top, h.tally.add)
-		default:
+		} else {
 			h.walkRetained(top, h.tally.add, nil)
 		}
 	}
-	found.contents = h.tally.take()
-	return found
-}
-
-// tallyLightBranches counts a scope without its heavy variables and its groups.
-func (h *hunt) tallyLightBranches(scope Node, except []hoard) {
-	grouped := map[Label]bool{}
-	for _, other := range except {
-		if len(other.tops) > 1 {
-			grouped[h.arrival(other.tops[0])] = true
-		}
-	}
-	h.tally.add(scope)
-	for c := range h.routedFrom(h.Graph, scope) {
-		if h.weight(c) < h.floor && !grouped[h.arrival(c)] {
-			h.walkRouted(c, h.tally.add)
-		}
-	}
+	return hoard{tops: tops, shared: shared, contents: h.tally.take()}
 }

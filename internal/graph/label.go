@@ -1,6 +1,10 @@
 package graph
 
-import "github.com/tenure/tenure/stats"
+import (
+	"strings"
+
+	"github.com/tenure/tenure/stats"
+)
 
 // Kind says what a reference is to the guest, and so how a path shows it.
 type Kind uint8
@@ -26,12 +30,21 @@ const (
 // isVariable reports whether references of this kind have no more in common than their scope.
 func (k Kind) isVariable() bool { return k >= Global }
 
+// namesItsScope reports whether a path can start here, with no word of the root that has the variable.
+func (k Kind) namesItsScope() bool { return k == Global || k == Static }
+
 // Name describes a reference.
 type Name struct {
 	Kind Kind
 	Text string
 	// Owner is the function or class of a variable, or where a holder was made.
 	Owner string
+}
+
+// family is what is left of a holder without its own name: all of the host's handles are of one family.
+func (n Name) family() Name {
+	text, _, _ := strings.Cut(n.Text, "'")
+	return Name{Kind: n.Kind, Text: text}
 }
 
 // Label is a Name that a Builder has stored: its kind in the top four bits, and below them an index,
@@ -43,8 +56,8 @@ const (
 	payloadMask = 1<<kindShift - 1
 	// Longer texts are cut when they are stored. No path shows as much.
 	maxText = 200
-	// Beyond this many, equal names are stored again: those of fields recur, and are met early.
-	maxInterned = 1 << 15
+	// A name is stored again if more than this many others have come since its last use.
+	maxInterned = 1 << 14
 )
 
 // IndexLabel labels element n of an array. It needs no storage unless n is huge or negative.
@@ -61,26 +74,37 @@ func (l Label) Kind() Kind { return Kind(l >> kindShift) }
 // Label stores a name of any kind but Index.
 func (b *Builder) Label(name Name) Label {
 	name.Text, name.Owner = name.Text[:min(len(name.Text), maxText)], name.Owner[:min(len(name.Owner), maxText)]
-	if l, ok := b.interned[name]; ok {
+	l, ok := b.recent[name]
+	if ok {
 		return l
 	}
-	texts := &b.g.texts
-	if texts.len > payloadMask {
-		return Label(name.Kind) << kindShift // after a gigabyte of names, the rest go without
+	if l, ok = b.older[name]; !ok {
+		l = b.g.store(name)
 	}
-	l := Label(name.Kind)<<kindShift | Label(texts.len)
-	texts.push(uint32(len(name.Text))<<16 | uint32(len(name.Owner)))
+	if len(b.recent) >= b.internLimit {
+		b.recent, b.older = b.older, b.recent
+		clear(b.recent)
+	} else if len(b.older) == 0 {
+		const entryBytes = 160
+		b.job.charge(2 * stats.Bytes(entryBytes+len(name.Text)+len(name.Owner))) // for both maps
+	}
+	b.recent[b.g.Name(l)] = l // a copy: the caller's text may be part of something large
+	return l
+}
+
+func (g *Graph) store(name Name) Label {
+	l := Label(name.Kind) << kindShift
+	if g.texts.len > payloadMask {
+		return l // after a gigabyte of names, the rest go without
+	}
+	l |= Label(g.texts.len)
+	g.texts.push(uint32(len(name.Text))<<16 | uint32(len(name.Owner)))
 	for text := name.Text + name.Owner; text != ""; text = text[min(4, len(text)):] {
 		var word uint32
 		for i := range min(4, len(text)) {
 			word |= uint32(text[i]) << (8 * i)
 		}
-		texts.push(word)
-	}
-	if len(b.interned) < b.internLimit {
-		const entryBytes = 160
-		b.job.charge(stats.Bytes(entryBytes + len(name.Text) + len(name.Owner)))
-		b.interned[b.g.Name(l)] = l // a copy: the caller's text may be part of something large
+		g.texts.push(word)
 	}
 	return l
 }

@@ -52,8 +52,7 @@ func (a *Analysis) lastSteps(n Node, count int) (steps []step) {
 		case name.Kind == Hidden:
 		case last >= 0 && steps[last].Name == name:
 			steps[last].times++
-		case last >= 0 && steps[last].Kind == Global && name.Kind == Holder && a.previous(n) == Root:
-			// "global 'x'" needs no word of the table of globals.
+		case last >= 0 && steps[last].Kind.namesItsScope() && name.Kind == Holder && a.previous(n) == Root:
 		default:
 			steps = append(steps, step{Name: name, times: 1})
 		}

@@ -53,7 +53,7 @@ func (a *Analysis) findSuspects(share float64, most int) []Suspect {
 			Type: Printable(a.Types[h.typ].Name), TypeObjects: h.ofType, Location: Printable(h.location),
 		}
 		for _, other := range h.tops {
-			if a.arrival(other) == a.arrival(top) {
+			if a.areAlike(other, top) {
 				s.Holders++
 			}
 		}
@@ -67,27 +67,26 @@ func (a *Analysis) findSuspects(share float64, most int) []Suspect {
 
 // otherHolder gives the path of the outside object that refers to the most of a shared hoard.
 func (a *Analysis) otherHolder(h hoard) string {
-	inside := a.job.column(a.Len()/32 + 1)
-	defer a.job.release(&inside)
+	inside := a.job.set(a.Len())
+	defer a.job.release(&inside.words)
 	for _, top := range h.tops {
-		if a.arrival(top) != a.arrival(h.tops[0]) {
+		if !a.areAlike(top, h.tops[0]) {
 			return a.Path(top)
 		}
-		a.walkRouted(top, func(n Node) { inside.set(n/32, inside.at(n/32)|1<<(n%32)) })
+		a.walkRouted(top, inside.add)
 	}
-	isInside := func(n Node) bool { return inside.at(n/32)>>(n%32)&1 != 0 }
 	var best edge
 	var most stats.Bytes
 	var spread bool
 	for n := range a.Len() {
 		a.job.tick()
-		if isInside(n) || !a.reaches(n) {
+		if inside.has(n) || !a.reaches(n) {
 			continue
 		}
 		var sum, largest stats.Bytes
 		var heaviest edge
 		for e, end := a.edges(n); e < end; e++ {
-			if to := a.held(e); to != Root && isInside(to) && a.via.at(to) != e && !a.isTop(h, to) {
+			if to := a.held(e); to != Root && inside.has(to) && a.via.at(to) != e && !a.isTop(h, to) {
 				if sum = min(sum+a.weight(to), maxBytes); a.weight(to) > largest {
 					heaviest, largest = e, a.weight(to)
 				}

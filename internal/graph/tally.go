@@ -53,11 +53,11 @@ func (t *tally) add(n Node) {
 	if count == (Count{}) {
 		return
 	}
-	t.total.add(count)
+	t.total.Add(count)
 	if t.byType[typ] == (Count{}) {
 		t.types = append(t.types, typ)
 	}
-	t.byType[typ].add(Count{1, t.withParts(n)})
+	t.byType[typ].Add(Count{1, t.withParts(n)})
 	if line := t.lineOf[t.a.SiteOf(n)]; line != 0 {
 		if t.byLine[line].objects == 0 {
 			t.usedLines = append(t.usedLines, line)

@@ -39,7 +39,7 @@ func (a *Analysis) Tree(top Node, budget int) *Branch {
 		next := heap.Pop(&waiting).(bud)
 		b := a.branch(next.node)
 		next.parent.Children = append(next.parent.Children, b)
-		next.parent.Rest.add(Count{-1, -b.Retained})
+		next.parent.Rest.Add(Count{-1, -b.Retained})
 		a.offerChildren(&waiting, b, next.level+1)
 	}
 	return trunk
@@ -63,7 +63,7 @@ func (a *Analysis) offerChildren(waiting *buds, b *Branch, level int) {
 	var largest []bud
 	for c := range a.dominated(b.Node) {
 		next := bud{b, c, a.Retained(c), level}
-		b.Rest.add(Count{1, next.retained})
+		b.Rest.Add(Count{1, next.retained})
 		if len(largest) < maxChildren || next.compare(largest[maxChildren-1]) < 0 {
 			at, _ := slices.BinarySearchFunc(largest, next, bud.compare)
 			largest = slices.Insert(largest[:min(len(largest), maxChildren-1)], at, next)

@@ -35,7 +35,7 @@ type frame struct {
 	line         int32
 }
 
-// scanner gives a pass that fills c, from the dump numbered wanted or, if that is 0, the last.
+// scanner gives a pass that fills c, from the dump numbered wanted.
 func (c *catalogue) scanner(wanted int) *scanner {
 	*c = catalogue{
 		texts: map[graph.ID]string{}, classNames: map[graph.ID]graph.ID{}, classIDs: map[serial]graph.ID{},
@@ -43,7 +43,7 @@ func (c *catalogue) scanner(wanted int) *scanner {
 	}
 	s := &scanner{}
 	s.wants = func(dump int) bool {
-		if wanted == 0 || dump == wanted {
+		if wanted == Last || dump == wanted {
 			c.contents = contents{dump: dump, classes: map[graph.ID]*class{}}
 		}
 		return dump == c.dump

@@ -39,7 +39,10 @@ type loader struct {
 	classLink      graph.Label
 }
 
-// Load describes a dump to b: the one numbered wanted, or the file's last if that is 0.
+// Last stands for the number of a file's last dump.
+const Last = -1
+
+// Load describes a dump to b. An agent's file can hold several, and wanted picks one, from 1.
 func Load(b *graph.Builder, source Source, wanted int, layout Layout) (Info, error) {
 	l := &loader{Builder: b, source: source, sites: map[serial]graph.SiteID{}, frameOf: map[graph.ID]graph.Frame{}}
 	first := l.scanner(wanted)

@@ -14,7 +14,7 @@ func (l *loader) addRoots(isCut bool) error {
 	}
 	for _, c := range l.classOrder {
 		if c.loader == 0 || isCut {
-			l.Root(c.id, l.Label(graph.Name{Kind: graph.Holder, Text: "a loaded class"}))
+			l.Root(c.id, l.Label(l.rootName(root{tag: rootStickyClass, id: c.id}, thread{})))
 		}
 	}
 	for _, r := range l.roots {
@@ -26,11 +26,11 @@ func (l *loader) addRoots(isCut bool) error {
 func (l *loader) rootName(r root, t thread) graph.Name {
 	threadName := fmt.Sprintf("thread %d", r.thread)
 	if t.name != "" {
-		threadName = `thread "` + t.name + `"`
+		threadName = "thread '" + t.name + "'"
 	}
 	switch r.tag {
 	case rootStickyClass:
-		return graph.Name{Kind: graph.Holder, Text: "a loaded class"}
+		return graph.Name{Kind: graph.Holder, Text: "class '" + l.className(r.id) + "'"}
 	case rootThread:
 		return graph.Name{Kind: graph.Holder, Text: threadName}
 	case rootJNIGlobal:

@@ -1,0 +1,42 @@
+package analyser
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tenure/tenure/internal/graph"
+)
+
+// Heading says which snapshot was read.
+func (o Origin) Heading() string {
+	s := o.Snapshot
+	text := fmt.Sprintf("snapshot %d of %d, taken %s", s.Number, o.Snapshots, s.Occasion())
+	if s.Limit > 0 && s.Requested > 0 {
+		text += fmt.Sprintf(" (limit %v)", s.Limit)
+	}
+	if o.Format == FormatHPROF {
+		text += fmt.Sprintf("; sizes assume %d-byte headers and %d-byte references", o.Layout.Header, o.Layout.Reference)
+	}
+	return text
+}
+
+// Totals gives the reachable and the unreachable in a line.
+func Totals(reachable, unreachable graph.Count) string {
+	return fmt.Sprintf("%v in %s reachable; %v in %s unreachable", reachable.Bytes, graph.Quantity(reachable.Objects, "object"),
+		unreachable.Bytes, graph.Quantity(unreachable.Objects, "object"))
+}
+
+// SuspectsText gives a sentence for each suspect, with its paths beneath.
+func SuspectsText(suspects []graph.Suspect) string {
+	var text strings.Builder
+	for _, s := range suspects {
+		fmt.Fprintln(&text, s)
+		if s.Path != s.Holder {
+			fmt.Fprintln(&text, "    path:", s.Path)
+		}
+		if s.AlsoHeldBy != "" {
+			fmt.Fprintln(&text, "    also held by:", s.AlsoHeldBy)
+		}
+	}
+	return text.String()
+}

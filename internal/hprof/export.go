@@ -1,0 +1,308 @@
+package hprof
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/tenure/tenure/internal/graph"
+	"github.com/tenure/tenure/stats"
+)
+
+// Site is an entry in a dump's table of allocation sites.
+type Site struct {
+	Type            string
+	Stack           []graph.Frame
+	Live, Allocated graph.Count
+}
+
+// exportedClass has only references for fields.
+type exportedClass struct {
+	name   string
+	super  serial
+	fields []string
+}
+
+// The classes that every export has. VisualVM and MAT need them all.
+const (
+	classObject serial = iota + 1
+	_
+	classReference
+	classWeak
+	_
+	_
+	_
+	classObjects
+	_
+	classGuest // of the frames
+)
+
+func standardClasses() []exportedClass {
+	return []exportedClass{
+		{"java/lang/Object", 0, nil},
+		{"java/lang/Class", classObject, nil},
+		{"java/lang/ref/Reference", classObject, []string{"referent"}},
+		{"java/lang/ref/WeakReference", classReference, nil},
+		{"java/lang/ref/SoftReference", classReference, nil},
+		{"java/lang/ref/FinalReference", classReference, nil},
+		{"java/lang/ref/PhantomReference", classReference, nil},
+		{"[Ljava/lang/Object;", classObject, nil},
+		{"[B", classObject, nil},
+		{"tenure/Guest", classObject, nil},
+	}
+}
+
+// Ids are spaced as addresses would be, since readers infer alignment and the size of references from them.
+const (
+	classSpacing = 24
+	firstObject  = 1 << 40
+	// A Java array has fewer than 2³¹ elements, and a segment fewer than 2³² bytes.
+	maxExportedObject = 2*stats.GiB - 2*segmentSize
+)
+
+func classID(c serial) graph.ID { return classSpacing * graph.ID(c) }
+
+// A graph's site has the trace of its number plus this. Trace 1 is empty.
+const firstTrace serial = 1
+
+type exporter struct {
+	output
+	g *graph.Graph
+
+	classes   []exportedClass // by serial, from 1
+	classUses map[string]int
+	byShape   map[string]serial
+	byType    map[string]serial
+	// By node.
+	ids      []graph.ID
+	classOf  []serial
+	nameless []bool
+
+	shape  shape
+	key    []byte
+	texts  map[string]graph.ID
+	frames map[graph.Frame]graph.ID
+}
+
+// Export writes g, and a table of sites, as a dump that VisualVM and Eclipse MAT open.
+func Export(w io.Writer, g *graph.Graph, taken time.Time, sites []Site) error {
+	e := &exporter{
+		output: output{Writer: bufio.NewWriterSize(w, bufferSize)}, g: g,
+		classes: standardClasses(), classUses: map[string]int{"Guest": 1}, byShape: map[string]serial{}, byType: map[string]serial{},
+		ids: make([]graph.ID, g.Len()), classOf: make([]serial, g.Len()), nameless: make([]bool, g.Len()),
+		texts: map[string]graph.ID{}, frames: map[graph.Frame]graph.ID{},
+	}
+	if err := e.placeObjects(); err != nil {
+		return err
+	}
+	stacks := make([][]graph.Frame, 0, len(g.Sites)+len(sites))
+	for _, s := range g.Sites {
+		stacks = append(stacks, s.Stack)
+	}
+	for _, s := range sites {
+		if stacks = append(stacks, s.Stack); e.byType[s.Type] == 0 {
+			e.byType[s.Type] = e.addClass(s.Type, nil)
+		}
+	}
+	_, _ = e.Write(body(Magic + "1.0.2\x00").u32(8).u64(uint64(max(0, taken.UnixMilli())))) // Flush reports it
+	e.writeTexts(stacks)
+	for i, c := range e.classes {
+		e.record(tagLoadClass, body{}.serial(serial(i+1)).ids(classID(serial(i+1))).serial(firstTrace).ids(e.texts[c.name]), 0)
+	}
+	e.writeTraces(stacks)
+	e.writeSites(sites)
+	e.writeClasses()
+	e.writeRoots()
+	for n := graph.Node(1); n < g.Len(); n++ {
+		e.writeObject(n)
+	}
+	return e.endDump()
+}
+
+// placeObjects gives each object a class and an id.
+func (e *exporter) placeObjects() error {
+	next := graph.ID(firstObject)
+	for n := graph.Node(1); n < e.g.Len(); n++ {
+		if !e.classify(n) {
+			e.nameless[n] = true
+			e.classify(n)
+		}
+		size := stats.Bytes(e.shape.size())
+		if size > maxExportedObject {
+			return fmt.Errorf("an object of %v is more than a Java array can hold", e.g.Size(n))
+		}
+		e.ids[n], next = next, next+graph.ID(size)
+	}
+	return nil
+}
+
+// classify reports false if n's names would take one class too many.
+func (e *exporter) classify(n graph.Node) bool {
+	t := e.g.TypeOf(n)
+	e.shape.describe(e.g, n, !e.nameless[n])
+	e.key = e.shape.key(e.key[:0], t)
+	c := e.byShape[string(e.key)]
+	if c == 0 {
+		if len(e.classes) >= maxClasses && len(e.shape.fields) > 0 {
+			return false
+		}
+		c = e.addClass(e.shape.names(e.g, t))
+		e.byShape[string(e.key)] = c
+		if name := e.g.Types[t].Name; e.byType[name] == 0 {
+			e.byType[name] = c
+		}
+	}
+	e.classOf[n] = c
+	return true
+}
+
+func (e *exporter) addClass(name string, fields []string) serial {
+	name = graph.Printable(name)
+	if e.classUses[name]++; e.classUses[name] > 1 {
+		name += fmt.Sprint("$", e.classUses[name])
+	}
+	e.classes = append(e.classes, exportedClass{"tenure/" + name, classObject, fields})
+	return serial(len(e.classes))
+}
+
+func (e *exporter) writeTexts(stacks [][]graph.Frame) {
+	write := func(texts ...string) {
+		for _, text := range texts {
+			if e.texts[text] == 0 {
+				e.texts[text] = graph.ID(len(e.texts) + 1)
+				e.record(tagText, append(body{}.ids(e.texts[text]), graph.Printable(text)...), 0)
+			}
+		}
+	}
+	write(signature)
+	for _, c := range e.classes {
+		write(c.name)
+		write(c.fields...)
+	}
+	for _, stack := range stacks {
+		for _, f := range stack {
+			write(f.Function, f.File)
+		}
+	}
+}
+
+const signature = "()V"
+
+func (e *exporter) writeTraces(stacks [][]graph.Frame) {
+	for _, stack := range stacks {
+		for _, f := range stack {
+			if e.frames[f] == 0 {
+				e.frames[f] = graph.ID(len(e.frames) + 1)
+				line := int32(-1)
+				if f.Line > 0 {
+					line = int32(min(f.Line, math.MaxInt32))
+				}
+				b := body{}.ids(e.frames[f], e.texts[f.Function], e.texts[signature], e.texts[f.File])
+				e.record(tagFrame, b.serial(classGuest).u32(uint32(line)), 0)
+			}
+		}
+	}
+	for i, stack := range stacks {
+		b := body{}.serial(firstTrace + serial(i)).u32(0).u32(uint32(len(stack)))
+		for _, f := range stack {
+			b = b.ids(e.frames[f])
+		}
+		e.record(tagTrace, b, 0)
+	}
+}
+
+func (e *exporter) writeSites(sites []Site) {
+	if len(sites) == 0 {
+		return
+	}
+	counts := func(b body, c graph.Count) body {
+		return b.u32(uint32(min(c.Bytes, math.MaxUint32))).u32(uint32(min(c.Objects, math.MaxUint32)))
+	}
+	var entries body
+	var live, allocated graph.Count
+	for i, s := range sites {
+		entries = entries.u8(0).serial(e.byType[s.Type]).serial(firstTrace + serial(len(e.g.Sites)+i))
+		entries = counts(counts(entries, s.Live), s.Allocated)
+		live.Add(s.Live)
+		allocated.Add(s.Allocated)
+	}
+	head := counts(body{}.u16(0).u32(0), live).u64(uint64(allocated.Bytes)).u64(uint64(allocated.Objects)).u32(uint32(len(sites)))
+	e.record(tagSites, append(head, entries...), 0)
+}
+
+func (e *exporter) writeClasses() {
+	for i, c := range e.classes {
+		slots := len(c.fields)
+		if c.super != 0 {
+			slots += len(e.classes[c.super-1].fields)
+		}
+		b := e.item(itemClass, classID(serial(i+1))).serial(firstTrace).ids(classID(c.super), 0, 0, 0, 0, 0)
+		b = b.u32(uint32(headerSize + referenceSize*slots)).u16(0).u16(0).u16(len(c.fields))
+		for _, name := range c.fields {
+			b = b.ids(e.texts[name]).u8(uint8(typeObject))
+		}
+		e.endItem(b, 0)
+	}
+}
+
+func (e *exporter) writeRoots() {
+	for i := range e.classes {
+		e.endItem(e.item(rootStickyClass, classID(serial(i+1))), 0)
+	}
+	var handle graph.ID
+	for to, label := range e.g.References(graph.Root) {
+		if label.Kind() == graph.Holder {
+			handle++
+			e.endItem(e.item(rootJNIGlobal, e.ids[to]).ids(handle), 0)
+		} else {
+			e.endItem(e.item(rootUnknown, e.ids[to]), 0)
+		}
+	}
+}
+
+func (e *exporter) writeObject(n graph.Node) {
+	s, trace := &e.shape, firstTrace+serial(e.g.SiteOf(n))
+	s.describe(e.g, n, !e.nameless[n])
+	itemsID := e.ids[n] + graph.ID(s.instanceSize())
+	weakID := itemsID + graph.ID(s.itemsSize())
+	dataID := weakID + graph.ID(weakSize*s.weak)
+
+	b := e.item(itemInstance, e.ids[n]).serial(trace).ids(classID(e.classOf[n])).u32(uint32(referenceSize * s.slots()))
+	for _, to := range s.fields {
+		b = b.ids(e.ids[to])
+	}
+	if len(s.items) > 0 {
+		b = b.ids(itemsID)
+	}
+	if s.data > 0 {
+		b = b.ids(dataID)
+	}
+	e.endItem(b, 0)
+	if len(s.items) > 0 {
+		e.writeItems(s.items, itemsID, weakID, trace)
+	}
+	if s.data > 0 {
+		e.endItem(e.item(itemPrimitiveArray, dataID).serial(trace).u32(uint32(s.data)).u8(uint8(typeByte)), s.data)
+	}
+}
+
+func (e *exporter) writeItems(items []item, id, firstWeak graph.ID, trace serial) {
+	b, weak := e.item(itemObjectArray, id).serial(trace).u32(uint32(len(items))).ids(classID(classObjects)), firstWeak
+	for _, it := range items {
+		if it.isWeak {
+			b, weak = b.ids(weak), weak+weakSize
+		} else {
+			b = b.ids(e.ids[it.to])
+		}
+	}
+	e.endItem(b, 0)
+	weak = firstWeak
+	for _, it := range items {
+		if it.isWeak {
+			e.endItem(e.item(itemInstance, weak).serial(trace).ids(classID(classWeak)).u32(referenceSize).ids(e.ids[it.to]), 0)
+			weak += weakSize
+		}
+	}
+}
