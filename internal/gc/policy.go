@@ -192,6 +192,9 @@ func (h *Heap) giveBackPages(cause stats.Cause) {
 		return
 	}
 	headroom := less(h.policy.oldBudget, h.oldSize())
+	if cause != stats.CauseOldBudget { // nothing says that it is being refilled
+		headroom = min(headroom, h.oldSize())
+	}
 	spare := min(headroom, less(h.usable(), h.oldSize()+s.Tenured.Gaps())/2)
 	s.Code.Trim()
 	s.Tenured.Shrink(less(spare, s.Tenured.Gaps()))

@@ -74,7 +74,7 @@ func (s *State) runUntilError(depth int) (returned bool) {
 		switch {
 		case s.next != nil:
 			s.runNative()
-		case s.fuel < 0 || s.t.FinalizersDue() && !s.finalizing:
+		case s.mustPause():
 			s.pause()
 		case s.hookMask != 0:
 			s.stepWithHooks()

@@ -44,6 +44,4 @@ func (s *State) runCores() {
 	}
 }
 
-func (s *State) isUndisturbed() bool {
-	return s.fuel >= 0 && s.hookMask == 0 && (!s.t.FinalizersDue() || s.finalizing)
-}
+func (s *State) isUndisturbed() bool { return s.hookMask == 0 && !s.mustPause() }

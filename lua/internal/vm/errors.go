@@ -128,7 +128,7 @@ func (s *State) Errorf(format string, args ...any) {
 func (s *State) runtimeError(format string, args ...any) {
 	where := ""
 	if f, ok := s.FrameAt(Nil, 0); ok && s.IsLuaFunction(s.FunctionOf(f)) {
-		where = fmt.Sprintf("%s:%d: ", s.shortSource(s.code()), s.LineOf(f))
+		where = s.position(f)
 	}
 	s.Throw(s.String(where + fmt.Sprintf(format, args...)))
 }

@@ -83,7 +83,7 @@ HANDLER(self<>)
 	LOAD(OPERAND_B, AX)
 	MOVBLZX OPERAND_A, CX
 	MOVQ    AX, 8(rBASE)(CX*8)
-	IF_NOT_TABLE(AX, general)
+	IF_NOT_TABLE(AX, string)
 	MOVQ    const_tableShape(rMEM)(AX*1), DX
 	CMPQ    DX, site_first(rPC)
 	JNE     general
@@ -92,6 +92,8 @@ HANDLER(self<>)
 	TESTL   BX, BX
 	JNE     own
 	MOVQ    const_tableMeta(rMEM)(AX*1), SI
+
+inherited:
 	MOVQ    const_tableShape(rMEM)(SI*1), DX
 	MOVQ    const_shapeIndexAt(rMEM)(DX*1), BX
 	TESTL   BX, BX
@@ -115,6 +117,14 @@ own:
 	JEQ   general
 	MOVQ  SI, (rBASE)(CX*8)
 	NEXT(const_loadSiteSize)
+
+string:
+	IF_NOT_STRING(AX, BX, general)
+	CMPQ site_first(rPC), $const_stringReceiver
+	JNE  general
+	MOVQ State_specials(rS), SI
+	MOVQ (const_specialStringMeta*8)(SI), SI
+	JMP  inherited
 
 general:
 	JMP lookUp<>(SB)

@@ -1,7 +1,7 @@
 package vm
 
 import (
-	"fmt"
+	"strconv"
 
 	"github.com/tenure/tenure/lua/internal/bytecode"
 	"github.com/tenure/tenure/raw"
@@ -133,9 +133,14 @@ func (s *State) nameCallee(caller Frame, then continuation) (kind, name string) 
 // Where gives "file:line: " for the call at a level of the current coroutine, if that is in Lua.
 func (s *State) Where(level int) string {
 	if f, ok := s.FrameAt(Nil, level); ok && s.LineOf(f) > 0 {
-		return fmt.Sprintf("%s:%d: ", s.shortSource(s.codeOf(s.FunctionOf(f))), s.LineOf(f))
+		return s.position(f)
 	}
 	return ""
+}
+
+// position gives "file:line: " for the frame of a Lua function.
+func (s *State) position(f Frame) string {
+	return bytecode.ShortSource(s.Text(*s.at(s.codeOf(s.FunctionOf(f)) + codeSource))) + ":" + strconv.Itoa(s.LineOf(f)) + ": "
 }
 
 func (s *State) shortSource(code Value) string {

@@ -16,7 +16,8 @@ const Unlimited = math.MaxInt64 / (2 * word)
 var ErrStepLimit = errors.New("step limit")
 
 type budget struct {
-	reserve int64 // the fuel beyond the current slice
+	reserve  int64 // the fuel beyond the current slice
+	pauseDue bool  // a library function has started a new slice, and could not do the rest of a pause
 	// OnInterrupt runs soon after Interrupt, between two instructions or within a library function.
 	// It may Abort or raise an error, and may not collect otherwise.
 	OnInterrupt func(*State)
@@ -39,6 +40,7 @@ func (s *State) Interrupt() { s.interrupted.Store(true) }
 func (s *State) Burn(steps int) {
 	if s.fuel -= min(int64(steps), Unlimited) * word; s.fuel < 0 {
 		s.refuel()
+		s.pauseDue = true
 	}
 }
 
@@ -64,10 +66,15 @@ func (s *State) refuel() {
 	s.reserve = total - s.fuel
 }
 
+func (s *State) mustPause() bool {
+	return s.fuel < 0 || s.pauseDue || s.t.FinalizersDue() && !s.finalizing
+}
+
 // pause does, between two instructions, what is too slow to do at each. May collect.
 func (s *State) pause() {
 	s.setLiveTop()
-	if s.fuel < 0 {
+	if s.fuel < 0 || s.pauseDue {
+		s.pauseDue = false
 		s.refuel()
 		s.collecting(func() error {
 			_, err := s.t.Poll()
