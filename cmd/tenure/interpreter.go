@@ -25,6 +25,7 @@ type interpreter struct {
 	flags   *runFlags
 	state   *lua.State
 	stopper *stopper
+	tracer  *tracer
 }
 
 // run does all within one Go function. So one step budget covers it all, and the stack has the
@@ -79,7 +80,7 @@ func (in *interpreter) main(ctx context.Context) error {
 
 // defineArg puts the script at 0, or the interpreter if there is none. "tenure run" is one item.
 func (in *interpreter) defineArg() error {
-	words := slices.Clone(os.Args)
+	words := withoutWatchingFlags(os.Args, len(in.script))
 	if i := slices.Index(words[1:], "run") + 1; i > 0 {
 		words = slices.Delete(words, i, i+1)
 		words[0] += " run"
@@ -146,7 +147,7 @@ func (in *interpreter) require(argument string) error {
 func (in *interpreter) runString(ctx context.Context, name, source string) error {
 	function, err := in.state.Load(ctx, name, source)
 	if err == nil {
-		_, err = in.call(function)
+		err = in.callChunk(function, len(in.script) == 0)
 	}
 	return err
 }
@@ -154,7 +155,7 @@ func (in *interpreter) runString(ctx context.Context, name, source string) error
 func (in *interpreter) runFile(ctx context.Context, path string) error {
 	function, err := in.state.LoadFile(ctx, path)
 	if err == nil {
-		_, err = in.call(function)
+		err = in.callChunk(function, len(in.script) == 0)
 	}
 	return err
 }
@@ -172,7 +173,7 @@ func (in *interpreter) runScript(ctx context.Context) error {
 	}
 	args, err := in.scriptArguments()
 	if err == nil {
-		_, err = in.call(function, args...)
+		err = in.callChunk(function, true, args...)
 	}
 	return err
 }
@@ -200,6 +201,23 @@ const maxScriptArguments = 1_000_000
 
 // call calls a function that Ctrl-C can stop.
 func (in *interpreter) call(function lua.Value, args ...lua.Value) ([]lua.Value, error) {
+	return in.callMain(function, nil, args...)
+}
+
+// callChunk gives a trace its last snapshot if the chunk may be the last to run.
+func (in *interpreter) callChunk(function lua.Value, mayBeLast bool, args ...lua.Value) (err error) {
+	if mayBeLast {
+		_, err = in.callMain(function, in.tracer.atEnd(), args...)
+	} else {
+		_, err = in.call(function, args...)
+	}
+	return err
+}
+
+func (in *interpreter) callMain(function lua.Value, atEnd func(), args ...lua.Value) ([]lua.Value, error) {
+	if err := in.tracer.begin(); err != nil {
+		return nil, err
+	}
 	defer in.stopper.endCall()
-	return in.state.Call(in.stopper.beginCall(), function, args...)
+	return in.state.CallMain(in.stopper.beginCall(), function, atEnd, args...)
 }

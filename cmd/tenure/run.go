@@ -22,6 +22,7 @@ type runFlags struct {
 	gcStats, gcLog   bool
 	statsJSON        string
 	gcStress         int
+	trace            traceFlags
 
 	sandbox, compat bool
 	maxSteps        int64
@@ -56,6 +57,7 @@ A script of "-" is standard input. With no script, a terminal gets a REPL.`,
 	flags.BoolVar(&f.gcLog, "gc-log", false, "write a line for each collection to stderr")
 	flags.StringVar(&f.statsJSON, "stats-json", "", "at exit, write the statistics as JSON to `FILE`")
 	flags.IntVar(&f.gcStress, "gc-stress", 0, "collect and verify the heap every `N` allocations")
+	f.trace.addTo(flags)
 	flags.BoolVar(&f.sandbox, "sandbox", false, "withhold files, processes, the environment, os.exit, debug and binary chunks")
 	flags.Int64Var(&f.maxSteps, "max-steps", 0, "stop after `N` steps")
 	flags.DurationVar(&f.timeout, "timeout", 0, "stop after this `TIME`, such as 500ms")
@@ -99,6 +101,9 @@ func (f *runFlags) run(what invocation) error {
 	if err := f.validate(); err != nil {
 		return err
 	}
+	if err := f.trace.validate(what.script); err != nil {
+		return err
+	}
 	input := scriptInput()
 	state, err := f.newState(input)
 	if err != nil {
@@ -110,10 +115,13 @@ func (f *runFlags) run(what invocation) error {
 	}
 	stopper := newStopper(state, input, f.timeout)
 	stopper.beforeForcedExit(recorder.writeUnfinished)
+	tracer := f.trace.newTracer(state.Heap(), what.script)
+	stopper.beforeForcedExit(tracer.finishWithoutScript)
 	ctx := stopper.run
-	in := &interpreter{flags: f, invocation: what, state: state, stopper: stopper}
+	in := &interpreter{flags: f, invocation: what, state: state, stopper: stopper, tracer: tracer}
 	status, finalizes := conclude(in.run(ctx))
 	recorder.sampleRoom()
+	tracer.finish(f.interactive)
 
 	closeErr := state.Close(f.closingContext(ctx, state, finalizes))
 	if closeErr != nil {

@@ -1,0 +1,95 @@
+// Package export writes a trace in the formats of other tools.
+package export
+
+import (
+	"io"
+	"time"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/tenure/tenure/internal/graph"
+	"github.com/tenure/tenure/stats"
+	"github.com/tenure/tenure/trace"
+)
+
+// Heap is what a pprof profile says. Sites may come from several heaps: equal ones are not merged
+// here, since pprof does that itself.
+type Heap struct {
+	Sites    []trace.Site
+	Interval stats.Bytes // between samples; 0 if exact
+	Start    time.Time
+	Duration time.Duration
+}
+
+// Pprof writes a gzipped profile with the four sample types of Go's heap profiles. Each sample has
+// its type in the label "type". A site without frames gets one that names its type.
+func Pprof(w io.Writer, heap Heap) error {
+	b := pprofBuilder{
+		functions: map[trace.Function]*profile.Function{},
+		locations: map[trace.Function]*profile.Location{},
+		out: &profile.Profile{
+			SampleType: []*profile.ValueType{
+				{Type: "alloc_objects", Unit: "count"}, {Type: "alloc_space", Unit: "bytes"},
+				{Type: "inuse_objects", Unit: "count"}, {Type: "inuse_space", Unit: "bytes"},
+			},
+			DefaultSampleType: "inuse_space",
+			PeriodType:        &profile.ValueType{Type: "space", Unit: "bytes"},
+			Period:            int64(max(heap.Interval, 1)),
+			DurationNanos:     int64(heap.Duration),
+			// A mapping that has its symbols keeps pprof from looking for a binary.
+			Mapping: []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}},
+		},
+	}
+	if !heap.Start.IsZero() {
+		b.out.TimeNanos = heap.Start.UnixNano()
+	}
+	for _, site := range heap.Sites {
+		b.add(site)
+	}
+	return b.out.Write(w)
+}
+
+type pprofBuilder struct {
+	out       *profile.Profile
+	functions map[trace.Function]*profile.Function
+	locations map[trace.Function]*profile.Location
+}
+
+func (b *pprofBuilder) add(site trace.Site) {
+	sample := &profile.Sample{
+		Value: []int64{site.AllocatedObjects, int64(site.AllocatedBytes), site.LiveObjects, int64(site.LiveBytes)},
+		Label: map[string][]string{"type": {graph.Printable(site.Type)}},
+	}
+	frames := site.Frames
+	if len(frames) == 0 {
+		frames = []trace.Function{{Name: "[" + site.Type + " from no known line]"}}
+	}
+	for _, frame := range frames {
+		sample.Location = append(sample.Location, b.location(frame))
+	}
+	b.out.Sample = append(b.out.Sample, sample)
+}
+
+func (b *pprofBuilder) location(frame trace.Function) *profile.Location {
+	frame.ID = 0
+	if b.locations[frame] == nil {
+		b.locations[frame] = &profile.Location{
+			ID: uint64(len(b.locations) + 1), Mapping: b.out.Mapping[0],
+			Line: []profile.Line{{Function: b.function(frame), Line: int64(frame.Line)}},
+		}
+		b.out.Location = append(b.out.Location, b.locations[frame])
+	}
+	return b.locations[frame]
+}
+
+func (b *pprofBuilder) function(frame trace.Function) *profile.Function {
+	frame.Line = 0
+	if b.functions[frame] == nil {
+		// With no SystemName, pprof does not try to demangle the name.
+		b.functions[frame] = &profile.Function{
+			ID: uint64(len(b.functions) + 1), Name: graph.Printable(frame.Name), Filename: graph.Printable(frame.File), StartLine: int64(frame.FirstLine),
+		}
+		b.out.Function = append(b.out.Function, b.functions[frame])
+	}
+	return b.functions[frame]
+}
