@@ -70,8 +70,6 @@ func (h *heapFiles) open(ctx context.Context, path string) (*analyser.File, erro
 		h.progress = newProgress()
 	}
 	defer h.progress.erase()
-	// A graph has almost no pointers, so collecting often is cheap, and keeps garbage from doubling it.
-	debug.SetGCPercent(10)
 	options := analyser.Options{Layout: hprof.Layout{Header: stats.Bytes(h.header), Reference: stats.Bytes(h.reference)}}
 	options.Progress = h.progress.reporter()
 	return analyser.Open(ctx, path, options)
@@ -82,6 +80,10 @@ func (h *heapFiles) analyse(ctx context.Context, file *analyser.File, snapshot s
 	number, err := snapshot.in(file)
 	if err != nil {
 		return nil, err
+	}
+	// Reading a trace leaves its names behind as garbage, which must not double the graph's memory.
+	if file.Format == analyser.FormatTrace {
+		debug.SetGCPercent(10)
 	}
 	result, err := file.Analyse(ctx, number)
 	h.progress.erase()

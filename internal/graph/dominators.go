@@ -13,35 +13,36 @@ type dominators struct {
 	best   column // the rank of least semidominator on the compressed way up
 	// First the head of a rank's bucket, then its link in another's, and at last its dominator.
 	dominator column
-	// The predecessors that come later in the search. Earlier ones go straight into semi.
-	laterEnd, later column
-	stack           column
+	// Each rank's predecessors of greater rank, as a linked list. Lesser ones go straight into semi.
+	laterHead, laterRank, laterNext column
+	stack                           column
 }
 
 // findDominators gives the reachable nodes, each after its dominators, and for each of them the
 // position of its immediate dominator.
 func findDominators(g *Graph) (nodes, dominator column) {
 	j := g.job
-	d := &dominators{g: g, job: j, nodes: j.column(1), parent: j.column(1), stack: j.column(0)}
-	j.begin("finding dominators", 4*int(g.Len()))
-	ranks := d.search()
-	d.collectPredecessors(&ranks)
-	j.release(&ranks)
+	d := &dominators{
+		g: g, job: j, nodes: j.column(1), parent: j.column(1), semi: j.column(1),
+		laterHead: j.column(1), laterRank: j.column(1), laterNext: j.column(1), stack: j.column(0),
+	}
+	j.begin("finding dominators", 2*int(g.Len()))
+	d.search()
 	d.findSemidominators()
 	for w := uint32(1); w < d.nodes.len; w++ {
 		if relative := d.dominator.at(w); relative != d.semi.at(w) {
 			d.dominator.set(w, d.dominator.at(relative))
 		}
 	}
-	j.release(&d.parent, &d.semi, &d.best, &d.laterEnd, &d.later, &d.stack)
+	j.release(&d.parent, &d.semi, &d.best, &d.laterHead, &d.laterRank, &d.laterNext, &d.stack)
 	return d.nodes, d.dominator
 }
 
-// search ranks the reachable nodes. The parents serve as its stack of nodes.
-func (d *dominators) search() (ranks column) {
+// search ranks the reachable nodes, and notes their predecessors. The parents serve as its stack.
+func (d *dominators) search() {
 	g := d.g
-	ranks = d.job.column(g.Len())
-	resume := d.job.column(0)
+	ranks, resume := d.job.column(g.Len()), d.job.column(0)
+	defer d.job.release(&ranks, &resume)
 	v := uint32(0)
 	for e, end := g.edges(Root); e < end || v != 0; {
 		if e == end {
@@ -51,61 +52,26 @@ func (d *dominators) search() (ranks column) {
 			continue
 		}
 		to := g.held(e)
-		e++
-		if to != Root && ranks.at(to) == 0 {
+		if e++; to == Root {
+			continue
+		}
+		switch w := ranks.at(to); {
+		case w == 0:
 			d.job.tick()
 			resume.push(e)
 			d.parent.push(v)
+			d.semi.push(v)
+			d.laterHead.push(0)
 			v = d.nodes.len
 			d.nodes.push(to)
 			ranks.set(to, v)
 			e, end = g.edges(to)
-		}
-	}
-	d.job.release(&resume)
-	return ranks
-}
-
-func (d *dominators) collectPredecessors(ranks *column) {
-	n := d.nodes.len
-	d.semi, d.laterEnd = d.job.column(n), d.job.column(n)
-	for w := range n {
-		d.semi.set(w, d.parent.at(w))
-	}
-	d.eachEdge(ranks, func(v, w uint32) {
-		if v > w {
-			d.laterEnd.set(w, d.laterEnd.at(w)+1)
-		} else if v < d.semi.at(w) {
-			d.semi.set(w, v)
-		}
-	})
-	var total uint32
-	for w := range n {
-		count := d.laterEnd.at(w)
-		d.laterEnd.set(w, total)
-		total += count
-	}
-	d.later = d.job.column(total)
-	d.eachEdge(ranks, func(v, w uint32) {
-		if v > w {
-			d.later.set(d.laterEnd.at(w), v)
-			d.laterEnd.set(w, d.laterEnd.at(w)+1)
-		}
-	})
-}
-
-// eachEdge goes in the order of loading, which is the order of the columns.
-func (d *dominators) eachEdge(ranks *column, visit func(v, w uint32)) {
-	for n := range d.g.Len() {
-		d.job.tick()
-		v := ranks.at(n)
-		if v == 0 && n != Root {
-			continue
-		}
-		for e, end := d.g.edges(n); e < end; e++ {
-			if to := d.g.held(e); to != Root {
-				visit(v, ranks.at(to))
-			}
+		case v < w:
+			d.semi.set(w, min(v, d.semi.at(w)))
+		case v > w && d.semi.at(w) != 0:
+			d.laterNext.push(d.laterHead.at(w))
+			d.laterHead.set(w, d.laterRank.len)
+			d.laterRank.push(v)
 		}
 	}
 }
@@ -123,8 +89,8 @@ func (d *dominators) findSemidominators() {
 			return
 		}
 		semi := d.semi.at(w)
-		for i := d.laterEnd.at(w - 1); i < d.laterEnd.at(w); i++ {
-			semi = min(semi, d.semi.at(d.eval(d.later.at(i), w)))
+		for i := d.laterHead.at(w); i != 0 && semi != 0; i = d.laterNext.at(i) {
+			semi = min(semi, d.semi.at(d.eval(d.laterRank.at(i), w)))
 		}
 		d.semi.set(w, semi)
 		d.best.set(w, w)

@@ -110,7 +110,9 @@ func (n Name) withoutLine() Name {
 	return n
 }
 
-func (f finder) follow(from []Node, name Name, essence func(Name) Name) (found []Node) {
+// follow prefers the references that routes use, and takes others only if there are none.
+func (f finder) follow(from []Node, name Name, essence func(Name) Name) []Node {
+	var routed, others []Node
 	for len(from) > 0 {
 		n := from[len(from)-1]
 		from = from[:len(from)-1]
@@ -122,11 +124,17 @@ func (f finder) follow(from []Node, name Name, essence func(Name) Name) (found [
 				if f.via.at(to) == e {
 					from = append(from, to)
 				}
-			case label.Kind() == name.Kind && essence(f.Name(label)) == name:
-				found = append(found, to)
+			case label.Kind() != name.Kind || essence(f.Name(label)) != name:
+			case f.via.at(to) == e:
+				routed = append(routed, to)
+			default:
+				others = append(others, to)
 			}
 		}
 	}
-	slices.Sort(found)
-	return slices.Compact(found)
+	if len(routed) > 0 {
+		return routed
+	}
+	slices.Sort(others)
+	return slices.Compact(others)
 }

@@ -17,13 +17,11 @@ func newIndex(g *Graph) *index {
 	j := g.job
 	j.begin("indexing objects", int(g.Len()))
 	x := &index{ids: &g.ids, heads: j.column(1 << bits.Len32(g.Len()-1)), next: j.column(g.Len()), seed: rand.Uint64() | 1}
-	for n := Node(1); n < g.Len(); n++ {
+	for n := g.Len() - 1; n != Root; n-- { // so that the first of equal ids heads its chain
 		j.tick()
-		if id := g.ID(n); x.find(id) == Root {
-			bucket := x.bucket(id)
-			x.next.set(n, x.heads.at(bucket))
-			x.heads.set(bucket, n)
-		}
+		bucket := x.bucket(g.ID(n))
+		x.next.set(n, x.heads.at(bucket))
+		x.heads.set(bucket, n)
 	}
 	return x
 }

@@ -38,7 +38,7 @@ func (a *Analysis) holder(n Node) string {
 func (a *Analysis) steps(n Node) []step {
 	depth := int(a.depth.at(n))
 	if depth <= 2*pathWindow {
-		return a.lastSteps(n, depth)
+		return a.lastSteps(n, 2*pathWindow)
 	}
 	gap := step{times: depth - 2*pathWindow, isGap: true}
 	return slices.Concat(a.lastSteps(a.gateway.at(n), pathWindow), []step{gap}, a.lastSteps(n, pathWindow))
@@ -46,7 +46,7 @@ func (a *Analysis) steps(n Node) []step {
 
 // lastSteps gives what shows of the last count references on the route to n.
 func (a *Analysis) lastSteps(n Node, count int) (steps []step) {
-	for ; count > 0; count, n = count-1, a.previous(n) {
+	for ; count > 0 && n != Root; count, n = count-1, a.previous(n) {
 		name := a.Name(a.arrival(n))
 		switch last := len(steps) - 1; {
 		case name.Kind == Hidden:

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/tenure/tenure/stats"
@@ -11,63 +12,82 @@ const pathWindow = 96
 
 // routes is a tree of references that reaches every reachable node. It is indexed by node.
 type routes struct {
-	via     column // the last edge of the route
-	depth   column
-	gateway sparse // of a node deeper than pathWindow: the one on its route at that depth
-	weights wide
+	via column // the last edge of the route
+	// Only for a node deeper than pathWindow: its depth, and the node on its route at that depth.
+	depth, gateway sparse
+	weights        wide
 }
 
 // router searches breadth first, counting only the references that a path shows. It puts off
 // passing locals until the lasting names have reached all they can, and temporaries until last.
 type router struct {
 	routes
-	g       *Graph
-	order   column // the queue, which ends as the nodes in an order that has parents first
-	parts   column // nodes behind hidden references, to expand at no distance
-	delayed [2]struct {
-		edges column
-		next  uint32
-	}
+	g *Graph
+	// The queue keeps every node that it has held. These columns are indexed by position in it.
+	queue, parents, depths column
+	parts                  column // the positions of nodes behind hidden references, to expand at no distance
+	delayed                [2]delayed
 }
+
+// delayed is a queue of edges, with the positions of their sources.
+type delayed struct {
+	edges, sources column
+	next           uint32
+}
+
+// isPartMark is set in the depth of a node that was expanded as a part.
+const isPartMark = 1 << 31
 
 func findRoutes(g *Graph) routes {
 	j := g.job
-	r := &router{g: g, order: j.column(1), parts: j.column(0)}
-	r.via, r.depth, r.gateway = j.column(g.Len()), j.column(g.Len()), j.sparse()
-	r.delayed[0].edges, r.delayed[1].edges = j.column(0), j.column(0)
+	r := &router{g: g, queue: j.column(1), parents: j.column(1), depths: j.column(1), parts: j.column(0)}
+	r.via, r.depth, r.gateway = j.column(g.Len()), j.sparse(), j.sparse()
+	for i := range r.delayed {
+		r.delayed[i] = delayed{edges: j.column(0), sources: j.column(0)}
+	}
 	j.begin("finding paths", 2*int(g.Len()))
-	for next := uint32(0); next < r.order.len || r.admitDelayed(); next++ {
-		if n := r.order.at(next); n == Root || g.label(r.via.at(n)).Kind() != Hidden {
-			r.expand(n)
+	for next := uint32(0); next < r.queue.len || r.admitDelayed(); next++ {
+		if r.depths.at(next)&isPartMark == 0 {
+			r.expand(next)
 		}
 	}
-	j.release(&r.parts, &r.delayed[0].edges, &r.delayed[1].edges)
+	for i := range r.delayed {
+		j.release(&r.delayed[i].edges, &r.delayed[i].sources)
+	}
+	j.release(&r.parts, &r.depths)
 	r.weigh()
-	j.release(&r.order)
+	j.release(&r.queue, &r.parents)
 	return r.routes
 }
 
-func (r *router) expand(n Node) {
-	g := r.g
-	for r.parts.push(n); r.parts.len > 0; {
+func (r *router) expand(from uint32) {
+	for g := r.g; ; from = r.parts.pop() {
 		g.job.tick()
-		from := r.parts.pop()
-		for e, end := g.edges(from); e < end; e++ {
+		for e, end := g.edges(r.queue.at(from)); e < end; e++ {
 			if !r.leadsOn(e) {
 				continue
 			}
 			switch g.label(e).Kind() {
 			case Passing:
-				r.delayed[0].edges.push(e)
+				r.delayed[0].add(from, e)
 			case Temporary:
-				r.delayed[1].edges.push(e)
+				r.delayed[1].add(from, e)
 			case Hidden:
-				r.parts.push(r.take(from, e))
+				r.parts.push(r.queue.len)
+				r.take(from, e, isPartMark)
 			default:
-				r.take(from, e)
+				r.take(from, e, 0)
 			}
 		}
+		if r.parts.len == 0 {
+			return
+		}
 	}
+}
+
+func (d *delayed) add(from uint32, e edge) {
+	d.sources.push(from)
+	d.edges.push(e)
 }
 
 func (r *router) leadsOn(e edge) bool {
@@ -75,29 +95,29 @@ func (r *router) leadsOn(e edge) bool {
 	return to != Root && r.via.at(to) == 0
 }
 
-func (r *router) take(from Node, e edge) Node {
-	to, depth := r.g.targets.at(e), r.depth.at(from)
+func (r *router) take(from uint32, e edge, mark uint32) {
+	to, depth := r.g.targets.at(e), r.depths.at(from)&^isPartMark+1
 	r.via.set(to, e)
-	r.depth.set(to, depth+1)
-	if depth == pathWindow {
-		r.gateway.set(to, from)
-	} else if depth > pathWindow {
-		r.gateway.set(to, r.gateway.at(from))
+	r.queue.push(to)
+	r.parents.push(from)
+	r.depths.push(depth | mark)
+	if depth > pathWindow {
+		parent := r.queue.at(from)
+		r.depth.set(to, depth)
+		r.gateway.set(to, cmp.Or(r.gateway.at(parent), parent))
 	}
-	r.order.push(to)
-	return to
 }
 
 // admitDelayed queues the best references that were put off, and reports whether any led on.
 func (r *router) admitDelayed() bool {
-	before := r.order.len
+	before := r.queue.len
 	for i := range r.delayed {
 		for d := &r.delayed[i]; d.next < d.edges.len; d.next++ {
 			if e := d.edges.at(d.next); r.leadsOn(e) {
-				r.take(r.g.source(e), e)
+				r.take(d.sources.at(d.next), e, 0)
 			}
 		}
-		if r.order.len > before {
+		if r.queue.len > before {
 			return true
 		}
 	}
@@ -107,14 +127,12 @@ func (r *router) admitDelayed() bool {
 func (r *router) weigh() {
 	g := r.g
 	r.weights = g.job.wide(g.Len())
-	for r.order.len > 0 {
+	for at := r.queue.len - 1; at > 0; at-- {
 		g.job.tick()
-		n := r.order.pop()
-		weight := g.sizes.at(n)
-		for c := range r.routedFrom(g, n) {
-			weight += r.weights.at(c)
-		}
+		n, parent := r.queue.at(at), r.queue.at(r.parents.at(at))
+		weight := r.weights.at(n) + g.sizes.at(n)
 		r.weights.set(n, weight)
+		r.weights.set(parent, r.weights.at(parent)+weight)
 	}
 }
 

@@ -37,7 +37,7 @@ type spacing struct {
 }
 
 func (s *spacing) see(o *object) {
-	if p := &s.previous; p.tag > itemInstance && o.id > p.id {
+	if p := &s.previous; p.tag > itemInstance && o.id > p.id && !s.smallReferences {
 		overlaps := func(l Layout) bool { return o.id-p.id < graph.ID(l.array(p, 8)) }
 		if p.tag == itemObjectArray {
 			s.smallReferences = s.smallReferences || overlaps(Layout{12, 8})
@@ -45,7 +45,9 @@ func (s *spacing) see(o *object) {
 			s.smallHeaders = s.smallHeaders || overlaps(Layout{16, 8})
 		}
 	}
-	s.previous = *o
+	if s.previous.tag = o.tag; o.tag > itemInstance {
+		s.previous = *o
+	}
 }
 
 // complete fills in what given leaves open.

@@ -36,6 +36,8 @@ type loader struct {
 	primitiveTypes [len(primitives)]graph.TypeID
 	sites          map[serial]graph.SiteID
 	frameOf        map[graph.ID]graph.Frame
+	lastTrace      serial
+	lastSite       graph.SiteID
 	classLink      graph.Label
 }
 
@@ -167,8 +169,11 @@ func (l *loader) typeOnce(id *graph.TypeID, name, suffix string) graph.TypeID {
 
 func (l *loader) add(o *object, t graph.TypeID, size stats.Bytes) {
 	l.Object(o.id, t, size)
-	if site := l.site(o.trace); site != 0 {
-		l.AllocatedAt(site, 1)
+	if o.trace != l.lastTrace {
+		l.lastTrace, l.lastSite = o.trace, l.site(o.trace)
+	}
+	if l.lastSite != 0 {
+		l.AllocatedAt(l.lastSite, 1)
 	}
 }
 

@@ -131,7 +131,7 @@ func (s *scanner) readItems() {
 }
 
 func (s *scanner) readObject(tag itemTag, o *object) {
-	*o = object{tag: tag, id: s.id(), trace: s.serial()}
+	o.tag, o.id, o.trace = tag, s.id(), s.serial()
 	switch tag {
 	case itemInstance:
 		o.class, o.body = s.id(), int64(s.u32())

@@ -53,11 +53,14 @@ func (l *loader) readStrings(wanted map[graph.ID]*javaString) error {
 	if len(wanted) == 0 {
 		return nil
 	}
+	var mayBeWanted [1 << 12]bool // which spares most objects a look in the map
+	for id := range wanted {
+		mayBeWanted[id/8%(1<<12)] = true
+	}
 	return l.eachObject("reading the names of threads", func(in *input, o *object) {
 		var read int64
-		s := wanted[o.id]
-		if s != nil {
-			read = l.readString(in, o, s)
+		if mayBeWanted[o.id/8%(1<<12)] && wanted[o.id] != nil {
+			read = l.readString(in, o, wanted[o.id])
 			delete(wanted, o.id)
 		}
 		if in.skip(o.body - read); len(wanted) == 0 {
