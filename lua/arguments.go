@@ -58,10 +58,13 @@ func (c Call) Check(i int, t Type) Value {
 
 // CheckInt gives argument i as an integer.
 func (c Call) CheckInt(i int) int64 {
-	if v := c.Arg(i); v.form() == formInt {
-		return int64(v.word)
+	if args := c.open().args; uint(i-1) < uint(len(args)) && args[i-1].form() == formInt {
+		return int64(args[i-1].word)
 	}
-	var n int64
+	return c.convertToInt(i)
+}
+
+func (c Call) convertToInt(i int) (n int64) {
 	c.convert(i, func(m *vm.State, at vm.Slot) { n = m.CheckInt(at) })
 	return n
 }
@@ -112,9 +115,12 @@ func (c Call) ArgError(i int, problem error) error {
 // "return c.Return(...)".
 func (c Call) Return(results ...Value) error {
 	a := c.open()
-	a.results, a.yields = a.results[:0], false
-	for i := range results {
-		a.results = append(a.results, results[i])
+	if len(results) > cap(a.results) {
+		a.results = make([]Value, len(results))
+	}
+	a.results, a.yields = a.results[:len(results)], false
+	for i := range results { // copy would cost more for so few
+		a.results[i] = results[i]
 	}
 	return nil
 }

@@ -17,10 +17,15 @@ func (s *State) run(ctx context.Context, body func()) error {
 	returned := false
 	defer s.leave(&returned)
 	limits := s.beginCall(ctx)
-	err := s.try(describeError, body)
+	var err error
+	if failure := s.vm.TryAsHost(describeError, body); failure != nil {
+		err = s.errorFor(failure)
+	}
 	s.endCall(limits)
-	if flushErr := s.flush(); err == nil {
-		err = flushErr
+	if s.options.Stdout != nil || s.options.Stderr != nil {
+		if flushErr := s.flush(); err == nil {
+			err = flushErr
+		}
 	}
 	returned = true
 	return err
@@ -28,9 +33,6 @@ func (s *State) run(ctx context.Context, body func()) error {
 
 // flush passes buffered output to the host's writers. May collect.
 func (s *State) flush() error {
-	if s.options.Stdout == nil && s.options.Stderr == nil {
-		return nil
-	}
 	s.vm.Leave()
 	err := s.env.Flush()
 	if s.vm.IsHeapClosed() || s.vm.Enter() != nil {
@@ -47,6 +49,17 @@ func (s *State) Call(ctx context.Context, function Value, args ...Value) (result
 		results = s.callTop(args)
 	})
 	return results, err
+}
+
+// CallOne is Call for the first result only, which is nil if there is none. It allocates nothing in Go.
+func (s *State) CallOne(ctx context.Context, function Value, args ...Value) (result Value, err error) {
+	err = s.run(ctx, func() {
+		s.push(function)
+		s.pushAll(args)
+		s.vm.Call(len(args), 1)
+		result = s.wrap(s.vm.Pop())
+	})
+	return result, err
 }
 
 // callTop calls the value that has just been pushed.

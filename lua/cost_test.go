@@ -14,7 +14,7 @@ func BenchmarkCallFromGo(b *testing.B) {
 	defer cancel()
 	b.ReportAllocs()
 	for b.Loop() {
-		must(s.Call(ctx, f, lua.Int(1), lua.Int(2)))
+		must(s.CallOne(ctx, f, lua.Int(1), lua.Int(2)))
 	}
 }
 

@@ -214,8 +214,7 @@ func (e *encoder) pushMadeBy(x Marshaler) {
 	if s.depth > MaxDepth {
 		s.vm.Abort(errTooDeep)
 	}
-	a, scope := s.activate()
-	defer s.deactivate(a, scope)
+	defer s.deactivate(s.activate())
 	var v Value
 	err := s.callOut(func(Call) (err error) { v, err = x.MarshalLua(s); return err }, Call{})
 	if s.broken {

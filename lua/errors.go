@@ -156,7 +156,7 @@ func (s *State) errorFor(failure *vm.Failure) error {
 		e.Value = s.wrap(v)
 	}
 	// A script may catch a Go function's error and raise it again, perhaps after a position.
-	if cause := s.lastGoError; cause != nil && strings.HasSuffix(e.Message, cause.Error()) {
+	if cause := s.lastGoError; cause != nil && strings.HasSuffix(e.Message, fmt.Sprint(cause)) {
 		e.cause = cause
 	}
 	return e

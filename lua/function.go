@@ -23,13 +23,13 @@ type Func func(c Call) error
 
 // activation is a Go function under way. It serves each later one at its depth.
 type activation struct {
-	state   *State
-	serial  uint64 // of its scope, or 0 once it has returned
-	depth   int
-	args    []Value
-	results []Value
-	yields  bool
-	next    Func // runs after the yield
+	state        *State
+	serial       uint64 // of its scope, or 0 once it has returned
+	depth, scope int
+	args         []Value
+	results      []Value
+	yields       bool
+	next         Func // runs after the yield
 }
 
 // Arguments past this many count against the limit, and their memory is not kept for the next call.
@@ -46,56 +46,66 @@ func (s *State) NewFunction(f Func) (function Value, err error) {
 
 // May collect.
 func (s *State) newFunction(f Func) vm.Value {
-	return s.vm.NewFunction(&vm.Native{
-		Call:   func(machine *vm.State) vm.Results { return ownerOf(machine).invoke(f) },
-		Resume: afterYield,
-	}, 0)
+	call := func(m *vm.State) vm.Results {
+		if m.Top() > manyArguments {
+			return ownerOf(m).invokeCharged(f)
+		}
+		return ownerOf(m).invoke(f)
+	}
+	return s.vm.NewFunction(&vm.Native{Call: call, Resume: afterYield}, 0)
 }
 
-// activate opens the scope of a Go function, and gives what deactivate takes.
-func (s *State) activate() (a *activation, scope int) {
+// activate opens the scope of a Go function.
+func (s *State) activate() *activation {
 	if s.depth == len(s.activations) {
 		s.activations = append(s.activations, &activation{state: s, depth: s.depth + 1})
 	}
-	a, scope = s.activations[s.depth], s.openScope()
+	a := s.activations[s.depth]
 	s.depth++
-	a.serial, a.args, a.results, a.yields = s.lastScope, a.args[:0], a.results[:0], false
-	return a, scope
+	a.scope = s.openScope()
+	a.serial, a.results, a.yields = s.lastScope, a.results[:0], false
+	return a
 }
 
-// deactivate is deferred, since errors unwind by panicking. The roots go with the scope, or with
-// the error.
-func (s *State) deactivate(a *activation, scope int) {
+// deactivate must come before an error unwinds past the function, and so is deferred wherever one
+// can be raised.
+func (s *State) deactivate(a *activation) {
 	a.serial, s.depth = 0, a.depth-1
 	if cap(a.args)+cap(a.results) > 4*manyArguments {
 		a.args, a.results = nil, nil
 	}
 	if !s.broken && !s.vm.IsHeapClosed() {
-		s.closeScopes(scope)
+		s.closeScopes(a.scope)
 	}
+}
+
+func (s *State) invokeCharged(f Func) vm.Results {
+	size := 2 * stats.Bytes(s.vm.Top()) * stats.Bytes(unsafe.Sizeof(Value{}))
+	s.vm.Charge(size)
+	defer s.vm.DropCharge(size)
+	return s.invoke(f)
 }
 
 func (s *State) invoke(f Func) vm.Results {
-	if n := s.vm.Top(); n > manyArguments {
-		return s.invokeCharged(f, 2*stats.Bytes(n)*stats.Bytes(unsafe.Sizeof(Value{})))
+	a, args := s.activate(), s.vm.Slots()
+	if len(args) > cap(a.args) {
+		a.args = make([]Value, len(args), len(args)+4)
 	}
-	return s.invokeNow(f)
-}
-
-func (s *State) invokeCharged(f Func, size stats.Bytes) vm.Results {
-	s.vm.Charge(size)
-	defer s.vm.DropCharge(size)
-	return s.invokeNow(f)
-}
-
-func (s *State) invokeNow(f Func) vm.Results {
-	m := s.vm
-	a, scope := s.activate()
-	defer s.deactivate(a, scope)
-	for i := range m.Top() {
-		a.args = append(a.args, s.wrap(m.Get(i+1)))
-	}
+	a.args = a.args[:len(args)]
+	s.wrapAll(a.args, args)
 	err := s.callOut(f, Call{a, a.serial})
+	if err != nil || a.yields || s.broken || s.vm.IsSpent() || s.endedContext() != nil || !s.pushQuickly(a.results) {
+		return s.conclude(a, err)
+	}
+	n := len(a.results)
+	s.deactivate(a)
+	return vm.Results(n)
+}
+
+// conclude ends the call of a Go function in any way that may raise an error.
+func (s *State) conclude(a *activation, err error) vm.Results {
+	defer s.deactivate(a)
+	m := s.vm
 	if s.broken {
 		m.Abort(ErrClosed)
 	}
@@ -136,6 +146,7 @@ func afterYield(m *vm.State) vm.Results {
 // raise turns a Go function's error into Lua's.
 func (s *State) raise(err error) {
 	m := s.vm
+	err = usable(err)
 	if refusal, ok := errors.AsType[*stats.Refusal](err); ok {
 		m.RaiseRefusal(refusal)
 	}
@@ -146,7 +157,7 @@ func (s *State) raise(err error) {
 	switch e := err.(type) { //nolint:errorlint // a wrapped error has a message of its own to show
 	case *argumentError:
 		s.lastGoError = e.err
-		m.ArgError(vm.Slot(e.position), strings.TrimPrefix(e.err.Error(), ErrWrongType.Error()+": "))
+		m.ArgError(vm.Slot(e.position), strings.TrimPrefix(fmt.Sprint(e.err), ErrWrongType.Error()+": "))
 	case *RuntimeError:
 		if _, dead := s.lookUp(e.Value); e.Value.state == nil && (!e.Value.IsNil() || e.isNil) || dead == nil {
 			s.lastGoError = e.cause

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 	"testing"
 
@@ -46,7 +47,7 @@ func TestTheFastFormAllocatesNothing(t *testing.T) {
 	f := eval(s, "function() for i = 1, 100 do assert(add(i, p:sum()) == i + length('abc')) end end")
 	ctx, cancel := context.WithCancel(background)
 	defer cancel()
-	if n := testing.AllocsPerRun(20, func() { must(s.Call(ctx, f)) }); n != 0 {
+	if n := testing.AllocsPerRun(20, func() { must(s.CallOne(ctx, f)) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 }
@@ -97,6 +98,8 @@ func TestGoErrorsAndPanicsAreRaisedAndUnwrap(t *testing.T) {
 	if err := fail(s, "pcall(read) error('other')"); errors.Is(err, io.EOF) {
 		t.Errorf("%v unwraps to an error that was caught", err)
 	}
+	check(s.SetGlobal("typedNil", func() error { return (*fs.PathError)(nil) }))
+	expectMessage(t, fail(s, "typedNil()"), "test:1: panic: runtime error")
 	if e, ok := errors.AsType[*lua.PanicError](fail(s, "crash()")); !ok || e.Value != "oops" || !strings.Contains(e.Stack, "function_test.go") {
 		t.Errorf("got %#v", e)
 	}

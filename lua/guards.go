@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -17,6 +18,14 @@ func safely(f func() error) (err error) {
 		}
 	}()
 	return f()
+}
+
+// usable gives err, or else the panic of its methods, as when it is a nil pointer.
+func usable(err error) error {
+	return safely(func() error {
+		_, _ = err.Error(), errors.Is(err, errors.ErrUnsupported)
+		return err
+	})
 }
 
 func safelyCount(f func([]byte) (int, error), p []byte) (n int, err error) {

@@ -39,27 +39,32 @@ type callLimits struct {
 }
 
 func (s *State) beginCall(ctx context.Context) (limits callLimits) {
-	budget, outermost := s.options.MaxSteps, len(s.calls) == 0
+	budget := s.options.MaxSteps
 	if n, ok := ctx.Value(stepsKey{}).(Steps); ok {
 		budget = n
 	}
-	if limits.own = int64(budget); budget == 0 || budget > vm.Unlimited {
+	if limits.own = max(int64(budget), 1); budget == 0 || budget > vm.Unlimited {
 		limits.own = vm.Unlimited
 	}
-	limits.own = max(limits.own, 1)
-	if outermost {
-		s.vm.SetSteps(limits.own)
-		if s.interrupted.Load() {
-			s.interrupted.Store(false)
-		}
-	} else if limits.outer = s.vm.StepsLeft(); limits.own < limits.outer {
-		s.vm.SetSteps(limits.own)
-	} else {
-		limits.own = 0
-	}
-	s.calls = append(s.calls, callContext{ctx: ctx})
 	s.prime()
+	if s.calls = append(s.calls, callContext{ctx: ctx}); len(s.calls) > 1 {
+		return s.narrow(limits.own)
+	}
+	s.vm.SetSteps(limits.own)
+	if s.interrupted.Load() {
+		s.interrupted.Store(false)
+	}
 	return limits
+}
+
+// narrow gives an inner call a budget of its own, if that is less than what is left.
+func (s *State) narrow(own int64) callLimits {
+	outer := s.vm.StepsLeft()
+	if own >= outer {
+		return callLimits{}
+	}
+	s.vm.SetSteps(own)
+	return callLimits{outer, own}
 }
 
 func (s *State) prime() {
@@ -74,7 +79,7 @@ func (s *State) endCall(limits callLimits) {
 	if unwatch := s.calls[last].unwatch; unwatch != nil {
 		unwatch()
 	}
-	s.calls[last], s.calls = callContext{}, s.calls[:last]
+	s.calls[last].ctx, s.calls = nil, s.calls[:last]
 	switch spent := limits.own - s.vm.StepsLeft(); {
 	case last == 0:
 		s.steps, s.lastGoError = s.steps+Steps(spent), nil
@@ -118,11 +123,18 @@ func onInterrupt(machine *vm.State) {
 
 // checkContexts aborts if the context of any call under way has ended.
 func (s *State) checkContexts() {
+	if ctx := s.endedContext(); ctx != nil {
+		s.abortFor(ctx)
+	}
+}
+
+func (s *State) endedContext() context.Context {
 	for i := range s.calls {
 		if ctx := s.calls[i].ctx; ctx.Err() != nil {
-			s.abortFor(ctx)
+			return ctx
 		}
 	}
+	return nil
 }
 
 func (s *State) abortFor(ctx context.Context) {

@@ -74,6 +74,10 @@ func (s *State) wrapOther(v vm.Value) Value {
 // open gives the bare value of v, or aborts with the host's mistake. May collect if v is plain.
 func (s *State) open(v Value) vm.Value {
 	switch v.form() {
+	case formScoped:
+		if s.isInScope(&v) {
+			return s.thread.Root(raw.Root(v.index()))
+		}
 	case formBits:
 		return vm.Value(v.word)
 	case formInt:
@@ -91,29 +95,26 @@ func (s *State) open(v Value) vm.Value {
 }
 
 func (s *State) lookUp(v Value) (vm.Value, error) {
-	switch depth := v.depth(); {
+	switch {
 	case v.state != s:
 		return vm.Nil, ErrForeignState
 	case v.form() == formKept:
 		return s.loadKept(Kept{v.index(), v.word})
-	case depth >= len(s.scopes) || s.scopes[depth].serial != v.word:
+	case !s.isInScope(&v):
 		return vm.Nil, ErrScopeClosed
 	}
 	return s.thread.Root(raw.Root(v.index())), nil
 }
 
 // push pushes v, for which there must be room. May collect.
-func (s *State) push(v Value) {
-	if v.form() == formInt && raw.FitsInt(int64(v.word)) {
-		s.vm.Push(raw.Int(int64(v.word)))
-	} else {
-		s.vm.Push(s.open(v))
-	}
-}
+func (s *State) push(v Value) { s.vm.Push(s.open(v)) }
 
-// pushAll pushes any number of values, after at most four that the caller has pushed. May collect.
+// pushAll pushes any number of values. May collect.
 func (s *State) pushAll(values []Value) {
-	if len(values) > vm.NativeSlots/2 && !s.vm.Reserve(len(values)) {
+	if s.pushQuickly(values) {
+		return
+	}
+	if !s.vm.Reserve(len(values)) {
 		s.vm.Errorf("stack overflow (too many values)")
 	}
 	for i := range values {
@@ -121,12 +122,42 @@ func (s *State) pushAll(values []Value) {
 	}
 }
 
+// pushQuickly is the usual case of pushAll: a few live values that need no allocation. It raises
+// nothing, and otherwise reports false, having pushed none.
+func (s *State) pushQuickly(values []Value) bool {
+	free := s.vm.FreeSlots()
+	if free == nil || len(values) > len(free) {
+		return false
+	}
+	for i := range values {
+		switch v := &values[i]; {
+		case v.form() == formInt && raw.FitsInt(int64(v.word)):
+			free[i] = raw.Int(int64(v.word))
+		case v.form() == formScoped && s.isInScope(v):
+			free[i] = s.thread.Root(raw.Root(v.index()))
+		case v.form() == formBits:
+			free[i] = vm.Value(v.word)
+		case v.form() == formFloat:
+			free[i] = vm.Float(math.Float64frombits(v.word))
+		default:
+			return false
+		}
+	}
+	s.vm.Extend(len(values))
+	return true
+}
+
+func (s *State) isInScope(v *Value) bool {
+	return v.state == s && v.depth() < len(s.scopes) && s.scopes[v.depth()].serial == v.word
+}
+
 // maxSpare is how many Values are allocated at once, for the results of calls to come.
 const maxSpare = 32
 
 // popResults gives the values above a slot to the host.
 func (s *State) popResults(below vm.Slot) []Value {
-	n := int(s.vm.Top() - below)
+	bare := s.vm.Slots()[below:]
+	n := len(bare)
 	if n == 0 {
 		return nil
 	}
@@ -138,9 +169,17 @@ func (s *State) popResults(below vm.Slot) []Value {
 	if s.spare = s.spare[n:]; len(s.spare) == 0 {
 		s.spare = nil
 	}
-	for i := range results {
-		results[i] = s.wrap(s.vm.Get(below + 1 + vm.Slot(i)))
-	}
-	s.vm.SetTop(below)
+	s.wrapAll(results, bare)
+	s.vm.Extend(-n)
 	return results
+}
+
+func (s *State) wrapAll(dst []Value, bare []vm.Value) {
+	for i, v := range bare {
+		if v.IsInt() {
+			dst[i] = Int(v.Int())
+		} else {
+			dst[i] = s.wrapOther(v)
+		}
+	}
 }

@@ -34,6 +34,14 @@ func TestValuesCrossUnchanged(t *testing.T) {
 	}
 }
 
+func TestCallOneGivesTheFirstResult(t *testing.T) {
+	s := newState(t, stressed)
+	echo := eval(s, "function(...) return ... end")
+	if !must(s.CallOne(background, echo)).IsNil() || must(s.CallOne(background, echo, lua.String("a"), lua.Int(2))).String() != "a" {
+		t.Error("it gave something else")
+	}
+}
+
 func TestANaNFromTheHostForgesNothing(t *testing.T) {
 	s := newState(t, small)
 	for _, bits := range []uint64{math.MaxUint64, 0xfffc_0000_0000_1000, 0x7ff0_0000_0000_0001} {
