@@ -43,7 +43,7 @@ func withTraceback(message, traceback string) string {
 // withAdvice adds the flag that would help.
 func withAdvice(err error) error {
 	if refusal, ok := errors.AsType[*stats.Refusal](err); ok && refusal.Bound == stats.BoundLimit {
-		return fmt.Errorf("%w (raise --max-heap)", err)
+		return fmt.Errorf("%w (%s)", err, refusalAdvice)
 	}
 	if errors.Is(err, lua.ErrStepLimit) {
 		return fmt.Errorf("%w (raise --max-steps)", err)

@@ -17,12 +17,14 @@ import (
 
 type exportFlags struct {
 	format, output string
+	snapshot       snapshotFlag
 }
 
 // exporters convert the trace at path, by the name of the format.
 var exporters = map[string]func(f *exportFlags, ctx context.Context, path string) error{
 	"pprof":    (*exportFlags).pprof,
 	"perfetto": (*exportFlags).perfetto,
+	"hprof":    (*exportFlags).hprof,
 }
 
 func exportFormats() string { return strings.Join(slices.Sorted(maps.Keys(exporters)), ", ") }
@@ -34,7 +36,8 @@ func exportCommand() *cobra.Command {
 		Short: "Convert a trace for another tool",
 		Long: `Convert a trace for another tool:
   pprof     its allocation sites, for go tool pprof
-  perfetto  a timeline of its collections and sizes, for ui.perfetto.dev`,
+  perfetto  a timeline of its collections and sizes, for ui.perfetto.dev
+  hprof     one of its snapshots, for VisualVM and Eclipse MAT`,
 		Example:               "  tenure export --format pprof -o heap.pb.gz app.trace\n  go tool pprof -top -lines heap.pb.gz",
 		DisableFlagsInUseLine: true,
 		Args:                  cobra.ExactArgs(1),
@@ -44,6 +47,7 @@ func exportCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&f.format, "format", "pprof", "the `FORMAT` to write: "+exportFormats())
 	flags.StringVarP(&f.output, "output", "o", "", "write to `OUT`")
+	flags.Var(&f.snapshot, "snapshot", "for hprof: the snapshot's number or label, first or last (default: as analyze picks)")
 	return c
 }
 
@@ -52,6 +56,8 @@ func (f *exportFlags) run(ctx context.Context, path string) error {
 	switch {
 	case convert == nil:
 		return fmt.Errorf("--format: there is no format %q: there are %s", f.format, exportFormats())
+	case f.snapshot != "" && !strings.EqualFold(f.format, "hprof"):
+		return errors.New("--snapshot needs --format hprof")
 	case f.output == "":
 		return errors.New("name the file to write with -o")
 	case isSameFile(f.output, path):

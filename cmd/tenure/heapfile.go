@@ -49,6 +49,9 @@ func (f snapshotFlag) in(file *analyser.File) (int, error) {
 	return 0, fmt.Errorf("%s: no snapshot has the label %q: 'tenure analyze --list' shows them", file.Name, string(f))
 }
 
+// Reading a trace leaves its names behind as garbage, which must not double the graph's memory.
+const graphGCPercent = 10
+
 // heapFiles opens traces and dumps for a command.
 type heapFiles struct {
 	header, reference int
@@ -81,9 +84,8 @@ func (h *heapFiles) analyse(ctx context.Context, file *analyser.File, snapshot s
 	if err != nil {
 		return nil, err
 	}
-	// Reading a trace leaves its names behind as garbage, which must not double the graph's memory.
 	if file.Format == analyser.FormatTrace {
-		debug.SetGCPercent(10)
+		debug.SetGCPercent(graphGCPercent)
 	}
 	result, err := file.Analyse(ctx, number)
 	h.progress.erase()

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/internal/analyser"
 	"github.com/tenure/tenure/profile"
 	"github.com/tenure/tenure/stats"
 	"github.com/tenure/tenure/trace"
@@ -21,10 +22,12 @@ type traceFlags struct {
 	file   string
 	sample sampleFlag
 	ring   sizeFlag
+
+	explain bool
 }
 
 // watchingFlags says, for each flag that only watches, whether it takes a value.
-var watchingFlags = map[string]bool{"--trace": true, "--sample": true, "--ring": true}
+var watchingFlags = map[string]bool{"--trace": true, "--sample": true, "--ring": true, "--explain": false}
 
 // withoutWatchingFlags keeps them out of arg, where a script would see them, and their bytes would
 // move the point at which it meets its limit.
@@ -58,6 +61,7 @@ func (f *sampleFlag) Set(text string) error {
 }
 
 func (f *traceFlags) addTo(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.explain, "explain", false, "say what held the memory when the limit struck, or at exit")
 	flags.StringVar(&f.file, "trace", "", "record allocations, collections and snapshots in `FILE`")
 	flags.Var(&f.sample, "sample", "track every object, or one about every SIZE bytes (default: 64K, or less under a small limit)")
 	flags.Var(&f.ring, "ring", "keep only the latest SIZE bytes of events, and write them with each snapshot")
@@ -69,8 +73,8 @@ func (f *traceFlags) options() profile.Options {
 
 func (f *traceFlags) validate(script []string) error {
 	switch {
-	case f.file == "" && f.sample != sampleFlag{}:
-		return errors.New("--sample needs --trace FILE")
+	case f.file == "" && !f.explain && f.sample != sampleFlag{}:
+		return errors.New("--sample needs --trace FILE or --explain")
 	case f.file == "" && f.ring != 0:
 		return errors.New("--ring needs --trace FILE")
 	case f.ring != 0 && stats.Bytes(f.ring) < trace.MinRing:
@@ -90,6 +94,7 @@ type tracer struct {
 	heap    *tenure.Heap
 	path    string
 	options profile.Options
+	keeper  *analyser.Keeper // for --explain
 
 	file    *os.File
 	profile atomic.Pointer[profile.Profile] // a forced exit reads it from another goroutine
@@ -97,12 +102,15 @@ type tracer struct {
 }
 
 func (f *traceFlags) newTracer(heap *tenure.Heap, script []string) *tracer {
-	if f.file == "" {
+	if f.file == "" && !f.explain {
 		return nil
 	}
 	t := &tracer{heap: heap, path: f.file, options: f.options()}
 	if len(script) > 0 {
 		t.options.Name = script[0]
+	}
+	if f.explain {
+		t.keepSnapshots()
 	}
 	t.options.OnError = func(err error) { complain(fmt.Errorf("--trace: %w", err)) }
 	return t
@@ -112,11 +120,13 @@ func (t *tracer) begin() error {
 	if t == nil || t.profile.Load() != nil {
 		return nil
 	}
-	file, err := os.OpenFile(t.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
-	if err != nil {
-		return fmt.Errorf("--trace: %w", err)
+	if t.path != "" {
+		file, err := os.OpenFile(t.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+		if err != nil {
+			return fmt.Errorf("--trace: %w", err)
+		}
+		t.file, t.options.Trace = file, file
 	}
-	t.file, t.options.Trace = file, file
 	p, err := profile.Start(t.heap, t.options)
 	t.profile.Store(p)
 	return err
@@ -142,9 +152,10 @@ func (t *tracer) finish(interactive bool) {
 		t.atEnd()()
 	}
 	failed := t.profile.Load().Stop() != nil // OnError has reported it
-	if err := t.file.Close(); err != nil && !failed {
+	if err := t.file.Close(); err != nil && t.file != nil && !failed {
 		t.options.OnError(err)
 	}
+	t.explain()
 }
 
 // finishWithoutScript is for a script that is blocked, and so parked, as the process ends.
@@ -154,5 +165,6 @@ func (t *tracer) finishWithoutScript() {
 	}
 	if p := t.profile.Load(); p != nil && p.SnapshotAtExit() == nil {
 		_ = p.Stop() // OnError has reported it
+		t.explain()
 	}
 }

@@ -58,7 +58,11 @@ func (f *File) Load(ctx context.Context, number int) (*graph.Graph, Origin, erro
 		if f.Format == FormatHPROF {
 			return f.loadDump(ctx, b, number, &origin)
 		}
-		return f.loadSnapshot(ctx, b, number, &origin)
+		err := f.stream(ctx, number, NewLoader(b), &origin)
+		if origin.Snapshot.Cut {
+			b.AdoptOrphans()
+		}
+		return err
 	})
 	if err != nil {
 		return nil, origin, f.named(err)
@@ -80,8 +84,20 @@ const cutConsequence = "it is analysed as far as it goes, and objects with no ho
 
 var errLoaded = errors.New("the snapshot is loaded")
 
-func (f *File) loadSnapshot(ctx context.Context, b *graph.Builder, number int, origin *Origin) error {
+// Stream gives sink the definitions and the records of a trace's snapshot, chosen as in Analyse. For a
+// snapshot that is cut, it makes up the end.
+func (f *File) Stream(ctx context.Context, number int, sink trace.Sink) (Origin, error) {
+	origin := Origin{Format: f.Format}
+	if err := f.stream(ctx, number, sink, &origin); err != nil {
+		return origin, f.named(err)
+	}
+	return origin, nil
+}
+
+func (f *File) stream(ctx context.Context, number int, sink trace.Sink, origin *Origin) error {
 	switch {
+	case f.Format != FormatTrace:
+		return errors.New("it is a JVM heap dump, not a Tenure trace")
 	case len(f.Snapshots) == 0 && f.cut != nil:
 		return fmt.Errorf("%w, since %w: 'tenure sites' can still read it", ErrNoSnapshot, f.cut)
 	case len(f.Snapshots) == 0:
@@ -94,18 +110,18 @@ func (f *File) loadSnapshot(ctx context.Context, b *graph.Builder, number int, o
 		number = Best(f.Snapshots).Number
 	}
 	origin.Snapshot, origin.Snapshots = f.Snapshots[number-1], len(f.Snapshots)
-	loader, begun := NewLoader(b), 0
+	begun := 0
 	err := f.copyTrace(ctx, "reading the snapshot", trace.SinkFunc(func(r trace.Record) error {
 		switch r.Kind() {
 		case trace.KindSnapshot:
 			begun++
 		case trace.KindFunction, trace.KindType, trace.KindStack:
-			return loader.Write(r)
+			return sink.Write(r)
 		}
 		if begun != number {
 			return nil
 		}
-		err := loader.Write(r)
+		err := sink.Write(r)
 		if err == nil && r.Kind() == trace.KindSnapshotEnd {
 			return errLoaded
 		}
@@ -119,8 +135,7 @@ func (f *File) loadSnapshot(ctx context.Context, b *graph.Builder, number int, o
 		return nil
 	case errors.Is(err, trace.ErrCut):
 		origin.Warnings = append(origin.Warnings, fmt.Sprintf("%v, inside this snapshot; %s", err, cutConsequence))
-		b.AdoptOrphans()
-		return loader.Write(&trace.SnapshotEnd{})
+		return sink.Write(&trace.SnapshotEnd{})
 	}
 	return err
 }

@@ -76,12 +76,12 @@ func Best(snapshots []Snapshot) Snapshot {
 			refusal = s
 		}
 	}
-	if refusal.Number == 0 || Outgrew(last.Live, refusal.Live) {
+	if refusal.Number == 0 || outgrew(last.Live, refusal.Live) {
 		return last
 	}
 	return refusal
 }
 
-// Outgrew reports whether a heap later held so much more than at a refusal that the refusal was of one
+// outgrew reports whether a heap later held so much more than at a refusal that the refusal was of one
 // huge request, and not a sign of a full heap.
-func Outgrew(later, atRefusal stats.Bytes) bool { return later > atRefusal+atRefusal/4 }
+func outgrew(later, atRefusal stats.Bytes) bool { return later > atRefusal+atRefusal/4 }

@@ -145,17 +145,27 @@ func (h *hunt) inParts(n Node) (found []hoard) {
 	for _, c := range heavy {
 		found = append(found, h.under(c)...)
 	}
-	alike := len(found) > 1
-	for _, f := range found {
-		if h.isPart(f.tops[0]) {
-			return nil
-		}
-		alike = alike && f.origin == found[0].origin
-	}
-	if alike {
+	if slices.ContainsFunc(found, func(f hoard) bool { return h.isPart(f.tops[0]) }) || areOneLeak(found) {
 		return nil
 	}
 	return found
+}
+
+// areOneLeak reports whether several of hoards, and the bulk of their bytes, have one origin.
+func areOneLeak(hoards []hoard) bool {
+	var total stats.Bytes
+	byOrigin := map[origin]Count{}
+	for _, h := range hoards {
+		sum := byOrigin[h.origin]
+		sum.Add(Count{1, h.Bytes})
+		byOrigin[h.origin], total = sum, total+h.Bytes
+	}
+	for _, sum := range byOrigin {
+		if sum.Objects > 1 && isBulk(sum.Bytes, total) {
+			return true
+		}
+	}
+	return false
 }
 
 func (h *hunt) at(n Node) hoard { return h.of([]Node{n}) }

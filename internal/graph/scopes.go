@@ -30,7 +30,7 @@ func (h *hunt) inScope(n Node) (found []hoard) {
 			light.push(c)
 		}
 	}
-	found = append(found, takeGroups(h, &light, func(l Label) (Label, bool) { return l, true })...)
+	found = append(found, takeGroups(h, &light, func(l Label) (Label, bool) { return l, l.Kind().isVariable() })...)
 	found = append(found, takeGroups(h, &light, func(l Label) (Name, bool) {
 		if l.Kind() < Holder {
 			return Name{}, false

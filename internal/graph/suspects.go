@@ -86,6 +86,9 @@ func (a *Analysis) otherHolder(h hoard) string {
 		var sum, largest stats.Bytes
 		var heaviest edge
 		for e, end := a.edges(n); e < end; e++ {
+			if kind := a.label(e).Kind(); kind == Passing || kind == Temporary {
+				continue
+			}
 			if to := a.held(e); to != Root && inside.has(to) && a.via.at(to) != e && !a.isTop(h, to) {
 				if sum = min(sum+a.weight(to), maxBytes); a.weight(to) > largest {
 					heaviest, largest = e, a.weight(to)

@@ -1,0 +1,104 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tenure/tenure/internal/analyser"
+	"github.com/tenure/tenure/internal/graph"
+	"github.com/tenure/tenure/stats"
+)
+
+const maxSites = 10
+
+// Report is an explanation. Its texts are safe to print: control characters in them are escaped.
+type Report struct {
+	Objects            int64       `json:"objects"` // the unreachable ones too
+	UnreachableObjects int64       `json:"unreachable_objects"`
+	Bytes              stats.Bytes `json:"bytes"` // reachable, with the host's charges
+	UnreachableBytes   stats.Bytes `json:"unreachable_bytes"`
+
+	// Suspects has the largest first. It is empty if SitesOnly is set.
+	Suspects []Suspect `json:"suspects"`
+	// Sites has the ten that hold the most.
+	Sites []Site `json:"sites"`
+	// SitesOnly says that the graph did not fit in the allowance.
+	SitesOnly bool `json:"sites_only"`
+}
+
+// Suspect is a place where memory accumulates. No two suspects of one report overlap.
+type Suspect struct {
+	// Retained would come free with the suspect, once it has no holder.
+	Retained stats.Bytes `json:"retained_bytes"`
+	Share    float64     `json:"share"` // of the reachable bytes, 0 to 1
+	Objects  int64       `json:"objects"`
+	// Path leads from a root to the suspect in the guest's names, in fewer than 300 characters.
+	Path string `json:"path"`
+	// Holder is the end of Path, from its last variable on.
+	Holder string `json:"holder"`
+	// Holders counts the holders like it, such as handles or recursive calls, that are taken together.
+	Holders int `json:"holders"`
+	// AlsoHeldBy is another path to these objects, if dropping the holder would not free most of them.
+	AlsoHeldBy string `json:"also_held_by,omitempty"`
+	IsList     bool   `json:"linked_list,omitempty"`
+	// Type has most of the bytes, in TypeObjects objects.
+	Type        string `json:"type"`
+	TypeObjects int64  `json:"type_objects"`
+	// Location is the file:line that allocated most of the bytes, if any is known.
+	Location string `json:"location"`
+}
+
+// String says it in a sentence.
+func (s Suspect) String() string { return graph.Suspect(s).String() }
+
+// Site counts the reachable objects of one type from one line: an estimate, if the profile samples.
+type Site struct {
+	Location string      `json:"location"` // file:line, if it is known
+	Type     string      `json:"type"`
+	Objects  int64       `json:"live_objects"`
+	Bytes    stats.Bytes `json:"live_bytes"`
+}
+
+// String says it in a sentence.
+func (s Site) String() string {
+	text := fmt.Sprintf("%v is in %s", s.Bytes, graph.Quantity(s.Objects, s.Type))
+	if s.Location != "" {
+		text += ", allocated at " + s.Location
+	}
+	return text
+}
+
+func newReport(totals *analyser.Totaller, analysis *graph.Analysis) *Report {
+	r := &Report{
+		Objects: totals.Reachable.Objects + totals.Unreachable.Objects, UnreachableObjects: totals.Unreachable.Objects,
+		Bytes: totals.Reachable.Bytes, UnreachableBytes: totals.Unreachable.Bytes,
+		Suspects: []Suspect{}, Sites: []Site{}, SitesOnly: analysis == nil,
+	}
+	sites := totals.Sites()
+	for _, s := range sites[:min(len(sites), maxSites)] {
+		r.Sites = append(r.Sites, Site{s.Location, s.Type, s.Objects, s.Bytes})
+	}
+	if analysis != nil {
+		for _, s := range analysis.Suspects {
+			r.Suspects = append(r.Suspects, Suspect(s))
+		}
+	}
+	return r
+}
+
+// String gives the suspects with their paths, or else the sites, on lines of their own.
+func (r *Report) String() string {
+	if !r.SitesOnly {
+		suspects := make([]graph.Suspect, len(r.Suspects))
+		for i, s := range r.Suspects {
+			suspects[i] = graph.Suspect(s)
+		}
+		return analyser.SuspectsText(suspects)
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%v is reachable; the allowance is too small to say who holds it\n", r.Bytes)
+	for _, s := range r.Sites {
+		fmt.Fprintln(&text, s)
+	}
+	return text.String()
+}
