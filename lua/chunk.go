@@ -20,8 +20,14 @@ type Chunk struct{ code *bytecode.Chunk }
 //
 // It takes time and Go memory in proportion to the source, and no limit applies. State.Load
 // compiles under a state's limits.
-func Compile(name, source string) (*Chunk, error) {
-	code, err := compiler.Compile([]byte(withoutPreamble(source)), chunkName(name), nil)
+func Compile(name, source string) (*Chunk, error) { return compile(syntax.Standard, name, source) }
+
+// CompileCompat is Compile for a state with Options.Compat. It also takes Lua 5.1's strings, in which
+// a backslash may come before any character.
+func CompileCompat(name, source string) (*Chunk, error) { return compile(syntax.Compat, name, source) }
+
+func compile(dialect syntax.Dialect, name, source string) (*Chunk, error) {
+	code, err := compiler.CompileAs(dialect, []byte(withoutPreamble(source)), chunkName(name), nil)
 	if err != nil {
 		return nil, loadError(err)
 	}

@@ -79,7 +79,6 @@ func newState(machine *vm.State, heap *tenure.Heap, options *Options) *State {
 		Context: s.context, Exit: exit, Owner: s,
 	}
 	stdlib.Install(machine, &s.env)
-	machine.WholeFloats, machine.TruncateArguments = options.Compat, options.Compat
 	machine.OnInterrupt = onInterrupt
 	return s
 }

@@ -2,11 +2,14 @@ package bytecode
 
 import "strings"
 
-const maxShortSource = 59
+const maxShortSource, longName = 59, 512
 
 // ShortSource returns the form of a chunk's name that messages use: debug.getinfo's short_src.
 func ShortSource(chunkName string) string {
 	const open, dots, shut = `[string "`, "...", `"]`
+	if len(chunkName) > 2*longName { // only its ends can show
+		chunkName = chunkName[:longName] + chunkName[len(chunkName)-longName:]
+	}
 	name, _, _ := strings.Cut(chunkName, "\x00")
 	switch {
 	case strings.HasPrefix(name, "="):

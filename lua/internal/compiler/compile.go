@@ -16,10 +16,15 @@ var (
 // Compile compiles a chunk, whose byte-order mark and #! line the caller has removed. The result
 // shares no memory with source. An error is a *syntax.Error, or else comes from meter, which may be nil.
 func Compile(source []byte, chunkName string, meter bytecode.Meter) (*bytecode.Chunk, error) {
+	return CompileAs(syntax.Standard, source, chunkName, meter)
+}
+
+// CompileAs is Compile for any dialect.
+func CompileAs(dialect syntax.Dialect, source []byte, chunkName string, meter bytecode.Meter) (*bytecode.Chunk, error) {
 	var chunk *bytecode.Chunk
 	err := bytecode.Catch(func() {
 		budget := bytecode.NewBudget(meter)
-		g := newGenerator(syntax.Parse(source, chunkName, budget), budget)
+		g := newGenerator(dialect.Parse(source, chunkName, budget), budget)
 		last := g.tree.Functions.Last()
 		for id := syntax.FunctionID(1); id <= last; id++ {
 			err := g.tryFunction(id, recordRegisters)
@@ -27,7 +32,7 @@ func Compile(source []byte, chunkName string, meter bytecode.Meter) (*bytecode.C
 				err = g.tryFunction(id, 0)
 			}
 			if errors.Is(err, errRegisters) || errors.Is(err, errInstructions) {
-				syntax.Blame(source, chunkName, budget, g.current, err.Error())
+				dialect.Blame(source, chunkName, budget, g.current, err.Error())
 			} else if err != nil {
 				bytecode.Abort(err)
 			}

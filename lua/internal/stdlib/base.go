@@ -193,7 +193,7 @@ func baseSelect(s *vm.State) vm.Results {
 }
 
 func baseTonumber(s *vm.State) vm.Results {
-	if s.Get(2) == vm.Nil || isCompat(s) && !s.IsString(s.Get(1)) {
+	if s.Get(2) == vm.Nil || s.Compat && (!s.IsString(s.Get(1)) || s.CheckInt(2) == 10) {
 		if n, ok := s.ToNumber(s.CheckAny(1)); ok {
 			return one(s, s.Number(n))
 		}

@@ -8,10 +8,6 @@ import (
 	"github.com/tenure/tenure/lua/internal/vm"
 )
 
-// isCompat reports whether the state runs scripts written for gopher-lua, which forgives some
-// arguments that Lua 5.4 does not.
-func isCompat(s *vm.State) bool { return s.TruncateArguments }
-
 // compatAdditions holds what Lua 5.1 has in each library: other names for what is there, and functions.
 var compatAdditions = []struct {
 	library   string
@@ -35,7 +31,9 @@ var compatAdditions = []struct {
 
 // May collect.
 func openCompat(s *vm.State) {
-	s.WholeFloats, s.TruncateArguments = true, true
+	s.Compat = true
+	notGreater := s.NewFunction(notGreaterNative, 0)
+	s.RawSetField(s.Registry(), vm.NotGreaterKey, notGreater)
 	for _, additions := range compatAdditions {
 		library := push(s, s.RawGetField(s.Globals(), additions.library))
 		for _, alias := range additions.aliases {
@@ -45,6 +43,10 @@ func openCompat(s *vm.State) {
 		s.Pop()
 	}
 }
+
+var notGreaterNative = vm.Builtin(vm.Native{Call: func(s *vm.State) vm.Results {
+	return one(s, vm.Bool(!s.Less(s.Get(2), s.Get(1))))
+}})
 
 func ofFloats(f func(a, b float64) float64) body {
 	return func(s *vm.State) vm.Results { return one(s, vm.Float(f(s.CheckFloat(1), s.CheckFloat(2)))) }
@@ -95,6 +97,10 @@ func compatNewproxy(s *vm.State) vm.Results {
 // so have no upvalue to keep one in.
 const environmentsKey = "_ENVIRONMENTS"
 
+// loadEnvironmentKey is the registry's key for what setfenv(0, t) has set: the environment of the
+// chunks that scripts load.
+const loadEnvironmentKey = "_LOADENVIRONMENT"
+
 // functionAt gives the function at a level of the stack, or nil for level 0.
 func functionAt(s *vm.State, level int64) vm.Value {
 	f, ok := s.FrameAt(vm.Nil, int(level))
@@ -134,13 +140,18 @@ func compatGetfenv(s *vm.State) vm.Results {
 		if environment := s.RawGet(s.Get(kept), s.Get(1)); environment != vm.Nil {
 			return one(s, environment)
 		}
+	} else if environment := s.RawGetField(s.Registry(), loadEnvironmentKey); environment != vm.Nil {
+		return one(s, environment)
 	}
 	return one(s, s.Globals())
 }
 
 func compatSetfenv(s *vm.State) vm.Results {
 	s.Check(2, vm.TypeTable)
-	resolveFunction(s)
+	if resolveFunction(s); s.Get(1) == vm.Nil {
+		s.RawSetField(s.Registry(), loadEnvironmentKey, s.Get(2))
+		return 0
+	}
 	setEnvironment(s, 1, 2)
 	return one(s, s.Get(1))
 }

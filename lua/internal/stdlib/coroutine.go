@@ -84,7 +84,10 @@ func coroutineIsyieldable(s *vm.State) vm.Results {
 }
 
 func coroutineRunning(s *vm.State) vm.Results {
-	s.Push(s.Current())
-	s.Push(vm.Bool(s.Current() == s.Main()))
+	isMain := s.Current() == s.Main()
+	if s.Push(s.Current()); isMain && s.Compat {
+		s.Set(s.Top(), vm.Nil)
+	}
+	s.Push(vm.Bool(isMain))
 	return 2
 }

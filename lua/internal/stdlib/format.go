@@ -32,6 +32,14 @@ func stringFormat(s *vm.State) vm.Results {
 			s.ArgError(arg, "no value")
 		}
 		spec, length, err := cformat.Parse(rest)
+		if err != nil && s.Compat {
+			if verb := string(goConversion.Find(rest[:min(len(rest), maxGoConversion)])); verb != "" {
+				b.AddSubstring(s.Get(1), at, at+n)
+				at += n + 1 + len(verb)
+				addGoConversion(s, &b, "%"+verb, arg)
+				continue
+			}
+		}
 		check(s, err)
 		b.AddSubstring(s.Get(1), at, at+n)
 		at += n + 1 + length

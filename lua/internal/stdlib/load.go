@@ -70,6 +70,8 @@ func tryLoading(s *vm.State, hasEnvironment bool, load func() error) vm.Results 
 	}
 	if hasEnvironment {
 		s.SetUpvalueOf(s.Get(s.Top()), 1, s.Get(environment))
+	} else if chosen := s.RawGetField(s.Registry(), loadEnvironmentKey); chosen != vm.Nil {
+		s.SetUpvalueOf(s.Get(s.Top()), 1, chosen)
 	}
 	return 1
 }

@@ -72,6 +72,11 @@ func extreme(s *vm.State, greatest bool) vm.Results {
 	if s.Top() == 0 {
 		s.ArgError(1, "value expected")
 	}
+	for i := vm.Slot(1); s.Compat && i <= s.Top(); i++ {
+		if n, ok := s.ToNumber(s.Get(i)); ok {
+			s.Set(i, s.Number(n))
+		}
+	}
 	for i := vm.Slot(2); i <= s.Top(); i++ {
 		if greatest && s.Less(s.Get(best), s.Get(i)) || !greatest && s.Less(s.Get(i), s.Get(best)) {
 			best = i
@@ -91,7 +96,7 @@ func mathAtan(s *vm.State) vm.Results {
 func mathFmod(s *vm.State) vm.Results {
 	a, aIsInt := s.AsInt(s.Get(1))
 	b, bIsInt := s.AsInt(s.Get(2))
-	if !aIsInt || !bIsInt {
+	if !aIsInt || !bIsInt || b == 0 && s.Compat {
 		return one(s, vm.Float(number.Fmod(s.CheckFloat(1), s.CheckFloat(2))))
 	}
 	if b == 0 {

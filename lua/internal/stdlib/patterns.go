@@ -105,10 +105,19 @@ func gmatchStep(s *vm.State) vm.Results {
 		return 0
 	}
 	s.SetUpvalue(gmatchFrom, vm.SmallInt(m.Whole().End))
-	s.SetUpvalue(gmatchLastEnd, vm.SmallInt(m.Whole().End))
+	s.SetUpvalue(gmatchLastEnd, vm.SmallInt(forbiddenEnd(s, m.Whole())))
 	s.SetTop(0)
 	s.Push(subject)
 	return pushCaptures(s, m, m.Values())
+}
+
+// forbiddenEnd gives where the match after this one may not end. In Lua 5.1 an empty match can follow
+// one that is not empty.
+func forbiddenEnd(s *vm.State, match pattern.Span) int {
+	if s.Compat && match.Start < match.End {
+		return pattern.NoLastEnd
+	}
+	return match.End
 }
 
 const replacementSlot vm.Slot = 3
@@ -117,6 +126,9 @@ func stringGsub(s *vm.State) vm.Results {
 	length := len(checkText(s, subjectSlot))
 	s.CheckString(patternSlot)
 	limit := s.OptInt(4, int64(length)+1)
+	if limit < 0 && s.Compat {
+		limit = int64(length) + 1
+	}
 	isText := s.IsText(s.Get(replacementSlot))
 	if isText {
 		s.CheckString(replacementSlot)
@@ -128,9 +140,8 @@ func stringGsub(s *vm.State) vm.Results {
 	m := &scratchOf(s).matcher
 	// The subject up to copied is accounted for in the buffer, which stays unused until a change.
 	count, copied, changed := 0, 0, false
-	for lastEnd := pattern.NoLastEnd; int64(count) < limit && nextToReplace(s, m, lastEnd); count++ {
-		whole := m.Whole()
-		lastEnd = whole.End
+	for whole := noMatch; int64(count) < limit && nextToReplace(s, m, whole); count++ {
+		whole = m.Whole()
 		if !isText && !pushReplacement(s, m) {
 			continue
 		}
@@ -151,12 +162,14 @@ func stringGsub(s *vm.State) vm.Results {
 	return 2
 }
 
-func nextToReplace(s *vm.State, m *pattern.Matcher, lastEnd int) (found bool) {
+var noMatch = pattern.Span{Start: pattern.NoLastEnd, End: pattern.NoLastEnd}
+
+func nextToReplace(s *vm.State, m *pattern.Matcher, last pattern.Span) (found bool) {
 	s.Burn(4)
 	var err error
 	if wanted, anchored := pattern.CutAnchor(textAt(s, patternSlot)); !anchored {
-		found, err = m.Search(textAt(s, subjectSlot), wanted, max(lastEnd, 0), lastEnd)
-	} else if lastEnd == pattern.NoLastEnd {
+		found, err = m.Search(textAt(s, subjectSlot), wanted, max(last.End, 0), forbiddenEnd(s, last))
+	} else if last == noMatch {
 		found, err = m.Match(textAt(s, subjectSlot), wanted, 0)
 	}
 	check(s, err)
@@ -198,7 +211,7 @@ func expandReplacement(s *vm.State, m *pattern.Matcher, b *vm.Buffer) {
 		if at+n+1 < len(text) {
 			escape = text[at+n+1]
 		}
-		if isCompat(s) && escape != '%' && escape-'0' > 9 { // the '%' stands for itself
+		if s.Compat && escape != '%' && escape-'0' > 9 { // the '%' stands for itself
 			b.AddSubstring(s.Get(replacementSlot), at, at+n+1)
 			at += n + 1
 			continue

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sort"
 
 	"github.com/tenure/tenure/lua/internal/vm"
 )
@@ -25,15 +26,30 @@ func tableSort(s *vm.State) vm.Results {
 	}
 	s.SetTop(orderSlot)
 	s.SetTop(heldSlot)
-	sorter{s}.quicksort(1, n, 2*bits.Len64(uint64(n)))
+	if s.Compat {
+		sort.Sort(goSorter{sorter{s}, int(n)})
+	} else {
+		sorter{s}.quicksort(1, n, 2*bits.Len64(uint64(n)))
+	}
 	return 0
 }
+
+// goSorter lets Go sort, which leaves equal elements where gopher-lua does, and takes any order function.
+type goSorter struct {
+	sorter
+	n int
+}
+
+func (o goSorter) Len() int           { return o.n }
+func (o goSorter) Less(i, j int) bool { return o.less(o.pair(int64(i+1), int64(j+1))) }
+func (o goSorter) Swap(i, j int)      { o.s.Burn(2 * elementCost); o.swap(int64(i+1), int64(j+1)) }
 
 // sortInPlace sorts a plain list of small integers, of floats or of strings, and reports whether
 // the first argument is one. No Lua code runs, and so nothing moves.
 func sortInPlace(s *vm.State, n int64) bool {
 	list, ok := plainRange(s, 1, 1, n)
 	all := func(is func(vm.Value) bool) bool {
+		s.Burn(len(list) / 4)
 		return !slices.ContainsFunc(list, func(v vm.Value) bool { return !is(v) })
 	}
 	switch {

@@ -91,13 +91,16 @@ func moveElements(s *vm.State, from int64, destination vm.Slot, to, n int64, bac
 
 func tableInsert(s *vm.State) vm.Results {
 	end := checkLength(s) + 1
+	if s.Compat {
+		s.SetTop(min(s.Top(), 3))
+	}
 	switch s.Top() {
 	case 2:
 		setElement(s, 1, end, s.Get(2))
 	case 3:
 		at := s.CheckInt(2)
 		isInside := uint64(at-1) < uint64(end)
-		if !isInside && !isCompat(s) {
+		if !isInside && !s.Compat {
 			s.ArgError(2, "position out of bounds")
 		}
 		if isInside && at < end {
@@ -113,8 +116,11 @@ func tableInsert(s *vm.State) vm.Results {
 func tableRemove(s *vm.State) vm.Results {
 	last := checkLength(s)
 	at := s.OptInt(2, last)
+	if s.Compat && at < 1 {
+		at = last
+	}
 	if at != last && uint64(at-1) > uint64(last) {
-		if isCompat(s) {
+		if s.Compat {
 			return one(s, vm.Nil)
 		}
 		s.ArgError(2, "position out of bounds")
@@ -197,6 +203,9 @@ func tableConcat(s *vm.State) vm.Results {
 	s.SetTop(4)
 	defaultTo(s, separator, "")
 	first, last := s.OptInt(3, 1), optLast(s, 4)
+	if s.Compat && last > 0 && element(s, last) == vm.Nil {
+		last = min(last, s.Len(s.Get(1)))
+	}
 	if size, ok := joinedSize(s, first, last, len(textAt(s, separator))); ok {
 		return one(s, s.BuildString(size, func(dst []byte) {
 			list, _ := plainRange(s, 1, first, last)

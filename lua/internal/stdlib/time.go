@@ -1,9 +1,11 @@
 package stdlib
 
 import (
+	"math"
 	"time"
 
 	"github.com/tenure/tenure/lua/internal/calendar"
+	"github.com/tenure/tenure/lua/internal/number"
 	"github.com/tenure/tenure/lua/internal/vm"
 )
 
@@ -95,6 +97,9 @@ const required = -1
 func dateField(s *vm.State, name string, otherwise int64) int64 {
 	v := s.Field(s.Get(1), name)
 	n, isInt := s.ToInt(v)
+	if f, isNumber := s.ToFloat(v); !isInt && isNumber && s.Compat {
+		n, isInt = number.ToInteger(math.Trunc(f))
+	}
 	switch {
 	case v == vm.Nil && otherwise == required:
 		s.Errorf("field '%s' missing in date table", name)

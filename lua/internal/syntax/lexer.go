@@ -11,10 +11,22 @@ import (
 
 const endOfSource = -1
 
+// Dialect says which language the source is in.
+type Dialect uint8
+
+// The dialects.
+const (
+	Standard Dialect = iota
+	// Compat also takes a backslash that starts no escape sequence, and drops it, as Lua 5.1 does.
+	Compat
+)
+
 type lexer struct {
+	dialect   Dialect
 	source    []byte
 	chunkName string
 	position  int
+	paid      int   // the position up to which steps have been taken
 	line      int32 // of position
 	literals  *Literals
 	budget    *bytecode.Budget
@@ -37,7 +49,6 @@ func isSpace(c int) bool    { return c == ' ' || '\t' <= c && c <= '\r' }
 
 // scan reads the next token.
 func (l *lexer) scan() token {
-	from := l.position
 	l.skipBlanks()
 	t := token{start: l.position}
 	switch c := l.peek(0); {
@@ -55,13 +66,29 @@ func (l *lexer) scan() token {
 		t.symbol = l.punctuation()
 	}
 	t.end = l.position
-	l.budget.Burn(4 + (t.end-from)/4)
+	l.budget.Burn(tokenCost)
 	return t
+}
+
+// tokenCost is the steps of one token, on its whole way to an instruction.
+const tokenCost = 16
+
+// current is peek(0) for a loop that the source can make long. It pays for the bytes so far.
+func (l *lexer) current() int {
+	if l.position-l.paid >= 256 {
+		l.pay()
+	}
+	return l.peek(0)
+}
+
+func (l *lexer) pay() {
+	l.budget.Burn((l.position - l.paid) / 2)
+	l.paid = l.position
 }
 
 func (l *lexer) skipBlanks() {
 	for {
-		switch c := l.peek(0); {
+		switch c := l.current(); {
 		case isNewline(c):
 			l.skipNewline()
 		case isSpace(c):
@@ -89,14 +116,14 @@ func (l *lexer) skipComment() {
 		l.longText(level, "comment")
 		return
 	}
-	for c := l.peek(0); c != endOfSource && !isNewline(c); c = l.peek(0) {
+	for c := l.peek(0); c != endOfSource && !isNewline(c); c = l.current() {
 		l.position++
 	}
 }
 
 func (l *lexer) word() (symbol, LiteralID) {
 	start := l.position
-	for c := l.peek(0); isLetter(c) || isDigit(c); c = l.peek(0) {
+	for c := l.peek(0); isLetter(c) || isDigit(c); c = l.current() {
 		l.position++
 	}
 	word := l.source[start:l.position]
@@ -117,7 +144,7 @@ func (l *lexer) numeral() LiteralID {
 		exponent = 'p'
 		l.position += 2
 	}
-	for c := l.peek(0); c|0x20 == exponent || isHexDigit(c) || c == '.'; c = l.peek(0) {
+	for c := l.peek(0); c|0x20 == exponent || isHexDigit(c) || c == '.'; c = l.current() {
 		l.position++
 		if sign := l.peek(0); c|0x20 == exponent && (sign == '+' || sign == '-') {
 			l.position++

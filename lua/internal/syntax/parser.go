@@ -29,26 +29,26 @@ type parser struct {
 }
 
 // Parse parses a chunk. It gives any fault to bytecode.Abort, as an *Error.
-func Parse(source []byte, chunkName string, budget *bytecode.Budget) *Tree {
-	p := newParser(source, chunkName, budget)
+func (d Dialect) Parse(source []byte, chunkName string, budget *bytecode.Budget) *Tree {
+	p := d.newParser(source, chunkName, budget)
 	p.chunk()
 	return p.tree
 }
 
 // Blame aborts with an *Error that has the message and the position of a node of Parse's tree.
 // Nodes keep no positions, so it parses the source again, as far as the node.
-func Blame(source []byte, chunkName string, budget *bytecode.Budget, node NodeID, message string) {
-	p := newParser(source, chunkName, budget)
+func (d Dialect) Blame(source []byte, chunkName string, budget *bytecode.Budget, node NodeID, message string) {
+	p := d.newParser(source, chunkName, budget)
 	p.blamed, p.message = node, message
 	p.chunk()
 	p.failHere(message)
 }
 
-func newParser(source []byte, chunkName string, budget *bytecode.Budget) *parser {
+func (d Dialect) newParser(source []byte, chunkName string, budget *bytecode.Budget) *parser {
 	p := bytecode.New[parser](budget)
 	p.tree = bytecode.New[Tree](budget)
 	p.tree.Literals.budget = budget
-	p.lexer = lexer{source: source, chunkName: chunkName, line: 1, literals: &p.tree.Literals, budget: budget}
+	p.lexer = lexer{dialect: d, source: source, chunkName: chunkName, line: 1, literals: &p.tree.Literals, budget: budget}
 	return p
 }
 

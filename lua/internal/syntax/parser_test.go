@@ -10,7 +10,7 @@ import (
 )
 
 func parse(source string) (tree *Tree, err error) {
-	err = bytecode.Catch(func() { tree = Parse([]byte(source), "=s", bytecode.NewBudget(nil)) })
+	err = bytecode.Catch(func() { tree = Standard.Parse([]byte(source), "=s", bytecode.NewBudget(nil)) })
 	return tree, err
 }
 

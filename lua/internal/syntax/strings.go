@@ -17,7 +17,9 @@ func (l *lexer) bracket(square int) (level int, ok bool) {
 		return 0, false
 	}
 	for l.peek(1+level) == '=' {
-		level++
+		if level++; level%256 == 0 {
+			l.budget.Burn(128)
+		}
 	}
 	return level, l.peek(1+level) == square
 }
@@ -32,8 +34,8 @@ func (l *lexer) longString() LiteralID {
 		return l.literals.intern(text)
 	}
 	l.buffer = l.buffer[:0]
-	for reader := (lexer{source: text}); reader.position < len(text); {
-		if c := reader.peek(0); isNewline(c) {
+	for reader := (lexer{source: text, budget: l.budget}); reader.position < len(text); {
+		if c := reader.current(); isNewline(c) {
 			l.keep('\n')
 			reader.skipNewline()
 		} else {
@@ -52,7 +54,7 @@ func (l *lexer) longText(level int, what string) []byte {
 		l.skipNewline()
 	}
 	for start := l.position; ; {
-		switch l.peek(0) {
+		switch l.current() {
 		case endOfSource:
 			l.failAt(fmt.Sprintf("unfinished long %s (starting at line %d)", what, firstLine), token{symbol: tEOF})
 		case '\n', '\r':
@@ -75,7 +77,7 @@ func (l *lexer) quotedString() LiteralID {
 	l.buffer = l.buffer[:0]
 	plain := l.position // from here on the text is not in the buffer, which starts with the quote
 	for l.position++; ; {
-		switch l.peek(0) {
+		switch l.current() {
 		case quote:
 			text := l.source[plain:l.position]
 			l.position++
@@ -99,9 +101,10 @@ func (l *lexer) quotedString() LiteralID {
 	}
 }
 
+const escapeLetters, escapeMeanings = `abfnrtv\"'`, "\a\b\f\n\r\t\v\\\"'"
+
 // escape decodes the sequence whose backslash is at the position.
 func (l *lexer) escape() {
-	const letters, meanings = `abfnrtv\"'`, "\a\b\f\n\r\t\v\\\"'"
 	start := l.position
 	l.position++
 	switch c := l.peek(0); {
@@ -109,13 +112,16 @@ func (l *lexer) escape() {
 	case isNewline(c):
 		l.skipNewline()
 		l.keep('\n')
+	case l.dialect == Compat && l.startsNoEscape():
+		l.position++
+		l.keep(byte(c))
 	case c == 'x':
 		l.position++
 		l.keep(byte(l.hexDigit(start)<<4 | l.hexDigit(start)))
 	case c == 'u':
 		l.keepUTF8(l.codePoint(start))
 	case c == 'z':
-		for l.position++; isSpace(l.peek(0)); {
+		for l.position++; isSpace(l.current()); {
 			if isNewline(l.peek(0)) {
 				l.skipNewline()
 			} else {
@@ -130,10 +136,21 @@ func (l *lexer) escape() {
 		l.checkEscape(value <= 0xFF, start, "decimal escape too large")
 		l.keep(byte(value))
 	default:
-		i := strings.IndexByte(letters, byte(c))
+		i := strings.IndexByte(escapeLetters, byte(c))
 		l.checkEscape(i >= 0, start, "invalid escape sequence")
 		l.position++
-		l.keep(meanings[i])
+		l.keep(escapeMeanings[i])
+	}
+}
+
+func (l *lexer) startsNoEscape() bool {
+	switch c := l.peek(0); c {
+	case 'x':
+		return !isHexDigit(l.peek(1)) || !isHexDigit(l.peek(2))
+	case 'u':
+		return l.peek(1) != '{'
+	default:
+		return !isDigit(c) && c != 'z' && strings.IndexByte(escapeLetters, byte(c)) < 0
 	}
 }
 
@@ -160,7 +177,7 @@ func (l *lexer) codePoint(start int) uint32 {
 	l.checkEscape(l.peek(0) == '{', start, "missing '{'")
 	l.position++
 	value := l.hexDigit(start)
-	for isHexDigit(l.peek(0)) {
+	for isHexDigit(l.current()) {
 		l.checkEscape(value < 1<<27, start, "UTF-8 value too large")
 		value = value<<4 | l.hexDigit(start)
 	}

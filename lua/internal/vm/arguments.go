@@ -66,7 +66,7 @@ func (s *State) convertToInt(i Slot) int64 {
 		s.ArgTypeError(i, "number")
 	}
 	whole, ok := intOf(n)
-	if !ok && s.TruncateArguments {
+	if !ok && s.Compat {
 		return int64(n.Float)
 	} else if !ok {
 		s.ArgError(i, "number has no integer representation")

@@ -20,7 +20,7 @@ func (s *State) Arith(op Event, x, y number.Number) (Value, bool) {
 		}
 		return s.Int(s.intArith(op, a, b)), true
 	}
-	if x.IsFloat || y.IsFloat || op == EventPow || op == EventDiv {
+	if x.IsFloat || y.IsFloat || op == EventPow || op == EventDiv || op == EventMod && y.Int == 0 && s.Compat {
 		return Float(floatArith(op, floatOf(x), floatOf(y))), true
 	}
 	return s.Int(s.intArith(op, x.Int, y.Int)), true
@@ -136,6 +136,9 @@ func (s *State) equality(a, b Value) (result bool, handler Value) {
 	return s.RawEqual(a, b), Nil
 }
 
+// NotGreaterKey is the registry's key for the function that stands in for __le in compat mode.
+const NotGreaterKey = "_NOTGREATER"
+
 // order gives a < b or a <= b, or else the function to call with them.
 func (s *State) order(event Event, a, b Value) (result bool, handler Value) {
 	if s.IsString(a) && s.IsString(b) {
@@ -150,7 +153,10 @@ func (s *State) order(event Event, a, b Value) (result bool, handler Value) {
 	case aIsNumber && bIsNumber:
 		return lessOrEqual(x, y), Nil
 	}
-	if handler = s.binaryHandler(event, a, b); handler == Nil {
+	if handler = s.binaryHandler(event, a, b); handler == Nil && s.Compat && s.binaryHandler(EventLt, a, b) != Nil {
+		handler = s.RawGetField(s.Registry(), NotGreaterKey)
+	}
+	if handler == Nil {
 		first, second := s.TypeName(a), s.TypeName(b)
 		if first == second {
 			s.runtimeError("attempt to compare two %s values", first)

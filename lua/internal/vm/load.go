@@ -8,6 +8,7 @@ import (
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/lua/internal/bytecode"
 	"github.com/tenure/tenure/lua/internal/compiler"
+	"github.com/tenure/tenure/lua/internal/syntax"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -44,6 +45,9 @@ func (m *meter) release() {
 	_ = s.tryCollecting(func() error { return s.t.Uncharge(m.charged) }) // only a closed heap fails, and that is noted
 }
 
+// loadCost is the steps that even an empty chunk takes.
+const loadCost = 500
+
 // Load compiles the string in the slot source, and pushes its main function, whose first upvalue is
 // the table of globals. mode has 't' to allow text and 'b' to allow a binary chunk. A chunk that is
 // not allowed or not valid is an error: a *syntax.Error for bad text. Running out of memory is
@@ -57,6 +61,7 @@ func (s *State) Load(source, name Slot, mode string) error {
 	if !strings.Contains(mode, kind[:1]) {
 		return fmt.Errorf("attempt to load a %s chunk (mode is '%s')", kind, excerpt(mode))
 	}
+	s.Burn(loadCost)
 	m := meter{s: s}
 	defer m.release()
 	// The compiler needs only enough of the name for its messages.
@@ -81,7 +86,11 @@ func (s *State) compile(text Value, name string, isBinary bool, m *meter) (*byte
 	if isBinary {
 		return bytecode.Load(s.Bytes(text), name, m)
 	}
-	return compiler.Compile(s.Bytes(text), name, m)
+	dialect := syntax.Standard
+	if s.Compat {
+		dialect = syntax.Compat
+	}
+	return compiler.CompileAs(dialect, s.Bytes(text), name, m)
 }
 
 // LoadChunk pushes the main function of a chunk that the host has compiled. May collect.
@@ -93,7 +102,7 @@ func (s *State) LoadChunk(chunk *bytecode.Chunk) {
 
 func (s *State) pushMain(f *bytecode.Function, source Value, m *meter) {
 	l := linker{s: s, budget: bytecode.NewBudget(m), source: s.t.PushRoot(source)}
-	code := l.link(f, "")
+	code := l.link(f)
 	s.t.TruncateRoots(l.source)
 	closure := s.allocate(newClosure.WithLength(len(f.Upvalues)), &code)
 	*s.at(closure + closureCode) = code

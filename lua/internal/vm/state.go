@@ -99,10 +99,8 @@ type State struct {
 
 // Dialect is the settings of the language and its libraries, which an Image keeps.
 type Dialect struct {
-	// WholeFloats writes floats as gopher-lua does: whole ones as integers, and others in full.
-	WholeFloats bool
-	// TruncateArguments lets any number stand where a library function wants an integer.
-	TruncateArguments bool
+	// Compat runs scripts as gopher-lua does: see docs/gopher-lua.md.
+	Compat bool
 	// Grants is for the standard library.
 	Grants uint8
 }

@@ -35,6 +35,7 @@ func (s *State) Traceback(co Value, level int) string {
 }
 
 func (s *State) describeFrame(text *strings.Builder, f Frame) {
+	s.Spend(100)
 	info := s.Describe(s.FunctionOf(f))
 	fmt.Fprintf(text, "\n\t%s:", info.ShortSource)
 	if line := s.LineOf(f); line > 0 {
@@ -56,19 +57,24 @@ func (s *State) describeFrame(text *strings.Builder, f Frame) {
 	}
 }
 
+// maxSearch is how many entries globalName looks at. A script can make the modules endless, and a
+// traceback is also written after the budget or the context has ended.
+const maxSearch = 1 << 14
+
 // globalName looks for a function among the loaded modules and their fields.
 func (s *State) globalName(function Value) string {
 	loaded := s.RawGetField(s.Registry(), LoadedKey)
 	if !s.IsTable(loaded) {
 		return ""
 	}
-	for name, module, i := s.Traverse(loaded, 0); name != Nil; name, module, i = s.Traverse(loaded, i) {
+	lastFuel := s.fuel - maxSearch // Traverse takes one for each entry
+	for name, module, i := s.Traverse(loaded, 0); name != Nil && s.fuel > lastFuel; name, module, i = s.Traverse(loaded, i) {
 		switch {
 		case !s.IsString(name):
 		case module == function:
 			return s.Excerpt(name)
 		case s.IsTable(module):
-			for key, v, j := s.Traverse(module, 0); key != Nil; key, v, j = s.Traverse(module, j) {
+			for key, v, j := s.Traverse(module, 0); key != Nil && s.fuel > lastFuel; key, v, j = s.Traverse(module, j) {
 				if v == function && s.IsString(key) {
 					return strings.TrimPrefix(s.Excerpt(name)+"."+s.Excerpt(key), "_G.")
 				}

@@ -175,7 +175,7 @@ func (s *State) AppendNumber(dst []byte, v Value) []byte {
 	if n, ok := s.AsInt(v); ok {
 		return strconv.AppendInt(dst, n, 10)
 	}
-	if !s.WholeFloats {
+	if !s.Compat {
 		return number.AppendFloat(dst, v.Float())
 	}
 	if n, whole := number.ToInteger(v.Float()); whole {
