@@ -1,0 +1,20 @@
+// Package usage reads what a process has used, from Linux's /proc.
+package usage
+
+import (
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"github.com/tenure/tenure/bench/programs/must"
+)
+
+// RSS gives the resident bytes of a process.
+func RSS(pid int) int64 {
+	return int64(must.Get(must.Get(procfs.NewProc(pid)).NewStatus()).VmRSS)
+}
+
+// CPUTime gives the time that this process has run for, to a hundredth of a second.
+func CPUTime() time.Duration {
+	return time.Duration(must.Get(must.Get(procfs.Self()).Stat()).CPUTime() * float64(time.Second))
+}
