@@ -1,0 +1,147 @@
+package httpdebug
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/internal/analyser"
+	"github.com/tenure/tenure/internal/graph"
+	"github.com/tenure/tenure/internal/report"
+	"github.com/tenure/tenure/profile"
+	"github.com/tenure/tenure/stats"
+	"github.com/tenure/tenure/trace"
+)
+
+// turn holds a token while a heap is being read, so that many requests cost the memory of one.
+var turn = make(chan struct{}, 1)
+
+// inTurn gives m's heap to read, which must wait for no client.
+func (m *member) inTurn(ctx context.Context, read func(*tenure.Heap) error) error {
+	select {
+	case turn <- struct{}{}:
+		defer func() { <-turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if heap := m.heap.Value(); heap != nil {
+		return read(heap)
+	}
+	return errGone(m.id)
+}
+
+var backToList = report.Link{Label: "All heaps", URL: "./"}
+
+func (h *Handler) serveReport(w http.ResponseWriter, r *http.Request) error {
+	s, err := h.subjectOf(r)
+	if err != nil {
+		return err
+	} else if s.group != nil {
+		return send(w, h.groupPage(s.group))
+	}
+	var html bytes.Buffer
+	err = s.member.inTurn(r.Context(), func(heap *tenure.Heap) error {
+		page, err := s.member.page(r.Context(), heap, cmp.Or(max(h.Allowance, 0), defaultAllowance))
+		if err != nil {
+			return err
+		}
+		return page.Write(&html)
+	})
+	if err == nil {
+		sendHTML(w, &html)
+	}
+	return err
+}
+
+func send(w http.ResponseWriter, page *report.Page) error {
+	var html bytes.Buffer
+	err := page.Write(&html)
+	if err == nil {
+		sendHTML(w, &html)
+	}
+	return err
+}
+
+func sendHTML(w http.ResponseWriter, html *bytes.Buffer) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_, _ = html.WriteTo(w) // only a client that has left can fail it
+}
+
+func (h *Handler) groupPage(g *group) *report.Page {
+	page := &report.Page{
+		Title: g.title(), Subtitle: "A group of heaps", Links: []report.Link{backToList}, Listing: h.list(g), Sites: h.sitesOf(g),
+		SitesNote: "Added up over the heaps that were profiled, closed ones included. Live means not yet freed.",
+	}
+	if len(page.Sites) == 0 {
+		page.Warnings = []string{"no allocation has been sampled in this group: start profiling to see its sites"}
+	}
+	return page
+}
+
+func (m *member) page(ctx context.Context, heap *tenure.Heap, allowance stats.Bytes) (*report.Page, error) {
+	history := report.NewHistory(1)
+	result, err := analyse(ctx, heap, allowance, history)
+	if err != nil && !errors.Is(err, graph.ErrAllowance) {
+		return nil, err
+	}
+	page, profiled := history.Page(), m.profiles.follow()
+	page.Title, page.Subtitle, page.Result = m.title(), "In group "+m.group.title(), result
+	page.Links = append([]report.Link{backToList}, subject{member: m}.links(profiled)...)
+	page.Activity, page.Warnings = m.history(), nil // whatever a ring has dropped, this has it
+	if err != nil {
+		page.Warnings = append(page.Warnings, fmt.Sprintf(
+			"finding who holds the memory needs more than the allowance of %v: download a snapshot, and give it to 'tenure report'", allowance))
+	}
+	if profiled == unprofiled {
+		page.Warnings = append(page.Warnings, "this heap is not being profiled, so the lines that allocated its objects are unknown")
+	}
+	room, err := heap.Room()
+	page.Room, page.RoomNote = &room, "As of now."
+	return page, err
+}
+
+// analyse takes a snapshot, of which history gets the whole even if the graph does not fit.
+// The threads stop for the snapshot only.
+func analyse(ctx context.Context, heap *tenure.Heap, allowance stats.Bytes, history *report.History) (*analyser.Result, error) {
+	var census analyser.Census
+	var loadErr error
+	dump := func(loader trace.Sink) error {
+		return profile.Dump(heap, untilDone(ctx, func(r trace.Record) error {
+			if loadErr == nil {
+				loadErr = loader.Write(r)
+			}
+			return errors.Join(census.Write(r), history.Write(r))
+		}))
+	}
+	g, err := graph.Build(ctx, graph.Options{Allowance: allowance}, func(b *graph.Builder) error {
+		err := dump(analyser.NewLoader(b))
+		return cmp.Or(err, loadErr)
+	})
+	if errors.Is(err, graph.ErrAllowance) && len(census.Snapshots) == 0 { // not even an empty graph fits
+		loadErr = err
+		err = cmp.Or(dump(nil), err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	analysis, err := graph.Analyse(g)
+	if err != nil {
+		return nil, err
+	}
+	origin := analyser.Origin{Format: analyser.FormatTrace, Snapshot: census.Snapshots[0], Snapshots: 1}
+	return &analyser.Result{Origin: origin, Analysis: analysis}, nil
+}
+
+// untilDone lets a heap's threads go on as soon as the client has left.
+func untilDone(ctx context.Context, write trace.SinkFunc) trace.SinkFunc {
+	return func(r trace.Record) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return write(r)
+	}
+}

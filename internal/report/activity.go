@@ -1,0 +1,149 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tenure/tenure/stats"
+)
+
+// Activity is a heap's sizes and pauses over any length of time, in bounded memory. Time is cut into
+// buckets, which double in width whenever there are too many. Each keeps its emptiest and its fullest
+// moment and its longest pauses, so no peak is averaged away. It is for one goroutine at a time.
+type Activity struct {
+	resolution int
+	width      time.Duration
+	buckets    []bucket
+	last       moment
+	operations [stats.Operations]pauses
+	peak       stats.Bytes // committed
+	refusals   int64
+	snapshotAt *time.Duration
+}
+
+type moment struct {
+	at               time.Duration
+	generations      [3]stats.Bytes
+	committed, limit stats.Bytes
+}
+
+func (m moment) occupied() stats.Bytes { return m.generations[0] + m.generations[1] + m.generations[2] }
+
+type bucket struct {
+	low, high moment
+	longest   [stats.Operations]time.Duration
+	refused   bool
+}
+
+// phaseNames names the parts of a pause. The first is whatever the others leave.
+var phaseNames = [...]string{"tracing", "card scan", "code scan", "data sweep", "code sweep", "compaction"}
+
+// pauses adds up the collections of one operation.
+type pauses struct {
+	Count          int64
+	Total, Longest time.Duration
+	Phases         [len(phaseNames)]time.Duration
+}
+
+func (p *pauses) add(other pauses) {
+	p.Count, p.Total, p.Longest = p.Count+other.Count, p.Total+other.Total, max(p.Longest, other.Longest)
+	for i, phase := range other.Phases {
+		p.Phases[i] += phase
+	}
+}
+
+// NewActivity makes an Activity of at most so many buckets, of 152 bytes each.
+func NewActivity(resolution int) *Activity {
+	return &Activity{resolution: max(resolution, 2), width: 1}
+}
+
+// Clone gives a copy that shares nothing that changes.
+func (a *Activity) Clone() *Activity {
+	clone := *a
+	clone.buckets = slices.Clone(a.buckets)
+	return &clone
+}
+
+// Sizes records the heap's size at a time since the start.
+func (a *Activity) Sizes(at time.Duration, generations [3]stats.Bytes, committed, limit stats.Bytes) {
+	a.add(moment{at, generations, committed, limit})
+}
+
+// Collection records a collection that ended at a time since the start.
+func (a *Activity) Collection(at time.Duration, e stats.Event) {
+	a.Sizes(at-e.Total, e.Before.Generations(), e.Before.Committed, e.Before.Limit)
+	b := a.add(moment{at, e.After.Generations(), e.After.Committed, e.After.Limit})
+	if e.Operation >= stats.Operations { // of a later version
+		return
+	}
+	b.longest[e.Operation] = max(b.longest[e.Operation], e.Total)
+	rest := e.Total - e.CardScan - e.CodeScan - e.DataSweep - e.CodeSweep - e.Compaction
+	a.operations[e.Operation].add(pauses{1, e.Total, e.Total, [...]time.Duration{
+		max(rest, 0), e.CardScan, e.CodeScan, e.DataSweep, e.CodeSweep, e.Compaction,
+	}})
+}
+
+// Refusals records that so many requests have been refused by a time since the start.
+func (a *Activity) Refusals(at time.Duration, total int64) {
+	if total > a.refusals {
+		a.refusals = total
+		a.mark(at).refused = true
+	}
+}
+
+// mark extends the latest sizes to a time.
+func (a *Activity) mark(at time.Duration) *bucket {
+	m := a.last
+	m.at = at
+	return a.add(m)
+}
+
+func (a *Activity) add(m moment) *bucket {
+	m.at = max(m.at, a.last.at)
+	a.last, a.peak = m, max(a.peak, m.committed)
+	for len(a.buckets) >= a.resolution && !a.together(a.buckets[len(a.buckets)-1], m) {
+		a.width *= 2
+		all := a.buckets
+		a.buckets = all[:0]
+		for _, b := range all {
+			a.put(b)
+		}
+	}
+	return a.put(bucket{low: m, high: m})
+}
+
+func (a *Activity) together(b bucket, m moment) bool { return b.low.at/a.width == m.at/a.width }
+
+func (a *Activity) put(b bucket) *bucket {
+	if n := len(a.buckets); n > 0 && a.together(a.buckets[n-1], b.low) {
+		a.buckets[n-1].merge(b)
+	} else {
+		a.buckets = append(a.buckets, b)
+	}
+	return &a.buckets[len(a.buckets)-1]
+}
+
+func (b *bucket) merge(later bucket) {
+	if later.low.occupied() < b.low.occupied() {
+		b.low = later.low
+	}
+	committed := max(b.high.committed, later.high.committed)
+	if later.high.occupied() >= b.high.occupied() {
+		b.high = later.high
+	}
+	b.high.committed, b.refused = committed, b.refused || later.refused
+	for op, pause := range later.longest {
+		b.longest[op] = max(b.longest[op], pause)
+	}
+}
+
+// moments gives the bucket's extremes in order of time.
+func (b bucket) moments() []moment {
+	switch {
+	case b.low == b.high:
+		return []moment{b.low}
+	case b.high.at < b.low.at:
+		return []moment{b.high, b.low}
+	}
+	return []moment{b.low, b.high}
+}

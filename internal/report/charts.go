@@ -1,0 +1,110 @@
+package report
+
+import (
+	"encoding/json"
+	"html/template"
+	"time"
+
+	"github.com/tenure/tenure/internal/graph"
+	"github.com/tenure/tenure/stats"
+)
+
+// The tree and each flame graph get mostBoxes nodes, or fewer if their names are so long that the
+// JSON would pass maxChartBytes. All the rest of a page is under 3 MB.
+const (
+	mostBoxes     = 4000
+	maxChartBytes = 5 << 20
+)
+
+// charts is what the scripts draw. web/page/types.d.ts declares it for them.
+type charts struct {
+	Timeline  *timeline     `json:"timeline"`
+	Live      *flame        `json:"live"`
+	Allocated *flame        `json:"allocated"`
+	Tree      *graph.Branch `json:"tree"`
+}
+
+// timeline has columns, as uPlot takes them. Times are in seconds.
+type timeline struct {
+	Times       []float64        `json:"times"`
+	Generations [3][]stats.Bytes `json:"generations"`
+	Committed   []stats.Bytes    `json:"committed"`
+	Limit       []stats.Bytes    `json:"limit"`
+	PauseTimes  []float64        `json:"pauseTimes"`
+	Pauses      []pauseSeries    `json:"pauses"`
+	Refusals    []float64        `json:"refusals"`
+	Snapshot    *float64         `json:"snapshot"`
+}
+
+type pauseSeries struct {
+	Operation string    `json:"operation"`
+	Longest   []float64 `json:"longest"` // 0 where there was none
+}
+
+func (p *Page) encodeCharts() (template.JS, error) {
+	c := charts{Timeline: p.Activity.timeline()}
+	for budget := mostBoxes; ; budget /= 2 {
+		c.Live, c.Allocated = flameOf(p.Sites, live, budget), flameOf(p.Sites, allocated, budget)
+		if p.Result != nil {
+			c.Tree = p.Result.Tree(graph.Root, budget)
+			shortenNames(c.Tree)
+		}
+		// Marshal escapes <, > and &, so no text can end the script element.
+		if encoded, err := json.Marshal(c); err != nil || len(encoded) <= maxChartBytes || budget == 1 {
+			return template.JS(encoded), err
+		}
+	}
+}
+
+func shortenNames(b *graph.Branch) {
+	b.Type, b.Location = shown(b.Type, maxName), shown(b.Location, maxName)
+	for _, child := range b.Children {
+		shortenNames(child)
+	}
+}
+
+func (a *Activity) isEmpty() bool { return a == nil || len(a.buckets) < 2 }
+
+func (a *Activity) timeline() *timeline {
+	if a.isEmpty() {
+		return nil
+	}
+	t := &timeline{PauseTimes: []float64{}, Pauses: []pauseSeries{}, Refusals: []float64{}}
+	for _, b := range a.buckets {
+		for _, m := range b.moments() {
+			t.add(m)
+		}
+		if b.refused {
+			t.Refusals = append(t.Refusals, b.high.at.Seconds())
+		}
+		if b.hasPauses() {
+			t.PauseTimes = append(t.PauseTimes, b.high.at.Seconds())
+		}
+	}
+	t.add(a.last)
+	for op, all := range a.operations {
+		if all.Count == 0 {
+			continue
+		}
+		series := pauseSeries{stats.Operation(op).String(), []float64{}}
+		for _, b := range a.buckets {
+			if b.hasPauses() {
+				series.Longest = append(series.Longest, b.longest[op].Seconds())
+			}
+		}
+		t.Pauses = append(t.Pauses, series)
+	}
+	if a.snapshotAt != nil {
+		t.Snapshot = new(a.snapshotAt.Seconds())
+	}
+	return t
+}
+
+func (b bucket) hasPauses() bool { return b.longest != [stats.Operations]time.Duration{} }
+
+func (t *timeline) add(m moment) {
+	t.Times, t.Committed, t.Limit = append(t.Times, m.at.Seconds()), append(t.Committed, m.committed), append(t.Limit, m.limit)
+	for i, size := range m.generations {
+		t.Generations[i] = append(t.Generations[i], size)
+	}
+}
