@@ -79,7 +79,6 @@ func (m *mapPart) take() []entry {
 }
 
 func (m *mapPart) home(obj object.Ref) int {
-	const golden = 0x9E3779B97F4A7C15
 	mixed := uint64(obj) * golden
 	position, _ := bits.Mul64((mixed^mixed>>32)*golden, uint64(len(m.index)))
 	return int(position)

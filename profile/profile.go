@@ -83,7 +83,7 @@ func (p *Profile) begin(heap *gc.Heap, world gc.Stopped) {
 	p.start = trace.Start{Time: time.Now(), Name: p.options.Name, Sample: p.interval, Limit: room.Limit}
 	p.clock.last = p.start.Time
 	p.objects = newObjectMap(p.options.Exact)
-	p.sites = newSiteTable(p.emit)
+	p.sites = newSiteTable(p.emit, p.options.Exact)
 	p.outputs = newOutputs(p.options)
 	p.emit(new(p.start))
 	p.emit(generationsOf(room))

@@ -20,8 +20,13 @@ const (
 	// Past maxStacks a new site keeps only its innermost frame, and past twice that, none.
 	maxStacks    = 1 << 15
 	maxFunctions = 1 << 16
-	maxRecalled  = 1 << 15
+
+	// The cache of stacks has 2 to this power of entries.
+	recalledSampled, recalledExact = 6, 14
 )
+
+// golden spreads the bits of a hash.
+const golden = 0x9E3779B97F4A7C15
 
 // siteTable defines functions, types and stacks as they are met, and totals each stack.
 type siteTable struct {
@@ -35,7 +40,7 @@ type siteTable struct {
 
 	// What a runtime's calls have come to. Both forget a code block when it dies.
 	byCall   map[Call]trace.FunctionID
-	recalled map[uint64]recalledStack // by a hash of the calls and the type
+	recalled []recalledStack // direct-mapped, by a hash of the calls and the type
 
 	calls []Call // room for one more than maxDepth, to tell when there are more
 	ids   []trace.FunctionID
@@ -66,10 +71,14 @@ func (t siteTotals) rounded() trace.Totals {
 	}
 }
 
-func newSiteTable(emit func(trace.Record)) siteTable {
+func newSiteTable(emit func(trace.Record), exact bool) siteTable {
+	recalled := 1 << recalledSampled
+	if exact {
+		recalled = 1 << recalledExact
+	}
 	return siteTable{
 		emit: emit, types: map[object.TypeID]trace.TypeID{}, functions: map[trace.Function]trace.FunctionID{},
-		stacks: map[string]trace.StackID{}, byCall: map[Call]trace.FunctionID{}, recalled: map[uint64]recalledStack{},
+		stacks: map[string]trace.StackID{}, byCall: map[Call]trace.FunctionID{}, recalled: make([]recalledStack, recalled),
 		calls: make([]Call, maxDepth+1),
 	}
 }
@@ -109,17 +118,15 @@ func (s *siteTable) stackOf(t *gc.Thread, h object.Header) trace.StackID {
 	calls := s.calls[:runtime.Calls(s.calls)]
 	hash := uint64(h.Type())
 	for _, call := range calls {
-		hash = bits.RotateLeft64(hash, 23)*0x9E3779B97F4A7C15 + uint64(call.Code)<<20 + uint64(call.Line)
+		hash = bits.RotateLeft64(hash, 13) + (uint64(call.Code)<<20+uint64(call.Line))*golden
 	}
-	if r, ok := s.recalled[hash]; ok && r.typ == h.Type() && slices.Equal(r.calls, calls) {
-		return r.stack
+	place, _ := bits.Mul64(hash*golden, uint64(len(s.recalled)))
+	r := &s.recalled[place]
+	if r.typ != h.Type() || !slices.Equal(r.calls, calls) {
+		ids, truncated := s.functionsOfCalls(runtime, calls)
+		*r = recalledStack{append(r.calls[:0], calls...), h.Type(), s.stackFor(s.typeOf(h, runtime), h, ids, truncated)}
 	}
-	ids, truncated := s.functionsOfCalls(runtime, calls)
-	stack := s.stackFor(s.typeOf(h, runtime), h, ids, truncated)
-	if len(s.recalled) < maxRecalled {
-		s.recalled[hash] = recalledStack{slices.Clone(calls), h.Type(), stack}
-	}
-	return stack
+	return r.stack
 }
 
 // functionsOf lends the frames of t, innermost first.
@@ -224,7 +231,7 @@ func (s *siteTable) stackFor(typ trace.TypeID, h object.Header, ids []trace.Func
 
 // forgetDeadCode follows a full collection, after which a new block may take a dead one's address.
 func (s *siteTable) forgetDeadCode(fates gc.Fates) {
-	stale := len(s.byCall) == maxFunctions || len(s.recalled) == maxRecalled
+	stale := len(s.byCall) == maxFunctions // then it does not list all that recalled has
 	for call := range s.byCall {
 		if call.Code == 0 {
 			continue

@@ -12,7 +12,7 @@ import (
 )
 
 // partsPerOwner bounds the parts that are written with their owner, and named with its help.
-const partsPerOwner = 16
+const partsPerOwner = 1024
 
 // snapshot is a census that is ready to be written. It is good while the threads stay stopped.
 type snapshot struct {
@@ -26,13 +26,16 @@ type snapshot struct {
 	charges    map[object.Ref]stats.Bytes
 	unattached stats.Bytes // the charges that no object carries
 
-	out     func(trace.Record) error
-	err     error
-	written gc.ObjectSet // of parts
-	object  trace.Object
-	more    trace.References
-	parts   []object.Ref
+	out       func(trace.Record) error
+	err       error
+	written   gc.ObjectSet // of parts
+	partsLeft int
+	object    trace.Object
+	more      trace.References
+	parts     []ownedPart
 }
+
+type ownedPart struct{ object, owner object.Ref }
 
 // objectKind is what a snapshot needs of a type, without locks or maps.
 type objectKind struct {
@@ -67,9 +70,13 @@ func (p *Profile) survey() *snapshot {
 		for len(s.kinds) <= int(h.Type()) {
 			s.kinds = append(s.kinds, objectKind{})
 		}
-		if kind := &s.kinds[h.Type()]; kind.id == 0 {
+		kind := &s.kinds[h.Type()]
+		if kind.id == 0 {
 			id := p.sites.typeOf(h, runtime)
 			*kind = objectKind{id, p.sites.definitions.Type(id).Part, object.Lookup(h.Type()).Spec()}
+		}
+		if kind.part {
+			s.partsLeft++
 		}
 	})
 	s.live += s.counts.Bytes + s.unattached
@@ -97,11 +104,13 @@ func (s *snapshot) write(opening trace.Snapshot, out func(trace.Record) error) e
 			s.writeWithParts(obj)
 		}
 	})
-	s.world.EachObject(func(obj object.Ref) {
-		if s.err == nil && s.census.Reaches(obj) && s.kindOf(obj).part && !s.written.Has(obj) {
-			s.writeObject(obj, 0)
-		}
-	})
+	if s.partsLeft > 0 {
+		s.world.EachObject(func(obj object.Ref) {
+			if s.err == nil && s.census.Reaches(obj) && s.kindOf(obj).part {
+				s.writePart(obj, 0)
+			}
+		})
+	}
 	s.put(&s.counts)
 	return s.err
 }
@@ -145,10 +154,15 @@ func (s *snapshot) writeRoot(root gc.NamedRoot) {
 func (s *snapshot) writeWithParts(obj object.Ref) {
 	s.parts = s.parts[:0]
 	s.writeObject(obj, 0)
-	for _, part := range s.parts { // what these add is left for later
-		if s.written.Add(part) {
-			s.writeObject(part, obj)
-		}
+	for i := 0; i < len(s.parts); i++ { // parts add their own
+		s.writePart(s.parts[i].object, s.parts[i].owner)
+	}
+}
+
+func (s *snapshot) writePart(part, owner object.Ref) {
+	if s.written.Add(part) {
+		s.partsLeft--
+		s.writeObject(part, owner)
 	}
 }
 
@@ -178,7 +192,7 @@ func (s *snapshot) writeObject(obj, owner object.Ref) {
 		if last := len(*list) - 1; !s.name(obj, owner, slot, &(*list)[last]) {
 			*list = (*list)[:last]
 		} else if len(s.parts) < partsPerOwner && s.kindOf(target).part {
-			s.parts = append(s.parts, target)
+			s.parts = append(s.parts, ownedPart{target, obj})
 		}
 	})
 	s.put(record)

@@ -119,12 +119,14 @@ func numbers[T integer](c *codec, fields ...*T) {
 	}
 }
 
+func zigzag(n int64) uint64 { return uint64(n<<1 ^ n>>63) }
+
 func (c *codec) signed(field *int64) {
 	if c.decoding {
 		v := c.get()
 		*field = int64(v>>1) ^ -int64(v&1)
 	} else {
-		c.put(uint64(*field<<1 ^ *field>>63))
+		c.put(zigzag(*field))
 	}
 }
 

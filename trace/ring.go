@@ -65,6 +65,10 @@ func (r *Ring) Write(record Record) error {
 }
 
 func (r *Ring) add(record Record) error {
+	if r.codec.tryEncode(record) {
+		r.count()
+		return nil
+	}
 	if err := r.definitions.Write(record); err != nil {
 		return err
 	}
@@ -79,12 +83,15 @@ func (r *Ring) add(record Record) error {
 	case *Interval:
 		r.now.elapsed += record.Elapsed
 	}
-	r.now.events++
 	err := r.codec.encode(record)
-	if len(r.codec.data) >= r.blockSize() {
+	r.count()
+	return err
+}
+
+func (r *Ring) count() {
+	if r.now.events++; len(r.codec.data) >= r.blockSize() {
 		r.endBlock()
 	}
-	return err
 }
 
 func (r *Ring) blockSize() int { return min(r.capacity/16, blockTarget) }

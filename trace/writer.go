@@ -30,9 +30,11 @@ func (w *Writer) Write(r Record) error {
 	if w.err != nil {
 		return w.err
 	}
-	err := w.definitions.Write(r)
-	if err == nil {
-		err = w.codec.encode(r)
+	var err error
+	if !w.codec.tryEncode(r) {
+		if err = w.definitions.Write(r); err == nil {
+			err = w.codec.encode(r)
+		}
 	}
 	if err != nil {
 		w.err = fmt.Errorf("trace: bad %v record: %w", r.Kind(), err)
