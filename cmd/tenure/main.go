@@ -27,7 +27,7 @@ func main() {
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nusage: %s\nRun '%s --help' for the flags", err, c.UseLine(), c.CommandPath())
 	})
-	root.AddCommand(runCommand(), sitesCommand(), printCommand(), exportCommand(), analyzeCommand(), diffCommand())
+	root.AddCommand(runCommand(), sitesCommand(), printCommand(), exportCommand(), analyzeCommand(), diffCommand(), reportCommand())
 
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {

@@ -116,6 +116,9 @@ func (f *runFlags) run(what invocation) error {
 	stopper := newStopper(state, input, f.timeout)
 	stopper.beforeForcedExit(recorder.writeUnfinished)
 	tracer := f.trace.newTracer(state.Heap(), what.script)
+	if err := tracer.serve(f.trace.http); err != nil {
+		return err
+	}
 	stopper.beforeForcedExit(tracer.finishWithoutScript)
 	ctx := stopper.run
 	in := &interpreter{flags: f, invocation: what, state: state, stopper: stopper, tracer: tracer}

@@ -24,10 +24,11 @@ type traceFlags struct {
 	ring   sizeFlag
 
 	explain bool
+	http    addressFlag
 }
 
 // watchingFlags says, for each flag that only watches, whether it takes a value.
-var watchingFlags = map[string]bool{"--trace": true, "--sample": true, "--ring": true, "--explain": false}
+var watchingFlags = map[string]bool{"--trace": true, "--sample": true, "--ring": true, "--explain": false, "--http": true}
 
 // withoutWatchingFlags keeps them out of arg, where a script would see them, and their bytes would
 // move the point at which it meets its limit.
@@ -65,6 +66,7 @@ func (f *traceFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringVar(&f.file, "trace", "", "record allocations, collections and snapshots in `FILE`")
 	flags.Var(&f.sample, "sample", "track every object, or one about every SIZE bytes (default: 64K, or less under a small limit)")
 	flags.Var(&f.ring, "ring", "keep only the latest SIZE bytes of events, and write them with each snapshot")
+	flags.Var(&f.http, "http", "serve the heap's live page while the script runs, on the loopback address unless a host is given")
 }
 
 func (f *traceFlags) options() profile.Options {
@@ -73,8 +75,8 @@ func (f *traceFlags) options() profile.Options {
 
 func (f *traceFlags) validate(script []string) error {
 	switch {
-	case f.file == "" && !f.explain && f.sample != sampleFlag{}:
-		return errors.New("--sample needs --trace FILE or --explain")
+	case f.file == "" && !f.explain && !f.http.isSet() && f.sample != sampleFlag{}:
+		return errors.New("--sample needs --trace FILE, --explain or --http")
 	case f.file == "" && f.ring != 0:
 		return errors.New("--ring needs --trace FILE")
 	case f.ring != 0 && stats.Bytes(f.ring) < trace.MinRing:
@@ -102,7 +104,7 @@ type tracer struct {
 }
 
 func (f *traceFlags) newTracer(heap *tenure.Heap, script []string) *tracer {
-	if f.file == "" && !f.explain {
+	if f.file == "" && !f.explain && !f.http.isSet() {
 		return nil
 	}
 	t := &tracer{heap: heap, path: f.file, options: f.options()}
