@@ -28,7 +28,7 @@ func (c Call) open() *activation {
 func (c Call) State() *State { return c.open().state }
 
 // Context gives the context of the call from Go that led here.
-func (c Call) Context() context.Context { return c.State().context() }
+func (c Call) Context() context.Context { return c.open().ctx }
 
 // NumArgs gives the number of arguments.
 func (c Call) NumArgs() int { return len(c.open().args) }
@@ -119,9 +119,7 @@ func (c Call) Return(results ...Value) error {
 		a.results = make([]Value, len(results))
 	}
 	a.results, a.yields = a.results[:len(results)], false
-	for i := range results { // copy would cost more for so few
-		a.results[i] = results[i]
-	}
+	copy(a.results, results)
 	return nil
 }
 

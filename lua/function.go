@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -26,6 +27,7 @@ type activation struct {
 	state        *State
 	serial       uint64 // of its scope, or 0 once it has returned
 	depth, scope int
+	ctx          context.Context
 	args         []Value
 	results      []Value
 	yields       bool
@@ -62,7 +64,7 @@ func (s *State) activate() *activation {
 	}
 	a := s.activations[s.depth]
 	s.depth++
-	a.scope = s.openScope()
+	a.scope, a.ctx = s.openScope(), s.context()
 	a.serial, a.results, a.yields = s.lastScope, a.results[:0], false
 	return a
 }
@@ -70,7 +72,7 @@ func (s *State) activate() *activation {
 // deactivate must come before an error unwinds past the function, and so is deferred wherever one
 // can be raised.
 func (s *State) deactivate(a *activation) {
-	a.serial, s.depth = 0, a.depth-1
+	a.serial, a.ctx, s.depth = 0, nil, a.depth-1
 	if cap(a.args)+cap(a.results) > 4*manyArguments {
 		a.args, a.results = nil, nil
 	}
