@@ -1,0 +1,35 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+)
+
+func init() { suites["profiling"] = profilingSuite }
+
+// profilingSuite counts all that a trace costs a run: the events, the file and the snapshot at exit.
+func profilingSuite(s *session) error {
+	tenure, err := s.build("..", "./cmd/tenure")
+	if err != nil {
+		return err
+	}
+	trace := filepath.Join(s.dir, "run.trace")
+	for _, program := range []string{"churn", "json", "lint", "trees", "xml"} {
+		fmt.Println("--", program)
+		with := func(name string, flags ...string) *contestant {
+			command := slices.Concat([]string{tenure, "run"}, flags, []string{program + ".lua"})
+			return &contestant{name: name, command: command, dir: filepath.Join(scripts, "programs"), env: debianLibraries}
+		}
+		off, sampled, exact := with("off"), with("sampled", "--trace", trace), with("exact", "--trace", trace, "--sample", "exact")
+		if err := s.race(off, sampled, exact); err != nil {
+			return fmt.Errorf("%s: %w", program, err)
+		}
+		if want := off.samples[0].output; sampled.samples[0].output != want || exact.samples[0].output != want {
+			return fmt.Errorf("%s prints something else when it is traced", program)
+		}
+		compare(cpuTime, sampled, off, atMost(1.05))
+		compare(cpuTime, exact, off, atMost(4))
+	}
+	return nil
+}
