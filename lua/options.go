@@ -6,12 +6,17 @@ import (
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/lua/internal/stdlib"
+	"github.com/tenure/tenure/stats"
 )
 
 // Options sets a state up. The zero Options gives a silent sandbox that can grow to 4 GiB.
 type Options struct {
 	// Heap has the memory limit, and any budget that the state shares with others.
 	Heap tenure.Config
+	// OnRefusal is called before a memory error unwinds, while the script's locals are still alive: the
+	// moment for explain.Heap. It may use the heap, but not the state. A script that catches the error
+	// can bring it about again and again. A panic in it ends the call with a *PanicError.
+	OnRefusal func(*tenure.Heap, *stats.Refusal)
 	// MaxSteps is the step budget of each call, unless WithMaxSteps gives it another. Zero means none.
 	MaxSteps Steps
 	// Grants says how scripts may reach the host. Zero is the sandbox.

@@ -80,7 +80,17 @@ func newState(machine *vm.State, heap *tenure.Heap, options *Options) *State {
 	}
 	stdlib.Install(machine, &s.env)
 	machine.OnInterrupt = onInterrupt
+	if options.OnRefusal != nil {
+		machine.OnRefusal = s.onRefusal
+	}
 	return s
+}
+
+func (s *State) onRefusal(refusal *stats.Refusal) error {
+	return safely(func() error {
+		s.options.OnRefusal(s.heap, refusal)
+		return nil
+	})
 }
 
 func ownerOf(machine *vm.State) *State { return stdlib.EnvOf(machine).Owner.(*State) }

@@ -92,6 +92,7 @@ type CloneOptions struct {
 	Limit          stats.Bytes
 	Budget         *tenure.Budget
 	NearLimit      func(stats.Refusal) stats.Bytes
+	OnRefusal      func(*tenure.Heap, *stats.Refusal)
 	MaxSteps       Steps
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -104,6 +105,9 @@ func (c *CloneOptions) over(o Options) Options {
 	o.Stdin, o.Stdout, o.Stderr = cmp.Or(c.Stdin, o.Stdin), cmp.Or(c.Stdout, o.Stdout), cmp.Or(c.Stderr, o.Stderr)
 	if c.NearLimit != nil {
 		o.Heap.NearLimit = c.NearLimit
+	}
+	if c.OnRefusal != nil {
+		o.OnRefusal = c.OnRefusal
 	}
 	return o
 }

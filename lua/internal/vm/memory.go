@@ -138,9 +138,19 @@ func (s *State) check(err error) {
 	if !ok {
 		s.Abort(err)
 	}
+	if s.OnRefusal != nil && refusal != s.refusal {
+		s.reportRefusal(refusal)
+	}
 	s.refusal = refusal
 	s.fuel -= int64(refusal.Live) / 4
 	s.unwind(s.specials[specialNoMemory])
+}
+
+func (s *State) reportRefusal(refusal *stats.Refusal) {
+	var err error
+	if s.Blocking(func() { err = s.OnRefusal(refusal) }); err != nil {
+		s.Abort(err)
+	}
 }
 
 // Charge counts Go memory against the limit, or raises the memory error. May collect.

@@ -93,6 +93,9 @@ type State struct {
 	Host any
 	// Warn receives the pieces of each warning.
 	Warn func(piece []byte, more bool)
+	// OnRefusal, if set, runs while the state is parked, before a memory error unwinds. Its
+	// error is the reason for an Abort.
+	OnRefusal func(*stats.Refusal) error
 	// GoGarbage, if set, is told when a charge is taken back for Go memory that has become garbage.
 	GoGarbage func(stats.Bytes)
 }
