@@ -60,6 +60,9 @@ func (f *diffFlags) run(ctx context.Context, a, b string) error {
 	if err != nil {
 		return err
 	}
+	if a == b && before.Snapshots == 1 {
+		return fmt.Errorf("%s has only one snapshot: name a second file, or call tenure.snapshot() in the script", a)
+	}
 	diff, err := graph.Compare(before.Analysis, after.Analysis)
 	f.progress.erase()
 	if err != nil {

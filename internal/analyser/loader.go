@@ -18,6 +18,9 @@ type Loader struct {
 
 	// specials wait, so that an object that the guest can name is not shown as the runtime's.
 	specials []trace.Root
+	// Roots come in long runs of one name. The zero Root is a special, and so matches none.
+	lastRoot      trace.Root
+	lastRootLabel graph.Label
 
 	holder     string      // the label of the current object
 	outermost  string      // the function of its first local
@@ -64,7 +67,10 @@ func (l *Loader) addRoot(r *trace.Root) {
 	case trace.RootCharge:
 		l.b.Root(l.addCharge(r.Charge), l.b.Label(rootName(r)))
 	default:
-		l.b.Root(graph.ID(r.Object), l.b.Label(rootName(r)))
+		if r.Holder != l.lastRoot.Holder || r.Name != l.lastRoot.Name || r.Function != l.lastRoot.Function {
+			l.lastRoot, l.lastRootLabel = *r, l.b.Label(rootName(r))
+		}
+		l.b.Root(graph.ID(r.Object), l.lastRootLabel)
 	}
 }
 

@@ -65,7 +65,7 @@ func (a *Analysis) lastSteps(n Node, count int) (steps []step) {
 func fold(steps []step) []step {
 	at := slices.IndexFunc(steps, func(s step) bool { return s.isGap })
 	if at < 0 {
-		if len(write(steps)) <= maxPath {
+		if len(steps) <= maxPath/2 && len(write(steps)) <= maxPath {
 			return steps
 		}
 		at = len(steps) / 2
@@ -78,21 +78,26 @@ func fold(steps []step) []step {
 		before = append(slices.Clone(before[:at-1]), step{Name: after[0].Name, times: 1})
 		after = append([]step{before[at-1]}, after[1:]...)
 	}
-	const mostThatFit = maxPath / 4
-	for {
-		if len(before)+len(after) <= mostThatFit {
-			if steps = slices.Concat(before, []step{gap}, after); len(write(steps)) <= maxPath {
-				return steps
-			}
-		}
-		if len(before) >= len(after) {
-			gap.times += before[len(before)-1].times
-			before = before[:len(before)-1]
-		} else {
-			gap.times += after[0].times
-			after = after[1:]
-		}
+	for _, s := range slices.Concat(before, after) {
+		gap.times += s.times
 	}
+	// Take steps back out of the gap, from each end in turn, for as long as they fit.
+	folded := []step{gap}
+	for head, tail := 0, 0; head+tail < len(before)+len(after); {
+		if tail < len(after) && (tail <= head || head == len(before)) {
+			tail++
+			gap.times -= after[len(after)-tail].times
+		} else {
+			head++
+			gap.times -= before[head-1].times
+		}
+		wider := slices.Concat(before[:head], []step{gap}, after[len(after)-tail:])
+		if len(write(wider)) > maxPath {
+			break
+		}
+		folded = wider
+	}
+	return folded
 }
 
 // write joins each variable with the fields and keys that follow it, as in global 'app.users[3]'.

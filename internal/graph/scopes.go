@@ -75,7 +75,7 @@ func takeGroups[K comparable](h *hunt, nodes *column, keyOf func(Label) (K, bool
 		if _, ok := groupOf[key]; !ok {
 			groupOf[key], groups = len(groups), append(groups, nil)
 		}
-		h.job.charge(8)
+		h.job.charge(24) // with what append leaves behind
 		group := append(groups[groupOf[key]], n)
 		if h.weight(n) > h.weight(group[0]) {
 			group[0], group[len(group)-1] = n, group[0]

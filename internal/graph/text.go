@@ -12,8 +12,10 @@ func Printable(text string) string {
 		return text
 	}
 	quoted := strconv.Quote(text)
-	return strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(quoted[1 : len(quoted)-1])
+	return unquoter.Replace(quoted[1 : len(quoted)-1])
 }
+
+var unquoter = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
 
 // shorten makes text printable, and cuts out its middle so that at most n bytes remain.
 func shorten(text string, n int) string {

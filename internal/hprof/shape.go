@@ -23,6 +23,9 @@ const (
 	maxClasses = 10000
 )
 
+// Nameless references get fields too, but only among this many first ones.
+const maxParts = 3
+
 // shape is how one object is exported: as an instance with a field for each named reference, then
 // perhaps "items", an array of the other references, and "data", an array that makes up its size.
 type shape struct {
@@ -44,7 +47,7 @@ func (s *shape) describe(g *graph.Graph, n graph.Node, withNames bool) {
 		switch kind := label.Kind(); {
 		case kind == graph.Weak:
 			s.items, s.weak = append(s.items, item{to, true}), s.weak+1
-		case kind == graph.Index || kind == graph.Key || !withNames:
+		case kind == graph.Index || kind == graph.Key || !withNames || len(s.fields) >= maxParts && g.Name(label) == graph.Name{}:
 			s.items = append(s.items, item{to, false})
 		case len(s.fields) == maxFields:
 			s.describe(g, n, false)

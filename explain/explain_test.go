@@ -1,0 +1,123 @@
+package explain
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/lua"
+	"github.com/tenure/tenure/profile"
+	"github.com/tenure/tenure/stats"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// heapAfter gives a heap in which fill has run, at line 7 of host.go.
+func heapAfter(t *testing.T, isProfiled bool, fill func(tenure.Scope)) *tenure.Heap {
+	heap := must(tenure.New(tenure.Config{Limit: 64 * stats.MiB}))
+	t.Cleanup(func() { must(0, heap.Close()) })
+	if isProfiled {
+		must(profile.Start(heap, profile.Options{}))
+	}
+	must(0, must(heap.NewThread("main")).Do(func(s tenure.Scope) error {
+		s.PushFrame("serve", "host.go", 7)
+		fill(s)
+		return nil
+	}))
+	return heap
+}
+
+func forgetHandles(s tenure.Scope) {
+	for range 50_000 {
+		s.Keep(must(s.NewString(strings.Repeat("r", 100))), "request")
+	}
+}
+
+func TestForgottenHandlesAreOneSuspect(t *testing.T) {
+	report := must(Heap(t.Context(), heapAfter(t, true, forgetHandles), 64*stats.MiB))
+	const want = "(100%) is held by the host's handle 'request' and 49,999 more like it: 50,000 × tenure.String, allocated at host.go:7\n"
+	if len(report.Suspects) != 1 || !strings.HasSuffix(report.String(), want) || report.Suspects[0].Retained != report.Bytes {
+		t.Errorf("got %v", report)
+	}
+}
+
+func TestChargesAreHolders(t *testing.T) {
+	report := must(Heap(t.Context(), heapAfter(t, false, func(s tenure.Scope) {
+		must(s.Charge(3*stats.MiB, "buffers"))
+		s.Keep(must(s.NewHost(t, stats.MiB, 0)), "file")
+	}), stats.MiB))
+	if s := report.Suspects; len(s) != 2 || s[0].Path != "the host's charge 'buffers'" || s[0].Retained != 3*stats.MiB ||
+		s[1].Path != "the host's handle 'file'" || s[1].Retained < stats.MiB {
+		t.Errorf("got %v", report)
+	}
+}
+
+func TestEveryAllowanceIsKeptAndGivesAnAnswer(t *testing.T) {
+	heap := heapAfter(t, true, forgetHandles)
+	var snapshotsOwn stats.Bytes // what listing the objects takes, with no graph
+	for allowance := stats.Bytes(1); allowance < 16*stats.MiB; allowance = 2*allowance + 100*stats.KiB {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		report := must(Heap(t.Context(), heap, allowance))
+		runtime.ReadMemStats(&after)
+		used := stats.Bytes(after.TotalAlloc - before.TotalAlloc)
+		if allowance == 1 {
+			snapshotsOwn = used + 64*stats.KiB
+		}
+		if used > allowance+snapshotsOwn {
+			t.Errorf("an allowance of %v took %v", allowance, used)
+		}
+		if report.Sites[0].Location != "host.go:7" || report.Objects < 50_000 || report.SitesOnly != (len(report.Suspects) == 0) ||
+			allowance < stats.MiB && !report.SitesOnly || allowance > 8*stats.MiB && report.SitesOnly {
+			t.Errorf("an allowance of %v gave %v", allowance, report)
+		}
+	}
+}
+
+func TestWithoutAProfileTheFallbackIsByType(t *testing.T) {
+	if report := must(Heap(t.Context(), heapAfter(t, false, forgetHandles), 1)); !strings.Contains(report.String(), "is in 50,000 × tenure.String\n") {
+		t.Errorf("got %v", report)
+	}
+}
+
+func TestOneRunsAtATimeAndAWaitEndsWithItsContext(t *testing.T) {
+	heap := heapAfter(t, false, func(tenure.Scope) {})
+	turn <- struct{}{}
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	_, err := Heap(ctx, heap, stats.MiB)
+	if <-turn; !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := Heap(ctx, heap, stats.MiB); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := Heap(t.Context(), heap, 0); err == nil {
+		t.Error("an allowance of nothing was taken")
+	}
+	must(Heap(t.Context(), heap, stats.MiB))
+}
+
+func TestATraceShowsWhatAnErrorUnwound(t *testing.T) {
+	file := must(os.Create(filepath.Join(t.TempDir(), "app.trace")))
+	state := must(lua.New(lua.Options{Heap: tenure.Config{Limit: 2 * stats.MiB}}))
+	must(profile.Start(state.Heap(), profile.Options{Trace: file, Ring: stats.MiB}))
+	if _, err := state.RunString(t.Context(), "app.lua", "local all = {}\nwhile true do all[#all + 1] = {} end"); !errors.Is(err, lua.ErrOutOfMemory) {
+		t.Fatal(err)
+	}
+	must(0, errors.Join(state.Close(t.Context()), file.Close()))
+	if s := must(Trace(t.Context(), file.Name(), 16*stats.MiB)).Suspects[0]; !strings.HasPrefix(s.Holder, "local 'all'") || s.Location != "app.lua:2" {
+		t.Errorf("got %v", s)
+	}
+}
