@@ -31,20 +31,22 @@ func (c Call) State() *State { return c.open().state }
 func (c Call) Context() context.Context { return c.open().ctx }
 
 // NumArgs gives the number of arguments.
-func (c Call) NumArgs() int { return len(c.open().args) }
+func (c Call) NumArgs() int { return len(c.open().bare) }
 
 // Arg gives argument i, or nil if there is none.
 func (c Call) Arg(i int) Value {
-	if args := c.open().args; uint(i-1) < uint(len(args)) {
-		return args[i-1]
+	if a := c.open(); uint(i-1) < uint(len(a.bare)) {
+		return a.argument(i - 1)
 	}
 	return Value{}
 }
 
 // Args gives a copy of the arguments from i on.
-func (c Call) Args(i int) []Value {
-	args := c.open().args
-	return append([]Value(nil), args[min(max(i-1, 0), len(args)):]...)
+func (c Call) Args(i int) (args []Value) {
+	for a, at := c.open(), max(i, 1)-1; at < len(a.bare); at++ {
+		args = append(args, a.argument(at))
+	}
+	return args
 }
 
 // Check gives argument i, which must be of type t.
@@ -58,8 +60,8 @@ func (c Call) Check(i int, t Type) Value {
 
 // CheckInt gives argument i as an integer.
 func (c Call) CheckInt(i int) int64 {
-	if args := c.open().args; uint(i-1) < uint(len(args)) && args[i-1].form() == formInt {
-		return int64(args[i-1].word)
+	if args := c.open().bare; uint(i-1) < uint(len(args)) && args[i-1].IsInt() {
+		return args[i-1].Int()
 	}
 	return c.convertToInt(i)
 }
@@ -115,12 +117,18 @@ func (c Call) ArgError(i int, problem error) error {
 // "return c.Return(...)".
 func (c Call) Return(results ...Value) error {
 	a := c.open()
-	if len(results) > cap(a.results) {
-		a.results = make([]Value, len(results))
+	if len(results) == 1 {
+		if bare, ok := results[0].bare(); ok {
+			a.result, a.ending = bare, returnsBare
+			return nil
+		}
 	}
-	a.results, a.yields = a.results[:len(results)], false
-	copy(a.results, results)
+	a.setResults(results, returnsValues)
 	return nil
+}
+
+func (a *activation) setResults(results []Value, e ending) {
+	a.results, a.ending = append(a.results[:0], results...), e
 }
 
 // Yield is Return that suspends the running coroutine with the values instead. The arguments of
@@ -130,7 +138,7 @@ func (c Call) Yield(values ...Value) error { return c.YieldThen(nil, values...) 
 // YieldThen is Yield after which next runs, with the arguments of the resume. Its results are the
 // function's, and it may yield again.
 func (c Call) YieldThen(next Func, values ...Value) error {
-	err := c.Return(values...)
-	c.activation.yields, c.activation.next = true, next
-	return err
+	c.open().setResults(values, yieldsValues)
+	c.activation.next = next
+	return nil
 }

@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/tenure/tenure/lua/internal/vm"
@@ -21,11 +22,8 @@ func (s *State) run(ctx context.Context, body func()) error {
 	if failure := s.vm.TryAsHost(describeError, body); failure != nil {
 		err = s.errorFor(failure)
 	}
-	s.endCall(limits)
-	if s.options.Stdout != nil || s.options.Stderr != nil {
-		if flushErr := s.flush(); err == nil {
-			err = flushErr
-		}
+	if s.endCall(limits); s.options.Stdout != nil || s.options.Stderr != nil {
+		err = cmp.Or(err, s.flush())
 	}
 	returned = true
 	return err
@@ -44,22 +42,54 @@ func (s *State) flush() error {
 // Call calls a function, or a value with a __call metamethod, and gives all of its results.
 // The function cannot yield: see Resume.
 func (s *State) Call(ctx context.Context, function Value, args ...Value) (results []Value, err error) {
-	err = s.run(ctx, func() {
-		s.push(function)
-		results = s.callTop(args)
-	})
+	_, err = s.call(ctx, &function, args, &results)
 	return results, err
 }
 
 // CallOne is Call for the first result only, which is nil if there is none. It allocates nothing in Go.
-func (s *State) CallOne(ctx context.Context, function Value, args ...Value) (result Value, err error) {
-	err = s.run(ctx, func() {
-		s.push(function)
-		s.pushAll(args)
-		s.vm.Call(len(args), 1)
-		result = s.wrap(s.vm.Pop())
-	})
-	return result, err
+func (s *State) CallOne(ctx context.Context, function Value, args ...Value) (Value, error) {
+	return s.call(ctx, &function, args, nil)
+}
+
+// call is run for a call, which in the usual case needs no closure. It gives the first result, or
+// else stores them all.
+func (s *State) call(ctx context.Context, function *Value, args []Value, all *[]Value) (first Value, err error) {
+	if ctx.Err() != nil {
+		return Value{}, contextError(ctx)
+	}
+	if err := s.enter(); err != nil {
+		return Value{}, err
+	}
+	returned := false
+	defer s.leave(&returned)
+	m, limits, want := s.vm, s.beginCall(ctx), 1
+	below := m.Top()
+	if all != nil {
+		want = vm.All
+	}
+	var failure *vm.Failure
+	if s.pushCallQuickly(function, args) {
+		failure = m.CallAsHost(describeError, len(args), want)
+	} else {
+		failure = m.TryAsHost(describeError, func() {
+			s.push(*function)
+			s.pushAll(args)
+			m.Call(len(args), want)
+		})
+	}
+	switch {
+	case failure != nil:
+		err = s.errorFor(failure)
+	case all != nil:
+		*all = s.popResults(below)
+	default:
+		first = s.wrap(m.Pop())
+	}
+	if s.endCall(limits); s.options.Stdout != nil || s.options.Stderr != nil {
+		err = cmp.Or(err, s.flush())
+	}
+	returned = true
+	return first, err
 }
 
 // callTop calls the value that has just been pushed.

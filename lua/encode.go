@@ -214,7 +214,9 @@ func (e *encoder) pushMadeBy(x Marshaler) {
 	if s.depth > MaxDepth {
 		s.vm.Abort(errTooDeep)
 	}
-	defer s.deactivate(s.activate())
+	a := s.prepareActivation()
+	s.activate(a)
+	defer s.deactivate(a)
 	var v Value
 	err := s.callOut(func(Call) (err error) { v, err = x.MarshalLua(s); return err }, Call{})
 	if s.broken {

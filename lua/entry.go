@@ -21,11 +21,14 @@ func (s *State) enter() error {
 	if !s.busy.CompareAndSwap(false, true) {
 		return ErrBusy
 	}
-	err := s.unpark()
-	if err != nil {
+	if err := s.unpark(); err != nil {
 		s.busy.Store(false)
+		return err
 	}
-	return err
+	if s.scopeDue {
+		s.openDueScope()
+	}
+	return nil
 }
 
 func (s *State) unpark() error {
@@ -83,15 +86,26 @@ func (s *State) callOut(f Func, c Call) (err error) {
 	defer func() {
 		if !returned {
 			err = errorForPanic(recover())
-		}
-		s.reclaim(depth)
-		if s.vm.IsHeapClosed() || s.vm.Enter() != nil {
-			s.broken = true
+			s.reclaim(depth)
+			s.comeBack()
 		}
 	}()
 	err = f(c)
 	returned = true
+	if !s.busy.CompareAndSwap(false, true) {
+		s.reclaim(depth)
+	} else if s.depth > depth {
+		s.busy.Store(false)
+		s.reclaim(depth)
+	}
+	s.scopeDue = false // as comeBack, which is too large to inline
+	s.broken = s.vm.IsHeapClosed() || s.vm.Enter() != nil || s.broken
 	return err
+}
+
+func (s *State) comeBack() {
+	s.scopeDue = false
+	s.broken = s.vm.IsHeapClosed() || s.vm.Enter() != nil || s.broken
 }
 
 func errorForPanic(panicked any) error {

@@ -1,11 +1,9 @@
 package lua
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
-	"unsafe"
 
 	"github.com/tenure/tenure/lua/internal/stdlib"
 	"github.com/tenure/tenure/lua/internal/vm"
@@ -21,21 +19,6 @@ import (
 //
 // The clones of a template share its Funcs, and may run them at once.
 type Func func(c Call) error
-
-// activation is a Go function under way. It serves each later one at its depth.
-type activation struct {
-	state        *State
-	serial       uint64 // of its scope, or 0 once it has returned
-	depth, scope int
-	ctx          context.Context
-	args         []Value
-	results      []Value
-	yields       bool
-	next         Func // runs after the yield
-}
-
-// Arguments past this many count against the limit, and their memory is not kept for the next call.
-const manyArguments = 64
 
 // NewFunction makes a Lua function.
 func (s *State) NewFunction(f Func) (function Value, err error) {
@@ -55,94 +38,6 @@ func (s *State) newFunction(f Func) vm.Value {
 		return ownerOf(m).invoke(f)
 	}
 	return s.vm.NewFunction(&vm.Native{Call: call, Resume: afterYield}, 0)
-}
-
-// activate opens the scope of a Go function.
-func (s *State) activate() *activation {
-	if s.depth == len(s.activations) {
-		s.activations = append(s.activations, &activation{state: s, depth: s.depth + 1})
-	}
-	a := s.activations[s.depth]
-	s.depth++
-	a.scope, a.ctx = s.openScope(), s.context()
-	a.serial, a.results, a.yields = s.lastScope, a.results[:0], false
-	return a
-}
-
-// deactivate must come before an error unwinds past the function, and so is deferred wherever one
-// can be raised.
-func (s *State) deactivate(a *activation) {
-	a.serial, a.ctx, s.depth = 0, nil, a.depth-1
-	if cap(a.args)+cap(a.results) > 4*manyArguments {
-		a.args, a.results = nil, nil
-	}
-	if !s.broken && !s.vm.IsHeapClosed() {
-		s.closeScopes(a.scope)
-	}
-}
-
-func (s *State) invokeCharged(f Func) vm.Results {
-	size := 2 * stats.Bytes(s.vm.Top()) * stats.Bytes(unsafe.Sizeof(Value{}))
-	s.vm.Charge(size)
-	defer s.vm.DropCharge(size)
-	return s.invoke(f)
-}
-
-func (s *State) invoke(f Func) vm.Results {
-	a, args := s.activate(), s.vm.Slots()
-	if len(args) > cap(a.args) {
-		a.args = make([]Value, len(args), len(args)+4)
-	}
-	a.args = a.args[:len(args)]
-	s.wrapAll(a.args, args)
-	err := s.callOut(f, Call{a, a.serial})
-	if err != nil || a.yields || s.broken || s.vm.IsSpent() || s.endedContext() != nil || !s.pushQuickly(a.results) {
-		return s.conclude(a, err)
-	}
-	n := len(a.results)
-	s.deactivate(a)
-	return vm.Results(n)
-}
-
-// conclude ends the call of a Go function in any way that may raise an error.
-func (s *State) conclude(a *activation, err error) vm.Results {
-	defer s.deactivate(a)
-	m := s.vm
-	if s.broken {
-		m.Abort(ErrClosed)
-	}
-	m.Burn(0)
-	s.checkContexts()
-	m.SetTop(0)
-	switch {
-	case err != nil:
-		s.raise(err)
-	case a.yields:
-		return s.yield(a)
-	}
-	s.pushAll(a.results)
-	return vm.Results(len(a.results))
-}
-
-// yield leaves the continuation, or nil, in the frame's first slot.
-func (s *State) yield(a *activation) vm.Results {
-	next := vm.Nil
-	if f := a.next; f != nil {
-		a.next = nil
-		next = s.newFunction(f)
-	}
-	s.vm.Push(next)
-	s.pushAll(a.results)
-	return s.vm.Yield(len(a.results))
-}
-
-func afterYield(m *vm.State) vm.Results {
-	next := m.Get(1)
-	if next == vm.Nil {
-		return vm.Results(m.Top() - 1)
-	}
-	m.Insert(1, vm.Nil)
-	return m.CallThen(int(m.Top())-2, vm.All)
 }
 
 // raise turns a Go function's error into Lua's.

@@ -2,6 +2,7 @@ package lua
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tenure/tenure/lua/internal/vm"
 )
@@ -47,6 +48,7 @@ func (s *State) beginCall(ctx context.Context) (limits callLimits) {
 		limits.own = vm.Unlimited
 	}
 	s.prime()
+	s.callsVersion++
 	if s.calls = append(s.calls, callContext{ctx: ctx}); len(s.calls) > 1 {
 		return s.narrow(limits.own)
 	}
@@ -76,6 +78,7 @@ func (s *State) prime() {
 
 func (s *State) endCall(limits callLimits) {
 	last := len(s.calls) - 1
+	s.callsVersion++
 	if unwatch := s.calls[last].unwatch; unwatch != nil {
 		unwatch()
 	}
@@ -108,6 +111,7 @@ func (s *State) Interrupt() {
 func onInterrupt(machine *vm.State) {
 	s := ownerOf(machine)
 	s.primed = false
+	s.callsVersion++
 	s.checkContexts()
 	for i := range s.calls {
 		if c := &s.calls[i]; !c.watched {
@@ -126,6 +130,10 @@ func (s *State) checkContexts() {
 	if ctx := s.endedContext(); ctx != nil {
 		s.abortFor(ctx)
 	}
+}
+
+func (s *State) canAnyContextEnd() bool {
+	return slices.ContainsFunc(s.calls, func(c callContext) bool { return !c.watched || c.unwatch != nil })
 }
 
 func (s *State) endedContext() context.Context {

@@ -109,41 +109,48 @@ func (s *State) lookUp(v Value) (vm.Value, error) {
 // push pushes v, for which there must be room. May collect.
 func (s *State) push(v Value) { s.vm.Push(s.open(v)) }
 
-// pushAll pushes any number of values. May collect.
+// pushAll pushes any number of values, after at most four that the caller has pushed. May collect.
 func (s *State) pushAll(values []Value) {
-	if s.pushQuickly(values) {
-		return
-	}
-	if !s.vm.Reserve(len(values)) {
+	if len(values) > vm.NativeSlots/2 && !s.vm.Reserve(len(values)) {
 		s.vm.Errorf("stack overflow (too many values)")
 	}
 	for i := range values {
-		s.push(values[i])
+		if bare, ok := values[i].bare(); ok {
+			s.vm.Push(bare)
+		} else {
+			s.push(values[i])
+		}
 	}
 }
 
-// pushQuickly is the usual case of pushAll: a few live values that need no allocation. It raises
-// nothing, and otherwise reports false, having pushed none.
-func (s *State) pushQuickly(values []Value) bool {
+// pushCallQuickly pushes a function and a few arguments, if all are alive and need no allocation.
+// It raises nothing, and otherwise reports false, having pushed none.
+func (s *State) pushCallQuickly(function *Value, args []Value) bool {
 	free := s.vm.FreeSlots()
-	if free == nil || len(values) > len(free) {
+	if free == nil || len(args) >= len(free) {
 		return false
 	}
-	for i := range values {
-		switch v := &values[i]; {
+	var err error
+	if function.form() == formScoped && s.isInScope(function) {
+		free[0] = s.thread.Root(raw.Root(function.index()))
+	} else if free[0], err = s.lookUp(*function); err != nil {
+		return false
+	}
+	for i := range args {
+		switch v := &args[i]; {
 		case v.form() == formInt && raw.FitsInt(int64(v.word)):
-			free[i] = raw.Int(int64(v.word))
+			free[i+1] = raw.Int(int64(v.word))
 		case v.form() == formScoped && s.isInScope(v):
-			free[i] = s.thread.Root(raw.Root(v.index()))
+			free[i+1] = s.thread.Root(raw.Root(v.index()))
 		case v.form() == formBits:
-			free[i] = vm.Value(v.word)
+			free[i+1] = vm.Value(v.word)
 		case v.form() == formFloat:
-			free[i] = vm.Float(math.Float64frombits(v.word))
+			free[i+1] = vm.Float(math.Float64frombits(v.word))
 		default:
 			return false
 		}
 	}
-	s.vm.Extend(len(values))
+	s.vm.Extend(1 + len(args))
 	return true
 }
 

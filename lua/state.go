@@ -34,11 +34,13 @@ type State struct {
 	spare     []Value // the results of the next calls are cut from it
 	spareSize int
 
-	calls       []callContext // that run scripts; outermost first
-	primed      bool          // the machine will call onInterrupt after its next slice of fuel
-	steps       Steps
-	activations []*activation
-	depth       int // how many of those are in use
+	calls        []callContext // that run scripts; outermost first
+	primed       bool          // the machine will call onInterrupt after its next slice of fuel
+	steps        Steps
+	activations  []*activation
+	callsVersion uint64 // changes with calls
+	scopeDue     bool   // the innermost Go function has no scope yet
+	depth        int    // how many of those are in use
 
 	report      report
 	lastGoError error       // that a Go function raised during the outermost call

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenure/tenure/lua/internal/number"
 	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/raw"
 )
 
 // Type is one of Lua's types.
@@ -76,6 +77,17 @@ const maxScopes = 1 << 24
 func (v Value) form() form { return form(v.place.bits >> 4 & 15) }
 func (v Value) depth() int { return int(v.place.bits >> 8 % maxScopes) }
 func (v Value) index() int { return int(v.place.bits >> 32) }
+
+// bare gives the machine's form of a value, if that refers to nothing.
+func (v *Value) bare() (vm.Value, bool) {
+	switch form(v.place.bits >> 4 & 15) {
+	case formInt:
+		return raw.Int(int64(v.word)), raw.FitsInt(int64(v.word))
+	case formFloat:
+		return raw.Float(math.Float64frombits(v.word)), true
+	}
+	return vm.Value(v.word), v.form() == formBits
+}
 
 func (v Value) plainText() string { return unsafe.String(v.text, v.word) }
 

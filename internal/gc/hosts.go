@@ -59,11 +59,16 @@ func (t *Thread) Host(obj ref) any {
 	index := *h.mem.Word(addr(obj) + word)
 	if index == 0 {
 		return nil
+	} else if !h.shared {
+		return h.hosts.slots[index-1].value
 	}
-	h.lockTables()
-	v := h.hosts.slots[index-1].value
-	h.unlockTables()
-	return v
+	return h.sharedHost(index - 1)
+}
+
+func (h *Heap) sharedHost(index uint64) any {
+	h.tables.Lock()
+	defer h.tables.Unlock()
+	return h.hosts.slots[index].value
 }
 
 func (h *Heap) releaseHost(e entry) {
