@@ -73,7 +73,7 @@ func (a *Activity) Sizes(at time.Duration, generations [3]stats.Bytes, committed
 func (a *Activity) Collection(at time.Duration, e stats.Event) {
 	a.Sizes(at-e.Total, e.Before.Generations(), e.Before.Committed, e.Before.Limit)
 	b := a.add(moment{at, e.After.Generations(), e.After.Committed, e.After.Limit})
-	if e.Operation >= stats.Operations { // of a later version
+	if e.Operation >= stats.Operations || e.Total < 0 { // of a later version, or not true
 		return
 	}
 	b.longest[e.Operation] = max(b.longest[e.Operation], e.Total)

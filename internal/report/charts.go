@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"html/template"
+	"strings"
 	"time"
 
 	"github.com/tenure/tenure/internal/graph"
@@ -47,7 +48,7 @@ func (p *Page) encodeCharts() (template.JS, error) {
 		c.Live, c.Allocated = flameOf(p.Sites, live, budget), flameOf(p.Sites, allocated, budget)
 		if p.Result != nil {
 			c.Tree = p.Result.Tree(graph.Root, budget)
-			shortenNames(c.Tree)
+			nameBranches(c.Tree)
 		}
 		// Marshal escapes <, > and &, so no text can end the script element.
 		if encoded, err := json.Marshal(c); err != nil || len(encoded) <= maxChartBytes || budget == 1 {
@@ -56,10 +57,17 @@ func (p *Page) encodeCharts() (template.JS, error) {
 	}
 }
 
-func shortenNames(b *graph.Branch) {
+// nameBranches bounds the names in a tree. An object that is reached through a hidden step, as a
+// captured variable's value is through its cell, gets the name that its path adds to its parent's.
+func nameBranches(b *graph.Branch) {
 	b.Type, b.Location = shown(b.Type, maxName), shown(b.Location, maxName)
 	for _, child := range b.Children {
-		shortenNames(child)
+		if b.Node == graph.Root {
+			child.Name = child.Path
+		} else if child.Name == "" && child.Path != b.Path {
+			child.Name = strings.TrimPrefix(strings.TrimPrefix(child.Path, b.Path), " > ")
+		}
+		nameBranches(child)
 	}
 }
 

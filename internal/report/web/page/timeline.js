@@ -14,7 +14,7 @@ function showTimeline(timeline) {
   const draw = () => {
     plots.forEach((plot) => plot.destroy());
     plots = [plotMemory(timeline)];
-    if (timeline.pauses.length > 0) plots.push(plotPauses(timeline));
+    if (timeline.pauseTimes.length > 0) plots.push(plotPauses(timeline));
   };
   draw();
   onWidth(byId("memory-chart"), (width) => plots.forEach((plot) => plot.setSize({ width, height: plot.height })));
@@ -47,6 +47,7 @@ function plotMemory(timeline) {
       { ...series("committed", "slate", committed), width: 1.5 },
       { ...series("limit", "alarm", limit), width: 1.5, dash: [6, 4], show: isNear },
     ],
+    scale: { range: (_plot, _least, most) => [0, 1.06 * most || 1] },
     axis: { incrs: sizeSteps, values: (_plot, ticks) => ticks.map((tick) => formatBytes(tick).replace(".0 ", " ")) },
     columns: [
       times,
@@ -62,6 +63,7 @@ function plotMemory(timeline) {
 /** @param {Timeline} timeline */
 function plotPauses(timeline) {
   const { times, pauseTimes, pauses } = timeline;
+  const powers = pauses.flatMap(({ longest }) => longest.filter((seconds) => seconds > 0).map(Math.log10));
   return plot(byId("pause-chart"), timeline, {
     height: 190,
     series: pauses.map(({ operation }) => {
@@ -74,7 +76,13 @@ function plotPauses(timeline) {
         value: (_plot, seconds) => (seconds === null ? "" : formatSeconds(seconds)),
       };
     }),
-    axis: { values: (_plot, ticks) => ticks.map(formatSeconds) },
+    // Pauses differ a thousandfold, so the scale is logarithmic.
+    scale: { distr: 3, range: () => [10 ** Math.floor(Math.min(...powers)), 10 ** (Math.floor(Math.max(...powers)) + 1)] },
+    axis: {
+      splits: (_plot, _axis, least, most) => Array.from({ length: Math.round(Math.log10(most / least)) + 1 }, (_, i) => least * 10 ** i),
+      filter: (_plot, ticks) => ticks,
+      values: (_plot, ticks) => ticks.map(formatSeconds),
+    },
     // Empty ends give both charts the same span of time.
     columns: [
       [times[0], ...pauseTimes, times[times.length - 1]],
@@ -86,9 +94,9 @@ function plotPauses(timeline) {
 /**
  * @param {HTMLElement} parent
  * @param {Timeline} timeline
- * @param {{height: number, series: PlotSeries[], axis: PlotAxis, columns: PlotData}} chart
+ * @param {{height: number, series: PlotSeries[], scale: PlotScale, axis: PlotAxis, columns: PlotData}} chart
  */
-function plot(parent, timeline, { height, series, axis, columns }) {
+function plot(parent, timeline, { height, series, scale, axis, columns }) {
   const font = `11px ${getComputedStyle(parent).fontFamily}`;
   const [muted, rule, alarm] = [themeColour("muted"), themeColour("rule"), themeColour("alarm")];
   /** @type {PlotAxis} */
@@ -101,7 +109,7 @@ function plot(parent, timeline, { height, series, axis, columns }) {
     width: parent.clientWidth,
     height,
     padding: [18, 24, 0, 0],
-    scales: { x: { time: false }, y: { range: (_plot, _least, most) => [0, 1.06 * most || 1] } },
+    scales: { x: { time: false }, y: scale },
     cursor: { y: false, sync: { key: "time" } },
     legend: { markers: { width: 0, fill: (_plot, i) => String(series[i - 1]?.stroke ?? "none") } },
     series: [{ label: "time", value: (_plot, seconds) => (seconds === null ? "" : formatSeconds(seconds)) }, ...series],

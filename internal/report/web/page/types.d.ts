@@ -42,6 +42,7 @@ interface Branch {
 type Plot = import("uplot");
 type PlotOptions = import("uplot").Options;
 type PlotSeries = import("uplot").Series;
+type PlotScale = import("uplot").Scale;
 type PlotAxis = import("uplot").Axis;
 type PlotData = import("uplot").AlignedData;
 

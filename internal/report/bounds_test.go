@@ -1,0 +1,87 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/tenure/tenure/stats"
+	"github.com/tenure/tenure/trace"
+)
+
+func TestALongHistoryKeepsItsPeaks(t *testing.T) {
+	const collections, resolution = 200_000, 100
+	a := NewActivity(resolution)
+	for i := range collections {
+		e := stats.Event{Total: time.Microsecond}
+		e.Before.Nursery.Occupied, e.After.Nursery.Occupied = 500, 100
+		switch i {
+		case 777:
+			e.Before.Nursery.Occupied, e.Before.Committed = 9000, 9999
+		case 12_345:
+			e.After.Nursery.Occupied, e.Total = 1, 500*time.Microsecond
+		}
+		a.Collection(time.Duration(i+1)*time.Millisecond, e)
+	}
+	line := a.timeline()
+	if n := len(line.Times); n > 2*resolution+1 || n < resolution || !slices.IsSorted(line.Times) || line.Times[n-1] != 200 {
+		t.Errorf("the times are %v", line.Times)
+	}
+	sizes := line.Generations[0]
+	if slices.Max(sizes) != 9000 || slices.Min(sizes) != 1 || slices.Max(line.Committed) != 9999 {
+		t.Errorf("an extreme is lost: sizes %v, committed %v", sizes, line.Committed)
+	}
+	if longest := slices.Max(line.Pauses[0].Longest); longest != 0.0005 || a.allPauses().Count != collections {
+		t.Errorf("%d pauses, the longest %v s", a.allPauses().Count, longest)
+	}
+}
+
+func TestAnyTimesAreDrawnInOrder(t *testing.T) {
+	a := NewActivity(2)
+	for _, at := range []time.Duration{5, -1, math.MaxInt64 / 2, math.MinInt64, math.MaxInt64 - 1, 0, math.MaxInt64} {
+		a.Collection(at, stats.Event{Operation: 200, Total: at / 3})
+	}
+	if times := a.timeline().Times; !slices.IsSorted(times) || len(a.buckets) > 2 {
+		t.Errorf("%d buckets, with the times %v", len(a.buckets), times)
+	}
+}
+
+func TestAPrunedFlameGraphLosesNoBytes(t *testing.T) {
+	var sites []trace.Site
+	for i := range 1000 {
+		frames := []trace.Function{{Name: "leaf" + strconv.Itoa(i)}, {Name: "outer" + strconv.Itoa(i%7)}}
+		sites = append(sites, trace.Site{Type: "table", Frames: frames, Totals: trace.Totals{LiveBytes: 10, LiveObjects: 1}})
+	}
+	sites = append(sites, trace.Site{Type: "deep", Frames: make([]trace.Function, 500), Totals: trace.Totals{LiveBytes: 5000, LiveObjects: 1}})
+
+	boxes, names := 0, map[string]stats.Bytes{}
+	var visit func(*flame)
+	visit = func(f *flame) {
+		boxes, names[f.Name] = boxes+1, f.Bytes
+		var sum stats.Bytes
+		for _, child := range f.Children {
+			sum += child.Bytes
+			visit(child)
+		}
+		if len(f.Children) > 0 && sum != f.Bytes {
+			t.Errorf("%s has %d bytes, and its children %d", f.Name, f.Bytes, sum)
+		}
+	}
+	visit(flameOf(sites, live, 100))
+	if boxes > 200 || names["all"] != 15_000 || names["deep"] != 5000 || names["(outer calls)"] != 5000 || names["outer0"] != 1430 {
+		t.Errorf("%d boxes: %v", boxes, names)
+	}
+	if flameOf(sites, allocated, 100) != nil {
+		t.Error("there is a graph of nothing")
+	}
+}
+
+func TestNamesAreEscapedOnceAndCutBetweenCharacters(t *testing.T) {
+	for text, want := range map[string]string{"a\x1b\xff": `a\x1b\xff`, `a\x1b`: `a\x1b`, "ééééééééééé": "ééééé…éééé", "éééééééééé": "éééééééééé"} {
+		if got := shown(text, 10); got != want {
+			t.Errorf("%q is shown as %q, want %q", text, got, want)
+		}
+	}
+}
