@@ -24,7 +24,8 @@ type snapshot struct {
 	live   stats.Bytes // with charges
 
 	charges    map[object.Ref]stats.Bytes
-	unattached stats.Bytes // the charges that no object carries
+	isHost     gc.ObjectSet // spares most objects the map
+	unattached stats.Bytes  // the charges that no object carries
 
 	out       func(trace.Record) error
 	err       error
@@ -56,15 +57,11 @@ func (p *Profile) survey() *snapshot {
 	for obj, charge := range s.charges {
 		if s.unattached -= charge; s.census.Reaches(obj) {
 			s.live += charge
+			s.isHost.Add(obj)
 		}
 	}
-	p.world.EachObject(func(obj object.Ref) {
+	s.census.EachReachable(func(obj object.Ref) {
 		h := *p.memory.Header(obj)
-		if !s.census.Reaches(obj) {
-			s.counts.UnreachableObjects++
-			s.counts.UnreachableBytes += stats.Bytes(h.Size())
-			return
-		}
 		s.counts.Objects++
 		s.counts.Bytes += stats.Bytes(h.Size())
 		for len(s.kinds) <= int(h.Type()) {
@@ -80,6 +77,8 @@ func (p *Profile) survey() *snapshot {
 		}
 	})
 	s.live += s.counts.Bytes + s.unattached
+	objects, bytes := s.census.All()
+	s.counts.UnreachableObjects, s.counts.UnreachableBytes = objects-s.counts.Objects, stats.Bytes(bytes)-s.counts.Bytes
 	return s
 }
 
@@ -99,14 +98,14 @@ func (s *snapshot) write(opening trace.Snapshot, out func(trace.Record) error) e
 	if s.unattached > 0 {
 		s.put(&trace.Root{Holder: trace.RootCharge, Charge: s.unattached})
 	}
-	s.world.EachObject(func(obj object.Ref) {
-		if s.err == nil && s.census.Reaches(obj) && !s.kindOf(obj).part {
+	s.census.EachReachable(func(obj object.Ref) {
+		if s.err == nil && !s.kindOf(obj).part {
 			s.writeWithParts(obj)
 		}
 	})
 	if s.partsLeft > 0 {
-		s.world.EachObject(func(obj object.Ref) {
-			if s.err == nil && s.census.Reaches(obj) && s.kindOf(obj).part {
+		s.census.EachReachable(func(obj object.Ref) {
+			if s.err == nil && s.kindOf(obj).part {
 				s.writePart(obj, 0)
 			}
 		})
@@ -170,7 +169,10 @@ func (s *snapshot) writeObject(obj, owner object.Ref) {
 	o, size := &s.object, stats.Bytes(s.memory.Header(obj).Size())
 	*o = trace.Object{
 		ID: trace.ObjectID(obj), Type: s.kindOf(obj).id, Size: size, Arena: s.heap.SpaceOf(obj), Weight: size,
-		Charge: s.charges[obj], References: o.References[:0],
+		References: o.References[:0],
+	}
+	if s.isHost.Has(obj) {
+		o.Charge = s.charges[obj]
 	}
 	if e, tracked := s.objects.partFor(o.Arena).find(obj); tracked {
 		o.Stack, o.Weight = e.stack, e.amount().bytes

@@ -116,6 +116,8 @@ func TestSnapshotHoldsWhatAFullCollectionKeeps(t *testing.T) {
 			g.Store(g.Root(wide).Ref(), raw.TailOffset(nodeType)+raw.Offset(8*i), parent.Value())
 		}
 	})
+	var occupied stats.Bytes
+	g.do(func() { occupied = must(g.Occupied()) })
 	var before, after picture
 	counts := must(heap.Stats(stats.WantCounts | stats.WantMemory))
 	check(profile.Dump(heap, &before))
@@ -125,7 +127,7 @@ func TestSnapshotHoldsWhatAFullCollectionKeeps(t *testing.T) {
 	check(heap.Collect(2))
 	check(profile.Dump(heap, &after))
 	b, a := before.ends[0], after.ends[0]
-	if b.Objects != a.Objects || b.Bytes != a.Bytes || a.UnreachableObjects != 0 || a.Bytes != must(heap.Room()).Occupied() || a.Objects != 600_001+100+51+4 {
+	if b.Objects != a.Objects || b.Bytes != a.Bytes || a.UnreachableObjects != 0 || b.Bytes+b.UnreachableBytes != occupied || a.Bytes != must(heap.Room()).Occupied() || a.Objects != 600_001+100+51+4 {
 		t.Errorf("before a collection %#v, and after it %#v", b, a)
 	}
 }

@@ -49,13 +49,18 @@ func (c *codec) encode(r Record) error {
 	c.significant = body
 	r.code(c)
 	c.data = c.data[:c.significant]
+	c.endRecord(body)
+	return c.err
+}
+
+// endRecord puts the length of the fields from body on in the byte before them, and in more if need be.
+func (c *codec) endRecord(body int) {
 	var length [binary.MaxVarintLen32]byte
 	n := binary.PutUvarint(length[:], uint64(len(c.data)-body))
 	c.data[body-1] = length[0]
 	if n > 1 {
 		c.data = slices.Insert(c.data, body, length[1:n]...)
 	}
-	return c.err
 }
 
 var errOverrun = errors.New("a record runs past the end of its block")

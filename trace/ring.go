@@ -65,7 +65,7 @@ func (r *Ring) Write(record Record) error {
 }
 
 func (r *Ring) add(record Record) error {
-	if r.codec.tryEncode(record) {
+	if record.Kind() != KindObject && r.codec.tryEncode(record) {
 		r.count()
 		return nil
 	}

@@ -161,12 +161,16 @@ const (
 	refKindShift = iota
 )
 
+func (r *Reference) head() uint16 {
+	return uint16(r.Kind)<<refKindShift | bit(r.Weak, refIsWeak) |
+		bit(r.Name != "", refHasName) | bit(r.Index != 0, refHasIndex) | bit(r.Function != "", refHasFunction)
+}
+
 func (c *codec) references(refs *[]Reference) {
 	target, index := c.cursor, int64(0)
 	for i := range list(c, refs) {
 		r := &(*refs)[i]
-		head := uint16(r.Kind)<<refKindShift | bit(r.Weak, refIsWeak) |
-			bit(r.Name != "", refHasName) | bit(r.Index != 0, refHasIndex) | bit(r.Function != "", refHasFunction)
+		head := r.head()
 		number(c, &head)
 		if c.decoding {
 			r.Kind, r.Weak = ReferenceKind(head>>refKindShift), head&refIsWeak != 0

@@ -124,14 +124,22 @@ func TestEveryFieldOfEveryKindComesBack(t *testing.T) {
 }
 
 func TestFrequentRecordsEncodeAsAnyOther(t *testing.T) {
-	d := &Definitions{Stacks: []Stack{{ID: 1}, {ID: 2, Size: 32}}}
+	d := &Definitions{Stacks: []Stack{{ID: 1}, {ID: 2, Size: 32}}, Types: []Type{{ID: 1}}}
 	quick, plain := codec{definitions: d}, codec{definitions: d}
 	random, taken := rand.New(rand.NewPCG(1, 2)), 0
 	id := func() ObjectID { return ObjectID(random.Uint64() >> random.IntN(64) &^ 7) }
 	arena := func() stats.Space { return stats.Space(random.IntN(3)) }
 	for range 5000 {
 		size := stats.Bytes(32 + 8*random.IntN(2)*random.IntN(1000))
+		object := &Object{ID: id(), Type: 1, Size: size, Weight: size, Arena: arena()}
+		for range random.IntN(3) * random.IntN(20) {
+			object.References = append(object.References, Reference{
+				To: [...]ObjectID{object.ID, id()}[random.IntN(2)], Kind: ReferenceKind(random.IntN(2) * 8), Weak: random.IntN(9) == 0,
+				Name: [...]string{"", "", "a\x00", fmt.Sprint(size)}[random.IntN(4)], Index: random.Int64N(3) - 1,
+			})
+		}
 		for _, r := range []Record{
+			object,
 			&Allocation{id(), StackID(1 + random.IntN(2)), random.IntN(3), arena(), size, size + stats.Bytes(random.IntN(2)), random.IntN(4) == 0},
 			&Move{id(), id(), arena(), arena()},
 		} {
@@ -143,7 +151,7 @@ func TestFrequentRecordsEncodeAsAnyOther(t *testing.T) {
 			_ = plain.encode(r)
 		}
 	}
-	if !bytes.Equal(quick.data, plain.data) || taken < 1000 {
+	if !bytes.Equal(quick.data, plain.data) || taken < 6000 {
 		t.Fatalf("the two differ, or the quick one took only %d records", taken)
 	}
 }

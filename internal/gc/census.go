@@ -26,8 +26,8 @@ func (s Stopped) TakeCensus() *Census {
 	})
 	for c.overflowed {
 		c.overflowed = false
-		s.EachObject(func(obj ref) {
-			if c.reached.Has(obj) && !c.scanned.Has(obj) {
+		c.reached.each(func(obj ref) {
+			if !c.scanned.Has(obj) {
 				c.scan(obj)
 				c.drain()
 			}
@@ -40,8 +40,45 @@ func (s Stopped) TakeCensus() *Census {
 // Reaches reports whether obj is reachable.
 func (c *Census) Reaches(obj ref) bool { return c.reached.Has(obj) }
 
+// EachReachable visits the reachable objects in order of address.
+func (c *Census) EachReachable(visit func(ref)) { c.reached.each(visit) }
+
+// All counts every object, the uncollected dead included.
+func (c *Census) All() (objects int64, bytes size) {
+	h, s := c.heap, c.heap.spaces
+	count := func(obj ref) { objects, bytes = objects+1, bytes+h.mem.Header(obj).Size() }
+	for _, run := range h.claims {
+		h.eachClaimed(run.span, func(obj ref) bool { count(obj); return true })
+	}
+	for _, filled := range h.filledSpaces() {
+		switch {
+		case filled.Size() == 0:
+		case filled == s.Tenured.Filled(): // most of a heap, so it is not walked
+			objects, bytes = objects+int64(s.Starts.Count(filled.Lo, filled.Hi)/word), bytes+s.Tenured.Occupied
+		default:
+			h.eachObjectIn(filled, filled, count)
+		}
+	}
+	return objects, bytes
+}
+
+// plainSlots gives all the slots of obj, if they are simply strong.
+func (c *Census) plainSlots(obj ref) (lo, hi addr, ok bool) {
+	h := *c.heap.mem.Header(obj)
+	lo, hi = h.Shape().Slots(obj, h)
+	return lo, hi, h&object.Weakness == 0 && h.Shape().Traits&(object.IsContext|object.HasPairs) == 0
+}
+
 // EachReference visits the slots of obj, and of its stacks, that refer to reachable objects.
 func (c *Census) EachReference(obj ref, visit func(slot addr, target ref, weak bool)) {
+	if lo, hi, ok := c.plainSlots(obj); ok {
+		for a := lo; a < hi; a += word {
+			if v := *c.heap.mem.Slot(a); v.IsRef() {
+				visit(a, ref(v), false)
+			}
+		}
+		return
+	}
 	c.eachLink(obj, func(slot addr, target ref, weak bool, needs ref) {
 		if c.Reaches(target) {
 			visit(slot, target, weak || needs != 0 && !c.Reaches(needs))
@@ -76,6 +113,14 @@ func (c *Census) scan(obj ref) {
 		}
 		delete(c.waiting, obj)
 	}
+	if lo, hi, ok := c.plainSlots(obj); ok {
+		for _, v := range c.heap.mem.Values(lo, hi) {
+			if v.IsRef() && !c.reached.Has(ref(v)) {
+				c.reach(ref(v))
+			}
+		}
+		return
+	}
 	c.eachLink(obj, func(_ addr, target ref, weak bool, needs ref) {
 		switch {
 		case weak:
@@ -93,9 +138,6 @@ func (c *Census) eachLink(obj ref, visit func(slot addr, target ref, weak bool, 
 	mem := c.heap.mem
 	h := *mem.Header(obj)
 	shape, weakness := h.Shape(), h&object.Weakness
-	if shape.Traits&object.HasSlots == 0 {
-		return
-	}
 	link := func(slot addr, weak bool, needs ref) {
 		if v := *mem.Slot(slot); v.IsRef() {
 			visit(slot, ref(v), weak, needs)
