@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -19,7 +20,16 @@ type Activity struct {
 	peak       stats.Bytes // committed
 	refusals   int64
 	snapshotAt *time.Duration
+
+	gaps    []gap // the longest ones
+	unseen  time.Duration
+	isInGap bool
 }
+
+// gap is a stretch of time whose events a ring dropped.
+type gap struct{ from, to time.Duration }
+
+const maxGaps = 100
 
 type moment struct {
 	at               time.Duration
@@ -60,7 +70,7 @@ func NewActivity(resolution int) *Activity {
 // Clone gives a copy that shares nothing that changes.
 func (a *Activity) Clone() *Activity {
 	clone := *a
-	clone.buckets = slices.Clone(a.buckets)
+	clone.buckets, clone.gaps = slices.Clone(a.buckets), slices.Clone(a.gaps)
 	return &clone
 }
 
@@ -100,6 +110,9 @@ func (a *Activity) mark(at time.Duration) *bucket {
 
 func (a *Activity) add(m moment) *bucket {
 	m.at = max(m.at, a.last.at)
+	if a.isInGap {
+		a.endGap(m.at)
+	}
 	a.last, a.peak = m, max(a.peak, m.committed)
 	for len(a.buckets) >= a.resolution && !a.together(a.buckets[len(a.buckets)-1], m) {
 		a.width *= 2
@@ -110,6 +123,17 @@ func (a *Activity) add(m moment) *bucket {
 		}
 	}
 	return a.put(bucket{low: m, high: m})
+}
+
+// beginGap says that nothing is known from the last moment to the next.
+func (a *Activity) beginGap() { a.isInGap = len(a.buckets) > 0 }
+
+func (a *Activity) endGap(at time.Duration) {
+	a.isInGap, a.unseen, a.gaps = false, a.unseen+at-a.last.at, append(a.gaps, gap{a.last.at, at})
+	if len(a.gaps) > maxGaps {
+		slices.SortStableFunc(a.gaps, func(x, y gap) int { return cmp.Compare(y.to-y.from, x.to-x.from) })
+		a.gaps = a.gaps[:maxGaps]
+	}
 }
 
 func (a *Activity) together(b bucket, m moment) bool { return b.low.at/a.width == m.at/a.width }

@@ -34,6 +34,7 @@ type timeline struct {
 	PauseTimes  []float64        `json:"pauseTimes"`
 	Pauses      []pauseSeries    `json:"pauses"`
 	Refusals    []float64        `json:"refusals"`
+	Gaps        [][2]float64     `json:"gaps"`
 	Snapshot    *float64         `json:"snapshot"`
 }
 
@@ -77,7 +78,10 @@ func (a *Activity) timeline() *timeline {
 	if a.isEmpty() {
 		return nil
 	}
-	t := &timeline{PauseTimes: []float64{}, Pauses: []pauseSeries{}, Refusals: []float64{}}
+	t := &timeline{PauseTimes: []float64{}, Pauses: []pauseSeries{}, Refusals: []float64{}, Gaps: [][2]float64{}}
+	for _, g := range a.gaps {
+		t.Gaps = append(t.Gaps, [2]float64{g.from.Seconds(), g.to.Seconds()})
+	}
 	for _, b := range a.buckets {
 		for _, m := range b.moments() {
 			t.add(m)

@@ -60,6 +60,7 @@ func (h *History) Write(record trace.Record) error {
 		h.count(*r)
 	case *trace.Dropped:
 		h.dropped += r.Events
+		h.activity.beginGap()
 	case *trace.Snapshot:
 		if h.begun++; h.begun != h.wanted {
 			return nil

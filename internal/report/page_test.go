@@ -60,6 +60,17 @@ func TestPausesAndCountersCoverTheWholeRun(t *testing.T) {
 		"compact 2 10.0 ms 10.0 ms 20.0 ms 12.0 ms 2.0 ms – – – 6.0 ms", "megamorphic hits 2,468")
 }
 
+func TestWhatARingDroppedIsAGapAndNotAQuietTime(t *testing.T) {
+	html := htmlOf(pageOf(t, traceOf(func(write func(...trace.Record)) {
+		write(&trace.Start{}, &trace.Generations{}, &trace.Dropped{Events: 5000}, &trace.Interval{Elapsed: time.Minute}, &trace.Generations{},
+			&trace.Interval{Elapsed: 100 * time.Millisecond}, collection(stats.OpFull, stats.OldRoom{}))
+	}), 0))
+	expect(t, prose(html), "dropped 5,000 events", "Collections 1 in 100.0 ms", "paused 10% of the time", "has no snapshot")
+	if !strings.Contains(html, `"gaps":[[0,60]]`) {
+		t.Error("the charts have no gap")
+	}
+}
+
 func TestALeakIsExplainedTheSameEachTime(t *testing.T) {
 	data := leakTrace(t)
 	html := htmlOf(pageOf(t, data, 0))

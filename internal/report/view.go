@@ -69,7 +69,8 @@ func (v view) Tiles() (tiles []tile) {
 		tile{Label: "Refusals", Value: graph.Grouped(a.refusals), Note: "for lack of memory", IsAlarm: a.refusals > 0})
 }
 
-func (a *Activity) span() time.Duration { return a.last.at - a.buckets[0].moments()[0].at }
+// span gives the time that was watched.
+func (a *Activity) span() time.Duration { return a.last.at - a.buckets[0].moments()[0].at - a.unseen }
 
 func (a *Activity) allPauses() (all pauses) {
 	for _, p := range a.operations {

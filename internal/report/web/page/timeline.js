@@ -98,7 +98,7 @@ function plotPauses(timeline) {
  */
 function plot(parent, timeline, { height, series, scale, axis, columns }) {
   const font = `11px ${getComputedStyle(parent).fontFamily}`;
-  const [muted, rule, alarm] = [themeColour("muted"), themeColour("rule"), themeColour("alarm")];
+  const [muted, rule, alarm, inset] = ["muted", "rule", "alarm", "inset"].map((name) => themeColour(name));
   /** @type {PlotAxis} */
   const plain = { font, stroke: muted, grid: { stroke: rule, width: 1 }, ticks: { show: false } };
   const timeSteps = [1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1].flatMap((step) => [step, 2 * step, 5 * step]);
@@ -122,12 +122,35 @@ function plot(parent, timeline, { height, series, scale, axis, columns }) {
         const { refusals, snapshot } = timeline;
         const pixel = (/** @type {number} */ time) => drawn.valToPos(time, "x");
         const isCrowded = snapshot !== null && refusals.length > 0 && Math.abs(pixel(snapshot) - pixel(refusals[0])) < 60;
+        for (const gap of timeline.gaps) drawGap(drawn, gap, inset, muted);
         refusals.forEach((time, i) => drawMark(drawn, time, i === 0 ? "refused" : "", alarm));
         if (snapshot !== null && !isCrowded) drawMark(drawn, snapshot, "snapshot", muted);
       }],
     },
   };
   return new libraries.uPlot(options, columns, parent);
+}
+
+/**
+ * Covers a stretch of which nothing is known, so that the lines across it suggest nothing.
+ * @param {Plot} drawn
+ * @param {[from: number, to: number]} gap
+ * @param {string} fill
+ * @param {string} ink
+ */
+function drawGap(drawn, [from, to], fill, ink) {
+  const { ctx, bbox } = drawn;
+  const left = Math.max(drawn.valToPos(from, "x", true), bbox.left);
+  const width = Math.min(drawn.valToPos(to, "x", true), bbox.left + bbox.width) - left;
+  if (width <= 0) return;
+  const label = "dropped by the ring";
+  ctx.save();
+  ctx.fillStyle = fill;
+  ctx.fillRect(left, bbox.top, width, bbox.height + devicePixelRatio);
+  ctx.fillStyle = ink;
+  ctx.textAlign = "center";
+  if (ctx.measureText(label).width < width) ctx.fillText(label, left + width / 2, bbox.top + bbox.height / 2);
+  ctx.restore();
 }
 
 /**

@@ -16,6 +16,7 @@ interface Timeline {
   pauseTimes: number[];
   pauses: { operation: string; longest: number[] }[];
   refusals: number[];
+  gaps: [from: number, to: number][];
   snapshot: number | null;
 }
 
