@@ -126,7 +126,12 @@ func (a *Activity) add(m moment) *bucket {
 }
 
 // beginGap says that nothing is known from the last moment to the next.
-func (a *Activity) beginGap() { a.isInGap = len(a.buckets) > 0 }
+// If there is nothing before it but the opening sizes, the history starts after it.
+func (a *Activity) beginGap() {
+	if a.isInGap = !a.isEmpty(); !a.isInGap {
+		a.buckets = nil
+	}
+}
 
 func (a *Activity) endGap(at time.Duration) {
 	a.isInGap, a.unseen, a.gaps = false, a.unseen+at-a.last.at, append(a.gaps, gap{a.last.at, at})

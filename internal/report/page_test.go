@@ -62,12 +62,15 @@ func TestPausesAndCountersCoverTheWholeRun(t *testing.T) {
 
 func TestWhatARingDroppedIsAGapAndNotAQuietTime(t *testing.T) {
 	html := htmlOf(pageOf(t, traceOf(func(write func(...trace.Record)) {
-		write(&trace.Start{}, &trace.Generations{}, &trace.Dropped{Events: 5000}, &trace.Interval{Elapsed: time.Minute}, &trace.Generations{},
-			&trace.Interval{Elapsed: 100 * time.Millisecond}, collection(stats.OpFull, stats.OldRoom{}))
+		write(&trace.Start{}, &trace.Generations{})
+		for range 2 {
+			write(&trace.Dropped{Events: 2500}, &trace.Interval{Elapsed: time.Minute}, &trace.Generations{},
+				&trace.Interval{Elapsed: time.Second}, collection(stats.OpFull, stats.OldRoom{}))
+		}
 	}), 0))
-	expect(t, prose(html), "dropped 5,000 events", "Collections 1 in 100.0 ms", "paused 10% of the time", "has no snapshot")
-	if !strings.Contains(html, `"gaps":[[0,60]]`) {
-		t.Error("the charts have no gap")
+	expect(t, prose(html), "dropped 5,000 events", "Collections 2 in 2.00 s", "paused 1% of the time", "has no snapshot")
+	if !strings.Contains(html, `"gaps":[[61,121]]`) || !strings.Contains(html, `"times":[60,`) {
+		t.Error("the charts do not start after the first gap, and show the second")
 	}
 }
 
