@@ -44,14 +44,6 @@ const (
 // Arguments past this many count against the limit, and their memory is not kept for the next call.
 const manyArguments = 64
 
-// nextActivation gives the activation for one more Go function, or nil if it must be prepared.
-func (s *State) nextActivation() *activation {
-	if s.depth < len(s.activations) && s.activations[s.depth].version == s.callsVersion {
-		return s.activations[s.depth]
-	}
-	return nil
-}
-
 func (s *State) prepareActivation() *activation {
 	if s.depth == len(s.activations) {
 		s.activations = append(s.activations, &activation{state: s, depth: s.depth + 1})
@@ -86,27 +78,34 @@ func (s *State) closeScopeOf(a *activation) {
 	}
 }
 
-func (s *State) invokeCharged(f Func) vm.Results {
-	size := 2 * stats.Bytes(s.vm.Top()) * stats.Bytes(unsafe.Sizeof(Value{}))
-	s.vm.Charge(size)
-	defer s.vm.DropCharge(size)
-	a := s.prepareActivation()
-	defer func() { a.bare, a.objects = nil, nil }()
+// prepareAndInvoke is invoke for an activation that is out of date, or has no room for the arguments.
+func (s *State) prepareAndInvoke(f Func) vm.Results {
+	a, n := s.prepareActivation(), int(s.vm.Top())
+	if n > manyArguments {
+		size := 2 * stats.Bytes(n) * stats.Bytes(unsafe.Sizeof(Value{}))
+		s.vm.Charge(size)
+		defer s.vm.DropCharge(size)
+		defer func() { a.bare, a.objects = nil, nil }()
+	}
+	if n > cap(a.bare) {
+		a.bare, a.objects = make([]vm.Value, n), make([]Value, n)
+	}
 	return s.invoke(f)
 }
 
 func (s *State) invoke(f Func) vm.Results {
-	a, args := s.nextActivation(), s.vm.Slots()
-	if a == nil {
-		a = s.prepareActivation()
+	if uint(s.depth) >= uint(len(s.activations)) {
+		return s.prepareAndInvoke(f)
 	}
-	if len(args) > cap(a.bare) {
-		a.bare, a.objects = make([]vm.Value, len(args)+4), make([]Value, len(args)+4)
+	a, n := s.activations[s.depth], uint(s.vm.Top())
+	if a.version != s.callsVersion || n > uint(cap(a.bare)) {
+		return s.prepareAndInvoke(f)
 	}
+	a.bare = a.bare[:n]
 	s.activate(a)
-	a.bare = a.bare[:len(args)]
 	bare, hasObjects := a.bare, false
-	for i, v := range args {
+	for i := range bare {
+		v := s.vm.Argument(i)
 		if bare[i] = v; v.IsRef() {
 			hasObjects = true
 		}

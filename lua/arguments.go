@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/raw"
 )
 
 // Call is one call of a Go function. Its arguments count from 1, as in Lua's messages. It is good
@@ -117,14 +118,22 @@ func (c Call) ArgError(i int, problem error) error {
 // "return c.Return(...)".
 func (c Call) Return(results ...Value) error {
 	a := c.open()
+	if len(results) == 1 && results[0].form() == formInt && raw.FitsInt(int64(results[0].word)) {
+		a.result, a.ending = raw.Int(int64(results[0].word)), returnsBare
+	} else {
+		a.setReturned(results)
+	}
+	return nil
+}
+
+func (a *activation) setReturned(results []Value) {
 	if len(results) == 1 {
 		if bare, ok := results[0].bare(); ok {
 			a.result, a.ending = bare, returnsBare
-			return nil
+			return
 		}
 	}
 	a.setResults(results, returnsValues)
-	return nil
 }
 
 func (a *activation) setResults(results []Value, e ending) {

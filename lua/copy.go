@@ -7,7 +7,7 @@ import (
 
 // Copy makes a deep copy in s of data from any state, which must not be in use by another goroutine.
 // It leaves out metatables, but for the mark of a list; a table that occurs twice is copied twice.
-// A function, a userdata or a coroutine is ErrWrongType. See also ErrCycle and MaxDepth.
+// A function, a userdata or a coroutine is ErrWrongType. See also ErrCycle and ErrTooLarge.
 func (s *State) Copy(v Value) (copied Value, err error) {
 	if v.state == nil {
 		return v, nil
@@ -15,7 +15,7 @@ func (s *State) Copy(v Value) (copied Value, err error) {
 	from := v.state
 	var failure error
 	err = from.do(func() {
-		c, source := copier{from: from, to: s}, from.thread.PushRoot(from.open(v))
+		c, source := copier{from: from, to: s, read: reader{s: from}}, from.thread.PushRoot(from.open(v))
 		body := func() {
 			c.push(source)
 			from.thread.TruncateRoots(source)
@@ -37,6 +37,7 @@ func (s *State) Copy(v Value) (copied Value, err error) {
 type copier struct {
 	from, to *State
 	within   []raw.Root // tables
+	read     reader     // counts the tables' places, so that holes cannot make the work endless
 }
 
 // May collect.
@@ -71,12 +72,15 @@ func (c *copier) pushTable(table raw.Root) {
 	} else {
 		to.Push(to.NewTable(0, 0))
 	}
-	for key, item, at := c.from.vm.Traverse(roots.Root(table), 0); key != vm.Nil; key, item, at = c.from.vm.Traverse(roots.Root(table), at) {
+	for key, item, at := c.read.traverse(roots.Root(table), 0); key != vm.Nil; key, item, at = c.read.traverse(roots.Root(table), at) {
 		keyRoot, itemRoot := roots.PushRoot(key), roots.PushRoot(item)
 		c.push(keyRoot)
 		c.push(itemRoot)
 		c.to.storeEntry()
 		roots.TruncateRoots(keyRoot)
+	}
+	if err := c.read.count(0); err != nil {
+		to.Abort(err)
 	}
 	c.within = c.within[:len(c.within)-1]
 }

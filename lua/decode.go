@@ -240,8 +240,11 @@ func (r *reader) decodeStruct(table vm.Value, target reflect.Value) error {
 }
 
 func (r *reader) decodeMap(table vm.Value, target reflect.Value) error {
-	const entryCost = 2 * valueSize
+	const entryCost, leastEntries = 2 * valueSize, 8 // a Go map has room for those from the start
 	t := target.Type()
+	if err := r.count(leastEntries * int(t.Key().Size()+t.Elem().Size())); err != nil {
+		return err
+	}
 	if target.IsNil() {
 		target.Set(reflect.MakeMap(t))
 	}

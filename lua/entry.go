@@ -7,10 +7,10 @@ import (
 	"github.com/tenure/tenure/lua/internal/vm"
 )
 
-// Every use of the machine takes three steps: it claims busy, unparks the thread, and runs in a
+// Every use of the machine takes three steps: it takes the thread's lock, unparks the thread, and runs in a
 // TryAsHost. Within that, a mistake of the host's is an Abort with the named error.
 //
-// While the host's own code runs, the state is parked and not busy, so that the code can use it.
+// While the host's own code runs, the state is parked and unlocked, so that the code can use it.
 // Another goroutine may slip in then. Its calls nest inside like any others, since whoever must
 // get the state back waits until the depth is its own again.
 
@@ -18,17 +18,29 @@ func (s *State) enter() error {
 	if s == nil || s.vm == nil {
 		return ErrClosed
 	}
-	if !s.busy.CompareAndSwap(false, true) {
-		return ErrBusy
+	if !s.thread.TryLockAndUnpark() {
+		if err := s.enterSlowly(); err != nil {
+			return err
+		}
+	} else if s.broken || s.closed {
+		s.thread.ParkAndUnlock()
+		return ErrClosed
 	}
-	if err := s.unpark(); err != nil {
-		s.busy.Store(false)
-		return err
-	}
-	if s.scopeDue {
+	if s.vm.Follow(); s.scopeDue {
 		s.openDueScope()
 	}
 	return nil
+}
+
+func (s *State) enterSlowly() error {
+	if !s.thread.TryLock() {
+		return ErrBusy
+	}
+	err := s.unpark()
+	if err != nil {
+		s.thread.Unlock()
+	}
+	return err
 }
 
 func (s *State) unpark() error {
@@ -41,8 +53,7 @@ func (s *State) unpark() error {
 // leave is deferred. A panic or a Goexit leaves the machine halfway, and fit only for Close.
 func (s *State) leave(returned *bool) {
 	s.broken = s.broken || !*returned
-	s.vm.Leave()
-	s.busy.Store(false)
+	s.vm.LeaveAndUnlock()
 }
 
 // do runs body, which runs no script.
@@ -67,11 +78,11 @@ func (s *State) try(handler func(*vm.State, vm.Value) vm.Value, body func()) err
 // reclaim waits until the state is free and at most depth Go functions are under way.
 func (s *State) reclaim(depth int) {
 	for {
-		if s.busy.CompareAndSwap(false, true) {
+		if s.thread.TryLock() {
 			if s.depth <= depth || s.broken {
 				return
 			}
-			s.busy.Store(false)
+			s.thread.Unlock()
 		}
 		time.Sleep(50 * time.Microsecond)
 	}
@@ -81,29 +92,30 @@ func (s *State) reclaim(depth int) {
 // the state is not broken. May collect.
 func (s *State) callOut(f Func, c Call) (err error) {
 	depth, returned := s.depth, false
-	s.vm.Leave()
-	s.busy.Store(false)
+	s.vm.LeaveAndUnlock()
 	defer func() {
 		if !returned {
 			err = errorForPanic(recover())
-			s.reclaim(depth)
-			s.comeBack()
+			s.comeBack(depth)
 		}
 	}()
 	err = f(c)
 	returned = true
-	if !s.busy.CompareAndSwap(false, true) {
-		s.reclaim(depth)
+	if !s.thread.TryLockAndUnpark() {
+		s.comeBack(depth)
 	} else if s.depth > depth {
-		s.busy.Store(false)
-		s.reclaim(depth)
+		s.thread.ParkAndUnlock()
+		s.comeBack(depth)
 	}
-	s.scopeDue = false // as comeBack, which is too large to inline
-	s.broken = s.vm.IsHeapClosed() || s.vm.Enter() != nil || s.broken
+	if s.scopeDue = false; !s.broken {
+		s.vm.Follow()
+	}
 	return err
 }
 
-func (s *State) comeBack() {
+// comeBack waits for the state, after the host's code.
+func (s *State) comeBack(depth int) {
+	s.reclaim(depth)
 	s.scopeDue = false
 	s.broken = s.vm.IsHeapClosed() || s.vm.Enter() != nil || s.broken
 }

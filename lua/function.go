@@ -31,12 +31,7 @@ func (s *State) NewFunction(f Func) (function Value, err error) {
 
 // May collect.
 func (s *State) newFunction(f Func) vm.Value {
-	call := func(m *vm.State) vm.Results {
-		if m.Top() > manyArguments {
-			return ownerOf(m).invokeCharged(f)
-		}
-		return ownerOf(m).invoke(f)
-	}
+	call := func(m *vm.State) vm.Results { return ownerOf(m).invoke(f) }
 	return s.vm.NewFunction(&vm.Native{Call: call, Resume: afterYield}, 0)
 }
 

@@ -57,8 +57,7 @@ func (s *State) Resolve(k Kept) (v Value, err error) {
 	} else {
 		v = s.wrap(bare)
 	}
-	s.vm.Leave()
-	s.busy.Store(false)
+	s.vm.LeaveAndUnlock()
 	return v, err
 }
 

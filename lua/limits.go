@@ -85,7 +85,9 @@ func (s *State) endCall(limits callLimits) {
 	s.calls[last].ctx, s.calls = nil, s.calls[:last]
 	switch spent := limits.own - s.vm.StepsLeft(); {
 	case last == 0:
-		s.steps, s.lastGoError = s.steps+Steps(spent), nil
+		if s.steps += Steps(spent); s.lastGoError != nil {
+			s.lastGoError = nil
+		}
 		s.vm.SetSteps(vm.Unlimited)
 	case limits.own != 0:
 		s.vm.SetSteps(limits.outer - spent)

@@ -38,6 +38,14 @@ func (r *reader) count(n int) error {
 	return nil
 }
 
+// traverse counts a byte for each place that it passes, since a table can be all holes. The next count
+// finds them.
+func (r *reader) traverse(table vm.Value, from vm.Cursor) (key, item vm.Value, next vm.Cursor) {
+	key, item, next = r.s.vm.Traverse(table, from)
+	r.size += stats.Bytes(next - from)
+	return key, item, next
+}
+
 func (r *reader) enter(table vm.Value) error {
 	if slices.Contains(r.tables, table) {
 		return ErrCycle
@@ -57,7 +65,7 @@ func (r *reader) each(table vm.Value, visit func(key, item vm.Value) error) erro
 	if err := r.enter(table); err != nil {
 		return err
 	}
-	for key, item, at := r.s.vm.Traverse(table, 0); key != vm.Nil; key, item, at = r.s.vm.Traverse(table, at) {
+	for key, item, at := r.traverse(table, 0); key != vm.Nil; key, item, at = r.traverse(table, at) {
 		r.at(key)
 		if err := visit(key, item); err != nil {
 			return err
@@ -72,7 +80,7 @@ func (r *reader) each(table vm.Value, visit func(key, item vm.Value) error) erro
 func (r *reader) asList(table vm.Value) (length int, ok bool) {
 	const holesPerItem, freeHoles = 16, 1024
 	var count, last int64
-	for key, _, at := r.s.vm.Traverse(table, 0); key != vm.Nil; key, _, at = r.s.vm.Traverse(table, at) {
+	for key, _, at := r.traverse(table, 0); key != vm.Nil; key, _, at = r.traverse(table, at) {
 		if !key.IsInt() || key.Int() < 1 {
 			return 0, false
 		}
@@ -88,7 +96,7 @@ func (r *reader) asArray(table vm.Value) (length int, ok bool) {
 		return length, ok
 	}
 	count := 0
-	for key, _, at := r.s.vm.Traverse(table, 0); key != vm.Nil; key, _, at = r.s.vm.Traverse(table, at) {
+	for key, _, at := r.traverse(table, 0); key != vm.Nil; key, _, at = r.traverse(table, at) {
 		count++
 	}
 	return length, 2*count > length

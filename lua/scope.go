@@ -22,15 +22,14 @@ func (s *State) Scope(body func() error) error {
 	if n < maxScopes/2 {
 		s.openScope()
 	}
-	s.vm.Leave()
-	s.busy.Store(false)
+	s.vm.LeaveAndUnlock()
 	defer func() {
 		s.reclaim(depth)
 		if n < len(s.scopes) && s.scopes[n].serial == serial && s.unpark() == nil {
 			s.closeScopes(n)
 			s.vm.Leave()
 		}
-		s.busy.Store(false)
+		s.thread.Unlock()
 	}()
 	return body()
 }

@@ -20,9 +20,9 @@ type State struct {
 	heap    *tenure.Heap
 	options Options
 
-	busy        atomic.Bool // guards all below: see entry.go
 	interrupted atomic.Bool
 
+	// The thread's lock guards all below: see entry.go.
 	env    stdlib.Env
 	closed bool
 	broken bool // a panic or a Goexit has passed through the machine
@@ -108,10 +108,12 @@ func exit(machine *vm.State, code int, closes bool) {
 // scripts left open, and gives all memory back. If ctx has ended it runs no finalizer. Whatever
 // error it returns, the state is closed, unless that is ErrBusy.
 func (s *State) Close(ctx context.Context) error {
-	if !s.busy.CompareAndSwap(false, true) {
+	if s == nil || s.vm == nil {
+		return ErrClosed
+	} else if !s.thread.TryLock() {
 		return ErrBusy
 	}
-	defer s.busy.Store(false)
+	defer s.thread.Unlock()
 	switch {
 	case s.closed:
 		return ErrClosed

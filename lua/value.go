@@ -80,7 +80,7 @@ func (v Value) index() int { return int(v.place.bits >> 32) }
 
 // bare gives the machine's form of a value, if that refers to nothing.
 func (v *Value) bare() (vm.Value, bool) {
-	switch form(v.place.bits >> 4 & 15) {
+	switch v.form() {
 	case formInt:
 		return raw.Int(int64(v.word)), raw.FitsInt(int64(v.word))
 	case formFloat:

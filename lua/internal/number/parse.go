@@ -191,3 +191,13 @@ func parseWellFormed(text []byte) float64 {
 	f, _ := strconv.ParseFloat(unsafe.String(&text[0], len(text)), 64)
 	return f
 }
+
+// ParsingSteps bounds the work of parsing n, beyond reading its digits. Rounding a hard case takes time
+// in proportion to the exponent.
+func (n Number) ParsingSteps() int {
+	if !n.IsFloat || n.Float == 0 {
+		return 0
+	}
+	exponent := int(math.Float64bits(n.Float)>>fractionBits&0x7FF) - 1023
+	return 2 * max(exponent, -exponent)
+}

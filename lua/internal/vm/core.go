@@ -22,7 +22,9 @@ func (s *State) runCores() {
 	for results := Pending; ; {
 		switch runCore(s, int(results)) {
 		case toProceed:
-			s.proceed(s.pendingThen)
+			if s.returned = s.pendingThen == thenGo; !s.returned {
+				s.proceed(s.pendingThen)
+			}
 			return
 		case toNative:
 			if results = s.nativeOf(*s.at(s.base - word)).Call(s); results == Pending {

@@ -54,3 +54,23 @@ func (s *State) resumeCall(n int) bool {
 		s.run()
 	})
 }
+
+// Follow completes an Enter for which the host has unparked the thread itself.
+func (s *State) Follow() {
+	if s.epoch != s.t.Epoch() {
+		s.reload()
+	}
+}
+
+// LeaveAndUnlock is Leave that also gives the thread's lock back.
+func (s *State) LeaveAndUnlock() {
+	if s.heapClosed {
+		s.t.Unlock()
+		return
+	}
+	s.save()
+	s.t.ParkAndUnlock()
+}
+
+// Argument is Get for slot i+1, which must be in use.
+func (s *State) Argument(i int) Value { return *s.at(s.base + slots(i)) }

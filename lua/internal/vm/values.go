@@ -137,7 +137,9 @@ func (s *State) AsNumber(v Value) (number.Number, bool) {
 func (s *State) ToNumber(v Value) (number.Number, bool) {
 	if s.IsString(v) {
 		s.BurnBytes(8 * s.length(v))
-		return number.Parse(s.Bytes(v))
+		n, ok := number.Parse(s.Bytes(v))
+		s.Burn(n.ParsingSteps())
+		return n, ok
 	}
 	return s.AsNumber(v)
 }

@@ -23,3 +23,16 @@ fails("cannot change environment", setfenv, print, {})
 package.preload["outer.inner"] = loadstring"module(..., package.seeall) function name() return tostring(_NAME) end"
 same(require"outer.inner".name(), "outer.inner")
 same(joined(outer.inner._PACKAGE, name), "outer. nil")
+
+same(joined(5 % 0 ~= 5 % 0, math.max("10", 9), tonumber("1.5", 10), coroutine.running()), "true 10 1.5 nil true")
+same(("%v|%t|%04b|%03s"):format(1.5, true, 5, long"a"), "1.5|true|0101|" .. long"a")
+same(joined(("a b"):gsub("%w*", "x")), "xx xx 4")
+same(joined(table.concat({1, 2}, ",", 1, 5), table.remove({1, 2}, -1)), "1,2 2")
+local ordered = {__lt = function(a, b) return a[1] < b[1] end}
+local one, two = setmetatable({1}, ordered), setmetatable({2}, ordered)
+same(joined(one <= two, two <= one), "true false")
+local ties = {long"b", long"a", long"b", long"a", long"a"}
+table.sort(ties, function(a, b) return a .. "" <= b end)
+same(table.concat(ties), long"a":rep(3) .. long"b":rep(2))
+setfenv(0, {x = "loaded"})
+same(loadstring"return x"(), "loaded")
