@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -385,5 +386,23 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		if _, err := profile.Start(heap, options); err == nil {
 			t.Errorf("Start took %+v", options)
 		}
+	}
+}
+
+func TestObjectMapListsAndPrintsItsObjects(t *testing.T) {
+	heap := newHeap(t, tenure.Config{})
+	p, g := must(profile.Start(heap, profile.Options{Exact: true})), newGuest(heap)
+	var want []string
+	g.do(func() {
+		g.SetLine(3)
+		want = append(want, fmt.Sprintf(`%#x: "blob" of 16 B in nursery, allocated at "guest.src:3"`, must(g.New(blob(8)))))
+		want = append(want, fmt.Sprintf(`%#x: "blob" of 24 B in tenured, allocated at "guest.src:3"`, must(g.NewTenured(blob(16)))))
+	})
+	var got []string
+	for o := range p.EachObject {
+		got = append(got, o.String())
+	}
+	if _, found := p.Lookup(8); found || !slices.Equal(got, want) {
+		t.Errorf("%q, want %q", got, want)
 	}
 }
