@@ -44,8 +44,8 @@ func (e tenureEngine) intoLua() job {
 	return func(n int) {
 		var sum int64
 		for i := range int64(n) {
-			results := must.Get(e.state.Call(background, add, lua.Int(sum), lua.Int(i+1)))
-			sum = must.Get(results[0].Int())
+			result := must.Get(e.state.CallOne(background, add, lua.Int(sum), lua.Int(i+1)))
+			sum = must.Get(result.Int())
 		}
 		checkSum(n, sum)
 	}

@@ -1,7 +1,7 @@
 // Idle keeps ten thousand states open, each with the standard library and one short script behind
 // it, and prints the KiB of RSS that each takes.
 //
-//	idle new|template|gopher
+//	idle new|template
 package main
 
 import (
@@ -10,8 +10,6 @@ import (
 	"log"
 	"os"
 	"runtime"
-
-	gopher "github.com/yuin/gopher-lua"
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/bench/programs/must"
@@ -34,20 +32,14 @@ func main() {
 	case "template":
 		template := must.Get(must.Get(lua.New(options)).Template())
 		measure(func() *lua.State { return used(must.Get(template.New(lua.CloneOptions{}))) })
-	case "gopher":
-		measure(func() *gopher.LState {
-			state := gopher.NewState()
-			must.Do(state.DoString(script))
-			return state
-		})
 	default:
-		log.Fatal("usage: idle new|template|gopher")
+		log.Fatal("usage: idle new|template")
 	}
 }
 
 // measure asks Go for no collection: its garbage is part of the cost.
-func measure[State any](open func() State) {
-	states, before := make([]State, count), usage.RSS(os.Getpid())
+func measure(open func() *lua.State) {
+	states, before := make([]*lua.State, count), usage.RSS(os.Getpid())
 	for i := range states {
 		states[i] = open()
 	}

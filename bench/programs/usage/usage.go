@@ -10,9 +10,12 @@ import (
 )
 
 // RSS gives the resident bytes of a process.
-func RSS(pid int) int64 {
-	return int64(must.Get(must.Get(procfs.NewProc(pid)).NewStatus()).VmRSS)
-}
+func RSS(pid int) int64 { return int64(status(pid).VmRSS) }
+
+// PeakRSS gives the most that RSS has been.
+func PeakRSS(pid int) int64 { return int64(status(pid).VmHWM) }
+
+func status(pid int) procfs.ProcStatus { return must.Get(must.Get(procfs.NewProc(pid)).NewStatus()) }
 
 // CPUTime gives the time that this process has run for, to a hundredth of a second.
 func CPUTime() time.Duration {
