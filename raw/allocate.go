@@ -62,6 +62,16 @@ func (t *Thread) NewTenured(b Blueprint) (Ref, error) { return t.newIn(gc.InTenu
 // block is reachable. It is not executable. May collect.
 func (t *Thread) NewCode(b Blueprint) (Ref, error) { return t.newIn(gc.InCode, b) }
 
+// Extend is New for a copy of obj with a longer tail, whose further part is zeroed. Its length is most,
+// or least if the limit is near. obj must not be pinned or be a host object, and is of no further use if
+// Extend succeeds: so a large one needs room only for the difference. May collect.
+func (t *Thread) Extend(obj Ref, least, most int) (Ref, error) {
+	t.Check(Value(obj))
+	least = max(least, t.Length(obj))
+	grown, err := t.core.Extend(object.Ref(obj), least, max(least, most))
+	return Ref(grown), err
+}
+
 func (t *Thread) newIn(place gc.Placement, b Blueprint) (Ref, error) {
 	if b.size != b.header.Size() {
 		return 0, t.core.Refuse(b.size)

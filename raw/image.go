@@ -11,7 +11,7 @@ import (
 // Each has the same objects, special objects, handles and identities.
 type Image struct{ core *gc.Image }
 
-// Image compacts the heap and copies it. It fails if an object is pinned, or if the thread has a
+// Image compacts the heap and copies it. It fails if an object is pinned, or if any thread has a
 // current or a spare context. Threads and their roots are not copied. May collect.
 func (t *Thread) Image() (*Image, error) {
 	img, err := t.core.Image()

@@ -25,7 +25,7 @@ func (b Bound) String() string { return name(b, "limit", "budget", "system") }
 type Refusal struct {
 	Bound     Bound
 	Requested Bytes
-	Live      Bytes // objects and charges; an upper bound if the request was too large to collect for
+	Live      Bytes // objects, their tables and charges; an upper bound if the request was too large to collect for
 	Limit     Bytes // the size of the budget, if that is what struck
 }
 

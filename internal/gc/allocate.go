@@ -74,21 +74,26 @@ func (t *Thread) setZoneEnd() {
 	}
 }
 
-func (t *Thread) allocateOutsideBuffer(place Placement, h header) (obj ref, err error) {
+func (t *Thread) allocateOutsideBuffer(place Placement, h header) (ref, error) {
+	obj, dirty, err := t.findRoom(place, h)
+	// Clearing is most of the cost of a buffer, and no collection can start while t runs.
+	clear(t.Memory.Bytes(dirty.Lo, dirty.Hi))
+	return obj, err
+}
+
+// findRoom places an object, and gives the run that must be cleared.
+func (t *Thread) findRoom(place Placement, h header) (obj ref, dirty span, err error) {
 	if err := t.lockWorld(); err != nil {
-		return 0, err
+		return 0, span{}, err
 	}
-	var dirty span
+	defer t.heap.leave() // the verifier panics, and a test's callback may end its goroutine
 	if n := h.Size(); place == InNursery && t.heap.suitsNursery(n) {
 		obj, dirty, err = t.allocateYoung(n)
 	}
 	if obj == 0 && err == nil {
 		obj, dirty, err = t.allocateOld(place, h)
 	}
-	t.heap.leave()
-	// Clearing is most of the cost of a buffer, and no collection can start while t runs.
-	clear(t.Memory.Bytes(dirty.Lo, dirty.Hi))
-	return obj, err
+	return obj, dirty, err
 }
 
 // allocateYoung takes n bytes of the nursery, and gives the run that must be cleared. It gives no
@@ -152,7 +157,16 @@ func (t *Thread) allocateOld(place Placement, h header) (obj ref, dirty span, er
 	if place == InCode {
 		swept = &s.Code
 	}
-	err = t.growOld(n, func() (ok bool) {
+	added := n
+	if t.donor != 0 {
+		added -= t.Memory.Header(t.donor).Size()
+	}
+	err = t.growOld(added, func() (ok bool) {
+		if t.donor != 0 {
+			run, ok := s.Large.Replace(t.donor, n)
+			obj = ref(run.Lo)
+			return ok
+		}
 		if n <= s.Geometry.LargeThreshold() {
 			if dirty, ok = swept.Claim(n, n); ok {
 				s.Starts.Set(dirty.Lo)

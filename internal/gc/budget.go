@@ -103,21 +103,19 @@ func (b *Budget) members() []*Heap {
 	return heaps
 }
 
-// shrinkIfIdle compacts a heap that nobody is using, unless it has not allocated since the last
+// shrinkIfIdle compacts a heap that nobody is using, unless no thread has run since the last
 // time. It waits for nothing, since its caller holds another heap's world lock.
 func (h *Heap) shrinkIfIdle() bool {
 	if !h.world.TryLock() {
 		return false
 	}
 	defer h.leave()
-	if h.world.closed || !h.stopIdleThreads() {
+	if h.world.closed || h.policy.rested || !h.stopIdleThreads() {
 		return false
 	}
+	h.policy.rested = true
 	for _, t := range h.world.threads {
-		t.retireBuffer()
-	}
-	if h.policy.trimmedAt == h.allocated+1 {
-		return false
+		t.state.Or(threadRested)
 	}
 	h.collect(request{op: stats.OpCompact, cause: stats.CauseSharedBudget})
 	return true

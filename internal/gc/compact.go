@@ -20,7 +20,7 @@ type compactor struct {
 	*marker
 	spaces *space.Spaces
 	filled span
-	moving span // what lies above the first gap
+	moving span  // what lies above the first gap
 	pins   []pin // tenured's section of the pin queue
 }
 

@@ -70,5 +70,6 @@ func (h *Heap) sweepYoungAndLarge() {
 func (h *Heap) shrinkTables() {
 	h.strings.shrink(h)
 	h.finalizers.shrink(h)
-	h.hosts.objects.shrink(h)
+	h.hosts.shrink(h)
+	h.identities.shrink()
 }

@@ -4,6 +4,9 @@ package gc
 // counting the garbage that its table leaves as it grows.
 const hostEntryCost = 96
 
+// fewEntries is how many dead entries a table in Go memory may keep room for.
+const fewEntries = 256
+
 // hostTable holds the Go values of host objects. Such an object's first raw word is its index here,
 // plus one.
 type hostTable struct {
@@ -69,6 +72,21 @@ func (h *Heap) sharedHost(index uint64) any {
 	h.tables.Lock()
 	defer h.tables.Unlock()
 	return h.hosts.slots[index].value
+}
+
+// shrink renumbers the live entries once most slots are free, since free slots are not charged.
+func (ht *hostTable) shrink(h *Heap) {
+	ht.objects.shrink(h)
+	if len(ht.free) <= max(ht.objects.Len, fewEntries) {
+		return
+	}
+	slots, entries := make([]hostSlot, ht.objects.Len), h.spaces.Words(&ht.objects.Vector)
+	for i, w := range entries {
+		obj := entry(w).ref()
+		slots[i], entries[i] = ht.slots[entry(w).payload()], uint64(newEntry(obj, uint32(i)))
+		*h.mem.Word(addr(obj) + word) = uint64(i) + 1
+	}
+	ht.slots, ht.free = slots, nil
 }
 
 func (h *Heap) releaseHost(e entry) {

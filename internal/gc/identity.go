@@ -1,6 +1,10 @@
 package gc
 
-import "github.com/tenure/tenure/internal/object"
+import (
+	"maps"
+
+	"github.com/tenure/tenure/internal/object"
+)
 
 // Identity names an object for its life. Identities count up from 1, and are never used again.
 type Identity uint64
@@ -10,6 +14,7 @@ type identityTable struct {
 	last       Identity
 	young, old map[ref]Identity
 	moved      []identified
+	mostOld    int // that old has held since it was made
 }
 
 type identified struct {
@@ -30,6 +35,14 @@ func (ids *identityTable) set(h *Heap, obj ref, id Identity) {
 		*m = map[ref]Identity{}
 	}
 	(*m)[obj] = id
+	ids.mostOld = max(ids.mostOld, len(ids.old))
+}
+
+// shrink remakes the old map once most of it is empty, since that room is not charged.
+func (ids *identityTable) shrink() {
+	if ids.mostOld > 2*len(ids.old)+fewEntries {
+		ids.old, ids.mostOld = maps.Collect(maps.All(ids.old)), len(ids.old)
+	}
 }
 
 // KeyIdentity gives the identity of obj, whose type is Keyed. It never collects.

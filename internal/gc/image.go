@@ -30,10 +30,10 @@ type Image struct {
 // May collect.
 func (t *Thread) Image() (img *Image, err error) {
 	h := t.heap
-	if t.Context != 0 || t.Spare != 0 {
-		return nil, errors.New("tenure: cannot copy a heap while a context is attached to a thread")
-	}
 	err = t.exclusively(func() error {
+		if slices.ContainsFunc(h.world.threads, func(t *Thread) bool { return t.Context != 0 || t.Spare != 0 }) {
+			return errors.New("tenure: cannot copy a heap while a context is attached to a thread")
+		}
 		h.collect(request{op: stats.OpCompact, cause: stats.CauseRequested})
 		if young := h.room().Generations(); young[0]+young[1] > 0 || len(h.pins.old) > 0 {
 			return errors.New("tenure: cannot copy a heap that has pinned objects, or no room to promote its young ones")
@@ -111,5 +111,5 @@ func (ht *hostTable) clone() hostTable {
 }
 
 func (ids *identityTable) clone() identityTable {
-	return identityTable{last: ids.last, old: maps.Clone(ids.old)}
+	return identityTable{last: ids.last, old: maps.Clone(ids.old), mostOld: ids.mostOld}
 }

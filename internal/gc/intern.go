@@ -83,7 +83,7 @@ func (t *Thread) Intern(obj ref, hash uint64) (ref, error) {
 		if err := t.growVector(&st.young.Vector, func() int { return st.young.Len + 1 }); err != nil {
 			return err
 		}
-		return t.growTable(func() int { return 4 * (st.count + 1) }, func(n int) bool { return !st.isFull() || st.resize(h, n) })
+		return t.growTable(func() int { return st.grownSize(h) }, func(n int) bool { return !st.isFull() || st.resize(h, n) })
 	})
 	if rival != 0 {
 		return rival, nil
@@ -109,6 +109,14 @@ func (t *Thread) collectForStrings() (freed bool, err error) {
 		return t.collectForNursery(0)
 	})
 	return st.young.Cap-st.young.Len >= max(manyYoungStrings, st.young.Cap/2) && st.count < st.slots.Len/8*3, err
+}
+
+// grownSize gives the next size of a full table: the nearer the limit, the smaller the step.
+func (st *stringTable) grownSize(h *Heap) int {
+	if n := 4 * (st.count + 1); 8*size(n)*word < less(h.usable(), h.oldSize()) {
+		return n
+	}
+	return 2 * (st.count + 1)
 }
 
 func (st *stringTable) isFull() bool { return st.count >= st.slots.Len/8*5 }

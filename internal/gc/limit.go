@@ -71,8 +71,10 @@ func (t *Thread) lastResort(n size, take func() bool) error {
 				return nil
 			}
 			bound = account.Struck
+		} else if account.Used+needed > account.Limit {
+			bound = stats.BoundLimit // no budget would be enough
 		}
-		if bound == stats.BoundBudget && !reclaimed && n <= account.Limit {
+		if bound == stats.BoundBudget && !reclaimed {
 			reclaimed = true
 			h.config.Budget.reclaim(h, 2*needed)
 			continue
@@ -106,7 +108,9 @@ func (h *Heap) refusal(n size, bound stats.Bound) *stats.Refusal {
 	return r
 }
 
-func (h *Heap) liveSize() stats.Bytes { return h.room().Occupied() + stats.Bytes(h.charged) }
+func (h *Heap) liveSize() stats.Bytes {
+	return h.room().Occupied() + stats.Bytes(h.charged+h.spaces.Large.VectorsPages)
+}
 
 // refuse opens the reserve and reports a refusal. The other threads are stopped.
 func (t *Thread) refuse(refusal *stats.Refusal) error {

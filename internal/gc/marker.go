@@ -24,8 +24,8 @@ const (
 // marker finds the live objects of a full collection.
 //
 // An object is marked, in every word, when it is taken off the stack. One that does not fit on the
-// stack gets only its first bit, by which it is found again. A large object has Kept instead, and
-// Grey as well if it did not fit.
+// stack gets only its first bit and a Dropped card, by which it is found again. A large object has
+// Kept instead, and Grey as well if it did not fit.
 type marker struct {
 	heap    *Heap
 	mem     object.Memory
@@ -34,7 +34,7 @@ type marker struct {
 	weak    *weakSlots
 
 	stack   []task
-	dropped span  // covers the objects that did not fit
+	dropped bool  // some card is Dropped
 	team    *team // set while other markers run
 }
 
@@ -67,14 +67,8 @@ func (m *marker) drop(a addr) {
 	} else {
 		m.claim(m.marks.Word(a), space.Bit(a), space.Bit(a))
 	}
-	m.dropped = cover(m.dropped, span{Lo: a, Hi: a + word})
-}
-
-func cover(a, b span) span {
-	if a.Hi == 0 || b.Hi == 0 {
-		return span{Lo: max(a.Lo, b.Lo), Hi: max(a.Hi, b.Hi)}
-	}
-	return span{Lo: min(a.Lo, b.Lo), Hi: max(a.Hi, b.Hi)}
+	m.heap.spaces.Cards.AddShared(a, space.Dropped)
+	m.dropped = true
 }
 
 // claim sets some bits of a word, unless one of those in taken is set already.
@@ -124,13 +118,12 @@ func (m *marker) visit(lo, hi addr) {
 }
 
 func (m *marker) drain() {
-	for m.drainStack(); m.dropped.Hi != 0; {
-		dropped := m.dropped
-		m.dropped = span{}
+	for m.drainStack(); m.dropped; {
+		m.dropped = false
 		for _, filled := range m.heap.filledSpaces() {
-			if run := (span{Lo: max(filled.Lo, dropped.Lo), Hi: min(filled.Hi, dropped.Hi)}); run.Lo < run.Hi {
+			m.heap.spaces.Cards.Scan(filled, space.Dropped, space.Dropped, func(run span) {
 				m.heap.eachObjectIn(run, run, m.scanIfDropped)
-			}
+			})
 		}
 	}
 }

@@ -37,7 +37,7 @@ type policy struct {
 	allocatedThen size // the heap's total, then
 	tenuredTop    addr // then
 	backoff       int
-	trimmedAt     size // the heap's total when it last gave back all it could, plus one
+	rested        bool // no thread has run, come or gone since the shared budget compacted the heap
 }
 
 func (h *Heap) startPolicy() {
@@ -188,7 +188,6 @@ func (h *Heap) giveBackPages(cause stats.Cause) {
 	s := h.spaces
 	if cause == stats.CauseLimit || cause == stats.CauseSharedBudget {
 		s.Trim()
-		h.policy.trimmedAt = h.allocated + 1
 		return
 	}
 	headroom := less(h.policy.oldBudget, h.oldSize())

@@ -1,6 +1,10 @@
 package gc
 
-import "github.com/tenure/tenure/internal/space"
+import (
+	"slices"
+
+	"github.com/tenure/tenure/internal/space"
+)
 
 // entry is a reference and a number in one word.
 type entry uint64
@@ -20,16 +24,33 @@ func (e entry) with(obj ref) entry { return newEntry(obj, e.payload()) }
 // young collection looks only at the end of it.
 type refList struct {
 	space.Vector
-	// No entry before from[nurseryOnly] is in the nursery, and none before from[allYoung] is young.
-	from [2]int
+	// No entry before from[nurseryOnly] is in the nursery, and none before from[allYoung] is young,
+	// but for the pinned ones, which would otherwise hold those marks back for as long as they stay.
+	from   [2]int
+	pinned []int // their indexes, in order
+}
+
+// startFor gives the first entry that a collection of gen could move or free, and forgets the
+// pinned entries from there on.
+func (l *refList) startFor(h *Heap, gen generation) (start int) {
+	if gen != everything {
+		start = l.from[gen]
+		for _, i := range l.pinned {
+			if obj := entry(*h.spaces.Word(&l.Vector, i)).ref(); h.copier.condemned.Contains(addr(obj)) && !h.pinQueue.holds(obj) {
+				start = min(start, i)
+			}
+		}
+	}
+	before, _ := slices.BinarySearch(l.pinned, start)
+	if l.pinned = l.pinned[:before]; gen == everything && cap(l.pinned) > 0 {
+		l.pinned = nil // an image shares no memory with its heap
+	}
+	return start
 }
 
 // sweep rewrites or drops each entry that a collection of gen could affect.
 func (l *refList) sweep(h *Heap, gen generation, rewrite func(entry) (entry, bool)) {
-	s, start := h.spaces, 0
-	if gen != everything {
-		start = l.from[gen]
-	}
+	s, start := h.spaces, l.startFor(h, gen)
 	words, kept := s.Words(&l.Vector), start
 	from := [2]int{l.Len, l.Len}
 	if l.from[allYoung] < start {
@@ -40,7 +61,9 @@ func (l *refList) sweep(h *Heap, gen generation, rewrite func(entry) (entry, boo
 		if !keep {
 			continue
 		}
-		if a := addr(e.ref()); a < s.Young.Hi {
+		if a := addr(e.ref()); a < s.Young.Hi && h.pinQueue.holds(e.ref()) {
+			l.pinned = append(l.pinned, kept)
+		} else if a < s.Young.Hi {
 			from[allYoung] = min(from[allYoung], kept)
 			if s.Nursery.Contains(a) {
 				from[nurseryOnly] = min(from[nurseryOnly], kept)

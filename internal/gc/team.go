@@ -65,7 +65,7 @@ func (m *marker) drainTogether(n int) {
 	m.stack = m.stack[:0]
 	for i := range members {
 		w := &members[i]
-		m.dropped = cover(m.dropped, w.dropped)
+		m.dropped = m.dropped || w.dropped
 		m.weak.unsettled = m.weak.unsettled || w.weak.unsettled
 		m.weak.ephemerons = m.weak.ephemerons || w.weak.ephemerons
 	}

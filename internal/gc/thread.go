@@ -42,6 +42,7 @@ type Thread struct {
 	// Zone.End falls short of bufferEnd when an allocation must take the slow path to be watched.
 	bufferEnd  addr
 	nextBuffer size
+	donor      ref // the large object that the allocation under way replaces
 	claim      int // the buffer's index in the heap's claims
 
 	retired      size // bytes allocated outside the current buffer; written under the world lock
@@ -96,6 +97,7 @@ func (h *Heap) attach(t *Thread, name string) {
 		w.parkings = make(chan struct{}, 1)
 	}
 	w.lastID++
+	h.policy.rested = false
 	t.heap, t.id, t.name = h, w.lastID, name
 	t.Memory, t.Cards, t.Specials = h.mem, s.Cards, &h.specials
 	t.YoungSpan, t.NurseryStart, t.NurserySpan = value(s.Young.Hi)-object.FirstRef, s.Nursery.Lo, s.Nursery.Range.Size()
@@ -119,7 +121,7 @@ func (t *Thread) Close() error {
 	t.retireBuffer()
 	t.SwitchContext(0)
 	t.SetSpare(0)
-	t.roots = nil
+	t.roots, h.policy.rested = nil, false
 	h.world.threads = slices.DeleteFunc(h.world.threads, func(other *Thread) bool { return other == t })
 	return nil
 }

@@ -239,7 +239,7 @@ func (v *verifier) checkList(name string, l *refList) {
 	for i, w := range v.spaces.Words(&l.Vector) {
 		if obj := entry(w).ref(); v.dangles(value(obj)) {
 			v.fail(refHitsObject, "entry %d of the %s holds %#x", i, name, obj)
-		} else if v.spaces.Young.Contains(addr(obj)) && i < l.from[v.youngestOf(obj)] {
+		} else if v.spaces.Young.Contains(addr(obj)) && i < l.from[v.youngestOf(obj)] && !slices.Contains(l.pinned, i) {
 			v.fail(tableCoversYoungRef, "entry %d of the %s is %s", i, name, v.name(obj))
 		}
 	}

@@ -67,7 +67,7 @@ func (w *weakSlots) isDead(v value) bool {
 
 func (w *weakSlots) postpone(slot addr) {
 	w.unsettled = true
-	w.heap.spaces.Cards.Add(slot, space.Unsettled)
+	w.heap.spaces.Cards.AddShared(slot, space.Unsettled)
 }
 
 // scan does for the weak tail of obj, within part, all that can be done before tracing is over.

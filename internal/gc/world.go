@@ -14,6 +14,7 @@ const (
 	threadStop               // the holder of the world lock wants it parked
 	threadClosed
 	threadInterrupted // for the runtime; the heap only carries it
+	threadRested      // it has not run since the shared budget compacted the heap
 )
 
 // spins is how often to look before sleeping. A young pause is shorter than a wake-up.
@@ -155,7 +156,7 @@ func (t *Thread) signalParked() {
 // Unpark makes the parked thread t run again, once no collection is under way. If it fails, t stays
 // parked. May collect.
 func (t *Thread) Unpark() error {
-	if t.state.Add(^uint32(threadParked-1))&(threadStop|threadClosed) == 0 {
+	if t.state.Add(^uint32(threadParked-1))&(threadStop|threadClosed|threadRested) == 0 {
 		return nil
 	}
 	err := t.waitForWorld()
@@ -205,6 +206,10 @@ func (t *Thread) lockWorld() error {
 	if t.state.Load()&threadClosed != 0 {
 		w.Unlock()
 		return ErrClosed
+	}
+	if t.state.Load()&threadRested != 0 {
+		t.state.And(^uint32(threadRested))
+		t.heap.policy.rested = false
 	}
 	return nil
 }

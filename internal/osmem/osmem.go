@@ -4,7 +4,7 @@
 //
 //   - Reserve takes address space, which costs no memory.
 //   - Commit makes a range usable. It reads as zeroes at first.
-//   - Release gives a committed range's pages back. It stays usable, and reads as zeroes again.
+//   - Release gives a committed range's pages back. After the next Commit it reads as zeroes.
 //   - AdviseHuge says whether a range may use huge pages. At first none may.
 //   - Free ends a reservation.
 package osmem

@@ -26,16 +26,11 @@ func Commit(b []byte) error {
 	return os.NewSyscallError("VirtualAlloc", err)
 }
 
-// Release gives the pages of b back. It commits them again at once, which takes no physical
-// memory, because MEM_RESET does not promise zeroes.
+// Release gives the pages of b back, and their commit charge, which is what a job's limit counts.
 func Release(b []byte) {
 	if windows.VirtualFree(address(b), uintptr(len(b)), windows.MEM_DECOMMIT) != nil {
 		clear(b)
-		return
 	}
-	// Another process can take the commit charge in between. Callers commit again before they
-	// reuse a range, and report the failure then.
-	_ = Commit(b)
 }
 
 // AdviseHuge does nothing: large pages need a privilege here, and cannot be given back.

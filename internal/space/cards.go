@@ -2,6 +2,7 @@ package space
 
 import (
 	"math/bits"
+	"sync/atomic"
 
 	"github.com/tenure/tenure/internal/object"
 )
@@ -24,6 +25,8 @@ const (
 	// Unsettled marks weak slots that the running collection must come back to. The cards are its
 	// list of weak objects, which therefore cannot overflow.
 	Unsettled
+	// Dropped marks the headers of objects that did not fit on the mark stack.
+	Dropped
 
 	PointsToYoung = PointsToNursery | PointsToAging
 )
@@ -54,6 +57,18 @@ func (c Cards) DirtyRange(lo, hi addr) {
 func (c Cards) Add(a addr, more CardBits) {
 	*c.Card(a) |= more
 	*c.Deck(a) |= more
+}
+
+// AddShared is Add for markers that run at once.
+func (c Cards) AddShared(a addr, more CardBits) {
+	addToByte(c.Cards, a>>CardShift, more)
+	addToByte(c.Decks, a>>DeckShift, more)
+}
+
+func addToByte(table object.Memory, i addr, more CardBits) {
+	if *table.Byte(i)&more != more {
+		atomic.OrUint64(table.Word(object.AlignDown(i, object.Word)), uint64(more)<<(i%object.Word*8))
+	}
 }
 
 // Clear cleans the cards of r, and the decks that start in it: r must reach the end of whatever

@@ -20,6 +20,7 @@ type freeLists struct {
 	nonEmpty uint64
 	blocks   int
 	atMost   size // no block is larger
+	exact    bool // and one is that large
 }
 
 const freeSizeShift = object.TagShift
@@ -47,7 +48,9 @@ func (f *freeLists) push(mem object.Memory, block Range) {
 	f.heads[class] = block.Lo
 	f.nonEmpty |= 1 << class
 	f.blocks++
-	f.atMost = max(f.atMost, block.Size())
+	if block.Size() >= f.atMost {
+		f.atMost, f.exact = block.Size(), true
+	}
 }
 
 // pop takes a block of at least need bytes from the smallest class that has one at its head.
@@ -62,6 +65,7 @@ func (f *freeLists) pop(mem object.Memory, need size) (Range, bool) {
 			f.nonEmpty &^= 1 << class
 		}
 		f.blocks--
+		f.exact = f.exact && block.Size() < f.atMost
 		return block, true
 	}
 	return Range{}, false
@@ -78,17 +82,20 @@ func (f *freeLists) each(mem object.Memory, first int, visit func(Range)) {
 	}
 }
 
-// largest gives the size of the largest block. Every collection's event asks, so the walk ends at
-// the first block that meets the known bound.
+// largest gives the size of the largest block. Every collection's event asks, so it walks only
+// once such a block has been taken, and only up to the first that meets the known bound.
 func (f *freeLists) largest(mem object.Memory) (n size) {
 	if f.nonEmpty == 0 {
 		return 0
+	}
+	if f.exact {
+		return f.atMost
 	}
 	for a := f.heads[bits.Len64(f.nonEmpty)-1]; a != 0 && n < f.atMost; {
 		var block Range
 		block, a = freeBlockAt(mem, a)
 		n = max(n, block.Size())
 	}
-	f.atMost = n
+	f.atMost, f.exact = n, true
 	return n
 }

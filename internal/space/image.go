@@ -55,11 +55,9 @@ func (s *Spaces) Restore(img *Image) bool {
 		old.free, old.Occupied = from.free, from.occupied
 	}
 	for i, run := range img.large.Runs {
-		gap := Range{s.Large.High, run.Lo}
-		if !s.Large.Commit(min(run.Lo, gap.Lo), run.Hi) {
+		if !s.Large.SkipTo(run.Lo) || !s.Large.Commit(run.Lo, run.Hi) {
 			return false
 		}
-		s.Large.Release(gap.Lo, gap.Hi)
 		copy(s.Memory.Bytes(run.Lo, run.Hi), img.runs[i])
 		s.Large.Runs = append(s.Large.Runs, run)
 		s.Large.count(run)

@@ -51,6 +51,34 @@ func (l *Large) Allocate(n size, isObject bool) (Range, bool) {
 	return run.Range, true
 }
 
+// Replace is Allocate for a longer copy of obj, which is left with no tail. It needs room only for the
+// difference: the new pages are not touched until as many old ones have gone back.
+func (l *Large) Replace(obj object.Ref, n size) (Range, bool) {
+	const step = 256 << 10
+	old, header, account := l.From(addr(obj))[0], l.mem.Header(obj), l.account
+	emptied := header.WithLength(0)
+	kept := object.AlignUp(old.Lo+emptied.Size(), pageSize)
+	peak := account.Peak
+	account.Give(old.Hi - kept)
+	run, ok := l.Allocate(n, true)
+	account.Overdraft = true
+	account.Take(old.Hi - kept)
+	account.Overdraft = false
+	if ok {
+		for a := old.Lo; a < old.Hi; a += step {
+			end := min(a+step, old.Hi)
+			copy(l.mem.Bytes(run.Lo+a-old.Lo, run.Hi), l.mem.Bytes(a, min(end, old.Lo+old.Occupied)))
+			l.Release(max(a, kept), end)
+		}
+		*header = emptied
+		l.From(addr(obj))[0] = Run{Range{old.Lo, kept}, emptied.Size()}
+		l.Occupied -= old.Occupied - emptied.Size()
+		l.ObjectPages -= old.Hi - kept
+	}
+	account.Peak = max(peak, account.Used)
+	return run, ok
+}
+
 func (l *Large) count(run Run) {
 	if run.Occupied == 0 {
 		l.VectorsPages += run.Size()

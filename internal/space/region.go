@@ -111,6 +111,27 @@ func (r *Region) extend(high addr) bool {
 	return true
 }
 
+// SkipTo raises High to the page at high, if it is lower, and leaves holes on the way.
+func (r *Region) SkipTo(high addr) bool {
+	if high <= r.High {
+		return true
+	}
+	skipped := Range{r.High, high}
+	cost := r.cost(high) - r.cost(r.High) - skipped.Size()
+	if !r.account.Take(cost) {
+		return false
+	}
+	for _, t := range r.tables {
+		if !r.commitPages(t.pages(skipped)) {
+			r.account.Give(cost)
+			return false
+		}
+	}
+	r.setHoles(skipped.Lo, skipped.Hi, true)
+	r.High, r.holeBytes = high, r.holeBytes+skipped.Size()
+	return true
+}
+
 func (r *Region) commitPages(pages Range) bool {
 	if osmem.Commit(r.mem.Bytes(pages.Lo, pages.Hi)) != nil {
 		r.account.Struck = stats.BoundSystem

@@ -47,7 +47,7 @@ func Reserve(g Geometry) (*Spaces, error) {
 		return nil, err
 	}
 	mem := object.MemoryOf(mapping)
-	for _, r := range []Range{{0, pageSize}, l.decks, l.markStack} {
+	for _, r := range []Range{{0, pageSize}, l.decks} {
 		if err := osmem.Commit(mem.Bytes(r.Lo, r.Hi)); err != nil {
 			return nil, errors.Join(err, osmem.Free(mapping))
 		}
@@ -127,6 +127,10 @@ func (s *Spaces) SetAsideWorkSpace() bool {
 		osmem.Release(s.Memory.Bytes(s.markStack.Lo+want, s.markStack.Lo+s.markStackUse))
 		s.Account.Give(s.markStackUse - want)
 	} else if !s.Account.Take(want + s.decks.Size() - before) {
+		return s.markStackUse > 0
+	} else if osmem.Commit(s.Memory.Bytes(s.markStack.Lo, s.markStack.Lo+want)) != nil {
+		s.Account.Give(want + s.decks.Size() - before)
+		s.Account.Struck = stats.BoundSystem
 		return s.markStackUse > 0
 	}
 	s.markStackUse = want

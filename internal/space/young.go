@@ -74,7 +74,7 @@ func (y *Young) Reset(hasResidents bool) {
 	gap := filled.Lo
 	if hasResidents {
 		for a := y.starts.Next(gap, filled.Hi); a < filled.Hi; a = y.starts.Next(gap, filled.Hi) {
-			y.mem.Spoil(gap, a)
+			y.spoil(gap, a)
 			header := y.mem.Header(object.Ref(a))
 			*header &^= object.Kept
 			gap = a + header.Size()
@@ -82,7 +82,13 @@ func (y *Young) Reset(hasResidents bool) {
 			y.ResidentsEnd = gap
 		}
 	}
-	y.mem.Spoil(gap, min(filled.Hi, y.High))
+	y.spoil(gap, min(filled.Hi, y.High))
+}
+
+func (y *Young) spoil(lo, hi addr) {
+	if object.Checked && !y.HasHoles() {
+		y.mem.Spoil(lo, hi)
+	}
 }
 
 // Rotate moves an empty nursery on to its next window, if memory is plentiful.
@@ -107,12 +113,17 @@ func (y *Young) Resize(n size, tight bool) {
 	y.Size = min(n, y.Hi-y.origin)
 }
 
-// Trim gives back every page above the last object.
+// Trim gives back the empty pages above Here.
 func (y *Young) Trim() {
 	if y.Occupied == 0 {
 		y.origin, y.Here = y.Lo, y.Lo
 	}
 	y.Truncate(y.Filled().Hi)
+	for gap := y.Here; gap < y.ResidentsEnd; {
+		resident := y.starts.Next(gap, y.ResidentsEnd)
+		y.Release(gap, resident)
+		gap = resident + y.mem.Header(object.Ref(resident)).Size()
+	}
 }
 
 // Free gives the bytes that could still be claimed, were there no residents in the way.
