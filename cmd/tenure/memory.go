@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sort"
 
@@ -15,10 +16,11 @@ import (
 )
 
 const (
-	smallestHeap   = 256 * stats.KiB
+	smallestHeap   = 512 * stats.KiB
 	largestHeap    = 256 * stats.GiB
 	assumedMemory  = 4 * stats.GiB // where the system does not say
-	goGarbageLimit = 2 * stats.MiB
+	goGarbageLimit = stats.MiB
+	goWorkingSet   = 4 * stats.MiB // Go's collector keeps small garbage within this by itself
 )
 
 // heapConfig sets the ceiling to physical memory, or to the limit if that is more, but reserves at
@@ -57,7 +59,16 @@ func keepGoMemorySmall(state *lua.State) error {
 	return state.OnGoGarbage(func(n stats.Bytes) {
 		if garbage += n; garbage > goGarbageLimit {
 			garbage = 0
-			debug.FreeOSMemory()
+			if goResident() > goWorkingSet {
+				debug.FreeOSMemory()
+			}
 		}
 	})
+}
+
+// goResident gives the memory that Go's own heap has not given back.
+func goResident() stats.Bytes {
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return stats.Bytes(m.HeapSys - m.HeapReleased)
 }

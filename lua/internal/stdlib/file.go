@@ -168,7 +168,7 @@ func (f *file) close(s *vm.State) (status stream.Status, err error) {
 		f.stream = nil
 		delete(e.files, f)
 	})
-	s.Uncharge(stream.BufferSize)
+	s.DropCharge(stream.BufferSize)
 	return status, err
 }
 

@@ -175,7 +175,7 @@ func SkipPreamble(text []byte) []byte {
 	if len(text) == 0 || text[0] != '#' {
 		return text
 	}
-	end := bytes.IndexByte(text, '\n')
+	end := bytes.IndexAny(text, "\r\n")
 	switch {
 	case end < 0:
 		return nil

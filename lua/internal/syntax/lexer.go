@@ -157,7 +157,7 @@ func (l *lexer) numeral() LiteralID {
 	if !ok {
 		l.failNear("malformed number", l.source[start:l.position])
 	}
-	if n.IsFloat {
+	if l.budget.Burn(n.ParsingSteps()); n.IsFloat {
 		return l.literals.Scalar(bytecode.Float, math.Float64bits(n.Float))
 	}
 	return l.literals.Scalar(bytecode.Integer, uint64(n.Int))
@@ -196,20 +196,22 @@ func (l *lexer) punctuation() symbol {
 // fail aborts with a message made of parts, at the current line.
 func (l *lexer) fail(parts ...string) { bytecode.Abort(l.newError(parts...)) }
 
+// maxQuoted bounds each part of a message, which outlives the charges for the source.
+const maxQuoted = 1024
+
 func (l *lexer) newError(parts ...string) *Error {
-	size := 256 // the Error and its Source
-	for _, part := range parts {
-		size += len(part)
+	for i, part := range parts {
+		if len(part) > maxQuoted {
+			parts[i] = part[:maxQuoted] + "..."
+		}
 	}
-	l.budget.Charge(size)
 	return &Error{Source: bytecode.ShortSource(l.chunkName), Line: int(l.line), Message: strings.Join(parts, "")}
 }
 
 // failNear quotes text after the message, up to its first zero byte.
 func (l *lexer) failNear(message string, text []byte) {
 	text, _, _ = bytes.Cut(text, []byte{0})
-	l.budget.Charge(len(text))
-	l.fail(message, " near '", string(text), "'")
+	l.fail(message, " near '", string(text[:min(len(text), maxQuoted+1)]), "'")
 }
 
 // failAt names a token after the message.

@@ -10,6 +10,7 @@ const (
 	localResumedAt // s.resumedAt
 	localError     // that ended it, until it is closed
 	localHook
+	localCountdown // to its count hook
 )
 
 // Status is the state of a coroutine.
@@ -48,7 +49,7 @@ func (s *State) newContext() (Value, error) {
 	}
 	s.t.SetTag(ctx, tagThread)
 	c := s.t.Context(ctx)
-	for _, local := range [...]int{localStatus, localPC, localNested, localResumedAt, localHook} {
+	for _, local := range [...]int{localStatus, localPC, localNested, localResumedAt, localHook, localCountdown} {
 		c.SetLocal(local, SmallInt(0))
 	}
 	c.SetLocal(localBase, SmallInt(1))
@@ -94,6 +95,7 @@ func (s *State) leaveContext() {
 	c.SetLocal(localBase, SmallInt(int((s.base-s.stack)/word)))
 	c.SetLocal(localPC, SmallInt(int(s.pc)))
 	c.SetLocal(localResumedAt, SmallInt(s.resumedAt))
+	c.SetLocal(localCountdown, SmallInt(s.hookCountdown))
 }
 
 func (s *State) enterContext(co Value) {

@@ -17,6 +17,7 @@ type unwinding struct {
 	catcher       int         // the goDepth that is to recover the panic under way, or 0
 	aborted       error       // the panic is one that no script can catch
 	unwoundCharge stats.Bytes // for Go memory that the panic makes garbage
+	hasOverflowed bool        // the error that is being handled is an overflow
 	handlerDepth  int         // the goDepth of the outermost message handler that is running, or 0
 	handlerStack  int         // the slots that it may use: more than any earlier handler has left exposed
 }
@@ -98,8 +99,12 @@ func (s *State) isMemoryError(v Value) bool {
 	return v == s.specials[specialNoMemory] && s.refusal != nil
 }
 
+// unwindCost is the steps of a message and a Go panic.
+const unwindCost = 100
+
 // unwind passes v to its catcher, with no message handler.
 func (s *State) unwind(v Value) {
+	s.Spend(unwindCost)
 	s.specials[specialError] = v
 	s.catcher, _, _ = s.findCatcher()
 	panic(thrown{})
@@ -176,6 +181,7 @@ func (s *State) caught() {
 	if s.handlerDepth > s.goDepth {
 		s.handlerDepth = 0
 	}
+	s.hasOverflowed = s.hasOverflowed && s.handlerDepth > 0
 	if s.hookDepth > s.goDepth {
 		s.hookDepth = 0
 	}

@@ -142,12 +142,36 @@ func (s *State) appendEntry(hash, key, v Value) {
 	s.store(entry, key)
 	s.store(entry+word, v)
 	*used++
+	s.indexEntry(hash, key, uint32(*used))
+}
+
+func (s *State) indexEntry(hash, key Value, number uint32) {
 	index, mask := *s.at(hash + hashIndex)+indexData, *s.at(hash + hashMask)
 	i := s.hashOf(key) & mask
 	for *s.u32(index + i*4) != 0 {
 		i = (i + 1) & mask
 	}
-	*s.u32(index + i*4) = uint32(*used)
+	*s.u32(index + i*4) = number
+}
+
+// extendHash gives a dictionary's full hash part more entries, and first a larger index if they need
+// one. May collect.
+func (s *State) extendHash(t, a, b *Value) {
+	capacity, positions := s.length(s.hashPart(*t))/2, int(*s.at(s.hashPart(*t) + hashMask))+1
+	if 2*capacity == positions {
+		positions *= 2
+		index := s.allocate(newIndex.WithLength(4*positions), t, a, b)
+		hash := s.hashPart(*t)
+		s.store(hash+hashIndex, index)
+		*s.at(hash + hashMask) = Value(positions - 1)
+		for entries, i := s.entries(hash), 0; i < capacity; i++ {
+			if key := entries[2*i]; key != Nil {
+				s.indexEntry(hash, key, uint32(i+1))
+			}
+		}
+	}
+	hash := s.extend(s.hashPart(*t), min(2*(capacity+capacity/8), positions), positions, t, a, b)
+	s.store(*t+tableFields, hash)
 }
 
 func (s *State) copyEntries(to, from Value) {

@@ -29,6 +29,7 @@ type hooks struct {
 // SetHook says when a coroutine's hook is called. A count goes with HookCount.
 func (s *State) SetHook(co Value, mask HookMask, count int) {
 	s.setLocal(co, localHook, count<<8|int(mask))
+	s.setLocal(co, localCountdown, count)
 	if co == s.Current() {
 		s.loadHook()
 	}
@@ -42,7 +43,7 @@ func (s *State) HookOf(co Value) (mask HookMask, count int) {
 
 func (s *State) loadHook() {
 	s.hookMask, s.hookCount = s.HookOf(s.Current())
-	s.hookCountdown = s.hookCount
+	s.hookCountdown = s.local(s.Current(), localCountdown)
 }
 
 // callHook calls the hook with the name of an event, and a line or nil. May collect.

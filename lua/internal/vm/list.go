@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	smallList = 16      // any key up to it goes in the list
-	bigList   = 1 << 20 // above it a list grows by half, since the old and the new must both fit
+	smallList = 16      // up to it a list grows however empty it is
+	longList  = 1 << 11 // from it a list may grow by less than double, near the limit
 	maxList   = 1 << 31
 )
 
@@ -19,17 +19,17 @@ const (
 func (s *State) addToList(t *Value, n int64, v *Value) bool {
 	list := s.list(*t)
 	size := int64(len(list))
-	isNear := n == size+1 || n <= smallList || n <= size+size/2 && s.hashPart(*t) == Nil
+	isNear := n == size+1 || n <= size+size/2 && s.hashPart(*t) == Nil
 	if n < 1 || !isNear || n > maxList {
 		return false
 	}
 	if size > smallList && !hasAtLeast(list, len(list)/4) {
 		key := raw.Int(n)
 		s.rebuild(t, &key, v, true) // as for a queue, whose front is empty
-	} else if size >= bigList {
-		s.growList(t, int(min(size+size/2, maxList)), v)
+	} else if size >= longList {
+		s.growList(t, int(min(max(n, size+size/8), maxList)), int(min(2*size, maxList)), v)
 	} else {
-		s.growList(t, max(defaultSlots, 2*int(size), 1<<bits.Len64(uint64(n-1))*b2i(n <= smallList)), v)
+		s.growList(t, max(defaultSlots, 2*int(size)), 0, v)
 	}
 	at := s.findInt(*t, n)
 	if at != 0 {
@@ -52,11 +52,13 @@ func hasAtLeast(list []Value, n int) bool {
 	return n <= 0
 }
 
-// growList gives the list at least size slots, and takes in the hash part's keys that they cover.
-// May collect.
-func (s *State) growList(t *Value, size int, keep *Value) {
+// growList gives the list at least size slots, or as many as roomy if that is more and memory allows,
+// and takes in the hash part's keys that they cover. May collect.
+func (s *State) growList(t *Value, size, roomy int, keep *Value) {
 	grown := *t
-	if *s.at(*t + tableArray) != Nil || *s.at(*t + tableFields) == *t || s.length(*t) < size {
+	if roomy > 0 {
+		grown = s.extend(*s.at(*t + tableArray), size, roomy, t, keep)
+	} else if *s.at(*t + tableArray) != Nil || *s.at(*t + tableFields) == *t || s.length(*t) < size {
 		grown = s.allocate(newVector.WithLength(size), t, keep)
 		*s.at(grown + vectorHint) = Value(copy(s.values(grown+slotsData, size), s.list(*t)))
 	}
@@ -106,14 +108,18 @@ func (s *State) rebuild(t, key, v *Value, recount bool) {
 	}
 	s.fuel -= int64(total+size) * word
 
-	array := *s.at(*t + tableArray)
+	array, entries := *s.at(*t + tableArray), len(s.entries(s.hashPart(*t)))/2
+	removed := entries - s.liveEntries(s.hashPart(*t))
+	if size == s.length(array) && removed == 0 && entries >= longList {
+		s.extendHash(t, key, v)
+		return
+	}
 	if size != s.length(array) {
 		if array = Nil; size > 0 {
 			array = s.allocate(newVector.WithLength(size), t, key, v)
 		}
 	}
 	// Where keys come and go, leave as much room again, or the next rebuild would come too soon.
-	removed := len(s.entries(s.hashPart(*t)))/2 - s.liveEntries(s.hashPart(*t))
 	hash := s.newHash(total+min(total, 4*removed), t, key, v, &array)
 	s.t.SetWeakness(hash.Ref(), s.t.Weakness(s.hashPart(*t).Ref()))
 	s.moveEntries(*t, array, hash)
@@ -171,10 +177,13 @@ func (c *census) bestSize() (size, covered int) {
 // RawLen gives a border of a table.
 func (s *State) RawLen(t Value) int64 {
 	list := s.list(t)
+	array := *s.at(t + tableArray)
+	if array != t && len(list) > 0 && list[0] == Nil && *s.at(array + vectorHint) == 0 {
+		return 0 // scattered keys, and not a constructor's list that starts with nil
+	}
 	if n := len(list); n == 0 || list[n-1] != Nil {
 		return s.borderAbove(t, int64(n))
 	}
-	array := *s.at(t + tableArray)
 	if array == t {
 		n := len(list) - 1
 		for n > 0 && list[n-1] == Nil {

@@ -140,7 +140,7 @@ func (s *State) dumpCode(code Value, strip bool, b *Buffer, m *meter) {
 	}
 }
 
-// decodedFunction is the last function whose bytecode was needed for a name.
+// decodedFunction is the last function, among the small or the large, whose bytecode was needed for a name.
 type decodedFunction struct {
 	function *bytecode.Function
 	code     Value
@@ -157,13 +157,15 @@ const (
 
 // decode gives the bytecode of a reachable code block, without its children. May collect.
 func (s *State) decode(code Value) *bytecode.Function {
-	d := &s.decoded
+	d, size := &s.decodedSmall, stats.Bytes(s.length(*s.at(code + codeRecord)))
+	if size > freeDecodeSize {
+		d = &s.decoded
+	}
 	if d.code == code && d.epoch == s.epoch {
 		return d.function
 	}
-	s.dropDecoded()
-	size := stats.Bytes(s.length(*s.at(code + codeRecord)))
 	if size > freeDecodeSize {
+		s.dropDecoded()
 		s.Charge(decodedRatio * size)
 		d.charge = decodedRatio * size
 	}

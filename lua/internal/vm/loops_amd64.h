@@ -162,7 +162,7 @@ afterList:
 	MOVQ const_tableFields(rMEM)(AX*1), AX
 	ADDQ rMEM, AX
 	CMPQ DX, $const_dictionary
-	JEQ  inDictionary
+	JEQ  dictionary
 	ADDQ $const_firstField, CX
 
 inFields:
@@ -179,6 +179,14 @@ inFields:
 	MOVQ (const_listData-8-const_slotsData)(DX)(CX*8), CX
 	MOVQ AX, DX
 	YIELD_AT_CURSOR
+
+dictionary:
+	TESTQ CX, CX
+	JNE   inDictionary
+	CMPQ  const_hashUsed(AX), $0
+	JEQ   done
+	CMPQ  (const_hashData+8)(AX), $0
+	JEQ   exit                       // step skips removed keys at the start for good
 
 inDictionary:
 	CMPQ CX, const_hashUsed(AX)

@@ -104,6 +104,18 @@ func (s *State) allocateWith(place func(raw.Blueprint) (raw.Ref, error), b raw.B
 	return obj.Value()
 }
 
+// extend replaces a vector or a hash part with a longer one, which the caller must install before
+// anything else can fail. May collect.
+func (s *State) extend(obj Value, least, most int, keep ...*Value) Value {
+	var grown raw.Ref
+	s.collecting(func() (err error) {
+		grown, err = s.t.Extend(obj.Ref(), least, most)
+		return err
+	}, keep...)
+	s.fuel -= int64(s.length(grown.Value()))
+	return grown.Value()
+}
+
 // collecting runs f, a call on the heap that may collect, and raises its error.
 func (s *State) collecting(f func() error, keep ...*Value) {
 	s.check(s.tryCollecting(f, keep...))

@@ -47,8 +47,9 @@ const (
 
 	hashUsed  = 8  // entries appended so far
 	hashMask  = 16 // of a position in the index
-	hashIndex = 24 // 32 bits a position: 0, or an entry's number plus one
-	hashData  = 32
+	hashFirst = 24 // the entries before it have neither key nor value
+	hashIndex = 32 // 32 bits a position: 0, or an entry's number plus one
+	hashData  = 40
 	indexData = 8
 
 	shapeLast        = 8  // the place of its newest field
@@ -102,7 +103,7 @@ var (
 		Name: "table slots", Words: []string{"hint", "unused 1", "unused 2", "unused 3", "unused 4"}, Tail: tenure.SlotsTail,
 	})
 	hashType = tenure.MustType(tenure.TypeSpec{
-		Name: "table hash", Words: []string{"used", "mask"}, Slots: []string{"index"}, Tail: tenure.PairsTail,
+		Name: "table hash", Words: []string{"used", "mask", "first"}, Slots: []string{"index"}, Tail: tenure.PairsTail,
 	})
 	indexType = tenure.MustType(tenure.TypeSpec{Name: "table index", Tail: tenure.BytesTail})
 	shapeType = tenure.MustType(tenure.TypeSpec{

@@ -111,9 +111,10 @@ func (s *State) growStacks(n int, keep ...*Value) {
 }
 
 func (s *State) overflow(message string) {
-	if s.handlerDepth > 0 {
+	if s.handlerDepth > 0 && s.hasOverflowed {
 		s.unwind(s.String("error in error handling"))
 	}
+	s.hasOverflowed = true
 	s.runtimeError("%s", message)
 }
 

@@ -70,6 +70,10 @@ type State struct {
 	t     *raw.Thread
 	epoch uint64 // of the heap, at the last reload
 
+	// The host's function that was last called, until the next collection.
+	lastHosted Value
+	lastNative *Native
+
 	next      func(*State) Results // what the top frame runs next, if it is a native function's
 	returned  bool                 // a frame has returned to Go
 	goDepth   int                  // Calls and Trys under way
@@ -80,8 +84,8 @@ type State struct {
 	budget
 	hooks
 	collector
-	decoded decodedFunction
-	ending  ending
+	decoded, decodedSmall decodedFunction
+	ending                ending
 
 	interrupted atomic.Bool
 	heapClosed  bool
@@ -224,7 +228,7 @@ func (s *State) reload() {
 	s.limit = stack + slots(s.context().Limit())
 	s.frameLimit = frames + addr(s.length(frames-addr(layout.Context.StackData))) - frameSize
 	if epoch := s.t.Epoch(); s.epoch != epoch {
-		s.epoch = epoch
+		s.epoch, s.lastHosted, s.lastNative = epoch, Nil, nil
 		s.forgetShapes()
 	}
 }

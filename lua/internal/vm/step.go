@@ -317,7 +317,7 @@ func (s *State) stepSetList(in instruction) {
 	}
 	// Only damaged bytecode starts beyond the end of the list.
 	if size := int(in.d) + n; size > len(s.list(t)) && int(in.d) <= len(s.list(t)) {
-		s.growList(&t, size, &none)
+		s.growList(&t, size, 0, &none)
 	}
 	for i := range n {
 		s.RawSetInt(*s.at(s.register(in.a)), int64(in.d)+int64(i)+1, *s.at(s.register(in.a) + slots(1+i)))

@@ -34,6 +34,7 @@ func (s *State) NewTable(list, fields int) Value {
 		*s.at(t + tableArray) = t
 	} else if list > 0 {
 		vector := s.allocate(newVector.WithLength(list), &t)
+		*s.at(vector + vectorHint) = Value(list)
 		s.store(t+tableArray, vector)
 	}
 	return t

@@ -210,8 +210,6 @@ HANDLER(addKey<>)
 	LEAQ  -1(CX)(rBIAS*1), AX
 	CMPQ  AX, SI
 	JEQ   no
-	CMPQ  AX, $const_smallList
-	JCS   no
 
 notInteger:
 	MOVQ State_specials(rS), SI
@@ -234,15 +232,15 @@ notInteger:
 
 claim:
 	POSITION
-	CMPQ BX, $const_defaultSlots
-	JCC  no
+	TESTQ BX, BX
+	JNE  no
 	CMPQ const_tableArray(rMEM)(AX*1), $0
 	JNE  no
 	CMPQ AX, const_tableFields(rMEM)(AX*1)
 	JEQ  no
 	CMPL LENGTH(AX), $const_defaultSlots
 	JCS  no
-	LEAQ const_slotsData(AX)(BX*8), SI
+	LEAQ const_slotsData(AX), SI
 	LEAQ const_tableArray(AX), DX
 	STORE(AX, DX, claimed)
 	RET
@@ -309,6 +307,7 @@ withList:
 	HEADER(AX, headers_table, BX, DX)
 	LEAQ const_slotsData(AX)(BX*8), SI
 	HEADER(SI, headers_vector, CX, DX)
+	MOVQ CX, const_vectorHint(rMEM)(SI*1)
 	MOVQ State_rootShape(rS), DX
 	MOVQ DX, const_tableShape(rMEM)(AX*1)
 	MOVQ AX, const_tableFields(rMEM)(AX*1)
@@ -394,7 +393,7 @@ HANDLER(border<>)
 	JEQ   full
 	LEAQ  (rMEM)(CX*1), DX
 	CMPQ  (const_slotsData-8)(DX)(BX*8), $0
-	JNE   full
+	JNE   lastPresent
 	CMPQ  CX, AX
 	JEQ   own
 	MOVQ  const_vectorHint(DX), CX
@@ -434,6 +433,10 @@ own:
 
 done:
 	RET
+
+lastPresent:
+	CMPQ const_slotsData(DX), $0
+	JEQ  unknown
 
 full:
 	CMPQ const_tableShape(rMEM)(AX*1), $const_dictionary

@@ -7,21 +7,19 @@ type Cursor int
 // Traverse gives the first entry of a table at or after the cursor, and the cursor after it.
 // The key is nil at the end.
 func (s *State) Traverse(t Value, from Cursor) (key, v Value, next Cursor) {
-	key, v, next = s.entryFrom(t, int(from))
-	s.fuel -= int64(next - from)
-	return key, v, next
-}
-
-func (s *State) entryFrom(t Value, i int) (key, v Value, next Cursor) {
-	list := s.list(t)
+	list, i := s.list(t), int(from)
 	for ; i < len(list); i++ {
-		if list[i] != Nil {
+		if s.fuel--; list[i] != Nil {
 			return SmallInt(i + 1), list[i], Cursor(i + 1)
 		}
 	}
 	shape, fields := *s.at(t + tableShape), *s.at(t + tableFields)
 	if shape == dictionary {
+		if i == len(list) {
+			i += s.firstEntry(fields)
+		}
 		for entries := s.entries(fields); 2*(i-len(list)) < len(entries); i++ {
+			s.fuel--
 			if entry := entries[2*(i-len(list)):]; entry[1] != Nil && entry[0] != Nil {
 				return entry[0], entry[1], Cursor(i + 1)
 			}
@@ -34,6 +32,22 @@ func (s *State) entryFrom(t Value, i int) (key, v Value, next Cursor) {
 		}
 	}
 	return Nil, Nil, Cursor(i)
+}
+
+// firstEntry gives the number of a hash part's first entry that may have a value. It erases a long run
+// of removed keys at the start, so that taking the first key again and again stays quick.
+func (s *State) firstEntry(hash Value) int {
+	const longRun = 16
+	first, entries := int(*s.at(hash + hashFirst)), s.entries(hash)
+	live := first
+	for 2*live < len(entries) && entries[2*live+1] == Nil {
+		live++
+	}
+	if live-first >= longRun {
+		clear(entries[2*first : 2*live])
+		*s.at(hash + hashFirst) = Value(live)
+	}
+	return live
 }
 
 // Next gives the entry after key, as Lua's next does.
@@ -50,6 +64,8 @@ func (s *State) cursorAfter(t, key Value) Cursor {
 	at, n := s.find(t, key), len(s.list(t))
 	list, fields := *s.at(t + tableArray)+slotsData, *s.at(t + tableFields)
 	switch {
+	case at == 0 && *s.at(s.hashPart(t) + hashFirst) != 0:
+		return Cursor(n) // firstEntry may have erased it
 	case at == 0:
 		s.runtimeError("invalid key to 'next'")
 	case at-list < slots(n):
