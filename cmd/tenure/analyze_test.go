@@ -100,6 +100,9 @@ func TestVisualVMFindsTheLeakInAnExport(t *testing.T) {
 	if s := again.Suspects[0]; s.Location != l.location || !strings.Contains(s.Path, l.holder) {
 		t.Errorf("read back, the export has %+v", s)
 	}
+	if again.Bytes < original.Bytes || again.Bytes > original.Bytes*101/100 {
+		t.Errorf("the export has %d bytes of %d", again.Bytes, original.Bytes)
+	}
 
 	// The leak's holders retain as much as it does, and so come first.
 	leak, rows := original.Suspects[0].RetainedBytes, jvm.Oracle(t, dump, "retained")["retained"]

@@ -82,7 +82,7 @@ func (b *Builder) Object(id ID, t TypeID, size stats.Bytes) {
 	}
 	b.bytes += size
 	b.job.tick()
-	g.ids.push(uint64(id))
+	g.ids.push(id.packed())
 	g.sizes.push(uint64(size))
 	g.types.push(uint32(t))
 	g.first.push(g.labels.len)
@@ -103,7 +103,7 @@ func (b *Builder) Reference(to ID, l Label) {
 		panic(abandoned{ErrTooLarge})
 	}
 	b.job.tick()
-	b.targets.push(uint64(to))
+	b.targets.push(to.packed())
 	b.g.labels.push(uint32(l))
 }
 
@@ -113,7 +113,7 @@ func (b *Builder) Root(to ID, l Label) {
 		panic(abandoned{ErrTooLarge})
 	}
 	b.job.tick()
-	b.roots.push(uint64(to))
+	b.roots.push(to.packed())
 	b.rootLabels.push(uint32(l))
 }
 
@@ -141,7 +141,7 @@ func (b *Builder) Follow(id ID, field string) ID {
 	if n := b.find(id); n != Root {
 		for e, end := b.g.edges(n); e < end; e++ {
 			if b.g.Name(b.g.label(e)).Text == field {
-				return ID(b.targets.at(e))
+				return unpacked(b.targets.at(e))
 			}
 		}
 	}
@@ -167,7 +167,7 @@ func (b *Builder) finish() {
 	j.begin("linking references", int(g.labels.len))
 	for e := edge(1); e < g.labels.len; e++ {
 		j.tick()
-		b.targets.low.set(e, b.index.find(ID(b.targets.at(e))))
+		b.targets.low.set(e, b.index.find(unpacked(b.targets.at(e))))
 	}
 	g.targets = b.targets.low
 	b.nameGlobals()

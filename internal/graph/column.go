@@ -98,7 +98,9 @@ func (w *wide) set(i uint32, v uint64) {
 }
 
 func (w *wide) push(v uint64) {
-	w.high.set(w.low.len, uint32(v>>32))
+	if v>>32 != 0 {
+		w.high.set(w.low.len, uint32(v>>32))
+	}
 	w.low.push(uint32(v))
 }
 

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"iter"
+	"math/bits"
 	"sort"
 	"strconv"
 
@@ -10,6 +11,11 @@ import (
 
 // ID is what a file calls an object: usually its address.
 type ID uint64
+
+// packed is how columns hold an id: one that is aligned and below 32 GiB then fits in 32 bits.
+func (id ID) packed() uint64 { return bits.RotateLeft64(uint64(id), -3) }
+
+func unpacked(word uint64) ID { return ID(bits.RotateLeft64(word, 3)) }
 
 // Node numbers an object within a graph, in the order of loading.
 type Node = uint32
@@ -101,7 +107,7 @@ type Graph struct {
 func (g *Graph) Len() uint32 { return g.types.len }
 
 // ID gives what the file calls n.
-func (g *Graph) ID(n Node) ID { return ID(g.ids.at(n)) }
+func (g *Graph) ID(n Node) ID { return unpacked(g.ids.at(n)) }
 
 // Size gives the bytes of n itself.
 func (g *Graph) Size(n Node) stats.Bytes { return stats.Bytes(g.sizes.at(n)) }

@@ -34,7 +34,7 @@ func (x *index) bucket(id ID) uint32 {
 
 func (x *index) find(id ID) Node {
 	n := x.heads.at(x.bucket(id))
-	for n != Root && ID(x.ids.at(n)) != id {
+	for n != Root && x.ids.at(n) != id.packed() {
 		n = x.next.at(n)
 	}
 	return n

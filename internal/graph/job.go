@@ -3,7 +3,9 @@ package graph
 import (
 	"context"
 	"errors"
+	"unsafe"
 
+	"github.com/tenure/tenure/internal/osmem"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -25,6 +27,7 @@ type job struct {
 	Options
 	used stats.Bytes
 	free []*page
+	slab []page // never used yet
 
 	phase       string
 	done, total int
@@ -58,7 +61,24 @@ func (j *job) newPage() *page {
 		return p
 	}
 	j.charge(pageBytes)
-	return new(page)
+	if j.Allowance > 0 || j.used < slabBytes {
+		return new(page)
+	}
+	if len(j.slab) == 0 {
+		j.slab = newSlab()
+	}
+	p := &j.slab[0]
+	j.slab = j.slab[1:]
+	return p
+}
+
+const slabBytes = 8 << 20
+
+// newSlab asks for huge pages: a large graph is walked at random, and misses the TLB at most steps.
+func newSlab() []page {
+	slab := make([]page, slabBytes/unsafe.Sizeof(page{}))
+	osmem.AdviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(&slab[0])), slabBytes), true)
+	return slab
 }
 
 // begin starts a phase of about total ticks. One with no name is not reported.

@@ -96,7 +96,7 @@ func (h *hunt) joinAlike(hoards []hoard) (joined []hoard) {
 	for _, next := range hoards {
 		i := slices.IndexFunc(joined, func(other hoard) bool {
 			return other.origin == next.origin && other.except == nil && next.except == nil &&
-				(other.shared && next.shared || h.haveOnePath(other.tops[0], next.tops[0]))
+				(other.mayShare(next) || h.haveOnePath(other.tops[0], next.tops[0]))
 		})
 		if i < 0 {
 			joined = append(joined, next)
@@ -108,6 +108,11 @@ func (h *hunt) joinAlike(hoards []hoard) (joined []hoard) {
 		joined[i].ofType += next.ofType
 	}
 	return joined
+}
+
+// mayShare is for hoards of one origin. A type alone, without a line, says little unless both are lists.
+func (h hoard) mayShare(other hoard) bool {
+	return h.shared && other.shared && (h.location != "" || h.isList && other.isList)
 }
 
 func (a *Analysis) haveOnePath(x, y Node) bool {

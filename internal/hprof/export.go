@@ -4,25 +4,17 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"math"
 	"time"
 
 	"github.com/tenure/tenure/internal/graph"
 	"github.com/tenure/tenure/stats"
 )
 
-// Site is an entry in a dump's table of allocation sites.
-type Site struct {
-	Type            string
-	Stack           []graph.Frame
-	Live, Allocated graph.Count
-}
-
-// exportedClass has only references for fields.
 type exportedClass struct {
 	name   string
 	super  serial
-	fields []string
+	fields []string // references
+	longs  int
 }
 
 // The classes that every export has. VisualVM and MAT need them all.
@@ -41,16 +33,16 @@ const (
 
 func standardClasses() []exportedClass {
 	return []exportedClass{
-		{"java/lang/Object", 0, nil},
-		{"java/lang/Class", classObject, nil},
-		{"java/lang/ref/Reference", classObject, []string{"referent"}},
-		{"java/lang/ref/WeakReference", classReference, nil},
-		{"java/lang/ref/SoftReference", classReference, nil},
-		{"java/lang/ref/FinalReference", classReference, nil},
-		{"java/lang/ref/PhantomReference", classReference, nil},
-		{"[Ljava/lang/Object;", classObject, nil},
-		{"[B", classObject, nil},
-		{"tenure/Guest", classObject, nil},
+		{name: "java/lang/Object"},
+		{name: "java/lang/Class", super: classObject},
+		{name: "java/lang/ref/Reference", super: classObject, fields: []string{"referent"}},
+		{name: "java/lang/ref/WeakReference", super: classReference},
+		{name: "java/lang/ref/SoftReference", super: classReference},
+		{name: "java/lang/ref/FinalReference", super: classReference},
+		{name: "java/lang/ref/PhantomReference", super: classReference},
+		{name: "[Ljava/lang/Object;", super: classObject},
+		{name: "[B", super: classObject},
+		{name: "tenure/Guest", super: classObject},
 	}
 }
 
@@ -71,10 +63,11 @@ type exporter struct {
 	output
 	g *graph.Graph
 
-	classes   []exportedClass // by serial, from 1
-	classUses map[string]int
-	byShape   map[string]serial
-	byType    map[string]serial
+	classes    []exportedClass // by serial, from 1
+	classUses  map[string]int
+	byShape    map[string]serial
+	bySpelling map[string]serial
+	byType     map[string]serial
 	// By node.
 	ids      []graph.ID
 	classOf  []serial
@@ -90,7 +83,8 @@ type exporter struct {
 func Export(w io.Writer, g *graph.Graph, taken time.Time, sites []Site) error {
 	e := &exporter{
 		output: output{Writer: bufio.NewWriterSize(w, bufferSize)}, g: g,
-		classes: standardClasses(), classUses: map[string]int{"Guest": 1}, byShape: map[string]serial{}, byType: map[string]serial{},
+		classes: standardClasses(), classUses: map[string]int{"Guest": 1},
+		byShape: map[string]serial{}, bySpelling: map[string]serial{}, byType: map[string]serial{},
 		ids: make([]graph.ID, g.Len()), classOf: make([]serial, g.Len()), nameless: make([]bool, g.Len()),
 		texts: map[string]graph.ID{}, frames: map[graph.Frame]graph.ID{},
 	}
@@ -103,7 +97,7 @@ func Export(w io.Writer, g *graph.Graph, taken time.Time, sites []Site) error {
 	}
 	for _, s := range sites {
 		if stacks = append(stacks, s.Stack); e.byType[s.Type] == 0 {
-			e.byType[s.Type] = e.addClass(s.Type, nil)
+			e.byType[s.Type] = e.addClass(s.Type, nil, 0)
 		}
 	}
 	_, _ = e.Write(body(Magic + "1.0.2\x00").u32(8).u64(uint64(max(0, taken.UnixMilli())))) // Flush reports it
@@ -148,8 +142,13 @@ func (e *exporter) classify(n graph.Node) bool {
 		if len(e.classes) >= maxClasses && len(e.shape.fields) > 0 {
 			return false
 		}
-		c = e.addClass(e.shape.names(e.g, t))
-		e.byShape[string(e.key)] = c
+		// One name can have several labels.
+		name, fields := e.shape.names(e.g, t)
+		spelling := fmt.Sprintf("%q %q %d", name, fields, e.shape.longs)
+		if c = e.bySpelling[spelling]; c == 0 {
+			c = e.addClass(name, fields, int(e.shape.longs))
+		}
+		e.byShape[string(e.key)], e.bySpelling[spelling] = c, c
 		if name := e.g.Types[t].Name; e.byType[name] == 0 {
 			e.byType[name] = c
 		}
@@ -158,12 +157,12 @@ func (e *exporter) classify(n graph.Node) bool {
 	return true
 }
 
-func (e *exporter) addClass(name string, fields []string) serial {
+func (e *exporter) addClass(name string, fields []string, longs int) serial {
 	name = graph.Printable(name)
 	if e.classUses[name]++; e.classUses[name] > 1 {
 		name += fmt.Sprint("$", e.classUses[name])
 	}
-	e.classes = append(e.classes, exportedClass{"tenure/" + name, classObject, fields})
+	e.classes = append(e.classes, exportedClass{"tenure/" + name, classObject, fields, longs})
 	return serial(len(e.classes))
 }
 
@@ -177,6 +176,7 @@ func (e *exporter) writeTexts(stacks [][]graph.Frame) {
 		}
 	}
 	write(signature)
+	write(paddingFields[:]...)
 	for _, c := range e.classes {
 		write(c.name)
 		write(c.fields...)
@@ -188,60 +188,21 @@ func (e *exporter) writeTexts(stacks [][]graph.Frame) {
 	}
 }
 
-const signature = "()V"
-
-func (e *exporter) writeTraces(stacks [][]graph.Frame) {
-	for _, stack := range stacks {
-		for _, f := range stack {
-			if e.frames[f] == 0 {
-				e.frames[f] = graph.ID(len(e.frames) + 1)
-				line := int32(-1)
-				if f.Line > 0 {
-					line = int32(min(f.Line, math.MaxInt32))
-				}
-				b := body{}.ids(e.frames[f], e.texts[f.Function], e.texts[signature], e.texts[f.File])
-				e.record(tagFrame, b.serial(classGuest).u32(uint32(line)), 0)
-			}
-		}
-	}
-	for i, stack := range stacks {
-		b := body{}.serial(firstTrace + serial(i)).u32(0).u32(uint32(len(stack)))
-		for _, f := range stack {
-			b = b.ids(e.frames[f])
-		}
-		e.record(tagTrace, b, 0)
-	}
-}
-
-func (e *exporter) writeSites(sites []Site) {
-	if len(sites) == 0 {
-		return
-	}
-	counts := func(b body, c graph.Count) body {
-		return b.u32(uint32(min(c.Bytes, math.MaxUint32))).u32(uint32(min(c.Objects, math.MaxUint32)))
-	}
-	var entries body
-	var live, allocated graph.Count
-	for i, s := range sites {
-		entries = entries.u8(0).serial(e.byType[s.Type]).serial(firstTrace + serial(len(e.g.Sites)+i))
-		entries = counts(counts(entries, s.Live), s.Allocated)
-		live.Add(s.Live)
-		allocated.Add(s.Allocated)
-	}
-	head := counts(body{}.u16(0).u32(0), live).u64(uint64(allocated.Bytes)).u64(uint64(allocated.Objects)).u32(uint32(len(sites)))
-	e.record(tagSites, append(head, entries...), 0)
-}
+var paddingFields = [...]string{"<word 1>", "<word 2>", "<word 3>", "<word 4>"}
 
 func (e *exporter) writeClasses() {
 	for i, c := range e.classes {
-		slots := len(c.fields)
+		slots := len(c.fields) + c.longs
 		if c.super != 0 {
 			slots += len(e.classes[c.super-1].fields)
 		}
 		b := e.item(itemClass, classID(serial(i+1))).serial(firstTrace).ids(classID(c.super), 0, 0, 0, 0, 0)
-		b = b.u32(uint32(headerSize + referenceSize*slots)).u16(0).u16(0).u16(len(c.fields))
+		b = b.u32(uint32(headerSize + referenceSize*slots)).u16(0).u16(0).u16(len(c.fields) + c.longs)
 		for _, name := range c.fields {
 			b = b.ids(e.texts[name]).u8(uint8(typeObject))
+		}
+		for _, name := range paddingFields[:c.longs] {
+			b = b.ids(e.texts[name]).u8(uint8(typeLong))
 		}
 		e.endItem(b, 0)
 	}
@@ -279,7 +240,7 @@ func (e *exporter) writeObject(n graph.Node) {
 	if s.data > 0 {
 		b = b.ids(dataID)
 	}
-	e.endItem(b, 0)
+	e.endItem(b, 8*s.longs)
 	if len(s.items) > 0 {
 		e.writeItems(s.items, itemsID, weakID, trace)
 	}

@@ -24,21 +24,22 @@ const (
 type input struct {
 	source io.Reader
 	buffer []byte
-	unread []byte
-	filled int64 // bytes taken from source
-	err    error
-	idSize int64
+	// The unread bytes are buffer[next:end].
+	next, end int64
+	filled    int64 // bytes taken from source
+	err       error
+	idSize    int64
 
 	left      int64 // of the current record
 	inSegment bool
-	scratch   [8]byte
+	scratch   [32]byte
 }
 
-func (in *input) offset() int64 { return in.filled - int64(len(in.unread)) }
+func (in *input) offset() int64 { return in.filled - (in.end - in.next) }
 
 func (in *input) fail(err error) {
 	if in.err == nil {
-		in.err, in.filled, in.unread = err, in.offset(), nil
+		in.err, in.filled, in.end = err, in.offset(), in.next
 	}
 }
 
@@ -48,16 +49,16 @@ func (in *input) damaged(format string, args ...any) {
 
 // more reports whether there is another byte.
 func (in *input) more() bool {
-	if len(in.unread) == 0 && in.err == nil {
+	if in.next == in.end && in.err == nil {
 		n, err := io.ReadAtLeast(in.source, in.buffer, 1)
-		in.unread, in.filled = in.buffer[:n], in.filled+int64(n)
+		in.next, in.end, in.filled = 0, int64(n), in.filled+int64(n)
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			in.fail(errCut)
 		} else if err != nil && !errors.Is(err, io.EOF) {
 			in.fail(err)
 		}
 	}
-	return len(in.unread) > 0
+	return in.next < in.end
 }
 
 // some lends up to n of the record's next bytes: at least one, unless there is an error.
@@ -69,10 +70,15 @@ func (in *input) some(n int64) []byte {
 		in.fail(errCut)
 		return nil
 	}
-	n = min(n, in.left, int64(len(in.unread)))
-	bytes := in.unread[:n]
-	in.unread, in.left = in.unread[n:], in.left-n
-	return bytes
+	return in.advance(min(n, in.left, in.end-in.next))
+}
+
+// has reports whether the record's next n bytes are in the buffer.
+func (in *input) has(n int64) bool { return n <= min(in.left, in.end-in.next) }
+
+func (in *input) advance(n int64) []byte {
+	in.next, in.left = in.next+n, in.left-n
+	return in.buffer[in.next-n : in.next]
 }
 
 // passRecordEnd goes on with a sub-record that crosses the end of its segment. Some writers put the
@@ -83,7 +89,7 @@ func (in *input) passRecordEnd() {
 		return
 	}
 	in.left = unbounded
-	if in.more() && recordTag(in.unread[0]) == tagSegment {
+	if in.more() && recordTag(in.buffer[in.next]) == tagSegment {
 		scratch := in.scratch
 		in.skip(recordHeaderSize - 4)
 		in.left, in.scratch = int64(in.u32()), scratch
@@ -100,20 +106,18 @@ func (in *input) read(into []byte) {
 	clear(into)
 }
 
-// take lends the next n bytes, 8 at most.
+// take lends the next n bytes, 32 at most.
 func (in *input) take(n int64) []byte {
-	if n > in.left || n > int64(len(in.unread)) {
-		in.read(in.scratch[:n])
-		return in.scratch[:n]
+	if in.has(n) {
+		return in.advance(n)
 	}
-	bytes := in.unread[:n]
-	in.unread, in.left = in.unread[n:], in.left-n
-	return bytes
+	in.read(in.scratch[:n])
+	return in.scratch[:n]
 }
 
 func (in *input) skip(n int64) {
-	if n <= in.left && n <= int64(len(in.unread)) {
-		in.unread, in.left = in.unread[n:], in.left-n
+	if in.has(n) {
+		in.advance(n)
 		return
 	}
 	for n > 0 && in.err == nil {
@@ -127,11 +131,13 @@ func (in *input) u32() uint32    { return binary.BigEndian.Uint32(in.take(4)) }
 func (in *input) u64() uint64    { return binary.BigEndian.Uint64(in.take(8)) }
 func (in *input) serial() serial { return serial(in.u32()) }
 
-func (in *input) id() graph.ID {
-	if in.idSize == 4 {
-		return graph.ID(in.u32())
+func (in *input) id() graph.ID { return idOf(in.take(in.idSize)) }
+
+func idOf(bytes []byte) graph.ID {
+	if len(bytes) == 4 {
+		return graph.ID(binary.BigEndian.Uint32(bytes))
 	}
-	return graph.ID(in.u64())
+	return graph.ID(binary.BigEndian.Uint64(bytes))
 }
 
 // basicType gives a type, and the size of its values in the file.

@@ -36,6 +36,7 @@ type loader struct {
 	primitiveTypes [len(primitives)]graph.TypeID
 	sites          map[serial]graph.SiteID
 	frameOf        map[graph.ID]graph.Frame
+	recentClasses  [251]*class
 	lastTrace      serial
 	lastSite       graph.SiteID
 	classLink      graph.Label
@@ -152,12 +153,14 @@ func (l *loader) addObjects() error {
 
 // classOf makes up a class without fields if the dump lacks o's.
 func (l *loader) classOf(o *object) *class {
-	c := l.classes[o.class]
-	if c == nil {
-		c = &class{id: o.class, name: l.className(o.class)}
-		l.classes[o.class] = c
+	recent := &l.recentClasses[o.class/8%graph.ID(len(l.recentClasses))]
+	if *recent == nil || (*recent).id != o.class {
+		if l.classes[o.class] == nil {
+			l.classes[o.class] = &class{id: o.class, name: l.className(o.class)}
+		}
+		*recent = l.classes[o.class]
 	}
-	return c
+	return *recent
 }
 
 func (l *loader) typeOnce(id *graph.TypeID, name, suffix string) graph.TypeID {

@@ -1,6 +1,7 @@
 package hprof
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -130,17 +131,24 @@ func (s *scanner) readItems() {
 	}
 }
 
+// readObject takes the head in one piece, since nearly all of a dump's sub-records are objects.
 func (s *scanner) readObject(tag itemTag, o *object) {
-	o.tag, o.id, o.trace = tag, s.id(), s.serial()
+	id, length := s.idSize, s.idSize+8
+	if tag != itemPrimitiveArray {
+		length += id
+	}
+	head := s.take(length)
+	u32 := func(at int64) int64 { return int64(binary.BigEndian.Uint32(head[at:])) }
+	o.tag, o.id, o.trace = tag, idOf(head[:id]), serial(u32(id))
 	switch tag {
 	case itemInstance:
-		o.class, o.body = s.id(), int64(s.u32())
+		o.class, o.body = idOf(head[id+4:2*id+4]), u32(2*id+4)
 	case itemObjectArray:
-		o.length, o.class = int64(s.u32()), s.id()
-		o.body = o.length * s.idSize
+		o.length, o.class = u32(id+4), idOf(head[id+8:])
+		o.body = o.length * id
 	default:
 		var size int64
-		o.length = int64(s.u32())
+		o.length = u32(id + 4)
 		if o.element, size = s.basicType(); o.element == typeObject {
 			s.damaged("an array of primitives holds objects")
 		}

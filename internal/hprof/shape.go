@@ -28,12 +28,14 @@ const maxParts = 3
 
 // shape is how one object is exported: as an instance with a field for each named reference, then
 // perhaps "items", an array of the other references, and "data", an array that makes up its size.
+// A remainder too small for an array is made up with fields of type long.
 type shape struct {
 	labels []graph.Label
 	fields []graph.Node
 	items  []item
 	weak   int64 // among the items
 	data   int64
+	longs  int64
 }
 
 type item struct {
@@ -47,7 +49,7 @@ func (s *shape) describe(g *graph.Graph, n graph.Node, withNames bool) {
 		switch kind := label.Kind(); {
 		case kind == graph.Weak:
 			s.items, s.weak = append(s.items, item{to, true}), s.weak+1
-		case kind == graph.Index || kind == graph.Key || !withNames || len(s.fields) >= maxParts && g.Name(label) == graph.Name{}:
+		case kind == graph.Index || kind == graph.Key || kind == graph.Temporary || !withNames || len(s.fields) >= maxParts && g.Name(label) == graph.Name{}:
 			s.items = append(s.items, item{to, false})
 		case len(s.fields) == maxFields:
 			s.describe(g, n, false)
@@ -56,10 +58,15 @@ func (s *shape) describe(g *graph.Graph, n graph.Node, withNames bool) {
 			s.labels, s.fields = append(s.labels, label), append(s.fields, to)
 		}
 	}
-	s.data = max(0, int64(g.Size(n))-s.size()-referenceSize-arrayHeaderSize) &^ 7
+	missing := max(0, int64(g.Size(n))-s.size()) &^ 7
+	if s.data = max(0, missing-referenceSize-arrayHeaderSize); s.data == 0 {
+		s.longs = missing / 8
+	}
 }
 
-func (s *shape) slots() int64 { return int64(len(s.fields)+min(1, len(s.items))) + min(1, s.data) }
+func (s *shape) slots() int64 {
+	return int64(len(s.fields)+min(1, len(s.items))) + min(1, s.data) + s.longs
+}
 
 func (s *shape) instanceSize() int64 { return headerSize + referenceSize*s.slots() }
 
@@ -75,7 +82,7 @@ func (s *shape) size() int64 {
 // key appends what tells the shape's class from others.
 func (s *shape) key(key []byte, t graph.TypeID) []byte {
 	key = binary.LittleEndian.AppendUint32(key, uint32(t))
-	key = append(key, byte(min(1, len(s.items))), byte(min(1, s.data)))
+	key = append(key, byte(min(1, len(s.items))), byte(min(1, s.data)), byte(s.longs))
 	for _, l := range s.labels {
 		key = binary.LittleEndian.AppendUint32(key, uint32(l))
 	}
