@@ -40,7 +40,7 @@ const (
 	IntrinsicSub
 	IntrinsicLen    // string.len
 	IntrinsicInsert // table.insert
-	IntrinsicPcall // whose Resume is FinishProtected
+	IntrinsicPcall  // whose Resume is FinishProtected
 	IntrinsicXpcall
 	intrinsicCount
 )
@@ -63,7 +63,15 @@ func (s *State) nativeOf(function Value) *Native {
 	if index := *s.u32(function + nativeIndex); index != 0 {
 		return builtins[index]
 	}
-	return s.t.Host(function.Ref()).(*Native)
+	if function != s.lastHosted {
+		s.findHosted(function)
+	}
+	return s.lastNative
+}
+
+//go:noinline
+func (s *State) findHosted(function Value) {
+	s.lastHosted, s.lastNative = function, s.t.Host(function.Ref()).(*Native)
 }
 
 func (s *State) intrinsicOf(v Value) Intrinsic {
