@@ -45,25 +45,34 @@ func (m memory) holds(code Value, pc addr) bool { return pc-code-codeStream < sl
 // Calls gives the frames of Lua functions, through the coroutines that resumed this one. What a
 // native function allocates thus belongs to the line that called it.
 func (p *profiled) Calls(calls []profile.Call) (n int) {
-	s, m, skipped := (*State)(p), p.memory, 0
-	for co := s.Current(); co != Nil; co = s.t.Context(co.Ref()).Local(localResumer) {
-		for c := s.topFrame(co); c.isCall(); c = m.below(c) {
-			function := *m.at(c.base - word)
-			if m.tagOf(function) != tagClosure {
-				if skipped++; skipped == maxSkipped {
-					return n
+	s, skipped := (*State)(p), maxSkipped
+	for co := s.Current(); co != Nil && n < len(calls) && skipped > 0; co = s.t.Context(co.Ref()).Local(localResumer) {
+		n += p.callsFrom(s.topFrame(co), calls[n:], &skipped)
+	}
+	return n
+}
+
+// callsFrom is Calls for one coroutine. Exact profiling runs it for every object, so it is a small
+// loop that looks a function up once for each run of its frames.
+func (m memory) callsFrom(c stackCursor, calls []profile.Call, maySkip *int) (n int) {
+	var function, code, size, lines Value
+	for ; c.isCall() && n < len(calls); c = m.below(c) {
+		if next := *m.at(c.base - word); next != function || code == Nil {
+			if function, code = next, Nil; m.tagOf(function) != tagClosure {
+				if *maySkip--; *maySkip == 0 {
+					break
 				}
 				continue
 			}
-			code, line := *m.at(function + closureCode), uint32(0)
-			if m.holds(code, c.pc) {
-				line = *m.lineAt(code, c.pc)
-			}
-			calls[n] = profile.Call{Code: code.Ref(), Line: int(line)}
-			if n++; n == len(calls) {
-				return n
-			}
+			code = *m.at(function + closureCode)
+			size, lines = slots(m.length(code)), *m.at(code + codeInfo)+bytesData
 		}
+		call := profile.Call{Code: code.Ref()}
+		if offset := c.pc - code - codeStream; offset < size {
+			call.Line = int(*m.u32(lines + offset/2))
+		}
+		calls[n] = call
+		n++
 	}
 	return n
 }
