@@ -18,7 +18,7 @@ type failure struct {
 	Explanation string `json:"explanation,omitempty"`
 }
 
-var errBusy = errors.New("the tenant's earlier requests took all of this one's time")
+var errBusy = errors.New("the tenant has too many requests under way")
 
 // classify says how a request ended. What is the tenant's fault is 422, and overload is 503.
 func classify(err error) (outcome string, status int) {

@@ -36,7 +36,7 @@ func main() {
 		folder  = flag.String("tenants", "", "a folder with a NAME.lua for each tenant (default: the bundled ones)")
 		budget  = flag.Int64("budget", 64, "MiB for all requests together; examples/cache takes a share of the container's limit")
 		limit   = flag.Int64("limit", 2, "MiB for each request")
-		steps   = flag.Int64("max-steps", 5_000_000, "steps for each request")
+		steps   = flag.Int64("max-steps", 1_000_000, "steps for each request")
 		timeout = flag.Duration("timeout", 5*time.Second, "time for each request")
 	)
 	flag.Parse()
@@ -63,7 +63,7 @@ func run(scripts fs.FS, l limits, listen, admin string) error {
 			return err
 		}
 		fmt.Printf("%s: http://%v\n", site.name, listener.Addr())
-		server := &http.Server{Handler: site.handler, ReadTimeout: 10 * time.Second, WriteTimeout: l.timeout + time.Minute}
+		server := &http.Server{Handler: site.handler, ReadTimeout: 10 * time.Second, WriteTimeout: 2*maxWait + l.timeout}
 		go func() { failed <- server.Serve(listener) }()
 	}
 	return <-failed

@@ -21,7 +21,11 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-const maxBody = 64 << 10
+const (
+	maxBody = 64 << 10
+	// maxWait is how long a request may wait behind its tenant's others. Its script's time starts afterwards.
+	maxWait = 30 * time.Second
+)
 
 type limits struct {
 	budget, each stats.Bytes
@@ -96,7 +100,7 @@ func (s *service) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("the body must be JSON of at most %d bytes", maxBody), http.StatusBadRequest)
 		return
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), s.limits.timeout)
+	ctx, cancel := context.WithTimeout(r.Context(), maxWait+s.limits.timeout)
 	defer cancel()
 	var e explainer
 	result, err := s.call(ctx, name, body, &e)
@@ -116,6 +120,8 @@ func (s *service) call(ctx context.Context, name string, body []byte, e *explain
 	select {
 	case t.places <- struct{}{}:
 		defer func() { <-t.places }()
+	case <-time.After(maxWait):
+		return nil, errBusy
 	case <-ctx.Done():
 		return nil, errBusy
 	}
@@ -130,5 +136,7 @@ func (s *service) call(ctx context.Context, name string, body []byte, e *explain
 	if err := errors.Join(s.heaps.Add(name, state.Heap()), s.page.Add(name, "request", state.Heap())); err != nil {
 		return nil, err
 	}
-	return t.handle(ctx, state, body)
+	running, cancel := context.WithTimeout(ctx, s.limits.timeout)
+	defer cancel()
+	return t.handle(running, state, body)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/tenure/tenure"
 )
 
-var usual = limits{budget: 64 * tenure.MiB, each: 2 * tenure.MiB, steps: 5_000_000, timeout: time.Minute}
+var usual = limits{budget: 64 * tenure.MiB, each: 2 * tenure.MiB, steps: 1_000_000, timeout: time.Minute}
 
 func start(t *testing.T, l limits) *service {
 	scripts, _ := fs.Sub(bundled, "tenants")
