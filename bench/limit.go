@@ -9,7 +9,7 @@ func init() { suites["limit"] = limitSuite }
 
 // limitSuite measures how much real memory scripts that want it all can get under a 64 MiB limit.
 func limitSuite(s *session) error {
-	const allowedMiB = 72
+	const allowedMiB, liveMiB = 72, "44.8" // 70% of the limit, for the script that keeps data
 	tenure, err := s.build("..", "./cmd/tenure")
 	if err != nil {
 		return err
@@ -18,7 +18,11 @@ func limitSuite(s *session) error {
 	if err != nil {
 		return err
 	}
-	greedy = append(greedy, "scripts/fragment.lua", "scripts/source.lua")
+	others, err := filepath.Glob(filepath.Join(scripts, "memory", "*.lua"))
+	if err != nil {
+		return err
+	}
+	greedy = append(append(greedy, others...), "scripts/source.lua")
 	for _, shell := range []string{`exec "$@"`, `ulimit -v 4194304; exec "$@"`} {
 		fmt.Println("--", shell)
 		run := func(args ...string) []string {
@@ -26,7 +30,7 @@ func limitSuite(s *session) error {
 		}
 		contestants := []*contestant{{name: "empty", command: run("-e", "")}}
 		for _, script := range greedy {
-			contestants = append(contestants, &contestant{name: filepath.Base(script), command: run(script), want: "survived"})
+			contestants = append(contestants, &contestant{name: filepath.Base(script), command: run(script, liveMiB), want: "survived"})
 		}
 		if err := s.race(contestants...); err != nil {
 			return err

@@ -72,56 +72,12 @@ func (p *parser) foldBinary(operator Operator, left, right *Node) bool {
 	if !x.IsNumber() || !y.IsNumber() {
 		return false
 	}
-	isBitwise := operator >= BAnd
-	if !isBitwise && (x.Kind == bytecode.Float || y.Kind == bytecode.Float || operator == Pow || operator == Div) {
-		return p.replace(left, p.float(foldFloats(operator, x.toFloat(), y.toFloat())))
+	op := number.Operator(operator)
+	if !op.IsBitwise() && (x.Kind == bytecode.Float || y.Kind == bytecode.Float || op.NeedsFloats()) {
+		return p.replace(left, p.float(op.OnFloats(x.toFloat(), y.toFloat())))
 	}
 	a, aIsInteger := x.toInteger()
 	b, bIsInteger := y.toInteger()
-	if !aIsInteger || !bIsInteger || b == 0 && (operator == Mod || operator == IDiv) {
-		return false
-	}
-	return p.replace(left, p.integer(foldIntegers(operator, a, b)))
-}
-
-func foldFloats(operator Operator, a, b float64) float64 {
-	switch operator {
-	case Add:
-		return a + b
-	case Sub:
-		return a - b
-	case Mul:
-		return a * b
-	case Mod:
-		return number.FloatMod(a, b)
-	case Pow:
-		return number.Pow(a, b)
-	case Div:
-		return a / b
-	}
-	return math.Floor(a / b)
-}
-
-func foldIntegers(operator Operator, a, b int64) int64 {
-	switch operator {
-	case Add:
-		return a + b
-	case Sub:
-		return a - b
-	case Mul:
-		return a * b
-	case Mod:
-		return number.FloorMod(a, b)
-	case IDiv:
-		return number.FloorDiv(a, b)
-	case BAnd:
-		return a & b
-	case BOr:
-		return a | b
-	case BXor:
-		return a ^ b
-	case Shl:
-		return number.ShiftLeft(a, b)
-	}
-	return number.ShiftLeft(a, -b)
+	result, ok := op.OnIntegers(a, b)
+	return aIsInteger && bIsInteger && ok && p.replace(left, p.integer(result))
 }

@@ -2,82 +2,31 @@ package vm
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/tenure/tenure/lua/internal/number"
 )
 
-func (e Event) isBitwise() bool { return e >= EventBAnd && e <= EventShr || e == EventBNot }
+func (e Event) operator() number.Operator { return number.Operator(e - EventAdd) }
 
 // Arith applies the operator of an event from EventAdd to EventBNot to two numbers. A unary one
 // takes its operand twice. It reports false if a bitwise operand is not whole. May collect.
-func (s *State) Arith(op Event, x, y number.Number) (Value, bool) {
-	if op.isBitwise() {
-		a, aWhole := intOf(x)
-		b, bWhole := intOf(y)
-		if !aWhole || !bWhole {
-			return Nil, false
-		}
-		return s.Int(s.intArith(op, a, b)), true
+func (s *State) Arith(event Event, x, y number.Number) (Value, bool) {
+	op := event.operator()
+	if !op.IsBitwise() && (x.IsFloat || y.IsFloat || op.NeedsFloats() || op == number.Modulo && y.Int == 0 && s.Compat) {
+		return Float(op.OnFloats(floatOf(x), floatOf(y))), true
 	}
-	if x.IsFloat || y.IsFloat || op == EventPow || op == EventDiv || op == EventMod && y.Int == 0 && s.Compat {
-		return Float(floatArith(op, floatOf(x), floatOf(y))), true
+	a, aWhole := intOf(x)
+	b, bWhole := intOf(y)
+	if !aWhole || !bWhole {
+		return Nil, false
 	}
-	return s.Int(s.intArith(op, x.Int, y.Int)), true
-}
-
-func (s *State) intArith(op Event, a, b int64) int64 {
-	switch op {
-	case EventAdd:
-		return a + b
-	case EventSub:
-		return a - b
-	case EventMul:
-		return a * b
-	case EventMod:
-		if b == 0 {
-			s.runtimeError("attempt to perform 'n%%0'")
-		}
-		return number.FloorMod(a, b)
-	case EventIDiv:
-		if b == 0 {
-			s.runtimeError("attempt to divide by zero")
-		}
-		return number.FloorDiv(a, b)
-	case EventBAnd:
-		return a & b
-	case EventBOr:
-		return a | b
-	case EventBXor:
-		return a ^ b
-	case EventShl:
-		return number.ShiftLeft(a, b)
-	case EventShr:
-		return number.ShiftLeft(a, -b)
-	case EventUnm:
-		return -a
+	result, ok := op.OnIntegers(a, b)
+	if !ok && op == number.Modulo {
+		s.runtimeError("attempt to perform 'n%%0'")
+	} else if !ok {
+		s.runtimeError("attempt to divide by zero")
 	}
-	return ^a
-}
-
-func floatArith(op Event, a, b float64) float64 {
-	switch op {
-	case EventAdd:
-		return a + b
-	case EventSub:
-		return a - b
-	case EventMul:
-		return a * b
-	case EventMod:
-		return number.FloatMod(a, b)
-	case EventPow:
-		return number.Pow(a, b)
-	case EventDiv:
-		return a / b
-	case EventIDiv:
-		return math.Floor(a / b)
-	}
-	return -a
+	return s.Int(result), true
 }
 
 // binaryHandler gives the metamethod of either operand, or nil.
@@ -108,7 +57,7 @@ func (s *State) stepArith(op Event, a, b Value, fromA, fromB operand) {
 	switch {
 	case aIsNumber && bIsNumber:
 		s.runtimeError("number%s has no integer representation", s.describe(fromA))
-	case op.isBitwise():
+	case op.operator().IsBitwise():
 		s.typeError(a, "perform bitwise operation on", fromA)
 	}
 	s.typeError(a, "perform arithmetic on", fromA)

@@ -250,6 +250,24 @@ HANDLER(returnOne<>)
 	POP_FRAME
 	DISPATCH
 
+// MOVE_ADJUSTED moves the DX values at the pointer in SI to BX slots at the pointer in CX, dropping
+// some or adding nils. It leaves CX past those slots.
+#define MOVE_ADJUSTED \
+	SUBQ    BX, rFUEL; \
+	CMPQ    DX, BX; \
+	CMOVQHI BX, DX; \
+	SUBQ    DX, BX; \
+	TESTQ   DX, DX; \
+	JEQ     pad; \
+	COPY(SI, CX, DX, AX, copy); \
+pad: \
+	DECQ BX; \
+	JMI  moved; \
+	MOVQ $0, (CX); \
+	ADDQ $8, CX; \
+	JMP  pad; \
+moved:
+
 #define FIRST_RESULT \
 	MOVBLZX OPERAND_A, SI; \
 	LEAQ    (rBASE)(SI*8), SI
@@ -302,22 +320,7 @@ move:
 	MOVQ DX, BX
 
 counted:
-	SUBQ    BX, rFUEL
-	CMPQ    DX, BX
-	CMOVQHI BX, DX
-	SUBQ    DX, BX
-	TESTQ   DX, DX
-	JEQ     pad
-	COPY(SI, CX, DX, AX, copy)
-
-pad:
-	DECQ BX
-	JMI  moved
-	MOVQ $0, (CX)
-	ADDQ $8, CX
-	JMP  pad
-
-moved:
+	MOVE_ADJUSTED
 	SET_TOP(CX)
 	MOVBLZX frame_then(rFRAME), BX
 	POP_FRAME
@@ -398,21 +401,7 @@ HANDLER(vararg<>)
 	SET_TOP(AX)
 
 counted:
-	SUBQ    BX, rFUEL
-	CMPQ    DX, BX
-	CMOVQHI BX, DX
-	SUBQ    DX, BX
-	TESTQ   DX, DX
-	JEQ     pad
-	COPY(SI, CX, DX, AX, copy)
-
-pad:
-	DECQ BX
-	JMI  done
-	MOVQ $0, (CX)(BX*8)
-	JMP  pad
-
-done:
+	MOVE_ADJUSTED
 	NEXT(8)
 	EXIT
 
