@@ -11,7 +11,8 @@ import (
 )
 
 // A guest can catch refusals in a loop. One gets a snapshot if it has an eighth more live data than
-// any before it, or else after a rest, which is longer where snapshots are slow.
+// any before it, or else after a rest, which is longer where snapshots are slow. Huge requests are
+// paced apart, so that a harmless one never costs a full heap its snapshot.
 const (
 	refusalRest    = 10 * time.Second
 	restOverLength = 20
@@ -19,8 +20,14 @@ const (
 
 // recorded is what the snapshots so far have held. Its amounts include charges.
 type recorded struct {
-	mostAtRefusal, mostAtExit stats.Bytes
-	restUntil                 time.Time
+	whenFull, whenHuge refusals
+	mostAtExit         stats.Bytes
+}
+
+// refusals paces the snapshots of one kind of refusal.
+type refusals struct {
+	mostLive  stats.Bytes
+	restUntil time.Time
 }
 
 func (o *observer) Refused(t *gc.Thread, refusal *stats.Refusal) {
@@ -34,9 +41,13 @@ func (o *observer) Refused(t *gc.Thread, refusal *stats.Refusal) {
 	functions, _ := p.sites.functionsOf(t)
 	p.emit(&trace.Refusal{Figures: *refusal, Thread: t.ID(), Functions: functions})
 
+	earlier := &p.recorded.whenFull
+	if refusal.Requested > refusal.Live {
+		earlier = &p.recorded.whenHuge
+	}
 	began, needed := time.Now(), stats.Bytes(0)
-	if began.Before(p.recorded.restUntil) {
-		needed = p.recorded.mostAtRefusal + p.recorded.mostAtRefusal/8
+	if began.Before(earlier.restUntil) {
+		needed = earlier.mostLive + earlier.mostLive/8
 	}
 	// The refusal's figure may count garbage, so it can only rule a snapshot out.
 	if !p.outputs.wantSnapshots() || refusal.Live < needed {
@@ -44,8 +55,8 @@ func (o *observer) Refused(t *gc.Thread, refusal *stats.Refusal) {
 	}
 	if s := p.survey(); s.live >= needed {
 		p.record(s, trace.Snapshot{Reason: trace.ReasonRefusal, Refusal: *refusal})
-		p.recorded.mostAtRefusal = max(p.recorded.mostAtRefusal, s.live)
-		p.recorded.restUntil = time.Now().Add(max(refusalRest, restOverLength*time.Since(began)))
+		earlier.mostLive = max(earlier.mostLive, s.live)
+		earlier.restUntil = time.Now().Add(max(refusalRest, restOverLength*time.Since(began)))
 	}
 }
 

@@ -49,7 +49,8 @@ func (f *diffFlags) run(ctx context.Context, a, b string) error {
 		return errors.New("--top cannot be negative")
 	}
 	from, to := f.from, f.to
-	if a == b {
+	isOneFile := isSameFile(a, b)
+	if isOneFile {
 		from, to = cmp.Or(from, "first"), cmp.Or(to, "last")
 	}
 	before, err := f.read(ctx, a, from)
@@ -60,7 +61,7 @@ func (f *diffFlags) run(ctx context.Context, a, b string) error {
 	if err != nil {
 		return err
 	}
-	if a == b && before.Snapshots == 1 {
+	if isOneFile && before.Snapshots == 1 {
 		return fmt.Errorf("%s has only one snapshot: name a second file, or call tenure.snapshot() in the script", a)
 	}
 	diff, err := graph.Compare(before.Analysis, after.Analysis)

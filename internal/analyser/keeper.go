@@ -77,7 +77,7 @@ func (k *Keeper) begin() error {
 func (k *Keeper) Analyse(ctx context.Context, options Options) (*Result, error) {
 	k.mu.Lock()
 	best := k.refusal
-	if best == nil || k.exit != nil && outgrew(k.exit.last().Live, best.last().Live) {
+	if best == nil || k.exit != nil && outgrew(*k.exit.last(), *best.last()) {
 		best = k.exit
 	}
 	k.mu.Unlock()

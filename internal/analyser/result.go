@@ -72,10 +72,12 @@ func (f *File) Load(ctx context.Context, number int) (*graph.Graph, Origin, erro
 
 func (f *File) loadDump(ctx context.Context, b *graph.Builder, number int, origin *Origin) error {
 	info, err := hprof.Load(b, func(phase string) (io.Reader, error) { return f.Read(ctx, phase) }, cmp.Or(number, 1), f.options.Layout)
-	origin.Snapshot = Snapshot{Number: info.Dump, Reason: reasonDump, Time: info.Time, Cut: info.CutAt != 0}
+	origin.Snapshot = Snapshot{Number: info.Dump, Reason: reasonDump, Time: info.Time, Cut: info.IsPartial}
 	origin.Snapshots, origin.Layout = info.Dumps, info.Layout
-	if info.CutAt != 0 {
+	if info.IsPartial {
 		origin.Warnings = append(origin.Warnings, fmt.Sprintf("the heap dump is cut short at byte %d; %s", info.CutAt, cutConsequence))
+	} else if info.CutAt != 0 {
+		origin.Warnings = append(origin.Warnings, fmt.Sprintf("the file is cut short at byte %d, after this snapshot", info.CutAt))
 	}
 	return err
 }

@@ -76,7 +76,7 @@ func Best(snapshots []Snapshot) Snapshot {
 			refusal = s
 		}
 	}
-	if refusal.Number == 0 || outgrew(last.Live, refusal.Live) {
+	if refusal.Number == 0 || outgrew(last, refusal) {
 		return last
 	}
 	return refusal
@@ -84,4 +84,10 @@ func Best(snapshots []Snapshot) Snapshot {
 
 // outgrew reports whether a heap later held so much more than at a refusal that the refusal was of one
 // huge request, and not a sign of a full heap.
-func outgrew(later, atRefusal stats.Bytes) bool { return later > atRefusal+atRefusal/4 }
+func outgrew(later, refusal Snapshot) bool {
+	margin := refusal.Live / 4
+	if refusal.Requested > refusal.Live {
+		margin = refusal.Live / 64 // only for what handling the error allocates
+	}
+	return later.Live > refusal.Live+margin
+}

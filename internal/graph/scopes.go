@@ -24,10 +24,12 @@ func (h *hunt) inScope(n Node) (found []hoard) {
 	light := h.job.column(0)
 	defer h.job.release(&light)
 	for c := range h.routedFrom(h.Graph, n) {
-		if h.weight(c) >= h.floor {
-			found = append(found, h.under(c)...)
-		} else {
+		if h.weight(c) < h.floor {
 			light.push(c)
+		} else if inside := h.under(c); n != Root && len(inside) == 1 && inside[0].tops[0] == c && h.arrival(c).Kind() == Hidden {
+			light.push(c) // its path is the scope's own, so it counts with what remains
+		} else {
+			found = append(found, inside...)
 		}
 	}
 	found = append(found, takeGroups(h, &light, func(l Label) (Label, bool) { return l, l.Kind().isVariable() })...)

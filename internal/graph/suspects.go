@@ -89,7 +89,7 @@ func (a *Analysis) otherHolder(h hoard) string {
 			if kind := a.label(e).Kind(); kind == Passing || kind == Temporary {
 				continue
 			}
-			if to := a.held(e); to != Root && inside.has(to) && a.via.at(to) != e && !a.isTop(h, to) {
+			if to := a.held(e); to != Root && inside.has(to) && !a.repeatsRoute(n, e, to) && !a.isTop(h, to) {
 				if sum = min(sum+a.weight(to), maxBytes); a.weight(to) > largest {
 					heaviest, largest = e, a.weight(to)
 				}
@@ -111,3 +111,8 @@ func (a *Analysis) otherHolder(h hoard) string {
 
 // isTop reports whether n is the hoard's only top, to which another reference is a mere alias.
 func (a *Analysis) isTop(h hoard, n Node) bool { return len(h.tops) == 1 && h.tops[0] == n }
+
+// repeatsRoute reports whether e is the reference that the route to a node ends in, or a copy of it.
+func (a *Analysis) repeatsRoute(from Node, e edge, to Node) bool {
+	return a.label(e) == a.arrival(to) && a.previous(to) == from
+}

@@ -229,3 +229,27 @@ func TestCompareMatchesHoldersByPath(t *testing.T) {
 		t.Errorf("got %v, %v\nwant %v", diff, err, want)
 	}
 }
+
+func TestAScopeAndItsStorageAreOneSuspect(t *testing.T) {
+	s := newSketch()
+	globals := s.add(Root, Name{Kind: Holder, Text: "the globals"}, "table", 2000)
+	s.add(globals, Name{Kind: Hidden}, "shape", 2000)
+	s.fill(s.add(globals, global("cache"), "table", 0), 60, "a.lua")
+	if got := s.analyse(t).Suspects; len(got) != 2 || got[1].Path != "the globals" || got[1].Retained != 4000 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestARepeatedRootIsNoSecondHolder(t *testing.T) {
+	s := newSketch()
+	index := s.add(s.add(Root, global("app"), "table", 0), field("index"), "table", 0)
+	for i := range 100 {
+		name := Name{Kind: Holder, Text: "class '" + decimal(int64(i)) + "'"}
+		class := s.add(Root, name, "class", 10)
+		s.link(Root, name, class)
+		s.link(index, Name{Kind: Key, Text: decimal(int64(i))}, s.add(class, field("name"), "string", 100))
+	}
+	if got := s.analyse(t).Suspects[0]; got.AlsoHeldBy != "global 'app.index'" {
+		t.Errorf("got %#v", got)
+	}
+}

@@ -24,6 +24,8 @@ type Info struct {
 	Dump, Dumps int
 	// CutAt is where the file ends too early, or 0.
 	CutAt int64
+	// IsPartial says that the cut is inside the dump that was read, and not after it.
+	IsPartial bool
 }
 
 // loader is the second pass, which describes the objects.
@@ -60,8 +62,10 @@ func Load(b *graph.Builder, source Source, wanted int, layout Layout) (Info, err
 		return info, errors.New("it is an HPROF file without a heap dump: an agent writes one with heap=dump")
 	case l.dump == 0:
 		return info, fmt.Errorf("there is no snapshot %d: the file has %d", wanted, first.dumps)
-	case isCut && l.dump == first.dumps:
-		info.CutAt = first.offset()
+	case isCut:
+		info.CutAt, info.IsPartial = first.offset(), l.dump == first.dumps && l.dump != first.ended
+	}
+	if info.IsPartial {
 		b.AdoptOrphans()
 	}
 	l.layout = l.spacing.complete(layout, first.idSize)
@@ -72,7 +76,7 @@ func Load(b *graph.Builder, source Source, wanted int, layout Layout) (Info, err
 	if err := l.addObjects(); err != nil {
 		return info, err
 	}
-	return info, l.addRoots(info.CutAt != 0)
+	return info, l.addRoots(info.IsPartial)
 }
 
 func (l *loader) pass(phase string, s *scanner) error {

@@ -257,3 +257,23 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestACutAfterADumpIsReportedAndChangesNoFigure(t *testing.T) {
+	whole, _, err := load(t.Context(), sample(), 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, data := range map[string]body{
+		"zeroes":        append(sample(), make([]byte, 64)...),
+		"another kind":  sample().u8(uint8(tagTrace)).u32(0).u32(100),
+		"a second dump": sample().record(tagSegment, sampleItems()[1]),
+	} {
+		a, info, err := load(t.Context(), data, 1)
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if info.CutAt == 0 || a.Reachable != whole.Reachable || a.Unreachable != whole.Unreachable {
+			t.Errorf("%s: cut at %d, with %v and %v", name, info.CutAt, a.Reachable, a.Unreachable)
+		}
+	}
+}

@@ -40,6 +40,7 @@ type scanner struct {
 	version string
 	time    time.Time
 	dumps   int // begun so far
+	ended   int // the last dump that was read to its end
 
 	// wants says whether to look inside the dump that has just begun.
 	wants func(dump int) bool
@@ -61,6 +62,8 @@ func (s *scanner) scan(source io.Reader) error {
 		tag := recordTag(s.u8())
 		s.skip(4)
 		s.left = int64(s.u32())
+		// A writer that was interrupted leaves a length of 0.
+		endsDump := tag == tagDumpEnd || tag == tagDump && s.left > 0
 		switch {
 		case s.err != nil:
 		case tag == 0:
@@ -78,7 +81,9 @@ func (s *scanner) scan(source io.Reader) error {
 		case s.record != nil:
 			s.record(tag)
 		}
-		s.skip(s.left)
+		if s.skip(s.left); endsDump && s.err == nil {
+			s.ended = s.dumps
+		}
 	}
 	if isOpen {
 		s.fail(errCut)
