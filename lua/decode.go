@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/stats"
 )
 
 // Decode copies v into what target points to. It is the reverse of ValueOf, and runs no metamethod.
@@ -181,6 +183,8 @@ func (r *reader) decode(v vm.Value, target reflect.Value) error {
 	var host any
 	if u, ok := m.HostOf(v).(*userdata); ok {
 		host = u.value
+	} else if err := r.countPointees(target.Type()); err != nil {
+		return err
 	}
 	target, err := follow(target, reflect.TypeOf(host))
 	switch kind := target.Kind(); {
@@ -197,6 +201,15 @@ func (r *reader) decode(v vm.Value, target reflect.Value) error {
 		return wrongType(target.Type().String(), TypeUserdata)
 	}
 	return mismatch(target, types[m.Type(v)])
+}
+
+// countPointees counts what following a nil pointer of type t would make.
+func (r *reader) countPointees(t reflect.Type) (err error) {
+	for n := 0; t.Kind() == reflect.Pointer && n < MaxDepth && err == nil; n++ {
+		t = t.Elem()
+		err = r.count(int(t.Size()))
+	}
+	return err
 }
 
 func (r *reader) decodeTable(table vm.Value, target reflect.Value) error {
@@ -232,7 +245,9 @@ func (r *reader) decodeStruct(table vm.Value, target reflect.Value) error {
 	return r.each(table, func(key, item vm.Value) error {
 		if m.IsString(key) {
 			if f := fieldNamed(fields, m.Text(key)); f != nil {
-				return r.decode(item, f.within(target))
+				place, made := f.within(target)
+				r.size += stats.Bytes(made) // the count in decode finds it
+				return r.decode(item, place)
 			}
 		}
 		return r.count(valueSize)
@@ -258,7 +273,7 @@ func (r *reader) decodeMap(table vm.Value, target reflect.Value) error {
 				return err
 			}
 			goKey.SetString(text)
-		} else if err := r.decode(key, goKey); err != nil {
+		} else if err := r.decodeKey(table, key, goKey); err != nil {
 			return err
 		} else if !goKey.Comparable() {
 			return wrongType("string or number key", types[r.s.vm.Type(key)])
@@ -269,6 +284,19 @@ func (r *reader) decodeMap(table vm.Value, target reflect.Value) error {
 		target.SetMapIndex(goKey, goItem)
 		return r.count(entryCost + int(t.Elem().Size()))
 	})
+}
+
+// decodeKey takes an integer's text for the integer, as JSON writes it, unless the table has both.
+func (r *reader) decodeKey(table, key vm.Value, target reflect.Value) error {
+	m := r.s.vm
+	_, readsText := target.Addr().Interface().(encoding.TextUnmarshaler)
+	if m.IsString(key) && !readsText && (target.CanInt() || target.CanUint()) {
+		n, err := strconv.ParseInt(m.Text(key), 10, 64)
+		if err == nil && strconv.FormatInt(n, 10) == m.Text(key) && m.RawGetInt(table, n) == vm.Nil {
+			return decodePlain(Int(n), target)
+		}
+	}
+	return r.decode(key, target)
 }
 
 func (r *reader) decodeList(table vm.Value, target reflect.Value) error {

@@ -3,6 +3,7 @@ package lua
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tenure/tenure"
@@ -156,10 +157,33 @@ func (s *State) errorFor(failure *vm.Failure) error {
 		e.Value = s.wrap(v)
 	}
 	// A script may catch a Go function's error and raise it again, perhaps after a position.
-	if cause := s.lastGoError; cause != nil && strings.HasSuffix(e.Message, fmt.Sprint(cause)) {
-		e.cause = cause
+	text := e.Message
+	if s.vm.IsString(v) {
+		text = s.vm.Text(v) // the message may be cut
+	}
+	for _, raised := range slices.Backward(s.goErrors) {
+		if strings.HasSuffix(text, raised.ending) {
+			e.cause = raised.err
+			break
+		}
 	}
 	return e
+}
+
+// goError is an error that a Go function raised, and how its message in Lua ends.
+type goError struct {
+	err    error
+	ending string
+}
+
+// maxGoErrors leaves room for the clean-ups that fail while an error is on its way out.
+const maxGoErrors = 8
+
+func (s *State) noteGoError(err error, ending string) {
+	if len(s.goErrors) == maxGoErrors {
+		s.goErrors = slices.Delete(s.goErrors, 0, 1)
+	}
+	s.goErrors = append(s.goErrors, goError{err, ending})
 }
 
 func wrongType(expected string, got Type) error {

@@ -74,18 +74,19 @@ func fieldNamed(fields []field, name string) *field {
 	return &fields[i]
 }
 
-// within gives the field of a struct, and makes any embedded struct that it lies in.
-func (f *field) within(v reflect.Value) reflect.Value {
+// within gives the field of a struct, and makes any embedded struct that it lies in, of made bytes in all.
+func (f *field) within(v reflect.Value) (_ reflect.Value, made uintptr) {
 	for _, i := range f.index {
 		if v.Kind() == reflect.Pointer {
 			if v.IsNil() {
 				v.Set(reflect.New(v.Type().Elem()))
+				made += v.Type().Elem().Size()
 			}
 			v = v.Elem()
 		}
 		v = v.Field(i)
 	}
-	return v
+	return v, made
 }
 
 func isEmpty(v reflect.Value) bool {

@@ -45,17 +45,20 @@ func (s *State) raise(err error) {
 	if exit, ok := errors.AsType[*ExitError](err); ok {
 		m.Abort(exit)
 	}
-	s.lastGoError = err
 	switch e := err.(type) { //nolint:errorlint // a wrapped error has a message of its own to show
 	case *argumentError:
-		s.lastGoError = e.err
-		m.ArgError(vm.Slot(e.position), strings.TrimPrefix(fmt.Sprint(e.err), ErrWrongType.Error()+": "))
+		problem := strings.TrimPrefix(fmt.Sprint(e.err), ErrWrongType.Error()+": ")
+		s.noteGoError(e.err, "("+problem+")")
+		m.ArgError(vm.Slot(e.position), problem)
 	case *RuntimeError:
 		if _, dead := s.lookUp(e.Value); e.Value.state == nil && (!e.Value.IsNil() || e.isNil) || dead == nil {
-			s.lastGoError = e.cause
+			if e.cause != nil {
+				s.noteGoError(e.cause, e.Message)
+			}
 			m.Throw(s.open(e.Value))
 		}
 	}
+	s.noteGoError(err, fmt.Sprint(err))
 	m.Errorf("%v", err)
 }
 

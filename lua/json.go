@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tenure/tenure/lua/internal/vm"
@@ -24,7 +25,11 @@ func (s *State) FromJSON(text []byte, options ...ConvertOption) (v Value, err er
 // May collect.
 func (s *State) pushJSON(text []byte, absent vm.Value, depth int) {
 	if !json.Valid(text) {
-		s.vm.Abort(fmt.Errorf("lua: bad JSON: %w", json.Unmarshal(text, new(struct{}))))
+		err := json.Unmarshal(text, new(struct{}))
+		if strings.HasSuffix(err.Error(), "exceeded max depth") { // encoding/json gives its own limit no type
+			s.vm.Abort(errTooDeep)
+		}
+		s.vm.Abort(fmt.Errorf("lua: bad JSON: %w", err))
 	}
 	s.vm.BurnBytes(32 * len(text))
 	tokens := json.NewDecoder(bytes.NewReader(text))
@@ -107,13 +112,25 @@ func appendPlainJSON(dst []byte, v Value) ([]byte, error) {
 	return dst, err
 }
 
+// appendPlain counts what escapes add to a string, which can make it six times as long.
+func (r *reader) appendPlain(dst []byte, v Value) ([]byte, error) {
+	start := len(dst)
+	dst, err := appendPlainJSON(dst, v)
+	if err == nil && v.Type() == TypeString {
+		if added := len(dst) - start - len(`""`) - len(v.plainText()); added > 0 {
+			err = r.count(added)
+		}
+	}
+	return dst, err
+}
+
 func (r *reader) appendJSON(dst []byte, v vm.Value) ([]byte, error) {
 	plain, ok, err := r.scalar(v)
 	switch {
 	case err != nil:
 		return dst, err
 	case ok:
-		return appendPlainJSON(dst, plain)
+		return r.appendPlain(dst, plain)
 	case !r.s.vm.IsTable(v):
 		return dst, wrongType("data", types[r.s.vm.Type(v)])
 	}
@@ -124,7 +141,7 @@ func (r *reader) appendJSON(dst []byte, v vm.Value) ([]byte, error) {
 	err = r.each(v, func(key, item vm.Value) error {
 		text, err := r.keyText(v, key)
 		if err == nil {
-			dst, err = appendPlainJSON(dst, String(text))
+			dst, err = r.appendPlain(dst, String(text))
 		}
 		if err == nil {
 			dst, err = r.appendJSON(append(dst, ':'), item)

@@ -85,8 +85,8 @@ func (s *State) endCall(limits callLimits) {
 	s.calls[last].ctx, s.calls = nil, s.calls[:last]
 	switch spent := limits.own - s.vm.StepsLeft(); {
 	case last == 0:
-		if s.steps += Steps(spent); s.lastGoError != nil {
-			s.lastGoError = nil
+		if s.steps += Steps(spent); s.goErrors != nil {
+			s.goErrors = nil
 		}
 		s.vm.SetSteps(vm.Unlimited)
 	case limits.own != 0:

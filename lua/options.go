@@ -56,7 +56,7 @@ const (
 	GrantDebug = Grant(stdlib.GrantDebug)
 	// GrantBinaryChunks lets load take what string.dump makes.
 	GrantBinaryChunks = Grant(stdlib.GrantBinaryChunks)
-	// GrantSearchers gives package.path, package.searchpath and package.loadlib, and lets require
+	// GrantSearchers gives package.searchpath and package.loadlib, fills package.path, and lets require
 	// read the host's files.
 	GrantSearchers = Grant(stdlib.GrantSearchers)
 

@@ -42,9 +42,9 @@ type State struct {
 	scopeDue     bool   // the innermost Go function has no scope yet
 	depth        int    // how many of those are in use
 
-	report      report
-	lastGoError error       // that a Go function raised during the outermost call
-	charged     stats.Bytes // by the host
+	report   report
+	goErrors []goError   // the last few that Go functions raised during the outermost call
+	charged  stats.Bytes // by the host
 
 	firstScopes [2]scope
 	firstCalls  [1]callContext

@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+
+	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/stats"
 )
 
 var (
@@ -17,7 +20,7 @@ var (
 // A parameter of type context.Context or *State gets the call's own. The others take the arguments,
 // as Value.Decode gives them; but strings and numbers convert as for the standard library, and must
 // be there. A pointer makes an argument optional. The results are converted by ValueOf, except that a
-// last one of type error is raised.
+// last one of type error is raised. ErrTooLarge bounds all the arguments of a call together.
 func Wrap(function any) Func {
 	f := reflect.ValueOf(function)
 	if f.Kind() != reflect.Func || f.IsNil() {
@@ -55,6 +58,7 @@ func goArguments(c Call, function reflect.Type) ([]reflect.Value, error) {
 		fixed--
 	}
 	in, position := make([]reflect.Value, 0, function.NumIn()), 1
+	var copied stats.Bytes
 	for len(in) < fixed || function.IsVariadic() && position <= c.NumArgs() {
 		t := function.In(min(len(in), fixed))
 		if len(in) >= fixed {
@@ -67,13 +71,27 @@ func goArguments(c Call, function reflect.Type) ([]reflect.Value, error) {
 			in = append(in, reflect.ValueOf(c.State()))
 		default:
 			target := reflect.New(t)
-			if err := argumentFor(c, position, target.Elem()).Decode(target.Interface()); err != nil {
+			if err := decodeArgument(argumentFor(c, position, target.Elem()), target.Elem(), &copied); err != nil {
 				return nil, c.ArgError(position, err)
 			}
 			in, position = append(in, target.Elem()), position+1
 		}
 	}
 	return in, nil
+}
+
+// decodeArgument is Decode that counts on from the arguments before it, since a script can pass one
+// string any number of times.
+func decodeArgument(v Value, target reflect.Value, copied *stats.Bytes) error {
+	if v.state == nil {
+		return decodePlain(v, target)
+	}
+	return v.read(func(r *reader, object vm.Value) error {
+		r.size = *copied + stats.Bytes(target.Type().Size())
+		err := r.decode(object, target)
+		*copied = r.size
+		return err
+	})
 }
 
 func argumentFor(c Call, i int, target reflect.Value) Value {
