@@ -63,7 +63,7 @@ func loadService(url string, pid int) error {
 		return err
 	}
 	slices.Sort(latencies)
-	fmt.Printf("%d requests from %d clients in %v, each with the right answer\n", serviceRequests, serviceClients, time.Since(start).Round(time.Second))
+	fmt.Printf("one round: %d requests from %d clients in %v, each with the right answer\n", serviceRequests, serviceClients, time.Since(start).Round(time.Second))
 	fmt.Printf("the %d well-behaved ones: median %v, p99 %v\n", len(latencies),
 		latencies[len(latencies)/2].Round(100*time.Microsecond), latencies[len(latencies)*99/100].Round(100*time.Microsecond))
 	var fifths []float64

@@ -43,12 +43,14 @@ const listMarkKey = "tenure.list"
 func (s *State) pushList(n int) {
 	m := s.vm
 	m.Push(m.NewTable(n, 0))
-	if !m.IsTable(s.listMark()) {
-		mark := m.NewTable(0, 0)
+	mark := s.listMark()
+	if !m.IsTable(mark) {
+		mark = m.NewTable(0, 0)
 		m.Freeze(mark)
 		m.RawSetField(m.Registry(), listMarkKey, mark)
+		mark = s.listMark()
 	}
-	m.SetMetatable(s.top(), s.listMark())
+	m.SetMetatable(s.top(), mark)
 }
 
 func (s *State) listMark() vm.Value { return s.vm.RawGetField(s.vm.Registry(), listMarkKey) }

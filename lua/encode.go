@@ -56,9 +56,9 @@ type encoder struct {
 }
 
 // push has short cuts for what encoding/json decodes to.
-func (e *encoder) push(x any) {
+func (e *encoder) push(boxed any) {
 	m := e.s.vm
-	switch x := x.(type) {
+	switch x := boxed.(type) {
 	case nil:
 		m.Push(e.absent)
 	case Value:
@@ -75,6 +75,8 @@ func (e *encoder) push(x any) {
 		m.Push(vm.Float(x))
 	case map[string]any:
 		e.pushObject(x)
+	case []any:
+		e.pushArray(x, reflect.ValueOf(boxed))
 	default:
 		e.pushReflected(reflect.ValueOf(x))
 	}
@@ -120,6 +122,22 @@ func (e *encoder) pushObject(object map[string]any) {
 		e.s.storeEntry()
 	}
 	e.keys, e.depth = e.keys[:first], e.depth-1
+	e.leave()
+}
+
+func (e *encoder) pushArray(array []any, reflected reflect.Value) {
+	if array == nil {
+		e.s.vm.Push(e.absent)
+		return
+	}
+	e.enter(reflected)
+	e.descend()
+	e.s.pushList(len(array))
+	for i, item := range array {
+		e.push(item)
+		e.s.storeItem(i + 1)
+	}
+	e.depth--
 	e.leave()
 }
 

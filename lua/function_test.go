@@ -164,3 +164,29 @@ func TestGoMemoryCountsAgainstTheLimit(t *testing.T) {
 		t.Errorf("%v is charged, where only the host objects should be", charged)
 	}
 }
+
+func TestACallGoesOnFromErrorsThatItsScriptCatches(t *testing.T) {
+	s := newState(t, stressed)
+	f := eval(s, `function(fails)
+		local function bad() return {} + 1 end
+		local caught = {pcall(bad), coroutine.resume(coroutine.create(bad)), (pcall(table.sort, {1, 2}, bad))}
+		return fails and bad() or #caught, caught[3]
+	end`)
+	for range 3 {
+		expectMessage(t, second(s.Call(background, f, lua.Bool(true))), "arithmetic on a table")
+		if got := must(s.Call(background, f, lua.Bool(false))); len(got) != 2 || got[0].String() != "3" || got[1].Truthy() {
+			t.Errorf("got %v", got)
+		}
+	}
+}
+
+func TestAGoFunctionThatTakesOnlyNumbersIsStillAScope(t *testing.T) {
+	s := newState(t, stressed)
+	var made lua.Value
+	check(s.SetGlobal("make", func(c lua.Call) error {
+		made = must(s.NewList(c.Args(1)...))
+		return c.Return(made)
+	}))
+	expect(t, s, "return table.unpack(make(1, 2.5, true, false))", "1 2.5 true false")
+	expectError(t, second(made.Len()), lua.ErrScopeClosed)
+}

@@ -22,11 +22,7 @@ func load[T any](t testing.TB, read func(string) ([]T, error)) ([]T, *Tenure) {
 	if err != nil || len(cases) == 0 {
 		t.Fatalf("read %d cases: %v", len(cases), err)
 	}
-	runner, err := NewTenure(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return cases, runner
+	return cases, NewTenure()
 }
 
 func TestEveryHealthCheckGivesItsExpectedResult(t *testing.T) {

@@ -9,19 +9,37 @@ import (
 )
 
 // Tenure runs each script in a fresh sandboxed clone, under a memory limit and a step budget.
-type Tenure struct {
+type Tenure struct{ scripts map[string]prepared }
+
+// NewTenure makes a runner. It compiles a script only once.
+func NewTenure() *Tenure { return &Tenure{map[string]prepared{}} }
+
+// prepared is a template in which one script is loaded.
+type prepared struct {
 	template *lua.Template
-	chunks   map[string]*lua.Chunk
+	function lua.Kept
 }
 
-// NewTenure makes the template.
-func NewTenure(ctx context.Context) (*Tenure, error) {
+func (t *Tenure) prepare(ctx context.Context, script Script) (p prepared, err error) {
+	if p, ok := t.scripts[script.Path]; ok {
+		return p, nil
+	}
 	state, err := lua.New(lua.Options{Compat: true, Heap: tenure.Config{Limit: 16 * tenure.MiB}, MaxSteps: 10_000_000})
 	if err != nil {
-		return nil, err
+		return p, err
 	}
-	template, err := state.Template()
-	return &Tenure{template, map[string]*lua.Chunk{}}, errors.Join(err, state.Close(ctx))
+	defer func() { err = errors.Join(err, state.Close(ctx)) }()
+	function, err := state.Load(ctx, script.Path, script.Source)
+	if err != nil {
+		return p, err
+	}
+	if p.function, err = state.Keep(function, script.Path); err != nil {
+		return p, err
+	}
+	if p.template, err = state.Template(); err == nil {
+		t.scripts[script.Path] = p
+	}
+	return p, err
 }
 
 // Check runs a health check.
@@ -37,14 +55,11 @@ func (t *Tenure) Act(ctx context.Context, a Action) (result any, err error) {
 }
 
 func (t *Tenure) run(ctx context.Context, script Script, object, parameters Object, result any) (err error) {
-	chunk := t.chunks[script.Path]
-	if chunk == nil {
-		if chunk, err = lua.CompileCompat(script.Path, script.Source); err != nil {
-			return err
-		}
-		t.chunks[script.Path] = chunk
+	p, err := t.prepare(ctx, script)
+	if err != nil {
+		return err
 	}
-	state, err := t.template.New(lua.CloneOptions{})
+	state, err := p.template.New(lua.CloneOptions{})
 	if err != nil {
 		return err
 	}
@@ -57,9 +72,13 @@ func (t *Tenure) run(ctx context.Context, script Script, object, parameters Obje
 			return err
 		}
 	}
-	results, err := state.Run(ctx, chunk)
-	if err != nil || len(results) == 0 {
+	function, err := state.Resolve(p.function)
+	if err != nil {
 		return err
 	}
-	return results[0].Decode(result)
+	returned, err := state.CallOne(ctx, function)
+	if err != nil {
+		return err
+	}
+	return returned.Decode(result)
 }

@@ -19,7 +19,7 @@ var background = context.Background()
 
 func newTenure() engine {
 	options := lua.Options{Heap: tenure.Config{Limit: 16 * tenure.MiB}, MaxSteps: 1 << 40}
-	return tenureEngine{must.Get(lua.New(options)), must.Get(argo.NewTenure(background))}
+	return tenureEngine{must.Get(lua.New(options)), argo.NewTenure()}
 }
 
 func (e tenureEngine) check(ctx context.Context, c argo.Check) (argo.Health, error) {
