@@ -142,6 +142,7 @@ func (p *Profile) emitFree(obj object.Ref, arena stats.Space) {
 func (p *Profile) collected(e stats.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.recorded.collected(e)
 	if interval := p.options.intervalFor(e.After.Limit); interval != p.interval {
 		p.interval = interval
 		p.world.Resample()

@@ -28,6 +28,18 @@ type recorded struct {
 type refusals struct {
 	mostLive  stats.Bytes
 	restUntil time.Time
+	// A survey that finds too little is not repeated during the rest until a refusal's figure reaches
+	// resurveyAt, which takes the allocation of a sixteenth of what it found.
+	resurveyAt stats.Bytes
+}
+
+// collected keeps resurveyAt in step with the figure. A full collection has paid for another survey.
+func (r *recorded) collected(e stats.Event) {
+	for _, kind := range [...]*refusals{&r.whenFull, &r.whenHuge} {
+		if kind.resurveyAt -= e.Before.Occupied() - e.After.Occupied(); e.Operation >= stats.OpFull {
+			kind.resurveyAt = 0
+		}
+	}
 }
 
 func (o *observer) Refused(t *gc.Thread, refusal *stats.Refusal) {
@@ -48,15 +60,19 @@ func (o *observer) Refused(t *gc.Thread, refusal *stats.Refusal) {
 	began, needed := time.Now(), stats.Bytes(0)
 	if began.Before(earlier.restUntil) {
 		needed = earlier.mostLive + earlier.mostLive/8
+	} else {
+		earlier.resurveyAt = 0
 	}
 	// The refusal's figure may count garbage, so it can only rule a snapshot out.
-	if !p.outputs.wantSnapshots() || refusal.Live < needed {
+	if !p.outputs.wantSnapshots() || refusal.Live < max(needed, earlier.resurveyAt) {
 		return
 	}
 	if s := p.survey(); s.live >= needed {
 		p.record(s, trace.Snapshot{Reason: trace.ReasonRefusal, Refusal: *refusal})
 		earlier.mostLive = max(earlier.mostLive, s.live)
 		earlier.restUntil = time.Now().Add(max(refusalRest, restOverLength*time.Since(began)))
+	} else {
+		earlier.resurveyAt = refusal.Live + s.live/16
 	}
 }
 

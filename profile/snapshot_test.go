@@ -157,3 +157,44 @@ func TestRefusalsGetFewSnapshotsButNoneThatMattersIsSkipped(t *testing.T) {
 		t.Errorf("snapshots: %+v, %+v", got.openings, got.ends)
 	}
 }
+
+// censusCounter is a runtime without frames, that counts the surveys of its heap.
+type censusCounter struct {
+	profile.Runtime
+	surveys int
+}
+
+func (*censusCounter) Calls([]profile.Call) int         { return 0 }
+func (*censusCounter) Type(*tenure.Type) (string, bool) { return "", false }
+func (*censusCounter) Counters() []trace.Counter        { return nil }
+func (c *censusCounter) Namer() profile.Namer           { c.surveys++; return nil }
+
+func TestRefusalsAmidGarbageDoNotEachWalkTheHeap(t *testing.T) {
+	heap := newHeap(t, tenure.Config{Limit: 64 * stats.MiB})
+	var got picture
+	var counter censusCounter
+	p, g := must(profile.Start(heap, profile.Options{Sink: &got})), newGuest(heap)
+	refuse := func() {
+		if _, err := g.New(blob(1 << 30)); err == nil {
+			t.Fatal("a gibibyte fitted")
+		}
+	}
+	g.do(func() {
+		profile.SetRuntime(g.Thread, &counter)
+		g.PushRoot(must(g.New(blob(1 << 20))).Value())
+		refuse()
+		must(g.New(blob(1 << 20)))
+		for range 200 {
+			must(g.New(blob(100)))
+			refuse()
+		}
+		if counter.surveys != 2 || len(got.ends) != 1 {
+			t.Errorf("%d surveys and %d snapshots, want 2 and 1", counter.surveys, len(got.ends))
+		}
+		g.PushRoot(must(g.New(blob(1 << 18))).Value())
+		if refuse(); len(got.ends) != 2 {
+			t.Errorf("%d snapshots after a quarter more was kept, want 2", len(got.ends))
+		}
+	})
+	check(p.Stop())
+}

@@ -210,5 +210,5 @@ func (r *Reader) finish() error {
 func (r *Reader) cut() error { return fmt.Errorf("%w at byte %d", ErrCut, r.offset) }
 
 func (r *Reader) damaged(how string) error {
-	return fmt.Errorf("%w: block %d, at byte %d: %s", ErrDamaged, r.blocks, r.blockOffset, how)
+	return fmt.Errorf("%w: block %d, at byte %d: %s", ErrDamaged, r.blocks-1, r.blockOffset, how)
 }

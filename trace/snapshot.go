@@ -174,6 +174,9 @@ func (c *codec) references(refs *[]Reference) {
 		number(c, &head)
 		if c.decoding {
 			r.Kind, r.Weak = ReferenceKind(head>>refKindShift), head&refIsWeak != 0
+			if uint16(r.Kind) != head>>refKindShift {
+				c.fail("the kind of reference %d is out of range", head>>refKindShift)
+			}
 		}
 		c.object(&r.To, &target)
 		if head&refHasName != 0 {

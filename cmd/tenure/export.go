@@ -70,8 +70,8 @@ func (f *exportFlags) run(ctx context.Context, path string) error {
 }
 
 func (f *exportFlags) pprof(_ context.Context, path string) error {
-	var totals export.Totals
-	if err := readTrace(path, &totals); err != nil {
+	totals, err := readTotals(path)
+	if err != nil {
 		return err
 	}
 	return f.save(func(w io.Writer) error { return export.Pprof(w, totals.Heap()) })

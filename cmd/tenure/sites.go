@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tenure/tenure/internal/export"
 	"github.com/tenure/tenure/internal/graph"
 	"github.com/tenure/tenure/stats"
 	"github.com/tenure/tenure/trace"
@@ -75,8 +74,8 @@ func (f *sitesFlags) run(path string) error {
 	} else if f.top < 0 {
 		return errors.New("--top cannot be negative")
 	}
-	var totals export.Totals
-	if err := readTrace(path, &totals); err != nil {
+	totals, err := readTotals(path)
+	if err != nil {
 		return err
 	}
 	heap := totals.Heap()

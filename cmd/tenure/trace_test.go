@@ -127,3 +127,29 @@ func TestPrintFollowsAnObjectThroughItsLife(t *testing.T) {
 		t.Errorf("its life was %q", got)
 	}
 }
+
+func TestTotalsSayWhatTheyLeaveOut(t *testing.T) {
+	const fill = "function() local t = {} for i = 1, 1e9 do t[i] = ('x'):rep(500) .. i end end"
+	const refused, unplaced = "snapshot 1, taken at a refusal, held", "too many sites"
+	for name, c := range map[string]struct{ limit, script, warning string }{
+		"refused in a coroutine":   {"4M", "coroutine.wrap(" + fill + ")()", refused},
+		"refused and raised again": {"4M", "assert(pcall(" + fill + "))", refused},
+		"refused in a function":    {"4M", "(" + fill + ")()", ""},
+		"very many lines":          {"256M", "load('return {' .. ('{},\\n'):rep(70000) .. '}')()\nkept = ('x'):rep(1 << 20)", unplaced},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			trace := filepath.Join(t.TempDir(), "trace")
+			_ = tenureRun("--max-heap", c.limit, "--sample", "exact", "--trace", trace, "-e", c.script).Run()
+			for _, args := range [][]string{{"sites", "--json"}, {"export", "-o", trace + ".pb.gz"}} {
+				var warnings strings.Builder
+				command := exec.Command("tenure", append(args, trace)...)
+				command.Stderr = &warnings
+				err := command.Run()
+				if got := warnings.String(); err != nil || !strings.Contains(got, c.warning) || c.warning == "" && got != "" {
+					t.Errorf("%s: %v, with the warnings %q, want %q", args[0], err, got, c.warning)
+				}
+			}
+		})
+	}
+}

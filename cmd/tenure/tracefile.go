@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/tenure/tenure/internal/export"
 	"github.com/tenure/tenure/trace"
 )
 
@@ -19,6 +20,18 @@ func readTrace(path string, sink trace.Sink) error {
 	}
 	defer file.Close() //nolint:errcheck // it was only read
 	return warnIfCut(copyTrace(file, sink))
+}
+
+// readTotals adds up the sites of a file.
+func readTotals(path string) (*export.Totals, error) {
+	var totals export.Totals
+	if err := readTrace(path, &totals); err != nil {
+		return nil, err
+	}
+	for _, warning := range totals.Warnings() {
+		complain(fmt.Errorf("warning: %s: %s", path, warning))
+	}
+	return &totals, nil
 }
 
 func copyTrace(file *os.File, sink trace.Sink) error {

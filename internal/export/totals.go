@@ -1,11 +1,25 @@
 package export
 
-import "github.com/tenure/tenure/trace"
+import (
+	"fmt"
+
+	"github.com/tenure/tenure/stats"
+	"github.com/tenure/tenure/trace"
+)
 
 // Totals is a trace.Sink that gathers a Heap. The zero value is ready.
 type Totals struct {
 	trace.Tally
 	heap Heap
+
+	reason          trace.Reason // of the snapshot under way
+	last, atRefusal snapshotSize // atRefusal is the largest
+	overflowed      bool
+}
+
+type snapshotSize struct {
+	number int
+	bytes  stats.Bytes
 }
 
 // Write takes a record.
@@ -15,6 +29,15 @@ func (t *Totals) Write(r trace.Record) error {
 		t.heap.Start, t.heap.Interval = r.Time, r.Sample
 	case *trace.Interval:
 		t.heap.Duration += r.Elapsed
+	case *trace.Stack:
+		t.overflowed = t.overflowed || r.Truncated && len(r.Functions) == 0
+	case *trace.Snapshot:
+		t.reason = r.Reason
+	case *trace.SnapshotEnd:
+		t.last = snapshotSize{t.Snapshots() + 1, r.Bytes}
+		if t.reason == trace.ReasonRefusal && r.Bytes > t.atRefusal.bytes {
+			t.atRefusal = t.last
+		}
 	}
 	return t.Tally.Write(r)
 }
@@ -24,4 +47,17 @@ func (t *Totals) Heap() Heap {
 	heap := t.heap
 	heap.Sites = t.Sites()
 	return heap
+}
+
+// Warnings says where the totals would mislead someone who is looking for a leak.
+func (t *Totals) Warnings() (warnings []string) {
+	if t.atRefusal.bytes/2 > t.last.bytes {
+		warnings = append(warnings, fmt.Sprintf(
+			"live means the %v of the last snapshot, but snapshot %d, taken at a refusal, held %v: tenure analyze --snapshot %[2]d shows it",
+			t.last.bytes, t.atRefusal.number, t.atRefusal.bytes))
+	}
+	if t.overflowed {
+		warnings = append(warnings, "the run had too many sites, so the later ones are counted at no known line: sample less often")
+	}
+	return warnings
 }
