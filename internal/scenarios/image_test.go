@@ -22,9 +22,9 @@ func TestImageWithAnotherThreadsContext(t *testing.T) {
 		return // refusing is right
 	}
 	h := must(img.NewHeap(tenure.Config{}, nil))
-	defer h.Close()
+	defer func() { _ = h.Close() }()
 	c := must(raw.NewThread(h, "copy"))
-	defer c.Close()
+	defer func() { _ = c.Close() }()
 	check(c.Unpark())
 	text := must(c.New(blobs.WithLength(5)))
 	copy(c.Bytes(text), "hello")

@@ -2,7 +2,6 @@
 package scenarios
 
 import (
-	"errors"
 	"testing"
 
 	"github.com/tenure/tenure"
@@ -13,11 +12,10 @@ var (
 	blob  = tenure.MustType(tenure.TypeSpec{Name: "blob", Tail: tenure.BytesTail})
 	array = tenure.MustType(tenure.TypeSpec{Name: "array", Tail: tenure.SlotsTail})
 	cell  = tenure.MustType(tenure.TypeSpec{Name: "cell", Slots: []string{"key", "value", "next"}})
-	next  = cell.Slot("next")
 
-	blobs, arrays, cells   = raw.BlueprintOf(blob), raw.BlueprintOf(array), raw.BlueprintOf(cell)
-	keyAt, valueAt, nextAt = raw.OffsetOf(cell, "key"), raw.OffsetOf(cell, "value"), raw.OffsetOf(cell, "next")
-	tailAt                 = raw.TailOffset(array)
+	blobs, arrays, cells = raw.BlueprintOf(blob), raw.BlueprintOf(array), raw.BlueprintOf(cell)
+	nextAt               = raw.OffsetOf(cell, "next")
+	tailAt               = raw.TailOffset(array)
 )
 
 func must[T any](v T, err error) T { check(err); return v }
@@ -42,14 +40,11 @@ func rawHeap(t *testing.T, c tenure.Config) (*tenure.Heap, *raw.Thread) {
 	return h, th
 }
 
-// fill keeps blobs of n bytes in s until the heap refuses, and gives their bytes and the refusal.
-func fill(s tenure.Scope, n int) (total int, err error) {
+// fill keeps blobs of n bytes in s until the heap refuses, and gives the refusal.
+func fill(s tenure.Scope, n int) error {
 	for {
-		if _, err := s.NewSized(blob, n); errors.Is(err, tenure.ErrOutOfMemory) {
-			return total, err
-		} else {
-			check(err)
+		if _, err := s.NewSized(blob, n); err != nil {
+			return err
 		}
-		total += n
 	}
 }

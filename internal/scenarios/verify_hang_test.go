@@ -23,9 +23,9 @@ func within(t *testing.T, f func()) {
 func TestVerifyFailureDoesNotHangClose(t *testing.T) {
 	within(t, func() {
 		h := must(tenure.New(tenure.Config{Limit: 8 * tenure.MiB, Verify: true, StallTime: 100 * time.Millisecond}))
-		defer h.Close()
+		defer func() { _ = h.Close() }()
 		th := must(raw.NewThread(h, "main"))
-		defer th.Close()
+		defer func() { _ = th.Close() }()
 		check(th.Unpark())
 		old := th.PushRoot(must(th.New(cells)).Value())
 		check(th.Collect(stats.OpFull))
@@ -40,8 +40,8 @@ func TestVerifyFailureDoesNotHangClose(t *testing.T) {
 func TestGoexitInASubscriberDoesNotHangClose(t *testing.T) {
 	within(t, func() {
 		h := must(tenure.New(tenure.Config{Limit: 8 * tenure.MiB, StallTime: 100 * time.Millisecond}))
-		defer h.Close()
+		defer func() { _ = h.Close() }()
 		must(h.Subscribe(func(stats.Event) { runtime.Goexit() })) // what t.Fatal does
-		_ = must(h.NewThread("main")).Do(func(s tenure.Scope) error { _, err := fill(s, 100); return err })
+		_ = must(h.NewThread("main")).Do(func(s tenure.Scope) error { return fill(s, 100) })
 	})
 }

@@ -1,7 +1,5 @@
 package vm
 
-import "github.com/tenure/tenure/raw"
-
 // coreExit says why a core has stopped.
 type coreExit uint8
 
@@ -9,12 +7,6 @@ const (
 	toStep    coreExit = iota // at an instruction that it cannot finish, or out of fuel
 	toNative                  // having pushed the frame of a native function
 	toProceed                 // having popped a frame that goes on with pendingThen
-)
-
-// The heap's encoding, under names that assembly can see.
-const (
-	firstRef   = raw.FirstRef
-	numberBias = raw.NumberBias
 )
 
 // runCores runs the top frame, a Lua function's, until the main loop has something to decide.

@@ -2,6 +2,15 @@
 
 package vm
 
+import "github.com/tenure/tenure/raw"
+
+//nolint:unused // the assembly reads these
+const (
+	firstRef          = raw.FirstRef
+	numberBias        = raw.NumberBias
+	specialStringMeta = specialMetas + int(TypeString)
+)
+
 // runCore is the core in assembly. If results is not negative, it first returns that many values
 // from the native function in the top frame, whose record must be plain.
 //

@@ -24,8 +24,6 @@ const (
 	specialTypeNames = specialMetas + int(typeCount)
 	specialEvents    = specialTypeNames + int(typeCount)
 	specialCount     = specialEvents + int(eventCount)
-
-	specialStringMeta = specialMetas + int(TypeString)
 )
 
 var _ [raw.SpecialCount - specialCount]struct{}
@@ -59,8 +57,8 @@ type State struct {
 	typeOfTag                            *[tagTable + 1]Type
 
 	// The assembly core's own.
-	coreLimit, coreFrameLimit uintptr
-	links                     uint16
+	coreLimit, coreFrameLimit uintptr //nolint:unused // limit and frameLimit, as pointers
+	links                     uint16  //nolint:unused // what is left of a walk along __index
 	pendingThen               continuation
 
 	shapeCache     *shapeCache
