@@ -51,6 +51,7 @@ type analysisDocument struct {
 	Suspects []struct {
 		RetainedBytes  int64 `json:"retained_bytes"`
 		Path, Location string
+		AlsoHeldBy     string `json:"also_held_by"`
 	}
 }
 
@@ -61,9 +62,18 @@ func analysisOf(t *testing.T, path string) (d analysisDocument) {
 	return d
 }
 
+// isHeldThrough wants the holder in path. Two equal holders, "a and b", must both be named, in either order.
+func (l plantedLeak) isHeldThrough(path, also string) bool {
+	a, b, areTwo := strings.Cut(l.holder, " and ")
+	if !areTwo {
+		return strings.Contains(path, a)
+	}
+	return strings.Contains(path, a) && strings.Contains(also, b) || strings.Contains(path, b) && strings.Contains(also, a)
+}
+
 func (l plantedLeak) expectFound(t *testing.T, path, reason string) {
 	d := analysisOf(t, path)
-	if s := d.Suspects[0]; s.Location != l.location || !strings.Contains(s.Path, l.holder) || 2*s.RetainedBytes < d.Bytes || d.Snapshot.Reason != reason {
+	if s := d.Suspects[0]; s.Location != l.location || !l.isHeldThrough(s.Path, s.AlsoHeldBy) || 2*s.RetainedBytes < d.Bytes || d.Snapshot.Reason != reason {
 		t.Errorf("got %+v\nwant %s through %s at the %s", d, l.location, l.holder, reason)
 	}
 }

@@ -1,4 +1,4 @@
--- HOLDER: oldest
+-- HOLDER: oldest and newest
 -- Each end of a doubly linked list holds all of it, so neither retains anything.
 oldest = {}
 newest = oldest
