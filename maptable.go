@@ -1,6 +1,7 @@
 package tenure
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"sync"
 	"unsafe"
@@ -52,7 +53,9 @@ func (t *Thread) keyOf(key Value) mapKey {
 			}
 		}
 	}
-	return mapKey{hash: slotHash(maphash.Comparable(mapSeed, bits)), value: v}
+	// maphash.Comparable would allocate under the purego tag.
+	word := binary.LittleEndian.AppendUint64(make([]byte, 0, 8), bits)
+	return mapKey{hash: slotHash(maphash.Bytes(mapSeed, word)), value: v}
 }
 
 // mapLocks is shared by all maps, since a lock cannot live in the heap. Nothing that holds one may

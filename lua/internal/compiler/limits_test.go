@@ -58,18 +58,12 @@ func TestLongSourcesNeedNoDeepStackAndAreCharged(t *testing.T) {
 	defer debug.SetMaxStack(debug.SetMaxStack(1 << 20))
 	for name, text := range longSources(20000) {
 		var m meter
-		var err error
+		var before, after runtime.MemStats
 		source := []byte(text)
-		// TotalAlloc counts the runtime's own allocations too, so the least of a few runs is the compiler's.
-		allocated := 1 << 62
-		for range 3 {
-			var before, after runtime.MemStats
-			m = meter{}
-			runtime.ReadMemStats(&before)
-			_, err = Compile(source, "=test", &m)
-			runtime.ReadMemStats(&after)
-			allocated = min(allocated, int(after.TotalAlloc-before.TotalAlloc))
-		}
+		runtime.ReadMemStats(&before)
+		_, err := Compile(source, "=test", &m)
+		runtime.ReadMemStats(&after)
+		allocated := int(after.TotalAlloc - before.TotalAlloc)
 		t.Logf("%s: %.1f bytes charged and %.1f allocated for each of %d", name,
 			float64(m.bytes)/float64(len(source)), float64(allocated)/float64(len(source)), len(source))
 		if err != nil || allocated > m.bytes {

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 
 	"github.com/tenure/tenure/lua/internal/bytecode"
@@ -39,6 +40,11 @@ type Literals struct {
 
 var hashSeed = maphash.MakeSeed()
 
+// hashBits avoids maphash.Comparable, which allocates under the purego tag.
+func hashBits(bits uint64) uint64 {
+	return maphash.Bytes(hashSeed, binary.LittleEndian.AppendUint64(make([]byte, 0, 8), bits))
+}
+
 // Constant returns a literal's value.
 func (l *Literals) Constant(id LiteralID) bytecode.Constant {
 	literal := l.At(id)
@@ -60,7 +66,7 @@ func (l *Literals) meaning(id LiteralID) *text { return l.texts.At(textID(l.At(i
 
 // Scalar interns a literal other than a string.
 func (l *Literals) Scalar(kind bytecode.ConstantKind, bits uint64) LiteralID {
-	slot := l.find(maphash.Comparable(hashSeed, bits), func(other *Literal) bool {
+	slot := l.find(hashBits(bits), func(other *Literal) bool {
 		return other.Kind == kind && other.bits == bits
 	})
 	if *slot == 0 {
@@ -105,7 +111,7 @@ func (l *Literals) find(hash uint64, matches func(*Literal) bool) *LiteralID {
 func (l *Literals) grow() {
 	l.table = bytecode.Make[LiteralID](l.budget, max(64, 2*len(l.table)))
 	for id := LiteralID(1); id <= l.Last(); id++ {
-		hash := maphash.Comparable(hashSeed, l.At(id).bits)
+		hash := hashBits(l.At(id).bits)
 		if l.At(id).Kind == bytecode.String {
 			hash = maphash.String(hashSeed, l.Text(id))
 		}
