@@ -2,13 +2,6 @@ package tenure
 
 import "github.com/tenure/tenure/internal/object"
 
-// Weakness gives the weakness of an object's tail.
-func (v Value) Weakness() Weakness {
-	t, _, h := v.hold()
-	t.release()
-	return Weakness(h & object.Weakness)
-}
-
 // SetWeakness changes the weakness of a tail of slots or pairs. Only pairs have keys.
 func (v Value) SetWeakness(w Weakness) {
 	t, obj, h := v.hold()

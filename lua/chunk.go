@@ -3,6 +3,8 @@ package lua
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/tenure/tenure/lua/internal/bytecode"
@@ -18,7 +20,7 @@ type Chunk struct{ code *bytecode.Chunk }
 // Compile compiles source, which may start with a byte-order mark and a #! line. Messages show the
 // name as a file's; one that starts with "=" or "@" means what it does to Lua's load.
 //
-// It takes time and Go memory in proportion to the source, and no limit applies. State.Load
+// It takes time and Go memory in proportion to the source, and no limit applies. State.LoadString
 // compiles under a state's limits.
 func Compile(name, source string) (*Chunk, error) { return compile(syntax.Standard, name, source) }
 
@@ -69,7 +71,7 @@ func (s *State) Run(ctx context.Context, chunk *Chunk, args ...Value) (results [
 	return results, err
 }
 
-// RunString is Load and Call in one, under one step budget.
+// RunString is LoadString and Call in one, under one step budget.
 func (s *State) RunString(ctx context.Context, name, source string, args ...Value) (results []Value, err error) {
 	err = s.run(ctx, func() {
 		s.pushSource(name, source)
@@ -78,8 +80,8 @@ func (s *State) RunString(ctx context.Context, name, source string, args ...Valu
 	return results, err
 }
 
-// LoadChunk gives a chunk as a function. Calling that many times costs less than Run does.
-func (s *State) LoadChunk(chunk *Chunk) (function Value, err error) {
+// Load gives a chunk as a function. Calling that many times costs less than Run does.
+func (s *State) Load(chunk *Chunk) (function Value, err error) {
 	err = s.do(func() {
 		s.pushChunk(chunk)
 		function = s.wrap(s.vm.Pop())
@@ -87,9 +89,9 @@ func (s *State) LoadChunk(chunk *Chunk) (function Value, err error) {
 	return function, err
 }
 
-// Load compiles source, as Compile does, to a function. The compiler runs under the state's memory
+// LoadString compiles source, as Compile does, to a function. The compiler runs under the state's memory
 // limit, ctx and its step budget. With GrantBinaryChunks the source may be from string.dump.
-func (s *State) Load(ctx context.Context, name, source string) (function Value, err error) {
+func (s *State) LoadString(ctx context.Context, name, source string) (function Value, err error) {
 	err = s.run(ctx, func() {
 		s.pushSource(name, source)
 		function = s.wrap(s.vm.Pop())
@@ -97,10 +99,13 @@ func (s *State) Load(ctx context.Context, name, source string) (function Value, 
 	return function, err
 }
 
-// LoadFile is Load for a file of the host's, or for Options.Stdin if path is empty. It needs no
+// LoadFile is LoadString for a file of the host's, or for Options.Stdin if path is empty. It needs no
 // grant. The file is read into the state's heap, so that the limit bounds its size.
 func (s *State) LoadFile(ctx context.Context, path string) (function Value, err error) {
 	err = s.run(ctx, func() {
+		if path == "" && s.options.Stdin == nil {
+			s.vm.Abort(fmt.Errorf("lua: the path is empty, and the state has no Stdin: %w", fs.ErrNotExist))
+		}
 		if err := stdlib.LoadFile(s.vm, path, s.loadMode()); err != nil {
 			s.vm.Abort(loadError(err))
 		}

@@ -8,10 +8,10 @@ import (
 	"github.com/tenure/tenure/raw"
 )
 
-// MaxDepth is how deeply a value may nest in a conversion or a copy.
-const MaxDepth = 1000
+// maxDepth is how deeply a value may nest in a conversion or a copy.
+const maxDepth = 1000
 
-var errTooDeep = fmt.Errorf("%w: it nests more than %d deep", ErrTooLarge, MaxDepth)
+var errTooDeep = fmt.Errorf("%w: it nests more than %d deep", ErrTooLarge, maxDepth)
 
 // ConvertOption changes how Go values and JSON become Lua's.
 type ConvertOption uint8
@@ -74,7 +74,7 @@ func (s *State) storeEntry() {
 
 // descend makes room on the stack for one more level of a table under construction. May collect.
 func (s *State) descend(depth int) {
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		s.vm.Abort(errTooDeep)
 	}
 	if !s.vm.Reserve(0) {

@@ -140,7 +140,7 @@ func TestWhatCannotConvertIsANamedError(t *testing.T) {
 	type link struct{ Next *link }
 	loop, object, list, deep := &link{}, map[string]any{}, []any{nil}, &link{}
 	loop.Next, object["self"], list[0] = loop, object, list
-	for range lua.MaxDepth {
+	for range 1000 {
 		deep = &link{deep}
 	}
 	for _, cyclic := range []any{loop, object, list} {

@@ -12,14 +12,14 @@ type Status uint8
 
 // The statuses.
 const (
-	Suspended = Status(vm.Suspended)
-	Running   = Status(vm.Running)
-	Normal    = Status(vm.Normal) // it has resumed another
-	Dead      = Status(vm.Dead)
+	StatusSuspended = Status(vm.Suspended)
+	StatusRunning   = Status(vm.Running)
+	StatusNormal    = Status(vm.Normal) // it has resumed another
+	StatusDead      = Status(vm.Dead)
 )
 
 // String gives the name that coroutine.status does.
-func (st Status) String() string { return vm.Status(min(st, Dead)).String() }
+func (st Status) String() string { return vm.Status(min(st, StatusDead)).String() }
 
 // NewCoroutine makes a suspended coroutine that will run a function.
 func (s *State) NewCoroutine(function Value) (co Value, err error) {
@@ -70,7 +70,7 @@ func (s *State) Resume(ctx context.Context, co Value, args ...Value) (results []
 		e.Traceback = traceback
 	}
 	status, statusErr := co.Status()
-	return nil, statusErr == nil && status == Dead, err
+	return nil, statusErr == nil && status == StatusDead, err
 }
 
 // CloseCoroutine closes the pending variables of a coroutine that is suspended or dead, and leaves it

@@ -38,7 +38,7 @@ func (v Value) Decode(target any) error {
 // follow goes through pointers, and makes what they point to. It stops at one that can take host.
 func follow(target reflect.Value, host reflect.Type) (reflect.Value, error) {
 	for n := 0; target.Kind() == reflect.Pointer && (host == nil || !host.AssignableTo(target.Type())); n++ {
-		if n == MaxDepth {
+		if n == maxDepth {
 			return target, errTooDeep
 		} else if target.IsNil() {
 			target.Set(reflect.New(target.Type().Elem()))
@@ -205,7 +205,7 @@ func (r *reader) decode(v vm.Value, target reflect.Value) error {
 
 // countPointees counts what following a nil pointer of type t would make.
 func (r *reader) countPointees(t reflect.Type) (err error) {
-	for n := 0; t.Kind() == reflect.Pointer && n < MaxDepth && err == nil; n++ {
+	for n := 0; t.Kind() == reflect.Pointer && n < maxDepth && err == nil; n++ {
 		t = t.Elem()
 		err = r.count(int(t.Size()))
 	}

@@ -29,7 +29,7 @@ type Marshaler interface {
 //   - Functions are converted by Wrap.
 //   - Pointers and interfaces are followed. A nil one, or a nil map or slice, is nil: see KeepNulls.
 //
-// Anything else is ErrWrongType; a cycle is ErrCycle, and nesting past MaxDepth ErrTooLarge.
+// Anything else is ErrWrongType; a cycle is ErrCycle, and nesting past 1,000 levels ErrTooLarge.
 func (s *State) ValueOf(x any, options ...ConvertOption) (v Value, err error) {
 	err = s.do(func() {
 		e := encoder{s: s, absent: absentValue(options)}
@@ -89,7 +89,7 @@ func (e *encoder) enter(v reflect.Value) {
 			e.s.vm.Abort(fmt.Errorf("%w, through a %v", ErrCycle, v.Type()))
 		}
 	}
-	if e.within = append(e.within, v); len(e.within) > 3*MaxDepth {
+	if e.within = append(e.within, v); len(e.within) > 3*maxDepth {
 		e.s.vm.Abort(errTooDeep)
 	}
 }
@@ -229,7 +229,7 @@ func (e *encoder) check(err error) {
 
 func (e *encoder) pushMadeBy(x Marshaler) {
 	s := e.s
-	if s.depth > MaxDepth {
+	if s.depth > maxDepth {
 		s.vm.Abort(errTooDeep)
 	}
 	a := s.prepareActivation()

@@ -32,7 +32,7 @@ var (
 	ErrWrongType = errors.New("lua: wrong type")
 	// ErrCycle is the conversion of a value that contains itself.
 	ErrCycle = errors.New("lua: the value contains itself")
-	// ErrTooLarge is the conversion of a value that nests deeper than MaxDepth, or that unfolds to
+	// ErrTooLarge is the conversion of a value that nests more than 1,000 deep, or that unfolds to
 	// more than four times its state's limit.
 	ErrTooLarge = errors.New("lua: the value is too large")
 	// ErrNotCloneable is a template with a userdata that is neither shared nor has a clone hook.

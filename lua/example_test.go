@@ -65,7 +65,7 @@ func ExampleState_Scope() {
 	state := must(lua.New(lua.Options{}))
 	defer func() { check(state.Close(ctx)) }()
 
-	square := must(state.Load(ctx, "square.lua", `local n = ... return {n = n, square = n * n}`))
+	square := must(state.LoadString(ctx, "square.lua", `local n = ... return {n = n, square = n * n}`))
 	for n := range int64(3) {
 		// Each table can be collected once its scope has ended.
 		check(state.Scope(func() error {
@@ -129,7 +129,7 @@ func ExampleState_Resume() {
 	defer func() { check(state.Close(ctx)) }()
 
 	check(state.SetGlobal("ask", func(c lua.Call) error { return c.Yield(c.Arg(1)) }))
-	dialogue := must(state.NewCoroutine(must(state.Load(ctx, "dialogue.lua", `return "hello, " .. ask("name?")`))))
+	dialogue := must(state.NewCoroutine(must(state.LoadString(ctx, "dialogue.lua", `return "hello, " .. ask("name?")`))))
 	fmt.Println(state.Resume(ctx, dialogue))
 	fmt.Println(state.Resume(ctx, dialogue, lua.String("Ada")))
 	// Output:

@@ -184,7 +184,7 @@ func TestAGoFunctionThatTakesOnlyNumbersIsStillAScope(t *testing.T) {
 	s := newState(t, stressed)
 	var made lua.Value
 	check(s.SetGlobal("make", func(c lua.Call) error {
-		made = must(s.NewList(c.Args(1)...))
+		made = must(s.ValueOf(c.Args(1)))
 		return c.Return(made)
 	}))
 	expect(t, s, "return table.unpack(make(1, 2.5, true, false))", "1 2.5 true false")

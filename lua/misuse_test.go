@@ -14,7 +14,7 @@ import (
 // usesOf tries a table in every way that a state takes a value.
 func usesOf(s *lua.State, v lua.Value) map[string]error {
 	own, _ := s.NewTable()
-	identity, _ := s.Load(background, "identity", "return ...")
+	identity, _ := s.LoadString(background, "identity", "return ...")
 	returner, _ := s.NewFunction(func(c lua.Call) error { return c.Return(v) })
 	return map[string]error{
 		"callee":    second(s.Call(background, v)),
@@ -25,7 +25,7 @@ func usesOf(s *lua.State, v lua.Value) map[string]error {
 		"key":       second(own.Get(v)),
 		"item":      own.SetField("x", v),
 		"metatable": own.SetMetatable(v),
-		"list":      second(s.NewList(v)),
+		"list":      second(s.ValueOf([]lua.Value{v})),
 		"keep":      second(s.Keep(v, "")),
 		"index":     second(s.Index(background, v, lua.Int(1))),
 		"equal":     second(own.Equal(v)),

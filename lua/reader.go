@@ -49,7 +49,7 @@ func (r *reader) traverse(table vm.Value, from vm.Cursor) (key, item vm.Value, n
 func (r *reader) enter(table vm.Value) error {
 	if slices.Contains(r.tables, table) {
 		return ErrCycle
-	} else if len(r.tables) == MaxDepth {
+	} else if len(r.tables) == maxDepth {
 		return errTooDeep
 	}
 	r.tables, r.keys = append(r.tables, table), append(r.keys, vm.Nil)

@@ -51,7 +51,7 @@ func TestEveryEndlessScriptIsStoppedByItsStepsAndByItsContext(t *testing.T) {
 func prepare(t *testing.T, source string) (finish func(context.Context) error) {
 	const mark = "--[[ready]]"
 	s := sandboxFor(t, source)
-	script := must(s.Load(background, "endless", strings.Replace(source, mark, "coroutine.yield()", 1)))
+	script := must(s.LoadString(background, "endless", strings.Replace(source, mark, "coroutine.yield()", 1)))
 	if strings.Contains(source, mark) {
 		wrap := eval(s, "coroutine.wrap")
 		script = must(s.CallOne(background, wrap, script))

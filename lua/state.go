@@ -81,7 +81,7 @@ func newState(machine *vm.State, heap *tenure.Heap, options *Options) *State {
 		Context: s.context, Exit: exit, Owner: s,
 	}
 	stdlib.Install(machine, &s.env)
-	machine.OnInterrupt = onInterrupt
+	machine.OnInterrupt, machine.GoGarbage = onInterrupt, options.OnGoGarbage
 	if options.OnRefusal != nil {
 		machine.OnRefusal = s.onRefusal
 	}
@@ -197,13 +197,6 @@ func (s *State) Uncharge(n stats.Bytes) error {
 	})
 }
 
-// OnGoGarbage sets a function that is told whenever Go memory which counted against the limit, such
-// as the compiler's, becomes garbage. A process that runs one state can keep its resident size
-// within the limit by collecting then. notify must not use the state or its heap.
-func (s *State) OnGoGarbage(notify func(stats.Bytes)) error {
-	return s.do(func() { s.vm.GoGarbage = notify })
-}
-
 // DispatchStats describes the inline caches of a state's field and method sites.
 type DispatchStats struct {
 	// Lookups in the cache that megamorphic sites share.
@@ -214,5 +207,5 @@ type DispatchStats struct {
 	PolymorphicByTag, PolymorphicByShape int64
 }
 
-// Dispatch gives the state's dispatch statistics, also after Close.
-func (s *State) Dispatch() DispatchStats { return DispatchStats(s.vm.Dispatch()) }
+// DispatchStats gives the state's dispatch statistics, also after Close.
+func (s *State) DispatchStats() DispatchStats { return DispatchStats(s.vm.Dispatch()) }

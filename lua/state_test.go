@@ -53,7 +53,7 @@ func TestANaNFromTheHostForgesNothing(t *testing.T) {
 func TestTablesAreReadAndBuiltRaw(t *testing.T) {
 	s := newState(t, stressed)
 	long := strings.Repeat("k", 100)
-	table := must(s.NewList(lua.String("a"), lua.Int(1<<60)))
+	table := must(s.ValueOf([]lua.Value{lua.String("a"), lua.Int(1 << 60)}))
 	check(table.SetMetatable(eval(s, "{__index = function() return 'meta' end, __newindex = error}")))
 	check(errors.Join(table.Append(lua.Bool(true)), table.SetField("x", lua.String(long)), table.Set(lua.String(long), lua.Int(7))))
 	var seen []string
@@ -126,7 +126,7 @@ func TestSyntaxErrorsSayWhetherMoreCouldHelp(t *testing.T) {
 		"if x then":                       {Source: "a.lua", Line: 1, Message: "'end' expected near <eof>", Incomplete: true},
 		"\uFEFF#!/bin/lua\r\n\r\nx = = 1": {Source: "a.lua", Line: 3, Message: "unexpected symbol near '='"},
 	} {
-		for _, err := range []error{second(lua.Compile("a.lua", source)), second(s.Load(background, "a.lua", source))} {
+		for _, err := range []error{second(lua.Compile("a.lua", source)), second(s.LoadString(background, "a.lua", source))} {
 			if got, ok := errors.AsType[*lua.SyntaxError](err); !ok || *got != want {
 				t.Errorf("%q: got %#v, want %#v", source, err, want)
 			}
@@ -163,7 +163,7 @@ func TestAStateGoesOnAfterItsLimit(t *testing.T) {
 		}
 		expect(t, s, "return #('x'):rep(1 << 20)", "1048576")
 	}
-	expectError(t, second(s.Load(background, "big", strings.Repeat("x = {1, 2}\n", 200_000))), lua.ErrOutOfMemory)
+	expectError(t, second(s.LoadString(background, "big", strings.Repeat("x = {1, 2}\n", 200_000))), lua.ErrOutOfMemory)
 	expectError(t, s.SetGlobal("big", make([]byte, 8<<20)), lua.ErrOutOfMemory)
 	expect(t, s, "return big", "nil")
 }
@@ -187,7 +187,7 @@ func TestTheSandboxIsTheDefault(t *testing.T) {
 		}
 	}
 	s := newState(t, small)
-	expectMessage(t, second(s.Load(background, "dumped", eval(s, "string.dump(function() end)").String())), "binary chunk")
+	expectMessage(t, second(s.LoadString(background, "dumped", eval(s, "string.dump(function() end)").String())), "binary chunk")
 }
 
 func TestOutputArrivesByTheEndOfEachCall(t *testing.T) {
@@ -257,7 +257,7 @@ func TestCoroutinesAreDrivenFromGo(t *testing.T) {
 	s := newState(t, stressed)
 	co := must(s.NewCoroutine(eval(s, "function(a) local b = coroutine.yield(a + 1, 'x') return b * 2 end")))
 	results, done, err := s.Resume(background, co, lua.Int(1))
-	if err != nil || done || len(results) != 2 || results[0].String() != "2" || must(co.Status()) != lua.Suspended {
+	if err != nil || done || len(results) != 2 || results[0].String() != "2" || must(co.Status()) != lua.StatusSuspended {
 		t.Fatal(results, done, err)
 	}
 	if results, done, err = s.Resume(background, co, lua.Int(21)); err != nil || !done || results[0].String() != "42" {
@@ -281,4 +281,8 @@ func TestCoroutinesAreDrivenFromGo(t *testing.T) {
 	}
 	_, _, err = s.Resume(background, must(s.NewCoroutine(eval(s, "function() return ('x'):rep(1 << 30) end"))))
 	expectError(t, err, lua.ErrOutOfMemory)
+}
+
+func TestAnEmptyPathIsAnErrorWithoutStdin(t *testing.T) {
+	expectError(t, second(newState(t, small).LoadFile(background, "")), fs.ErrNotExist)
 }

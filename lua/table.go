@@ -4,23 +4,10 @@ import "github.com/tenure/tenure/lua/internal/vm"
 
 // The methods in this file are raw: they run no metamethod, and so need no context.
 
-// NewTable makes an empty table.
+// NewTable makes an empty table. For a list, give ValueOf a slice.
 func (s *State) NewTable() (table Value, err error) {
 	err = s.do(func() { table = s.wrap(s.vm.NewTable(0, 0)) })
 	return table, err
-}
-
-// NewList makes a table with the items at 1, 2, 3 and so on.
-func (s *State) NewList(items ...Value) (list Value, err error) {
-	err = s.do(func() {
-		s.vm.Push(s.vm.NewTable(len(items), 0))
-		for i, item := range items {
-			bare := s.open(item)
-			s.vm.RawSetInt(s.top(), int64(i+1), bare)
-		}
-		list = s.wrap(s.vm.Pop())
-	})
-	return list, err
 }
 
 // top gives the last value pushed.

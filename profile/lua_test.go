@@ -25,7 +25,7 @@ func newState(t *testing.T, options lua.Options) *lua.State {
 
 // runMain runs a script as the command does.
 func runMain(t *testing.T, state *lua.State, p *profile.Profile, source string) error {
-	main := must(state.Load(t.Context(), "app.lua", source))
+	main := must(state.LoadString(t.Context(), "app.lua", source))
 	_, err := state.CallMain(t.Context(), main, func() { check(p.SnapshotAtExit()) })
 	return err
 }
@@ -165,7 +165,7 @@ func TestWatchingChangesNothing(t *testing.T) {
 	for _, options := range []*profile.Options{nil, {}, {Exact: true}, {Sample: 100, Ring: trace.MinRing}} {
 		var out bytes.Buffer
 		state := newState(t, lua.Options{Heap: tenure.Config{Limit: 3 * stats.MiB}, Stdout: &out})
-		main := must(state.Load(t.Context(), "app.lua", script))
+		main := must(state.LoadString(t.Context(), "app.lua", script))
 		var atEnd func()
 		if options != nil {
 			options.Trace = io.Discard

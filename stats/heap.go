@@ -1,7 +1,7 @@
 package stats
 
 // Flags chooses the parts of Heap to compute.
-type Flags uint8
+type Flags uint32
 
 // The parts of Heap.
 const (

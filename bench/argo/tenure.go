@@ -29,7 +29,7 @@ func (t *Tenure) prepare(ctx context.Context, script Script) (p prepared, err er
 		return p, err
 	}
 	defer func() { err = errors.Join(err, state.Close(ctx)) }()
-	function, err := state.Load(ctx, script.Path, script.Source)
+	function, err := state.LoadString(ctx, script.Path, script.Source)
 	if err != nil {
 		return p, err
 	}

@@ -145,7 +145,7 @@ func (in *interpreter) require(argument string) error {
 }
 
 func (in *interpreter) runString(ctx context.Context, name, source string) error {
-	function, err := in.state.Load(ctx, name, source)
+	function, err := in.state.LoadString(ctx, name, source)
 	if err == nil {
 		err = in.callChunk(function, len(in.script) == 0)
 	}

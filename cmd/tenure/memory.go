@@ -51,19 +51,19 @@ func heapConfig(limit, nursery stats.Bytes) (tenure.Config, error) {
 
 // keepGoMemorySmall keeps the process near its limit. The heap may reuse memory that was charged for
 // the compiler as soon as that is done, so Go must give it back just as soon.
-func keepGoMemorySmall(state *lua.State) error {
+func keepGoMemorySmall(options *lua.Options) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
 	}
 	var garbage stats.Bytes
-	return state.OnGoGarbage(func(n stats.Bytes) {
+	options.OnGoGarbage = func(n stats.Bytes) {
 		if garbage += n; garbage > goGarbageLimit {
 			garbage = 0
 			if goResident() > goWorkingSet {
 				debug.FreeOSMemory()
 			}
 		}
-	})
+	}
 }
 
 // goResident gives the memory that Go's own heap has not given back.

@@ -67,7 +67,7 @@ func (r *recorder) sampleRoom() {
 }
 
 // write reports on a state that has closed.
-func (r *recorder) write() error { return r.writeWith(r.state.Dispatch(), r.state.Steps()) }
+func (r *recorder) write() error { return r.writeWith(r.state.DispatchStats(), r.state.Steps()) }
 
 // writeUnfinished leaves out what only the script's goroutine may read.
 func (r *recorder) writeUnfinished() {

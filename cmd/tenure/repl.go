@@ -73,11 +73,11 @@ func (in *interpreter) readChunk(ctx context.Context, lines lineReader) (lua.Val
 	if expression, ok := strings.CutPrefix(source, "="); ok {
 		source = "return " + expression
 	}
-	if function, err := in.state.Load(ctx, "=stdin", "return "+source+";"); err == nil {
+	if function, err := in.state.LoadString(ctx, "=stdin", "return "+source+";"); err == nil {
 		return function, nil
 	}
 	for {
-		function, err := in.state.Load(ctx, "=stdin", source)
+		function, err := in.state.LoadString(ctx, "=stdin", source)
 		if e, ok := errors.AsType[*lua.SyntaxError](err); !ok || !e.Incomplete {
 			return function, err
 		}

@@ -90,11 +90,10 @@ func (f *runFlags) newState(input *os.File) (*lua.State, error) {
 	if !f.sandbox {
 		options.Grants = lua.GrantAll
 	}
-	state, err := lua.New(options)
-	if err == nil && f.maxHeap != 0 {
-		err = keepGoMemorySmall(state)
+	if f.maxHeap != 0 {
+		keepGoMemorySmall(&options)
 	}
-	return state, err
+	return lua.New(options)
 }
 
 func (f *runFlags) run(what invocation) error {
