@@ -56,6 +56,7 @@ func TestBadArgumentsGetLuasMessages(t *testing.T) {
 	s := newState(t, stressed)
 	check(s.SetGlobal("add", add))
 	check(s.SetGlobal("p", &point{1, 2}))
+	check(s.SetGlobal("sum", pointClass.Methods["sum"]))
 	check(s.SetGlobal("typed", func(text string, n int8, optional *float64, rest ...[]int) string {
 		return fmt.Sprint(text, n, optional != nil, rest)
 	}))
@@ -63,9 +64,9 @@ func TestBadArgumentsGetLuasMessages(t *testing.T) {
 	for source, want := range map[string]string{
 		"add(1)":                      "test:1: bad argument #2 to 'add' (number expected, got no value)",
 		"add(1.5, 1)":                 "test:1: bad argument #1 to 'add' (number has no integer representation)",
-		"p.sum({})":                   "test:1: bad argument #1 to 'sum' (Point expected, got table)",
-		"p.sum(io.stdout)":            "(Point expected, got FILE*)",
-		"p.move(nil, 1)":              "nil pointer",
+		"sum({})":                     "test:1: bad argument #1 to 'sum' (Point expected, got table)",
+		"sum(io.stdout)":              "(Point expected, got FILE*)",
+		"p.move(nil, 1)":              "Point expected, got nil",
 		"p:move({})":                  "test:1: bad argument #1 to 'move' (number expected, got table)",
 		"typed()":                     "test:1: bad argument #1 to 'typed' (string expected, got no value)",
 		"typed('a', 300)":             "test:1: bad argument #2 to 'typed' (300 is out of range for int8)",
@@ -189,4 +190,34 @@ func TestAGoFunctionThatTakesOnlyNumbersIsStillAScope(t *testing.T) {
 	}))
 	expect(t, s, "return table.unpack(make(1, 2.5, true, false))", "1 2.5 true false")
 	expectError(t, second(made.Len()), lua.ErrScopeClosed)
+}
+
+func TestWrappedArgumentsShareOneBound(t *testing.T) {
+	s := newState(t, small)
+	check(s.SetGlobal("strings", func(args ...string) int { return len(args) }))
+	check(s.SetGlobal("values", func(args ...any) int { return len(args) }))
+	check(s.SetGlobal("handles", func(args ...lua.Value) int { return len(args) }))
+	check(fail(s, `local a = ("x"):rep(1 << 20) t = {} for i = 1, 100 do t[i] = a end`))
+	expectMessage(t, fail(s, "strings(table.unpack(t))"), "too large")
+	expectMessage(t, fail(s, "values(table.unpack(t))"), "too large")
+	expect(t, s, "return strings(table.unpack(t, 1, 10)), values(table.unpack(t, 1, 10)), handles(table.unpack(t))", "10 10 100")
+}
+
+func TestAMethodTakesOnlyAReceiverOfItsClass(t *testing.T) {
+	s := newState(t, stressed)
+	lookalike := lua.Class[*point]{Name: "Other"}
+	check(s.SetGlobal("p", &point{1, 2}))
+	check(s.SetGlobal("other", must(lookalike.New(s, &point{}))))
+	for source, got := range map[string]string{
+		"p.move()": "no value", "p.move({X = 9}, 1)": "table", "p.move(other, 1)": "Other", "p.move({}, p)": "table",
+		"getmetatable(p).__tostring({})": "table", "getmetatable(p).__add({}, {})": "table",
+	} {
+		expectMessage(t, fail(s, source), "(Point expected, got "+got+")")
+	}
+	expect(t, s, "p.move(p, 1) return (p + {X = 1}).x, ({X = 2} + p).x", "3 4")
+}
+
+func TestANilMethodIsNamed(t *testing.T) {
+	class := lua.Class[int]{Name: "Half", Methods: map[string]lua.Func{"made": nil}}
+	expectMessage(t, second(class.New(newState(t, small), 1)), "the method made of class Half is nil")
 }

@@ -17,8 +17,9 @@ import (
 type Class[T any] struct {
 	// Name is what messages call the type.
 	Name string
-	// Methods are called as u:name(...), with the userdata as their first argument. Those whose names
-	// start with "__" are metamethods. An __index among them is asked for what is not a method.
+	// Methods are called as u:name(...). Those whose names start with "__" are metamethods, and an
+	// __index among them is asked for what is not a method. None runs unless its first argument is
+	// a userdata of this class; for a binary operator, its first or its second.
 	Methods map[string]Func
 	// Size, if set, gives the Go memory of a value. It counts against the limit until the userdata
 	// is collected.
@@ -105,7 +106,7 @@ func (s *State) pushMetatable(c class) {
 	set(meta, "__name", m.String(c.name()))
 	set(meta, "__index", m.Get(methods))
 	for _, name := range slices.Sorted(maps.Keys(c.methods())) {
-		switch function := s.newFunction(c.methods()[name]); {
+		switch function := s.newMethod(c, name); {
 		case name == "__index":
 			m.Push(m.Get(methods))
 			m.Push(function)
@@ -118,6 +119,32 @@ func (s *State) pushMetatable(c class) {
 	}
 	m.Pop()
 	s.classes = append(slices.Clip(s.classes), classEntry{c, s.thread.NewHandle(s.top(), "class "+c.name())})
+}
+
+var binaryOperators = []string{
+	"__add", "__sub", "__mul", "__div", "__mod", "__pow", "__idiv", "__band", "__bor", "__bxor", "__shl", "__shr",
+	"__concat", "__eq", "__lt", "__le",
+}
+
+// newMethod checks the receiver, or a script could pass a table for Wrap to decode into a Go value
+// that the host never made. May collect.
+func (s *State) newMethod(c class, name string) vm.Value {
+	f, isBinary := c.methods()[name], slices.Contains(binaryOperators, name)
+	if f == nil {
+		s.vm.Abort(fmt.Errorf("%w: the method %s of class %s is nil", ErrWrongType, name, c.name()))
+	}
+	call := func(m *vm.State) vm.Results {
+		if !isInstance(m, 1, c) && (!isBinary || !isInstance(m, 2, c)) {
+			m.ArgTypeError(1, c.name())
+		}
+		return ownerOf(m).invoke(f)
+	}
+	return s.vm.NewFunction(&vm.Native{Call: call, Resume: afterYield}, 0)
+}
+
+func isInstance(m *vm.State, argument vm.Slot, c class) bool {
+	u, ok := m.HostOf(m.Get(argument)).(*userdata)
+	return ok && u.class == c
 }
 
 // methodOrIndex is the __index of a class that has its own. Its upvalues are the methods and that.
@@ -135,7 +162,8 @@ var methodOrIndex = vm.Builtin(vm.Native{
 	Resume: func(*vm.State) vm.Results { return 1 },
 })
 
-// Userdata gives the Go value of a userdata, if it is a T.
+// Userdata gives the Go value of a userdata, if it is a T. It does not look at the class, so give
+// classes that must not be confused a type each.
 func Userdata[T any](v Value) (value T, err error) {
 	ok := false
 	if v.Type() == TypeUserdata && v.state != nil {

@@ -21,6 +21,9 @@ var (
 // as Value.Decode gives them; but strings and numbers convert as for the standard library, and must
 // be there. A pointer makes an argument optional. The results are converted by ValueOf, except that a
 // last one of type error is raised. ErrTooLarge bounds all the arguments of a call together.
+//
+// A struct, or a pointer to one, takes a table as well as a userdata. For a value that scripts must
+// not be able to make up, take a Value and use Userdata. The receiver of a Class's method is safe.
 func Wrap(function any) Func {
 	f := reflect.ValueOf(function)
 	if f.Kind() != reflect.Func || f.IsNil() {
