@@ -41,6 +41,8 @@ func (s *State) Template() (t *Template, err error) {
 	if err != nil {
 		return nil, err
 	}
+	heap, err := s.heap.Stats(stats.WantMemory)
+	t.options.Heap.Limit = heap.Memory.Limit // it may have moved
 	t.image.EachHost(func(host any) {
 		if err == nil {
 			err = t.adopt(host)
@@ -86,7 +88,8 @@ func (t *Template) cloneHost(host any) (any, error) {
 func (t *Template) Size() stats.Bytes { return t.image.Size() }
 
 // CloneOptions holds what may differ between the clones of a template. Each field is as in Options
-// or tenure.Config, and one that is zero stays as it was in the template's state.
+// or tenure.Config, and one that is zero stays as it was in the template's state. So clones that
+// set no Stdout, or no Host, share that state's, and may use it at once.
 type CloneOptions struct {
 	// Limit may be as high as the ceiling of the template's heap.
 	Limit          stats.Bytes

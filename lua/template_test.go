@@ -91,3 +91,20 @@ func TestAUserdataThatCannotBeClonedIsNamed(t *testing.T) {
 	expect(t, s, "u = io.tmpfile()", "")
 	expectMessage(t, second(s.Template()), "open file")
 }
+
+func TestATemplateLeavesOutWhatAnEndedScopeHeld(t *testing.T) {
+	private := lua.Class[int]{Name: "private"}
+	open, ended := newState(t, small), newState(t, small)
+	must(private.New(open, 1))
+	expectError(t, second(open.Template()), lua.ErrNotCloneable)
+	check(ended.Scope(func() error { return second(private.New(ended, 1)) }))
+	must(ended.Template())
+}
+
+func TestClonesHaveTheLimitThatTheStateHadThen(t *testing.T) {
+	s := newState(t, small)
+	check(s.Heap().SetLimit(tenure.MiB))
+	clone := must(must(s.Template()).New(lua.CloneOptions{}))
+	defer func() { check(clone.Close(background)) }()
+	expectMessage(t, fail(clone, `return ("x"):rep(2 << 20)`), "limit 1.0 MiB")
+}
