@@ -153,3 +153,16 @@ func TestWhatCannotConvertIsANamedError(t *testing.T) {
 	}
 	expect(t, s, "return 'usable'", "usable")
 }
+
+func TestTagsOmitWhatIsZeroOrEmpty(t *testing.T) {
+	type record struct {
+		Unset time.Time `json:"unset,omitzero"`
+		Zero  []int     `json:"zero,omitzero"`
+		Empty []int     `json:"empty,omitempty"`
+		Count int       `json:"count"`
+	}
+	v := must(newState(t, small).ValueOf(record{Zero: []int{}, Empty: []int{}}))
+	if got, want := string(must(v.MarshalJSON())), `{"zero":[],"count":0}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

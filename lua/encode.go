@@ -25,7 +25,8 @@ type Marshaler interface {
 //   - Other slices and arrays become lists, with a frozen, empty metatable that marks them so.
 //   - Maps become tables, filled in the order of their keys, which are strings or numbers.
 //   - Structs become tables of their exported fields. A "lua" tag, or else a "json" tag, gives a
-//     field's name, and may be "-" or end in ",omitempty".
+//     field's name, and may be "-". The option "omitzero" leaves out Go's zero value, and
+//     "omitempty" an empty map or slice too.
 //   - Functions are converted by Wrap.
 //   - Pointers and interfaces are followed. A nil one, or a nil map or slice, is nil: see KeepNulls.
 //
@@ -310,7 +311,7 @@ func (e *encoder) pushStruct(v reflect.Value) {
 	m.Push(m.NewTable(0, len(fields)))
 	for _, f := range fields {
 		// The error is a nil pointer to the embedded struct.
-		if item, err := v.FieldByIndexErr(f.index); err == nil && (!f.omitEmpty || !isEmpty(item)) {
+		if item, err := v.FieldByIndexErr(f.index); err == nil && !f.omits(item) {
 			e.pushReflected(item)
 			bare := m.Pop()
 			m.RawSetField(e.s.top(), f.name, bare)

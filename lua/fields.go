@@ -13,6 +13,7 @@ type field struct {
 	name      string
 	index     []int
 	omitEmpty bool
+	omitZero  bool
 }
 
 var fieldCache sync.Map // of reflect.Type to []field
@@ -56,7 +57,8 @@ func appendFields(fields []field, t reflect.Type, index []int, within []reflect.
 		case f.Anonymous && name == "" && inner.Kind() == reflect.Struct && inner != valueType:
 			fields = appendFields(fields, inner, at, append(within, t))
 		case f.IsExported():
-			fields = append(fields, field{cmp.Or(name, f.Name), at, slices.Contains(strings.Split(options, ","), "omitempty")})
+			flags := strings.Split(options, ",")
+			fields = append(fields, field{cmp.Or(name, f.Name), at, slices.Contains(flags, "omitempty"), slices.Contains(flags, "omitzero")})
 		}
 	}
 	return fields
@@ -89,9 +91,10 @@ func (f *field) within(v reflect.Value) (_ reflect.Value, made uintptr) {
 	return v, made
 }
 
-func isEmpty(v reflect.Value) bool {
-	if kind := v.Kind(); kind == reflect.Map || kind == reflect.Slice {
+// omits reports whether the field's tag leaves v out.
+func (f *field) omits(v reflect.Value) bool {
+	if kind := v.Kind(); f.omitEmpty && (kind == reflect.Map || kind == reflect.Slice) {
 		return v.Len() == 0
 	}
-	return v.IsZero()
+	return (f.omitEmpty || f.omitZero) && v.IsZero()
 }
