@@ -50,7 +50,8 @@ type Config struct {
 	Verify bool
 }
 
-// Reserved gives the address space that a heap made with c would take: about 2.4 times its ceiling.
+// Reserved gives the address space that a heap made with c would take: 2 to 2.4 times its
+// ceiling, and more if that is only a few MiB.
 func (c Config) Reserved() (stats.Bytes, error) { return c.core().Reserved() }
 
 func (c Config) core() gc.Config {

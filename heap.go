@@ -8,8 +8,8 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-// Heap is one guest's memory. Any goroutine may call its methods, except one whose own thread is
-// running: most of them wait for every thread to stop.
+// Heap is one guest's memory, made by New. Any goroutine may call its methods, except one whose own
+// thread is running: most of them wait for every thread to stop.
 type Heap gc.Heap
 
 func (h *Heap) core() *gc.Heap { return (*gc.Heap)(h) }
@@ -37,7 +37,12 @@ func (h *Heap) orCallbackFault(err error) error {
 }
 
 // Run performs one of the six operations.
-func (h *Heap) Run(op stats.Operation) error { return h.orCallbackFault(h.core().Collect(op, false)) }
+func (h *Heap) Run(op stats.Operation) error {
+	if op >= stats.Operations {
+		return mistake(ErrBadIndex, "operation %d: they are numbered 0 to %d", op, stats.Operations-1)
+	}
+	return h.orCallbackFault(h.core().Collect(op, false))
+}
 
 // Collect collects generation 0, 1 or 2 and those younger, or with -1 all of them. A collection of
 // everything also compacts or grows where the policy would.

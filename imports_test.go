@@ -3,8 +3,11 @@ package tenure_test
 import (
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/tenure/tenure"
 )
 
 const module = "github.com/tenure/tenure"
@@ -41,6 +44,19 @@ func TestLibrariesLinkOnlyTheStandardLibraryAndSys(t *testing.T) {
 		for _, path := range linked {
 			if !within(path, module) && !within(path, "golang.org/x/sys") {
 				t.Errorf("%s is linked on %s", path, system)
+			}
+		}
+	}
+}
+
+// These are defined as internal structs, so a field exported or embedded there would be released here.
+func TestOpaqueTypesShowNothingOfTheirInsides(t *testing.T) {
+	for _, opaque := range []reflect.Type{
+		reflect.TypeFor[tenure.Heap](), reflect.TypeFor[tenure.Budget](), reflect.TypeFor[tenure.Type](), reflect.TypeFor[tenure.Handle](),
+	} {
+		for field := range opaque.Fields() {
+			if field.IsExported() || field.Anonymous {
+				t.Errorf("%v shows %s", opaque, field.Name)
 			}
 		}
 	}

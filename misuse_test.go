@@ -119,6 +119,7 @@ func TestMistakesOutsideAScopeAreErrors(t *testing.T) {
 	expectError(t, "a closed thread", closed.Do(nil), tenure.ErrClosed)
 	expectError(t, "a zero thread", new(tenure.Thread).Do(nil), tenure.ErrClosed)
 	expectError(t, "generation 3", heap.Collect(3), tenure.ErrBadIndex)
+	expectError(t, "operation 6", heap.Run(stats.Operations), tenure.ErrBadIndex)
 	for _, spec := range []tenure.TypeSpec{{}, {Name: "tenure.Map"}, {Name: "twice", Slots: []string{"a", "a"}}} {
 		expectError(t, spec.Name, errorOf(tenure.NewType(spec)), tenure.ErrBadConfig)
 	}

@@ -27,7 +27,7 @@ type openScope struct {
 	roots, frames int
 }
 
-// NewThread makes a thread. The name is for diagnostics.
+// NewThread makes a thread. The name is for diagnostics. It may wait for the other threads to stop.
 func (h *Heap) NewThread(name string) (*Thread, error) {
 	t := new(Thread)
 	t.self = t

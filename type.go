@@ -23,7 +23,7 @@ const (
 // Weakness says which slots of a tail do not keep their objects alive. It can change at any time.
 type Weakness uint8
 
-// The kinds of weakness. Slots that refer to value-like objects are never cleared.
+// The kinds of weakness, which pairs can combine. Slots that refer to value-like objects are never cleared.
 const (
 	Strong Weakness = 0
 	// WeakKeys makes each pair an ephemeron: its value lives only while its key does. When the

@@ -59,7 +59,10 @@ func loadError(err error) error {
 	if e, ok := errors.AsType[*syntax.Error](err); ok {
 		return (*SyntaxError)(e)
 	}
-	return err
+	if _, isFile := errors.AsType[*stdlib.FileError](err); isFile {
+		return err
+	}
+	return &SyntaxError{Message: err.Error()} // a binary chunk, withheld or damaged
 }
 
 // Run runs a chunk with arguments, which it sees as "...", and gives what it returns.

@@ -39,9 +39,9 @@ var (
 	ErrNotCloneable = errors.New("lua: cannot clone a userdata")
 )
 
-// SyntaxError is a fault in source text.
+// SyntaxError is a fault in source text, or a binary chunk that is damaged or not granted.
 type SyntaxError struct {
-	Source     string // the chunk's name
+	Source     string // the chunk's name; empty for a binary chunk
 	Line       int    // 0 if the fault has no one place
 	Message    string
 	Incomplete bool // the source ended too soon: more of it might mend the fault

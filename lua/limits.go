@@ -15,8 +15,8 @@ type Steps int64
 type stepsKey struct{}
 
 // WithMaxSteps gives each call that is made with the returned context a budget of n steps, in place
-// of Options.MaxSteps. Zero means none. A call from within a Go function also spends the budget of
-// the call around it.
+// of Options.MaxSteps. Zero means no budget, and a negative n one that is spent. A call from within a
+// Go function also spends the budget of the call around it.
 func WithMaxSteps(ctx context.Context, n Steps) context.Context {
 	return context.WithValue(ctx, stepsKey{}, n)
 }

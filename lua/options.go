@@ -31,7 +31,7 @@ type Options struct {
 	// Stdin is what io.read reads. Nil is empty. A read that blocks holds up the end of a context.
 	Stdin io.Reader
 	// Stdout and Stderr receive print, io.write and warnings, by the end of each call at the latest.
-	// Nil discards.
+	// Nil discards. As in C Lua, print ignores a writer's error.
 	Stdout, Stderr io.Writer
 
 	// Modules is searched by require: a.b is in a/b.lua or a/b/init.lua. See also State.Preload.

@@ -286,3 +286,12 @@ func TestCoroutinesAreDrivenFromGo(t *testing.T) {
 func TestAnEmptyPathIsAnErrorWithoutStdin(t *testing.T) {
 	expectError(t, second(newState(t, small).LoadFile(background, "")), fs.ErrNotExist)
 }
+
+func TestABinaryChunkThatCannotLoadIsASyntaxError(t *testing.T) {
+	for _, grants := range []lua.Grant{0, lua.GrantBinaryChunks} {
+		err := fail(newState(t, lua.Options{Grants: grants}), "\x1bLua")
+		if _, ok := errors.AsType[*lua.SyntaxError](err); !ok {
+			t.Errorf("got %#v", err)
+		}
+	}
+}

@@ -15,7 +15,7 @@ import (
 	"github.com/tenure/tenure"
 )
 
-// Collector is a prometheus.Collector. Register one in a registry, and add heaps to it.
+// Collector is a prometheus.Collector. Make one with NewCollector, register it, and add heaps to it.
 type Collector struct {
 	pauses *prometheus.HistogramVec
 
@@ -35,7 +35,11 @@ func NewCollector() *Collector {
 	}
 }
 
-func checkLabel(name string) error {
+// check refuses at once what would otherwise fail every later scrape.
+func check(name string, isNil bool) error {
+	if isNil {
+		return fmt.Errorf("metrics: what is added under the name %q is nil", name)
+	}
 	if !utf8.ValidString(name) {
 		return fmt.Errorf("metrics: the name %q is not UTF-8", name)
 	}
@@ -45,7 +49,7 @@ func checkLabel(name string) error {
 // Add follows a heap until it is closed or dropped, and does not keep it alive. Adding it to the same
 // group again changes nothing. Like most calls on a Heap, it is not for use inside a scope.
 func (c *Collector) Add(groupName string, h *tenure.Heap) error {
-	if err := checkLabel(groupName); err != nil {
+	if err := check(groupName, h == nil); err != nil {
 		return err
 	}
 	c.mu.Lock()
@@ -60,7 +64,7 @@ func (c *Collector) Add(groupName string, h *tenure.Heap) error {
 
 // AddBudget reports a budget under a name, in place of any that had that name.
 func (c *Collector) AddBudget(name string, b *tenure.Budget) error {
-	if err := checkLabel(name); err != nil {
+	if err := check(name, b == nil); err != nil {
 		return err
 	}
 	c.mu.Lock()

@@ -106,6 +106,9 @@ func TestBudgetsAndOddNames(t *testing.T) {
 	if c.Add("\xff", heap) == nil {
 		t.Error("a name that is not UTF-8 was accepted")
 	}
+	if c.Add("none", nil) == nil || c.AddBudget("none", nil) == nil {
+		t.Error("nil was accepted")
+	}
 	check(heap.Close())
 	if err := c.Add("late", heap); !errors.Is(err, tenure.ErrClosed) {
 		t.Errorf("adding a closed heap gave %v", err)

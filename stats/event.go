@@ -18,7 +18,7 @@ const (
 	OpGrow                       // a full collection that ends by raising the old budget
 )
 
-// Operations is the number of operations.
+// Operations is the number of operations. A later release may add to them, and to the causes.
 const Operations = 6
 
 // String gives the operation's name: nursery, aging, to-tenured, full, compact or grow.

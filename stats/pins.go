@@ -16,7 +16,7 @@ const (
 	PinOther
 )
 
-// PinKinds is the number of kinds of pin.
+// PinKinds is the number of kinds of pin. A later release may add to them.
 const PinKinds = 4
 
 // String gives the kind's name: explicit, stack, static or other.
