@@ -7,7 +7,6 @@ require (
 	github.com/chromedp/chromedp v0.24.8
 	github.com/docker/go-units v0.5.0
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
-	github.com/google/renameio/v2 v2.0.2
 	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58
 	github.com/peterh/liner v1.2.3
 	github.com/prometheus/client_golang v1.25.0

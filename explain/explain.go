@@ -22,28 +22,12 @@ import (
 var turn = make(chan struct{}, 1)
 
 // Heap explains a heap as it is now. Lines of allocation are known only while a profile is running on
-// it. If the graph does not fit in allowance, the report has sites and no suspects.
+// it. If the graph does not fit in allowance, the report has sites and no suspects. To see what a
+// memory error is about to unwind, call it from the OnRefusal of a Lua state.
 //
 // The heap's threads stop while its objects are listed, but not for the analysis. As with the methods
 // of a Heap, a thread parks before it calls this; a Lua state is parked within its Go functions.
 func Heap(ctx context.Context, heap *tenure.Heap, allowance stats.Bytes) (*Report, error) {
-	return explain(ctx, allowance, func(sink trace.Sink) error { return profile.Dump(heap, sink) })
-}
-
-// Trace explains the run that a trace file records, as "tenure analyze" does. Unlike Heap, it sees what
-// was alive inside a refused allocation, before the error unwound.
-func Trace(ctx context.Context, path string, allowance stats.Bytes) (*Report, error) {
-	return explain(ctx, allowance, func(sink trace.Sink) (err error) {
-		file, err := analyser.Open(ctx, path, analyser.Options{})
-		if err != nil {
-			return err
-		}
-		_, err = file.Stream(ctx, 0, sink)
-		return errors.Join(err, file.Close())
-	})
-}
-
-func explain(ctx context.Context, allowance stats.Bytes, snapshot func(trace.Sink) error) (*Report, error) {
 	if allowance <= 0 {
 		return nil, fmt.Errorf("explain: the allowance is %v, and must be positive", allowance)
 	}
@@ -54,7 +38,7 @@ func explain(ctx context.Context, allowance stats.Bytes, snapshot func(trace.Sin
 		return nil, fmt.Errorf("explain: %w", ctx.Err())
 	}
 	r := &reading{ctx: ctx}
-	analysis, err := r.analyse(allowance, snapshot)
+	analysis, err := r.analyse(heap, allowance)
 	if err != nil && !errors.Is(err, graph.ErrAllowance) {
 		return nil, fmt.Errorf("explain: %w", err)
 	}
@@ -69,16 +53,16 @@ type reading struct {
 	records int
 }
 
-func (r *reading) analyse(allowance stats.Bytes, snapshot func(trace.Sink) error) (*graph.Analysis, error) {
+func (r *reading) analyse(heap *tenure.Heap, allowance stats.Bytes) (*graph.Analysis, error) {
 	g, err := graph.Build(r.ctx, graph.Options{Allowance: allowance}, func(b *graph.Builder) error {
 		r.loader = analyser.NewLoader(b)
-		if err := snapshot(r); err != nil || r.loader != nil {
+		if err := profile.Dump(heap, r); err != nil || r.loader != nil {
 			return err
 		}
 		return graph.ErrAllowance
 	})
 	if errors.Is(err, graph.ErrAllowance) && r.records == 0 { // not even an empty graph fits
-		if err := snapshot(r); err != nil {
+		if err := profile.Dump(heap, r); err != nil {
 			return nil, err
 		}
 	}

@@ -3,8 +3,6 @@ package explain
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -47,7 +45,7 @@ func forgetHandles(s tenure.Scope) {
 func TestForgottenHandlesAreOneSuspect(t *testing.T) {
 	report := must(Heap(t.Context(), heapAfter(t, true, forgetHandles), 64*stats.MiB))
 	const want = "(100%) is held by the host's handle 'request' and 49,999 more like it: 50,000 × tenure.String, allocated at host.go:7\n"
-	if len(report.Suspects) != 1 || !strings.HasSuffix(report.String(), want) || report.Suspects[0].Retained != report.Bytes {
+	if len(report.Suspects) != 1 || !strings.HasSuffix(report.String(), want) || report.Suspects[0].RetainedBytes != report.Bytes {
 		t.Errorf("got %v", report)
 	}
 }
@@ -57,8 +55,8 @@ func TestChargesAreHolders(t *testing.T) {
 		must(s.Charge(3*stats.MiB, "buffers"))
 		s.Keep(must(s.NewHost(t, stats.MiB, 0)), "file")
 	}), stats.MiB))
-	if s := report.Suspects; len(s) != 2 || s[0].Path != "the host's charge 'buffers'" || s[0].Retained != 3*stats.MiB ||
-		s[1].Path != "the host's handle 'file'" || s[1].Retained < stats.MiB {
+	if s := report.Suspects; len(s) != 2 || s[0].Path != "the host's charge 'buffers'" || s[0].RetainedBytes != 3*stats.MiB ||
+		s[1].Path != "the host's handle 'file'" || s[1].RetainedBytes < stats.MiB {
 		t.Errorf("got %v", report)
 	}
 }
@@ -109,15 +107,17 @@ func TestOneRunsAtATimeAndAWaitEndsWithItsContext(t *testing.T) {
 	must(Heap(t.Context(), heap, stats.MiB))
 }
 
-func TestATraceShowsWhatAnErrorUnwound(t *testing.T) {
-	file := must(os.Create(filepath.Join(t.TempDir(), "app.trace")))
-	state := must(lua.New(lua.Options{Heap: tenure.Config{Limit: 2 * stats.MiB}}))
-	must(profile.Start(state.Heap(), profile.Options{Trace: file, Ring: stats.MiB}))
+func TestARefusalShowsWhatItsErrorWillUnwind(t *testing.T) {
+	var report *Report
+	state := must(lua.New(lua.Options{Heap: tenure.Config{Limit: 2 * stats.MiB}, OnRefusal: func(heap *tenure.Heap, _ *stats.Refusal) {
+		report = must(Heap(t.Context(), heap, 16*stats.MiB))
+	}}))
+	must(profile.Start(state.Heap(), profile.Options{}))
 	if _, err := state.RunString(t.Context(), "app.lua", "local all = {}\nwhile true do all[#all + 1] = {} end"); !errors.Is(err, lua.ErrOutOfMemory) {
 		t.Fatal(err)
 	}
-	must(0, errors.Join(state.Close(t.Context()), file.Close()))
-	if s := must(Trace(t.Context(), file.Name(), 16*stats.MiB)).Suspects[0]; !strings.HasPrefix(s.Holder, "local 'all'") || s.Location != "app.lua:2" {
+	must(0, state.Close(t.Context()))
+	if s := report.Suspects[0]; !strings.HasPrefix(s.Holder, "local 'all'") || s.Location != "app.lua:2" {
 		t.Errorf("got %v", s)
 	}
 }

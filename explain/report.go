@@ -28,19 +28,20 @@ type Report struct {
 
 // Suspect is a place where memory accumulates. No two suspects of one report overlap.
 type Suspect struct {
-	// Retained would come free with the suspect, once it has no holder.
-	Retained stats.Bytes `json:"retained_bytes"`
-	Share    float64     `json:"share"` // of the reachable bytes, 0 to 1
-	Objects  int64       `json:"objects"`
+	// RetainedBytes would come free with the suspect, once it has no holder.
+	RetainedBytes stats.Bytes `json:"retained_bytes"`
+	Share         float64     `json:"share"` // of the reachable bytes, 0 to 1
+	Objects       int64       `json:"objects"`
 	// Path leads from a root to the suspect in the guest's names, in fewer than 300 characters.
 	Path string `json:"path"`
 	// Holder is the end of Path, from its last variable on.
 	Holder string `json:"holder"`
-	// Holders counts the holders like it, such as handles or recursive calls, that are taken together.
-	Holders int `json:"holders"`
+	// HolderCount counts the holders like it, such as handles or recursive calls, that are taken together.
+	HolderCount int `json:"holder_count"`
 	// AlsoHeldBy is another path to these objects, if dropping the holder would not free most of them.
 	AlsoHeldBy string `json:"also_held_by,omitempty"`
-	IsList     bool   `json:"linked_list,omitempty"`
+	// LinkedList says that the objects form a chain, and that Path leads to its head.
+	LinkedList bool `json:"linked_list,omitempty"`
 	// Type has most of the bytes, in TypeObjects objects.
 	Type        string `json:"type"`
 	TypeObjects int64  `json:"type_objects"`
@@ -53,15 +54,15 @@ func (s Suspect) String() string { return graph.Suspect(s).String() }
 
 // Site counts the reachable objects of one type from one line: an estimate, if the profile samples.
 type Site struct {
-	Location string      `json:"location"` // file:line, if it is known
-	Type     string      `json:"type"`
-	Objects  int64       `json:"live_objects"`
-	Bytes    stats.Bytes `json:"live_bytes"`
+	Location    string      `json:"location"` // file:line, if it is known
+	Type        string      `json:"type"`
+	LiveObjects int64       `json:"live_objects"`
+	LiveBytes   stats.Bytes `json:"live_bytes"`
 }
 
 // String says it in a sentence.
 func (s Site) String() string {
-	text := fmt.Sprintf("%v is in %s", s.Bytes, graph.Quantity(s.Objects, s.Type))
+	text := fmt.Sprintf("%v is in %s", s.LiveBytes, graph.Quantity(s.LiveObjects, s.Type))
 	if s.Location != "" {
 		text += ", allocated at " + s.Location
 	}

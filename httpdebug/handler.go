@@ -42,12 +42,9 @@ type Handler struct {
 // heapID names a heap in URLs. None is used twice.
 type heapID uint64
 
-// ErrAdded is the error for adding a heap to a Handler twice.
-var ErrAdded = errors.New("httpdebug: the heap has been added already")
-
 var _ http.Handler = (*Handler)(nil)
 
-// Add lists a heap, until it is closed or dropped. The name tells it from the others in its group.
+// Add lists a heap, once, until it is closed or dropped. The name tells it from others in its group.
 // A group adds its heaps up and outlives them, so let groups be few: a tenant or a kind of script.
 func (h *Handler) Add(group, name string, heap *tenure.Heap) error {
 	if heap == nil {
@@ -75,7 +72,7 @@ func (h *Handler) reserve(group, name string, heap *tenure.Heap) (*member, error
 	defer h.mu.Unlock()
 	key := weak.Make(heap)
 	if h.added[key] {
-		return nil, ErrAdded
+		return nil, errors.New("httpdebug: the heap has been added already")
 	}
 	h.lastID++
 	m := newMember(h.lastID, name, h.group(group), key)

@@ -127,7 +127,7 @@ func TestAHeapIsAddedOnceAndOnlyWhileOpen(t *testing.T) {
 	var h httpdebug.Handler
 	heap := must(tenure.New(tenure.Config{Limit: tenure.MiB}))
 	check(h.Add("g", "first", heap))
-	if err := h.Add("g", "again", heap); !errors.Is(err, httpdebug.ErrAdded) {
+	if err := h.Add("g", "again", heap); err == nil || !strings.Contains(err.Error(), "added already") {
 		t.Errorf("adding it again gave %v", err)
 	}
 	check(heap.Close())

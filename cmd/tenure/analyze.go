@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -18,20 +17,19 @@ type analyzeFlags struct {
 	heapFiles
 	snapshot   snapshotFlag
 	json, list bool
-	top, tree  int
+	top        countFlag
 }
 
 func analyzeCommand() *cobra.Command {
-	var f analyzeFlags
+	f := analyzeFlags{top: 10}
 	c := &cobra.Command{
-		Use:     "analyze [flags] FILE",
-		Aliases: []string{"analyse"},
-		Short:   "Say what holds the memory in a trace or a JVM heap dump",
+		Use:   "analyze [flags] FILE",
+		Short: "Say what holds the memory in a trace or a JVM heap dump",
 		Long: `Say what holds the memory in a Tenure trace or a JVM heap dump (HPROF), gzipped or not.
 It reads the refusal with the most live data if the limit was struck, and else the last snapshot.`,
 		Example:               "  tenure run --max-heap 64M --trace app.trace app.lua\n  tenure analyze app.trace\n  tenure analyze --json java.hprof.gz",
 		DisableFlagsInUseLine: true,
-		Args:                  cobra.ExactArgs(1),
+		Args:                  needsFiles(1),
 		RunE:                  func(c *cobra.Command, args []string) error { return f.run(c.Context(), args[0]) },
 	}
 	flags := c.Flags()
@@ -39,39 +37,23 @@ It reads the refusal with the most live data if the limit was struck, and else t
 	flags.Var(&f.snapshot, "snapshot", "read this snapshot: its number, its label, first or last")
 	flags.BoolVar(&f.list, "list", false, "only list the snapshots")
 	flags.BoolVar(&f.json, "json", false, "write JSON, with every type")
-	flags.IntVar(&f.top, "top", 10, "show `N` types; 0 for all")
-	flags.IntVar(&f.tree, "tree", 0, "add the `N` largest objects of the dominator tree")
+	flags.Var(&f.top, "top", "show `N` types; 0 for all")
 	f.addFlags(flags)
 	return c
 }
 
 func (f *analyzeFlags) run(ctx context.Context, path string) error {
-	if f.top < 0 || f.tree < 0 {
-		return errors.New("--top and --tree cannot be negative")
-	}
-	file, err := f.open(ctx, path)
-	if err != nil {
-		return err
-	}
-	defer file.Close() //nolint:errcheck // it was only read
 	if f.list {
-		return f.listSnapshots(ctx, file)
+		return f.listSnapshots(ctx, path)
 	}
-	result, err := f.analyse(ctx, file, f.snapshot)
+	result, err := f.analyse(ctx, path, f.snapshot)
 	if err != nil {
 		return err
-	}
-	var tree *graph.Branch
-	if f.tree > 0 {
-		tree = result.Tree(graph.Root, f.tree+1)
 	}
 	if f.json {
-		return printDocument(struct {
-			analyser.Document
-			Tree *graph.Branch `json:"tree,omitempty"`
-		}{result.Document(), tree})
+		return printDocument(result.Document())
 	}
-	_, err = fmt.Print(f.text(file, result, tree))
+	_, err = fmt.Print(f.text(path, result))
 	return err
 }
 
@@ -82,15 +64,24 @@ func printDocument[T any](document T) error {
 	return encoder.Encode(document)
 }
 
-func (f *analyzeFlags) listSnapshots(ctx context.Context, file *analyser.File) error {
-	snapshots := append([]analyser.Snapshot{}, file.Snapshots...)
-	for number, count := 1, 1; file.Format == analyser.FormatHPROF && number <= count; number++ {
-		result, err := f.analyse(ctx, file, snapshotFlag(fmt.Sprint(number)))
-		if err != nil {
-			return err
+func (f *analyzeFlags) listSnapshots(ctx context.Context, path string) error {
+	snapshots := []analyser.Snapshot{}
+	var warnings []string
+	err := f.with(ctx, path, "", func(file *analyser.File, _ int) error {
+		snapshots = append(snapshots, file.Snapshots...)
+		for number, count := 1, 1; file.Format == analyser.FormatHPROF && number <= count; number++ {
+			result, err := file.Analyse(ctx, number)
+			if err != nil {
+				return err
+			}
+			snapshots, count, warnings = append(snapshots, result.Snapshot), result.Snapshots, result.Warnings
 		}
-		snapshots, count = append(snapshots, result.Snapshot), result.Snapshots
+		return nil
+	})
+	if err != nil {
+		return err
 	}
+	warn(path, warnings)
 	if f.json {
 		return printDocument(snapshots)
 	}
@@ -103,13 +94,13 @@ func (f *analyzeFlags) listSnapshots(ctx context.Context, file *analyser.File) e
 		}
 		fmt.Fprintf(&text, "%8d %11v  %s%s\n", s.Number, s.Live, s.Occasion(), note)
 	}
-	_, err := fmt.Print(text.String())
+	_, err = fmt.Print(text.String())
 	return err
 }
 
-func (f *analyzeFlags) text(file *analyser.File, r *analyser.Result, tree *graph.Branch) string {
+func (f *analyzeFlags) text(path string, r *analyser.Result) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s\n%s\n", file.Name, r.Heading(), analyser.Totals(r.Reachable, r.Unreachable))
+	fmt.Fprintf(&text, "%s: %s\n%s\n", path, r.Heading(), analyser.Totals(r.Reachable, r.Unreachable))
 	if len(r.Suspects) > 0 {
 		fmt.Fprint(&text, "\n", analyser.SuspectsText(r.Suspects))
 	}
@@ -121,31 +112,13 @@ func (f *analyzeFlags) text(file *analyser.File, r *analyser.Result, tree *graph
 	if more := len(r.ByType) - len(types); more > 0 {
 		fmt.Fprintf(&text, "and %s (--top 0 shows all)\n", graph.Quantity(int64(more), "more type"))
 	}
-	if tree != nil {
-		fmt.Fprintf(&text, "\n%11s  %s\n", "retained", "dominator tree")
-		writeBranches(&text, tree, "")
-	}
 	return text.String()
 }
 
 // firstOf gives all of rows if n is 0.
-func firstOf[T any](rows []T, n int) []T {
+func firstOf[T any](rows []T, n countFlag) []T {
 	if n == 0 {
 		return rows
 	}
-	return rows[:min(n, len(rows))]
-}
-
-func writeBranches(text *strings.Builder, parent *graph.Branch, indent string) {
-	for _, b := range parent.Children {
-		name := b.Name
-		if parent.Node == graph.Root {
-			name = b.Path
-		}
-		fmt.Fprintf(text, "%11v  %s%s\n", b.Retained, indent, strings.TrimPrefix(name+": "+b.Type, ": "))
-		writeBranches(text, b, indent+"  ")
-	}
-	if parent.Rest.Objects > 0 {
-		fmt.Fprintf(text, "%11v  %s(%s not shown)\n", parent.Rest.Bytes, indent, graph.Grouped(parent.Rest.Objects))
-	}
+	return rows[:min(int(n), len(rows))]
 }

@@ -15,6 +15,13 @@ func complain(err error) {
 	fmt.Fprintln(os.Stderr, "tenure:", describe(err))
 }
 
+// warn says what is amiss with a file that is used all the same.
+func warn(path string, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintf(os.Stderr, "tenure: warning: %s: %s\n", path, warning)
+	}
+}
+
 // describe gives an error as the standard interpreter shows it.
 func describe(err error) string {
 	if e, ok := errors.AsType[*lua.RuntimeError](err); ok {

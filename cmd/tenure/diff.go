@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,11 +18,11 @@ type diffFlags struct {
 	heapFiles
 	from, to snapshotFlag
 	json     bool
-	top      int
+	top      countFlag
 }
 
 func diffCommand() *cobra.Command {
-	var f diffFlags
+	f := diffFlags{top: 10}
 	c := &cobra.Command{
 		Use:   "diff [flags] A [B]",
 		Short: "Say what grew between two heaps, by holder, site and type",
@@ -31,7 +30,7 @@ func diffCommand() *cobra.Command {
 analyze would pick. With one file, or the same one twice, it compares the first snapshot and the last.`,
 		Example:               "  tenure diff monday.hprof tuesday.hprof\n  tenure diff --from 2 --to 5 app.trace",
 		DisableFlagsInUseLine: true,
-		Args:                  cobra.RangeArgs(1, 2),
+		Args:                  needsFiles(2),
 		RunE:                  func(c *cobra.Command, args []string) error { return f.run(c.Context(), args[0], args[len(args)-1]) },
 	}
 	flags := c.Flags()
@@ -39,30 +38,27 @@ analyze would pick. With one file, or the same one twice, it compares the first 
 	flags.Var(&f.from, "from", "the snapshot of A: its number, its label, first or last")
 	flags.Var(&f.to, "to", "the snapshot of B")
 	flags.BoolVar(&f.json, "json", false, "write JSON, with every change")
-	flags.IntVar(&f.top, "top", 10, "show the `N` largest changes of each kind; 0 for all")
+	flags.Var(&f.top, "top", "show the `N` largest changes of each kind; 0 for all")
 	f.addFlags(flags)
 	return c
 }
 
 func (f *diffFlags) run(ctx context.Context, a, b string) error {
-	if f.top < 0 {
-		return errors.New("--top cannot be negative")
-	}
 	from, to := f.from, f.to
 	isOneFile := isSameFile(a, b)
 	if isOneFile {
 		from, to = cmp.Or(from, "first"), cmp.Or(to, "last")
 	}
-	before, err := f.read(ctx, a, from)
+	before, err := f.analyse(ctx, a, from)
 	if err != nil {
 		return err
 	}
-	after, err := f.read(ctx, b, to)
+	after, err := f.analyse(ctx, b, to)
 	if err != nil {
 		return err
 	}
 	if isOneFile && before.Snapshots == 1 {
-		return fmt.Errorf("%s has only one snapshot: name a second file, or call tenure.snapshot() in the script", a)
+		return fmt.Errorf("%s has only one snapshot: name a second file, or record more, as tenure.snapshot() does in Lua", a)
 	}
 	diff, err := graph.Compare(before.Analysis, after.Analysis)
 	f.progress.erase()
@@ -81,15 +77,6 @@ func (f *diffFlags) run(ctx context.Context, a, b string) error {
 	f.writeChanges(&text, "type", diff.Types)
 	_, err = fmt.Print(text.String())
 	return err
-}
-
-func (f *diffFlags) read(ctx context.Context, path string, snapshot snapshotFlag) (*analyser.Result, error) {
-	file, err := f.open(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // it was only read
-	return f.analyse(ctx, file, snapshot)
 }
 
 // writeChanges shows the largest changes in either direction, growth first.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenure/tenure/internal/analyser"
 	"github.com/tenure/tenure/internal/export"
 )
 
@@ -20,11 +20,11 @@ type exportFlags struct {
 	snapshot       snapshotFlag
 }
 
-// exporters convert the trace at path, by the name of the format.
-var exporters = map[string]func(f *exportFlags, ctx context.Context, path string) error{
-	"pprof":    (*exportFlags).pprof,
-	"perfetto": (*exportFlags).perfetto,
-	"hprof":    (*exportFlags).hprof,
+// exporters read the trace at path, for a format of that name.
+var exporters = map[string]func(ctx context.Context, path string, snapshot snapshotFlag) (encoder, error){
+	"pprof":    readForPprof,
+	"perfetto": readForPerfetto,
+	"hprof":    readForHPROF,
 }
 
 func exportFormats() string { return strings.Join(slices.Sorted(maps.Keys(exporters)), ", ") }
@@ -40,55 +40,54 @@ func exportCommand() *cobra.Command {
   hprof     one of its snapshots, for VisualVM and Eclipse MAT`,
 		Example:               "  tenure export --format pprof -o heap.pb.gz app.trace\n  go tool pprof -top -lines heap.pb.gz",
 		DisableFlagsInUseLine: true,
-		Args:                  cobra.ExactArgs(1),
+		Args:                  needsFiles(1),
 		RunE:                  func(c *cobra.Command, args []string) error { return f.run(c.Context(), args[0]) },
 	}
 	flags := c.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.format, "format", "pprof", "the `FORMAT` to write: "+exportFormats())
-	flags.StringVarP(&f.output, "output", "o", "", "write to `OUT`")
-	flags.Var(&f.snapshot, "snapshot", "for hprof: the snapshot's number or label, first or last (default: as analyze picks)")
+	flags.StringVar(&f.format, "format", "", "the `FORMAT` to write: "+exportFormats())
+	flags.StringVarP(&f.output, "output", "o", "", "write to `OUT`, or - for standard output")
+	flags.Var(&f.snapshot, "snapshot", "the snapshot's number or label, first or last (default: for pprof the last, for hprof as analyze picks)")
 	return c
 }
 
 func (f *exportFlags) run(ctx context.Context, path string) error {
-	convert := exporters[strings.ToLower(f.format)]
+	read := exporters[strings.ToLower(f.format)]
 	switch {
-	case convert == nil:
+	case f.format == "":
+		return fmt.Errorf("--format: name one of %s", exportFormats())
+	case read == nil:
 		return fmt.Errorf("--format: there is no format %q: there are %s", f.format, exportFormats())
-	case f.snapshot != "" && !strings.EqualFold(f.format, "hprof"):
-		return errors.New("--snapshot needs --format hprof")
-	case f.output == "":
-		return errors.New("name the file to write with -o")
-	case isSameFile(f.output, path):
-		return fmt.Errorf("-o: %s is the trace itself", f.output)
 	}
-	if err := checkReplaceable("-o", f.output); err != nil {
+	if err := checkOutput("-o", f.output, path); err != nil {
 		return err
 	}
-	return convert(f, ctx, path)
-}
-
-func (f *exportFlags) pprof(_ context.Context, path string) error {
-	totals, err := readTotals(path)
+	encode, err := read(ctx, path, f.snapshot)
 	if err != nil {
 		return err
 	}
-	return f.save(func(w io.Writer) error { return export.Pprof(w, totals.Heap()) })
+	return writeOutput(f.output, encode)
 }
 
-func (f *exportFlags) perfetto(_ context.Context, path string) error {
+func readForPprof(ctx context.Context, path string, snapshot snapshotFlag) (encoder, error) {
+	totals, err := readTotals(ctx, path, snapshot)
+	return func(w io.Writer) error { return export.Pprof(w, totals.Heap()) }, err
+}
+
+func readForPerfetto(_ context.Context, path string, snapshot snapshotFlag) (encoder, error) {
+	if snapshot != "" {
+		return nil, errors.New("--snapshot: a timeline is of the whole run")
+	}
 	var timeline export.Timeline
-	if err := readTrace(path, &timeline); err != nil {
-		return err
-	}
-	return f.save(timeline.Encode)
+	return timeline.Encode, readTrace(path, &timeline)
 }
 
-func (f *exportFlags) save(encode func(io.Writer) error) error {
-	var data bytes.Buffer
-	if err := encode(&data); err != nil {
+func readForHPROF(ctx context.Context, path string, snapshot snapshotFlag) (encode encoder, err error) {
+	var origin analyser.Origin
+	err = new(heapFiles).with(ctx, path, snapshot, func(file *analyser.File, number int) error {
+		encode, origin, err = file.ExportHPROF(ctx, number)
 		return err
-	}
-	return replaceFile(f.output, data.Bytes())
+	})
+	warn(path, origin.Warnings)
+	return encode, err
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"math"
+	"strconv"
 
 	"github.com/docker/go-units"
 
@@ -28,6 +29,21 @@ func (f *sizeFlag) Set(text string) error {
 		return errors.New("not a size: write a positive amount such as 512K, 64M or 1.5G")
 	}
 	*f = sizeFlag(n)
+	return nil
+}
+
+// countFlag is a whole number that is not negative.
+type countFlag int
+
+func (f *countFlag) Type() string   { return "N" }
+func (f *countFlag) String() string { return strconv.Itoa(int(*f)) }
+
+func (f *countFlag) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 {
+		return errors.New("write a whole number in digits, 0 or more")
+	}
+	*f = countFlag(n)
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -54,49 +53,51 @@ const graphGCPercent = 10
 
 // heapFiles opens traces and dumps for a command.
 type heapFiles struct {
-	header, reference int
+	header, reference countFlag
 	progress          *progress
 }
 
 func (h *heapFiles) addFlags(flags *pflag.FlagSet) {
-	flags.IntVar(&h.header, "header-size", 0, "the `BYTES` of a JVM object's header: 8, 12 or 16 (default: inferred)")
-	flags.IntVar(&h.reference, "reference-size", 0, "the `BYTES` of a JVM reference: 4 or 8 (default: inferred)")
+	flags.Var(&h.header, "header-size", "the `BYTES` of a JVM object's header: 8, 12 or 16 (default: inferred)")
+	flags.Var(&h.reference, "reference-size", "the `BYTES` of a JVM reference: 4 or 8 (default: inferred)")
 }
 
-func (h *heapFiles) open(ctx context.Context, path string) (*analyser.File, error) {
+// with opens a file for use, which gets the snapshot's number: 0 leaves the choice to the file.
+func (h *heapFiles) with(ctx context.Context, path string, snapshot snapshotFlag, use func(file *analyser.File, number int) error) error {
 	switch {
 	case h.header != 0 && h.header != 8 && h.header != 12 && h.header != 16:
-		return nil, fmt.Errorf("--header-size is %d, and must be 8, 12 or 16", h.header)
+		return fmt.Errorf("--header-size is %d, and must be 8, 12 or 16", h.header)
 	case h.reference != 0 && h.reference != 4 && h.reference != 8:
-		return nil, fmt.Errorf("--reference-size is %d, and must be 4 or 8", h.reference)
+		return fmt.Errorf("--reference-size is %d, and must be 4 or 8", h.reference)
 	case h.progress == nil:
 		h.progress = newProgress()
 	}
 	defer h.progress.erase()
 	options := analyser.Options{Layout: hprof.Layout{Header: stats.Bytes(h.header), Reference: stats.Bytes(h.reference)}}
 	options.Progress = h.progress.reporter()
-	return analyser.Open(ctx, path, options)
-}
-
-// analyse explains a snapshot of an open file, and prints any warnings.
-func (h *heapFiles) analyse(ctx context.Context, file *analyser.File, snapshot snapshotFlag) (*analyser.Result, error) {
+	file, err := analyser.Open(ctx, path, options)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // it was only read
 	number, err := snapshot.in(file)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if file.Format == analyser.FormatTrace {
 		debug.SetGCPercent(graphGCPercent)
 	}
-	result, err := file.Analyse(ctx, number)
-	h.progress.erase()
-	if err == nil {
-		warnOf(file, result.Origin)
-	}
-	return result, err
+	return use(file, number)
 }
 
-func warnOf(file *analyser.File, origin analyser.Origin) {
-	for _, warning := range origin.Warnings {
-		fmt.Fprintf(os.Stderr, "tenure: warning: %s: %s\n", file.Name, warning)
+// analyse explains a snapshot of a file, and prints any warnings.
+func (h *heapFiles) analyse(ctx context.Context, path string, snapshot snapshotFlag) (result *analyser.Result, err error) {
+	err = h.with(ctx, path, snapshot, func(file *analyser.File, number int) error {
+		result, err = file.Analyse(ctx, number)
+		return err
+	})
+	if err == nil {
+		warn(path, result.Warnings)
 	}
+	return result, err
 }

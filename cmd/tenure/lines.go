@@ -108,7 +108,7 @@ func (e *editor) loadHistory() {
 func (e *editor) close() {
 	var text strings.Builder
 	if n, _ := e.line.WriteHistory(&text); n > 0 && e.historyPath != "" && os.MkdirAll(filepath.Dir(e.historyPath), 0o700) == nil {
-		_ = replaceFile(e.historyPath, []byte(text.String()))
+		_ = writeOutput(e.historyPath, bytesEncoder([]byte(text.String())))
 	}
 	_ = e.line.Close()
 }

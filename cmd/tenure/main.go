@@ -24,17 +24,38 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nusage: %s\nRun '%s --help' for the flags", err, c.UseLine(), c.CommandPath())
-	})
+	root.SetFlagErrorFunc(withUsage)
 	root.AddCommand(runCommand(), sitesCommand(), printCommand(), exportCommand(), analyzeCommand(), diffCommand(), reportCommand())
 
-	err := root.Execute()
+	command, err := root.ExecuteC()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
 	} else if err != nil {
 		complain(err)
+		if command == root {
+			fmt.Fprintln(os.Stderr, "To run Lua, write 'tenure run [flags] script.lua'. 'tenure help' lists the other commands.")
+		}
 		os.Exit(1)
+	}
+}
+
+func withUsage(c *cobra.Command, err error) error {
+	if !c.HasParent() {
+		return err
+	}
+	return fmt.Errorf("%w\nusage: %s\nRun '%s --help' for the flags", err, c.UseLine(), c.CommandPath())
+}
+
+// needsFiles wants at least one argument, and no more than most.
+func needsFiles(most int) cobra.PositionalArgs {
+	return func(c *cobra.Command, args []string) error {
+		switch {
+		case len(args) == 0:
+			return withUsage(c, errors.New("name the file to read"))
+		case len(args) > most:
+			return withUsage(c, fmt.Errorf("%q is one file too many", args[most]))
+		}
+		return nil
 	}
 }
 

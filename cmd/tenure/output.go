@@ -1,46 +1,167 @@
 package main
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/google/renameio/v2/maybe"
+	"strings"
 )
 
-// checkReplaceable finds, before a long run, the usual reasons why its output could not be written.
-func checkReplaceable(flag, path string) error {
-	if path == "" {
-		return nil
+// standardOutput is the name of an output that is not a file.
+const standardOutput = "-"
+
+// encoder writes the whole of an output.
+type encoder func(io.Writer) error
+
+func bytesEncoder(data []byte) encoder {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+// checkOutputName refuses a name that is a slip, and would lose a script or one of the other files.
+func checkOutputName(flag, path string, others ...string) error {
+	if strings.EqualFold(filepath.Ext(path), ".lua") {
+		return fmt.Errorf("%s %s would write over a script: %[1]s takes the name of a file to write", flag, path)
+	}
+	for _, other := range others {
+		if isSameFile(path, other) {
+			return fmt.Errorf("%s %s would write over %s, which this command also uses", flag, path, other)
+		}
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return fmt.Errorf("%s: %s is a directory", flag, path)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s: %w", flag, err)
-	}
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return fmt.Errorf("%s: %w", flag, err)
 	}
 	return nil
 }
 
-// replaceFile writes a whole file or none of it. A link, a pipe or a device is written through.
-func replaceFile(path string, data []byte) error {
-	if info, err := os.Lstat(path); err != nil || info.Mode().IsRegular() {
-		return maybe.WriteFile(path, data, 0o666)
+// isSameFile reports whether two paths lead to one regular file, or would once it is written.
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA != nil && errB != nil {
+		a, errA = filepath.Abs(a)
+		b, errB = filepath.Abs(b)
+		return errA == nil && errB == nil && a == b
 	}
-	// /dev/stdout may be a file that the script has written to.
+	return errA == nil && errB == nil && infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+}
+
+// checkOutput finds, before long work, the reasons why writeOutput should not or could not write path.
+func checkOutput(flag, path string, others ...string) error {
+	switch path {
+	case standardOutput:
+		return nil
+	case "":
+		return fmt.Errorf("%s: name the file to write, or - for standard output", flag)
+	}
+	if err := checkOutputName(flag, path, others...); err != nil {
+		return err
+	}
+	if target, isReplaced := replacedFile(path); isReplaced {
+		draft, err := newDraft(target)
+		if err != nil {
+			return fmt.Errorf("%s: %w", flag, writeError(path, err))
+		}
+		discard(draft)
+	}
+	return nil
+}
+
+// writeOutput writes a whole file or none of it. A pipe or a device is written through.
+func writeOutput(path string, encode encoder) error {
+	if stream := streamAt(path); stream != nil {
+		return encode(stream)
+	}
+	if target, isReplaced := replacedFile(path); isReplaced {
+		return writeError(path, replace(target, encode))
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err == nil {
+		err = errors.Join(encode(file), file.Close())
+	}
+	return writeError(path, err)
+}
+
+// streamAt gives the standard stream that path stands for, or nil. /dev/stdout may lead to a file that
+// the script has written to.
+func streamAt(path string) *os.File {
+	if path == standardOutput {
+		return os.Stdout
+	}
+	link, linkErr := os.Lstat(path)
+	target, targetErr := os.Stat(path)
+	if linkErr != nil || targetErr != nil || link.Mode().IsRegular() {
+		return nil
+	}
 	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
-		target, _ := os.Stat(path)
-		if info, err := stream.Stat(); err == nil && target != nil && os.SameFile(info, target) {
-			_, err := stream.Write(data)
-			return err
+		if info, err := stream.Stat(); err == nil && os.SameFile(info, target) {
+			return stream
 		}
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil && target != path {
-		return replaceFile(target, data)
+	return nil
+}
+
+// replacedFile follows links, and reports whether they end at a file to replace or to create.
+func replacedFile(path string) (target string, isReplaced bool) {
+	if streamAt(path) != nil {
+		return "", false
 	}
-	return os.WriteFile(path, data, 0o666)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	info, err := os.Lstat(path)
+	return path, err != nil || info.Mode().IsRegular()
+}
+
+func replace(path string, encode encoder) error {
+	draft, err := newDraft(path)
+	if err != nil {
+		return err
+	}
+	defer discard(draft)
+	if err := encode(draft); err != nil {
+		return err
+	}
+	if err := errors.Join(draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+// newDraft creates the file that will take the place of path, with the same permissions.
+func newDraft(path string) (*os.File, error) {
+	old, err := os.Stat(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	} else if err == nil && old.Mode()&0o222 == 0 { // a rename would not ask
+		return nil, errors.New("the file is read-only")
+	}
+	draft, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".tenure-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil && old != nil {
+		_ = draft.Chmod(old.Mode().Perm()) // some file systems have no permissions
+	}
+	return draft, err
+}
+
+// discard does nothing to a draft that has taken its place.
+func discard(draft *os.File) {
+	_ = draft.Close()
+	_ = os.Remove(draft.Name())
+}
+
+// writeError names the user's path, and not that of a draft.
+func writeError(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
 }

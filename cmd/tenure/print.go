@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -29,7 +30,7 @@ func printCommand() *cobra.Command {
 		Long:                  "Print the records of a trace, one a line. The kinds are:\n" + kindNames() + ".",
 		Example:               "  tenure print --kind collection,refusal app.trace\n  tenure print --json --object 0x1f40 app.trace",
 		DisableFlagsInUseLine: true,
-		Args:                  cobra.ExactArgs(1),
+		Args:                  needsFiles(1),
 		RunE:                  func(_ *cobra.Command, args []string) error { return f.run(args[0]) },
 	}
 	flags := c.Flags()
@@ -105,7 +106,7 @@ func (f *printFlags) history(file *os.File) (concerns func(trace.Record) bool, e
 	if !history.Found() {
 		return nil, fmt.Errorf("%s: no object has the id %v", file.Name(), trace.ObjectID(id))
 	}
-	if err := rewind(file); err != nil {
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return nil, fmt.Errorf("--object reads the file twice: %w", err)
 	}
 	return history.Filter(), nil

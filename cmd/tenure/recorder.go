@@ -92,7 +92,7 @@ func (r *recorder) writeWith(dispatch lua.DispatchStats, steps lua.Steps) error 
 	}
 	data, err := json.MarshalIndent(s.document(), "", "  ")
 	if err == nil {
-		err = replaceFile(r.flags.statsJSON, append(data, '\n'))
+		err = writeOutput(r.flags.statsJSON, bytesEncoder(append(data, '\n')))
 	}
 	if err != nil {
 		return fmt.Errorf("--stats-json: %w", err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenure/tenure/internal/analyser"
 	"github.com/tenure/tenure/internal/report"
 )
 
@@ -27,7 +28,7 @@ func reportCommand() *cobra.Command {
 sizes over time, pauses, room, a flame graph of sites and the dominator tree.`,
 		Example:               "  tenure run --max-heap 64M --trace app.trace app.lua\n  tenure report app.trace -o report.html",
 		DisableFlagsInUseLine: true,
-		Args:                  cobra.ExactArgs(1),
+		Args:                  needsFiles(1),
 		RunE: func(c *cobra.Command, args []string) error {
 			f.isNamed = c.Flags().Changed("output")
 			return f.run(c.Context(), args[0])
@@ -35,40 +36,30 @@ sizes over time, pauses, room, a flame graph of sites and the dominator tree.`,
 	}
 	flags := c.Flags()
 	flags.SortFlags = false
-	flags.StringVarP(&f.output, "output", "o", "report.html", "write the page to `OUT`")
+	flags.StringVarP(&f.output, "output", "o", "report.html", "write the page to `OUT`, or - for standard output")
 	flags.Var(&f.snapshot, "snapshot", "show this snapshot: its number, its label, first or last (default: as analyze picks)")
 	f.addFlags(flags)
 	return c
 }
 
 func (f *reportFlags) run(ctx context.Context, path string) error {
-	if f.output == "" || isSameFile(f.output, path) {
-		return fmt.Errorf("-o: name a file for the page, other than %s itself", path)
-	}
-	if err := checkReplaceable("-o", f.output); err != nil {
+	if err := checkOutput("-o", f.output, path); err != nil {
 		return err
 	}
-	file, err := f.open(ctx, path)
+	var page *report.Page
+	err := f.with(ctx, path, f.snapshot, func(file *analyser.File, number int) (err error) {
+		page, err = report.FromFile(ctx, file, number)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	defer file.Close() //nolint:errcheck // it was only read
-	number, err := f.snapshot.in(file)
-	if err != nil {
-		return err
-	}
-	page, err := report.FromFile(ctx, file, number)
-	if f.progress.erase(); err != nil {
-		return err
-	}
-	for _, warning := range page.Warnings {
-		fmt.Fprintf(os.Stderr, "tenure: warning: %s: %s\n", file.Name, warning)
-	}
-	var html bytes.Buffer
+	warn(path, page.Warnings)
+	var html bytes.Buffer // the templates write in small pieces
 	if err := page.Write(&html); err != nil {
 		return err
 	}
-	if err := replaceFile(f.output, html.Bytes()); err != nil {
+	if err := writeOutput(f.output, bytesEncoder(html.Bytes())); err != nil {
 		return err
 	}
 	if !f.isNamed {

@@ -21,11 +21,11 @@ type runFlags struct {
 	maxHeap, nursery sizeFlag
 	gcStats, gcLog   bool
 	statsJSON        string
-	gcStress         int
+	gcStress         countFlag
 	trace            traceFlags
 
 	sandbox, compat bool
-	maxSteps        int64
+	maxSteps        countFlag
 	timeout         time.Duration
 }
 
@@ -55,26 +55,25 @@ A script of "-" is standard input. With no script, a terminal gets a REPL.`,
 	flags.Var(&f.nursery, "nursery", "the nursery's largest size (default 4M)")
 	flags.BoolVar(&f.gcStats, "gc-stats", false, "at exit, write room, collections, pauses and dispatch statistics to stderr")
 	flags.BoolVar(&f.gcLog, "gc-log", false, "write a line for each collection to stderr")
-	flags.StringVar(&f.statsJSON, "stats-json", "", "at exit, write the statistics as JSON to `FILE`")
-	flags.IntVar(&f.gcStress, "gc-stress", 0, "collect and verify the heap every `N` allocations")
+	flags.StringVar(&f.statsJSON, "stats-json", "", "at exit, write the statistics as JSON to `FILE`, or - for standard output")
+	flags.Var(&f.gcStress, "gc-stress", "collect and verify the heap every `N` allocations")
 	f.trace.addTo(flags)
 	flags.BoolVar(&f.sandbox, "sandbox", false, "withhold files, processes, the environment, os.exit, debug and binary chunks")
-	flags.Int64Var(&f.maxSteps, "max-steps", 0, "stop after `N` steps")
+	flags.Var(&f.maxSteps, "max-steps", "stop after `N` steps")
 	flags.DurationVar(&f.timeout, "timeout", 0, "stop after this `TIME`, such as 500ms")
 	flags.BoolVar(&f.compat, "compat", false, "run scripts written for Lua 5.1 and gopher-lua")
 	return c
 }
 
-func (f *runFlags) validate() error {
-	switch {
-	case f.maxSteps < 0:
-		return errors.New("--max-steps cannot be negative")
-	case f.timeout < 0:
+func (f *runFlags) validate(what invocation) error {
+	if f.timeout < 0 {
 		return errors.New("--timeout cannot be negative")
-	case f.gcStress < 0:
-		return errors.New("--gc-stress cannot be negative")
 	}
-	return checkReplaceable("--stats-json", f.statsJSON)
+	script := what.script[:min(1, len(what.script))]
+	if err := f.trace.validate(script); err != nil || f.statsJSON == "" {
+		return err
+	}
+	return checkOutput("--stats-json", f.statsJSON, append([]string{f.trace.file}, script...)...)
 }
 
 func (f *runFlags) newState(input *os.File) (*lua.State, error) {
@@ -82,7 +81,7 @@ func (f *runFlags) newState(input *os.File) (*lua.State, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.StressEvery, config.Verify = f.gcStress, f.gcStress > 0
+	config.StressEvery, config.Verify = int(f.gcStress), f.gcStress > 0
 	options := lua.Options{
 		Heap: config, MaxSteps: lua.Steps(f.maxSteps), Compat: f.compat, IgnoreEnvironment: f.ignoreEnvironment,
 		Stdin: input, Stdout: os.Stdout, Stderr: os.Stderr,
@@ -97,10 +96,7 @@ func (f *runFlags) newState(input *os.File) (*lua.State, error) {
 }
 
 func (f *runFlags) run(what invocation) error {
-	if err := f.validate(); err != nil {
-		return err
-	}
-	if err := f.trace.validate(what.script); err != nil {
+	if err := f.validate(what); err != nil {
 		return err
 	}
 	input := scriptInput()

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 
@@ -81,13 +80,16 @@ func (f *traceFlags) validate(script []string) error {
 		return errors.New("--ring needs --trace FILE")
 	case f.ring != 0 && stats.Bytes(f.ring) < trace.MinRing:
 		return fmt.Errorf("--ring must be at least %v", trace.MinRing)
-	case strings.EqualFold(filepath.Ext(f.file), ".lua") || len(script) > 0 && isSameFile(f.file, script[0]):
-		return fmt.Errorf("--trace %s would write over a script: name a file for the trace first, as in --trace app.trace app.lua", f.file)
+	case f.file == standardOutput:
+		return errors.New("--trace: name a file, since standard output is the script's")
 	}
 	if err := f.options().Validate(); err != nil {
 		return fmt.Errorf("--sample: %s", strings.TrimPrefix(err.Error(), "profile: "))
 	}
-	return checkReplaceable("--trace", f.file)
+	if f.file == "" {
+		return nil
+	}
+	return checkOutputName("--trace", f.file, script...)
 }
 
 // tracer profiles a run. It starts with the first call, so that a script which does not even load

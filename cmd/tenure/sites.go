@@ -2,23 +2,23 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
+	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenure/tenure/internal/export"
 	"github.com/tenure/tenure/internal/graph"
 	"github.com/tenure/tenure/stats"
 	"github.com/tenure/tenure/trace"
 )
 
 type sitesFlags struct {
-	top          int
+	top          countFlag
+	snapshot     snapshotFlag
 	sort         string
 	stacks, json bool
 }
@@ -32,7 +32,7 @@ var siteOrders = map[string]func(trace.Totals) int64{
 }
 
 func sitesCommand() *cobra.Command {
-	var f sitesFlags
+	f := sitesFlags{top: 20}
 	c := &cobra.Command{
 		Use:   "sites [flags] FILE",
 		Short: "Show which lines allocated the memory in a trace",
@@ -40,18 +40,19 @@ func sitesCommand() *cobra.Command {
 Live means reachable at the last snapshot, or not yet freed where there is none.`,
 		Example:               "  tenure run --trace app.trace app.lua\n  tenure sites --top 5 --stacks app.trace",
 		DisableFlagsInUseLine: true,
-		Args:                  cobra.ExactArgs(1),
+		Args:                  needsFiles(1),
 		RunE: func(c *cobra.Command, args []string) error {
 			if f.json && !c.Flags().Changed("top") {
 				f.top = 0
 			}
-			return f.run(args[0])
+			return f.run(c.Context(), args[0])
 		},
 	}
 	flags := c.Flags()
 	flags.SortFlags = false
-	flags.IntVar(&f.top, "top", 20, "show `N` sites; 0, the default with --json, for all")
+	flags.Var(&f.top, "top", "show `N` sites; 0, the default with --json, for all")
 	flags.StringVar(&f.sort, "sort", "live_bytes", "sort by `COLUMN`: live_bytes, live_objects, allocated_bytes or allocated_objects")
+	flags.Var(&f.snapshot, "snapshot", "count as live what is reachable at this snapshot: its number, its label, first or last")
 	flags.BoolVar(&f.stacks, "stacks", false, "split each line by the calls that led to it, and show them")
 	flags.BoolVar(&f.json, "json", false, "write a JSON array")
 	return c
@@ -67,14 +68,12 @@ func (f *sitesFlags) order() (func(trace.Totals) int64, error) {
 	return nil, fmt.Errorf("--sort: there is no column %q: there are %s", f.sort, strings.Join(slices.Sorted(maps.Keys(siteOrders)), ", "))
 }
 
-func (f *sitesFlags) run(path string) error {
+func (f *sitesFlags) run(ctx context.Context, path string) error {
 	figure, err := f.order()
 	if err != nil {
 		return err
-	} else if f.top < 0 {
-		return errors.New("--top cannot be negative")
 	}
-	totals, err := readTotals(path)
+	totals, err := readTotals(ctx, path, f.snapshot)
 	if err != nil {
 		return err
 	}
@@ -84,11 +83,11 @@ func (f *sitesFlags) run(path string) error {
 		sites = mergeByLine(sites)
 	}
 	slices.SortStableFunc(sites, func(a, b trace.Site) int { return cmp.Compare(figure(b.Totals), figure(a.Totals)) })
-	shown := sites[:min(cmp.Or(f.top, len(sites)), len(sites))]
+	shown := firstOf(sites, f.top)
 	if f.json {
 		return f.writeJSON(shown)
 	}
-	_, err = fmt.Print(f.table(shown), sitesFooter(sites, len(shown), heap.Interval, totals.Snapshots() > 0))
+	_, err = fmt.Print(f.table(shown), sitesFooter(sites, len(shown), heap.Interval, meaningOfLive(totals)))
 	return err
 }
 
@@ -124,15 +123,22 @@ func (f *sitesFlags) table(sites []trace.Site) string {
 	return text.String()
 }
 
-func sitesFooter(all []trace.Site, shown int, interval stats.Bytes, hasSnapshot bool) string {
+func meaningOfLive(totals *export.Totals) string {
+	switch {
+	case totals.LiveAt != 0:
+		return fmt.Sprint("reachable at snapshot ", totals.LiveAt)
+	case totals.Snapshots() > 0:
+		return "reachable at the last snapshot"
+	}
+	return "not yet freed"
+}
+
+func sitesFooter(all []trace.Site, shown int, interval stats.Bytes, live string) string {
 	var sum trace.Totals
 	for _, site := range all {
 		sum.Add(site.Totals)
 	}
-	live, method, more := "not yet freed", "Every object was counted.", ""
-	if hasSnapshot {
-		live = "reachable at the last snapshot"
-	}
+	method, more := "Every object was counted.", ""
 	if interval != 0 {
 		method = fmt.Sprintf("Estimated from a sample about every %v.", interval)
 	}
@@ -169,7 +175,5 @@ func (f *sitesFlags) writeJSON(sites []trace.Site) error {
 			}
 		}
 	}
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(documents)
+	return printDocument(documents)
 }

@@ -75,7 +75,8 @@ type (
 		CommittedPeak stats.Bytes           `json:"committed_peak_bytes"`
 		Limit         stats.Bytes           `json:"limit_bytes"`
 		Allocated     stats.Bytes           `json:"allocated_bytes"`
-		Promoted      [2]stats.Bytes        `json:"promoted_bytes"`
+		FromNursery   stats.Bytes           `json:"promoted_from_nursery_bytes"`
+		FromAging     stats.Bytes           `json:"promoted_from_aging_bytes"`
 		Refusals      int64                 `json:"refusals"`
 		Steps         lua.Steps             `json:"steps"`
 		Room          roomJSON              `json:"room"`
@@ -129,7 +130,8 @@ func (s *summary) document() statsDocument {
 		Collections: map[string]int64{}, Pauses: map[string]pausesJSON{},
 		PauseMax: all.longest, PauseTotal: all.total, Elapsed: s.elapsed,
 		Committed: r.Committed, CommittedPeak: m.PeakCommitted, Limit: r.Limit,
-		Allocated: m.Allocated, Promoted: m.Promoted, Refusals: s.heap.Counts.Refusals, Steps: s.steps,
+		Allocated: m.Allocated, FromNursery: m.Promoted[0], FromAging: m.Promoted[1],
+		Refusals: s.heap.Counts.Refusals, Steps: s.steps,
 		Room: roomJSON{
 			youngJSON(r.Nursery), youngJSON(r.Aging), oldJSON(r.Tenured), oldJSON(r.Code), largeJSON(r.Large),
 			r.Cards, r.Decks, r.MarkStack,

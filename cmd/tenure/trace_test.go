@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -85,7 +87,7 @@ func TestDamageIsAnErrorAndACutAWarning(t *testing.T) {
 		if err := os.WriteFile(path, data, 0o666); err != nil {
 			t.Fatal(err)
 		}
-		for _, args := range [][]string{{"sites"}, {"print"}, {"export", "-o", filepath.Join(dir, "out")}} {
+		for _, args := range [][]string{{"sites"}, {"print"}, {"export", "--format", "pprof", "-o", filepath.Join(dir, "out")}} {
 			var stderr strings.Builder
 			command := exec.Command("tenure", append(args, path)...)
 			command.Stderr = &stderr
@@ -96,14 +98,32 @@ func TestDamageIsAnErrorAndACutAWarning(t *testing.T) {
 	}
 }
 
+func TestAGzippedTraceReadsTheSame(t *testing.T) {
+	t.Parallel()
+	file, err := os.ReadFile(version1)
+	var zipped bytes.Buffer
+	w := gzip.NewWriter(&zipped)
+	_, _ = w.Write(file) // into memory
+	path := filepath.Join(t.TempDir(), "trace.gz")
+	if err := errors.Join(err, w.Close(), os.WriteFile(path, zipped.Bytes(), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	for _, args := range [][]string{{"sites"}, {"sites", "--snapshot", "first"}, {"print"}, {"export", "--format", "perfetto", "-o", "-"}} {
+		if output(t, exec.Command("tenure", append(args, path)...)) != output(t, exec.Command("tenure", append(args, version1)...)) {
+			t.Errorf("%v differs", args)
+		}
+	}
+}
+
 func TestPrintFollowsAnObjectThroughItsLife(t *testing.T) {
 	t.Parallel()
 	trace := filepath.Join(t.TempDir(), "trace")
 	output(t, tenureRun("--trace", trace, "--sample", "exact", "-e",
 		"local s = ('x'):rep(984) collectgarbage() tenure.snapshot() s = nil collectgarbage()"))
 	type record struct {
-		Kind     string
-		ID, Size int
+		Kind string
+		ID   int
+		Size int `json:"size_bytes"`
 	}
 	records := func(args ...string) (all []record) {
 		for line := range strings.Lines(output(t, exec.Command("tenure", append([]string{"print", "--json", trace}, args...)...))) {
@@ -141,7 +161,7 @@ func TestTotalsSayWhatTheyLeaveOut(t *testing.T) {
 			t.Parallel()
 			trace := filepath.Join(t.TempDir(), "trace")
 			_ = tenureRun("--max-heap", c.limit, "--sample", "exact", "--trace", trace, "-e", c.script).Run()
-			for _, args := range [][]string{{"sites", "--json"}, {"export", "-o", trace + ".pb.gz"}} {
+			for _, args := range [][]string{{"sites", "--json"}, {"export", "--format", "pprof", "-o", trace + ".pb.gz"}} {
 				var warnings strings.Builder
 				command := exec.Command("tenure", append(args, trace)...)
 				command.Stderr = &warnings

@@ -2,17 +2,20 @@ package main
 
 import (
 	"bufio"
+	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 
+	"github.com/tenure/tenure/internal/analyser"
 	"github.com/tenure/tenure/internal/export"
 	"github.com/tenure/tenure/trace"
 )
 
-// readTrace gives each record of a file to sink. A cut is only a warning.
+// readTrace gives each record of a file to sink, in one pass. A cut is only a warning.
 func readTrace(path string, sink trace.Sink) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -22,32 +25,55 @@ func readTrace(path string, sink trace.Sink) error {
 	return warnIfCut(copyTrace(file, sink))
 }
 
-// readTotals adds up the sites of a file.
-func readTotals(path string) (*export.Totals, error) {
+// readTotals adds up the sites of a file, with what is live at a snapshot, or else at the last.
+func readTotals(ctx context.Context, path string, snapshot snapshotFlag) (*export.Totals, error) {
 	var totals export.Totals
+	if snapshot != "" {
+		var err error
+		if totals.LiveAt, err = wholeSnapshot(ctx, path, snapshot); err != nil {
+			return nil, err
+		}
+	}
 	if err := readTrace(path, &totals); err != nil {
 		return nil, err
 	}
-	for _, warning := range totals.Warnings() {
-		complain(fmt.Errorf("warning: %s: %s", path, warning))
-	}
+	warn(path, totals.Warnings())
 	return &totals, nil
 }
 
+// wholeSnapshot gives the number of a snapshot that is not cut.
+func wholeSnapshot(ctx context.Context, path string, snapshot snapshotFlag) (number int, err error) {
+	err = new(heapFiles).with(ctx, path, snapshot, func(file *analyser.File, wanted int) error {
+		s, err := file.Find(wanted)
+		if err == nil && s.Cut {
+			err = fmt.Errorf("%s: snapshot %d is cut short: pick another, or leave out --snapshot", path, s.Number)
+		}
+		number = s.Number
+		return err
+	})
+	return number, err
+}
+
 func copyTrace(file *os.File, sink trace.Sink) error {
-	reader, err := trace.NewReader(bufio.NewReader(file))
-	if err == nil {
-		err = reader.Copy(sink)
-	}
+	err := decodeTrace(bufio.NewReader(file), sink)
 	if _, hasPath := errors.AsType[*fs.PathError](err); err == nil || hasPath {
 		return err
 	}
 	return fmt.Errorf("%s: %w", file.Name(), err)
 }
 
-func rewind(file *os.File) error {
-	_, err := file.Seek(0, io.SeekStart)
-	return err
+func decodeTrace(file *bufio.Reader, sink trace.Sink) (err error) {
+	var in io.Reader = file
+	if start, _ := file.Peek(len(analyser.GzipMagic)); string(start) == analyser.GzipMagic {
+		if in, err = gzip.NewReader(file); err != nil {
+			return fmt.Errorf("its gzip header: %w", err)
+		}
+	}
+	reader, err := trace.NewReader(in)
+	if err != nil {
+		return err
+	}
+	return reader.Copy(sink)
 }
 
 func warnIfCut(err error) error {
@@ -56,10 +82,4 @@ func warnIfCut(err error) error {
 		return nil
 	}
 	return err
-}
-
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
 }

@@ -10,15 +10,15 @@ import (
 	"github.com/tenure/tenure/trace"
 )
 
-// ExportHPROF writes a trace's snapshot, chosen as in Analyse, as a JVM heap dump. Its table of sites
-// counts up to that snapshot.
-func (f *File) ExportHPROF(ctx context.Context, w io.Writer, number int) (Origin, error) {
+// ExportHPROF loads a trace's snapshot, chosen as in Analyse, and gives a function that streams it as a
+// JVM heap dump. Its table of sites counts up to that snapshot.
+func (f *File) ExportHPROF(ctx context.Context, number int) (func(io.Writer) error, Origin, error) {
 	if f.Format != FormatTrace {
-		return Origin{}, f.named(errors.New("it is a JVM heap dump already"))
+		return nil, Origin{}, f.named(errors.New("it is a JVM heap dump already"))
 	}
 	g, origin, err := f.Load(ctx, number)
 	if err != nil {
-		return origin, err
+		return nil, origin, err
 	}
 	var tally trace.Tally
 	err = f.copyTrace(ctx, "totalling sites", trace.SinkFunc(func(r trace.Record) error {
@@ -28,7 +28,7 @@ func (f *File) ExportHPROF(ctx context.Context, w io.Writer, number int) (Origin
 		return tally.Write(r)
 	}))
 	if err != nil && !errors.Is(err, errLoaded) && !errors.Is(err, trace.ErrCut) {
-		return origin, f.named(err)
+		return nil, origin, f.named(err)
 	}
 	var sites []hprof.Site
 	for _, s := range tally.Sites() {
@@ -38,5 +38,5 @@ func (f *File) ExportHPROF(ctx context.Context, w io.Writer, number int) (Origin
 			Allocated: graph.Count{Objects: s.AllocatedObjects, Bytes: s.AllocatedBytes},
 		})
 	}
-	return origin, hprof.Export(w, g, origin.Snapshot.Time, sites)
+	return func(w io.Writer) error { return hprof.Export(w, g, origin.Snapshot.Time, sites) }, origin, nil
 }

@@ -30,6 +30,9 @@ const (
 	FormatHPROF Format = "hprof"
 )
 
+// GzipMagic is how a gzip file starts.
+const GzipMagic = "\x1f\x8b"
+
 // Options apply to all work on a file.
 type Options struct {
 	graph.Options
@@ -115,7 +118,7 @@ func (f *File) identify(ctx context.Context) error {
 		f.Format = FormatTrace
 	case begins(hprof.Magic):
 		f.Format = FormatHPROF
-	case !f.isGzipped && begins("\x1f\x8b"):
+	case !f.isGzipped && begins(GzipMagic):
 		f.isGzipped = true
 		return f.identify(ctx)
 	default:
@@ -127,7 +130,7 @@ func (f *File) identify(ctx context.Context) error {
 func (f *File) otherKind(start string) string {
 	for _, other := range [...]struct{ magic, what string }{
 		{"PK\x03\x04", "a zip archive"}, {"\x28\xb5\x2f\xfd", "compressed with zstd"}, {"\xfd7zXZ", "compressed with xz"},
-		{"BZh", "compressed with bzip2"}, {"\x1f\x8b", "compressed twice"}, {"\x7fELF", "a program or a core dump"},
+		{"BZh", "compressed with bzip2"}, {GzipMagic, "compressed twice"}, {"\x7fELF", "a program or a core dump"},
 		{"FLR\x00", "a Java Flight Recorder file"}, {"\x00\x12portable heap", "an OpenJ9 portable heap dump"},
 		{"go1.7 heap dump", "a Go heap dump"}, {`{"snapshot"`, "a V8 heap snapshot"}, {"\x1bLua", "a compiled Lua chunk"},
 	} {

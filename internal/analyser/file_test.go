@@ -79,7 +79,7 @@ func TestARealDumpAgreesWithVisualVM(t *testing.T) {
 	path := jvm.Leaky(t, 1_000_000)
 	r := must(analyseBytes(t, must(os.ReadFile(path)), 0))
 	const want = 37_893_768
-	if s := r.Suspects[0]; s.Holder != "static field Leaky.SESSIONS" || !strings.Contains(s.Path, "thread 'main'") || s.Retained < want*99/100 || s.Retained > want*101/100 {
+	if s := r.Suspects[0]; s.Holder != "static field Leaky.SESSIONS" || !strings.Contains(s.Path, "thread 'main'") || s.RetainedBytes < want*99/100 || s.RetainedBytes > want*101/100 {
 		t.Errorf("got %#v", s)
 	}
 	if r.Layout != (hprof.Layout{Header: 12, Reference: 4}) {

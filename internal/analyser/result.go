@@ -21,7 +21,7 @@ var ErrNoSnapshot = errors.New("the trace has no snapshot")
 type Origin struct {
 	Format    Format   `json:"format"`
 	Snapshot  Snapshot `json:"snapshot"`
-	Snapshots int      `json:"snapshots"` // in the file
+	Snapshots int      `json:"snapshot_count"` // in the file
 	// Layout is what a JVM's objects were taken to have.
 	Layout   hprof.Layout `json:"layout,omitzero"`
 	Warnings []string     `json:"warnings,omitempty"`
@@ -86,41 +86,49 @@ const cutConsequence = "it is analysed as far as it goes, and objects with no ho
 
 var errLoaded = errors.New("the snapshot is loaded")
 
-// Stream gives sink the definitions and the records of a trace's snapshot, chosen as in Analyse. For a
-// snapshot that is cut, it makes up the end.
-func (f *File) Stream(ctx context.Context, number int, sink trace.Sink) (Origin, error) {
-	origin := Origin{Format: f.Format}
-	if err := f.stream(ctx, number, sink, &origin); err != nil {
-		return origin, f.named(err)
+// Find gives a trace's snapshot, chosen as in Analyse.
+func (f *File) Find(number int) (Snapshot, error) {
+	s, err := f.find(number)
+	if err != nil {
+		return s, f.named(err)
 	}
-	return origin, nil
+	return s, nil
 }
 
-func (f *File) stream(ctx context.Context, number int, sink trace.Sink, origin *Origin) error {
+func (f *File) find(number int) (Snapshot, error) {
 	switch {
 	case f.Format != FormatTrace:
-		return errors.New("it is a JVM heap dump, not a Tenure trace")
+		return Snapshot{}, errors.New("it is a JVM heap dump, not a Tenure trace")
 	case len(f.Snapshots) == 0 && f.cut != nil:
-		return fmt.Errorf("%w, since %w: 'tenure sites' can still read it", ErrNoSnapshot, f.cut)
+		return Snapshot{}, fmt.Errorf("%w, since %w: 'tenure sites' can still read it", ErrNoSnapshot, f.cut)
 	case len(f.Snapshots) == 0:
-		return fmt.Errorf("%w: 'tenure sites' can still read it", ErrNoSnapshot)
+		return Snapshot{}, fmt.Errorf("%w: 'tenure sites' can still read it", ErrNoSnapshot)
 	case number == Last:
 		number = len(f.Snapshots)
 	case number < 0 || number > len(f.Snapshots):
-		return fmt.Errorf("there is no snapshot %d: the file has %d", number, len(f.Snapshots))
+		return Snapshot{}, fmt.Errorf("there is no snapshot %d: the file has %d", number, len(f.Snapshots))
 	case number == 0:
-		number = Best(f.Snapshots).Number
+		return Best(f.Snapshots), nil
 	}
-	origin.Snapshot, origin.Snapshots = f.Snapshots[number-1], len(f.Snapshots)
+	return f.Snapshots[number-1], nil
+}
+
+// stream gives sink the definitions and the records of a trace's snapshot. For one that is cut, it
+// makes up the end.
+func (f *File) stream(ctx context.Context, number int, sink trace.Sink, origin *Origin) (err error) {
+	if origin.Snapshot, err = f.find(number); err != nil {
+		return err
+	}
+	origin.Snapshots = len(f.Snapshots)
 	begun := 0
-	err := f.copyTrace(ctx, "reading the snapshot", trace.SinkFunc(func(r trace.Record) error {
+	err = f.copyTrace(ctx, "reading the snapshot", trace.SinkFunc(func(r trace.Record) error {
 		switch r.Kind() {
 		case trace.KindSnapshot:
 			begun++
 		case trace.KindFunction, trace.KindType, trace.KindStack:
 			return sink.Write(r)
 		}
-		if begun != number {
+		if begun != origin.Snapshot.Number {
 			return nil
 		}
 		err := sink.Write(r)

@@ -18,7 +18,7 @@ type Snapshot struct {
 	Time   time.Time `json:"time"`
 	// Live is the reachable bytes, with the host's charges.
 	Live      stats.Bytes `json:"bytes"`
-	Limit     stats.Bytes `json:"limit,omitempty"`
+	Limit     stats.Bytes `json:"limit_bytes,omitempty"`
 	Requested stats.Bytes `json:"requested_bytes,omitempty"` // and refused
 	Cut       bool        `json:"cut,omitempty"`
 }

@@ -9,11 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tenure/tenure/stats"
 	"github.com/tenure/tenure/trace"
 )
 
 // Lines writes records one a line, as text or as JSON. The keys are the names of the records' fields
-// in snake case, and so are as stable as those. Text leaves out what is empty or false.
+// in snake case, with their units, and so are as stable as those. Text leaves out what is empty or false.
 type Lines struct {
 	JSON bool
 	// Definitions must be given each record first. They name the types and the sites.
@@ -65,16 +66,26 @@ func (l *Lines) keysOf(t reflect.Type) []lineKey {
 			l.keys = map[reflect.Type][]lineKey{}
 		}
 		for _, f := range reflect.VisibleFields(t) {
-			name := strings.ToLower(wordStart.ReplaceAllString(f.Name, "${1}_$2"))
-			if f.Type == reflect.TypeFor[time.Duration]() {
-				name += "_ns"
-			}
 			if !f.Anonymous {
-				l.keys[t] = append(l.keys[t], lineKey{name, f.Index})
+				l.keys[t] = append(l.keys[t], lineKey{keyOf(f), f.Index})
 			}
 		}
 	}
 	return l.keys[t]
+}
+
+func keyOf(f reflect.StructField) string {
+	key, t := strings.ToLower(wordStart.ReplaceAllString(f.Name, "${1}_$2")), f.Type
+	if t.Kind() == reflect.Array {
+		t = t.Elem()
+	}
+	switch {
+	case t == reflect.TypeFor[time.Duration]():
+		return key + "_ns"
+	case t == reflect.TypeFor[stats.Bytes]() && !strings.HasSuffix(key, "bytes"):
+		return key + "_bytes"
+	}
+	return key
 }
 
 func (l *Lines) fields(v reflect.Value) {

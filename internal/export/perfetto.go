@@ -50,7 +50,7 @@ func (t *Timeline) Write(r trace.Record) error {
 	case *trace.Generations:
 		t.addSizes(r.Sizes, r.Committed, max(t.now, t.free))
 	case *trace.Refusal:
-		t.addInstant("refusal", map[string]any{"requested": r.Figures.Requested, "live": r.Figures.Live, "limit": r.Figures.Limit})
+		t.addInstant("refusal", map[string]any{"requested_bytes": r.Figures.Requested, "live_bytes": r.Figures.Live, "limit_bytes": r.Figures.Limit})
 	case *trace.Snapshot:
 		t.addInstant("snapshot", map[string]any{"reason": r.Reason.String(), "label": r.Label})
 	}
@@ -73,8 +73,8 @@ func (t *Timeline) addCollection(e *stats.Event) {
 	t.free = at + e.Total
 	t.addSizes(e.Before.Generations(), e.Before.Committed, at)
 	t.add(timelineEvent{Name: e.Operation.String(), Category: "collection", Phase: "X", Duration: new(microseconds(e.Total)), Args: map[string]any{
-		"cause": e.Cause.String(), "bytes_before": e.Before.Occupied(), "bytes_after": e.After.Occupied(),
-		"bytes_promoted": e.Promoted[0] + e.Promoted[1], "cards_scanned": e.CardsScanned, "pinned_objects": e.PinnedObjects,
+		"cause": e.Cause.String(), "before_bytes": e.Before.Occupied(), "after_bytes": e.After.Occupied(),
+		"promoted_bytes": e.Promoted[0] + e.Promoted[1], "cards_scanned": e.CardsScanned, "pinned_objects": e.PinnedObjects,
 	}}, at)
 	for _, phase := range [...]struct {
 		name   string

@@ -9,9 +9,13 @@ import (
 
 // Totals is a trace.Sink that gathers a Heap. The zero value is ready.
 type Totals struct {
+	// LiveAt is the number of the snapshot that says what is live, from 1. Zero means the last whole one.
+	LiveAt int
+
 	trace.Tally
 	heap Heap
 
+	begun           int          // snapshots
 	reason          trace.Reason // of the snapshot under way
 	last, atRefusal snapshotSize // atRefusal is the largest
 	overflowed      bool
@@ -32,11 +36,17 @@ func (t *Totals) Write(r trace.Record) error {
 	case *trace.Stack:
 		t.overflowed = t.overflowed || r.Truncated && len(r.Functions) == 0
 	case *trace.Snapshot:
-		t.reason = r.Reason
+		t.begun, t.reason = t.begun+1, r.Reason
 	case *trace.SnapshotEnd:
-		t.last = snapshotSize{t.Snapshots() + 1, r.Bytes}
+		t.last = snapshotSize{t.begun, r.Bytes}
 		if t.reason == trace.ReasonRefusal && r.Bytes > t.atRefusal.bytes {
 			t.atRefusal = t.last
+		}
+	}
+	switch r.(type) {
+	case *trace.Snapshot, *trace.Root, *trace.Object, *trace.References, *trace.SnapshotEnd:
+		if t.LiveAt != 0 && t.begun != t.LiveAt {
+			return nil
 		}
 	}
 	return t.Tally.Write(r)
@@ -51,9 +61,9 @@ func (t *Totals) Heap() Heap {
 
 // Warnings says where the totals would mislead someone who is looking for a leak.
 func (t *Totals) Warnings() (warnings []string) {
-	if t.atRefusal.bytes/2 > t.last.bytes {
+	if t.LiveAt == 0 && t.atRefusal.bytes/2 > t.last.bytes {
 		warnings = append(warnings, fmt.Sprintf(
-			"live means the %v of the last snapshot, but snapshot %d, taken at a refusal, held %v: tenure analyze --snapshot %[2]d shows it",
+			"live means the %v of the last snapshot, but snapshot %d, taken at a refusal, held %v: --snapshot %[2]d shows it",
 			t.last.bytes, t.atRefusal.number, t.atRefusal.bytes))
 	}
 	if t.overflowed {

@@ -99,7 +99,7 @@ func TestDominatorsAndRetainedSizesEqualBruteForce(t *testing.T) {
 		}
 		var suspected stats.Bytes
 		for _, suspect := range a.Suspects {
-			suspected += suspect.Retained
+			suspected += suspect.RetainedBytes
 		}
 		if suspected > live.Bytes || len(a.Suspects) == 0 && live.Bytes > 0 {
 			t.Fatalf("seed %d: the suspects %v hold %d of %d bytes", seed, a.Suspects, suspected, live.Bytes)

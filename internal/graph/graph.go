@@ -45,9 +45,9 @@ type Type struct {
 
 // Frame is a place in the guest's code.
 type Frame struct {
-	Function string `json:"function"`
-	File     string `json:"file"`
-	Line     int    `json:"line"`
+	Function string
+	File     string
+	Line     int
 }
 
 // Location gives file:line, or nothing if either is unknown.

@@ -20,9 +20,9 @@ type TypeRow struct {
 
 // SiteRow counts the reachable objects of one type from one stack: an estimate, if they were sampled.
 type SiteRow struct {
-	Location string  `json:"location"`
-	Type     string  `json:"type"`
-	Stack    []Frame `json:"stack"` // innermost first
+	Location string
+	Type     string
+	Stack    []Frame // innermost first
 	Count
 }
 

@@ -8,18 +8,18 @@ import (
 
 // Suspect is a place where memory accumulates. No two suspects of one analysis overlap.
 type Suspect struct {
-	// Retained would come free with the suspect, once it has no holder.
-	Retained stats.Bytes `json:"retained_bytes"`
-	Share    float64     `json:"share"` // of the reachable bytes, 0 to 1
-	Objects  int64       `json:"objects"`
-	Path     string      `json:"path"`
+	// RetainedBytes would come free with the suspect, once it has no holder.
+	RetainedBytes stats.Bytes `json:"retained_bytes"`
+	Share         float64     `json:"share"` // of the reachable bytes, 0 to 1
+	Objects       int64       `json:"objects"`
+	Path          string      `json:"path"`
 	// Holder is the end of Path, from its last variable on.
 	Holder string `json:"holder"`
-	// Holders counts the holders that have this path, such as handles or recursive calls.
-	Holders int `json:"holders"`
+	// HolderCount counts the holders that have this path, such as handles or recursive calls.
+	HolderCount int `json:"holder_count"`
 	// AlsoHeldBy is another path to these objects, if dropping the holder would not free most of them.
 	AlsoHeldBy string `json:"also_held_by,omitempty"`
-	IsList     bool   `json:"linked_list,omitempty"`
+	LinkedList bool   `json:"linked_list,omitempty"`
 	// Type has most of the bytes, in TypeObjects objects.
 	Type        string `json:"type"`
 	TypeObjects int64  `json:"type_objects"`
@@ -29,12 +29,12 @@ type Suspect struct {
 
 // String says it in a sentence.
 func (s Suspect) String() string {
-	text := fmt.Sprintf("%v (%.0f%%) is held by %s", s.Retained, 100*s.Share, s.Holder)
-	if s.Holders > 1 {
-		text += fmt.Sprintf(" and %s more like it", Grouped(int64(s.Holders-1)))
+	text := fmt.Sprintf("%v (%.0f%%) is held by %s", s.RetainedBytes, 100*s.Share, s.Holder)
+	if s.HolderCount > 1 {
+		text += fmt.Sprintf(" and %s more like it", Grouped(int64(s.HolderCount-1)))
 	}
 	text += ": " + Quantity(s.TypeObjects, s.Type)
-	if s.IsList {
+	if s.LinkedList {
 		text += " in a linked list"
 	}
 	if s.Location != "" {
@@ -48,13 +48,13 @@ func (a *Analysis) findSuspects(share float64, most int) []Suspect {
 	for _, h := range a.findHoards(share, most) {
 		top := h.tops[0]
 		s := Suspect{
-			Retained: h.Bytes, Share: float64(h.Bytes) / float64(max(1, a.Reachable.Bytes)), Objects: h.Objects,
-			Path: a.Path(top), Holder: a.holder(top), IsList: h.isList,
+			RetainedBytes: h.Bytes, Share: float64(h.Bytes) / float64(max(1, a.Reachable.Bytes)), Objects: h.Objects,
+			Path: a.Path(top), Holder: a.holder(top), LinkedList: h.isList,
 			Type: Printable(a.Types[h.typ].Name), TypeObjects: h.ofType, Location: Printable(h.location),
 		}
 		for _, other := range h.tops {
 			if a.areAlike(other, top) {
-				s.Holders++
+				s.HolderCount++
 			}
 		}
 		if h.shared {

@@ -92,7 +92,7 @@ func TestObjectsWithTwoHoldersNameBoth(t *testing.T) {
 		s.link(byName, l.name, l.to)
 	}
 	a := s.analyse(t)
-	if got := a.Suspects[0]; got.Path != "global 'by_id'" || got.AlsoHeldBy != "global 'by_name'" || got.Retained != 10000 || a.Retained(byID) != 0 {
+	if got := a.Suspects[0]; got.Path != "global 'by_id'" || got.AlsoHeldBy != "global 'by_name'" || got.RetainedBytes != 10000 || a.Retained(byID) != 0 {
 		t.Errorf("got %#v", got)
 	}
 }
@@ -151,7 +151,7 @@ func describeList(links ID) func(*Builder) error {
 func TestAListOfTenMillionLinks(t *testing.T) {
 	const links = 10_000_000
 	a := analyse(t, describeList(links))
-	if s := a.Suspects; len(s) != 1 || s[0].Path != "global 'list'" || s[0].Retained != 16*links {
+	if s := a.Suspects; len(s) != 1 || s[0].Path != "global 'list'" || s[0].RetainedBytes != 16*links {
 		t.Errorf("got %v", s)
 	}
 	if got, want := a.Path(links), "global 'list.next …9,999,997 more… .next'"; got != want {
@@ -235,7 +235,7 @@ func TestAScopeAndItsStorageAreOneSuspect(t *testing.T) {
 	globals := s.add(Root, Name{Kind: Holder, Text: "the globals"}, "table", 2000)
 	s.add(globals, Name{Kind: Hidden}, "shape", 2000)
 	s.fill(s.add(globals, global("cache"), "table", 0), 60, "a.lua")
-	if got := s.analyse(t).Suspects; len(got) != 2 || got[1].Path != "the globals" || got[1].Retained != 4000 {
+	if got := s.analyse(t).Suspects; len(got) != 2 || got[1].Path != "the globals" || got[1].RetainedBytes != 4000 {
 		t.Errorf("got %v", got)
 	}
 }
