@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tenure/tenure"
@@ -220,4 +222,32 @@ func TestAMethodTakesOnlyAReceiverOfItsClass(t *testing.T) {
 func TestANilMethodIsNamed(t *testing.T) {
 	class := lua.Class[int]{Name: "Half", Methods: map[string]lua.Func{"made": nil}}
 	expectMessage(t, second(class.New(newState(t, small), 1)), "the method made of class Half is nil")
+}
+
+func TestFinalizersCallGoWhileTheStateCloses(t *testing.T) {
+	s := newState(t, stressed)
+	var released []string
+	release := lua.Wrap(func(name string) {
+		released = append(released, name)
+		expectError(t, s.Close(background), lua.ErrBusy)
+	})
+	files := lua.Class[string]{Methods: map[string]lua.Func{"__gc": release}}
+	must(files.New(s, "first"))
+	must(files.New(s, "second"))
+	check(s.SetGlobal("release", release))
+	check(fail(s, `kept = setmetatable({}, {__gc = function() release("third") end})`))
+	if err := s.Close(background); err != nil || strings.Join(released, " ") != "third second first" {
+		t.Errorf("got %v and %v", released, err)
+	}
+}
+
+func TestAFinalizerThatEndsItsGoroutineLeavesAStateThatCloses(t *testing.T) {
+	s := newState(t, small)
+	check(s.SetGlobal("quit", runtime.Goexit))
+	check(fail(s, `kept = setmetatable({}, {__gc = quit})`))
+	var closing sync.WaitGroup
+	closing.Go(func() { t.Errorf("Close returned %v", s.Close(background)) })
+	closing.Wait()
+	expectError(t, fail(s, "return"), lua.ErrClosed)
+	check(s.Close(background))
 }

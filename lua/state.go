@@ -130,14 +130,18 @@ func (s *State) Close(ctx context.Context) error {
 
 // finalize parks the state when it is done.
 func (s *State) finalize(ctx context.Context) error {
-	defer s.vm.Leave()
-	s.broken = true // until it has returned
+	returned := false
+	defer func() {
+		s.broken = s.broken || !returned
+		s.vm.Leave()
+	}()
 	limits := s.beginCall(ctx)
 	err := s.try(nil, s.vm.Shutdown)
 	for again := err; isClosingExit(again); {
 		again = s.try(nil, s.vm.RunFinalizers)
 	}
 	s.endCall(limits)
+	returned = true
 	return err
 }
 
