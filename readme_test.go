@@ -8,18 +8,16 @@ import (
 	"testing"
 )
 
-func TestReadmeExampleRuns(t *testing.T) {
-	readme, err := os.ReadFile("README.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	program := filepath.Join(t.TempDir(), "main.go")
-	if err := os.WriteFile(program, regexp.MustCompile("(?s)```go\r?\n(.*?)```").FindSubmatch(readme)[1], 0o666); err != nil {
-		t.Fatal(err)
-	}
-	out, err := exec.Command("go", "run", program).CombinedOutput()
-	if want := regexp.MustCompile(`^hello\nnot enough memory: 1\.0 GiB requested, .*, limit 8\.0 MiB\n$`); err != nil || !want.Match(out) {
-		t.Errorf("got %v and %q", err, out)
+func TestTheProgramsThatOpenTheReadmeAndTheGuideRun(t *testing.T) {
+	for page, want := range map[string]string{
+		"README.md":     `^hello\nnot enough memory: 1\.0 GiB requested, .*, limit 8\.0 MiB\n$`,
+		"docs/guide.md": `^not enough memory: 24 B requested, .*, limit 1\.0 MiB\n<nil>\n$`,
+	} {
+		program := filepath.Join(t.TempDir(), "main.go")
+		check(os.WriteFile(program, regexp.MustCompile("(?s)```go\r?\n(.*?)```").FindSubmatch(must(os.ReadFile(page)))[1], 0o666))
+		if out, err := exec.Command("go", "run", program).CombinedOutput(); err != nil || !regexp.MustCompile(want).Match(out) {
+			t.Errorf("%s: got %v and %q", page, err, out)
+		}
 	}
 }
 

@@ -27,7 +27,7 @@
 // # Errors
 //
 // A call fails with a [*SyntaxError], a [*RuntimeError], a *stats.Refusal (which matches
-// [ErrOutOfMemory]), [ErrStepLimit], a [*ContextError] or an [*ExitError]. The state is usable after
-// each. No misuse corrupts memory: it gets [ErrClosed], [ErrBusy], [ErrScopeClosed], [ErrReleased],
-// [ErrForeignState] or [ErrWrongType].
+// [ErrOutOfMemory]), [ErrStepLimit], a [*ContextError], an [*ExitError], or the error of the host's
+// file or writer. The state is usable after each. No misuse corrupts memory: it gets [ErrClosed],
+// [ErrBusy], [ErrScopeClosed], [ErrReleased], [ErrForeignState] or [ErrWrongType].
 package lua

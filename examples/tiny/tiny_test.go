@@ -61,10 +61,10 @@ func TestGuideQuotesThisProgram(t *testing.T) {
 		program += strings.Join(strings.Fields(read(t, file)), " ")
 	}
 	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read(t, "../../docs/guide.md"), -1)
-	if len(blocks) == 0 {
-		t.Fatal("the guide has no code")
+	if len(blocks) < 2 {
+		t.Fatal("the guide quotes no code")
 	}
-	for _, block := range blocks {
+	for _, block := range blocks[1:] { // the first is a program of its own
 		if !strings.Contains(program, strings.Join(strings.Fields(block[1]), " ")) {
 			t.Errorf("the program does not have:\n%s", block[1])
 		}
