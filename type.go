@@ -12,15 +12,16 @@ type Tail uint8
 
 // The kinds of tail.
 const (
-	NoTail    = Tail(object.NoTail)
-	BytesTail = Tail(object.BytesTail)
-	SlotsTail = Tail(object.SlotsTail)
+	NoTail Tail = iota
+	BytesTail
+	SlotsTail
 	// PairsTail is slots taken two at a time, as a key and a value. A key whose value is nil does
 	// not keep its object alive: a full collection may clear it.
-	PairsTail = Tail(object.PairsTail)
+	PairsTail
 )
 
 // Weakness says which slots of a tail do not keep their objects alive. It can change at any time.
+// The numbers behind the constants are the collector's, and may differ between releases.
 type Weakness uint8
 
 // The kinds of weakness, which pairs can combine. Slots that refer to value-like objects are never cleared.
@@ -28,10 +29,10 @@ const (
 	Strong Weakness = 0
 	// WeakKeys makes each pair an ephemeron: its value lives only while its key does. When the
 	// key has died, and its finalizer has run, both slots are cleared.
-	WeakKeys = Weakness(object.WeakKeys)
+	WeakKeys Weakness = Weakness(object.WeakKeys)
 	// WeakValues clears a slot, or the value of a pair, when its object becomes unreachable,
 	// before any finalizer runs.
-	WeakValues = Weakness(object.WeakValues)
+	WeakValues Weakness = Weakness(object.WeakValues)
 )
 
 // TypeSpec declares a type of object.

@@ -12,10 +12,10 @@ type Status uint8
 
 // The statuses.
 const (
-	StatusSuspended = Status(vm.Suspended)
-	StatusRunning   = Status(vm.Running)
-	StatusNormal    = Status(vm.Normal) // it has resumed another
-	StatusDead      = Status(vm.Dead)
+	StatusSuspended Status = iota
+	StatusRunning
+	StatusNormal // it has resumed another
+	StatusDead
 )
 
 // String gives the name that coroutine.status does.

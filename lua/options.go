@@ -5,7 +5,6 @@ import (
 	"io/fs"
 
 	"github.com/tenure/tenure"
-	"github.com/tenure/tenure/lua/internal/stdlib"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -49,21 +48,21 @@ type Grant uint32
 // The capabilities.
 const (
 	// GrantFiles gives io.open and its kin, dofile, loadfile, os.remove, os.rename and os.tmpname.
-	GrantFiles = Grant(stdlib.GrantFiles)
+	GrantFiles Grant = 1 << iota
 	// GrantProcesses gives os.execute and io.popen.
-	GrantProcesses = Grant(stdlib.GrantProcesses)
+	GrantProcesses
 	// GrantEnvironment gives os.getenv, the local time zone and the process's clock.
-	GrantEnvironment = Grant(stdlib.GrantEnvironment)
+	GrantEnvironment
 	// GrantExit gives os.exit, which ends the call with an *ExitError, and not the process.
-	GrantExit = Grant(stdlib.GrantExit)
+	GrantExit
 	// GrantDebug gives the debug library beyond debug.traceback.
-	GrantDebug = Grant(stdlib.GrantDebug)
+	GrantDebug
 	// GrantBinaryChunks lets load take what string.dump makes.
-	GrantBinaryChunks = Grant(stdlib.GrantBinaryChunks)
+	GrantBinaryChunks
 	// GrantSearchers gives package.searchpath and package.loadlib, fills package.path, and lets require
 	// read the host's files.
-	GrantSearchers = Grant(stdlib.GrantSearchers)
+	GrantSearchers
 
 	// GrantAll gives all of standard Lua.
-	GrantAll = Grant(stdlib.GrantAll)
+	GrantAll Grant = 1<<iota - 1
 )
