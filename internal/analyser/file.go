@@ -3,7 +3,7 @@
 //	f, err := analyser.Open(ctx, path, analyser.Options{})
 //	defer f.Close()
 //	r, err := f.Analyse(ctx, 0)
-//	r.Suspects, r.ByType, r.BySite, r.Tree(graph.Root, 2000)
+//	r.Suspects, r.ByType, r.BySite, r.Tree(2000)
 package analyser
 
 import (

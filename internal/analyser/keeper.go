@@ -8,7 +8,7 @@ import (
 	"github.com/tenure/tenure/trace"
 )
 
-// Keeper is a trace.Sink that holds, encoded in memory, only the snapshots that Best could pick: the
+// Keeper is a trace.Sink that holds, encoded in memory, only the snapshots that best could pick: the
 // fullest refusal and the last at exit. The zero value is ready, and any goroutine may use it.
 type Keeper struct {
 	mu          sync.Mutex

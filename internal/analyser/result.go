@@ -36,7 +36,7 @@ type Result struct {
 // Last stands for the number of a file's last snapshot.
 const Last = hprof.Last
 
-// Analyse explains the snapshot of that number. For 0 it reads a trace's Best one, or, as the JVM's own
+// Analyse explains the snapshot of that number. For 0 it reads a trace's best one, or, as the JVM's own
 // tools do, the first dump of an HPROF file.
 func (f *File) Analyse(ctx context.Context, number int) (*Result, error) {
 	g, origin, err := f.Load(ctx, number)
@@ -108,7 +108,7 @@ func (f *File) find(number int) (Snapshot, error) {
 	case number < 0 || number > len(f.Snapshots):
 		return Snapshot{}, fmt.Errorf("there is no snapshot %d: the file has %d", number, len(f.Snapshots))
 	case number == 0:
-		return Best(f.Snapshots), nil
+		return best(f.Snapshots), nil
 	}
 	return f.Snapshots[number-1], nil
 }

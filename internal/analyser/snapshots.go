@@ -64,9 +64,9 @@ func (c *Census) Write(record trace.Record) error {
 
 func (c *Census) last() *Snapshot { return &c.Snapshots[len(c.Snapshots)-1] }
 
-// Best picks, from at least one, the snapshot that best explains a run: the refusal with the most live
+// best picks, from at least one, the snapshot that best explains a run: the refusal with the most live
 // data, or else the last.
-func Best(snapshots []Snapshot) Snapshot {
+func best(snapshots []Snapshot) Snapshot {
 	var last, refusal Snapshot
 	for _, s := range snapshots {
 		if !s.Cut || last.Number == 0 {

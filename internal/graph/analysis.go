@@ -1,7 +1,5 @@
 package graph
 
-import "github.com/tenure/tenure/stats"
-
 // Analysis is a graph with all that is known of it. Its names are safe to print: control characters
 // are escaped. Apart from Compare, any number of goroutines may use it.
 type Analysis struct {
@@ -26,6 +24,3 @@ func Analyse(g *Graph) (_ *Analysis, err error) {
 	a.Suspects = a.findSuspects(suspectShare, maxSuspects)
 	return a, nil
 }
-
-// Footprint gives the memory that was counted against the allowance.
-func (g *Graph) Footprint() stats.Bytes { return g.job.used }

@@ -157,7 +157,7 @@ func TestAListOfTenMillionLinks(t *testing.T) {
 	if got, want := a.Path(links), "global 'list.next …9,999,997 more… .next'"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if each := a.Footprint() / links; each > 72 {
+	if each := a.job.used / links; each > 72 {
 		t.Errorf("it took %d bytes an object", each)
 	}
 }
@@ -170,7 +170,7 @@ func TestWorkEndsWithItsAllowanceOrItsContext(t *testing.T) {
 		}
 		return err
 	}
-	needed := analyse(t, describeList(100_000)).Footprint()
+	needed := analyse(t, describeList(100_000)).job.used
 	for allowance, want := range map[stats.Bytes]error{1: ErrAllowance, needed / 4: ErrAllowance, needed - 1: ErrAllowance, needed: nil} {
 		if err := run(t.Context(), Options{Allowance: allowance}); !errors.Is(err, want) {
 			t.Errorf("with %v of %v: got %v, want %v", allowance, needed, err, want)
@@ -193,7 +193,7 @@ func TestTreeKeepsTheLargestAndCountsTheRest(t *testing.T) {
 	s := newSketch()
 	s.fill(s.add(Root, global("small"), "table", 8), 2, "a.lua")
 	s.fill(s.add(Root, global("large"), "table", 8), 1000, "a.lua")
-	tree := s.analyse(t).Tree(Root, 6)
+	tree := s.analyse(t).Tree(6)
 	if len(tree.Children) != 2 || tree.Retained != 100216 {
 		t.Fatalf("got %+v", tree)
 	}

@@ -29,10 +29,9 @@ const (
 	maxLevels   = 40
 )
 
-// Tree gives the dominator tree from top, which is Root for all of it, pruned to the budget's number
-// of branches that retain the most.
-func (a *Analysis) Tree(top Node, budget int) *Branch {
-	trunk := a.branch(top)
+// Tree gives the dominator tree, pruned to the budget's number of branches that retain the most.
+func (a *Analysis) Tree(budget int) *Branch {
+	trunk := a.branch(Root)
 	var waiting buds
 	a.offerChildren(&waiting, trunk, 1)
 	for ; budget > 1 && len(waiting) > 0; budget-- {

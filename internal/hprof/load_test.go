@@ -247,7 +247,7 @@ func FuzzLoad(f *testing.F) {
 		if a == nil {
 			return
 		}
-		if tree := a.Tree(graph.Root, 20); tree.Retained != a.Reachable.Bytes {
+		if tree := a.Tree(20); tree.Retained != a.Reachable.Bytes {
 			t.Fatalf("the roots retain %d of %d bytes", tree.Retained, a.Reachable.Bytes)
 		}
 		for _, s := range a.Suspects {

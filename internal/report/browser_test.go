@@ -177,6 +177,12 @@ func TestInABrowser(t *testing.T) {
 		p.await(rows + " == " + before)
 	})
 
+	t.Run("a long path in the tree keeps its line in view", func(t *testing.T) {
+		p := open(t, browser, file)
+		p.eval(`(window.place = document.querySelector("#tree .location bdi")).textContent = "/folder".repeat(20) + "/app.lua:12"`)
+		p.await(`place.getBoundingClientRect().right <= place.parentElement.getBoundingClientRect().right + 1`)
+	})
+
 	t.Run("the guest's names stay text", func(t *testing.T) {
 		p := open(t, browser, file)
 		for _, part := range []string{"title", "h1", "#suspects", "#flame", "#tree", "#path", "#sites"} {

@@ -48,7 +48,7 @@ func (p *Page) encodeCharts() (template.JS, error) {
 	for budget := mostBoxes; ; budget /= 2 {
 		c.Live, c.Allocated = flameOf(p.Sites, live, budget), flameOf(p.Sites, allocated, budget)
 		if p.Result != nil {
-			c.Tree = p.Result.Tree(graph.Root, budget)
+			c.Tree = p.Result.Tree(budget)
 			nameBranches(c.Tree)
 		}
 		// Marshal escapes <, > and &, so no text can end the script element.

@@ -121,8 +121,8 @@ function treeRow(level, label, [location, size], retained, total) {
   const filled = element("i", "");
   filled.style.width = formatShare(retained, total);
   const row = element("div", "branch",
-    element("span", "object", ...label), element("code", "", location), element("span", "note", size),
-    element("span", "", formatBytes(retained)), element("span", "bar", filled));
+    element("span", "object", ...label), element("code", "location", element("bdi", "", location)),
+    element("span", "note", size), element("span", "", formatBytes(retained)), element("span", "bar", filled));
   row.style.setProperty("--level", String(level - 1));
   return Object.assign(row, { role: "treeitem", ariaLevel: String(level), tabIndex: -1 });
 }
