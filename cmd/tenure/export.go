@@ -20,11 +20,11 @@ type exportFlags struct {
 	snapshot       snapshotFlag
 }
 
-// exporters read the trace at path, for a format of that name.
+// exporters give the encoder of the trace at path, by the name of the format.
 var exporters = map[string]func(ctx context.Context, path string, snapshot snapshotFlag) (encoder, error){
-	"pprof":    readForPprof,
-	"perfetto": readForPerfetto,
-	"hprof":    readForHPROF,
+	"pprof":    pprofEncoder,
+	"perfetto": perfettoEncoder,
+	"hprof":    hprofEncoder,
 }
 
 func exportFormats() string { return strings.Join(slices.Sorted(maps.Keys(exporters)), ", ") }
@@ -52,37 +52,42 @@ func exportCommand() *cobra.Command {
 }
 
 func (f *exportFlags) run(ctx context.Context, path string) error {
-	read := exporters[strings.ToLower(f.format)]
+	newEncoder := exporters[strings.ToLower(f.format)]
 	switch {
 	case f.format == "":
 		return fmt.Errorf("--format: name one of %s", exportFormats())
-	case read == nil:
+	case newEncoder == nil:
 		return fmt.Errorf("--format: there is no format %q: there are %s", f.format, exportFormats())
 	}
 	if err := checkOutput("-o", f.output, path); err != nil {
 		return err
 	}
-	encode, err := read(ctx, path, f.snapshot)
+	encode, err := newEncoder(ctx, path, f.snapshot)
 	if err != nil {
 		return err
 	}
 	return writeOutput(f.output, encode)
 }
 
-func readForPprof(ctx context.Context, path string, snapshot snapshotFlag) (encoder, error) {
+func pprofEncoder(ctx context.Context, path string, snapshot snapshotFlag) (encoder, error) {
 	totals, err := readTotals(ctx, path, snapshot)
 	return func(w io.Writer) error { return export.Pprof(w, totals.Heap()) }, err
 }
 
-func readForPerfetto(_ context.Context, path string, snapshot snapshotFlag) (encoder, error) {
+func perfettoEncoder(_ context.Context, path string, snapshot snapshotFlag) (encoder, error) {
 	if snapshot != "" {
 		return nil, errors.New("--snapshot: a timeline is of the whole run")
 	}
-	var timeline export.Timeline
-	return timeline.Encode, readTrace(path, &timeline)
+	return func(w io.Writer) error {
+		timeline := export.NewTimeline(w)
+		if err := readTrace(path, timeline); err != nil {
+			return err
+		}
+		return timeline.Close()
+	}, nil
 }
 
-func readForHPROF(ctx context.Context, path string, snapshot snapshotFlag) (encode encoder, err error) {
+func hprofEncoder(ctx context.Context, path string, snapshot snapshotFlag) (encode encoder, err error) {
 	var origin analyser.Origin
 	err = new(heapFiles).with(ctx, path, snapshot, func(file *analyser.File, number int) error {
 		encode, origin, err = file.ExportHPROF(ctx, number)

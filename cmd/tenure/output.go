@@ -79,13 +79,13 @@ func writeOutput(path string, encode encoder) error {
 		return encode(stream)
 	}
 	if target, isReplaced := replacedFile(path); isReplaced {
-		return writeError(path, replace(target, encode))
+		return replace(path, target, encode)
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
-	if err == nil {
-		err = errors.Join(encode(file), file.Close())
+	if err != nil {
+		return err
 	}
-	return writeError(path, err)
+	return errors.Join(encode(file), file.Close())
 }
 
 // streamAt gives the standard stream that path stands for, or nil. /dev/stdout may lead to a file that
@@ -119,19 +119,23 @@ func replacedFile(path string) (target string, isReplaced bool) {
 	return path, err != nil || info.Mode().IsRegular()
 }
 
-func replace(path string, encode encoder) error {
-	draft, err := newDraft(path)
+// replace writes target, which the user knows as path.
+func replace(path, target string, encode encoder) error {
+	draft, err := newDraft(target)
 	if err != nil {
-		return err
+		return writeError(path, err)
 	}
 	defer discard(draft)
 	if err := encode(draft); err != nil {
-		return err
+		if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == draft.Name() {
+			return writeError(path, err)
+		}
+		return err // of the encoder's input
 	}
 	if err := errors.Join(draft.Sync(), draft.Close()); err != nil {
-		return err
+		return writeError(path, err)
 	}
-	return os.Rename(draft.Name(), path)
+	return os.Rename(draft.Name(), target)
 }
 
 // newDraft creates the file that will take the place of path, with the same permissions.
@@ -157,9 +161,6 @@ func discard(draft *os.File) {
 
 // writeError names the user's path, and not that of a draft.
 func writeError(path string, err error) error {
-	if err == nil {
-		return nil
-	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = e.Err
 	}

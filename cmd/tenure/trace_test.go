@@ -115,6 +115,23 @@ func TestAGzippedTraceReadsTheSame(t *testing.T) {
 	}
 }
 
+func TestATimelineIsJSONWithEveryCollection(t *testing.T) {
+	t.Parallel()
+	var timeline struct{ TraceEvents []struct{ Cat string } }
+	if err := json.Unmarshal([]byte(output(t, exec.Command("tenure", "export", "--format", "perfetto", "-o", "-", version1))), &timeline); err != nil {
+		t.Fatal(err)
+	}
+	got := 0
+	for _, event := range timeline.TraceEvents {
+		if event.Cat == "collection" {
+			got++
+		}
+	}
+	if want := strings.Count(output(t, exec.Command("tenure", "print", "--kind", "collection", version1)), "\n"); got != want || want == 0 {
+		t.Errorf("it has %d collections of %d", got, want)
+	}
+}
+
 func TestPrintFollowsAnObjectThroughItsLife(t *testing.T) {
 	t.Parallel()
 	trace := filepath.Join(t.TempDir(), "trace")

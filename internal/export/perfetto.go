@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"io"
@@ -10,12 +11,21 @@ import (
 	"github.com/tenure/tenure/trace"
 )
 
-// Timeline is a trace.Sink that gathers collections, sizes, refusals and snapshots as events of the
-// Trace Event Format, the JSON that Perfetto opens. The zero value is ready.
+// Timeline is a trace.Sink that streams collections, sizes, refusals and snapshots as events of the
+// Trace Event Format, the JSON that Perfetto opens.
 type Timeline struct {
-	events []timelineEvent
-	now    time.Duration
-	free   time.Duration // when the last collection ended
+	out       *bufio.Writer // keeps its first error, for Close to report
+	encoder   *json.Encoder
+	separator string
+	now       time.Duration
+	free      time.Duration // when the last collection ended
+}
+
+// NewTimeline starts a timeline on w.
+func NewTimeline(w io.Writer) *Timeline {
+	out := bufio.NewWriterSize(w, 64<<10)
+	_, _ = out.WriteString(`{"traceEvents":[`)
+	return &Timeline{out: out, encoder: json.NewEncoder(out)}
 }
 
 type timelineEvent struct {
@@ -34,7 +44,9 @@ func microseconds(d time.Duration) float64 { return float64(d) / float64(time.Mi
 
 func (t *Timeline) add(e timelineEvent, at time.Duration) {
 	e.Process, e.Thread, e.Time = 1, 1, microseconds(at)
-	t.events = append(t.events, e)
+	_, _ = t.out.WriteString(t.separator)
+	_ = t.encoder.Encode(e) // only writing can fail
+	t.separator = ","
 }
 
 // Write takes a record.
@@ -91,10 +103,8 @@ func (t *Timeline) addCollection(e *stats.Event) {
 	}
 }
 
-// Encode writes the timeline.
-func (t *Timeline) Encode(w io.Writer) error {
-	return json.NewEncoder(w).Encode(struct {
-		Events []timelineEvent `json:"traceEvents"`
-		Unit   string          `json:"displayTimeUnit"`
-	}{append([]timelineEvent{}, t.events...), "ms"})
+// Close ends the timeline, and reports any failure to write it.
+func (t *Timeline) Close() error {
+	_, _ = t.out.WriteString(`],"displayTimeUnit":"ms"}` + "\n")
+	return t.out.Flush()
 }
