@@ -98,20 +98,20 @@ func (c *compactor) updateReferences() {
 func (c *compactor) updateTenured() {
 	starts, pins := c.spaces.Starts, c.pins
 	starts.Clear(c.filled)
-	to := c.filled.Lo
+	to, last, isContext := c.filled.Lo, form{}, false
 	for a := c.marks.Next(c.filled.Lo, c.filled.Hi); a < c.filled.Hi; a = c.marks.Next(a, c.filled.Hi) {
 		for end := c.marks.NextClear(a, c.filled.Hi); a < end; {
 			if len(pins) > 0 && pins[0].at == a {
 				to, pins = a, pins[1:]
 			}
-			h := *c.mem.Header(ref(a))
-			shape := h.Shape()
-			n := shape.Size(h)
-			if shape.Traits&object.IsContext == 0 && c.updateSlots(shape.Slots(ref(a), h)) || shape.Traits&object.IsContext != 0 && c.updateObject(ref(a)) {
-				c.spaces.Cards.DirtyRange(to, to+n)
+			if h := *c.mem.Header(ref(a)); h != last.header {
+				last, isContext = formOf(h), h.Shape().Traits&object.IsContext != 0
+			}
+			if isContext && c.updateObject(ref(a)) || !isContext && c.updateSlots(a+last.first, a+last.end) {
+				c.spaces.Cards.DirtyRange(to, to+last.size)
 			}
 			starts.Set(to)
-			a, to = a+n, to+n
+			a, to = a+last.size, to+last.size
 		}
 	}
 }

@@ -30,8 +30,9 @@ type copier struct {
 
 	to        destination
 	here, end addr
-	// grey is the old copy of the next object to scan. Each old copy's second word links to the next.
-	grey ref
+	// grey is the next copy to scan. Each old copy's second word links to the next.
+	grey greyLink
+	last form
 	// work holds what has no old copy: objects that stay, and (with the low bit set) ephemerons
 	// whose keys have turned out to live.
 	work       []uint64
@@ -115,7 +116,7 @@ func (c *copier) evacuate(obj ref) ref {
 	*mem.Header(obj) = header(to) | object.Forwarded
 	if shape.Traits&object.HasSlots != 0 {
 		*mem.Word(from + word) = uint64(c.grey)
-		c.grey = obj
+		c.grey = greyLink(obj)
 	}
 	c.copied += n
 	if !c.nursery.Contains(from) {
@@ -236,39 +237,6 @@ func (c *copier) drain() {
 			c.recoverDroppedWork()
 		default:
 			return
-		}
-	}
-}
-
-// drainCopies scans the copies, with visit written out for the plain ones.
-func (c *copier) drainCopies() {
-	mem := c.mem
-	for c.grey != 0 {
-		old := mem.Pair(addr(c.grey))
-		obj := ref(header(old[0]) - object.Forwarded)
-		c.grey = ref(old[1])
-		h := *mem.Header(obj)
-		shape := h.Shape()
-		if h&object.Weakness != 0 || shape.Traits&object.IsContext != 0 {
-			c.scan(obj, whole)
-			continue
-		}
-		for a, hi := shape.Slots(obj, h); a < hi; a += word {
-			v := addr(*mem.Slot(a))
-			if !c.young.Contains(v) {
-				continue
-			}
-			if c.condemned.Contains(v) {
-				if target := *mem.Header(ref(v)); target&object.Forwarded != 0 {
-					v = addr(target - object.Forwarded)
-				} else {
-					v = addr(c.evacuate(ref(v)))
-				}
-				*mem.Slot(a) = value(v)
-			}
-			if v < c.young.Hi && (!c.home.Contains(a) || c.nursery.Contains(v)) {
-				c.remember(a, value(v))
-			}
 		}
 	}
 }

@@ -34,8 +34,10 @@ type marker struct {
 	weak    *weakSlots
 
 	stack   []task
-	dropped bool  // some card is Dropped
-	team    *team // set while other markers run
+	last    form
+	nowhere uint64 // stands for a bitmap word, until markPlain has one
+	dropped bool   // some card is Dropped
+	team    *team  // set while other markers run
 }
 
 func (m *marker) begin() {
@@ -97,7 +99,7 @@ func (m *marker) claimObject(a addr, n size) bool {
 		return false
 	}
 	for next := object.AlignUp(a+1, space.BitmapSpan); next < a+n; next += space.BitmapSpan {
-		m.claim(m.marks.Word(next), 0, space.Mask(next, a+n))
+		m.add(m.marks.Word(next), space.Mask(next, a+n))
 	}
 	return true
 }
@@ -142,41 +144,75 @@ func (m *marker) scanIfDropped(obj ref) {
 	m.drainStack()
 }
 
-// drainStack is scan in a loop, with the common case written out: a small, plain object whose marks
-// lie in one word of the bitmap.
+// drainStack performs tasks until there are none, and shares them with the team on the way.
 func (m *marker) drainStack() {
-	const unusual = object.Waiting | object.Weakness
-	mem, marks, untilSharing := m.mem, m.marks, shareInterval
-	stack, n := m.stack[:cap(m.stack)], len(m.stack)
-	for n > 0 {
-		n--
-		next := addr(stack[n])
-		if untilSharing--; next < m.largeLo && untilSharing > 0 && len(stack)-n >= 64 {
-			h := *mem.Header(ref(next))
-			shape, first := h.Shape(), space.Bit(next)
-			words := shape.Size(h) / word
-			if h&unusual == 0 && shape.Traits&(object.IsContext|object.HasPairs) == 0 && next/word%64+words < 64 {
-				if !m.claim(marks.Word(next), first, first<<(words%64)-first) {
-					continue
-				}
-				for a, hi := shape.Slots(ref(next), h); a < hi; a += word {
-					if v := *mem.Slot(a); v.IsRef() && (addr(v) >= m.largeLo || !marks.Has(addr(v))) {
-						stack[n] = task(v)
-						n++
-					}
-				}
-				continue
-			}
+	for untilSharing := shareInterval; len(m.stack) > 0; untilSharing-- {
+		untilSharing = m.markPlain(untilSharing)
+		if last := len(m.stack) - 1; last >= 0 {
+			next := m.stack[last]
+			m.stack = m.stack[:last]
+			m.perform(next)
 		}
-		m.stack = m.stack[:n]
-		m.perform(task(next))
 		if untilSharing <= 0 {
 			m.team.share(m)
 			untilSharing = shareInterval
 		}
-		n = len(m.stack)
 	}
-	m.stack = m.stack[:0]
+}
+
+// markPlain is scan in a loop that calls nothing, for small, plain objects. It stops before any other
+// task, or when it has done most, and gives what is left of most.
+//
+// It gathers the marks of one bitmap word in a register, and writes them when it moves on to another.
+// Two markers may then scan the same object, which does no harm, and saves a locked write for each.
+func (m *marker) markPlain(most int) int {
+	const widest = 63 * word // its marks lie in at most two words of the bitmap
+	mem, marks := m.mem, m.marks
+	stack, n := m.stack[:cap(m.stack)], len(m.stack)
+	at, gathered := &m.nowhere, uint64(0)
+	for ; n > 0 && most > 0; most-- {
+		obj := addr(stack[n-1])
+		if obj >= m.largeLo || len(stack)-n < 64 {
+			break
+		}
+		if h := *mem.Header(ref(obj)); h != m.last.header {
+			if h&(object.Waiting|object.Weakness) != 0 || h.Shape().Traits&(object.IsContext|object.HasPairs) != 0 || h.Size() > widest {
+				break
+			}
+			m.last = formOf(h)
+		}
+		n--
+		if next := marks.Word(obj); next != at {
+			m.add(at, gathered)
+			at, gathered = next, *next
+		}
+		all, shift := uint64(1)<<(m.last.size/word%64)-1, obj/word%64
+		if gathered>>shift&1 != 0 {
+			continue
+		}
+		gathered |= all << shift
+		if rest := all >> 1 >> (63 - shift); rest != 0 {
+			m.add(marks.Word(obj+space.BitmapSpan), rest)
+		}
+		for a, hi := obj+m.last.first, obj+m.last.end; a < hi; a += word {
+			if v := *mem.Slot(a); v.IsRef() && (addr(v) >= m.largeLo || !marks.Has(addr(v))) {
+				stack[n] = task(v)
+				n++
+			}
+		}
+	}
+	m.add(at, gathered)
+	m.stack = m.stack[:n]
+	return most
+}
+
+// add sets some bits of a word.
+func (m *marker) add(at *uint64, set uint64) {
+	if m.team == nil {
+		*at |= set
+	} else if set&^*at != 0 {
+		atomic.OrUint64(at, set)
+	}
 }
 
 func (m *marker) perform(t task) {
