@@ -2,6 +2,7 @@ package gc
 
 import (
 	"bytes"
+	"errors"
 	"hash/maphash"
 
 	"github.com/tenure/tenure/internal/object"
@@ -16,9 +17,10 @@ func Hash(text []byte) uint64 { return maphash.Bytes(hashSeed, text) }
 // stringTable is a weak set of objects whose tails are bytes: open addressing with linear probing.
 // An entry carries the top of its hash, so neither probing nor moving it touches the object.
 type stringTable struct {
-	slots space.Vector // its length is its capacity
-	count int
-	young refList // copies of the entries whose objects are young
+	slots     space.Vector // its length is its capacity
+	count     int
+	extraLoad int     // sixteenths of its capacity that it may fill beyond usualLoad
+	young     refList // copies of the entries whose objects are young
 }
 
 func hashPayload(hash uint64) uint32 { return uint32(hash >> (64 - payloadBits)) }
@@ -83,7 +85,7 @@ func (t *Thread) Intern(obj ref, hash uint64) (ref, error) {
 		if err := t.growVector(&st.young.Vector, func() int { return st.young.Len + 1 }); err != nil {
 			return err
 		}
-		return t.growTable(func() int { return st.grownSize(h) }, func(n int) bool { return !st.isFull() || st.resize(h, n) })
+		return t.growStringTable()
 	})
 	if rival != 0 {
 		return rival, nil
@@ -111,15 +113,39 @@ func (t *Thread) collectForStrings() (freed bool, err error) {
 	return st.young.Cap-st.young.Len >= max(manyYoungStrings, st.young.Cap/2) && st.count < st.slots.Len/8*3, err
 }
 
-// grownSize gives the next size of a full table: the nearer the limit, the smaller the step.
-func (st *stringTable) grownSize(h *Heap) int {
-	if n := 4 * (st.count + 1); 8*size(n)*word < less(h.usable(), h.oldSize()) {
-		return n
+// How full the table may get, in sixteenths. Near the limit, longer probes are better than a new table
+// beside the old one; and the strings of a refusal's error path must not need that table again.
+const usualLoad, loadNearLimit, loadAfterRefusal = 10, 13, 14
+
+// growStringTable makes room for one more entry. May collect.
+func (t *Thread) growStringTable() error {
+	h := t.heap
+	st := &h.strings
+	err := t.growTable(func() int {
+		room := less(h.usable(), h.oldSize()) / word
+		switch n := st.count + 1; {
+		case !st.isFull():
+			return 0
+		case 32*size(n) < room:
+			return 4 * n
+		case 4*size(n) < room:
+			return 2 * n
+		case st.extraLoad == 0 && st.slots.Len > 0:
+			st.extraLoad = loadNearLimit - usualLoad
+			return 0
+		default:
+			return n + 2*n/3
+		}
+	}, func(n int) bool { return n == 0 || st.resize(h, max(n, 64)) })
+	if err != nil && !errors.Is(err, ErrClosed) {
+		h.lockTables()
+		st.extraLoad = loadAfterRefusal - usualLoad
+		h.unlockTables()
 	}
-	return 2 * (st.count + 1)
+	return err
 }
 
-func (st *stringTable) isFull() bool { return st.count >= st.slots.Len/8*5 }
+func (st *stringTable) isFull() bool { return st.count >= st.slots.Len/16*(usualLoad+st.extraLoad) }
 
 func (st *stringTable) add(h *Heap, obj ref, hash uint64) bool {
 	if st.isFull() || st.young.Len == st.young.Cap {
@@ -147,7 +173,7 @@ func (st *stringTable) resize(h *Heap, n int) bool {
 		}
 	}
 	s.Shorten(&st.slots, 0)
-	st.slots = resized
+	st.slots, st.extraLoad = resized, 0
 	return true
 }
 
