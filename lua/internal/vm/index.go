@@ -8,7 +8,7 @@ const maxChain = 2000
 // lookUp follows __index from obj. It gives the value and the table that had it; or, where the
 // chain ends in a function, that function and the object to call it with.
 func (s *State) lookUp(obj, key Value, from operand) (v, holder Value, mustCall bool) {
-	for range maxChain {
+	for range maxChain + 1 {
 		isTable := s.IsTable(obj)
 		if isTable {
 			if v := s.RawGet(obj, key); v != Nil {
@@ -34,7 +34,7 @@ func (s *State) lookUp(obj, key Value, from operand) (v, holder Value, mustCall 
 // assign follows __newindex from obj and stores. Where the chain ends in a function, it gives that
 // function and the object to call it with instead. May collect, unless it gives a function.
 func (s *State) assign(obj, key, v Value, origin keyOrigin, from operand) (handler, receiver Value) {
-	for range maxChain {
+	for range maxChain + 1 {
 		isTable, at := s.IsTable(obj), addr(0)
 		if isTable {
 			at = s.find(obj, key)
