@@ -23,11 +23,15 @@ func (o *observer) SampleAfter(*gc.Thread) object.Size {
 	return object.Size(rand.ExpFloat64() * float64(o.interval))
 }
 
-func (o *observer) Allocated(t *gc.Thread, obj object.Ref) {
+func (o *observer) Allocated(t *gc.Thread, obj object.Ref, size object.Size) object.Size {
 	p := (*Profile)(o)
 	p.mu.Lock()
-	p.track(obj, p.sites.stackOf(t, *p.memory.Header(obj)), t.ID(), false)
+	p.track(obj, stats.Bytes(size), p.sites.stackOf(t, *p.memory.Header(obj)), t.ID())
 	p.mu.Unlock()
+	if o.interval == 0 {
+		return 0
+	}
+	return o.SampleAfter(t)
 }
 
 func (p *Profile) trackExisting() {
@@ -39,23 +43,25 @@ func (p *Profile) trackExisting() {
 			return
 		}
 		untilSample = (*observer)(p).SampleAfter(nil)
-		p.track(obj, p.sites.stackFor(p.sites.typeOf(h, runtimeOfHeap(p.world)), h, nil, false), 0, true)
+		p.track(obj, stats.Bytes(h.Size()), p.sites.stackFor(p.sites.typeOf(h, runtimeOfHeap(p.world)), h, nil, false), noThread)
 	})
 }
 
-func (p *Profile) track(obj object.Ref, stack trace.StackID, thread int, existing bool) {
-	e := entry{object: obj, size: stats.Bytes(p.memory.Header(obj).Size()), stack: stack, interval: uint32(p.interval)}
-	arena, amount := p.heap.SpaceOf(obj), e.amount()
-	p.objects.partFor(arena).add(e)
+// noThread stands for the thread that allocated an object before profiling began.
+const noThread = 0
+
+func (p *Profile) track(obj object.Ref, size stats.Bytes, stack trace.StackID, thread int) {
+	arena, existing := p.heap.SpaceOf(obj), thread == noThread
+	amount := amountOf(size, uint32(p.interval))
+	p.objects.partFor(arena).add(entry{object: obj, size: size, stack: stack, interval: uint32(p.interval)})
 	site := &p.sites.totals[stack-1]
 	if site.live.add(amount); !existing {
 		site.allocated.add(amount)
 	}
 	if p.outputs.wantEvents {
-		p.scratch.allocation = trace.Allocation{
-			Object: trace.ObjectID(obj), Stack: stack, Thread: thread, Arena: arena, Size: e.size, Weight: amount.bytes, Existing: existing,
-		}
-		p.emit(&p.scratch.allocation)
+		a := &p.scratch.allocation
+		a.Object, a.Stack, a.Thread, a.Arena, a.Size, a.Weight, a.Existing = trace.ObjectID(obj), stack, thread, arena, size, amount.bytes, existing
+		p.emit(a)
 	}
 }
 
@@ -77,26 +83,34 @@ func (o *observer) Collected(condemned space.Range, fates gc.Fates) {
 
 // followYoung moves the survivors of a young space. If none stays in it, one record tells of all its dead.
 func (p *Profile) followYoung(part *mapPart, arena stats.Space, fates gc.Fates) {
-	for _, e := range part.take() {
+	entries, stayed, anyDead := part.take(), 0, false
+	for i := range entries {
+		e := &entries[i]
 		to, alive := fates.Fate(e.object)
 		if !alive {
 			p.sites.totals[e.stack-1].live.subtract(e.amount())
-			p.objects.dead = append(p.objects.dead, e.object)
+			anyDead = true
 			continue
 		}
-		toArena := p.heap.SpaceOf(to)
+		toArena, moved := p.heap.SpaceOf(to), *e
 		p.emitMove(e.object, arena, to, toArena)
-		e.object = to
-		p.objects.partFor(toArena).add(e) // into its own part, this overwrites only entries that are done with
-	}
-	if len(part.entries) == 0 && len(p.objects.dead) > 0 {
-		p.emit(&trace.DeleteArena{Arena: arena})
-	} else {
-		for _, obj := range p.objects.dead {
-			p.emitFree(obj, arena)
+		if moved.object, e.object = to, 0; toArena != arena {
+			p.objects.partFor(toArena).add(moved)
+		} else {
+			*e = entries[stayed]
+			entries[stayed] = moved
+			stayed++
 		}
 	}
-	p.objects.dead = p.objects.dead[:0]
+	if part.entries = entries[:stayed]; stayed == 0 && anyDead {
+		p.emit(&trace.DeleteArena{Arena: arena})
+		return
+	}
+	for _, e := range entries[stayed:] { // the dead, and zeroes where entries have left
+		if e.object != 0 {
+			p.emitFree(e.object, arena)
+		}
+	}
 }
 
 // followOld frees the dead, and then moves the rest from the lowest up, so that each finds its new

@@ -172,7 +172,9 @@ func TestWatchingChangesNothing(t *testing.T) {
 			p := must(profile.Start(state.Heap(), *options))
 			atEnd = func() { check(p.SnapshotAtExit()) }
 		}
-		must(state.CallMain(t.Context(), main, atEnd))
+		if _, err := state.CallMain(t.Context(), main, atEnd); err != nil {
+			t.Fatalf("with %+v: %v, after %s", options, err, &out)
+		}
 		heap := must(state.Heap().Stats(stats.WantCounts | stats.WantMemory))
 		got := fmt.Sprintf("%s%d steps, %+v, %d bytes", &out, state.Steps(), heap.Counts, heap.Memory.Allocated)
 		if want == "" {

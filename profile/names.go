@@ -9,19 +9,7 @@ import (
 	"github.com/tenure/tenure/trace"
 )
 
-// name fills in r for a slot of obj, and reports whether it belongs in the snapshot.
-func (s *snapshot) name(obj, owner object.Ref, slot object.Addr, r *trace.Reference) bool {
-	naming := Unnamed
-	if s.namer != nil {
-		naming = s.namer.Reference(raw.Ref(obj), raw.Ref(owner), raw.Offset(slot), r)
-	}
-	if naming == Unnamed {
-		s.nameAsDeclared(obj, slot, r)
-	}
-	r.Name, r.Function = clip(r.Name, maxName), clip(r.Function, maxLabel)
-	return naming != Omitted
-}
-
+// nameAsDeclared names the reference in a slot of obj by what the heap knows.
 func (s *snapshot) nameAsDeclared(obj object.Ref, slot object.Addr, r *trace.Reference) {
 	h := *s.memory.Header(obj)
 	shape, safe := h.Shape(), &bridge.SafeTypes

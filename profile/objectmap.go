@@ -19,7 +19,6 @@ const (
 // objectMap has a part for each generation, so that a collection walks only what it collects.
 type objectMap struct {
 	nursery, aging, old mapPart
-	dead                []object.Ref // of the part that is being walked
 }
 
 type entry struct {
@@ -29,13 +28,19 @@ type entry struct {
 	interval uint32 // under which it was sampled; 0 in exact mode
 }
 
-// amount divides an entry by its chance of being sampled, which makes sums unbiased.
-func (e entry) amount() amount {
-	if e.interval == 0 {
-		return amount{1, e.size}
+func (e entry) amount() amount { return amountOf(e.size, e.interval) }
+
+// amountOf divides an object by its chance of being sampled, which makes sums unbiased.
+func amountOf(size stats.Bytes, interval uint32) amount {
+	if interval == 0 {
+		return amount{1, size}
 	}
-	weight := math.Round(float64(e.size) / -math.Expm1(-float64(e.size)/float64(e.interval)))
-	return amount{weight / float64(e.size), stats.Bytes(weight)}
+	return scaleSample(size, interval)
+}
+
+func scaleSample(size stats.Bytes, interval uint32) amount {
+	weight := math.Round(float64(size) / -math.Expm1(-float64(size)/float64(interval)))
+	return amount{weight / float64(size), stats.Bytes(weight)}
 }
 
 // mapPart is a list of entries and a hash index into it, with linear probing. Allocations and
@@ -69,7 +74,13 @@ func (m *objectMap) partFor(arena stats.Space) *mapPart {
 	return &m.old
 }
 
-func (m *mapPart) add(e entry) { m.entries = append(m.entries, e) }
+// add doubles the list where append would grow it by a quarter, and leave four times as much garbage.
+func (m *mapPart) add(e entry) {
+	if len(m.entries) == cap(m.entries) {
+		m.entries = append(make([]entry, 0, 2*len(m.entries)), m.entries...)
+	}
+	m.entries = append(m.entries, e)
+}
 
 // take empties the part, and lends what it held.
 func (m *mapPart) take() []entry {

@@ -106,7 +106,11 @@ func (p *Profile) record(s *snapshot, opening trace.Snapshot) {
 	p.tick()
 	p.emitGauges()
 	p.drainRing()
-	_ = s.write(opening, p.emitPastRing) // the outputs keep their own errors
+	if o := &p.outputs; o.sink == nil && o.writer != nil {
+		p.checkWriter(s.write(opening, o.writer))
+	} else {
+		_ = s.write(opening, (*pastRing)(p)) // the outputs keep their own errors
+	}
 	p.flush()
 }
 
@@ -137,7 +141,7 @@ func (p *Profile) dumpWithSnapshot(sink trace.Sink) error {
 	if p.eachGauge(write); err != nil {
 		return err
 	}
-	return s.write(trace.Snapshot{Reason: trace.ReasonRequest}, sink.Write)
+	return s.write(trace.Snapshot{Reason: trace.ReasonRequest}, sink)
 }
 
 func (p *Profile) dumpHistory(sink trace.Sink) (err error) {

@@ -59,29 +59,36 @@ func (p *Profile) emit(r trace.Record) {
 	if o.ring != nil {
 		_ = o.ring.Write(r) // it refuses only malformed records, and Drain would say so
 	} else if o.writer != nil {
-		p.checkWriter(o.writer.Write(r))
+		if err := o.writer.Write(r); err != nil {
+			p.checkWriter(err)
+		}
 	}
-	p.toSink(r)
+	if o.sink != nil {
+		p.toSink(r)
+	}
 	if p.clock.timer == nil && o.wantEvents {
 		p.clock.timer = time.AfterFunc(flushAfter, p.onTimer)
 	}
 }
 
-// emitPastRing records a part of a snapshot.
-func (p *Profile) emitPastRing(r trace.Record) error {
+// pastRing takes the records of a snapshot, which no ring holds.
+type pastRing Profile
+
+func (sink *pastRing) Write(r trace.Record) error {
+	p := (*Profile)(sink)
 	if w := p.outputs.writer; w != nil {
 		p.checkWriter(w.Write(r))
 	}
-	if p.toSink(r); !p.outputs.wantSnapshots() {
+	if p.outputs.sink != nil {
+		p.toSink(r)
+	}
+	if !p.outputs.wantSnapshots() {
 		return p.outputs.err
 	}
 	return nil
 }
 
 func (p *Profile) toSink(r trace.Record) {
-	if p.outputs.sink == nil {
-		return
-	}
 	if err := (guardedSink{p.outputs.sink}).Write(r); err != nil {
 		p.outputs.sink = nil
 		p.fail(fmt.Errorf("the sink gets no more records: %w", err))

@@ -167,10 +167,3 @@ func (p *Profile) Sites() []trace.Site {
 	trace.SortSites(sites)
 	return sites
 }
-
-// Interval gives the mean number of bytes between samples, or 0 in exact mode.
-func (p *Profile) Interval() stats.Bytes {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.interval
-}

@@ -15,8 +15,10 @@ import (
 // perhaps on another goroutine. They may read the heap, and must not change it or collect. Strings
 // that they return are kept, so none may be lent from the heap.
 type Runtime interface {
-	// Calls fills calls with the thread's innermost ones, innermost first, and gives their number.
-	Calls(calls []Call) int
+	// Calls fills calls with as many of the thread's as fit, innermost first. To save time it may stop
+	// short, and say how many of the outermost that it gave the last time are still there. Those count
+	// towards what fits.
+	Calls(calls []Call) (fresh, kept int)
 	// Function describes a call. The result is remembered until its code dies. ID is ignored.
 	Function(Call) trace.Function
 	// Type gives the name that the guest has for a type, or "" for the declared one, and whether its
@@ -40,29 +42,29 @@ type Namer interface {
 	Special(raw.Special) (trace.RootKind, string)
 	// Label tells an object from others of its type, or gives "".
 	Label(obj raw.Ref) string
-	// Reference names the reference in a slot of obj, or of its stacks if it is a context. slot
-	// counts from the heap's base, and r has To and Weak filled in. If obj is a part, owner is an
-	// object that refers to it, or 0. Only a weak reference, or one to obj itself, may be left out.
-	Reference(obj, owner raw.Ref, slot raw.Offset, r *trace.Reference) Naming
+	// Layout lets a snapshot name objects that are alike only once. Objects of one type and layout have
+	// no label, and the same names and parts in the same slots. Zero says that obj may be like no other.
+	Layout(obj, owner raw.Ref) Layout
+	// References names some references of obj, or of its stacks if it is a context. Each has To and
+	// Weak filled in, and lies at the same index of slots, which count from the heap's base. If obj
+	// is a part, owner is an object that refers to it, or 0. It gives the list, from which it may
+	// have deleted references that are weak or to obj itself; or it changes nothing and reports
+	// false, to have them named by their declared slots, indexes and keys.
+	References(obj, owner raw.Ref, slots []raw.Offset, list []trace.Reference) (kept []trace.Reference, named bool)
 }
 
-// Naming is what a Namer has done with a reference.
-type Naming uint8
-
-// The namings.
-const (
-	Unnamed Naming = iota // name it by its declared slot, index or key
-	Named
-	Omitted
-)
+// Layout is a Namer's own number for a class of objects.
+type Layout uint64
 
 // SetRuntime sets the runtime of a running thread. The first thread of a heap that has one names
 // the types and the snapshots of the whole heap.
-func SetRuntime(t *raw.Thread, r Runtime) { bridge.Thread(t).Runtime = r }
+func SetRuntime(t *raw.Thread, r Runtime) { bridge.Thread(t).Runtime = &guest{Runtime: r} }
 
 func runtimeOf(t *gc.Thread) Runtime {
-	r, _ := t.Runtime.(Runtime)
-	return r
+	if g := guestOf(t); g != nil {
+		return g.Runtime
+	}
+	return nil
 }
 
 func runtimeOfHeap(world gc.Stopped) Runtime {

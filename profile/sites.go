@@ -22,7 +22,7 @@ const (
 	maxFunctions = 1 << 16
 
 	// The cache of stacks has 2 to this power of entries.
-	recalledSampled, recalledExact = 6, 14
+	recalledSampled, recalledExact = 7, 14
 )
 
 // golden spreads the bits of a hash.
@@ -40,16 +40,14 @@ type siteTable struct {
 
 	// What a runtime's calls have come to. Both forget a code block when it dies.
 	byCall   map[Call]trace.FunctionID
-	recalled []recalledStack // direct-mapped, by a hash of the calls and the type
+	recalled []recalledStack // direct-mapped
 
-	calls []Call // room for one more than maxDepth, to tell when there are more
-	ids   []trace.FunctionID
-	key   []byte
+	ids []trace.FunctionID
+	key []byte
 }
 
 type recalledStack struct {
-	calls []Call
-	typ   object.TypeID
+	key   fingerprint
 	stack trace.StackID
 }
 
@@ -79,7 +77,6 @@ func newSiteTable(emit func(trace.Record), exact bool) siteTable {
 	return siteTable{
 		emit: emit, types: map[object.TypeID]trace.TypeID{}, functions: map[trace.Function]trace.FunctionID{},
 		stacks: map[string]trace.StackID{}, byCall: map[Call]trace.FunctionID{}, recalled: make([]recalledStack, recalled),
-		calls: make([]Call, maxDepth+1),
 	}
 }
 
@@ -110,29 +107,26 @@ func (s *siteTable) define(r trace.Record) {
 
 // stackOf gives the site of an object that t has just allocated.
 func (s *siteTable) stackOf(t *gc.Thread, h object.Header) trace.StackID {
-	runtime := runtimeOf(t)
-	if runtime == nil {
+	g := guestOf(t)
+	if g == nil {
 		ids, truncated := s.functionsOf(t)
 		return s.stackFor(s.typeOf(h, nil), h, ids, truncated)
 	}
-	calls := s.calls[:runtime.Calls(s.calls)]
-	hash := uint64(h.Type())
-	for _, call := range calls {
-		hash = bits.RotateLeft64(hash, 13) + (uint64(call.Code)<<20+uint64(call.Line))*golden
-	}
-	place, _ := bits.Mul64(hash*golden, uint64(len(s.recalled)))
+	key := g.look().fingerprintWith(h.Type())
+	place, _ := bits.Mul64(key.low*golden, uint64(len(s.recalled)))
 	r := &s.recalled[place]
-	if r.typ != h.Type() || !slices.Equal(r.calls, calls) {
-		ids, truncated := s.functionsOfCalls(runtime, calls)
-		*r = recalledStack{append(r.calls[:0], calls...), h.Type(), s.stackFor(s.typeOf(h, runtime), h, ids, truncated)}
+	if r.key != key {
+		ids, truncated := s.functionsOfGuest(g)
+		*r = recalledStack{key, s.stackFor(s.typeOf(h, g.Runtime), h, ids, truncated)}
 	}
 	return r.stack
 }
 
 // functionsOf lends the frames of t, innermost first.
 func (s *siteTable) functionsOf(t *gc.Thread) (ids []trace.FunctionID, truncated bool) {
-	if runtime := runtimeOf(t); runtime != nil {
-		return s.functionsOfCalls(runtime, s.calls[:runtime.Calls(s.calls)])
+	if g := guestOf(t); g != nil {
+		g.look()
+		return s.functionsOfGuest(g)
 	}
 	s.ids = s.ids[:0]
 	for _, f := range slices.Backward(t.Frames()) {
@@ -143,12 +137,12 @@ func (s *siteTable) functionsOf(t *gc.Thread) (ids []trace.FunctionID, truncated
 	return s.ids, false
 }
 
-func (s *siteTable) functionsOfCalls(runtime Runtime, calls []Call) (ids []trace.FunctionID, truncated bool) {
+func (s *siteTable) functionsOfGuest(g *guest) (ids []trace.FunctionID, truncated bool) {
 	s.ids = s.ids[:0]
-	for _, call := range calls {
+	for _, call := range slices.Backward(g.stack.calls[:g.stack.depth]) {
 		id, known := s.byCall[call]
 		if !known {
-			if id = s.functionFor(runtime.Function(call)); len(s.byCall) < maxFunctions {
+			if id = s.functionFor(g.Function(call)); len(s.byCall) < maxFunctions {
 				s.byCall[call] = id
 			}
 		}

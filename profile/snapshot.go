@@ -11,9 +11,6 @@ import (
 	"github.com/tenure/tenure/trace"
 )
 
-// partsPerOwner bounds the parts that are written with their owner, and named with its help.
-const partsPerOwner = 1024
-
 // snapshot is a census that is ready to be written. It is good while the threads stay stopped.
 type snapshot struct {
 	*Profile
@@ -24,19 +21,22 @@ type snapshot struct {
 	live   stats.Bytes // with charges
 
 	charges    map[object.Ref]stats.Bytes
-	isHost     gc.ObjectSet // spares most objects the map
+	noted      gc.ObjectSet // what is charged or tracked; it spares most objects two lookups
 	unattached stats.Bytes  // the charges that no object carries
 
-	out       func(trace.Record) error
+	out       trace.Sink
 	err       error
 	written   gc.ObjectSet // of parts
-	partsLeft int
+	partsLeft int64
 	object    trace.Object
 	more      trace.References
+	continued bool // object is written, and more takes the rest of its references
 	parts     []ownedPart
-}
+	stencils  stencils
 
-type ownedPart struct{ object, owner object.Ref }
+	references [trace.MaxList]trace.Reference
+	slots      [trace.MaxList]raw.Offset // where each of them is
+}
 
 // objectKind is what a snapshot needs of a type, without locks or maps.
 type objectKind struct {
@@ -55,27 +55,22 @@ func (p *Profile) survey() *snapshot {
 	}
 	s.unattached, s.charges = p.world.Charges()
 	for obj, charge := range s.charges {
-		if s.unattached -= charge; s.census.Reaches(obj) {
+		if s.unattached -= charge; s.census.Reached.Has(obj) {
 			s.live += charge
-			s.isHost.Add(obj)
 		}
 	}
-	s.census.EachReachable(func(obj object.Ref) {
-		h := *p.memory.Header(obj)
-		s.counts.Objects++
-		s.counts.Bytes += stats.Bytes(h.Size())
-		for len(s.kinds) <= int(h.Type()) {
-			s.kinds = append(s.kinds, objectKind{})
+	s.kinds = make([]objectKind, len(s.census.Types))
+	for i, count := range s.census.Types {
+		if count.Objects == 0 {
+			continue
 		}
-		kind := &s.kinds[h.Type()]
-		if kind.id == 0 {
-			id := p.sites.typeOf(h, runtime)
-			*kind = objectKind{id, p.sites.definitions.Type(id).Part, object.Lookup(h.Type()).Spec()}
+		id := p.sites.typeOf(count.Header, runtime)
+		s.kinds[i] = objectKind{id, p.sites.definitions.Type(id).Part, object.Lookup(count.Header.Type()).Spec()}
+		if s.counts.Objects += count.Objects; s.kinds[i].part {
+			s.partsLeft += count.Objects
 		}
-		if kind.part {
-			s.partsLeft++
-		}
-	})
+	}
+	s.counts.Bytes = s.census.Bytes
 	s.live += s.counts.Bytes + s.unattached
 	objects, bytes := s.census.All()
 	s.counts.UnreachableObjects, s.counts.UnreachableBytes = objects-s.counts.Objects, stats.Bytes(bytes)-s.counts.Bytes
@@ -86,30 +81,28 @@ func (s *snapshot) kindOf(obj object.Ref) *objectKind { return &s.kinds[s.memory
 
 func (s *snapshot) put(r trace.Record) {
 	if s.err == nil {
-		s.err = s.out(r)
+		s.err = s.out.Write(r)
 	}
 }
 
-func (s *snapshot) write(opening trace.Snapshot, out func(trace.Record) error) error {
+func (s *snapshot) write(opening trace.Snapshot, out trace.Sink) error {
 	s.out = out
+	s.stencils.writer, _ = out.(*trace.Writer)
 	opening.Time, opening.Limit = time.Now(), s.world.Room().Limit
 	s.put(&opening)
+	for obj := range s.charges {
+		s.noted.Add(obj)
+	}
+	for _, part := range s.objects.parts() {
+		for i := range part.entries {
+			s.noted.Add(part.entries[i].object)
+		}
+	}
 	s.world.EachRoot(s.writeRoot)
 	if s.unattached > 0 {
 		s.put(&trace.Root{Holder: trace.RootCharge, Charge: s.unattached})
 	}
-	s.census.EachReachable(func(obj object.Ref) {
-		if s.err == nil && !s.kindOf(obj).part {
-			s.writeWithParts(obj)
-		}
-	})
-	if s.partsLeft > 0 {
-		s.census.EachReachable(func(obj object.Ref) {
-			if s.err == nil && s.kindOf(obj).part {
-				s.writePart(obj, 0)
-			}
-		})
-	}
+	s.writeObjects()
 	s.put(&s.counts)
 	return s.err
 }
@@ -148,54 +141,4 @@ func (s *snapshot) writeRoot(root gc.NamedRoot) {
 	}
 	r.Name = clip(r.Name, maxLabel)
 	s.put(&r)
-}
-
-func (s *snapshot) writeWithParts(obj object.Ref) {
-	s.parts = s.parts[:0]
-	s.writeObject(obj, 0)
-	for i := 0; i < len(s.parts); i++ { // parts add their own
-		s.writePart(s.parts[i].object, s.parts[i].owner)
-	}
-}
-
-func (s *snapshot) writePart(part, owner object.Ref) {
-	if s.written.Add(part) {
-		s.partsLeft--
-		s.writeObject(part, owner)
-	}
-}
-
-func (s *snapshot) writeObject(obj, owner object.Ref) {
-	o, size := &s.object, stats.Bytes(s.memory.Header(obj).Size())
-	*o = trace.Object{
-		ID: trace.ObjectID(obj), Type: s.kindOf(obj).id, Size: size, Arena: s.heap.SpaceOf(obj), Weight: size,
-		References: o.References[:0],
-	}
-	if s.isHost.Has(obj) {
-		o.Charge = s.charges[obj]
-	}
-	if e, tracked := s.objects.partFor(o.Arena).find(obj); tracked {
-		o.Stack, o.Weight = e.stack, e.amount().bytes
-		if size != e.size { // a stack shrinks
-			o.Weight = max(size, stats.Bytes(e.amount().objects*float64(size)))
-		}
-	}
-	if s.namer != nil {
-		o.Label = clip(s.namer.Label(raw.Ref(obj)), maxLabel)
-	}
-	var record trace.Record = o
-	list := &o.References
-	s.census.EachReference(obj, func(slot object.Addr, target object.Ref, weak bool) {
-		if len(*list) == trace.MaxList {
-			s.put(record)
-			record, list, s.more.References = &s.more, &s.more.References, s.more.References[:0]
-		}
-		*list = append(*list, trace.Reference{To: trace.ObjectID(target), Weak: weak})
-		if last := len(*list) - 1; !s.name(obj, owner, slot, &(*list)[last]) {
-			*list = (*list)[:last]
-		} else if len(s.parts) < partsPerOwner && s.kindOf(target).part {
-			s.parts = append(s.parts, ownedPart{target, obj})
-		}
-	})
-	s.put(record)
 }

@@ -164,7 +164,7 @@ type censusCounter struct {
 	surveys int
 }
 
-func (*censusCounter) Calls([]profile.Call) int         { return 0 }
+func (*censusCounter) Calls([]profile.Call) (int, int)  { return 0, 0 }
 func (*censusCounter) Type(*tenure.Type) (string, bool) { return "", false }
 func (*censusCounter) Counters() []trace.Counter        { return nil }
 func (c *censusCounter) Namer() profile.Namer           { c.surveys++; return nil }

@@ -29,11 +29,18 @@ type codec struct {
 	cursor, destination ObjectID
 	names               []string
 	nameNumbers         map[string]uint64
+	recentNames         [64]numberedName // in front of nameNumbers
+}
+
+type numberedName struct {
+	text   string
+	number uint64
 }
 
 func (c *codec) startBlock() {
 	c.cursor, c.destination, c.names = 0, 0, c.names[:0]
 	clear(c.nameNumbers)
+	clear(c.recentNames[:])
 }
 
 func (c *codec) fail(format string, args ...any) {
@@ -44,7 +51,7 @@ func (c *codec) fail(format string, args ...any) {
 
 // encode appends a record: its kind, its length and its fields. An error spoils the block.
 func (c *codec) encode(r Record) error {
-	c.data = append(c.data, byte(r.Kind()), 0)
+	c.data = append(c.withRoom(2 * eventRoom)[:len(c.data)], byte(r.Kind()), 0)
 	body := len(c.data)
 	c.significant = body
 	r.code(c)
@@ -145,7 +152,10 @@ func (c *codec) difference(field, last *int64) {
 }
 
 // objectUnit is the alignment of ids.
-const objectUnit = 8
+const (
+	objectShift = 3
+	objectUnit  = 1 << objectShift
+)
 
 func (c *codec) object(field, last *ObjectID) {
 	if !c.decoding && *field%objectUnit != 0 {
@@ -234,7 +244,12 @@ func (c *codec) name(field *string) {
 	s := clip(*field)
 	if s == "" {
 		c.put(0)
+		return
+	}
+	if recent := &c.recentNames[(len(s)+int(s[0])*5+int(s[len(s)-1])*9)%len(c.recentNames)]; recent.text == s {
+		c.put(recent.number << 1)
 	} else if n, known := c.nameNumbers[s]; known {
+		*recent = numberedName{s, n}
 		c.put(n << 1)
 	} else {
 		if c.nameNumbers == nil {

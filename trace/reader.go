@@ -81,12 +81,6 @@ func notTrace(header []byte) error {
 	return fmt.Errorf("%w: it starts with %+q", ErrNotTrace, header)
 }
 
-// Definitions gives the definitions read so far. Every id in a record from Next is among them.
-func (r *Reader) Definitions() *Definitions { return &r.definitions }
-
-// Offset gives the number of bytes read so far.
-func (r *Reader) Offset() int64 { return r.offset }
-
 // Next gives the next record, which is good until the next call; its strings are good for ever.
 // At the end of a whole trace it returns io.EOF. It skips kinds of record that it does not know.
 func (r *Reader) Next() (Record, error) {
@@ -104,7 +98,7 @@ func (r *Reader) Next() (Record, error) {
 			r.err = r.cut()
 		case err != nil:
 			r.err = r.damaged(err.Error())
-		case record == r.records[KindEnd]:
+		case record == r.records[kindEnd]:
 			r.err = r.finish()
 		case record != nil:
 			return record, nil

@@ -28,7 +28,7 @@ type Kind uint8
 // The kinds of record.
 const (
 	KindStart Kind = iota + 1
-	KindEnd
+	kindEnd
 	KindFunction
 	KindType
 	KindStack
@@ -60,11 +60,13 @@ func (k Kind) String() string {
 		"snapshot", "root", "object", "references", "snapshot-end")
 }
 
-// Kinds gives every kind that this version knows.
+// Kinds gives every kind of record that a Reader can give.
 func Kinds() []Kind {
 	var kinds []Kind
 	for k := KindStart; k < kindLimit; k++ {
-		kinds = append(kinds, k)
+		if k != kindEnd {
+			kinds = append(kinds, k)
+		}
 	}
 	return kinds
 }
@@ -93,7 +95,7 @@ func name[T ~uint8](value T, names ...string) string {
 // Kind gives KindStart.
 func (*Start) Kind() Kind { return KindStart }
 
-func (*end) Kind() Kind { return KindEnd }
+func (*end) Kind() Kind { return kindEnd }
 
 // Kind gives KindFunction.
 func (*Function) Kind() Kind { return KindFunction }

@@ -54,7 +54,7 @@ func fill(v reflect.Value, next *int64) {
 func everyKind() (all []Record) {
 	var next int64
 	for _, r := range newRecords() {
-		if r != nil && r.Kind() != KindEnd {
+		if r != nil && r.Kind() != kindEnd {
 			fill(reflect.ValueOf(r).Elem(), &next)
 			all = append(all, r)
 		}
@@ -108,7 +108,7 @@ func TestEveryFieldOfEveryKindComesBack(t *testing.T) {
 	records := everyKind()
 	want := showAll(records)
 	got, err := decoded(encoded(t, records))
-	if err != nil || !slices.Equal(got, want) || len(got) != len(Kinds())-1 {
+	if err != nil || !slices.Equal(got, want) || len(got) != len(Kinds()) {
 		t.Fatalf("%v:\n%s\nwant:\n%s", err, strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
 	// Formatting rounds sizes and times.
@@ -206,8 +206,8 @@ func rawRecord(kind Kind, fields ...uint64) []byte {
 }
 
 func TestBadFilesAreNamed(t *testing.T) {
-	whole := fileOf(rawRecord(KindEnd))
-	two := fileOf(rawRecord(KindInterval, 1), rawRecord(KindEnd))
+	whole := fileOf(rawRecord(kindEnd))
+	two := fileOf(rawRecord(KindInterval, 1), rawRecord(kindEnd))
 	for name, c := range map[string]struct {
 		file []byte
 		want error
@@ -236,7 +236,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 }
 
 func TestAdditionsOfLaterVersionsAreSkipped(t *testing.T) {
-	got, err := decoded(fileOf(slices.Concat(rawRecord(99, 1, 2, 3), rawRecord(KindInterval, 5, 6, 7), rawRecord(KindDeleteArena, 9), rawRecord(KindEnd))))
+	got, err := decoded(fileOf(slices.Concat(rawRecord(99, 1, 2, 3), rawRecord(KindInterval, 5, 6, 7), rawRecord(KindDeleteArena, 9), rawRecord(kindEnd))))
 	if want := []string{"interval {Elapsed:5ns}", "delete-arena {Arena:unknown(9)}"}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("%q, %v", got, err)
 	}

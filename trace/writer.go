@@ -30,18 +30,23 @@ func (w *Writer) Write(r Record) error {
 	if w.err != nil {
 		return w.err
 	}
-	var err error
 	if !w.codec.tryEncode(r) {
-		if err = w.definitions.Write(r); err == nil {
-			err = w.codec.encode(r)
-		}
+		w.encode(r)
 	}
-	if err != nil {
-		w.err = fmt.Errorf("trace: bad %v record: %w", r.Kind(), err)
-	} else if len(w.codec.data) >= blockTarget {
+	if len(w.codec.data) >= blockTarget {
 		return w.Flush()
 	}
 	return w.err
+}
+
+func (w *Writer) encode(r Record) {
+	err := w.definitions.Write(r)
+	if err == nil {
+		err = w.codec.encode(r)
+	}
+	if err != nil {
+		w.err = fmt.Errorf("trace: bad %v record: %w", r.Kind(), err)
+	}
 }
 
 // Flush writes the records so far as a block.

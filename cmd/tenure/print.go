@@ -44,9 +44,7 @@ func printCommand() *cobra.Command {
 func kindNames() string {
 	var names []string
 	for _, kind := range trace.Kinds() {
-		if kind != trace.KindEnd { // a reader never gives it
-			names = append(names, kind.String())
-		}
+		names = append(names, kind.String())
 	}
 	return strings.Join(names, ", ")
 }

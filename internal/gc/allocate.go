@@ -57,13 +57,29 @@ func (t *Thread) AllocateIn(place Placement, h header) (ref, error) {
 			return 0, err
 		}
 	}
+	t.finish(obj, h, n)
+	return obj, nil
+}
+
+// AllocateWatched makes an object of n bytes that fits t's buffer, and that the fast path turned away
+// only so that the observer would see it. It gives 0 for any other. It never collects.
+func (t *Thread) AllocateWatched(h header, n size) ref {
+	if t.Here+n > t.bufferEnd || t.untilStress|t.untilFault != 0 {
+		return 0
+	}
+	obj := ref(t.Here)
+	t.Here += n
+	t.finish(obj, h, n)
+	return obj
+}
+
+// finish gives a new object its header, and shows it to the observer if a sample is due.
+func (t *Thread) finish(obj ref, h header, n size) {
 	*t.Memory.Header(obj) = h
 	if t.Allocated() > t.nextSample {
-		t.heap.observer.Allocated(t, obj)
-		t.scheduleSample()
+		t.nextSample = t.heap.observer.Allocated(t, obj, n) + t.Allocated()
 	}
 	t.setZoneEnd()
-	return obj, nil
 }
 
 // setZoneEnd lets the fast path run up to the next allocation that must be watched.

@@ -2,50 +2,74 @@ package gc
 
 import "math/bits"
 
-// setPage is how much of the heap one page of an ObjectSet covers.
-const setPage = 1 << 20
+// One page of an ObjectSet covers 1 MiB of the heap, and one directory 1 GiB.
+const (
+	setPageShift  = 20
+	setFanShift   = 10
+	setFan        = 1 << setFanShift
+	setPageLength = 1 << setPageShift / word / 64
+)
+
+type (
+	setPage      [setPageLength]uint64
+	setDirectory [setFan]*setPage
+)
 
 // ObjectSet is a bitmap in Go memory, with pages only where it has members. The zero value is empty.
-type ObjectSet struct {
-	pages []*[setPage / word / 64]uint64
+type ObjectSet struct{ directories [setFan]*setDirectory }
+
+// wordOf points to the word that has the bit for obj, if its page exists.
+func (s *ObjectSet) wordOf(obj ref) *uint64 {
+	if directory := s.directories[obj>>(setPageShift+setFanShift)%setFan]; directory != nil {
+		if page := directory[obj>>setPageShift%setFan]; page != nil {
+			return &page[obj/word/64%setPageLength]
+		}
+	}
+	return nil
 }
 
-func placeInSet(obj ref) (page, index int, bit uint64) {
-	n := obj % setPage / word
-	return int(obj / setPage), int(n / 64), 1 << (n % 64)
-}
+func bitOf(obj ref) uint64 { return 1 << (obj / word % 64) }
 
 // Has reports whether obj is in the set.
 func (s *ObjectSet) Has(obj ref) bool {
-	page, i, bit := placeInSet(obj)
-	return page < len(s.pages) && s.pages[page] != nil && s.pages[page][i]&bit != 0
+	members := s.wordOf(obj)
+	return members != nil && *members&bitOf(obj) != 0
 }
 
 // Add adds obj, and reports whether it is new.
 func (s *ObjectSet) Add(obj ref) bool {
-	page, i, bit := placeInSet(obj)
-	for len(s.pages) <= page {
-		s.pages = append(s.pages, nil)
+	members := s.wordOf(obj)
+	if members == nil {
+		directory := &s.directories[obj>>(setPageShift+setFanShift)]
+		if *directory == nil {
+			*directory = new(setDirectory)
+		}
+		(*directory)[obj>>setPageShift%setFan] = new(setPage)
+		members = s.wordOf(obj)
 	}
-	if s.pages[page] == nil {
-		s.pages[page] = new([setPage / word / 64]uint64)
-	}
-	members := &s.pages[page][i]
-	isNew := *members&bit == 0
-	*members |= bit
+	isNew := *members&bitOf(obj) == 0
+	*members |= bitOf(obj)
 	return isNew
 }
 
-// each visits the members in order of address. visit may add more, which it may or may not meet.
-func (s *ObjectSet) each(visit func(ref)) {
-	for page := 0; page < len(s.pages); page++ {
-		if s.pages[page] == nil {
+// Each visits the members in order of address.
+func (s *ObjectSet) Each(visit func(ref)) {
+	for i, directory := range &s.directories {
+		if directory == nil {
 			continue
 		}
-		for i := range s.pages[page] {
-			for members := s.pages[page][i]; members != 0; members &= members - 1 {
-				visit(ref(page*setPage + (i*64+bits.TrailingZeros64(members))*word))
+		for j, page := range directory {
+			if page != nil {
+				page.each(ref(i<<setFanShift+j)<<setPageShift, visit)
 			}
+		}
+	}
+}
+
+func (p *setPage) each(start ref, visit func(ref)) {
+	for i, members := range p {
+		for ; members != 0; members &= members - 1 {
+			visit(start + ref(i*64+bits.TrailingZeros64(members))*word)
 		}
 	}
 }

@@ -7,8 +7,9 @@ type Observer interface {
 	// SampleAfter gives the bytes that t may allocate before the next allocation to report.
 	// Zero reports every one.
 	SampleAfter(t *Thread) size
-	// Allocated reports a new object, which has only its header yet. Threads call it concurrently.
-	Allocated(t *Thread, obj ref)
+	// Allocated reports a new object of n bytes, which has only its header yet, and then does as
+	// SampleAfter. Threads call it concurrently.
+	Allocated(t *Thread, obj ref, n size) (sampleAfter size)
 	// Collected comes while the threads are stopped, once the fate of each object in condemned is
 	// known. A full collection calls it for its young phases too.
 	Collected(condemned span, fates Fates)

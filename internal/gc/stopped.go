@@ -88,13 +88,3 @@ func (s Stopped) Charges() (total stats.Bytes, byObject map[ref]stats.Bytes) {
 
 // Name gives the name that t was made with.
 func (t *Thread) Name() string { return t.name }
-
-// AllocateWatched makes an object that fits t's buffer, and that the fast path turned away only so
-// that the observer would see it. It gives 0 for any other. It never collects.
-func (t *Thread) AllocateWatched(h header, n size) ref {
-	if t.Here+n > t.bufferEnd || t.untilStress|t.untilFault != 0 {
-		return 0
-	}
-	obj, _ := t.AllocateIn(InNursery, h) // within the buffer it cannot fail
-	return obj
-}

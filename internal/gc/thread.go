@@ -57,7 +57,7 @@ type Thread struct {
 	cleanRoots int // no root below it is young
 	frames     []Frame
 
-	// Runtime is a profile.Runtime, or nil. The heap only carries it.
+	// Runtime belongs to package profile. The heap only carries it.
 	Runtime any
 
 	_ [64]byte // keeps two threads' zones off one cache line

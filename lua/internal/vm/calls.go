@@ -8,13 +8,22 @@ type frame struct {
 	returnPC addr   // the word after the first of the caller's instruction
 	delta    uint32 // bytes from the caller's base to this frame's
 	want     uint8  // results, plus one; 0 for all
-	isTail   bool
+	marks    frameMarks
 	// A return is fast when both of these are zero.
 	then  continuation
 	flags frameFlags
 }
 
 const frameSize = addr(unsafe.Sizeof(frame{}))
+
+// frameMarks has isTail, and above that the profiler's stamp: see Calls.
+type frameMarks uint8
+
+const (
+	isTail frameMarks = 1 << iota
+	firstStamp
+	lastStamp = 127
+)
 
 // continuation is what happens when a frame returns.
 type continuation uint8
@@ -266,7 +275,7 @@ func (s *State) tailCall(nargs int) {
 	base := s.destination(s.base, record) + word
 	copy(s.values(base-word, nargs+1), s.values(s.top-slots(nargs+1), nargs+1))
 	record.delta -= uint32(s.base - base)
-	record.isTail, record.flags = true, record.flags&atFloor
+	record.marks, record.flags = isTail, record.flags&atFloor
 	s.base, s.top = base, base+slots(nargs)
 	s.start(nargs)
 }

@@ -208,7 +208,7 @@ moveDown: \
 	INCL BX; \
 	CMPL BX, DX; \
 	JCS  moveDown; \
-	MOVB $1, frame_isTail(rFRAME); \
+	MOVB $const_isTail, frame_marks(rFRAME); \
 	MOVQ rBASE, SI; \
 	JMP  startClosure<>(SB); \
 notLua: \

@@ -101,7 +101,7 @@ func (s *State) leaveContext() {
 func (s *State) enterContext(co Value) {
 	s.t.SetCurrent(co.Ref())
 	c := s.context()
-	s.stack, s.frames = 0, 0
+	s.stack, s.frames, s.stampsHold = 0, 0, false
 	s.base, s.top, s.frame = slots(s.local(co, localBase)), slots(c.Top()), slots(c.CallTop())-frameSize
 	s.pc, s.resumedAt = addr(s.local(co, localPC)), s.local(co, localResumedAt)
 	s.reload()

@@ -94,7 +94,7 @@ func (s *State) LineOf(f Frame) int {
 // IsTailCall reports whether a frame took the place of its caller's.
 func (s *State) IsTailCall(f Frame) bool {
 	_, record := s.open(f)
-	return record.isTail
+	return record.marks&isTail != 0
 }
 
 // Transfer gives, during a call or return hook for f, the first local and the number of the values.
@@ -109,7 +109,7 @@ func (s *State) Transfer(f Frame) (first, count int) {
 // May collect.
 func (s *State) NameOf(f Frame) (kind, name string) {
 	_, record := s.open(f)
-	if record.isTail {
+	if record.marks&isTail != 0 {
 		return "", ""
 	}
 	caller, _ := s.Caller(f)

@@ -76,7 +76,7 @@ func (s *State) returnHook(n int) { s.transferHook("return", n) }
 
 func (s *State) entryHook() {
 	s.callHookDue = false
-	if s.record(s.frame).isTail {
+	if s.record(s.frame).marks&isTail != 0 {
 		s.transferHook("tail call", int(s.Top()))
 	} else {
 		s.transferHook("call", int(s.Top()))

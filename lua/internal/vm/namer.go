@@ -64,6 +64,7 @@ func (n *namer) Special(which raw.Special) (trace.RootKind, string) {
 
 func (n *namer) Label(ref raw.Ref) string {
 	switch obj := ref.Value(); {
+	case n.tagOf(obj) >= tagFrozenTable:
 	case obj == n.Main():
 		return "main"
 	case n.tagOf(obj) == tagThread:
@@ -110,15 +111,62 @@ func (n *namer) variablesOf(code Value) *codeNames {
 	return names
 }
 
-func (n *namer) Reference(ref, ownerRef raw.Ref, at raw.Offset, r *trace.Reference) profile.Naming {
-	obj, owner, slot := ref.Value(), ownerRef.Value(), addr(at)
+// Layout is the shape, where that names an object's slots.
+func (n *namer) Layout(ref, owner raw.Ref) profile.Layout {
+	const unnamed = 1
+	obj, table := ref.Value(), ref.Value()
 	switch tag := n.tagOf(obj); {
-	case tag >= tagFrozenTable && slot-obj >= slotsData:
-		n.nameInSlots(obj, obj, slot, r)
-	case tag >= tagUserdata && tag != tagThread && slot-obj == tableMeta:
+	case tag >= tagFrozenTable:
+	case n.isA(obj, newVector):
+		table = owner.Value()
+	case tag == tagClosure || tag == tagThread || n.isA(obj, newCode):
+		return 0
+	default:
+		return unnamed
+	}
+	if n.IsTable(table) && *n.at(table + tableFields) == obj {
+		return profile.Layout(*n.at(table + tableShape))
+	}
+	return unnamed
+}
+
+func (n *namer) References(ref, owner raw.Ref, at []raw.Offset, list []trace.Reference) ([]trace.Reference, bool) {
+	obj, kept := ref.Value(), 0
+	if n.tagOf(obj) >= tagFrozenTable {
+		return n.nameInTable(obj, at, list), true
+	}
+	for i, slot := range at {
+		if list[kept] = list[i]; n.name(obj, owner.Value(), addr(slot), &list[kept]) {
+			kept++
+		}
+	}
+	return list[:kept], true
+}
+
+// nameInTable leaves out the references by which a table says that it holds its own slots.
+func (n *namer) nameInTable(table Value, at []raw.Offset, list []trace.Reference) []trace.Reference {
+	kept, keys := 0, n.keysIn(table, table)
+	for i, slot := range at {
+		offset, r := addr(slot)-table, &list[kept]
+		r.To, r.Weak = list[i].To, list[i].Weak
+		switch {
+		case offset >= slotsData:
+			n.nameSlot(keys, offset, r)
+		case offset == tableMeta:
+			r.Kind, r.Name = trace.RefProperty, "metatable"
+		case Value(r.To) == table:
+			continue
+		}
+		kept++
+	}
+	return list[:kept]
+}
+
+// name fills in r for a slot of anything but a table, and reports whether it belongs in the snapshot.
+func (n *namer) name(obj, owner Value, slot addr, r *trace.Reference) bool {
+	switch tag := n.tagOf(obj); {
+	case tag == tagUserdata && slot-obj == userdataMeta:
 		r.Kind, r.Name = trace.RefProperty, "metatable"
-	case tag >= tagFrozenTable && *n.at(slot) == obj:
-		return profile.Omitted
 	case tag == tagUserdata:
 		r.Kind, r.Name = trace.RefProperty, "user value "+strconv.Itoa(int((slot-obj-userdataValues)/word)+1)
 	case tag == tagClosure && slot-obj >= closureCells:
@@ -128,13 +176,13 @@ func (n *namer) Reference(ref, ownerRef raw.Ref, at raw.Offset, r *trace.Referen
 	case tag == tagThread:
 		n.nameOnStack(obj, slot, r)
 	case n.isA(obj, newVector):
-		n.nameInSlots(obj, owner, slot, r)
+		n.nameSlot(n.keysIn(obj, owner), slot-obj, r)
 	case n.isA(obj, newHash) && slot-obj >= hashData && !n.isA(owner, newShape):
 		n.nameInHash(obj, slot, r)
 	case r.Weak: // an inline cache, or a shape's transition
-		return profile.Omitted
+		return false
 	}
-	return profile.Named
+	return true
 }
 
 func (n *namer) nameUpvalue(upvalues []bytecode.Upvalue, i int, r *trace.Reference) {
@@ -146,14 +194,24 @@ func (n *namer) nameUpvalue(upvalues []bytecode.Upvalue, i int, r *trace.Referen
 	}
 }
 
-// nameInSlots names a slot of a table's list or fields, which holder has.
-func (n *namer) nameInSlots(holder, table Value, slot addr, r *trace.Reference) {
-	i := int((slot - holder - slotsData) / word)
-	if r.Kind, r.Index = trace.RefIndex, int64(i+1); !n.IsTable(table) || *n.at(table + tableFields) != holder {
-		return
+// keysIn lends the keys of a table's fields, if it is holder that has them.
+func (n *namer) keysIn(holder, table Value) []Value {
+	if !n.IsTable(table) || *n.at(table + tableFields) != holder {
+		return nil
 	}
-	if shape := *n.at(table + tableShape); i < n.fieldCount(shape) {
-		r.Kind, r.Index, r.Name = trace.RefField, 0, n.keyText(n.keysOf(shape)[i])
+	shape := *n.at(table + tableShape)
+	if count := n.fieldCount(shape); count > 0 {
+		return n.keysOf(shape)[:count]
+	}
+	return nil
+}
+
+// nameSlot names a slot of a table's list, or of the fields that have these keys.
+func (n *namer) nameSlot(keys []Value, offset addr, r *trace.Reference) {
+	if i := int((offset - slotsData) / word); i < len(keys) {
+		r.Kind, r.Name = trace.RefField, n.keyText(keys[i])
+	} else {
+		r.Kind, r.Index = trace.RefIndex, int64(i+1)
 	}
 }
 

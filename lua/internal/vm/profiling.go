@@ -14,69 +14,6 @@ import (
 // last reload, so it uses the machine's registers only as offsets. It burns no fuel.
 type profiled State
 
-// maxSkipped bounds the native frames that one look at the stack passes over.
-const maxSkipped = 256
-
-// stackCursor is at one frame of a coroutine, with addresses that are good until the next collection.
-type stackCursor struct {
-	frames, frame addr // the first record, and this one
-	base, pc      addr
-}
-
-func (s *State) topFrame(co Value) stackCursor {
-	stack, frames := s.stacksOf(co)
-	if co == s.Current() {
-		return stackCursor{frames, frames + s.frame - s.frames, stack + s.base - s.stack, s.pc}
-	}
-	callTop := s.t.Context(co.Ref()).CallTop()
-	return stackCursor{frames, frames + slots(callTop) - frameSize, stack + slots(s.local(co, localBase)), addr(s.local(co, localPC))}
-}
-
-func (c stackCursor) isCall() bool { return c.frame > c.frames }
-
-func (m memory) below(c stackCursor) stackCursor {
-	record := m.record(c.frame)
-	return stackCursor{c.frames, c.frame - frameSize, c.base - addr(record.delta), record.returnPC - word}
-}
-
-// holds reports whether pc is within a code block. It is not while a frame is being entered or left.
-func (m memory) holds(code Value, pc addr) bool { return pc-code-codeStream < slots(m.length(code)) }
-
-// Calls gives the frames of Lua functions, through the coroutines that resumed this one. What a
-// native function allocates thus belongs to the line that called it.
-func (p *profiled) Calls(calls []profile.Call) (n int) {
-	s, skipped := (*State)(p), maxSkipped
-	for co := s.Current(); co != Nil && n < len(calls) && skipped > 0; co = s.t.Context(co.Ref()).Local(localResumer) {
-		n += p.callsFrom(s.topFrame(co), calls[n:], &skipped)
-	}
-	return n
-}
-
-// callsFrom is Calls for one coroutine. Exact profiling runs it for every object, so it is a small
-// loop that looks a function up once for each run of its frames.
-func (m memory) callsFrom(c stackCursor, calls []profile.Call, maySkip *int) (n int) {
-	var function, code, size, lines Value
-	for ; c.isCall() && n < len(calls); c = m.below(c) {
-		if next := *m.at(c.base - word); next != function || code == Nil {
-			if function, code = next, Nil; m.tagOf(function) != tagClosure {
-				if *maySkip--; *maySkip == 0 {
-					break
-				}
-				continue
-			}
-			code = *m.at(function + closureCode)
-			size, lines = slots(m.length(code)), *m.at(code + codeInfo)+bytesData
-		}
-		call := profile.Call{Code: code.Ref()}
-		if offset := c.pc - code - codeStream; offset < size {
-			call.Line = int(*m.u32(lines + offset/2))
-		}
-		calls[n] = call
-		n++
-	}
-	return n
-}
-
 func (p *profiled) Function(call profile.Call) trace.Function {
 	s, code := (*State)(p), call.Code.Value()
 	f := trace.Function{Name: s.functionName(code), Line: call.Line, FirstLine: int(*s.u32(code + codeLines))}

@@ -72,12 +72,13 @@ type State struct {
 	lastHosted Value
 	lastNative *Native
 
-	next      func(*State) Results // what the top frame runs next, if it is a native function's
-	returned  bool                 // a frame has returned to Go
-	goDepth   int                  // Calls and Trys under way
-	nested    int                  // pcalls and resumes under way
-	resumedAt int                  // goDepth when the current coroutine was resumed
-	level     int                  // resumes under way
+	next       func(*State) Results // what the top frame runs next, if it is a native function's
+	returned   bool                 // a frame has returned to Go
+	goDepth    int                  // Calls and Trys under way
+	nested     int                  // pcalls and resumes under way
+	resumedAt  int                  // goDepth when the current coroutine was resumed
+	stampsHold bool                 // those in the current coroutine's frames count what the profiler was last given
+	level      int                  // resumes under way
 	unwinding
 	budget
 	hooks
