@@ -27,7 +27,7 @@ type ZoneOffsets struct{ Start, Here, End, Size Offset }
 type ThreadOffsets struct {
 	Nursery        Offset // the thread's zone
 	Base           Offset // a pointer to the heap's base
-	Context, Spare Offset // references
+	Context, Spare Offset // references; to change one, dirty the old context's card unless it is in the nursery
 	Cards, Decks   Offset // pointers to the two tables of bytes
 	Specials       Offset // a pointer to the special objects
 	// The barrier's bounds: see BarrierLayout.

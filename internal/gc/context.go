@@ -35,11 +35,19 @@ func (t *Thread) RememberContext(obj ref) { t.Barrier(addr(obj), object.FirstRef
 
 func (t *Thread) attachContext(slot *ref, obj ref) {
 	if old := *slot; old != 0 {
-		t.Memory.Context(old).Attached--
 		t.RememberContext(old)
 	}
-	if *slot = obj; obj != 0 {
-		t.Memory.Context(obj).Attached++
+	*slot = obj
+}
+
+// flagAttached sets or clears Attached in the contexts of all threads.
+func (h *Heap) flagAttached(flag uint32) {
+	for _, t := range h.world.threads {
+		for _, obj := range [...]ref{t.Context, t.Spare} {
+			if obj != 0 {
+				h.mem.Context(obj).Attached = flag
+			}
+		}
 	}
 }
 

@@ -184,7 +184,7 @@ func (v *verifier) checkContext(obj ref) {
 			if Stack(which) == ValueStack && uint32(i) < ctx.LowWater[v.youngestOf(ref(target))] {
 				v.fail(markCoversYoungRef, "slot %d of the value stack of %s refers to %s", i, v.name(obj), v.name(ref(target)))
 			}
-			if ctx.Attached == 0 {
+			if !slices.ContainsFunc(v.world.threads, func(t *Thread) bool { return t.Context == obj || t.Spare == obj }) {
 				v.checkCard(obj, addr(obj), size(i), target)
 			}
 		}

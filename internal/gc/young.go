@@ -53,6 +53,7 @@ func (c *copier) begin(gen generation, condemned, home span) {
 		attribute: h.shared,
 	}
 	h.weak.begin(c)
+	h.flagAttached(1)
 	h.resolvePins(condemned, true)
 	for _, y := range s.YoungSpaces() {
 		if condemned.Contains(y.Lo) {
@@ -79,6 +80,7 @@ func (c *copier) finish(finalize bool) {
 	c.drain()
 	h.weak.settle(c.gen)
 	c.copyInto(nil)
+	h.flagAttached(0)
 	h.updateTables(c.gen, c.condemned, c)
 
 	p := &h.policy

@@ -23,8 +23,8 @@ type Context struct {
 
 	RetainTop           uint32
 	CallTop, CallBottom uint32
-	// Attached is non-zero while it is a thread's current or spare context. It is then a root,
-	// and its card is ignored.
+	// Attached is set during a young collection in a thread's current or spare context. That is a
+	// root, and its card is ignored.
 	Attached uint32
 	Position uint32 // the runtime's saved position in its code
 	Identity uint64

@@ -6,14 +6,18 @@ var coroutineFunctions = []function{
 	plain("close", coroutineClose),
 	plain("create", coroutineCreate),
 	plain("isyieldable", coroutineIsyieldable),
-	yieldable("resume", coroutineResume, func(s *vm.State) vm.Results { return above(s, 1) }),
+	{name: "resume", native: vm.Builtin(vm.Native{
+		Call: coroutineResume, Resume: func(s *vm.State) vm.Results { return above(s, 1) }, Intrinsic: vm.IntrinsicResume,
+	})},
 	plain("running", coroutineRunning),
 	plain("status", coroutineStatus),
 	plain("wrap", coroutineWrap),
-	yieldable("yield", func(s *vm.State) vm.Results { return s.Yield(int(s.Top())) }, everything),
+	{name: "yield", native: vm.Builtin(vm.Native{
+		Call: func(s *vm.State) vm.Results { return s.Yield(int(s.Top())) }, Resume: everything, Intrinsic: vm.IntrinsicYield,
+	})},
 }
 
-var wrappedNative = vm.Builtin(vm.Native{Call: resumeWrapped, Resume: finishWrapped})
+var wrappedNative = vm.Builtin(vm.Native{Call: resumeWrapped, Resume: finishWrapped, Intrinsic: vm.IntrinsicWrapped})
 
 func pushCoroutine(s *vm.State) vm.Slot { return pushLibrary(s, coroutineFunctions, 0) }
 

@@ -91,14 +91,12 @@ type sorter struct{ s *vm.State }
 
 func (o sorter) less(a, b vm.Value) bool {
 	s := o.s
-	if s.Burn(2 * elementCost); s.Get(orderSlot) == vm.Nil {
-		return s.Less(a, b)
+	s.Spend(2 * elementCost)
+	if order := s.Get(orderSlot); order != vm.Nil {
+		return s.Holds(order, a, b)
 	}
-	s.Push(s.Get(orderSlot))
-	s.Push(a)
-	s.Push(b)
-	s.Call(2, 1)
-	return vm.Truthy(s.Pop())
+	s.Burn(0)
+	return s.Less(a, b)
 }
 
 // pair gives two elements.

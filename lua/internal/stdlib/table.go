@@ -52,14 +52,17 @@ func plainRange(s *vm.State, t vm.Slot, first, last int64) ([]vm.Value, bool) {
 
 // element reads the first argument, with metamethods. May collect.
 func element(s *vm.State, i int64) vm.Value {
-	if list, isPlain := s.PlainList(s.Get(1)); uint64(i-1) < uint64(len(list)) && (isPlain || list[i-1] != vm.Nil) {
-		return list[i-1]
+	if v := s.ListItem(s.Get(1), i); v != vm.Nil {
+		return v
 	}
 	return s.IndexInt(s.Get(1), i)
 }
 
 // setElement writes the table in a slot, with metamethods. May collect.
 func setElement(s *vm.State, t vm.Slot, i int64, v vm.Value) {
+	if s.ReplaceListItem(s.Get(t), i, v) {
+		return
+	}
 	if _, isPlain := s.PlainList(s.Get(t)); isPlain {
 		s.RawSetInt(s.Get(t), i, v)
 	} else {

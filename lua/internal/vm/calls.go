@@ -124,6 +124,26 @@ func (s *State) CallWith(function Value, args ...Value) Value {
 	return s.Pop()
 }
 
+// Holds reports whether a function gives a true value for two arguments. It is for a native function
+// that asks many times, and has room for three more values. May collect.
+func (s *State) Holds(function, a, b Value) bool {
+	base, code := s.top+word, s.codeOf(function)
+	if code == Nil || uint16(*s.u32(code + codeParams)) > 2 || base+addr(*s.u32(code + codeFrame))+2*word > s.limit ||
+		s.frame >= s.frameLimit || s.isTooNested() || !s.isUndisturbed() {
+		s.Burn(0)
+		return Truthy(s.CallWith(function, a, b))
+	}
+	*s.at(base - word), *s.at(base), *s.at(base + word) = function, a, b
+	pc := s.pc
+	s.pushFrame(base, 2, thenGo)
+	s.pc, s.top, s.fuel = code+codeStream, base+2*word, s.fuel-int64(s.length(code))*word
+	s.run()
+	if s.pc = pc; s.top+NativeSlots*word > s.limit {
+		s.growStacks(NativeSlots)
+	}
+	return Truthy(s.Pop())
+}
+
 // pushCall pushes a function and its arguments, whether or not there is room. May collect.
 func (s *State) pushCall(function Value, args []Value) {
 	if s.top+slots(1+len(args)) > s.limit {

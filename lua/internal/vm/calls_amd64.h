@@ -283,7 +283,17 @@ general:
 
 HANDLER(return1<>)
 	LOAD(OPERAND_A, AX)
-	RETURN_ONE(general)
+	RETURN_ONE(notPlain)
+
+notPlain:
+	CMPL frame_want(rFRAME), $((const_thenGo<<16)|2)
+	JNE  general
+	MOVQ AX, -8(rBASE)
+	MOVQ rBASE, AX
+	SET_TOP(AX)
+	POP_FRAME
+	MOVB $const_thenGo, State_pendingThen(rS)
+	LEAVE(const_toProceed)
 
 general:
 	FIRST_RESULT

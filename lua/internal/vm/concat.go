@@ -11,7 +11,7 @@ func (s *State) IsText(v Value) bool { return s.Type(v)-TypeNumber <= TypeString
 // stepConcat joins the values from the current instruction's first operand up to the top, from the
 // right. After a metamethod it runs again, with one value fewer.
 func (s *State) stepConcat() {
-	in := *s.instruction(s.pc)
+	in := s.instruction(s.pc)
 	if parts := s.values(s.register(in.b), int((s.top-s.register(in.b))/word)); len(parts) > 1 {
 		if joined := s.joinShort(parts); joined != Nil {
 			s.complete(joined)

@@ -61,6 +61,7 @@ HANDLER(stop<>)
 #include "handlers_amd64.h"
 #include "loops_amd64.h"
 #include "intrinsics_amd64.h"
+#include "coroutines_amd64.h"
 
 // The handlers of the opcodes, and after them those of the intrinsics.
 #define OPCODE(op, handler) DATA handlers<>+(op*8)(SB)/8, $handler(SB)
@@ -188,4 +189,7 @@ INTRINSIC(const_IntrinsicLen, intrinsicLen<>)
 INTRINSIC(const_IntrinsicInsert, intrinsicInsert<>)
 INTRINSIC(const_IntrinsicPcall, intrinsicPcall<>)
 INTRINSIC(const_IntrinsicXpcall, intrinsicXpcall<>)
+INTRINSIC(const_IntrinsicYield, intrinsicYield<>)
+INTRINSIC(const_IntrinsicWrapped, intrinsicWrapped<>)
+INTRINSIC(const_IntrinsicResume, intrinsicResume<>)
 GLOBL handlers<>(SB), NOPTR, $((const_opcodeCount+const_intrinsicCount)*8)

@@ -242,6 +242,35 @@ func (s *State) borderAbove(t Value, lo int64) int64 {
 	return lo
 }
 
+// ListItem gives v[i] if v is a table that has it in its list, and otherwise nil.
+func (m memory) ListItem(v Value, i int64) Value {
+	if m.tagOf(v) < tagFrozenTable {
+		return Nil
+	}
+	return *m.at(m.listSlot(v, i))
+}
+
+// ReplaceListItem stores t[i], if t is a table that may change and has a value there, in its list.
+func (s *State) ReplaceListItem(t Value, i int64, v Value) bool {
+	if s.tagOf(t) != tagTable {
+		return false
+	}
+	at := s.listSlot(t, i)
+	if *s.at(at) == Nil {
+		return false
+	}
+	s.store(at, v)
+	return true
+}
+
+// listSlot gives the address of t[i] in the list, or 0.
+func (m memory) listSlot(t Value, i int64) addr {
+	if array := *m.at(t + tableArray); uint64(i-1) < uint64(m.length(array)) {
+		return array + slotsData + addr(i-1)*word
+	}
+	return 0
+}
+
 // PlainList lends the list of v, if v is a table that is not frozen and that no __index, __newindex
 // or __len affects. It may end in nils, and the table may have further integer keys. After writing
 // references to it, call TouchList.

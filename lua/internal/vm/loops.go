@@ -8,7 +8,7 @@ import (
 
 // A numeric loop keeps its current value, its limit and its step: three integers, or three floats.
 
-func (s *State) stepForPrep(in instruction) {
+func (s *State) stepForPrep(in *instruction) {
 	loop := func() []Value { return s.values(s.register(in.a), 4) }
 	start, startIsInt := s.AsInt(loop()[0])
 	step, stepIsInt := s.AsInt(loop()[2])
@@ -65,7 +65,7 @@ func intLimit(limit number.Number, step int64) (int64, bool) {
 	return math.MinInt64, step < 0 && f < 0
 }
 
-func (s *State) stepForLoop(in instruction) {
+func (s *State) stepForLoop(in *instruction) {
 	loop := s.values(s.register(in.a), 3)
 	next := Nil
 	if loop[0].IsFloat() && loop[1].IsFloat() && loop[2].IsFloat() {
@@ -97,7 +97,7 @@ func (s *State) stepForLoop(in instruction) {
 // holds a Cursor, or overList. Neither could be closed, so neither can be mistaken.
 const overList = True
 
-func (s *State) stepIterPrep(in instruction) {
+func (s *State) stepIterPrep(in *instruction) {
 	loop := s.values(s.register(in.a), 4)
 	switch intrinsic := s.intrinsicOf(loop[0]); {
 	case loop[3] != Nil:
@@ -110,7 +110,7 @@ func (s *State) stepIterPrep(in instruction) {
 	s.jump()
 }
 
-func (s *State) stepIterCall(in instruction) {
+func (s *State) stepIterCall(in *instruction) {
 	loop := s.values(s.register(in.a), 4+max(int(in.c)-1, 3))
 	if loop[3].IsInt() && s.hookMask == 0 && s.IsTable(loop[1]) && loop[3].Int() >= 0 {
 		key, v, next := s.Traverse(loop[1], Cursor(loop[3].Int()))

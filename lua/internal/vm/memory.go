@@ -66,6 +66,7 @@ func (s *State) bindMemory() {
 	l := layout.Thread
 	s.origin = s.t.Base()
 	s.here, s.end = (*addr)(s.threadField(l.Nursery+layout.Zone.Here)), (*addr)(s.threadField(l.Nursery+layout.Zone.End))
+	s.current = (*addr)(s.threadField(l.Context))
 	s.cards.origin, s.decks.origin = *(*unsafe.Pointer)(s.threadField(l.Cards)), *(*unsafe.Pointer)(s.threadField(l.Decks))
 	s.specials = *(**[raw.SpecialCount]Value)(s.threadField(l.Specials))
 	s.youngSpan = *(*addr)(s.threadField(l.YoungSpan))

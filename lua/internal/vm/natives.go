@@ -42,6 +42,9 @@ const (
 	IntrinsicInsert // table.insert
 	IntrinsicPcall  // whose Resume is FinishProtected
 	IntrinsicXpcall
+	IntrinsicYield
+	IntrinsicWrapped // what coroutine.wrap gives, whose first upvalue is the coroutine
+	IntrinsicResume
 	intrinsicCount
 )
 

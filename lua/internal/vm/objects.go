@@ -74,6 +74,14 @@ const (
 	userdataMeta   = tableMeta
 	userdataValues = 32
 
+	contextTop     = 8
+	contextLimit   = 12
+	contextCallTop = 32
+	contextValues  = 56
+	contextCalls   = 72
+	contextLocals  = 80
+	stackData      = 8
+
 	codeParams   = 8 // four bytes, and the frame's size
 	codeVararg   = 9
 	codeUpvalues = 10
@@ -155,6 +163,9 @@ func init() {
 		{closureCode, raw.OffsetOf(closureType, "code")}, {closureCells, raw.TailOffset(closureType)},
 		{nativeIndex, raw.OffsetOf(nativeType, "index")}, {nativeUpvalues, raw.TailOffset(nativeType)},
 		{userdataMeta, raw.OffsetOf(userdataType, "metatable")}, {userdataValues, raw.TailOffset(userdataType)},
+		{contextTop, layout.Context.ValueTop}, {contextLimit, layout.Context.ValueLimit}, {contextCallTop, layout.Context.CallTop},
+		{contextValues, layout.Context.ValueStack}, {contextCalls, layout.Context.CallStack},
+		{contextLocals, layout.Context.Locals[0]}, {stackData, layout.Context.StackData},
 		{codeInfo, raw.OffsetOf(codeType, "info")}, {codeStream, raw.TailOffset(codeType)},
 	} {
 		if pair[0] != pair[1] {

@@ -45,7 +45,7 @@ type State struct {
 	fuel       int64
 
 	// What the cores need, and which never changes.
-	here, end                            *addr
+	here, end, current                   *addr // in the thread
 	cards, decks                         memory
 	youngSpan, nurseryStart, nurserySpan addr
 	specials                             *[raw.SpecialCount]Value
@@ -225,7 +225,7 @@ func (s *State) reload() {
 	s.base, s.top, s.frame = s.base-s.stack+stack, s.top-s.stack+stack, s.frame-s.frames+frames
 	s.stack, s.frames = stack, frames
 	s.limit = stack + slots(s.context().Limit())
-	s.frameLimit = frames + addr(s.length(frames-addr(layout.Context.StackData))) - frameSize
+	s.frameLimit = frames + addr(s.length(frames-stackData)) - frameSize
 	if epoch := s.t.Epoch(); s.epoch != epoch {
 		s.epoch, s.lastHosted, s.lastNative = epoch, Nil, nil
 		s.forgetShapes()
@@ -234,6 +234,5 @@ func (s *State) reload() {
 
 // stacksOf gives the addresses of a coroutine's first slot and first frame record.
 func (s *State) stacksOf(ctx Value) (stack, frames addr) {
-	l := &layout.Context
-	return *s.at(ctx + addr(l.ValueStack)) + addr(l.StackData), *s.at(ctx + addr(l.CallStack)) + addr(l.StackData)
+	return *s.at(ctx + contextValues) + stackData, *s.at(ctx + contextCalls) + stackData
 }

@@ -58,7 +58,7 @@ func (s *State) cellIn(r uint8) Value {
 
 // step performs the instruction at pc, or starts the call that will.
 func (s *State) step() {
-	in := *s.instruction(s.pc)
+	in := s.instruction(s.pc) // code never moves
 	op := opcodes[in.op].meaning
 	if op == bytecode.Call {
 		nargs := s.counted(s.register(in.a)+word, in.b)
@@ -286,7 +286,7 @@ func (s *State) stepCompare(event Event, a, b Value) {
 }
 
 // stepNewRecord builds a table whose shape is cached in the next word, and whose keys follow that.
-func (s *State) stepNewRecord(in instruction) {
+func (s *State) stepNewRecord(in *instruction) {
 	key := func(i int) Value { return *s.at(s.pc + slots(2+i)) }
 	shape := *s.at(s.pc + word)
 	if shape == Nil {
@@ -310,7 +310,7 @@ func (s *State) stepNewRecord(in instruction) {
 	s.complete(t)
 }
 
-func (s *State) stepSetList(in instruction) {
+func (s *State) stepSetList(in *instruction) {
 	t, n, none := *s.at(s.register(in.a)), s.counted(s.register(in.a)+word, in.b), Nil
 	if s.tagOf(t) != tagTable {
 		s.typeError(t, "fill", operand{})
@@ -326,7 +326,7 @@ func (s *State) stepSetList(in instruction) {
 	s.advance()
 }
 
-func (s *State) stepVararg(in instruction) {
+func (s *State) stepVararg(in *instruction) {
 	want := int(in.c) - 1
 	if want == All {
 		want = len(s.varargs(s.base))
@@ -340,7 +340,7 @@ func (s *State) stepVararg(in instruction) {
 }
 
 // stepClosure builds a closure of the code in the next word. A word for each of its cells follows.
-func (s *State) stepClosure(in instruction) {
+func (s *State) stepClosure(in *instruction) {
 	closure := s.allocate(newClosure.WithLength(int(in.c)))
 	*s.at(closure + closureCode) = *s.at(s.pc + word)
 	for i, capture := range s.values(s.pc+2*word, int(in.c)) {

@@ -42,6 +42,21 @@ for name in ("type assert select getmetatable rawget pcall xpcall math.abs math.
   bodies[#bodies + 1] = "local x, y = " .. name .. "(a, b) return x, y"
 end
 bodies[#bodies + 1] = "return string.sub(a, b, b), select(b, 1, 2, 3)"
+for _, resume in ipairs {
+  "local co = coroutine.wrap(body)",
+  "local thread = coroutine.create(body) local function co(...) return coroutine.resume(thread, ...) end",
+  "local thread = coroutine.create(body) local function co(...) local x, y, z = coroutine.resume(thread, ...) return z, y, x end",
+} do
+  for _, body in ipairs {
+    "local x, y, z = coroutine.yield(...) coroutine.yield() coroutine.yield(z, y, x) return coroutine.yield(x)",
+    "coroutine.yield(coroutine.yield(coroutine.yield(select('#', coroutine.yield()))))",
+    "coroutine.yield(pcall(function(...) coroutine.yield(coroutine.yield(...)) error(a, 0) end, ...))",
+    "for v in coroutine.wrap(function() for i = 1, 9 do coroutine.yield(i) end end) do coroutine.yield(v, coroutine.isyieldable()) end",
+    "while true do coroutine.yield(table.unpack({a}, 1, 20 * select('#', coroutine.yield()))) end",
+  } do
+    bodies[#bodies + 1] = ("local function body(...) %s end %s return co(a), select('#', co(1, a, 3)), co(), co(a, 2), co(a)"):format(body, resume)
+  end
+end
 
 local function same(x, y)
   if type(x) == "number" then return math.type(x) == math.type(y) and ("%q"):format(x) == ("%q"):format(y) end
