@@ -106,10 +106,10 @@ func (m *Matcher) Match(subject, pattern []byte, at int) (bool, error) {
 // an ordinary character.
 func (m *Matcher) Search(subject, pattern []byte, from, lastEnd int) (bool, error) {
 	m.subject, m.pattern = subject, pattern
-	var first opening
-	m.readOpening(&first)
+	var scratch byteSet
+	first := m.readOpening(&scratch)
 	for at := from; at <= len(subject) && m.err == nil; at++ {
-		at = m.skipTo(&first, at)
+		at = m.skipTo(first, at)
 		m.count = 0
 		if end := m.match(at, 0, maxDepth); end >= 0 && end != lastEnd {
 			return m.finish(at, end)

@@ -12,6 +12,8 @@ import (
 // The loop below calls nothing, so that its variables stay in registers. It is so large that only
 // the smallest functions inline into it, and a test checks that these do.
 
+const boxSize = boxValue + word
+
 type registers = [256]Value
 
 func instructionAt(pc unsafe.Pointer) *instruction { return (*instruction)(pc) }
@@ -175,16 +177,17 @@ func runCore(s *State, results int) coreExit {
 		case opDivK:
 			x, y = r[in.b], constantAt(pc)
 			goto floats
-		case opModK, opBAndK:
-			if x, y = r[in.b], constantAt(pc); !bothInts(x, y) || x.Int() < 0 || y.Int() <= 0 {
+		case opMod, opIDiv, opBAnd, opBOr, opBXor, opShl, opShr:
+			x, y = r[in.b], r[in.c]
+			goto integers
+		case opModK, opIDivK, opBAndK, opBOrK, opBXorK, opShlK, opShrK:
+			x, y = r[in.b], constantAt(pc)
+			goto integers
+		case opLen:
+			if x = r[in.b]; !m.hasTag(x, tagShortString) && !m.hasTag(x, tagLongString) {
 				goto stop
 			}
-			if in.op == opModK {
-				x = (x + raw.NumberBias) % (y + raw.NumberBias)
-			} else {
-				x = (x + raw.NumberBias) & (y + raw.NumberBias)
-			}
-			r[in.a], pc = x-raw.NumberBias, unsafe.Add(pc, word)
+			r[in.a] = Value(m.length(x)) - raw.NumberBias
 		case opNot:
 			r[in.a] = Bool(r[in.b] <= False)
 
@@ -353,7 +356,7 @@ func runCore(s *State, results int) coreExit {
 	floats: // x and y, for the arithmetic of the instruction
 		if f, g = floatIn(x), floatIn(y); !isFloat(x) || !isFloat(y) {
 			if x < raw.NumberBias || y < raw.NumberBias || bothInts(x, y) && in.op != opDiv && in.op != opDivK {
-				goto stop
+				goto integers
 			}
 			if x.IsInt() {
 				f = float64(x.Int())
@@ -373,6 +376,67 @@ func runCore(s *State, results int) coreExit {
 			f /= g
 		}
 		if r[in.a], pc = computed(f), unsafe.Add(pc, word); in.op >= opAddK {
+			pc = unsafe.Add(pc, word)
+		}
+		continue
+
+	integers: // x and y, small or boxed, for the arithmetic of the instruction
+		if x >= raw.IntTag {
+			x += raw.NumberBias
+		} else if m.hasTag(x, tagBox) {
+			x = *m.at(x + boxValue)
+		} else {
+			goto stop
+		}
+		if y >= raw.IntTag {
+			y += raw.NumberBias
+		} else if m.hasTag(y, tagBox) {
+			y = *m.at(y + boxValue)
+		} else {
+			goto stop
+		}
+		switch in.op {
+		case opAdd, opAddK:
+			x += y
+		case opSub, opSubK:
+			x -= y
+		case opMul, opMulK:
+			x *= y
+		case opBAnd, opBAndK:
+			x &= y
+		case opBOr, opBOrK:
+			x |= y
+		case opBXor, opBXorK:
+			x ^= y
+		default:
+			if int64(y) <= 0 {
+				goto stop
+			}
+			switch in.op {
+			case opShl, opShlK:
+				x <<= y
+			case opShr, opShrK:
+				x >>= y
+			case opMod, opModK:
+				if x = Value(int64(x) % int64(y)); int64(x) < 0 {
+					x += y
+				}
+			case opIDiv, opIDivK:
+				if int64(x) < 0 {
+					goto stop
+				}
+				x /= y
+			default:
+				goto stop
+			}
+		}
+		if y = x - raw.NumberBias; y < raw.IntTag {
+			if y = *s.here; y+boxSize > *s.end {
+				goto stop
+			}
+			*s.here, *m.at(y), *m.at(y + boxValue) = y+boxSize, s.headers.box, x
+		}
+		if r[in.a], pc = y, unsafe.Add(pc, word); in.op >= opAddK {
 			pc = unsafe.Add(pc, word)
 		}
 		continue
