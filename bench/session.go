@@ -36,7 +36,7 @@ type contestant struct {
 // sample is one run.
 type sample struct {
 	cpu, wall time.Duration
-	peakRSS   int64 // bytes; 0 where the system does not say
+	peakRSS   int64 // bytes
 	output    string
 	pauses    []time.Duration
 }
@@ -73,7 +73,9 @@ func (s *session) race(contestants ...*contestant) error {
 
 func (s *session) runOnce(c *contestant) (sample, error) {
 	var stderr bytes.Buffer
-	cmd := exec.Command(c.command[0], c.command[1:]...)
+	// A process inherits its parent's peak RSS, so the parent must be a small one.
+	rssFile := filepath.Join(s.dir, "rss")
+	cmd := exec.Command("time", append([]string{"--format=%M", "--output=" + rssFile}, c.command...)...)
 	cmd.Dir, cmd.Stderr = c.dir, &stderr
 	cmd.Env = append(cmd.Environ(), c.env...)
 	start := time.Now()
@@ -82,12 +84,24 @@ func (s *session) runOnce(c *contestant) (sample, error) {
 		return sample{}, fmt.Errorf("%w\n%s", err, &stderr)
 	}
 	state := cmd.ProcessState
-	run := sample{wall: time.Since(start), cpu: state.UserTime() + state.SystemTime(), peakRSS: peakRSSOf(state), output: strings.TrimSpace(string(out))}
+	run := sample{wall: time.Since(start), cpu: state.UserTime() + state.SystemTime(), output: strings.TrimSpace(string(out))}
 	if c.want != "" && run.output != c.want {
 		return run, fmt.Errorf("it printed %q in place of %q", run.output, c.want)
 	}
+	if run.peakRSS, err = readPeakRSS(rssFile); err != nil {
+		return run, fmt.Errorf("its peak RSS, from GNU time: %w", err)
+	}
 	run.pauses, err = s.takePauses()
 	return run, err
+}
+
+func readPeakRSS(file string) (int64, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return 0, err
+	}
+	kib, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
+	return kib << 10, err
 }
 
 func (s *session) takePauses() (pauses []time.Duration, err error) {

@@ -35,7 +35,6 @@ const (
 type memory struct{ origin unsafe.Pointer }
 
 func (m memory) at(a addr) *Value                { return (*Value)(unsafe.Add(m.origin, a)) }
-func (m memory) from(a addr) memory              { return memory{unsafe.Add(m.origin, a)} }
 func (m memory) u8(a addr) *uint8                { return (*uint8)(unsafe.Add(m.origin, a)) }
 func (m memory) u32(a addr) *uint32              { return (*uint32)(unsafe.Add(m.origin, a)) }
 func (m memory) instruction(a addr) *instruction { return (*instruction)(unsafe.Add(m.origin, a)) }
