@@ -72,8 +72,7 @@ func (s *session) raceJobs(interpreters []interpreter, jobs []luaJob, meanGoal t
 			if job.isExact && c.samples[0].output != reference.samples[0].output {
 				return fmt.Errorf("%s: %s does not print what %s does", job.name, c.name, reference.name)
 			}
-			compare(cpuTime, c, reference, onlyFirst(i, job.goal))
-			logSums[i] += math.Log(cpuTime.median(c) / cpuTime.median(reference))
+			logSums[i] += math.Log(compare(cpuTime, c, reference, onlyFirst(i, job.goal)))
 		}
 	}
 	for i, in := range interpreters[1:] {

@@ -24,9 +24,10 @@ func oldHeapSuite(s *session) error {
 		return &contestant{name: kind + " " + size + " MiB", command: []string{program, s.pauseFile(), kind, size}}
 	}
 	contestants := []*contestant{beside("nothing", "0"), beside("tables", "1024")}
-	for _, kind := range []string{"tables", "strings", "weak", "finalizers", "coroutines", "stack"} {
+	for _, kind := range []string{"tables", "strings", "weak", "finalizers", "coroutines"} {
 		contestants = append(contestants, beside(kind, "256"))
 	}
+	contestants = append(contestants, &contestant{name: "the deepest stack", command: []string{program, s.pauseFile(), "stack", "0"}})
 	if err := s.race(contestants...); err != nil {
 		return err
 	}

@@ -40,8 +40,10 @@ func (m measure) each(c *contestant) (figures []float64) {
 	return figures
 }
 
-func (m measure) median(c *contestant) float64 {
-	sorted := slices.Sorted(slices.Values(m.each(c)))
+func (m measure) median(c *contestant) float64 { return median(m.each(c)) }
+
+func median(figures []float64) float64 {
+	sorted := slices.Sorted(slices.Values(figures))
 	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 }
 
@@ -66,14 +68,16 @@ func (t target) judge(ratio float64) string {
 	return "; target " + t.text + ": MISSED"
 }
 
-// compare prints the ratio of a's median to b's, with the least and the greatest ratio in any one
-// round. The two have raced together.
-func compare(m measure, a, b *contestant, goal target) {
-	ratio, rounds := m.median(a)/m.median(b), m.each(a)
+// compare prints and gives the median of the rounds' ratios of a to b, which have raced together. A
+// machine's speed drifts, and the two runs of a round are close in time.
+func compare(m measure, a, b *contestant, goal target) float64 {
+	rounds := m.each(a)
 	for i, figure := range m.each(b) {
 		rounds[i] /= figure
 	}
+	ratio := median(rounds)
 	fmt.Printf("%s, %s / %s: %.2f (%.2f to %.2f)%s\n", m.name, a.name, b.name, ratio, slices.Min(rounds), slices.Max(rounds), goal.judge(ratio))
+	return ratio
 }
 
 func printTable(contestants []*contestant) error {

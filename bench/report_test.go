@@ -11,7 +11,7 @@ func timedContestant(name string, seconds ...time.Duration) *contestant {
 }
 
 func Example_compare() {
-	a, b := timedContestant("a", 1, 9, 2), timedContestant("b", 4, 3, 8)
+	a, b := timedContestant("a", 1, 9, 4), timedContestant("b", 4, 3, 8)
 	compare(cpuTime, a, b, atMost(0.5))
 	compare(cpuTime, a, b, atLeast(0.6))
 	compare(printed("rate"), a, b, atMost(1))
