@@ -112,9 +112,14 @@ func (m *marker) survivor(v value) value {
 func (m *marker) keep(slot addr) { m.mark(*m.mem.Slot(slot)) }
 
 func (m *marker) visit(lo, hi addr) {
-	for a := lo; a < hi; a += word {
-		if v := *m.mem.Slot(a); v.IsRef() {
+	for _, v := range m.mem.Values(lo, max(lo, hi)) {
+		if n := len(m.stack); !v.IsRef() {
+			continue
+		} else if addr(v) >= m.largeLo || n == cap(m.stack) {
 			m.mark(v)
+		} else if !m.marks.Has(addr(v)) {
+			m.stack = m.stack[:n+1]
+			m.stack[n] = task(v)
 		}
 	}
 }
@@ -195,7 +200,7 @@ func (m *marker) markPlain(most int) int {
 			m.add(marks.Word(obj+space.BitmapSpan), rest)
 		}
 		for a, hi := obj+m.last.first, obj+m.last.end; a < hi; a += word {
-			if v := *mem.Slot(a); v.IsRef() && (addr(v) >= m.largeLo || !marks.Has(addr(v))) {
+			if v := *mem.Slot(a); v.IsRef() && addr(v) != obj && (addr(v) >= m.largeLo || !marks.Has(addr(v))) {
 				stack[n] = task(v)
 				n++
 			}
