@@ -15,22 +15,31 @@ type ownedPart struct{ object, owner object.Ref }
 // writeObjects writes each reachable object, and after it the parts that it owns.
 func (s *snapshot) writeObjects() {
 	s.census.Reached.Each(func(obj object.Ref) {
-		if s.err != nil || s.kindOf(obj).part {
-			return
-		}
-		s.writeObject(obj, 0)
-		for i := 0; i < len(s.parts); i++ { // parts add their own
-			s.writePart(s.parts[i].object, s.parts[i].owner)
-		}
-		s.parts = s.parts[:0]
-	})
-	if s.partsLeft > 0 {
-		s.census.Reached.Each(func(obj object.Ref) {
-			if s.err == nil && s.kindOf(obj).part {
-				s.writePart(obj, 0)
+		if s.err == nil && !s.kindOf(obj).part {
+			if s.writeObject(obj, 0); len(s.parts) > 0 {
+				s.writeOwnedParts()
 			}
-		})
+		}
+	})
+	orphan := func(obj object.Ref) {
+		if s.partsLeft > 0 && s.err == nil && s.kindOf(obj).part {
+			s.writePart(obj, 0)
+			s.writeOwnedParts()
+		}
 	}
+	for _, part := range s.rootParts {
+		orphan(part)
+	}
+	if s.partsLeft > 0 {
+		s.census.Reached.Each(orphan)
+	}
+}
+
+func (s *snapshot) writeOwnedParts() {
+	for i := 0; i < len(s.parts); i++ { // parts add their own
+		s.writePart(s.parts[i].object, s.parts[i].owner)
+	}
+	s.parts = s.parts[:0]
 }
 
 func (s *snapshot) notePart(target, owner object.Ref) {

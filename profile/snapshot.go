@@ -32,6 +32,7 @@ type snapshot struct {
 	more      trace.References
 	continued bool // object is written, and more takes the rest of its references
 	parts     []ownedPart
+	rootParts []object.Ref
 	stencils  stencils
 
 	references [trace.MaxList]trace.Reference
@@ -140,5 +141,7 @@ func (s *snapshot) writeRoot(root gc.NamedRoot) {
 		r.Holder = trace.RootFinalizer
 	}
 	r.Name = clip(r.Name, maxLabel)
-	s.put(&r)
+	if s.put(&r); root.Object != 0 && s.kindOf(root.Object).part && len(s.rootParts) < partsPerOwner {
+		s.rootParts = append(s.rootParts, root.Object)
+	}
 }

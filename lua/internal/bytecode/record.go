@@ -122,11 +122,22 @@ func DecodeRecord(record []byte, meter Meter) (f *Function, err error) {
 	return f, nil
 }
 
+// DecodeVariables gives only the upvalues and the locals of a record.
+func DecodeVariables(record []byte) (upvalues []Upvalue, locals []Local, err error) {
+	d := decoder{data: record, budget: NewBudget(nil), onlyVariables: true}
+	err = Catch(func() {
+		f := d.record()
+		upvalues, locals = f.Upvalues, f.Locals
+	})
+	return upvalues, locals, err
+}
+
 // decoder reads records, and aborts at the first fault.
 type decoder struct {
-	data    []byte // what is left
-	budget  *Budget
-	damaged bool // the abort came from the data, and not from the meter
+	data          []byte // what is left
+	budget        *Budget
+	onlyVariables bool // skip the code and the constants
+	damaged       bool // the abort came from the data, and not from the meter
 }
 
 func (d *decoder) fail(err error) {
@@ -139,9 +150,15 @@ func (d *decoder) record() *Function {
 	f.Params, f.Registers, f.IsVararg = d.byte(), d.byte(), d.byte() != 0
 	f.Line, f.LastLine = d.number(), d.number()
 	f.Code = d.code()
-	f.Constants = Make[Constant](d.budget, d.count(1))
-	for i := range f.Constants {
-		f.Constants[i] = d.constant()
+	if n := d.count(1); d.onlyVariables {
+		for range n {
+			d.constant()
+		}
+	} else {
+		f.Constants = Make[Constant](d.budget, n)
+		for i := range f.Constants {
+			f.Constants[i] = d.constant()
+		}
 	}
 	f.Keys = Make[int32](d.budget, d.count(1))
 	for i := range f.Keys {
@@ -155,6 +172,9 @@ func (d *decoder) record() *Function {
 	for i := range f.Locals {
 		f.Locals[i] = Local{Name: d.text(), Register: d.byte(), Start: PC(d.number()), End: PC(d.number())}
 	}
+	if d.onlyVariables {
+		return f
+	}
 	children := int(d.number())
 	if children > len(f.Code) {
 		d.fail(errors.New("more functions than instructions"))
@@ -163,19 +183,18 @@ func (d *decoder) record() *Function {
 	return f
 }
 
-func (d *decoder) code() []Instruction {
-	code := Make[Instruction](d.budget, d.count(minInstructionBytes))
+func (d *decoder) code() (code []Instruction) {
+	n := d.count(minInstructionBytes)
+	if !d.onlyVariables {
+		code = Make[Instruction](d.budget, n)
+	}
 	var line int32
-	for i := range code {
-		in := &code[i]
+	for i := range n {
+		var in Instruction
 		in.Op = Op(d.byte())
 		fields := operands(d.byte())
 		in.Live = d.byte()
-		for i, operand := range [...]*uint8{&in.A, &in.B, &in.C} {
-			if fields&(hasA<<i) != 0 {
-				*operand = d.byte()
-			}
-		}
+		in.A, in.B, in.C = d.operand(fields&hasA), d.operand(fields&hasB), d.operand(fields&hasC)
 		if fields&hasK != 0 {
 			in.K = d.number()
 		}
@@ -185,10 +204,19 @@ func (d *decoder) code() []Instruction {
 		if fields&hasLine != 0 {
 			line += int32(d.signed())
 		}
-		in.Line = line
+		if in.Line = line; code != nil {
+			code[i] = in
+		}
 		d.budget.Burn(2)
 	}
 	return code
+}
+
+func (d *decoder) operand(present operands) uint8 {
+	if present == 0 {
+		return 0
+	}
+	return d.byte()
 }
 
 func (d *decoder) constant() Constant {

@@ -104,9 +104,8 @@ func (n *namer) variablesOf(code Value) *codeNames {
 	if !names.decoded {
 		names.decoded = true
 		record := *n.at(code + codeRecord)
-		if f, err := bytecode.DecodeRecord(n.bytes(record+bytesData, n.length(record)), nil); err == nil {
-			names.upvalues, names.locals = f.Upvalues, f.Locals
-		}
+		// The linker wrote it, and without names a snapshot is still good.
+		names.upvalues, names.locals, _ = bytecode.DecodeVariables(n.bytes(record+bytesData, n.length(record)))
 	}
 	return names
 }
