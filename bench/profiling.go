@@ -14,14 +14,15 @@ func profilingSuite(s *session) error {
 	if err != nil {
 		return err
 	}
-	trace := filepath.Join(s.dir, "run.trace")
 	for _, program := range []string{"churn", "json", "lint", "trees", "xml"} {
 		fmt.Println("--", program)
 		with := func(name string, flags ...string) *contestant {
 			command := slices.Concat([]string{tenure, "run"}, flags, []string{program + ".lua"})
 			return &contestant{name: name, command: command, dir: filepath.Join(scripts, "programs"), env: debianLibraries}
 		}
-		off, sampled, exact := with("off"), with("sampled", "--trace", trace), with("exact", "--trace", trace, "--sample", "exact")
+		// With one file between them, a sampled run would pay for deleting an exact trace.
+		trace := filepath.Join(s.dir, program)
+		off, sampled, exact := with("off"), with("sampled", "--trace", trace+".sampled"), with("exact", "--trace", trace+".exact", "--sample", "exact")
 		if err := s.race(off, sampled, exact); err != nil {
 			return fmt.Errorf("%s: %w", program, err)
 		}
