@@ -14,6 +14,7 @@ import (
 func init() {
 	suites["awfy"] = awfySuite
 	suites["programs"] = programsSuite
+	suites["corners"] = cornersSuite
 }
 
 // scripts is the folder of Lua programs that the command's tests run too.
@@ -141,4 +142,16 @@ func programsSuite(s *session) error {
 		return err
 	}
 	return s.raceJobs(interpreters, []luaJob{exactJob("scripts", "fnv", atMost(2)), exactJob("scripts", "xorshift", atMost(2))}, noTarget)
+}
+
+func cornersSuite(s *session) error {
+	interpreters, err := s.interpreters()
+	if err != nil {
+		return err
+	}
+	var jobs []luaJob
+	for _, loop := range []string{"load", "errors", "close", "sparse", "append", "math", "gsub", "sort", "finalizers"} {
+		jobs = append(jobs, luaJob{name: loop, dir: "scripts", args: []string{"corners.lua", loop}})
+	}
+	return s.raceJobs(interpreters, jobs, noTarget)
 }
