@@ -243,3 +243,32 @@ func TestSnapshotsInsideRefusedAllocationsAreSound(t *testing.T) {
 		t.Errorf("%d snapshots", snapshots)
 	}
 }
+
+// A sample takes an allocation out of the core, stamps frames, and can move a pause.
+func TestWatchingChangesNoCountOfSteps(t *testing.T) {
+	for _, script := range []string{
+		`local t = {}
+		for i = 1, 5000 do t[i] = i * 7919 % 5003 end
+		table.sort(t, function(a, b) local k = {a, b} return k[1] < k[2] end)`,
+		`local function pass(...) return ... end
+		local function run(...)
+			for i = 1, 20000 do local n = select("#", pass(...)) local t = {n} local x, y = math.modf(i) end
+		end
+		run(("x"):rep(200):byte(1, -1))`,
+		`local co = coroutine.wrap(function() for i = 1, 100000 do local t = {coroutine.yield({i}, ("x"):find("x"))} end end)
+		for i = 1, 100000 do local t = {co(i, {})} end`,
+	} {
+		var steps []lua.Steps
+		for _, options := range []*profile.Options{nil, {Sample: 1000}, {Exact: true}} {
+			state := newState(t, lua.Options{})
+			if options != nil {
+				must(profile.Start(state.Heap(), *options))
+			}
+			must(state.RunString(t.Context(), "app.lua", script))
+			steps = append(steps, state.Steps())
+		}
+		if len(slices.Compact(slices.Clone(steps))) != 1 {
+			t.Errorf("%d steps unwatched, sampled and exact, in\n%s", steps, script)
+		}
+	}
+}

@@ -286,7 +286,7 @@ HANDLER(return1<>)
 	RETURN_ONE(notPlain)
 
 notPlain:
-	CMPL frame_want(rFRAME), $((const_thenGo<<16)|2)
+	CMPL BX, $((const_thenGo<<16)|1) // RETURN_ONE has taken the marks off, and one from want
 	JNE  general
 	MOVQ AX, -8(rBASE)
 	MOVQ rBASE, AX
