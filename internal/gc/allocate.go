@@ -6,17 +6,13 @@ import (
 )
 
 // A thread's buffers start small, so that an idle heap touches few pages, and stop at a size that
-// is still in the cache when the thread reaches the end of what it has zeroed.
+// is still in the cache when the thread reaches the end of what it has zeroed. Threads that allocate
+// side by side take more at a time, since each buffer costs them the world lock's cache lines.
 const (
-	firstBuffer = 2 << 10
-	fullBuffer  = 16 << 10
+	firstBuffer  = 2 << 10
+	fullBuffer   = 16 << 10
+	widestBuffer = 128 << 10
 )
-
-// claim is a run of the nursery: adjacent objects from Lo, then zeroes.
-type claim struct {
-	span
-	owner *Thread
-}
 
 // Placement says where a new object goes, unless it is large.
 type Placement uint8
@@ -134,12 +130,12 @@ func (t *Thread) claimNursery(n size) (span, bool) {
 	} else {
 		t.retireBuffer()
 	}
-	run, ok := h.spaces.Nursery.Claim(n, want)
+	run, ok := h.spaces.Nursery.ClaimInLane(t.lane, n, want)
 	if !ok {
 		return span{}, false
 	}
-	h.claims = append(h.claims, claim{run, t})
-	t.nextBuffer = min(2*t.nextBuffer, fullBuffer)
+	h.addClaim(claim{run, t})
+	t.nextBuffer = min(2*t.nextBuffer, max(fullBuffer, h.sharedBuffer))
 	if alone {
 		t.count(n)
 	} else {

@@ -45,6 +45,7 @@ func (h *Heap) collect(r request) (stranded bool) {
 		h.collectFull(r)
 	}
 	h.sizeYoungSpaces()
+	h.assignLanes()
 	for _, t := range h.world.threads {
 		t.Epoch++
 		t.atCollection = t.retired

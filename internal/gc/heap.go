@@ -23,23 +23,25 @@ type Heap struct {
 	cleanup runtime.Cleanup
 
 	// Protected by the world lock.
-	world       world
-	policy      policy
-	active      int     // the aging half in use
-	claims      []claim // of the nursery, in order of address
-	charged     size
-	subscribers []*subscriber
-	onClose     []func()
-	pinQueue    pinQueue
-	event       stats.Event
-	copier      copier
-	marker      marker
-	compactor   compactor
-	weak        weakSlots
-	counts      stats.Counts
-	promoted    [2]stats.Bytes
-	allocated   size // outside the current buffers
-	stressed    int  // collections for stress
+	world        world
+	policy       policy
+	active       int     // the aging half in use
+	claims       []claim // of the nursery
+	shuffled     bool    // the claims are not in order of address
+	sharedBuffer size    // a full buffer while several threads allocate, or 0
+	charged      size
+	subscribers  []*subscriber
+	onClose      []func()
+	pinQueue     pinQueue
+	event        stats.Event
+	copier       copier
+	marker       marker
+	compactor    compactor
+	weak         weakSlots
+	counts       stats.Counts
+	promoted     [2]stats.Bytes
+	allocated    size // outside the current buffers
+	stressed     int  // collections for stress
 
 	// Changed only while the threads are stopped.
 	shared   bool // it has had more than one thread

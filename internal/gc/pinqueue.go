@@ -95,7 +95,8 @@ func (h *Heap) objectAt(a addr) (found ref) {
 		}
 		return 0
 	}
-	if i := sort.Search(len(h.claims), func(i int) bool { return h.claims[i].Hi > a }); i < len(h.claims) && h.claims[i].Contains(a) {
+	h.sortClaims()
+	if i := h.claimAbove(a); i < len(h.claims) && h.claims[i].Contains(a) {
 		h.eachClaimed(h.claims[i].span, func(obj ref) bool {
 			if a < addr(obj)+h.mem.Header(obj).Size() {
 				found = obj

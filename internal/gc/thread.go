@@ -44,6 +44,7 @@ type Thread struct {
 	nextBuffer size
 	donor      ref // the large object that the allocation under way replaces
 	claim      int // the buffer's index in the heap's claims
+	lane       int // its part of the nursery
 
 	retired      size // bytes allocated outside the current buffer; written under the world lock
 	atCollection size // retired, at the last collection

@@ -86,7 +86,7 @@ func (c *copier) finish(finalize bool) {
 	p := &h.policy
 	p.survived, p.filled, p.allocatedLast = c.leftNursery, s.Nursery.Occupied, h.allocated
 	c.attributeSurvivors()
-	h.claims = h.claims[:0]
+	h.claims, h.shuffled = h.claims[:0], false
 	for _, y := range s.YoungSpaces() {
 		if c.condemned.Contains(y.Lo) {
 			y.Reset(c.keptAny)

@@ -22,6 +22,8 @@ type Young struct {
 	// misfit is the least size that has found no gap since Reset, or 0. Without it each such
 	// request would walk all the residents again.
 	misfit size
+	// lanes holds the room that is left in each lane, while the space is split.
+	lanes []Range
 }
 
 // Claim takes a run of at least need bytes and at most want. Its contents are rubbish.
@@ -71,6 +73,7 @@ func (y *Young) Filled() Range { return Range{y.Lo, max(y.Here, y.ResidentsEnd)}
 func (y *Young) Reset(hasResidents bool) {
 	filled := y.Filled()
 	y.Here, y.Occupied, y.ResidentsEnd, y.misfit = y.origin, 0, 0, 0
+	y.lanes = y.lanes[:0]
 	gap := filled.Lo
 	if hasResidents {
 		for a := y.starts.Next(gap, filled.Hi); a < filled.Hi; a = y.starts.Next(gap, filled.Hi) {
@@ -110,11 +113,14 @@ func (y *Young) Resize(n size, tight bool) {
 	if n > y.Size {
 		y.misfit = 0
 	}
-	y.Size = min(n, y.Hi-y.origin)
+	if n = min(n, y.Hi-y.origin); n != y.Size {
+		y.Size, y.lanes = n, y.lanes[:0]
+	}
 }
 
 // Trim gives back the empty pages above Here.
 func (y *Young) Trim() {
+	y.lanes = y.lanes[:0]
 	if y.Occupied == 0 {
 		y.origin, y.Here = y.Lo, y.Lo
 	}

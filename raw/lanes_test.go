@@ -1,0 +1,106 @@
+package raw_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/raw"
+)
+
+const splitNursery = 4 << 20
+
+// takingTurns gives n threads of one heap, and a function that runs one of them while the others are parked.
+func takingTurns(t *testing.T, n int) (threads []*raw.Thread, turn func(i int, work func(*raw.Thread))) {
+	heap := must(tenure.New(tenure.Config{Nursery: splitNursery}))
+	t.Cleanup(func() { check(heap.Close()) })
+	for range n {
+		thread := must(raw.NewThread(heap, "turns"))
+		t.Cleanup(func() { check(thread.Close()) })
+		threads = append(threads, thread)
+	}
+	return threads, func(i int, work func(*raw.Thread)) {
+		check(threads[i].Unpark())
+		defer threads[i].Park()
+		work(threads[i])
+	}
+}
+
+func TestBusyThreadsKeepToTheirPartOfTheNurseryAndWasteNone(t *testing.T) {
+	threads, turn := takingTurns(t, 2)
+	kibibyte := blob.WithLength(1000)
+	var made [2][]raw.Ref
+	allocate := func(i int) {
+		turn(i, func(thread *raw.Thread) { made[i] = append(made[i], must(thread.New(kibibyte))) })
+	}
+	untilCollection := func(who ...int) {
+		made = [2][]raw.Ref{}
+		for epoch := threads[0].Epoch(); epoch == threads[0].Epoch(); {
+			for _, i := range who {
+				allocate(i)
+			}
+		}
+	}
+	for range 30 { // the nursery grows, and its pages are committed
+		untilCollection(0, 1)
+	}
+	untilCollection(0, 1)
+	if early := len(made[0]) * 3 / 4; slices.Max(made[0][:early]) > slices.Min(made[1][:early]) {
+		t.Error("the threads' buffers alternate")
+	}
+	untilCollection(1)
+	if used := len(made[1]) * int(kibibyte.Size()); used < splitNursery*9/10 {
+		t.Errorf("beside an idle thread's lane, only %d bytes of the nursery were used", used)
+	}
+}
+
+func TestObjectsInLanesAreFoundPinnedAndKept(t *testing.T) {
+	const threadCount = 3
+	_, turn := takingTurns(t, threadCount)
+	random := rand.New(rand.NewPCG(1, 2))
+	var counts [threadCount]int64
+	var lists [threadCount]raw.Root
+	for i := range lists {
+		turn(i, func(thread *raw.Thread) { lists[i] = thread.PushRoot(raw.Nil) })
+	}
+	pinned := map[raw.Ref]int64{}
+	for step := range 20_000 {
+		i := min(random.IntN(threadCount+1), threadCount-1) // the last outruns its lane
+		turn(i, func(thread *raw.Thread) {
+			must(thread.New(blob.WithLength(random.IntN(1 << random.IntN(19)))))
+			c := must(thread.New(cell))
+			thread.Init(c, item, raw.Int(counts[i]))
+			thread.Init(c, next, thread.Root(lists[i]))
+			thread.SetRoot(lists[i], c.Value())
+			switch {
+			case step%2000 < 20:
+				thread.Pin(c)
+				pinned[c] = counts[i]
+			case step%2000 == 700: // a collection or two later; a pinned nursery has no lanes
+				for c, want := range pinned {
+					if thread.Load(c, item).Int() != want {
+						t.Fatalf("step %d: a pinned cell has moved", step)
+					}
+					check(thread.Unpin(c))
+				}
+				clear(pinned)
+			case step%97 == 0:
+				check(thread.Verify())
+			}
+			counts[i]++
+		})
+	}
+	for i, count := range counts {
+		turn(i, func(thread *raw.Thread) {
+			for list := thread.Root(lists[i]); list != raw.Nil; list = thread.Load(list.Ref(), next) {
+				if count--; thread.Load(list.Ref(), item).Int() != count {
+					t.Fatalf("thread %d: cell %d has changed", i, count)
+				}
+			}
+		})
+		if count != 0 {
+			t.Errorf("thread %d has lost %d cells", i, count)
+		}
+	}
+}
