@@ -124,7 +124,7 @@ func (t *Thread) allocateYoung(n size) (ref, span, error) {
 // claimNursery gives a big object a run to itself, and starts a new buffer with any other.
 func (t *Thread) claimNursery(n size) (span, bool) {
 	h := t.heap
-	want, alone := t.nextBuffer, n > t.nextBuffer/2
+	want, alone := t.nextBuffer, n > min(t.nextBuffer, fullBuffer)/2
 	if alone {
 		want = n
 	} else {
@@ -135,7 +135,7 @@ func (t *Thread) claimNursery(n size) (span, bool) {
 		return span{}, false
 	}
 	h.addClaim(claim{run, t})
-	t.nextBuffer = min(2*t.nextBuffer, max(fullBuffer, h.sharedBuffer))
+	t.nextBuffer = min(2*t.nextBuffer, h.largestBuffer())
 	if alone {
 		t.count(n)
 	} else {

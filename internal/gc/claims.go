@@ -48,6 +48,8 @@ func (h *Heap) assignLanes() {
 		if t.retired > t.atCollection {
 			t.lane = busy
 			busy++
+		} else {
+			t.nextBuffer = min(t.nextBuffer, fullBuffer)
 		}
 	}
 	nursery := &h.spaces.Nursery
@@ -56,4 +58,9 @@ func (h *Heap) assignLanes() {
 	if busy > 1 { // the buffers that a collection cuts short waste a sixteenth of the nursery at most
 		h.sharedBuffer = min(object.AlignDown(nursery.Size/size(16*busy), firstBuffer), widestBuffer)
 	}
+	for _, t := range h.world.threads {
+		t.nextBuffer = min(t.nextBuffer, h.largestBuffer())
+	}
 }
+
+func (h *Heap) largestBuffer() size { return max(fullBuffer, h.sharedBuffer) }

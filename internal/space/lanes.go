@@ -22,7 +22,7 @@ func (y *Young) Split(n int, narrowest size) {
 }
 
 // ClaimInLane is Claim for a space that may be split, where runs do not come in order of address.
-// Once the lane is used up it takes from the far end of the emptiest, so that no room is wasted.
+// Once the lane is used up it takes from the far end of the emptiest, so that an idle lane is not wasted.
 func (y *Young) ClaimInLane(lane int, need, want size) (run Range, ok bool) {
 	if len(y.lanes) == 0 {
 		return y.Claim(need, want)
@@ -39,6 +39,14 @@ func (y *Young) ClaimInLane(lane int, need, want size) (run Range, ok bool) {
 	y.Here = max(y.Here, run.Hi)
 	y.Occupied += run.Size()
 	return run, true
+}
+
+// dropLanes gives back the pages that are left in the lanes, since Claim does not go below Here.
+func (y *Young) dropLanes() {
+	for _, lane := range y.lanes {
+		y.Release(lane.Lo, lane.Hi)
+	}
+	y.lanes = y.lanes[:0]
 }
 
 func (y *Young) emptiestLane() *Range {

@@ -114,13 +114,14 @@ func (y *Young) Resize(n size, tight bool) {
 		y.misfit = 0
 	}
 	if n = min(n, y.Hi-y.origin); n != y.Size {
-		y.Size, y.lanes = n, y.lanes[:0]
+		y.dropLanes()
+		y.Size = n
 	}
 }
 
-// Trim gives back the empty pages above Here.
+// Trim gives back the empty pages above Here, and those of the lanes.
 func (y *Young) Trim() {
-	y.lanes = y.lanes[:0]
+	y.dropLanes()
 	if y.Occupied == 0 {
 		y.origin, y.Here = y.Lo, y.Lo
 	}
