@@ -17,8 +17,21 @@ const (
 	threadRested      // it has not run since the shared budget compacted the heap
 )
 
-// spins is how often to look before sleeping. A young pause is shorter than a wake-up.
-const spins = 20000
+// spinTime is how long to look before sleeping: it outlasts most young pauses, which are shorter than a wake-up.
+const spinTime = 100 * time.Microsecond
+
+// spinUntil reports whether done came true within spinTime.
+func spinUntil(done func() bool) bool {
+	const looksPerClockReading = 256
+	for start := time.Now(); time.Since(start) < spinTime; {
+		for range looksPerClockReading {
+			if done() {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // world is the set of threads, and the lock that is needed to stop them.
 type world struct {
@@ -114,10 +127,8 @@ func (h *Heap) stopIdleThreads() bool {
 }
 
 func (h *Heap) awaitParked(t *Thread) bool {
-	for range spins {
-		if t.IsParked() {
-			return true
-		}
+	if t.IsParked() || spinUntil(t.IsParked) {
+		return true
 	}
 	timeout := time.NewTimer(h.config.StallTime)
 	defer timeout.Stop()
@@ -194,11 +205,7 @@ func (t *Thread) lockWorld() error {
 	w := &t.heap.world
 	if !w.TryLock() {
 		t.Park()
-		locked := false
-		for i := 0; i < spins && !locked; i++ {
-			locked = w.TryLock()
-		}
-		if !locked {
+		if !spinUntil(w.TryLock) {
 			w.Lock()
 		}
 		t.state.And(^uint32(threadParked))
