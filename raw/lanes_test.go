@@ -29,52 +29,38 @@ func takingTurns(t *testing.T, n int) (threads []*raw.Thread, turn func(i int, w
 	}
 }
 
-func TestBusyThreadsKeepToTheirPartOfTheNurseryAndWasteNone(t *testing.T) {
-	threads, turn := takingTurns(t, 2)
-	kibibyte := blob.WithLength(1000)
-	var made [2][]raw.Ref
-	allocate := func(i int) {
-		turn(i, func(thread *raw.Thread) { made[i] = append(made[i], must(thread.New(kibibyte))) })
-	}
-	untilCollection := func(who ...int) {
-		made = [2][]raw.Ref{}
-		for epoch := threads[0].Epoch(); epoch == threads[0].Epoch(); {
-			for _, i := range who {
-				allocate(i)
-			}
-		}
-	}
-	for range 30 { // the nursery grows, and its pages are committed
-		untilCollection(0, 1)
-	}
-	untilCollection(0, 1)
-	if early := len(made[0]) * 3 / 4; slices.Max(made[0][:early]) > slices.Min(made[1][:early]) {
-		t.Error("the threads' buffers alternate")
-	}
-	untilCollection(1)
-	if used := len(made[1]) * int(kibibyte.Size()); used < splitNursery*9/10 {
-		t.Errorf("beside an idle thread's lane, only %d bytes of the nursery were used", used)
-	}
-}
-
-// keepBusy has some threads allocate in turn for a number of collections, and gives the bytes between the last two.
-func keepBusy(threads []*raw.Thread, turn func(int, func(*raw.Thread)), b raw.Blueprint, collections int, who ...int) (used int) {
+// keepBusy has some threads allocate in turn for a number of collections. It gives what each thread made
+// between the last two, and the bytes of it all.
+func keepBusy(threads []*raw.Thread, turn func(int, func(*raw.Thread)), b raw.Blueprint, collections int, who ...int) (made [][]raw.Ref, used int) {
 	for range collections {
-		used = 0
+		made, used = make([][]raw.Ref, len(threads)), 0
 		for epoch := threads[0].Epoch(); epoch == threads[0].Epoch(); {
 			for _, i := range who {
-				turn(i, func(thread *raw.Thread) { must(thread.New(b)) })
+				turn(i, func(thread *raw.Thread) { made[i] = append(made[i], must(thread.New(b))) })
 				used += int(b.Size())
 			}
 		}
 	}
-	return used
+	return made, used
+}
+
+func TestBusyThreadsKeepToTheirPartOfTheNurseryAndWasteNone(t *testing.T) {
+	threads, turn := takingTurns(t, 2)
+	kibibyte := blob.WithLength(1000)
+	keepBusy(threads, turn, kibibyte, 30, 0, 1) // the nursery grows, and its pages are committed
+	made, _ := keepBusy(threads, turn, kibibyte, 1, 0, 1)
+	if early := len(made[0]) * 3 / 4; slices.Max(made[0][:early]) > slices.Min(made[1][:early]) {
+		t.Error("the threads' buffers alternate")
+	}
+	if _, used := keepBusy(threads, turn, kibibyte, 1, 1); used < splitNursery*9/10 {
+		t.Errorf("beside an idle thread's lane, only %d bytes of the nursery were used", used)
+	}
 }
 
 func TestWideBuffersWasteLittleWhateverTheObjectsSize(t *testing.T) {
 	for _, length := range []int{5500, 8000, 20_000, 33_000, 44_000} {
 		threads, turn := takingTurns(t, 2)
-		if used := keepBusy(threads, turn, blob.WithLength(length), 30, 0, 1); used < splitNursery*9/10 {
+		if _, used := keepBusy(threads, turn, blob.WithLength(length), 30, 0, 1); used < splitNursery*9/10 {
 			t.Errorf("objects of %d bytes used only %d bytes of the nursery", length, used)
 		}
 	}
@@ -110,7 +96,7 @@ func TestEmptyPagesOfLanesAreGivenBackAtTheLimit(t *testing.T) {
 		check(thread.Uncharge(62 * tenure.MiB))
 		check(thread.SetPaused(false))
 	})
-	if used := keepBusy(threads, turn, blob.WithLength(1000), 30, 0, 1); used < splitNursery*9/10 {
+	if _, used := keepBusy(threads, turn, blob.WithLength(1000), 30, 0, 1); used < splitNursery*9/10 {
 		t.Errorf("afterwards only %d bytes of the nursery were used", used)
 	}
 }
