@@ -30,3 +30,12 @@ func AppendFloat(dst []byte, f float64) []byte {
 	}
 	return dst
 }
+
+// AppendCompatFloat appends f as tostring shows it in compat mode: as an integer if it is one, and
+// otherwise with all its digits.
+func AppendCompatFloat(dst []byte, f float64) []byte {
+	if n, whole := ToInteger(f); whole {
+		return strconv.AppendInt(dst, n, 10)
+	}
+	return strconv.AppendFloat(dst, f, 'g', -1, 64)
+}

@@ -180,10 +180,7 @@ func (s *State) AppendNumber(dst []byte, v Value) []byte {
 	if !s.Compat {
 		return number.AppendFloat(dst, v.Float())
 	}
-	if n, whole := number.ToInteger(v.Float()); whole {
-		return strconv.AppendInt(dst, n, 10)
-	}
-	return strconv.AppendFloat(dst, v.Float(), 'g', -1, 64)
+	return number.AppendCompatFloat(dst, v.Float())
 }
 
 // Identity gives a number that stands for v in "%p", or 0 if v is not an object or a light userdata.
