@@ -133,19 +133,19 @@ func (s *State) wrapObjects(a *activation) {
 	}
 }
 
-// argument touches only the activation, since the state is parked.
+// argument touches nothing that changes but the activation, since the state is parked.
 func (a *activation) argument(i int) Value {
 	switch v := a.bare[i]; {
 	case v.IsRef():
 		return a.objects[i]
 	case v.IsInt():
-		return Int(v.Int())
+		return a.state.adopt(Int(v.Int()))
 	case v.IsFloat():
-		return Float(v.Float())
+		return a.state.adopt(Float(v.Float()))
 	case v.IsImmediate():
 		return Value{word: uint64(v), place: placeOf(TypeUserdata, formBits, 0, 0)}
 	case v != vm.Nil:
-		return Bool(v == vm.True)
+		return a.state.adopt(Bool(v == vm.True))
 	}
 	return Value{}
 }

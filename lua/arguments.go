@@ -68,7 +68,15 @@ func (c Call) CheckInt(i int) int64 {
 }
 
 func (c Call) convertToInt(i int) (n int64) {
-	c.convert(i, func(m *vm.State, at vm.Slot) { n = m.CheckInt(at) })
+	c.convert(i, func(m *vm.State, at vm.Slot) {
+		// Compat mode drops a fraction, but no integer stands for a float that is out of range.
+		if f, isNumber := m.ToFloat(m.Get(at)); isNumber && !(math.MinInt64 <= f && f < math.MaxInt64) {
+			if _, fits := m.ToInt(m.Get(at)); !fits {
+				m.ArgError(at, "number has no integer representation")
+			}
+		}
+		n = m.CheckInt(at)
+	})
 	return n
 }
 

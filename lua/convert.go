@@ -2,23 +2,39 @@ package lua
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/tenure/tenure/lua/internal/vm"
 	"github.com/tenure/tenure/raw"
 )
 
+// Conversion has one rule: Decode(ValueOf(x)) equals x, or one of the two fails and names the place.
+// Where Lua leaves a choice, encoding/json makes it.
+//
+//   - plan.go and fields.go work out, once for each Go type, how it converts.
+//   - An encoder (encode.go, encodemap.go, fromjson.go) builds values on the machine's stack, and may collect.
+//   - A decoder (decode.go, decodetable.go, unmarshal.go) and a jsonWriter (tojson.go) walk values with a
+//     reader (reader.go), which never collects.
+//   - shape.go tells lists from objects, and numerals.go which numbers cross unchanged.
+
 // maxDepth is how deeply a value may nest in a conversion or a copy.
 const maxDepth = 1000
+
+// maxHops bounds the tables, pointers and converters on the way to one part of a Go value.
+const maxHops = 3 * maxDepth
 
 var errTooDeep = fmt.Errorf("%w: it nests more than %d deep", ErrTooLarge, maxDepth)
 
 // ConvertOption changes how Go values and JSON become Lua's.
 type ConvertOption uint8
 
-// KeepNulls turns JSON's null, and Go's nil within a table, into Null. Otherwise they are nil, and so
-// leave no entry.
-const KeepNulls ConvertOption = 1
+const (
+	// KeepNulls turns JSON's null, and Go's nil, into Null everywhere. Otherwise that is so only in a
+	// list: elsewhere they are nil, and leave no entry in a table.
+	KeepNulls ConvertOption = 1 << iota
+	// RoundNumbers gives the nearest float for a number that Lua cannot hold, in place of an error.
+	RoundNumbers
+)
 
 var null = raw.Immediate(0)
 
@@ -29,42 +45,7 @@ func Null() Value { return Value{word: uint64(null), place: placeOf(TypeUserdata
 // IsNull reports whether v is Null.
 func (v Value) IsNull() bool { return v.form() == formBits && vm.Value(v.word) == null }
 
-func absentValue(options []ConvertOption) vm.Value {
-	if slices.Contains(options, KeepNulls) {
-		return null
-	}
-	return vm.Nil
-}
-
-// listMarkKey is where the registry has the empty metatable that tells a list from an object.
-const listMarkKey = "tenure.list"
-
-// pushList pushes a table that converts back to an array even when it is empty. May collect.
-func (s *State) pushList(n int) {
-	m := s.vm
-	m.Push(m.NewTable(n, 0))
-	mark := s.listMark()
-	if !m.IsTable(mark) {
-		mark = m.NewTable(0, 0)
-		m.Freeze(mark)
-		m.RawSetField(m.Registry(), listMarkKey, mark)
-		mark = s.listMark()
-	}
-	m.SetMetatable(s.top(), mark)
-}
-
-func (s *State) listMark() vm.Value { return s.vm.RawGetField(s.vm.Registry(), listMarkKey) }
-
-func (s *State) isMarkedList(table vm.Value) bool {
-	meta := s.vm.Metatable(table)
-	return meta != vm.Nil && meta == s.listMark()
-}
-
-// storeItem pops a value into the list below it. May collect.
-func (s *State) storeItem(i int) {
-	item := s.vm.Pop()
-	s.vm.RawSetInt(s.top(), int64(i), item)
-}
+func (v Value) isAbsent() bool { return v.IsNil() || v.IsNull() }
 
 // storeEntry pops a value and its key into the table below them. May collect.
 func (s *State) storeEntry() {
@@ -72,13 +53,31 @@ func (s *State) storeEntry() {
 	s.vm.RawSet(s.top(), key, item)
 }
 
-// descend makes room on the stack for one more level of a table under construction. May collect.
-func (s *State) descend(depth int) {
-	if depth > maxDepth {
-		s.vm.Abort(errTooDeep)
-	}
+// reserveLevel makes room on the stack for one more level of a table under construction. May collect.
+func (s *State) reserveLevel() {
 	if !s.vm.Reserve(0) {
 		s.vm.Errorf("stack overflow (converting a value)")
 	}
 	s.vm.Burn(1)
+}
+
+// located adds to an error the keys that lead to its cause. Its strings must be plain.
+func located(err error, keys []Value) error {
+	const shownKeys, shownRunes = 32, 60
+	if err == nil || len(keys) == 0 {
+		return err
+	}
+	var path strings.Builder
+	for i, key := range keys {
+		switch fromEnd := len(keys) - i; {
+		case i == shownKeys/2 && fromEnd > shownKeys/2:
+			path.WriteString("...")
+		case i > shownKeys/2 && fromEnd > shownKeys/2:
+		case key.Type() == TypeString:
+			fmt.Fprintf(&path, "[%.*q]", shownRunes, key.plainText())
+		default:
+			fmt.Fprintf(&path, "[%v]", key)
+		}
+	}
+	return fmt.Errorf("%w, at %s", err, &path)
 }

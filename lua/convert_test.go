@@ -2,6 +2,8 @@ package lua_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"io"
 	"math"
 	"net/netip"
 	"reflect"
@@ -41,13 +43,13 @@ type item struct {
 func TestStructsMakeARoundTrip(t *testing.T) {
 	s := newState(t, stressed)
 	in := order{
-		Audit: &Audit{When: time.Date(2020, 1, 2, 3, 4, 5, 0, time.UTC)}, ID: math.MaxUint64, Items: []item{{"a", math.MinInt64}},
+		Audit: &Audit{When: time.Date(2020, 1, 2, 3, 4, 5, 0, time.UTC)}, ID: math.MaxInt64, Items: []item{{"a", math.MinInt64}},
 		None: []int{}, Counts: map[int]string{10: "x", -1: "y"}, Secret: "s", Raw: []byte{0, 255}, Pair: [2]float32{0.5, 2},
 		From: netip.MustParseAddr("192.0.2.1"), Extra: map[string]any{"list": []any{}, "object": map[string]any{}, "n": []any{int64(1), nil, 2.0}},
 		Nested: json.RawMessage(`{"b":[],"a":1}`), private: 1,
 	}
 	check(s.SetGlobal("o", &in))
-	expect(t, s, "return o.when, o.ID, o.items[1].name, o.note, o.Secret, o.private, o.From, o.Nested.a", "2020-01-02T03:04:05Z -1 a nil nil nil 192.0.2.1 1")
+	expect(t, s, "return o.when, o.ID, o.items[1].name, o.note, o.Secret, o.private, o.From, o.Nested.a", "2020-01-02T03:04:05Z 9223372036854775807 a nil nil nil 192.0.2.1 1")
 	var out order
 	check(eval(s, "o").Decode(&out))
 	if in.Secret, in.private = "", 0; !reflect.DeepEqual(in, out) {
@@ -152,6 +154,150 @@ func TestWhatCannotConvertIsANamedError(t *testing.T) {
 		expectError(t, second(s.ValueOf(odd)), lua.ErrWrongType)
 	}
 	expect(t, s, "return 'usable'", "usable")
+}
+
+// roundTrip gives what x comes back as.
+func roundTrip[T any](s *lua.State, x T) (back T, err error) {
+	v, err := s.ValueOf(x)
+	if err == nil {
+		err = v.Decode(&back)
+	}
+	return back, err
+}
+
+func expectRoundTrip[T any](t *testing.T, s *lua.State, x T) {
+	t.Helper()
+	if back, err := roundTrip(s, x); err != nil || !reflect.DeepEqual(back, x) {
+		t.Errorf("%#v came back as %#v, %v", x, back, err)
+	}
+}
+
+func expectDecoded[T any](t *testing.T, s *lua.State, expression string, want T) {
+	t.Helper()
+	var got T
+	if err := eval(s, expression).Decode(&got); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: got %#v, %v; want %#v", expression, got, err, want)
+	}
+}
+
+func TestAListFillsNeitherAStructNorAnObject(t *testing.T) {
+	type rule struct{ Deny bool }
+	s := newState(t, small)
+	check(s.SetGlobal("list", lua.List))
+	for _, expression := range []string{"{{deny = true}}", "{true}", "table.pack({deny = true})", "{[7] = {deny = true}}", "list()"} {
+		expectMessage(t, eval(s, expression).Decode(new(rule)), "a list cannot fill a struct")
+	}
+	expectMessage(t, eval(s, "{a = {'admin'}}").Decode(new(map[string]map[string]string)), `a list cannot fill a map, at ["a"]`)
+	expectMessage(t, eval(s, "{{count = '1'}}").Decode(new(reads[int])), "cannot unmarshal array")
+	expectDecoded(t, s, "{}", rule{})
+	expectDecoded(t, s, "{'a', 'b'}", map[int]string{1: "a", 2: "b"})
+}
+
+func TestAMapWithPositionsAsKeysIsNoList(t *testing.T) {
+	s, other := newState(t, stressed), newState(t, small)
+	v := must(s.ValueOf(map[uint8]string{2: "b", 1: "a"}))
+	if got := string(must(must(other.Copy(v)).MarshalJSON())); got != `{"1":"a","2":"b"}` {
+		t.Errorf("got %s", got)
+	}
+	expectError(t, v.Decode(new([]string)), lua.ErrWrongType)
+}
+
+func TestAListKeepsItsNulls(t *testing.T) {
+	s := newState(t, stressed)
+	one := 1
+	expectRoundTrip(t, s, []*int{&one, nil})
+	expectRoundTrip(t, s, make([]any, 2000))
+	check(s.SetGlobal("v", must(s.FromJSON([]byte(`{"list":[1,null],"gone":null}`)))))
+	check(s.SetGlobal("null", lua.Null()))
+	expect(t, s, "return #v.list, v.list[2] == null, v.gone", "2 true nil")
+}
+
+func TestAScriptCanMakeAnEmptyList(t *testing.T) {
+	s := newState(t, stressed)
+	check(s.SetGlobal("list", lua.List))
+	if got := string(must(eval(s, "{list(), list{}, list(list{1}), {}}").MarshalJSON())); got != "[[],[],[1],{}]" {
+		t.Errorf("got %s", got)
+	}
+	expectDecoded[any](t, s, "list()", []any{})
+	expectMessage(t, fail(s, "list(1)"), "bad argument #1 to 'list' (table expected, got number)")
+	expectMessage(t, fail(s, "list({}, {})"), "bad argument #2 to 'list'")
+	expectMessage(t, fail(s, "list(setmetatable({}, {}))"), "bad argument #1 to 'list' (the table has a metatable)")
+}
+
+type folded string
+
+func (f *folded) UnmarshalText(text []byte) error {
+	*f = folded(strings.ToLower(string(text)))
+	return nil
+}
+
+func TestKeysNeverMerge(t *testing.T) {
+	s := newState(t, small)
+	expectMessage(t, second(s.ValueOf(map[any]int{1: 1, 1.0: 2})), "two keys")
+	expectMessage(t, eval(s, "{a = 1, A = 2}").Decode(&map[folded]int{"b": 0}), `two keys are the same in a map[lua_test.folded]int, at ["A"]`)
+	expectDecoded(t, s, "{A = 1, [7] = 2}", map[folded]int{"a": 1, "7": 2})
+	expectDecoded(t, s, "{[0.1 + 0.2] = 1, [0.3] = 2}", map[string]int{"0.30000000000000004": 1, "0.3": 2})
+	expectDecoded(t, s, "{['18446744073709551615'] = 1}", map[uint64]int{math.MaxUint64: 1})
+}
+
+type statusError struct{ Code int }
+
+func (e *statusError) Error() string { return fmt.Sprint("status ", e.Code) }
+
+func TestAScriptReadsTheTextOfAnError(t *testing.T) {
+	s := newState(t, stressed)
+	check(s.SetGlobal("top", io.EOF))
+	check(s.SetGlobal("first", func() (error, int) { return &statusError{500}, 1 })) //nolint:staticcheck // a last error would be raised
+	check(s.SetGlobal("v", struct {
+		Field, Unset, TypedNil error
+		Map                    map[string]any
+		List                   []error
+		Concrete               *statusError
+	}{fmt.Errorf("a: %w", io.EOF), nil, (*statusError)(nil), map[string]any{"e": &statusError{404}}, []error{io.EOF}, &statusError{403}}))
+	expect(t, s, "return top, first(), v.Field, v.Unset, v.TypedNil, v.Map.e, v.List[1], v.Concrete.Code", "EOF status 500 a: EOF nil nil status 404 EOF 403")
+	expectRoundTrip(t, s, &statusError{403})
+	expectMessage(t, second(roundTrip(s, struct{ Err error }{io.EOF})), `error expected, got string, at ["Err"]`)
+}
+
+func TestEveryFailureNamesItsPlace(t *testing.T) {
+	s := newState(t, stressed)
+	check(s.SetGlobal("result", func() (int, []any) { return 1, []any{1i} }))
+	deep := any(make(chan int))
+	for range 40 {
+		deep = []any{deep}
+	}
+	for want, err := range map[string]error{
+		`chan int, at ["a"][2]["Any"]`:  s.SetGlobal("x", map[string][]mixture{"a": {{}, {Any: make(chan int)}}}),
+		`at [7]["when"]`:                s.SetGlobal("x", map[int]Audit{7: {When: time.Date(-1, 1, 1, 0, 0, 0, 0, time.UTC)}}),
+		`integer, at [1]["a"][2]`:       s.SetGlobal("x", []json.RawMessage{[]byte(`{"a":[1,99999999999999999999]}`)}),
+		`got function, at ["a"][2]`:     second(s.Copy(eval(s, "{a = {1, print}}"))),
+		`not UTF-8, at [1]["text"]`:     second(eval(s, `{{text = "\xff"}}`).MarshalJSON()),
+		`not a level, at ["Levels"][1]`: eval(s, "{Levels = {{}}}").Decode(new(struct{ Levels map[level]any })),
+		`[1]...[1]`:                     s.SetGlobal("x", map[string]any{"deep": deep}),
+		`bad result #2: Lua has nothing like a complex128, at [1]`: fail(s, "result()"),
+	} {
+		expectMessage(t, err, want)
+	}
+}
+
+func TestATypeThatNeverEndsIsTooLarge(t *testing.T) {
+	type pointer *pointer
+	s := newState(t, small)
+	expectError(t, lua.Int(1).Decode(new(pointer)), lua.ErrTooLarge)
+	expectError(t, eval(s, "{v = 1}").Decode(new(reads[pointer])), lua.ErrTooLarge)
+}
+
+func TestDecodeFillsWhatIsThereAlready(t *testing.T) {
+	s := newState(t, small)
+	got := struct {
+		embedsPointer
+		Spec   any
+		Counts map[string]int
+	}{embedsPointer{hidden: &hidden{B: 1}}, &item{Count: 2}, map[string]int{"a": 1, "b": 1}}
+	check(eval(s, "{A = 'a', Spec = {name = 'n'}, Counts = {b = 2}}").Decode(&got))
+	if text := string(must(json.Marshal(got))); text != `{"A":"a","C":1,"D":0,"Spec":{"name":"n","count":2},"Counts":{"a":1,"b":2}}` {
+		t.Errorf("got %s", text)
+	}
 }
 
 func TestTagsOmitWhatIsZeroOrEmpty(t *testing.T) {

@@ -6,10 +6,13 @@ import (
 )
 
 // Copy makes a deep copy in s of data from any state, which must not be in use by another goroutine.
-// It leaves out metatables, but for the mark of a list; a table that occurs twice is copied twice.
-// A function, a userdata or a coroutine is ErrWrongType. See also ErrCycle and ErrTooLarge.
+// It leaves out metatables, but for the marks that conversion sets; a table that occurs twice is copied
+// twice. A function, a userdata or a coroutine is ErrWrongType, with where it was. See also ErrCycle and
+// ErrTooLarge.
 func (s *State) Copy(v Value) (copied Value, err error) {
-	if v.state == nil {
+	if v.Type() == TypeNumber || v.Type() == TypeBoolean {
+		return s.adopt(v), nil
+	} else if v.state == nil {
 		return v, nil
 	}
 	from := v.state
@@ -37,7 +40,16 @@ func (s *State) Copy(v Value) (copied Value, err error) {
 type copier struct {
 	from, to *State
 	within   []raw.Root // tables
+	keys     []raw.Root // that led here
 	read     reader     // counts the tables' places, so that holes cannot make the work endless
+}
+
+func (c *copier) fail(err error) {
+	keys := make([]vm.Value, len(c.keys))
+	for i, key := range c.keys {
+		keys[i] = c.from.thread.Root(key)
+	}
+	c.to.vm.Abort(c.read.locate(err, keys))
 }
 
 // May collect.
@@ -54,7 +66,7 @@ func (c *copier) push(source raw.Root) {
 	case from.IsTable(v):
 		c.pushTable(source)
 	default:
-		to.Abort(wrongType("data", types[from.Type(v)]))
+		c.fail(wrongType("data", types[from.Type(v)]))
 	}
 }
 
@@ -63,24 +75,26 @@ func (c *copier) pushTable(table raw.Root) {
 	roots, to := c.from.thread, c.to.vm
 	for _, outer := range c.within {
 		if roots.Root(outer) == roots.Root(table) {
-			to.Abort(ErrCycle)
+			c.fail(ErrCycle)
 		}
 	}
-	c.within = append(c.within, table)
-	if c.to.descend(len(c.within)); c.from.isMarkedList(roots.Root(table)) {
-		c.to.pushList(0)
-	} else {
-		to.Push(to.NewTable(0, 0))
+	if c.within = append(c.within, table); len(c.within) > maxDepth {
+		c.fail(errTooDeep)
 	}
+	c.to.reserveLevel()
+	to.Push(to.NewTable(0, 0))
+	c.to.setMark(c.from.markOf(roots.Root(table)))
 	for key, item, at := c.read.traverse(roots.Root(table), 0); key != vm.Nil; key, item, at = c.read.traverse(roots.Root(table), at) {
 		keyRoot, itemRoot := roots.PushRoot(key), roots.PushRoot(item)
+		c.keys = append(c.keys, keyRoot)
 		c.push(keyRoot)
 		c.push(itemRoot)
 		c.to.storeEntry()
+		c.keys = c.keys[:len(c.keys)-1]
 		roots.TruncateRoots(keyRoot)
 	}
 	if err := c.read.count(0); err != nil {
-		to.Abort(err)
+		c.fail(err)
 	}
 	c.within = c.within[:len(c.within)-1]
 }

@@ -1,12 +1,15 @@
 package lua
 
 import (
-	"cmp"
 	"encoding"
 	"encoding/json"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
+	"strconv"
+	"unicode/utf8"
+	"unsafe"
 
 	"github.com/tenure/tenure/lua/internal/vm"
 )
@@ -16,222 +19,241 @@ type Marshaler interface {
 	MarshalLua(*State) (Value, error)
 }
 
-// ValueOf copies a Go value into the state.
+// ValueOf copies a Go value into the state, so that Decode gives it back. The first of these applies:
 //
-//   - A Value is itself. A Marshaler, or else a json.Marshaler or an encoding.TextMarshaler, is what
-//     it gives.
-//   - Booleans, floats and integers keep their type. A uint64 keeps its bits, as in Lua.
+//   - A Value is itself. A nil pointer, interface, map or slice is nil, or Null in a list: see KeepNulls.
+//   - A type with a Converter, or else a Marshaler, a json.Marshaler or an encoding.TextMarshaler, is
+//     what that gives.
+//   - An error is its text, if it is in an interface or has no fields to show.
+//   - Booleans, floats and integers keep their type. A json.Number is a number. A number that Lua cannot
+//     hold, as a uint64 past math.MaxInt64, is an error: see RoundNumbers.
 //   - Strings and byte slices become strings.
 //   - Other slices and arrays become lists, with a frozen, empty metatable that marks them so.
-//   - Maps become tables, filled in the order of their keys, which are strings or numbers.
-//   - Structs become tables of their exported fields. A "lua" tag, or else a "json" tag, gives a
-//     field's name, and may be "-". The option "omitzero" leaves out Go's zero value, and
-//     "omitempty" an empty map or slice too.
+//   - Maps become tables, filled in the order of their keys: strings, numbers or what MarshalText gives.
+//   - Structs become tables of the fields that encoding/json writes, with its options. A "lua" tag takes
+//     the place of a "json" tag.
 //   - Functions are converted by Wrap.
-//   - Pointers and interfaces are followed. A nil one, or a nil map or slice, is nil: see KeepNulls.
+//   - Pointers and interfaces are followed.
 //
-// Anything else is ErrWrongType; a cycle is ErrCycle, and nesting past 1,000 levels ErrTooLarge.
+// Anything else is ErrWrongType; a cycle is ErrCycle, and nesting past 1,000 levels ErrTooLarge. The
+// error says where.
 func (s *State) ValueOf(x any, options ...ConvertOption) (v Value, err error) {
-	err = s.do(func() {
-		e := encoder{s: s, absent: absentValue(options)}
-		e.push(x)
-		v = s.wrap(s.vm.Pop())
-	})
+	err = s.do(func() { v = s.wrap(s.encode(x, options)) })
 	return v, err
 }
 
 // May collect.
-func (s *State) encode(x any) vm.Value {
-	e := encoder{s: s}
-	e.push(x)
+func (s *State) encode(x any, options []ConvertOption) vm.Value {
+	e := newEncoder(s, exactly, options)
+	if _, isError := x.(error); isError {
+		// The caller had no way to pass it but in an interface.
+		e.push(reflect.ValueOf(x), planOf(reflect.TypeOf(x)))
+	} else {
+		e.pushBoxed(x)
+	}
 	return s.vm.Pop()
 }
 
 // encoder pushes Go values on the stack. Each of its methods may collect, and aborts on an error.
 type encoder struct {
-	s      *State
-	absent vm.Value
-	depth  int
-	within []reflect.Value // the pointers, maps and slices that lead here
-	keys   []string        // a stack of sorted runs
+	s         *State
+	absent    vm.Value
+	precision precision
+	path      []Value // a plain key for each table under construction
+	hops      []hop   // that lead here
+	// Each map under way has a sorted run on one of these.
+	names   []string
+	entries []mapEntry
 }
 
-// push has short cuts for what encoding/json decodes to.
-func (e *encoder) push(boxed any) {
-	m := e.s.vm
-	switch x := boxed.(type) {
-	case nil:
-		m.Push(e.absent)
-	case Value:
-		e.s.push(x)
-	case string:
-		m.Push(m.String(x))
-	case bool:
-		m.Push(vm.Bool(x))
-	case int:
-		m.Push(m.Int(int64(x)))
-	case int64:
-		m.Push(m.Int(x))
-	case float64:
-		m.Push(vm.Float(x))
-	case map[string]any:
-		e.pushObject(x)
-	case []any:
-		e.pushArray(x, reflect.ValueOf(boxed))
-	default:
-		e.pushReflected(reflect.ValueOf(x))
-	}
+// hop is a pointer, a map or a slice, any of which could contain itself; or, with no address, a converter.
+type hop struct {
+	address unsafe.Pointer
+	length  int
+	typ     reflect.Type
 }
 
-// enter goes into a value that could contain itself.
-func (e *encoder) enter(v reflect.Value) {
-	for _, outer := range e.within {
-		if outer.UnsafePointer() == v.UnsafePointer() && outer.Type() == v.Type() && (v.Kind() != reflect.Slice || outer.Len() == v.Len()) {
-			e.s.vm.Abort(fmt.Errorf("%w, through a %v", ErrCycle, v.Type()))
-		}
+func newEncoder(s *State, p precision, options []ConvertOption) encoder {
+	var set ConvertOption
+	for _, option := range options {
+		set |= option
 	}
-	if e.within = append(e.within, v); len(e.within) > 3*maxDepth {
-		e.s.vm.Abort(errTooDeep)
+	e := encoder{s: s, precision: p}
+	if set&KeepNulls != 0 {
+		e.absent = null
 	}
-}
-
-func (e *encoder) leave() { e.within = e.within[:len(e.within)-1] }
-
-func (e *encoder) descend() {
-	e.depth++
-	e.s.descend(e.depth)
-}
-
-func (e *encoder) pushObject(object map[string]any) {
-	m := e.s.vm
-	if object == nil {
-		m.Push(e.absent)
-		return
+	if set&RoundNumbers != 0 {
+		e.precision = rounded
 	}
-	e.enter(reflect.ValueOf(object))
-	e.descend()
-	first := len(e.keys)
-	for key := range object {
-		e.keys = append(e.keys, key)
-	}
-	keys := e.keys[first:]
-	slices.Sort(keys)
-	m.Push(m.NewDictionary(len(keys)))
-	for _, key := range keys {
-		m.Push(m.String(key))
-		e.push(object[key])
-		e.s.storeEntry()
-	}
-	e.keys, e.depth = e.keys[:first], e.depth-1
-	e.leave()
-}
-
-func (e *encoder) pushArray(array []any, reflected reflect.Value) {
-	if array == nil {
-		e.s.vm.Push(e.absent)
-		return
-	}
-	e.enter(reflected)
-	e.descend()
-	e.s.pushList(len(array))
-	for i, item := range array {
-		e.push(item)
-		e.s.storeItem(i + 1)
-	}
-	e.depth--
-	e.leave()
-}
-
-var (
-	valueType      = reflect.TypeFor[Value]()
-	funcType       = reflect.TypeFor[Func]()
-	jsonNumberType = reflect.TypeFor[json.Number]()
-)
-
-func (e *encoder) pushReflected(v reflect.Value) {
-	m, kind := e.s.vm, v.Kind()
-	switch kind {
-	case reflect.Interface:
-		e.push(v.Interface())
-		return
-	case reflect.Pointer, reflect.Map, reflect.Slice, reflect.Func:
-		if v.IsNil() {
-			m.Push(e.absent)
-			return
-		}
-		if kind != reflect.Func {
-			e.enter(v)
-			defer e.leave()
-		}
-	}
-	switch {
-	case e.pushMarshaled(v):
-	case v.CanInt():
-		m.Push(m.Int(v.Int()))
-	case v.CanUint():
-		m.Push(m.Int(int64(v.Uint())))
-	case v.CanFloat():
-		m.Push(vm.Float(v.Float()))
-	case kind == reflect.Bool:
-		m.Push(vm.Bool(v.Bool()))
-	case v.Type() == jsonNumberType:
-		e.s.pushJSON([]byte(v.String()), e.absent, e.depth)
-	case kind == reflect.String:
-		m.Push(m.String(v.String()))
-	case kind == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8:
-		m.Push(m.StringOf(v.Bytes()))
-	case kind == reflect.Slice || kind == reflect.Array:
-		e.pushList(v)
-	case kind == reflect.Map:
-		e.pushMap(v)
-	case kind == reflect.Struct:
-		e.pushStruct(v)
-	case kind == reflect.Pointer:
-		e.pushReflected(v.Elem())
-	case kind == reflect.Func:
-		m.Push(e.s.newFunction(Wrap(v.Interface())))
-	default:
-		m.Abort(fmt.Errorf("%w: Lua has nothing like a %v", ErrWrongType, v.Type()))
-	}
-}
-
-func (e *encoder) pushMarshaled(v reflect.Value) bool {
-	if v.Kind() == reflect.Pointer && v.Type().Elem() == valueType {
-		v = v.Elem()
-	} else if v.CanAddr() && v.Kind() != reflect.Pointer && v.Type() != valueType {
-		v = v.Addr()
-	}
-	if v.NumMethod() == 0 {
-		return false
-	}
-	var text []byte
-	switch x := v.Interface().(type) {
-	case Value:
-		e.s.push(x)
-	case Marshaler:
-		e.pushMadeBy(x)
-	case json.Marshaler:
-		e.check(safely(func() (err error) { text, err = x.MarshalJSON(); return err }))
-		e.s.pushJSON(text, e.absent, e.depth)
-	case encoding.TextMarshaler:
-		e.check(safely(func() (err error) { text, err = x.MarshalText(); return err }))
-		e.s.vm.Push(e.s.vm.StringOf(text))
-	default:
-		return false
-	}
-	return true
+	return e
 }
 
 func (e *encoder) check(err error) {
 	if err != nil {
-		e.s.vm.Abort(err)
+		e.s.vm.Abort(located(err, e.path))
 	}
+}
+
+func (e *encoder) enter(v reflect.Value) {
+	h := hop{address: v.UnsafePointer(), typ: v.Type()}
+	if v.Kind() == reflect.Slice {
+		h.length = v.Len()
+	}
+	if slices.Contains(e.hops, h) {
+		e.check(fmt.Errorf("%w, through a %v", ErrCycle, h.typ))
+	}
+	e.take(h)
+}
+
+func (e *encoder) take(h hop) {
+	if e.hops = append(e.hops, h); len(e.hops) > maxHops {
+		e.check(errTooDeep)
+	}
+}
+
+func (e *encoder) leave() { e.hops = e.hops[:len(e.hops)-1] }
+
+// descend comes before a table is pushed, at before each of its entries, and ascend after the last.
+func (e *encoder) descend() {
+	if len(e.path) == maxDepth {
+		e.check(errTooDeep)
+	}
+	e.s.reserveLevel()
+	e.path = append(e.path, Value{})
+}
+
+func (e *encoder) at(key Value) { e.path[len(e.path)-1] = key }
+func (e *encoder) ascend()      { e.path = e.path[:len(e.path)-1] }
+
+func (e *encoder) beginList(n int) {
+	e.descend()
+	e.s.vm.Push(e.s.vm.NewTable(n, 0))
+	e.s.setMark(listMark)
+}
+
+// storeItem pops a value into the list below it. A nil would end the list for # and ipairs.
+func (e *encoder) storeItem(position int) {
+	item := e.s.vm.Pop()
+	if item == vm.Nil {
+		item = null
+	}
+	e.s.vm.RawSetInt(e.s.top(), int64(position), item)
+}
+
+// pushBoxed pushes what an interface holds.
+func (e *encoder) pushBoxed(x any) {
+	t := reflect.TypeOf(x)
+	if e.s.conventions.toLua(t) != nil {
+		e.push(reflect.ValueOf(x), planOf(t))
+		return
+	}
+	// The short cuts are for what encoding/json decodes to.
+	switch m := e.s.vm; held := x.(type) {
+	case nil:
+		m.Push(e.absent)
+	case Value:
+		e.s.push(held)
+	case string:
+		m.Push(m.String(held))
+	case bool:
+		m.Push(vm.Bool(held))
+	case int:
+		m.Push(m.Int(int64(held)))
+	case int64:
+		m.Push(m.Int(held))
+	case float64:
+		m.Push(vm.Float(held))
+	case map[string]any:
+		e.pushObject(held)
+	case error:
+		e.pushBoxedError(held)
+	default:
+		e.push(reflect.ValueOf(x), planOf(t))
+	}
+}
+
+// pushBoxedError lets an error that has a converter or a marshaler use that.
+func (e *encoder) pushBoxedError(x error) {
+	v := reflect.ValueOf(x)
+	if isNil(v) || marshalerOf(v.Type()) != noFormat || e.s.conventions.toLua(reflect.Indirect(v).Type()) != nil {
+		e.push(v, planOf(v.Type()))
+	} else {
+		e.pushErrorText(x)
+	}
+}
+
+func (e *encoder) pushErrorText(x error) {
+	var text string
+	e.check(safely(func() error { text = x.Error(); return nil }))
+	e.s.vm.Push(e.s.vm.String(text))
+}
+
+func isNil(v reflect.Value) bool {
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface, reflect.Map, reflect.Slice, reflect.Func:
+		return v.IsNil()
+	}
+	return false
+}
+
+func (e *encoder) push(v reflect.Value, p *plan) {
+	c := e.s.conventions.toLua(p.typ)
+	switch {
+	case c == nil || !v.CanInterface():
+		e.pushUnconverted(v, p)
+	case isNil(v):
+		e.s.vm.Push(e.absent)
+	default:
+		standIn, err := c.toStandIn(v)
+		e.check(err)
+		e.take(hop{typ: p.typ})
+		e.pushUnconverted(standIn, c.standIn)
+		e.leave()
+	}
+}
+
+func (e *encoder) pushUnconverted(v reflect.Value, p *plan) {
+	method := p.copyMarshaler
+	if v.CanAddr() {
+		method = p.marshaler
+	}
+	switch {
+	case !v.CanInterface(): // an embedded struct that is unexported, whose methods are out of reach
+		e.pushParts(v, p)
+	case p.isValue:
+		value, _ := reflect.TypeAssert[Value](v)
+		e.s.push(value)
+	case method == luaFormat && !isNil(v):
+		e.pushMadeBy(receiver[Marshaler](v))
+	case method == jsonFormat:
+		e.pushMarshaled(func() ([]byte, error) { return receiver[json.Marshaler](v).MarshalJSON() })
+	case method == textFormat:
+		e.s.vm.Push(e.s.vm.StringOf(e.marshalText(v)))
+	case p.marshaler == jsonFormat:
+		// Decode takes the type as JSON has it, whether or not the value had an address for its method.
+		e.pushMarshaled(func() ([]byte, error) { return json.Marshal(v.Interface()) })
+	case p.isOpaqueError:
+		e.pushErrorText(receiver[error](v))
+	default:
+		e.pushParts(v, p)
+	}
+}
+
+func (e *encoder) marshalText(v reflect.Value) (text []byte) {
+	e.check(safely(func() (err error) { text, err = receiver[encoding.TextMarshaler](v).MarshalText(); return err }))
+	return text
+}
+
+func (e *encoder) pushMarshaled(marshalJSON func() ([]byte, error)) {
+	var text []byte
+	e.check(safely(func() (err error) { text, err = marshalJSON(); return err }))
+	e.pushJSON(text, 0)
 }
 
 func (e *encoder) pushMadeBy(x Marshaler) {
 	s := e.s
 	if s.depth > maxDepth {
-		s.vm.Abort(errTooDeep)
+		e.check(errTooDeep)
 	}
 	a := s.prepareActivation()
 	s.activate(a)
@@ -245,77 +267,110 @@ func (e *encoder) pushMadeBy(x Marshaler) {
 	s.push(v)
 }
 
-func (e *encoder) pushList(v reflect.Value) {
-	e.descend()
-	e.s.pushList(v.Len())
+// pushParts goes by a value's kind.
+func (e *encoder) pushParts(v reflect.Value, p *plan) {
+	switch m := e.s.vm; {
+	case p.isNumeric():
+		e.s.push(e.number(v, p))
+	case p.isJSONNumber:
+		numeral, err := jsonNumeral(v.String())
+		e.check(err)
+		e.s.push(e.numeral(numeral))
+	case p.kind == reflect.String:
+		m.Push(m.String(v.String()))
+	case p.kind == reflect.Bool:
+		m.Push(vm.Bool(v.Bool()))
+	case p.kind == reflect.Struct:
+		e.pushStruct(v, p.fields.list)
+	case p.kind == reflect.Array:
+		e.pushList(v, p.elem)
+	case isNil(v):
+		m.Push(e.absent)
+	case p.kind == reflect.Interface:
+		e.pushBoxed(v.Interface())
+	case p.isBytes:
+		m.Push(m.StringOf(v.Bytes()))
+	case p.kind == reflect.Slice:
+		e.enter(v)
+		e.pushList(v, p.elem)
+		e.leave()
+	case p.kind == reflect.Pointer:
+		e.enter(v)
+		e.push(v.Elem(), p.elem)
+		e.leave()
+	case p.kind == reflect.Map:
+		e.pushMap(v, p)
+	case p.kind == reflect.Func:
+		m.Push(e.s.newFunction(Wrap(v.Interface())))
+	default:
+		e.check(fmt.Errorf("%w: Lua has nothing like a %v", ErrWrongType, p.typ))
+	}
+}
+
+func (e *encoder) number(v reflect.Value, p *plan) Value {
+	switch {
+	case p.isInt():
+		return Int(v.Int())
+	case p.kind == reflect.Float64:
+		return Float(v.Float())
+	case p.kind == reflect.Float32:
+		f, _ := withBits(v.Float(), 32, 64) // it is never too large
+		return Float(f)
+	case v.Uint() <= math.MaxInt64:
+		return Int(int64(v.Uint()))
+	}
+	return e.numeral(strconv.FormatUint(v.Uint(), 10))
+}
+
+func (e *encoder) numeral(text string) Value {
+	n, err := numberOf(text, e.precision)
+	e.check(err)
+	return n
+}
+
+func (e *encoder) pushList(v reflect.Value, item *plan) {
+	e.beginList(v.Len())
 	for i := range v.Len() {
-		e.pushReflected(v.Index(i))
-		e.s.storeItem(i + 1)
+		e.at(Int(int64(i + 1)))
+		e.push(v.Index(i), item)
+		e.storeItem(i + 1)
 	}
-	e.depth--
+	e.ascend()
 }
 
-func (e *encoder) pushMap(v reflect.Value) {
+func (e *encoder) pushStruct(v reflect.Value, fields []*field) {
+	m := e.s.vm
 	e.descend()
-	keys := v.MapKeys()
-	slices.SortFunc(keys, e.compareKeys)
-	e.s.vm.Push(e.s.vm.NewDictionary(len(keys)))
-	for _, key := range keys {
-		if concrete := concreteKey(key); concrete.Kind() == reflect.String {
-			e.s.vm.Push(e.s.vm.String(concrete.String()))
-		} else if e.keyRank(concrete); concrete.CanFloat() && !v.MapIndex(key).IsValid() {
-			e.check(fmt.Errorf("%w: a key is NaN", ErrWrongType))
-		} else {
-			e.pushReflected(key)
-		}
-		e.pushReflected(v.MapIndex(key))
-		e.s.storeEntry()
-	}
-	e.depth--
-}
-
-func concreteKey(key reflect.Value) reflect.Value {
-	if key.Kind() == reflect.Interface && !key.IsNil() {
-		return key.Elem()
-	}
-	return key
-}
-
-// keyRank orders the kinds of key, and aborts for any other.
-func (e *encoder) keyRank(key reflect.Value) int {
-	rank := slices.Index([]bool{key.CanInt(), key.CanUint(), key.CanFloat(), key.Kind() == reflect.String}, true)
-	if rank < 0 {
-		e.check(fmt.Errorf("%w: a map's keys must be strings or numbers, and one is a %v", ErrWrongType, key.Type()))
-	}
-	return rank
-}
-
-func (e *encoder) compareKeys(a, b reflect.Value) int {
-	a, b = concreteKey(a), concreteKey(b)
-	switch order := e.keyRank(a) - e.keyRank(b); {
-	case order != 0:
-		return order
-	case a.CanInt():
-		return cmp.Compare(a.Int(), b.Int())
-	case a.CanUint():
-		return cmp.Compare(a.Uint(), b.Uint())
-	case a.CanFloat():
-		return cmp.Compare(a.Float(), b.Float())
-	}
-	return cmp.Compare(a.String(), b.String())
-}
-
-func (e *encoder) pushStruct(v reflect.Value) {
-	e.descend()
-	m, fields := e.s.vm, fieldsOf(v.Type())
 	m.Push(m.NewTable(0, len(fields)))
 	for _, f := range fields {
-		// The error is a nil pointer to the embedded struct.
-		if item, err := v.FieldByIndexErr(f.index); err == nil && !f.omits(item) {
-			e.pushReflected(item)
-			bare := m.Pop()
-			m.RawSetField(e.s.top(), f.name, bare)
+		item, err := v.FieldByIndexErr(f.index)
+		if err != nil { // it lies in an embedded pointer that is nil
+			continue
 		}
+		e.at(String(f.name))
+		omitted, err := f.omits(item)
+		if e.check(err); omitted {
+			continue
+		}
+		if f.isQuoted(e.s.conventions.toLua) && !isNil(item) {
+			e.pushQuoted(reflect.Indirect(item))
+		} else {
+			e.push(item, f.plan)
+		}
+		bare := m.Pop()
+		m.RawSetField(e.s.top(), f.name, bare)
 	}
-	e.depth--
+	e.ascend()
+}
+
+// pushQuoted pushes the JSON text of a boolean, a number or a string.
+func (e *encoder) pushQuoted(v reflect.Value) {
+	if v.Kind() == reflect.String && !utf8.ValidString(v.String()) {
+		e.check(errNotUTF8)
+	}
+	text, err := json.Marshal(v.Interface())
+	if err != nil {
+		e.check(fmt.Errorf("%w: %w", ErrWrongType, err))
+	}
+	e.s.vm.Push(e.s.vm.StringOf(text))
 }

@@ -165,6 +165,58 @@ func ExampleState_FromJSON() {
 	// Output: {"id":9007199254740993,"tags":[],"labels":{},"owner":null}
 }
 
+func ExampleNewConverter() {
+	type job struct{ Due time.Time }
+	ctx := context.Background()
+	state := must(lua.New(lua.Options{Converters: []lua.Converter{lua.NewConverter(
+		func(t time.Time) (int64, error) { return t.Unix(), nil },
+		func(seconds int64) (time.Time, error) { return time.Unix(seconds, 0).UTC(), nil },
+	)}}))
+	defer func() { check(state.Close(ctx)) }()
+
+	j := job{time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
+	results := must(state.RunString(ctx, "delay.lua", `local job = ... job.Due = job.Due + 3600 return job`, must(state.ValueOf(j))))
+	check(results[0].Decode(&j))
+	fmt.Println(j.Due)
+	// Output: 2030-01-01 01:00:00 +0000 UTC
+}
+
+func ExampleField() {
+	type user struct{ name, role string }
+	users := &lua.Class[*user]{Name: "User", Fields: map[string]lua.Field{
+		"name": {
+			Get: lua.Wrap(func(u *user) string { return u.name }),
+			Set: lua.Wrap(func(u *user, name string) { u.name = name }),
+		},
+		"role": {Get: lua.Wrap(func(u *user) string { return u.role })},
+	}}
+	ctx := context.Background()
+	state := must(lua.New(lua.Options{Stdout: os.Stdout, Converters: []lua.Converter{users.Converter()}}))
+	defer func() { check(state.Close(ctx)) }()
+
+	ada := &user{"ada", "guest"}
+	check(state.SetGlobal("post", map[string]any{"author": ada, "editor": ada}))
+	_, err := state.RunString(ctx, "edit.lua", `
+		post.author.name = "Ada"
+		print(post.editor.name, post.editor == post.author)
+		post.author.role = "admin"`)
+	fmt.Println(err)
+	// Output:
+	// Ada	true
+	// edit.lua:4: field 'role' of User is read-only
+}
+
+func ExampleList() {
+	ctx := context.Background()
+	state := must(lua.New(lua.Options{}))
+	defer func() { check(state.Close(ctx)) }()
+
+	check(state.SetGlobal("list", lua.List))
+	results := must(state.RunString(ctx, "empty.lua", `return {items = list(), labels = {}}`))
+	fmt.Println(string(must(json.Marshal(results[0]))))
+	// Output: {"items":[],"labels":{}}
+}
+
 func ExampleState_Preload() {
 	ctx := context.Background()
 	state := must(lua.New(lua.Options{Stdout: os.Stdout, Modules: fstest.MapFS{

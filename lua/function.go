@@ -47,9 +47,9 @@ func (s *State) raise(err error) {
 	}
 	switch e := err.(type) { //nolint:errorlint // a wrapped error has a message of its own to show
 	case *argumentError:
-		problem := strings.TrimPrefix(fmt.Sprint(e.err), ErrWrongType.Error()+": ")
-		s.noteGoError(e.err, "("+problem+")")
-		m.ArgError(vm.Slot(e.position), problem)
+		text := problem{e.err}.Error()
+		s.noteGoError(e.err, "("+text+")")
+		m.ArgError(vm.Slot(e.position), text)
 	case *RuntimeError:
 		if _, dead := s.lookUp(e.Value); e.Value.state == nil && (!e.Value.IsNil() || e.isNil) || dead == nil {
 			if e.cause != nil {
@@ -64,6 +64,14 @@ func (s *State) raise(err error) {
 
 // raised is the panic with which a Check method leaves a Go function.
 type raised struct{ err error }
+
+// problem is an error as a script is told it, without the words of ErrWrongType.
+type problem struct{ err error }
+
+func (p problem) Error() string {
+	return strings.TrimPrefix(fmt.Sprint(p.err), ErrWrongType.Error()+": ")
+}
+func (p problem) Unwrap() error { return p.err }
 
 type argumentError struct {
 	position int

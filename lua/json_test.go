@@ -1,6 +1,7 @@
 package lua_test
 
 import (
+	"encoding/json"
 	"maps"
 	"math"
 	"strings"
@@ -25,4 +26,23 @@ func TestIntegerKeysComeBackFromJSON(t *testing.T) {
 func TestVeryDeepJSONIsTooLarge(t *testing.T) {
 	text := strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000)
 	expectError(t, second(newState(t, small).FromJSON([]byte(text))), lua.ErrTooLarge)
+}
+
+func TestJSONThatIsNotUnicodeIsRefusedWithItsOffset(t *testing.T) {
+	s := newState(t, small)
+	for text, want := range map[string]string{
+		"{\"caf\xe9\":1,\"caf\xe8\":2}": "offset 5: the byte 0xe9 is not UTF-8",
+		"\uFEFF[\"\uFFFD\xc3\"]":        "offset 8: the byte 0xc3",
+		"\xff\xfe1\x00":                 "offset 0: the byte 0xff",
+		`["\ud83d"]`:                    `offset 2: \ud83d is half`,
+		`"\\\ude00\ud83d"`:              `offset 3: \ude00 is half`,
+		`"\ud83d\u0041"`:                `offset 1: \ud83d is half`,
+		"\uFEFF[1,]":                    "offset 6: invalid character ']'",
+	} {
+		expectMessage(t, second(s.FromJSON([]byte(text))), want)
+	}
+	expectMessage(t, second(s.ValueOf(json.RawMessage("\"\xe9\""))), "offset 1")
+	if got := must(s.FromJSON([]byte(` "\ud83d\ude00 \\ud83d \ufffd\"" `))).String(); got != "😀 \\ud83d \uFFFD\"" {
+		t.Errorf("got %q", got)
+	}
 }

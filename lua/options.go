@@ -26,6 +26,8 @@ type Options struct {
 	Grants Grant
 	// Compat adds what scripts written for gopher-lua and Lua 5.1 expect.
 	Compat bool
+	// Converters say how Go types convert in this state and its clones. There is at most one for a type.
+	Converters []Converter
 
 	// Stdin is what io.read reads. Nil is empty. A read that blocks holds up the end of a context.
 	Stdin io.Reader

@@ -9,7 +9,8 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-// reader walks a value on its way out of the heap. It never collects, so bare values stay good.
+// reader walks a value on its way out of the heap. It never collects, so it lends the values that it
+// finds, in formLent. For a plain value it has no state.
 //
 // A small value can unfold to any size, by naming one string or one table many times. So the reader
 // counts what it gives out.
@@ -26,7 +27,85 @@ const (
 	leastAllowance = 1 << 20 // four times the smallest limit
 )
 
+// read runs body on v, and adds to its error where the reader was.
+func (v Value) read(body func(r *reader, v Value) error) error {
+	if v.state == nil {
+		return body(&reader{}, v)
+	}
+	var failure error
+	err := v.use(v.Type(), func(s *State, object vm.Value) {
+		r := &reader{s: s}
+		if failure = body(r, r.lend(object)); failure != nil {
+			failure = r.locate(failure, r.keys)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return failure
+}
+
+func (r *reader) locate(err error, keys []vm.Value) error {
+	path := make([]Value, len(keys))
+	for i, key := range keys {
+		if path[i] = r.lend(key); path[i].Type() == TypeString {
+			path[i] = String(r.text(path[i]))
+		}
+	}
+	return located(err, path)
+}
+
+func (r *reader) lend(v vm.Value) Value {
+	if t := types[r.s.vm.Type(v)]; v.IsRef() && t != TypeNumber {
+		return Value{word: uint64(v), place: placeOf(t, formLent, 0, 0)}
+	}
+	return r.s.wrap(v)
+}
+
+// own gives a Value that outlasts the reader, in the current scope.
+func (r *reader) own(v Value) Value {
+	if v.form() == formLent {
+		return r.s.wrap(vm.Value(v.word))
+	}
+	return v
+}
+
+// text lends a string's text.
+func (r *reader) text(v Value) string {
+	if v.form() == formLent {
+		return r.s.vm.Text(vm.Value(v.word))
+	}
+	return v.plainText()
+}
+
+// countedText is text for a string that is about to be copied.
+func (r *reader) countedText(v Value) (string, error) {
+	text := r.text(v)
+	if err := r.count(len(text)); err != nil {
+		return "", err
+	}
+	return text, nil
+}
+
+func (r *reader) copyText(v Value) (string, error) {
+	text, err := r.countedText(v)
+	return strings.Clone(text), err
+}
+
+// hostOf gives the Go value of a userdata that a Class made, and otherwise nil.
+func (r *reader) hostOf(v Value) any {
+	if v.form() == formLent && v.Type() == TypeUserdata {
+		if u, ok := r.s.vm.HostOf(vm.Value(v.word)).(*userdata); ok {
+			return u.value
+		}
+	}
+	return nil
+}
+
 func (r *reader) count(n int) error {
+	if r.s == nil {
+		return nil
+	}
 	r.s.vm.Spend(1 + n/32)
 	if r.size += stats.Bytes(n); r.size <= max(r.allowance, leastAllowance) {
 		return nil
@@ -56,18 +135,18 @@ func (r *reader) enter(table vm.Value) error {
 	return nil
 }
 
-func (r *reader) at(key vm.Value) { r.keys[len(r.keys)-1] = key }
-
 // leave is not called after an error, so that the keys say where that was.
 func (r *reader) leave() { r.tables, r.keys = r.tables[:len(r.tables)-1], r.keys[:len(r.keys)-1] }
 
-func (r *reader) each(table vm.Value, visit func(key, item vm.Value) error) error {
-	if err := r.enter(table); err != nil {
+// eachEntry visits a table's entries in the order of next.
+func (r *reader) eachEntry(table Value, visit func(key, item Value) error) error {
+	bare := vm.Value(table.word)
+	if err := r.enter(bare); err != nil {
 		return err
 	}
-	for key, item, at := r.traverse(table, 0); key != vm.Nil; key, item, at = r.traverse(table, at) {
-		r.at(key)
-		if err := visit(key, item); err != nil {
+	for key, item, at := r.traverse(bare, 0); key != vm.Nil; key, item, at = r.traverse(bare, at) {
+		r.keys[len(r.keys)-1] = key
+		if err := visit(r.lend(key), r.lend(item)); err != nil {
 			return err
 		}
 	}
@@ -75,82 +154,36 @@ func (r *reader) each(table vm.Value, visit func(key, item vm.Value) error) erro
 	return nil
 }
 
-// asList gives the length of a table whose keys are all positive integers, with no more holes than
-// a list with some nulls would have.
-func (r *reader) asList(table vm.Value) (length int, ok bool) {
-	const holesPerItem, freeHoles = 16, 1024
-	var count, last int64
-	for key, _, at := r.traverse(table, 0); key != vm.Nil; key, _, at = r.traverse(table, at) {
-		if !key.IsInt() || key.Int() < 1 {
-			return 0, false
-		}
-		count, last = count+1, max(last, key.Int())
+// eachItem visits the first n places of a list, holes too. Its index counts from 0.
+func (r *reader) eachItem(list Value, n int, visit func(i int, item Value) error) error {
+	bare := vm.Value(list.word)
+	if err := r.enter(bare); err != nil {
+		return err
 	}
-	return int(last), last <= holesPerItem*count+freeHoles
+	for i := range n {
+		r.keys[len(r.keys)-1] = vm.SmallInt(i + 1)
+		if err := visit(i, r.lend(r.s.vm.RawGetInt(bare, int64(i+1)))); err != nil {
+			return err
+		}
+	}
+	r.leave()
+	return nil
 }
 
-// asArray is asList where the reader must guess: a table that came from an array is one, and so is
-// any other that is more than half full.
-func (r *reader) asArray(table vm.Value) (length int, ok bool) {
-	if length, ok = r.asList(table); !ok || r.s.isMarkedList(table) {
-		return length, ok
+// keyText lends the name of the entry that eachEntry is visiting: its key, as JSON has it.
+func (r *reader) keyText(key Value) (string, error) {
+	if key.Type() == TypeString {
+		return r.countedText(key)
+	} else if key.Type() != TypeNumber {
+		return "", wrongType("string or number key", key.Type())
 	}
-	count := 0
-	for key, _, at := r.traverse(table, 0); key != vm.Nil; key, _, at = r.traverse(table, at) {
-		count++
+	numeral, err := key.appendNumeral(nil)
+	if err != nil {
+		return "", err
 	}
-	return length, 2*count > length
-}
-
-// keyText copies a string or a number that is a key.
-func (r *reader) keyText(table, key vm.Value) (string, error) {
-	m := r.s.vm
-	if m.IsString(key) {
-		if err := r.count(valueSize + len(m.Bytes(key))); err != nil {
-			return "", err
-		}
-		return string(m.Bytes(key)), nil
-	} else if !m.IsText(key) {
-		return "", wrongType("string or number key", types[m.Type(key)])
-	}
-	text := string(m.AppendNumber(nil, key))
-	if m.RawGetField(table, text) != vm.Nil {
+	text := string(numeral)
+	if r.s.vm.RawGetField(r.tables[len(r.tables)-1], text) != vm.Nil {
 		return "", fmt.Errorf("%w: %s is a key both as a number and as a string", ErrWrongType, text)
 	}
-	return text, r.count(valueSize + len(text))
-}
-
-// locate adds to an error where the reader was.
-func (r *reader) locate(err error) error {
-	const shownKeys, shownBytes = 12, 60
-	if err == nil || len(r.keys) == 0 {
-		return err
-	}
-	var path strings.Builder
-	for _, key := range r.keys[:min(len(r.keys), shownKeys)] {
-		if m := r.s.vm; m.IsString(key) {
-			fmt.Fprintf(&path, "[%.*q]", shownBytes, m.Excerpt(key))
-		} else if m.IsText(key) {
-			fmt.Fprintf(&path, "[%s]", m.AppendNumber(nil, key))
-		} else {
-			fmt.Fprintf(&path, "[%v]", m.Type(key))
-		}
-	}
-	if len(r.keys) > shownKeys {
-		path.WriteString("...")
-	}
-	return fmt.Errorf("%w, at %s", err, &path)
-}
-
-// read runs body on a table or a string of a state's.
-func (v Value) read(body func(r *reader, object vm.Value) error) error {
-	var failure error
-	err := v.use(v.Type(), func(s *State, object vm.Value) {
-		r := reader{s: s}
-		failure = r.locate(body(&r, object))
-	})
-	if err != nil {
-		return err
-	}
-	return failure
+	return text, r.count(len(text))
 }

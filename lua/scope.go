@@ -50,7 +50,7 @@ func (s *State) closeScopes(n int) {
 // it takes the root away, so nothing that can fail may follow it there.
 func (s *State) wrap(v vm.Value) Value {
 	if v.IsInt() {
-		return Int(v.Int())
+		return s.adopt(Int(v.Int()))
 	}
 	return s.wrapOther(v)
 }
@@ -59,12 +59,14 @@ func (s *State) wrapOther(v vm.Value) Value {
 	t := types[s.vm.Type(v)]
 	switch {
 	case v.IsFloat():
-		return Float(v.Float())
+		return s.adopt(Float(v.Float()))
+	case t == TypeBoolean:
+		return s.adopt(Bool(v == vm.True))
 	case !v.IsRef():
 		return Value{word: uint64(v), place: placeOf(t, formBits, 0, 0)}
 	case t == TypeNumber:
 		n, _ := s.vm.AsInt(v)
-		return Int(n)
+		return s.adopt(Int(n))
 	}
 	depth := len(s.scopes) - 1
 	return Value{state: s, word: s.scopes[depth].serial, place: placeOf(t, formScoped, depth, int(s.thread.PushRoot(v)))}
@@ -183,7 +185,7 @@ func (s *State) popResults(below vm.Slot) []Value {
 func (s *State) wrapAll(dst []Value, bare []vm.Value) {
 	for i, v := range bare {
 		if v.IsInt() {
-			dst[i] = Int(v.Int())
+			dst[i] = s.adopt(Int(v.Int()))
 		} else {
 			dst[i] = s.wrapOther(v)
 		}

@@ -3,6 +3,7 @@ package lua
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 
 	"github.com/tenure/tenure"
@@ -15,10 +16,11 @@ import (
 // State is one Lua world. One goroutine uses it at a time, but for Heap, Host and Interrupt.
 type State struct {
 	// These never change.
-	vm      *vm.State
-	thread  *raw.Thread
-	heap    *tenure.Heap
-	options Options
+	vm          *vm.State
+	thread      *raw.Thread
+	heap        *tenure.Heap
+	options     Options
+	conventions *conventions
 
 	interrupted atomic.Bool
 
@@ -52,6 +54,10 @@ type State struct {
 
 // New makes a state with the standard library. The caller must Close it.
 func New(options Options) (*State, error) {
+	if err := checkConverters(options.Converters); err != nil {
+		return nil, err
+	}
+	options.Converters = slices.Clone(options.Converters)
 	heap, err := tenure.New(options.Heap)
 	if err != nil {
 		return nil, err
@@ -73,7 +79,7 @@ func New(options Options) (*State, error) {
 }
 
 func newState(machine *vm.State, heap *tenure.Heap, options *Options) *State {
-	s := &State{vm: machine, thread: machine.Thread(), heap: heap, options: *options}
+	s := &State{vm: machine, thread: machine.Thread(), heap: heap, options: *options, conventions: conventionsFor(options)}
 	s.scopes, s.calls = s.firstScopes[:1], s.firstCalls[:0]
 	s.env = stdlib.Env{
 		Stdin: guardReader(options.Stdin), Stdout: guardWriter(options.Stdout), Stderr: guardWriter(options.Stderr),
@@ -173,7 +179,7 @@ func (s *State) Global(name string) (v Value, err error) {
 // that ValueOf converts.
 func (s *State) SetGlobal(name string, value any) error {
 	return s.do(func() {
-		v := s.encode(value)
+		v := s.encode(value, nil)
 		s.vm.RawSetField(s.vm.Globals(), name, v)
 	})
 }

@@ -4,7 +4,7 @@ import "github.com/tenure/tenure/lua/internal/vm"
 
 // The methods in this file are raw: they run no metamethod, and so need no context.
 
-// NewTable makes an empty table. For a list, give ValueOf a slice.
+// NewTable makes an empty table. For a list, give ValueOf a slice; for scripts, see List.
 func (s *State) NewTable() (table Value, err error) {
 	err = s.do(func() { table = s.wrap(s.vm.NewTable(0, 0)) })
 	return table, err

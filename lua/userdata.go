@@ -2,13 +2,9 @@ package lua
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
-	"strings"
 
 	"github.com/tenure/tenure/lua/internal/vm"
-	"github.com/tenure/tenure/raw"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -18,9 +14,12 @@ type Class[T any] struct {
 	// Name is what messages call the type.
 	Name string
 	// Methods are called as u:name(...). Those whose names start with "__" are metamethods, and an
-	// __index among them is asked for what is not a method. None runs unless its first argument is
-	// a userdata of this class; for a binary operator, its first or its second.
+	// __index or a __newindex among them is asked for what is neither a method nor a field. None runs
+	// unless its first argument is a userdata of this class; for a binary operator, its first or its
+	// second. Without an __eq, two userdata of the class are equal if they hold the same pointer.
 	Methods map[string]Func
+	// Fields are read as u.name, and assigned as u.name = v.
+	Fields map[string]Field
 	// Size, if set, gives the Go memory of a value. It counts against the limit until the userdata
 	// is collected.
 	Size func(T) stats.Bytes
@@ -32,10 +31,19 @@ type Class[T any] struct {
 	Clone func(T) (T, error)
 }
 
+// Field is a field of a Class. Its functions get the userdata as their first argument, as methods do.
+type Field struct {
+	// Get returns the field's value.
+	Get Func
+	// Set takes the new value as its second argument. Without it, an assignment is an error.
+	Set Func
+}
+
 // class is a *Class of any type.
 type class interface {
 	name() string
 	methods() map[string]Func
+	fields() map[string]Field
 	canClone() bool
 	clone(*userdata) (*userdata, error)
 }
@@ -46,13 +54,8 @@ type userdata struct {
 	class class
 }
 
-// classEntry holds a class's metatable in one state.
-type classEntry struct {
-	class class
-	meta  raw.Handle
-}
-
 func (c *Class[T]) methods() map[string]Func { return c.Methods }
+func (c *Class[T]) fields() map[string]Field { return c.Fields }
 func (c *Class[T]) canClone() bool           { return c.Shared || c.Clone != nil }
 
 func (c *Class[T]) name() string {
@@ -89,78 +92,19 @@ func (c *Class[T]) New(s *State, value T) (v Value, err error) {
 	return v, err
 }
 
-// May collect.
-func (s *State) pushMetatable(c class) {
-	m := s.vm
-	for _, entry := range s.classes {
-		if entry.class == c {
-			meta, _ := s.thread.LoadHandle(entry.meta) // it is never released
-			m.Push(meta)
-			return
-		}
-	}
-	m.Push(m.NewTable(0, 4))
-	m.Push(m.NewTable(0, len(c.methods())))
-	meta, methods := m.Top()-1, m.Top()
-	set := func(table vm.Slot, name string, v vm.Value) { m.RawSetField(m.Get(table), name, v) }
-	set(meta, "__name", m.String(c.name()))
-	set(meta, "__index", m.Get(methods))
-	for _, name := range slices.Sorted(maps.Keys(c.methods())) {
-		switch function := s.newMethod(c, name); {
-		case name == "__index":
-			m.Push(m.Get(methods))
-			m.Push(function)
-			set(meta, name, m.NewFunction(methodOrIndex, 2))
-		case strings.HasPrefix(name, "__"):
-			set(meta, name, function)
-		default:
-			set(methods, name, function)
-		}
-	}
-	m.Pop()
-	s.classes = append(slices.Clip(s.classes), classEntry{c, s.thread.NewHandle(s.top(), "class "+c.name())})
+// Converter makes every T convert as a userdata of the class, as a MarshalLua method would. See
+// Options.Converters.
+func (c *Class[T]) Converter() Converter {
+	return NewConverter(func(value T) (instance[T], error) { return instance[T]{c, value}, nil }, nil)
 }
 
-var binaryOperators = []string{
-	"__add", "__sub", "__mul", "__div", "__mod", "__pow", "__idiv", "__band", "__bor", "__bxor", "__shl", "__shr",
-	"__concat", "__eq", "__lt", "__le",
+// instance is the stand-in of a class's converter.
+type instance[T any] struct {
+	class *Class[T]
+	value T
 }
 
-// newMethod checks the receiver, or a script could pass a table for Wrap to decode into a Go value
-// that the host never made. May collect.
-func (s *State) newMethod(c class, name string) vm.Value {
-	f, isBinary := c.methods()[name], slices.Contains(binaryOperators, name)
-	if f == nil {
-		s.vm.Abort(fmt.Errorf("%w: the method %s of class %s is nil", ErrWrongType, name, c.name()))
-	}
-	call := func(m *vm.State) vm.Results {
-		if !isInstance(m, 1, c) && (!isBinary || !isInstance(m, 2, c)) {
-			m.ArgTypeError(1, c.name())
-		}
-		return ownerOf(m).invoke(f)
-	}
-	return s.vm.NewFunction(&vm.Native{Call: call, Resume: afterYield}, 0)
-}
-
-func isInstance(m *vm.State, argument vm.Slot, c class) bool {
-	u, ok := m.HostOf(m.Get(argument)).(*userdata)
-	return ok && u.class == c
-}
-
-// methodOrIndex is the __index of a class that has its own. Its upvalues are the methods and that.
-var methodOrIndex = vm.Builtin(vm.Native{
-	Call: func(m *vm.State) vm.Results {
-		if m.SetTop(2); m.IsTable(m.Upvalue(1)) {
-			if method := m.RawGet(m.Upvalue(1), m.Get(2)); method != vm.Nil {
-				m.Push(method)
-				return 1
-			}
-		}
-		m.Insert(1, m.Upvalue(2))
-		return m.CallThen(2, 1)
-	},
-	Resume: func(*vm.State) vm.Results { return 1 },
-})
+func (i instance[T]) MarshalLua(s *State) (Value, error) { return i.class.New(s, i.value) }
 
 // Userdata gives the Go value of a userdata, if it is a T. It does not look at the class, so give
 // classes that must not be confused a type each.

@@ -43,9 +43,9 @@ func (t Type) String() string {
 // Value is a Lua value. The zero Value is nil. The package's comment says how long one lives.
 type Value struct {
 	// Four words, which Go keeps in registers.
-	state *State // unless it is plain
-	text  *byte
-	word  uint64 // see form
+	state *State         // unless it is plain
+	data  unsafe.Pointer // the bytes of a plain string; the conventions of a number's or a boolean's state
+	word  uint64         // see form
 	place place
 }
 
@@ -59,6 +59,7 @@ const (
 	formText               // the length of text
 	formScoped             // the serial of its scope
 	formKept               // the serial of its Kept
+	formLent               // a vm.Value that refers to an object, good only within a reader
 )
 
 // place packs a Value's type, its form, the depth of its scope, and its index among the roots or
@@ -89,7 +90,24 @@ func (v *Value) bare() (vm.Value, bool) {
 	return vm.Value(v.word), v.form() == formBits
 }
 
-func (v Value) plainText() string { return unsafe.String(v.text, v.word) }
+func (v Value) plainText() string { return unsafe.String((*byte)(v.data), v.word) }
+
+// adopt makes a number or a boolean print and decode as the state's own do.
+func (s *State) adopt(v Value) Value {
+	v.data = unsafe.Pointer(s.conventions)
+	return v
+}
+
+// conventions gives those of the state that v came from.
+func (v Value) conventions() *conventions {
+	switch {
+	case v.state != nil:
+		return v.state.conventions
+	case v.form() == formText:
+		return nil
+	}
+	return (*conventions)(v.data)
+}
 
 // Nil gives nil, the zero Value.
 func Nil() Value { return Value{} }
@@ -109,7 +127,7 @@ func Float(f float64) Value {
 
 // String gives a string. It is copied into a state each time that it is passed to one.
 func String(text string) Value {
-	return Value{text: unsafe.StringData(text), word: uint64(len(text)), place: placeOf(TypeString, formText, 0, 0)}
+	return Value{data: unsafe.Pointer(unsafe.StringData(text)), word: uint64(len(text)), place: placeOf(TypeString, formText, 0, 0)}
 }
 
 // Type gives the type of v.
@@ -172,8 +190,8 @@ func (v Value) AppendBytes(dst []byte) ([]byte, error) {
 	return dst, err
 }
 
-// String gives a string's text, or describes any other value, for fmt. It runs no metamethod: see
-// State.ToString.
+// String gives a string's text, a number as its state prints it, or a description of any other value,
+// for fmt. It runs no metamethod: see State.ToString.
 func (v Value) String() string {
 	switch v.Type() {
 	case TypeBoolean:
@@ -181,6 +199,8 @@ func (v Value) String() string {
 	case TypeNumber:
 		if v.IsInt() {
 			return strconv.FormatInt(int64(v.word), 10)
+		} else if v.conventions().isCompat() {
+			return string(number.AppendCompatFloat(nil, math.Float64frombits(v.word)))
 		}
 		return string(number.AppendFloat(nil, math.Float64frombits(v.word)))
 	case TypeString:

@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/tenure/tenure/lua/internal/vm"
 	"github.com/tenure/tenure/stats"
 )
 
 var (
 	contextType = reflect.TypeFor[context.Context]()
 	stateType   = reflect.TypeFor[*State]()
-	errorType   = reflect.TypeFor[error]()
+	funcType    = reflect.TypeFor[Func]()
 )
 
 // Wrap makes a Func from any Go function, by reflection. It panics if given anything else.
@@ -33,51 +32,76 @@ func Wrap(function any) Func {
 	if t.ConvertibleTo(funcType) {
 		return f.Convert(funcType).Interface().(Func)
 	}
-	return func(c Call) error {
-		in, err := goArguments(c, t)
-		if err != nil {
-			return err
-		}
-		out := f.Call(in)
-		if last := len(out) - 1; last >= 0 && t.Out(last) == errorType {
-			if !out[last].IsNil() {
-				return out[last].Interface().(error)
-			}
-			out = out[:last]
-		}
-		results := make([]Value, len(out))
-		for i := range out {
-			if results[i], err = c.State().ValueOf(out[i].Interface()); err != nil {
-				return err
-			}
-		}
-		return c.Return(results...)
-	}
+	return newWrapper(f).call
 }
 
-func goArguments(c Call, function reflect.Type) ([]reflect.Value, error) {
-	fixed := function.NumIn()
-	if function.IsVariadic() {
-		fixed--
+// wrapper is a Go function, with the plans of its parameters and of its results but for a last error.
+type wrapper struct {
+	function   reflect.Value
+	parameters []*plan
+	rest       *plan // of each argument after those, if the function is variadic
+	results    []*plan
+}
+
+func newWrapper(function reflect.Value) *wrapper {
+	w, t := &wrapper{function: function}, function.Type()
+	for in := range t.Ins() {
+		w.parameters = append(w.parameters, planOf(in))
 	}
-	in, position := make([]reflect.Value, 0, function.NumIn()), 1
-	var copied stats.Bytes
-	for len(in) < fixed || function.IsVariadic() && position <= c.NumArgs() {
-		t := function.In(min(len(in), fixed))
-		if len(in) >= fixed {
-			t = t.Elem()
+	if last := t.NumIn() - 1; t.IsVariadic() {
+		w.parameters, w.rest = w.parameters[:last], w.parameters[last].elem
+	}
+	for out := range t.Outs() {
+		w.results = append(w.results, planOf(out))
+	}
+	if last := t.NumOut() - 1; last >= 0 && t.Out(last) == errorType {
+		w.results = w.results[:last]
+	}
+	return w
+}
+
+func (w *wrapper) call(c Call) error {
+	in, err := w.arguments(c)
+	if err != nil {
+		return err
+	}
+	out := w.function.Call(in)
+	if last := len(w.results); last < len(out) && !out[last].IsNil() {
+		return out[last].Interface().(error)
+	}
+	s, results := c.State(), make([]Value, len(w.results))
+	for i, p := range w.results {
+		err := s.do(func() {
+			e := newEncoder(s, exactly, nil)
+			e.push(out[i], p)
+			results[i] = s.wrap(s.vm.Pop())
+		})
+		if err != nil {
+			return fmt.Errorf("bad result #%d: %w", i+1, problem{err})
 		}
-		switch t {
-		case contextType:
+	}
+	return c.Return(results...)
+}
+
+func (w *wrapper) arguments(c Call) ([]reflect.Value, error) {
+	in, position := make([]reflect.Value, 0, len(w.parameters)), 1
+	var copied stats.Bytes
+	for len(in) < len(w.parameters) || w.rest != nil && position <= c.NumArgs() {
+		p := w.rest
+		if len(in) < len(w.parameters) {
+			p = w.parameters[len(in)]
+		}
+		switch {
+		case p.typ == contextType && len(in) < len(w.parameters):
 			in = append(in, reflect.ValueOf(c.Context()))
-		case stateType:
+		case p.typ == stateType && len(in) < len(w.parameters):
 			in = append(in, reflect.ValueOf(c.State()))
 		default:
-			target := reflect.New(t)
-			if err := decodeArgument(argumentFor(c, position, target.Elem()), target.Elem(), &copied); err != nil {
+			target := reflect.New(p.typ).Elem()
+			if err := decodeArgument(c, position, target, p, &copied); err != nil {
 				return nil, c.ArgError(position, err)
 			}
-			in, position = append(in, target.Elem()), position+1
+			in, position = append(in, target), position+1
 		}
 	}
 	return in, nil
@@ -85,27 +109,33 @@ func goArguments(c Call, function reflect.Type) ([]reflect.Value, error) {
 
 // decodeArgument is Decode that counts on from the arguments before it, since a script can pass one
 // string any number of times.
-func decodeArgument(v Value, target reflect.Value, copied *stats.Bytes) error {
-	if v.state == nil {
-		return decodePlain(v, target)
+func decodeArgument(c Call, i int, target reflect.Value, p *plan, copied *stats.Bytes) error {
+	d := decoder{conventions: c.State().conventions}
+	v := c.Arg(i)
+	isOrdinary := p.unmarshaler == noFormat && !p.isJSONNumber && d.converter(p.typ) == nil
+	if v.IsNil() || isOrdinary && (v.Type() != TypeUserdata || v.IsNull()) {
+		v = coercedArgument(c, i, p)
 	}
-	return v.read(func(r *reader, object vm.Value) error {
-		r.size = *copied + stats.Bytes(target.Type().Size())
-		err := r.decode(object, target)
+	if v.IsNil() { // an argument that is left out is not a null for UnmarshalJSON
+		return nil
+	}
+	return v.read(func(r *reader, v Value) error {
+		d.reader, r.size = r, *copied+stats.Bytes(p.typ.Size())
+		err := d.decode(v, target, p)
 		*copied = r.size
 		return err
 	})
 }
 
-func argumentFor(c Call, i int, target reflect.Value) Value {
+// coercedArgument applies the standard library's rules for strings and numbers.
+func coercedArgument(c Call, i int, p *plan) Value {
 	v := c.Arg(i)
 	switch {
-	case target.Addr().NumMethod() > 0 && !v.IsNil(), v.Type() == TypeUserdata:
-	case target.CanInt() || target.CanUint():
+	case p.isInt() || p.isUint():
 		return Int(c.CheckInt(i))
-	case target.CanFloat():
+	case p.isFloat():
 		return Float(c.CheckFloat(i))
-	case target.Kind() == reflect.String && v.Type() != TypeString:
+	case p.kind == reflect.String && v.Type() != TypeString:
 		return String(c.CheckString(i))
 	}
 	return v

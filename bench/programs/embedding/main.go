@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"runtime"
 	"time"
 
 	gopher "github.com/yuin/gopher-lua"
@@ -86,12 +85,4 @@ func main() {
 	}
 }
 
-func measure(j job, batch int) {
-	j(batch)
-	runtime.GC()
-	start, done := usage.CPUTime(), 0
-	for ; usage.CPUTime()-start < time.Second/2; done += batch {
-		j(batch)
-	}
-	fmt.Println(float64(usage.CPUTime()-start) / float64(done))
-}
+func measure(j job, batch int) { fmt.Println(usage.CPUTimeOfOne(j, batch)) }

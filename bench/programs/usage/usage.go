@@ -2,6 +2,7 @@
 package usage
 
 import (
+	"runtime"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -20,4 +21,16 @@ func status(pid int) procfs.ProcStatus { return must.Get(must.Get(procfs.NewProc
 // CPUTime gives the time that this process has run for, to a hundredth of a second.
 func CPUTime() time.Duration {
 	return time.Duration(must.Get(must.Get(procfs.Self()).Stat()).CPUTime() * float64(time.Second))
+}
+
+// CPUTimeOfOne warms a job up, runs it in batches for half a second, and gives the nanoseconds that
+// each repeat took.
+func CPUTimeOfOne(job func(repeats int), batch int) float64 {
+	job(batch)
+	runtime.GC()
+	start, done := CPUTime(), 0
+	for ; CPUTime()-start < time.Second/2; done += batch {
+		job(batch)
+	}
+	return float64(CPUTime()-start) / float64(done)
 }
