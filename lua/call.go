@@ -22,9 +22,10 @@ func (s *State) run(ctx context.Context, body func()) error {
 	if failure := s.vm.TryAsHost(describeError, body); failure != nil {
 		err = s.errorFor(failure)
 	}
-	if s.endCall(limits); s.options.Stdout != nil || s.options.Stderr != nil {
+	if s.options.Stdout != nil || s.options.Stderr != nil {
 		err = cmp.Or(err, s.flush())
 	}
+	s.endCall(limits)
 	returned = true
 	return err
 }
@@ -35,6 +36,11 @@ func (s *State) flush() error {
 	err := s.env.Flush()
 	if s.vm.IsHeapClosed() || s.vm.Enter() != nil {
 		return ErrClosed
+	}
+	if err != nil {
+		if ctx := s.endedContext(); ctx != nil {
+			return contextError(ctx)
+		}
 	}
 	return err
 }
@@ -85,9 +91,10 @@ func (s *State) call(ctx context.Context, function *Value, args []Value, all *[]
 	default:
 		first = s.wrap(m.Pop())
 	}
-	if s.endCall(limits); s.options.Stdout != nil || s.options.Stderr != nil {
+	if s.options.Stdout != nil || s.options.Stderr != nil {
 		err = cmp.Or(err, s.flush())
 	}
+	s.endCall(limits)
 	returned = true
 	return first, err
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // The host's streams and marshalers run in the middle of the machine's work, which a panic must not
-// unwind. An *os.File needs no guard, and the library treats it specially.
+// unwind. An *os.File or an *io.PipeWriter needs no guard, and the library treats it specially.
 
 // safely gives the error or the panic of the host's code.
 func safely(f func() error) (err error) {
@@ -38,10 +38,19 @@ type guardedWriter struct{ w io.Writer }
 func (g guardedWriter) Write(p []byte) (int, error) { return safelyCount(g.w.Write, p) }
 
 func guardWriter(w io.Writer) io.Writer {
-	if _, isFile := w.(*os.File); isFile || w == nil {
+	_, isFile := w.(*os.File)
+	if pipe, _ := w.(*io.PipeWriter); isFile || pipe != nil || w == nil {
 		return w
 	}
 	return guardedWriter{w}
+}
+
+// guardReport drops a panic in report: the call has the error that was being reported.
+func guardReport(report func(error)) func(error) {
+	if report == nil {
+		return nil
+	}
+	return func(err error) { _ = safely(func() error { report(err); return nil }) }
 }
 
 type guardedReader struct{ r io.Reader }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tenure/tenure/lua/internal/stdlib"
+	"github.com/tenure/tenure/lua/internal/stream"
 	"github.com/tenure/tenure/lua/internal/vm"
 )
 
@@ -102,9 +104,20 @@ func (s *State) context() context.Context {
 	return s.calls[len(s.calls)-1].ctx
 }
 
+// watch says whether a wait for a file or a process should end, since onInterrupt has cause to act.
+func (s *State) watch() stream.Stop {
+	switch {
+	case s.endedContext() != nil:
+		return stream.Cancel
+	case len(s.calls) > 0 && s.interrupted.Load():
+		return stream.Interrupt
+	}
+	return stream.Proceed
+}
+
 // Interrupt raises the error "interrupted!" in the script that is running, as Ctrl-C does in the
 // standard interpreter. The script can catch it: to be sure of stopping one, end its context.
-// Any goroutine may call it.
+// It ends a wait for a file too, but not one for a process. Any goroutine may call it.
 func (s *State) Interrupt() {
 	s.interrupted.Store(true)
 	s.vm.Interrupt()
@@ -153,6 +166,11 @@ func (s *State) abortFor(ctx context.Context) {
 		// Without the memory for a traceback, the call ends all the same.
 		if failure := s.vm.TryAsHost(nil, func() { err.Traceback = s.vm.Traceback(vm.Nil, 0) }); failure != nil && !s.vm.IsHeapClosed() {
 			s.vm.SetTop(top)
+		}
+	}
+	for _, c := range s.calls {
+		if c.ctx.Err() != nil {
+			stdlib.EndProcesses(s.vm, c.ctx)
 		}
 	}
 	s.prime() // the calls around this one must look again

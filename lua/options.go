@@ -29,11 +29,17 @@ type Options struct {
 	// Converters say how Go types convert in this state and its clones. There is at most one for a type.
 	Converters []Converter
 
-	// Stdin is what io.read reads. Nil is empty. A read that blocks holds up the end of a context.
+	// Stdin is what io.read reads. Nil is empty. A context or Interrupt ends a wait for it, and the
+	// state's next read starts where that one did. Unless it is an *os.File on Unix, it is read on
+	// another goroutine, where a Read that was waiting goes on.
 	Stdin io.Reader
 	// Stdout and Stderr receive print, io.write and warnings, by the end of each call at the latest.
-	// Nil discards. As in C Lua, print ignores a writer's error.
+	// Nil discards. A context or Interrupt ends a wait for an *os.File or an *io.PipeWriter, and the
+	// output follows when there is room. Any other writer holds the call up while it blocks.
 	Stdout, Stderr io.Writer
+	// OnOutputError is told when a write to Stdout or Stderr fails, which print ignores, as in C Lua.
+	// If it ends the call's context, the script stops at that write. It must not use the state.
+	OnOutputError func(error)
 
 	// Modules is searched by require: a.b is in a/b.lua or a/b/init.lua. See also State.Preload.
 	Modules fs.FS

@@ -84,7 +84,7 @@ func newState(machine *vm.State, heap *tenure.Heap, options *Options) *State {
 	s.env = stdlib.Env{
 		Stdin: guardReader(options.Stdin), Stdout: guardWriter(options.Stdout), Stderr: guardWriter(options.Stderr),
 		Modules: guardFS(options.Modules),
-		Context: s.context, Exit: exit, Owner: s,
+		Context: s.context, Watch: s.watch, OnOutputError: guardReport(options.OnOutputError), Exit: exit, Owner: s,
 	}
 	stdlib.Install(machine, &s.env)
 	machine.OnInterrupt, machine.GoGarbage = onInterrupt, options.OnGoGarbage
@@ -111,8 +111,8 @@ func exit(machine *vm.State, code int, closes bool) {
 }
 
 // Close runs the finalizers, as one call under ctx and its step budget, closes the files that
-// scripts left open, and gives all memory back. If ctx has ended it runs no finalizer. Whatever
-// error it returns, the state is closed, unless that is ErrBusy.
+// scripts left open, and gives all memory back. If ctx has ended it runs no finalizer, and does not
+// wait for a pipe that is full. Whatever error it returns, the state is closed, unless that is ErrBusy.
 func (s *State) Close(ctx context.Context) error {
 	if s == nil || s.vm == nil {
 		return ErrClosed
@@ -131,7 +131,7 @@ func (s *State) Close(ctx context.Context) error {
 		err = s.finalize(ctx)
 	}
 	s.closed = true
-	return errors.Join(err, s.env.Close(), s.heap.Close())
+	return errors.Join(err, s.env.Close(ctx), s.heap.Close())
 }
 
 // finalize parks the state when it is done.

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -10,15 +11,21 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
+// diagnostics is standard error. A run makes it an outlet.
+var diagnostics io.Writer = os.Stderr
+
+// say writes to diagnostics. There is nowhere to report that that failed.
+func say(format string, args ...any) { _, _ = fmt.Fprintf(diagnostics, format, args...) }
+
 // complain writes an error to stderr, after the command's name.
 func complain(err error) {
-	fmt.Fprintln(os.Stderr, "tenure:", describe(err))
+	say("tenure: %s\n", describe(err))
 }
 
 // warn says what is amiss with a file that is used all the same.
 func warn(path string, warnings []string) {
 	for _, warning := range warnings {
-		fmt.Fprintf(os.Stderr, "tenure: warning: %s: %s\n", path, warning)
+		say("tenure: warning: %s: %s\n", path, warning)
 	}
 }
 

@@ -59,6 +59,7 @@ func (f *exportFlags) run(ctx context.Context, path string) error {
 	case newEncoder == nil:
 		return fmt.Errorf("--format: there is no format %q: there are %s", f.format, exportFormats())
 	}
+	guardDraftsOf(f.output)
 	if err := checkOutput("-o", f.output, path); err != nil {
 		return err
 	}

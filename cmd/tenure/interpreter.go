@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -26,7 +26,11 @@ type interpreter struct {
 	state   *lua.State
 	stopper *stopper
 	tracer  *tracer
+	console io.Writer // standard output, for the banner and the prompts
 }
+
+// show writes to the console, which tells the stopper of a failure that matters.
+func (in *interpreter) show(text string) { _, _ = io.WriteString(in.console, text) }
 
 // run does all within one Go function. So one step budget covers it all, and the stack has the
 // bottom frame that scripts expect when they count levels.
@@ -48,7 +52,7 @@ func (in *interpreter) run(ctx context.Context) error {
 func (in *interpreter) main(ctx context.Context) error {
 	f := in.flags
 	if f.version || f.interactive {
-		fmt.Println(banner())
+		in.show(banner())
 	}
 	if err := in.defineArg(); err != nil {
 		return err
@@ -72,7 +76,7 @@ func (in *interpreter) main(ctx context.Context) error {
 	case len(in.script) > 0 || f.version || slices.ContainsFunc(f.actions, func(a action) bool { return a.flag == 'e' }):
 		return nil
 	case term.IsTerminal(int(os.Stdin.Fd())):
-		fmt.Println(banner())
+		in.show(banner())
 		return in.repl(ctx)
 	}
 	return in.runFile(ctx, "")

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -16,23 +16,23 @@ import (
 // errLineDropped is Ctrl-C at a prompt.
 var errLineDropped = errors.New("line dropped")
 
-// lineReader reads the REPL's lines.
+// lineReader reads the REPL's lines, until the run is stopped.
 type lineReader interface {
 	read(prompt string) (string, error)
 	close()
 }
 
-func newLineReader(stopper *stopper) lineReader {
+func newLineReader(run context.Context, show func(string)) lineReader {
+	plain := plainLines{run, show}
 	cooked, err := liner.TerminalMode()
 	if width, _, _ := term.GetSize(int(os.Stdout.Fd())); err != nil || width <= 0 || !liner.TerminalSupported() {
-		return plainLines{}
+		return plain
 	}
-	e := &editor{line: liner.NewLiner(), cooked: cooked}
+	e := &editor{plainLines: plain, line: liner.NewLiner(), cooked: cooked}
 	if e.raw, err = liner.TerminalMode(); err != nil {
 		e.close()
-		return plainLines{}
+		return plain
 	}
-	stopper.beforeForcedExit(e.restoreTerminal)
 	e.line.SetCtrlCAborts(true)
 	e.line.SetMultiLineMode(true)
 	e.loadHistory()
@@ -40,12 +40,19 @@ func newLineReader(stopper *stopper) lineReader {
 }
 
 // plainLines reads no further than the end of the line: what follows may be for io.read.
-type plainLines struct{}
+type plainLines struct {
+	run  context.Context
+	show func(string)
+}
 
 func (plainLines) close() {}
 
-func (plainLines) read(prompt string) (string, error) {
-	fmt.Print(prompt)
+func (p plainLines) read(prompt string) (string, error) {
+	p.show(prompt)
+	return abandonable(p.run, 0, readLine)
+}
+
+func readLine() (string, error) {
 	var line []byte
 	for c := make([]byte, 1); ; line = append(line, c[0]) {
 		_, err := io.ReadFull(os.Stdin, c)
@@ -59,6 +66,7 @@ func (plainLines) read(prompt string) (string, error) {
 
 // editor has the terminal raw only at a prompt, so that scripts find it as usual.
 type editor struct {
+	plainLines
 	line        *liner.State
 	cooked, raw liner.ModeApplier
 	historyPath string
@@ -71,10 +79,10 @@ func (e *editor) read(prompt string) (string, error) {
 	defer e.restoreTerminal()
 	// The editor must know the prompt's width.
 	if i := strings.LastIndexByte(prompt, '\n'); i >= 0 {
-		fmt.Print(prompt[:i+1])
+		e.show(prompt[:i+1])
 		prompt = prompt[i+1:]
 	}
-	line, err := e.line.Prompt(strings.Map(printableOnly, prompt))
+	line, err := abandonable(e.run, 0, func() (string, error) { return e.line.Prompt(strings.Map(printableOnly, prompt)) })
 	if errors.Is(err, liner.ErrPromptAborted) {
 		return "", errLineDropped
 	}

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"crypto/rand"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -88,6 +88,15 @@ func writeOutput(path string, encode encoder) error {
 	return errors.Join(encode(file), file.Close())
 }
 
+// writeOutputOfRun is writeOutput, but that a run which was stopped does not wait long for a reader.
+func writeOutputOfRun(run context.Context, path string, encode encoder) error {
+	if _, isReplaced := replacedFile(path); isReplaced {
+		return writeOutput(path, encode)
+	}
+	_, err := abandonable(run, patience, func() (struct{}, error) { return struct{}{}, writeOutput(path, encode) })
+	return err
+}
+
 // streamAt gives the standard stream that path stands for, or nil. /dev/stdout may lead to a file that
 // the script has written to.
 func streamAt(path string) *os.File {
@@ -136,27 +145,6 @@ func replace(path, target string, encode encoder) error {
 		return writeError(path, err)
 	}
 	return os.Rename(draft.Name(), target)
-}
-
-// newDraft creates the file that will take the place of path, with the same permissions.
-func newDraft(path string) (*os.File, error) {
-	old, err := os.Stat(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	} else if err == nil && old.Mode()&0o222 == 0 { // a rename would not ask
-		return nil, errors.New("the file is read-only")
-	}
-	draft, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".tenure-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err == nil && old != nil {
-		_ = draft.Chmod(old.Mode().Perm()) // some file systems have no permissions
-	}
-	return draft, err
-}
-
-// discard does nothing to a draft that has taken its place.
-func discard(draft *os.File) {
-	_ = draft.Close()
-	_ = os.Remove(draft.Name())
 }
 
 // writeError names the user's path, and not that of a draft.

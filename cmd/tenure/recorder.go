@@ -1,9 +1,9 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"sync"
 	"time"
 
@@ -48,7 +48,7 @@ func (r *recorder) record(e stats.Event) {
 	r.pauses[e.Operation].add(pauses{1, e.Total, e.Total})
 	r.room = e.After
 	if r.flags.gcLog {
-		fmt.Fprintf(os.Stderr, "gc %8.3fs %-10v %-13v %10v -> %-10v committed %-10v pause %8s  cards %d\n",
+		say("gc %8.3fs %-10v %-13v %10v -> %-10v committed %-10v pause %8s  cards %d\n",
 			e.Start.Sub(r.start).Seconds(), e.Operation, e.Cause, e.Before.Occupied(), e.After.Occupied(),
 			e.After.Committed, milliseconds(e.Total), e.CardsScanned)
 	}
@@ -67,32 +67,23 @@ func (r *recorder) sampleRoom() {
 }
 
 // write reports on a state that has closed.
-func (r *recorder) write() error { return r.writeWith(r.state.DispatchStats(), r.state.Steps()) }
-
-// writeUnfinished leaves out what only the script's goroutine may read.
-func (r *recorder) writeUnfinished() {
-	if err := r.writeWith(lua.DispatchStats{}, 0); err != nil {
-		complain(err)
-	}
-}
-
-func (r *recorder) writeWith(dispatch lua.DispatchStats, steps lua.Steps) error {
+func (r *recorder) write(run context.Context) error {
 	if !r.wantsSummary() {
 		return nil
 	}
 	heap, _ := r.state.Heap().Stats(stats.WantCounts | stats.WantMemory) // a closed heap gives its last figures
 	r.mu.Lock()
-	s := summary{heap: heap, room: r.room, pauses: r.pauses, dispatch: dispatch, steps: steps, elapsed: time.Since(r.start)}
+	s := summary{heap: heap, room: r.room, pauses: r.pauses, dispatch: r.state.DispatchStats(), steps: r.state.Steps(), elapsed: time.Since(r.start)}
 	r.mu.Unlock()
 	if r.flags.gcStats {
-		fmt.Fprint(os.Stderr, s.text())
+		say("%s", s.text())
 	}
 	if r.flags.statsJSON == "" {
 		return nil
 	}
 	data, err := json.MarshalIndent(s.document(), "", "  ")
 	if err == nil {
-		err = writeOutput(r.flags.statsJSON, bytesEncoder(append(data, '\n')))
+		err = writeOutputOfRun(run, r.flags.statsJSON, bytesEncoder(append(data, '\n')))
 	}
 	if err != nil {
 		return fmt.Errorf("--stats-json: %w", err)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/tenure/tenure/lua"
@@ -13,7 +12,7 @@ import (
 
 // repl reads, runs and prints until the input ends, or an error ends the whole run.
 func (in *interpreter) repl(ctx context.Context) error {
-	lines := newLineReader(in.stopper)
+	lines := newLineReader(ctx, in.show)
 	defer lines.close()
 	for {
 		var end error
@@ -21,17 +20,19 @@ func (in *interpreter) repl(ctx context.Context) error {
 			err := in.evaluate(ctx, lines)
 			_, exits := errors.AsType[*lua.ExitError](err)
 			switch {
-			case exits || errors.Is(err, lua.ErrStepLimit) || errors.Is(err, errEndOfInput):
+			case exits || errors.Is(err, lua.ErrStepLimit):
 				end = err
 			case ctx.Err() != nil:
 				end = context.Cause(ctx)
+			case errors.Is(err, errEndOfInput):
+				end = err
 			case err != nil && !errors.Is(err, errLineDropped):
-				fmt.Fprintln(os.Stderr, describe(err))
+				say("%s\n", describe(err))
 			}
 			return nil
 		})
 		if errors.Is(end, errEndOfInput) {
-			fmt.Println()
+			in.show("\n")
 			return nil
 		} else if err != nil || end != nil {
 			return errors.Join(err, end)

@@ -43,6 +43,7 @@ sizes over time, pauses, room, a flame graph of sites and the dominator tree.`,
 }
 
 func (f *reportFlags) run(ctx context.Context, path string) error {
+	guardDraftsOf(f.output)
 	if err := checkOutput("-o", f.output, path); err != nil {
 		return err
 	}

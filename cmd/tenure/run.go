@@ -76,7 +76,7 @@ func (f *runFlags) validate(what invocation) error {
 	return checkOutput("--stats-json", f.statsJSON, append([]string{f.trace.file}, script...)...)
 }
 
-func (f *runFlags) newState(input *os.File) (*lua.State, error) {
+func (f *runFlags) newState(onOutputError func(error)) (*lua.State, error) {
 	config, err := heapConfig(stats.Bytes(f.maxHeap), stats.Bytes(f.nursery))
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (f *runFlags) newState(input *os.File) (*lua.State, error) {
 	config.StressEvery, config.Verify = int(f.gcStress), f.gcStress > 0
 	options := lua.Options{
 		Heap: config, MaxSteps: lua.Steps(f.maxSteps), Compat: f.compat, IgnoreEnvironment: f.ignoreEnvironment,
-		Stdin: input, Stdout: os.Stdout, Stderr: os.Stderr,
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, OnOutputError: onOutputError,
 	}
 	if !f.sandbox {
 		options.Grants = lua.GrantAll
@@ -99,8 +99,8 @@ func (f *runFlags) run(what invocation) error {
 	if err := f.validate(what); err != nil {
 		return err
 	}
-	input := scriptInput()
-	state, err := f.newState(input)
+	stopper := newStopper()
+	state, err := f.newState(stopper.onOutputError)
 	if err != nil {
 		return err
 	}
@@ -108,27 +108,34 @@ func (f *runFlags) run(what invocation) error {
 	if err != nil {
 		return err
 	}
-	stopper := newStopper(state, input, f.timeout)
-	stopper.beforeForcedExit(recorder.writeUnfinished)
-	tracer := f.trace.newTracer(state.Heap(), what.script)
+	ctx := stopper.run
+	diagnostics = newOutlet(ctx, os.Stderr, stopper.onOutputError)
+	stopper.watch(state, f.timeout)
+	tracer := f.trace.newTracer(ctx, state.Heap(), what.script)
 	if err := tracer.serve(f.trace.http); err != nil {
 		return err
 	}
-	stopper.beforeForcedExit(tracer.finishWithoutScript)
-	ctx := stopper.run
-	in := &interpreter{flags: f, invocation: what, state: state, stopper: stopper, tracer: tracer}
-	status, finalizes := conclude(in.run(ctx))
+	in := &interpreter{
+		flags: f, invocation: what, state: state, stopper: stopper, tracer: tracer,
+		console: newOutlet(ctx, os.Stdout, stopper.onOutputError),
+	}
+	status, finalizes := conclude(stopper.supervise(func() error { return in.run(ctx) }))
 	recorder.sampleRoom()
 	tracer.finish(f.interactive)
 
-	closeErr := state.Close(f.closingContext(ctx, state, finalizes))
-	if closeErr != nil {
-		status, _ = conclude(closeErr)
+	if status == 0 && finalizes && ctx.Err() != nil { // too late for the script, but not for its finalizers
+		status, finalizes = conclude(context.Cause(ctx))
 	}
-	stopper.finish()
-	if err := recorder.write(); err != nil {
-		complain(err)
-		status = cmp.Or(status, 1)
+	wasStopped := ctx.Err() != nil
+	if err := stopper.supervise(func() error { return state.Close(f.closingContext(ctx, state, finalizes)) }); err != nil {
+		if closeStatus, _ := conclude(err); !wasStopped || status == 0 {
+			status = closeStatus
+		}
+	}
+	tracer.explain(stopper.untilNextSignal())
+	if err := recorder.write(ctx); err != nil {
+		failed, _ := conclude(err)
+		status = cmp.Or(status, failed)
 	}
 	return status
 }
@@ -154,6 +161,9 @@ func conclude(err error) (status exitStatus, finalizes bool) {
 	if exit, ok := errors.AsType[*lua.ExitError](err); ok {
 		return exitStatus(exit.Code), exit.Close
 	}
+	if errors.Is(err, errOutputClosed) || isBrokenPipe(err) {
+		return errOutputClosed.status(), false
+	}
 	complain(err)
 	if signal, ok := errors.AsType[terminated](err); ok {
 		return signal.status(), false
@@ -161,4 +171,4 @@ func conclude(err error) (status exitStatus, finalizes bool) {
 	return 1, !errors.Is(err, lua.ErrStepLimit)
 }
 
-func banner() string { return fmt.Sprintf("Lua 5.4  Tenure %s", version()) }
+func banner() string { return fmt.Sprintf("Lua 5.4  Tenure %s\n", version()) }

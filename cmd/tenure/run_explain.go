@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"runtime/debug"
 
 	"github.com/tenure/tenure/internal/analyser"
@@ -22,15 +21,15 @@ func (t *tracer) keepSnapshots() {
 }
 
 // explain writes to stderr, for --explain, what held the memory at the fullest refusal, or else at exit.
-func (t *tracer) explain() {
-	if t.keeper == nil {
+func (t *tracer) explain(ctx context.Context) {
+	if t == nil || t.keeper == nil {
 		return
 	}
 	debug.SetGCPercent(graphGCPercent)
 	var options analyser.Options
 	progress := newProgress()
 	options.Progress = progress.reporter()
-	result, err := t.keeper.Analyse(context.Background(), options)
+	result, err := t.keeper.Analyse(ctx, options)
 	progress.erase()
 	if errors.Is(err, analyser.ErrNoSnapshot) {
 		return // nothing ran
@@ -38,6 +37,6 @@ func (t *tracer) explain() {
 		complain(fmt.Errorf("--explain: %w", err))
 		return
 	}
-	fmt.Fprintf(os.Stderr, "tenure: %v was reachable %s\n%s", result.Reachable.Bytes, result.Snapshot.Occasion(),
+	say("tenure: %v was reachable %s\n%s", result.Reachable.Bytes, result.Snapshot.Occasion(),
 		analyser.SuspectsText(firstOf(result.Suspects, explainedSuspects)))
 }

@@ -63,7 +63,7 @@ func (t *tracer) serve(address addressFlag) error {
 	bound := listener.Addr().(*net.TCPAddr)
 	server := &http.Server{Handler: checkHost(handler, address.host, bound.IP.IsLoopback()), ReadHeaderTimeout: 10 * time.Second}
 	go func() { complain(fmt.Errorf("--http: %w", server.Serve(listener))) }()
-	fmt.Fprintf(os.Stderr, "tenure: serving the heap at http://%s/report\n", net.JoinHostPort(address.host, strconv.Itoa(bound.Port)))
+	say("tenure: serving the heap at http://%s/report\n", net.JoinHostPort(address.host, strconv.Itoa(bound.Port)))
 	return nil
 }
 

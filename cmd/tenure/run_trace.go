@@ -1,11 +1,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
-	"sync/atomic"
 
 	"github.com/spf13/pflag"
 
@@ -95,21 +95,22 @@ func (f *traceFlags) validate(script []string) error {
 // tracer profiles a run. It starts with the first call, so that a script which does not even load
 // leaves an earlier trace as it was. A nil tracer does nothing.
 type tracer struct {
+	run     context.Context
 	heap    *tenure.Heap
 	path    string
 	options profile.Options
 	keeper  *analyser.Keeper // for --explain
 
 	file    *os.File
-	profile atomic.Pointer[profile.Profile] // a forced exit reads it from another goroutine
-	ended   bool                            // a main chunk has had its snapshot
+	profile *profile.Profile
+	ended   bool // a main chunk has had its snapshot
 }
 
-func (f *traceFlags) newTracer(heap *tenure.Heap, script []string) *tracer {
+func (f *traceFlags) newTracer(run context.Context, heap *tenure.Heap, script []string) *tracer {
 	if f.file == "" && !f.explain && !f.http.isSet() {
 		return nil
 	}
-	t := &tracer{heap: heap, path: f.file, options: f.options()}
+	t := &tracer{run: run, heap: heap, path: f.file, options: f.options()}
 	if len(script) > 0 {
 		t.options.Name = script[0]
 	}
@@ -120,19 +121,20 @@ func (f *traceFlags) newTracer(heap *tenure.Heap, script []string) *tracer {
 	return t
 }
 
-func (t *tracer) begin() error {
-	if t == nil || t.profile.Load() != nil {
+func (t *tracer) begin() (err error) {
+	if t == nil || t.profile != nil {
 		return nil
 	}
 	if t.path != "" {
-		file, err := os.OpenFile(t.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+		file, err := abandonable(t.run, patience, func() (*os.File, error) { // a named pipe waits for its reader
+			return os.OpenFile(t.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+		})
 		if err != nil {
 			return fmt.Errorf("--trace: %w", err)
 		}
-		t.file, t.options.Trace = file, file
+		t.file, t.options.Trace = file, newOutlet(t.run, file, nil)
 	}
-	p, err := profile.Start(t.heap, t.options)
-	t.profile.Store(p)
+	t.profile, err = profile.Start(t.heap, t.options)
 	return err
 }
 
@@ -143,32 +145,20 @@ func (t *tracer) atEnd() func() {
 	}
 	return func() {
 		t.ended = true
-		_ = t.profile.Load().SnapshotAtExit() // OnError has reported it
+		_ = t.profile.SnapshotAtExit() // OnError has reported it
 	}
 }
 
 // finish ends the trace, before the state closes.
 func (t *tracer) finish(interactive bool) {
-	if t == nil || t.profile.Load() == nil {
+	if t == nil || t.profile == nil {
 		return
 	}
 	if interactive || !t.ended {
 		t.atEnd()()
 	}
-	failed := t.profile.Load().Stop() != nil // OnError has reported it
+	failed := t.profile.Stop() != nil // OnError has reported it
 	if err := t.file.Close(); err != nil && t.file != nil && !failed {
 		t.options.OnError(err)
-	}
-	t.explain()
-}
-
-// finishWithoutScript is for a script that is blocked, and so parked, as the process ends.
-func (t *tracer) finishWithoutScript() {
-	if t == nil {
-		return
-	}
-	if p := t.profile.Load(); p != nil && p.SnapshotAtExit() == nil {
-		_ = p.Stop() // OnError has reported it
-		t.explain()
 	}
 }

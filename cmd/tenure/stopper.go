@@ -14,28 +14,24 @@ import (
 )
 
 const (
-	// grace is how long a script has to stop, before the process ends without it. Only one that is
-	// blocked in a system call needs that.
-	grace = 120 * time.Millisecond
-	// wakeTime is how long reads of the terminal fail, so that one which is waiting returns.
-	wakeTime = 20 * time.Millisecond
+	// stuckTime is how long a script has to stop, before the process ends without it. Only one that the
+	// kernel will not let go of, as on a file server that is down, needs that.
+	stuckTime = 10 * time.Second
+	// echoTime is how soon after a signal another is taken for the same one. timeout(1) sends two.
+	echoTime = time.Second
 )
 
 var errInterrupted = errors.New("interrupted!") //nolint:staticcheck // the standard interpreter's words
 
-// terminated is a signal that ends the run.
-type terminated struct{ signal syscall.Signal }
-
-func (t terminated) Error() string      { return t.signal.String() }
-func (t terminated) status() exitStatus { return 128 + exitStatus(t.signal) }
-
-// stopper ends a run on a signal or a timeout. A first Ctrl-C raises an error that the script can
-// catch, a second one that it cannot, and a third ends the process.
+// stopper ends a run on a signal, a timeout or a closed output. A first Ctrl-C raises an error that the
+// script can catch, a second one that it cannot, and a third ends the run.
 type stopper struct {
-	state *lua.State
-	input *os.File
+	state *lua.State // set by watch
 	run   context.Context
 	stop  context.CancelCauseFunc
+	// signalled ends with the first signal that is not for a script.
+	signalled  context.Context
+	noteSignal context.CancelFunc
 
 	mu sync.Mutex
 	// Calls share a context until Ctrl-C ends it, since the processes of io.popen end with it.
@@ -43,35 +39,41 @@ type stopper struct {
 	stopCall   context.CancelCauseFunc
 	inCall     bool
 	interrupts int // during this call
-	finished   bool
-	lastWords  []func() // before the process ends without the script
 }
 
-func newStopper(state *lua.State, input *os.File, timeout time.Duration) *stopper {
-	s := &stopper{state: state, input: input}
+func newStopper() *stopper {
+	s := &stopper{}
 	s.run, s.stop = context.WithCancelCause(context.Background())
-	if timeout > 0 {
-		time.AfterFunc(timeout, func() { s.end(fmt.Errorf("timeout after %v (raise --timeout)", timeout), 1) })
-	}
-	signals := make(chan os.Signal, 1)
-	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if sig == os.Interrupt || !signal.Ignored(sig) { // as under nohup
-			signal.Notify(signals, sig)
-		}
-	}
-	go s.listen(signals)
+	s.signalled, s.noteSignal = context.WithCancel(context.Background())
 	return s
 }
 
+// watch starts the clock, and takes over the signals.
+func (s *stopper) watch(state *lua.State, timeout time.Duration) {
+	if s.state = state; timeout > 0 {
+		time.AfterFunc(timeout, func() { s.end(fmt.Errorf("timeout after %v (raise --timeout)", timeout)) })
+	}
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt) // as lua does, even in the background
+	notifyUnlessIgnored(signals, syscall.SIGTERM, syscall.SIGHUP)
+	surviveBrokenPipes()
+	dieCleanlyOf(syscall.SIGQUIT, syscall.SIGABRT)
+	go s.listen(signals)
+}
+
 func (s *stopper) listen(signals <-chan os.Signal) {
+	var first time.Time
 	for sig := range signals {
-		if sig == os.Interrupt && s.interrupt() {
-			s.wakeReader()
-			continue
+		switch reason := (terminated{sig.(syscall.Signal)}); {
+		case first.IsZero() && sig == os.Interrupt && s.interrupt():
+			widenPipes()
+		case first.IsZero():
+			first = time.Now()
+			s.noteSignal()
+			s.end(reason)
+		case time.Since(first) > echoTime:
+			exitAtOnce(reason.status())
 		}
-		reason := terminated{sig.(syscall.Signal)}
-		s.end(reason, reason.status())
-		signal.Reset() // all that is left is to write the statistics
 	}
 }
 
@@ -89,43 +91,45 @@ func (s *stopper) interrupt() bool {
 	return true
 }
 
-func (s *stopper) wakeReader() {
-	if s.input.SetReadDeadline(time.Now()) == nil {
-		time.Sleep(wakeTime)
-		_ = s.input.SetReadDeadline(time.Time{})
+func (s *stopper) end(reason error) {
+	s.stop(reason)
+	s.state.Interrupt() // at once, or the script would fill the room that is made for what it has written
+	widenPipes()
+}
+
+// onOutputError is told of the failures of standard output and error.
+func (s *stopper) onOutputError(err error) {
+	if isBrokenPipe(err) {
+		s.end(errOutputClosed)
 	}
 }
 
-// end stops the run, and returns only if that finishes in time.
-func (s *stopper) end(reason error, status exitStatus) {
-	s.stop(reason)
-	s.state.Interrupt() // at once, so that a woken read finds it
-	s.wakeReader()
-	time.Sleep(grace)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.finished {
-		return
-	}
-	complain(reason)
-	for _, say := range s.lastWords {
-		say()
-	}
+// supervise calls script, and ends the process if that is stuck once the run has been stopped.
+func (s *stopper) supervise(script func() error) error {
+	returned := make(chan struct{})
+	defer close(returned)
+	defer context.AfterFunc(s.run, func() {
+		select {
+		case <-returned:
+		case <-time.After(stuckTime):
+			status, _ := conclude(context.Cause(s.run))
+			exitAtOnce(status)
+		}
+	})()
+	return script()
+}
+
+func exitAtOnce(status exitStatus) {
+	endDrafting()
 	os.Exit(int(status))
 }
 
-// beforeForcedExit adds to what is done if the process ends without the script.
-func (s *stopper) beforeForcedExit(f func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.lastWords = append(s.lastWords, f)
-}
-
-// finish says that no script is running any more.
-func (s *stopper) finish() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.finished = true
+// untilNextSignal gives the context for work that is wanted even of a run that a signal has stopped.
+func (s *stopper) untilNextSignal() context.Context {
+	if s.signalled.Err() != nil {
+		return context.Background() // the next one ends the process
+	}
+	return s.signalled
 }
 
 // beginCall gives the context for a call that Ctrl-C can stop, until endCall.

@@ -19,6 +19,7 @@ var compatAdditions = []struct {
 		plain("newproxy", compatNewproxy), plain("unpack", tableUnpack),
 	}},
 	{"package", [][2]string{{"loaders", "searchers"}}, []function{plain("seeall", compatSeeall)}},
+	{"os", nil, []function{granted(GrantEnvironment, "setenv", compatSetenv)}},
 	{"string", [][2]string{{"gfind", "gmatch"}}, nil},
 	{"table", nil, []function{plain("getn", compatGetn), plain("maxn", compatMaxn)}},
 	{"debug", nil, []function{granted(GrantDebug, "getfenv", compatGetfenv), granted(GrantDebug, "setfenv", compatSetfenv)}},

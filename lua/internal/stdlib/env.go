@@ -17,6 +17,7 @@ import (
 	"github.com/tenure/tenure/lua/internal/cformat"
 	"github.com/tenure/tenure/lua/internal/pattern"
 	"github.com/tenure/tenure/lua/internal/random"
+	"github.com/tenure/tenure/lua/internal/stream"
 	"github.com/tenure/tenure/lua/internal/vm"
 	"github.com/tenure/tenure/stats"
 )
@@ -29,6 +30,11 @@ type Env struct {
 	Stdout, Stderr io.Writer
 	// Context gives the context that ends child processes. Nil means that none does.
 	Context func() context.Context
+	// Watch says whether the call under way should stop waiting. If it says so, the state's OnInterrupt
+	// must raise an error or abort. Nil never does.
+	Watch stream.Watch
+	// OnOutputError, if set, is told of each failure to write to Stdout or Stderr.
+	OnOutputError func(error)
 	// Modules, if set, is searched by require, for NAME.lua and NAME/init.lua.
 	Modules fs.FS
 	// Exit is os.exit. It must Abort. Without it, os.exit aborts with an *ExitError.
@@ -41,7 +47,9 @@ type Env struct {
 	scratch    *scratch
 	generator  random.Generator // all zero until it is seeded
 	standard   [standardCount]*file
-	files      map[*file]struct{} // the others that are open
+	files      map[*file]struct{}              // the others that are open
+	jobs       map[<-chan struct{}]*stream.Job // by the Done channel of their context
+	ownWatch   stream.Watch                    // takes the place of Watch while no script runs
 	clockStart time.Time
 	midWarning bool
 	stepCredit stats.Bytes // what collectgarbage("step") has done of an incremental cycle
@@ -77,9 +85,38 @@ func Install(s *vm.State, env *Env) {
 // EnvOf gives what was installed.
 func EnvOf(s *vm.State) *Env { return s.Host.(*Env) }
 
-// Flush writes what is buffered for Stdout and Stderr. It does not touch the state.
-func (e *Env) Flush() error {
-	var err error
+// stop is the Watch of all the Env's files and processes.
+func (e *Env) stop() stream.Stop {
+	switch {
+	case e.ownWatch != nil:
+		return e.ownWatch()
+	case e.Watch != nil:
+		return e.Watch()
+	}
+	return stream.Proceed
+}
+
+// watching runs body with another Watch.
+func (e *Env) watching(watch stream.Watch, body func()) {
+	outer := e.ownWatch
+	e.ownWatch = watch
+	defer func() { e.ownWatch = outer }()
+	body()
+}
+
+func neverStop() stream.Stop { return stream.Proceed }
+
+// Flush writes what is buffered for Stdout and Stderr at the end of a call, when there is no script
+// left to interrupt. It does not touch the state.
+func (e *Env) Flush() (err error) {
+	for {
+		if err = e.flushStandard(); !errors.Is(err, stream.ErrStopped) || e.stop() == stream.Cancel {
+			return err
+		}
+	}
+}
+
+func (e *Env) flushStandard() (err error) {
 	for _, f := range e.standard[stdout:] {
 		if f != nil {
 			err = errors.Join(err, f.stream.Flush())
@@ -88,14 +125,49 @@ func (e *Env) Flush() error {
 	return err
 }
 
-// Close flushes, and closes every file that is still open. It does not touch the state.
-func (e *Env) Close() error {
-	err := e.Flush()
+// flushAll flushes every file, and tells only whether it was stopped: any other error is that file's.
+func (e *Env) flushAll() error {
+	err := e.flushStandard()
 	for f := range e.files {
-		_, closeErr := f.stream.Close()
-		f.stream, err = nil, errors.Join(err, closeErr)
+		err = errors.Join(err, f.stream.Flush())
 	}
-	e.files, e.standard = nil, [standardCount]*file{}
+	if errors.Is(err, stream.ErrStopped) {
+		return stream.ErrStopped
+	}
+	return nil
+}
+
+// Close flushes, and closes every file that is still open. It waits for no file once ctx has ended. A
+// context that has ended already only asks for no finalizers, so the processes of io.popen are then
+// left to the contexts that they were started under. It does not touch the state.
+func (e *Env) Close(ctx context.Context) (err error) {
+	if e.files == nil && e.standard == [standardCount]*file{} {
+		return nil
+	}
+	watch := func() stream.Stop {
+		if ctx.Err() != nil {
+			return stream.Cancel
+		}
+		return stream.Proceed
+	}
+	processWatch := watch
+	if ctx.Err() != nil {
+		processWatch = neverStop
+	}
+	e.watching(watch, func() { err = e.flushStandard() })
+	for _, job := range e.jobs {
+		if job.HasExpired() && !job.IsEmpty() {
+			e.watching(neverStop, job.End)
+		}
+	}
+	for f := range e.files {
+		fileWatch := watch
+		if f.stream.IsProcess() {
+			fileWatch = processWatch
+		}
+		e.watching(fileWatch, func() { err = errors.Join(err, f.closeForGood()) })
+	}
+	e.files, e.standard, e.jobs = nil, [standardCount]*file{}, nil
 	return err
 }
 

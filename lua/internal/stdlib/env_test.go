@@ -52,7 +52,7 @@ func TestFilesAreChargedUntilClosedOrCollected(t *testing.T) {
 func TestCloseFlushesFilesLeftOpen(t *testing.T) {
 	m, path := start(t, roomy, everything), filepath.Join(t.TempDir(), "kept")
 	m.run(`f = io.open([[` + path + `]], "w"):write("kept")`)
-	must(t, m.env.Close())
+	must(t, m.env.Close(t.Context()))
 	m.run(`same(io.type(f), "closed file")`)
 	if got, err := os.ReadFile(path); string(got) != "kept" {
 		t.Errorf("the file holds %q: %v", got, err)

@@ -2,14 +2,10 @@ package stdlib
 
 import (
 	"errors"
-	"io"
-	"io/fs"
-	"os"
-	"strings"
-	"syscall"
 
 	"github.com/tenure/tenure/lua/internal/stream"
 	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/stats"
 )
 
 // file is the Go value of a file that a script opened.
@@ -17,65 +13,15 @@ type file struct {
 	stream *stream.File // nil once it is closed
 	// follows is set on Stdin and Stderr: Stdout is flushed before they block, to keep the order.
 	follows bool
+	// held is the charge for input that a stopped read gave back.
+	held stats.Bytes
 }
-
-// standardStream is the Go value of a standard file, which each state resolves through its Env.
-type standardStream uint8
-
-const (
-	stdin standardStream = iota
-	stdout
-	stderr
-	standardCount
-)
 
 const (
 	fileMetaKey = "FILE*"
 	fileCharge  = 384 // the Go memory of a file without its buffer
-	// systemCallCost is the steps that a call on the system or on the host is taken to be.
-	systemCallCost = 256
+
 )
-
-func standardFile(s *vm.State, which standardStream) *file {
-	e := EnvOf(s)
-	if e.standard[which] == nil {
-		e.standard[which] = &file{e.openStandard(which, isGranted(s, GrantFiles)), which != stdout}
-	}
-	return e.standard[which]
-}
-
-func (e *Env) openStandard(which standardStream, maySeek bool) *stream.File {
-	if which == stdin {
-		r := e.Stdin
-		if r == nil {
-			r = strings.NewReader("")
-		} else if !maySeek {
-			r = struct{ io.Reader }{r}
-		}
-		return stream.FromReader(r)
-	}
-	w, buffering := e.Stdout, stream.FullBuffering
-	if which == stderr {
-		w, buffering = e.Stderr, stream.NoBuffering
-	} else if isDevice(w) {
-		buffering = stream.LineBuffering
-	}
-	if w == nil {
-		w = io.Discard
-	} else if !maySeek {
-		w = struct{ io.Writer }{w}
-	}
-	return stream.FromWriter(w, buffering)
-}
-
-func isDevice(w io.Writer) bool {
-	f, ok := w.(*os.File)
-	if !ok {
-		return false
-	}
-	info, err := f.Stat()
-	return err == nil && info.Mode()&fs.ModeCharDevice != 0
-}
 
 // fileOf gives the file that v stands for, which may be closed, or nil.
 func fileOf(s *vm.State, v vm.Value) *file {
@@ -116,45 +62,24 @@ func pushHandle(s *vm.State, host any) vm.Slot {
 
 // pushOpened pushes a handle, and then opens its file: nothing can fail between that and the
 // script's owning it. May collect.
-func pushOpened(s *vm.State, open func() (*stream.File, error)) (err error) {
+func pushOpened(s *vm.State, open func() (*stream.File, error)) error {
 	e, f := EnvOf(s), &file{}
 	pushHandle(s, f)
 	s.Charge(stream.BufferSize)
-	attempt := func() {
+	err := tryAcquire(s, func() (err error) {
 		if f.stream, err = open(); err != nil {
-			return
+			return err
 		}
 		if e.files == nil {
 			e.files = map[*file]struct{}{}
 		}
 		e.files[f] = struct{}{}
-	}
-	if block(s, attempt); errors.Is(err, syscall.EMFILE) && !s.InFinalizer() {
-		s.CollectAll() // some may be garbage
-		block(s, attempt)
-	}
+		return nil
+	})
 	if err != nil {
 		s.Uncharge(stream.BufferSize)
 	}
-	return err
-}
-
-// block runs a call that may wait. May collect.
-func block(s *vm.State, call func()) {
-	s.Burn(systemCallCost)
-	s.Blocking(call)
-}
-
-// block runs a call on f that may wait. May collect.
-func (f *file) block(s *vm.State, call func() error) (err error) {
-	out := EnvOf(s).standard[stdout]
-	block(s, func() {
-		if f.follows && out != nil {
-			_ = out.stream.Flush() // it is not this call's error
-		}
-		err = call()
-	})
-	return err
+	return heed(s, err)
 }
 
 // May collect.
@@ -163,13 +88,27 @@ func (f *file) flush(s *vm.State) error { return f.block(s, f.stream.Flush) }
 // close closes a file that a script opened. May collect.
 func (f *file) close(s *vm.State) (status stream.Status, err error) {
 	e := EnvOf(s)
-	block(s, func() {
-		status, err = f.stream.Close()
-		f.stream = nil
-		delete(e.files, f)
+	err = tryBlock(s, func() (err error) {
+		if status, err = f.stream.Close(); !errors.Is(err, stream.ErrStopped) {
+			f.stream = nil
+			delete(e.files, f)
+		}
+		return err
 	})
-	s.DropCharge(stream.BufferSize)
-	return status, err
+	if f.stream == nil {
+		s.DropCharge(stream.BufferSize + f.held)
+	}
+	return status, heed(s, err)
+}
+
+// closeForGood closes a file of a state that is closing, even if the wait for that is stopped.
+func (f *file) closeForGood() error {
+	_, err := f.stream.Close()
+	if errors.Is(err, stream.ErrStopped) {
+		f.stream.Abandon()
+	}
+	f.stream = nil
+	return err
 }
 
 // write writes what data lends, which it asks for again after each wait. May collect.
@@ -230,21 +169,4 @@ func outcome(s *vm.State, v vm.Value, err error) vm.Results {
 		return failure(s, err, "")
 	}
 	return one(s, v)
-}
-
-// processOutcome returns how a process ended. May collect.
-func processOutcome(s *vm.State, status stream.Status, err error) vm.Results {
-	if err != nil {
-		return failure(s, err, "")
-	}
-	succeeded, how := vm.Nil, "exit"
-	if status.Signaled {
-		how = "signal"
-	} else if status.Code == 0 {
-		succeeded = vm.True
-	}
-	s.Push(succeeded)
-	s.Push(s.String(how))
-	s.Push(vm.SmallInt(status.Code))
-	return 3
 }

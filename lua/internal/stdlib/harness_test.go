@@ -1,6 +1,7 @@
 package stdlib_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"testing"
@@ -41,7 +42,7 @@ func enter(t *testing.T, heap *tenure.Heap, s *vm.State) *machine {
 }
 
 func (m *machine) close() {
-	must(m.t, m.env.Close())
+	must(m.t, m.env.Close(context.Background()))
 	must(m.t, m.Thread().Close())
 	must(m.t, m.heap.Close())
 }

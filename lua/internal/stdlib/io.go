@@ -68,10 +68,13 @@ func defaultFile(s *vm.State, key string) *file {
 	return f
 }
 
+func (e *Env) open(name, mode string) (*stream.File, error) { return stream.Open(name, mode, e.stop) }
+
 // openFirst replaces the first argument, a name, with its file, or raises an error. May collect.
 func openFirst(s *vm.State, mode string) {
 	name := hostString(s, 1)
-	if err := pushOpened(s, func() (*stream.File, error) { return stream.Open(name, mode) }); err != nil {
+	e := EnvOf(s)
+	if err := pushOpened(s, func() (*stream.File, error) { return e.open(name, mode) }); err != nil {
 		message, _ := stream.Describe(err)
 		s.Errorf("cannot open file '%s' (%s)", name, message)
 	}
@@ -105,13 +108,7 @@ func openWithMode(s *vm.State, open func(name, mode string) (*stream.File, error
 	return 1
 }
 
-func ioOpen(s *vm.State) vm.Results { return openWithMode(s, stream.Open) }
-
-func ioPopen(s *vm.State) vm.Results {
-	e := EnvOf(s)
-	ctx := e.context()
-	return openWithMode(s, func(line, mode string) (*stream.File, error) { return e.shell().Popen(ctx, line, mode) })
-}
+func ioOpen(s *vm.State) vm.Results { return openWithMode(s, EnvOf(s).open) }
 
 func ioTmpfile(s *vm.State) vm.Results {
 	if err := pushOpened(s, stream.Temporary); err != nil {

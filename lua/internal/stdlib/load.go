@@ -121,16 +121,18 @@ func LoadFile(s *vm.State, path, mode string) error {
 }
 
 func loadPath(s *vm.State, path, mode string) error {
-	var (
-		f   file
-		err error
-	)
+	var f file
 	defer func() {
 		if f.stream != nil {
 			_, _ = f.stream.Close() // it was only read
 		}
 	}()
-	if s.Blocking(func() { f.stream, err = stream.Open(path, "r") }); err != nil {
+	e := EnvOf(s)
+	err := acquire(s, func() (err error) {
+		f.stream, err = e.open(path, "r")
+		return err
+	})
+	if err != nil {
 		return &FileError{"open", path, err}
 	}
 	return loadStream(s, &f, "@"+path, mode)
@@ -153,7 +155,7 @@ func loadStream(s *vm.State, f *file, chunkName, mode string) error {
 	reserve(s, 0, "loading a file")
 	name := push(s, s.String(chunkName))
 	source := name + 1
-	_, err := f.readBytes(s, everyByte)
+	err := f.readAll(s)
 	if err != nil {
 		err = &FileError{"read", chunkName[1:], err}
 	} else {

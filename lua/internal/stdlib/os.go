@@ -1,7 +1,6 @@
 package stdlib
 
 import (
-	"context"
 	"fmt"
 	"os"
 
@@ -25,37 +24,6 @@ var osFunctions = []function{
 
 func pushOS(s *vm.State) vm.Slot { return pushLibrary(s, osFunctions, 0) }
 
-func (e *Env) context() context.Context {
-	if e.Context == nil {
-		return context.Background()
-	}
-	return e.Context()
-}
-
-// shell flushes all output, so that a child's comes after it, and gives the streams for one.
-func (e *Env) shell() stream.Shell {
-	_ = e.Flush() // it is not the child's error
-	for f := range e.files {
-		_ = f.stream.Flush()
-	}
-	input, _ := e.Stdin.(*os.File)
-	return stream.Shell{Stdin: input, Stdout: e.Stdout, Stderr: e.Stderr}
-}
-
-func osExecute(s *vm.State) vm.Results {
-	if s.Get(1) == vm.Nil {
-		return one(s, vm.Bool(stream.HasShell()))
-	}
-	var (
-		status stream.Status
-		err    error
-	)
-	e, line := EnvOf(s), hostString(s, 1)
-	ctx := e.context()
-	block(s, func() { status, err = e.shell().Execute(ctx, line) })
-	return processOutcome(s, status, err)
-}
-
 // ExitError is the reason for the Abort when a script calls os.exit and the Env has no Exit.
 type ExitError struct {
 	Code  int
@@ -71,42 +39,37 @@ func osExit(s *vm.State) vm.Results {
 	} else if v != vm.True {
 		exit.Code = int(s.OptInt(1, 0))
 	}
-	if e := EnvOf(s); e.Exit != nil {
+	e := EnvOf(s)
+	if len(e.files) > 0 { // as C's exit does: a host that runs no finalizers will not wait for them
+		_ = block(s, e.flushAll)
+	}
+	if e.Exit != nil {
 		e.Exit(s, exit.Code, exit.Close)
 	}
 	s.Abort(exit)
 	return 0
 }
 
-func osGetenv(s *vm.State) vm.Results {
-	if value, ok := os.LookupEnv(hostString(s, 1)); ok {
-		return one(s, s.String(value))
-	}
-	return one(s, vm.Nil)
-}
-
 func osRemove(s *vm.State) vm.Results {
-	var err error
 	name := hostString(s, 1)
-	if block(s, func() { err = os.Remove(name) }); err != nil {
+	if err := block(s, func() error { return os.Remove(name) }); err != nil {
 		return failure(s, err, name+": ")
 	}
 	return one(s, vm.True)
 }
 
 func osRename(s *vm.State) vm.Results {
-	var err error
 	from, to := hostString(s, 1), hostString(s, 2)
-	block(s, func() { err = os.Rename(from, to) })
-	return outcome(s, vm.True, err)
+	return outcome(s, vm.True, block(s, func() error { return stream.Rename(from, to) }))
 }
 
 func osTmpname(s *vm.State) vm.Results {
-	var (
-		name string
-		err  error
-	)
-	if block(s, func() { name, err = stream.TemporaryName() }); err != nil {
+	var name string
+	err := acquire(s, func() (err error) {
+		name, err = stream.TemporaryName()
+		return err
+	})
+	if err != nil {
 		s.Errorf("unable to generate a unique filename")
 	}
 	return one(s, s.String(name))

@@ -9,10 +9,12 @@ import (
 	"github.com/tenure/tenure/lua/internal/number"
 	"github.com/tenure/tenure/lua/internal/stream"
 	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/stats"
 )
 
 // Each way to read pushes one value, and reports whether it found anything. The end of the file is
-// no error. All may collect.
+// no error. One that is stopped pushes the text that it had read, for its caller to give back. All may
+// collect.
 
 const everyByte = math.MaxInt64
 
@@ -21,7 +23,11 @@ func (f *file) fill(s *vm.State) (bool, error) {
 	if f.stream.Buffered() > 0 {
 		return true, nil
 	}
-	err := f.block(s, func() error {
+	if f.held > 0 && f.stream.Returned() == 0 {
+		s.DropCharge(f.held)
+		f.held = 0
+	}
+	err := f.tryBlock(s, func() error {
 		_, err := f.stream.ReadPiece(0)
 		return err
 	})
@@ -39,7 +45,7 @@ func (f *file) remaining(s *vm.State) (size int64, err error) {
 	if f.stream.Buffered() < stream.BufferSize {
 		return 0, nil
 	}
-	err = f.block(s, func() error {
+	err = f.tryBlock(s, func() error {
 		here, err := f.stream.Seek(0, io.SeekCurrent)
 		if err != nil {
 			return nil // a pipe, for one
@@ -98,15 +104,21 @@ func (f *file) readLine(s *vm.State, keepEnd bool) (bool, error) {
 	}
 }
 
-func (f *file) readNumber(s *vm.State) (bool, error) {
-	result, numeral := push(s, vm.Nil), scratchOf(s).text[:0]
+// readNumber puts the text that it has read in the slot keep, unless that is 0.
+func (f *file) readNumber(s *vm.State, keep vm.Slot) (bool, error) {
+	var text vm.Buffer
+	text.Init(s)
+	result, numeral := s.Top(), scratchOf(s).text[:0]
 	for done := false; !done; {
 		if more, err := f.fill(s); !more {
+			text.Finish()
 			return false, err
 		}
-		before := f.stream.Buffered()
-		done, _ = f.stream.SkipSpace() // it is buffered
-		s.Burn(1 + (before-f.stream.Buffered())/8)
+		var space []byte
+		space, done, _ = f.stream.ReadSpacePiece()                    // it is buffered
+		if s.Burn(1 + len(space)/8); text.Len() < stream.BufferSize { // endless space must not fill the heap
+			text.Add(space)
+		}
 	}
 	scan := func() (err error) {
 		numeral, err = f.stream.AppendNumeral(numeral)
@@ -116,28 +128,45 @@ func (f *file) readNumber(s *vm.State) (bool, error) {
 	if f.stream.Buffered() > stream.MaxNumeralSize+1 {
 		err = scan()
 	} else {
-		err = f.block(s, scan)
+		err = f.tryBlock(s, scan)
 	}
 	n, ok := number.Parse(numeral)
+	if text.Add(numeral); err != nil {
+		text.Finish()
+		return false, err
+	} else if keep != 0 {
+		s.Set(keep, text.Finish())
+	}
 	s.Set(result, s.Number(n))
-	return ok, err
+	return ok, nil
 }
 
-// readFormat reads as the argument in a slot says.
-func (f *file) readFormat(s *vm.State, format vm.Slot) (bool, error) {
+// formatLetter gives the letter of the format in a slot, or 0.
+func formatLetter(s *vm.State, format vm.Slot) byte {
+	if s.Type(s.Get(format)) != vm.TypeNumber {
+		if text := bytes.TrimPrefix(checkText(s, format), []byte("*")); len(text) > 0 {
+			return text[0]
+		}
+	}
+	return 0
+}
+
+// readFormat reads as the argument in a slot says. Unless that is the last, a numeral takes its place.
+func (f *file) readFormat(s *vm.State, format, last vm.Slot) (bool, error) {
 	if s.Type(s.Get(format)) == vm.TypeNumber {
 		return f.readBytes(s, int64(min(uint64(s.CheckInt(format)), everyByte)))
 	}
-	if text := bytes.TrimPrefix(checkText(s, format), []byte("*")); len(text) > 0 {
-		switch text[0] {
-		case 'n':
-			return f.readNumber(s)
-		case 'l', 'L':
-			return f.readLine(s, text[0] == 'L')
-		case 'a':
-			_, err := f.readBytes(s, everyByte)
-			return true, err
+	switch letter := formatLetter(s, format); letter {
+	case 'n':
+		if format == last {
+			format = 0
 		}
+		return f.readNumber(s, format)
+	case 'l', 'L':
+		return f.readLine(s, letter == 'L')
+	case 'a':
+		_, err := f.readBytes(s, everyByte)
+		return true, err
 	}
 	s.ArgError(format, "invalid format")
 	return false, nil
@@ -152,15 +181,46 @@ func (f *file) read(s *vm.State, first vm.Slot) vm.Results {
 	}
 	for format := first; format <= last && found && err == nil; format++ {
 		reserve(s, 1, "too many arguments")
-		found, err = f.readFormat(s, format)
+		found, err = f.readFormat(s, format, last)
 	}
 	if err != nil {
-		return failure(s, err, "")
+		return failure(s, f.settle(s, err, first, last+1), "")
 	}
 	if !found {
 		s.Set(s.Top(), vm.Nil)
 	}
 	return above(s, last)
+}
+
+// readAll pushes the rest of the file.
+func (f *file) readAll(s *vm.State) error {
+	_, err := f.readBytes(s, everyByte)
+	return f.settle(s, err, 0, s.Top())
+}
+
+// settle is heed for a read, whose formats and results start at the given slots. If it was stopped,
+// the next read starts where this one did.
+func (f *file) settle(s *vm.State, err error, format, result vm.Slot) error {
+	if !errors.Is(err, stream.ErrStopped) {
+		return err
+	}
+	var input []byte
+	for ; result <= s.Top(); format, result = format+1, result+1 {
+		text, isChopped := result, false
+		if !s.IsString(s.Get(result)) {
+			text = format
+		} else if result < s.Top() {
+			isChopped = formatLetter(s, format) == 'l'
+		}
+		size := stats.Bytes(len(textAt(s, text)))
+		s.Charge(size)
+		f.held += size
+		if input = append(input, textAt(s, text)...); isChopped {
+			input = append(input, '\n')
+		}
+	}
+	f.stream.GiveBack(input)
+	return heed(s, err)
 }
 
 // The upvalues of the iterator over lines: the file, whether to close it, and a list of formats.

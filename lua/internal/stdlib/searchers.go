@@ -3,7 +3,6 @@ package stdlib
 import (
 	"bytes"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/tenure/tenure/lua/internal/stream"
@@ -74,16 +73,17 @@ func searchModules(s *vm.State, modules fs.FS) bool {
 }
 
 func loadModule(s *vm.State, modules fs.FS, path string) bool {
-	var (
-		f   fs.File
-		err error
-	)
-	if block(s, func() { f, err = modules.Open(path) }); err != nil {
+	var f fs.File
+	err := acquire(s, func() (err error) {
+		f, err = modules.Open(path)
+		return err
+	})
+	if err != nil {
 		return false
 	}
 	defer func() { _ = f.Close() }() // it was only read
 	s.Push(s.String(path))
-	foundFile(s, loadStream(s, &file{stream: stream.FromReader(f)}, "@"+path, "bt"))
+	foundFile(s, loadStream(s, &file{stream: stream.FromReader(f, nil)}, "@"+path, "bt"))
 	return true
 }
 
@@ -175,10 +175,13 @@ func addReplacing(s *vm.State, b *vm.Buffer, text vm.Slot, lo, hi int, old, repl
 }
 
 // May collect.
-func isReadable(s *vm.State, path string) (ok bool) {
-	block(s, func() {
-		f, err := os.Open(path)
-		ok = err == nil && f.Close() == nil
-	})
-	return ok
+func isReadable(s *vm.State, path string) bool {
+	e := EnvOf(s)
+	return acquire(s, func() error {
+		f, err := e.open(path, "r")
+		if err == nil {
+			_, err = f.Close()
+		}
+		return err
+	}) == nil
 }

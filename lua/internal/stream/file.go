@@ -7,10 +7,13 @@
 // A caller that parks before blocking can tell when to: ReadPiece and ReadLinePiece block only when
 // Buffered is 0, and Put never does. Any other method may. Describe turns an error into Lua's message
 // and number. A File serves one goroutine at a time, and is not flushed unless told.
+//
+// A Watch can end any wait for another process or a person, with ErrStopped. That loses nothing.
 package stream
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"syscall"
 )
@@ -42,17 +45,15 @@ type File struct {
 	next, end, pending int
 	// lateError came from the reader together with the buffered input.
 	lateError error
+	// returned is input that was given back. It comes before any more from the reader.
+	returned []byte
 }
 
-// FromReader reads from r, and seeks if r can. Closing the File leaves r open.
-func FromReader(r io.Reader) *File {
-	seeker, _ := r.(io.Seeker)
-	return &File{reader: r, seeker: seeker}
-}
+// FromReader reads from r, and seeks with seeker unless that is nil. Closing the File leaves r open.
+func FromReader(r io.Reader, seeker io.Seeker) *File { return &File{reader: r, seeker: seeker} }
 
-// FromWriter writes to w, and seeks if w can. Closing the File leaves w open.
-func FromWriter(w io.Writer, buffering Buffering) *File {
-	seeker, _ := w.(io.Seeker)
+// FromWriter writes to w, and seeks with seeker unless that is nil. Closing the File leaves w open.
+func FromWriter(w io.Writer, seeker io.Seeker, buffering Buffering) *File {
 	return &File{writer: w, seeker: seeker, buffering: buffering}
 }
 
@@ -93,8 +94,8 @@ func (f *File) Write(data []byte) (written int, err error) {
 	return written, err
 }
 
-// Flush writes the pending output, which is dropped on an error. On a file open for update, it
-// gives back the input that was read ahead.
+// Flush writes the pending output, which is dropped on any error but ErrStopped. On a file open for
+// update, it gives back the input that was read ahead.
 func (f *File) Flush() error {
 	if unread := f.Buffered(); unread > 0 && f.writer != nil {
 		f.next = f.end
@@ -105,9 +106,11 @@ func (f *File) Flush() error {
 		return nil
 	}
 	output := f.buffer[:f.pending]
-	f.pending = 0
 	n, err := f.writer.Write(output)
-	if err == nil && n < len(output) {
+	if errors.Is(err, ErrStopped) {
+		return err
+	}
+	if f.pending = 0; err == nil && n < len(output) {
 		return io.ErrShortWrite
 	}
 	return err
@@ -128,11 +131,11 @@ func (f *File) Seek(offset int64, whence int) (int64, error) {
 		return 0, syscall.ESPIPE
 	}
 	if whence == io.SeekCurrent {
-		offset -= int64(f.Buffered())
+		offset -= int64(f.Buffered() + f.Returned())
 	}
 	position, err := f.seeker.Seek(offset, whence)
 	if err == nil {
-		f.next, f.lateError = f.end, nil
+		f.next, f.lateError, f.returned = f.end, nil, nil
 	}
 	return position, err
 }
@@ -140,14 +143,19 @@ func (f *File) Seek(offset int64, whence int) (int64, error) {
 // IsProcess reports whether f came from Popen, so that Close has a Status to tell.
 func (f *File) IsProcess() bool { return f.isProcess }
 
-// Close flushes and releases f, even on an error, and waits for its process if it has one.
+// Close flushes and releases f, and waits for its process if it has one. It does so on any error but
+// ErrStopped, after which f must be closed again, or abandoned.
 func (f *File) Close() (status Status, err error) {
 	var flushErr error
 	if f.pending > 0 {
-		flushErr = f.Flush()
+		if flushErr = f.Flush(); errors.Is(flushErr, ErrStopped) {
+			return status, flushErr
+		}
 	}
 	if f.release != nil {
-		status, err = f.release()
+		if status, err = f.release(); errors.Is(err, ErrStopped) {
+			return status, err
+		}
 	}
 	// A process that left its input unread still has a status.
 	if err == nil && !f.isProcess {
@@ -155,4 +163,10 @@ func (f *File) Close() (status Status, err error) {
 	}
 	*f = File{isProcess: f.isProcess}
 	return status, err
+}
+
+// Abandon is Close without the pending output.
+func (f *File) Abandon() {
+	f.pending = 0
+	_, _ = f.Close() // the caller has given up on f
 }

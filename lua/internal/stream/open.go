@@ -11,16 +11,19 @@ import (
 var ErrMode = errors.New("invalid mode")
 
 // Open is fopen. The mode is r, w or a, then an optional +, then any number of b, which changes nothing.
-func Open(name, mode string) (*File, error) {
+func Open(name, mode string, watch Watch) (*File, error) {
 	flag, ok := openFlag(strings.TrimRight(mode, "b"))
 	if !ok {
 		return nil, ErrMode
 	}
-	file, err := os.OpenFile(name, flag, 0o666)
+	file, waits, err := watch.openFile(name, flag)
 	if err != nil {
 		return nil, err
 	}
 	f := own(file)
+	if waits {
+		f.reader, f.writer = watch.Reader(file), watch.Writer(file)
+	}
 	switch flag & (os.O_RDONLY | os.O_WRONLY | os.O_RDWR) {
 	case os.O_RDONLY:
 		f.writer = nil

@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"context"
 	"io"
 	"os"
 	"os/exec"
@@ -17,11 +16,15 @@ type Status struct {
 
 // Shell runs commands with /bin/sh, or cmd on Windows. A child inherits these streams; nil is the
 // null device. Flush the Files over them first. A writer that is not an os.File is written from
-// another goroutine while the child runs. When the context ends, the shell is killed.
+// another goroutine while the child runs.
 type Shell struct {
 	// Stdin is a file because a child would drain any other reader, needed or not.
 	Stdin          *os.File
 	Stdout, Stderr io.Writer
+	// Variables are added to the environment, each as NAME=VALUE.
+	Variables []string
+	Job       *Job
+	Watch     Watch
 }
 
 // HasShell is os.execute with no command.
@@ -30,28 +33,28 @@ func HasShell() bool {
 	return err == nil
 }
 
-func (s Shell) command(ctx context.Context, line string) *exec.Cmd {
-	cmd := shellCommand(ctx, line)
+func (s Shell) command(line string) *exec.Cmd {
+	cmd := shellCommand(line)
 	if s.Stdin != nil {
 		cmd.Stdin = s.Stdin
 	}
-	cmd.Stdout, cmd.Stderr = s.Stdout, s.Stderr
+	cmd.Stdout, cmd.Stderr, cmd.Env = s.Stdout, s.Stderr, append(os.Environ(), s.Variables...)
 	// The shell's own children may hold its output open after it has gone.
 	cmd.WaitDelay = 100 * time.Millisecond
 	return cmd
 }
 
-// Execute is os.execute.
-func (s Shell) Execute(ctx context.Context, line string) (Status, error) {
-	cmd := s.command(ctx, line)
-	if err := cmd.Start(); err != nil {
+// Execute is os.execute. If its wait is stopped, the Job is left to end what still runs.
+func (s Shell) Execute(line string) (Status, error) {
+	p := &process{cmd: s.command(line)}
+	if err := s.Job.start(p); err != nil {
 		return Status{}, err
 	}
-	return wait(cmd)
+	return s.wait(p)
 }
 
-// Popen is io.popen, with mode "r" or "w". ctx must last as long as the File is wanted.
-func (s Shell) Popen(ctx context.Context, line, mode string) (*File, error) {
+// Popen is io.popen, with mode "r" or "w".
+func (s Shell) Popen(line, mode string) (*File, error) {
 	if mode != "r" && mode != "w" {
 		return nil, ErrMode
 	}
@@ -59,35 +62,66 @@ func (s Shell) Popen(ctx context.Context, line, mode string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd, f := s.command(ctx, line), &File{isProcess: true}
+	p, f := &process{cmd: s.command(line)}, &File{isProcess: true}
 	if mode == "r" {
-		f.reader, cmd.Stdout = ours, theirs
+		f.reader, p.cmd.Stdout = s.Watch.Reader(ours), theirs
 	} else {
 		ours, theirs = theirs, ours
-		f.writer, cmd.Stdin = ours, theirs
+		f.writer, p.cmd.Stdin, p.input = s.Watch.Writer(ours), theirs, f
 	}
 	// Closing a pipe loses nothing, so those errors are of no interest.
-	err = cmd.Start()
+	p.pipe = ours
+	err = s.Job.start(p)
 	_ = theirs.Close()
 	if err != nil {
 		_ = ours.Close()
 		return nil, err
 	}
-	stop := context.AfterFunc(ctx, func() { _ = ours.Close() })
 	f.release = func() (Status, error) {
-		stop()
 		_ = ours.Close()
-		return wait(cmd)
+		return s.wait(p)
 	}
 	return f, nil
 }
 
-func wait(cmd *exec.Cmd) (Status, error) {
-	if err := cmd.Wait(); cmd.ProcessState == nil {
-		return Status{}, err
+// wait takes p out of its job, unless it is stopped. A script never sees the status of a process
+// that was killed because its own call is ending.
+func (s Shell) wait(p *process) (Status, error) {
+	if s.Watch.await(p.done, Cancel) != nil || s.Watch() == Cancel {
+		return Status{}, ErrStopped
 	}
-	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return Status{Signaled: true, Code: int(status.Signal())}, nil
+	s.Job.remove(p)
+	return p.status, p.err
+}
+
+// process is a shell that was started.
+type process struct {
+	cmd     *exec.Cmd
+	pipe    *os.File // our end, for Popen
+	input   *File    // the File that writes to it, if any
+	unwatch func() bool
+
+	done   chan struct{} // closed once the rest is set
+	status Status
+	err    error
+}
+
+func (p *process) reap() {
+	defer close(p.done)
+	if err := p.cmd.Wait(); p.cmd.ProcessState == nil {
+		p.err = err
+	} else if status, ok := p.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		p.status = Status{Signaled: true, Code: int(status.Signal())}
+	} else {
+		p.status = Status{Code: p.cmd.ProcessState.ExitCode()}
 	}
-	return Status{Code: cmd.ProcessState.ExitCode()}, nil
+}
+
+func (p *process) isRunning() bool {
+	select {
+	case <-p.done:
+		return false
+	default:
+		return true
+	}
 }

@@ -14,6 +14,12 @@ const MaxNumeralSize = 200
 // Buffered is the number of bytes that can be read without blocking.
 func (f *File) Buffered() int { return f.end - f.next }
 
+// GiveBack keeps input that was read just before an ErrStopped, for the next read.
+func (f *File) GiveBack(input []byte) { f.returned = input }
+
+// Returned is the number of bytes that were given back, and are not yet buffered again.
+func (f *File) Returned() int { return len(f.returned) }
+
 // fill makes sure of some buffered input. The end of the file is not remembered: it may grow.
 func (f *File) fill() error {
 	if f.next < f.end {
@@ -28,6 +34,13 @@ func (f *File) fill() error {
 	}
 	if err := f.Flush(); err != nil {
 		return err
+	}
+	if f.Returned() > 0 {
+		f.next, f.end = 0, copy(f.storage()[:], f.returned)
+		if f.returned = f.returned[f.end:]; f.Returned() == 0 {
+			f.returned = nil
+		}
+		return nil
 	}
 	const patience = 100
 	for range patience {
@@ -66,17 +79,19 @@ func (f *File) ReadLinePiece() (piece []byte, complete bool, err error) {
 	return piece, complete, nil
 }
 
-// SkipSpace skips the white space in one piece of input. Call it until done, then AppendNumeral.
-func (f *File) SkipSpace() (done bool, err error) {
+// ReadSpacePiece reads the white space in one piece of input. Call it until done, then AppendNumeral.
+func (f *File) ReadSpacePiece() (piece []byte, done bool, err error) {
 	if err := f.fill(); err != nil {
-		return true, err
+		return nil, true, err
 	}
-	f.next = f.end - len(bytes.TrimLeft(f.buffer[f.next:f.end], " \t\n\v\f\r"))
-	return f.next < f.end, nil
+	start := f.next
+	f.next = f.end - len(bytes.TrimLeft(f.buffer[start:f.end], " \t\n\v\f\r"))
+	return f.buffer[start:f.next], f.next < f.end, nil
 }
 
 // AppendNumeral reads the longest prefix of a numeral, as read("n") does, for number.Parse to judge.
-// It appends nothing if that is longer than MaxNumeralSize. The end of the file is no error.
+// It appends nothing if that is longer than MaxNumeralSize. The end of the file is no error;
+// with any other, it appends what it has read.
 func (f *File) AppendNumeral(dst []byte) ([]byte, error) {
 	const decimal = "0123456789"
 	s := numeralScanner{file: f}
@@ -94,7 +109,7 @@ func (f *File) AppendNumeral(dst []byte) ([]byte, error) {
 		s.acceptAll(decimal)
 	}
 	if s.err != nil && !errors.Is(s.err, io.EOF) {
-		return dst, s.err
+		return append(dst, s.text[:s.length]...), s.err
 	}
 	if s.tooLong {
 		return dst, nil

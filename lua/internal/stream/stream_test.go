@@ -22,6 +22,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func proceed() Stop { return Proceed }
+
 func rest(f *File) (text string) {
 	for {
 		piece, _, err := f.ReadLinePiece()
@@ -41,9 +43,9 @@ func expect[T comparable](t *testing.T, got, want T) {
 
 func TestNumeralsMatchReference(t *testing.T) {
 	recorded.Check(t, "numeral", func(c recorded.Case) (string, error) {
-		f := FromReader(iotest.DataErrReader(iotest.OneByteReader(strings.NewReader(c[0]))))
+		f := FromReader(iotest.DataErrReader(iotest.OneByteReader(strings.NewReader(c[0]))), nil)
 		for done := false; !done; {
-			done, _ = f.SkipSpace()
+			_, done, _ = f.ReadSpacePiece()
 		}
 		text, err := f.AppendNumeral(nil)
 		_, ok := number.Parse(text)
@@ -65,18 +67,18 @@ func TestReadsWritesAndSeeksShareOnePosition(t *testing.T) {
 
 func TestModesAndErrorsAreCs(t *testing.T) {
 	name := filepath.Join(t.TempDir(), "file")
-	if _, err := Open(name, "r"); runtime.GOOS != "windows" {
+	if _, err := Open(name, "r", proceed); runtime.GOOS != "windows" {
 		expect(t, fmt.Sprintln(Describe(err)), "No such file or directory 2\n")
 	}
-	_, err := Open(name, "rb+")
+	_, err := Open(name, "rb+", proceed)
 	expect(t, errors.Is(err, ErrMode), true)
 	for _, mode := range []string{"w", "ab", "a+", "r+b"} {
-		f := must(Open(name, mode))
+		f := must(Open(name, mode, proceed))
 		must(f.Seek(0, io.SeekStart))
 		must(f.Write([]byte(mode[:1])))
 		must(f.Close())
 	}
-	f := must(Open(name, "r"))
+	f := must(Open(name, "r", proceed))
 	_, err = f.Write([]byte("x"))
 	expect(t, err != nil, true)
 	expect(t, rest(f), "raa")
@@ -86,7 +88,7 @@ func TestModesAndErrorsAreCs(t *testing.T) {
 func TestBufferingDecidesWhenOutputLeaves(t *testing.T) {
 	for buffering, want := range map[Buffering]string{FullBuffering: "", LineBuffering: "a\n", NoBuffering: "a\nb"} {
 		var out strings.Builder
-		f := FromWriter(&out, buffering)
+		f := FromWriter(&out, nil, buffering)
 		must(f.Write([]byte("a\n")))
 		must(f.Write([]byte("b")))
 		expect(t, out.String(), want)
@@ -98,17 +100,17 @@ func TestProcessesReportHowTheyEnded(t *testing.T) {
 		t.Skip("the commands are sh's")
 	}
 	var out strings.Builder
-	shell := Shell{Stdout: &out}
-	expect(t, must(shell.Execute(t.Context(), "kill -s HUP $$")), Status{Signaled: true, Code: 1})
-	f := must(shell.Popen(t.Context(), "echo hi; exit 3", "r"))
+	ctx, cancel := context.WithCancel(t.Context())
+	shell := Shell{Stdout: &out, Job: NewJob(ctx), Watch: proceed}
+	expect(t, must(shell.Execute("kill -s HUP $$")), Status{Signaled: true, Code: 1})
+	f := must(shell.Popen("echo hi; exit 3", "r"))
 	expect(t, rest(f), "hi\n")
 	expect(t, must(f.Close()), Status{Code: 3})
-	f = must(shell.Popen(t.Context(), "cat", "w"))
+	f = must(shell.Popen("cat", "w"))
 	must(f.Write([]byte("sent")))
 	must(f.Close())
 	expect(t, out.String(), "sent")
-	ctx, cancel := context.WithCancel(t.Context())
-	f = must(shell.Popen(ctx, "exec sleep 20", "r"))
+	f = must(shell.Popen("exec sleep 20", "r"))
 	cancel()
 	expect(t, rest(f), "")
 	expect(t, must(f.Close()).Signaled, true)

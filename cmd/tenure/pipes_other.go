@@ -1,0 +1,6 @@
+//go:build !linux
+
+package main
+
+// widenPipes does nothing, since only Linux can resize a pipe.
+func widenPipes() {}
