@@ -50,7 +50,7 @@ func TestEachOperationLeavesSurvivorsWhereItSays(t *testing.T) {
 	const n = 24
 	for op, want := range [stats.Operations][3]stats.Bytes{
 		stats.OpNursery: {0, 2 * n, 2 * n}, stats.OpAging: {0, n, 3 * n}, stats.OpToTenured: {0, 0, 4 * n},
-		stats.OpFull: {0, 0, 3 * n}, stats.OpCompact: {0, 0, 3 * n}, stats.OpGrow: {0, 0, 3 * n},
+		stats.OpFull: {0, 0, 3 * n}, stats.OpCompact: {0, 0, 3 * n}, stats.OpGrow: {0, 0, 3 * n}, stats.OpSlice: {0, 0, 3 * n},
 	} {
 		r := run(t, verified)
 		must(r.NewTenured(cell))

@@ -17,9 +17,9 @@ type Heap struct {
 
 // Counts counts collections and refusals since the heap was made.
 type Counts struct {
-	Explicit    int64    // collections that the host or the guest asked for
-	Generations [3]int64 // by the oldest generation collected; each collection counts once
-	Operations  [Operations]int64
+	Explicit    int64             // collections that the host or the guest asked for
+	Generations [3]int64          // by the oldest generation collected; each collection, and each whole cycle, counts once
+	Operations  [Operations]int64 // by pause
 	Refusals    int64
 }
 

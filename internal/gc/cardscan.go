@@ -7,18 +7,19 @@ import (
 
 // copyFromDirtyCards keeps alive what the spaces outside the condemned range refer to.
 func (c *copier) copyFromDirtyCards(wanted space.CardBits) {
-	s, e := c.heap.spaces, &c.heap.event
+	h, s, e := c.heap, c.heap.spaces, &c.heap.event
 	c.inCards = true
-	timed(&e.CardScan, func() {
-		for i := range s.Aging {
-			if aging := &s.Aging[i]; !c.condemned.Contains(aging.Lo) {
-				c.scanCards(aging.Filled(), wanted)
-			}
+	h.watch.turnTo(&e.CardScan)
+	for i := range s.Aging {
+		if aging := &s.Aging[i]; !c.condemned.Contains(aging.Lo) {
+			c.scanCards(aging.Filled(), wanted)
 		}
-		c.scanCards(s.Tenured.Filled(), wanted)
-		c.scanCards(s.Large.Used(), wanted)
-	})
-	timed(&e.CodeScan, func() { e.CodeBlocksScanned += c.scanCards(s.Code.Filled(), wanted) })
+	}
+	c.scanCards(s.Tenured.Filled(), wanted)
+	c.scanCards(s.Large.Used(), wanted)
+	h.watch.turnTo(&e.CodeScan)
+	e.CodeBlocksScanned += c.scanCards(s.Code.Filled(), wanted)
+	h.watch.turnTo(&e.Copying)
 	c.inCards = false
 }
 

@@ -2,7 +2,6 @@ package gc
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/tenure/tenure/stats"
 )
@@ -28,11 +27,14 @@ const (
 // collect runs one collection while the threads are stopped. It reports whether any survivor had
 // nowhere to go.
 func (h *Heap) collect(r request) (stranded bool) {
+	e := &h.event
+	*e = stats.Event{Operation: r.op, Cause: r.cause, Start: h.world.askedAt}
+	h.watch.start(e.Start, &e.Stopping)
+	h.watch.turnTo(&e.Bookkeeping)
 	for _, t := range h.world.threads {
 		t.retireBuffer()
 	}
-	e := &h.event
-	*e = stats.Event{Operation: r.op, Cause: r.cause, Start: h.world.askedAt, Before: h.room()}
+	e.Before = h.room()
 	h.checkIfAsked()
 	switch r.op {
 	case stats.OpNursery:
@@ -44,6 +46,7 @@ func (h *Heap) collect(r request) (stranded bool) {
 	default:
 		h.collectFull(r)
 	}
+	h.watch.turnTo(&e.Bookkeeping)
 	h.sizeYoungSpaces()
 	h.assignLanes()
 	for _, t := range h.world.threads {
@@ -52,25 +55,16 @@ func (h *Heap) collect(r request) (stranded bool) {
 		t.FinalizersDue = h.finalizers.due()
 	}
 	h.checkIfAsked()
-	h.world.askedAt = time.Now() // where a further collection in this pause starts
-	e.After, e.Total = h.room(), h.world.askedAt.Sub(e.Start)
+	e.After = h.room()
+	h.world.askedAt = h.watch.stop() // where a further collection in this pause starts
+	e.Total = h.world.askedAt.Sub(e.Start)
 	h.announce(e)
 	return h.copier.stranded
 }
 
-// timed adds the time that phase takes to total.
-func timed(total *time.Duration, phase func()) {
-	start := time.Since(processStart)
-	phase()
-	*total += time.Since(processStart) - start
-}
-
-// processStart lets timed read the monotonic clock alone.
-var processStart = time.Now()
-
 func explicit(op stats.Operation, byPolicy bool) (request, error) {
 	if op >= stats.Operations {
-		return request{}, fmt.Errorf("tenure: %d is no operation: they are numbered 0 to 5", op)
+		return request{}, fmt.Errorf("tenure: %d is no operation: they are numbered 0 to %d", op, stats.Operations-1)
 	}
 	return request{op: op, cause: stats.CauseRequested, byPolicy: byPolicy}, nil
 }

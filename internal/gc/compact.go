@@ -27,6 +27,7 @@ type compactor struct {
 // compact replaces the sweep of tenured.
 func (h *Heap) compact() {
 	s := h.spaces
+	h.watch.turnTo(&h.event.Compaction)
 	c := &h.compactor
 	*c = compactor{marker: &h.marker, spaces: s, filled: s.Tenured.Filled(), pins: h.pinQueue.section(s.Tenured.Range)}
 	c.moving = span{Lo: s.Marks.NextClear(c.filled.Lo, c.filled.Hi), Hi: c.filled.Hi}
@@ -34,6 +35,7 @@ func (h *Heap) compact() {
 	s.Cards.Clear(s.Tenured.Used())
 	c.updateReferences()
 	h.updateTables(everything, whole, c)
+	h.watch.turnTo(&h.event.Compaction)
 	c.slide()
 	s.Marks.Clear(c.filled)
 	if len(c.pins) > 0 {

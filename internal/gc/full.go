@@ -16,18 +16,24 @@ func (h *Heap) collectFull(r request) {
 	if r.op == stats.OpCompact || r.byPolicy && filled.Size() > 0 &&
 		h.wantsCompaction(s.Marks.Count(filled.Lo, filled.Hi), unused, r.pending) {
 		e.Operation = stats.OpCompact
-		timed(&e.Compaction, h.compact)
+		h.compact()
 	} else {
 		h.updateTables(everything, whole, &h.marker)
-		timed(&e.DataSweep, func() { s.Tenured.Sweep(s.Marks) })
+		h.watch.turnTo(&e.DataSweep)
+		s.Tenured.Sweep(s.Marks)
 	}
-	timed(&e.DataSweep, h.sweepYoungAndLarge)
-	timed(&e.CodeSweep, func() { s.Code.Sweep(s.Marks) })
+	h.watch.turnTo(&e.DataSweep)
+	h.sweepYoungAndLarge()
+	h.watch.turnTo(&e.CodeSweep)
+	s.Code.Sweep(s.Marks)
 	if stayed {
+		h.watch.turnTo(&e.Release)
 		s.Trim()
 		h.collectToTenured(false)
 	}
+	h.watch.turnTo(&e.SideTables)
 	h.shrinkTables()
+	h.watch.turnTo(&e.Bookkeeping)
 	h.adjustPeriod(r.cause, before)
 
 	if grew := h.setOldBudget(r.pending); r.op == stats.OpGrow && !grew {
@@ -35,11 +41,13 @@ func (h *Heap) collectFull(r request) {
 	} else if grew && r.byPolicy && e.Operation == stats.OpFull {
 		e.Operation = stats.OpGrow
 	}
-	timed(&e.DataSweep, func() { h.giveBackPages(r.cause) })
+	h.watch.turnTo(&e.Release)
+	h.giveBackPages(r.cause)
 }
 
 func (h *Heap) markEverything() {
 	m := &h.marker
+	h.watch.turnTo(&h.event.Marking)
 	m.begin()
 	h.resolvePins(whole, false)
 	for _, p := range h.pinQueue.entries {

@@ -34,6 +34,7 @@ type Heap struct {
 	onClose      []func()
 	pinQueue     pinQueue
 	event        stats.Event
+	watch        stopwatch
 	copier       copier
 	marker       marker
 	compactor    compactor

@@ -58,6 +58,7 @@ type Fates interface {
 // updateTables applies a collection to the tables that refer to objects without keeping them alive.
 // The dead still lie where they were, but their headers may be spoilt.
 func (h *Heap) updateTables(gen generation, condemned span, fates Fates) {
+	h.watch.turnTo(&h.event.SideTables)
 	h.strings.update(h, gen, fates)
 	h.finalizers.registered.update(h, gen, fates, nil)
 	h.hosts.objects.update(h, gen, fates, h.releaseHost)

@@ -101,6 +101,7 @@ func (w *weakSlots) scan(obj ref, part span) {
 // settle finishes tracing. Weak values are cleared before any object is resurrected for its
 // finalizer, and weak keys afterwards.
 func (w *weakSlots) settle(gen generation) {
+	w.heap.watch.turnTo(&w.heap.event.WeakSlots)
 	w.resolving = true
 	w.retryEphemerons()
 	w.tracer.drain()

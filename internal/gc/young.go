@@ -52,6 +52,7 @@ func (c *copier) begin(gen generation, condemned, home span) {
 		gen: gen, condemned: condemned, young: s.Young, nursery: s.Nursery.Range, home: home,
 		attribute: h.shared,
 	}
+	h.watch.turnTo(&h.event.Copying)
 	h.weak.begin(c)
 	h.flagAttached(1)
 	h.resolvePins(condemned, true)
@@ -83,6 +84,7 @@ func (c *copier) finish(finalize bool) {
 	h.flagAttached(0)
 	h.updateTables(c.gen, c.condemned, c)
 
+	h.watch.turnTo(&h.event.Bookkeeping)
 	p := &h.policy
 	p.survived, p.filled, p.allocatedLast = c.leftNursery, s.Nursery.Occupied, h.allocated
 	c.attributeSurvivors()
