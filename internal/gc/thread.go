@@ -1,7 +1,6 @@
 package gc
 
 import (
-	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -163,13 +162,6 @@ func (h *Heap) Threads() (threads []stats.Thread, err error) {
 func (t *Thread) Barrier(a addr, v value) {
 	if v-object.FirstRef < t.YoungSpan && a-t.NurseryStart >= t.NurserySpan {
 		t.Cards.Dirty(a)
-	}
-}
-
-// Publish orders t's stores so far before its later ones, on processors that would not.
-func (t *Thread) Publish() {
-	if runtime.GOARCH != "amd64" && t.heap.shared {
-		t.state.Add(0)
 	}
 }
 
