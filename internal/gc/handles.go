@@ -83,6 +83,7 @@ func (t *Thread) StoreHandle(handle Handle, v value) bool {
 	ok := h.handles.find(handle) != nil
 	if ok {
 		h.handles.store(h, handle.index, v)
+		h.outdateHandleCaches()
 	}
 	return ok
 }
@@ -96,6 +97,7 @@ func (t *Thread) ReleaseHandle(handle Handle) bool {
 	if slot != nil {
 		*slot = handleSlot{generation: slot.generation + 1, listed: slot.listed}
 		h.handles.free = append(h.handles.free, handle.index)
+		h.outdateHandleCaches()
 	}
 	return slot != nil
 }

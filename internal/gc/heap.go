@@ -61,6 +61,7 @@ type Heap struct {
 	report    report
 	callbacks callbacks
 	loans     atomic.Int64
+	safeTier  safeTier
 }
 
 // New makes a heap.
