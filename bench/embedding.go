@@ -18,7 +18,7 @@ func embeddingSuite(s *session) error {
 	if os.Getenv(argo.Variable) == "" {
 		return fmt.Errorf("set %s to the folder resource_customizations of github.com/argoproj/argo-cd at v3.5.1", argo.Variable)
 	}
-	program, err := s.build(".", "./programs/embedding")
+	program, onBaseline, err := s.buildWithBaseline(".", "./programs/embedding")
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,8 @@ func embeddingSuite(s *session) error {
 		if job.withLean {
 			contestants = append(contestants, &contestant{name: "gopher-lua, lean", command: []string{program, "gopher-lean", job.name}})
 		}
-		if err := s.race(contestants...); err != nil {
+		baseline := &contestant{name: baselineName, command: []string{onBaseline, "tenure", job.name}}
+		if err := s.race(s.withBaseline(baseline, contestants...)...); err != nil {
 			return err
 		}
 		each := printed("CPU time of one")
@@ -50,13 +51,14 @@ func embeddingSuite(s *session) error {
 		for i, peer := range contestants[1:] {
 			compare(each, contestants[0], peer, onlyFirst(i, job.goal))
 		}
+		s.compareWithBaseline(each, contestants[0], baseline, atMost(1))
 	}
 	return nil
 }
 
 func idleSuite(s *session) error {
 	const allowedKiB = 96
-	program, err := s.build(".", "./programs/idle")
+	program, onBaseline, err := s.buildWithBaseline(".", "./programs/idle")
 	if err != nil {
 		return err
 	}
@@ -64,12 +66,14 @@ func idleSuite(s *session) error {
 		{name: "from New", command: []string{program, "new"}},
 		{name: "from a template", command: []string{program, "template"}},
 	}
-	if err := s.race(contestants...); err != nil {
+	baseline := &contestant{name: baselineName, command: []string{onBaseline, "new"}}
+	if err := s.race(s.withBaseline(baseline, contestants...)...); err != nil {
 		return err
 	}
 	for _, c := range contestants {
 		each := printed("RSS").median(c)
 		fmt.Printf("RSS of each of ten thousand states %s: %.1f KiB%s\n", c.name, each, atMost(allowedKiB).judge(each))
 	}
+	s.compareWithBaseline(printed("RSS"), contestants[0], baseline, atMost(1))
 	return nil
 }

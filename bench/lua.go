@@ -42,9 +42,9 @@ type luaJob struct {
 	isExact bool
 }
 
-// interpreters gives lua5.4, Tenure, and Tenure with its portable core.
+// interpreters gives lua5.4, Tenure, Tenure with its portable core, and any baseline.
 func (s *session) interpreters() ([]interpreter, error) {
-	tenure, err := s.build("..", "./cmd/tenure")
+	tenure, baseline, err := s.buildWithBaseline("..", "./cmd/tenure")
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,11 @@ func (s *session) interpreters() ([]interpreter, error) {
 	if out, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("building the portable core: %w\n%s", err, out)
 	}
-	return []interpreter{{"lua5.4", []string{"lua5.4"}}, {"Tenure", []string{tenure, "run"}}, {"Tenure purego", []string{portable, "run"}}}, nil
+	all := []interpreter{{"lua5.4", []string{"lua5.4"}}, {"Tenure", []string{tenure, "run"}}, {"Tenure purego", []string{portable, "run"}}}
+	if baseline != "" {
+		all = append(all, interpreter{baselineName, []string{baseline, "run"}})
+	}
+	return all, nil
 }
 
 // raceJobs runs each job on each interpreter, and compares the others with the first.
@@ -79,6 +83,10 @@ func (s *session) raceJobs(interpreters []interpreter, jobs []luaJob, meanGoal t
 	for i, in := range interpreters[1:] {
 		mean := math.Exp(logSums[i] / float64(len(jobs)))
 		fmt.Printf("geometric mean, %s / %s: %.2f%s\n", in.name, interpreters[0].name, mean, onlyFirst(i, meanGoal).judge(mean))
+		if in.name == baselineName {
+			change := math.Exp((logSums[0] - logSums[i]) / float64(len(jobs)))
+			fmt.Printf("geometric mean, %s / %s: %.2f%s\n", interpreters[1].name, in.name, change, atMost(1).judge(change))
+		}
 	}
 	return nil
 }

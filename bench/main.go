@@ -1,6 +1,6 @@
 // Bench runs Tenure beside its peers, and prints each comparison with its target.
 //
-//	go run . [-rounds N] [suite...]
+//	go run . [flags] [suite...]
 //
 // With no suite it runs them all. A suite is one file that adds itself to suites. Contestants are separate
 // processes, run in turn, so that a change in the machine's load falls on all of them.
@@ -18,16 +18,14 @@ import (
 var suites = map[string]func(*session) error{}
 
 func main() {
-	rounds := flag.Int("rounds", 5, "how many times each contestant runs")
-	withGopherLua := flag.Bool("gopher-lua", false, "run gopher-lua in the awfy suite too, which takes minutes a round")
-	flag.Parse()
-	if err := runSuites(flag.Args(), *rounds, *withGopherLua); err != nil {
+	o := parseOptions()
+	if err := runSuites(flag.Args(), o); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func runSuites(names []string, rounds int, withGopherLua bool) error {
+func runSuites(names []string, o options) error {
 	all := slices.Sorted(maps.Keys(suites))
 	if len(names) == 0 {
 		names = all
@@ -37,8 +35,8 @@ func runSuites(names []string, rounds int, withGopherLua bool) error {
 			return fmt.Errorf("there is no suite %q: there are %s", name, strings.Join(all, ", "))
 		}
 	}
-	if rounds < 1 {
-		return fmt.Errorf("-rounds is %d, and must be at least 1", rounds)
+	if o.rounds < 1 {
+		return fmt.Errorf("-rounds is %d, and must be at least 1", o.rounds)
 	}
 	dir, err := os.MkdirTemp("", "tenure-bench")
 	if err != nil {
@@ -46,8 +44,8 @@ func runSuites(names []string, rounds int, withGopherLua bool) error {
 	}
 	defer func() { _ = os.RemoveAll(dir) }() // the figures are printed already
 	for _, name := range names {
-		fmt.Printf("== %s: medians of %d rounds\n", name, rounds)
-		if err := suites[name](&session{dir: dir, rounds: rounds, withGopherLua: withGopherLua}); err != nil {
+		fmt.Printf("== %s: medians of %d rounds\n", name, o.rounds)
+		if err := suites[name](&session{options: o, dir: dir}); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		fmt.Println()

@@ -23,10 +23,11 @@ var (
 	peakRSS  = measure{"peak RSS", func(s sample) float64 { return float64(s.peakRSS) }}
 )
 
-// printed is a figure that the contestant measures itself, and prints as all its output.
+// printed is a figure that the contestant measures itself, and prints first.
 func printed(name string) measure {
 	return measure{name, func(s sample) float64 {
-		if n, err := strconv.ParseFloat(s.output, 64); err == nil {
+		first, _, _ := strings.Cut(s.output, " ")
+		if n, err := strconv.ParseFloat(first, 64); err == nil {
 			return n
 		}
 		return math.NaN() // which meets no target
@@ -85,6 +86,11 @@ func printTable(contestants []*contestant) error {
 	for _, c := range contestants {
 		rows = append(rows, fmt.Sprintf("%s\t%.3f s\t%.3f s\t%.1f MiB\t%s", c.name, cpuTime.median(c), wallTime.median(c), peakRSS.median(c)/(1<<20), describePauses(c)))
 	}
+	return printRows(rows)
+}
+
+// printRows aligns cells that tabs separate.
+func printRows(rows []string) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	if _, err := fmt.Fprintln(table, strings.Join(rows, "\n")); err != nil {
 		return err

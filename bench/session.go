@@ -16,9 +16,8 @@ import (
 
 // session builds and runs the contestants of one suite.
 type session struct {
-	dir           string
-	rounds        int
-	withGopherLua bool
+	options
+	dir string
 }
 
 // contestant is a command, and the samples of its runs.
@@ -44,7 +43,10 @@ type sample struct {
 // build compiles a Go command without PGO, and gives its path. pkg is relative to the directory of
 // its module, such as "." or "..".
 func (s *session) build(module, pkg string) (string, error) {
-	binary := filepath.Join(s.dir, path.Base(pkg)+".exe")
+	return buildAs(filepath.Join(s.dir, path.Base(pkg)+".exe"), module, pkg)
+}
+
+func buildAs(binary, module, pkg string) (string, error) {
 	cmd := exec.Command("go", "build", "-pgo=off", "-o", binary, pkg)
 	cmd.Dir = module
 	if out, err := cmd.CombinedOutput(); err != nil {

@@ -36,7 +36,7 @@ function work.records() -- small linked records, replaced at random
 end
 
 function work.strings() -- dictionaries of short strings, whose keys are replaced at random
-  local count, size, dictionaries, keys, serial = 1000 * scale, 750, {}, {}, 0
+  local count, size, dictionaries, keys, serial = 1250 * scale, 750, {}, {}, 0
   local function add(d, i)
     serial = serial + 1
     local key = "user:" .. serial
@@ -57,7 +57,7 @@ function work.strings() -- dictionaries of short strings, whose keys are replace
 end
 
 function work.coroutines() -- suspended coroutines with weak keys and finalizers, replaced at random
-  local count, size, pools, notes, closed = 1000 * scale, 75, {}, {}, 0
+  local count, size, pools, notes, closed = 1300 * scale, 100, {}, {}, 0
   local closing = {__gc = function() closed = closed + 1 end}
   local function serve(session)
     while true do session.turns = session.turns + coroutine.yield() end
