@@ -235,6 +235,8 @@ func TestKeysNeverMerge(t *testing.T) {
 	s := newState(t, small)
 	expectMessage(t, second(s.ValueOf(map[any]int{1: 1, 1.0: 2})), "two keys")
 	expectMessage(t, eval(s, "{a = 1, A = 2}").Decode(&map[folded]int{"b": 0}), `two keys are the same in a map[lua_test.folded]int, at ["A"]`)
+	check(s.SetGlobal("null", lua.Null()))
+	expectError(t, eval(s, "{[null] = 1}").Decode(new(map[string]int)), lua.ErrWrongType)
 	expectDecoded(t, s, "{A = 1, [7] = 2}", map[folded]int{"a": 1, "7": 2})
 	expectDecoded(t, s, "{[0.1 + 0.2] = 1, [0.3] = 2}", map[string]int{"0.30000000000000004": 1, "0.3": 2})
 	expectDecoded(t, s, "{['18446744073709551615'] = 1}", map[uint64]int{math.MaxUint64: 1})

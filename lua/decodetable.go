@@ -185,14 +185,17 @@ func (d *decoder) decodeMap(table Value, target reflect.Value, p *plan) error {
 }
 
 func (d *decoder) decodeKey(key Value, target reflect.Value, p *plan) error {
-	isOrdinary := d.converter(p.typ) == nil && key.Type() != TypeUserdata
-	if isOrdinary && (p.readsText || p.kind == reflect.String || p.isNumeric() && key.Type() == TypeString) {
+	switch {
+	case key.IsNull():
+		return wrongType("string or number key", TypeUserdata)
+	case d.converter(p.typ) != nil || key.Type() == TypeUserdata:
+	case p.readsText || p.kind == reflect.String || p.isNumeric() && key.Type() == TypeString:
 		name, err := d.keyText(key)
 		if err != nil {
 			return err
 		}
 		return d.decodeName(name, target, p)
-	} else if isOrdinary && p.isNumeric() {
+	case p.isNumeric(): // whose UnmarshalJSON is not for keys
 		return d.decodeParts(key, target, p)
 	}
 	if err := d.decode(key, target, p); err != nil || target.Comparable() {

@@ -2,7 +2,6 @@ package lua
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/tenure/tenure/lua/internal/vm"
 )
@@ -59,15 +58,16 @@ func List(c Call) error {
 	err := s.do(func() {
 		m := s.vm
 		if table.IsNil() {
-			table = s.wrap(m.NewTable(0, 0))
+			m.Push(m.NewTable(0, 0))
+		} else {
+			s.push(table)
 		}
-		s.push(table)
-		if s.markOf(s.top()) == noMark && m.Metatable(s.top()) != vm.Nil {
-			m.Abort(c.ArgError(1, fmt.Errorf("%w: the table has a metatable", ErrWrongType)))
-		} else if s.markOf(s.top()) != listMark {
+		if k := s.markOf(s.top()); k == noMark && m.Metatable(s.top()) != vm.Nil {
+			m.Abort(c.ArgError(1, errors.New("the table has a metatable")))
+		} else if k != listMark {
 			s.setMark(listMark)
 		}
-		m.Pop()
+		table = s.wrap(m.Pop())
 	})
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ func TestWhatPointersAndEscapesAddIsCounted(t *testing.T) {
 	expectError(t, eval(s, "times(200, times(200, {}))").Decode(&pointers), lua.ErrTooLarge)
 	var embedded [][]struct{ *Wide }
 	expectError(t, eval(s, "times(200, times(200, {Name = ''}))").Decode(&embedded), lua.ErrTooLarge)
+	expectError(t, eval(s, "{v = times(200, times(200, {}))}").Decode(new(reads[[][]Wide])), lua.ErrTooLarge)
 	check(eval(s, "times(50, times(200, {}))").Decode(&pointers))
 
 	expectError(t, second(eval(s, `times(100, ("\0"):rep(1 << 16))`).MarshalJSON()), lua.ErrTooLarge)

@@ -9,8 +9,8 @@ import (
 
 // unmarshalJSON passes v to the target's method, written for the type that p plans, if there is one.
 func (d *decoder) unmarshalJSON(v Value, target reflect.Value, p *plan) error {
-	if t := v.Type(); t > TypeTable && !v.IsNull() {
-		return wrongType(target.Type().String(), t)
+	if v.Type() == TypeUserdata && !v.IsNull() { // of another type
+		return wrongType(target.Type().String(), TypeUserdata)
 	}
 	const usualSize = 48
 	w := typedWriter{jsonWriter{reader: d.reader, json: make([]byte, 0, usualSize), dropsPoints: true}, d}
@@ -38,8 +38,14 @@ type typedWriter struct {
 	d *decoder
 }
 
-func (w *typedWriter) writerFor(p *plan) func(Value) error {
-	return func(v Value) error { return w.writeAs(v, p) }
+// itemWriter counts the Go memory that the method will take for each item of a list or a map.
+func (w *typedWriter) itemWriter(p *plan) func(Value) error {
+	return func(v Value) error {
+		if err := w.count(int(p.typ.Size())); err != nil {
+			return err
+		}
+		return w.writeAs(v, p)
+	}
 }
 
 func (w *typedWriter) writeAs(v Value, p *plan) error {
@@ -70,9 +76,11 @@ func (w *typedWriter) writeUnconverted(v Value, p *plan) error {
 	case keepsPoints(p):
 		w.dropsPoints = false
 		defer func() { w.dropsPoints = true }()
+	case p.isValue && !v.isAbsent():
+		return fmt.Errorf("%w: a Value cannot pass through UnmarshalJSON", ErrWrongType)
 	case p.marshalsData() || v.isAbsent():
 	case p.kind == reflect.Pointer:
-		return w.d.hop(p, func() error { return w.writeAs(v, p.elem) })
+		return w.d.hop(p.elem, func() error { return w.writeAs(v, p.elem) })
 	case p.isBytes && p.unmarshaler != textFormat && v.Type() == TypeString:
 		return w.writeBase64(w.text(v))
 	case v.Type() == TypeTable:
@@ -95,11 +103,11 @@ func (w *typedWriter) writeTableAs(table Value, p *plan) error {
 	}
 	switch shape, length := w.shapeOf(table); {
 	case (p.kind == reflect.Slice || p.kind == reflect.Array) && shape != objectShape:
-		return w.writeArray(table, length, w.writerFor(p.elem))
+		return w.writeArray(table, length, w.itemWriter(p.elem))
 	case p.kind == reflect.Map && w.d.converter(p.key.typ) != nil:
 		return w.rewrite(p, func(target reflect.Value) error { return w.d.decodeMap(table, target, p) })
 	case p.kind == reflect.Map && w.takesAsEntries(table, p.key):
-		writeItem := w.writerFor(p.elem)
+		writeItem := w.itemWriter(p.elem)
 		return w.writeObject(table, func(name string, item Value) error { return w.writeMember(name, item, writeItem) })
 	case p.kind == reflect.Struct && shape != listShape:
 		return w.writeObject(table, func(name string, item Value) error { return w.writeField(name, item, p) })
@@ -121,7 +129,7 @@ func (w *typedWriter) writeField(name string, v Value, p *plan) error {
 		name = f.twin.name
 	}
 	if f.isQuoted(w.d.converter) == (f.twin.quoted != nil) || v.isAbsent() {
-		return w.writeMember(name, v, w.writerFor(f.plan))
+		return w.writeMember(name, v, func(v Value) error { return w.writeAs(v, f.plan) })
 	}
 	return w.writeMember(name, v, func(v Value) error { return w.requote(v, f) })
 }

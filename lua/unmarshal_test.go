@@ -35,6 +35,10 @@ func TestLuaTagsHoldWithinUnmarshalJSON(t *testing.T) {
 	expectDecoded(t, s, "{v = {title = 'a', secret = 'made up'}}", writes[renamed]{V: renamed{Name: "a"}})
 }
 
+func TestAValueIsNotLostInUnmarshalJSON(t *testing.T) {
+	expectMessage(t, eval(newState(t, small), "{v = {a = 1}}").Decode(new(reads[lua.Value])), `cannot pass through UnmarshalJSON, at ["v"]`)
+}
+
 func TestUnmarshalersRunAsInEncodingJSON(t *testing.T) {
 	s := newState(t, stressed)
 	check(s.SetGlobal("null", lua.Null()))
