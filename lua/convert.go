@@ -12,9 +12,8 @@ import (
 // Where Lua leaves a choice, encoding/json makes it.
 //
 //   - plan.go and fields.go work out, once for each Go type, how it converts.
-//   - An encoder (encode.go, encodemap.go, fromjson.go) builds values on the machine's stack, and may collect.
-//   - A decoder (decode.go, decodetable.go, unmarshal.go) and a jsonWriter (tojson.go) walk values with a
-//     reader (reader.go), which never collects.
+//   - An encoder builds values on the machine's stack, and may collect: encode*.go and fromjson.go.
+//   - A reader walks values, and never collects: decode*.go, unmarshal.go and tojson.go.
 //   - shape.go tells lists from objects, and numerals.go which numbers cross unchanged.
 
 // maxDepth is how deeply a value may nest in a conversion or a copy.

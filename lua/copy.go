@@ -10,7 +10,9 @@ import (
 // twice. A function, a userdata or a coroutine is ErrWrongType, with where it was. See also ErrCycle and
 // ErrTooLarge.
 func (s *State) Copy(v Value) (copied Value, err error) {
-	if v.Type() == TypeNumber || v.Type() == TypeBoolean {
+	if s == nil {
+		return Value{}, ErrClosed
+	} else if v.Type() == TypeNumber || v.Type() == TypeBoolean {
 		return s.adopt(v), nil
 	} else if v.state == nil {
 		return v, nil

@@ -29,8 +29,13 @@ func (s *State) FromJSON(text []byte, options ...ConvertOption) (v Value, err er
 
 // pushJSON pushes the value whose text runs from start to the end.
 func (e *encoder) pushJSON(text []byte, start int) {
-	e.check(checkJSON(text, start))
 	e.s.vm.BurnBytes(32 * len(text))
+	// Most marshalers write one simple string, such as a time.
+	if last := len(text) - 1; last > 0 && text[0] == '"' && text[last] == '"' && isVerbatim(text[1:last]) {
+		e.s.vm.Push(e.s.vm.StringOf(text[1:last]))
+		return
+	}
+	e.check(checkJSON(text, start))
 	p := jsonParser{e, string(text), start}
 	p.pushValue()
 }

@@ -37,6 +37,8 @@ func TestJSONThatIsNotUnicodeIsRefusedWithItsOffset(t *testing.T) {
 		`["\ud83d"]`:                    `offset 2: \ud83d is half`,
 		`"\\\ude00\ud83d"`:              `offset 3: \ude00 is half`,
 		`"\ud83d\u0041"`:                `offset 1: \ud83d is half`,
+		`"a","b"`:                       "offset 3: invalid character ','",
+		`"`:                             "offset 0: unexpected end",
 		"\uFEFF[1,]":                    "offset 6: invalid character ']'",
 	} {
 		expectMessage(t, second(s.FromJSON([]byte(text))), want)

@@ -13,6 +13,9 @@ import (
 )
 
 // A number crosses as itself or not at all. A float stands for the decimal that appendFloat writes.
+//
+// A userdata could carry a wider number, but neither type nor == would take it for one, and a script's
+// test of it would silently go the wrong way. A host that wants that says so with a Converter.
 
 // precision says which numerals may become a float that does not stand for them.
 type precision uint8

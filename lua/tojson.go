@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tenure/tenure/lua/internal/number"
@@ -85,14 +86,21 @@ func (w *jsonWriter) writeString(text string) error {
 }
 
 // isVerbatim reports whether text is ASCII in which encoding/json escapes nothing.
-func isVerbatim(text string) bool {
-	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' || c == '<' || c == '>' || c == '&' {
+func isVerbatim[Text string | []byte](text Text) bool {
+	for i := range len(text) {
+		if !verbatimBytes[text[i]] {
 			return false
 		}
 	}
 	return true
 }
+
+var verbatimBytes = func() (set [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		set[c] = !strings.ContainsRune(`"\<>&`, c)
+	}
+	return set
+}()
 
 func (w *jsonWriter) writeTable(table Value) error {
 	if shape, length := w.shapeOf(table); shape == listShape {
