@@ -221,4 +221,3 @@ func (d *decoder) natural(v Value) (any, error) {
 	}
 	return nil, wrongType("data", v.Type())
 }
-

@@ -104,4 +104,3 @@ func (e *encoder) storeItem(position int) {
 	}
 	e.s.vm.RawSetInt(e.s.top(), int64(position), item)
 }
-
