@@ -2,7 +2,6 @@ package stdlib
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/tenure/tenure/lua/internal/number"
 	"github.com/tenure/tenure/lua/internal/vm"
@@ -23,18 +22,12 @@ var compatAdditions = []struct {
 	{"string", [][2]string{{"gfind", "gmatch"}}, nil},
 	{"table", nil, []function{plain("getn", compatGetn), plain("maxn", compatMaxn)}},
 	{"debug", nil, []function{granted(GrantDebug, "getfenv", compatGetfenv), granted(GrantDebug, "setfenv", compatSetfenv)}},
-	{"math", [][2]string{{"atan2", "atan"}}, []function{
-		plain("cosh", ofFloat(math.Cosh)), plain("sinh", ofFloat(math.Sinh)), plain("tanh", ofFloat(math.Tanh)),
-		plain("log10", ofFloat(number.Log10)), plain("pow", ofFloats(number.Pow)), plain("mod", ofFloats(number.FloatMod)),
-		plain("frexp", compatFrexp), plain("ldexp", compatLdexp),
-	}},
+	{"math", nil, []function{plain("mod", ofFloats(number.FloatMod))}},
 }
 
 // May collect.
 func openCompat(s *vm.State) {
 	s.Compat = true
-	notGreater := s.NewFunction(notGreaterNative, 0)
-	s.RawSetField(s.Registry(), vm.NotGreaterKey, notGreater)
 	for _, additions := range compatAdditions {
 		library := push(s, s.RawGetField(s.Globals(), additions.library))
 		for _, alias := range additions.aliases {
@@ -43,25 +36,6 @@ func openCompat(s *vm.State) {
 		addFunctions(s, library, additions.functions)
 		s.Pop()
 	}
-}
-
-var notGreaterNative = vm.Builtin(vm.Native{Call: func(s *vm.State) vm.Results {
-	return one(s, vm.Bool(!s.Less(s.Get(2), s.Get(1))))
-}})
-
-func ofFloats(f func(a, b float64) float64) body {
-	return func(s *vm.State) vm.Results { return one(s, vm.Float(f(s.CheckFloat(1), s.CheckFloat(2)))) }
-}
-
-func compatFrexp(s *vm.State) vm.Results {
-	fraction, exponent := math.Frexp(s.CheckFloat(1))
-	s.Push(vm.Float(fraction))
-	s.Push(vm.SmallInt(exponent))
-	return 2
-}
-
-func compatLdexp(s *vm.State) vm.Results {
-	return one(s, vm.Float(math.Ldexp(s.CheckFloat(1), int(min(max(s.CheckInt(2), math.MinInt32), math.MaxInt32)))))
 }
 
 func compatGetn(s *vm.State) vm.Results { return one(s, s.Int(s.RawLen(s.Check(1, vm.TypeTable)))) }

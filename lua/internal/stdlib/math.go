@@ -33,6 +33,16 @@ var mathFunctions = []function{
 	plain("tointeger", mathTointeger),
 	plain("type", mathType),
 	plain("ult", mathUlt),
+
+	// The manual has dropped these, but stock builds of C Lua keep them.
+	plain("atan2", mathAtan),
+	plain("cosh", ofFloat(math.Cosh)),
+	plain("frexp", mathFrexp),
+	plain("ldexp", mathLdexp),
+	plain("log10", ofFloat(number.Log10)),
+	plain("pow", ofFloats(number.Pow)),
+	plain("sinh", ofFloat(math.Sinh)),
+	plain("tanh", ofFloat(math.Tanh)),
 }
 
 func pushMath(s *vm.State) vm.Slot {
@@ -46,6 +56,21 @@ func pushMath(s *vm.State) vm.Slot {
 
 func ofFloat(f func(float64) float64) body {
 	return func(s *vm.State) vm.Results { return one(s, vm.Float(f(s.CheckFloat(1)))) }
+}
+
+func ofFloats(f func(a, b float64) float64) body {
+	return func(s *vm.State) vm.Results { return one(s, vm.Float(f(s.CheckFloat(1), s.CheckFloat(2)))) }
+}
+
+func mathFrexp(s *vm.State) vm.Results {
+	fraction, exponent := math.Frexp(s.CheckFloat(1))
+	s.Push(vm.Float(fraction))
+	s.Push(vm.SmallInt(exponent))
+	return 2
+}
+
+func mathLdexp(s *vm.State) vm.Results {
+	return one(s, vm.Float(math.Ldexp(s.CheckFloat(1), int(min(max(s.CheckInt(2), math.MinInt32), math.MaxInt32)))))
 }
 
 func mathAbs(s *vm.State) vm.Results {

@@ -98,7 +98,7 @@ func stringByte(s *vm.State) vm.Results {
 		return 0
 	}
 	reserve(s, hi-lo, "string slice too long")
-	s.Burn(hi - lo)
+	s.Burn(hi - lo - 1) // a core gives one byte for nothing
 	for _, c := range textAt(s, 1)[lo:hi] {
 		s.Push(vm.SmallInt(int(c)))
 	}

@@ -33,6 +33,7 @@ const (
 	thenStore                         // the caller's instruction stores the result
 	thenAdvance                       // the caller's instruction is complete
 	thenTest                          // the caller's instruction jumps on the result
+	thenTestNot                       // the same, on its opposite
 	thenConcat                        // the caller's concatenation goes on
 	thenRepeat                        // the caller's instruction runs again, with a variable fewer to close
 	thenNative                        // the caller, a native function, resumes
@@ -212,7 +213,8 @@ func (s *State) resolveCallee(nargs int, then continuation) int {
 		}
 		copy(call[1:], call)
 		call[0], s.top, nargs = handler, s.top+word, nargs+1
-		s.fuel -= int64(nargs)
+		s.spendOnValues(nargs)
+		s.fuel -= int64(chain) * word
 	}
 	return nargs
 }
@@ -235,8 +237,7 @@ func (s *State) slotsNeeded(nargs int) int {
 func (s *State) start(nargs int) {
 	function := *s.at(s.base - word)
 	if s.tagOf(function) == tagNative {
-		s.next = s.nativeOf(function).Call
-		s.fuel -= nativeCost + int64(nargs)
+		s.next = s.payForNative(function).Call
 	} else {
 		s.startLua(function, nargs)
 	}
@@ -334,7 +335,7 @@ func (s *State) popFrame() {
 	record := s.record(s.frame)
 	s.pc, s.base, s.frame = record.returnPC, s.base-addr(record.delta), s.frame-frameSize
 	if record.flags&isProtected != 0 {
-		s.nested--
+		s.pcalls = max(s.pcalls-1, 0) // one that was yielded across no longer counts
 	}
 	if record.flags&atFloor != 0 {
 		s.placeFloor()
@@ -351,6 +352,8 @@ func (s *State) proceed(then continuation) {
 		s.advance()
 	case thenTest:
 		s.jumpIf(Truthy(s.Pop()))
+	case thenTestNot:
+		s.jumpIf(!Truthy(s.Pop()))
 	case thenConcat:
 		s.stepConcat()
 	case thenRepeat:

@@ -66,7 +66,7 @@ shift: \
 #define OPEN_COUNT \
 	COUNT_TO_TOP(SI, DX); \
 	INCQ DX; \
-	CMPQ DX, $255; \
+	CMPQ DX, $const_maxFreeValues; \
 	JHI  exit
 
 // CALL_VALUE calls with the base in SI and the count in DX. Read with the byte after it, the number of
@@ -132,11 +132,11 @@ varargs:
 	ADDQ CX, rBASE
 	ADDL CX, frame_delta(rFRAME)
 	MOVB $const_hasVarargs, frame_flags(rFRAME)
-	SUBQ DX, rFUEL
 	MOVQ -8(SI), CX
 	MOVQ CX, -8(rBASE)
 	MOVBLZX const_codeParams(AX), BX
 	DECQ DX
+	SUBQ DX, rFUEL
 	SUBQ BX, DX
 	SUBQ rBIAS, DX
 	MOVQ DX, -16(rBASE)
@@ -173,8 +173,6 @@ HANDLER(enterNative<>)
 	PUSH_FRAME
 	LEAQ -8(SI)(DX*8), BX
 	SET_TOP(BX)
-	ADDQ $(const_nativeCost-1), DX
-	SUBQ DX, rFUEL
 	LEAVE(const_toNative)
 	EXIT
 
@@ -253,7 +251,6 @@ HANDLER(returnOne<>)
 // MOVE_ADJUSTED moves the DX values at the pointer in SI to BX slots at the pointer in CX, dropping
 // some or adding nils. It leaves CX past those slots.
 #define MOVE_ADJUSTED \
-	SUBQ    BX, rFUEL; \
 	CMPQ    DX, BX; \
 	CMOVQHI BX, DX; \
 	SUBQ    DX, BX; \
@@ -309,7 +306,10 @@ HANDLER(returnMany<>)
 HANDLER(returnOpen<>)
 	FIRST_RESULT
 	COUNT_TO_TOP(SI, DX)
-	JMP returnValues<>(SB)
+	CMPQ DX, $const_maxFreeValues
+	JHI  exit
+	JMP  returnValues<>(SB)
+	EXIT
 
 // returnValues returns DX values from the pointer in SI, to Lua or to anything else that wants
 // at most one of them or all.
@@ -377,7 +377,8 @@ inNative:
 	CMPW frame_then(rFRAME), $((const_isProtected<<8)|const_thenLua)
 	JNE  toGo
 	MOVB $0, frame_flags(rFRAME)
-	DECQ State_nested(rS)
+	SUBQ $1, State_pcalls(rS)
+	ADCQ $0, State_pcalls(rS) // not below zero, as in popFrame
 	MOVQ $const_True, (rBASE)
 	MOVQ rBASE, SI
 	COUNT_TO_TOP(SI, DX)
@@ -411,6 +412,7 @@ HANDLER(vararg<>)
 	SET_TOP(AX)
 
 counted:
+	SUBQ BX, rFUEL
 	MOVE_ADJUSTED
 	NEXT(8)
 	EXIT

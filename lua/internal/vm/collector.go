@@ -1,6 +1,10 @@
 package vm
 
-import "github.com/tenure/tenure/stats"
+import (
+	"math/bits"
+
+	"github.com/tenure/tenure/stats"
+)
 
 // collector is how the script has set the collector up.
 type collector struct {
@@ -9,8 +13,8 @@ type collector struct {
 
 	stopped, incremental bool
 	finalizing, closing  bool
-	modesChanged         bool  // some table's __mode has been assigned
-	fullCollections      int64 // when modes were last applied
+	lastingShapes        int
+	lateModes
 }
 
 // InFinalizer reports whether a finalizer is running, during which collectgarbage does nothing.
@@ -43,40 +47,56 @@ func (s *State) Occupied() (n stats.Bytes) {
 	return n
 }
 
+// May collect.
+func (s *State) room() (room stats.Room) {
+	s.collecting(func() (err error) {
+		room, err = s.t.Room()
+		return err
+	})
+	return room
+}
+
+func (s *State) countFullCollections() int64 {
+	heap, _ := s.t.Heap().Stats(stats.WantCounts) // the heap is open, since the state is running
+	return heap.Counts.Generations[2]
+}
+
+// The steps of a collection that a script asks for. What a young one copies, the script has paid for
+// in making it. A full one also takes a step for each four bytes that stay, counted coarsely: the exact
+// number depends on when stacks were shrunk and weak tables cleared.
+const (
+	youngCollectionCost = 1 << 10
+	fullCollectionCost  = 1 << 15
+	leastCountedHeap    = stats.MiB
+)
+
 // CollectAll performs a full collection, and runs the finalizers. May collect.
 func (s *State) CollectAll() {
-	s.BurnBytes(8 * int(s.Occupied()))
+	s.Burn(fullCollectionCost)
 	s.dropDecoded()
-	s.applyModes()
+	s.applyLateModes()
 	s.collecting(s.t.CollectAll)
+	if live := s.Occupied(); live >= leastCountedHeap {
+		s.Burn(1 << (bits.Len64(uint64(live)) - 1) / 4)
+	}
 	s.RunFinalizers()
 }
 
 // CollectYoung collects both young spaces, and runs the finalizers. May collect.
 func (s *State) CollectYoung() {
-	var room stats.Room
-	s.collecting(func() (err error) {
-		if room, err = s.t.Room(); err != nil {
-			return err
-		}
-		return s.t.Collect(stats.OpToTenured)
-	})
-	s.BurnBytes(32<<10 + 8*int(room.Nursery.Occupied+room.Aging.Occupied))
+	s.Burn(youngCollectionCost)
+	s.considerLateModes()
+	s.collecting(func() error { return s.t.Collect(stats.OpToTenured) })
 	s.RunFinalizers()
 }
 
-// afterFullCollection does the chores that are too slow for every collection. May collect.
-func (s *State) afterFullCollection() {
+// afterCollections does the chores that follow a collection, once it is safe to. May collect.
+func (s *State) afterCollections() {
 	if s.decoded.charge > 0 && s.decoded.epoch != s.epoch {
 		s.dropDecoded()
 	}
-	if !s.modesChanged {
-		return
-	}
-	heap, _ := s.t.Heap().Stats(stats.WantCounts) // the heap is open, since the state is running
-	if n := heap.Counts.Generations[2]; n != s.fullCollections {
-		s.fullCollections = n
-		s.applyModes()
+	if s.searchEpoch != s.epoch && !s.stopped {
+		s.considerLateModes()
 	}
 }
 

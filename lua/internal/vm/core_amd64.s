@@ -44,13 +44,7 @@ fromNative:
 	JNE  general
 	JMP  returnOne<>(SB)
 
-	// This refunds what returnValues burns. A native function's results are free when it returns through
-	// leave, as it does if a pause is due, and a profiler can move a pause.
 general:
-	MOVBLZX frame_want(rFRAME), BX
-	DECQ    BX
-	CMOVQMI DX, BX
-	ADDQ    BX, rFUEL
 	LEAQ (DX*8), AX
 	SUBQ AX, SI
 	JMP  returnValues<>(SB)

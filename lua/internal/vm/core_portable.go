@@ -283,7 +283,6 @@ func runCore(s *State, results int) coreExit {
 			s.base, r = base, (*registers)(unsafe.Add(m.origin, base))
 			if code == Nil {
 				s.top, exit = base+addr(in.b-1)*word, toNative
-				s.fuel -= nativeCost + int64(in.b-1)
 				goto stop
 			}
 			pc = unsafe.Add(m.origin, code+codeStream)

@@ -6,7 +6,7 @@ const (
 	localResumer
 	localBase
 	localPC
-	localNested    // s.nested if it has resumed another, and its own part of that if it has yielded
+	localPcalls    // s.pcalls, while it has resumed another
 	localResumedAt // s.resumedAt
 	localError     // that ended it, until it is closed
 	localHook
@@ -49,7 +49,7 @@ func (s *State) newContext() (Value, error) {
 	}
 	s.t.SetTag(ctx, tagThread)
 	c := s.t.Context(ctx)
-	for _, local := range [...]int{localStatus, localPC, localNested, localResumedAt, localHook, localCountdown} {
+	for _, local := range [...]int{localStatus, localPC, localPcalls, localResumedAt, localHook, localCountdown} {
 		c.SetLocal(local, SmallInt(0))
 	}
 	c.SetLocal(localBase, SmallInt(1))
@@ -129,7 +129,7 @@ func (s *State) pass(to *Value, first Value, n int) bool {
 	}
 	s.top -= slots(n)
 	c.SetTop(len(append(stack, s.values(s.top, n)...)))
-	s.fuel -= int64(n)
+	s.spendOnValues(n)
 	return true
 }
 
@@ -138,11 +138,11 @@ func (s *State) switchTo(co Value) {
 	resumer := s.Current()
 	s.leaveContext()
 	s.setLocal(resumer, localStatus, int(Normal))
-	s.setLocal(resumer, localNested, s.nested)
+	s.setLocal(resumer, localPcalls, s.pcalls)
 	s.enterContext(co)
 	s.setLocal(co, localStatus, int(Running))
 	s.context().SetLocal(localResumer, resumer)
-	s.nested += 1 + s.local(co, localNested)
+	s.outerCalls, s.pcalls = s.outerCalls+s.pcalls+1, 0
 	s.resumedAt = s.goDepth
 	s.level++
 }
@@ -153,10 +153,10 @@ func (s *State) switchBack(status Status) {
 	s.leaveContext()
 	s.context().SetLocal(localResumer, Nil)
 	s.setLocal(co, localStatus, int(status))
-	s.setLocal(co, localNested, s.nested-s.local(resumer, localNested)-1)
 	s.enterContext(resumer)
 	s.setLocal(resumer, localStatus, int(Running))
-	s.nested = s.local(resumer, localNested)
+	s.pcalls = s.local(resumer, localPcalls)
+	s.outerCalls -= s.pcalls + 1
 	s.level--
 }
 
@@ -231,7 +231,6 @@ func (s *State) failCoroutine(v Value) {
 func (s *State) CloseCoroutine(co Value) (v Value, hasError bool) {
 	s.checkNesting()
 	hasError = Status(s.local(co, localStatus)) == failed
-	s.setLocal(co, localNested, 0)
 	s.switchTo(co)
 	v, hasError = s.closeEverything(s.context().Local(localError), hasError)
 	s.context().SetLocal(localError, Nil)

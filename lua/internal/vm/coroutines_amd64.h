@@ -58,10 +58,7 @@
 	IF_NOT_TAG(AX, const_tagThread, native); \
 	GET_LOCAL(const_localStatus, AX, BX); \
 	JNE  native; \
-	MOVQ State_goDepth(rS), BX; \
-	ADDQ State_nested(rS), BX; \
-	CMPQ BX, $const_maxNesting; \
-	JCC  native; \
+	IF_TOO_NESTED(native); \
 	FRAME_FITS; \
 	WAITING_IN; \
 	CMPL BX, $const_IntrinsicYield; \
@@ -87,11 +84,11 @@ HANDLER(resume<>)
 	CURRENT(CX)
 	MOVQ CX, LOCAL(const_localResumer, AX)
 	SET_STATUS(const_Normal, CX, BX)
-	MOVQ State_nested(rS), BX
-	SET_LOCAL(const_localNested, CX, BX)
-	GET_LOCAL(const_localNested, AX, BX)
-	INCQ BX
-	ADDQ BX, State_nested(rS)
+	MOVQ State_pcalls(rS), BX
+	MOVQ $0, State_pcalls(rS)
+	ADDQ BX, State_outerCalls(rS)
+	INCQ State_outerCalls(rS)
+	SET_LOCAL(const_localPcalls, CX, BX)
 	MOVQ State_resumedAt(rS), BX
 	SET_LOCAL(const_localResumedAt, CX, BX)
 	MOVQ State_goDepth(rS), BX
@@ -119,13 +116,10 @@ HANDLER(intrinsicYield<>)
 	CURRENT(CX)
 	MOVQ  $0, LOCAL(const_localResumer, CX)
 	SET_STATUS(const_Suspended, CX, BX)
-	MOVQ  State_nested(rS), BX
-	SUBQ  LOCAL(const_localNested, AX), BX
-	SUBQ  rBIAS, BX
-	DECQ  BX
-	SET_LOCAL(const_localNested, CX, BX)
-	GET_LOCAL(const_localNested, AX, BX)
-	MOVQ  BX, State_nested(rS)
+	GET_LOCAL(const_localPcalls, AX, BX)
+	MOVQ  BX, State_pcalls(rS)
+	INCQ  BX
+	SUBQ  BX, State_outerCalls(rS)
 	GET_LOCAL(const_localResumedAt, AX, BX)
 	MOVQ  BX, State_resumedAt(rS)
 	DECQ  State_level(rS)
@@ -140,8 +134,6 @@ HANDLER(switchContext<>)
 	MOVQ State_current(rS), BX
 	MOVQ AX, (BX)
 	MOVB $0, State_stampsHold(rS)
-	LEAQ (const_nativeCost-2)(DX)(DX*1), BX
-	SUBQ BX, rFUEL
 
 	SUBQ rMEM, rPC
 	SET_LOCAL(const_localPC, CX, rPC)

@@ -27,7 +27,7 @@ type try struct {
 	level            int
 	frame, base, top addr // within the stacks
 	pc               addr
-	goDepth, nested  int
+	goDepth, pcalls  int
 	roots            raw.Root
 	handler          func(*State, Value) Value
 	stopsAbort       bool
@@ -198,7 +198,7 @@ func (s *State) takeError() Value {
 // FinishProtected. May collect.
 func (s *State) ProtectThen() Results {
 	s.checkNesting()
-	s.nested++
+	s.pcalls++
 	s.record(s.frame).flags |= isProtected
 	return s.CallThen(int(s.Top())-2, All)
 }
@@ -235,7 +235,7 @@ func (s *State) protect(handler func(*State, Value) Value, stopsAbort bool, body
 	s.goDepth++
 	s.tries = append(s.tries, try{
 		level: s.level, frame: s.frame - s.frames, base: s.base - s.stack, top: s.top - s.stack, pc: s.pc,
-		goDepth: s.goDepth, nested: s.nested, roots: s.t.NextRoot(), handler: handler, stopsAbort: stopsAbort,
+		goDepth: s.goDepth, pcalls: s.pcalls, roots: s.t.NextRoot(), handler: handler, stopsAbort: stopsAbort,
 	})
 	n := len(s.tries) - 1
 	var failure *Failure
@@ -273,7 +273,7 @@ func (s *State) recoverTo(n int) *Failure {
 		for s.frame > s.frames+t.frame {
 			s.popFrame()
 		}
-		s.base, s.pc, s.nested = s.stack+t.base, t.pc, t.nested
+		s.base, s.pc, s.pcalls = s.stack+t.base, t.pc, t.pcalls
 		if aborted != nil {
 			for s.hasPending(s.stack + t.top) {
 				s.context().Release(1)

@@ -135,7 +135,7 @@ general:
 HANDLER(lookUp<>)
 	MOVQ    site_key(rPC), CX
 	IF_NOT_TABLE(AX, notTable)
-	MOVW    $8, State_links(rS)
+	MOVW    $const_freeLinks, State_links(rS)
 	MOVQ    const_tableShape(rMEM)(AX*1), DX
 	MOVBLZX site_places(rPC), BX
 	CMPQ    DX, site_first(rPC)
@@ -214,7 +214,7 @@ nothing:
 	RESULT(SI, const_loadSiteSize)
 
 notTable:
-	MOVW $0x108, State_links(rS)
+	MOVW $(0x100|const_freeLinks), State_links(rS)
 	MOVQ AX, X3
 	IF_NOT_OBJECT(AX, exit)
 	CMPB TAG(AX), $const_tagUserdata

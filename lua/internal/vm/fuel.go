@@ -7,7 +7,15 @@ import (
 
 // Fuel is counted in bytes of code: a step, one word of an instruction, is eight. It is handed out
 // in slices, and between two the state looks at its budget, its interrupt flag and its heap.
+//
+// Rule fuel-ignores-the-path: an instruction burns the same on a core as in step. A collection decides
+// between the two, by emptying a cache, shrinking a stack or refilling the nursery, and must not change
+// a script's steps. For the same reason nothing is burned by a size that counts dead objects.
 const fuelSlice = 1 << 16 * word
+
+// maxFreeValues is the most values that a call, a return or a constructor moves for the fuel of its
+// instruction alone. A core leaves any more to step.
+const maxFreeValues = 255
 
 // Unlimited is a step budget that never runs out.
 const Unlimited = math.MaxInt64 / (2 * word)
@@ -47,6 +55,13 @@ func (s *State) Burn(steps int) {
 // BurnBytes is Burn for copying or comparing n bytes.
 func (s *State) BurnBytes(n int) { s.Burn(n / 32) }
 
+// spendOnValues pays for moving or scanning n values, unless they are few.
+func (s *State) spendOnValues(n int) {
+	if n > maxFreeValues {
+		s.fuel -= int64(n)
+	}
+}
+
 // forfeitFuel ends the slice early, and costs the budget nothing.
 func (s *State) forfeitFuel() { s.reserve, s.fuel = s.reserve+s.fuel+1, -1 }
 
@@ -82,7 +97,7 @@ func (s *State) pause() {
 		})
 		s.raiseFloor()
 		s.makeShapeCache()
-		s.afterFullCollection()
+		s.afterCollections()
 	}
 	s.RunFinalizers()
 }

@@ -154,6 +154,26 @@ func (s *State) indexEntry(hash, key Value, number uint32) {
 	*s.u32(index + i*4) = number
 }
 
+// unindexEntry undoes indexEntry, unless the collector has cleared the key. The entries that probed
+// past this one are placed again.
+func (s *State) unindexEntry(hash, key Value, number uint32) {
+	if key == Nil {
+		return
+	}
+	index, mask := *s.at(hash + hashIndex)+indexData, *s.at(hash + hashMask)
+	i := s.hashOf(key) & mask
+	for *s.u32(index + i*4) != number {
+		i = (i + 1) & mask
+	}
+	for ; *s.u32(index + i*4) != 0; i = (i + 1) & mask {
+		other := *s.u32(index + i*4)
+		*s.u32(index + i*4) = 0
+		if key := s.entries(hash)[2*(other-1)]; other != number && key != Nil {
+			s.indexEntry(hash, key, other)
+		}
+	}
+}
+
 // extendHash gives a dictionary's full hash part more entries, and first a larger index if they need
 // one. May collect.
 func (s *State) extendHash(t, a, b *Value) {

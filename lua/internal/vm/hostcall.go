@@ -11,7 +11,7 @@ func (s *State) CallAsHost(handler func(*State, Value) Value, nargs, want int) (
 	s.tries = s.tries[:n+1]
 	t, depth, pc := &s.tries[n], s.goDepth+1, s.pc
 	t.level, t.frame, t.base, t.top, t.pc = s.level, s.frame-s.frames, s.base-s.stack, s.top-slots(nargs+1)-s.stack, pc
-	t.goDepth, t.nested, t.roots, t.handler, t.stopsAbort = depth, s.nested, s.t.NextRoot(), handler, true
+	t.goDepth, t.pcalls, t.roots, t.handler, t.stopsAbort = depth, s.pcalls, s.t.NextRoot(), handler, true
 	s.goDepth = depth
 	if catcher := s.attemptCall(depth, nargs, want); catcher == depth || catcher > depth && !s.resumeCall(n) {
 		failure = s.recoverTo(n)

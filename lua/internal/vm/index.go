@@ -5,10 +5,13 @@ import "github.com/tenure/tenure/raw"
 // maxChain bounds a chain of __index, __newindex or __call values.
 const maxChain = 2000
 
+// freeLinks is how far a core follows a chain of __index, and so how many links burn no fuel.
+const freeLinks = 8
+
 // lookUp follows __index from obj. It gives the value and the table that had it; or, where the
 // chain ends in a function, that function and the object to call it with.
 func (s *State) lookUp(obj, key Value, from operand) (v, holder Value, mustCall bool) {
-	for range maxChain + 1 {
+	for link := range maxChain + 1 {
 		isTable := s.IsTable(obj)
 		if isTable {
 			if v := s.RawGet(obj, key); v != Nil {
@@ -25,7 +28,7 @@ func (s *State) lookUp(obj, key Value, from operand) (v, holder Value, mustCall 
 			return handler, obj, true
 		}
 		obj, from = handler, operand{}
-		s.fuel -= word
+		s.fuel -= word * int64(b2i(link >= freeLinks))
 	}
 	s.runtimeError("'__index' chain too long; possible loop")
 	return
@@ -34,7 +37,7 @@ func (s *State) lookUp(obj, key Value, from operand) (v, holder Value, mustCall 
 // assign follows __newindex from obj and stores. Where the chain ends in a function, it gives that
 // function and the object to call it with instead. May collect, unless it gives a function.
 func (s *State) assign(obj, key, v Value, origin keyOrigin, from operand) (handler, receiver Value) {
-	for range maxChain + 1 {
+	for link := range maxChain + 1 {
 		isTable, at := s.IsTable(obj), addr(0)
 		if isTable {
 			at = s.find(obj, key)
@@ -52,7 +55,7 @@ func (s *State) assign(obj, key, v Value, origin keyOrigin, from operand) (handl
 			return handler, obj
 		}
 		obj, from = handler, operand{}
-		s.fuel -= word
+		s.fuel -= word * int64(b2i(link >= freeLinks))
 	}
 	s.runtimeError("'__newindex' chain too long; possible loop")
 	return

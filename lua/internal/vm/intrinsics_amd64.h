@@ -83,6 +83,14 @@ shift:
 	JMP  gave<>(SB)
 	OTHERWISE
 
+// IF_TOO_NESTED overwrites BX.
+#define IF_TOO_NESTED(label) \
+	MOVQ State_goDepth(rS), BX; \
+	ADDQ State_outerCalls(rS), BX; \
+	ADDQ State_pcalls(rS), BX; \
+	CMPQ BX, $const_maxNesting; \
+	JCC  label
+
 // PROTECT_CHECKS makes sure that the closure in the first argument can be called under a pcall,
 // and points AX at its code.
 #define PROTECT_CHECKS(arguments) \
@@ -90,10 +98,7 @@ shift:
 	JLS  native; \
 	MOVQ (SI), AX; \
 	IF_NOT_TAG(AX, const_tagClosure, native); \
-	MOVQ State_goDepth(rS), BX; \
-	ADDQ State_nested(rS), BX; \
-	CMPQ BX, $const_maxNesting; \
-	JCC  native; \
+	IF_TOO_NESTED(native); \
 	LEAQ const_frameSize(rFRAME), BX; \
 	CMPQ BX, State_coreFrameLimit(rS); \
 	JCC  exit; \
@@ -131,7 +136,7 @@ HANDLER(intrinsicXpcall<>)
 HANDLER(protect<>)
 	PUSH_FRAME
 	MOVB $const_isProtected, frame_flags(rFRAME)
-	INCQ State_nested(rS)
+	INCQ State_pcalls(rS)
 	PUSH_RECORD
 	MOVL $16, frame_delta(rFRAME)
 	MOVL $(const_thenNative<<16), frame_want(rFRAME)
@@ -175,7 +180,6 @@ HANDLER(intrinsicSelect<>)
 	MOVQ BX, DX
 	LEAQ (SI)(AX*8), AX
 	LEAQ -8(SI), CX
-	SUBQ BX, rFUEL
 
 shift:
 	MOVQ (AX), X0

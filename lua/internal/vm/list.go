@@ -69,7 +69,7 @@ func (s *State) growList(t *Value, size, roomy int, keep *Value) {
 			entries[i], entries[i+1] = Nil, Nil
 		}
 	}
-	s.fuel -= int64(len(s.entries(s.hashPart(*t))))
+	s.spendOnValues(len(s.entries(s.hashPart(*t))))
 }
 
 func (s *State) installList(t, array Value) {
@@ -106,7 +106,9 @@ func (s *State) rebuild(t, key, v *Value, recount bool) {
 		size, covered = keys.bestSize()
 		total -= covered
 	}
-	s.fuel -= int64(total+size) * word
+	if recount { // any other rebuild has been paid for by the keys that filled the hash part
+		s.spendOnValues((total + size) * word)
+	}
 
 	array, entries := *s.at(*t + tableArray), len(s.entries(s.hashPart(*t)))/2
 	removed := entries - s.liveEntries(s.hashPart(*t))

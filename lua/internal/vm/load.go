@@ -102,6 +102,7 @@ func (s *State) LoadChunk(chunk *bytecode.Chunk) {
 
 func (s *State) pushMain(f *bytecode.Function, source Value, m *meter) {
 	l := linker{s: s, budget: bytecode.NewBudget(m), source: s.t.PushRoot(source)}
+	s.decoded.code, s.decodedSmall.code = Nil, Nil
 	code := l.link(f)
 	s.t.TruncateRoots(l.source)
 	closure := s.allocate(newClosure.WithLength(len(f.Upvalues)), &code)
@@ -142,9 +143,9 @@ func (s *State) dumpCode(code Value, strip bool, b *Buffer, m *meter) {
 
 // decodedFunction is the last function, among the small or the large, whose bytecode was needed for a name.
 type decodedFunction struct {
-	function *bytecode.Function
-	code     Value
-	epoch    uint64 // another block may take the address after a collection
+	function *bytecode.Function // a large one is dropped after a collection, and decoded again for no fuel
+	code     Value              // nil after linking, since a new block may take a dead one's address
+	epoch    uint64             // when it was decoded
 	charge   stats.Bytes
 }
 
@@ -161,7 +162,9 @@ func (s *State) decode(code Value) *bytecode.Function {
 	if size > freeDecodeSize {
 		d = &s.decoded
 	}
-	if d.code == code && d.epoch == s.epoch {
+	if d.code != code {
+		s.fuel -= int64(size) * word
+	} else if d.function != nil {
 		return d.function
 	}
 	if size > freeDecodeSize {
@@ -169,7 +172,6 @@ func (s *State) decode(code Value) *bytecode.Function {
 		s.Charge(decodedRatio * size)
 		d.charge = decodedRatio * size
 	}
-	s.fuel -= int64(size) * word
 	f, err := bytecode.DecodeRecord(s.t.Bytes(s.at(code+codeRecord).Ref()), nil)
 	if err != nil {
 		s.Abort(errors.Join(tenure.ErrCorrupt, err))
@@ -181,7 +183,7 @@ func (s *State) decode(code Value) *bytecode.Function {
 // May collect.
 func (s *State) dropDecoded() {
 	m := meter{s: s, charged: s.decoded.charge}
-	s.decoded = decodedFunction{}
+	s.decoded.function, s.decoded.charge = nil, 0
 	m.release()
 }
 

@@ -86,7 +86,7 @@ func (s *State) allocate(b raw.Blueprint, keep ...*Value) Value {
 	if obj := s.t.TryNew(b); obj != 0 {
 		return obj.Value()
 	}
-	if obj := s.t.TryNewWatched(b); obj != 0 { // a sample burns no fuel
+	if obj := s.t.TryNewWatched(b); obj != 0 {
 		return obj.Value()
 	}
 	return s.allocateWith(s.t.New, b, keep...)
@@ -98,10 +98,6 @@ func (s *State) allocateWith(place func(raw.Blueprint) (raw.Ref, error), b raw.B
 		obj, err = place(b)
 		return err
 	}, keep...)
-	// A profiler sends small objects this way too, and must not change the count of steps.
-	if b.Size() > 16<<10 {
-		s.fuel -= int64(b.Size()) / 4
-	}
 	return obj.Value()
 }
 
@@ -113,7 +109,6 @@ func (s *State) extend(obj Value, least, most int, keep ...*Value) Value {
 		grown, err = s.t.Extend(obj.Ref(), least, most)
 		return err
 	}, keep...)
-	s.fuel -= int64(s.length(grown.Value()))
 	return grown.Value()
 }
 

@@ -1,11 +1,6 @@
 package vm
 
-import (
-	"bytes"
-	"slices"
-
-	"github.com/tenure/tenure"
-)
+import "slices"
 
 // Event is a key that has a meaning in a metatable.
 type Event uint8
@@ -91,60 +86,7 @@ func (s *State) SetMetatable(v, meta Value) {
 		}, &v, &meta)
 	}
 	if isTable {
-		s.setWeakness(&v, &meta, s.weaknessIn(meta))
+		s.followMode(&v, &meta)
 	}
 	s.store(v+tableMeta, meta)
-}
-
-func (s *State) weaknessIn(meta Value) (w tenure.Weakness) {
-	if mode := s.eventIn(meta, EventMode); s.tagOf(mode) == tagShortString {
-		if bytes.IndexByte(s.Bytes(mode), 'k') >= 0 {
-			w |= tenure.WeakKeys
-		}
-		if bytes.IndexByte(s.Bytes(mode), 'v') >= 0 {
-			w |= tenure.WeakValues
-		}
-	}
-	return w
-}
-
-// weaknessOf reads a table's mode from its hash part: a weak table is always a dictionary.
-func (s *State) weaknessOf(t Value) tenure.Weakness { return s.t.Weakness(s.hashPart(t).Ref()) }
-
-// May collect.
-func (s *State) setWeakness(t, keep *Value, w tenure.Weakness) {
-	if w == s.weaknessOf(*t) {
-		return
-	}
-	if s.hashPart(*t) == Nil {
-		s.makeDictionary(t, keep, keep)
-	}
-	s.t.SetWeakness(s.hashPart(*t).Ref(), w)
-	if array := *s.at(*t + tableArray); array != Nil {
-		s.t.SetWeakness(array.Ref(), w&tenure.WeakValues)
-	}
-}
-
-// applyModes catches up with __mode fields that were assigned after setmetatable. It looks at every
-// table, so it runs only beside a full collection. May collect.
-func (s *State) applyModes() {
-	for s.modesChanged {
-		const batch = 1 << 14
-		s.modesChanged = false
-		first := s.t.NextRoot()
-		s.collecting(func() error {
-			return s.t.EachObject(newTable, func(obj ref) {
-				if t := obj.Value(); s.weaknessIn(*s.at(t + tableMeta)) == s.weaknessOf(t) {
-					return
-				}
-				if s.modesChanged = s.t.NextRoot()-first == batch; !s.modesChanged {
-					s.t.PushRoot(obj.Value())
-				}
-			})
-		})
-		for s.t.NextRoot() > first {
-			t := s.t.PopRoot()
-			s.setWeakness(&t, &t, s.weaknessIn(*s.at(t + tableMeta)))
-		}
-	}
 }

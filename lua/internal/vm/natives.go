@@ -9,7 +9,7 @@ type Native struct {
 	// Resume goes on after CallThen, Resume or Yield.
 	Resume func(*State) Results
 	// Intrinsic promises that Call does what the standard function of that name does, so that a
-	// core may do its simple cases itself.
+	// core may do its simple cases itself. Call must burn nothing in those.
 	Intrinsic Intrinsic
 
 	index uint32
@@ -48,7 +48,7 @@ const (
 	intrinsicCount
 )
 
-// nativeCost is the fuel that a call of a native function burns.
+// nativeCost is the fuel that a call of a native function burns. An intrinsic's burns none, as on a core.
 const nativeCost = 4 * word
 
 // builtins holds the natives that all states share. It is complete once packages are initialised.
@@ -70,6 +70,14 @@ func (s *State) nativeOf(function Value) *Native {
 		s.findHosted(function)
 	}
 	return s.lastNative
+}
+
+// payForNative is nativeOf for a function that is about to be called.
+func (s *State) payForNative(function Value) *Native {
+	if Intrinsic(*s.u8(function + nativeKind)) == NotIntrinsic {
+		s.fuel -= nativeCost
+	}
+	return s.nativeOf(function)
 }
 
 //go:noinline

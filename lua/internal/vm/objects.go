@@ -47,7 +47,7 @@ const (
 
 	hashUsed  = 8  // entries appended so far
 	hashMask  = 16 // of a position in the index
-	hashFirst = 24 // the entries before it have neither key nor value
+	hashFirst = 24 // the entries before it have no value, and are out of the index
 	hashIndex = 32 // 32 bits a position: 0, or an entry's number plus one
 	hashData  = 40
 	indexData = 8
@@ -58,7 +58,8 @@ const (
 	shapeParent      = 32
 	shapeKeys        = 40 // a list, shared along a line of descent
 	shapeTransitions = 48 // a hash part with weak values, for all children but the first
-	shapeChild       = 56 // weak
+	shapeOlder       = 56 // of a lasting shape, the one that was made before it
+	shapeChild       = 64 // weak
 
 	listData = 8
 
@@ -115,7 +116,7 @@ var (
 	})
 	indexType = tenure.MustType(tenure.TypeSpec{Name: "table index", Tail: tenure.BytesTail})
 	shapeType = tenure.MustType(tenure.TypeSpec{
-		Name: "shape", Words: []string{"last", "index", "lacks"}, Slots: []string{"parent", "keys", "transitions"}, Tail: tenure.SlotsTail,
+		Name: "shape", Words: []string{"last", "index", "lacks"}, Slots: []string{"parent", "keys", "transitions", "older"}, Tail: tenure.SlotsTail,
 	})
 	listType    = tenure.MustType(tenure.TypeSpec{Name: "list", Tail: tenure.SlotsTail})
 	bytesType   = tenure.MustType(tenure.TypeSpec{Name: "bytes", Tail: tenure.BytesTail})

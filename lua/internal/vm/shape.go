@@ -8,6 +8,13 @@ const (
 	maxTransitions = 1024
 )
 
+// A state's first shapes last as long as it does, and a computed key follows only those. Whether a
+// later one is still there depends on the collector, and must not decide how a table is laid out:
+// that shows in the order of its keys, in its length and in the steps that it takes.
+const maxLastingShapes = 1024
+
+func (s *State) isLasting(shape Value) bool { return *s.at(shape + shapeOlder) != Nil }
+
 // place says where a field is: its offset in words from the object that holds a table's fields.
 // Zero means that the shape has no such field.
 type place = uint8
@@ -74,6 +81,10 @@ func (s *State) newShape(parent, key Value) Value {
 	s.t.SetWeakness(child.Ref(), tenure.WeakValues)
 	copy(s.values(child+shapeIndexAt, 2), s.values(parent+shapeIndexAt, 2))
 	*s.at(child + shapeLast), *s.at(child + shapeParent), *s.at(child + shapeKeys) = Value(firstField+n), parent, keys
+	if s.lastingShapes < maxLastingShapes {
+		*s.at(child + shapeOlder), s.specials[specialLasting] = s.specials[specialLasting], child
+		s.lastingShapes++
+	}
 	if event, ok := s.eventNamed(key); ok {
 		*s.at(child + shapeLacks) &^= 1 << event
 		if event == EventIndex {

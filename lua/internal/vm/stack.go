@@ -119,7 +119,7 @@ func (s *State) overflow(message string) {
 }
 
 func (s *State) isTooNested() bool {
-	return s.goDepth+s.nested >= maxNesting+handlerNesting*b2i(s.handlerDepth > 0)
+	return s.goDepth+s.outerCalls+s.pcalls >= maxNesting+handlerNesting*b2i(s.handlerDepth > 0)
 }
 
 func (s *State) checkNesting() {

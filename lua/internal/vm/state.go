@@ -16,8 +16,10 @@ const (
 	specialRegistry
 	specialMain      // the main coroutine
 	specialRootShape // in the code space, so that it never moves
+	specialLasting   // the newest lasting shape
 	specialNoMemory
-	specialError // the value being thrown
+	specialError      // the value being thrown
+	specialWeakTables // see weakness.go
 	specialEmpty
 	specialLetters   // a list of the one-byte strings, filled as they are needed
 	specialMetas     // for each Type that has no metatables of its own
@@ -75,7 +77,8 @@ type State struct {
 	next       func(*State) Results // what the top frame runs next, if it is a native function's
 	returned   bool                 // a frame has returned to Go
 	goDepth    int                  // Calls and Trys under way
-	nested     int                  // pcalls and resumes under way
+	pcalls     int                  // under way in the current coroutine, and begun since it was resumed
+	outerCalls int                  // the resumes under way, and the pcalls of the resumers
 	resumedAt  int                  // goDepth when the current coroutine was resumed
 	stampsHold bool                 // those in the current coroutine's frames count what the profiler was last given
 	level      int                  // resumes under way
@@ -172,7 +175,7 @@ func (s *State) populate() {
 	s.rootShape = s.allocateWith(s.t.NewCode, newShape)
 	s.t.SetWeakness(s.rootShape.Ref(), tenure.WeakValues)
 	*s.at(s.rootShape + shapeLast), *s.at(s.rootShape + shapeLacks) = firstField-1, 1<<eventCount-1
-	s.specials[specialRootShape] = s.rootShape
+	s.specials[specialRootShape], s.specials[specialLasting] = s.rootShape, s.rootShape
 	s.specials[specialLetters] = s.allocate(newList.WithLength(256))
 	s.specials[specialGlobals] = s.NewTable(0, 48)
 	s.specials[specialRegistry] = s.NewTable(2, 4)

@@ -151,15 +151,15 @@ func (s *State) step() {
 	case bytecode.Test:
 		s.jumpIf(Truthy(r(in.a)))
 	case bytecode.Eq:
-		s.stepCompare(EventEq, r(in.a), r(in.b))
+		s.stepEqual(r(in.a), r(in.b))
 	case bytecode.EqK:
 		s.jumpIf(s.RawEqual(r(in.a), k()))
 	case bytecode.Lt, bytecode.Le:
-		s.stepCompare(EventLt+Event(op-bytecode.Lt), r(in.a), r(in.b))
+		s.stepOrder(EventLt+Event(op-bytecode.Lt), r(in.a), r(in.b))
 	case bytecode.LtK, bytecode.LeK:
-		s.stepCompare(EventLt+Event(op-bytecode.LtK), r(in.a), k())
+		s.stepOrder(EventLt+Event(op-bytecode.LtK), r(in.a), k())
 	case bytecode.GtK, bytecode.GeK:
-		s.stepCompare(EventLt+Event(op-bytecode.GtK), k(), r(in.a))
+		s.stepOrder(EventLt+Event(op-bytecode.GtK), k(), r(in.a))
 
 	case bytecode.TailCall:
 		s.noteEnd(false)
@@ -221,7 +221,7 @@ func (s *State) returnValues(first addr, n int) {
 		s.ensure(n)
 		s.top += slots(copy(s.values(s.top, n), s.values(s.base+offset, n)))
 	}
-	s.fuel -= int64(n)
+	s.spendOnValues(n)
 	s.leave(n)
 }
 
@@ -268,23 +268,6 @@ func (s *State) stepSet(target operand, key, v Value, origin keyOrigin) bool {
 	return true
 }
 
-func (s *State) stepCompare(event Event, a, b Value) {
-	var (
-		outcome bool
-		handler Value
-	)
-	if event == EventEq {
-		outcome, handler = s.equality(a, b)
-	} else {
-		outcome, handler = s.order(event, a, b)
-	}
-	if handler != Nil {
-		s.callHandler(thenTest, handler, a, b)
-	} else {
-		s.jumpIf(outcome)
-	}
-}
-
 // stepNewRecord builds a table whose shape is cached in the next word, and whose keys follow that.
 func (s *State) stepNewRecord(in *instruction) {
 	key := func(i int) Value { return *s.at(s.pc + slots(2+i)) }
@@ -322,7 +305,7 @@ func (s *State) stepSetList(in *instruction) {
 	for i := range n {
 		s.RawSetInt(*s.at(s.register(in.a)), int64(in.d)+int64(i)+1, *s.at(s.register(in.a) + slots(1+i)))
 	}
-	s.fuel -= int64(n)
+	s.spendOnValues(n)
 	s.advance()
 }
 

@@ -116,7 +116,7 @@ func (s *State) RawGetInt(t Value, n int64) Value { return *s.at(s.findInt(t, n)
 func (s *State) RawGetField(t Value, name string) Value { return s.RawGet(t, s.findString(name)) }
 
 // keyOrigin says whether a key may start a new shape. Only names may: computed keys follow the
-// shapes that exist, and otherwise show that the table is a dictionary.
+// lasting shapes, and otherwise show that the table is a dictionary.
 type keyOrigin bool
 
 const (
@@ -155,7 +155,7 @@ func (s *State) put(t, key, v Value, at addr, origin keyOrigin) {
 	s.t.Check(v)
 	s.checkNotFrozen(t)
 	if key == s.specials[specialEvents+int(EventMode)] {
-		s.modesChanged = true
+		s.changeMode(t, at, v)
 	}
 	if at != 0 {
 		s.store(at, v)
@@ -203,7 +203,7 @@ func (s *State) addField(t, key, v *Value, origin keyOrigin) bool {
 	if next == Nil && origin == namedKey {
 		next = s.extendShape(shape, *key, t, key, v)
 	}
-	if next == Nil {
+	if next == Nil || origin == computedKey && !s.isLasting(next) {
 		return false
 	}
 	n := s.fieldCount(next) - 1

@@ -128,7 +128,7 @@ HANDLER(getInt<>)
 
 // inheritIndex follows __index tables from the table in AX, which lacks the key in CX.
 HANDLER(inheritIndex<>)
-	MOVB $8, State_links(rS)
+	MOVB $const_freeLinks, State_links(rS)
 
 link:
 	DECB  State_links(rS)
@@ -163,7 +163,7 @@ handler:
 
 // SET_INDEX stores what the macro value loads into DX. A key that is new to a dictionary with room
 // is added here, unless the list might want it. Any other new key is step's, but for the first of
-// a list that can have the table's own slots.
+// a list that can have the table's own slots. So is any store to __mode.
 #define SET_INDEX(value, size) \
 	IF_NOT_TAG(AX, const_tagTable, exit); \
 	LIST_SLOT(outside); \
@@ -182,6 +182,9 @@ unset: \
 	JCS  young; \
 	NEXT(size); \
 outside: \
+	MOVQ  State_specials(rS), SI; \
+	CMPQ  CX, ((const_specialEvents+const_EventMode)*8)(SI); \
+	JEQ   exit; \
 	CALL  find<>(SB); \
 	TESTQ SI, SI; \
 	JGT   found; \
@@ -212,9 +215,6 @@ HANDLER(addKey<>)
 	JEQ   no
 
 notInteger:
-	MOVQ State_specials(rS), SI
-	CMPQ CX, ((const_specialEvents+const_EventMode)*8)(SI)
-	JEQ  no
 	MOVQ const_hashUsed(rMEM)(DX*1), AX
 	LEAL (AX)(AX*1), SI
 	CMPL SI, LENGTH(DX)

@@ -27,6 +27,7 @@ func (s *State) Traverse(t Value, from Cursor) (key, v Value, next Cursor) {
 		return Nil, Nil, Cursor(i)
 	}
 	for keys := s.keysOf(shape); i-len(list) < len(keys); i++ {
+		s.fuel--
 		if v := *s.at(fields + slotsData + slots(i-len(list))); v != Nil {
 			return keys[i-len(list)], v, Cursor(i + 1)
 		}
@@ -34,8 +35,9 @@ func (s *State) Traverse(t Value, from Cursor) (key, v Value, next Cursor) {
 	return Nil, Nil, Cursor(i)
 }
 
-// firstEntry gives the number of a hash part's first entry that may have a value. It erases a long run
-// of removed keys at the start, so that taking the first key again and again stays quick.
+// firstEntry gives the number of a hash part's first entry that may have a value. It retires a long
+// run of removed keys at the start, so that taking the first key again and again stays quick: once
+// out of the index, they can get no value back.
 func (s *State) firstEntry(hash Value) int {
 	const longRun = 16
 	first, entries := int(*s.at(hash + hashFirst)), s.entries(hash)
@@ -44,10 +46,23 @@ func (s *State) firstEntry(hash Value) int {
 		live++
 	}
 	if live-first >= longRun {
-		clear(entries[2*first : 2*live])
+		for i := first; i < live; i++ {
+			s.unindexEntry(hash, entries[2*i], uint32(i+1))
+		}
 		*s.at(hash + hashFirst) = Value(live)
 	}
 	return live
+}
+
+// isRetired reports whether firstEntry has retired a key. A traversal asks for one of the latest.
+func (s *State) isRetired(hash, key Value) bool {
+	entries := s.entries(hash)
+	for i := int(*s.at(hash + hashFirst)) - 1; i >= 0; i-- {
+		if s.fuel--; s.RawEqual(entries[2*i], key) {
+			return true
+		}
+	}
+	return false
 }
 
 // Next gives the entry after key, as Lua's next does.
@@ -64,8 +79,8 @@ func (s *State) cursorAfter(t, key Value) Cursor {
 	at, n := s.find(t, key), len(s.list(t))
 	list, fields := *s.at(t + tableArray)+slotsData, *s.at(t + tableFields)
 	switch {
-	case at == 0 && *s.at(s.hashPart(t) + hashFirst) != 0:
-		return Cursor(n) // firstEntry may have erased it
+	case at == 0 && s.isRetired(s.hashPart(t), key):
+		return Cursor(n)
 	case at == 0:
 		s.runtimeError("invalid key to 'next'")
 	case at-list < slots(n):
