@@ -134,8 +134,8 @@ func TestOnlyCompatTakesAnyEscape(t *testing.T) {
 	expectMessage(t, second(lua.Compile("test", source)), "invalid escape sequence")
 	expectMessage(t, fail(newState(t, small), source), "invalid escape sequence")
 	s := newState(t, lua.Options{Compat: true})
-	expect(t, s, source, "a.bAxyz")
-	if got := must(s.Run(background, must(lua.CompileCompat("test", source))))[0].String(); got != "a.bAxyz" {
+	expect(t, s, source, "a.bx41xyz")
+	if got := must(s.Run(background, must(lua.CompileCompat("test", source))))[0].String(); got != "a.bx41xyz" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -19,7 +19,7 @@ var header = [...]struct{ bytes, mismatch string }{
 	{"\x78\x56\x00\x00\x00\x00\x00\x00", "integer format mismatch"},
 	{"\x00\x00\x00\x00\x00\x28\x77\x40", "float format mismatch"},
 	{"Tnr", "compiled by another Lua implementation; load the source instead"},
-	{"\x01", "compiled by another version of Tenure; load the source instead"},
+	{"\x02", "compiled by another version of Tenure; load the source instead"},
 }
 
 // AppendHeader starts a dump. The records of its functions follow, in preorder.

@@ -62,19 +62,27 @@ type Local struct {
 	Start, End PC
 }
 
+// PassedLine is a line that control passes on its way into an instruction, and that has no instruction
+// of its own there. Only line hooks see it.
+type PassedLine struct {
+	Before PC
+	Line   int32
+}
+
 // Function is a compiled function. It is immutable, and states may share it.
 type Function struct {
-	Params    uint8
-	Registers uint8 // the size of its frame
-	IsVararg  bool
-	Line      int32 // of its definition; 0 for a main chunk
-	LastLine  int32
-	Code      []Instruction
-	Constants []Constant
-	Keys      []int32 // for each NewRecord: indexes of distinct Name constants, then a count
-	Upvalues  []Upvalue
-	Locals    []Local // in order of declaration
-	Children  []*Function
+	Params      uint8
+	Registers   uint8 // the size of its frame
+	IsVararg    bool
+	Line        int32 // of its definition; 0 for a main chunk
+	LastLine    int32
+	Code        []Instruction
+	Constants   []Constant
+	Keys        []int32 // for each NewRecord: indexes of distinct Name constants, then a count
+	Upvalues    []Upvalue
+	Locals      []Local      // in order of declaration
+	PassedLines []PassedLine // in the order of passing
+	Children    []*Function
 }
 
 // Chunk is a main function and the name of its source, as given to load.

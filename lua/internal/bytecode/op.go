@@ -82,11 +82,12 @@ const (
 	GtK  // Const < R[A], a number
 	GeK  // Const <= R[A], a number
 
-	Call     // R[A], ... = R[A](R[A+1], ...), with the argument count B and the result count C
-	TailCall // return R[A](R[A+1], ...), with the count B; an open Return of R[A] follows
-	Return   // return R[A], ..., with the count B, after closing the frame's pending variables
-	Vararg   // R[A], ... = ..., with the count C
-	Closure  // R[A] = a closure of Children[K]
+	Call        // R[A], ... = R[A](R[A+1], ...), with the argument count B and the result count C
+	TailCall    // return R[A](R[A+1], ...), with the count B; an open Return of R[A] follows
+	Return      // return R[A], ..., with the count B, after closing the frame's pending variables
+	Vararg      // R[A], ... = ..., with the count C
+	PackVarargs // R[A] = table.pack(...)
+	Closure     // R[A] = a closure of Children[K]
 
 	// R[A], R[A+1] and R[A+2] are a numeric loop's start, limit and step; R[A+3] is its variable.
 	ForPrep // begin the loop, or go to Target, just past its ForLoop, if it has no turns

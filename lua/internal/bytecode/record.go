@@ -15,6 +15,7 @@ const (
 	minInstructionBytes = 3
 	minUpvalueBytes     = 3
 	minLocalBytes       = 4
+	minPassedLineBytes  = 2
 )
 
 var (
@@ -43,14 +44,18 @@ func (f *Function) AppendRecord(dst []byte, strip bool) []byte {
 		}
 		dst = append(appendText(dst, up.Name), flag(up.InRegister), up.Index)
 	}
-	locals := f.Locals
+	locals, passedLines := f.Locals, f.PassedLines
 	if strip {
-		locals = nil
+		locals, passedLines = nil, nil
 	}
 	dst = appendNumber(dst, len(locals))
 	for _, local := range locals {
 		dst = append(appendText(dst, local.Name), local.Register)
 		dst = appendNumber(appendNumber(dst, local.Start), local.End)
+	}
+	dst = appendNumber(dst, len(passedLines))
+	for _, passed := range passedLines {
+		dst = appendNumber(appendNumber(dst, passed.Before), passed.Line)
 	}
 	return appendNumber(dst, len(f.Children))
 }
@@ -174,6 +179,10 @@ func (d *decoder) record() *Function {
 	}
 	if d.onlyVariables {
 		return f
+	}
+	f.PassedLines = Make[PassedLine](d.budget, d.count(minPassedLineBytes))
+	for i := range f.PassedLines {
+		f.PassedLines[i] = PassedLine{Before: PC(d.number()), Line: d.number()}
 	}
 	children := int(d.number())
 	if children > len(f.Code) {

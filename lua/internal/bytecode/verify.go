@@ -92,6 +92,11 @@ func (v *verifier) tables() string {
 			return "local out of range"
 		}
 	}
+	for i, passed := range v.PassedLines {
+		if int(passed.Before) >= len(v.Code) || passed.Before < 0 || i > 0 && passed.Before < v.PassedLines[i-1].Before {
+			return "passed line out of order"
+		}
+	}
 	for _, child := range v.Children {
 		for _, up := range child.Upvalues {
 			if up.InRegister && up.Index >= v.Registers || !up.InRegister && int(up.Index) >= len(v.Upvalues) {
@@ -126,7 +131,7 @@ func (v *verifier) operands(in *Instruction) string {
 func (in *Instruction) readLimit() int {
 	a, b, c := int(in.A), int(in.B), int(in.C)
 	switch in.Op {
-	case LoadK, LoadNil, GetUp, GetUpField, NewTable, Jump, Closure:
+	case LoadK, LoadNil, GetUp, GetUpField, NewTable, Jump, PackVarargs, Closure:
 		return 0
 	case SetCell, SetField, SetIndexK, SetInt, Eq, Lt, Le:
 		return max(a, b) + 1
@@ -178,7 +183,7 @@ func (v *verifier) particulars(in *Instruction) string {
 		return "list is longer than the code can fill"
 	case IterPrep <= op && op <= IterLoop && int(in.A)+7 > int(v.Registers):
 		return "no room to call the iterator"
-	case op == Vararg && !v.IsVararg:
+	case (op == Vararg || op == PackVarargs) && !v.IsVararg:
 		return "function has no varargs"
 	case op == NewRecord:
 		return v.recordKeys(in)

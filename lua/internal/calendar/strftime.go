@@ -34,6 +34,19 @@ func AppendFormat(dst, format []byte, t time.Time) (out []byte, used int, err er
 	return dst, used, nil
 }
 
+// AppendCompatFormat is AppendFormat with gopher-lua's %c and %P. It copies a specifier that is not valid.
+func AppendCompatFormat(dst, format []byte, t time.Time) (out []byte, used int, err error) {
+	switch {
+	case bytes.HasPrefix(format, []byte("%c")):
+		return t.AppendFormat(dst, time.RFC822), 2, nil
+	case bytes.HasPrefix(format, []byte("%P")):
+		return t.AppendFormat(dst, "pm"), 2, nil
+	case format[0] == '%' && specifierLength(format[1:]) > 0:
+		return AppendFormat(dst, format[:1+specifierLength(format[1:])], t)
+	}
+	return append(dst, format[0]), 1, nil
+}
+
 // specifierLength is 0 for an invalid specifier. The modifiers E and O change nothing in the C locale.
 func specifierLength(text []byte) int {
 	switch {

@@ -97,7 +97,9 @@ func (g *generator) reads(o operand, t target) bool {
 func (g *generator) assign(t target, value syntax.NodeID, line int32) {
 	base := g.top
 	if t.kind == syntax.Local && !g.variable(t.name).Captured {
-		g.evaluate(value, register(g.variable(t.name).Register))
+		if g.evaluate(value, register(g.variable(t.name).Register)); g.node(value).IsCall() {
+			g.code[len(g.code)-1].Line = line // of the Move that takes its result
+		}
 		return
 	}
 	g.store(t, g.operand(value), line)

@@ -52,11 +52,12 @@ type generator struct {
 	tries    int32                // calls of tryFunction
 
 	// The rest is for the function at hand; the next one reuses the memory.
-	code      []bytecode.Instruction
-	constants syntax.Arena[int32, syntax.LiteralID] // a literal's Slot is its index here, if it is here
-	keys      []int32
-	locals    []bytecode.Local
-	children  []*bytecode.Function
+	code        []bytecode.Instruction
+	constants   syntax.Arena[int32, syntax.LiteralID] // a literal's Slot is its index here, if it is here
+	keys        []int32
+	locals      []bytecode.Local
+	children    []*bytecode.Function
+	passedLines []bytecode.PassedLine
 
 	top         register        // see the package comment
 	frame       register        // the highest top so far
@@ -107,6 +108,7 @@ func (g *generator) reset(estimate int) {
 	}
 	g.code, g.keys, g.locals, g.children = g.code[:0], g.keys[:0], g.locals[:0], g.children[:0]
 	g.active, g.closing, g.chain, g.loops = g.active[:0], g.closing[:0], g.chain[:0], g.loops[:0]
+	g.passedLines = g.passedLines[:0]
 	g.constants.Truncate(0)
 	g.top, g.frame, g.lastTarget = 0, 1, 0
 	g.tries++
@@ -115,16 +117,17 @@ func (g *generator) reset(estimate int) {
 func (g *generator) finish(source *syntax.Function) *bytecode.Function {
 	f := bytecode.New[bytecode.Function](g.budget)
 	*f = bytecode.Function{
-		Params:    source.Params,
-		Registers: uint8(g.frame),
-		IsVararg:  source.IsVararg,
-		Line:      source.Line,
-		LastLine:  source.LastLine,
-		Constants: bytecode.Make[bytecode.Constant](g.budget, int(g.constants.Last())),
-		Keys:      bytecode.Clone(g.budget, g.keys),
-		Upvalues:  source.Upvalues,
-		Locals:    bytecode.Clone(g.budget, g.locals),
-		Children:  bytecode.Clone(g.budget, g.children),
+		Params:      source.Params,
+		Registers:   uint8(g.frame),
+		IsVararg:    source.IsVararg,
+		Line:        source.Line,
+		LastLine:    source.LastLine,
+		Constants:   bytecode.Make[bytecode.Constant](g.budget, int(g.constants.Last())),
+		Keys:        bytecode.Clone(g.budget, g.keys),
+		Upvalues:    source.Upvalues,
+		Locals:      bytecode.Clone(g.budget, g.locals),
+		PassedLines: bytecode.Clone(g.budget, g.passedLines),
+		Children:    bytecode.Clone(g.budget, g.children),
 	}
 	for i := range f.Constants {
 		f.Constants[i] = g.literals.Constant(*g.constants.At(int32(i) + 1))

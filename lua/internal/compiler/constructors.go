@@ -23,6 +23,7 @@ type layout struct {
 	names               [bytecode.MaxRecordFields]int32 // the first distinct literals of Named fields
 	distinct            int                             // how many of them there are
 	spare               int                             // further fields that statements store
+	lastLine            int32
 }
 
 func (g *generator) survey(table *syntax.Node, l *layout) {
@@ -42,8 +43,11 @@ func (g *generator) survey(table *syntax.Node, l *layout) {
 			l.items++
 		}
 	}
-	for id := table.Right(); id != 0 && l.spare < bytecode.MaxSpareFields; id = g.node(id).Next {
-		if !slices.Contains(l.names[:l.distinct], g.node(id).B) {
+	l.lastLine = table.Line
+	for id := table.Right(); id != 0; id = g.node(id).Next {
+		if n := g.node(id); n.Kind == syntax.Closing {
+			l.lastLine = n.Line
+		} else if l.spare < bytecode.MaxSpareFields && !slices.Contains(l.names[:l.distinct], n.B) {
 			l.spare++
 		}
 	}
@@ -55,14 +59,19 @@ func (g *generator) constructor(n *syntax.Node, dst register) {
 	base := g.top
 	switch {
 	case l.named > 0 && l.named == l.distinct && l.items+l.keyed == 0 && base+register(l.named) <= g.recordLimit:
+		g.noteOpening(n, &l)
 		for id := n.Left(); id != 0; id = g.node(id).Next {
 			g.push(g.node(id).Left())
+			if line := g.node(id).Line; line != g.lastLine() { // where C Lua stores it
+				g.pass(line)
+			}
 		}
 		in := instruction{Op: bytecode.NewRecord, B: uint8(base), C: uint8(l.named), K: g.recordKeys(&l)}
 		g.emitTo(dst, base, g.lastLine(), in)
 	case l.items > 0 && l.items <= listBatch && l.named+l.keyed+l.spare == 0:
+		g.noteOpening(n, &l)
 		count := g.pushOpenList(n.Left(), base)
-		g.emitTo(dst, base, g.lastLine(), instruction{Op: bytecode.NewList, B: uint8(base), C: count})
+		g.emitTo(dst, base, l.lastLine, instruction{Op: bytecode.NewList, B: uint8(base), C: count})
 	default:
 		in := instruction{
 			Op: bytecode.NewTable,
@@ -73,8 +82,15 @@ func (g *generator) constructor(n *syntax.Node, dst register) {
 			g.emitTo(dst, base, n.Line, in)
 			return
 		}
-		g.fill(g.emitPush(n.Line, in), n.Left())
+		g.fill(g.emitPush(n.Line, in), n.Left(), l.lastLine)
 		g.move(dst, base, base, g.lastLine())
+	}
+}
+
+// noteOpening keeps the first line of a constructor whose table is made after its values.
+func (g *generator) noteOpening(table *syntax.Node, l *layout) {
+	if l.lastLine != table.Line {
+		g.pass(table.Line)
 	}
 }
 
@@ -97,10 +113,10 @@ func (g *generator) recordKeys(l *layout) int32 {
 }
 
 // fill stores a list of fields in the table on top of the stack.
-func (g *generator) fill(table register, id syntax.NodeID) {
+func (g *generator) fill(table register, id syntax.NodeID, lastLine int32) {
 	var stored int32
-	flush := func(count uint8) {
-		g.emit(g.lastLine(), instruction{Op: bytecode.SetList, A: uint8(table), B: count, K: stored})
+	flush := func(count uint8, line int32) {
+		g.emit(line, instruction{Op: bytecode.SetList, A: uint8(table), B: count, K: stored})
 		stored += int32(g.top - table - 1)
 		g.top = table + 1
 	}
@@ -115,12 +131,12 @@ func (g *generator) fill(table register, id syntax.NodeID) {
 			g.top = base
 		case n.Next == 0 && n.IsMultiple():
 			g.pushResults(id, openCount)
-			flush(openCount + 1)
+			flush(openCount+1, lastLine)
 		case g.push(id)-table == listBatch:
-			flush(listBatch + 1)
+			flush(listBatch+1, g.lastLine())
 		}
 	}
 	if g.top > table+1 {
-		flush(uint8(g.top - table))
+		flush(uint8(g.top-table), lastLine)
 	}
 }

@@ -24,6 +24,11 @@ func (g *generator) emit(line int32, in instruction) {
 	g.budget.Burn(2)
 }
 
+// pass notes a line that every path into the next instruction passes.
+func (g *generator) pass(line int32) {
+	g.passedLines = bytecode.Append(g.budget, g.passedLines, bytecode.PassedLine{Before: g.pc(), Line: line})
+}
+
 // emitTo emits an instruction that writes dst, and then drops the temporaries from base up.
 // dst is below base, or is base and so joins the stack.
 func (g *generator) emitTo(dst, base register, line int32, in instruction) {

@@ -23,6 +23,8 @@ func (g *generator) evaluate(id syntax.NodeID, dst register) {
 		g.emitTo(dst, base, n.Line, g.loader(n))
 	case syntax.Vararg:
 		g.emitTo(dst, base, n.Line, instruction{Op: bytecode.Vararg, C: 2})
+	case syntax.PackedVarargs:
+		g.emitTo(dst, base, n.Line, instruction{Op: bytecode.PackVarargs})
 	case syntax.Closure:
 		g.children = bytecode.Append(g.budget, g.children, g.compiled[n.A])
 		g.emitTo(dst, base, n.Line, instruction{Op: bytecode.Closure, K: int32(len(g.children) - 1)})
@@ -98,7 +100,13 @@ func (g *generator) link(n *syntax.Node, left operand, dst, base register) {
 	}
 }
 
-func (g *generator) lastLine() int32 { return g.code[len(g.code)-1].Line }
+// lastLine returns the line that control has reached, after at least one instruction.
+func (g *generator) lastLine() int32 {
+	if n := len(g.passedLines); n > 0 && g.passedLines[n-1].Before == g.pc() {
+		return g.passedLines[n-1].Line
+	}
+	return g.code[len(g.code)-1].Line
+}
 
 func (g *generator) arithmetic(n *syntax.Node, left, right operand) instruction {
 	offset := bytecode.Op(n.Operator - syntax.Add)

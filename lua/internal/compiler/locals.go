@@ -23,8 +23,10 @@ func (g *generator) activate(first int32, count uint8, line int32) {
 			g.emit(line, instruction{Op: bytecode.ToClose, A: v.Register})
 			g.closing = bytecode.Append(g.budget, g.closing, register(v.Register))
 		}
-		if v.Captured {
-			g.box(v, line)
+		if v.Captured && line != 0 {
+			g.box(v, g.lastLine()) // so that a line hook sees nothing of it
+		} else if v.Captured {
+			g.box(v, 0)
 		}
 	}
 }

@@ -106,3 +106,19 @@ func ToInteger(f float64) (int64, bool) {
 	}
 	return 0, false
 }
+
+// ToFloat gives n as a float.
+func (n Number) ToFloat() float64 {
+	if n.IsFloat {
+		return n.Float
+	}
+	return float64(n.Int)
+}
+
+// ToInteger gives the integer equal to n, if there is one.
+func (n Number) ToInteger() (int64, bool) {
+	if n.IsFloat {
+		return ToInteger(n.Float)
+	}
+	return n.Int, true
+}

@@ -29,6 +29,18 @@ func (op Operator) IsBitwise() bool { return op >= And && op != Negate }
 // NeedsFloats reports whether it takes only floats.
 func (op Operator) NeedsFloats() bool { return op == Power || op == Divide }
 
+// Apply applies the operator to two numbers. It reports false for an integer division by zero, and
+// for a bitwise operand that is not whole.
+func (op Operator) Apply(x, y Number) (Number, bool) {
+	if !op.IsBitwise() && (x.IsFloat || y.IsFloat || op.NeedsFloats()) {
+		return Number{IsFloat: true, Float: op.OnFloats(x.ToFloat(), y.ToFloat())}, true
+	}
+	a, aIsWhole := x.ToInteger()
+	b, bIsWhole := y.ToInteger()
+	result, ok := op.OnIntegers(a, b)
+	return Number{Int: result}, ok && aIsWhole && bIsWhole
+}
+
 // OnIntegers applies an operator that does not need floats. It reports false for a division by zero.
 func (op Operator) OnIntegers(a, b int64) (int64, bool) {
 	switch op {

@@ -15,14 +15,18 @@ type Number struct {
 
 // Parse converts a decimal or hexadecimal numeral, with optional sign and surrounding space.
 // Hexadecimal integers wrap around; decimal ones that overflow become floats.
-func Parse(text []byte) (Number, bool) {
+func Parse(text []byte) (Number, bool) { return parse(text, true) }
+
+func parse(text []byte, hexWraps bool) (Number, bool) {
+	const exactHexDigits = 15
 	text, negative := trimSign(text)
 	base, marker := uint64(10), byte('e')
 	if len(text) > 2 && text[0] == '0' && text[1]|0x20 == 'x' {
 		text, base, marker = text[2:], 16, 'p'
 	}
 	value, length := leadingDigits(text, base)
-	if length > 0 && length == len(text) && (base == 16 || fitsInteger(text, value, negative)) {
+	isInteger := base == 16 && (hexWraps || length <= exactHexDigits) || base == 10 && fitsInteger(text, value, negative)
+	if length > 0 && length == len(text) && isInteger {
 		return Number{Int: signed(value, negative)}, true
 	}
 	n := numeral{whole: text[:length]}

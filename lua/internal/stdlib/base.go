@@ -123,7 +123,7 @@ func baseNext(s *vm.State) vm.Results {
 }
 
 func basePairs(s *vm.State) vm.Results {
-	if handler := s.Metamethod(s.CheckAny(1), vm.EventPairs); handler != vm.Nil {
+	if handler := s.Metamethod(s.CheckAny(1), vm.EventPairs); handler != vm.Nil && !s.IsRawToLibraries(s.Get(1)) {
 		s.Push(handler)
 		s.Push(s.Get(1))
 		return s.CallThen(1, 3)
@@ -145,8 +145,9 @@ func iterate(s *vm.State, step, control vm.Value) vm.Results {
 }
 
 func ipairsStep(s *vm.State) vm.Results {
-	key := push(s, s.Int(s.CheckInt(2)+1))
-	v := s.Index(s.Get(1), s.Get(key))
+	i := s.CheckInt(2) + 1
+	s.Push(s.Int(i))
+	v := element(s, i)
 	if s.Push(v); v == vm.Nil {
 		return 1
 	}
@@ -205,12 +206,24 @@ func baseTonumber(s *vm.State) vm.Results {
 		s.ArgError(2, "base out of range")
 	}
 	s.Burn(len(text) / 4)
-	if n, ok := number.ParseInBase(text, int(base)); ok {
+	if s.Compat {
+		if n, ok := number.ParseDoubleInBase(text, int(base)); ok {
+			return one(s, s.Number(n))
+		}
+	} else if n, ok := number.ParseInBase(text, int(base)); ok {
 		return one(s, s.Int(n))
 	}
 	return one(s, vm.Nil)
 }
 
-func baseTostring(s *vm.State) vm.Results { return one(s, s.ToString(s.CheckAny(1))) }
+func baseTostring(s *vm.State) vm.Results {
+	v := s.CheckAny(1)
+	if s.Compat { // a handler may give any value
+		if handler := s.Metamethod(v, vm.EventToString); handler != vm.Nil {
+			return one(s, s.CallWith(handler, v))
+		}
+	}
+	return one(s, s.ToString(v))
+}
 
 func baseType(s *vm.State) vm.Results { return one(s, s.TypeString(s.CheckAny(1))) }

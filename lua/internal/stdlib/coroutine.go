@@ -89,8 +89,11 @@ func coroutineIsyieldable(s *vm.State) vm.Results {
 
 func coroutineRunning(s *vm.State) vm.Results {
 	isMain := s.Current() == s.Main()
-	if s.Push(s.Current()); isMain && s.Compat {
-		s.Set(s.Top(), vm.Nil)
+	if s.Compat && isMain {
+		return one(s, vm.Nil)
+	}
+	if s.Push(s.Current()); s.Compat {
+		return 1
 	}
 	s.Push(vm.Bool(isMain))
 	return 2

@@ -89,6 +89,9 @@ func debugSetlocal(s *vm.State) vm.Results {
 func checkUpvalue(s *vm.State, function vm.Slot) int64 {
 	n := s.CheckInt(function + 1)
 	s.Check(function, vm.TypeFunction)
+	if hidden := hiddenUpvalue(s, function); hidden > 0 && n >= hidden {
+		n++
+	}
 	return n
 }
 
@@ -120,15 +123,16 @@ func debugUpvalueid(s *vm.State) vm.Results {
 }
 
 func debugUpvaluejoin(s *vm.State) vm.Results {
-	for _, function := range [...]vm.Slot{1, 3} {
-		if n := checkUpvalue(s, function); n < 1 || n > int64(s.Describe(s.Get(function)).Upvalues) {
+	var n [2]int64
+	for i, function := range [...]vm.Slot{1, 3} {
+		if n[i] = checkUpvalue(s, function); n[i] < 1 || n[i] > int64(s.Describe(s.Get(function)).Upvalues) {
 			s.ArgError(function+1, "invalid upvalue index")
 		}
 		if !s.IsLuaFunction(s.Get(function)) {
 			s.ArgError(function, "Lua function expected")
 		}
 	}
-	s.JoinUpvalue(s.Get(1), s.CheckInt(2), s.Get(3), s.CheckInt(4))
+	s.JoinUpvalue(s.Get(1), n[0], s.Get(3), n[1])
 	return 0
 }
 

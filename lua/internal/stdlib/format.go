@@ -32,7 +32,7 @@ func stringFormat(s *vm.State) vm.Results {
 			s.ArgError(arg, "no value")
 		}
 		spec, length, err := cformat.Parse(rest)
-		if err != nil && s.Compat {
+		if s.Compat && (err != nil || differsInGo(s, spec, arg)) {
 			if verb := string(goConversion.Find(rest[:min(len(rest), maxGoConversion)])); verb != "" {
 				b.AddSubstring(s.Get(1), at, at+n)
 				at += n + 1 + len(verb)

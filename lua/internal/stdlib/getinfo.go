@@ -64,6 +64,9 @@ func (in *info) add(option rune) {
 		in.set("currentline", vm.SmallInt(line))
 	case 'u':
 		d := s.Describe(s.Get(in.function))
+		if hiddenUpvalue(s, in.function) > 0 {
+			d.Upvalues--
+		}
 		in.set("nups", vm.SmallInt(d.Upvalues))
 		in.set("nparams", vm.SmallInt(d.Params))
 		in.set("isvararg", vm.Bool(d.IsVararg))

@@ -70,11 +70,14 @@ func tryLoading(s *vm.State, hasEnvironment bool, load func() error) vm.Results 
 	}
 	if hasEnvironment {
 		s.SetUpvalueOf(s.Get(s.Top()), 1, s.Get(environment))
-	} else if chosen := s.RawGetField(s.Registry(), loadEnvironmentKey); chosen != vm.Nil {
-		s.SetUpvalueOf(s.Get(s.Top()), 1, chosen)
+	} else {
+		adoptEnvironment(s)
 	}
 	return 1
 }
+
+// adoptEnvironment gives the chunk on top the running coroutine's, which setfenv may have changed.
+func adoptEnvironment(s *vm.State) { s.SetUpvalueOf(s.Get(s.Top()), 1, s.EnvironmentOf(s.Current())) }
 
 // compile is State.Load, within what the state is granted. May collect.
 func compile(s *vm.State, source, name vm.Slot, mode string) error {
@@ -106,6 +109,7 @@ func baseDofile(s *vm.State) vm.Results {
 	if err := loadArgument(s, "bt"); err != nil {
 		return s.Raise(s.String(err.Error()))
 	}
+	adoptEnvironment(s)
 	return s.CallThen(0, vm.All)
 }
 

@@ -73,8 +73,14 @@ func mathLdexp(s *vm.State) vm.Results {
 	return one(s, vm.Float(math.Ldexp(s.CheckFloat(1), int(min(max(s.CheckInt(2), math.MinInt32), math.MaxInt32)))))
 }
 
+// integerOperand gives an argument, if arithmetic takes it for an integer.
+func integerOperand(s *vm.State, i vm.Slot) (int64, bool) {
+	n, isInt := s.AsInt(s.Get(i))
+	return n, isInt && (!s.Compat || s.Get(i).IsInt())
+}
+
 func mathAbs(s *vm.State) vm.Results {
-	if n, isInt := s.AsInt(s.Get(1)); isInt {
+	if n, isInt := integerOperand(s, 1); isInt {
 		return one(s, s.Int(max(n, -n)))
 	}
 	return one(s, vm.Float(math.Abs(s.CheckFloat(1))))
@@ -119,8 +125,8 @@ func mathAtan(s *vm.State) vm.Results {
 }
 
 func mathFmod(s *vm.State) vm.Results {
-	a, aIsInt := s.AsInt(s.Get(1))
-	b, bIsInt := s.AsInt(s.Get(2))
+	a, aIsInt := integerOperand(s, 1)
+	b, bIsInt := integerOperand(s, 2)
 	if !aIsInt || !bIsInt || b == 0 && s.Compat {
 		return one(s, vm.Float(number.Fmod(s.CheckFloat(1), s.CheckFloat(2))))
 	}

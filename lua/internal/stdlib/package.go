@@ -86,22 +86,31 @@ func baseRequire(s *vm.State) vm.Results {
 		return one(s, module)
 	}
 	pushLoader(s)
-	loader, data := s.Top()-1, s.Top()
-	if module := s.CallWith(s.Get(loader), s.Get(name), s.Get(data)); module != vm.Nil {
+	loader := s.Top() - 1
+	if s.Compat { // a loader has no data
+		s.SetTop(loader)
+	}
+	results := above(s, loader-1)
+	args := [...]vm.Value{s.Get(name), s.Get(loader + 1)}
+	if module := s.CallWith(s.Get(loader), args[:results]...); module != vm.Nil {
 		s.SetIndex(s.Get(loaded), s.Get(name), module)
 	}
 	if s.Set(loader, s.Index(s.Get(loaded), s.Get(name))); s.Get(loader) == vm.Nil {
 		s.Set(loader, vm.True)
 		s.SetIndex(s.Get(loaded), s.Get(name), vm.True)
 	}
-	return 2
+	return results
 }
 
 // pushLoader pushes the loader of the module that the first argument names, and its data. May collect.
 func pushLoader(s *vm.State) {
-	list := push(s, s.Field(s.Upvalue(1), "searchers"))
+	field := "searchers"
+	if s.Compat {
+		field = "loaders"
+	}
+	list := push(s, s.Field(s.Upvalue(1), field))
 	if !s.IsTable(s.Get(list)) {
-		s.Errorf("'package.searchers' must be a table")
+		s.Errorf("'package.%s' must be a table", field)
 	}
 	var b vm.Buffer
 	b.Init(s)

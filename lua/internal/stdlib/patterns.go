@@ -19,6 +19,9 @@ func checkSearch(s *vm.State) (from int, ok bool) {
 	length := len(checkText(s, subjectSlot))
 	s.CheckString(patternSlot)
 	from = startOffset(s.OptInt(3, 1), length)
+	if s.Compat {
+		from = min(from, length)
+	}
 	return from, from <= length
 }
 
@@ -100,11 +103,22 @@ func gmatchStep(s *vm.State) vm.Results {
 		return 0
 	}
 	m := &scratchOf(s).matcher
-	found, err := m.Search(s.Bytes(subject), s.Bytes(wanted), int(from.Int()), int(lastEnd.Int()))
+	var (
+		found bool
+		err   error
+	)
+	rest, anchored := pattern.CutAnchor(s.Bytes(wanted))
+	if anchored = anchored && s.Compat; anchored { // as in gopher-lua, it matches once
+		found, err = m.Match(s.Bytes(subject), rest, int(from.Int()))
+	} else {
+		found, err = m.Search(s.Bytes(subject), s.Bytes(wanted), int(from.Int()), int(lastEnd.Int()))
+	}
 	if check(s, err); !found {
 		return 0
 	}
-	s.SetUpvalue(gmatchFrom, vm.SmallInt(m.Whole().End))
+	if s.SetUpvalue(gmatchFrom, vm.SmallInt(m.Whole().End)); anchored {
+		s.SetUpvalue(gmatchFrom, vm.SmallInt(len(s.Bytes(subject))+1))
+	}
 	s.SetUpvalue(gmatchLastEnd, vm.SmallInt(forbiddenEnd(s, m.Whole())))
 	s.SetTop(0)
 	s.Push(subject)

@@ -54,6 +54,7 @@ func foundFile(s *vm.State, err error) vm.Results {
 	if err != nil {
 		s.Errorf("error loading module '%s' from file '%s':\n\t%v", s.Excerpt(s.Get(1)), s.Excerpt(s.Get(s.Top())), err)
 	}
+	adoptEnvironment(s)
 	s.Push(s.Get(s.Top() - 1))
 	return 2
 }

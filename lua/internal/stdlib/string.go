@@ -3,6 +3,8 @@ package stdlib
 import (
 	"math"
 	"slices"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tenure/tenure/lua/internal/vm"
 )
@@ -17,14 +19,14 @@ var stringFunctions = []function{
 	plain("format", stringFormat),
 	plain("gmatch", stringGmatch),
 	plain("gsub", stringGsub),
-	plain("lower", func(s *vm.State) vm.Results { return changeCase(s, 'A') }),
+	plain("lower", func(s *vm.State) vm.Results { return changeCase(s, 'A', unicode.ToLower) }),
 	plain("match", stringMatch),
 	plain("pack", stringPack),
 	plain("packsize", stringPacksize),
 	plain("rep", stringRep),
 	plain("reverse", stringReverse),
 	plain("unpack", stringUnpack),
-	plain("upper", func(s *vm.State) vm.Results { return changeCase(s, 'a') }),
+	plain("upper", func(s *vm.State) vm.Results { return changeCase(s, 'a', unicode.ToUpper) }),
 }
 
 var stringMetamethods = []function{
@@ -117,8 +119,11 @@ func stringChar(s *vm.State) vm.Results {
 	}))
 }
 
-// changeCase flips the case of the 26 letters from first.
-func changeCase(s *vm.State, first byte) vm.Results {
+// changeCase flips the case of the 26 letters from first, or in compat mode changes any letter.
+func changeCase(s *vm.State, first byte, change func(rune) rune) vm.Results {
+	if s.Compat && slices.ContainsFunc(checkText(s, 1), func(c byte) bool { return c >= utf8.RuneSelf }) {
+		return changeRunes(s, change)
+	}
 	return one(s, s.BuildString(len(checkText(s, 1)), func(dst []byte) {
 		for piece := range slices.Chunk(textAt(s, 1), pieceSize) {
 			s.Burn(len(piece) / 8)
@@ -131,6 +136,23 @@ func changeCase(s *vm.State, first byte) vm.Results {
 			dst = dst[len(piece):]
 		}
 	}))
+}
+
+// changeRunes keeps the bytes that are not UTF-8.
+func changeRunes(s *vm.State, change func(rune) rune) vm.Results {
+	var b vm.Buffer
+	b.Init(s)
+	for at := 0; at < len(textAt(s, 1)); s.Burn(1) {
+		r, size := utf8.DecodeRune(textAt(s, 1)[at:])
+		if changed := change(r); changed != r {
+			b.Advance(utf8.EncodeRune(b.Room(utf8.UTFMax), changed))
+		} else {
+			b.AddSubstring(s.Get(1), at, at+size)
+		}
+		at += size
+	}
+	b.Finish()
+	return 1
 }
 
 func stringReverse(s *vm.State) vm.Results {

@@ -38,6 +38,14 @@ func checkLength(s *vm.State) int64 {
 		return s.RawLen(s.Get(1))
 	}
 	checkTable(s, 1, vm.EventIndex, vm.EventNewIndex, vm.EventLen)
+	return length(s)
+}
+
+// length gives that of the first argument, with metamethods. May collect.
+func length(s *vm.State) int64 {
+	if s.IsRawToLibraries(s.Get(1)) {
+		return s.RawLen(s.Get(1))
+	}
 	return s.Len(s.Get(1))
 }
 
@@ -54,6 +62,9 @@ func plainRange(s *vm.State, t vm.Slot, first, last int64) ([]vm.Value, bool) {
 func element(s *vm.State, i int64) vm.Value {
 	if v := s.ListItem(s.Get(1), i); v != vm.Nil {
 		return v
+	}
+	if s.IsRawToLibraries(s.Get(1)) {
+		return s.RawGetInt(s.Get(1), i)
 	}
 	return s.IndexInt(s.Get(1), i)
 }
@@ -171,7 +182,7 @@ func tablePack(s *vm.State) vm.Results {
 // optLast gives an argument that stands for the length of the first when it is absent. May collect.
 func optLast(s *vm.State, i vm.Slot) int64 {
 	if s.Get(i) == vm.Nil {
-		return s.Len(s.Get(1))
+		return length(s)
 	}
 	return s.CheckInt(i)
 }
@@ -207,7 +218,7 @@ func tableConcat(s *vm.State) vm.Results {
 	defaultTo(s, separator, "")
 	first, last := s.OptInt(3, 1), optLast(s, 4)
 	if s.Compat && last > 0 && element(s, last) == vm.Nil {
-		last = min(last, s.Len(s.Get(1)))
+		last = min(last, length(s))
 	}
 	if size, ok := joinedSize(s, first, last, len(textAt(s, separator))); ok {
 		return one(s, s.BuildString(size, func(dst []byte) {

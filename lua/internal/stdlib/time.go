@@ -24,7 +24,7 @@ func osClock(s *vm.State) vm.Results {
 
 func zoneOf(s *vm.State) *time.Location {
 	if isGranted(s, GrantEnvironment) {
-		return time.Local
+		return calendar.Local()
 	}
 	return time.UTC
 }
@@ -46,10 +46,14 @@ func osDate(s *vm.State) vm.Results {
 		storeDate(s, push(s, s.NewTable(0, 9)), calendar.FieldsOf(t))
 		return 1
 	}
+	appendFormat := calendar.AppendFormat
+	if s.Compat {
+		appendFormat = calendar.AppendCompatFormat
+	}
 	var b vm.Buffer
 	b.Init(s)
 	for at := length - len(format); at < length; {
-		piece, used, err := calendar.AppendFormat(scratchOf(s).text[:0], textAt(s, 1)[at:], t)
+		piece, used, err := appendFormat(scratchOf(s).text[:0], textAt(s, 1)[at:], t)
 		if err != nil {
 			s.ArgError(1, err.Error())
 		}
@@ -86,7 +90,9 @@ func osTime(s *vm.State) vm.Results {
 	}
 	t, err := calendar.Normalize(f, zoneOf(s))
 	check(s, err)
-	storeDate(s, 1, calendar.FieldsOf(t))
+	if !s.Compat {
+		storeDate(s, 1, calendar.FieldsOf(t))
+	}
 	return one(s, s.Int(t.Unix()))
 }
 

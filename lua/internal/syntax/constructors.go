@@ -19,7 +19,9 @@ func (p *parser) constructor() NodeID {
 	if fields.last != 0 {
 		p.settle(fields.last)
 	}
-	table.A = int32(fields.first)
+	if table.A = int32(fields.first); p.lastLine != table.Line {
+		table.B = int32(p.add(Node{Kind: Closing}))
+	}
 	return p.add(table)
 }
 

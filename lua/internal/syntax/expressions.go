@@ -126,8 +126,10 @@ func (p *parser) operand() NodeID {
 		if !p.function.IsVararg {
 			p.failHere("cannot use '...' outside a vararg function")
 		}
+		p.function.usesDots = true
+		dots := p.add(Node{Kind: Vararg}) // C Lua credits it to the token before
 		p.advance()
-		return p.add(Node{Kind: Vararg})
+		return dots
 	case tNil:
 		literal = p.literals.Scalar(bytecode.Nil, 0)
 	case tTrue, tFalse:
@@ -258,9 +260,27 @@ func (p *parser) closure(line int32, isMethod bool) NodeID {
 	f.Params = uint8(f.declared)
 	p.activate(f.FirstParam, f.declared)
 	p.expect(')')
-	f.Body = p.block()
+	if f.IsVararg && p.dialect == Compat {
+		f.Body = p.blockWithArg()
+	} else {
+		f.Body = p.block()
+	}
 	f.LastLine = p.line
 	p.expectClosing(tEnd, tFunction, line)
 	p.closeScope(s)
 	return p.add(Node{Kind: Closure, A: int32(p.closeFunction())})
+}
+
+// blockWithArg parses the body of a Lua 5.1 function with varargs. Its first local, arg, holds them
+// unless the function uses "...". Like the parameters, it is set on no line.
+func (p *parser) blockWithArg() NodeID {
+	arg := p.declare(p.literals.intern([]byte("arg")))
+	p.activate(arg, 1)
+	body := p.block()
+	declaration := Node{Kind: Declare, A: int32(arg), Count: 1, Next: p.node(body).Left()}
+	if p.variable(arg).isUsed && !p.function.usesDots {
+		declaration.B = int32(p.tree.Nodes.Add(p.budget, Node{Kind: PackedVarargs}))
+	}
+	p.node(body).A = int32(p.tree.Nodes.Add(p.budget, declaration))
+	return body
 }

@@ -3,7 +3,6 @@ package syntax
 import (
 	"math"
 
-	"github.com/tenure/tenure/lua/internal/bytecode"
 	"github.com/tenure/tenure/lua/internal/number"
 )
 
@@ -11,27 +10,22 @@ import (
 
 func (p *parser) literal(n *Node) *Literal { return p.literals.At(LiteralID(n.A)) }
 
-func (p *parser) integer(i int64) LiteralID { return p.literals.Scalar(bytecode.Integer, uint64(i)) }
+func (p *parser) integer(i int64) LiteralID { return p.literals.number(number.Number{Int: i}) }
 
-func (p *parser) float(f float64) LiteralID {
-	if math.IsNaN(f) {
+// fold gives the result of an operator on two literals, or 0.
+func (p *parser) fold(op number.Operator, x, y *Literal) LiteralID {
+	if !x.IsNumber() || !y.IsNumber() {
 		return 0
 	}
-	return p.literals.Scalar(bytecode.Float, math.Float64bits(f))
-}
-
-func (l *Literal) toFloat() float64 {
-	if l.Kind == bytecode.Integer {
-		return float64(int64(l.bits))
+	apply := number.Operator.Apply
+	if p.dialect == Compat {
+		apply = number.Operator.OnDoubles
 	}
-	return math.Float64frombits(l.bits)
-}
-
-func (l *Literal) toInteger() (int64, bool) {
-	if l.Kind == bytecode.Integer {
-		return int64(l.bits), true
+	result, ok := apply(op, x.number(), y.number())
+	if !ok || math.IsNaN(result.Float) {
+		return 0
 	}
-	return number.ToInteger(l.toFloat())
+	return p.literals.number(result)
 }
 
 // replace turns a Constant into the result of folding, if there is one.
@@ -51,33 +45,14 @@ func (p *parser) foldUnary(operator Operator, operand *Node) bool {
 	switch x := p.literal(operand); {
 	case operator == Not:
 		result = p.literals.Boolean(!x.IsTrue())
-	case operator == Negate && x.Kind == bytecode.Integer:
-		result = p.integer(-int64(x.bits))
-	case operator == Negate && x.Kind == bytecode.Float:
-		result = p.float(-x.toFloat())
-	case operator == Complement && x.IsNumber():
-		if i, ok := x.toInteger(); ok {
-			result = p.integer(^i)
-		}
+	case operator != Length:
+		result = p.fold(number.Operator(operator), x, x)
 	}
 	return p.replace(operand, result)
 }
 
 // foldBinary reports whether it could compute the result, which replaces the left operand.
 func (p *parser) foldBinary(operator Operator, left, right *Node) bool {
-	if left.Kind != Constant || right.Kind != Constant {
-		return false
-	}
-	x, y := p.literal(left), p.literal(right)
-	if !x.IsNumber() || !y.IsNumber() {
-		return false
-	}
-	op := number.Operator(operator)
-	if !op.IsBitwise() && (x.Kind == bytecode.Float || y.Kind == bytecode.Float || op.NeedsFloats()) {
-		return p.replace(left, p.float(op.OnFloats(x.toFloat(), y.toFloat())))
-	}
-	a, aIsInteger := x.toInteger()
-	b, bIsInteger := y.toInteger()
-	result, ok := op.OnIntegers(a, b)
-	return aIsInteger && bIsInteger && ok && p.replace(left, p.integer(result))
+	return left.Kind == Constant && right.Kind == Constant &&
+		p.replace(left, p.fold(number.Operator(operator), p.literal(left), p.literal(right)))
 }

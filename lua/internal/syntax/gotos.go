@@ -9,7 +9,7 @@ import (
 
 type gotoID int32
 
-// forwardGoto is a goto that came before its label, or a break that has no loop.
+// forwardGoto is a goto that may have come before its label, or a break that has no loop.
 // Those of one name form a stack, so a label visits only the gotos that it settles.
 type forwardGoto struct {
 	node         NodeID
@@ -32,7 +32,7 @@ func (p *parser) gotoStatement() NodeID {
 	name := p.name()
 	label := p.visibleLabel(name)
 	node := p.add(Node{Kind: Goto, A: int32(label)})
-	if label == 0 {
+	if label == 0 || p.dialect == Compat { // an inner block may yet hide the label
 		meaning := p.literals.meaning(name)
 		meaning.lastGoto = p.gotos.Add(p.budget, forwardGoto{node, name, p.tree.Variables.Last(), meaning.lastGoto})
 	}
@@ -76,16 +76,19 @@ func (p *parser) labelRun(block scope, statements *list) {
 func (p *parser) defineLabel(id LabelID, block scope, inScope []VariableID) {
 	label := p.tree.Labels.At(id)
 	meaning := p.literals.meaning(label.name)
-	if other := p.visibleLabel(label.name); other != 0 {
+	other := p.visibleLabel(label.name)
+	if other != 0 && (p.dialect != Compat || other >= p.labels[block.labels]) {
 		p.fail("label '", meaning.value, "' already defined on line ", lineText(p.tree.Labels.At(other).line))
 	}
 	label.shadows, meaning.label = meaning.label, id
 
 	var earliest *forwardGoto
 	for meaning.lastGoto > block.gotosBefore {
-		earliest = p.gotos.At(meaning.lastGoto)
-		p.node(earliest.node).A = int32(id)
-		meaning.lastGoto = earliest.previous
+		jump := p.gotos.At(meaning.lastGoto)
+		if node := p.node(jump.node); LabelID(node.A) == other {
+			node.A, earliest = int32(id), jump
+		}
+		meaning.lastGoto = jump.previous
 	}
 	if earliest == nil {
 		return
@@ -105,6 +108,10 @@ func (p *parser) checkGotos() {
 			p.fail("break outside loop at line ", lineText(node.Line))
 		case node.A == 0:
 			p.fail("no visible label '", p.literals.Text(jump.name), "' for <goto> at line ", lineText(node.Line))
+		}
+		// A jump backwards is still on its name's stack. The first of this function's knows what lay below.
+		if meaning := p.literals.meaning(jump.name); meaning.lastGoto > p.function.gotosBefore {
+			meaning.lastGoto = jump.previous
 		}
 	}
 	p.gotos.Truncate(p.function.gotosBefore)

@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"bytes"
-	"math"
 	"strings"
 
 	"github.com/tenure/tenure/lua/internal/bytecode"
@@ -17,7 +16,7 @@ type Dialect uint8
 // The dialects.
 const (
 	Standard Dialect = iota
-	// Compat also takes a backslash that starts no escape sequence, and drops it, as Lua 5.1 does.
+	// Compat has Lua 5.1's numbers, escape sequences and arg, and labels that may hide an outer block's.
 	Compat
 )
 
@@ -153,14 +152,16 @@ func (l *lexer) numeral() LiteralID {
 	if isLetter(l.peek(0)) {
 		l.position++ // a letter that touches a numeral spoils it
 	}
-	n, ok := number.Parse(l.source[start:l.position])
+	parse := number.Parse
+	if l.dialect == Compat {
+		parse = number.ParseDouble
+	}
+	n, ok := parse(l.source[start:l.position])
 	if !ok {
 		l.failNear("malformed number", l.source[start:l.position])
 	}
-	if l.budget.Burn(n.ParsingSteps()); n.IsFloat {
-		return l.literals.Scalar(bytecode.Float, math.Float64bits(n.Float))
-	}
-	return l.literals.Scalar(bytecode.Integer, uint64(n.Int))
+	l.budget.Burn(n.ParsingSteps())
+	return l.literals.number(n)
 }
 
 func (l *lexer) punctuation() symbol {

@@ -3,8 +3,10 @@ package syntax
 import (
 	"encoding/binary"
 	"hash/maphash"
+	"math"
 
 	"github.com/tenure/tenure/lua/internal/bytecode"
+	"github.com/tenure/tenure/lua/internal/number"
 )
 
 // Literal is a constant or a name. Equal literals of a chunk have one LiteralID.
@@ -19,6 +21,13 @@ func (l *Literal) IsTrue() bool { return l.Kind != bytecode.Nil && l.Kind != byt
 
 // IsNumber reports whether the literal is an integer or a float.
 func (l *Literal) IsNumber() bool { return l.Kind == bytecode.Integer || l.Kind == bytecode.Float }
+
+func (l *Literal) number() number.Number {
+	if l.Kind == bytecode.Integer {
+		return number.Number{Int: int64(l.bits)}
+	}
+	return number.Number{IsFloat: true, Float: math.Float64frombits(l.bits)}
+}
 
 type textID int32
 
@@ -73,6 +82,13 @@ func (l *Literals) Scalar(kind bytecode.ConstantKind, bits uint64) LiteralID {
 		*slot = l.Add(l.budget, Literal{Kind: kind, bits: bits})
 	}
 	return *slot
+}
+
+func (l *Literals) number(n number.Number) LiteralID {
+	if n.IsFloat {
+		return l.Scalar(bytecode.Float, math.Float64bits(n.Float))
+	}
+	return l.Scalar(bytecode.Integer, uint64(n.Int))
 }
 
 // Boolean interns true or false.

@@ -20,6 +20,7 @@ type functionScope struct {
 	registers   uint8        // that its variables hold
 	loops       int          // open around the current statement
 	gotosBefore gotoID
+	usesDots    bool
 }
 
 // scope records the parser's state at the start of a block.
@@ -104,7 +105,8 @@ func (p *parser) resolve(name LiteralID) NodeID {
 	if id == 0 {
 		return p.field(p.resolve(p.env), name)
 	}
-	switch v := p.variable(id); {
+	v := p.variable(id)
+	switch v.isUsed = true; {
 	case v.value != 0:
 		return p.add(Node{Kind: Constant, A: int32(v.value), B: int32(id)})
 	case v.depth == p.function.depth:

@@ -112,7 +112,7 @@ func (l *lexer) escape() {
 	case isNewline(c):
 		l.skipNewline()
 		l.keep('\n')
-	case l.dialect == Compat && l.startsNoEscape():
+	case l.dialect == Compat && !isDigit(c) && strings.IndexByte(escapeLetters, byte(c)) < 0:
 		l.position++
 		l.keep(byte(c))
 	case c == 'x':
@@ -140,17 +140,6 @@ func (l *lexer) escape() {
 		l.checkEscape(i >= 0, start, "invalid escape sequence")
 		l.position++
 		l.keep(escapeMeanings[i])
-	}
-}
-
-func (l *lexer) startsNoEscape() bool {
-	switch c := l.peek(0); c {
-	case 'x':
-		return !isHexDigit(l.peek(1)) || !isHexDigit(l.peek(2))
-	case 'u':
-		return l.peek(1) != '{'
-	default:
-		return !isDigit(c) && c != 'z' && strings.IndexByte(escapeLetters, byte(c)) < 0
 	}
 }
 

@@ -24,38 +24,40 @@ const (
 	Local                    // A: variable
 	Upvalue                  // A: index among the function's upvalues; B: variable
 	Vararg
-	Closure    // A: function
-	Table      // A: list of items, Named and Keyed; B: list of Hint
-	Field      // A: table; B: a literal short string
-	Index      // A: table; B: key
-	Call       // A: function; B: list of arguments. Also a statement.
-	MethodCall // A: object; B: list of a Constant name, then arguments. Also a statement.
-	Unary      // A: operand
-	Binary     // A, B: operands of arithmetic
-	Compare    // A, B: operands
-	Concat     // A, B: operands
-	And        // A: list of two or more operands; B: its last
-	Or         // as And
+	PackedVarargs // the value of Lua 5.1's arg
+	Closure       // A: function
+	Table         // A: list of items, Named and Keyed; B: list of Hint, and last any Closing
+	Field         // A: table; B: a literal short string
+	Index         // A: table; B: key
+	Call          // A: function; B: list of arguments. Also a statement.
+	MethodCall    // A: object; B: list of a Constant name, then arguments. Also a statement.
+	Unary         // A: operand
+	Binary        // A, B: operands of arithmetic
+	Compare       // A, B: operands
+	Concat        // A, B: operands
+	And           // A: list of two or more operands; B: its last
+	Or            // as And
 
-	Named // a constructor's field. A: value; B: a literal short string
-	Keyed // a constructor's field. A: value; B: key
-	Hint  // B: the literal name of a field that later statements store
+	Named   // a constructor's field. A: value; B: a literal short string
+	Keyed   // a constructor's field. A: value; B: key
+	Hint    // B: the literal name of a field that later statements store
+	Closing // Line closes a constructor that takes several
 )
 
 // Statements.
 const (
-	Block         Kind = iota + Hint + 1 // A: list of statements; B: the line that opens it. Line is its last.
-	Declare                              // A: the first of Count variables; B: list of values
-	LocalFunction                        // A: variable; B: Closure
-	Assign                               // A: list of targets; B: list of values
-	If                                   // A: list of Clause
-	Clause                               // A: condition, or none for else; B: Block
-	While                                // A: condition; B: Block
-	Repeat                               // A: condition, in the scope of B: Block
-	NumericFor                           // A: the first of Count variables, hidden ones included; B: Loop
-	GenericFor                           // as NumericFor
-	Loop                                 // A: list of values; B: Block. Line is that of its "end".
-	Return                               // A: list of values
+	Block         Kind = iota + Closing + 1 // A: list of statements; B: the line that opens it. Line is its last.
+	Declare                                 // A: the first of Count variables; B: list of values
+	LocalFunction                           // A: variable; B: Closure
+	Assign                                  // A: list of targets; B: list of values
+	If                                      // A: list of Clause
+	Clause                                  // A: condition, or none for else; B: Block
+	While                                   // A: condition; B: Block
+	Repeat                                  // A: condition, in the scope of B: Block
+	NumericFor                              // A: the first of Count variables, hidden ones included; B: Loop
+	GenericFor                              // as NumericFor
+	Loop                                    // A: list of values; B: Block. Line is that of its "end".
+	Return                                  // A: list of values
 	Break
 	Goto     // A: label
 	Label    // A: label
@@ -122,6 +124,7 @@ type Variable struct {
 	SelfCaptured  bool // a local function that refers to itself
 	ToBeClosed    bool
 	readOnly      bool
+	isUsed        bool
 	depth         uint8      // of its function; 0 for the _ENV outside the main function
 	value         LiteralID  // of a compile-time constant, which has no register
 	shadows       VariableID // what the name meant before

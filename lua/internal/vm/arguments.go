@@ -65,7 +65,7 @@ func (s *State) convertToInt(i Slot) int64 {
 	if !isNumber {
 		s.ArgTypeError(i, "number")
 	}
-	whole, ok := intOf(n)
+	whole, ok := n.ToInteger()
 	if !ok && s.Compat {
 		return int64(n.Float)
 	} else if !ok {

@@ -8,21 +8,24 @@ func (e Event) operator() number.Operator { return number.Operator(e - EventAdd)
 // takes its operand twice. It reports false if a bitwise operand is not whole. May collect.
 func (s *State) Arith(event Event, x, y number.Number) (Value, bool) {
 	op := event.operator()
-	if !op.IsBitwise() && (x.IsFloat || y.IsFloat || op.NeedsFloats() || op == number.Modulo && y.Int == 0 && s.Compat) {
-		return Float(op.OnFloats(floatOf(x), floatOf(y))), true
+	var (
+		result number.Number
+		ok     bool
+	)
+	if s.Compat {
+		result, ok = op.OnDoubles(x, y)
+	} else {
+		result, ok = op.Apply(x, y)
 	}
-	a, aWhole := intOf(x)
-	b, bWhole := intOf(y)
-	if !aWhole || !bWhole {
-		return Nil, false
-	}
-	result, ok := op.OnIntegers(a, b)
-	if !ok && op == number.Modulo {
+	switch {
+	case ok:
+		return s.Number(result), true
+	case op == number.Modulo:
 		s.runtimeError("attempt to perform 'n%%0'")
-	} else if !ok {
+	case op == number.FloorDivide:
 		s.runtimeError("attempt to divide by zero")
 	}
-	return s.Int(result), true
+	return Nil, false
 }
 
 // binaryHandler gives the metamethod of either operand, or nil.
@@ -47,7 +50,7 @@ func (s *State) stepArith(op Event, a, b Value, fromA, fromB operand) {
 		s.callHandler(thenStore, handler, a, b)
 		return
 	}
-	if _, whole := intOf(x); aIsNumber && (!bIsNumber || whole) {
+	if _, whole := x.ToInteger(); aIsNumber && (!bIsNumber || whole) {
 		a, fromA = b, fromB
 	}
 	switch {

@@ -1,4 +1,5 @@
-// Arithmetic and comparisons. The macro named by operands leaves the two in AX and DX.
+// Arithmetic and comparisons. The macro named by operands leaves the two in AX and DX. In compat mode,
+// arithmetic on a wide integer or with a wide result is step's.
 
 #define REGISTERS LOAD(OPERAND_B, AX); LOAD(OPERAND_C, DX)
 #define REGISTER_CONSTANT LOAD(OPERAND_B, AX); MOVQ CONSTANT, DX
@@ -79,7 +80,7 @@ box: \
 // Each of these leaves an encoded result in AX, which is good if it is still an integer.
 #define ADD_SMALL ADDQ DX, AX; ADDQ rBIAS, AX
 #define SUB_SMALL SUBQ DX, AX; SUBQ rBIAS, AX
-#define MUL_SMALL ADDQ rBIAS, AX; ADDQ rBIAS, DX; IMULQ DX, AX; SUBQ rBIAS, AX
+#define MUL_SMALL ADDQ rBIAS, AX; ADDQ rBIAS, DX; IMULQ DX, AX; JOS wide; SUBQ rBIAS, AX
 
 // OR_HANDLER ends a handler with the label that tries a metamethod.
 #define OR_HANDLER(operands, event, then) \
@@ -111,6 +112,7 @@ notSmall: \
 wide: \
 	operands; \
 	INTEGERS; \
+	IF_COMPAT(exit); \
 	integer DX, AX; \
 	INTEGER_RESULT(size); \
 	UNBOXING(handler); \
@@ -212,9 +214,16 @@ HANDLER(name); \
 #define FLOORED(name, operands, size, integer, float) \
 HANDLER(name); \
 	operands; \
-	INTEGERS; \
+	IF_NOT_INTS(notSmall); \
+	ADDQ rBIAS, AX; \
+	ADDQ rBIAS, DX; \
+decoded: \
 	integer; \
 	INTEGER_RESULT(size); \
+notSmall: \
+	IF_COMPAT(floats); \
+	INTEGERS; \
+	JMP decoded; \
 	UNBOXING(floats); \
 floats: \
 	operands; \

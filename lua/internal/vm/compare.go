@@ -10,20 +10,34 @@ import (
 func (s *State) RawEqual(a, b Value) bool {
 	if x, ok := s.AsNumber(a); ok {
 		y, ok := s.AsNumber(b)
-		if x.IsFloat && y.IsFloat {
-			return x.Float == y.Float
+		if s.compareAsFloats(x, y) {
+			return ok && x.ToFloat() == y.ToFloat()
 		}
-		i, xWhole := intOf(x)
-		j, yWhole := intOf(y)
+		i, xWhole := x.ToInteger()
+		j, yWhole := y.ToInteger()
 		return ok && xWhole && yWhole && i == j
 	}
 	return a == b || s.tagOf(a) == tagLongString && s.tagOf(b) == tagLongString && s.sameBytes(a, b)
 }
 
+// compareAsFloats reports whether two numbers do. In compat mode a wide integer from the host thus
+// equals the numeral that spells it, which is a float.
+func (s *State) compareAsFloats(x, y number.Number) bool {
+	return x.IsFloat && y.IsFloat || s.Compat && x.IsFloat != y.IsFloat
+}
+
+// comparisonHandler is binaryHandler, but in Lua 5.1 both operands must have the same.
+func (s *State) comparisonHandler(event Event, a, b Value) Value {
+	if s.Compat && s.Metamethod(a, event) != s.Metamethod(b, event) {
+		return Nil
+	}
+	return s.binaryHandler(event, a, b)
+}
+
 // equality gives a == b, or else the function to call with them.
 func (s *State) equality(a, b Value) (result bool, handler Value) {
 	if a != b && (s.IsTable(a) && s.IsTable(b) || s.tagOf(a) == tagUserdata && s.tagOf(b) == tagUserdata) {
-		return false, s.binaryHandler(EventEq, a, b)
+		return false, s.comparisonHandler(EventEq, a, b)
 	}
 	return s.RawEqual(a, b), Nil
 }
@@ -46,6 +60,8 @@ func (s *State) order(event Event, a, b Value) (result, ok bool) {
 	switch {
 	case !aIsNumber || !bIsNumber:
 		return false, false
+	case s.compareAsFloats(x, y):
+		return x.ToFloat() < y.ToFloat() || event == EventLe && x.ToFloat() == y.ToFloat(), true
 	case event == EventLt:
 		return less(x, y), true
 	}
@@ -73,19 +89,18 @@ func (s *State) orderError(a, b Value) {
 func (s *State) stepOrder(event Event, a, b Value) {
 	if outcome, ok := s.order(event, a, b); ok {
 		s.jumpIf(outcome)
-	} else if handler := s.binaryHandler(event, a, b); handler != Nil {
+	} else if handler := s.comparisonHandler(event, a, b); handler != Nil {
 		s.callHandler(thenTest, handler, a, b)
-	} else if handler := s.binaryHandler(EventLt, b, a); handler != Nil {
+	} else if handler := s.comparisonHandler(EventLt, b, a); handler != Nil {
 		s.callHandler(thenTestNot, handler, b, a)
 	} else {
 		s.orderError(a, b)
 	}
 }
 
+// less and lessOrEqual take at most one float.
 func less(x, y number.Number) bool {
 	switch {
-	case x.IsFloat && y.IsFloat:
-		return x.Float < y.Float
 	case x.IsFloat:
 		return number.FloatLessInt(x.Float, y.Int)
 	case y.IsFloat:
@@ -96,8 +111,6 @@ func less(x, y number.Number) bool {
 
 func lessOrEqual(x, y number.Number) bool {
 	switch {
-	case x.IsFloat && y.IsFloat:
-		return x.Float <= y.Float
 	case x.IsFloat:
 		return number.FloatLessEqualInt(x.Float, y.Int)
 	case y.IsFloat:
@@ -111,7 +124,7 @@ func (s *State) Less(a, b Value) bool {
 	if result, ok := s.order(EventLt, a, b); ok {
 		return result
 	}
-	handler := s.binaryHandler(EventLt, a, b)
+	handler := s.comparisonHandler(EventLt, a, b)
 	if handler == Nil {
 		s.orderError(a, b)
 	}

@@ -22,6 +22,9 @@ func bothInts(a, b Value) bool                     { return a&b >= raw.IntTag }
 func isFloat(v Value) bool                         { return v-raw.NumberBias < raw.IntTag-raw.NumberBias }
 func floatIn(v Value) float64                      { return math.Float64frombits(uint64(v - raw.NumberBias)) }
 
+// isNarrow reports whether the product of two small integers is sure to fit in 64 bits.
+func isNarrow(a, b Value) bool { return (a+raw.NumberBias+1<<31)|(b+raw.NumberBias+1<<31) < 1<<32 }
+
 func (m memory) hasTag(v Value, t tag) bool {
 	return v < raw.FirstImmediate && *(*tag)(unsafe.Add(m.origin, v+headerTag)) == t
 }
@@ -129,8 +132,18 @@ func runCore(s *State, results int) coreExit {
 				goto stop
 			}
 			array, position := *m.at(x + tableArray), r[in.b]+raw.NumberBias-1
-			if position >= Value(m.length(array)) || *m.at(array + slotsData + position*word) == Nil && *m.at(x + tableMeta) != Nil {
+			if position >= Value(m.length(array)) {
 				goto stop
+			}
+			if list := array + slotsData; *m.at(list + position*word) == Nil {
+				if *m.at(x + tableMeta) != Nil {
+					goto stop
+				}
+				if position > 0 && *m.at(list + position*word - word) == Nil && m.length(array) <= smallList { // see fillAfterGap
+					if array == x || position > *m.at(array + vectorHint) || m.length(array) == defaultSlots && *m.at(x + tableShape) != dictionary {
+						goto stop
+					}
+				}
 			}
 			if x, y = array+slotsData+position*word, r[in.c]; in.op == opSetIndexK {
 				y, pc = constantAt(pc), unsafe.Add(pc, word)
@@ -160,14 +173,14 @@ func runCore(s *State, results int) coreExit {
 		case opMul:
 			x, y = r[in.b], r[in.c]
 			product := (x+raw.NumberBias)*(y+raw.NumberBias) - raw.NumberBias
-			if !bothInts(x&y, product) {
+			if !bothInts(x&y, product) || s.Compat && !isNarrow(x, y) {
 				goto floats
 			}
 			r[in.a] = product
 		case opMulK:
 			x, y = r[in.b], constantAt(pc)
 			product := (x+raw.NumberBias)*(y+raw.NumberBias) - raw.NumberBias
-			if !bothInts(x&y, product) {
+			if !bothInts(x&y, product) || s.Compat && !isNarrow(x, y) {
 				goto floats
 			}
 			r[in.a], pc = product, unsafe.Add(pc, word)
@@ -380,6 +393,9 @@ func runCore(s *State, results int) coreExit {
 		continue
 
 	integers: // x and y, small or boxed, for the arithmetic of the instruction
+		if s.Compat && (!bothInts(x, y) || in.op <= opMul || in.op >= opAddK && in.op <= opMulK) { // it may have to round
+			goto stop
+		}
 		if x >= raw.IntTag {
 			x += raw.NumberBias
 		} else if m.hasTag(x, tagBox) {

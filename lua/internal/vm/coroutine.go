@@ -1,5 +1,7 @@
 package vm
 
+import "cmp"
+
 // A coroutine is a context. These are its local slots; the numbers among them are stale while it runs.
 const (
 	localStatus = iota
@@ -10,7 +12,8 @@ const (
 	localResumedAt // s.resumedAt
 	localError     // that ended it, until it is closed
 	localHook
-	localCountdown // to its count hook
+	localCountdown   // to its count hook
+	localEnvironment // of the chunks that it loads, or nil for the globals
 )
 
 // Status is the state of a coroutine.
@@ -67,6 +70,7 @@ func (s *State) NewCoroutine(function Value) (co Value) {
 	c := s.t.Context(co.Ref())
 	s.t.Values(c)[1] = function
 	c.SetTop(2)
+	c.SetLocal(localEnvironment, s.context().Local(localEnvironment))
 	s.t.Remember(co.Ref())
 	return co
 }
@@ -76,6 +80,17 @@ func (s *State) Current() Value { return s.t.Current().Value() }
 
 // Main gives the main coroutine.
 func (s *State) Main() Value { return s.specials[specialMain] }
+
+// EnvironmentOf gives the environment for the chunks that a coroutine's scripts load. It starts as its creator's.
+func (s *State) EnvironmentOf(co Value) Value {
+	return cmp.Or(s.t.Context(co.Ref()).Local(localEnvironment), s.Globals())
+}
+
+// SetEnvironmentOf changes that, for one coroutine.
+func (s *State) SetEnvironmentOf(co, environment Value) {
+	s.t.Context(co.Ref()).SetLocal(localEnvironment, environment)
+	s.t.Remember(co.Ref())
+}
 
 func (s *State) local(co Value, which int) int { return int(s.t.Context(co.Ref()).Local(which).Int()) }
 

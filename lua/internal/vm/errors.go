@@ -182,9 +182,7 @@ func (s *State) caught() {
 		s.handlerDepth = 0
 	}
 	s.hasOverflowed = s.hasOverflowed && s.handlerDepth > 0
-	if s.hookDepth > s.goDepth {
-		s.hookDepth = 0
-	}
+	s.dropUnwoundHooks()
 }
 
 func (s *State) takeError() Value {

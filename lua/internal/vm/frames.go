@@ -85,6 +85,9 @@ func (s *State) LineOf(f Frame) int {
 	if code == Nil || s.isStripped(code) {
 		return -1
 	}
+	if line := s.hookAbout(f).line; line != 0 {
+		return line // it may be a passed one
+	}
 	if line := *s.lineAt(code, f.pc); line != 0 {
 		return int(line)
 	}
@@ -99,10 +102,8 @@ func (s *State) IsTailCall(f Frame) bool {
 
 // Transfer gives, during a call or return hook for f, the first local and the number of the values.
 func (s *State) Transfer(f Frame) (first, count int) {
-	if f.co != 0 || int(f.record) != s.transfer.frame {
-		return 0, 0
-	}
-	return s.transfer.first, s.transfer.count
+	hook := s.hookAbout(f)
+	return hook.firstTransferred, hook.transferred
 }
 
 // NameOf gives the name by which a frame's function was called, and what kind of name that is.

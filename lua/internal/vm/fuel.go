@@ -55,7 +55,7 @@ func (s *State) Burn(steps int) {
 // BurnBytes is Burn for copying or comparing n bytes.
 func (s *State) BurnBytes(n int) { s.Burn(n / 32) }
 
-// spendOnValues pays for moving or scanning n values, unless they are few.
+// spendOnValues pays for moving or scanning n values, or as much other work, unless they are few.
 func (s *State) spendOnValues(n int) {
 	if n > maxFreeValues {
 		s.fuel -= int64(n)

@@ -43,6 +43,9 @@ func (s *State) EachLine(function Slot, visit func(line int)) {
 			visit(int(line))
 		}
 	}
+	for i := range s.passedLinesIn(*s.at(code + codePassed)) {
+		visit(int(s.passedLinesIn(*s.at(code + codePassed))[i].line))
+	}
 }
 
 // ParameterName gives the name of parameter n of the function in a slot, or none. May collect.

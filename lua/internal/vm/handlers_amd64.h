@@ -47,6 +47,11 @@ push:
 // binaryHandler calls the metamethod for the event in BX of AX, or else of DX if AX is a number.
 // CX is STORING or TESTING.
 HANDLER(binaryHandler<>)
+	CMPL CX, $TESTING
+	JNE  either
+	IF_COMPAT(exit) // see comparisonHandler
+
+either:
 	MOVQ AX, X3
 	MOVQ DX, X4
 	MOVQ CX, X5

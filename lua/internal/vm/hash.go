@@ -11,8 +11,16 @@ import (
 // A hash part is a list of entries in the order of their arrival, and an index into it with linear
 // probing, at most half full. An entry stays, with a nil value or with neither key nor value, until
 // adding a key rebuilds the part. Nil reads as an empty part.
+//
+// The collector erases a removed key that nothing else refers to, but a script can make an equal string
+// again. Each entry therefore keeps a fingerprint, the upper half of its key's hash, by which that key
+// still finds its place: so no collection changes the order of keys, or loses a traversal's position.
 
-const entrySize = 2 * word
+const (
+	entrySize = 2 * word
+	// indexBytes is for each position of an index, with the fingerprint of half an entry.
+	indexBytes = 4 + 4/2
+)
 
 // hashSeeds differ for each process, so that no script can choose keys that collide.
 var hashSeeds = [2]uint64{rand.Uint64(), rand.Uint64() | 1}
@@ -98,7 +106,7 @@ func (s *State) sameBytes(a, b Value) bool {
 	if s.length(a) != s.length(b) {
 		return false
 	}
-	s.fuel -= int64(s.length(a)) / 4
+	s.spendOnValues(s.length(a) / 4)
 	return bytes.Equal(s.Bytes(a), s.Bytes(b))
 }
 
@@ -126,7 +134,7 @@ func (s *State) newHash(n int, keep ...*Value) Value {
 	for _, v := range keep {
 		s.t.PushRoot(*v)
 	}
-	index := s.allocate(newIndex.WithLength(2 * capacity * 4))
+	index := s.allocate(newIndex.WithLength(2 * capacity * indexBytes))
 	hash := s.allocate(newHash.WithLength(2*capacity), &index)
 	for i := len(keep) - 1; i >= 0; i-- {
 		*keep[i] = s.t.PopRoot()
@@ -147,31 +155,44 @@ func (s *State) appendEntry(hash, key, v Value) {
 
 func (s *State) indexEntry(hash, key Value, number uint32) {
 	index, mask := *s.at(hash + hashIndex)+indexData, *s.at(hash + hashMask)
-	i := s.hashOf(key) & mask
+	h := s.hashOf(key)
+	*s.fingerprint(hash, number) = uint32(h >> 32)
+	i := h & mask
 	for *s.u32(index + i*4) != 0 {
 		i = (i + 1) & mask
 	}
 	*s.u32(index + i*4) = number
 }
 
-// unindexEntry undoes indexEntry, unless the collector has cleared the key. The entries that probed
-// past this one are placed again.
-func (s *State) unindexEntry(hash, key Value, number uint32) {
-	if key == Nil {
-		return
-	}
-	index, mask := *s.at(hash + hashIndex)+indexData, *s.at(hash + hashMask)
-	i := s.hashOf(key) & mask
-	for *s.u32(index + i*4) != number {
-		i = (i + 1) & mask
-	}
-	for ; *s.u32(index + i*4) != 0; i = (i + 1) & mask {
-		other := *s.u32(index + i*4)
-		*s.u32(index + i*4) = 0
-		if key := s.entries(hash)[2*(other-1)]; other != number && key != Nil {
-			s.indexEntry(hash, key, other)
+// fingerprint points to that of the entry that the index knows by this number.
+func (s *State) fingerprint(hash Value, number uint32) *uint32 {
+	return s.u32(*s.at(hash + hashIndex) + indexData + (*s.at(hash + hashMask)+addr(number))*4)
+}
+
+// findErased gives the last entry from which a key has been erased, counted from 0, or -1.
+func (s *State) findErased(hash, key Value) int {
+	last, h := -1, s.hashOf(key)
+	for i := h; s.entryAt(hash, i) != 0; i++ {
+		entry := s.entryAt(hash, i)
+		if n := (entry - hash - hashData) / entrySize; *s.at(entry) == Nil && *s.fingerprint(hash, uint32(n+1)) == uint32(h>>32) {
+			last = max(last, int(n))
 		}
 	}
+	return last
+}
+
+// restoreEntry gives a string its erased entry back, if that can still be used.
+func (s *State) restoreEntry(hash, key, v Value) bool {
+	if !s.IsString(key) {
+		return false
+	}
+	n := s.findErased(hash, key)
+	if n < int(*s.at(hash + hashFirst)) {
+		return false
+	}
+	s.store(hash+hashData+addr(n)*entrySize, key)
+	s.store(hash+hashData+addr(n)*entrySize+word, v)
+	return true
 }
 
 // extendHash gives a dictionary's full hash part more entries, and first a larger index if they need
@@ -180,7 +201,7 @@ func (s *State) extendHash(t, a, b *Value) {
 	capacity, positions := s.length(s.hashPart(*t))/2, int(*s.at(s.hashPart(*t) + hashMask))+1
 	if 2*capacity == positions {
 		positions *= 2
-		index := s.allocate(newIndex.WithLength(4*positions), t, a, b)
+		index := s.allocate(newIndex.WithLength(positions*indexBytes), t, a, b)
 		hash := s.hashPart(*t)
 		s.store(hash+hashIndex, index)
 		*s.at(hash + hashMask) = Value(positions - 1)

@@ -1,5 +1,7 @@
 package vm
 
+import "sort"
+
 // HookMask is a set of the events that call a coroutine's hook.
 type HookMask uint8
 
@@ -19,11 +21,41 @@ type hooks struct {
 	hookCount     int
 	hookCountdown int
 	hookPC        addr // the last instruction traced in the top frame, or 0 at its start
-	hookDepth     int  // the goDepth of the hook that is running, or 0
 	callHookDue   bool
 	afterHook     func(*State) Results
-	// transfer is the values that the frame under a call or return hook is given or gives.
-	transfer struct{ frame, first, count int }
+	runningHooks  []runningHook // at most one for each coroutine, the innermost last
+}
+
+// runningHook is a call of a hook. Its coroutine gets no other until it returns.
+type runningHook struct {
+	level, goDepth int
+	frame          addr // the offset of the record that it is about
+	line           int  // of a line event
+	// The values that the frame is given or gives, at a call or a return.
+	firstTransferred, transferred int
+}
+
+// currentHook gives the running coroutine's hook, if that is running too.
+func (s *State) currentHook() *runningHook {
+	if n := len(s.runningHooks); n > 0 && s.runningHooks[n-1].level == s.level {
+		return &s.runningHooks[n-1]
+	}
+	return nil
+}
+
+// hookAbout gives what the running hook knows of f, or zeroes.
+func (s *State) hookAbout(f Frame) runningHook {
+	if hook := s.currentHook(); hook != nil && f.co == 0 && hook.frame == f.record {
+		return *hook
+	}
+	return runningHook{}
+}
+
+// dropUnwoundHooks forgets those that an error has ended.
+func (s *State) dropUnwoundHooks() {
+	for n := len(s.runningHooks); n > 0 && s.runningHooks[n-1].goDepth > s.goDepth; n-- {
+		s.runningHooks = s.runningHooks[:n-1]
+	}
 }
 
 // SetHook says when a coroutine's hook is called. A count goes with HookCount.
@@ -46,30 +78,28 @@ func (s *State) loadHook() {
 	s.hookCountdown = s.local(s.Current(), localCountdown)
 }
 
-// callHook calls the hook with the name of an event, and a line or nil. May collect.
-func (s *State) callHook(event string, line Value) {
-	if s.hookDepth != 0 || s.Hook == nil {
+// callHook calls the hook with the name of an event, and its line or nil. May collect.
+func (s *State) callHook(event string, hook runningHook) {
+	if s.currentHook() != nil || s.Hook == nil {
 		return
 	}
-	s.hookDepth = s.goDepth + 1
+	hook.level, hook.goDepth, hook.frame = s.level, s.goDepth+1, s.frame-s.frames
+	s.runningHooks = append(s.runningHooks, hook)
 	s.ensure(NativeSlots)
 	hookPC, afterHook := s.hookPC, s.afterHook
 	if s.Hook(s) {
 		s.Push(s.String(event))
-		s.Push(line)
+		if s.Push(Nil); hook.line > 0 {
+			s.Set(s.Top(), SmallInt(hook.line))
+		}
 		s.callFromGo(2, 0, thenHook)
 	}
-	s.hookDepth, s.hookPC, s.afterHook = 0, hookPC, afterHook
+	s.runningHooks, s.hookPC, s.afterHook = s.runningHooks[:len(s.runningHooks)-1], hookPC, afterHook
 }
 
 // transferHook calls the hook about the top n values.
 func (s *State) transferHook(event string, n int) {
-	if s.hookDepth != 0 {
-		return
-	}
-	s.transfer.frame, s.transfer.first, s.transfer.count = int(s.frame-s.frames), int(s.Top())-n+1, n
-	s.callHook(event, Nil)
-	s.transfer.frame = 0
+	s.callHook(event, runningHook{firstTransferred: int(s.Top()) - n + 1, transferred: n})
 }
 
 func (s *State) returnHook(n int) { s.transferHook("return", n) }
@@ -90,14 +120,14 @@ func callHookThenNative(s *State) Results {
 
 // stepWithHooks is the dispatch while a hook is set.
 func (s *State) stepWithHooks() {
-	if s.hookDepth == 0 {
+	if s.currentHook() == nil {
 		s.setLiveTop()
 		if s.callHookDue {
 			s.entryHook()
 		}
 		if s.hookCountdown--; s.hookMask&HookCount != 0 && s.hookCountdown <= 0 {
 			s.hookCountdown = s.hookCount
-			s.callHook("count", Nil)
+			s.callHook("count", runningHook{})
 		}
 		s.traceLine()
 	}
@@ -112,15 +142,24 @@ func (s *State) traceLine() {
 	if line == 0 && !s.isStripped(code) {
 		return
 	}
-	s.hookPC = s.pc
-	isNew := last < code+codeStream || last >= s.pc || *s.lineAt(code, last) != line
-	switch {
-	case s.hookMask&HookLine == 0 || !isNew:
-	case line == 0:
-		s.callHook("line", Nil)
-	default:
-		s.callHook("line", SmallInt(int(line)))
+	previous := -1
+	if last >= code+codeStream && last < s.pc {
+		previous = int(*s.lineAt(code, last))
 	}
+	s.hookPC = s.pc
+	reach := func(line uint32) {
+		if int(line) != previous && s.hookMask&HookLine != 0 {
+			s.callHook("line", runningHook{line: int(line)})
+		}
+		previous = int(line)
+	}
+	passed := func() []passedLine { return s.passedLinesIn(*s.at(code + codePassed)) }
+	offset, n := uint32(s.pc-code-codeStream), len(passed())
+	for i := sort.Search(n, func(i int) bool { return passed()[i].before >= offset }); i < n && passed()[i].before == offset; i++ {
+		s.Burn(1)
+		reach(passed()[i].line)
+	}
+	reach(line)
 }
 
 // isStripped reports whether a function has no lines. Its last instruction would have one.

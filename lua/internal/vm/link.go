@@ -31,6 +31,7 @@ func (l *linker) linkAs(f *bytecode.Function, name string) Value {
 	constants := s.t.PushRoot(l.listOf(len(f.Constants), func(i int) Value { return l.constant(f.Constants[i]) }))
 	record := s.t.PushRoot(l.encode(f))
 	words := l.layOut(f)
+	passed := s.t.PushRoot(l.passedLines(f))
 	info := s.allocate(newBytes.WithLength(5*words + len(name)))
 	copy(s.t.Bytes(info.Ref())[5*words:], name)
 	code := s.allocateWith(s.t.NewCode, newCode.WithLength(words), &info)
@@ -41,6 +42,7 @@ func (l *linker) linkAs(f *bytecode.Function, name string) Value {
 	*s.u32(code + codeLines), *s.u32(code + codeLines + 4) = uint32(f.Line), uint32(f.LastLine)
 	*s.at(code + codeInfo), *s.at(code + codeRecord) = info, s.t.Root(record)
 	*s.at(code + codeSource), *s.at(code + codeChildren) = s.t.Root(l.source), s.t.Root(children)
+	*s.at(code + codePassed) = s.t.Root(passed)
 	for pc := range f.Code {
 		l.emit(f, code, pc, s.t.Root(constants))
 	}
@@ -87,7 +89,7 @@ func (l *linker) constant(k bytecode.Constant) Value {
 
 // encode gives f's record, as bytes in the heap.
 func (l *linker) encode(f *bytecode.Function) Value {
-	estimate := 64 + 10*len(f.Code) + 10*len(f.Constants) + 16*len(f.Locals)
+	estimate := 64 + 10*len(f.Code) + 10*len(f.Constants) + 16*len(f.Locals) + 8*len(f.PassedLines)
 	for _, k := range f.Constants {
 		estimate += len(k.Text)
 	}
@@ -115,6 +117,18 @@ func (l *linker) layOut(f *bytecode.Function) int {
 		l.s.runtimeError("function too large")
 	}
 	return int(next / word)
+}
+
+// passedLines comes after layOut. May collect.
+func (l *linker) passedLines(f *bytecode.Function) Value {
+	if len(f.PassedLines) == 0 {
+		return Nil
+	}
+	list := l.s.allocate(newBytes.WithLength(len(f.PassedLines) * int(unsafe.Sizeof(passedLine{}))))
+	for i, passed := range f.PassedLines {
+		l.s.passedLinesIn(list)[i] = passedLine{uint32(l.starts[passed.Before]), uint32(passed.Line)}
+	}
+	return list
 }
 
 // choose gives the first word for an instruction, but for a jump's distance.
@@ -203,4 +217,12 @@ func (m memory) lineAt(code Value, pc addr) *uint32 {
 // liveAt points to the number of registers in use at pc.
 func (m memory) liveAt(code Value, pc addr) *uint8 {
 	return m.u8(*m.at(code + codeInfo) + bytesData + 4*addr(m.length(code)) + (pc-code-codeStream)/word)
+}
+
+// passedLine is a bytecode.PassedLine, with its instruction's offset in the stream.
+type passedLine struct{ before, line uint32 }
+
+// passedLinesIn lends those in a block's list, which may be nil.
+func (m memory) passedLinesIn(list Value) []passedLine {
+	return unsafe.Slice((*passedLine)(unsafe.Pointer(m.at(list+bytesData))), m.length(list)/int(unsafe.Sizeof(passedLine{})))
 }

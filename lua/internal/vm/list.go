@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/tenure/tenure"
@@ -9,7 +8,7 @@ import (
 )
 
 const (
-	smallList = 16      // up to it a list grows however empty it is
+	smallList = 32      // up to it a list has the size that the dialect's own implementation gives it
 	longList  = 1 << 11 // from it a list may grow by less than double, near the limit
 	maxList   = 1 << 31
 )
@@ -19,16 +18,19 @@ const (
 func (s *State) addToList(t *Value, n int64, v *Value) bool {
 	list := s.list(*t)
 	size := int64(len(list))
-	isNear := n == size+1 || n <= size+size/2 && s.hashPart(*t) == Nil
-	if n < 1 || !isNear || n > maxList {
+	switch isNear := n == size+1 || n <= size+size/2 && s.hashPart(*t) == Nil; {
+	case n < 1 || n > maxList:
 		return false
-	}
-	if size > smallList && !hasAtLeast(list, len(list)/4) {
+	case n <= smallList && len(s.entries(s.hashPart(*t))) <= 2*smallList:
+		s.resizeSmallList(t, n, v)
+	case !isNear:
+		return false
+	case size >= smallList && !hasAtLeast(list, len(list)/4):
 		key := raw.Int(n)
 		s.rebuild(t, &key, v, true) // as for a queue, whose front is empty
-	} else if size >= longList {
+	case size >= longList:
 		s.growList(t, int(min(max(n, size+size/8), maxList)), int(min(2*size, maxList)), v)
-	} else {
+	default:
 		s.growList(t, max(defaultSlots, 2*int(size)), 0, v)
 	}
 	at := s.findInt(*t, n)
@@ -58,9 +60,9 @@ func (s *State) growList(t *Value, size, roomy int, keep *Value) {
 	grown := *t
 	if roomy > 0 {
 		grown = s.extend(*s.at(*t + tableArray), size, roomy, t, keep)
-	} else if *s.at(*t + tableArray) != Nil || *s.at(*t + tableFields) == *t || s.length(*t) < size {
-		grown = s.allocate(newVector.WithLength(size), t, keep)
-		*s.at(grown + vectorHint) = Value(copy(s.values(grown+slotsData, size), s.list(*t)))
+	} else if *s.at(*t + tableArray) != Nil || *s.at(*t + tableFields) == *t || s.length(*t) != size {
+		grown = s.newListVector(size, len(s.list(*t)), t, keep)
+		copy(s.values(grown+slotsData, size), s.list(*t))
 	}
 	s.installList(*t, grown)
 	for entries, i := s.entries(s.hashPart(*t)), 0; i < len(entries); i += 2 {
@@ -70,6 +72,16 @@ func (s *State) growList(t *Value, size, roomy int, keep *Value) {
 		}
 	}
 	s.spendOnValues(len(s.entries(s.hashPart(*t))))
+}
+
+// newListVector makes a list whose border is likely near hint. May collect.
+func (s *State) newListVector(size, hint int, keep ...*Value) Value {
+	vector := s.allocate(newVector.WithLength(size), keep...)
+	if size <= smallList {
+		hint = size
+	}
+	*s.at(vector + vectorHint) = Value(hint)
+	return vector
 }
 
 func (s *State) installList(t, array Value) {
@@ -87,23 +99,12 @@ func (s *State) rebuild(t, key, v *Value, recount bool) {
 	}
 	var keys census
 	keys.add(*key)
-	total, size := 1, len(s.list(*t))
-	for entries, i := s.entries(s.hashPart(*t)), 0; i < len(entries); i += 2 {
-		if entries[i+1] != Nil {
-			keys.add(entries[i])
-			total++
-		}
-	}
+	total, size := 1+keys.addEntries(s.entries(s.hashPart(*t))), len(s.list(*t))
 	// Counting a long list for a few keys would make each rebuild slow.
 	if recount || keys.total > 0 && 8*keys.total >= size {
-		for i, item := range s.list(*t) {
-			if item != Nil {
-				keys.add(SmallInt(i + 1))
-				total++
-			}
-		}
+		total += keys.addList(s.list(*t))
 		var covered int
-		size, covered = keys.bestSize()
+		size, covered = keys.bestSize(s.Dialect)
 		total -= covered
 	}
 	if recount { // any other rebuild has been paid for by the keys that filled the hash part
@@ -118,7 +119,7 @@ func (s *State) rebuild(t, key, v *Value, recount bool) {
 	}
 	if size != s.length(array) {
 		if array = Nil; size > 0 {
-			array = s.allocate(newVector.WithLength(size), t, key, v)
+			array = s.newListVector(size, 0, t, key, v)
 		}
 	}
 	// Where keys come and go, leave as much room again, or the next rebuild would come too soon.
@@ -164,84 +165,42 @@ func (c *census) add(key Value) {
 	}
 }
 
+// addList and addEntries give the number of keys that have values.
+func (c *census) addList(list []Value) (n int) {
+	for i, item := range list {
+		if item != Nil {
+			c.add(SmallInt(i + 1))
+			n++
+		}
+	}
+	return n
+}
+
+func (c *census) addEntries(entries []Value) (n int) {
+	for i := 0; i < len(entries); i += 2 {
+		if entries[i+1] != Nil {
+			c.add(entries[i])
+			n++
+		}
+	}
+	return n
+}
+
 // bestSize gives the largest list that would be over a quarter full, and so no larger than a hash
-// part for the keys that it covers.
-func (c *census) bestSize() (size, covered int) {
+// part for the keys that it covers. A small one must be over half full, as in C Lua; in compat mode
+// it may be as empty as gopher-lua's.
+func (c *census) bestSize(d Dialect) (size, covered int) {
 	sum := 0
-	for power, n := range c.counts {
-		if sum += n; n > 0 && sum > 1<<power/4 {
+	for power := 0; sum < c.total; power++ {
+		least := 1 << power / 4
+		if 1<<power <= smallList {
+			least = 1 << power / 2 * b2i(!d.Compat)
+		}
+		if sum += c.counts[power]; c.counts[power] > 0 && sum > least {
 			size, covered = 1<<power, sum
 		}
 	}
 	return size, covered
-}
-
-// RawLen gives a border of a table.
-func (s *State) RawLen(t Value) int64 {
-	list := s.list(t)
-	array := *s.at(t + tableArray)
-	if array != t && len(list) > 0 && list[0] == Nil && *s.at(array + vectorHint) == 0 {
-		return 0 // scattered keys, and not a constructor's list that starts with nil
-	}
-	if n := len(list); n == 0 || list[n-1] != Nil {
-		return s.borderAbove(t, int64(n))
-	}
-	if array == t {
-		n := len(list) - 1
-		for n > 0 && list[n-1] == Nil {
-			n--
-		}
-		return int64(n)
-	}
-	hint := s.at(array + vectorHint)
-	n := min(int(*hint), len(list)-1)
-	switch {
-	case list[n] != Nil && list[n+1] == Nil:
-		n++
-	case list[n] != Nil:
-		n = borderWithin(list, n+1, len(list))
-	case n == 0 || list[n-1] != Nil:
-	case n == 1 || list[n-2] != Nil:
-		n--
-	default:
-		n = borderWithin(list, 0, n-1)
-	}
-	*hint = Value(n)
-	return int64(n)
-}
-
-// borderWithin finds a border between the key lo, which is 0 or present, and hi, which is absent.
-func borderWithin(list []Value, lo, hi int) int {
-	for hi-lo > 1 {
-		if middle := (lo + hi) / 2; list[middle-1] != Nil {
-			lo = middle
-		} else {
-			hi = middle
-		}
-	}
-	return lo
-}
-
-// borderAbove finds a border from the key lo, which is 0 or present, up.
-func (s *State) borderAbove(t Value, lo int64) int64 {
-	if s.hashPart(t) == Nil {
-		return lo
-	}
-	hi := lo + 1
-	for s.RawGetInt(t, hi) != Nil {
-		if hi == math.MaxInt64 {
-			return hi
-		}
-		lo, hi = hi, hi+min(hi, math.MaxInt64-hi)
-	}
-	for hi-lo > 1 {
-		if middle := lo + (hi-lo)/2; s.RawGetInt(t, middle) != Nil {
-			lo = middle
-		} else {
-			hi = middle
-		}
-	}
-	return lo
 }
 
 // ListItem gives v[i] if v is a table that has it in its list, and otherwise nil.
@@ -273,8 +232,12 @@ func (m memory) listSlot(t Value, i int64) addr {
 	return 0
 }
 
-// PlainList lends the list of v, if v is a table that is not frozen and that no __index, __newindex
-// or __len affects. It may end in nils, and the table may have further integer keys. After writing
+// IsRawToLibraries reports whether v is a table whose metatable pairs, ipairs and the table library
+// ignore, as they do every table's in Lua 5.1.
+func (s *State) IsRawToLibraries(v Value) bool { return s.Compat && s.IsTable(v) }
+
+// PlainList lends the list of v, if v is a table that is not frozen and in which a library meets no
+// __index, __newindex or __len. It may end in nils, and the table may have further integer keys. After writing
 // references to it, call TouchList.
 func (s *State) PlainList(v Value) ([]Value, bool) {
 	const events = 1<<EventIndex | 1<<EventNewIndex | 1<<EventLen
@@ -282,7 +245,7 @@ func (s *State) PlainList(v Value) ([]Value, bool) {
 		return nil, false
 	}
 	meta := *s.at(v + tableMeta)
-	return s.list(v), meta == Nil || *s.at(*s.at(meta + tableShape) + shapeLacks)&events == events
+	return s.list(v), meta == Nil || s.Compat || *s.at(*s.at(meta + tableShape) + shapeLacks)&events == events
 }
 
 // TouchList is the write barrier for the elements of PlainList from lo up to hi.

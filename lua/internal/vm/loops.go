@@ -13,7 +13,7 @@ func (s *State) stepForPrep(in *instruction) {
 	start, startIsInt := s.AsInt(loop()[0])
 	step, stepIsInt := s.AsInt(loop()[2])
 	var runs bool
-	if startIsInt && stepIsInt {
+	if startIsInt && stepIsInt && (step != 0 || !s.Compat) {
 		if step == 0 {
 			s.runtimeError("'for' step is zero")
 		}
@@ -23,10 +23,10 @@ func (s *State) stepForPrep(in *instruction) {
 			loop()[1], runs = v, step > 0 && start <= limit || step < 0 && start >= limit
 		}
 	} else {
-		limit := floatOf(s.loopNumber(loop()[1], "limit"))
-		step := floatOf(s.loopNumber(loop()[2], "step"))
-		start := floatOf(s.loopNumber(loop()[0], "initial value"))
-		if step == 0 {
+		limit := s.loopNumber(loop()[1], "limit").ToFloat()
+		step := s.loopNumber(loop()[2], "step").ToFloat()
+		start := s.loopNumber(loop()[0], "initial value").ToFloat()
+		if step == 0 && !s.Compat { // Lua 5.1 counts down by it, for ever
 			s.runtimeError("'for' step is zero")
 		}
 		copy(loop(), []Value{Float(start), Float(limit), Float(step)})

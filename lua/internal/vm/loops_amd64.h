@@ -81,7 +81,7 @@ floats:
 	JCS     exit
 	SUBQ    rBIAS, DX
 	JCS     exit
-	JMI     exit
+	JLE     exit
 	MOVQ    AX, X0
 	MOVQ    BX, X1
 	MOVQ    DX, X2

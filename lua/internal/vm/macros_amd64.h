@@ -68,6 +68,10 @@ exit: \
 	CMPB TAG(r), $const_tagFrozenTable; \
 	JCS  label
 
+#define IF_COMPAT(label) \
+	CMPB (State_Dialect+Dialect_Compat)(rS), $0; \
+	JNE  label
+
 #define IF_NOT_INT(r, label) \
 	CMPQ r, rINT; \
 	JCS  label

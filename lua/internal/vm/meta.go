@@ -79,7 +79,7 @@ func (s *State) SetMetatable(v, meta Value) {
 		return
 	}
 	s.checkNotFrozen(v)
-	if s.eventIn(meta, EventGC) != Nil && !s.closing {
+	if s.eventIn(meta, EventGC) != Nil && !s.closing && (!isTable || !s.Compat) { // Lua 5.1 finalizes only userdata
 		s.collecting(func() error {
 			_, err := s.t.AddFinalizer(v.Ref())
 			return err

@@ -176,9 +176,9 @@ func (n *namer) name(obj, owner Value, slot addr, r *trace.Reference) bool {
 		n.nameOnStack(obj, slot, r)
 	case n.isA(obj, newVector):
 		n.nameSlot(n.keysIn(obj, owner), slot-obj, r)
-	case n.isA(obj, newHash) && slot-obj >= hashData && !n.isA(owner, newShape):
+	case n.isA(obj, newHash) && slot-obj >= hashData && !n.isA(owner, newShape) && !n.isWeakRecord(owner):
 		n.nameInHash(obj, slot, r)
-	case r.Weak: // an inline cache, or a shape's transition
+	case r.Weak: // an inline cache, a shape's transition, or the record of weak tables
 		return false
 	}
 	return true

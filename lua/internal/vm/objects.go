@@ -43,12 +43,12 @@ const (
 	// A vector's slots start where a table's own do, so that either can hold a table's fields or its list.
 	slotsData  = 48
 	firstField = slotsData / word
-	vectorHint = 8 // the list's length when it was last asked for
+	vectorHint = 8 // the list's length when it was last asked for, or its size if that is unknown
 
 	hashUsed  = 8  // entries appended so far
 	hashMask  = 16 // of a position in the index
-	hashFirst = 24 // the entries before it have no value, and are out of the index
-	hashIndex = 32 // 32 bits a position: 0, or an entry's number plus one
+	hashFirst = 24 // the entries before it have neither key nor value, for good
+	hashIndex = 32 // 32 bits a position: 0, or an entry's number plus one; then 32 bits an entry: its fingerprint
 	hashData  = 40
 	indexData = 8
 
@@ -92,7 +92,8 @@ const (
 	codeRecord   = 32 // its bytecode, encoded
 	codeSource   = 40
 	codeChildren = 48
-	codeStream   = 56 // weak
+	codePassed   = 56 // bytes: a passedLine for each of the bytecode's, or nil
+	codeStream   = 64 // weak
 )
 
 // dictionary is the shape of a table that keeps its keys in a hash part. No cache ever holds it,
@@ -130,7 +131,7 @@ var (
 		Name: "userdata", Words: []string{"host"}, Slots: []string{"metatable"}, Tail: tenure.SlotsTail, Keyed: true, Tag: tagUserdata,
 	})
 	codeType = tenure.MustType(tenure.TypeSpec{
-		Name: "code", Words: []string{"signature", "lines"}, Slots: []string{"info", "record", "source", "children"}, Tail: tenure.SlotsTail,
+		Name: "code", Words: []string{"signature", "lines"}, Slots: []string{"info", "record", "source", "children", "passed lines"}, Tail: tenure.SlotsTail,
 	})
 
 	newCell     = raw.BlueprintOf(cellType)

@@ -115,6 +115,7 @@ const (
 	opReturn1
 	opReturnOpen
 	opVararg
+	opPackVarargs
 	opClosure
 	opForPrep
 	opForLoop
@@ -162,7 +163,7 @@ var opcodes = [256]opcodeInfo{
 	opTailCall: {bytecode.TailCall, 1, false}, opTailCallOpen: {bytecode.TailCall, 1, true},
 	opReturn: {bytecode.Return, 1, false}, opReturn0: {bytecode.Return, 1, false},
 	opReturn1: {bytecode.Return, 1, false}, opReturnOpen: {bytecode.Return, 1, true},
-	opVararg: {bytecode.Vararg, 1, false}, opClosure: {bytecode.Closure, 2, false},
+	opVararg: {bytecode.Vararg, 1, false}, opPackVarargs: {bytecode.PackVarargs, 1, false}, opClosure: {bytecode.Closure, 2, false},
 	opForPrep: {bytecode.ForPrep, 1, false}, opForLoop: {bytecode.ForLoop, 1, false},
 	opIterPrep: {bytecode.IterPrep, 1, false}, opIterCall: {bytecode.IterCall, 1, false}, opIterLoop: {bytecode.IterLoop, 1, false},
 	opToClose: {bytecode.ToClose, 1, false}, opClose: {bytecode.Close, 1, false},

@@ -174,6 +174,8 @@ func (s *State) step() {
 		}
 	case bytecode.Vararg:
 		s.stepVararg(in)
+	case bytecode.PackVarargs:
+		s.stepPackVarargs()
 	case bytecode.Closure:
 		s.stepClosure(in)
 
@@ -320,6 +322,18 @@ func (s *State) stepVararg(in *instruction) {
 	clear(to[copy(to, s.varargs(s.base)):])
 	s.fuel -= int64(want)
 	s.advance()
+}
+
+func (s *State) stepPackVarargs() {
+	n := len(s.varargs(s.base))
+	t := s.t.PushRoot(s.NewTable(n, 1))
+	for i, v := range s.varargs(s.base) {
+		s.store(s.listSlot(s.t.Root(t), int64(i+1)), v)
+	}
+	s.spendOnValues(n)
+	key := s.String("n")
+	s.put(s.t.Root(t), key, SmallInt(n), 0, namedKey)
+	s.complete(s.t.PopRoot())
 }
 
 // stepClosure builds a closure of the code in the next word. A word for each of its cells follows.

@@ -33,8 +33,7 @@ func (s *State) NewTable(list, fields int) Value {
 	if ownsList {
 		*s.at(t + tableArray) = t
 	} else if list > 0 {
-		vector := s.allocate(newVector.WithLength(list), &t)
-		*s.at(vector + vectorHint) = Value(list)
+		vector := s.newListVector(list, list, &t)
 		s.store(t+tableArray, vector)
 	}
 	return t
@@ -157,7 +156,7 @@ func (s *State) put(t, key, v Value, at addr, origin keyOrigin) {
 	if key == s.specials[specialEvents+int(EventMode)] {
 		s.changeMode(t, at, v)
 	}
-	if at != 0 {
+	if at != 0 && (*s.at(at)|*s.at(at - word) != Nil || v == Nil || s.fillAfterGap(t, at)) {
 		s.store(at, v)
 		return
 	}
@@ -174,6 +173,9 @@ func (s *State) put(t, key, v Value, at addr, origin keyOrigin) {
 		s.runtimeError("table index is nil")
 	case s.tagOf(key) == tagShortString && s.addField(&t, &key, &v, origin):
 	case v == Nil:
+	case at != 0:
+		s.rebuild(&t, &key, &v, true)
+		s.addEntry(t, key, v)
 	case key.IsInt() && s.addToList(&t, key.Int(), &v):
 	default:
 		s.addEntry(t, key, v)
@@ -233,6 +235,8 @@ func (s *State) replacePart(t Value, which addr, part Value) {
 func (s *State) addEntry(t, key, v Value) {
 	if *s.at(t + tableShape) != dictionary {
 		s.makeDictionary(&t, &key, &v)
+	} else if s.restoreEntry(s.hashPart(t), key, v) {
+		return
 	}
 	if s.isFull(s.hashPart(t)) {
 		s.rebuild(&t, &key, &v, false)

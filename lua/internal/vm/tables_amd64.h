@@ -9,8 +9,8 @@
 	LEAQ const_slotsData(SI)(BX*8), SI
 
 // find looks outside the list for the key in CX, in the table in AX, and keeps both. It leaves in SI
-// the offset of the value; or 0 if there is none, with PROBE's DX and BX for a dictionary; or -1 if
-// step must look.
+// the offset of the value; or 0 if there is none, with PROBE's DX and BX and the hash in X2 for a
+// dictionary; or -1 if step must look.
 HANDLER(find<>)
 	MOVQ const_tableShape(rMEM)(AX*1), DX
 	CMPQ CX, rINT
@@ -23,6 +23,7 @@ HANDLER(find<>)
 	MOVQ const_stringHash(rMEM)(CX*1), BX
 
 hashed:
+	MOVQ BX, X2
 	MOVQ const_tableFields(rMEM)(AX*1), DX
 	PROBE(absent, probe, probeAgain)
 	RET
@@ -161,18 +162,45 @@ handler:
 	JMP indexHandler<>(SB)
 	EXIT
 
+// IF_GAP_IS_PLAIN goes to label if fillAfterGap would do nothing, for the slot at SI of the table in AX.
+// It overwrites BX and DX, and needs EXIT.
+#define IF_GAP_IS_PLAIN(label) \
+	MOVQ const_tableArray(rMEM)(AX*1), DX; \
+	CMPL LENGTH(DX), $const_smallList; \
+	JHI  label; \
+	CMPQ DX, AX; \
+	JEQ  unhinted; \
+	MOVQ const_vectorHint(rMEM)(DX*1), BX; \
+	LEAQ const_slotsData(DX)(BX*8), BX; \
+	CMPQ SI, BX; \
+	JHI  exit; \
+unhinted: \
+	CMPL LENGTH(DX), $const_defaultSlots; \
+	JNE  label; \
+	CMPQ const_tableShape(rMEM)(AX*1), $const_dictionary; \
+	JEQ  label; \
+	CMPQ const_slotsData(rMEM)(DX*1), $0; \
+	JEQ  label; \
+	MOVQ (const_slotsData+8)(rMEM)(DX*1), BX; \
+	ORQ  (const_slotsData+16)(rMEM)(DX*1), BX; \
+	ORQ  (const_slotsData+24)(rMEM)(DX*1), BX; \
+	JNE  label; \
+	IF_COMPAT(label)
+
 // SET_INDEX stores what the macro value loads into DX. A key that is new to a dictionary with room
 // is added here, unless the list might want it. Any other new key is step's, but for the first of
 // a list that can have the table's own slots. So is any store to __mode.
 #define SET_INDEX(value, size) \
 	IF_NOT_TAG(AX, const_tagTable, exit); \
 	LIST_SLOT(outside); \
-found: \
 	CMPQ (rMEM)(SI*1), $0; \
-	JEQ  unset; \
+	JEQ  unsetItem; \
 store: \
 	value(DX); \
 	STORE_AND_NEXT(DX, SI, size); \
+unsetItem: \
+	CMPQ -8(rMEM)(SI*1), $0; \
+	JEQ  afterNil; \
 unset: \
 	IF_MAY_HAVE(AX, const_EventNewIndex, DX, handler, plain); \
 	value(DX); \
@@ -187,8 +215,12 @@ outside: \
 	JEQ   exit; \
 	CALL  find<>(SB); \
 	TESTQ SI, SI; \
-	JGT   found; \
 	JLT   exit; \
+	JEQ   absent; \
+	CMPQ  (rMEM)(SI*1), $0; \
+	JEQ   unset; \
+	JMP   store; \
+absent: \
 	IF_MAY_HAVE(AX, const_EventNewIndex, SI, handler, mayAdd); \
 	value(SI); \
 	CALL  addKey<>(SB); \
@@ -198,6 +230,8 @@ outside: \
 handler: \
 	value(DX); \
 	JMP newIndexHandler<>(SB); \
+afterNil: \
+	IF_GAP_IS_PLAIN(unset); \
 	EXIT
 
 // addKey makes a slot for the absent key in CX, after find, if the value in SI is not nil. It leaves
@@ -213,8 +247,29 @@ HANDLER(addKey<>)
 	LEAQ  -1(CX)(rBIAS*1), AX
 	CMPQ  AX, SI
 	JEQ   no
+	CMPQ  AX, $const_smallList
+	JCS   no
+	JMP   append
 
+	// Step may restore an erased entry that the probe has passed.
 notInteger:
+	MOVQ X2, AX
+
+probed:
+	ANDQ const_hashMask(rMEM)(DX*1), AX
+	CMPQ AX, BX
+	JEQ  append
+	MOVQ const_hashIndex(rMEM)(DX*1), SI
+	ADDQ rMEM, SI
+	MOVL const_indexData(SI)(AX*4), SI
+	SHLQ $4, SI
+	ADDQ DX, SI
+	INCQ AX
+	CMPQ (const_hashData-16)(rMEM)(SI*1), $0
+	JNE  probed
+	JMP  no
+
+append:
 	MOVQ const_hashUsed(rMEM)(DX*1), AX
 	LEAL (AX)(AX*1), SI
 	CMPL SI, LENGTH(DX)
@@ -224,6 +279,11 @@ notInteger:
 	MOVQ const_hashIndex(rMEM)(DX*1), SI
 	ADDQ rMEM, SI
 	MOVL AX, const_indexData(SI)(BX*4)
+	MOVQ const_hashMask(rMEM)(DX*1), BX
+	LEAQ (SI)(BX*4), SI
+	MOVQ X2, BX
+	SHRQ $32, BX
+	MOVL BX, const_indexData(SI)(AX*4)
 	SHLQ $4, AX
 	LEAQ (const_hashData-16)(DX)(AX*1), AX
 	LEAQ 8(AX), SI
@@ -239,7 +299,7 @@ claim:
 	CMPQ AX, const_tableFields(rMEM)(AX*1)
 	JEQ  no
 	CMPL LENGTH(AX), $const_defaultSlots
-	JCS  no
+	JNE  no
 	LEAQ const_slotsData(AX), SI
 	LEAQ const_tableArray(AX), DX
 	STORE(AX, DX, claimed)
@@ -425,11 +485,15 @@ unknown:
 	MOVQ $-1, BX
 	RET
 
+	// Among a table's first slots, firstBorder finds the last item.
 own:
 	DECQ BX
 	JEQ  done
 	CMPQ (const_slotsData-8)(DX)(BX*8), $0
-	JEQ  own
+	JNE  done
+	CMPL BX, $const_defaultSlots
+	JCS  own
+	JMP  unknown
 
 done:
 	RET

@@ -35,9 +35,8 @@ func (s *State) Traverse(t Value, from Cursor) (key, v Value, next Cursor) {
 	return Nil, Nil, Cursor(i)
 }
 
-// firstEntry gives the number of a hash part's first entry that may have a value. It retires a long
-// run of removed keys at the start, so that taking the first key again and again stays quick: once
-// out of the index, they can get no value back.
+// firstEntry gives the number of a hash part's first entry that may have a value. It erases a long run
+// of removed keys at the start, so that taking the first key again and again stays quick.
 func (s *State) firstEntry(hash Value) int {
 	const longRun = 16
 	first, entries := int(*s.at(hash + hashFirst)), s.entries(hash)
@@ -46,23 +45,10 @@ func (s *State) firstEntry(hash Value) int {
 		live++
 	}
 	if live-first >= longRun {
-		for i := first; i < live; i++ {
-			s.unindexEntry(hash, entries[2*i], uint32(i+1))
-		}
+		clear(entries[2*first : 2*live])
 		*s.at(hash + hashFirst) = Value(live)
 	}
 	return live
-}
-
-// isRetired reports whether firstEntry has retired a key. A traversal asks for one of the latest.
-func (s *State) isRetired(hash, key Value) bool {
-	entries := s.entries(hash)
-	for i := int(*s.at(hash + hashFirst)) - 1; i >= 0; i-- {
-		if s.fuel--; s.RawEqual(entries[2*i], key) {
-			return true
-		}
-	}
-	return false
 }
 
 // Next gives the entry after key, as Lua's next does.
@@ -79,10 +65,12 @@ func (s *State) cursorAfter(t, key Value) Cursor {
 	at, n := s.find(t, key), len(s.list(t))
 	list, fields := *s.at(t + tableArray)+slotsData, *s.at(t + tableFields)
 	switch {
-	case at == 0 && s.isRetired(s.hashPart(t), key):
-		return Cursor(n)
 	case at == 0:
-		s.runtimeError("invalid key to 'next'")
+		erased := s.findErased(s.hashPart(t), key)
+		if erased < 0 {
+			s.runtimeError("invalid key to 'next'")
+		}
+		return Cursor(n + erased + 1)
 	case at-list < slots(n):
 		return Cursor((at-list)/word) + 1
 	case *s.at(t + tableShape) == dictionary:

@@ -137,39 +137,33 @@ func (s *State) AsNumber(v Value) (number.Number, bool) {
 func (s *State) ToNumber(v Value) (number.Number, bool) {
 	if s.IsString(v) {
 		s.BurnBytes(8 * s.length(v))
-		n, ok := number.Parse(s.Bytes(v))
+		n, ok := s.ParseNumber(s.Bytes(v))
 		s.Burn(n.ParsingSteps())
 		return n, ok
 	}
 	return s.AsNumber(v)
 }
 
+// ParseNumber converts a numeral, as the dialect does.
+func (s *State) ParseNumber(text []byte) (number.Number, bool) {
+	if s.Compat {
+		return number.ParseDouble(text)
+	}
+	return number.Parse(text)
+}
+
 // ToFloat is ToNumber, as a float.
 func (s *State) ToFloat(v Value) (float64, bool) {
 	n, ok := s.ToNumber(v)
-	return floatOf(n), ok
+	return n.ToFloat(), ok
 }
 
 // ToInt is ToNumber for a number that has an exact integer value.
 func (s *State) ToInt(v Value) (int64, bool) {
 	if n, ok := s.ToNumber(v); ok {
-		return intOf(n)
+		return n.ToInteger()
 	}
 	return 0, false
-}
-
-func floatOf(n number.Number) float64 {
-	if n.IsFloat {
-		return n.Float
-	}
-	return float64(n.Int)
-}
-
-func intOf(n number.Number) (int64, bool) {
-	if n.IsFloat {
-		return number.ToInteger(n.Float)
-	}
-	return n.Int, true
 }
 
 // AppendNumber appends the text that tostring gives for the number v.

@@ -70,6 +70,7 @@ func (s *State) recordWeakTable(t, meta *Value) {
 	}
 	if s.tablesUnder(s.t.Root(metaRoot)) == Nil {
 		tables := s.newWeakKeyed()
+		s.store(tables+tableMeta, s.specials[specialWeakTables]) // for isWeakRecord
 		s.RawSet(s.specials[specialWeakTables], s.t.Root(metaRoot), tables)
 	}
 	s.RawSet(s.tablesUnder(s.t.Root(metaRoot)), s.t.Root(tRoot), True)
@@ -81,6 +82,12 @@ func (s *State) newWeakKeyed() Value {
 	t := s.NewDictionary(1)
 	s.setWeakness(t, tenure.WeakKeys)
 	return t
+}
+
+// isWeakRecord reports whether v is specialWeakTables or a set in it. Snapshots leave their keys out.
+func (s *State) isWeakRecord(v Value) bool {
+	all := s.specials[specialWeakTables]
+	return all != Nil && s.IsTable(v) && (v == all || *s.at(v + tableMeta) == all)
 }
 
 // tablesUnder gives the set of the tables that a metatable has made weak, or nil. Some may have left it.

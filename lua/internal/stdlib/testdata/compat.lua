@@ -24,7 +24,7 @@ package.preload["outer.inner"] = loadstring"module(..., package.seeall) function
 same(require"outer.inner".name(), "outer.inner")
 same(joined(outer.inner._PACKAGE, name), "outer. nil")
 
-same(joined(5 % 0 ~= 5 % 0, math.max("10", 9), tonumber("1.5", 10), coroutine.running()), "true 10 1.5 nil true")
+same(joined(5 % 0 ~= 5 % 0, math.max("10", 9), tonumber("1.5", 10), coroutine.running()), "true 10 1.5 nil")
 same(("%v|%t|%04b|%03s"):format(1.5, true, 5, long"a"), "1.5|true|0101|" .. long"a")
 same(joined(("a b"):gsub("%w*", "x")), "xx xx 4")
 same(joined(table.concat({1, 2}, ",", 1, 5), table.remove({1, 2}, -1)), "1,2 2")
@@ -36,3 +36,10 @@ table.sort(ties, function(a, b) return a .. "" <= b end)
 same(table.concat(ties), long"a":rep(3) .. long"b":rep(2))
 setfenv(0, {x = "loaded"})
 same(loadstring"return x"(), "loaded")
+
+local function packed(first, ...) return first, arg end
+local _, rest = packed(1, long"a", nil, {})
+same(joined(rest.n, rest[1], rest[2], type(rest[3])), joined(3, long"a", nil, "table"))
+same(("%q|%x"):format(long"a" .. "\0\n\255", "\1é"), '"' .. long"a" .. [[\000\n\255"|01c3a9]])
+same((long"é" .. "\255"):upper(), long"É" .. "\255")
+same(joined(0xffffffffffffffff > 0, tonumber("0x10000000000000000"), tonumber("-" .. ("z"):rep(13), 36) < -2 ^ 64), "true 1.8446744073709552e+19 true")
