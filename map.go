@@ -1,11 +1,15 @@
 package tenure
 
 import (
+	"errors"
+
 	"github.com/tenure/tenure/internal/object"
 )
 
 // Map is a hash map in the heap. Its keys are any values but nil, compared as by Value.Equal. Threads
-// may use one map at once: each call is atomic. Like its Value, a Map is good until its scope ends.
+// may use one map at once: each call is atomic. It grows and shrinks a piece at a time, so a call
+// on a large map takes no longer than one on a small map. Like its Value, a Map is good until its
+// scope ends.
 type Map struct{ value Value }
 
 // NewMap makes an empty map. May collect.
@@ -25,100 +29,138 @@ func (v Value) Map() Map {
 // Value gives the map as a value, to store or to keep.
 func (m Map) Value() Value { return m.value }
 
+// lock locks the map where it is now. t is its held thread.
+func (m Map) lock(t *Thread) mapTable { return t.lockTable(object.Ref(t.unwrap(m.value))) }
+
 // Len gives the number of keys.
 func (m Map) Len() int {
 	t, obj, _ := m.value.hold()
 	defer t.release()
 	table := t.lockTable(obj)
 	defer table.unlock()
-	return int(*table.count())
+	return int(table.count)
 }
 
 // Get gives the value for key, and whether there is one.
 func (m Map) Get(key Value) (Value, bool) {
 	t, obj, _ := m.value.hold()
 	defer t.release()
-	return t.lookUp(obj, t.keyOf(key))
+	k, hashed := t.keyOf(key)
+	if !hashed {
+		return Value{}, false
+	}
+	return t.lookUp(obj, &k)
 }
 
 // GetString is Get for a string, which need not be in the heap.
 func (m Map) GetString(key string) (Value, bool) {
 	t, obj, _ := m.value.hold()
 	defer t.release()
-	return t.lookUp(obj, textKey(key))
+	k := textKey(key)
+	return t.lookUp(obj, &k)
 }
 
-func (t *Thread) lookUp(obj object.Ref, key mapKey) (Value, bool) {
+func (t *Thread) lookUp(obj object.Ref, key *mapKey) (Value, bool) {
 	table := t.lockTable(obj)
 	defer table.unlock()
-	i, found := table.find(key)
-	if !found {
+	e, _ := table.find(key)
+	if e == nil {
 		return Value{}, false
 	}
-	return t.wrap(table.entries[i].value), true
+	return t.wrap(e.value), true
 }
 
 // Set gives key a value, which may be nil. If it fails the map is as it was. May collect.
 func (m Map) Set(key, value Value) error {
 	t, _, _ := m.value.hold()
 	defer t.release()
-	k := t.keyOf(key)
-	if k.hash == unidentified {
+	k, hashed := t.keyOf(key)
+	if !hashed {
 		if _, err := t.core.Identity(object.Ref(k.value)); err != nil {
 			return t.after(err)
 		}
-		k = t.keyOf(key)
+		k, _ = t.keyOf(key)
 	}
-	// The entries are allocated with the map unlocked, since another thread that waited for the
-	// lock would hold up the collection.
-	for grown := object.Ref(0); ; {
+	for {
 		k.value = t.unwrap(key)
-		needed := t.put(object.Ref(t.unwrap(m.value)), k, t.unwrap(value), grown)
-		if needed == 0 {
+		v := t.unwrap(value) // it may panic, so it comes before the lock
+		table := m.lock(t)
+		stored, capacity := table.put(&k, v), int(table.capacity)
+		if table.unlock(); stored {
 			return nil
 		}
-		var err error
-		if grown, err = t.allocate(entriesHeader, needed*entrySlots); err != nil {
+		if err := m.grow(t, capacity, capacity+1); err != nil {
 			return err
 		}
 	}
-}
-
-// put stores a pair, moving to the entries grown if it must. If those are too few, it gives how many
-// it needs.
-func (t *Thread) put(obj object.Ref, key mapKey, value object.Value, grown object.Ref) (needed int) {
-	table := t.lockTable(obj)
-	defer table.unlock()
-	i, found := table.find(key)
-	if found {
-		table.write(i, mapEntry{key.hash, table.entries[i].key, value})
-		return 0
-	}
-	if table.isFull() {
-		needed = max(2*len(table.entries), firstEntries)
-		if grown == 0 || t.core.Memory.Header(grown).Length() != needed*entrySlots {
-			return needed
-		}
-		table.moveTo(grown)
-		i, _ = table.find(key)
-	}
-	table.write(i, mapEntry{key.hash, key.value, value})
-	*table.count()++
-	return 0
 }
 
 // Delete removes key, and reports whether it was there.
 func (m Map) Delete(key Value) bool {
 	t, obj, _ := m.value.hold()
 	defer t.release()
-	k := t.keyOf(key)
+	k, hashed := t.keyOf(key)
+	if !hashed {
+		return false
+	}
 	table := t.lockTable(obj)
 	defer table.unlock()
-	i, found := table.find(k)
-	if found {
-		table.remove(i)
+	e, link := table.find(&k)
+	if e != nil {
+		table.remove(e, link)
+		table.shrink()
 	}
-	return found
+	return e != nil
+}
+
+// Reserve makes room for n keys in all, so that the map allocates nothing while it has no more. It
+// keeps that room, whatever is deleted, until the next Reserve; Reserve(0) ends that. It takes time for
+// the room that it adds or lets go, but holds up no other thread. If it fails, the room that was
+// reserved before stays. May collect.
+func (m Map) Reserve(n int) error {
+	if n < 0 {
+		panic(mistake(ErrBadIndex, "room for %d keys", n))
+	}
+	t, _, _ := m.value.hold()
+	defer t.release()
+	if n > maxKeys || bytesForKeys(n) > object.Size(t.core.Heap().Ceiling()) {
+		return t.refuseKeys(n)
+	}
+	before := m.swapReserved(t, int32(n))
+	err := m.fit(t)
+	if errors.Is(err, ErrOutOfMemory) {
+		m.swapReserved(t, before)
+		if failure := m.fit(t); failure != nil {
+			return errors.Join(err, failure)
+		}
+	}
+	return err
+}
+
+func (m Map) swapReserved(t *Thread, n int32) (before int32) {
+	table := m.lock(t)
+	defer table.unlock()
+	before, table.reserved = table.reserved, n
+	return before
+}
+
+// fit grows or shrinks the map, a step at a time, until it has the room that is reserved and none
+// to spare. May collect.
+func (m Map) fit(t *Thread) (err error) {
+	for err == nil {
+		table := m.lock(t)
+		shrank, sizes := table.shrink(), *table.mapSizes
+		table.unlock()
+		switch {
+		case shrank:
+			_, err = t.core.Poll()
+		case sizes.capacity < sizes.reserved:
+			err = m.grow(t, int(sizes.capacity), int(sizes.reserved))
+		default:
+			return nil
+		}
+	}
+	return t.after(err)
 }
 
 // Range calls visit for each pair, in no set order, until it returns false. Each call has a scope of
@@ -126,21 +168,25 @@ func (m Map) Delete(key Value) bool {
 // meanwhile may make Range skip or repeat pairs.
 func (m Map) Range(visit func(key, value Value) bool) {
 	m.value.expectKind(KindMap)
-	var at mapCursor
-	for more := true; more; {
+	// It goes down from the last position, so that a deletion moves only an entry that it has visited.
+	for position, more := maxKeys, true; more; {
 		_ = m.value.scope().Do(func(Scope) error { // it has no error to give
-			key, value := m.next(&at)
+			key, value := m.previous(&position)
 			more = !key.IsNil() && visit(key, value)
 			return nil
 		})
 	}
 }
 
-func (m Map) next(at *mapCursor) (key, value Value) {
+// previous moves position down to the next pair, and gives it, or nils at the end.
+func (m Map) previous(position *int) (key, value Value) {
 	t, obj, _ := m.value.hold()
 	defer t.release()
 	table := t.lockTable(obj)
 	defer table.unlock()
-	e := table.next(at)
+	if *position = min(*position, int(table.count)) - 1; *position < 0 {
+		return Value{}, Value{}
+	}
+	e := table.entry(*position)
 	return t.wrap(e.key), t.wrap(e.value)
 }

@@ -3,11 +3,14 @@ package tenure_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"testing"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/stats"
 )
 
 func TestMapAgreesWithGoMap(t *testing.T) {
@@ -104,4 +107,144 @@ func TestThreadsShareAMap(t *testing.T) {
 		}
 		return nil
 	}))
+}
+
+func allocatedBy(heap *tenure.Heap, s tenure.Scope, f func()) stats.Bytes {
+	total := func() (n stats.Bytes) {
+		check(s.Park(func() error { n = must(heap.Threads())[0].Allocated; return nil }))
+		return n
+	}
+	before := total()
+	f()
+	return total() - before
+}
+
+func liveIn(heap *tenure.Heap, s tenure.Scope) (live stats.Bytes) {
+	check(s.Park(func() error {
+		check(heap.Run(stats.OpCompact))
+		live = must(heap.Room()).Occupied()
+		return nil
+	}))
+	return live
+}
+
+func fill(m tenure.Map, from, to int32) {
+	for n := from; n < to; n++ {
+		check(m.Set(tenure.Int(n), tenure.Int(-n)))
+	}
+}
+
+func TestMapKeepsItsPairsAsPiecesComeAndGo(t *testing.T) {
+	inScope(t, tenure.Config{Limit: 64 * tenure.MiB, Nursery: 256 * tenure.KiB, Verify: true}, func(_ *tenure.Heap, s tenure.Scope) {
+		m, random := must(s.NewMap()), rand.New(rand.NewPCG(3, 4))
+		var keys []string
+		for round, size := range []int{1000, 0, 26_000, 23_000, 52_000, 300, 900, 0} {
+			for step := 0; len(keys) != size; step++ {
+				briefly(s, func() {
+					if len(keys) == 0 || (len(keys) < size) == (random.IntN(5) > 0) {
+						keys = append(keys, fmt.Sprint(round, "/", step))
+						check(m.Set(must(s.NewString(keys[len(keys)-1])), must(s.NewString(keys[len(keys)-1]))))
+						return
+					}
+					i := random.IntN(len(keys))
+					if key := must(s.NewString(keys[i])); !m.Delete(key) || m.Delete(key) {
+						t.Fatalf("%s was not there once", keys[i])
+					}
+					keys[i], keys = keys[len(keys)-1], keys[:len(keys)-1]
+				})
+			}
+			for _, key := range keys {
+				briefly(s, func() {
+					if v, found := m.GetString(key); !found || v.Text() != key || m.Len() != size {
+						t.Fatalf("%s is wrong among %d keys", key, size)
+					}
+				})
+			}
+		}
+	})
+}
+
+func TestMapTakesMemoryAPieceAtATimeAndGivesItBack(t *testing.T) {
+	inScope(t, tenure.Config{}, func(heap *tenure.Heap, s tenure.Scope) {
+		const keys, step = 1_600_000, 320 // enough for three levels of directories
+		m := must(s.NewMap())
+		empty := liveIn(heap, s)
+		for n := int32(0); n < keys; n += step {
+			if taken := allocatedBy(heap, s, func() { fill(m, n, n+step) }); taken > 24*tenure.KiB {
+				t.Fatalf("%d keys after %d took %v", step, n, taken)
+			}
+		}
+		left := int64(keys)
+		for key, value := range m.Range {
+			if left%(keys/4) == 0 {
+				if live := liveIn(heap, s); live > stats.Bytes(32*left) {
+					t.Errorf("%d keys take %v", left, live)
+				}
+			}
+			if left--; key.Int() != left || value.Int() != -left || !m.Delete(key) {
+				t.Fatalf("got %d in place of %d", key.Int(), left)
+			}
+		}
+		if live := liveIn(heap, s); left != 0 || live != empty {
+			t.Errorf("%d keys and %v are left", left, live-empty)
+		}
+	})
+}
+
+func TestSmallMapsStaySmall(t *testing.T) {
+	inScope(t, tenure.Config{}, func(heap *tenure.Heap, s tenure.Scope) {
+		for keys, most := range map[int32]stats.Bytes{0: 40, 3: 136, 6: 232, 96: 3112, 385: 24_616} {
+			before := liveIn(heap, s)
+			fill(must(s.NewMap()), 0, keys)
+			if size := liveIn(heap, s) - before; size > most {
+				t.Errorf("%d keys take %v", keys, size)
+			}
+		}
+	})
+}
+
+func TestRangeVisitsEachPairOnceWhileTheMapShrinks(t *testing.T) {
+	inScope(t, tenure.Config{Verify: true}, func(_ *tenure.Heap, s tenure.Scope) {
+		m, seen := must(s.NewMap()), make([]int, 30_000)
+		fill(m, 0, int32(len(seen)))
+		for key := range m.Range {
+			if seen[key.Int()]++; key.Int()%10 == 0 {
+				check(m.Set(key, key))
+			} else {
+				m.Delete(key)
+			}
+		}
+		if slices.Min(seen) != 1 || slices.Max(seen) != 1 || m.Len() != len(seen)/10 {
+			t.Errorf("pairs were met %d to %d times, and %d are left", slices.Min(seen), slices.Max(seen), m.Len())
+		}
+	})
+}
+
+func TestReservedRoomStaysUntilItIsLetGo(t *testing.T) {
+	inScope(t, tenure.Config{Limit: 4 * tenure.MiB, Verify: true}, func(heap *tenure.Heap, s tenure.Scope) {
+		m := must(s.NewMap())
+		empty := liveIn(heap, s)
+		for _, keys := range []int32{1, 5, 384, 385, 30_000, 1000} {
+			check(m.Reserve(int(keys)))
+			for _, tooMany := range []int{200_000, 800_000_000, math.MaxInt} {
+				expectError(t, "too much room", m.Reserve(tooMany), tenure.ErrOutOfMemory)
+			}
+			if taken := allocatedBy(heap, s, func() {
+				for range 2 {
+					fill(m, 0, keys)
+					for key := range m.Range {
+						m.Delete(key)
+					}
+				}
+			}); taken != 0 {
+				t.Errorf("%d keys took %v more", keys, taken)
+			}
+			if live := liveIn(heap, s) - empty; live > stats.Bytes(64*keys)+12*tenure.KiB {
+				t.Errorf("room for %d keys takes %v", keys, live)
+			}
+		}
+		if check(m.Reserve(0)); liveIn(heap, s) != empty {
+			t.Error("the room was not given back")
+		}
+	})
 }

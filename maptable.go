@@ -1,62 +1,55 @@
 package tenure
 
 import (
-	"encoding/binary"
-	"hash/maphash"
+	"math/bits"
 	"sync"
 	"unsafe"
 
 	"github.com/tenure/tenure/internal/object"
 )
 
-// mapEntry is three slots of a map's entries, all nil while it is empty. It holds its key's hash, as
-// an integer, so that neither probing nor growing touches the keys.
-type mapEntry struct{ hash, key, value object.Value }
+// A map keeps its entries side by side, at the positions from 0 up to its count, and finds them through
+// chains that start in buckets. A new key takes the next position, and the last entry fills the place
+// of a deleted one. So a map's memory, and the order of Range, depend on its history and on no hash.
+//
+// Entries and buckets lie in pieces, under a tree of directories (mappieces.go):
+//
+//	| header | entries: hash and next link, key, value | buckets: two links a slot |
+//
+// The low bits of a hash choose the piece of its bucket, by linear hashing, and the high bits the bucket.
+
+// mapSizes overlays a map's raw words. Each counts entries.
+type mapSizes struct {
+	count, capacity int32
+	reserved        int32 // the capacity does not shrink below it
+}
+
+// mapEntry overlays three slots, which are nil while it is not in use. It holds its key's hash, so
+// that neither following a chain nor splitting one touches the keys.
+type mapEntry struct {
+	hash       uint32
+	next       mapLink
+	key, value object.Value
+}
 
 const (
-	entrySlots   = 3
-	firstEntries = 4 // their number is always a power of two
-
-	// unidentified is the hash of an object that has no identity yet, and so is in no map.
-	unidentified = object.False
+	entrySize   = object.Size(unsafe.Sizeof(mapEntry{}))
+	keyOffset   = object.Size(unsafe.Offsetof(mapEntry{}.key))
+	valueOffset = object.Size(unsafe.Offsetof(mapEntry{}.value))
 )
 
-// mapKey is a key and its hash. One whose value is nil is the string text.
-type mapKey struct {
-	hash, value object.Value
-	text        string
-}
+// mapLink is an entry's position, plus firstLink. As the upper half of a slot, any link makes the
+// collector take that slot for a float.
+type mapLink uint32
 
-var mapSeed = maphash.MakeSeed()
+const (
+	firstLink  mapLink = 1 << 30
+	endOfChain mapLink = 1<<31 - 1
+)
 
-func slotHash(hash uint64) object.Value { return object.Int(int64(hash >> 16)) }
+func linkTo(position int) mapLink { return firstLink + mapLink(position) }
 
-func textKey(text string) mapKey {
-	return mapKey{hash: slotHash(maphash.String(mapSeed, text)), text: text}
-}
-
-func (t *Thread) keyOf(key Value) mapKey {
-	v := t.unwrap(key)
-	if v == object.Nil {
-		panic(mistake(ErrWrongType, "nil cannot be a key"))
-	}
-	bits := uint64(v)
-	if obj := object.Ref(v); v.IsRef() {
-		switch kindOf(*t.core.Memory.Header(obj)) {
-		case KindString:
-			return mapKey{hash: slotHash(maphash.Bytes(mapSeed, t.core.Memory.TailBytes(obj))), value: v}
-		case KindInt:
-			bits = *t.firstWord(obj)
-		default:
-			if bits = uint64(t.core.PeekIdentity(obj)); bits == 0 {
-				return mapKey{hash: unidentified, value: v}
-			}
-		}
-	}
-	// maphash.Comparable would allocate under the purego tag.
-	word := binary.LittleEndian.AppendUint64(make([]byte, 0, 8), bits)
-	return mapKey{hash: slotHash(maphash.Bytes(mapSeed, word)), value: v}
-}
+func (l mapLink) position() int { return int(l - firstLink) }
 
 // mapLocks is shared by all maps, since a lock cannot live in the heap. Nothing that holds one may
 // collect, so a thread can wait for it without parking.
@@ -65,121 +58,116 @@ var mapLocks [256]struct {
 	_ [56]byte
 }
 
-// mapTable is a locked map: open addressing with linear probing, and no tombstones.
+// mapTable is a locked map.
 type mapTable struct {
-	thread  *Thread
-	lock    *sync.Mutex
-	obj     object.Ref
-	first   object.Addr // of the entries
-	entries []mapEntry
+	*mapSizes
+	thread *Thread
+	lock   *sync.Mutex
+	root   object.Addr // the map's slot, which has its only piece or its top directory
 }
 
 // lockTable chooses the lock by address, which no running thread can see change.
 func (t *Thread) lockTable(obj object.Ref) mapTable {
 	const golden = 0x9E3779B97F4A7C15
 	address := uint64(uintptr(t.core.Memory.Base)) + uint64(obj)
-	m := mapTable{thread: t, obj: obj, lock: &mapLocks[address*golden>>56].Mutex}
-	m.lock.Lock()
-	m.use(object.Ref(*t.core.Memory.Slot(m.entriesSlot())))
-	return m
+	lock := &mapLocks[address*golden>>56].Mutex
+	lock.Lock()
+	return mapTable{(*mapSizes)(unsafe.Pointer(t.firstWord(obj))), t, lock, object.Addr(obj) + object.Addr(mapHeader.Shape().FirstSlot)}
 }
 
-func (m *mapTable) unlock() { m.lock.Unlock() }
+func (m mapTable) unlock() { m.lock.Unlock() }
 
-func (m *mapTable) count() *uint64 { return m.thread.firstWord(m.obj) }
-
-func (m *mapTable) entriesSlot() object.Addr {
-	return object.Addr(m.obj) + object.Addr(mapHeader.Shape().FirstSlot)
+func (m mapTable) entryAddress(position int) object.Addr {
+	return firstItem(m.piece(int(uint(position)/pieceEntries))) + object.Addr(uint(position)%pieceEntries)*entrySize
 }
 
-// use reads entries, which is nil in a new map: the header of nil reads as zero.
-func (m *mapTable) use(entries object.Ref) {
-	mem := m.thread.core.Memory
-	m.first = entriesHeader.Shape().Tail(entries)
-	m.entries = unsafe.Slice((*mapEntry)(unsafe.Pointer(mem.Slot(m.first))), mem.Header(entries).Length()/entrySlots)
+func (m mapTable) entry(position int) *mapEntry { return m.thread.entryAt(m.entryAddress(position)) }
+
+func (t *Thread) entryAt(a object.Addr) *mapEntry {
+	return (*mapEntry)(unsafe.Pointer(t.core.Memory.Slot(a)))
 }
 
-func (m *mapTable) isFull() bool { return int(*m.count()) >= len(m.entries)/4*3 }
+// buckets gives those of a piece that has room for so many entries.
+func (t *Thread) buckets(piece object.Ref, entries int) []mapLink {
+	first := t.core.Memory.Slot(firstItem(piece) + object.Addr(entries)*entrySize)
+	return unsafe.Slice((*mapLink)(unsafe.Pointer(first)), 2*bucketSlots(entries))
+}
 
-func (m *mapTable) wrapAround(i int) int { return i & (len(m.entries) - 1) }
-
-// find gives the entry that holds key, or the empty one where it would go.
-func (m *mapTable) find(key mapKey) (i int, found bool) {
-	if len(m.entries) == 0 {
-		return 0, false
+// bucket gives the start of a hash's chain, in a map that has a piece.
+func (m mapTable) bucket(hash uint32) *mapLink {
+	pieces := piecesFor(int(m.capacity))
+	mask := 1<<bits.Len(uint(pieces-1)) - 1
+	piece := int(hash) & mask
+	if piece >= pieces { // it is yet to be split off
+		piece &= mask >> 1
 	}
-	for i = m.wrapAround(int(key.hash)); m.entries[i].hash != object.Nil; i = m.wrapAround(i + 1) {
-		if e := &m.entries[i]; e.hash == key.hash && m.matches(e.key, key) {
-			return i, true
+	buckets := m.thread.buckets(m.piece(piece), min(int(m.capacity), pieceEntries))
+	return &buckets[uint64(hash)*uint64(len(buckets))>>32]
+}
+
+// find gives the entry of key and the link that leads to it, or nil.
+func (m mapTable) find(key *mapKey) (*mapEntry, *mapLink) {
+	if m.count == 0 {
+		return nil, nil
+	}
+	for link := m.bucket(key.hash); *link != endOfChain; {
+		e := m.entry(link.position())
+		if e.hash == key.hash && m.thread.isKey(e.key, key) {
+			return e, link
 		}
+		link = &e.next
 	}
-	return i, false
+	return nil, nil
 }
 
-func (m *mapTable) matches(stored object.Value, key mapKey) bool {
-	if key.value != object.Nil {
-		return m.thread.equal(stored, key.value)
+// put gives key a value, unless that needs an entry and the map is full.
+func (m mapTable) put(key *mapKey, value object.Value) bool {
+	switch e, link := m.find(key); {
+	case e != nil:
+		m.thread.store(m.entryAddress(link.position())+valueOffset, value)
+	case m.count == m.capacity:
+		return false
+	default:
+		position := int(m.count)
+		m.write(position, mapEntry{hash: key.hash, key: key.value, value: value})
+		m.chain(position)
+		m.count++
 	}
-	mem, obj := m.thread.core.Memory, object.Ref(stored)
-	return stored.IsRef() && mem.Header(obj).Type() == stringHeader.Type() && string(mem.TailBytes(obj)) == key.text
+	return true
 }
 
-func (m *mapTable) write(i int, e mapEntry) {
-	m.entries[i] = e
-	at := m.first + object.Addr(i)*entrySlots*object.Word
-	m.thread.core.Barrier(at+object.Word, e.key)
-	m.thread.core.Barrier(at+2*object.Word, e.value)
+func (m mapTable) write(position int, e mapEntry) {
+	at := m.entryAddress(position)
+	to := m.thread.entryAt(at)
+	to.hash, to.next = e.hash, e.next
+	m.thread.store(at+keyOffset, e.key)
+	m.thread.store(at+valueOffset, e.value)
 }
 
-// moveTo moves the pairs to grown, which is new and so needs no barrier.
-func (m *mapTable) moveTo(grown object.Ref) {
-	old := m.entries
-	m.use(grown)
-	for _, e := range old {
-		if e.hash == object.Nil {
-			continue
-		}
-		i := m.wrapAround(int(e.hash))
-		for m.entries[i].hash != object.Nil {
-			i = m.wrapAround(i + 1)
-		}
-		m.entries[i] = e
-	}
-	m.thread.store(m.entriesSlot(), object.Value(grown))
+// chain puts an entry at the start of its chain.
+func (m mapTable) chain(position int) {
+	e := m.entry(position)
+	bucket := m.bucket(e.hash)
+	e.next, *bucket = *bucket, linkTo(position)
 }
 
-// remove empties an entry, and moves back those that had probed past it.
-func (m *mapTable) remove(hole int) {
-	for i := m.wrapAround(hole + 1); m.entries[i].hash != object.Nil; i = m.wrapAround(i + 1) {
-		if e := m.entries[i]; m.wrapAround(i-hole) <= m.wrapAround(i-int(e.hash)) {
-			m.write(hole, e)
-			hole = i
-		}
+// seek follows a chain from link to the link that equals target.
+func (m mapTable) seek(link *mapLink, target mapLink) *mapLink {
+	for *link != target {
+		link = &m.entry(link.position()).next
 	}
-	m.entries[hole] = mapEntry{}
-	*m.count()--
+	return link
 }
 
-// mapCursor goes backwards from an empty entry, so that removing the current entry moves only those
-// that have been visited.
-type mapCursor struct {
-	started     bool
-	index, left int
-}
-
-// next gives the next pair, or an empty entry at the end.
-func (m *mapTable) next(at *mapCursor) mapEntry {
-	if !at.started {
-		at.started, at.left = true, len(m.entries)
-		for at.left > 0 && m.entries[at.index].hash != object.Nil {
-			at.index++
-		}
+// remove takes out an entry that find gave, and moves the last one into its place.
+func (m mapTable) remove(e *mapEntry, link *mapLink) {
+	hole := link.position()
+	*link = e.next
+	m.count--
+	last := m.entry(int(m.count))
+	if last != e {
+		*m.seek(m.bucket(last.hash), linkTo(int(m.count))) = linkTo(hole)
+		m.write(hole, *last)
 	}
-	for at.left > 0 {
-		at.index, at.left = m.wrapAround(at.index-1), at.left-1
-		if e := m.entries[at.index]; e.hash != object.Nil {
-			return e
-		}
-	}
-	return mapEntry{}
+	*last = mapEntry{}
 }

@@ -90,7 +90,7 @@ func TestEachMistakeInAScopePanicsWithItsError(t *testing.T) {
 				func() { blob.CopyOut(nil, 5) }, func() { _, _ = s.NewSized(blobType, -1) }, func() { _, _ = s.NewSized(pairsType, 3) },
 				func() { _, _ = s.Charge(-1, "") }, func() { _, _ = s.NewHost(nil, 0, -1) }, func() { _ = s.Collect(3) },
 				func() { s.NewRange(stats.PinExplicit, 1) }, func() { s.NewRange(stats.PinStack, 1).SetWord(s, 1, 0) },
-				func() { array.SetWeakness(1) },
+				func() { array.SetWeakness(1) }, func() { _ = table.Reserve(-1) },
 			},
 			tenure.ErrReleased: {
 				func() { released.Get(s) }, func() { released.Set(s, cell) }, func() { released.Release(s) },

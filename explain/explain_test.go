@@ -50,6 +50,22 @@ func TestForgottenHandlesAreOneSuspect(t *testing.T) {
 	}
 }
 
+func TestLargeMapIsOneSuspectWhoseEntriesHaveKeys(t *testing.T) {
+	for heavy, want := range map[int]string{0: "the host's handle 'sessions'", 32 << 20: "the host's handle 'sessions' > heavy"} {
+		report := must(Heap(t.Context(), heapAfter(t, false, func(s tenure.Scope) {
+			m := must(s.NewMap())
+			s.Keep(m.Value(), "sessions")
+			for n := range int32(30_000) {
+				must(0, s.Do(func(s tenure.Scope) error { return m.Set(tenure.Int(n), must(s.NewString("a session"))) }))
+			}
+			must(0, m.Set(must(s.NewString("heavy")), must(s.NewString(strings.Repeat("h", heavy)))))
+		}), 64*stats.MiB))
+		if s := report.Suspects; len(s) != 1 || s[0].Path != want {
+			t.Errorf("got %v", report)
+		}
+	}
+}
+
 func TestChargesAreHolders(t *testing.T) {
 	report := must(Heap(t.Context(), heapAfter(t, false, func(s tenure.Scope) {
 		must(s.Charge(3*stats.MiB, "buffers"))

@@ -23,6 +23,8 @@ func (s *snapshot) nameAsDeclared(obj object.Ref, slot object.Addr, r *trace.Ref
 		if h.Type() == safe.Map || shape.Traits&object.IsContext != 0 && s.kindOf(object.Ref(r.To)).part {
 			r.Kind = trace.RefInternal
 		}
+	case h.Type() == safe.MapDirectory:
+		r.Kind = trace.RefInternal
 	case h.Type() == safe.MapEntries:
 		s.nameByKey(slot, safe.KeyOf(obj, slot), r)
 	case shape.Traits&object.HasPairs != 0:

@@ -183,7 +183,7 @@ func (s *siteTable) typeOf(h object.Header, runtime Runtime) trace.TypeID {
 	declared := object.Lookup(h.Type())
 	t := trace.Type{
 		ID: trace.TypeID(len(s.types) + 1), Name: declared.Spec().Name, Array: declared.Spec().Tail != object.NoTail,
-		Part: declared == object.StackType || h.Type() == bridge.SafeTypes.MapEntries,
+		Part: declared == object.StackType || h.Type() == bridge.SafeTypes.MapEntries || h.Type() == bridge.SafeTypes.MapDirectory,
 	}
 	if runtime != nil {
 		name, part := runtime.Type((*tenure.Type)(declared))

@@ -10,7 +10,9 @@ var Thread func(thread any) *gc.Thread
 
 // SafeTypes describes the safe tier's own types to the profiler.
 var SafeTypes struct {
-	String, Int, Map, MapEntries object.TypeID
+	String, Int, Map object.TypeID
+	// A map's parts: a tree of directories, with the entries at its leaves.
+	MapDirectory, MapEntries object.TypeID
 	// KeyOf gives the slot that has the key of the entry which holds slot, in a map's entries.
 	KeyOf func(entries object.Ref, slot object.Addr) object.Addr
 }
