@@ -3,9 +3,6 @@ package gc
 import (
 	"errors"
 	"fmt"
-	"reflect"
-	"runtime"
-	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -15,24 +12,28 @@ var ErrCallback = errors.New("tenure: misbehaving callback")
 
 // callbacks keeps the host's code, which runs under the world lock, from leaving it held for ever.
 type callbacks struct {
-	running atomic.Bool
+	number  uint64                // of the heap, from its first callback on; protected by the world lock
+	running atomic.Uint64         // the number, while a callback runs
 	fault   atomic.Pointer[error] // the first panic that nobody has been told of
 	stall   atomic.Pointer[error] // set while a collection waits past the stall time
 }
 
+var lastHeapNumber atomic.Uint64
+
 // callOut runs a callback. A panic must not unwind through a collection, so it is kept for later.
-//
-//go:noinline
 func (h *Heap) callOut(name string, callback func()) {
-	h.callbacks.running.Store(true)
+	if h.callbacks.number == 0 {
+		h.callbacks.number = lastHeapNumber.Add(1)
+	}
+	h.callbacks.running.Store(h.callbacks.number)
 	defer func() {
-		h.callbacks.running.Store(false)
+		h.callbacks.running.Store(0)
 		if p := recover(); p != nil {
 			err := fmt.Errorf("%w: %s panicked: %v", ErrCallback, name, p)
 			h.callbacks.fault.CompareAndSwap(nil, &err)
 		}
 	}()
-	callback()
+	callMarked(h.callbacks.number, callback)
 }
 
 // TakeCallbackFault gives, once, the error for a callback that has panicked.
@@ -45,22 +46,15 @@ func (h *Heap) TakeCallbackFault() error {
 	return nil
 }
 
-// RefuseCallback fails if its caller is inside a callback. Go has no goroutine identity, so while
-// one of the heap's callbacks is running it looks for callOut on the caller's stack.
+// RefuseCallback fails if its caller is inside one of the heap's callbacks.
 func (h *Heap) RefuseCallback() error {
-	if !h.callbacks.running.Load() {
-		return nil
-	}
-	callOut := reflect.ValueOf((*Heap).callOut).Pointer()
-	callers := make([]uintptr, 256)
-	if slices.ContainsFunc(callers[:runtime.Callers(0, callers)], func(pc uintptr) bool {
-		f := runtime.FuncForPC(pc)
-		return f != nil && f.Entry() == callOut
-	}) {
-		return fmt.Errorf("%w: it may call nothing on its heap but Stats", ErrCallback)
+	if number := h.callbacks.running.Load(); number != 0 && stackIsMarked(number) {
+		return errCalledBack
 	}
 	return nil
 }
+
+var errCalledBack = fmt.Errorf("%w: it may call nothing on its heap but Stats", ErrCallback)
 
 // lock takes the world lock for a caller that is not a running thread. It gives up where the holder
 // may be waiting for that very caller: in a callback, and once the holder has reported a stall.

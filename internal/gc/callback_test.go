@@ -56,6 +56,56 @@ func TestCallbackCannotDeadlockItsHeap(t *testing.T) {
 	}
 }
 
+func deepIn(frames int, f func()) {
+	if frames == 0 {
+		f()
+	} else {
+		deepIn(frames-1, f)
+	}
+}
+
+func TestCallbackIsKnownAtAnyDepthAndThroughAnotherHeaps(t *testing.T) {
+	outer, inner := running(t, Config{Limit: stats.MiB}), running(t, Config{Limit: stats.MiB})
+	var refusals []error
+	must(outer.heap.Subscribe(func(stats.Event) { check(inner.Collect(stats.OpNursery, false)) }))
+	must(inner.heap.Subscribe(func(stats.Event) {
+		deepIn(5000, func() { refusals = append(refusals, outer.heap.RefuseCallback(), inner.heap.RefuseCallback()) })
+	}))
+	check(outer.Collect(stats.OpNursery, false))
+	if len(refusals) != 2 || !errors.Is(refusals[0], ErrCallback) || !errors.Is(refusals[1], ErrCallback) {
+		t.Errorf("got %v, want ErrCallback twice", refusals)
+	}
+}
+
+func TestCallbackIsNotBlamedForAnotherHeaps(t *testing.T) {
+	ours, theirs := running(t, Config{Limit: stats.MiB}), running(t, Config{Limit: stats.MiB})
+	entered, asked, done := make(chan struct{}), make(chan error, 1), make(chan error)
+	must(theirs.heap.Subscribe(func(stats.Event) {
+		close(entered)
+		if err := <-asked; err != nil {
+			t.Errorf("another heap's callback got %v", err)
+		}
+	}))
+	must(ours.heap.Subscribe(func(stats.Event) { asked <- theirs.heap.RefuseCallback() }))
+	go func() { done <- theirs.Collect(stats.OpNursery, false) }()
+	<-entered
+	check(ours.Collect(stats.OpNursery, false))
+	check(<-done)
+}
+
+func TestStackMarksTellNumbersApart(t *testing.T) {
+	numbers := []uint64{1, 2, 3, 4, 5, 6, 1 << 40, 1<<64 - 1}
+	for _, marked := range numbers {
+		callMarked(marked, func() {
+			for _, asked := range numbers {
+				if got := stackIsMarked(asked); got != (asked == marked) {
+					t.Errorf("within %d, %d gives %v", marked, asked, got)
+				}
+			}
+		})
+	}
+}
+
 func TestHeapCallGivesUpWhenACollectionWaitsForItsCaller(t *testing.T) {
 	stalled := make(chan stats.Thread, 1000)
 	thread := running(t, Config{Limit: stats.MiB, StallTime: 10 * time.Millisecond, Stalled: func(t stats.Thread, _ time.Duration) { stalled <- t }})
