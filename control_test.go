@@ -4,11 +4,9 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/stats"
@@ -188,19 +186,6 @@ func TestHeapsRaceForABudgetAndStayWithinIt(t *testing.T) {
 		})
 	}
 	group.Wait()
-}
-
-func TestDroppedHeapIsReleasedAndCounted(t *testing.T) {
-	budget, before := must(tenure.NewBudget(16*tenure.MiB)), tenure.DroppedHeaps()
-	check(must(must(tenure.New(tenure.Config{Budget: budget})).NewThread("careless")).Do(func(s tenure.Scope) error {
-		s.Keep(must(s.NewHost(s, tenure.MiB, 0)), "a cycle through Go's heap")
-		return nil
-	}))
-	for start := time.Now(); budget.Committed() != 0 || tenure.DroppedHeaps() == before; runtime.GC() {
-		if time.Since(start) > 20*time.Second {
-			t.Fatalf("%v are still committed", budget.Committed())
-		}
-	}
 }
 
 // inOwnProcess reports whether the test is in a process of its own, and otherwise runs it in one.

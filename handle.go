@@ -30,7 +30,7 @@ func (t *Thread) bare(h Handle) gc.Handle {
 
 // load reads a handle, and panics with ifReleased if it is released.
 func (t *Thread) load(h Handle, ifReleased error) object.Value {
-	v, ok := t.core.LoadHandle(t.bare(h))
+	v, ok := t.core.LoadCachedHandle(&t.handles, t.bare(h))
 	if !ok {
 		panic(ifReleased)
 	}

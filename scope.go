@@ -22,8 +22,8 @@ func (s Scope) hold() *Thread {
 	if t == nil {
 		panic(ErrScopeClosed)
 	}
-	if !t.held.CompareAndSwap(false, true) {
-		panic(ErrThreadBusy)
+	if err := t.tryHold(); err != nil {
+		panic(err)
 	}
 	if !s.isOpen() || t.halted != nil {
 		err := t.halted
@@ -52,12 +52,10 @@ func (s Scope) end() (heapClosed bool) {
 	}
 	// A thread is parked here only if the heap is closed, or a second goroutine has parked it.
 	// Its roots are then the collector's to read.
-	if t.core.IsParked() {
-		t.halted = t.core.Unpark()
-	}
+	t.resume()
 	s.unwind()
 	if s.depth == 0 {
-		if t.halted = nil; !t.core.IsParked() {
+		if t.halted = nil; !t.borrowed && !t.core.IsParked() {
 			t.core.Park()
 		}
 	}
@@ -126,10 +124,17 @@ func (s Scope) unpark() error {
 	if !s.isOpen() {
 		return ErrScopeClosed
 	}
+	t.resume()
+	return t.halted
+}
+
+// resume ends a Park. It leaves the thread halted only if the heap is closed.
+func (t *Thread) resume() {
 	if t.core.IsParked() {
 		t.halted = t.core.Unpark()
+	} else if t.halted != nil && errors.Is(t.halted, ErrParked) { // holding a borrowed thread has unparked it
+		t.halted = nil
 	}
-	return t.halted
 }
 
 // Poll lets a waiting collection run. It is for long loops that allocate nothing. May collect.

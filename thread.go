@@ -4,21 +4,28 @@ import (
 	"errors"
 	"runtime"
 	"sync/atomic"
+	"weak"
 
 	"github.com/tenure/tenure/internal/gc"
 )
 
 // Thread is one goroutine's access to a heap. It may pass between goroutines while it has no scope.
+// One that becomes unreachable is closed when Go's collector finds it. See also Heap.Do.
 type Thread struct {
-	core gc.Thread
-	// held is set for the length of each call, and protects all the other fields. It is what makes
-	// sharing a Thread a named mistake instead of a corrupt heap.
-	held atomic.Bool
-	self *Thread // tells a copy or a zero Thread from the real one
+	// Set once. The heap refers to core but not to the Thread, which can therefore be found dropped.
+	core     *gc.Thread
+	self     *Thread // tells a copy or a zero Thread from the real one
+	borrowed bool    // it serves Heap.Do, and is held by core's lock
+	cleanup  runtime.Cleanup
+
+	held atomic.Bool // protects the rest: see hold.go
 
 	scopes    []openScope
 	lastStamp uint64
 	halted    error // why the open scopes cannot be used: ErrParked or ErrClosed
+	handles   gc.HandleCache
+
+	_ [64]byte // keeps two threads off one cache line
 }
 
 // openScope holds the heights of the thread's stacks at the start of a scope.
@@ -27,23 +34,47 @@ type openScope struct {
 	roots, frames int
 }
 
+// firstScopes fill whole cache lines, which two threads therefore never share.
+const firstScopes = 8
+
 // NewThread makes a thread. The name is for diagnostics. It may wait for the other threads to stop.
 func (h *Heap) NewThread(name string) (*Thread, error) {
-	t := new(Thread)
+	t, err := h.attach(name, false)
+	if err == nil {
+		t.cleanup = runtime.AddCleanup(t, closeDropped, weak.Make(t.core))
+	}
+	return t, err
+}
+
+func (h *Heap) attach(name string, borrowed bool) (*Thread, error) {
+	t := &Thread{core: new(gc.Thread), borrowed: borrowed, scopes: make([]openScope, 0, firstScopes)}
 	t.self = t
-	if err := h.core().Attach(&t.core, name); err != nil {
+	if err := h.core().Attach(t.core, name); err != nil {
 		return nil, err
 	}
 	return t, nil
 }
 
+// closeDropped has a weak pointer so that a heap which refers to its own Thread can be dropped too.
+func closeDropped(core weak.Pointer[gc.Thread]) {
+	if t := core.Value(); t != nil {
+		// Closing waits for any collection, and other cleanups must not. It fails only if it is done already.
+		go func() { _ = t.Close() }()
+	}
+}
+
 // Do runs f in a new scope, and returns its error. If the heap is closed, before or meanwhile, it
 // returns ErrClosed. May collect.
-func (t *Thread) Do(f func(Scope) error) (err error) {
+func (t *Thread) Do(f func(Scope) error) error {
 	s, err := t.start()
 	if err != nil {
 		return err
 	}
+	return t.run(s, f)
+}
+
+// run calls f with the thread's outermost scope, and ends that.
+func (t *Thread) run(s Scope, f func(Scope) error) (err error) {
 	defer func() {
 		if closed := s.end(); closed {
 			if p := recover(); p != nil && p != any(ErrClosed) {
@@ -64,6 +95,7 @@ func (t *Thread) Close() error {
 		return err
 	}
 	defer t.release()
+	t.cleanup.Stop()
 	return t.core.Close()
 }
 
@@ -86,8 +118,8 @@ func (t *Thread) holdIdle() error {
 	if err := t.core.Heap().RefuseCallback(); err != nil {
 		return err
 	}
-	if !t.held.CompareAndSwap(false, true) {
-		return ErrThreadBusy
+	if err := t.tryHold(); err != nil {
+		return err
 	}
 	if len(t.scopes) > 0 {
 		t.release()
@@ -95,15 +127,6 @@ func (t *Thread) holdIdle() error {
 	}
 	return nil
 }
-
-// holdAnyway takes the thread for a clean-up, which cannot be refused.
-func (t *Thread) holdAnyway() {
-	for !t.held.CompareAndSwap(false, true) {
-		runtime.Gosched()
-	}
-}
-
-func (t *Thread) release() { t.held.Store(false) }
 
 func (t *Thread) open() Scope {
 	t.lastStamp++
