@@ -69,7 +69,8 @@ type Generations struct {
 	Limit     stats.Bytes
 }
 
-// Collection describes a collection. It follows the moves and deaths that the collection caused.
+// Collection describes a pause: a collection, or a slice of a cycle. It follows the moves and deaths that the
+// pause caused. Its phases add up to less than Total if its writer did not time them all.
 type Collection struct {
 	stats.Event
 }
@@ -163,6 +164,8 @@ func (e *Collection) code(c *codec) {
 	numbers(c, &e.PinnedBytes, &e.Promoted[0], &e.Promoted[1])
 	c.room(&e.Before)
 	c.room(&e.After)
+	numbers(c, &e.Stopping, &e.Copying, &e.Marking, &e.WeakSlots, &e.SideTables, &e.Release, &e.Bookkeeping)
+	number(c, &e.Stage)
 }
 
 func (c *codec) room(r *stats.Room) {
