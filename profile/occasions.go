@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/internal/gc"
+	"github.com/tenure/tenure/internal/pause"
 	"github.com/tenure/tenure/stats"
 	"github.com/tenure/tenure/trace"
 )
@@ -33,10 +34,11 @@ type refusals struct {
 	resurveyAt stats.Bytes
 }
 
-// collected keeps resurveyAt in step with the figure. A full collection has paid for another survey.
+// collected keeps resurveyAt in step with the figure. A full collection, or a whole cycle, has paid for
+// another survey.
 func (r *recorded) collected(e stats.Event) {
 	for _, kind := range [...]*refusals{&r.whenFull, &r.whenHuge} {
-		if kind.resurveyAt -= e.Before.Occupied() - e.After.Occupied(); e.Operation >= stats.OpFull {
+		if kind.resurveyAt -= e.Before.Occupied() - e.After.Occupied(); pause.CompletesOld(&e) {
 			kind.resurveyAt = 0
 		}
 	}
