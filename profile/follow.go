@@ -152,7 +152,7 @@ func (p *Profile) emitFree(obj object.Ref, arena stats.Space) {
 	p.emit(&p.scratch.free)
 }
 
-// collected ends a collection, with the threads still stopped.
+// collected ends a pause, with the threads still stopped.
 func (p *Profile) collected(e stats.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -167,7 +167,9 @@ func (p *Profile) collected(e stats.Event) {
 	p.tick()
 	p.scratch.collection.Event = e
 	p.emit(&p.scratch.collection)
-	p.emit(generationsOf(e.After))
+	if e.Operation != stats.OpSlice { // its record has the sizes, and a cycle has thousands
+		p.emit(generationsOf(e.After))
+	}
 	if p.clock.last.Sub(p.clock.gauged) >= gaugeEvery {
 		p.emitGauges()
 	}
