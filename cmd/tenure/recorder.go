@@ -7,28 +7,20 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tenure/tenure/internal/pause"
 	"github.com/tenure/tenure/lua"
 	"github.com/tenure/tenure/stats"
 )
 
-// recorder watches the collections of a run, for --gc-log, --gc-stats and --stats-json.
+// recorder watches the pauses of a run, for --gc-log, --gc-stats and --stats-json.
 type recorder struct {
 	state *lua.State
 	flags *runFlags
 	start time.Time
 
 	mu     sync.Mutex
-	pauses [stats.Operations]pauses
-	room   stats.Room // at the end of the script, or else after the last collection
-}
-
-type pauses struct {
-	count          int64
-	total, longest time.Duration
-}
-
-func (p *pauses) add(other pauses) {
-	p.count, p.total, p.longest = p.count+other.count, p.total+other.total, max(p.longest, other.longest)
+	pauses pause.Tally
+	room   stats.Room // at the end of the script, or else after the last pause
 }
 
 func newRecorder(state *lua.State, f *runFlags) (*recorder, error) {
@@ -45,12 +37,11 @@ func (r *recorder) wantsSummary() bool { return r.flags.gcStats || r.flags.stats
 func (r *recorder) record(e stats.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.pauses[e.Operation].add(pauses{1, e.Total, e.Total})
+	began := e.Start.Sub(r.start)
+	ended := r.pauses.Add(began+e.Total, &e)
 	r.room = e.After
 	if r.flags.gcLog {
-		say("gc %8.3fs %-10v %-13v %10v -> %-10v committed %-10v pause %8s  cards %d\n",
-			e.Start.Sub(r.start).Seconds(), e.Operation, e.Cause, e.Before.Occupied(), e.After.Occupied(),
-			e.After.Committed, milliseconds(e.Total), e.CardsScanned)
+		say("%s\n", logLine(began, &e, r.pauses.Cycle, ended))
 	}
 }
 
