@@ -4,38 +4,42 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync"
+	"time"
 	"weak"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/internal/gc"
+	"github.com/tenure/tenure/internal/pause"
 	"github.com/tenure/tenure/stats"
 )
 
 // group is the heaps that share a label.
 type group struct {
-	pauses [3]prometheus.Observer // by generation
+	pauses [stats.Operations]prometheus.Observer
+	cycles prometheus.Observer
+	made   time.Time
 
 	// mu is taken during collections, so its holder must wait for no heap.
 	mu      sync.Mutex
 	members map[weak.Pointer[tenure.Heap]]*member
-	retired totals // the counters of the heaps that have gone
+	counted totals // what events have told, and the counters of the heaps that have gone
 }
 
 // member is what was last read from a heap, which is all that is left of one that is dropped.
 type member struct {
 	last          stats.Heap
+	cycles        pause.Follower
 	pinnedObjects int
 	pinnedBytes   stats.Bytes
 }
 
-func newGroup(name string, pauses *prometheus.HistogramVec) *group {
-	g := &group{members: map[weak.Pointer[tenure.Heap]]*member{}}
-	for generation := range g.pauses {
-		g.pauses[generation] = pauses.WithLabelValues(name, strconv.Itoa(generation))
+func newGroup(name string, pauses, cycles *prometheus.HistogramVec) *group {
+	g := &group{cycles: cycles.WithLabelValues(name), made: time.Now(), members: map[weak.Pointer[tenure.Heap]]*member{}}
+	for op := range stats.Operation(stats.Operations) {
+		g.pauses[op] = pauses.WithLabelValues(name, generationOf(op))
 	}
 	return g
 }
@@ -52,10 +56,9 @@ func (g *group) add(h *tenure.Heap) error {
 		return nil
 	}
 	cancel, err := h.Subscribe(func(e stats.Event) {
-		g.pauses[e.Operation.Generation()].Observe(e.Total.Seconds())
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		m.pinnedObjects, m.pinnedBytes = e.PinnedObjects, e.PinnedBytes
+		g.count(m, &e)
 		m.refresh(key.Value())
 	})
 	onDrop := runtime.AddCleanup(h, g.retire, key)
@@ -76,6 +79,21 @@ func (g *group) add(h *tenure.Heap) error {
 	return err
 }
 
+// count takes a pause of m's heap. mu is held.
+func (g *group) count(m *member, e *stats.Event) {
+	g.pauses[e.Operation].Observe(e.Total.Seconds())
+	g.counted.phases.Add(pause.PhasesOf(e))
+	m.pinnedObjects, m.pinnedBytes = e.PinnedObjects, e.PinnedBytes
+	if !m.cycles.Follow(e.Start.Sub(g.made)+e.Total, e) {
+		return
+	}
+	if g.cycles.Observe(m.cycles.Cycle.Length().Seconds()); m.cycles.Cycle.Overtaken {
+		g.counted.overtakenCycles++
+	} else {
+		g.counted.finishedCycles++
+	}
+}
+
 func (m *member) refresh(h *tenure.Heap) {
 	if h != nil {
 		m.last, _ = h.Stats(stats.WantCounts | stats.WantMemory) // a closed heap still gives its counters
@@ -87,14 +105,14 @@ func (g *group) retire(key weak.Pointer[tenure.Heap]) {
 	defer g.mu.Unlock()
 	if m := g.members[key]; m != nil {
 		m.refresh(key.Value())
-		g.retired.addCounters(m)
+		g.counted.addCounters(m)
 		delete(g.members, key)
 	}
 }
 
 func (g *group) read() *totals {
 	g.mu.Lock()
-	sum, keys := g.retired, slices.Collect(maps.Keys(g.members))
+	sum, keys := g.counted, slices.Collect(maps.Keys(g.members))
 	for key, m := range g.members {
 		m.refresh(key.Value())
 		sum.addCounters(m)

@@ -17,7 +17,7 @@ import (
 
 // Collector is a prometheus.Collector. Make one with NewCollector, register it, and add heaps to it.
 type Collector struct {
-	pauses *prometheus.HistogramVec
+	pauses, cycles *prometheus.HistogramVec
 
 	mu      sync.Mutex
 	groups  map[string]*group
@@ -29,9 +29,13 @@ func NewCollector() *Collector {
 	return &Collector{
 		groups: map[string]*group{}, budgets: map[string]*tenure.Budget{},
 		pauses: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "tenure_pause_seconds", Help: "How long collections kept the threads stopped.",
+			Name: "tenure_pause_seconds", Help: "How long collections and slices kept the threads stopped.",
 			Buckets: prometheus.ExponentialBuckets(10e-6, 4, 10),
 		}, []string{"group", "generation"}),
+		cycles: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "tenure_cycle_seconds", Help: "How long incremental cycles lasted, with the program's time between their slices.",
+			Buckets: prometheus.ExponentialBuckets(0.01, 4, 8),
+		}, []string{"group"}),
 	}
 }
 
@@ -55,7 +59,7 @@ func (c *Collector) Add(groupName string, h *tenure.Heap) error {
 	c.mu.Lock()
 	g := c.groups[groupName]
 	if g == nil {
-		g = newGroup(groupName, c.pauses)
+		g = newGroup(groupName, c.pauses, c.cycles)
 		c.groups[groupName] = g
 	}
 	c.mu.Unlock()
@@ -76,6 +80,7 @@ func (c *Collector) AddBudget(name string, b *tenure.Budget) error {
 // Describe implements prometheus.Collector.
 func (c *Collector) Describe(out chan<- *prometheus.Desc) {
 	c.pauses.Describe(out)
+	c.cycles.Describe(out)
 	for _, s := range allSeries {
 		out <- s.desc
 	}
@@ -87,6 +92,7 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 	groups, budgets := maps.Clone(c.groups), maps.Clone(c.budgets)
 	c.mu.Unlock()
 	c.pauses.Collect(out)
+	c.cycles.Collect(out)
 	for name, g := range groups {
 		g.read().report(out, name)
 	}

@@ -2,9 +2,11 @@ package metrics
 
 import (
 	"strconv"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/tenure/tenure/internal/pause"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -25,16 +27,31 @@ func (s series) send(out chan<- prometheus.Metric, value int64, labels ...string
 	out <- prometheus.MustNewConstMetric(s.desc, s.kind, float64(value), labels...)
 }
 
+func (s series) sendSeconds(out chan<- prometheus.Metric, value time.Duration, labels ...string) {
+	out <- prometheus.MustNewConstMetric(s.desc, s.kind, value.Seconds(), labels...)
+}
+
+// generationOf gives an operation's label. Slices have their own, so that 2 means the whole heap at once.
+func generationOf(op stats.Operation) string {
+	if op == stats.OpSlice {
+		return "incremental"
+	}
+	return strconv.Itoa(op.Generation())
+}
+
 const counter, gauge = prometheus.CounterValue, prometheus.GaugeValue
 
 var (
-	collections = declare(counter, "collections_total", "Collections, by operation and the oldest generation collected.", "group", "operation", "generation")
+	collections = declare(counter, "collections_total", "Collections and slices of cycles, by operation and the oldest generation collected.", "group", "operation", "generation")
+	phases      = declare(counter, "pause_phase_seconds_total", "How long the threads were stopped, by phase.", "group", "phase")
+	cycles      = declare(counter, "cycles_total", "Incremental cycles that finished, or that a whole-heap pause overtook.", "group", "outcome")
 	explicit    = declare(counter, "explicit_collections_total", "Collections that the host or the guest asked for.", "group")
 	refusals    = declare(counter, "refusals_total", "Requests refused for lack of memory.", "group")
 	allocated   = declare(counter, "allocated_bytes_total", "Bytes allocated.", "group")
 	promoted    = declare(counter, "promoted_bytes_total", "Bytes promoted out of a generation.", "group", "generation")
 
 	heaps         = declare(gauge, "heaps", "Open heaps.", "group")
+	stages        = declare(gauge, "cycles_under_way", "Heaps that are in a cycle, by its stage.", "group", "stage")
 	threads       = declare(gauge, "threads", "Open threads.", "group")
 	committed     = declare(gauge, "committed_bytes", "Memory that counts against the limits.", "group")
 	reserved      = declare(gauge, "reserved_bytes", "Address space.", "group")
@@ -54,8 +71,11 @@ var (
 type totals struct {
 	stats.Counts
 	stats.Memory
-	heaps, threads, pinnedObjects int64
-	pinnedBytes                   stats.Bytes
+	heaps, threads, pinnedObjects   int64
+	pinnedBytes                     stats.Bytes
+	phases                          pause.Phases
+	finishedCycles, overtakenCycles int64
+	stages                          [pause.Stages]int64
 }
 
 func (t *totals) addCounters(m *member) {
@@ -76,6 +96,7 @@ func (t *totals) addGauges(m *member) {
 		t.Memory.Generations[generation] += n
 	}
 	t.heaps++
+	t.stages[m.cycles.Cycle.Stage]++
 	t.Committed += memory.Committed
 	t.Reserved += memory.Reserved
 	t.Charged += memory.Charged
@@ -87,8 +108,16 @@ func (t *totals) addGauges(m *member) {
 
 func (t *totals) report(out chan<- prometheus.Metric, group string) {
 	for op := range stats.Operation(stats.Operations) {
-		collections.send(out, t.Operations[op], group, op.String(), strconv.Itoa(op.Generation()))
+		collections.send(out, t.Operations[op], group, op.String(), generationOf(op))
 	}
+	for phase := range pause.Unexplained {
+		phases.sendSeconds(out, t.phases[phase], group, phase.Key())
+	}
+	for stage := stats.StageMarking; stage < pause.Stages; stage++ {
+		stages.send(out, t.stages[stage], group, stage.String())
+	}
+	cycles.send(out, t.finishedCycles, group, pause.Finished)
+	cycles.send(out, t.overtakenCycles, group, pause.Overtaken)
 	for generation, n := range t.Promoted {
 		promoted.send(out, int64(n), group, strconv.Itoa(generation))
 	}
