@@ -24,7 +24,7 @@ func (g *group) retire(last stats.Heap, sites []trace.Site) {
 func addCounters(e *report.Entry, heap stats.Heap) {
 	e.Allocated += heap.Memory.Allocated
 	e.Refusals += heap.Counts.Refusals
-	for _, n := range heap.Counts.Operations {
+	for _, n := range heap.Counts.Generations { // which count a cycle once, and not its slices
 		e.Collections += n
 	}
 }

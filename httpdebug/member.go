@@ -10,7 +10,7 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-// resolution keeps a heap's history to about 40 KB.
+// resolution keeps a heap's history to about 50 KB.
 const resolution = 256
 
 // member is one heap. Nothing in it refers strongly to the heap.

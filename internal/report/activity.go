@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tenure/tenure/internal/pause"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -16,18 +17,18 @@ type Activity struct {
 	width      time.Duration
 	buckets    []bucket
 	last       moment
-	operations [stats.Operations]pauses
+	pauses     pause.Tally
+	cycles     []stretch   // those that have ended, and no more than there may be buckets
 	peak       stats.Bytes // committed
 	refusals   int64
 	snapshotAt *time.Duration
 
-	gaps    []gap // the longest ones
+	gaps    []stretch // whose events a ring dropped: the longest ones
 	unseen  time.Duration
 	isInGap bool
 }
 
-// gap is a stretch of time whose events a ring dropped.
-type gap struct{ from, to time.Duration }
+type stretch struct{ from, to time.Duration }
 
 const maxGaps = 100
 
@@ -45,24 +46,7 @@ type bucket struct {
 	refused   bool
 }
 
-// phaseNames names the parts of a pause. The first is whatever the others leave.
-var phaseNames = [...]string{"tracing", "card scan", "code scan", "data sweep", "code sweep", "compaction"}
-
-// pauses adds up the collections of one operation.
-type pauses struct {
-	Count          int64
-	Total, Longest time.Duration
-	Phases         [len(phaseNames)]time.Duration
-}
-
-func (p *pauses) add(other pauses) {
-	p.Count, p.Total, p.Longest = p.Count+other.Count, p.Total+other.Total, max(p.Longest, other.Longest)
-	for i, phase := range other.Phases {
-		p.Phases[i] += phase
-	}
-}
-
-// NewActivity makes an Activity of at most so many buckets, of 152 bytes each.
+// NewActivity makes an Activity of at most so many buckets, of 160 bytes each.
 func NewActivity(resolution int) *Activity {
 	return &Activity{resolution: max(resolution, 2), width: 1}
 }
@@ -70,7 +54,7 @@ func NewActivity(resolution int) *Activity {
 // Clone gives a copy that shares nothing that changes.
 func (a *Activity) Clone() *Activity {
 	clone := *a
-	clone.buckets, clone.gaps = slices.Clone(a.buckets), slices.Clone(a.gaps)
+	clone.buckets, clone.cycles, clone.gaps = slices.Clone(a.buckets), slices.Clone(a.cycles), slices.Clone(a.gaps)
 	return &clone
 }
 
@@ -79,7 +63,7 @@ func (a *Activity) Sizes(at time.Duration, generations [3]stats.Bytes, committed
 	a.add(moment{at, generations, committed, limit})
 }
 
-// Collection records a collection that ended at a time since the start.
+// Collection records a pause that ended at a time since the start.
 func (a *Activity) Collection(at time.Duration, e stats.Event) {
 	a.Sizes(at-e.Total, e.Before.Generations(), e.Before.Committed, e.Before.Limit)
 	b := a.add(moment{at, e.After.Generations(), e.After.Committed, e.After.Limit})
@@ -87,10 +71,25 @@ func (a *Activity) Collection(at time.Duration, e stats.Event) {
 		return
 	}
 	b.longest[e.Operation] = max(b.longest[e.Operation], e.Total)
-	rest := e.Total - e.CardScan - e.CodeScan - e.DataSweep - e.CodeSweep - e.Compaction
-	a.operations[e.Operation].add(pauses{1, e.Total, e.Total, [...]time.Duration{
-		max(rest, 0), e.CardScan, e.CodeScan, e.DataSweep, e.CodeSweep, e.Compaction,
-	}})
+	if a.pauses.Add(a.last.at, &e) {
+		a.keepCycle()
+	}
+}
+
+// keepCycle adds the latest cycle. Where there are too many, it joins those that begin in one bucket.
+func (a *Activity) keepCycle() {
+	all := append(a.cycles, stretch{a.pauses.Cycle.Start, a.pauses.Cycle.End})
+	if a.cycles = all; len(all) <= a.resolution {
+		return
+	}
+	a.cycles = all[:1]
+	for _, c := range all[1:] {
+		if last := &a.cycles[len(a.cycles)-1]; c.from/a.width <= last.from/a.width {
+			last.to = c.to
+		} else {
+			a.cycles = append(a.cycles, c)
+		}
+	}
 }
 
 // Refusals records that so many requests have been refused by a time since the start.
@@ -128,15 +127,19 @@ func (a *Activity) add(m moment) *bucket {
 // beginGap says that nothing is known from the last moment to the next.
 // If there is nothing before it but the opening sizes, the history starts after it.
 func (a *Activity) beginGap() {
+	if a.pauses.IsUnderWay() {
+		a.keepCycle()
+		a.pauses.Forget()
+	}
 	if a.isInGap = !a.isEmpty(); !a.isInGap {
-		a.buckets = nil
+		a.buckets, a.cycles = nil, nil
 	}
 }
 
 func (a *Activity) endGap(at time.Duration) {
-	a.isInGap, a.unseen, a.gaps = false, a.unseen+at-a.last.at, append(a.gaps, gap{a.last.at, at})
+	a.isInGap, a.unseen, a.gaps = false, a.unseen+at-a.last.at, append(a.gaps, stretch{a.last.at, at})
 	if len(a.gaps) > maxGaps {
-		slices.SortStableFunc(a.gaps, func(x, y gap) int { return cmp.Compare(y.to-y.from, x.to-x.from) })
+		slices.SortStableFunc(a.gaps, func(x, y stretch) int { return cmp.Compare(y.to-y.from, x.to-x.from) })
 		a.gaps = a.gaps[:maxGaps]
 	}
 }

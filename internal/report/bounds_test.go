@@ -33,8 +33,30 @@ func TestALongHistoryKeepsItsPeaks(t *testing.T) {
 	if slices.Max(sizes) != 9000 || slices.Min(sizes) != 1 || slices.Max(line.Committed) != 9999 {
 		t.Errorf("an extreme is lost: sizes %v, committed %v", sizes, line.Committed)
 	}
-	if longest := slices.Max(line.Pauses[0].Longest); longest != 0.0005 || a.allPauses().Count != collections {
-		t.Errorf("%d pauses, the longest %v s", a.allPauses().Count, longest)
+	if longest := slices.Max(line.Pauses[0].Longest); longest != 0.0005 || a.pauses.All().Count != collections {
+		t.Errorf("%d pauses, the longest %v s", a.pauses.All().Count, longest)
+	}
+}
+
+func TestManyCyclesAreJoinedAndAllCounted(t *testing.T) {
+	const cycles, resolution = 10_000, 50
+	a := NewActivity(resolution)
+	for i := range time.Duration(cycles) {
+		a.Collection(10*i+1, stats.Event{Operation: stats.OpSlice, Stage: stats.StageMarking, Total: 1})
+		a.Collection(10*i+5, stats.Event{Operation: stats.OpSlice, Total: 1})
+	}
+	if n := len(a.cycles); n > resolution+1 || a.cycles[0].from != 0 || a.cycles[n-1].to != 10*cycles-5 || a.pauses.Cycles.Count != cycles {
+		t.Errorf("%d cycles are kept as %v", a.pauses.Cycles.Count, a.cycles)
+	}
+}
+
+func TestACycleDoesNotSpanWhatARingDropped(t *testing.T) {
+	a := NewActivity(100)
+	a.Collection(10, stats.Event{Operation: stats.OpSlice, Stage: stats.StageMarking, Total: 1})
+	a.beginGap()
+	a.Collection(90, stats.Event{Operation: stats.OpSlice, Total: 2})
+	if want := []stretch{{9, 10}, {88, 90}}; !slices.Equal(a.cycles, want) || a.pauses.Cycles.Longest != 2 {
+		t.Errorf("the cycles are %v", a.cycles)
 	}
 }
 

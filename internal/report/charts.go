@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tenure/tenure/internal/graph"
+	"github.com/tenure/tenure/internal/pause"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -33,14 +34,16 @@ type timeline struct {
 	Limit       []stats.Bytes    `json:"limit"`
 	PauseTimes  []float64        `json:"pauseTimes"`
 	Pauses      []pauseSeries    `json:"pauses"`
+	Cycles      [][2]float64     `json:"cycles"`
 	Refusals    []float64        `json:"refusals"`
 	Gaps        [][2]float64     `json:"gaps"`
 	Snapshot    *float64         `json:"snapshot"`
 }
 
 type pauseSeries struct {
-	Operation string    `json:"operation"`
-	Longest   []float64 `json:"longest"` // 0 where there was none
+	Operation   string    `json:"operation"`
+	IsWholeHeap bool      `json:"isWholeHeap"`
+	Longest     []float64 `json:"longest"` // 0 where there was none
 }
 
 func (p *Page) encodeCharts() (template.JS, error) {
@@ -78,9 +81,9 @@ func (a *Activity) timeline() *timeline {
 	if a.isEmpty() {
 		return nil
 	}
-	t := &timeline{PauseTimes: []float64{}, Pauses: []pauseSeries{}, Refusals: []float64{}, Gaps: [][2]float64{}}
-	for _, g := range a.gaps {
-		t.Gaps = append(t.Gaps, [2]float64{g.from.Seconds(), g.to.Seconds()})
+	t := &timeline{PauseTimes: []float64{}, Pauses: []pauseSeries{}, Refusals: []float64{}, Cycles: inSeconds(a.cycles), Gaps: inSeconds(a.gaps)}
+	if a.pauses.IsUnderWay() {
+		t.Cycles = append(t.Cycles, [2]float64{a.pauses.Cycle.Start.Seconds(), a.last.at.Seconds()})
 	}
 	for _, b := range a.buckets {
 		for _, m := range b.moments() {
@@ -94,11 +97,11 @@ func (a *Activity) timeline() *timeline {
 		}
 	}
 	t.add(a.last)
-	for op, all := range a.operations {
-		if all.Count == 0 {
+	for op := range stats.Operation(stats.Operations) {
+		if a.pauses.Operations[op].Count == 0 {
 			continue
 		}
-		series := pauseSeries{stats.Operation(op).String(), []float64{}}
+		series := pauseSeries{op.String(), pause.IsWholeHeap(op), []float64{}}
 		for _, b := range a.buckets {
 			if b.hasPauses() {
 				series.Longest = append(series.Longest, b.longest[op].Seconds())
@@ -110,6 +113,14 @@ func (a *Activity) timeline() *timeline {
 		t.Snapshot = new(a.snapshotAt.Seconds())
 	}
 	return t
+}
+
+func inSeconds(stretches []stretch) [][2]float64 {
+	pairs := make([][2]float64, len(stretches))
+	for i, s := range stretches {
+		pairs[i] = [2]float64{s.from.Seconds(), s.to.Seconds()}
+	}
+	return pairs
 }
 
 func (b bucket) hasPauses() bool { return b.longest != [stats.Operations]time.Duration{} }

@@ -25,6 +25,7 @@ type History struct {
 	tally         trace.Tally
 	room          *stats.Room
 	roomAt        time.Duration
+	roomStage     stats.Stage
 	pins          *stats.Pins
 	counters      []trace.Counter
 	dropped       int64
@@ -47,7 +48,7 @@ func (h *History) Write(record trace.Record) error {
 	case *trace.Collection:
 		h.activity.Collection(h.now, r.Event)
 		if !isPast || h.room == nil {
-			h.room, h.roomAt = new(r.After), h.now
+			h.room, h.roomAt, h.roomStage = new(r.After), h.now, r.Stage
 		}
 	case *trace.Refusal:
 		h.activity.Refusals(h.now, h.activity.refusals+1)
@@ -86,7 +87,10 @@ func (h *History) count(c trace.Counter) {
 // Page gives a page with what has been gathered.
 func (h *History) Page() *Page {
 	p := &Page{Title: h.start.Name, Activity: h.activity, Sites: h.tally.Sites(), Room: h.room, Pins: h.pins, Counters: h.counters}
-	p.RoomNote = fmt.Sprintf("After the collection at %s.", duration(h.roomAt))
+	p.RoomNote = fmt.Sprintf("After the pause at %s.", duration(h.roomAt))
+	if h.roomStage != stats.StageIdle {
+		p.RoomNote += fmt.Sprintf(" A cycle was %v.", h.roomStage)
+	}
 	p.SitesNote = "Every object is counted."
 	if h.start.Sample != 0 {
 		p.SitesNote = fmt.Sprintf("Estimated from a sample every %v or so.", h.start.Sample)

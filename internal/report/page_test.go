@@ -57,7 +57,35 @@ func TestThePartsOfAPageAgreeOnOneSnapshot(t *testing.T) {
 
 func TestPausesAndCountersCoverTheWholeRun(t *testing.T) {
 	expect(t, prose(htmlOf(pageOf(t, twoSnapshots(), 1))),
-		"compact 2 10.0 ms 10.0 ms 20.0 ms 12.0 ms 2.0 ms – – – 6.0 ms", "megamorphic hits 2,468")
+		"compact whole heap 2 10.0 ms 10.0 ms 20.0 ms", "card scan – – 2.0 ms 2.0 ms compaction – – 6.0 ms 6.0 ms unexplained – – 12.0 ms 12.0 ms",
+		"megamorphic hits 2,468")
+}
+
+// cyclesTrace has a finished cycle of 2,000 slices, an overtaken one, and one that is still under way.
+func cyclesTrace() []byte {
+	return traceOf(func(write func(...trace.Record)) {
+		slices := func(n int, left stats.Stage) {
+			for range n {
+				write(&trace.Interval{Elapsed: time.Millisecond},
+					&trace.Collection{Event: stats.Event{Operation: stats.OpSlice, Stage: left, Total: 100 * time.Microsecond, Marking: 100 * time.Microsecond}})
+			}
+		}
+		write(&trace.Start{}, &trace.Generations{})
+		slices(1499, stats.StageMarking)
+		slices(500, stats.StageSweeping)
+		slices(1, stats.StageIdle)
+		slices(1000, stats.StageMarking)
+		write(&trace.Interval{Elapsed: 10 * time.Millisecond}, collection(stats.OpCompact, stats.OldRoom{}))
+		slices(1, stats.StageClearing)
+	})
+}
+
+func TestSlicesAreShownAsCycles(t *testing.T) {
+	html := htmlOf(pageOf(t, cyclesTrace(), 0))
+	expect(t, prose(html), "Collections 2 in", "Cycles finished 1 1 overtaken, one still clearing", "A cycle lasts 1.50 s longest 2.00 s",
+		"Slices in a cycle 1,500 most 2,000", "Longest slice 100 µs", "Whole-heap pauses 1 longest 10.0 ms",
+		"slice 3,001 100 µs 100 µs 300.1 ms marking 2,501", "sweeping 500", "marking – 300.1 ms – 300.1 ms", "A cycle was clearing.")
+	expect(t, html, `"cycles":[[0.0009,2],[2.0009,3],[3.0109,3.011]]`)
 }
 
 func TestWhatARingDroppedIsAGapAndNotAQuietTime(t *testing.T) {

@@ -44,7 +44,6 @@ func (v view) Pinned() table[stats.PinnedObject] { return firstRows(v.Pins.Objec
 func (v view) Groups() table[Entry]              { return firstRows(v.Listing.Groups, maxRows) }
 func (v view) Heaps() table[Entry]               { return firstRows(v.Listing.Heaps, maxEntries) }
 func (v view) HasTimeline() bool                 { return !v.Activity.isEmpty() }
-func (v view) PhaseNames() []string              { return phaseNames[:] }
 
 // tile is a headline figure.
 type tile struct {
@@ -61,48 +60,16 @@ func (v view) Tiles() (tiles []tile) {
 	if !v.HasTimeline() {
 		return tiles
 	}
-	a, all := v.Activity, v.Activity.allPauses()
+	a, all := v.Activity, v.Activity.pauses.All()
 	return append(tiles,
 		tile{Label: "Peak committed", Value: a.peak.String(), Note: "limit " + a.last.limit.String()},
-		tile{Label: "Collections", Value: graph.Grouped(all.Count), Note: "in " + duration(a.span())},
+		tile{Label: "Collections", Value: graph.Grouped(a.pauses.Collections()), Note: "in " + duration(a.span())},
 		tile{Label: "Longest pause", Value: duration(all.Longest), Note: "paused " + percent(share(all.Total, a.span())) + " of the time"},
 		tile{Label: "Refusals", Value: graph.Grouped(a.refusals), Note: "for lack of memory", IsAlarm: a.refusals > 0})
 }
 
 // span gives the time that was watched.
 func (a *Activity) span() time.Duration { return a.last.at - a.buckets[0].moments()[0].at - a.unseen }
-
-func (a *Activity) allPauses() (all pauses) {
-	for _, p := range a.operations {
-		all.add(p)
-	}
-	return all
-}
-
-type pauseRow struct {
-	Name string
-	pauses
-}
-
-func (r pauseRow) Mean() time.Duration { return r.Total / time.Duration(r.Count) }
-
-func (r pauseRow) Share(phase time.Duration) float64 { return share(phase, r.Total) }
-
-// Pauses gives a row for each operation that ran, and one for them all.
-func (v view) Pauses() (rows []pauseRow) {
-	if !v.HasTimeline() {
-		return nil
-	}
-	for op, p := range v.Activity.operations {
-		if p.Count > 0 {
-			rows = append(rows, pauseRow{stats.Operation(op).String(), p})
-		}
-	}
-	if len(rows) > 1 {
-		rows = append(rows, pauseRow{"all", v.Activity.allPauses()})
-	}
-	return rows
-}
 
 type roomRow struct {
 	Space stats.Space

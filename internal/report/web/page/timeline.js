@@ -1,6 +1,6 @@
 /** @type {Record<string, string>} */
 const operationColours = {
-  nursery: "amber", aging: "teal", "to-tenured": "violet", full: "indigo", compact: "rose", grow: "slate",
+  nursery: "amber", aging: "teal", "to-tenured": "violet", full: "indigo", compact: "rose", grow: "slate", slice: "sky",
 };
 
 /**
@@ -66,13 +66,13 @@ function plotPauses(timeline) {
   const powers = pauses.flatMap(({ longest }) => longest.filter((seconds) => seconds > 0).map(Math.log10));
   return plot(byId("pause-chart"), timeline, {
     height: 190,
-    series: pauses.map(({ operation }) => {
+    series: pauses.map(({ operation, isWholeHeap }) => {
       const colour = themeColour(operationColours[operation]);
       return {
         label: operation,
         stroke: colour,
         paths: () => null,
-        points: { show: true, size: 5, fill: colour },
+        points: { show: true, size: isWholeHeap ? 10 : 4, fill: colour },
         value: (_plot, seconds) => (seconds === null ? "" : formatSeconds(seconds)),
       };
     }),
@@ -99,6 +99,7 @@ function plotPauses(timeline) {
 function plot(parent, timeline, { height, series, scale, axis, columns }) {
   const font = `11px ${getComputedStyle(parent).fontFamily}`;
   const [muted, rule, alarm, inset] = ["muted", "rule", "alarm", "inset"].map((name) => themeColour(name));
+  const shade = themeColour("sky", 0.13);
   /** @type {PlotAxis} */
   const plain = { font, stroke: muted, grid: { stroke: rule, width: 1 }, ticks: { show: false } };
   const timeSteps = [1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1].flatMap((step) => [step, 2 * step, 5 * step]);
@@ -118,6 +119,7 @@ function plot(parent, timeline, { height, series, scale, axis, columns }) {
       { ...plain, size: 64, ...axis },
     ],
     hooks: {
+      drawClear: [(drawn) => timeline.cycles.forEach((cycle) => fillStretch(drawn, cycle, shade))],
       draw: [(drawn) => {
         const { refusals, snapshot } = timeline;
         const pixel = (/** @type {number} */ time) => drawn.valToPos(time, "x");
@@ -132,21 +134,35 @@ function plot(parent, timeline, { height, series, scale, axis, columns }) {
 }
 
 /**
- * Covers a stretch of which nothing is known, so that the lines across it suggest nothing.
+ * Fills the part of a stretch that is in view.
  * @param {Plot} drawn
- * @param {[from: number, to: number]} gap
+ * @param {Stretch} stretch
  * @param {string} fill
- * @param {string} ink
+ * @returns {{left: number, width: number}} in the canvas's pixels
  */
-function drawGap(drawn, [from, to], fill, ink) {
+function fillStretch(drawn, [from, to], fill) {
   const { ctx, bbox } = drawn;
   const left = Math.max(drawn.valToPos(from, "x", true), bbox.left);
-  const width = Math.min(drawn.valToPos(to, "x", true), bbox.left + bbox.width) - left;
-  if (width <= 0) return;
-  const label = "dropped by the ring";
+  const width = Math.max(Math.min(drawn.valToPos(to, "x", true), bbox.left + bbox.width) - left, 0);
   ctx.save();
   ctx.fillStyle = fill;
   ctx.fillRect(left, bbox.top, width, bbox.height + devicePixelRatio);
+  ctx.restore();
+  return { left, width };
+}
+
+/**
+ * Covers a stretch of which nothing is known, so that the lines across it suggest nothing.
+ * @param {Plot} drawn
+ * @param {Stretch} gap
+ * @param {string} fill
+ * @param {string} ink
+ */
+function drawGap(drawn, gap, fill, ink) {
+  const { ctx, bbox } = drawn;
+  const { left, width } = fillStretch(drawn, gap, fill);
+  const label = "dropped by the ring";
+  ctx.save();
   ctx.fillStyle = ink;
   ctx.textAlign = "center";
   if (ctx.measureText(label).width < width) ctx.fillText(label, left + width / 2, bbox.top + bbox.height / 2);

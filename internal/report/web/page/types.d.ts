@@ -14,11 +14,14 @@ interface Timeline {
   committed: number[];
   limit: number[];
   pauseTimes: number[];
-  pauses: { operation: string; longest: number[] }[];
+  pauses: { operation: string; isWholeHeap: boolean; longest: number[] }[];
+  cycles: Stretch[];
   refusals: number[];
-  gaps: [from: number, to: number][];
+  gaps: Stretch[];
   snapshot: number | null;
 }
+
+type Stretch = [from: number, to: number];
 
 interface Flame {
   name: string;
