@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/testutil"
+	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/metrics"
@@ -53,6 +53,19 @@ func serve(c *metrics.Collector, group string) *tenure.Heap {
 	return heap
 }
 
+func registered(c *metrics.Collector) *prometheus.Registry {
+	registry := prometheus.NewPedanticRegistry()
+	registry.MustRegister(c)
+	return registry
+}
+
+func countSeries(c *metrics.Collector) (n int) {
+	for _, family := range must(registered(c).Gather()) {
+		n += len(family.GetMetric())
+	}
+	return n
+}
+
 func expect(t *testing.T, c *metrics.Collector, want map[string]float64) {
 	t.Helper()
 	for name, n := range want {
@@ -66,7 +79,7 @@ func TestCountersOutliveHeapsAndMakeNoNewSeries(t *testing.T) {
 	c := metrics.NewCollector()
 	first := serve(c, "api")
 	expect(t, c, map[string]float64{"heaps": 1, "threads": 1, "limit_bytes": 1 << 20, "pinned_objects": 1, "pinned_bytes": 1008})
-	series := testutil.CollectAndCount(c)
+	series := countSeries(c)
 	check(first.Close())
 	var group sync.WaitGroup
 	for range 9 {
@@ -78,10 +91,10 @@ func TestCountersOutliveHeapsAndMakeNoNewSeries(t *testing.T) {
 		"heaps": 0, "committed_bytes": 0, "collections_total": 10, "explicit_collections_total": 10,
 		"refusals_total": 10, "allocated_bytes_total": 10080, "pause_seconds": 10,
 	})
-	if now := testutil.CollectAndCount(c); now != series {
+	if now := countSeries(c); now != series {
 		t.Errorf("%d series became %d", series, now)
 	}
-	if problems := must(testutil.CollectAndLint(c)); len(problems) > 0 {
+	if problems := must(promlint.NewWithMetricFamilies(must(registered(c).Gather())).Lint()); len(problems) > 0 {
 		t.Error(problems)
 	}
 }

@@ -3,42 +3,56 @@ package main
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"log"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tenure/tenure/internal/nested"
 )
 
+// emulator is the program that runs this one, where it was built for another processor. It takes
+// qemu-user's flags.
+var emulator = os.Getenv("TENURE_TEST_EMULATOR")
+
+// TestMain puts this program on the PATH as tenure, and is the command when it is run by that name.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"tenure": main})
+	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "tenure" {
+		main()
+		return
+	}
+	bin, err := os.MkdirTemp("", "tenure-test")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(bin) //nolint:errcheck // the tests are over
+	if err := errors.Join(install(bin), os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))); err != nil {
+		log.Fatal(err)
+	}
+	m.Run()
 }
 
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
-		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
-	})
+func install(bin string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(bin, "tenure")
+	switch {
+	case emulator != "":
+		return os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nexec %s -0 \"$0\" '%s' \"$@\"\n", emulator, self), 0o700)
+	case runtime.GOOS == "windows": // where a symbolic link takes a privilege
+		return os.Link(self, path+".exe")
+	}
+	return os.Symlink(self, path)
 }
 
-// expectStatus is exec for a program that must exit with the status in its first argument.
-func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
-	status := 0
-	if err := ts.Exec(args[1], args[2:]...); err != nil {
-		exit, ok := errors.AsType[*exec.ExitError](err)
-		if !ok {
-			ts.Fatalf("%v", err)
-		}
-		status = exit.ExitCode()
-	}
-	if strconv.Itoa(status) != args[0] {
-		ts.Fatalf("exit status %d, want %s", status, args[0])
-	}
-}
+func TestScripts(t *testing.T) { nested.Test(t, "scripts", "testdata/script") }
 
 func tenureRun(args ...string) *exec.Cmd {
 	command := exec.Command("tenure", append([]string{"run"}, args...)...)

@@ -8,17 +8,17 @@ import (
 	"runtime/debug"
 	"sort"
 
-	"github.com/pbnjay/memory"
-
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/lua"
+	"github.com/tenure/tenure/machine"
 	"github.com/tenure/tenure/stats"
 )
 
 const (
 	smallestHeap   = 512 * stats.KiB
 	largestHeap    = 256 * stats.GiB
-	assumedMemory  = 4 * stats.GiB // where the system does not say
+	assumedMemory  = 4 * stats.GiB  // where the system does not say
+	processMemory  = 16 * stats.MiB // the program, and Go's own heap
 	goGarbageLimit = stats.MiB
 	goWorkingSet   = 4 * stats.MiB // Go's collector keeps small garbage within this by itself
 )
@@ -29,7 +29,7 @@ func heapConfig(limit, nursery stats.Bytes) (tenure.Config, error) {
 	if limit != 0 && (limit < smallestHeap || limit > largestHeap) {
 		return tenure.Config{}, fmt.Errorf("--max-heap must be between %v and %v, and is %v", smallestHeap, largestHeap, limit)
 	}
-	physical := cmp.Or(stats.Bytes(memory.TotalMemory()), assumedMemory)
+	physical := cmp.Or(machine.PhysicalMemory(), assumedMemory)
 	config := tenure.Config{Limit: limit, Ceiling: min(max(physical, limit), largestHeap), Nursery: nursery}
 	reserved, err := config.Reserved()
 	if err != nil {
@@ -47,6 +47,15 @@ func heapConfig(limit, nursery stats.Bytes) (tenure.Config, error) {
 		return config, fmt.Errorf("%v of address space (ulimit -v) allows a heap of at most %v: raise that, or lower --max-heap", space, config.Ceiling)
 	}
 	return config, nil
+}
+
+// defaultLimit is none outside a container. The kernel kills a process that passes its container's
+// limit, so some of that is left for what the heap's limit does not cover.
+func defaultLimit(container, physical stats.Bytes) stats.Bytes {
+	if container == physical {
+		return 0
+	}
+	return max(container-max(container/10, processMemory), container/4, smallestHeap)
 }
 
 // keepGoMemorySmall keeps the process near its limit. The heap may reuse memory that was charged for

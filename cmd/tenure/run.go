@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenure/tenure/lua"
+	"github.com/tenure/tenure/machine"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -51,7 +52,7 @@ A script of "-" is standard input. With no script, a terminal gets a REPL.`,
 	flags.BoolVarP(&f.version, "version", "v", false, "show the version")
 	flags.BoolVarP(&f.ignoreEnvironment, "ignore-env", "E", false, "ignore LUA_INIT, LUA_PATH and LUA_CPATH")
 	flags.VarPF(actionFlag{'W', "bool", &f.actions}, "warnings", "W", "turn warnings on").NoOptDefVal = "true"
-	flags.Var(&f.maxHeap, "max-heap", "the limit on real memory, such as 64M (default: physical memory)")
+	flags.Var(&f.maxHeap, "max-heap", "the limit on real memory, such as 64M (default: physical memory, or most of the container's)")
 	flags.Var(&f.nursery, "nursery", "the nursery's largest size (default 4M)")
 	flags.BoolVar(&f.gcStats, "gc-stats", false, "at exit, write room, collections, pauses and dispatch statistics to stderr")
 	flags.BoolVar(&f.gcLog, "gc-log", false, "write a line for each collection to stderr")
@@ -81,6 +82,9 @@ func (f *runFlags) newState(onOutputError func(error)) (*lua.State, error) {
 	if err != nil {
 		return nil, err
 	}
+	if config.Limit == 0 {
+		config.Limit = min(defaultLimit(machine.MemoryLimit(), machine.PhysicalMemory()), config.Ceiling)
+	}
 	config.StressEvery, config.Verify = int(f.gcStress), f.gcStress > 0
 	options := lua.Options{
 		Heap: config, MaxSteps: lua.Steps(f.maxSteps), Compat: f.compat, IgnoreEnvironment: f.ignoreEnvironment,
@@ -89,7 +93,7 @@ func (f *runFlags) newState(onOutputError func(error)) (*lua.State, error) {
 	if !f.sandbox {
 		options.Grants = lua.GrantAll
 	}
-	if f.maxHeap != 0 {
+	if config.Limit != 0 {
 		keepGoMemorySmall(&options)
 	}
 	return lua.New(options)

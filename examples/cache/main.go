@@ -9,16 +9,13 @@ package main
 
 import (
 	"flag"
-	"fmt"
 	"log"
 	"net"
 	"runtime/debug"
 	"time"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
-
 	"github.com/tenure/tenure"
-	"github.com/tenure/tenure/stats"
+	"github.com/tenure/tenure/machine"
 )
 
 func main() {
@@ -47,11 +44,8 @@ func run(address string) error {
 // containerBudget gives the heaps half of the container's memory. GOMEMLIMIT cannot see them, so it
 // is kept at what they leave of nine tenths.
 func containerBudget() (*tenure.Budget, error) {
-	limit, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
-	if err != nil {
-		return nil, fmt.Errorf("finding the memory limit: %w", err)
-	}
-	budget, err := tenure.NewBudget(stats.Bytes(limit / 2))
+	limit := machine.MemoryLimit()
+	budget, err := tenure.NewBudget(limit / 2)
 	if err != nil {
 		return nil, err
 	}

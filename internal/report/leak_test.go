@@ -2,29 +2,12 @@ package report_test
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
 	"testing"
 
-	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/internal/analyser"
 	"github.com/tenure/tenure/internal/report"
-	"github.com/tenure/tenure/lua"
-	"github.com/tenure/tenure/profile"
 	"github.com/tenure/tenure/trace"
 )
-
-const hostile = `</script><img src=x onerror=alert(1)>`
-
-// leak fills the heap through a table whose key, like the chunk's name, is hostile.
-const leak = `
-store = {["` + hostile + `"] = {}}
-local function remember(list, i)
-  list[i] = {id = i, name = ("x"):rep(200) .. i}
-end
-local _, list = next(store)
-pcall(function() for i = 1, 1e9 do remember(list, i) end end)
-`
 
 func must[T any](value T, err error) T {
 	check(err)
@@ -35,15 +18,6 @@ func check(err error) {
 	if err != nil {
 		panic(err)
 	}
-}
-
-func leakTrace(t *testing.T) []byte {
-	state := must(lua.New(lua.Options{Heap: tenure.Config{Limit: 4 * tenure.MiB}}))
-	var recorded bytes.Buffer
-	must(profile.Start(state.Heap(), profile.Options{Name: hostile, Trace: &recorded}))
-	must(state.RunString(t.Context(), hostile, leak))
-	check(state.Close(t.Context()))
-	return recorded.Bytes()
 }
 
 // traceOf encodes the records that describe gives it.
@@ -68,10 +42,4 @@ func htmlOf(page *report.Page) string {
 	var html bytes.Buffer
 	check(page.Write(&html))
 	return html.String()
-}
-
-func saved(t *testing.T, page *report.Page) (path string) {
-	path = filepath.Join(t.TempDir(), "report.html")
-	check(os.WriteFile(path, []byte(htmlOf(page)), 0o666))
-	return path
 }

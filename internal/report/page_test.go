@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tenure/tenure/internal/report/leaky"
 	"github.com/tenure/tenure/stats"
 	"github.com/tenure/tenure/trace"
 )
@@ -103,10 +104,10 @@ func TestWhatARingDroppedIsAGapAndNotAQuietTime(t *testing.T) {
 }
 
 func TestALeakIsExplainedTheSameEachTime(t *testing.T) {
-	data := leakTrace(t)
+	data := must(leaky.Trace(t.Context()))
 	html := htmlOf(pageOf(t, data, 0))
 	expect(t, prose(html), "was refused", "held by global &#39;store[", "Refusals 1", "dispatch")
-	if strings.Contains(html, hostile) {
+	if strings.Contains(html, leaky.Hostile) {
 		t.Error("a name is in the page as markup")
 	}
 	if html != htmlOf(pageOf(t, data, 0)) {
@@ -115,7 +116,7 @@ func TestALeakIsExplainedTheSameEachTime(t *testing.T) {
 }
 
 func TestATraceCutAnywhereStillHasAPage(t *testing.T) {
-	data := leakTrace(t)
+	data := must(leaky.Trace(t.Context()))
 	for _, length := range []int{len(trace.Magic) + 1, len(data) / 20, len(data) / 2, len(data) - 1} {
 		expect(t, prose(htmlOf(pageOf(t, data[:length], 0))), "cut short")
 	}

@@ -1,0 +1,15 @@
+package machine
+
+import (
+	"golang.org/x/sys/unix"
+
+	"github.com/tenure/tenure/stats"
+)
+
+func physicalMemory() stats.Bytes {
+	var info unix.Sysinfo_t
+	if unix.Sysinfo(&info) != nil {
+		return 0
+	}
+	return stats.Bytes(info.Totalram) * stats.Bytes(info.Unit)
+}
