@@ -36,7 +36,7 @@ func exportCommand() *cobra.Command {
 		Short: "Convert a trace for another tool",
 		Long: `Convert a trace for another tool:
   pprof     its allocation sites, for go tool pprof
-  perfetto  a timeline of its collections and sizes, for ui.perfetto.dev
+  perfetto  a timeline of its pauses, cycles and sizes, for ui.perfetto.dev
   hprof     one of its snapshots, for VisualVM and Eclipse MAT`,
 		Example:               "  tenure export --format pprof -o heap.pb.gz app.trace\n  go tool pprof -top -lines heap.pb.gz",
 		DisableFlagsInUseLine: true,

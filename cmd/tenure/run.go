@@ -54,8 +54,8 @@ A script of "-" is standard input. With no script, a terminal gets a REPL.`,
 	flags.VarPF(actionFlag{'W', "bool", &f.actions}, "warnings", "W", "turn warnings on").NoOptDefVal = "true"
 	flags.Var(&f.maxHeap, "max-heap", "the limit on real memory, such as 64M (default: physical memory, or most of the container's)")
 	flags.Var(&f.nursery, "nursery", "the nursery's largest size (default 4M)")
-	flags.BoolVar(&f.gcStats, "gc-stats", false, "at exit, write room, collections, pauses and dispatch statistics to stderr")
-	flags.BoolVar(&f.gcLog, "gc-log", false, "write a line for each collection to stderr")
+	flags.BoolVar(&f.gcStats, "gc-stats", false, "at exit, write room, pauses, cycles and dispatch statistics to stderr")
+	flags.BoolVar(&f.gcLog, "gc-log", false, "write a line for each pause to stderr")
 	flags.StringVar(&f.statsJSON, "stats-json", "", "at exit, write the statistics as JSON to `FILE`, or - for standard output")
 	flags.Var(&f.gcStress, "gc-stress", "collect and verify the heap every `N` allocations")
 	f.trace.addTo(flags)
