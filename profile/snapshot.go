@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tenure/tenure/internal/gc"
+	"github.com/tenure/tenure/internal/inspect"
 	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/raw"
 	"github.com/tenure/tenure/stats"
@@ -14,19 +14,19 @@ import (
 // snapshot is a census that is ready to be written. It is good while the threads stay stopped.
 type snapshot struct {
 	*Profile
-	census *gc.Census
+	census *inspect.Census
 	namer  Namer // may be nil
 	kinds  []objectKind
 	counts trace.SnapshotEnd
 	live   stats.Bytes // with charges
 
 	charges    map[object.Ref]stats.Bytes
-	noted      gc.ObjectSet // what is charged or tracked; it spares most objects two lookups
-	unattached stats.Bytes  // the charges that no object carries
+	noted      inspect.ObjectSet // what is charged or tracked; it spares most objects two lookups
+	unattached stats.Bytes       // the charges that no object carries
 
 	out       trace.Sink
 	err       error
-	written   gc.ObjectSet // of parts
+	written   inspect.ObjectSet // of parts
 	partsLeft int64
 	object    trace.Object
 	more      trace.References
@@ -49,7 +49,7 @@ type objectKind struct {
 // survey marks and counts. It defines the types that it meets, so that no definition need come
 // within the snapshot, where a ring would hold it back.
 func (p *Profile) survey() *snapshot {
-	s := &snapshot{Profile: p, census: p.world.TakeCensus()}
+	s := &snapshot{Profile: p, census: inspect.TakeCensus(p.world)}
 	runtime := runtimeOfHeap(p.world)
 	if runtime != nil {
 		s.namer = runtime.Namer()
@@ -73,7 +73,7 @@ func (p *Profile) survey() *snapshot {
 	}
 	s.counts.Bytes = s.census.Bytes
 	s.live += s.counts.Bytes + s.unattached
-	objects, bytes := s.census.All()
+	objects, bytes := p.world.Count()
 	s.counts.UnreachableObjects, s.counts.UnreachableBytes = objects-s.counts.Objects, stats.Bytes(bytes)-s.counts.Bytes
 	return s
 }
@@ -99,7 +99,7 @@ func (s *snapshot) write(opening trace.Snapshot, out trace.Sink) error {
 			s.noted.Add(part.entries[i].object)
 		}
 	}
-	s.world.EachRoot(s.writeRoot)
+	inspect.EachRoot(s.world, s.writeRoot)
 	if s.unattached > 0 {
 		s.put(&trace.Root{Holder: trace.RootCharge, Charge: s.unattached})
 	}
@@ -108,21 +108,21 @@ func (s *snapshot) write(opening trace.Snapshot, out trace.Sink) error {
 	return s.err
 }
 
-func (s *snapshot) writeRoot(root gc.NamedRoot) {
+func (s *snapshot) writeRoot(root inspect.Root) {
 	r := trace.Root{Object: trace.ObjectID(root.Object), Name: root.Name}
 	switch root.Holder {
-	case gc.BySpecial:
+	case inspect.BySpecial:
 		if s.namer != nil {
 			r.Holder, r.Name = s.namer.Special(raw.Special(root.Index))
 		} else {
 			r.Holder, r.Name = trace.RootSpecial, fmt.Sprint("special ", root.Index)
 		}
-	case gc.ByContext:
+	case inspect.ByContext:
 		r.Holder, r.Name = trace.RootCoroutine, root.Thread.Name()
 		if s.namer != nil {
 			r.Name = s.namer.Label(raw.Ref(root.Object))
 		}
-	case gc.ByThread:
+	case inspect.ByThread:
 		r.Holder, r.Name = trace.RootLocal, root.Thread.Name()
 		if frames := root.Thread.Frames(); runtimeOf(root.Thread) != nil {
 			r.Holder = trace.RootTemporary
@@ -130,14 +130,14 @@ func (s *snapshot) writeRoot(root gc.NamedRoot) {
 			f := frames[len(frames)-1]
 			r.Function = clip(fmt.Sprintf("%s (%s:%d)", f.Function, f.File, f.Line), maxLabel)
 		}
-	case gc.ByHandle:
+	case inspect.ByHandle:
 		r.Holder = trace.RootHandle
-	case gc.ByCharge:
+	case inspect.ByCharge:
 		r.Holder, r.Charge = trace.RootCharge, root.Charge
 		s.unattached -= root.Charge
-	case gc.ByPin:
+	case inspect.ByPin:
 		r.Holder, r.Name = trace.RootPin, root.Pin.String()
-	case gc.ByFinalizers:
+	case inspect.ByFinalizers:
 		r.Holder = trace.RootFinalizer
 	}
 	r.Name = clip(r.Name, maxLabel)

@@ -100,33 +100,30 @@ func (c *compactor) updateReferences() {
 func (c *compactor) updateTenured() {
 	starts, pins := c.spaces.Starts, c.pins
 	starts.Clear(c.filled)
-	to, last, isContext := c.filled.Lo, form{}, false
+	to, last, isContext := c.filled.Lo, object.Form{}, false
 	for a := c.marks.Next(c.filled.Lo, c.filled.Hi); a < c.filled.Hi; a = c.marks.Next(a, c.filled.Hi) {
 		for end := c.marks.NextClear(a, c.filled.Hi); a < end; {
 			if len(pins) > 0 && pins[0].at == a {
 				to, pins = a, pins[1:]
 			}
-			if h := *c.mem.Header(ref(a)); h != last.header {
-				last, isContext = formOf(h), h.Shape().Traits&object.IsContext != 0
+			if h := *c.mem.Header(ref(a)); h != last.Header {
+				last, isContext = h.Form(), h.Shape().Traits&object.IsContext != 0
 			}
-			if isContext && c.updateObject(ref(a)) || !isContext && c.updateSlots(a+last.first, a+last.end) {
-				c.spaces.Cards.DirtyRange(to, to+last.size)
+			if isContext && c.updateObject(ref(a)) || !isContext && c.updateSlots(a+last.First, a+last.End) {
+				c.spaces.Cards.DirtyRange(to, to+last.Size)
 			}
 			starts.Set(to)
-			a, to = a+last.size, to+last.size
+			a, to = a+last.Size, to+last.Size
 		}
 	}
 }
 
 // updateObject points obj's slots, and a context's stacks, at the new addresses.
 func (c *compactor) updateObject(obj ref) (holdsYoung bool) {
-	h := *c.mem.Header(obj)
-	if h.Shape().Traits&object.IsContext != 0 {
-		for _, slots := range tracedStacks(c.mem.Context(obj)) {
-			holdsYoung = c.updateSlots(slots.Lo, slots.Hi) || holdsYoung
-		}
+	for _, slots := range c.mem.SlotRanges(obj) {
+		holdsYoung = c.updateSlots(slots.Lo, slots.Hi) || holdsYoung
 	}
-	return c.updateSlots(h.Shape().Slots(obj, h)) || holdsYoung
+	return holdsYoung
 }
 
 func (c *compactor) updateSlots(lo, hi addr) (holdsYoung bool) {

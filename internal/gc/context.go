@@ -93,28 +93,14 @@ func hideAboveTop(mem object.Memory, ctx *object.Context) {
 	clear(mem.Values(object.StackSlot(ctx.Values, ctx.Top), object.StackSlot(ctx.Values, ctx.Limit)))
 }
 
-// tracedStacks gives the live slots of the value stack and of the retain stack.
-func tracedStacks(ctx *object.Context) [2]span {
-	return [2]span{
-		{Lo: object.StackSlot(ctx.Values, 0), Hi: object.StackSlot(ctx.Values, ctx.Top)},
-		{Lo: object.StackSlot(ctx.Retained, 0), Hi: object.StackSlot(ctx.Retained, ctx.RetainTop)},
-	}
-}
-
-func contextSlots(obj ref) span {
-	lo, hi := object.ContextType.Shape().Slots(obj, 0)
-	return span{Lo: lo, Hi: hi}
-}
-
 // scanContext visits a context's slots and its stacks above the low-water mark, raises the marks as
 // far as it may, and leaves the context's card dirty if anything in it is still young.
 func (c *copier) scanContext(obj ref) {
 	ctx := c.mem.Context(obj)
-	holds := c.visitStack(contextSlots(obj), nil)
-	stacks := tracedStacks(ctx)
-	holds |= c.visitStack(stacks[RetainStack], nil)
+	holds := c.visitStack(c.mem.SlotRanges(obj)[0], nil) // first, since the stacks themselves may move
+	holds |= c.visitStack(ctx.RetainedSlots(), nil)
 
-	values := stacks[ValueStack]
+	values := ctx.ValueSlots()
 	from := min(ctx.LowWater[c.gen], ctx.Top)
 	floor := object.StackSlot(ctx.Values, min(ctx.Floor, ctx.Top))
 	lowest := [2]addr{floor, floor}
@@ -167,9 +153,7 @@ func (m *marker) scanContext(obj ref) {
 			*h = h.WithLength(int(fit) * word)
 		}
 	}
-	own := contextSlots(obj)
-	m.visit(own.Lo, own.Hi)
-	for _, slots := range tracedStacks(ctx) {
+	for _, slots := range m.mem.SlotRanges(obj) {
 		m.visit(slots.Lo, slots.Hi)
 	}
 }

@@ -32,7 +32,7 @@ type copier struct {
 	here, end addr
 	// grey is the next copy to scan. Each old copy's second word links to the next.
 	grey greyLink
-	last form
+	last object.Form
 	// work holds what has no old copy: objects that stay, and (with the low bit set) ephemerons
 	// whose keys have turned out to live.
 	work       []uint64

@@ -63,14 +63,14 @@ func (c *copier) copyPlain(a, hi addr) (addr, addr) {
 			*mem.Slot(a) = value(to)
 			continue
 		}
-		if h != c.last.header {
+		if h != c.last.Header {
 			shape := h.Shape()
 			if h&(object.Kept|object.Waiting|object.Weakness) != 0 || shape.Traits&object.IsContext != 0 || shape.Size(h) > smallCopy {
 				break
 			}
-			c.last = formOf(h)
+			c.last = h.Form()
 		}
-		n := c.last.size
+		n := c.last.Size
 		if here+n > c.end || here < c.young.Hi && !c.home.Contains(a) {
 			break
 		}
@@ -82,9 +82,9 @@ func (c *copier) copyPlain(a, hi addr) (addr, addr) {
 		*mem.Pair(here + n - 2*word) = *mem.Pair(from + n - 2*word)
 		c.starts.Set(here)
 		*mem.Header(ref(from)) = header(here) | object.Forwarded
-		if c.last.first < c.last.end {
+		if c.last.First < c.last.End {
 			*mem.Word(from + word) = uint64(grey)
-			grey = greyLink(from | c.last.first<<48 | c.last.end<<56)
+			grey = greyLink(from | c.last.First<<48 | c.last.End<<56)
 		}
 		here += n
 		if !c.nursery.Contains(from) {

@@ -101,3 +101,10 @@ func (t *Thread) ReleaseHandle(handle Handle) bool {
 	}
 	return slot != nil
 }
+
+// MarkCharge says that a handle holds the amount of a charge, as a small integer.
+func (t *Thread) MarkCharge(handle Handle) {
+	t.heap.lockTables()
+	defer t.heap.unlockTables()
+	t.heap.handles.find(handle).isCharge = true
+}

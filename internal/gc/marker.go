@@ -34,7 +34,7 @@ type marker struct {
 	weak    *weakSlots
 
 	stack   []task
-	last    form
+	last    object.Form
 	nowhere uint64 // stands for a bitmap word, until markPlain has one
 	dropped bool   // some card is Dropped
 	team    *team  // set while other markers run
@@ -180,18 +180,18 @@ func (m *marker) markPlain(most int) int {
 		if obj >= m.largeLo || len(stack)-n < 64 {
 			break
 		}
-		if h := *mem.Header(ref(obj)); h != m.last.header {
-			if h&(object.Waiting|object.Weakness) != 0 || h.Shape().Traits&(object.IsContext|object.HasPairs) != 0 || h.Size() > widest {
+		if h := *mem.Header(ref(obj)); h != m.last.Header {
+			if h&object.Waiting != 0 || !h.IsPlain() || h.Size() > widest {
 				break
 			}
-			m.last = formOf(h)
+			m.last = h.Form()
 		}
 		n--
 		if next := marks.Word(obj); next != at {
 			m.add(at, gathered)
 			at, gathered = next, *next
 		}
-		all, shift := uint64(1)<<(m.last.size/word%64)-1, obj/word%64
+		all, shift := uint64(1)<<(m.last.Size/word%64)-1, obj/word%64
 		if gathered>>shift&1 != 0 {
 			continue
 		}
@@ -199,7 +199,7 @@ func (m *marker) markPlain(most int) int {
 		if rest := all >> 1 >> (63 - shift); rest != 0 {
 			m.add(marks.Word(obj+space.BitmapSpan), rest)
 		}
-		for a, hi := obj+m.last.first, obj+m.last.end; a < hi; a += word {
+		for a, hi := obj+m.last.First, obj+m.last.End; a < hi; a += word {
 			if v := *mem.Slot(a); v.IsRef() && addr(v) != obj && (addr(v) >= m.largeLo || !marks.Has(addr(v))) {
 				stack[n] = task(v)
 				n++

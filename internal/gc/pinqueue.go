@@ -165,17 +165,22 @@ func (h *Heap) uncement() {
 
 // PinStats describes the pin queue of the last collection.
 func (h *Heap) PinStats() (pins stats.Pins, err error) {
-	err = h.locked(func() {
-		pins.Candidates = h.pinQueue.candidates
-		for _, p := range h.pinQueue.entries {
-			pins.Bytes[p.kind] += stats.Bytes(p.size)
+	err = h.locked(func() { pins = h.describePins(len(h.pinQueue.entries)) })
+	return pins, err
+}
+
+// describePins lists only the first few objects.
+func (h *Heap) describePins(few int) stats.Pins {
+	pins := stats.Pins{Candidates: h.pinQueue.candidates}
+	for i, p := range h.pinQueue.entries {
+		if pins.Bytes[p.kind] += stats.Bytes(p.size); i < few {
 			pins.Objects = append(pins.Objects, stats.PinnedObject{
 				Offset: uint64(p.at), Space: h.spaces.SpaceOf(p.at), Kind: p.kind,
 				Type: object.Lookup(p.typeID).Spec().Name, Size: stats.Bytes(p.size),
 			})
 		}
-	})
-	return pins, err
+	}
+	return pins
 }
 
 // ResetPinStats forgets the last collection's queue.

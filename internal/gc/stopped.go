@@ -1,6 +1,7 @@
 package gc
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tenure/tenure/internal/object"
@@ -52,6 +53,46 @@ func (s Stopped) Resample() { s.heap.setObserver(s.heap.observer) }
 // Threads lends the list of threads.
 func (s Stopped) Threads() []*Thread { return s.heap.world.threads }
 
+// Memory gives the heap's memory.
+func (s Stopped) Memory() object.Memory { return s.heap.mem }
+
+// Specials lends the special objects.
+func (s Stopped) Specials() []value { return s.heap.specials[:] }
+
+// EachHandle visits the handles, released ones too, which hold no object.
+func (s Stopped) EachHandle(visit func(v value, name string, isCharge bool)) {
+	for _, slot := range s.heap.handles.slots {
+		visit(slot.value, slot.name, slot.isCharge)
+	}
+}
+
+// EachPin visits what is pinned now, in a repeatable order.
+func (s Stopped) EachPin(visit func(ref, stats.PinKind)) {
+	h := s.heap
+	for _, pins := range [...]map[ref]int{h.pins.young, h.pins.old} {
+		for _, obj := range slices.Sorted(maps.Keys(pins)) {
+			visit(obj, stats.PinExplicit)
+		}
+	}
+	for _, r := range h.pins.ranges {
+		for _, w := range r.Words {
+			if !value(w).IsRef() {
+				continue
+			}
+			if obj := h.objectAt(addr(w)); obj != 0 {
+				visit(obj, r.Kind)
+			}
+		}
+	}
+}
+
+// EachQueued visits the objects that wait for their finalizers.
+func (s Stopped) EachQueued(visit func(ref)) {
+	for _, obj := range s.heap.finalizers.queued(s.heap) {
+		visit(ref(obj))
+	}
+}
+
 // Room describes the spaces.
 func (s Stopped) Room() stats.Room { return s.heap.room() }
 
@@ -61,20 +102,11 @@ func (s Stopped) NurseryRange() span { return s.heap.spaces.Nursery.Range }
 // EachObject visits every object, the uncollected dead included.
 func (s Stopped) EachObject(visit func(ref)) { s.heap.eachObject(visit) }
 
+// Count counts what EachObject visits.
+func (s Stopped) Count() (objects int64, bytes size) { return s.heap.countObjects() }
+
 // Pins describes the pin queue of the last collection, and lists its first few objects.
-func (s Stopped) Pins(few int) stats.Pins {
-	h := s.heap
-	pins := stats.Pins{Candidates: h.pinQueue.candidates}
-	for i, p := range h.pinQueue.entries {
-		if pins.Bytes[p.kind] += stats.Bytes(p.size); i < few {
-			pins.Objects = append(pins.Objects, stats.PinnedObject{
-				Offset: uint64(p.at), Space: h.spaces.SpaceOf(p.at), Kind: p.kind,
-				Type: object.Lookup(p.typeID).Spec().Name, Size: stats.Bytes(p.size),
-			})
-		}
-	}
-	return pins
-}
+func (s Stopped) Pins(few int) stats.Pins { return s.heap.describePins(few) }
 
 // Charges gives all the bytes that are charged, and the part of them that each host object carries.
 func (s Stopped) Charges() (total stats.Bytes, byObject map[ref]stats.Bytes) {

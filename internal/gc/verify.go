@@ -171,8 +171,7 @@ func (v *verifier) checkContext(obj ref) {
 		v.fail(stackIsInBounds, "%s has top %d, limit %d, retain top %d and call top %d", v.name(obj), ctx.Top, ctx.Limit, ctx.RetainTop, ctx.CallTop)
 		return
 	}
-	stacks := tracedStacks(ctx)
-	for which, slots := range [...]span{stacks[ValueStack], stacks[RetainStack], contextSlots(obj)} {
+	for _, slots := range v.mem.SlotRanges(obj) {
 		for i, target := range v.mem.Values(slots.Lo, slots.Hi) {
 			if v.dangles(target) {
 				v.fail(refHitsObject, "slot %d of a stack of %s holds %#x", i, v.name(obj), target)
@@ -181,7 +180,7 @@ func (v *verifier) checkContext(obj ref) {
 			if !v.spaces.Young.Contains(addr(target)) {
 				continue
 			}
-			if Stack(which) == ValueStack && uint32(i) < ctx.LowWater[v.youngestOf(ref(target))] {
+			if slots == ctx.ValueSlots() && uint32(i) < ctx.LowWater[v.youngestOf(ref(target))] {
 				v.fail(markCoversYoungRef, "slot %d of the value stack of %s refers to %s", i, v.name(obj), v.name(ref(target)))
 			}
 			if !slices.ContainsFunc(v.world.threads, func(t *Thread) bool { return t.Context == obj || t.Spare == obj }) {

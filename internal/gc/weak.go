@@ -62,7 +62,7 @@ func (w *weakSlots) inDoubt(v value) bool { return v.IsRef() && !w.tracer.isAliv
 
 // isDead reports whether a weak slot that holds v must be cleared, were tracing over.
 func (w *weakSlots) isDead(v value) bool {
-	return w.inDoubt(v) && w.heap.mem.Header(ref(v)).Shape().Traits&object.ValueLike == 0
+	return w.inDoubt(v) && w.heap.mem.IsMortal(ref(v))
 }
 
 // isScalar reports whether the object in doubt that v refers to is value-like and has no tail, as a

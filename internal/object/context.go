@@ -56,3 +56,13 @@ func StackSlot(stack Ref, i uint32) Addr { return Addr(stack) + StackData + Addr
 
 // StackCapacity gives the number of words in stack. It is 0 for nil, whose header reads as zero.
 func (m Memory) StackCapacity(stack Ref) uint32 { return uint32(m.Header(stack).Length() / Word) }
+
+// ValueSlots gives the live slots of the value stack.
+func (c *Context) ValueSlots() Range {
+	return Range{StackSlot(c.Values, 0), StackSlot(c.Values, c.Top)}
+}
+
+// RetainedSlots gives the live slots of the retain stack.
+func (c *Context) RetainedSlots() Range {
+	return Range{StackSlot(c.Retained, 0), StackSlot(c.Retained, c.RetainTop)}
+}

@@ -117,7 +117,7 @@ func (c Cards) Scan(r Range, wanted, clean CardBits, visit func(run Range)) (car
 				cards++
 			}
 			if lo < a {
-				visit(Range{lo, a})
+				visit(Range{Lo: lo, Hi: a})
 			}
 		}
 	}

@@ -35,7 +35,7 @@ func classOf(n size) int {
 
 func freeBlockAt(mem object.Memory, a addr) (block Range, next addr) {
 	words := mem.Pair(a)
-	return Range{a, a + size(words[0]>>freeSizeShift)}, addr(words[1])
+	return Range{Lo: a, Hi: a + size(words[0]>>freeSizeShift)}, addr(words[1])
 }
 
 // push lists a block. One too small for any object stays off the lists until the next sweep.

@@ -17,7 +17,7 @@ func (y *Young) Split(n int, narrowest size) {
 	}
 	width := object.AlignDown(y.Size/size(n), BitmapSpan)
 	for i := range size(n) {
-		y.lanes = append(y.lanes, Range{y.origin + i*width, y.origin + (i+1)*width})
+		y.lanes = append(y.lanes, Range{Lo: y.origin + i*width, Hi: y.origin + (i+1)*width})
 	}
 }
 
@@ -28,10 +28,10 @@ func (y *Young) ClaimInLane(lane int, need, want size) (run Range, ok bool) {
 		return y.Claim(need, want)
 	}
 	if own := &y.lanes[lane%len(y.lanes)]; own.Size() >= need {
-		run = Range{own.Lo, min(own.Lo+want, own.Hi)}
+		run = Range{Lo: own.Lo, Hi: min(own.Lo+want, own.Hi)}
 		own.Lo = run.Hi
 	} else if other := y.emptiestLane(); other.Size() >= need {
-		run = Range{other.Hi - min(want, other.Size()), other.Hi}
+		run = Range{Lo: other.Hi - min(want, other.Size()), Hi: other.Hi}
 		other.Hi = run.Lo
 	} else {
 		return Range{}, false

@@ -38,7 +38,7 @@ func (l *Large) Allocate(n size, isObject bool) (Range, bool) {
 		return Range{}, false
 	}
 	lo := l.gapBefore(i).Lo
-	run := Run{Range: Range{lo, lo + pages}}
+	run := Run{Range: Range{Lo: lo, Hi: lo + pages}}
 	if !l.CommitZeroed(run.Lo, run.Hi) {
 		return Range{}, false
 	}
@@ -71,7 +71,7 @@ func (l *Large) Replace(obj object.Ref, n size) (Range, bool) {
 			l.Release(max(a, kept), end)
 		}
 		*header = emptied
-		l.From(addr(obj))[0] = Run{Range{old.Lo, kept}, emptied.Size()}
+		l.From(addr(obj))[0] = Run{Range{Lo: old.Lo, Hi: kept}, emptied.Size()}
 		l.Occupied -= old.Occupied - emptied.Size()
 		l.ObjectPages -= old.Hi - kept
 	}

@@ -29,13 +29,7 @@ const (
 var pageSize = size(osmem.PageSize)
 
 // Range is the addresses from Lo up to Hi.
-type Range struct{ Lo, Hi addr }
-
-// Contains reports whether a lies in r.
-func (r Range) Contains(a addr) bool { return a-r.Lo < r.Hi-r.Lo }
-
-// Size gives the bytes in r.
-func (r Range) Size() size { return r.Hi - r.Lo }
+type Range = object.Range
 
 // Geometry is all that a layout depends on. Heaps of one geometry can share mappings and images.
 type Geometry struct {
@@ -65,7 +59,7 @@ func (g Geometry) layout() (l layout, total size) {
 	}
 	next := unit
 	take := func(n size) Range {
-		r := Range{next, next + object.AlignUp(n, unit)}
+		r := Range{Lo: next, Hi: next + object.AlignUp(n, unit)}
 		next = r.Hi
 		return r
 	}

@@ -19,7 +19,7 @@ func (t table) pages(r Range) Range {
 	if r.Size() == 0 {
 		return Range{}
 	}
-	return Range{object.AlignDown(t.start+r.Lo/t.ratio, pageSize), object.AlignUp(t.start+r.Hi/t.ratio+1, pageSize)}
+	return Range{Lo: object.AlignDown(t.start+r.Lo/t.ratio, pageSize), Hi: object.AlignUp(t.start+r.Hi/t.ratio+1, pageSize)}
 }
 
 // Region is the address range of one space, and knows which of its pages are committed: all those
@@ -44,7 +44,7 @@ const hugeHeadroom = 16 << 20
 func (r *Region) hugeLo() addr { return object.AlignUp(r.Lo+1<<20, osmem.HugePageSize) }
 
 // Used gives the part of the region that may be committed.
-func (r *Region) Used() Range { return Range{r.Lo, r.High} }
+func (r *Region) Used() Range { return Range{Lo: r.Lo, Hi: r.High} }
 
 // Committed gives the bytes of its committed pages, without the side tables'.
 func (r *Region) Committed() size { return r.High - r.Lo - r.holeBytes }
@@ -56,7 +56,7 @@ func (r *Region) HasHoles() bool { return r.holeBytes > 0 }
 func (r *Region) cost(high addr) size {
 	n := high - r.Lo
 	for _, t := range r.tables {
-		n += t.pages(Range{r.Lo, high}).Size()
+		n += t.pages(Range{Lo: r.Lo, Hi: high}).Size()
 	}
 	return n
 }
@@ -94,7 +94,7 @@ func (r *Region) extend(high addr) bool {
 	if !r.account.Take(cost) {
 		return false
 	}
-	added := Range{r.High, high}
+	added := Range{Lo: r.High, Hi: high}
 	ok := r.commitPages(added)
 	for _, t := range r.tables {
 		ok = ok && r.commitPages(t.pages(added))
@@ -116,7 +116,7 @@ func (r *Region) SkipTo(high addr) bool {
 	if high <= r.High {
 		return true
 	}
-	skipped := Range{r.High, high}
+	skipped := Range{Lo: r.High, Hi: high}
 	cost := r.cost(high) - r.cost(r.High) - skipped.Size()
 	if !r.account.Take(cost) {
 		return false
@@ -148,7 +148,7 @@ func (r *Region) fillHoles(lo, hi addr) bool {
 	if !r.account.Take(n) {
 		return false
 	}
-	if !r.commitPages(Range{lo, hi}) {
+	if !r.commitPages(Range{Lo: lo, Hi: hi}) {
 		r.account.Give(n)
 		return false
 	}

@@ -47,7 +47,7 @@ func Reserve(g Geometry) (*Spaces, error) {
 		return nil, err
 	}
 	mem := object.MemoryOf(mapping)
-	for _, r := range []Range{{0, pageSize}, l.decks} {
+	for _, r := range []Range{{Hi: pageSize}, l.decks} {
 		if err := osmem.Commit(mem.Bytes(r.Lo, r.Hi)); err != nil {
 			return nil, errors.Join(err, osmem.Free(mapping))
 		}
@@ -56,7 +56,7 @@ func Reserve(g Geometry) (*Spaces, error) {
 		Memory: mem, Geometry: g, mapping: mapping, decks: l.decks, markStack: l.markStack,
 		Cards:  Cards{mem.From(l.cards.Lo), mem.From(l.decks.Lo)},
 		Starts: Bitmap{mem.From(l.starts.Lo)}, Marks: Bitmap{mem.From(l.marks.Lo)},
-		Young:        Range{l.aging[0].Lo, l.aging[1].Hi},
+		Young:        Range{Lo: l.aging[0].Lo, Hi: l.aging[1].Hi},
 		destinations: mem.From(l.destinations.Lo),
 	}
 	tables := []table{{l.cards.Lo, CardSize}, {l.starts.Lo, bitmapRatio}, {l.marks.Lo, bitmapRatio}, {l.destinations.Lo, destinationRatio}}

@@ -20,14 +20,14 @@ type Swept struct {
 func (s *Swept) Claim(need, want size) (Range, bool) {
 	block, listed := s.free.pop(s.mem, need)
 	if !listed {
-		block = Range{s.Top, s.Hi - object.MinSize}
+		block = Range{Lo: s.Top, Hi: s.Hi - object.MinSize}
 	}
 	if block.Size() < need {
 		s.account.Struck = stats.BoundLimit
 		return Range{}, false
 	}
 	// A free block may come to start where the run ends, so its two words are committed too.
-	run := Range{block.Lo, min(block.Lo+want, block.Hi)}
+	run := Range{Lo: block.Lo, Hi: min(block.Lo+want, block.Hi)}
 	if !s.Commit(run.Lo, run.Hi+object.MinSize) {
 		if run.Hi = run.Lo + need; !s.Commit(run.Lo, run.Hi+object.MinSize) {
 			if listed {
@@ -37,7 +37,7 @@ func (s *Swept) Claim(need, want size) (Range, bool) {
 		}
 	}
 	if listed {
-		s.free.push(s.mem, Range{run.Hi, block.Hi})
+		s.free.push(s.mem, Range{Lo: run.Hi, Hi: block.Hi})
 	} else {
 		s.Top = run.Hi
 	}
@@ -56,7 +56,7 @@ func (s *Swept) Unclaim(rest Range) {
 }
 
 // Filled gives the range that can hold objects.
-func (s *Swept) Filled() Range { return Range{s.Lo, s.Top} }
+func (s *Swept) Filled() Range { return Range{Lo: s.Lo, Hi: s.Top} }
 
 // Gaps gives the free bytes below Top.
 func (s *Swept) Gaps() size { return s.Top - s.Lo - s.Occupied }
@@ -67,9 +67,9 @@ func (s *Swept) Sweep(marks Bitmap) {
 	s.starts.Intersect(marks, filled)
 	s.Empty()
 	for a := marks.Next(filled.Lo, filled.Hi); a < filled.Hi; a = marks.Next(s.Top, filled.Hi) {
-		s.Append(Range{a, marks.NextClear(a, filled.Hi)})
+		s.Append(Range{Lo: a, Hi: marks.NextClear(a, filled.Hi)})
 	}
-	s.spoil(Range{s.Top, filled.Hi})
+	s.spoil(Range{Lo: s.Top, Hi: filled.Hi})
 	marks.Clear(filled)
 }
 
@@ -78,8 +78,8 @@ func (s *Swept) Empty() { s.free, s.Top, s.Occupied = freeLists{}, s.Lo, 0 }
 
 // Append records a run of objects at or above Top, and frees the gap before it.
 func (s *Swept) Append(run Range) {
-	s.spoil(Range{s.Top, run.Lo})
-	s.free.push(s.mem, Range{s.Top, run.Lo})
+	s.spoil(Range{Lo: s.Top, Hi: run.Lo})
+	s.free.push(s.mem, Range{Lo: s.Top, Hi: run.Lo})
 	s.Top = run.Hi
 	s.Occupied += run.Size()
 }

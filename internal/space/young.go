@@ -50,7 +50,7 @@ func (y *Young) Claim(need, want size) (Range, bool) {
 		}
 		y.Here = hi
 		y.Occupied += hi - lo
-		return Range{lo, hi}, true
+		return Range{Lo: lo, Hi: hi}, true
 	}
 	if y.Here < y.ResidentsEnd {
 		y.misfit = need
@@ -67,7 +67,7 @@ func (y *Young) Unclaim(rest Range) {
 }
 
 // Filled gives the range that can hold objects.
-func (y *Young) Filled() Range { return Range{y.Lo, max(y.Here, y.ResidentsEnd)} }
+func (y *Young) Filled() Range { return Range{Lo: y.Lo, Hi: max(y.Here, y.ResidentsEnd)} }
 
 // Reset empties the space but for the objects that have start bits, and takes Kept off those.
 func (y *Young) Reset(hasResidents bool) {

@@ -1,4 +1,4 @@
-package gc
+package inspect
 
 import "math/bits"
 

@@ -1,0 +1,98 @@
+package gc
+
+import "github.com/tenure/tenure/internal/object"
+
+// eachObjectIn visits the objects that overlap run, a part of the space that fills filled.
+// In the nursery it finds only residents.
+func (h *Heap) eachObjectIn(filled, run span, visit func(ref)) {
+	s := h.spaces
+	if run.Lo >= s.Large.Lo {
+		for _, large := range s.Large.From(run.Lo) {
+			if large.Lo >= run.Hi {
+				break
+			}
+			if large.Occupied != 0 {
+				visit(ref(large.Lo))
+			}
+		}
+		return
+	}
+	if first := h.startCovering(filled, run.Lo); first != 0 && addr(first) < run.Lo {
+		visit(first)
+	}
+	h.eachStart(run, visit)
+}
+
+// startCovering gives the object with a start bit that holds the byte at a, or 0.
+func (h *Heap) startCovering(filled span, a addr) ref {
+	floor := max(less(a, h.spaces.Geometry.LargeThreshold()), filled.Lo)
+	if start := h.spaces.Starts.Previous(a, floor); start != 0 && a < start+h.mem.Header(ref(start)).Size() {
+		return ref(start)
+	}
+	return 0
+}
+
+// eachStart visits the objects whose start bits lie in r.
+func (h *Heap) eachStart(r span, visit func(ref)) {
+	starts := h.spaces.Starts
+	for a := starts.Next(r.Lo, r.Hi); a < r.Hi; a = starts.Next(a+object.MinSize, r.Hi) {
+		visit(ref(a))
+	}
+}
+
+// filledSpaces gives the part of each space that can hold objects, in order of address.
+func (h *Heap) filledSpaces() [6]span {
+	s := h.spaces
+	return [...]span{s.Aging[0].Filled(), s.Nursery.Filled(), s.Aging[1].Filled(), s.Code.Filled(), s.Tenured.Filled(), s.Large.Used()}
+}
+
+// eachClaimed visits the objects of a run of the nursery.
+func (h *Heap) eachClaimed(run span, visit func(ref) bool) {
+	for a := run.Lo; a < run.Hi && *h.mem.Header(ref(a)) != 0 && visit(ref(a)); {
+		a += h.mem.Header(ref(a)).Size()
+	}
+}
+
+// eachObject visits every object, the uncollected dead included, while the threads are stopped.
+func (h *Heap) eachObject(visit func(ref)) {
+	for _, run := range h.claims {
+		h.eachClaimed(run.span, func(obj ref) bool { visit(obj); return true })
+	}
+	for _, filled := range h.filledSpaces() {
+		if filled.Size() > 0 {
+			h.eachObjectIn(filled, filled, visit)
+		}
+	}
+}
+
+// EachObject visits every object, the uncollected dead included. visit must not collect.
+// May collect, before it starts.
+func (t *Thread) EachObject(visit func(ref)) error {
+	return t.exclusively(func() error { t.heap.eachObject(visit); return nil })
+}
+
+// countObjects counts what eachObject visits.
+func (h *Heap) countObjects() (objects int64, bytes size) {
+	s := h.spaces
+	var last object.Form
+	for _, run := range h.claims {
+		for a := run.Lo; a < run.Hi; a += last.Size {
+			if next := *h.mem.Header(ref(a)); next == 0 {
+				break
+			} else if next != last.Header {
+				last = next.Form()
+			}
+			objects, bytes = objects+1, bytes+last.Size
+		}
+	}
+	// The spaces that hold most of a heap are not walked.
+	occupied := map[span]size{s.Aging[0].Filled(): s.Aging[0].Occupied, s.Aging[1].Filled(): s.Aging[1].Occupied, s.Tenured.Filled(): s.Tenured.Occupied}
+	for _, filled := range h.filledSpaces() {
+		if n, known := occupied[filled]; known && n > 0 {
+			objects, bytes = objects+int64(s.Starts.Count(filled.Lo, filled.Hi)/word), bytes+n
+		} else if filled.Size() > 0 {
+			h.eachObjectIn(filled, filled, func(obj ref) { objects, bytes = objects+1, bytes+h.mem.Header(obj).Size() })
+		}
+	}
+	return objects, bytes
+}
