@@ -8,7 +8,6 @@ import (
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/internal/object"
-	"github.com/tenure/tenure/internal/space"
 )
 
 // Offset is a distance in bytes, from an object's start to one of its fields.
@@ -70,31 +69,27 @@ func (t *Thread) Init(obj Ref, at Offset, v Value) {
 	*(*Value)(unsafe.Add(t.core.Memory.Base, Offset(obj)+at)) = v
 }
 
-// Store writes a slot, with the barrier. It is gc.Thread.Barrier written out, so that it inlines.
+// Store writes a slot, with the barrier.
 func (t *Thread) Store(obj Ref, at Offset, v Value) {
 	if object.Checked {
 		t.checkSlow(Value(obj))
 		t.checkSlow(v)
 	}
-	at += Offset(obj)
-	c := &t.core
-	*(*Value)(unsafe.Add(c.Memory.Base, at)) = v
-	if object.Value(v)-object.FirstRef < c.YoungSpan && object.Addr(at)-c.NurseryStart >= c.NurserySpan {
-		*(*uint8)(unsafe.Add(c.Cards.Cards.Base, at>>space.CardShift)) = space.PointsToYoung
-		*(*uint8)(unsafe.Add(c.Cards.Decks.Base, at>>space.DeckShift)) = space.PointsToYoung
+	*(*Value)(unsafe.Add(t.core.Memory.Base, Offset(obj)+at)) = v
+	if object.Value(v)-object.FirstRef < t.core.YoungSpan {
+		t.remember(obj, at)
 	}
 }
+
+//go:noinline
+func (t *Thread) remember(obj Ref, at Offset) { t.core.Remember(object.Addr(obj) + object.Addr(at)) }
 
 // Touch is the barrier for n slots from at that were written through Slots. It also covers any
 // reordering of their values until the thread next may collect.
 func (t *Thread) Touch(obj Ref, at Offset, n int) {
 	t.Check(Value(obj))
-	c, lo := &t.core, object.Addr(obj)+object.Addr(at)
-	hi := lo + object.Size(n)*object.Word
-	isYoung := func(v object.Value) bool { return v-object.FirstRef < c.YoungSpan }
-	if lo-c.NurseryStart >= c.NurserySpan && slices.ContainsFunc(c.Memory.Values(lo, hi), isYoung) {
-		c.Cards.DirtyRange(lo, hi)
-	}
+	lo := object.Addr(obj) + object.Addr(at)
+	t.core.BarrierRange(object.Range{Lo: lo, Hi: lo + object.Size(n)*object.Word})
 }
 
 // Word points to a raw word.

@@ -29,10 +29,6 @@ func stackOf(ctx *object.Context, which Stack) (stack *ref, top uint32) {
 	return &ctx.Calls, ctx.CallTop
 }
 
-// RememberContext makes the next young collection scan obj. It follows every write to a context
-// that is not attached to a thread.
-func (t *Thread) RememberContext(obj ref) { t.Barrier(addr(obj), object.FirstRef) }
-
 func (t *Thread) attachContext(slot *ref, obj ref) {
 	if old := *slot; old != 0 {
 		t.RememberContext(old)

@@ -158,13 +158,6 @@ func (h *Heap) Threads() (threads []stats.Thread, err error) {
 	return threads, err
 }
 
-// Barrier records that the slot at a has been given v.
-func (t *Thread) Barrier(a addr, v value) {
-	if v-object.FirstRef < t.YoungSpan && a-t.NurseryStart >= t.NurserySpan {
-		t.Cards.Dirty(a)
-	}
-}
-
 // PushRoot keeps v on t's stack of roots, and gives its index. It never collects.
 func (t *Thread) PushRoot(v value) int {
 	t.roots = append(t.roots, v)
