@@ -65,13 +65,6 @@ func (w *weakSlots) isDead(v value) bool {
 	return w.inDoubt(v) && w.heap.mem.IsMortal(ref(v))
 }
 
-// isScalar reports whether the object in doubt that v refers to is value-like and has no tail, as a
-// wide integer is. Such a key outlives its value, as an unboxed one does, so an equal one finds its pair.
-func (w *weakSlots) isScalar(v value) bool {
-	shape := w.heap.mem.Header(ref(v)).Shape()
-	return shape.Traits&object.ValueLike != 0 && shape.ItemSize == 0
-}
-
 func (w *weakSlots) postpone(slot addr) {
 	w.unsettled = true
 	w.heap.spaces.Cards.AddShared(slot, space.Unsettled)
@@ -196,7 +189,7 @@ func (w *weakSlots) decide(it items) {
 	mem := w.heap.mem
 	for item := it.Lo; item < it.Hi; item += it.step {
 		if key := *mem.Slot(item); it.step != word &&
-			(isWaiting(key) || w.isDead(key) || w.inDoubt(key) && *mem.Slot(item + word) == object.Nil && !w.isScalar(key)) {
+			(isWaiting(key) || w.isDead(key) || w.inDoubt(key) && *mem.Slot(item + word) == object.Nil && !mem.IsScalar(ref(key))) {
 			*mem.Pair(item) = [2]uint64{}
 		}
 		for slot := item; slot < item+it.step; slot += word {

@@ -21,6 +21,12 @@ func (h Header) IsPlain() bool { return h&Weakness == 0 && h.Shape().Traits&(IsC
 // IsMortal reports whether a weak slot would let obj die.
 func (m Memory) IsMortal(obj Ref) bool { return m.Header(obj).Shape().Traits&ValueLike == 0 }
 
+// IsScalar reports whether obj is value-like and has no tail, as a wide integer is. Such a key outlives
+// its value, as an unboxed one does, so that an equal one finds its pair.
+func (m Memory) IsScalar(obj Ref) bool {
+	return !m.IsMortal(obj) && m.Header(obj).Shape().ItemSize == 0
+}
+
 // Link is a slot that refers to an object.
 type Link struct {
 	Slot   Addr
@@ -35,7 +41,7 @@ type Link struct {
 //   - A weak slot is strong too while its target is value-like.
 //   - The value of a pair with a weak key needs that key.
 //   - The key of a pair without a value is weak. Where both halves are weak, a value-like key needs
-//     the value.
+//     the value. Neither goes for a scalar key.
 func (m Memory) EachLink(obj Ref, visit func(Link)) {
 	h := *m.Header(obj)
 	shape, weakness := h.Shape(), h&Weakness
@@ -68,11 +74,14 @@ func (m Memory) EachLink(obj Ref, visit func(Link)) {
 	for key := tail.Lo; key+Word < tail.Hi; key += 2 * Word {
 		value := key + Word
 		weakKey, weakValue := weakly(key, WeakKeys), weakly(value, WeakValues)
-		var keyNeeds Ref
+		vacant, keyNeeds := *m.Slot(value) == Nil, Ref(0)
 		if weakness == Weakness {
 			keyNeeds = weakValue
 		}
-		link(key, weakKey != 0 || *m.Slot(value) == Nil, keyNeeds)
+		if k := *m.Slot(key); (vacant || keyNeeds != 0) && k.IsRef() && m.IsScalar(Ref(k)) {
+			vacant, keyNeeds = false, 0
+		}
+		link(key, weakKey != 0 || vacant, keyNeeds)
 		link(value, weakValue != 0, weakKey)
 	}
 }
