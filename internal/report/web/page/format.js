@@ -17,7 +17,9 @@ function formatBytes(bytes) {
 function formatSeconds(seconds) {
   /** @type {[number, string][]} */
   const units = [[3600, "h"], [60, "min"], [1, "s"], [1e-3, "ms"]];
-  const [size, unit] = units.find(([size]) => seconds >= 0.99999 * size) ?? [1e-6, "µs"];
+  // 70 s reads better than 1.167 min.
+  const suits = (/** @type {number} */ size) => (size > 1 ? seconds % size === 0 || seconds >= 10 * size : seconds >= 0.99999 * size);
+  const [size, unit] = units.find(([size]) => suits(size)) ?? [1e-6, "µs"];
   return seconds === 0 ? "0" : `${Number((seconds / size).toPrecision(4))} ${unit}`;
 }
 
