@@ -83,7 +83,9 @@ func (g *group) add(h *tenure.Heap) error {
 func (g *group) count(m *member, e *stats.Event) {
 	g.pauses[e.Operation].Observe(e.Total.Seconds())
 	g.counted.phases.Add(pause.PhasesOf(e))
-	m.pinnedObjects, m.pinnedBytes = e.PinnedObjects, e.PinnedBytes
+	if e.Operation != stats.OpSlice { // most slices move nothing, and look for no pins
+		m.pinnedObjects, m.pinnedBytes = e.PinnedObjects, e.PinnedBytes
+	}
 	if !m.cycles.Follow(e.Start.Sub(g.made)+e.Total, e) {
 		return
 	}

@@ -12,9 +12,12 @@ import (
 // ended says that the pause ended it.
 func logLine(at time.Duration, e *stats.Event, cycle pause.Cycle, ended bool) string {
 	var scope string
-	if pause.IsWholeHeap(e.Operation) {
+	switch whole := pause.IsWholeHeap(e.Operation); {
+	case whole && pause.CompletesOld(e):
 		scope = "WHOLE HEAP"
-	} else if ended || cycle.Stage != stats.StageIdle {
+	case whole:
+		scope = "WHOLE HEAP, stopped"
+	case ended || cycle.Stage != stats.StageIdle:
 		scope = fmt.Sprintf("cycle %d %s", cycle.Number, cycle.State())
 	}
 	line := fmt.Appendf(nil, "gc %8.3fs %-10v %-13v %10v -> %-10v committed %-10v pause %7.3f ms  cards %-5d %-19s",

@@ -12,9 +12,9 @@ func IsWholeHeap(op stats.Operation) bool {
 }
 
 // CompletesOld reports whether a pause completes a collection of the old generation: at once, or as the
-// last slice of a cycle.
+// last slice of a cycle. A whole-heap pause that is interrupted does not, and leaves a cycle under way.
 func CompletesOld(e *stats.Event) bool {
-	return IsWholeHeap(e.Operation) || e.Operation == stats.OpSlice && e.Stage == stats.StageIdle
+	return (IsWholeHeap(e.Operation) || e.Operation == stats.OpSlice) && e.Stage == stats.StageIdle
 }
 
 // Cycle is the slices that collect the old generation once.
@@ -64,18 +64,21 @@ func (f *Follower) NextStage() stats.Stage { return max(f.Cycle.Stage, stats.Sta
 func (f *Follower) Follow(at time.Duration, e *stats.Event) (ended bool) {
 	c := &f.Cycle
 	switch {
-	case e.Operation == stats.OpSlice:
-		if !f.IsUnderWay() {
-			*c = Cycle{Number: c.Number + 1, Cause: e.Cause, Start: at - e.Total}
+	case e.Operation != stats.OpSlice && !IsWholeHeap(e.Operation):
+		return false
+	case e.Operation != stats.OpSlice && CompletesOld(e):
+		if ended = f.IsUnderWay(); ended {
+			c.End, c.Stage, c.Overtaken = max(at-e.Total, c.End), stats.StageIdle, true
 		}
-		c.Slices.add(sumOf(e.Total))
-		c.End, c.Stage = max(at, c.Start), e.Stage
-		return !f.IsUnderWay()
-	case IsWholeHeap(e.Operation) && f.IsUnderWay():
-		c.End, c.Stage, c.Overtaken = max(at-e.Total, c.End), stats.StageIdle, true
-		return true
+		return ended
+	case !f.IsUnderWay():
+		*c = Cycle{Number: c.Number + 1, Cause: e.Cause, Start: at - e.Total}
 	}
-	return false
+	if e.Operation == stats.OpSlice {
+		c.Slices.add(sumOf(e.Total))
+	}
+	c.End, c.Stage = max(at, c.Start), e.Stage
+	return !f.IsUnderWay()
 }
 
 // Forget gives up the cycle under way, where events are missing.

@@ -81,15 +81,26 @@ func TestATallyCountsACycleOnceAndItsSlicesByStage(t *testing.T) {
 	if marking, sweeping := tally.Slices[stats.StageMarking], tally.Slices[stats.StageSweeping]; marking.Count != 5 || sweeping.Total != 2 {
 		t.Errorf("marking has %+v, and sweeping %+v", marking, sweeping)
 	}
-	if all, whole := tally.All(), tally.WholeHeap(); all.Count != 10 || whole.Total != 17 || tally.Collections() != 5 || tally.Cycle.State() != "releasing" {
-		t.Errorf("%d pauses, %v of the whole heap, %d collections, and a cycle %s", all.Count, whole.Total, tally.Collections(), tally.Cycle.State())
+	if all, whole := tally.All(), tally.WholeHeap(); all.Count != 10 || whole.Total != 17 || tally.Collections != 5 || tally.Cycle.State() != "releasing" {
+		t.Errorf("%d pauses, %v of the whole heap, %d collections, and a cycle %s", all.Count, whole.Total, tally.Collections, tally.Cycle.State())
+	}
+}
+
+func TestAnInterruptedWholeHeapPauseLeavesACycle(t *testing.T) {
+	var tally pause.Tally
+	tally.Add(10, &stats.Event{Operation: stats.OpFull, Cause: stats.CauseLimit, Stage: stats.StageMarking, Total: 4})
+	tally.Add(20, &stats.Event{Operation: stats.OpFull, Stage: stats.StageSweeping, Total: 4})
+	tally.Add(30, &stats.Event{Operation: stats.OpSlice, Total: 1})
+	want := pause.Cycle{Number: 1, Cause: stats.CauseLimit, Start: 6, End: 30, Slices: pause.Sum{Count: 1, Total: 1, Longest: 1}}
+	if tally.Cycle != want || tally.Collections != 1 || tally.Slices[stats.StageSweeping].Count != 1 {
+		t.Errorf("%d collections, and the cycle %+v", tally.Collections, tally.Cycle)
 	}
 }
 
 func TestOnlyTheLastSliceCompletesTheOldGeneration(t *testing.T) {
 	for op := range stats.Operation(stats.Operations) {
 		for stage := range pause.Stages {
-			want := op.Generation() == 2 && (op != stats.OpSlice || stage == stats.StageIdle)
+			want := op.Generation() == 2 && stage == stats.StageIdle
 			if got := pause.CompletesOld(&stats.Event{Operation: op, Stage: stage}); got != want {
 				t.Errorf("%v, %v: %v", op, stage, got)
 			}

@@ -63,6 +63,8 @@ type Tally struct {
 	// Slices are by the stage in which they began, which is never StageIdle.
 	Slices [Stages]Pauses
 	Cycles Cycles
+	// Collections counts a cycle once, and none of its slices.
+	Collections int64
 }
 
 // Add is Follow, and counts the pause. It leaves out an operation or a stage of a later version.
@@ -74,6 +76,9 @@ func (t *Tally) Add(at time.Duration, e *stats.Event) (ended bool) {
 	t.Operations[e.Operation].add(one)
 	if stage := t.NextStage(); e.Operation == stats.OpSlice && stage < Stages {
 		t.Slices[stage].add(one)
+	}
+	if e.Operation.Generation() < 2 || CompletesOld(e) {
+		t.Collections++
 	}
 	if ended = t.Follow(at, e); ended {
 		t.Cycles.add(t.Cycle)
@@ -91,11 +96,6 @@ func (t *Tally) Young() Pauses {
 
 // WholeHeap adds up the pauses that collect the whole heap.
 func (t *Tally) WholeHeap() Pauses { return t.where(IsWholeHeap) }
-
-// Collections counts as stats.Counts.Generations does: a cycle once, when it has finished.
-func (t *Tally) Collections() int64 {
-	return t.Young().Count + t.WholeHeap().Count + t.Cycles.Finished()
-}
 
 func (t *Tally) where(counts func(stats.Operation) bool) (sum Pauses) {
 	for op := range stats.Operation(stats.Operations) {

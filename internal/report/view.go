@@ -63,7 +63,7 @@ func (v view) Tiles() (tiles []tile) {
 	a, all := v.Activity, v.Activity.pauses.All()
 	return append(tiles,
 		tile{Label: "Peak committed", Value: a.peak.String(), Note: "limit " + a.last.limit.String()},
-		tile{Label: "Collections", Value: graph.Grouped(a.pauses.Collections()), Note: "in " + duration(a.span())},
+		tile{Label: "Collections", Value: graph.Grouped(a.pauses.Collections), Note: "in " + duration(a.span())},
 		tile{Label: "Longest pause", Value: duration(all.Longest), Note: "paused " + percent(share(all.Total, a.span())) + " of the time"},
 		tile{Label: "Refusals", Value: graph.Grouped(a.refusals), Note: "for lack of memory", IsAlarm: a.refusals > 0})
 }
