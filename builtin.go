@@ -13,7 +13,7 @@ const builtinPrefix = "tenure."
 var (
 	wideIntHeader   = builtin(object.Spec{Name: "Int", Words: []string{"value"}, ValueLike: true})
 	stringHeader    = builtin(object.Spec{Name: "String", Tail: object.BytesTail, ValueLike: true})
-	mapHeader       = builtin(object.Spec{Name: "Map", Words: []string{"count and capacity", "reserved"}, Slots: []string{"entries"}, Keyed: true})
+	mapHeader       = builtin(object.Spec{Name: "Map", Words: []string{"count and capacity", "reserved and depth"}, Slots: []string{"entries"}, Keyed: true})
 	entriesHeader   = builtin(object.Spec{Name: "MapEntries", Tail: object.SlotsTail})
 	directoryHeader = builtin(object.Spec{Name: "MapDirectory", Tail: object.SlotsTail})
 	weakHeader      = builtin(object.Spec{Name: "Weak", Tail: object.SlotsTail})

@@ -1,6 +1,9 @@
 package tenure
 
-import "runtime"
+import (
+	"runtime"
+	"sync/atomic"
+)
 
 // Each call holds its thread from start to end. That protects all the thread's fields, and is what makes
 // sharing one a named mistake instead of a corrupt heap.
@@ -11,21 +14,25 @@ import "runtime"
 
 // tryHold takes the thread, until release, unless it is in another call.
 func (t *Thread) tryHold() error {
-	switch {
-	case !t.borrowed:
-		if t.held.CompareAndSwap(false, true) {
-			return nil
-		}
-		return ErrThreadBusy
-	case t.core.TryLockAndUnpark():
+	if t.holdAtOnce() {
 		return nil
 	}
 	return t.holdAfterCollection()
 }
 
-// holdAfterCollection is tryHold for a borrowed thread that may have been asked to stop. If the heap
-// has been closed, it leaves the thread parked and halted.
+func (t *Thread) holdAtOnce() bool {
+	if t.borrowed {
+		return t.core.TryLockAndUnpark()
+	}
+	return t.held.tryLock()
+}
+
+// holdAfterCollection follows a holdAtOnce that failed, which for a borrowed thread may only mean that it
+// was asked to stop. If the heap has been closed, it leaves the thread parked and halted.
 func (t *Thread) holdAfterCollection() error {
+	if !t.borrowed {
+		return ErrThreadBusy
+	}
 	if err := t.core.Heap().RefuseCallback(); err != nil {
 		return err
 	}
@@ -46,12 +53,22 @@ func (t *Thread) holdAnyway() {
 }
 
 func (t *Thread) release() {
-	switch {
-	case !t.borrowed:
-		t.held.Store(false)
-	case t.core.IsParked():
+	if t.borrowed {
+		t.releaseBorrowed()
+	} else {
+		t.held.unlock()
+	}
+}
+
+func (t *Thread) releaseBorrowed() {
+	if t.core.IsParked() {
 		t.core.Unlock()
-	default:
+	} else {
 		t.core.ParkAndUnlock()
 	}
 }
+
+// callLock is a lock that nobody waits for.
+type callLock uint32
+
+func (l *callLock) tryLock() bool { return atomic.CompareAndSwapUint32((*uint32)(l), 0, 1) }

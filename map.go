@@ -63,6 +63,7 @@ func (m Map) GetString(key string) (Value, bool) {
 func (t *Thread) lookUp(obj object.Ref, key *mapKey) (Value, bool) {
 	table := t.lockTable(obj)
 	defer table.unlock()
+	key.wantsValue = true
 	e, _ := table.find(key)
 	if e == nil {
 		return Value{}, false
@@ -149,7 +150,7 @@ func (m Map) swapReserved(t *Thread, n int32) (before int32) {
 func (m Map) fit(t *Thread) (err error) {
 	for err == nil {
 		table := m.lock(t)
-		shrank, sizes := table.shrink(), *table.mapSizes
+		shrank, sizes := table.shrink(), *table.mapFields
 		table.unlock()
 		switch {
 		case shrank:

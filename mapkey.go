@@ -9,9 +9,10 @@ import (
 
 // mapKey is a key and its hash. One whose value is nil is the string text.
 type mapKey struct {
-	value object.Value
-	text  string
-	hash  uint32
+	value      object.Value
+	text       string
+	hash       uint32
+	wantsValue bool // the caller is likely to read the value next
 }
 
 // mapSeed decides only which chain a key is in: nothing that a program can see depends on it.

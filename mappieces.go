@@ -25,39 +25,41 @@ func bucketSlots(entries int) int { return entries * 7 / 8 }
 
 func pieceSlots(entries int) int { return entries*int(entrySize/object.Word) + bucketSlots(entries) }
 
-func piecesFor(entries int) int { return int(uint(entries+pieceEntries-1) / pieceEntries) }
-
-// levelsFor gives the levels of directories above so many pieces.
-func levelsFor(pieces int) int {
-	return int(uint(bits.Len(uint(pieces-1))+directoryBits-1) / directoryBits)
-}
-
 // ownLevels gives the levels of directories that hold nothing but the last piece, which is not piece 0.
-func ownLevels(last int) int { return bits.TrailingZeros(uint(last)) / directoryBits }
+func ownLevels(last uint) int { return bits.TrailingZeros(last) / directoryBits }
 
 // needsNewTop reports whether the last piece is the only one that the top directory was added for.
-func needsNewTop(last int) bool { return last == 1<<(ownLevels(last)*directoryBits) }
+func needsNewTop(last uint) bool { return last == 1<<(ownLevels(last)*directoryBits) }
 
 // buddy gives the piece whose chains the last one shares out.
-func buddy(last int) int { return last &^ (1 << (bits.Len(uint(last)) - 1)) }
+func buddy(last uint) uint { return last &^ (1 << (bits.Len(last) - 1)) }
 
 // firstItem gives the tail of a piece or a directory, neither of which has fields.
 func firstItem(part object.Ref) object.Addr { return object.Addr(part) + object.Word }
 
-// branch gives the slot that leads to a piece through so many levels of directories.
-func (m mapTable) branch(piece, levels int) object.Addr {
-	slot := m.root
-	for level := levelsFor(piecesFor(int(m.capacity))) - 1; level >= levels; level-- {
-		slot = firstItem(m.part(slot)) + object.Addr(uint(piece)>>uint(level*directoryBits)%directorySlots)*object.Word
+// child gives the slot of a directory that leads to a piece, for one with so many bits of tree below it.
+func (m mapTable) child(directory object.Value, piece uint, bitsBelow uint8) *object.Value {
+	return m.mem.Slot(firstItem(object.Ref(directory)) + object.Addr(piece>>(bitsBelow%32)%directorySlots)*object.Word)
+}
+
+func (m mapTable) piece(i uint) object.Ref {
+	part := m.root
+	for left := m.treeBits; left > 0; {
+		left -= directoryBits
+		part = *m.child(part, i, left)
+	}
+	return object.Ref(part)
+}
+
+// branchOf gives the slot that leads to the last piece and to no other.
+func (m mapTable) branchOf(last uint) *object.Value {
+	slot := &m.root
+	for left := m.treeBits; int(left) > ownLevels(last)*directoryBits; {
+		left -= directoryBits
+		slot = m.child(*slot, last, left)
 	}
 	return slot
 }
-
-func (m mapTable) part(slot object.Addr) object.Ref {
-	return object.Ref(*m.thread.core.Memory.Slot(slot))
-}
-
-func (m mapTable) piece(i int) object.Ref { return m.part(m.branch(i, 0)) }
 
 // grow takes one step from a capacity towards room for wanted keys, unless another thread changes the
 // capacity first. It allocates with the map unlocked, since a thread that waited for the lock would
@@ -71,7 +73,7 @@ func (m Map) grow(t *Thread, capacity, wanted int) error {
 		entries *= 2
 	}
 	added, err := t.newPiece(entries)
-	last := capacity / pieceEntries
+	last := uint(capacity / pieceEntries)
 	if last > 0 {
 		for level := 0; level < ownLevels(last) && err == nil; level++ {
 			added, err = t.newDirectory(0, added)
@@ -99,7 +101,8 @@ func (m Map) grow(t *Thread, capacity, wanted int) error {
 func (t *Thread) refuseKeys(n int) error { return t.after(t.core.Refuse(bytesForKeys(n))) }
 
 func bytesForKeys(n int) object.Size {
-	return object.Size(piecesFor(min(n, maxCharge/pieceEntries))) * entriesHeader.WithLength(pieceSlots(pieceEntries)).Size()
+	pieces := min(n, maxCharge/pieceEntries)/pieceEntries + 1
+	return object.Size(pieces) * entriesHeader.WithLength(pieceSlots(pieceEntries)).Size()
 }
 
 // newPiece makes a piece with empty chains. May collect.
@@ -127,25 +130,24 @@ func (t *Thread) newDirectory(i object.Addr, part object.Ref) (object.Ref, error
 
 // replacePiece moves a small map to a larger piece.
 func (m mapTable) replacePiece(piece object.Ref, entries int) {
-	old := firstItem(m.part(m.root))
-	m.thread.store(m.root, object.Value(piece))
-	m.capacity = int32(entries)
+	old := object.Ref(m.root)
+	m.store(&m.root, object.Value(piece))
+	m.setCapacity(entries)
 	for position := range int(m.count) {
-		m.write(position, *m.thread.entryAt(old + object.Addr(position)*entrySize))
-		m.chain(position)
+		m.add(position, *m.entryIn(old, uint(position)))
 	}
 }
 
 // addPiece attaches a new last piece, which comes within the directories that it needs, and moves
 // to its buckets the entries whose hashes now choose it.
-func (m mapTable) addPiece(added object.Ref, last int) {
+func (m mapTable) addPiece(added object.Ref, last uint) {
 	t := m.thread
-	m.capacity += pieceEntries
+	m.setCapacity(int(m.capacity) + pieceEntries)
 	if needsNewTop(last) {
-		t.store(firstItem(added), object.Value(m.part(m.root)))
-		t.store(m.root, object.Value(added))
+		t.store(firstItem(added), m.root)
+		m.store(&m.root, object.Value(added))
 	} else {
-		t.store(m.branch(last, ownLevels(last)), object.Value(added))
+		m.store(m.branchOf(last), object.Value(added))
 	}
 	from, to := t.buckets(m.piece(buddy(last)), pieceEntries), t.buckets(m.piece(last), pieceEntries)
 	choosesLast := uint32(last - buddy(last))
@@ -165,10 +167,10 @@ func (m mapTable) addPiece(added object.Ref, last int) {
 func (m mapTable) shrink() bool {
 	switch spare := m.capacity - pieceEntries; {
 	case spare >= max(m.count+pieceEntries/2, m.reserved):
-		m.dropPiece(int(spare) / pieceEntries)
+		m.dropPiece(uint(spare) / pieceEntries)
 	case m.count == 0 && m.reserved == 0 && m.capacity > firstEntries:
-		m.thread.store(m.root, object.Nil)
-		m.capacity = 0
+		m.store(&m.root, object.Nil)
+		m.setCapacity(0)
 	default:
 		return false
 	}
@@ -176,7 +178,7 @@ func (m mapTable) shrink() bool {
 }
 
 // dropPiece undoes addPiece, for a last piece that has no entry in use.
-func (m mapTable) dropPiece(last int) {
+func (m mapTable) dropPiece(last uint) {
 	t := m.thread
 	to := t.buckets(m.piece(buddy(last)), pieceEntries)
 	for i, chain := range t.buckets(m.piece(last), pieceEntries) {
@@ -185,9 +187,9 @@ func (m mapTable) dropPiece(last int) {
 		}
 	}
 	if needsNewTop(last) {
-		t.store(m.root, object.Value(m.part(firstItem(m.part(m.root)))))
+		m.store(&m.root, *m.child(m.root, 0, 0))
 	} else {
-		t.store(m.branch(last, ownLevels(last)), object.Nil)
+		m.store(m.branchOf(last), object.Nil)
 	}
-	m.capacity -= pieceEntries
+	m.setCapacity(int(m.capacity) - pieceEntries)
 }

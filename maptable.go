@@ -18,10 +18,21 @@ import (
 //
 // The low bits of a hash choose the piece of its bucket, by linear hashing, and the high bits the bucket.
 
-// mapSizes overlays a map's raw words. Each counts entries.
-type mapSizes struct {
+// mapFields overlays a map, after its header.
+type mapFields struct {
 	count, capacity int32
 	reserved        int32 // the capacity does not shrink below it
+	// The bits in the number of the last piece, and those rounded up to whole levels of directories.
+	pieceBits, treeBits uint8
+
+	_    uint64       // its identity
+	root object.Value // its only piece, or its top directory
+}
+
+func (f *mapFields) setCapacity(entries int) {
+	f.capacity = int32(entries)
+	f.pieceBits = uint8(bits.Len(uint(max(entries-1, 0) / pieceEntries)))
+	f.treeBits = (f.pieceBits + directoryBits - 1) / directoryBits * directoryBits
 }
 
 // mapEntry overlays three slots, which are nil while it is not in use. It holds its key's hash, so
@@ -33,9 +44,8 @@ type mapEntry struct {
 }
 
 const (
-	entrySize   = object.Size(unsafe.Sizeof(mapEntry{}))
-	keyOffset   = object.Size(unsafe.Offsetof(mapEntry{}.key))
-	valueOffset = object.Size(unsafe.Offsetof(mapEntry{}.value))
+	entrySize = object.Size(unsafe.Sizeof(mapEntry{}))
+	keyOffset = object.Size(unsafe.Offsetof(mapEntry{}.key))
 )
 
 // mapLink is an entry's position, plus firstLink. As the upper half of a slot, any link makes the
@@ -60,31 +70,34 @@ var mapLocks [256]struct {
 
 // mapTable is a locked map.
 type mapTable struct {
-	*mapSizes
+	*mapFields
+	mem    object.Memory
 	thread *Thread
 	lock   *sync.Mutex
-	root   object.Addr // the map's slot, which has its only piece or its top directory
 }
 
 // lockTable chooses the lock by address, which no running thread can see change.
 func (t *Thread) lockTable(obj object.Ref) mapTable {
 	const golden = 0x9E3779B97F4A7C15
-	address := uint64(uintptr(t.core.Memory.Base)) + uint64(obj)
-	lock := &mapLocks[address*golden>>56].Mutex
+	fields := unsafe.Pointer(t.firstWord(obj))
+	lock := &mapLocks[uint64(uintptr(fields))*golden>>56].Mutex
 	lock.Lock()
-	return mapTable{(*mapSizes)(unsafe.Pointer(t.firstWord(obj))), t, lock, object.Addr(obj) + object.Addr(mapHeader.Shape().FirstSlot)}
+	return mapTable{(*mapFields)(fields), t.core.Memory, t, lock}
 }
 
 func (m mapTable) unlock() { m.lock.Unlock() }
 
-func (m mapTable) entryAddress(position int) object.Addr {
-	return firstItem(m.piece(int(uint(position)/pieceEntries))) + object.Addr(uint(position)%pieceEntries)*entrySize
+func (m mapTable) entry(position int) *mapEntry {
+	return m.entryIn(m.piece(uint(position)/pieceEntries), uint(position)%pieceEntries)
 }
 
-func (m mapTable) entry(position int) *mapEntry { return m.thread.entryAt(m.entryAddress(position)) }
+func (m mapTable) entryIn(piece object.Ref, i uint) *mapEntry {
+	return (*mapEntry)(unsafe.Pointer(m.mem.Slot(firstItem(piece) + object.Addr(i)*entrySize)))
+}
 
-func (t *Thread) entryAt(a object.Addr) *mapEntry {
-	return (*mapEntry)(unsafe.Pointer(t.core.Memory.Slot(a)))
+// store writes a slot of the map or of one of its parts.
+func (m mapTable) store(slot *object.Value, v object.Value) {
+	m.thread.store(object.Addr(uintptr(unsafe.Pointer(slot))-uintptr(m.mem.Base)), v)
 }
 
 // buckets gives those of a piece that has room for so many entries.
@@ -95,13 +108,10 @@ func (t *Thread) buckets(piece object.Ref, entries int) []mapLink {
 
 // bucket gives the start of a hash's chain, in a map that has a piece.
 func (m mapTable) bucket(hash uint32) *mapLink {
-	pieces := piecesFor(int(m.capacity))
-	mask := 1<<bits.Len(uint(pieces-1)) - 1
-	piece := int(hash) & mask
-	if piece >= pieces { // it is yet to be split off
-		piece &= mask >> 1
-	}
-	buckets := m.thread.buckets(m.piece(piece), min(int(m.capacity), pieceEntries))
+	mask := uint(1)<<(m.pieceBits%32) - 1
+	// A piece that is yet to be split off leaves its hashes to its buddy. A branch would be a toss-up.
+	isAbsent := (uint(m.capacity) - 1 - uint(hash)&mask*pieceEntries) >> 63
+	buckets := m.thread.buckets(m.piece(uint(hash)&(mask>>isAbsent)), min(int(m.capacity), pieceEntries))
 	return &buckets[uint64(hash)*uint64(len(buckets))>>32]
 }
 
@@ -112,8 +122,13 @@ func (m mapTable) find(key *mapKey) (*mapEntry, *mapLink) {
 	}
 	for link := m.bucket(key.hash); *link != endOfChain; {
 		e := m.entry(link.position())
-		if e.hash == key.hash && m.thread.isKey(e.key, key) {
-			return e, link
+		if e.hash == key.hash {
+			if key.wantsValue && e.value.IsRef() { // so that its cache miss overlaps the key's
+				m.thread.touched = *m.mem.Header(object.Ref(e.value))
+			}
+			if m.thread.isKey(e.key, key) {
+				return e, link
+			}
 		}
 		link = &e.next
 	}
@@ -122,33 +137,29 @@ func (m mapTable) find(key *mapKey) (*mapEntry, *mapLink) {
 
 // put gives key a value, unless that needs an entry and the map is full.
 func (m mapTable) put(key *mapKey, value object.Value) bool {
-	switch e, link := m.find(key); {
+	switch e, _ := m.find(key); {
 	case e != nil:
-		m.thread.store(m.entryAddress(link.position())+valueOffset, value)
+		m.store(&e.value, value)
 	case m.count == m.capacity:
 		return false
 	default:
-		position := int(m.count)
-		m.write(position, mapEntry{hash: key.hash, key: key.value, value: value})
-		m.chain(position)
+		m.add(int(m.count), mapEntry{hash: key.hash, key: key.value, value: value})
 		m.count++
 	}
 	return true
 }
 
-func (m mapTable) write(position int, e mapEntry) {
-	at := m.entryAddress(position)
-	to := m.thread.entryAt(at)
-	to.hash, to.next = e.hash, e.next
-	m.thread.store(at+keyOffset, e.key)
-	m.thread.store(at+valueOffset, e.value)
-}
-
-// chain puts an entry at the start of its chain.
-func (m mapTable) chain(position int) {
-	e := m.entry(position)
+// add writes an entry at a free position, and makes it the first of its chain.
+func (m mapTable) add(position int, e mapEntry) {
 	bucket := m.bucket(e.hash)
 	e.next, *bucket = *bucket, linkTo(position)
+	m.write(m.entry(position), e)
+}
+
+func (m mapTable) write(to *mapEntry, e mapEntry) {
+	to.hash, to.next = e.hash, e.next
+	m.store(&to.key, e.key)
+	m.store(&to.value, e.value)
 }
 
 // seek follows a chain from link to the link that equals target.
@@ -167,7 +178,7 @@ func (m mapTable) remove(e *mapEntry, link *mapLink) {
 	last := m.entry(int(m.count))
 	if last != e {
 		*m.seek(m.bucket(last.hash), linkTo(int(m.count))) = linkTo(hole)
-		m.write(hole, *last)
+		m.write(e, *last)
 	}
 	*last = mapEntry{}
 }

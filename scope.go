@@ -22,8 +22,10 @@ func (s Scope) hold() *Thread {
 	if t == nil {
 		panic(ErrScopeClosed)
 	}
-	if err := t.tryHold(); err != nil {
-		panic(err)
+	if !t.holdAtOnce() { // tryHold, which is too large to be inlined
+		if err := t.holdAfterCollection(); err != nil {
+			panic(err)
+		}
 	}
 	if !s.isOpen() || t.halted != nil {
 		err := t.halted

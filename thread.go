@@ -3,10 +3,10 @@ package tenure
 import (
 	"errors"
 	"runtime"
-	"sync/atomic"
 	"weak"
 
 	"github.com/tenure/tenure/internal/gc"
+	"github.com/tenure/tenure/internal/object"
 )
 
 // Thread is one goroutine's access to a heap. It may pass between goroutines while it has no scope.
@@ -18,12 +18,13 @@ type Thread struct {
 	borrowed bool    // it serves Heap.Do, and is held by core's lock
 	cleanup  runtime.Cleanup
 
-	held atomic.Bool // protects the rest: see hold.go
+	held callLock // protects the rest: see hold.go
 
 	scopes    []openScope
 	lastStamp uint64
 	halted    error // why the open scopes cannot be used: ErrParked or ErrClosed
 	handles   gc.HandleCache
+	touched   object.Header // takes a load whose only purpose is to fetch its cache line
 
 	_ [64]byte // keeps two threads off one cache line
 }
