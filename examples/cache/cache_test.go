@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/examples/cache/store"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -25,12 +26,14 @@ type client struct {
 	in *bufio.Reader
 }
 
-func start(t *testing.T) (*cache, func() client) {
-	c := must(newCache(tenure.Config{Limit: 4 * tenure.MiB, Verify: true}))
+func start(t *testing.T) (*tenure.Heap, func() client) {
+	const limit = 4 * tenure.MiB
+	heap := must(tenure.New(tenure.Config{Limit: limit, Verify: true}))
+	cache := must(store.New(heap, limit))
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	go func() { _ = c.serve(listener) }()
-	t.Cleanup(func() { _, _ = listener.Close(), c.heap.Close() })
-	return c, func() client {
+	go func() { _ = serve(cache, listener) }()
+	t.Cleanup(func() { _, _ = listener.Close(), heap.Close() })
+	return heap, func() client {
 		conn := must(net.Dial("tcp", listener.Addr().String())).(*net.TCPConn)
 		t.Cleanup(func() { _ = conn.Close() })
 		return client{conn, bufio.NewReader(conn)}
@@ -45,7 +48,7 @@ func (c client) ask(request string) string {
 func valueOf(key string) string { return strings.Repeat(key, 4000) }
 
 func TestClientsShareACacheThatStaysWithinItsLimit(t *testing.T) {
-	c, dial := start(t)
+	heap, dial := start(t)
 	var group sync.WaitGroup
 	for n := range 4 {
 		group.Go(func() {
@@ -73,9 +76,9 @@ func TestClientsShareACacheThatStaysWithinItsLimit(t *testing.T) {
 		})
 	}
 	group.Wait()
-	s := must(c.heap.Stats(stats.WantCounts | stats.WantMemory))
-	if s.Counts.Refusals == 0 || s.Memory.PeakCommitted > s.Memory.Limit {
-		t.Errorf("the limit was not met, or was passed: %+v", s)
+	s := must(heap.Stats(stats.WantCounts | stats.WantMemory))
+	if s.Counts.Refusals > 0 || s.Memory.Allocated < 2*s.Memory.Limit || s.Memory.PeakCommitted > s.Memory.Limit {
+		t.Errorf("the cache did not turn over within its limit: %+v", s)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Cache is a TCP cache on the safe tier. Its connections share one map, in a heap that takes half of
+// Cache is a TCP cache on the safe tier. Its connections share one store, in a heap that takes half of
 // the container's memory limit, or of the machine's memory, up to 4 GiB.
 //
 //	PUT KEY SIZE, a newline and SIZE bytes   answers with SIZE and a newline
@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/examples/cache/store"
 	"github.com/tenure/tenure/machine"
 )
 
@@ -29,7 +30,11 @@ func run(address string) error {
 	if err != nil {
 		return err
 	}
-	c, err := newCache(tenure.Config{Budget: budget})
+	heap, err := tenure.New(tenure.Config{Budget: budget})
+	if err != nil {
+		return err
+	}
+	cache, err := store.New(heap, min(budget.Size(), heap.Ceiling()))
 	if err != nil {
 		return err
 	}
@@ -38,7 +43,7 @@ func run(address string) error {
 		return err
 	}
 	log.Printf("listening on %v with a budget of %v", listener.Addr(), budget.Size())
-	return c.serve(listener)
+	return serve(cache, listener)
 }
 
 // containerBudget gives the heaps half of the container's memory. GOMEMLIMIT cannot see them, so it

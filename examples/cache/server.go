@@ -10,24 +10,21 @@ import (
 	"strings"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/examples/cache/store"
 )
 
-// maxValue keeps a request that cannot fit from emptying the cache as it tries.
-const maxValue = 1 << 20
+var errBadRequest = errors.New("want GET KEY, or PUT KEY SIZE")
 
-var errBadRequest = fmt.Errorf("want GET KEY, or PUT KEY SIZE with a size up to %d", maxValue)
-
-// serve answers each connection on a goroutine and a thread of its own.
-func (c *cache) serve(listener net.Listener) error {
+// serve answers each connection on a goroutine of its own.
+func serve(cache *store.Store, listener net.Listener) error {
 	for {
 		conn, err := listener.Accept()
 		if err != nil {
 			return err
 		}
 		go func() {
-			err := c.withThread(conn.RemoteAddr().String(), func(t *tenure.Thread) error { return c.converse(t, conn) })
 			// If these fail the client has gone, and there is nobody to tell.
-			if err != nil {
+			if err := (conversation{cache, bufio.NewReader(conn), conn}).run(); err != nil {
 				_, _ = fmt.Fprintln(conn, "ERROR", err)
 			}
 			_ = conn.Close()
@@ -35,15 +32,20 @@ func (c *cache) serve(listener net.Listener) error {
 	}
 }
 
-func (c *cache) converse(t *tenure.Thread, conn net.Conn) error {
-	in := bufio.NewReader(conn)
+type conversation struct {
+	cache *store.Store
+	in    *bufio.Reader
+	out   net.Conn
+}
+
+func (c conversation) run() error {
 	for {
-		line, err := in.ReadSlice('\n')
+		line, err := c.in.ReadSlice('\n')
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err == nil {
-			err = c.answer(t, strings.Fields(string(line)), in, conn)
+			err = c.answer(strings.Fields(string(line)))
 		}
 		if err != nil {
 			return err
@@ -51,23 +53,48 @@ func (c *cache) converse(t *tenure.Thread, conn net.Conn) error {
 	}
 }
 
-func (c *cache) answer(t *tenure.Thread, words []string, in io.Reader, conn net.Conn) error {
-	reply := func(size int) error {
-		_, err := fmt.Fprintln(conn, size)
-		return err
-	}
+func (c conversation) answer(words []string) error {
 	if len(words) == 2 && strings.EqualFold(words[0], "GET") {
-		return c.get(t, words[1], reply, conn)
+		return c.get(words[1])
 	}
-	if len(words) != 3 || !strings.EqualFold(words[0], "PUT") {
-		return errBadRequest
+	if len(words) == 3 && strings.EqualFold(words[0], "PUT") {
+		if size, err := strconv.Atoi(words[2]); err == nil && size >= 0 {
+			return c.put(words[1], size)
+		}
 	}
-	size, err := strconv.Atoi(words[2])
-	if err != nil || size < 0 || size > maxValue {
-		return errBadRequest
+	return errBadRequest
+}
+
+// get writes the value from where it lies in the heap.
+func (c conversation) get(key string) error {
+	found, err := c.cache.Get(key, func(value tenure.Value) error {
+		err := c.reply(value.Len())
+		if err == nil {
+			_, err = value.WriteTo(c.out)
+		}
+		return err
+	})
+	if err == nil && !found {
+		return c.reply(-1)
 	}
-	if err := c.put(t, words[1], size, in); err != nil {
+	return err
+}
+
+func (c conversation) put(key string, size int) error {
+	err := c.cache.Put(key, size, func(value tenure.Value) error {
+		n, err := value.ReadFrom(c.in)
+		if err == nil && n < int64(size) {
+			return io.ErrUnexpectedEOF
+		}
+		return err
+	})
+	if err != nil {
 		return err
 	}
-	return reply(size)
+	return c.reply(size)
+}
+
+func (c conversation) reply(size int) error {
+	_, err := fmt.Fprintln(c.out, size)
+	return err
 }
