@@ -134,7 +134,8 @@ func (m mapTable) replacePiece(piece object.Ref, entries int) {
 	m.store(&m.root, object.Value(piece))
 	m.setCapacity(entries)
 	for position := range int(m.count) {
-		m.add(position, *m.entryIn(old, uint(position)))
+		e := *m.entryIn(old, uint(position))
+		m.add(position, e, m.seek(m.bucket(e.hash), endOfChain))
 	}
 }
 
@@ -152,9 +153,10 @@ func (m mapTable) addPiece(added object.Ref, last uint) {
 	from, to := t.buckets(m.piece(buddy(last)), pieceEntries), t.buckets(m.piece(last), pieceEntries)
 	choosesLast := uint32(last - buddy(last))
 	for i := range from {
-		for link := &from[i]; *link != endOfChain; {
+		for link, end := &from[i], &to[i]; *link != endOfChain; {
 			if e := m.entry(link.position()); e.hash&choosesLast != 0 {
-				*link, e.next, to[i] = e.next, to[i], *link
+				*end, *link, e.next = *link, e.next, endOfChain
+				end = &e.next
 			} else {
 				link = &e.next
 			}

@@ -115,12 +115,14 @@ func (m mapTable) bucket(hash uint32) *mapLink {
 	return &buckets[uint64(hash)*uint64(len(buckets))>>32]
 }
 
-// find gives the entry of key and the link that leads to it, or nil.
+// find gives the entry of key and the link that leads to it, or nil and the link that ends its chain.
+// A map that has no piece has no link either.
 func (m mapTable) find(key *mapKey) (*mapEntry, *mapLink) {
-	if m.count == 0 {
+	if m.capacity == 0 {
 		return nil, nil
 	}
-	for link := m.bucket(key.hash); *link != endOfChain; {
+	link := m.bucket(key.hash)
+	for *link != endOfChain {
 		e := m.entry(link.position())
 		if e.hash == key.hash {
 			if key.wantsValue && e.value.IsRef() { // so that its cache miss overlaps the key's
@@ -132,27 +134,27 @@ func (m mapTable) find(key *mapKey) (*mapEntry, *mapLink) {
 		}
 		link = &e.next
 	}
-	return nil, nil
+	return nil, link
 }
 
 // put gives key a value, unless that needs an entry and the map is full.
 func (m mapTable) put(key *mapKey, value object.Value) bool {
-	switch e, _ := m.find(key); {
+	switch e, end := m.find(key); {
 	case e != nil:
 		m.store(&e.value, value)
 	case m.count == m.capacity:
 		return false
 	default:
-		m.add(int(m.count), mapEntry{hash: key.hash, key: key.value, value: value})
+		m.add(int(m.count), mapEntry{hash: key.hash, key: key.value, value: value}, end)
 		m.count++
 	}
 	return true
 }
 
-// add writes an entry at a free position, and makes it the first of its chain.
-func (m mapTable) add(position int, e mapEntry) {
-	bucket := m.bucket(e.hash)
-	e.next, *bucket = *bucket, linkTo(position)
+// add writes an entry at a free position, and puts it at the end of its chain. Old keys, which are the
+// likeliest to be evicted, therefore come first.
+func (m mapTable) add(position int, e mapEntry, end *mapLink) {
+	e.next, *end = endOfChain, linkTo(position)
 	m.write(m.entry(position), e)
 }
 

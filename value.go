@@ -16,9 +16,12 @@ type Value struct {
 
 	thread *Thread // nil if the value is not in the heap
 	// bits is the value itself, or the stamp of the scope whose root holds it.
-	bits        uint64
-	depth, root uint32
+	bits uint64
+	// One field, since Go keeps a struct in registers only if it has at most four.
+	rootPlace
 }
+
+type rootPlace struct{ depth, root uint32 }
 
 // Kind is a class of values.
 type Kind uint8
@@ -84,7 +87,7 @@ func (t *Thread) wrap(v object.Value) Value {
 		return Value{bits: uint64(v)}
 	}
 	s := t.innermost()
-	return Value{thread: t, bits: s.stamp, depth: uint32(s.depth), root: uint32(t.core.PushRoot(v))}
+	return Value{thread: t, bits: s.stamp, rootPlace: rootPlace{uint32(s.depth), uint32(t.core.PushRoot(v))}}
 }
 
 // unwrap gives v as it is until t next may collect.
