@@ -9,6 +9,7 @@ import (
 // Do runs f in a new scope, on a thread that it borrows from the heap, and returns as Thread.Do does.
 // Any number of goroutines may call it at once, and f may call it again. The thread is parked between
 // its calls, so f holds up no collection while it blocks or calls the Heap, and any call may collect.
+// Within Thread.Do it is a second thread, and belongs in Scope.Park.
 func (h *Heap) Do(f func(Scope) error) error {
 	if err := h.core().RefuseCallback(); err != nil {
 		return err
