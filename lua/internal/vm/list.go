@@ -40,6 +40,14 @@ func (s *State) addToList(t *Value, n int64, v *Value) bool {
 	return at != 0
 }
 
+// startList is addToList's commonest case: the first item of a table whose own slots hold its fields.
+// May collect.
+func (s *State) startList(t, v Value) {
+	vector := s.allocate(newVector.WithLength(defaultSlots), &t, &v)
+	*s.at(vector + vectorHint), *s.at(vector + slotsData) = defaultSlots, v
+	s.store(t+tableArray, vector)
+}
+
 func b2i(b bool) int {
 	if b {
 		return 1

@@ -86,9 +86,9 @@ exit: \
 
 // IF_MAY_HAVE goes to label unless the table's metatable certainly lacks an event. It overwrites t.
 #define IF_MAY_HAVE(table, event, t, label, plain) \
-	MOVQ  const_tableMeta(rMEM)(table*1), t; \
-	TESTQ t, t; \
+	CMPQ  const_tableMeta(rMEM)(table*1), $0; \
 	JEQ   plain; \
+	MOVQ  const_tableMeta(rMEM)(table*1), t; \
 	MOVQ  const_tableShape(rMEM)(t*1), t; \
 	TESTL $(1<<event), const_shapeLacks(rMEM)(t*1); \
 	JEQ   label; \

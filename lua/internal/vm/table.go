@@ -173,6 +173,8 @@ func (s *State) put(t, key, v Value, at addr, origin keyOrigin) {
 		s.runtimeError("table index is nil")
 	case s.tagOf(key) == tagShortString && s.addField(&t, &key, &v, origin):
 	case v == Nil:
+	case key == SmallInt(1) && *s.at(t + tableArray) == Nil && *s.at(t + tableFields) == t:
+		s.startList(t, v)
 	case at != 0:
 		s.rebuild(&t, &key, &v, true)
 		s.addEntry(t, key, v)
