@@ -24,8 +24,8 @@ type Chunk struct{ code *bytecode.Chunk }
 // compiles under a state's limits.
 func Compile(name, source string) (*Chunk, error) { return compile(syntax.Standard, name, source) }
 
-// CompileCompat is Compile for a state with Options.Compat. It also takes Lua 5.1's strings, in which
-// a backslash may come before any character.
+// CompileCompat is Compile for a state with Options.Compat. It reads numbers, escapes and arg as
+// Lua 5.1 does.
 func CompileCompat(name, source string) (*Chunk, error) { return compile(syntax.Compat, name, source) }
 
 func compile(dialect syntax.Dialect, name, source string) (*Chunk, error) {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 
-	"github.com/tenure/tenure/lua/internal/number"
 	"github.com/tenure/tenure/lua/internal/stream"
 	"github.com/tenure/tenure/lua/internal/vm"
 	"github.com/tenure/tenure/stats"
@@ -130,7 +129,7 @@ func (f *file) readNumber(s *vm.State, keep vm.Slot) (bool, error) {
 	} else {
 		err = f.tryBlock(s, scan)
 	}
-	n, ok := number.Parse(numeral)
+	n, ok := s.ParseNumber(numeral)
 	if text.Add(numeral); err != nil {
 		text.Finish()
 		return false, err

@@ -202,6 +202,7 @@ count:
 	GIVE_END
 
 // A table without a metatable is not weak, and this metatable makes it neither weak nor finalized.
+// One with no fields is left for followMode to mark.
 HANDLER(intrinsicSetMetatable<>)
 	ARGUMENTS(2)
 	MOVQ (SI), AX
@@ -211,7 +212,7 @@ HANDLER(intrinsicSetMetatable<>)
 	MOVQ const_tableShape(rMEM)(CX*1), BX
 	MOVL const_shapeLacks(rMEM)(BX*1), BX
 	NOTL BX
-	TESTL $((1<<const_EventGC)|(1<<const_EventMode)), BX
+	TESTL $((1<<const_EventGC)|(1<<const_EventMode)|const_notRootBit), BX
 	JNE  native
 	CMPQ const_tableMeta(rMEM)(AX*1), $0
 	JNE  replace

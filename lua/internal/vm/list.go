@@ -245,8 +245,8 @@ func (m memory) listSlot(t Value, i int64) addr {
 func (s *State) IsRawToLibraries(v Value) bool { return s.Compat && s.IsTable(v) }
 
 // PlainList lends the list of v, if v is a table that is not frozen and in which a library meets no
-// __index, __newindex or __len. It may end in nils, and the table may have further integer keys. After writing
-// references to it, call TouchList.
+// __index, __newindex or __len. It may end in nils, and the table may have further integer keys. After
+// writing references to it, call TouchList.
 func (s *State) PlainList(v Value) ([]Value, bool) {
 	const events = 1<<EventIndex | 1<<EventNewIndex | 1<<EventLen
 	if s.tagOf(v) != tagTable {

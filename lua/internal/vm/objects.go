@@ -54,7 +54,7 @@ const (
 
 	shapeLast        = 8  // the place of its newest field
 	shapeIndexAt     = 16 // the place of __index, or 0
-	shapeLacks       = 24 // a bit for each event that it has no field for
+	shapeLacks       = 24 // a bit for each event that it has no field for, and notRootBit
 	shapeParent      = 32
 	shapeKeys        = 40 // a list, shared along a line of descent
 	shapeTransitions = 48 // a hash part with weak values, for all children but the first
@@ -95,6 +95,9 @@ const (
 	codePassed   = 56 // bytes: a passedLine for each of the bytecode's, or nil
 	codeStream   = 64 // weak
 )
+
+// notRootBit is in the shapeLacks of every shape that has a field.
+const notRootBit = 1 << eventCount
 
 // dictionary is the shape of a table that keeps its keys in a hash part. No cache ever holds it,
 // and all its fields read as zero.

@@ -81,6 +81,7 @@ func (s *State) newShape(parent, key Value) Value {
 	s.t.SetWeakness(child.Ref(), tenure.WeakValues)
 	copy(s.values(child+shapeIndexAt, 2), s.values(parent+shapeIndexAt, 2))
 	*s.at(child + shapeLast), *s.at(child + shapeParent), *s.at(child + shapeKeys) = Value(firstField+n), parent, keys
+	*s.at(child + shapeLacks) |= notRootBit
 	if s.lastingShapes < maxLastingShapes {
 		*s.at(child + shapeOlder), s.specials[specialLasting] = s.specials[specialLasting], child
 		s.lastingShapes++

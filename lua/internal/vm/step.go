@@ -305,7 +305,12 @@ func (s *State) stepSetList(in *instruction) {
 		s.growList(&t, size, 0, &none)
 	}
 	for i := range n {
-		s.RawSetInt(*s.at(s.register(in.a)), int64(in.d)+int64(i)+1, *s.at(s.register(in.a) + slots(1+i)))
+		t, key, v := *s.at(s.register(in.a)), int64(in.d)+int64(i)+1, *s.at(s.register(in.a) + slots(1+i))
+		if at := s.listSlot(t, key); at != 0 { // a constructor's list keeps its size, whatever gaps it has
+			s.store(at, v)
+		} else {
+			s.RawSetInt(t, key, v)
+		}
 	}
 	s.spendOnValues(n)
 	s.advance()

@@ -102,14 +102,15 @@ func TestStepsOfEachPathIgnoreTheCollector(t *testing.T) {
 		local long = table.pack(("x"):rep(300):byte(1, -1))
 		for i = 1, 2000 do `
 	for name, body := range map[string]string{
-		"a constructor of calls": `local t = {n = 1, id(1), id({}), id(3), id(4), (id(5))}`,
-		"an inherited field":     `local _ = setmetatable({[i % 2 + 1] = 1, x = 1}, {__index = class}).name`,
-		"calls on a deep stack":  `deep(i % 500, function() return pcall(id, callable(1, 2), select(2, 3, 4)) end)`,
-		"many values":            `local _ = {id(table.unpack(long))}`,
-		"switches":               `co(i, {})`,
-		"a weak table":           `weak[{}] = i`,
-		"error messages":         `pcall(function() local t = {} return t.a.b end)`,
-		"a requested collection": `if i % 100 == 0 then collectgarbage(i % 200 == 0 and "step" or "collect") end local _ = {}`,
+		"a constructor of calls":  `local t = {n = 1, id(1), id({}), id(3), id(4), (id(5))}`,
+		"a constructor with gaps": `assert(#{n = 1, id(1), nil, nil, (id({}))} == 4)`,
+		"an inherited field":      `local _ = setmetatable({[i % 2 + 1] = 1, x = 1}, {__index = class}).name`,
+		"calls on a deep stack":   `deep(i % 500, function() return pcall(id, callable(1, 2), select(2, 3, 4)) end)`,
+		"many values":             `local _ = {id(table.unpack(long))}`,
+		"switches":                `co(i, {})`,
+		"a weak table":            `weak[{}] = i`,
+		"error messages":          `pcall(function() local t = {} return t.a.b end)`,
+		"a requested collection":  `if i % 100 == 0 then collectgarbage(i % 200 == 0 and "step" or "collect") end local _ = {}`,
 		"shapes that die": `local key = "k" .. i // 2
 			if i % 2 == 0 then load("local t = {} t." .. key .. " = 1")() end
 			local t = {} t[key] = 1 t[key] = nil

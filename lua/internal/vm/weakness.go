@@ -14,6 +14,7 @@ import (
 //
 // Nothing records the tables of a metatable without a mode, since that would slow every setmetatable.
 // If it gains one they stay strong, which loses nothing, until applyLateModes has searched for them.
+// The common case of a new, empty table that is given a mode needs no search: see mayBeMetatable.
 
 // lateModes is the state of that search.
 type lateModes struct {
@@ -51,7 +52,9 @@ func (s *State) setWeakness(dictionary Value, w tenure.Weakness) {
 // followMode gives a table the weakness of a metatable that it has, or is about to get. May collect.
 func (s *State) followMode(t, meta *Value) {
 	w := s.weaknessIn(*meta)
-	if w != 0 {
+	if *s.at(*meta + tableShape) == s.rootShape {
+		s.t.KeyIdentity(meta.Ref())
+	} else if w != 0 {
 		if s.hashPart(*t) == Nil {
 			s.makeDictionary(t, meta, meta)
 		}
@@ -60,6 +63,12 @@ func (s *State) followMode(t, meta *Value) {
 	if w != s.weaknessOf(*t) {
 		s.setWeakness(*t, w)
 	}
+}
+
+// mayBeMetatable is false only for a table that has never been one. A table without fields gets an
+// identity when it becomes one.
+func (s *State) mayBeMetatable(t Value) bool {
+	return *s.at(t + tableShape) != s.rootShape || *s.at(t + tableIdentity) != 0
 }
 
 // May collect.
@@ -102,7 +111,7 @@ func (s *State) tablesUnder(meta Value) Value {
 // the address that find gave.
 func (s *State) changeMode(meta Value, at addr, mode Value) {
 	old, w := s.weaknessNamed(*s.at(at)), s.weaknessNamed(mode)
-	if old == 0 && w != 0 && !s.searchDue {
+	if old == 0 && w != 0 && !s.searchDue && s.mayBeMetatable(meta) {
 		s.searchDue, s.searchEpoch = true, s.epoch
 	}
 	if at == 0 || old == w { // adding the field can fail
