@@ -193,7 +193,8 @@ func inOwnProcess(t *testing.T) bool {
 	if os.Getenv("TENURE_OWN_PROCESS") != "" {
 		return true
 	}
-	cmd := exec.Command(must(os.Executable()), "-test.run", "^"+t.Name()+"$")
+	args := append(strings.Fields(os.Getenv("TENURE_TEST_EMULATOR")), must(os.Executable()), "-test.run", "^"+t.Name()+"$")
+	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Env = append(cmd.Environ(), "TENURE_OWN_PROCESS=1")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)

@@ -51,6 +51,7 @@ func TestAContextKillsAllThatACommandStarted(t *testing.T) {
 		"os.execute('env -i sh -c \"sleep 30; true\"')",
 		"os.execute('trap \"\" TERM HUP; while true; do sleep 30 & sleep 0.01; done')",
 		"os.execute('sleep 30 &') while true do end",
+		"inBackground(function() os.execute('sleep 30; true') end)",
 		"io.popen('sleep 30 & sleep 30'):read()",
 		"io.popen('sleep 30; true'):close()",
 		"p = io.popen('sleep 30; true', 'w') while true do end",
@@ -59,7 +60,9 @@ func TestAContextKillsAllThatACommandStarted(t *testing.T) {
 			t.Parallel()
 			r, w, err := os.Pipe()
 			check(err)
-			expectTimeout(t, newState(t, lua.Options{Grants: lua.GrantProcesses, Stderr: w}), source)
+			s := newState(t, lua.Options{Grants: lua.GrantProcesses, Stderr: w})
+			check(s.SetGlobal("inBackground", func(f lua.Value) error { return second(s.Call(background, f)) }))
+			expectTimeout(t, s, source)
 			check(w.Close())
 			check(r.SetReadDeadline(time.Now().Add(10 * time.Second)))
 			if _, err := io.ReadAll(r); err != nil {

@@ -95,13 +95,14 @@ func TestAContextEndsAWriteAndTheOutputFollows(t *testing.T) {
 		expectTimeout(t, s, "n = 0 while true do io.write(('%07d\\n'):format(n)) n = n + 1 end")
 		received := make(chan []byte)
 		go func() { received <- must(io.ReadAll(r)) }()
+		written := eval(s, "('%07d'):format(n)").String() // this line may have been begun
 		var want strings.Builder
-		for i := 0; fmt.Sprint(i) != must(s.Global("n")).String(); i++ {
+		for i := 0; !strings.HasSuffix(want.String(), written+"\n"); i++ {
 			fmt.Fprintf(&want, "%07d\n", i)
 		}
 		check(s.Close(background))
 		check(w.Close())
-		if got := string(<-received); got != want.String() {
+		if got := strings.ReplaceAll(string(<-received), "\r", ""); !strings.HasPrefix(want.String(), got) || len(got) < want.Len()-len(written)-1 {
 			t.Errorf("got %d bytes, want %d", len(got), want.Len())
 		}
 	})

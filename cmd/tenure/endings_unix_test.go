@@ -115,7 +115,7 @@ func TestABlockedScriptIsStoppedAndLosesNothing(t *testing.T) {
 	}
 	t.Run("timeout", func(t *testing.T) {
 		t.Parallel()
-		startKeeper(t, "while true do print(1) end", "--timeout", "1s").expectNothingLost(t, 1)
+		startKeeper(t, "while true do print(1) end", "--timeout", "3s").expectNothingLost(t, 1)
 	})
 }
 

@@ -48,7 +48,8 @@ func TestSignalsStopAScript(t *testing.T) {
 }
 
 func TestATimeoutEndsAScriptThatWaitsForInput(t *testing.T) {
-	command := tenureRun("--timeout", "100ms", "-e", "io.write('asking ') io.read()")
+	t.Parallel()
+	command := tenureRun("--timeout", "3s", "-e", "io.write('asking ') io.read()")
 	if _, err := command.StdinPipe(); err != nil {
 		t.Fatal(err)
 	}

@@ -37,11 +37,12 @@ func onTerminal(t *testing.T, keys string, args ...string) string {
 }
 
 func TestACommandCanUseTheTerminalAndStillBeKilled(t *testing.T) {
-	shown := onTerminal(t, "one\ntwo\nthree\n", "--timeout", "2s", "-e", `
+	t.Parallel()
+	shown := onTerminal(t, "one\ntwo\nthree\n", "--timeout", "4s", "-e", `
 		os.execute("read word; echo got $word")
 		print(io.popen("read word < /dev/tty; echo got $word"):read())
 		print("got " .. io.read())
-		os.execute("trap '' HUP; (sleep 4; echo survived) & wait")`)
+		os.execute("trap '' HUP; (sleep 10; echo survived) & wait")`)
 	for _, want := range []string{"got one", "got two", "got three", "tenure: timeout"} {
 		if !strings.Contains(shown, want) || strings.Contains(shown, "survived") {
 			t.Fatalf("want %q in:\n%s", want, shown)

@@ -133,7 +133,7 @@ func loadPath(s *vm.State, path, mode string) error {
 	}()
 	e := EnvOf(s)
 	err := acquire(s, func() (err error) {
-		f.stream, err = e.open(path, "r")
+		f.stream, err = e.open(path, "rb")
 		return err
 	})
 	if err != nil {

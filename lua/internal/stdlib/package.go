@@ -11,15 +11,7 @@ import (
 // PreloadKey is the registry's key for package.preload.
 const PreloadKey = "_PRELOAD"
 
-const (
-	directorySeparator = string(os.PathSeparator)
-
-	defaultPath = "/usr/local/share/lua/5.4/?.lua;/usr/local/share/lua/5.4/?/init.lua;" +
-		"/usr/local/lib/lua/5.4/?.lua;/usr/local/lib/lua/5.4/?/init.lua;" +
-		"/usr/share/lua/5.4/?.lua;/usr/share/lua/5.4/?/init.lua;./?.lua;./?/init.lua"
-	// No library loads, but one that is found gets an error that says so.
-	defaultCPath = "/usr/local/lib/lua/5.4/?.so;/usr/lib/lua/5.4/?.so;./?.so"
-)
+const directorySeparator = string(os.PathSeparator)
 
 var errNoCModules = errors.New("cannot load C modules: Tenure runs only Lua and Go")
 
@@ -47,8 +39,8 @@ func pushPackage(s *vm.State, o Options) vm.Slot {
 		}
 	}
 	setField(s, library, "searchers", s.Get(list))
-	setField(s, library, "path", s.String(initialPath(o, "LUA_PATH", defaultPath)))
-	setField(s, library, "cpath", s.String(initialPath(o, "LUA_CPATH", defaultCPath)))
+	setField(s, library, "path", s.String(withProgramDirectory(initialPath(o, "LUA_PATH", defaultPath))))
+	setField(s, library, "cpath", s.String(withProgramDirectory(initialPath(o, "LUA_CPATH", defaultCPath))))
 	setField(s, library, "config", s.String(directorySeparator+"\n;\n?\n!\n-\n"))
 	setField(s, library, "loaded", s.Get(pushRegistryTable(s, vm.LoadedKey)))
 	setField(s, library, "preload", s.Get(pushRegistryTable(s, PreloadKey)))

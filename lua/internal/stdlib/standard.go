@@ -24,9 +24,17 @@ const (
 func standardFile(s *vm.State, which standardStream) *file {
 	e := EnvOf(s)
 	if e.standard[which] == nil {
-		e.standard[which] = &file{stream: e.openStandard(which, isGranted(s, GrantFiles)), follows: which != stdout}
+		f := e.openStandard(which, isGranted(s, GrantFiles))
+		f.SetText(stream.HasTextMode && e.isSystemFile(which))
+		e.standard[which] = &file{stream: f, follows: which != stdout}
 	}
 	return e.standard[which]
+}
+
+// isSystemFile is false of a reader or a writer of the host's own, whose bytes are the script's on any system.
+func (e *Env) isSystemFile(which standardStream) bool {
+	_, isFile := [standardCount]any{e.Stdin, e.Stdout, e.Stderr}[which].(*os.File)
+	return isFile
 }
 
 func (e *Env) openStandard(which standardStream, maySeek bool) *stream.File {

@@ -38,11 +38,14 @@ type File struct {
 	seeker    io.Seeker
 	release   func() (Status, error)
 	isProcess bool
+	isText    bool
 	buffering Buffering
 
 	// The buffer holds either unread input, at [next:end], or pending output, at [:pending].
 	buffer             *[BufferSize]byte
 	next, end, pending int
+	// heldBack is 1 if a CR of a text file follows the unread input, and else 0.
+	heldBack int
 	// lateError came from the reader together with the buffered input.
 	lateError error
 	// returned is input that was given back. It comes before any more from the reader.
@@ -72,11 +75,15 @@ func (f *File) Put(data []byte) (n int, mustFlush bool, err error) {
 		return 0, false, nil
 	case f.writer == nil:
 		return 0, false, syscall.EBADF
-	case f.Buffered() > 0:
+	case f.readAhead() > 0:
 		return 0, true, nil
 	}
-	n = copy(f.storage()[f.pending:], data)
-	f.pending += n
+	if f.isText {
+		n = f.putText(data)
+	} else {
+		n = copy(f.storage()[f.pending:], data)
+		f.pending += n
+	}
 	endsLine := f.buffering == LineBuffering && bytes.IndexByte(data[:n], '\n') >= 0
 	return n, n < len(data) || endsLine || f.buffering == NoBuffering, nil
 }
@@ -97,8 +104,8 @@ func (f *File) Write(data []byte) (written int, err error) {
 // Flush writes the pending output, which is dropped on any error but ErrStopped. On a file open for
 // update, it gives back the input that was read ahead.
 func (f *File) Flush() error {
-	if unread := f.Buffered(); unread > 0 && f.writer != nil {
-		f.next = f.end
+	if unread := f.readAhead(); unread > 0 && f.writer != nil {
+		f.next, f.heldBack = f.end, 0
 		_, err := f.seeker.Seek(-int64(unread), io.SeekCurrent)
 		return err
 	}
@@ -131,11 +138,11 @@ func (f *File) Seek(offset int64, whence int) (int64, error) {
 		return 0, syscall.ESPIPE
 	}
 	if whence == io.SeekCurrent {
-		offset -= int64(f.Buffered() + f.Returned())
+		offset -= int64(f.readAhead() + f.Returned())
 	}
 	position, err := f.seeker.Seek(offset, whence)
 	if err == nil {
-		f.next, f.lateError, f.returned = f.end, nil, nil
+		f.next, f.heldBack, f.lateError, f.returned = f.end, 0, nil, nil
 	}
 	return position, err
 }

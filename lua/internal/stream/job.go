@@ -2,7 +2,6 @@ package stream
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -102,9 +101,7 @@ func (j *Job) kill() {
 			if p.pipe != nil {
 				_ = p.pipe.Close() // a process that got away may hold the other end
 			}
-			if !errors.Is(p.cmd.Process.Kill(), os.ErrPermission) {
-				<-p.done // so that it no longer writes to the host's writers
-			}
+			p.kill()
 		}
 	})
 }

@@ -10,7 +10,8 @@ import (
 // ErrMode is a "bad argument" error about the mode of Open or Popen.
 var ErrMode = errors.New("invalid mode")
 
-// Open is fopen. The mode is r, w or a, then an optional +, then any number of b, which changes nothing.
+// Open is fopen. The mode is r, w or a, then an optional +, then any number of b, without
+// which a file is text where the system HasTextMode.
 func Open(name, mode string, watch Watch) (*File, error) {
 	flag, ok := openFlag(strings.TrimRight(mode, "b"))
 	if !ok {
@@ -21,7 +22,7 @@ func Open(name, mode string, watch Watch) (*File, error) {
 		return nil, err
 	}
 	f := own(file)
-	if waits {
+	if f.isText = HasTextMode && !strings.HasSuffix(mode, "b"); waits {
 		f.reader, f.writer = watch.Reader(file), watch.Writer(file)
 	}
 	switch flag & (os.O_RDONLY | os.O_WRONLY | os.O_RDWR) {

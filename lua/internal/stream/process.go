@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -44,17 +45,27 @@ func (s Shell) command(line string) *exec.Cmd {
 	return cmd
 }
 
-// Execute is os.execute. If its wait is stopped, the Job is left to end what still runs.
+// Execute is os.execute. If its wait is stopped, the command is killed, or soon will be with its Job.
 func (s Shell) Execute(line string) (Status, error) {
 	p := &process{cmd: s.command(line)}
 	if err := s.Job.start(p); err != nil {
 		return Status{}, err
 	}
-	return s.wait(p)
+	status, err := s.wait(p)
+	if errors.Is(err, ErrStopped) && !s.Job.HasExpired() { // the context of a call further out has ended
+		newFamily().kill([]*os.Process{p.cmd.Process}) // not the Job's, which has other members
+		p.kill()
+		s.Job.remove(p)
+	}
+	return status, err
 }
 
-// Popen is io.popen, with mode "r" or "w".
+// Popen is io.popen, with mode "r" or "w". Where the system HasTextMode, "b" or "t" may follow.
 func (s Shell) Popen(line, mode string) (*File, error) {
+	isText := HasTextMode
+	if HasTextMode && len(mode) == 2 && (mode[1] == 'b' || mode[1] == 't') {
+		mode, isText = mode[:1], mode[1] == 't'
+	}
 	if mode != "r" && mode != "w" {
 		return nil, ErrMode
 	}
@@ -62,7 +73,7 @@ func (s Shell) Popen(line, mode string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, f := &process{cmd: s.command(line)}, &File{isProcess: true}
+	p, f := &process{cmd: s.command(line)}, &File{isProcess: true, isText: isText}
 	if mode == "r" {
 		f.reader, p.cmd.Stdout = s.Watch.Reader(ours), theirs
 	} else {
@@ -114,6 +125,13 @@ func (p *process) reap() {
 		p.status = Status{Signaled: true, Code: int(status.Signal())}
 	} else {
 		p.status = Status{Code: p.cmd.ProcessState.ExitCode()}
+	}
+}
+
+// kill waits for the shell to go, so that it no longer writes to the host's writers.
+func (p *process) kill() {
+	if !errors.Is(p.cmd.Process.Kill(), os.ErrPermission) {
+		<-p.done
 	}
 }
 

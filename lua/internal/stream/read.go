@@ -14,6 +14,9 @@ const MaxNumeralSize = 200
 // Buffered is the number of bytes that can be read without blocking.
 func (f *File) Buffered() int { return f.end - f.next }
 
+// readAhead is how far the reader is past the caller.
+func (f *File) readAhead() int { return f.Buffered() + f.heldBack }
+
 // GiveBack keeps input that was read just before an ErrStopped, for the next read.
 func (f *File) GiveBack(input []byte) { f.returned = input }
 
@@ -28,12 +31,10 @@ func (f *File) fill() error {
 	if f.reader == nil {
 		return syscall.EBADF
 	}
-	if err := f.lateError; err != nil {
-		f.lateError = nil
-		return err
-	}
-	if err := f.Flush(); err != nil {
-		return err
+	if f.pending > 0 {
+		if err := f.Flush(); err != nil {
+			return err
+		}
 	}
 	if f.Returned() > 0 {
 		f.next, f.end = 0, copy(f.storage()[:], f.returned)
@@ -44,16 +45,30 @@ func (f *File) fill() error {
 	}
 	const patience = 100
 	for range patience {
-		n, err := f.reader.Read(f.storage()[:])
-		if n > 0 {
-			f.next, f.end, f.lateError = 0, n, err
-			return nil
-		}
-		if err != nil {
+		if err := f.refill(); err != nil || f.Buffered() > 0 {
 			return err
 		}
 	}
 	return io.ErrNoProgress
+}
+
+// refill reads once, into a buffer that has no unread input.
+func (f *File) refill() error {
+	buffer, n, err := f.storage()[:], 0, f.lateError
+	if f.lateError = nil; err == nil {
+		n, err = f.reader.Read(buffer[f.heldBack:])
+	}
+	if n == 0 && (f.heldBack == 0 || !errors.Is(err, io.EOF)) {
+		return err
+	}
+	if f.heldBack > 0 {
+		buffer[0] = '\r'
+	}
+	f.next, f.end, f.heldBack, f.lateError = 0, f.heldBack+n, 0, err
+	if f.isText && n > 0 && buffer[f.end-1] == '\r' {
+		f.end, f.heldBack = f.end-1, 1
+	}
+	return nil
 }
 
 // ReadPiece reads from 1 to limit bytes, or returns io.EOF. A limit of 0 only tests for the end.
@@ -61,7 +76,11 @@ func (f *File) ReadPiece(limit int) ([]byte, error) {
 	if err := f.fill(); err != nil {
 		return nil, err
 	}
-	piece := f.buffer[f.next : f.next+min(limit, f.Buffered())]
+	n := min(limit, f.Buffered())
+	if f.isText && n > 0 {
+		n = f.textPiece(n)
+	}
+	piece := f.buffer[f.next : f.next+n]
 	f.next += len(piece)
 	return piece, nil
 }
@@ -75,7 +94,9 @@ func (f *File) ReadLinePiece() (piece []byte, complete bool, err error) {
 	if i := bytes.IndexByte(piece, '\n'); i >= 0 {
 		piece, complete = piece[:i+1], true
 	}
-	f.next += len(piece)
+	if f.next += len(piece); f.isText {
+		piece = textLine(piece)
+	}
 	return piece, complete, nil
 }
 

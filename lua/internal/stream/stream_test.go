@@ -67,7 +67,8 @@ func TestReadsWritesAndSeeksShareOnePosition(t *testing.T) {
 
 func TestModesAndErrorsAreCs(t *testing.T) {
 	name := filepath.Join(t.TempDir(), "file")
-	if _, err := Open(name, "r", proceed); runtime.GOOS != "windows" {
+	for _, absent := range []string{name, filepath.Join(name, "below")} {
+		_, err := Open(absent, "r", proceed)
 		expect(t, fmt.Sprintln(Describe(err)), "No such file or directory 2\n")
 	}
 	_, err := Open(name, "rb+", proceed)
@@ -80,7 +81,7 @@ func TestModesAndErrorsAreCs(t *testing.T) {
 	}
 	f := must(Open(name, "r", proceed))
 	_, err = f.Write([]byte("x"))
-	expect(t, err != nil, true)
+	expect(t, fmt.Sprintln(Describe(err)), "Bad file descriptor 9\n")
 	expect(t, rest(f), "raa")
 	must(f.Close())
 }

@@ -3,6 +3,7 @@ package stream
 import (
 	"errors"
 	"io"
+	"slices"
 	"time"
 )
 
@@ -64,7 +65,7 @@ func startTransfer(move func([]byte) (int, error), data []byte) *transfer {
 }
 
 // stoppableReader is for a reader that cannot be asked whether it has input. A read that was stopped
-// goes on, and the next Read, which must have as much room, gives its result.
+// goes on, and the next Read, which must have as much room as that one, gives its result.
 type stoppableReader struct {
 	source  io.Reader
 	watch   Watch
@@ -74,9 +75,7 @@ type stoppableReader struct {
 
 func (r *stoppableReader) Read(p []byte) (int, error) {
 	if r.read == nil {
-		if len(r.landing) != len(p) {
-			r.landing = make([]byte, len(p))
-		}
+		r.landing = slices.Grow(r.landing[:0], len(p))[:len(p)]
 		r.read = startTransfer(r.source.Read, r.landing)
 	}
 	if r.watch.await(r.read.done, Interrupt) != nil || r.watch() != Proceed {

@@ -1,6 +1,6 @@
 local name = DIRECTORY .. "/module.lua"
 do
-  local f <close> = assert(io.open(name, "w+"))
+  local f <close> = assert(io.open(name, "w+b"))
   assert(f:write("\xEF\xBB\xBF#!shell\r\n", "return ..., ", 12, ", debug.getinfo(1).currentline\n--", long"x":rep(40), "\n-- ", 2.0))
   same(f:seek("set", 3), 3)
   local line, word, rest = f:read("L", 6, "a")
@@ -10,7 +10,8 @@ do
 end
 local lengths = {}
 for line in io.lines(name) do lengths[#lengths + 1] = #line end
-same(table.concat(lengths, " "), "11 44 12002 4")
+local isText = package.config:sub(1, 1) == "\\" -- so that the first line has no CR
+same(table.concat(lengths, " "), (isText and 10 or 11) .. " 44 12002 4")
 same(joined(dofile(name)), "nil 12 2")
 same(assert(loadfile(name, "t"))(long"a"), long"a")
 
