@@ -151,6 +151,7 @@ func (m mapTable) addPiece(added object.Ref, last uint) {
 		m.store(m.branchOf(last), object.Value(added))
 	}
 	from, to := t.buckets(m.piece(buddy(last)), pieceEntries), t.buckets(m.piece(last), pieceEntries)
+	m.fetchFirstEntries(from)
 	choosesLast := uint32(last - buddy(last))
 	for i := range from {
 		for link, end := &from[i], &to[i]; *link != endOfChain; {
@@ -160,6 +161,15 @@ func (m mapTable) addPiece(added object.Ref, last uint) {
 			} else {
 				link = &e.next
 			}
+		}
+	}
+}
+
+// fetchFirstEntries overlaps the cache misses that a walk of the chains would meet one by one.
+func (m mapTable) fetchFirstEntries(buckets []mapLink) {
+	for _, link := range buckets {
+		if link != endOfChain {
+			m.thread.touched ^= uint64(m.entry(link.position()).hash)
 		}
 	}
 }
@@ -183,6 +193,7 @@ func (m mapTable) shrink() bool {
 func (m mapTable) dropPiece(last uint) {
 	t := m.thread
 	to := t.buckets(m.piece(buddy(last)), pieceEntries)
+	m.fetchFirstEntries(to)
 	for i, chain := range t.buckets(m.piece(last), pieceEntries) {
 		if chain != endOfChain {
 			*m.seek(&to[i], endOfChain) = chain

@@ -126,7 +126,7 @@ func (m mapTable) find(key *mapKey) (*mapEntry, *mapLink) {
 		e := m.entry(link.position())
 		if e.hash == key.hash {
 			if key.wantsValue && e.value.IsRef() { // so that its cache miss overlaps the key's
-				m.thread.touched = *m.mem.Header(object.Ref(e.value))
+				m.thread.touched = uint64(*m.mem.Header(object.Ref(e.value)))
 			}
 			if m.thread.isKey(e.key, key) {
 				return e, link

@@ -6,7 +6,6 @@ import (
 	"weak"
 
 	"github.com/tenure/tenure/internal/gc"
-	"github.com/tenure/tenure/internal/object"
 )
 
 // Thread is one goroutine's access to a heap. It may pass between goroutines while it has no scope.
@@ -24,7 +23,7 @@ type Thread struct {
 	lastStamp uint64
 	halted    error // why the open scopes cannot be used: ErrParked or ErrClosed
 	handles   gc.HandleCache
-	touched   object.Header // takes a load whose only purpose is to fetch its cache line
+	touched   uint64 // takes a load whose only purpose is to fetch its cache line
 
 	_ [64]byte // keeps two threads off one cache line
 }
