@@ -3,6 +3,7 @@ package gc
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tenure/tenure/stats"
@@ -36,6 +37,7 @@ func spinUntil(done func() bool) bool {
 // world is the set of threads, and the lock that is needed to stop them.
 type world struct {
 	sync.Mutex
+	sleepers atomic.Int32 // threads in Lock
 	threads  []*Thread
 	lastID   int
 	stopped  bool
@@ -205,9 +207,7 @@ func (t *Thread) lockWorld() error {
 	w := &t.heap.world
 	if !w.TryLock() {
 		t.Park()
-		if !spinUntil(w.TryLock) {
-			w.Lock()
-		}
+		w.await()
 		t.state.And(^uint32(threadParked))
 	}
 	if t.state.Load()&threadClosed != 0 {
