@@ -22,7 +22,7 @@ func textKey(text string) mapKey {
 	return mapKey{text: text, hash: uint32(maphash.String(mapSeed, text))}
 }
 
-// keyOf hashes a key. It cannot hash an object that has no identity yet, and which so is in no map.
+// keyOf hashes a key. It cannot hash an object that has no identity yet, but that is in no map.
 func (t *Thread) keyOf(key Value) (k mapKey, hashed bool) {
 	v := t.unwrap(key)
 	if v == object.Nil {

@@ -51,7 +51,7 @@ func (m mapTable) piece(i uint) object.Ref {
 	return object.Ref(part)
 }
 
-// branchOf gives the slot that leads to the last piece and to no other.
+// branchOf gives the highest slot that leads to the last piece and to no other.
 func (m mapTable) branchOf(last uint) *object.Value {
 	slot := &m.root
 	for left := m.treeBits; int(left) > ownLevels(last)*directoryBits; {
@@ -88,7 +88,7 @@ func (m Map) grow(t *Thread, capacity, wanted int) error {
 	table := m.lock(t)
 	defer table.unlock()
 	switch {
-	case int(table.capacity) != capacity:
+	case int(table.capacity) != capacity: // the caller looks again
 	case last == 0:
 		table.replacePiece(added, entries)
 	default:

@@ -48,8 +48,8 @@ const (
 	keyOffset = object.Size(unsafe.Offsetof(mapEntry{}.key))
 )
 
-// mapLink is an entry's position, plus firstLink. As the upper half of a slot, any link makes the
-// collector take that slot for a float.
+// mapLink is an entry's position, plus firstLink. As the upper half of a slot (the processor is
+// little-endian), any link makes the collector take that slot for a float.
 type mapLink uint32
 
 const (
@@ -110,7 +110,7 @@ func (t *Thread) buckets(piece object.Ref, entries int) []mapLink {
 func (m mapTable) bucket(hash uint32) *mapLink {
 	mask := uint(1)<<(m.pieceBits%32) - 1
 	// A piece that is yet to be split off leaves its hashes to its buddy. A branch would be a toss-up.
-	isAbsent := (uint(m.capacity) - 1 - uint(hash)&mask*pieceEntries) >> 63
+	isAbsent := (uint(m.capacity) - 1 - (uint(hash)&mask)*pieceEntries) >> 63
 	buckets := m.thread.buckets(m.piece(uint(hash)&(mask>>isAbsent)), min(int(m.capacity), pieceEntries))
 	return &buckets[uint64(hash)*uint64(len(buckets))>>32]
 }

@@ -34,7 +34,7 @@ type openScope struct {
 	roots, frames int
 }
 
-// firstScopes fill whole cache lines, which two threads therefore never share.
+// firstScopes is enough to fill whole cache lines, so that two threads' scopes do not share one.
 const firstScopes = 8
 
 // NewThread makes a thread. The name is for diagnostics. It may wait for the other threads to stop.

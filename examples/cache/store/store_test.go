@@ -27,8 +27,7 @@ func newStore(t *testing.T, limit stats.Bytes) *Store {
 }
 
 func TestLiveDataStaysAtTwoThirdsOfTheLimit(t *testing.T) {
-	const limit = 32 * tenure.MiB
-	for _, largest := range []int{100, 2000, 100_000} {
+	for largest, limit := range map[int]stats.Bytes{100: 4 * tenure.MiB, 4000: 32 * tenure.MiB, 100_000: 32 * tenure.MiB} {
 		c := newStore(t, limit)
 		var group sync.WaitGroup
 		for n := range 2 {
