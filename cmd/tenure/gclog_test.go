@@ -30,7 +30,7 @@ func TestTheLogAndTheStatisticsFollowCycles(t *testing.T) {
 	}
 	for _, want := range []string{
 		"slice 3 4.00 ms 1.33 ms 3.00 ms marking 3", "marking 0.00 ms 2.00 ms 7.00 ms 9.00 ms", "cycles: 1 finished, 1 overtaken",
-		"longest 11.00 ms; its slices: mean 1, most 2", "whole-heap pauses: 1, longest 7.00 ms",
+		"longest 11.00 ms; its slices: mean 2, most 2", "whole-heap pauses: 1, longest 7.00 ms",
 	} {
 		if !strings.Contains(words(s.text()), want) {
 			t.Errorf("%q is not in:\n%s", want, s.text())

@@ -21,7 +21,7 @@ func CompletesOld(e *stats.Event) bool {
 type Cycle struct {
 	Number     int64 // from 1
 	Cause      stats.Cause
-	Start, End time.Duration // by the clock that Follow is given
+	Start, End time.Duration // by the clock that Follow is given; cycles never overlap
 	Slices     Sum
 	Stage      stats.Stage // StageIdle once it has ended
 	// Overtaken says that a whole-heap pause ended it, and did its work.
@@ -62,24 +62,32 @@ func (f *Follower) NextStage() stats.Stage { return max(f.Cycle.Stage, stats.Sta
 
 // Follow takes a pause that ended at a time, and reports whether the cycle ended with it.
 func (f *Follower) Follow(at time.Duration, e *stats.Event) (ended bool) {
-	c := &f.Cycle
-	switch {
-	case e.Operation != stats.OpSlice && !IsWholeHeap(e.Operation):
+	c, isSlice := &f.Cycle, e.Operation == stats.OpSlice
+	if !isSlice && !IsWholeHeap(e.Operation) {
 		return false
-	case e.Operation != stats.OpSlice && CompletesOld(e):
-		if ended = f.IsUnderWay(); ended {
-			c.End, c.Stage, c.Overtaken = max(at-e.Total, c.End), stats.StageIdle, true
-		}
-		return ended
-	case !f.IsUnderWay():
-		*c = Cycle{Number: c.Number + 1, Cause: e.Cause, Start: at - e.Total}
 	}
-	if e.Operation == stats.OpSlice {
+	if !isSlice && CompletesOld(e) {
+		return f.overtake(at - e.Total)
+	}
+	if !f.IsUnderWay() {
+		*c = Cycle{Number: c.Number + 1, Cause: e.Cause, Start: max(at-e.Total, c.End)}
+	}
+	if isSlice {
 		c.Slices.add(sumOf(e.Total))
 	}
 	c.End, c.Stage = max(at, c.Start), e.Stage
 	return !f.IsUnderWay()
 }
 
+// overtake ends the cycle under way, and reports whether there was one.
+func (f *Follower) overtake(at time.Duration) bool {
+	if !f.IsUnderWay() {
+		return false
+	}
+	c := &f.Cycle
+	c.End, c.Stage, c.Overtaken = max(at, c.End), stats.StageIdle, true
+	return true
+}
+
 // Forget gives up the cycle under way, where events are missing.
-func (f *Follower) Forget() { f.Cycle = Cycle{Number: f.Cycle.Number} }
+func (f *Follower) Forget() { f.Cycle = Cycle{Number: f.Cycle.Number, End: f.Cycle.End} }

@@ -42,8 +42,8 @@ type Cycles struct {
 // Finished counts those that were not overtaken.
 func (c Cycles) Finished() int64 { return c.Count - c.Overtaken }
 
-// MeanSlices gives the slices in a cycle.
-func (c Cycles) MeanSlices() int64 { return c.Slices / max(c.Count, 1) }
+// MeanSlices gives the slices in a cycle, rounded.
+func (c Cycles) MeanSlices() int64 { return (c.Slices + c.Count/2) / max(c.Count, 1) }
 
 func (c *Cycles) add(ended Cycle) {
 	c.Sum.add(sumOf(ended.Length()))

@@ -50,6 +50,16 @@ func TestManyCyclesAreJoinedAndAllCounted(t *testing.T) {
 	}
 }
 
+func TestCyclesThatClaimToOverlapTakeNoMoreRoom(t *testing.T) {
+	a := NewActivity(10)
+	for i := range time.Duration(1000) {
+		a.Collection(time.Second, stats.Event{Operation: stats.OpSlice, Total: time.Second - i})
+	}
+	if len(a.cycles) > 10 {
+		t.Errorf("%d are kept", len(a.cycles))
+	}
+}
+
 func TestACycleDoesNotSpanWhatARingDropped(t *testing.T) {
 	a := NewActivity(100)
 	a.Collection(10, stats.Event{Operation: stats.OpSlice, Stage: stats.StageMarking, Total: 1})
