@@ -105,16 +105,29 @@ func tailSlot(obj object.Ref, h object.Header, i int) object.Addr {
 	return shape.Tail(obj) + object.Addr(i)*object.Word
 }
 
+// settledSlot is tailSlot for a slot that is about to be used, and so must not refer to a dead object.
+func (t *Thread) settledSlot(obj object.Ref, h object.Header, i int) object.Addr {
+	at := tailSlot(obj, h, i)
+	t.core.Settle(obj, object.Range{Lo: at, Hi: at + object.Word})
+	return at
+}
+
 // At reads slot i of a tail. Pair n is slots 2n and 2n+1.
 func (v Value) At(i int) Value {
 	t, obj, h := v.hold()
 	defer t.release()
-	return t.wrap(*t.core.Memory.Slot(tailSlot(obj, h, i)))
+	return t.wrap(*t.core.Memory.Slot(t.settledSlot(obj, h, i)))
 }
 
 // SetAt writes slot i of a tail.
 func (v Value) SetAt(i int, x Value) {
 	t, obj, h := v.hold()
 	defer t.release()
-	t.store(tailSlot(obj, h, i), t.unwrap(x))
+	at := t.settledSlot(obj, h, i)
+	t.store(at, t.unwrap(x))
+	// Either half of a pair decides how the other is held, so a cycle must see that again too.
+	if h.Shape().Traits&object.HasPairs != 0 {
+		other := tailSlot(obj, h, i^1)
+		t.core.Barrier(other, *t.core.Memory.Slot(other))
+	}
 }

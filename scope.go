@@ -3,6 +3,7 @@ package tenure
 import (
 	"errors"
 
+	"github.com/tenure/tenure/internal/gc"
 	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/stats"
 )
@@ -173,15 +174,19 @@ func (s Scope) NewSized(typ *Type, length int) (Value, error) {
 	}
 	t := s.hold()
 	defer t.release()
-	return t.adopt(t.allocate(h, length))
+	return t.adopt(t.allocateFor(gc.Barriered, h, length))
 }
 
 // allocate makes an object with a tail of any length that is not negative. May collect.
 func (t *Thread) allocate(h object.Header, length int) (object.Ref, error) {
+	return t.allocateFor(gc.InNursery, h, length)
+}
+
+func (t *Thread) allocateFor(place gc.Placement, h object.Header, length int) (object.Ref, error) {
 	if length > object.MaxLength {
 		return 0, t.after(t.core.Refuse(object.Size(min(stats.Bytes(length), 1<<58)) * object.Size(h.Shape().ItemSize)))
 	}
-	obj, err := t.core.Allocate(h.WithLength(length))
+	obj, err := t.core.AllocateFor(place, h.WithLength(length))
 	return obj, t.after(err)
 }
 

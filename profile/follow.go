@@ -140,6 +140,15 @@ func (p *Profile) followOld(fates gc.Fates) {
 	}
 }
 
+func (o *observer) Moved(from, to object.Ref) {
+	p := (*Profile)(o)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.objects.old.move(from, to) {
+		p.emitMove(from, stats.Tenured, to, stats.Tenured)
+	}
+}
+
 func (p *Profile) emitMove(from object.Ref, fromArena stats.Space, to object.Ref, toArena stats.Space) {
 	if p.outputs.wantEvents && from != to {
 		p.scratch.move = trace.Move{From: trace.ObjectID(from), To: trace.ObjectID(to), FromArena: fromArena, ToArena: toArena}

@@ -108,14 +108,38 @@ func (m *mapPart) catchUp() {
 	}
 }
 
-func (m *mapPart) find(obj object.Ref) (entry, bool) {
+// slotOf gives the slot of the index that leads to obj, or else an empty one.
+func (m *mapPart) slotOf(obj object.Ref) int {
 	m.catchUp()
-	for i := m.home(obj); m.index[i] != 0; i = (i + 1) & (len(m.index) - 1) {
-		if e := m.entries[m.index[i]-1]; e.object == obj {
-			return e, true
-		}
+	i := m.home(obj)
+	for m.index[i] != 0 && m.entries[m.index[i]-1].object != obj {
+		i = (i + 1) & (len(m.index) - 1)
+	}
+	return i
+}
+
+func (m *mapPart) find(obj object.Ref) (entry, bool) {
+	if i := m.slotOf(obj); m.index[i] != 0 {
+		return m.entries[m.index[i]-1], true
 	}
 	return entry{}, false
+}
+
+// move follows one object, and reports whether it has an entry.
+func (m *mapPart) move(from, to object.Ref) bool {
+	hole := m.slotOf(from)
+	position, mask := m.index[hole], len(m.index)-1
+	if position == 0 {
+		return false
+	}
+	for i := (hole + 1) & mask; m.index[i] != 0; i = (i + 1) & mask {
+		if (i-hole)&mask <= (i-m.home(m.entries[m.index[i]-1].object))&mask {
+			m.index[hole], hole = m.index[i], i
+		}
+	}
+	m.index[hole], m.entries[position-1].object = 0, to
+	m.index[m.slotOf(to)] = position
+	return true
 }
 
 // Object is an entry of the object map.

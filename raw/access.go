@@ -76,7 +76,7 @@ func (t *Thread) Store(obj Ref, at Offset, v Value) {
 		t.checkSlow(v)
 	}
 	*(*Value)(unsafe.Add(t.core.Memory.Base, Offset(obj)+at)) = v
-	if object.Value(v)-object.FirstRef < t.core.YoungSpan {
+	if object.Value(v)-object.FirstRef < t.core.StoreSpan {
 		t.remember(obj, at)
 	}
 }

@@ -31,7 +31,10 @@ type ThreadOffsets struct {
 	Cards, Decks   Offset // pointers to the two tables of bytes
 	Specials       Offset // a pointer to the special objects
 	// The barrier's bounds: see BarrierLayout.
-	YoungSpan, NurseryStart, NurserySpan Offset
+	YoungSpan, NurseryStart, NurserySpan, YoungEnd Offset
+	// These two change when Epoch does.
+	StoreSpan Offset
+	Log       Offset // a pointer
 }
 
 // ContextOffsets locates the fields of a context object.
@@ -53,9 +56,15 @@ type HeaderOffsets struct {
 	Length Offset // 32 bits
 }
 
-// BarrierLayout describes the write barrier. After storing v at offset a from the base: if
-// v-FirstRef < YoungSpan and a-NurseryStart >= NurserySpan, both unsigned, then store Dirty at
-// Cards[a>>CardShift] and at Decks[a>>DeckShift].
+// BarrierLayout describes the write barrier, which follows a store of v at offset a from the base. All
+// comparisons are unsigned, and it does nothing where a-NurseryStart < NurserySpan. To dirty a is to
+// store Dirty at Cards[a>>CardShift] and at Decks[a>>DeckShift].
+//
+// The simple barrier dirties a if v-FirstRef < YoungSpan, which holds for every reference.
+//
+// The precise one, which leaves young collections far fewer cards, does nothing unless v-FirstRef <
+// StoreSpan. It dirties a if v < YoungEnd. Otherwise it subtracts 16 from the signed word at Log, giving
+// n; if n is negative it dirties a, and if not it stores a at Log+n+8 and v at Log+n+16.
 type BarrierLayout struct {
 	CardShift, DeckShift uint8
 	Dirty                uint8
@@ -77,7 +86,8 @@ func Layout() Offsets {
 			Nursery: Offset(unsafe.Offsetof(t.Zone)), Base: Offset(unsafe.Offsetof(t.Memory)),
 			Context: Offset(unsafe.Offsetof(t.Context)), Spare: Offset(unsafe.Offsetof(t.Spare)),
 			Cards: cards + Offset(unsafe.Offsetof(t.Cards.Cards)), Decks: cards + Offset(unsafe.Offsetof(t.Cards.Decks)),
-			Specials: Offset(unsafe.Offsetof(t.Specials)), YoungSpan: Offset(unsafe.Offsetof(t.YoungSpan)),
+			Specials: Offset(unsafe.Offsetof(t.Specials)), YoungSpan: Offset(unsafe.Offsetof(t.RefSpan)),
+			StoreSpan: Offset(unsafe.Offsetof(t.StoreSpan)), YoungEnd: Offset(unsafe.Offsetof(t.YoungEnd)), Log: Offset(unsafe.Offsetof(t.Log)),
 			NurseryStart: Offset(unsafe.Offsetof(t.NurseryStart)), NurserySpan: Offset(unsafe.Offsetof(t.NurserySpan)),
 		},
 		Context: ContextOffsets{

@@ -12,10 +12,12 @@ import (
 // may collect. So a thread polls in long loops, and parks before it blocks.
 type Thread struct{ core gc.Thread }
 
+func newThread() *Thread { return &Thread{gc.Thread{Unaided: true}} }
+
 // NewThread makes a parked thread. The name is for diagnostics. A goroutine that has a running
 // thread on the heap calls Spawn instead.
 func NewThread(h *tenure.Heap, name string) (*Thread, error) {
-	t := new(Thread)
+	t := newThread()
 	if err := (*gc.Heap)(h).Attach(&t.core, name); err != nil {
 		return nil, err
 	}
@@ -24,7 +26,7 @@ func NewThread(h *tenure.Heap, name string) (*Thread, error) {
 
 // Spawn makes another, parked, thread on t's heap. May collect.
 func (t *Thread) Spawn(name string) (*Thread, error) {
-	child := new(Thread)
+	child := newThread()
 	if err := t.core.Spawn(&child.core, name); err != nil {
 		return nil, err
 	}
@@ -54,10 +56,10 @@ func (t *Thread) Interrupt() { t.core.Interrupt() }
 // without synchronising. It costs nothing on amd64.
 func (t *Thread) Publish() { t.core.Publish() }
 
-// Epoch changes with every collection. A cache of bare references is good while it stays the same.
+// Epoch changes with every pause. A cache of bare references is good while it stays the same.
 func (t *Thread) Epoch() uint64 { return t.core.Epoch }
 
-// Collect performs one of the six operations. May collect.
+// Collect performs one operation. May collect.
 func (t *Thread) Collect(op stats.Operation) error { return t.core.Collect(op, false) }
 
 // CollectAll performs a full collection, which compacts or grows if the policy would. May collect.

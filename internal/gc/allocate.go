@@ -22,18 +22,26 @@ const (
 	InNursery Placement = iota
 	InTenured
 	InCode
+	// Barriered is InNursery for an object that will be filled with the barrier, and so needs no dirty
+	// cards if it starts old.
+	Barriered
 )
+
+func (p Placement) isYoung() bool { return p == InNursery || p == Barriered }
 
 // Allocate makes a zeroed object. Stores into it need no barrier until t next may collect.
 // May collect.
-func (t *Thread) Allocate(h header) (ref, error) {
+func (t *Thread) Allocate(h header) (ref, error) { return t.AllocateFor(InNursery, h) }
+
+// AllocateFor is Allocate with either of the placements that start in the nursery. May collect.
+func (t *Thread) AllocateFor(place Placement, h header) (ref, error) {
 	if next := t.Here + h.Size(); next <= t.End {
 		obj := ref(t.Here)
 		t.Here = next
 		*t.Memory.Header(obj) = h
 		return obj, nil
 	}
-	return t.AllocateIn(InNursery, h)
+	return t.AllocateIn(place, h)
 }
 
 // AllocateIn is the slow path of Allocate. May collect.
@@ -45,7 +53,7 @@ func (t *Thread) AllocateIn(place Placement, h header) (ref, error) {
 		}
 	}
 	obj := ref(t.Here)
-	if place == InNursery && t.Here+n <= t.bufferEnd {
+	if place.isYoung() && t.Here+n <= t.bufferEnd {
 		t.Here += n
 	} else {
 		var err error
@@ -99,11 +107,11 @@ func (t *Thread) findRoom(place Placement, h header) (obj ref, dirty span, err e
 		return 0, span{}, err
 	}
 	defer t.heap.leave() // the verifier panics, and a test's callback may end its goroutine
-	if n := h.Size(); place == InNursery && t.heap.suitsNursery(n) {
+	if n := h.Size(); place.isYoung() && t.heap.suitsNursery(n) {
 		obj, dirty, err = t.allocateYoung(n)
 	}
 	if obj == 0 && err == nil {
-		obj, dirty, err = t.allocateOld(place, h)
+		obj, err = t.allocateOld(place, h)
 	}
 	return obj, dirty, err
 }
@@ -111,6 +119,9 @@ func (t *Thread) findRoom(place Placement, h header) (obj ref, dirty span, err e
 // allocateYoung takes n bytes of the nursery, and gives the run that must be cleared. It gives no
 // object and no error where the object should go to tenured instead.
 func (t *Thread) allocateYoung(n size) (ref, span, error) {
+	if err := t.pace(max(n, t.nextBuffer), 0); err != nil {
+		return 0, span{}, err
+	}
 	run, ok := t.claimNursery(n)
 	if !ok && t.heap.mayCollectYoung() {
 		if err := t.collectForNursery(n); err != nil {
@@ -161,44 +172,65 @@ func (t *Thread) retireBuffer() {
 	t.Zone, t.bufferEnd = Zone{}, 0
 }
 
-// allocateOld makes an object in the old generation, with its cards dirty, so that it too can be
-// filled without a barrier. It gives the run that must be cleared.
-func (t *Thread) allocateOld(place Placement, h header) (obj ref, dirty span, err error) {
-	s, n := t.heap.spaces, h.Size()
+// allocateOld makes a zeroed object in the old generation, with its cards dirty, so that it too can be
+// filled without a barrier.
+func (t *Thread) allocateOld(place Placement, h header) (obj ref, err error) {
+	added := h.Size()
+	if t.donor != 0 {
+		added -= t.Memory.Header(t.donor).Size()
+	}
+	err = t.growOld(added, func() bool {
+		obj = t.takeOld(place, h)
+		return obj != 0
+	})
+	if err != nil {
+		return 0, err
+	}
+	if t.count(h.Size()); place != Barriered {
+		t.Cards.DirtyRange(h.Shape().Slots(obj, h))
+	}
+	return obj, nil
+}
+
+// takeOld gives 0 if there is no room. The object is whole before it has a start bit, since another
+// thread may be settling its neighbour.
+func (t *Thread) takeOld(place Placement, h header) (obj ref) {
+	heap, s, n := t.heap, t.heap.spaces, h.Size()
 	swept := &s.Tenured
 	if place == InCode {
 		swept = &s.Code
 	}
-	added := n
-	if t.donor != 0 {
-		added -= t.Memory.Header(t.donor).Size()
+	if t.donor != 0 && heap.cycle.waiters.count > 0 && heap.cycle.step == marking {
+		t.donor = 0 // they know its slots by their addresses
 	}
-	err = t.growOld(added, func() (ok bool) {
-		if t.donor != 0 {
-			run, ok := s.Large.Replace(t.donor, n)
-			obj = ref(run.Lo)
-			return ok
+	var run span
+	var ok bool
+	switch isSmall := n <= s.Geometry.LargeThreshold(); {
+	case t.donor != 0:
+		t.Settle(t.donor, whole)
+		run, ok = s.Large.Replace(t.donor, n)
+	case isSmall:
+		run, ok = swept.Claim(n, n)
+		clear(t.Memory.Bytes(run.Lo, run.Hi))
+		// Once its region is full, code goes on in the other space that never moves.
+		if ok || place != InCode || swept.Top+n+space.DeckSize < swept.Hi {
+			break
 		}
-		if n <= s.Geometry.LargeThreshold() {
-			if dirty, ok = swept.Claim(n, n); ok {
-				s.Starts.Set(dirty.Lo)
-				obj = ref(dirty.Lo)
-			}
-			// Once its region is full, code goes on in the other space that never moves.
-			if ok || place != InCode || swept.Top+n+space.DeckSize < swept.Hi {
-				return ok
-			}
-		}
-		run, ok := s.Large.Allocate(n, true)
-		obj = ref(run.Lo)
-		return ok
-	})
-	if err != nil {
-		return 0, span{}, err
+		fallthrough
+	default:
+		run, ok = s.Large.Allocate(n, true)
 	}
-	t.count(n)
-	s.Cards.DirtyRange(h.Shape().Slots(obj, h))
-	return obj, dirty, nil
+	if !ok {
+		return 0
+	}
+	obj = ref(run.Lo)
+	*t.Memory.Header(obj) = h
+	heap.lockTables()
+	defer heap.unlockTables()
+	if heap.cycle.place(obj, h, place != Barriered); run.Lo < s.Large.Lo {
+		s.Starts.Set(run.Lo)
+	}
+	return obj
 }
 
 // Occupied gives the bytes of all objects, dead ones included until they are collected.

@@ -26,7 +26,12 @@ func (c *copier) copyFromDirtyCards(wanted space.CardBits) {
 // dirties again the cards that need it.
 func (c *copier) scanCards(filled span, wanted space.CardBits) (objects int) {
 	var last ref
+	cycle := &c.heap.cycle
+	listed := filled.Lo >= c.young.Hi && cycle.needsCards()
 	cards, decks := c.cards.Scan(filled, wanted, space.PointsToYoung, func(run span) {
+		if listed {
+			cycle.changes.cards = append(cycle.changes.cards, run)
+		}
 		c.heap.eachObjectIn(filled, run, func(obj ref) {
 			if obj != last {
 				objects++
@@ -35,6 +40,7 @@ func (c *copier) scanCards(filled span, wanted space.CardBits) (objects int) {
 			c.scan(obj, run)
 		})
 	})
+	c.heap.work += work(cards)*cardWork + work(decks)*missWork
 	c.heap.event.CardsScanned += cards
 	c.heap.event.DecksScanned += decks
 	return objects

@@ -6,13 +6,16 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-// request asks for one collection.
+// request asks for one pause.
 type request struct {
 	op    stats.Operation
 	cause stats.Cause
-	// byPolicy lets a full collection turn into compact or grow, once it knows what is live.
+	// byPolicy lets a full collection turn into compact or grow, once it knows what is live, and spares
+	// a slice the young collection that it does not need.
 	byPolicy bool
 	pending  size // bytes that an allocation is waiting for
+	// interrupted, if set, can end a whole-heap pause early.
+	interrupted func() bool
 }
 
 // generation says how much of the heap a collection condemns.
@@ -24,42 +27,78 @@ const (
 	everything
 )
 
-// collect runs one collection while the threads are stopped. It reports whether any survivor had
+// collect runs one operation while the threads are stopped. It reports whether any survivor had
 // nowhere to go.
 func (h *Heap) collect(r request) (stranded bool) {
-	e := &h.event
+	h.beginPause(r)
+	before := h.work
+	switch {
+	case r.op == stats.OpNursery:
+		h.collectNursery()
+	case r.op == stats.OpAging:
+		h.collectAging()
+	case r.op == stats.OpToTenured:
+		h.collectToTenured(!h.policy.fullFinalizes)
+	case r.op == stats.OpSlice:
+		h.collectSlice(r)
+	case r.interrupted != nil:
+		h.collectInSlices(r)
+	default:
+		h.collectFull(r)
+	}
+	h.watch.turnTo(&h.event.Bookkeeping)
+	if r.cause == stats.CauseNurseryFull {
+		h.fitNursery(h.work - before)
+	}
+	h.endPause()
+	return h.copier.stranded
+}
+
+func (h *Heap) collectSlice(r request) {
+	c := &h.cycle
+	if !r.byPolicy {
+		h.collectToTenured(!h.policy.fullFinalizes)
+	}
+	if c.step == idle {
+		c.begin(r.cause, h.gapsToGain(r.cause))
+	}
+	c.slice(h.sliceSize())
+}
+
+func (h *Heap) beginPause(r request) {
+	e, c := &h.event, &h.cycle
 	*e = stats.Event{Operation: r.op, Cause: r.cause, Start: h.world.askedAt}
 	h.watch.start(e.Start, &e.Stopping)
 	h.watch.turnTo(&e.Bookkeeping)
 	for _, t := range h.world.threads {
 		t.retireBuffer()
+		t.emptyLog()
 	}
+	h.copier.stranded, h.collectedYoung = false, false
+	c.emptied, c.rootsKnown, c.rechecked = false, false, false
 	e.Before = h.room()
 	h.checkIfAsked()
-	switch r.op {
-	case stats.OpNursery:
-		h.collectNursery()
-	case stats.OpAging:
-		h.collectAging()
-	case stats.OpToTenured:
-		h.collectToTenured(!h.policy.fullFinalizes)
-	default:
-		h.collectFull(r)
+}
+
+func (h *Heap) endPause() {
+	e := &h.event
+	if h.collectedYoung {
+		h.sizeYoungSpaces()
+		h.assignLanes()
 	}
-	h.watch.turnTo(&e.Bookkeeping)
-	h.sizeYoungSpaces()
-	h.assignLanes()
 	for _, t := range h.world.threads {
 		t.Epoch++
-		t.atCollection = t.retired
 		t.FinalizersDue = h.finalizers.due()
+		if t.setBarrier(); h.collectedYoung {
+			t.atCollection = t.retired
+		}
 	}
+	h.pacer.space(h)
 	h.checkIfAsked()
-	e.After = h.room()
-	h.world.askedAt = h.watch.stop() // where a further collection in this pause starts
+	e.After, e.Stage = h.room(), h.cycle.step.stage()
+	h.world.askedAt = h.watch.stop() // where a further operation in this stop starts
 	e.Total = h.world.askedAt.Sub(e.Start)
 	h.announce(e)
-	return h.copier.stranded
 }
 
 func explicit(op stats.Operation, byPolicy bool) (request, error) {
@@ -85,5 +124,25 @@ func (t *Thread) Collect(op stats.Operation, byPolicy bool) error {
 	if err != nil {
 		return err
 	}
-	return t.exclusively(func() error { t.heap.collect(r); return nil })
+	return t.exclusively(func() error {
+		if op == stats.OpFull && byPolicy {
+			return t.collectInterruptibly(r)
+		}
+		t.heap.collect(r)
+		return nil
+	})
+}
+
+// canInterrupt reports whether a whole-heap pause that t causes goes in slices.
+func (t *Thread) canInterrupt() bool { return t.interrupted != nil && t.heap.isWorthInterrupting() }
+
+// collectInterruptibly runs a whole-heap collection. The threads are stopped.
+func (t *Thread) collectInterruptibly(r request) error {
+	if t.canInterrupt() {
+		r.interrupted = t.interrupted
+	}
+	if t.heap.collect(r); t.heap.cycle.step != idle {
+		return ErrInterrupted
+	}
+	return nil
 }

@@ -19,6 +19,7 @@ const slideStep = 256 << 10
 type compactor struct {
 	*marker
 	spaces *space.Spaces
+	marks  space.Bitmap
 	filled span
 	moving span  // what lies above the first gap
 	pins   []pin // tenured's section of the pin queue
@@ -29,8 +30,9 @@ func (h *Heap) compact() {
 	s := h.spaces
 	h.watch.turnTo(&h.event.Compaction)
 	c := &h.compactor
-	*c = compactor{marker: &h.marker, spaces: s, filled: s.Tenured.Filled(), pins: h.pinQueue.section(s.Tenured.Range)}
+	*c = compactor{marker: &h.marker, spaces: s, marks: s.Marks, filled: s.Tenured.Filled(), pins: h.pinQueue.section(s.Tenured.Range)}
 	c.moving = span{Lo: s.Marks.NextClear(c.filled.Lo, c.filled.Hi), Hi: c.filled.Hi}
+	h.hosts.update(h, everything, c.marker) // it renumbers objects, which it cannot while they move
 	c.plan()
 	s.Cards.Clear(s.Tenured.Used())
 	c.updateReferences()
@@ -38,8 +40,8 @@ func (h *Heap) compact() {
 	h.watch.turnTo(&h.event.Compaction)
 	c.slide()
 	s.Marks.Clear(c.filled)
-	if len(c.pins) > 0 {
-		s.Tenured.Trim()
+	s.ForgetDestinations(c.filled)
+	for len(c.pins) > 0 && s.Tenured.ReleaseSome() {
 	}
 }
 

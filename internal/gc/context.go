@@ -98,6 +98,10 @@ func (c *copier) scanContext(obj ref) {
 
 	values := ctx.ValueSlots()
 	from := min(ctx.LowWater[c.gen], ctx.Top)
+	if cycle := &c.heap.cycle; cycle.followsStores() && addr(obj) >= c.young.Hi {
+		cycle.changes.contexts = append(cycle.changes.contexts, writtenContext{obj, from})
+	}
+	c.heap.work += cardWork + work(ctx.Top-from)
 	floor := object.StackSlot(ctx.Values, min(ctx.Floor, ctx.Top))
 	lowest := [2]addr{floor, floor}
 	if ctx.LowWater[allYoung] < from {
@@ -143,13 +147,37 @@ func (m *marker) scanContext(obj ref) {
 	hideAboveTop(m.mem, ctx)
 	for _, which := range [...]Stack{ValueStack, RetainStack, CallStack} {
 		stack, top := stackOf(ctx, which)
-		// A pin is the only other way to a stack, and may have marked it at its old size.
-		if fit := 2*top + ExposedSlack; m.mem.StackCapacity(*stack) > 2*fit && !m.heap.pinQueue.holds(*stack) {
+		// One that has a colour may have it at its old size, and a pin is the only other way to a stack.
+		if fit := 2*top + ExposedSlack; m.mem.StackCapacity(*stack) > 2*fit && m.covers(value(*stack)) &&
+			m.colors.Of(*stack) == space.White && !m.heap.pinQueue.holds(*stack) {
 			h := m.mem.Header(*stack)
 			*h = h.WithLength(int(fit) * word)
 		}
 	}
-	for _, slots := range m.mem.SlotRanges(obj) {
-		m.visit(slots.Lo, slots.Hi)
+	m.work += 2 * missWork
+	m.rescanContext(obj, ctx.Top)
+	m.scanStack(obj, (uint64(ctx.Top)*word+markChunk-1)/markChunk)
+}
+
+// rescanContext marks through a context, but for its value stack below from.
+func (m *marker) rescanContext(obj ref, from uint32) {
+	ranges, ctx := m.mem.SlotRanges(obj), m.mem.Context(obj)
+	ranges[1].Lo = object.StackSlot(ctx.Values, min(from, ctx.Top))
+	for _, slots := range ranges {
+		m.watch(slots, obj)
+		m.visit(slots)
 	}
+}
+
+// scanStack marks through the last of the first so many chunks of a value stack, as far as they are
+// still in use, and leaves the others on the mark stack.
+func (m *marker) scanStack(obj ref, chunks uint64) {
+	used := m.mem.Context(obj).ValueSlots()
+	slots := used.Within(span{Lo: used.Lo, Hi: used.Lo + size(chunks)*markChunk})
+	if chunks > 1 && chunks <= maxPart && len(m.stack)+m.colds < cap(m.stack) {
+		m.push(task(obj) | task(chunks-1)<<partShift)
+		slots = slots.Within(span{Lo: used.Lo + size(chunks-1)*markChunk, Hi: used.Hi})
+	}
+	m.watch(slots, obj)
+	m.visit(slots)
 }

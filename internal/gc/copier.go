@@ -21,6 +21,7 @@ type copier struct {
 	mem    object.Memory
 	starts space.Bitmap
 	cards  space.Cards
+	weak   weakSlots
 
 	gen                       generation
 	condemned, young, nursery span
@@ -28,8 +29,8 @@ type copier struct {
 	// objects need no card for one another.
 	home span
 
-	to        destination
-	here, end addr
+	to               destination
+	start, here, end addr // of the buffer
 	// grey is the next copy to scan. Each old copy's second word links to the next.
 	grey greyLink
 	last object.Form
@@ -54,26 +55,42 @@ func (c *copier) copyInto(to destination) {
 	promoted[0] += stats.Bytes(c.copied - c.copiedFromAging)
 	if c.to == destination(&c.heap.spaces.Tenured) {
 		promoted[1] += stats.Bytes(c.copiedFromAging)
+		c.heap.aged += c.copied
 	}
+	c.heap.work += copyWork(c.copied)
 	c.to, c.copied, c.copiedFromAging = to, 0, 0
 }
 
 func (c *copier) returnBuffer() {
-	if c.here != c.end {
-		c.to.Unclaim(span{Lo: c.here, Hi: c.end})
+	s, cycle, rest := c.heap.spaces, &c.heap.cycle, span{Lo: c.here, Hi: c.end}
+	if rest.Size() > 0 {
+		if c.to.Unclaim(rest); s.Tenured.Unswept.Contains(rest.Lo) {
+			s.Marks.UnsetRange(rest)
+		}
 	}
-	c.here, c.end = 0, 0
+	if c.start >= c.young.Hi && cycle.followsStores() {
+		cycle.changes.promoted = append(cycle.changes.promoted, span{Lo: c.start, Hi: c.here})
+	}
+	c.start, c.here, c.end = 0, 0, 0
 }
 
 // refill finds room for n bytes. When aging is full, the rest of the survivors go to tenured.
 func (c *copier) refill(n size) bool {
 	c.returnBuffer()
+	s := c.heap.spaces
 	run, ok := c.to.Claim(n, max(n, copyBuffer))
-	if tenured := destination(&c.heap.spaces.Tenured); !ok && c.to != tenured {
+	if tenured := destination(&s.Tenured); !ok && c.to != tenured {
 		c.copyInto(tenured)
 		return c.refill(n)
 	}
-	c.here, c.end = run.Lo, run.Hi
+	if !ok && !c.stranded && s.MakeRoom(n+space.ReleaseStep) {
+		return c.refill(n)
+	}
+	if s.Tenured.Unswept.Contains(run.Lo) { // what a cycle promotes survives it
+		s.Marks.SetRange(run)
+	}
+	c.heap.work += gapWork
+	c.start, c.here, c.end = run.Lo, run.Lo, run.Hi
 	return ok
 }
 
@@ -134,7 +151,7 @@ func (c *copier) evacuateFlagged(obj ref) ref {
 		}
 		return obj
 	}
-	c.heap.weak.wake(obj, func(pair addr) { c.push(uint64(pair) | 1) })
+	c.weak.wake(obj, func(pair addr) { c.push(uint64(pair) | 1) })
 	return c.evacuate(obj)
 }
 
@@ -212,7 +229,7 @@ func (c *copier) scan(obj ref, part span) {
 		return
 	case h&object.Weakness != 0:
 		hi = shape.Tail(obj)
-		c.heap.weak.scan(obj, part)
+		c.weak.scan(itemsOf(c.mem, obj, part))
 	}
 	c.visit(max(lo, part.Lo), min(hi, part.Hi))
 }
@@ -254,7 +271,7 @@ func (c *copier) recoverDroppedWork() {
 			c.heap.eachStart(y.Filled(), c.scanKept)
 		}
 	}
-	c.heap.weak.retryEphemerons()
+	c.weak.retryEphemerons()
 }
 
 func (c *copier) isAlive(obj ref) bool {

@@ -15,6 +15,7 @@ var (
 	ErrBelowLive    = errors.New("tenure: the limit is below the live size")
 	ErrBadConfig    = errors.New("tenure: bad configuration")
 	ErrNotPinned    = errors.New("tenure: the object is not pinned")
+	ErrInterrupted  = errors.New("tenure: a collection was interrupted")
 	ErrCorrupt      = errors.New("tenure: broken invariant")
 )
 

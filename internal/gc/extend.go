@@ -20,6 +20,7 @@ func (t *Thread) Extend(obj ref, least, most int) (grown ref, err error) {
 		return err
 	})
 	if moved := t.donor != 0; err == nil && !moved {
+		t.Settle(obj, whole)
 		copy(t.Memory.Bytes(addr(grown)+word, addr(grown)+old), t.Memory.Bytes(addr(obj)+word, addr(obj)+old))
 	}
 	t.donor = 0

@@ -1,8 +1,6 @@
 package gc
 
 import (
-	"slices"
-
 	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/internal/space"
 )
@@ -13,11 +11,13 @@ type finalizerTable struct {
 	registered refList
 	queue      space.Vector // of references; those from head on are roots
 	head       int
+	clean      int // no root of the queue before it is young
+	marked     int // a cycle has marked those before it
 }
 
 func (f *finalizerTable) due() bool { return f.head < f.queue.Len }
 
-func (f *finalizerTable) queued(h *Heap) []uint64 { return h.spaces.Words(&f.queue)[f.head:] }
+func (f *finalizerTable) queued(h *Heap, i int) *value { return (*value)(h.spaces.Word(&f.queue, i)) }
 
 func (f *finalizerTable) queueNeed() int { return f.queue.Len + f.registered.Len + 1 }
 
@@ -36,6 +36,7 @@ func (t *Thread) AddFinalizer(obj ref) (ref, error) {
 		}
 		*at |= object.Finalizable
 		h.spaces.Append(&f.registered.Vector, uint64(newEntry(obj, 0)))
+		h.cycle.spareFromFinalizing(obj)
 		return true
 	}, func() error {
 		if err := t.growVector(&f.registered.Vector, func() int { return f.registered.Len + 1 }); err != nil {
@@ -53,7 +54,7 @@ func (t *Thread) NextFinalizable() ref {
 	defer h.unlockTables()
 	var obj ref
 	if f.due() {
-		obj = ref(f.queued(h)[0])
+		obj = ref(*f.queued(h, f.head))
 		*h.mem.Header(obj) &^= object.Finalizable
 		f.head++
 	}
@@ -70,31 +71,49 @@ func (t *Thread) QueueAllFinalizers() {
 	t.FinalizersDue = h.finalizers.due()
 }
 
-// queueDead queues the registered objects that tracing has not reached, and gives their slots.
-func (f *finalizerTable) queueDead(h *Heap, gen generation, t tracer) []uint64 {
-	return f.queueWhere(h, gen, func(obj ref) bool { return !t.isAlive(obj) })
-}
-
-// queueWhere queues objects in the reverse of the order in which they were registered.
-func (f *finalizerTable) queueWhere(h *Heap, gen generation, doomed func(ref) bool) []uint64 {
-	s := h.spaces
-	if f.head > 0 {
-		f.queue.Len, f.head = copy(s.Words(&f.queue), f.queued(h)), 0
-	}
-	first := f.queue.Len
-	f.registered.sweep(h, gen, func(e entry) (entry, bool) {
+// queueWhere queues objects in the reverse of the order in which they were registered, and gives the
+// index of the first.
+func (f *finalizerTable) queueWhere(h *Heap, gen generation, doomed func(ref) bool) (first int) {
+	f.dropTaken(h)
+	first = f.queue.Len
+	f.registered.sweep(h, gen, func(e entry, _, _ int) entry {
 		if !doomed(e.ref()) {
-			return e, true
+			return e
 		}
-		s.Append(&f.queue, uint64(e.ref()))
-		return e, false
+		h.spaces.Append(&f.queue, uint64(e.ref()))
+		return 0
 	})
-	added := s.Words(&f.queue)[first:]
-	slices.Reverse(added)
-	return added
+	for i, j := first, f.queue.Len-1; i < j; i, j = i+1, j-1 {
+		*f.queued(h, i), *f.queued(h, j) = *f.queued(h, j), *f.queued(h, i)
+	}
+	h.work += work(f.queue.Len-first) * finalizerWork
+	return first
 }
 
-func (f *finalizerTable) shrink(h *Heap) {
-	f.registered.shrink(h)
-	h.spaces.Shorten(&f.queue, 2*(f.queue.Len+f.registered.Len))
+// dropTaken makes the room of the objects that have been taken off the queue free again.
+func (f *finalizerTable) dropTaken(h *Heap) {
+	n := h.spaces.DropFront(&f.queue, f.head)
+	f.head, f.clean, f.marked = f.head-n, max(f.clean-n, 0), max(f.marked-n, 0)
+}
+
+// copyYoung keeps the young objects of the queue alive.
+func (f *finalizerTable) copyYoung(c *copier) {
+	clean := f.queue.Len
+	for i := max(f.head, f.clean); i < f.queue.Len; i++ {
+		root := f.queued(c.heap, i)
+		if *root = c.survivor(*root); c.young.Contains(addr(*root)) {
+			clean = min(clean, i)
+		}
+	}
+	f.clean = clean
+}
+
+func (f *finalizerTable) shrinkSome(h *Heap) bool {
+	f.dropTaken(h)
+	return f.registered.shrinkSome(h) || h.spaces.Shorten(&f.queue, 2*f.queueNeed())
+}
+
+func (f finalizerTable) clone() finalizerTable {
+	f.registered, f.queue = f.registered.clone(), f.queue.Clone()
+	return f
 }

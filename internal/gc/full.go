@@ -1,12 +1,16 @@
 package gc
 
-import "github.com/tenure/tenure/stats"
+import (
+	"github.com/tenure/tenure/internal/space"
+	"github.com/tenure/tenure/stats"
+)
 
-// collectFull runs OpFull, OpCompact or OpGrow.
+// collectFull runs OpFull, OpCompact or OpGrow, all at once.
 func (h *Heap) collectFull(r request) {
 	s, e := h.spaces, &h.event
+	h.cycle.clearTheWay()
 	unused, before := s.Tenured.Gaps(), h.oldSize()
-	// Finalizers wait for the marking, so that one cycle's all run in their proper order.
+	// Finalizers wait for the marking, so that one collection's all run in their proper order.
 	h.collectToTenured(false)
 	stayed := h.copier.stranded || len(h.pinQueue.cemented) > 0
 	h.uncement()
@@ -20,45 +24,52 @@ func (h *Heap) collectFull(r request) {
 	} else {
 		h.updateTables(everything, whole, &h.marker)
 		h.watch.turnTo(&e.DataSweep)
-		s.Tenured.Sweep(s.Marks)
+		s.Tenured.Sweep()
 	}
 	h.watch.turnTo(&e.DataSweep)
 	h.sweepYoungAndLarge()
 	h.watch.turnTo(&e.CodeSweep)
-	s.Code.Sweep(s.Marks)
+	s.Code.Sweep()
 	if stayed {
 		h.watch.turnTo(&e.Release)
 		s.Trim()
 		h.collectToTenured(false)
 	}
 	h.watch.turnTo(&e.SideTables)
-	h.shrinkTables()
+	for h.shrinkSomeTable() {
+	}
 	h.watch.turnTo(&e.Bookkeeping)
-	h.adjustPeriod(r.cause, before)
+	h.adjustPeriod(r.cause, before, h.oldSize())
+	h.endWholeHeapPause(r)
+}
 
-	if grew := h.setOldBudget(r.pending); r.op == stats.OpGrow && !grew {
+func (h *Heap) endWholeHeapPause(r request) {
+	e := &h.event
+	if grew := h.setOldBudget(h.oldSize(), r.pending); r.op == stats.OpGrow && !grew {
 		h.policy.oldBudget = min(h.policy.oldBudget+size(h.config.Segment), h.budgetFor(max(h.oldSize(), h.policy.oldBudget)))
 	} else if grew && r.byPolicy && e.Operation == stats.OpFull {
 		e.Operation = stats.OpGrow
 	}
 	h.watch.turnTo(&e.Release)
-	h.giveBackPages(r.cause)
+	if r.cause == stats.CauseLimit || r.cause == stats.CauseSharedBudget {
+		h.spaces.Trim()
+	}
+	for h.releaseSome(r.cause) {
+	}
 }
 
 func (h *Heap) markEverything() {
 	m := &h.marker
 	h.watch.turnTo(&h.event.Marking)
-	m.begin()
+	m.begin(nil)
 	h.resolvePins(whole, false)
 	for _, p := range h.pinQueue.entries {
 		m.mark(value(p.at))
 	}
 	h.eachRoot(func(root *value) { m.mark(*root) })
-	if n := h.markerCount(); n > 1 {
-		m.drainTogether(n)
-	}
+	m.drainTogether(func() bool { return false })
 	m.drain()
-	h.weak.settle(everything)
+	m.weak.settle(everything)
 }
 
 // sweepYoungAndLarge frees the dead among the young residents and the large objects.
@@ -71,13 +82,58 @@ func (h *Heap) sweepYoungAndLarge() {
 			y.Reset(true)
 		}
 	}
-	s.Large.Sweep(s.Cards)
+	s.Large.SweepOn(len(s.Large.Runs), s.Cards, &s.Colors)
 }
 
-// shrinkTables gives back the pages that the side tables have stopped using.
-func (h *Heap) shrinkTables() {
-	h.strings.shrink(h)
-	h.finalizers.shrink(h)
-	h.hosts.shrink(h)
-	h.identities.shrink()
+// uninterruptible is the old generation up to which a whole-heap collection is too short to interrupt.
+const uninterruptible = 4 * smallHeap
+
+func (h *Heap) isWorthInterrupting() bool {
+	return h.oldSize()+h.spaces.Tenured.Gaps() > uninterruptible
+}
+
+// collectInSlices is a whole-heap collection for a thread that can be interrupted: cycles with no thread
+// running between their slices. An interruption leaves one under way, to go on as usual.
+//
+// Sliding cannot stop halfway, so where tenured must be compacted it evacuates windows, cycle after cycle
+// for as long as that gains room.
+func (h *Heap) collectInSlices(r request) {
+	c := &h.cycle
+	if c.step == marking {
+		c.abandon()
+	}
+	if !h.finishCycle(r) {
+		return
+	}
+	h.collectToTenured(false)
+	if c.begin(r.cause, 0); !c.isWatching() {
+		for c.markSomeRoots() {
+		}
+		h.marker.drainTogether(r.interrupted)
+	}
+	if !h.finishCycle(r) {
+		return
+	}
+	if c.imprecise {
+		h.collectFull(r)
+		return
+	}
+	h.endWholeHeapPause(r)
+	for waste := h.waste(); r.byPolicy && h.wantsEvacuation(r); waste = h.waste() {
+		h.event.Operation = stats.OpCompact
+		if c.begin(r.cause, waste); !h.finishCycle(r) {
+			return
+		}
+		if h.endWholeHeapPause(r); h.waste()+space.DeckSize > waste-waste/32 {
+			return
+		}
+	}
+}
+
+// finishCycle reports whether it was not interrupted.
+func (h *Heap) finishCycle(r request) bool {
+	for h.cycle.step != idle && !r.interrupted() {
+		h.cycle.slice(h.sliceSize())
+	}
+	return h.cycle.step == idle
 }

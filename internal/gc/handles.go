@@ -1,12 +1,14 @@
 package gc
 
+import "slices"
+
 // Handle names a persistent root. The zero Handle names none.
 type Handle struct{ index, generation uint32 }
 
 // handleTable holds the persistent roots. They are the host's own, and are not charged.
 type handleTable struct {
-	slots []handleSlot
-	free  []uint32
+	slots paged[handleSlot]
+	free  paged[uint32]
 	young []uint32 // the slots that may hold a young object
 }
 
@@ -19,15 +21,18 @@ type handleSlot struct {
 }
 
 func (ht *handleTable) find(handle Handle) *handleSlot {
-	if int(handle.index) < len(ht.slots) && ht.slots[handle.index].generation == handle.generation {
-		return &ht.slots[handle.index]
+	if int(handle.index) < ht.slots.len {
+		if slot := ht.slots.at(int(handle.index)); slot.generation == handle.generation {
+			return slot
+		}
 	}
 	return nil
 }
 
 func (ht *handleTable) store(h *Heap, index uint32, v value) {
-	slot := &ht.slots[index]
+	slot := ht.slots.at(int(index))
 	slot.value = v
+	h.cycle.noteHandle(index, v)
 	if !slot.listed && h.spaces.Young.Contains(addr(v)) {
 		slot.listed = true
 		ht.young = append(ht.young, index)
@@ -37,10 +42,12 @@ func (ht *handleTable) store(h *Heap, index uint32, v value) {
 func (ht *handleTable) copyYoung(c *copier) {
 	young := ht.young[:0]
 	for _, index := range ht.young {
-		slot := &ht.slots[index]
+		slot := ht.slots.at(int(index))
 		slot.value = c.survivor(slot.value)
 		if slot.listed = c.young.Contains(addr(slot.value)); slot.listed {
 			young = append(young, index)
+		} else {
+			c.heap.cycle.windows.recordEntry(c.heap, slot.value, inHandle, int(index))
 		}
 	}
 	ht.young = young
@@ -52,13 +59,13 @@ func (t *Thread) NewHandle(v value, name string) Handle {
 	ht := &h.handles
 	h.lockTables()
 	defer h.unlockTables()
-	index := uint32(len(ht.slots))
-	if last := len(ht.free) - 1; last >= 0 {
-		index, ht.free = ht.free[last], ht.free[:last]
+	index := uint32(ht.slots.len)
+	if ht.free.len > 0 {
+		index = ht.free.pop()
 	} else {
-		ht.slots = append(ht.slots, handleSlot{})
+		ht.slots.push(handleSlot{})
 	}
-	slot := &ht.slots[index]
+	slot := ht.slots.at(int(index))
 	slot.generation++
 	slot.name = name
 	ht.store(h, index, v)
@@ -96,7 +103,7 @@ func (t *Thread) ReleaseHandle(handle Handle) bool {
 	slot := h.handles.find(handle)
 	if slot != nil {
 		*slot = handleSlot{generation: slot.generation + 1, listed: slot.listed}
-		h.handles.free = append(h.handles.free, handle.index)
+		h.handles.free.push(handle.index)
 		h.outdateHandleCaches()
 	}
 	return slot != nil
@@ -107,4 +114,8 @@ func (t *Thread) MarkCharge(handle Handle) {
 	t.heap.lockTables()
 	defer t.heap.unlockTables()
 	t.heap.handles.find(handle).isCharge = true
+}
+
+func (ht *handleTable) clone() handleTable {
+	return handleTable{slots: ht.slots.clone(), free: ht.free.clone(), young: slices.Clone(ht.young)}
 }

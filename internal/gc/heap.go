@@ -23,26 +23,32 @@ type Heap struct {
 	cleanup runtime.Cleanup
 
 	// Protected by the world lock.
-	world        world
-	policy       policy
-	active       int     // the aging half in use
-	claims       []claim // of the nursery
-	shuffled     bool    // the claims are not in order of address
-	sharedBuffer size    // a full buffer while several threads allocate, or 0
-	charged      size
-	subscribers  []*subscriber
-	onClose      []func()
-	pinQueue     pinQueue
-	event        stats.Event
-	watch        stopwatch
-	copier       copier
-	marker       marker
-	compactor    compactor
-	weak         weakSlots
-	counts       stats.Counts
-	promoted     [2]stats.Bytes
-	allocated    size // outside the current buffers
-	stressed     int  // collections for stress
+	world                    world
+	policy                   policy
+	active                   int     // the aging half in use
+	claims                   []claim // of the nursery
+	shuffled                 bool    // the claims are not in order of address
+	sharedBuffer             size    // a full buffer while several threads allocate, or 0
+	charged                  size
+	subscribers              []*subscriber
+	onClose                  []func()
+	pinQueue                 pinQueue
+	event                    stats.Event
+	watch                    stopwatch
+	copier                   copier
+	marker                   marker
+	compactor                compactor
+	evacuator                evacuator
+	cycle                    cycle
+	pacer                    pacer
+	work, sliceEnd           work // all that pauses have done, and where the slice under way ends
+	collectedYoung           bool // in this pause
+	unaided                  int  // threads
+	aged                     size // all that the old generation has taken in
+	counts                   stats.Counts
+	promoted                 [2]stats.Bytes
+	allocated                size // outside the current buffers
+	stressed, stressedCycles int  // pauses for stress, outside cycles and within
 
 	// Changed only while the threads are stopped.
 	shared   bool // it has had more than one thread
@@ -76,7 +82,7 @@ func New(config Config) (*Heap, error) {
 			stats.Bytes(config.geometry().Reserved()), config.Ceiling, err)
 	}
 	h := &Heap{config: config, spaces: spaces, mem: spaces.Memory}
-	h.copier.heap, h.marker.heap, h.weak.heap = h, h, h
+	h.copier.heap, h.marker.heap, h.evacuator.heap, h.cycle.heap = h, h, h, h
 	h.setLimit(size(config.Limit))
 	if spaces.Account.Used > spaces.Account.Limit/2 {
 		spaces.Trim() // a pooled mapping comes with its pages
@@ -118,6 +124,9 @@ func (h *Heap) Close() error {
 	h.cleanup.Stop()
 	h.config.Budget.leave(h)
 	h.spaces.Account.Give(h.charged)
+	if h.cycle.step != idle {
+		h.spaces.Soiled = true
+	}
 	err := h.releaseMapping()
 	h.hosts, h.handles, h.identities, h.subscribers = hostTable{}, handleTable{}, identityTable{}, nil
 	h.report.close()

@@ -4,21 +4,21 @@ package gc
 // counting the garbage that its table leaves as it grows.
 const hostEntryCost = 96
 
-// fewEntries is how many dead entries a table in Go memory may keep room for.
-const fewEntries = 256
+const maxHosts = 1 << 27
 
-// hostTable holds the Go values of host objects. Such an object's first raw word is its index here,
-// plus one.
+// hostTable holds the Go values of host objects, in two lists that are kept in step. Such an object's
+// first raw word is its index in them, plus one.
 type hostTable struct {
-	objects refList // the payload is the index
-	slots   []hostSlot
-	free    []uint32
+	objects refList
+	slots   paged[hostSlot]
 }
 
 type hostSlot struct {
 	value  any
 	charge size
 }
+
+func (h *Heap) hostNumber(obj ref) *uint64 { return h.mem.Word(addr(obj) + word) }
 
 // AttachHost ties a Go value to obj, a new object, and charges for it until obj dies. It gives obj's
 // reference afterwards. May collect.
@@ -31,21 +31,15 @@ func (t *Thread) AttachHost(obj ref, v any, charge size) (ref, error) {
 		return obj, err
 	}
 	obj, err = t.insert(obj, func(obj ref) bool {
-		if hosts.objects.Len == hosts.objects.Cap || hosts.objects.Len >= 1<<payloadBits {
+		if hosts.objects.Len == hosts.objects.Cap || hosts.objects.Len >= maxHosts {
 			return false
 		}
-		index := uint32(len(hosts.slots))
-		if last := len(hosts.free) - 1; last >= 0 {
-			index, hosts.free = hosts.free[last], hosts.free[:last]
-		} else {
-			hosts.slots = append(hosts.slots, hostSlot{})
-		}
-		hosts.slots[index] = hostSlot{v, charge}
-		*h.mem.Word(addr(obj) + word) = uint64(index) + 1
-		h.spaces.Append(&hosts.objects.Vector, uint64(newEntry(obj, index)))
+		hosts.slots.push(hostSlot{v, charge})
+		h.spaces.Append(&hosts.objects.Vector, uint64(newEntry(obj, 0)))
+		*h.hostNumber(obj) = uint64(hosts.objects.Len)
 		return true
 	}, func() error {
-		if hosts.objects.Len >= 1<<payloadBits {
+		if hosts.objects.Len >= maxHosts {
 			return t.Refuse(charge)
 		}
 		return t.growVector(&hosts.objects.Vector, func() int { return hosts.objects.Len + 1 })
@@ -57,41 +51,58 @@ func (t *Thread) AttachHost(obj ref, v any, charge size) (ref, error) {
 }
 
 // Host gives the Go value tied to obj, or nil.
-func (t *Thread) Host(obj ref) any {
+func (t *Thread) Host(obj ref) (v any) {
 	h := t.heap
-	index := *h.mem.Word(addr(obj) + word)
-	if index == 0 {
-		return nil
-	} else if !h.shared {
-		return h.hosts.slots[index-1].value
+	if number := *h.hostNumber(obj); number != 0 {
+		h.lockTables()
+		v = h.hosts.slots.at(int(number) - 1).value
+		h.unlockTables()
 	}
-	return h.sharedHost(index - 1)
+	return v
 }
 
-func (h *Heap) sharedHost(index uint64) any {
-	h.tables.Lock()
-	defer h.tables.Unlock()
-	return h.hosts.slots[index].value
+// rewrite releases a dead entry, or follows a live one. An object that it renumbers must be where
+// fates says.
+func (ht *hostTable) rewrite(h *Heap, fates Fates, e entry, from, to int) entry {
+	slot := ht.slots.at(from)
+	obj, alive := fates.Fate(e.ref())
+	if !alive {
+		h.uncharge(slot.charge)
+		*slot = hostSlot{}
+		return 0
+	}
+	if from != to {
+		*ht.slots.at(to), *slot = *slot, hostSlot{}
+		*h.hostNumber(obj) = uint64(to) + 1
+	}
+	return e.with(obj)
 }
 
-// shrink renumbers the live entries once most slots are free, since free slots are not charged.
-func (ht *hostTable) shrink(h *Heap) {
-	ht.objects.shrink(h)
-	if len(ht.free) <= max(ht.objects.Len, fewEntries) {
-		return
-	}
-	slots, entries := make([]hostSlot, ht.objects.Len), h.spaces.Words(&ht.objects.Vector)
-	for i, w := range entries {
-		obj := entry(w).ref()
-		slots[i], entries[i] = ht.slots[entry(w).payload()], uint64(newEntry(obj, uint32(i)))
-		*h.mem.Word(addr(obj) + word) = uint64(i) + 1
-	}
-	ht.slots, ht.free = slots, nil
+func (ht *hostTable) update(h *Heap, gen generation, fates Fates) {
+	ht.objects.sweep(h, gen, func(e entry, from, to int) entry { return ht.rewrite(h, fates, e, from, to) })
+	ht.slots.truncate(ht.objects.Len)
 }
 
-func (h *Heap) releaseHost(e entry) {
-	slot := &h.hosts.slots[e.payload()]
-	h.uncharge(slot.charge)
-	*slot = hostSlot{}
-	h.hosts.free = append(h.hosts.free, e.payload())
+// pruneSome is update a slice at a time, for a cycle. It reports whether it has finished.
+func (ht *hostTable) pruneSome(h *Heap, fates Fates) bool {
+	done := ht.objects.pruneSome(h, func(e entry, from, to int) entry { return ht.rewrite(h, fates, e, from, to) })
+	ht.slots.truncate(ht.objects.Len)
+	return done
 }
+
+// follow moves the entry of an old object, if it has one, to its copy.
+func (ht *hostTable) follow(h *Heap, from, to ref) {
+	if i := *h.hostNumber(to) - 1; i < uint64(ht.objects.Len) && ht.objects.at(h, int(i)).ref() == from {
+		*ht.objects.at(h, int(i)) = newEntry(to, 0)
+	}
+}
+
+func (ht *hostTable) each(visit func(index int, slot *hostSlot)) {
+	for i := range ht.slots.len {
+		if slot := ht.slots.at(i); slot.charge != 0 {
+			visit(i, slot)
+		}
+	}
+}
+
+func (ht *hostTable) clone() hostTable { return hostTable{ht.objects.clone(), ht.slots.clone()} }

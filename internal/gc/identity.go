@@ -4,45 +4,60 @@ import (
 	"maps"
 
 	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/internal/space"
 )
 
 // Identity names an object for its life. Identities count up from 1, and are never used again.
 type Identity uint64
 
-// identityTable holds the identities of objects whose types have no word for one.
+// identityTable holds the identities of objects whose types have no word for one. The old ones have
+// a map for each deck, so that a slice can go through one, and can remake one that has emptied.
 type identityTable struct {
-	last       Identity
-	young, old map[ref]Identity
-	moved      []identified
-	mostOld    int // that old has held since it was made
+	last  Identity
+	young identities
+	old   map[deckNumber]identities
+	moved []identified
 }
+
+type identities map[ref]Identity
 
 type identified struct {
 	obj ref
 	id  Identity
 }
 
-func (ids *identityTable) mapFor(h *Heap, obj ref) *map[ref]Identity {
+// deckNumber numbers the decks of a heap.
+type deckNumber uint32
+
+func deckOf(a addr) deckNumber { return deckNumber(a >> space.DeckShift) }
+
+func (d deckNumber) span() span {
+	return span{Lo: addr(d) << space.DeckShift, Hi: addr(d+1) << space.DeckShift}
+}
+
+func (ids *identityTable) get(h *Heap, obj ref) Identity {
 	if addr(obj) < h.spaces.Young.Hi {
-		return &ids.young
+		return ids.young[obj]
 	}
-	return &ids.old
+	return ids.old[deckOf(addr(obj))][obj]
 }
 
 func (ids *identityTable) set(h *Heap, obj ref, id Identity) {
-	m := ids.mapFor(h, obj)
-	if *m == nil {
-		*m = map[ref]Identity{}
+	if addr(obj) < h.spaces.Young.Hi {
+		put(&ids.young, obj, id)
+		return
 	}
-	(*m)[obj] = id
-	ids.mostOld = max(ids.mostOld, len(ids.old))
+	m := ids.old[deckOf(addr(obj))]
+	put(&m, obj, id)
+	put(&ids.old, deckOf(addr(obj)), m)
 }
 
-// shrink remakes the old map once most of it is empty, since that room is not charged.
-func (ids *identityTable) shrink() {
-	if ids.mostOld > 2*len(ids.old)+fewEntries {
-		ids.old, ids.mostOld = maps.Collect(maps.All(ids.old)), len(ids.old)
+// put stores in a map that may be nil.
+func put[M ~map[K]V, K comparable, V any](m *M, key K, v V) {
+	if *m == nil {
+		*m = M{}
 	}
+	(*m)[key] = v
 }
 
 // KeyIdentity gives the identity of obj, whose type is Keyed. It never collects.
@@ -60,6 +75,17 @@ func (t *Thread) KeyIdentity(obj ref) Identity {
 	return Identity(*at)
 }
 
+// PeekIdentity is Identity where that takes no memory, and otherwise gives 0. It never collects.
+func (t *Thread) PeekIdentity(obj ref) Identity {
+	h := t.heap
+	if h.mem.Header(obj).Shape().Traits&object.Keyed != 0 {
+		return t.KeyIdentity(obj)
+	}
+	h.lockTables()
+	defer h.unlockTables()
+	return h.identities.get(h, obj)
+}
+
 // Identity gives the identity of any object. May collect.
 func (t *Thread) Identity(obj ref) (Identity, error) {
 	h := t.heap
@@ -70,7 +96,7 @@ func (t *Thread) Identity(obj ref) (Identity, error) {
 	var id Identity
 	unspent := false
 	_, err := t.insert(obj, func(obj ref) bool {
-		if id = (*ids.mapFor(h, obj))[obj]; id == 0 && unspent {
+		if id = ids.get(h, obj); id == 0 && unspent {
 			ids.last++
 			id, unspent = ids.last, false
 			ids.set(h, obj, id)
@@ -88,31 +114,65 @@ func (t *Thread) Identity(obj ref) (Identity, error) {
 }
 
 func (ids *identityTable) update(h *Heap, gen generation, fates Fates) {
-	ids.takeMoved(h, &ids.young, fates)
+	ids.young = ids.takeMoved(h, ids.young, fates)
 	if gen == everything {
-		ids.takeMoved(h, &ids.old, fates)
+		for deck := range ids.old {
+			ids.takeMovedFrom(h, deck, fates)
+		}
 	}
-	for _, m := range ids.moved {
-		ids.set(h, m.obj, m.id)
-	}
-	ids.moved = ids.moved[:0]
-	if gen == everything {
+	if ids.placeMoved(h); gen == everything {
 		ids.moved = nil
 	}
 }
 
-func (ids *identityTable) takeMoved(h *Heap, m *map[ref]Identity, fates Fates) {
-	for obj, id := range *m {
+// updateDeck is update for the old objects that start in one deck.
+func (ids *identityTable) updateDeck(h *Heap, deck deckNumber, fates Fates) {
+	ids.takeMovedFrom(h, deck, fates)
+	ids.placeMoved(h)
+}
+
+func (ids *identityTable) takeMovedFrom(h *Heap, deck deckNumber, fates Fates) {
+	if left := ids.takeMoved(h, ids.old[deck], fates); left != nil {
+		ids.old[deck] = left
+	} else if delete(ids.old, deck); len(ids.old) == 0 {
+		ids.old = nil
+	}
+}
+
+// takeMoved gives the entries that stay. They get a new map if any has left, since Go's never shrink.
+func (ids *identityTable) takeMoved(h *Heap, m identities, fates Fates) identities {
+	before := len(m)
+	h.work += work(before) * identityWork
+	for obj, id := range m {
 		switch now, alive := fates.Fate(obj); {
 		case !alive:
 			h.uncharge(hostEntryCost)
-			delete(*m, obj)
+			delete(m, obj)
 		case now != obj:
 			ids.moved = append(ids.moved, identified{now, id})
-			delete(*m, obj)
+			delete(m, obj)
 		}
 	}
-	if len(*m) == 0 {
-		*m = nil // Go's maps never shrink
+	switch len(m) {
+	case 0:
+		return nil
+	case before:
+		return m
 	}
+	return maps.Collect(maps.All(m))
+}
+
+func (ids *identityTable) placeMoved(h *Heap) {
+	for _, m := range ids.moved {
+		ids.set(h, m.obj, m.id)
+	}
+	ids.moved = ids.moved[:0]
+}
+
+func (ids *identityTable) clone() identityTable {
+	c := identityTable{last: ids.last}
+	for deck, m := range ids.old {
+		put(&c.old, deck, maps.Clone(m))
+	}
+	return c
 }

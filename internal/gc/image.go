@@ -3,7 +3,6 @@ package gc
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/tenure/tenure/internal/space"
@@ -38,10 +37,11 @@ func (t *Thread) Image() (img *Image, err error) {
 		if young := h.room().Generations(); young[0]+young[1] > 0 || len(h.pins.old) > 0 {
 			return errors.New("tenure: cannot copy a heap that has pinned objects, or no room to promote its young ones")
 		}
-		h.spaces.Shorten(&h.strings.young.Vector, 0)
+		for h.spaces.Shorten(&h.strings.young.Vector, 0) {
+		}
 		img = &Image{
 			spaces: h.spaces.Image(), ceiling: h.config.Ceiling, nursery: h.config.Nursery, charged: h.charged, policy: h.policy,
-			specials: h.specials, handles: h.handles.clone(), strings: h.strings, finalizers: h.finalizers,
+			specials: h.specials, handles: h.handles.clone(), strings: h.strings.clone(), finalizers: h.finalizers.clone(),
 			hosts: h.hosts.clone(), identities: h.identities.clone(),
 		}
 		return nil
@@ -54,23 +54,17 @@ func (img *Image) Size() stats.Bytes { return stats.Bytes(img.spaces.Size()) }
 
 // EachHost visits the Go values of the image's host objects.
 func (img *Image) EachHost(visit func(any)) {
-	for _, slot := range img.hosts.slots {
-		if slot.charge != 0 {
-			visit(slot.value)
-		}
-	}
+	img.hosts.each(func(_ int, slot *hostSlot) { visit(slot.value) })
 }
 
 // NewHeap makes a copy. Its ceiling and nursery are the image's, whatever config says. cloneHost
 // gives the copy's Go value for each of the image's.
 func (img *Image) NewHeap(config Config, cloneHost func(any) (any, error)) (*Heap, error) {
 	hosts := img.hosts.clone()
-	for i := range hosts.slots {
-		if slot := &hosts.slots[i]; slot.charge != 0 {
-			var err error
-			if slot.value, err = cloneHost(slot.value); err != nil {
-				return nil, err
-			}
+	for i := range hosts.slots.len {
+		var err error
+		if hosts.slots.at(i).value, err = cloneHost(hosts.slots.at(i).value); err != nil {
+			return nil, err
 		}
 	}
 	config.Ceiling, config.Nursery = img.ceiling, img.nursery
@@ -95,21 +89,9 @@ func (h *Heap) restore(img *Image, hosts hostTable) error {
 		s.Wipe()
 		return h.refusal(needed, s.Account.Struck)
 	}
-	h.charged, h.specials, h.strings, h.finalizers = img.charged, img.specials, img.strings, img.finalizers
+	h.charged, h.specials, h.strings, h.finalizers = img.charged, img.specials, img.strings.clone(), img.finalizers.clone()
 	h.handles, h.hosts, h.identities = img.handles.clone(), hosts, img.identities.clone()
 	h.policy.paused, h.policy.fullFinalizes = img.policy.paused, img.policy.fullFinalizes
 	h.startPolicy()
 	return nil
-}
-
-func (ht *handleTable) clone() handleTable {
-	return handleTable{slots: slices.Clone(ht.slots), free: slices.Clone(ht.free), young: slices.Clone(ht.young)}
-}
-
-func (ht *hostTable) clone() hostTable {
-	return hostTable{objects: ht.objects, slots: slices.Clone(ht.slots), free: slices.Clone(ht.free)}
-}
-
-func (ids *identityTable) clone() identityTable {
-	return identityTable{last: ids.last, old: maps.Clone(ids.old), mostOld: ids.mostOld}
 }

@@ -14,47 +14,29 @@ var hashSeed = maphash.MakeSeed()
 // Hash hashes text with the process's seed.
 func Hash(text []byte) uint64 { return maphash.Bytes(hashSeed, text) }
 
-// stringTable is a weak set of objects whose tails are bytes: open addressing with linear probing.
-// An entry carries the top of its hash, so neither probing nor moving it touches the object.
+// stringTable is a weak set of objects whose tails are bytes.
 type stringTable struct {
-	slots     space.Vector // its length is its capacity
-	count     int
-	extraLoad int     // sixteenths of its capacity that it may fill beyond usualLoad
-	young     refList // copies of the entries whose objects are young
-}
-
-func hashPayload(hash uint64) uint32 { return uint32(hash >> (64 - payloadBits)) }
-
-func homeOf(payload uint32, slots []uint64) int {
-	return int(uint64(payload) * uint64(len(slots)) >> payloadBits)
-}
-
-func nextSlot(i int, slots []uint64) int {
-	if i+1 == len(slots) {
-		return 0
-	}
-	return i + 1
+	hashSet
+	full    int     // the count at which adding needs growStringTable
+	longest int     // that any string has been
+	young   refList // copies of the entries whose objects are young
 }
 
 func (st *stringTable) find(h *Heap, of object.TypeID, text []byte, hash uint64) ref {
 	if st.count == 0 {
 		return 0
 	}
-	slots, payload := h.spaces.Words(&st.slots), hashPayload(hash)
-	for i := homeOf(payload, slots); slots[i] != 0; i = nextSlot(i, slots) {
-		if e := entry(slots[i]); e.payload() == payload && h.mem.Header(e.ref()).Type() == of && bytes.Equal(h.mem.TailBytes(e.ref()), text) {
+	p := payloadOf(hash)
+	s := st.shardFor(h.mem, p)
+	for i := s.home(p); s.slots[i] != 0; i = s.next(i) {
+		e := entry(s.slots[i])
+		// A dead string is never revived: whether it is still here depends on the seed.
+		if e.payload() == p && h.mem.Header(e.ref()).Type() == of && bytes.Equal(h.mem.TailBytes(e.ref()), text) &&
+			(h.cycle.step > pruningStrings || !h.isDead(e.ref())) {
 			return e.ref()
 		}
 	}
 	return 0
-}
-
-func place(slots []uint64, e entry) {
-	i := homeOf(e.payload(), slots)
-	for slots[i] != 0 {
-		i = nextSlot(i, slots)
-	}
-	slots[i] = uint64(e)
 }
 
 // FindInterned gives the interned object of a type with this text and its Hash, or nil.
@@ -64,6 +46,11 @@ func (t *Thread) FindInterned(of object.TypeID, text []byte, hash uint64) ref {
 	obj := h.strings.find(h, of, text, hash)
 	h.unlockTables()
 	return obj
+}
+
+// TryIntern is the fast path of Intern. It never collects, and reports false when Intern is needed.
+func (t *Thread) TryIntern(obj ref, hash uint64) bool {
+	return !t.heap.shared && t.heap.strings.tryAdd(t.heap, obj, hash)
 }
 
 // Intern adds obj, which FindInterned has just missed. It gives obj's reference afterwards, or that
@@ -77,7 +64,7 @@ func (t *Thread) Intern(obj ref, hash uint64) (ref, error) {
 	var rival ref
 	obj, err := t.insert(obj, func(obj ref) bool {
 		rival = st.find(h, h.mem.Header(obj).Type(), h.mem.TailBytes(obj), hash)
-		return rival != 0 || st.add(h, obj, hash)
+		return rival != 0 || st.tryAdd(h, obj, hash)
 	}, func() error {
 		if freed, err := t.collectForStrings(); freed || err != nil {
 			return err
@@ -91,6 +78,19 @@ func (t *Thread) Intern(obj ref, hash uint64) (ref, error) {
 		return rival, nil
 	}
 	return obj, err
+}
+
+func (st *stringTable) tryAdd(h *Heap, obj ref, hash uint64) bool {
+	if st.count >= st.full || st.young.Len == st.young.Cap {
+		return false
+	}
+	e := newEntry(obj, payloadOf(hash))
+	st.add(h.mem, e)
+	st.longest = max(st.longest, h.mem.Header(obj).Length())
+	if addr(obj) < h.spaces.Young.Hi {
+		h.spaces.Append(&st.young.Vector, uint64(e))
+	}
+	return true
 }
 
 // manyYoungStrings is about as many as keep the table within the processor's cache.
@@ -110,138 +110,118 @@ func (t *Thread) collectForStrings() (freed bool, err error) {
 		}
 		return t.collectForNursery(0)
 	})
-	return st.young.Cap-st.young.Len >= max(manyYoungStrings, st.young.Cap/2) && st.count < st.slots.Len/8*3, err
+	return st.young.Cap-st.young.Len >= max(manyYoungStrings, st.young.Cap/2) && st.count < st.capacity()/8*3, err
 }
 
-// How full the table may get, in sixteenths. Near the limit, longer probes are better than a new table
-// beside the old one; and the strings of a refusal's error path must not need that table again.
-const usualLoad, loadNearLimit, loadAfterRefusal = 10, 13, 14
+// load says how full a table is, in sixty-fourths.
+type load int
+
+// Near the limit, longer probes are better than a larger table; and the strings of a refusal's error
+// path must not need one again. A wave is over before the load has risen by waveLoad.
+const usualLoad, loadNearLimit, loadAfterRefusal, waveLoad load = 40, 52, 56, 1
+
+func (hs *hashSet) countAt(l load) int { return hs.capacity() / 64 * int(l) }
 
 // growStringTable makes room for one more entry. May collect.
 func (t *Thread) growStringTable() error {
 	h := t.heap
 	st := &h.strings
 	err := t.growTable(func() int {
-		room := less(h.usable(), h.oldSize()) / word
-		switch n := st.count + 1; {
-		case !st.isFull():
-			return 0
-		case 32*size(n) < room:
-			return 4 * n
-		case 4*size(n) < room:
-			return 2 * n
-		case st.extraLoad == 0 && st.slots.Len > 0:
-			st.extraLoad = loadNearLimit - usualLoad
-			return 0
-		default:
-			return n + 2*n/3
+		if st.count >= st.full && !st.isResizing() {
+			st.planGrowth(less(h.usable(), h.oldSize()) / word)
 		}
-	}, func(n int) bool { return n == 0 || st.resize(h, max(n, 64)) })
+		if st.count < st.full || !st.isResizing() {
+			return 0
+		}
+		return st.stepSlots()
+	}, func() bool { return !st.isResizing() || st.resizeOn(h) })
 	if err != nil && !errors.Is(err, ErrClosed) {
 		h.lockTables()
-		st.extraLoad = loadAfterRefusal - usualLoad
+		st.full = st.countAt(loadAfterRefusal)
 		h.unlockTables()
 	}
 	return err
 }
 
-func (st *stringTable) isFull() bool { return st.count >= st.slots.Len/16*(usualLoad+st.extraLoad) }
-
-func (st *stringTable) add(h *Heap, obj ref, hash uint64) bool {
-	if st.isFull() || st.young.Len == st.young.Cap {
-		return false
+// planGrowth starts a wave, or lets the table fill further, given the words that the heap has free.
+func (st *stringTable) planGrowth(room size) {
+	switch n := st.count + 1; {
+	case 32*size(n) < room:
+		st.startResizing(4 * n)
+	case 4*size(n) < room:
+		st.startResizing(2 * n)
+	case st.count < st.countAt(loadNearLimit):
+		st.full = st.countAt(loadNearLimit)
+	default:
+		st.startResizing(n + 2*n/3)
 	}
-	e := newEntry(obj, hashPayload(hash))
-	place(h.spaces.Words(&st.slots), e)
-	st.count++
-	if addr(obj) < h.spaces.Young.Hi {
-		h.spaces.Append(&st.young.Vector, uint64(e))
-	}
-	return true
 }
 
-func (st *stringTable) resize(h *Heap, n int) bool {
-	s := h.spaces
-	resized, ok := s.NewVector(n)
-	if !ok {
+// resizeOn takes one step of the wave, and sets how many strings may come before the next.
+func (st *stringTable) resizeOn(h *Heap) bool {
+	steps := int(payloads / st.stepWidth())
+	if !st.hashSet.resizeOn(h.spaces) {
 		return false
 	}
-	resized.Len = resized.Cap
-	for _, w := range s.Words(&st.slots) {
-		if w != 0 {
-			place(s.Words(&resized), entry(w))
-		}
+	if st.full = st.countAt(usualLoad); st.isResizing() {
+		st.full = min(st.count+1+st.countAt(waveLoad)/steps, st.countAt(loadAfterRefusal))
 	}
-	s.Shorten(&st.slots, 0)
-	st.slots, st.extraLoad = resized, 0
 	return true
 }
 
 func (st *stringTable) update(h *Heap, gen generation, fates Fates) {
-	slots := h.spaces.Words(&st.slots)
 	if gen == everything {
-		st.updateAll(slots, fates)
-		st.young.update(h, gen, fates, nil)
+		for p := payload(0); p < payloads; p = st.after(p) {
+			st.count -= st.shardFor(h.mem, p).update(fates)
+		}
+		st.young.update(h, gen, fates)
 		return
 	}
-	st.young.sweep(h, gen, func(e entry) (entry, bool) {
-		i := homeOf(e.payload(), slots)
-		for slots[i] != uint64(e) {
-			i = nextSlot(i, slots)
-		}
+	st.young.sweep(h, gen, func(e entry, _, _ int) entry {
+		s := st.shardFor(h.mem, e.payload())
+		i := s.position(e)
 		obj, alive := fates.Fate(e.ref())
-		if alive {
-			slots[i] = uint64(e.with(obj))
-		} else {
-			st.remove(slots, i)
+		if !alive {
+			s.remove(i)
+			st.count--
+			return 0
 		}
-		return e.with(obj), alive && addr(obj) < h.spaces.Young.Hi
+		if s.slots[i] = uint64(e.with(obj)); addr(obj) >= h.spaces.Young.Hi {
+			return 0
+		}
+		return e.with(obj)
 	})
 }
 
-// remove empties slot i, and moves back the entries that had probed past it.
-func (st *stringTable) remove(slots []uint64, hole int) {
-	st.count--
-	for i := nextSlot(hole, slots); slots[i] != 0; i = nextSlot(i, slots) {
-		// With distances taken around the table, an entry may move if the hole is no further than its home.
-		if uint(i-hole) <= uint(i-homeOf(entry(slots[i]).payload(), slots)) {
-			slots[hole], hole = slots[i], i
-		}
-	}
-	slots[hole] = 0
+// mayHold reports whether an object with this header could be in the table.
+func (st *stringTable) mayHold(h header) bool {
+	return st.count > 0 && h.Shape().ItemSize == 1 && h.Length() <= st.longest
 }
 
-// updateAll places every survivor again. It starts at an empty slot, which no probe crosses.
-func (st *stringTable) updateAll(slots []uint64, fates Fates) {
-	if st.count == 0 {
-		return
-	}
-	start := 0
-	for slots[start] != 0 {
-		start++
-	}
-	for i := nextSlot(start, slots); i != start; i = nextSlot(i, slots) {
-		if e := entry(slots[i]); e != 0 {
-			slots[i] = 0
-			if obj, alive := fates.Fate(e.ref()); alive {
-				place(slots, e.with(obj))
-			} else {
-				st.count--
-			}
-		}
+// follow moves the entry of an old object, if it has one, to its copy.
+func (st *stringTable) follow(mem object.Memory, from, to ref) {
+	e := newEntry(from, payloadOf(Hash(mem.TailBytes(to))))
+	s := st.shardFor(mem, e.payload())
+	if i := s.position(e); i >= 0 {
+		s.slots[i] = uint64(e.with(to))
 	}
 }
 
-func (st *stringTable) shrink(h *Heap) {
+// shrinkSome takes one step towards the size that the table needs, and reports whether it did.
+func (st *stringTable) shrinkSome(h *Heap) bool {
 	// The table must still hold the short-lived strings, or it would grow again at once.
-	expected := st.count + min(st.young.Cap, 2*manyYoungStrings)
-	if n := max(2*expected, 1024); st.slots.Len > 2*n {
-		st.resize(h, n)
+	shortLived := min(st.young.Cap, 2*manyYoungStrings)
+	if n := max(2*(st.count+shortLived), 1024); !st.isResizing() && st.capacity() > 2*space.WholePages(n) {
+		st.startResizing(n)
+		st.full = min(st.full, st.countAt(usualLoad))
 	}
-	h.spaces.Shorten(&st.young.Vector, max(st.young.Len, min(st.young.Cap, 2*manyYoungStrings), st.young.Cap/2))
+	if st.isResizing() && st.next.capacity() < st.now.capacity() && st.resizeOn(h) {
+		return true
+	}
+	return h.spaces.Shorten(&st.young.Vector, max(2*st.young.Len, shortLived))
 }
 
-// TryIntern is the fast path of Intern. It never collects, and reports false when Intern is needed.
-func (t *Thread) TryIntern(obj ref, hash uint64) bool {
-	return !t.heap.shared && t.heap.strings.add(t.heap, obj, hash)
+func (st stringTable) clone() stringTable {
+	st.hashSet, st.young = st.hashSet.clone(), st.young.clone()
+	return st
 }

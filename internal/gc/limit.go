@@ -3,6 +3,7 @@ package gc
 import (
 	"fmt"
 
+	"github.com/tenure/tenure/internal/space"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -20,7 +21,7 @@ func (t *Thread) collectForNursery(n size) error {
 	op, cause := h.chooseOperation()
 	t.stopOthers()
 	stranded := h.collect(request{op: op, cause: cause, byPolicy: true, pending: n})
-	if stranded || op == stats.OpFull && h.isExhausted(n) {
+	if stranded || op == stats.OpFull && h.isExhausted(h.oldSize()+n) {
 		return t.lastResort(n, func() bool { return true })
 	}
 	return nil
@@ -33,14 +34,17 @@ func (t *Thread) growOld(n size, take func() bool) error {
 	if n > h.spaces.Account.Limit {
 		return t.lastResort(n, take)
 	}
-	if !h.policy.paused && h.oldSize()+n > h.policy.oldBudget {
+	if !h.policy.paused && h.isSmall() && h.oldSize()+n > h.policy.oldBudget {
 		t.stopOthers()
 		h.collect(request{op: stats.OpFull, cause: stats.CauseOldBudget, byPolicy: true, pending: n})
-		if h.isExhausted(n) {
+		if h.isExhausted(h.oldSize() + n) {
 			return t.lastResort(n, take)
 		}
+	} else if err := t.pace(n, n); err != nil {
+		return err
 	}
-	if !take() {
+	h.aged += n
+	if !take() && (!h.spaces.MakeRoom(n+n/24+space.ReleaseStep) || !take()) {
 		if h.spaces.Trim(); !take() {
 			return t.lastResort(n, take)
 		}
@@ -51,37 +55,65 @@ func (t *Thread) growOld(n size, take func() bool) error {
 	return nil
 }
 
-// lastResort compacts, asks the shared budget and then the host for room, and otherwise refuses.
+// roomFor gives the room that a request of n bytes must find. Without a margin the next collection would
+// come at once, and free as little.
+func (h *Heap) roomFor(n size) size {
+	capacity, _ := h.spaces.Account.Capacity()
+	return n + n/24 + capacity/20 + h.spaces.Account.Reserve
+}
+
+// fits reports whether a request of n bytes finds room as the heap is, and whether it would with no waste.
+func (h *Heap) fits(n size) (now, ifCompacted bool) {
+	capacity, _ := h.spaces.Account.Capacity()
+	needed, waste := h.spaces.Account.Used+h.roomFor(n), h.waste()
+	return needed <= capacity, needed <= capacity+waste+h.spaces.Tenured.Gaps()/24
+}
+
+// lastResort collects the whole heap, compacts it if that would help, asks the shared budget and then the
+// host for room, and otherwise refuses.
 func (t *Thread) lastResort(n size, take func() bool) error {
 	h, account := t.heap, &t.heap.spaces.Account
 	t.stopOthers()
-	compacted, reclaimed := false, false
+	collected, compacted, reclaimed := false, false, false
 	for {
-		if !compacted && n <= account.Limit {
-			compacted = true
-			h.collect(request{op: stats.OpCompact, cause: stats.CauseLimit, pending: n})
+		if !collected && n <= account.Limit && t.canInterrupt() {
+			if err := t.collectInterruptibly(request{op: stats.OpFull, cause: stats.CauseLimit, byPolicy: true, pending: n}); err != nil {
+				return err
+			}
+			collected = true
 		}
-		// Without a margin the next collection would come at once, and free as little.
-		capacity, bound := account.Capacity()
-		needed := n + n/24 + capacity/20 + account.Reserve
-		if account.Used+needed <= capacity {
+		now, ifCompacted := h.fits(n)
+		if !compacted && n <= account.Limit && (!collected || !now && ifCompacted || h.copier.stranded) {
+			collected, compacted = true, true
+			h.collect(request{op: stats.OpCompact, cause: stats.CauseLimit, pending: n})
+			continue
+		}
+		_, bound := account.Capacity()
+		if now {
 			if take() {
 				h.policy.oldBudget = max(h.policy.oldBudget, h.budgetFor(h.oldSize()))
 				h.sizeYoungSpaces()
 				return nil
 			}
 			bound = account.Struck
-		} else if account.Used+needed > account.Limit {
+		} else if account.Used+h.roomFor(n) > account.Limit {
 			bound = stats.BoundLimit // no budget would be enough
 		}
 		if bound == stats.BoundBudget && !reclaimed {
 			reclaimed = true
-			h.config.Budget.reclaim(h, 2*needed)
+			h.config.Budget.reclaim(h, 2*h.roomFor(n))
 			continue
 		}
 		if refusal := h.refusal(n, bound); !h.askHost(refusal) {
 			return t.refuse(refusal)
 		}
+	}
+}
+
+// setAsideWorkSpace fits the mark stack to the limit, unless a cycle is using it.
+func (h *Heap) setAsideWorkSpace() {
+	if h.cycle.step != marking {
+		h.spaces.SetAsideWorkSpace()
 	}
 }
 
@@ -96,7 +128,7 @@ func (h *Heap) askHost(refusal *stats.Refusal) bool {
 		return false
 	}
 	h.setLimit(size(limit))
-	h.spaces.SetAsideWorkSpace()
+	h.setAsideWorkSpace()
 	return true
 }
 
@@ -180,10 +212,10 @@ func (h *Heap) changeLimit(limit stats.Bytes) error {
 		h.collect(request{op: stats.OpCompact, cause: stats.CauseLimit})
 	}
 	h.setLimit(size(max(limit, 0)))
-	h.spaces.SetAsideWorkSpace()
+	h.setAsideWorkSpace()
 	if needed := max(stats.Bytes(account.Used+account.Reserve), MinLimit); limit < stats.Bytes(before) && limit < needed {
 		h.setLimit(before)
-		h.spaces.SetAsideWorkSpace()
+		h.setAsideWorkSpace()
 		return fmt.Errorf("%w: limit %v, live %v, which needs %v with its tables", ErrBelowLive, limit, h.liveSize(), needed)
 	}
 	h.policy.oldBudget = h.budgetFor(max(h.policy.oldLive, h.oldSize()/2))

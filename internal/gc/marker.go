@@ -2,106 +2,139 @@ package gc
 
 import (
 	"math/bits"
-	"sync/atomic"
 
 	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/internal/space"
 )
 
-// markChunk bounds the slots scanned at a time, so that a wide array does not fill the mark stack.
+// markChunk bounds the slots scanned at a time, so that a wide array or a deep stack fills neither the
+// mark stack nor a slice.
 const markChunk = 256 * word
 
-// task is an entry of the mark stack: a reference, and above it the part of that object's tail to
-// scan. Part 0 is the whole object, which is not yet marked. Part 1 is the whole tail, and the
-// halves of part n are 2n and 2n+1, so that the oldest tasks are the largest.
-type task = uint64
+// task is an entry of the mark stack: a reference with flags in its low bits, and above it a part.
+// Part 0 is the whole object. Of a tail, part 1 is all and the halves of part n are 2n and 2n+1, so
+// that the oldest tasks are the largest. Of a context, part n is the first n chunks of its stack.
+type task uint64
 
 const (
+	retaining task = 1 << iota // it paints Retained, and not Black
+	forced                     // the object has a colour already, and must be scanned all the same
+	warm                       // the object has been fetched
+
 	partShift = 40
 	maxPart   = 1 << (64 - partShift)
+	// partsRoom is the room that objects leave on the stack for the parts of one.
+	partsRoom = 64
 )
 
-// marker finds the live objects of a full collection.
+func (t task) object() ref  { return ref(t & (1<<partShift - word)) }
+func (t task) part() uint64 { return uint64(t >> partShift) }
+
+// marker finds the live objects, for a whole-heap collection or for a cycle.
 //
-// An object is marked, in every word, when it is taken off the stack. One that does not fit on the
-// stack gets only its first bit and a Dropped card, by which it is found again. A large object has
-// Kept instead, and Grey as well if it did not fit.
+// An object is painted when it is taken off the stack. One that does not fit on the stack, or that
+// the barrier has seen, gets a hint of its colour and a Dropped card, by which it is found again.
 type marker struct {
-	heap    *Heap
-	mem     object.Memory
-	marks   space.Bitmap
-	largeLo addr
-	weak    *weakSlots
+	heap   *Heap
+	mem    object.Memory
+	colors space.Colors
+	weak   weakSlots
+	notes  space.Cards // where the Dropped and Unsettled cards are
+	// It takes every object below floor for alive.
+	floor value
+	cycle *cycle // nil in a whole-heap collection
 
-	stack   []task
-	last    object.Form
-	nowhere uint64 // stands for a bitmap word, until markPlain has one
-	dropped bool   // some card is Dropped
-	team    *team  // set while other markers run
+	stack   []uint64
+	mode    task // retaining, or 0: that of the task under way
+	dropped bool // some card is Dropped
+	team    *team
+
+	work    work // done since the caller last took it
+	reached size // about the bytes painted black
+
+	markLoop
 }
 
-func (m *marker) begin() {
+// begin starts to mark the whole heap, or for a cycle the old generation. A cycle leaves a part of
+// the stack to the young collections within it.
+func (m *marker) begin(c *cycle) {
 	h, s := m.heap, m.heap.spaces
-	*m = marker{heap: h, mem: h.mem, marks: s.Marks, largeLo: s.Large.Lo, weak: &h.weak, stack: s.MarkStack()}
-	h.weak.begin(m)
+	*m = marker{heap: h, mem: h.mem, colors: s.Colors, notes: s.Cards, floor: object.FirstRef, cycle: c, stack: s.MarkStack()}
+	m.weak = weakSlots{heap: h, tracer: m, notes: s.Cards, weakNote: space.Unsettled, vacantNote: space.Unsettled}
+	if c != nil {
+		m.notes, m.floor, m.stack = s.Notes, value(s.Young.Hi), m.stack[:0:cap(m.stack)/4*3]
+		m.weak.notes, m.weak.weakNote, m.weak.vacantNote = s.Notes, weakNote, vacantNote
+	}
+	s.Code.Condemn()
+	s.Tenured.Condemn()
+	s.Large.Condemn()
 }
 
-func (m *marker) isAlive(obj ref) bool {
-	if addr(obj) >= m.largeLo {
-		return *m.mem.Header(obj)&object.Kept != 0
+func (m *marker) color() space.Color {
+	if m.mode == retaining {
+		return space.Retained
 	}
-	return m.marks.Has(addr(obj))
+	return space.Black
 }
+
+// adopt makes the marker go on in the colour of obj.
+func (m *marker) adopt(obj ref) {
+	if m.mode = 0; !m.isAlive(obj) {
+		m.mode = retaining
+	}
+}
+
+// covers reports whether v refers to an object that the marker decides the fate of.
+func (m *marker) covers(v value) bool { return v-m.floor < object.FirstImmediate-m.floor }
+
+func (m *marker) isAlive(obj ref) bool { return value(obj) < m.floor || m.colors.IsReached(obj) }
+
+func (m *marker) needsPaint(obj ref) bool {
+	return !m.colors.IsReached(obj) && (m.mode != retaining || m.colors.Of(obj) == space.White)
+}
+
+func (m *marker) hasRoom() bool { return len(m.stack)+partsRoom < cap(m.stack) }
+
+func (m *marker) push(t task) { m.stack = append(m.stack, uint64(t|m.mode)) }
 
 func (m *marker) mark(v value) {
 	switch {
-	case !v.IsRef() || m.isAlive(ref(v)):
-	case len(m.stack) < cap(m.stack):
-		m.stack = append(m.stack, task(v))
+	case !m.covers(v) || !m.needsPaint(ref(v)):
+	case m.hasRoom():
+		m.push(task(v))
+	case m.mode == retaining:
+		m.drop(ref(v), space.Retained)
 	default:
-		m.drop(addr(v))
+		m.drop(ref(v), space.Grey)
 	}
 }
 
-func (m *marker) drop(a addr) {
-	if a >= m.largeLo {
-		m.claim(m.mem.Word(a), uint64(object.Kept), uint64(object.Kept|object.Grey))
-	} else {
-		m.claim(m.marks.Word(a), space.Bit(a), space.Bit(a))
+// shade is mark for the threads, which leave the stack alone.
+func (m *marker) shade(v value) {
+	if m.covers(v) && !m.colors.IsReached(ref(v)) {
+		m.drop(ref(v), space.Grey)
 	}
-	m.heap.spaces.Cards.AddShared(a, space.Dropped)
+}
+
+func (m *marker) drop(obj ref, hint space.Color) {
+	m.colors.Hint(obj, hint)
+	m.notes.AddShared(addr(obj), space.Dropped)
 	m.dropped = true
 }
 
-// claim sets some bits of a word, unless one of those in taken is set already.
-func (m *marker) claim(at *uint64, taken, set uint64) bool {
-	for {
-		old := *at
-		if old&taken != 0 {
-			return false
-		}
-		if m.team == nil {
-			*at = old | set
-			return true
-		}
-		if atomic.CompareAndSwapUint64(at, old, old|set) {
-			return true
-		}
-	}
-}
+// droppedCards is the most cards that pushDropped takes at a time, so that an empty stack has room.
+const droppedCards = 8
 
-// claimObject marks the n bytes at a, and reports whether this marker was the first to.
-func (m *marker) claimObject(a addr, n size) bool {
-	if a >= m.largeLo {
-		return m.claim(m.mem.Word(a), uint64(object.Kept), uint64(object.Kept))
-	}
-	if !m.claim(m.marks.Word(a), space.Bit(a), space.Mask(a, a+n)) {
-		return false
-	}
-	for next := object.AlignUp(a+1, space.BitmapSpan); next < a+n; next += space.BitmapSpan {
-		m.add(m.marks.Word(next), space.Mask(next, a+n))
-	}
-	return true
+// pushDropped finds the dropped objects of a run of cards again. A retained object may have been
+// scanned already, and twice does no harm.
+func (m *marker) pushDropped(run span) {
+	m.work += work(run.Size()/space.CardSize) * cardWork
+	m.heap.eachObjectIn(run, run, func(obj ref) {
+		if color := m.colors.Of(obj); color == space.Grey || color == space.Retained {
+			m.adopt(obj)
+			m.push(task(obj) | forced)
+		}
+	})
 }
 
 func (m *marker) survivor(v value) value {
@@ -111,128 +144,63 @@ func (m *marker) survivor(v value) value {
 
 func (m *marker) keep(slot addr) { m.mark(*m.mem.Slot(slot)) }
 
-func (m *marker) visit(lo, hi addr) {
-	for _, v := range m.mem.Values(lo, max(lo, hi)) {
-		if n := len(m.stack); !v.IsRef() {
-			continue
-		} else if addr(v) >= m.largeLo || n == cap(m.stack) {
+func (m *marker) visit(slots span) {
+	m.work += work(slots.Size()/word) * slotWork
+	for _, v := range m.mem.Values(slots.Lo, slots.Hi) {
+		if m.covers(v) && !m.colors.IsReached(ref(v)) {
 			m.mark(v)
-		} else if !m.marks.Has(addr(v)) {
-			m.stack = m.stack[:n+1]
-			m.stack[n] = task(v)
 		}
 	}
 }
 
+// drain finishes the marking of a whole-heap collection.
 func (m *marker) drain() {
-	for m.drainStack(); m.dropped; {
+	for m.drainStack(endless); m.dropped; {
 		m.dropped = false
-		for _, filled := range m.heap.filledSpaces() {
-			m.heap.spaces.Cards.Scan(filled, space.Dropped, space.Dropped, func(run span) {
-				m.heap.eachObjectIn(run, run, m.scanIfDropped)
-			})
+		for _, rest := range m.heap.filledSpaces() {
+			for rest.Lo < rest.Hi {
+				run := m.notes.NextRun(rest, space.Dropped, space.Dropped, droppedCards)
+				m.pushDropped(run)
+				m.drainStack(endless)
+				rest.Lo = run.Hi
+			}
 		}
 	}
 }
 
-func (m *marker) scanIfDropped(obj ref) {
-	a, at := addr(obj), m.mem.Header(obj)
-	switch {
-	case a >= m.largeLo && *at&object.Grey != 0:
-		*at &^= object.Kept | object.Grey
-	case a < m.largeLo && m.marks.Has(a) && !m.marks.Has(a+word):
-		*m.marks.Word(a) &^= space.Bit(a)
-	default:
-		return
-	}
-	m.scan(obj)
-	m.drainStack()
-}
-
-// drainStack performs tasks until there are none, and shares them with the team on the way.
-func (m *marker) drainStack() {
-	for untilSharing := shareInterval; len(m.stack) > 0; untilSharing-- {
-		untilSharing = m.markPlain(untilSharing)
-		if last := len(m.stack) - 1; last >= 0 {
-			next := m.stack[last]
+// drainStack performs tasks until there are none, or it has done about so much work.
+func (m *marker) drainStack(most work) {
+	for end := m.work + most; m.work < end && len(m.stack)+m.colds > 0; {
+		if m.markPlain(end); m.colds == len(m.cold) || len(m.stack) == 0 {
+			m.fetchCold()
+		} else if m.work < end {
+			last := len(m.stack) - 1
+			next := task(m.stack[last])
 			m.stack = m.stack[:last]
 			m.perform(next)
 		}
-		if untilSharing <= 0 {
-			m.team.share(m)
-			untilSharing = shareInterval
-		}
 	}
-}
-
-// markPlain is scan in a loop that calls nothing, for small, plain objects. It stops before any other
-// task, or when it has done most, and gives what is left of most.
-//
-// It gathers the marks of one bitmap word in a register, and writes them when it moves on to another.
-// Two markers may then scan the same object, which does no harm, and saves a locked write for each.
-func (m *marker) markPlain(most int) int {
-	const widest = 63 * word // its marks lie in at most two words of the bitmap
-	mem, marks := m.mem, m.marks
-	stack, n := m.stack[:cap(m.stack)], len(m.stack)
-	at, gathered := &m.nowhere, uint64(0)
-	for ; n > 0 && most > 0; most-- {
-		obj := addr(stack[n-1])
-		if obj >= m.largeLo || len(stack)-n < 64 {
-			break
-		}
-		if h := *mem.Header(ref(obj)); h != m.last.Header {
-			if h&object.Waiting != 0 || !h.IsPlain() || h.Size() > widest {
-				break
-			}
-			m.last = h.Form()
-		}
-		n--
-		if next := marks.Word(obj); next != at {
-			m.add(at, gathered)
-			at, gathered = next, *next
-		}
-		all, shift := uint64(1)<<(m.last.Size/word%64)-1, obj/word%64
-		if gathered>>shift&1 != 0 {
-			continue
-		}
-		gathered |= all << shift
-		if rest := all >> 1 >> (63 - shift); rest != 0 {
-			m.add(marks.Word(obj+space.BitmapSpan), rest)
-		}
-		for a, hi := obj+m.last.First, obj+m.last.End; a < hi; a += word {
-			if v := *mem.Slot(a); v.IsRef() && addr(v) != obj && (addr(v) >= m.largeLo || !marks.Has(addr(v))) {
-				stack[n] = task(v)
-				n++
-			}
-		}
-	}
-	m.add(at, gathered)
-	m.stack = m.stack[:n]
-	return most
-}
-
-// add sets some bits of a word.
-func (m *marker) add(at *uint64, set uint64) {
-	if m.team == nil {
-		*at |= set
-	} else if set&^*at != 0 {
-		atomic.OrUint64(at, set)
-	}
+	m.fetchCold()
+	m.mode = 0
 }
 
 func (m *marker) perform(t task) {
-	if obj, part := ref(t&(1<<partShift-1)), t>>partShift; part == 0 {
-		m.scan(obj)
-	} else {
-		m.scanTail(obj, part)
+	m.work += objectWork
+	m.mode = t & retaining
+	switch obj := t.object(); {
+	case t.part() == 0:
+		if t&forced != 0 || m.needsPaint(obj) {
+			m.scan(obj, t&forced != 0)
+		}
+	case m.mem.Header(obj).Shape().Traits&object.IsContext != 0:
+		m.scanStack(obj, t.part())
+	default:
+		m.scanTail(obj, t.part())
 	}
 }
 
-// scan marks obj, unless that is done, and pushes what it refers to.
-func (m *marker) scan(obj ref) {
-	if m.isAlive(obj) {
-		return
-	}
+// scan paints obj, and pushes what it refers to.
+func (m *marker) scan(obj ref, again bool) {
 	if *m.mem.Header(obj)&object.Waiting != 0 {
 		m.weak.wake(obj, func(pair addr) {
 			if v := *m.mem.Slot(pair + word); v != value(obj) {
@@ -242,51 +210,93 @@ func (m *marker) scan(obj ref) {
 	}
 	h := *m.mem.Header(obj)
 	shape := h.Shape()
-	if !m.claimObject(addr(obj), shape.Size(h)) {
+	n := shape.Size(h)
+	if !m.colors.Paint(obj, n, m.color()) && m.team != nil && !again {
 		return
 	}
-	if shape.Traits&object.IsContext != 0 {
+	if m.mode != retaining {
+		m.reached += n
+	}
+	if m.cycle != nil {
+		m.cycle.wakeWaiters(obj)
+	}
+	switch lo, hi := shape.Slots(obj, h); {
+	case shape.Traits&object.IsContext != 0:
 		m.scanContext(obj)
-		return
-	}
-	lo, _ := shape.Slots(obj, h)
-	m.visit(lo, shape.Tail(obj))
-	if h&object.Weakness != 0 {
-		m.weak.scan(obj, whole)
-	} else if shape.SlotSize != 0 {
+	case hi-lo <= markChunk:
+		m.scanPart(obj, span{Lo: lo, Hi: hi})
+	default:
+		m.scanPart(obj, span{Lo: lo, Hi: shape.Tail(obj)})
 		m.scanTail(obj, 1)
 	}
 }
 
-// scanTail marks through the start of one part of a strong tail, and leaves the rest on the stack.
+// scanTail scans the start of one part of a tail, and leaves the rest on the stack.
 func (m *marker) scanTail(obj ref, part uint64) {
 	h := *m.mem.Header(obj)
 	slots := partOf(obj, h, part)
-	for slots.Size() > markChunk && 2*part < maxPart && len(m.stack) < cap(m.stack) {
-		m.stack = append(m.stack, task(obj)|(2*part+1)<<partShift)
+	for slots.Size() > markChunk && 2*part < maxPart && len(m.stack)+m.colds < cap(m.stack) {
+		m.push(task(obj) | task(2*part+1)<<partShift)
 		part *= 2
 		slots = partOf(obj, h, part)
 	}
-	if h.Shape().Traits&object.HasPairs == 0 {
-		m.visit(slots.Lo, slots.Hi)
-		return
-	}
-	for pair := slots.Lo; pair < slots.Hi; pair += 2 * word {
-		if *m.mem.Slot(pair + word) != object.Nil {
-			m.visit(pair, pair+2*word)
-		} else if m.mem.Slot(pair).IsRef() {
-			m.weak.postpone(pair) // a key without a value is held weakly
-		}
-	}
+	m.scanPart(obj, slots)
 }
 
 // partOf gives the slots of a part of a tail. It starts at a pair.
 func partOf(obj ref, h header, part uint64) span {
+	length := uint64(h.Length()) * uint64(h.Shape().SlotSize/word)
 	depth := bits.Len64(part) - 1
-	tail, pairs, i := h.Shape().Tail(obj), uint64(h.Length()+1)/2, part-1<<depth
-	edge := func(i uint64) addr { return tail + addr(min(2*(i*pairs>>depth), uint64(h.Length())))*word }
+	tail, pairs, i := h.Shape().Tail(obj), (length+1)/2, part-1<<depth
+	edge := func(i uint64) addr { return tail + addr(min(2*(i*pairs>>depth), length))*word }
 	return span{Lo: edge(i), Hi: edge(i + 1)}
 }
 
-// Fate gives obj itself, if it is marked.
-func (m *marker) Fate(obj ref) (ref, bool) { return obj, m.isAlive(obj) }
+// scanPart marks through the slots of obj, which is no context, that lie within part.
+func (m *marker) scanPart(obj ref, part span) {
+	h := *m.mem.Header(obj)
+	shape := h.Shape()
+	lo, hi := shape.Slots(obj, h)
+	slots := span{Lo: lo, Hi: hi}.Within(part)
+	m.watch(slots, 0)
+	if h.IsPlain() {
+		m.visit(slots)
+		return
+	}
+	m.visit(slots.Within(span{Hi: shape.Tail(obj)}))
+	it := itemsOf(m.mem, obj, slots)
+	m.work += work(it.Size()/word) * 2 * slotWork
+	if it.weakness != 0 {
+		m.weak.scan(it)
+	} else {
+		m.scanPairs(it.span)
+	}
+	if m.cycle != nil && m.cycle.resolving {
+		m.cycle.resolve(it)
+	}
+}
+
+func (m *marker) scanPairs(pairs span) {
+	for pair := pairs.Lo; pair < pairs.Hi; pair += 2 * word {
+		if key, v := *m.mem.Slot(pair), *m.mem.Slot(pair + word); v != object.Nil {
+			m.mark(key)
+			m.mark(v)
+		} else if m.weak.inDoubt(key) {
+			m.weak.postpone(pair, m.weak.vacantNote)
+		}
+	}
+}
+
+// watch shows slots to a cycle that needs to know where some references are. Those of a stack go by
+// the card of their context.
+func (m *marker) watch(slots span, context ref) {
+	if m.cycle != nil && m.cycle.isWatching() {
+		m.work += work(slots.Size()/word) * slotWork
+		m.cycle.watch(slots, context)
+	}
+}
+
+// Fate gives obj itself, if it survives.
+func (m *marker) Fate(obj ref) (ref, bool) {
+	return obj, m.isAlive(obj) || m.colors.Of(obj) != space.White
+}

@@ -11,8 +11,10 @@ type Observer interface {
 	// SampleAfter. Threads call it concurrently.
 	Allocated(t *Thread, obj ref, n size) (sampleAfter size)
 	// Collected comes while the threads are stopped, once the fate of each object in condemned is
-	// known. A full collection calls it for its young phases too.
+	// known. A full collection calls it for its young phases too, and a cycle once, before it sweeps.
 	Collected(condemned span, fates Fates)
+	// Moved comes while the threads are stopped, for an object of tenured that a cycle has moved.
+	Moved(from, to ref)
 	// Refused comes while the other threads are stopped, before t learns of the refusal.
 	Refused(t *Thread, refusal *stats.Refusal)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // A pinned young object is cemented once cementAfter slots of dirty cards have led to it in one
-// collection. It is then a root until the next full collection, and those cards can be clean.
+// collection. It is then a root until the next full collection or cycle, and those cards can be clean.
 const (
 	cementAfter = 64
 	maxCemented = 256
@@ -30,6 +30,8 @@ type pinQueue struct {
 	entries    []pin // in order of address
 	candidates int
 	cemented   []pin
+	// loosened were cemented when a cycle began. They stay until its marking has given their cards back.
+	loosened []pin
 }
 
 // resolvePins fills the queue with the objects within condemned that must stay where they are.
@@ -76,8 +78,10 @@ func (h *Heap) stagePins(condemned span, young bool) {
 			stage(addr(obj), stats.PinExplicit)
 		}
 	}
-	for _, p := range q.cemented {
-		stage(p.at, p.kind)
+	for _, kept := range [...][]pin{q.cemented, q.loosened} {
+		for _, p := range kept {
+			stage(p.at, p.kind)
+		}
 	}
 	for _, r := range h.pins.ranges {
 		for _, w := range r.Words {
@@ -87,7 +91,14 @@ func (h *Heap) stagePins(condemned span, young bool) {
 }
 
 // objectAt gives the object that holds the byte at a, or 0. The threads are stopped.
-func (h *Heap) objectAt(a addr) (found ref) {
+func (h *Heap) objectAt(a addr) ref {
+	if obj := h.startAt(a); obj != 0 && !h.isDead(obj) {
+		return obj
+	}
+	return 0
+}
+
+func (h *Heap) startAt(a addr) (found ref) {
 	s := h.spaces
 	if s.Large.Contains(a) {
 		if runs := s.Large.From(a); len(runs) > 0 && a-runs[0].Lo < runs[0].Occupied {
@@ -129,7 +140,7 @@ func (q *pinQueue) holds(obj ref) bool {
 func (h *Heap) countCardTo(obj ref) {
 	q := &h.pinQueue
 	section := q.section(span{Lo: addr(obj), Hi: addr(obj) + word})
-	if len(section) == 0 || h.isCemented(obj) || len(q.cemented) == maxCemented {
+	if len(section) == 0 || h.isCemented(obj) || len(q.cemented) >= maxCemented {
 		return
 	}
 	p := &section[0]
@@ -161,6 +172,25 @@ func (h *Heap) uncement() {
 			}
 		}
 	})
+}
+
+// loosen is uncement for a cycle.
+func (q *pinQueue) loosen(h *Heap) {
+	for _, p := range q.cemented {
+		*h.mem.Header(ref(p.at)) &^= object.Cemented
+	}
+	q.cemented, q.loosened = q.loosened[:0], q.cemented
+}
+
+// recement takes loosen back.
+func (q *pinQueue) recement(h *Heap) {
+	for _, p := range q.loosened {
+		if at := h.mem.Header(ref(p.at)); *at&object.Cemented == 0 {
+			*at |= object.Cemented
+			q.cemented = append(q.cemented, p)
+		}
+	}
+	q.loosened = q.loosened[:0]
 }
 
 // PinStats describes the pin queue of the last collection.

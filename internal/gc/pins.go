@@ -36,6 +36,7 @@ func (t *Thread) Pin(obj ref) {
 		*counts = map[ref]int{}
 	}
 	(*counts)[obj]++
+	h.cycle.noteStore(0, value(obj))
 }
 
 // Unpin takes back one Pin.

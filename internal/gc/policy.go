@@ -1,15 +1,11 @@
 package gc
 
 import (
-	"math/bits"
-
-	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/internal/space"
 	"github.com/tenure/tenure/stats"
 )
 
 const (
-	firstNursery = 256 << 10
 	// periodFactor bounds allocation between full collections, in old live sizes or in nurseries,
 	// so that old garbage is finalized and given back even when nothing is promoted. For live sizes
 	// it doubles, at most maxBackoff times, while those collections find next to nothing.
@@ -26,29 +22,32 @@ type policy struct {
 	fullFinalizes bool
 
 	nurseryWanted size // what the load calls for; the limit may allow less
+	nurseryBound  size // what keeps its pauses short
 	survived      size // the last nursery
 	filled        size // the last nursery
 	allocatedLast size // the heap's total at the last collection
 	lasting       bool // the last collection promoted nearly all that was young, so aging would only copy it twice
 	agingFull     bool // the last aging collection freed too little
 
-	oldBudget     size // the next full collection comes when the old generation passes it
-	oldLive       size // after the last full collection
+	oldBudget     size // the old generation is collected by the time that it passes this
+	oldLive       size // as the last full collection or cycle found it
 	allocatedThen size // the heap's total, then
 	tenuredTop    addr // then
 	backoff       int
+	openRoom      size // when the sweep under way began
 	rested        bool // no thread has run, come or gone since the shared budget compacted the heap
 }
 
 func (h *Heap) startPolicy() {
 	h.policy.nurseryWanted = min(firstNursery, h.spaces.Geometry.Nursery)
+	h.policy.nurseryBound = h.spaces.Geometry.Nursery
 	h.policy.tenuredTop = h.spaces.Tenured.Top
 	h.policy.oldLive = h.oldSize()
 	h.policy.oldBudget = h.budgetFor(h.oldSize())
 	h.sizeYoungSpaces()
 }
 
-// oldSize gives what only a full collection can free.
+// oldSize gives what only a full collection or a cycle can free.
 func (h *Heap) oldSize() size {
 	s := h.spaces
 	return s.Tenured.Occupied + s.Code.Occupied + s.Large.ObjectPages + s.Large.VectorsPages + h.charged
@@ -62,63 +61,6 @@ func (h *Heap) usable() size {
 
 func less(a, b size) size { return a - min(a, b) }
 
-// sizeYoungSpaces keeps the young spaces within half of the room that the old ones leave, so that
-// their survivors always have somewhere to go.
-func (h *Heap) sizeYoungSpaces() {
-	s := h.spaces
-	free := less(h.usable(), h.oldSize()+s.Tenured.Gaps())
-	share := max(free/(2*(1+2*space.AgingRatio)), size(MinNursery))
-	share = 1 << (bits.Len64(uint64(share)) - 1) // steps, so that pages do not come and go
-	n, tight := min(h.policy.nurseryWanted, share), share < s.Geometry.Nursery
-	s.Nursery.Resize(n, tight)
-	s.Aging[0].Resize(space.AgingRatio*n, tight)
-	s.Aging[1].Resize(space.AgingRatio*n, tight)
-}
-
-// suitsNursery reports whether an object of n bytes should start young, and grows the nursery if
-// that is all it takes.
-func (h *Heap) suitsNursery(n size) bool {
-	s := h.spaces
-	if n > s.Geometry.LargeThreshold() {
-		return false
-	}
-	if n > s.Nursery.Size/4 {
-		h.wantNursery(4 * n)
-		h.sizeYoungSpaces()
-	}
-	return n <= s.Nursery.Size/4
-}
-
-func (h *Heap) wantNursery(n size) {
-	p := &h.policy
-	p.nurseryWanted = min(max(p.nurseryWanted, object.AlignUp(n, space.BitmapSpan)), h.spaces.Geometry.Nursery)
-}
-
-// mayCollectYoung says no where pins have left the nursery so little room that collecting again
-// would make no progress. Allocation then overflows into tenured for a while.
-func (h *Heap) mayCollectYoung() bool {
-	nursery := &h.spaces.Nursery
-	return !h.policy.paused && (nursery.ResidentsEnd == 0 || h.allocated-h.policy.allocatedLast >= nursery.Size/8)
-}
-
-// chooseOperation picks the collection for a full nursery.
-func (h *Heap) chooseOperation() (stats.Operation, stats.Cause) {
-	p, s := &h.policy, h.spaces
-	switch {
-	case h.oldSize() > p.oldBudget:
-		return stats.OpFull, stats.CauseOldBudget
-	case h.allocated-p.allocatedThen > periodFactor*max(p.oldLive<<p.backoff, s.Geometry.Nursery):
-		return stats.OpFull, stats.CausePeriodic
-	case p.lasting:
-		return stats.OpToTenured, stats.CauseNurseryFull
-	case s.Aging[h.active].Free() >= p.survived+p.survived/4+s.Nursery.Size/16:
-		return stats.OpNursery, stats.CauseNurseryFull
-	case p.agingFull || p.survived > p.filled/2:
-		return stats.OpToTenured, stats.CauseNurseryFull
-	}
-	return stats.OpAging, stats.CauseNurseryFull
-}
-
 // budgetFor gives the old budget for a live size: twice that, in whole segments, but short of the
 // limit by a quarter of the room left, which the young spaces need.
 func (h *Heap) budgetFor(live size) size {
@@ -128,12 +70,12 @@ func (h *Heap) budgetFor(live size) size {
 	return min(wanted, live+less(h.usable(), live)/4*3)
 }
 
-// setOldBudget ends a full collection that a request of pending bytes waits for, and reports
-// whether the budget rose.
-func (h *Heap) setOldBudget(pending size) (grew bool) {
+// setOldBudget ends a collection that found so much live, and that a request of pending bytes waits
+// for. It reports whether the budget rose.
+func (h *Heap) setOldBudget(found, pending size) (grew bool) {
 	p := &h.policy
-	p.oldLive, p.allocatedThen, p.tenuredTop = h.oldSize(), h.allocated, h.spaces.Tenured.Top
-	if h.isExhausted(pending) {
+	p.oldLive, p.allocatedThen, p.tenuredTop = found, h.allocated, h.spaces.Tenured.Top
+	if h.isExhausted(found + pending) {
 		pending = 0 // it will be refused
 	} else {
 		h.spaces.Account.Reserve = reserveFor(h.spaces.Account.Limit)
@@ -149,20 +91,90 @@ func (h *Heap) setOldBudget(pending size) (grew bool) {
 	return grew
 }
 
-// adjustPeriod follows a full collection that found the old generation at a size of before.
-func (h *Heap) adjustPeriod(cause stats.Cause, before size) {
-	if p := &h.policy; h.oldSize() < before-before/16 {
+// endCycleBudget is setOldBudget for a cycle. What came in meanwhile, or waits for finalizers, is
+// not known to live, and is given only a part of the room that the rest is.
+func (h *Heap) endCycleBudget() {
+	s, p := h.spaces, &h.policy
+	now := h.oldSize()
+	live := min(h.marker.reached+s.Large.VectorsPages+h.charged, now)
+	h.adjustPeriod(h.cycle.cause, h.pacer.oldSize, live)
+	h.setOldBudget(live, 0)
+	p.oldBudget = max(p.oldBudget, now+(h.budgetFor(now)-now)/3)
+}
+
+// runway gives the part of the budget that is left when a cycle starts.
+func (p *policy) runway() size { return less(p.oldBudget, p.oldLive) / 4 }
+
+// isSmall reports whether the old generation is collected all at once.
+func (h *Heap) isSmall() bool { return h.cycle.step == idle && h.oldSize() <= smallHeap }
+
+func (h *Heap) isPeriodOver() bool {
+	p := &h.policy
+	return h.allocated-p.allocatedThen > periodFactor*max(p.oldLive<<p.backoff, h.spaces.Geometry.Nursery)
+}
+
+// isCycleDue reports whether one should start before the old generation takes n more bytes.
+func (h *Heap) isCycleDue(n size) (stats.Cause, bool) {
+	switch p := &h.policy; {
+	case h.isSmall():
+		return 0, false
+	case h.oldSize()+n+p.runway() > p.oldBudget:
+		return stats.CauseOldBudget, true
+	case h.isPeriodOver():
+		return stats.CausePeriodic, true
+	}
+	return stats.CauseLimit, h.openRoom() < n+h.wantedRoom()*2/3 && h.aged > h.pacer.aged
+}
+
+// openRoom gives the bytes that objects of any size could still take. A sweep hides it for a while.
+func (h *Heap) openRoom() size {
+	if h.spaces.Tenured.IsSweeping() {
+		return h.policy.openRoom
+	}
+	return less(h.usable(), h.oldSize()+h.spaces.Tenured.Crumbs())
+}
+
+// wantedRoom gives the open room that cycles try to keep, so that the next has time to run.
+func (h *Heap) wantedRoom() size { return less(h.usable(), h.policy.oldLive) / 4 }
+
+// waste gives the bytes of tenured's gaps that only moving objects can give back.
+func (h *Heap) waste() size { return min(h.spaces.Tenured.Crumbs(), h.spaces.Tenured.Idle()) }
+
+// gapsToGain gives how much of the waste a cycle that starts now should turn into open room.
+func (h *Heap) gapsToGain(cause stats.Cause) size {
+	if cause == stats.CauseStress {
+		return h.spaces.Tenured.Filled().Size() * size(h.counts.Generations[2]%2)
+	}
+	// Gaps that are still there when the budget is spent were too small, or the heap has shrunk.
+	toGain := 2 * less(h.waste(), h.spaces.Tenured.Occupied/4)
+	if h.openRoom() < h.wantedRoom() {
+		toGain = max(toGain, 2*h.wantedRoom()-h.openRoom())
+	}
+	return min(toGain, h.waste())
+}
+
+// wantsEvacuation is wantsCompaction for a whole-heap pause that has swept already.
+func (h *Heap) wantsEvacuation(r request) bool {
+	if r.cause == stats.CauseLimit {
+		now, ifCompacted := h.fits(r.pending)
+		return !now && ifCompacted
+	}
+	return h.waste() > 2*h.budgetFor(h.spaces.Tenured.Occupied)-h.spaces.Tenured.Occupied
+}
+
+// adjustPeriod follows a collection that took the old generation from a size of before to one of after.
+func (h *Heap) adjustPeriod(cause stats.Cause, before, after size) {
+	if p := &h.policy; after < before-before/16 {
 		p.backoff = 0
 	} else if cause == stats.CausePeriodic {
 		p.backoff = min(p.backoff+1, maxBackoff)
 	}
 }
 
-// isExhausted reports, after a full collection, whether n more bytes would leave too little room
-// to make progress in.
-func (h *Heap) isExhausted(n size) bool {
+// isExhausted reports whether so much live data would leave too little room to make progress in.
+func (h *Heap) isExhausted(live size) bool {
 	usable := h.usable()
-	return h.oldSize()+n > usable-usable/16
+	return live > usable-usable/16
 }
 
 // wantsCompaction decides, once tenured's live bytes are known, between sweeping and sliding.
@@ -183,21 +195,19 @@ func (h *Heap) wantsCompaction(live, unused, pending size) bool {
 	return extent > 2*h.budgetFor(live) // the heap has shrunk, and its pages should go back
 }
 
-// giveBackPages keeps the pages that the old generation will refill before its next collection.
-func (h *Heap) giveBackPages(cause stats.Cause) {
+// releaseSome takes a step towards keeping only the pages that the old generation will refill before
+// its next collection, and reports whether one was left.
+func (h *Heap) releaseSome(cause stats.Cause) bool {
 	s := h.spaces
-	if cause == stats.CauseLimit || cause == stats.CauseSharedBudget {
-		s.Trim()
-		return
-	}
 	headroom := less(h.policy.oldBudget, h.oldSize())
-	if cause != stats.CauseOldBudget { // nothing says that it is being refilled
+	if cause == stats.CausePeriodic || cause == stats.CauseRequested { // nothing says that it is being refilled
 		headroom = min(headroom, h.oldSize())
 	}
-	spare := min(headroom, less(h.usable(), h.oldSize()+s.Tenured.Gaps())/2)
-	s.Code.Trim()
-	s.Tenured.Shrink(less(spare, s.Tenured.Gaps()))
-	s.Large.Shrink(less(spare, (s.Tenured.High-s.Tenured.Top)/2))
+	spare := min(headroom, h.openRoom()/2)
+	return s.Code.ShrinkSome(0) || s.Tenured.ShrinkSome(less(spare, s.Tenured.Gaps())) ||
+		s.Large.Idle() > less(spare, less(s.Tenured.High, s.Tenured.Top)/2) && s.Large.ReleaseSome() ||
+		s.Tenured.Idle() > headroom+headroom/4+space.ReleaseStep && s.Tenured.ReleaseSome() ||
+		s.Code.Idle() > space.DeckSize && s.Code.ReleaseSome()
 }
 
 // SetPaused stops or restarts the collections that the policy would choose. While they are stopped

@@ -49,7 +49,7 @@ func (p *pool) remove(i int) *space.Spaces {
 }
 
 func (p *pool) put(s *space.Spaces) bool {
-	if s.Account.Used > maxPooledMapping || size(p.size())+s.Account.Used > maxPooledTotal {
+	if s.Soiled || s.Account.Used > maxPooledMapping || size(p.size())+s.Account.Used > maxPooledTotal {
 		return false
 	}
 	s.Wipe()

@@ -6,59 +6,67 @@ import (
 	"github.com/tenure/tenure/internal/space"
 )
 
-// entry is a reference and a number in one word.
-type entry uint64
-
-const (
-	entryRefBits = 37
-	payloadBits  = 64 - entryRefBits
-)
-
-func newEntry(obj ref, payload uint32) entry { return entry(payload)<<entryRefBits | entry(obj/word) }
-
-func (e entry) ref() ref           { return ref(e&(1<<entryRefBits-1)) * word }
-func (e entry) payload() uint32    { return uint32(e >> entryRefBits) }
-func (e entry) with(obj ref) entry { return newEntry(obj, e.payload()) }
-
 // refList holds entries in the order of their arrival. Since that is roughly their order of age, a
-// young collection looks only at the end of it.
+// young collection looks only at the end of it. While a cycle is clearing, some may be zero.
 type refList struct {
 	space.Vector
 	// No entry before from[nurseryOnly] is in the nursery, and none before from[allYoung] is young,
 	// but for the pinned ones, which would otherwise hold those marks back for as long as they stay.
 	from   [2]int
 	pinned []int // their indexes, in order
+
+	// A cycle has been through the entries before read, and has moved those that it kept to before
+	// kept. Those between are zero. A collection that moves entries takes both back.
+	read, kept int
 }
 
-// startFor gives the first entry that a collection of gen could move or free, and forgets the
-// pinned entries from there on.
-func (l *refList) startFor(h *Heap, gen generation) (start int) {
-	if gen != everything {
-		start = l.from[gen]
-		for _, i := range l.pinned {
-			if obj := entry(*h.spaces.Word(&l.Vector, i)).ref(); h.copier.condemned.Contains(addr(obj)) && !h.pinQueue.holds(obj) {
-				start = min(start, i)
-			}
-		}
+// rewriter gives what becomes of the entry at index from, which moves to index to unless that is zero.
+type rewriter func(e entry, from, to int) entry
+
+func (l *refList) at(h *Heap, i int) *entry { return (*entry)(h.spaces.Word(&l.Vector, i)) }
+
+// startFor gives the first entry that a collection of gen could move or free.
+func (l *refList) startFor(h *Heap, gen generation) int {
+	if gen == everything {
+		return 0
 	}
-	before, _ := slices.BinarySearch(l.pinned, start)
-	if l.pinned = l.pinned[:before]; gen == everything && cap(l.pinned) > 0 {
-		l.pinned = nil // an image shares no memory with its heap
+	start := l.from[gen]
+	for _, i := range l.pinned {
+		if obj := l.at(h, i).ref(); h.copier.condemned.Contains(addr(obj)) && !h.pinQueue.holds(obj) {
+			start = min(start, i)
+		}
 	}
 	return start
 }
 
 // sweep rewrites or drops each entry that a collection of gen could affect.
-func (l *refList) sweep(h *Heap, gen generation, rewrite func(entry) (entry, bool)) {
-	s, start := h.spaces, l.startFor(h, gen)
-	words, kept := s.Words(&l.Vector), start
-	from := [2]int{l.Len, l.Len}
-	if l.from[allYoung] < start {
-		from[allYoung] = l.from[allYoung]
+func (l *refList) sweep(h *Heap, gen generation, rewrite rewriter) {
+	start := l.startFor(h, gen)
+	if start < l.read {
+		l.kept = min(l.kept, start)
+		l.read, start = l.kept, l.kept
 	}
-	for _, w := range words[start:] {
-		e, keep := rewrite(entry(w))
-		if !keep {
+	l.sweepFrom(h, start, start, rewrite)
+}
+
+// sweepFrom rewrites the entries from start on, and moves them down to kept.
+func (l *refList) sweepFrom(h *Heap, start, kept int, rewrite rewriter) {
+	s := h.spaces
+	before, _ := slices.BinarySearch(l.pinned, kept)
+	l.pinned = l.pinned[:before]
+	from := [2]int{l.Len, l.Len}
+	for gen, first := range l.from {
+		if first < start {
+			from[gen] = first
+		}
+	}
+	h.work += work(l.Len-start) * entryWork
+	for i := start; i < l.Len; i++ {
+		e := *l.at(h, i)
+		if e != 0 {
+			e = rewrite(e, i, kept)
+		}
+		if e == 0 {
 			continue
 		}
 		if a := addr(e.ref()); a < s.Young.Hi && h.pinQueue.holds(e.ref()) {
@@ -69,63 +77,53 @@ func (l *refList) sweep(h *Heap, gen generation, rewrite func(entry) (entry, boo
 				from[nurseryOnly] = min(from[nurseryOnly], kept)
 			}
 		}
-		words[kept] = uint64(e)
+		*l.at(h, kept) = e
 		kept++
 	}
 	l.Len, l.from = kept, [2]int{min(from[0], kept), min(from[1], kept)}
 }
 
-// update follows the survivors, and drops the dead after showing them to died, which may be nil.
-func (l *refList) update(h *Heap, gen generation, fates Fates, died func(entry)) {
-	l.sweep(h, gen, func(e entry) (entry, bool) {
-		obj, alive := fates.Fate(e.ref())
-		if !alive && died != nil {
-			died(e)
+// pruneSome is a sweep of the whole list, a slice at a time, by a rewriter that moves no object.
+// It reports whether it has finished.
+func (l *refList) pruneSome(h *Heap, rewrite rewriter) bool {
+	for ; l.read < l.from[allYoung]; l.read++ {
+		if h.work += entryWork; h.isSliceOver() {
+			return false
 		}
-		return e.with(obj), alive
-	})
-}
-
-func (l *refList) shrink(h *Heap) { h.spaces.Shorten(&l.Vector, 2*l.Len) }
-
-// growVector makes room for need() words in a vector, which the table lock covers. May collect.
-func (t *Thread) growVector(v *space.Vector, need func() int) error {
-	return t.growTable(func() int { return need() + need()/2 }, func(n int) bool {
-		return v.Cap >= need() || t.heap.spaces.Grow(v, n)
-	})
-}
-
-// growTable calls grow with the words that a side table should have. Both callbacks run under the
-// table lock, and a collection may come between them. May collect.
-func (t *Thread) growTable(words func() int, grow func(words int) bool) error {
-	if err := t.lockWorld(); err != nil {
-		return err
+		e := *l.at(h, l.read)
+		if *l.at(h, l.read) = 0; e != 0 {
+			e = rewrite(e, l.read, l.kept)
+		}
+		if e == 0 {
+			continue
+		}
+		if i, pinned := slices.BinarySearch(l.pinned, l.read); pinned {
+			l.pinned[i] = l.kept
+		}
+		*l.at(h, l.kept) = e
+		l.kept++
 	}
-	h := t.heap
-	defer h.leave()
-	h.lockTables()
-	n := size(words()) * word
-	h.unlockTables()
-	return t.growOld(n, func() bool {
-		h.lockTables()
-		defer h.unlockTables()
-		return grow(words())
+	l.sweepFrom(h, l.read, l.kept, rewrite)
+	l.rewind()
+	return true
+}
+
+func (l *refList) rewind() { l.read, l.kept = 0, 0 }
+
+// update follows the survivors, and drops the dead.
+func (l *refList) update(h *Heap, gen generation, fates Fates) {
+	l.sweep(h, gen, func(e entry, _, _ int) entry {
+		if obj, alive := fates.Fate(e.ref()); alive {
+			return e.with(obj)
+		}
+		return 0
 	})
 }
 
-// insert runs add under the table lock. While add reports that its table is full, insert calls
-// grow and tries again. It gives obj's reference afterwards. May collect.
-func (t *Thread) insert(obj ref, add func(ref) bool, grow func() error) (ref, error) {
-	for {
-		t.heap.lockTables()
-		added := add(obj)
-		t.heap.unlockTables()
-		if added {
-			return obj, nil
-		}
-		var err error
-		if obj, err = t.keeping(obj, grow); err != nil {
-			return obj, err
-		}
-	}
+// shrinkSome leaves room for one more entry, or two vectors that grow in turn would shrink each other.
+func (l *refList) shrinkSome(h *Heap) bool { return h.spaces.Shorten(&l.Vector, 2*l.Len+1) }
+
+func (l refList) clone() refList {
+	l.Vector, l.pinned = l.Clone(), append([]int(nil), l.pinned...)
+	return l
 }

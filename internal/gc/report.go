@@ -95,7 +95,9 @@ func (h *Heap) Subscribe(notify func(stats.Event)) (cancel func(), err error) {
 
 func (h *Heap) announce(e *stats.Event) {
 	h.counts.Operations[e.Operation]++
-	h.counts.Generations[e.Operation.Generation()]++
+	if e.Operation.Generation() < 2 || e.Stage == stats.StageIdle {
+		h.counts.Generations[e.Operation.Generation()]++
+	}
 	if e.Cause == stats.CauseRequested {
 		h.counts.Explicit++
 	}

@@ -8,8 +8,11 @@ func (h *Heap) eachRoot(visit func(*value)) {
 			visit(&t.roots[i])
 		}
 	}
-	for i := range h.handles.slots {
-		visit(&h.handles.slots[i].value)
+	for i := range h.handles.slots.len {
+		visit(&h.handles.slots.at(i).value)
+	}
+	for f, i := &h.finalizers, h.finalizers.head; i < f.queue.Len; i++ {
+		visit(f.queued(h, i))
 	}
 }
 
@@ -22,16 +25,13 @@ func (h *Heap) eachFixedRoot(visit func(*value)) {
 		visit((*value)(&t.Context))
 		visit((*value)(&t.Spare))
 	}
-	queue := h.finalizers.queued(h)
-	for i := range queue {
-		visit((*value)(&queue[i]))
-	}
 }
 
 // copyRoots keeps alive what the roots that may be young refer to.
 func (c *copier) copyRoots() {
 	h := c.heap
 	h.eachFixedRoot(func(root *value) { *root = c.survivor(*root) })
+	h.finalizers.copyYoung(c)
 	for _, t := range h.world.threads {
 		for _, obj := range [...]ref{t.Context, t.Spare} {
 			if obj != 0 {
@@ -44,26 +44,7 @@ func (c *copier) copyRoots() {
 				clean = i
 			}
 		}
-		t.cleanRoots = clean
+		t.markedRoots, t.cleanRoots = min(t.markedRoots, t.cleanRoots), clean
 	}
 	h.handles.copyYoung(c)
-}
-
-// Fates tells, once a collection has traced, what becomes of each object.
-type Fates interface {
-	// Fate gives where obj is after the collection, if it survives.
-	Fate(obj ref) (ref, bool)
-}
-
-// updateTables applies a collection to the tables that refer to objects without keeping them alive.
-// The dead still lie where they were, but their headers may be spoilt.
-func (h *Heap) updateTables(gen generation, condemned span, fates Fates) {
-	h.watch.turnTo(&h.event.SideTables)
-	h.strings.update(h, gen, fates)
-	h.finalizers.registered.update(h, gen, fates, nil)
-	h.hosts.objects.update(h, gen, fates, h.releaseHost)
-	h.identities.update(h, gen, fates)
-	if h.observer != nil {
-		h.observer.Collected(condemned, fates)
-	}
 }

@@ -61,7 +61,8 @@ func (s Stopped) Specials() []value { return s.heap.specials[:] }
 
 // EachHandle visits the handles, released ones too, which hold no object.
 func (s Stopped) EachHandle(visit func(v value, name string, isCharge bool)) {
-	for _, slot := range s.heap.handles.slots {
+	for i := range s.heap.handles.slots.len {
+		slot := s.heap.handles.slots.at(i)
 		visit(slot.value, slot.name, slot.isCharge)
 	}
 }
@@ -88,8 +89,8 @@ func (s Stopped) EachPin(visit func(ref, stats.PinKind)) {
 
 // EachQueued visits the objects that wait for their finalizers.
 func (s Stopped) EachQueued(visit func(ref)) {
-	for _, obj := range s.heap.finalizers.queued(s.heap) {
-		visit(ref(obj))
+	for f, i := &s.heap.finalizers, s.heap.finalizers.head; i < f.queue.Len; i++ {
+		visit(ref(*f.queued(s.heap, i)))
 	}
 }
 
@@ -112,9 +113,7 @@ func (s Stopped) Pins(few int) stats.Pins { return s.heap.describePins(few) }
 func (s Stopped) Charges() (total stats.Bytes, byObject map[ref]stats.Bytes) {
 	h := s.heap
 	byObject = make(map[ref]stats.Bytes, h.hosts.objects.Len)
-	for _, w := range h.spaces.Words(&h.hosts.objects.Vector) {
-		byObject[entry(w).ref()] = stats.Bytes(h.hosts.slots[entry(w).payload()].charge)
-	}
+	h.hosts.each(func(i int, slot *hostSlot) { byObject[h.hosts.objects.at(h, i).ref()] = stats.Bytes(slot.charge) })
 	return stats.Bytes(h.charged), byObject
 }
 

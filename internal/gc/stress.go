@@ -2,11 +2,15 @@ package gc
 
 import "github.com/tenure/tenure/stats"
 
-// stressCycle is weighted to young collections, which find missing barriers. Its length is prime,
+// stressRound is weighted to young collections, which find missing barriers. Its length is prime,
 // so that it does not fall into step with a guest's loop.
-var stressCycle = [...]stats.Operation{
+var stressRound = [...]stats.Operation{
 	stats.OpNursery, stats.OpNursery, stats.OpAging, stats.OpNursery, stats.OpToTenured, stats.OpNursery,
-	stats.OpFull, stats.OpNursery, stats.OpAging, stats.OpCompact, stats.OpNursery, stats.OpAging, stats.OpGrow,
+	stats.OpFull, stats.OpNursery, stats.OpAging, stats.OpCompact, stats.OpSlice, stats.OpAging, stats.OpGrow,
+}
+
+var stressWithinCycle = [...]stats.Operation{
+	stats.OpSlice, stats.OpNursery, stats.OpSlice, stats.OpSlice, stats.OpAging, stats.OpSlice, stats.OpSlice,
 }
 
 // FailAllocation makes t's nth allocation from now fail as if at the limit. Zero cancels that.
@@ -32,11 +36,21 @@ func (t *Thread) stress(n size) error {
 	t.untilStress = h.config.StressEvery
 	return t.exclusively(func() error {
 		if !h.policy.paused {
-			h.stressed++
-			h.collect(request{op: stressCycle[h.stressed%len(stressCycle)], cause: stats.CauseStress})
+			op := h.nextStress()
+			h.collect(request{op: op, cause: stats.CauseStress, byPolicy: op == stats.OpSlice})
 		}
 		return nil
 	})
+}
+
+// nextStress goes round stressRound, but lets a cycle finish, in slices between young collections.
+func (h *Heap) nextStress() stats.Operation {
+	if h.cycle.step != idle {
+		h.stressedCycles++
+		return stressWithinCycle[h.stressedCycles%len(stressWithinCycle)]
+	}
+	h.stressed++
+	return stressRound[h.stressed%len(stressRound)]
 }
 
 // checkIfAsked panics if the configuration asks for verification and it fails: after that, nothing

@@ -21,17 +21,22 @@ type Thread struct {
 	Zone
 	Memory object.Memory
 	Cards  space.Cards
-	// A value is young if it is less than YoungSpan above FirstRef.
-	YoungSpan    value
-	NurseryStart addr
-	NurserySpan  size
-	Specials     *[SpecialCount]value
+	// The barrier is for values less than StoreSpan above FirstRef: the young ones, which lie below
+	// YoungEnd, or all references while there is a Log. RefSpan covers all of them always.
+	StoreSpan, YoungEnd, RefSpan value
+	Log                          *uint64 // the first word of log, or nil
+	NurseryStart                 addr
+	NurserySpan                  size
+	Specials                     *[SpecialCount]value
 
 	Context, Spare ref
-	// Epoch counts collections, so that a cache of addresses can tell when it is stale.
+	// Epoch counts pauses, so that a cache of addresses can tell when it is stale.
 	Epoch uint64
 	// FinalizersDue is set by a collection that leaves the finalizer queue non-empty.
 	FinalizersDue bool
+
+	// Unaided is set before Attach, for a thread that may not keep the rules of cycles: see barrier.go.
+	Unaided bool
 
 	state atomic.Uint32
 	heap  *Heap
@@ -53,9 +58,13 @@ type Thread struct {
 	untilStress int
 	untilFault  int
 
-	roots      []value
-	cleanRoots int // no root below it is young
-	frames     []Frame
+	roots       []value
+	cleanRoots  int // no root below it is young
+	markedRoots int // a cycle has marked those below it, or else they are above cleanRoots
+	frames      []Frame
+
+	log         []uint64
+	interrupted func() bool // set by Cooperate
 
 	// Runtime belongs to package profile. The heap only carries it.
 	Runtime any
@@ -100,7 +109,11 @@ func (h *Heap) attach(t *Thread, name string) {
 	h.policy.rested = false
 	t.heap, t.id, t.name = h, w.lastID, name
 	t.Memory, t.Cards, t.Specials = h.mem, s.Cards, &h.specials
-	t.YoungSpan, t.NurseryStart, t.NurserySpan = value(s.Young.Hi)-object.FirstRef, s.Nursery.Lo, s.Nursery.Range.Size()
+	t.YoungEnd, t.RefSpan = value(s.Young.Hi), object.FirstImmediate-object.FirstRef
+	t.NurseryStart, t.NurserySpan = s.Nursery.Lo, s.Nursery.Range.Size()
+	if t.setBarrier(); t.Unaided {
+		t.markUnaided()
+	}
 	t.nextBuffer, t.untilStress = firstBuffer, h.config.StressEvery
 	t.state.Store(threadParked)
 	t.scheduleSample()
@@ -119,6 +132,8 @@ func (t *Thread) Close() error {
 		return ErrClosed
 	}
 	t.retireBuffer()
+	t.emptyLog()
+	t.markAided()
 	t.SwitchContext(0)
 	t.SetSpare(0)
 	t.roots, h.policy.rested = nil, false

@@ -15,7 +15,7 @@ const (
 	headerIsValid       invariant = "header-is-valid"        // a registered type, and no flag of a running collection
 	objectsAreDisjoint  invariant = "objects-are-disjoint"   // from one another and from free blocks
 	occupiedAddsUp      invariant = "occupied-adds-up"       // each old space's count is the sum of its objects
-	marksAreClear       invariant = "marks-are-clear"        // the mark bitmap is empty
+	marksAreClear       invariant = "marks-are-clear"        // the mark bitmap is empty, but where a cycle has yet to sweep
 	refHitsObject       invariant = "ref-hits-object"        // every slot, root and table entry refers to a header
 	cardCoversYoungRef  invariant = "card-covers-young-ref"  // a young collection will find each slot that it must update
 	deckCoversCard      invariant = "deck-covers-card"       // and the deck of that card leads there
@@ -39,6 +39,9 @@ func (h *Heap) Verify() error { return h.exclusively(h.verify) }
 func (t *Thread) Verify() error { return t.exclusively(t.heap.verify) }
 
 func (h *Heap) verify() error {
+	for _, t := range h.world.threads {
+		t.emptyLog()
+	}
 	v := verifier{Heap: h}
 	if v.checkSpaces(); v.err != nil {
 		return v.err
@@ -49,6 +52,7 @@ func (h *Heap) verify() error {
 	h.eachObject(v.checkSlots)
 	v.checkRoots()
 	v.checkTables()
+	v.checkCycle()
 	h.spaces.Marks.Clear(h.spaces.Nursery.Filled())
 	return v.err
 }
@@ -105,11 +109,11 @@ func (v *verifier) checkSpace(filled span) {
 		}
 		end, total = addr(obj)+n, total+n
 	})
-	if filled.Lo < s.Large.Lo && s.Marks.Next(filled.Lo, filled.Hi) < filled.Hi {
+	if mark := s.Marks.Next(filled.Lo, min(filled.Hi, s.Large.Lo)); filled.Lo < s.Large.Lo && mark < filled.Hi && !s.IsUnswept(mark) {
 		v.fail(marksAreClear, "a mark is set in %v", s.SpaceOf(filled.Lo))
 	}
 	counted := map[addr]size{s.Code.Lo: s.Code.Occupied, s.Tenured.Lo: s.Tenured.Occupied, s.Large.Lo: s.Large.Occupied}
-	if n, ok := counted[filled.Lo]; ok && n != total {
+	if n, ok := counted[filled.Lo]; ok && n != total && !v.isBeingCollected(filled) {
 		v.fail(occupiedAddsUp, "%v counts %d bytes and holds %d", s.SpaceOf(filled.Lo), n, total)
 	}
 }
@@ -117,11 +121,11 @@ func (v *verifier) checkSpace(filled span) {
 func (v *verifier) isObject(a addr) bool {
 	s := v.spaces
 	if a >= s.Large.Lo {
-		return v.objectAt(a) == ref(a)
+		return v.startAt(a) == ref(a)
 	}
 	for _, filled := range [...]span{s.Tenured.Filled(), s.Nursery.Filled(), s.Code.Filled(), s.Aging[0].Filled(), s.Aging[1].Filled()} {
 		if filled.Contains(a) {
-			return a%word == 0 && (s.Starts.Has(a) || s.Marks.Has(a))
+			return a%word == 0 && (s.Starts.Has(a) || s.Nursery.Contains(a) && s.Marks.Has(a))
 		}
 	}
 	return false
@@ -139,13 +143,22 @@ func (v *verifier) checkSlots(obj ref) {
 		target := *v.mem.Slot(a)
 		if v.dangles(target) {
 			v.fail(refHitsObject, "slot %d of %s holds %#x", (a-lo)/word, v.name(obj), target)
-		} else if !isContext && v.spaces.Young.Contains(addr(target)) && !v.isCemented(ref(target)) {
+		} else if !isContext && v.spaces.Young.Contains(addr(target)) && !v.needsNoCard(ref(target)) {
 			v.checkCard(obj, a, (a-lo)/word, target)
 		}
 	}
 	if isContext && v.err == nil {
 		v.checkContext(obj)
 	}
+}
+
+// isBeingCollected reports whether an old space counts dead objects, or stacks at their former sizes.
+func (v *verifier) isBeingCollected(filled span) bool {
+	return v.spaces.IsUnswept(filled.Hi-word) || v.spaces.Tenured.IsSweeping() || v.spaces.Code.IsSweeping()
+}
+
+func (v *verifier) needsNoCard(obj ref) bool {
+	return v.isCemented(obj) || slices.ContainsFunc(v.pinQueue.loosened, func(p pin) bool { return ref(p.at) == obj })
 }
 
 // checkCard checks the card at a, which stands for slot n of obj.
@@ -183,11 +196,15 @@ func (v *verifier) checkContext(obj ref) {
 			if slots == ctx.ValueSlots() && uint32(i) < ctx.LowWater[v.youngestOf(ref(target))] {
 				v.fail(markCoversYoungRef, "slot %d of the value stack of %s refers to %s", i, v.name(obj), v.name(ref(target)))
 			}
-			if !slices.ContainsFunc(v.world.threads, func(t *Thread) bool { return t.Context == obj || t.Spare == obj }) {
+			if !v.isAttached(obj) {
 				v.checkCard(obj, addr(obj), size(i), target)
 			}
 		}
 	}
+}
+
+func (v *verifier) isAttached(obj ref) bool {
+	return slices.ContainsFunc(v.world.threads, func(t *Thread) bool { return t.Context == obj || t.Spare == obj })
 }
 
 // youngestOf gives the least collection that condemns the young obj.
@@ -210,8 +227,13 @@ func (v *verifier) checkRoots() {
 			v.fail(tableCoversYoungRef, "thread %d has a young root below its mark", t.id)
 		}
 	}
-	for i, slot := range v.handles.slots {
-		if isYoung(slot.value) && !slot.listed {
+	for f, i := &v.finalizers, v.finalizers.head; i < f.clean; i++ {
+		if isYoung(*f.queued(v.Heap, i)) {
+			v.fail(tableCoversYoungRef, "the queue of finalizers has a young root below its mark")
+		}
+	}
+	for i := range v.handles.slots.len {
+		if slot := v.handles.slots.at(i); isYoung(slot.value) && !slot.listed {
 			v.fail(tableCoversYoungRef, "handle %d is not listed as young", i)
 		}
 	}
@@ -222,21 +244,21 @@ func (v *verifier) checkTables() {
 	v.checkList("host objects", &v.hosts.objects)
 	v.checkList("young interned strings", &v.strings.young)
 	young := 0
-	for _, w := range v.spaces.Words(&v.strings.slots) {
-		if obj := entry(w).ref(); v.dangles(value(obj)) {
+	v.strings.each(v.mem, func(e entry) {
+		if obj := e.ref(); v.dangles(value(obj)) {
 			v.fail(refHitsObject, "the string table holds %#x", obj)
 		} else if v.spaces.Young.Contains(addr(obj)) {
 			young++
 		}
-	}
+	})
 	if young != v.strings.young.Len {
 		v.fail(tableCoversYoungRef, "%d interned strings are young, and %d are listed", young, v.strings.young.Len)
 	}
 }
 
 func (v *verifier) checkList(name string, l *refList) {
-	for i, w := range v.spaces.Words(&l.Vector) {
-		if obj := entry(w).ref(); v.dangles(value(obj)) {
+	for i := range l.Len {
+		if obj := l.at(v.Heap, i).ref(); v.dangles(value(obj)) {
 			v.fail(refHitsObject, "entry %d of the %s holds %#x", i, name, obj)
 		} else if v.spaces.Young.Contains(addr(obj)) && i < l.from[v.youngestOf(obj)] && !slices.Contains(l.pinned, i) {
 			v.fail(tableCoversYoungRef, "entry %d of the %s is %s", i, name, v.name(obj))

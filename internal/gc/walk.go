@@ -3,8 +3,42 @@ package gc
 import "github.com/tenure/tenure/internal/object"
 
 // eachObjectIn visits the objects that overlap run, a part of the space that fills filled.
-// In the nursery it finds only residents.
+// In the nursery it finds only residents. It leaves out those that a cycle has found dead, whose slots
+// may lead to what is swept already.
 func (h *Heap) eachObjectIn(filled, run span, visit func(ref)) {
+	if !h.cycle.isPastMarking() {
+		h.eachStartIn(filled, run, visit)
+		return
+	}
+	h.eachStartIn(filled, run, func(obj ref) {
+		if !h.isDead(obj) {
+			visit(obj)
+		}
+	})
+}
+
+// eachObjectOn is eachObjectIn for a run of cards in any old space.
+func (h *Heap) eachObjectOn(run span, visit func(ref)) {
+	for _, filled := range h.oldSpaces() {
+		if part := run.Within(filled); part.Size() > 0 {
+			h.eachObjectIn(filled, part, visit)
+		}
+	}
+}
+
+// eachResident visits the objects that the last young collection, one of both spaces, had to leave there.
+func (h *Heap) eachResident(visit func(ref)) {
+	for _, y := range h.spaces.YoungSpaces() {
+		h.eachStart(span{Lo: y.Lo, Hi: y.ResidentsEnd}, visit)
+	}
+}
+
+// oldSpaces gives the part of each old space that can hold objects, in order of address.
+func (h *Heap) oldSpaces() [3]span {
+	return [...]span{h.spaces.Code.Filled(), h.spaces.Tenured.Filled(), h.spaces.Large.Used()}
+}
+
+func (h *Heap) eachStartIn(filled, run span, visit func(ref)) {
 	s := h.spaces
 	if run.Lo >= s.Large.Lo {
 		for _, large := range s.Large.From(run.Lo) {
@@ -53,7 +87,7 @@ func (h *Heap) eachClaimed(run span, visit func(ref) bool) {
 	}
 }
 
-// eachObject visits every object, the uncollected dead included, while the threads are stopped.
+// eachObject visits every object, those not yet found dead included, while the threads are stopped.
 func (h *Heap) eachObject(visit func(ref)) {
 	for _, run := range h.claims {
 		h.eachClaimed(run.span, func(obj ref) bool { visit(obj); return true })
@@ -88,7 +122,7 @@ func (h *Heap) countObjects() (objects int64, bytes size) {
 	// The spaces that hold most of a heap are not walked.
 	occupied := map[span]size{s.Aging[0].Filled(): s.Aging[0].Occupied, s.Aging[1].Filled(): s.Aging[1].Occupied, s.Tenured.Filled(): s.Tenured.Occupied}
 	for _, filled := range h.filledSpaces() {
-		if n, known := occupied[filled]; known && n > 0 {
+		if n, known := occupied[filled]; known && n > 0 && h.cycle.step == idle {
 			objects, bytes = objects+int64(s.Starts.Count(filled.Lo, filled.Hi)/word), bytes+n
 		} else if filled.Size() > 0 {
 			h.eachObjectIn(filled, filled, func(obj ref) { objects, bytes = objects+1, bytes+h.mem.Header(obj).Size() })

@@ -13,7 +13,7 @@ type tracer interface {
 	drain()
 }
 
-// weakSlots settles weak tails. Tracing leaves an Unsettled card on each weak slot whose target is
+// weakSlots settles weak tails within one pause. Tracing leaves an Unsettled card on each weak slot whose target is
 // not yet known to live, and three passes over those cards decide them.
 //
 // An ephemeron whose key is in doubt waits on that key, so that chains resolve in linear time and
@@ -22,6 +22,9 @@ type tracer interface {
 type weakSlots struct {
 	heap   *Heap
 	tracer tracer
+	notes  space.Cards
+	// What it notes for a weak slot, and for the key of a strong pair that has no value.
+	weakNote, vacantNote space.CardBits
 
 	unsettled, ephemerons bool // some card is Unsettled; and for an ephemeron
 	resolving             bool // the first pass has begun, and newly found ephemerons wait at once
@@ -34,8 +37,6 @@ const (
 	anotherWaiting = displacedMask + 1
 )
 
-func (w *weakSlots) begin(t tracer) { *w = weakSlots{heap: w.heap, tracer: t} }
-
 // items is a part of a weak tail, widened to whole pairs.
 type items struct {
 	span
@@ -43,8 +44,8 @@ type items struct {
 	weakness header
 }
 
-func (w *weakSlots) itemsOf(obj ref, part span) items {
-	h := *w.heap.mem.Header(obj)
+func itemsOf(mem object.Memory, obj ref, part span) items {
+	h := *mem.Header(obj)
 	shape := h.Shape()
 	it := items{step: word, weakness: h & object.Weakness}
 	if shape.Traits&object.HasPairs != 0 {
@@ -54,7 +55,9 @@ func (w *weakSlots) itemsOf(obj ref, part span) items {
 	}
 	tail := shape.Tail(obj)
 	_, end := shape.Slots(obj, h)
-	it.span = span{Lo: tail + object.AlignDown(less(part.Lo, tail), it.step), Hi: min(end, part.Hi)}
+	if part = part.Within(span{Lo: tail, Hi: end}); part.Size() > 0 {
+		it.span = span{Lo: tail + object.AlignDown(part.Lo-tail, it.step), Hi: part.Hi}
+	}
 	return it
 }
 
@@ -65,21 +68,21 @@ func (w *weakSlots) isDead(v value) bool {
 	return w.inDoubt(v) && w.heap.mem.IsMortal(ref(v))
 }
 
-func (w *weakSlots) postpone(slot addr) {
+func (w *weakSlots) postpone(slot addr, note space.CardBits) {
 	w.unsettled = true
-	w.heap.spaces.Cards.AddShared(slot, space.Unsettled)
+	w.notes.AddShared(slot, note)
 }
 
-// scan does for the weak tail of obj, within part, all that can be done before tracing is over.
-func (w *weakSlots) scan(obj ref, part span) {
-	mem, it := w.heap.mem, w.itemsOf(obj, part)
+// scan does for some items of a weak tail all that can be done before tracing is over.
+func (w *weakSlots) scan(it items) {
+	mem := w.heap.mem
 	for item := it.Lo; item < it.Hi; item += it.step {
 		if it.step != word && it.weakness == object.WeakValues && *mem.Slot(item + word) != object.Nil {
 			w.tracer.keep(item)
 		}
 		for slot := item; slot < item+it.step; slot += word {
 			if v := *mem.Slot(slot); w.inDoubt(v) {
-				w.postpone(slot)
+				w.postpone(item, w.weakNote)
 				w.ephemerons = w.ephemerons || it.weakness == object.WeakKeys
 			} else if v.IsRef() {
 				w.tracer.keep(slot)
@@ -98,10 +101,11 @@ func (w *weakSlots) settle(gen generation) {
 	w.resolving = true
 	w.retryEphemerons()
 	w.tracer.drain()
-	if doomed := w.heap.finalizers.queueDead(w.heap, gen, w.tracer); len(doomed) > 0 {
+	f := &w.heap.finalizers
+	if first := f.queueWhere(w.heap, gen, func(obj ref) bool { return !w.tracer.isAlive(obj) }); first < f.queue.Len {
 		w.eachUnsettled(0, w.clearValues)
-		for i, obj := range doomed {
-			doomed[i] = uint64(w.tracer.survivor(value(obj)))
+		for i := first; i < f.queue.Len; i++ {
+			*f.queued(w.heap, i) = w.tracer.survivor(*f.queued(w.heap, i))
 		}
 		w.tracer.drain()
 	}
@@ -121,10 +125,10 @@ func (w *weakSlots) eachUnsettled(clean space.CardBits, pass func(items)) {
 		return
 	}
 	for _, filled := range w.heap.filledSpaces() {
-		w.heap.spaces.Cards.Scan(filled, space.Unsettled, clean, func(run span) {
+		w.notes.Scan(filled, space.Unsettled, clean, func(run span) {
 			w.heap.eachObjectIn(filled, run, func(obj ref) {
 				if w.tracer.isAlive(obj) && *w.heap.mem.Header(obj)&object.Waiting == 0 {
-					pass(w.itemsOf(obj, run))
+					pass(itemsOf(w.heap.mem, obj, run))
 				}
 			})
 		})
@@ -203,6 +207,7 @@ func (w *weakSlots) decide(it items) {
 // SetWeakness changes which slots of obj's tail are weak, as far as it has such slots.
 func (t *Thread) SetWeakness(obj ref, weakness header) {
 	h := t.heap
+	t.Settle(obj, whole)
 	h.lockTables() // AddFinalizer writes the same word
 	defer h.unlockTables()
 	at := h.mem.Header(obj)
@@ -211,5 +216,8 @@ func (t *Thread) SetWeakness(obj ref, weakness header) {
 	} else if shape.Traits&object.HasPairs == 0 {
 		weakness &= object.WeakValues
 	}
-	*at = *at&^object.Weakness | weakness&object.Weakness
+	if weakness &= object.Weakness; *at&object.Weakness != weakness {
+		*at = *at&^object.Weakness | weakness
+		h.cycle.scanAgain(obj)
+	}
 }

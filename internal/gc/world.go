@@ -185,6 +185,9 @@ func (t *Thread) Poll() (interrupted bool, err error) {
 	if state&(threadStop|threadClosed) != 0 {
 		err = t.waitForWorld()
 	}
+	if err == nil && t.heap.cycle.step != idle {
+		err = t.doChores()
+	}
 	if state&threadInterrupted != 0 {
 		t.state.And(^uint32(threadInterrupted))
 	}

@@ -35,12 +35,12 @@ func (h *Heap) collectAging() {
 func (h *Heap) collectToTenured(finalize bool) {
 	c := &h.copier
 	c.begin(allYoung, h.spaces.Young, span{})
-	young, old := h.spaces.Nursery.Occupied+h.spaces.Aging[h.active].Occupied, h.spaces.Tenured.Occupied
+	young, aged := h.spaces.Nursery.Occupied+h.spaces.Aging[h.active].Occupied, h.aged
 	c.copyInto(&h.spaces.Tenured)
 	c.copyFromDirtyCards(space.PointsToYoung)
 	c.copyRoots()
 	c.finish(finalize)
-	h.policy.agingFull, h.policy.lasting = false, h.spaces.Tenured.Occupied-old > young-young/8
+	h.policy.agingFull, h.policy.lasting, h.cycle.emptied = false, h.aged-aged > young-young/8, true
 }
 
 // begin condemns a range, and pins what must stay in it. From here on a start bit in that range
@@ -53,7 +53,10 @@ func (c *copier) begin(gen generation, condemned, home span) {
 		attribute: h.shared,
 	}
 	h.watch.turnTo(&h.event.Copying)
-	h.weak.begin(c)
+	c.weak = weakSlots{heap: h, tracer: c, notes: s.Cards, weakNote: space.Unsettled}
+	if h.cycle.step == marking {
+		c.work = c.work[len(h.marker.stack):len(h.marker.stack)]
+	}
 	h.flagAttached(1)
 	h.resolvePins(condemned, true)
 	for _, y := range s.YoungSpaces() {
@@ -74,12 +77,12 @@ func (c *copier) begin(gen generation, condemned, home span) {
 func (c *copier) finish(finalize bool) {
 	h, s := c.heap, c.heap.spaces
 	if !finalize {
-		h.finalizers.registered.sweep(h, c.gen, func(e entry) (entry, bool) {
-			return e.with(ref(c.survivor(value(e.ref())))), true
+		h.finalizers.registered.sweep(h, c.gen, func(e entry, _, _ int) entry {
+			return e.with(ref(c.survivor(value(e.ref()))))
 		})
 	}
 	c.drain()
-	h.weak.settle(c.gen)
+	c.weak.settle(c.gen)
 	c.copyInto(nil)
 	h.flagAttached(0)
 	h.updateTables(c.gen, c.condemned, c)
@@ -97,6 +100,8 @@ func (c *copier) finish(finalize bool) {
 	if object.Checked {
 		s.Nursery.Rotate()
 	}
+	h.collectedYoung = true
+	h.cycle.absorb()
 }
 
 // attributeSurvivors tells each thread whether anything from its buffers left the nursery.

@@ -43,3 +43,6 @@ func (m Memory) TailBytes(obj Ref) []byte {
 	h := *m.Header(obj)
 	return unsafe.Slice(m.Byte(h.Shape().Tail(obj)), h.Length())
 }
+
+// View points to a T, which holds no Go pointer, that starts at a word of the heap.
+func View[T any](first *uint64) *T { return (*T)(unsafe.Pointer(first)) }

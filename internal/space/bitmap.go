@@ -26,6 +26,23 @@ func (b Bitmap) Has(a addr) bool { return *b.Word(a)&Bit(a) != 0 }
 // Set sets a's bit.
 func (b Bitmap) Set(a addr) { *b.Word(a) |= Bit(a) }
 
+// Unset clears a's bit.
+func (b Bitmap) Unset(a addr) { *b.Word(a) &^= Bit(a) }
+
+// SetRange sets the bits of r.
+func (b Bitmap) SetRange(r Range) {
+	for a := r.Lo; a < r.Hi; a = object.AlignUp(a+1, BitmapSpan) {
+		*b.Word(a) |= Mask(a, r.Hi)
+	}
+}
+
+// UnsetRange clears the bits of r, and no others.
+func (b Bitmap) UnsetRange(r Range) {
+	for a := r.Lo; a < r.Hi; a = object.AlignUp(a+1, BitmapSpan) {
+		*b.Word(a) &^= Mask(a, r.Hi)
+	}
+}
+
 // Words lends the bitmap words that hold any bit of r.
 func (b Bitmap) Words(r Range) []uint64 {
 	return b.mem.Words(r.Lo/BitmapSpan*object.Word, object.AlignUp(r.Hi, BitmapSpan)/BitmapSpan*object.Word)

@@ -27,11 +27,19 @@ const (
 	Unsettled
 	// Dropped marks the headers of objects that did not fit on the mark stack.
 	Dropped
+	// A cycle has two more bits for an Unsettled card, which whoever decides its slots takes off: that
+	// nobody has yet, and that a weak tail is among them.
+	Undecided
+	Guarded
 
 	PointsToYoung = PointsToNursery | PointsToAging
 )
 
-// Cards is the card table and the deck table.
+// The top two bits of the note for a large object's header are its colour.
+const largeColorShift = 6
+
+// Cards is a table of cards and its table of decks. A heap has two: the write barrier's, and a cycle's
+// notes, which the barrier must not overwrite.
 type Cards struct{ Cards, Decks object.Memory }
 
 // Card points to the card for a.
@@ -86,11 +94,12 @@ func (c Cards) Clear(r Range) {
 	}
 }
 
+const eachByte = 0x0101010101010101
+
 // Scan calls visit for each run of cards in r that have any of the wanted bits, and counts the
 // cards and decks. First it takes the bits in clean off those cards, and those that are also
 // wanted off their decks; visit may set them again. r starts at a deck.
 func (c Cards) Scan(r Range, wanted, clean CardBits, visit func(run Range)) (cards, decks int) {
-	const eachByte = 0x0101010101010101
 	inWord := uint64(wanted) * eachByte
 	for deck := r.Lo; deck < r.Hi; deck += DeckSize {
 		if deck%(8*DeckSize) == 0 && deck+8*DeckSize <= r.Hi && *c.Decks.Word(deck >> DeckShift)&inWord == 0 {
@@ -103,23 +112,54 @@ func (c Cards) Scan(r Range, wanted, clean CardBits, visit func(run Range)) (car
 		decks++
 		*c.Deck(deck) &^= clean & wanted
 		end := min(deck+DeckSize, r.Hi)
-		for a := deck; a < end; {
-			group := object.AlignDown(a, 8*CardSize)
-			dirty := *c.Cards.Word(group >> CardShift) & inWord >> ((a - group) / CardSize * 8)
-			if dirty == 0 {
-				a = group + 8*CardSize
-				continue
-			}
-			a += addr(bits.TrailingZeros64(dirty)/8) * CardSize
+		for a := c.NextCard(Range{Lo: deck, Hi: end}, wanted); a < end; a = c.NextCard(Range{Lo: a, Hi: end}, wanted) {
 			lo := a
 			for ; a < end && *c.Card(a)&wanted != 0; a += CardSize {
 				*c.Card(a) &^= clean
 				cards++
 			}
-			if lo < a {
-				visit(Range{Lo: lo, Hi: a})
-			}
+			visit(Range{Lo: lo, Hi: a})
 		}
 	}
 	return cards, decks
+}
+
+// NextRun is Scan for a caller that may stop after any run, and gives the first, of most cards at
+// most, or an empty one at the end of r. r starts at a deck, or where the last run ended.
+func (c Cards) NextRun(r Range, wanted, clean CardBits, most int) Range {
+	inWord := uint64(wanted) * eachByte
+	for a := r.Lo; a < r.Hi; {
+		switch {
+		case a%(8*DeckSize) == 0 && a+8*DeckSize <= r.Hi && *c.Decks.Word(a >> DeckShift)&inWord == 0:
+			a += 8 * DeckSize
+			continue
+		case a%DeckSize == 0 && *c.Deck(a)&wanted == 0:
+			a += DeckSize
+			continue
+		case a%DeckSize == 0:
+			*c.Deck(a) &^= clean & wanted
+		}
+		end := inDeck(Range{Lo: a, Hi: r.Hi}).Hi
+		if a = c.NextCard(Range{Lo: a, Hi: end}, wanted); a < end {
+			run := Range{Lo: a, Hi: a}
+			for ; run.Hi < end && most > 0 && *c.Card(run.Hi)&wanted != 0; run.Hi, most = run.Hi+CardSize, most-1 {
+				*c.Card(run.Hi) &^= clean
+			}
+			return run
+		}
+	}
+	return Range{Lo: r.Hi, Hi: r.Hi}
+}
+
+// NextCard gives the first card of r that has any of the wanted bits, or r.Hi. r starts at a card.
+func (c Cards) NextCard(r Range, wanted CardBits) addr {
+	inWord := uint64(wanted) * eachByte
+	for a := r.Lo; a < r.Hi; {
+		group := object.AlignDown(a, 8*CardSize)
+		if found := *c.Cards.Word(group >> CardShift) & inWord >> ((a - group) / CardSize * 8); found != 0 {
+			return min(a+addr(bits.TrailingZeros64(found)/8)*CardSize, r.Hi)
+		}
+		a = group + 8*CardSize
+	}
+	return r.Hi
 }

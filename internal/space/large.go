@@ -8,17 +8,20 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-// Run is whole pages that hold one large object, or one of the collector's own vectors.
+// Run is whole pages that hold one large object, or a segment of one of the collector's tables.
 type Run struct {
 	Range
-	Occupied size // the object's size; 0 for a vector
+	Occupied size // the object's size; 0 for a segment
 }
 
 // Large is the large-object space. Nothing in it moves.
 type Large struct {
 	Region
-	Runs  []Run // in order of address
-	rover int   // the search for a gap starts before this run
+	Runs      []Run // in order of address
+	rover     int   // the search for a gap starts before this run
+	releasing int   // and that for idle pages before the one below this
+	// Unswept is where colours say what lives. A new object in it must be painted.
+	Unswept Range
 
 	Objects      int
 	Occupied     size // by objects
@@ -114,8 +117,8 @@ func (l *Large) From(a addr) []Run {
 	return l.Runs[sort.Search(len(l.Runs), func(i int) bool { return l.Runs[i].Hi > a }):]
 }
 
-// shortenVector frees the pages of the vector at start beyond its first n bytes.
-func (l *Large) shortenVector(start addr, n size) {
+// shortenSegment frees the pages of the segment at start beyond its first n bytes.
+func (l *Large) shortenSegment(start addr, n size) {
 	i := len(l.Runs) - len(l.From(start))
 	run := &l.Runs[i]
 	end := object.AlignUp(start+n, pageSize)
@@ -127,39 +130,43 @@ func (l *Large) shortenVector(start addr, n size) {
 	l.rover = 0
 }
 
-// Sweep frees the objects that are not Kept and the pages that the others have shrunk out of, and
-// takes Kept off. The pages stay committed until Shrink.
-func (l *Large) Sweep(cards Cards) {
-	kept := l.Runs[:0]
-	l.Objects, l.Occupied, l.ObjectPages, l.VectorsPages, l.rover = 0, 0, 0, 0, 0
+// Condemn starts a collection of the space, whose objects are all white.
+func (l *Large) Condemn() { l.Unswept = l.Range }
+
+// Reprieve takes Condemn back.
+func (l *Large) Reprieve(colors *Colors) {
 	for _, run := range l.Runs {
-		if run.Occupied != 0 {
+		colors.takeLarge(run.Lo)
+	}
+	l.Unswept = Range{}
+}
+
+// SweepOn passes so many more runs at most, and gives their bytes. It frees the white objects and the
+// pages that the others have shrunk out of, which stay committed, and makes the others white.
+func (l *Large) SweepOn(most int, cards Cards, colors *Colors) (passed size) {
+	first := sort.Search(len(l.Runs), func(i int) bool { return l.Runs[i].Lo >= l.Unswept.Lo })
+	end, kept := min(first+most, len(l.Runs)), first
+	if l.Unswept = (Range{}); end < len(l.Runs) {
+		l.Unswept = Range{Lo: l.Runs[end].Lo, Hi: l.Hi}
+	}
+	for _, run := range l.Runs[first:end] {
+		if passed += run.Size(); run.Occupied != 0 {
+			l.Objects, l.Occupied, l.ObjectPages = l.Objects-1, l.Occupied-run.Occupied, l.ObjectPages-run.Size()
 			header := l.mem.Header(object.Ref(run.Lo))
-			if *header&object.Kept == 0 {
+			if !colors.takeLarge(run.Lo) {
 				*header = 0
 				clear(cards.Cards.Bytes(run.Lo>>CardShift, run.Hi>>CardShift))
 				continue
 			}
-			*header &^= object.Kept
 			run.Occupied = header.Size()
 			run.Hi = object.AlignUp(run.Lo+run.Occupied, pageSize)
+			l.count(run)
 		}
-		kept = append(kept, run)
-		l.count(run)
+		l.Runs[kept] = run
+		kept++
 	}
-	l.Runs = kept
-}
-
-// Shrink gives back all free pages but the lowest spare bytes of them, which the next objects
-// reuse without a page fault.
-func (l *Large) Shrink(spare size) {
-	for i := range l.Runs {
-		gap := l.gapBefore(i)
-		keep := min(gap.Size(), spare)
-		spare -= keep
-		l.Release(gap.Lo+keep, gap.Hi)
-	}
-	l.Truncate(l.gapBefore(len(l.Runs)).Lo + spare)
+	l.Runs, l.rover = slices.Delete(l.Runs, kept, end), 0
+	return passed
 }
 
 // Room describes the space.

@@ -46,10 +46,10 @@ const nurseryWindows = 4
 
 // layout places each part of the reservation.
 type layout struct {
-	aging                                     [2]Range
-	nursery, code, tenured, large             Range
-	decks, cards, starts, marks, destinations Range
-	markStack                                 Range
+	aging                              [2]Range
+	nursery, code, tenured, large      Range
+	decks, cards, starts, marks, notes Range
+	markStack                          Range
 }
 
 func (g Geometry) layout() (l layout, total size) {
@@ -75,11 +75,11 @@ func (g Geometry) layout() (l layout, total size) {
 	l.large = take(g.Ceiling)
 
 	unit = pageSize
-	l.decks = take(l.large.Hi / DeckSize)
+	l.decks = take(2 * object.AlignUp(l.large.Hi/DeckSize, object.Word))
 	l.cards = take(l.large.Hi / CardSize)
 	l.starts = take(l.tenured.Hi/bitmapRatio + object.Word)
 	l.marks = take(l.tenured.Hi/bitmapRatio + object.Word)
-	l.destinations = take(l.tenured.Hi / destinationRatio)
+	l.notes = take(l.large.Hi/CardSize + object.Word)
 	l.markStack = take(markStackSize(g.Ceiling))
 	return l, object.AlignUp(next, osmem.HugePageSize)
 }

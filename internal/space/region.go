@@ -211,6 +211,17 @@ func (r *Region) isHole(page addr) bool {
 	return i/64 < size(len(r.holes)) && r.holes[i/64]>>(i%64)&1 != 0
 }
 
+// nextCommitted gives the first page from lo up to hi that is no hole, or one at or above hi.
+func (r *Region) nextCommitted(lo, hi addr) addr {
+	for lo < hi && r.isHole(lo) {
+		if i := r.pageIndex(lo); i%64 == 0 && r.holes[i/64] == ^uint64(0) {
+			lo += 63 * pageSize
+		}
+		lo += pageSize
+	}
+	return lo
+}
+
 func (r *Region) holesIn(lo, hi addr) (n size) {
 	for page := lo; page < hi && r.holeBytes > 0; page += pageSize {
 		if r.isHole(page) {

@@ -9,18 +9,18 @@ import (
 )
 
 // DestinationSpan is the bytes of tenured that share one entry of the compactor's table.
-const (
-	DestinationSpan  = 4 * BitmapSpan
-	destinationRatio = DestinationSpan / object.Word
-)
+const DestinationSpan = object.Word * CardSize
 
 // Spaces is one reservation and everything in it.
 type Spaces struct {
 	Memory object.Memory
 	Cards  Cards
 	// Starts has a bit for the header of each object in aging, tenured and code, and for the
-	// nursery's residents. Marks is clear between collections.
-	Starts, Marks Bitmap
+	// nursery's residents.
+	Starts Bitmap
+	// The marks and the notes are clear but during a collection or a cycle. Only the old spaces have
+	// notes, and the compactor borrows tenured's.
+	Colors
 	// Young covers the nursery and both aging halves.
 	Young Range
 
@@ -31,10 +31,11 @@ type Spaces struct {
 
 	Account  Account
 	Geometry Geometry
+	// Soiled says that its heap was closed in the middle of a cycle, which Wipe does not undo.
+	Soiled bool
 
 	mapping      []byte
-	destinations object.Memory
-	decks        Range
+	decks        Range // of the cards, and then of the notes
 	markStack    Range // all that is reserved
 	markStackUse size
 }
@@ -55,20 +56,20 @@ func Reserve(g Geometry) (*Spaces, error) {
 	s := &Spaces{
 		Memory: mem, Geometry: g, mapping: mapping, decks: l.decks, markStack: l.markStack,
 		Cards:  Cards{mem.From(l.cards.Lo), mem.From(l.decks.Lo)},
-		Starts: Bitmap{mem.From(l.starts.Lo)}, Marks: Bitmap{mem.From(l.marks.Lo)},
-		Young:        Range{Lo: l.aging[0].Lo, Hi: l.aging[1].Hi},
-		destinations: mem.From(l.destinations.Lo),
+		Starts: Bitmap{mem.From(l.starts.Lo)},
+		Colors: Colors{Marks: Bitmap{mem.From(l.marks.Lo)}, Notes: Cards{mem.From(l.notes.Lo), mem.From(l.decks.Lo + l.decks.Size()/2)}, LargeLo: l.large.Lo},
+		Young:  Range{Lo: l.aging[0].Lo, Hi: l.aging[1].Hi},
 	}
-	tables := []table{{l.cards.Lo, CardSize}, {l.starts.Lo, bitmapRatio}, {l.marks.Lo, bitmapRatio}, {l.destinations.Lo, destinationRatio}}
+	tables := []table{{l.starts.Lo, bitmapRatio}, {l.marks.Lo, bitmapRatio}, {l.cards.Lo, CardSize}, {l.notes.Lo, CardSize}}
 	region := func(r Range, tables []table) Region {
 		return Region{Range: r, High: r.Lo, mem: mem, account: &s.Account, tables: tables}
 	}
 	s.Nursery.Region = region(l.nursery, tables[:3])
 	s.Aging[0].Region = region(l.aging[0], tables[:3])
 	s.Aging[1].Region = region(l.aging[1], tables[:3])
-	s.Code.Region = region(l.code, tables[:3])
+	s.Code.Region = region(l.code, tables)
 	s.Tenured.Region = region(l.tenured, tables)
-	s.Large.Region = region(l.large, tables[:1])
+	s.Large.Region = region(l.large, tables[2:])
 	s.reset()
 	return s, nil
 }
@@ -78,7 +79,7 @@ func (s *Spaces) reset() {
 		*y = Young{Region: y.Region, starts: s.Starts, Here: y.Lo, origin: y.Lo}
 	}
 	for _, old := range s.SweptSpaces() {
-		*old = Swept{Region: old.Region, starts: s.Starts, Top: old.Lo}
+		*old = Swept{Region: old.Region, starts: s.Starts, marks: s.Marks, decks: old.decks[:0], Top: old.Lo}
 	}
 	s.Large = Large{Region: s.Large.Region, Runs: s.Large.Runs[:0]}
 }
@@ -151,17 +152,28 @@ func (s *Spaces) MarkStack() []uint64 {
 
 // Destination points to the compactor's entry for the span that holds a.
 func (s *Spaces) Destination(a addr) *uint64 {
-	return s.destinations.Word(a / DestinationSpan * object.Word)
+	return s.Notes.Cards.Word(a / DestinationSpan * object.Word)
 }
 
-// Trim gives back every page that holds no object.
-func (s *Spaces) Trim() {
-	for _, y := range s.YoungSpaces() {
-		y.Trim()
+// ForgetDestinations gives the compactor's table for r back to the notes.
+func (s *Spaces) ForgetDestinations(r Range) {
+	clear(s.Notes.Cards.Words(r.Lo>>CardShift, object.AlignUp(r.Hi, DestinationSpan)>>CardShift))
+}
+
+// IsUnswept reports whether the colour of the object at a says whether it lives.
+func (s *Spaces) IsUnswept(a addr) bool {
+	return s.Tenured.Unswept.Contains(a) || s.Large.Unswept.Contains(a) || s.Code.Unswept.Contains(a)
+}
+
+// RegionOf gives the range of the old space whose region holds a.
+func (s *Spaces) RegionOf(a addr) Range {
+	switch {
+	case a < s.Code.Hi:
+		return s.Code.Range
+	case a < s.Tenured.Hi:
+		return s.Tenured.Range
 	}
-	s.Code.Trim()
-	s.Tenured.Trim()
-	s.Large.Shrink(0)
+	return s.Large.Range
 }
 
 // SpaceOf gives the space whose region holds a.

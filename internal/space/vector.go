@@ -1,21 +1,51 @@
 package space
 
-import "github.com/tenure/tenure/internal/object"
+import (
+	"slices"
 
-// Vector is a list of words in pages of the large-object space. The collector keeps its tables in
-// vectors because a guest controls their size, and Go would free their old copies too late.
+	"github.com/tenure/tenure/internal/object"
+)
+
+// SegmentWords is the size of the pieces that the collector's tables are made of. Clearing, copying
+// or freeing one takes well under a slice.
+const SegmentWords = 1 << 15
+
+// NewSegment takes zeroed pages of the large-object space for at least n words, and gives them all.
+// The collector keeps its tables there because a guest controls their size, and Go would free their
+// old copies too late.
+func (s *Spaces) NewSegment(n int) (Range, bool) {
+	return s.Large.Allocate(size(n)*object.Word, false)
+}
+
+// FreeSegment gives back the segment at start.
+func (s *Spaces) FreeSegment(start addr) { s.Large.shortenSegment(start, 0) }
+
+// WholePages rounds a number of words up to what a segment would hold.
+func WholePages(words int) int {
+	return int(object.AlignUp(size(words)*object.Word, pageSize) / object.Word)
+}
+
+// Vector is a list of words. It grows by copying up to one segment, and then by further segments.
 type Vector struct {
-	start    addr
+	first    addr
+	rest     []addr
 	Len, Cap int
 }
 
-// Words lends the words in use.
-func (s *Spaces) Words(v *Vector) []uint64 {
-	return s.Memory.Words(v.start, v.start+size(v.Len)*object.Word)
+// Clone gives the same vector, for a copy of its heap.
+func (v Vector) Clone() Vector {
+	v.rest = slices.Clone(v.rest)
+	return v
 }
 
 // Word points to word i, which must be below the capacity.
-func (s *Spaces) Word(v *Vector, i int) *uint64 { return s.Memory.Word(v.start + size(i)*object.Word) }
+func (s *Spaces) Word(v *Vector, i int) *uint64 {
+	start := v.first
+	if i >= SegmentWords {
+		start = v.rest[i/SegmentWords-1]
+	}
+	return s.Memory.Word(start + size(i)%SegmentWords*object.Word)
+}
 
 // Append adds a word, for which there must be capacity.
 func (s *Spaces) Append(v *Vector, word uint64) {
@@ -23,28 +53,54 @@ func (s *Spaces) Append(v *Vector, word uint64) {
 	v.Len++
 }
 
-// NewVector makes an empty, zeroed vector with a capacity of at least n.
-func (s *Spaces) NewVector(n int) (Vector, bool) {
-	run, ok := s.Large.Allocate(size(n)*object.Word, false)
-	return Vector{start: run.Lo, Cap: int(run.Size() / object.Word)}, ok
-}
+// Growth gives the words that the next Grow takes.
+func (v *Vector) Growth() int { return min(WholePages(v.Cap+v.Cap/2+1), SegmentWords) }
 
-// Grow raises the capacity to at least n.
-func (s *Spaces) Grow(v *Vector, n int) bool {
-	grown, ok := s.NewVector(n)
-	if ok {
-		grown.Len = v.Len
-		copy(s.Words(&grown), s.Words(v))
+// Grow raises the capacity by one step.
+func (s *Spaces) Grow(v *Vector) bool {
+	n := v.Growth()
+	added, ok := s.NewSegment(n)
+	switch {
+	case !ok:
+	case v.Cap >= SegmentWords:
+		v.rest, v.Cap = append(v.rest, added.Lo), v.Cap+n
+	default:
+		copy(s.Memory.Words(added.Lo, added.Hi), s.Memory.Words(v.first, v.first+size(v.Len)*object.Word))
 		s.Shorten(v, 0)
-		*v = grown
+		v.first, v.Cap = added.Lo, n
 	}
 	return ok
 }
 
-// Shorten frees the pages beyond the first n words.
-func (s *Spaces) Shorten(v *Vector, n int) {
-	if kept := int(object.AlignUp(size(n)*object.Word, pageSize) / object.Word); kept < v.Cap {
-		s.Large.shortenVector(v.start, size(n)*object.Word)
-		v.Cap = kept
+// Shorten frees pages beyond the first n words, from one segment at most. It reports whether it did.
+func (s *Spaces) Shorten(v *Vector, n int) bool {
+	switch last := len(v.rest) - 1; {
+	case last >= 0 && n <= v.Cap-SegmentWords:
+		s.FreeSegment(v.rest[last])
+		v.rest, v.Cap = v.rest[:last], v.Cap-SegmentWords
+	case last < 0 && WholePages(n) < v.Cap:
+		s.Large.shortenSegment(v.first, size(n)*object.Word)
+		v.Cap = WholePages(n)
+	default:
+		return false
 	}
+	return true
+}
+
+// DropFront removes up to n words from the front, as far as that is cheap, and gives how many.
+func (s *Spaces) DropFront(v *Vector, n int) (dropped int) {
+	if v.Len-n <= min(n, SegmentWords) {
+		for i := n; i < v.Len; i++ {
+			*s.Word(v, i-n) = *s.Word(v, i)
+		}
+		v.Len -= n
+		return n
+	}
+	for ; n-dropped >= SegmentWords; dropped += SegmentWords {
+		spent := v.first
+		v.first = v.rest[0]
+		v.rest[copy(v.rest, v.rest[1:])] = spent
+	}
+	v.Len -= dropped
+	return dropped
 }

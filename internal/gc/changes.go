@@ -1,0 +1,104 @@
+package gc
+
+import (
+	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/internal/space"
+)
+
+// changes is what a young collection has found or made in the old generation, for the cycle around it.
+// The copier only lists it, since it shares the mark stack and its own work is half done.
+type changes struct {
+	promoted []span // black from the start, and not yet scanned
+	contexts []writtenContext
+	cards    []span
+	// inCards says that some store since the last young collection has left only a dirty card.
+	inCards bool
+}
+
+type writtenContext struct {
+	obj  ref
+	from uint32 // the first slot of its stack that may have changed
+}
+
+// needsCards reports whether the cycle must see the dirty cards. A promotion into a window changes
+// slots with no barrier.
+func (c *cycle) needsCards() bool {
+	return c.followsStores() && (c.unaided || c.changes.inCards || c.windows.any())
+}
+
+// absorb follows a young collection.
+func (c *cycle) absorb() {
+	h, m, changed := c.heap, &c.heap.marker, &c.changes
+	if c.followsStores() {
+		h.watch.turnTo(&h.event.Marking)
+		for _, run := range changed.promoted {
+			c.scanPromoted(run)
+		}
+		for _, ctx := range changed.contexts {
+			if c.isScanned(ctx.obj) {
+				m.rescanContext(ctx.obj, ctx.from)
+			}
+		}
+		for _, run := range changed.cards {
+			m.work += work(run.Size()/space.CardSize) * cardWork
+			h.eachObjectOn(run, func(obj ref) {
+				if h.mem.Header(obj).Shape().Traits&object.IsContext == 0 && c.isScanned(obj) {
+					m.scanPart(obj, run)
+				}
+			})
+		}
+		h.work, m.work, m.mode = h.work+m.work, 0, 0
+	}
+	*changed = changes{promoted: changed.promoted[:0], contexts: changed.contexts[:0], cards: changed.cards[:0]}
+}
+
+// isScanned reports whether the marker may not come to the old obj again, and if so takes its colour.
+func (c *cycle) isScanned(obj ref) bool {
+	c.heap.marker.adopt(obj)
+	_, survives := c.heap.marker.Fate(obj)
+	return survives
+}
+
+func (c *cycle) scanPromoted(run span) {
+	m := &c.heap.marker
+	m.mode = 0
+	last, plain := object.Form{}, false
+	for a := run.Lo; a < run.Hi; a += last.Size {
+		if h := *m.mem.Header(ref(a)); h != last.Header {
+			last, plain = h.Form(), h.IsPlain() && !c.isWatching()
+		}
+		switch {
+		case plain:
+			m.visit(span{Lo: a + last.First, Hi: a + last.End})
+		case last.Header.Shape().Traits&object.IsContext != 0:
+			m.rescanContext(ref(a), 0)
+		default:
+			m.scanPart(ref(a), whole)
+		}
+	}
+}
+
+// noteStore is what the barrier tells the cycle: that the slot at a was given v. The caller holds the
+// table lock.
+func (c *cycle) noteStore(a addr, v value) {
+	if c.step == marking {
+		c.heap.marker.shade(v)
+	}
+	c.windows.recordSlot(c.heap, v, a)
+}
+
+// noteHandle is noteStore for a handle.
+func (c *cycle) noteHandle(index uint32, v value) {
+	if c.step == marking {
+		c.heap.marker.shade(v)
+	}
+	c.windows.recordEntry(c.heap, v, inHandle, int(index))
+}
+
+// scanAgain follows a change in which of obj's slots are strong. The caller holds the table lock.
+func (c *cycle) scanAgain(obj ref) {
+	if m := &c.heap.marker; c.step == marking && m.covers(value(obj)) && m.colors.Of(obj) != space.White {
+		m.colors.Fade(obj)
+		m.drop(obj, space.Grey)
+	}
+}

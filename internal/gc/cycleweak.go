@@ -1,0 +1,292 @@
+package gc
+
+import (
+	"sync/atomic"
+
+	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/internal/space"
+)
+
+// A cycle settles weak slots in two passes over its Unsettled cards, with the threads running between
+// the slices of each.
+//
+// The first, near the end of marking, marks all that the slots keep alive, and lists each ephemeron
+// whose key is in doubt as waiting for that key. The second clears them. All must seem to be cleared at
+// the moment when marking ends, or a thread could take a dead object from one slot after losing it in
+// another: so until the second pass is over, a thread settles a card itself before it looks there.
+const (
+	vacantNote = space.Unsettled | space.Undecided // the key of a strong pair that has no value
+	weakNote   = vacantNote | space.Guarded
+
+	unsettledCards = 16 // at a time
+)
+
+type cycleWeakness struct {
+	resolving bool // the first pass has begun, and what is scanned now goes through it at once
+	resolved  bool
+	// waiters has an entry for each waiting pair: its address, under the hash of its key.
+	waiters hashSet
+	// imprecise says that the waiters did not fit, and some ephemerons were taken for strong.
+	imprecise bool
+
+	guarded atomic.Bool // some card may be Guarded
+	guardAt addr        // none is, below it
+}
+
+func (c *cycle) resolveSome() bool {
+	if c.resolved {
+		return false
+	}
+	h := c.heap
+	if !c.resolving {
+		c.resolving, c.cursor = true, h.spaces.Code.Lo
+	}
+	h.watch.turnTo(&h.event.WeakSlots)
+	for m := &h.marker; !c.resolved && len(m.stack) < cap(m.stack)/2 && h.work+m.work < h.sliceEnd; {
+		c.resolved = !c.resolveNext(&c.cursor)
+	}
+	h.watch.turnTo(&h.event.Marking)
+	return true
+}
+
+// resolveAll is the first pass again, at once, for pairs that an unaided thread may have changed.
+func (c *cycle) resolveAll() {
+	h := c.heap
+	h.watch.turnTo(&h.event.WeakSlots)
+	for at := h.spaces.Code.Lo; c.resolveNext(&at); {
+	}
+	h.sliceEnd += h.marker.work
+	c.rechecked = true
+	h.watch.turnTo(&h.event.Marking)
+}
+
+func (c *cycle) resolveNext(cursor *addr) bool {
+	h, m := c.heap, &c.heap.marker
+	run, ok := c.nextNoted(cursor, weakNote, unsettledCards, &m.work)
+	if ok {
+		m.work += work(run.Size()/space.CardSize) * cardWork
+		h.eachObjectOn(run, func(obj ref) {
+			if c.isScanned(obj) {
+				c.resolve(itemsOf(h.mem, obj, run))
+			}
+		})
+	}
+	return ok
+}
+
+// resolve marks all that some items keep alive, and leaves notes on those that may have to be cleared.
+func (c *cycle) resolve(it items) {
+	for item := it.Lo; item < it.Hi; item += it.step {
+		if it.step == word {
+			c.resolveValue(it, item, item, 0)
+		} else {
+			c.resolveValue(it, item, item+word, c.resolveKey(it, item))
+		}
+	}
+}
+
+// resolveKey gives the key of a pair, if the pair dies with it.
+func (c *cycle) resolveKey(it items, pair addr) ref {
+	m := &c.heap.marker
+	key := *m.mem.Slot(pair)
+	if !m.weak.inDoubt(key) {
+		return 0
+	}
+	m.work += missWork
+	switch {
+	case it.weakness&object.WeakKeys != 0 && m.mem.IsMortal(ref(key)):
+		m.weak.postpone(pair, weakNote)
+		return ref(key)
+	case *m.mem.Slot(pair + word) == object.Nil && !m.mem.IsScalar(ref(key)):
+		m.weak.postpone(pair, vacantNote)
+	default:
+		m.mark(key)
+	}
+	return 0
+}
+
+func (c *cycle) resolveValue(it items, item, slot addr, needs ref) {
+	m := &c.heap.marker
+	v := *m.mem.Slot(slot)
+	if !m.weak.inDoubt(v) {
+		return
+	}
+	m.work += missWork
+	switch {
+	case it.weakness&object.WeakValues != 0 && m.mem.IsMortal(ref(v)):
+		m.weak.postpone(item, weakNote)
+	case needs == 0 || !c.wait(item, needs):
+		m.mark(v)
+	case m.colors.Of(needs) == space.Retained:
+		mode := m.mode
+		m.mode = retaining
+		m.mark(v)
+		m.mode = mode
+	}
+}
+
+func waiterPayload(key ref) payload { return payloadOf(uint64(key) * 0x9E3779B97F4A7C15) }
+
+// wait lists a pair as waiting for its key, or reports that there is no room for that.
+func (c *cycle) wait(pair addr, key ref) bool {
+	h, w := c.heap, &c.waiters
+	e := newEntry(ref(pair), waiterPayload(key))
+	if w.count > 0 && w.shardFor(h.mem, e.payload()).position(e) >= 0 {
+		return true
+	}
+	if !w.isResizing() && w.count >= w.countAt(usualLoad) {
+		w.startResizing(max(2*w.capacity(), 1))
+	}
+	// A wave takes a step whenever the load has risen by that step's share of waveLoad.
+	if w.isResizing() && (w.count-w.countAt(usualLoad))*int(payloads) >= w.countAt(waveLoad)*int(w.boundary) {
+		h.marker.work += segmentWork
+		c.imprecise = c.imprecise || !w.resizeOn(h.spaces)
+	}
+	// Pairs that share a key share a payload, so one shard can fill up ahead of the others.
+	if c.imprecise = c.imprecise || w.shardFor(h.mem, e.payload()).isCrowded(e.payload()); c.imprecise {
+		return false
+	}
+	h.marker.work += missWork
+	w.add(h.mem, e)
+	return true
+}
+
+// wakeWaiters marks the values that wait for key, in the colour that it is being painted.
+func (c *cycle) wakeWaiters(key ref) {
+	if c.waiters.count == 0 {
+		return
+	}
+	m, p := &c.heap.marker, waiterPayload(key)
+	m.work += farWork
+	s := c.waiters.shardFor(m.mem, p)
+	for i := s.home(p); s.slots[i] != 0; i = s.next(i) {
+		if e := entry(s.slots[i]); e.payload() == p && *m.mem.Slot(addr(e.ref())) == value(key) {
+			m.keep(addr(e.ref()) + word)
+		}
+	}
+}
+
+// beginClearing ends the guard at once if a slice is enough for that, or if a thread would ignore it.
+func (c *cycle) beginClearing() {
+	h := c.heap
+	h.watch.turnTo(&h.event.WeakSlots)
+	c.guardAt = h.spaces.Code.Lo
+	c.guarded.Store(true)
+	if c.unaided {
+		c.decideAll()
+	} else {
+		c.unguardSome(h.sliceEnd - h.work)
+	}
+}
+
+// decideAll leaves the second pass nothing to do. The caller holds the world lock and the table lock.
+func (c *cycle) decideAll() {
+	var counted work
+	for at := c.heap.spaces.Code.Lo; ; {
+		run, ok := c.nextNoted(&at, space.Undecided|space.Guarded, unsettledCards, &counted)
+		if !ok {
+			break
+		}
+		c.decide(run)
+	}
+	c.guarded.Store(false)
+}
+
+// unguardSome goes ahead of the second pass through the Guarded cards. It adds nothing to the heap's
+// work and takes nothing off the pass's, so it changes nothing but how soon the guard ends.
+func (c *cycle) unguardSome(most work) {
+	for counted := work(0); counted < most; {
+		run, ok := c.nextNoted(&c.guardAt, space.Guarded, unsettledCards, &counted)
+		if !ok {
+			c.guarded.Store(false)
+			return
+		}
+		counted += work(run.Size()/space.CardSize) * decideWork
+		c.decideNoted(run)
+	}
+}
+
+// decideWork is the work of deciding a card.
+const decideWork = 3 * cardWork
+
+// clearSome is the second pass.
+func (c *cycle) clearSome() bool {
+	for h := c.heap; !h.isSliceOver(); {
+		run, ok := c.nextNoted(&c.cursor, space.Unsettled, unsettledCards, &h.work)
+		if !ok {
+			return true
+		}
+		h.work += work(run.Size()/space.CardSize) * decideWork
+		c.decideNoted(run)
+	}
+	return false
+}
+
+func (c *cycle) decideNoted(cards span) {
+	c.eachUndecided(cards, c.decide)
+}
+
+// eachUndecided takes the note off each run of Undecided cards.
+func (c *cycle) eachUndecided(cards span, visit func(run span)) {
+	notes := c.heap.spaces.Notes
+	for a := notes.NextCard(cards, space.Undecided); a < cards.Hi; a = notes.NextCard(span{Lo: a, Hi: cards.Hi}, space.Undecided) {
+		run := span{Lo: a}
+		for ; a < cards.Hi && *notes.Card(a)&space.Undecided != 0; a += space.CardSize {
+			*notes.Card(a) &^= space.Undecided | space.Guarded
+		}
+		run.Hi = a
+		visit(run)
+	}
+}
+
+func (c *cycle) decide(run span) {
+	c.heap.eachObjectOn(run, func(obj ref) { c.decideItems(itemsOf(c.heap.mem, obj, run)) })
+}
+
+// decideItems clears the weak values that nothing but finalizers reaches, and the pairs whose keys are dead.
+func (c *cycle) decideItems(it items) {
+	h := c.heap
+	colorIn := func(slot addr) space.Color {
+		if v := *h.mem.Slot(slot); v.IsRef() && addr(v) >= h.spaces.Young.Hi {
+			return h.spaces.Of(ref(v))
+		}
+		return space.Black
+	}
+	for item := it.Lo; item < it.Hi; item += it.step {
+		if slot := item + it.step - word; it.weakness&object.WeakValues != 0 {
+			if color := colorIn(slot); color == space.White || color == space.Retained && h.mem.IsMortal(ref(*h.mem.Slot(slot))) {
+				*h.mem.Slot(slot) = object.Nil
+			}
+		}
+		if it.step != word && colorIn(item) == space.White {
+			*h.mem.Pair(item) = [2]uint64{}
+		}
+	}
+}
+
+// IsGuarded reports whether a weak tail may still refer to a dead object. It turns true only in a pause.
+func (t *Thread) IsGuarded() bool { return t.heap.cycle.guarded.Load() }
+
+// Settle clears those of obj's slots within part that a cycle has found dead, and has not come to yet.
+// It never collects.
+func (t *Thread) Settle(obj ref, part span) {
+	if t.heap.cycle.step == clearingSlots {
+		t.heap.settle(obj, part)
+	}
+}
+
+func (h *Heap) settle(obj ref, part span) {
+	c, it := &h.cycle, itemsOf(h.mem, obj, part)
+	if it.Size() == 0 || addr(obj) < h.spaces.Young.Hi {
+		return
+	}
+	h.lockTables()
+	defer h.unlockTables()
+	c.eachUndecided(span{Lo: object.AlignDown(it.Lo, space.CardSize), Hi: it.Hi}, func(run span) {
+		if h.spaces.Large.Contains(run.Lo) { // whose list of runs is the world lock's
+			c.decideItems(itemsOf(h.mem, obj, run))
+		} else {
+			h.eachObjectIn(span{Lo: h.spaces.RegionOf(run.Lo).Lo}, run, func(obj ref) { c.decideItems(itemsOf(h.mem, obj, run)) })
+		}
+	})
+}

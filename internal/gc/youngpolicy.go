@@ -1,0 +1,86 @@
+package gc
+
+import (
+	"math/bits"
+
+	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/internal/space"
+	"github.com/tenure/tenure/stats"
+)
+
+const (
+	firstNursery = 256 << 10
+	// youngWork is what a young collection should do at most, for a nursery no larger than the default.
+	youngWork = 3 * sliceWork
+)
+
+// fitNursery sizes the nursery by the work that it took to empty it.
+func (h *Heap) fitNursery(done work) {
+	p, s := &h.policy, h.spaces
+	allowed := float64(youngWork) * max(float64(s.Geometry.Nursery)/float64(defaultNursery), 1)
+	switch n := float64(s.Nursery.Size); {
+	case float64(done) > allowed:
+		p.nurseryBound = max(size(n*max(allowed/float64(done), 0.25)), min(firstNursery, s.Geometry.Nursery))
+	case float64(done) < allowed/2:
+		p.nurseryBound = min(p.nurseryBound+p.nurseryBound/8, s.Geometry.Nursery)
+	}
+	p.nurseryBound = object.AlignDown(p.nurseryBound, space.BitmapSpan)
+}
+
+// sizeYoungSpaces keeps the young spaces within half of the room that the old ones leave, so that
+// their survivors always have somewhere to go.
+func (h *Heap) sizeYoungSpaces() {
+	s := h.spaces
+	free := h.openRoom()
+	share := max(free/(2*(1+2*space.AgingRatio)), size(MinNursery))
+	share = 1 << (bits.Len64(uint64(share)) - 1) // steps, so that pages do not come and go
+	n, tight := min(h.policy.nurseryWanted, h.policy.nurseryBound, share), share < s.Geometry.Nursery
+	s.Nursery.Resize(n, tight)
+	s.Aging[0].Resize(space.AgingRatio*n, tight)
+	s.Aging[1].Resize(space.AgingRatio*n, tight)
+	s.MakeRoom(less((1+2*space.AgingRatio)*n, s.Nursery.Committed()+s.Aging[0].Committed()+s.Aging[1].Committed()))
+}
+
+// suitsNursery reports whether an object of n bytes should start young, and grows the nursery if
+// that is all it takes.
+func (h *Heap) suitsNursery(n size) bool {
+	s := h.spaces
+	if n > s.Geometry.LargeThreshold() {
+		return false
+	}
+	if n > s.Nursery.Size/4 {
+		h.wantNursery(4 * n)
+		h.sizeYoungSpaces()
+	}
+	return n <= s.Nursery.Size/4
+}
+
+func (h *Heap) wantNursery(n size) {
+	p := &h.policy
+	p.nurseryWanted = min(max(p.nurseryWanted, object.AlignUp(n, space.BitmapSpan)), h.spaces.Geometry.Nursery)
+}
+
+// mayCollectYoung says no where pins have left the nursery so little room that collecting again
+// would make no progress. Allocation then overflows into tenured for a while.
+func (h *Heap) mayCollectYoung() bool {
+	nursery := &h.spaces.Nursery
+	return !h.policy.paused && (nursery.ResidentsEnd == 0 || h.allocated-h.policy.allocatedLast >= nursery.Size/8)
+}
+
+// chooseOperation picks the collection for a full nursery.
+func (h *Heap) chooseOperation() (stats.Operation, stats.Cause) {
+	p, s := &h.policy, h.spaces
+	switch {
+	case h.isSmall() && h.oldSize() > p.oldBudget:
+		return stats.OpFull, stats.CauseOldBudget
+	case h.isSmall() && h.isPeriodOver():
+		return stats.OpFull, stats.CausePeriodic
+	case p.lasting:
+		return stats.OpToTenured, stats.CauseNurseryFull
+	case s.Aging[h.active].Free() >= p.survived+p.survived/4+s.Nursery.Size/16:
+		return stats.OpNursery, stats.CauseNurseryFull
+	case p.agingFull || p.survived > p.filled/2:
+		return stats.OpToTenured, stats.CauseNurseryFull
+	}
+	return stats.OpAging, stats.CauseNurseryFull
+}
