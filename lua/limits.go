@@ -140,6 +140,8 @@ func onInterrupt(machine *vm.State) {
 	}
 }
 
+func isEnding(machine *vm.State) bool { return ownerOf(machine).endedContext() != nil }
+
 // checkContexts aborts if the context of any call under way has ended.
 func (s *State) checkContexts() {
 	if ctx := s.endedContext(); ctx != nil {

@@ -88,6 +88,7 @@ func newState(machine *vm.State, heap *tenure.Heap, options *Options) *State {
 	}
 	stdlib.Install(machine, &s.env)
 	machine.OnInterrupt, machine.GoGarbage = onInterrupt, options.OnGoGarbage
+	machine.IsEnding = isEnding
 	if options.OnRefusal != nil {
 		machine.OnRefusal = s.onRefusal
 	}

@@ -139,7 +139,9 @@ func (t *Thread) canInterrupt() bool { return t.interrupted != nil && t.heap.isW
 // collectInterruptibly runs a whole-heap collection. The threads are stopped.
 func (t *Thread) collectInterruptibly(r request) error {
 	if t.canInterrupt() {
-		r.interrupted = t.interrupted
+		if r.interrupted = t.interrupted; r.interrupted() {
+			return ErrInterrupted
+		}
 	}
 	if t.heap.collect(r); t.heap.cycle.step != idle {
 		return ErrInterrupted

@@ -1,6 +1,9 @@
 package gc
 
-import "github.com/tenure/tenure/internal/space"
+import (
+	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/internal/space"
+)
 
 // cycleTables is how far a cycle has come through the side tables.
 type cycleTables struct {
@@ -49,6 +52,22 @@ func (c *cycle) spareFromFinalizing(obj ref) {
 	if s := c.heap.spaces; c.step > marking && c.step <= queueingFinalizers && s.IsUnswept(addr(obj)) {
 		s.Paint(obj, c.heap.mem.Header(obj).Size(), space.Black)
 	}
+}
+
+// mayHandOut reports whether an interned object that a lookup has found is alive, or has been revived.
+// While pairs may still have it for a key, an equal one must be the same one. Once pruning has begun,
+// whether it is still there to revive depends on the seed. The caller holds the table lock.
+func (c *cycle) mayHandOut(obj ref) bool {
+	h := c.heap
+	if c.step > pruningStrings || !h.isDead(obj) {
+		return true
+	}
+	at := *h.mem.Header(obj)
+	revived := c.step == clearingSlots && at.Shape().Traits&object.ValueLike != 0
+	if revived {
+		h.spaces.Paint(obj, at.Size(), space.Black)
+	}
+	return revived
 }
 
 func (c *cycle) pruneSomeIdentities() bool {

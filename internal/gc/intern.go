@@ -30,9 +30,8 @@ func (st *stringTable) find(h *Heap, of object.TypeID, text []byte, hash uint64)
 	s := st.shardFor(h.mem, p)
 	for i := s.home(p); s.slots[i] != 0; i = s.next(i) {
 		e := entry(s.slots[i])
-		// A dead string is never revived: whether it is still here depends on the seed.
 		if e.payload() == p && h.mem.Header(e.ref()).Type() == of && bytes.Equal(h.mem.TailBytes(e.ref()), text) &&
-			(h.cycle.step > pruningStrings || !h.isDead(e.ref())) {
+			h.cycle.mayHandOut(e.ref()) {
 			return e.ref()
 		}
 	}

@@ -82,6 +82,11 @@ func (t *Thread) pace(n, old size) error {
 		if !due {
 			return nil
 		}
+		if h.slidesInsteadOfWindows(cause) {
+			t.stopOthers()
+			h.collect(request{op: stats.OpCompact, cause: cause, pending: old})
+			return t.checkRoom(h.copier.stranded)
+		}
 		if err := t.slice(cause); err != nil {
 			return err
 		}
@@ -107,8 +112,12 @@ func (h *Heap) bytesPerSlice() size {
 func (t *Thread) slice(cause stats.Cause) error {
 	h := t.heap
 	t.stopOthers()
-	stranded := h.collect(request{op: stats.OpSlice, cause: cause, byPolicy: true})
-	if stranded || h.cycle.step == idle && h.isExhausted(h.policy.oldLive) {
+	return t.checkRoom(h.collect(request{op: stats.OpSlice, cause: cause, byPolicy: true}))
+}
+
+// checkRoom follows a pause, and takes the last resort if that found the heap full.
+func (t *Thread) checkRoom(stranded bool) error {
+	if h := t.heap; stranded || h.cycle.step == idle && h.isExhausted(h.policy.oldLive) {
 		return t.lastResort(0, func() bool { return true })
 	}
 	return nil

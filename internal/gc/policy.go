@@ -153,6 +153,11 @@ func (h *Heap) gapsToGain(cause stats.Cause) size {
 	return min(toGain, h.waste())
 }
 
+// slidesInsteadOfWindows reports whether a heap that wants its gaps back is only a few windows wide.
+func (h *Heap) slidesInsteadOfWindows(cause stats.Cause) bool {
+	return h.oldSize()+h.spaces.Tenured.Gaps() <= 2*smallHeap && h.gapsToGain(cause) > h.spaces.Tenured.Occupied/8
+}
+
 // wantsEvacuation is wantsCompaction for a whole-heap pause that has swept already.
 func (h *Heap) wantsEvacuation(r request) bool {
 	if r.cause == stats.CauseLimit {

@@ -11,6 +11,10 @@ const (
 
 // runCores runs the top frame, a Lua function's, until the main loop has something to decide.
 func (s *State) runCores() {
+	if s.guarded {
+		s.step()
+		return
+	}
 	for results := Pending; ; {
 		switch runCore(s, int(results)) {
 		case toProceed:
@@ -38,4 +42,4 @@ func (s *State) runCores() {
 	}
 }
 
-func (s *State) isUndisturbed() bool { return s.hookMask == 0 && !s.mustPause() }
+func (s *State) isUndisturbed() bool { return s.hookMask == 0 && !s.guarded && !s.mustPause() }

@@ -359,8 +359,15 @@ func runCore(s *State, results int) coreExit {
 
 	store: // y at x
 		*m.at(x) = y
-		if y-raw.FirstRef < s.youngSpan && x-s.nurseryStart >= s.nurserySpan {
-			*s.cards.u8(x >> cardShift), *s.decks.u8(x >> deckShift) = dirtyCard, dirtyCard
+		if y-raw.FirstRef < s.storeSpan && x-s.nurseryStart >= s.nurserySpan {
+			if y >= s.youngEnd {
+				*s.log -= logEntry
+			}
+			if y < s.youngEnd || *s.log < 0 {
+				*s.cards.u8(x >> cardShift), *s.decks.u8(x >> deckShift) = dirtyCard, dirtyCard
+			} else {
+				*(*[2]Value)(unsafe.Add(unsafe.Pointer(s.log), *s.log+word)) = [2]Value{x, y}
+			}
 		}
 		pc = unsafe.Add(pc, word)
 		continue

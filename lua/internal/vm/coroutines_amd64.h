@@ -151,7 +151,10 @@ HANDLER(switchContext<>)
 	ADDQ $const_frameSize, rFRAME
 	SHRQ $3, rFRAME
 	MOVL rFRAME, const_contextCallTop(rMEM)(CX*1)
-	REMEMBER(CX, BX, remembered)
+	IF_IN_NURSERY(CX, BX, remembered)
+	DIRTY(CX, BX)
+
+remembered:
 
 	MOVQ const_contextValues(rMEM)(AX*1), CX
 	ADDQ $const_stackData, CX

@@ -319,6 +319,9 @@ found:
 
 inDictionary:
 	PROBE_STRING(exit, probe, probeAgain)
+	CMPQ (rMEM)(SI*1), $0
+	JNE  store
+	LEAVE_REFILL_TO_STEP
 	JMP found
 
 add:

@@ -11,7 +11,9 @@ import (
 // Rule fuel-ignores-the-path: an instruction burns the same on a core as in step. A collection decides
 // between the two, by emptying a cache, shrinking a stack or refilling the nursery, and must not change
 // a script's steps. For the same reason nothing is burned by a size that counts dead objects.
-const fuelSlice = 1 << 16 * word
+//
+// A core cannot be preempted, so a slice is also how long it can hold up Go's own collector.
+const fuelSlice = 1 << 14 * word
 
 // maxFreeValues is the most values that a call, a return or a constructor moves for the fuel of its
 // instruction alone. A core leaves any more to step.
@@ -29,6 +31,10 @@ type budget struct {
 	// OnInterrupt runs soon after Interrupt, between two instructions or within a library function.
 	// It may Abort or raise an error, and may not collect otherwise.
 	OnInterrupt func(*State)
+	// IsEnding, if set, reports whether OnInterrupt would Abort now. A long collection asks it, on any
+	// goroutine, while the state waits.
+	IsEnding   func(*State) bool
+	isCutShort bool
 }
 
 // SetSteps sets the step budget. Once it is spent, it stays so until the next SetSteps.
@@ -95,6 +101,7 @@ func (s *State) pause() {
 			_, err := s.t.Poll()
 			return err
 		})
+		s.guarded = s.t.IsGuarded()
 		s.raiseFloor()
 		s.makeShapeCache()
 		s.afterCollections()

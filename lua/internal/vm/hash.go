@@ -73,7 +73,7 @@ func (s *State) findPlain(hash, key, i Value) addr {
 			return 0
 		}
 		if *s.at(entry) == key {
-			return entry + word
+			return s.settleAt(hash, entry+word)
 		}
 	}
 }
@@ -85,7 +85,7 @@ func (s *State) findWhere(hash, i Value, matches func(key Value) bool) addr {
 		if entry == 0 {
 			return 0
 		}
-		if matches(*s.at(entry)) {
+		if matches(*s.at(s.settleAt(hash, entry))) {
 			return entry + word
 		}
 	}
@@ -112,6 +112,7 @@ func (s *State) sameBytes(a, b Value) bool {
 
 // entries lends the keys and values that have been appended.
 func (s *State) entries(hash Value) []Value {
+	s.settleAll(hash)
 	return s.values(hash+hashData, 2*int(*s.at(hash + hashUsed)))
 }
 
@@ -145,12 +146,20 @@ func (s *State) newHash(n int, keep ...*Value) Value {
 
 // appendEntry adds a key that the part does not have, and for which it has room.
 func (s *State) appendEntry(hash, key, v Value) {
-	used := s.at(hash + hashUsed)
-	entry := hash + hashData + *used*entrySize
+	entry := s.initEntry(hash, key, v)
 	s.store(entry, key)
 	s.store(entry+word, v)
+}
+
+// initEntry is appendEntry for a part that is new, and so needs no barrier, which would keep all of a
+// weak one's keys through the cycle under way. It gives the entry's address.
+func (s *State) initEntry(hash, key, v Value) addr {
+	used := s.at(hash + hashUsed)
+	entry := hash + hashData + *used*entrySize
+	*s.at(entry), *s.at(entry + word) = key, v
 	*used++
 	s.indexEntry(hash, key, uint32(*used))
+	return entry
 }
 
 func (s *State) indexEntry(hash, key Value, number uint32) {
@@ -173,7 +182,7 @@ func (s *State) fingerprint(hash Value, number uint32) *uint32 {
 func (s *State) findErased(hash, key Value) int {
 	last, h := -1, s.hashOf(key)
 	for i := h; s.entryAt(hash, i) != 0; i++ {
-		entry := s.entryAt(hash, i)
+		entry := s.settleAt(hash, s.entryAt(hash, i))
 		if n := (entry - hash - hashData) / entrySize; *s.at(entry) == Nil && *s.fingerprint(hash, uint32(n+1)) == uint32(h>>32) {
 			last = max(last, int(n))
 		}
@@ -215,11 +224,12 @@ func (s *State) extendHash(t, a, b *Value) {
 	s.store(*t+tableFields, hash)
 }
 
+// copyEntries fills a new part.
 func (s *State) copyEntries(to, from Value) {
 	entries := s.entries(from)
 	for i := 0; i < len(entries); i += 2 {
 		if entries[i+1] != Nil {
-			s.appendEntry(to, entries[i], entries[i+1])
+			s.initEntry(to, entries[i], entries[i+1])
 		}
 	}
 }

@@ -145,7 +145,7 @@ func (s *State) moveEntries(t, array, hash Value) {
 		if key.IsInt() && uint64(key.Int()-1) < uint64(s.length(array)) {
 			s.store(array+slotsData+addr(key.Int()-1)*word, v)
 		} else {
-			s.appendEntry(hash, key, v)
+			s.initEntry(hash, key, v)
 		}
 	}
 	if array != *s.at(t + tableArray) {
@@ -212,11 +212,11 @@ func (c *census) bestSize(d Dialect) (size, covered int) {
 }
 
 // ListItem gives v[i] if v is a table that has it in its list, and otherwise nil.
-func (m memory) ListItem(v Value, i int64) Value {
-	if m.tagOf(v) < tagFrozenTable {
+func (s *State) ListItem(v Value, i int64) Value {
+	if s.tagOf(v) < tagFrozenTable {
 		return Nil
 	}
-	return *m.at(m.listSlot(v, i))
+	return *s.at(s.listSlot(v, i))
 }
 
 // ReplaceListItem stores t[i], if t is a table that may change and has a value there, in its list.
@@ -233,9 +233,9 @@ func (s *State) ReplaceListItem(t Value, i int64, v Value) bool {
 }
 
 // listSlot gives the address of t[i] in the list, or 0.
-func (m memory) listSlot(t Value, i int64) addr {
-	if array := *m.at(t + tableArray); uint64(i-1) < uint64(m.length(array)) {
-		return array + slotsData + addr(i-1)*word
+func (s *State) listSlot(t Value, i int64) addr {
+	if array := *s.at(t + tableArray); uint64(i-1) < uint64(s.length(array)) {
+		return s.settleAt(array, array+slotsData+addr(i-1)*word)
 	}
 	return 0
 }

@@ -94,34 +94,57 @@ exit: \
 	JEQ   label; \
 plain:
 
-// REMEMBER is the barrier for the slot at the offset in at, which holds a young value. It overwrites
-// at and t.
-#define REMEMBER(at, t, done) \
+#define IF_IN_NURSERY(at, t, label) \
 	MOVQ at, t; \
 	SUBQ State_nurseryStart(rS), t; \
 	CMPQ t, State_nurserySpan(rS); \
-	JCS  done; \
+	JCS  label
+
+// DIRTY dirties the card for the offset in at. It overwrites at and t.
+#define DIRTY(at, t) \
 	SHRQ $const_cardShift, at; \
 	MOVQ State_cards(rS), t; \
 	MOVB $const_dirtyCard, (t)(at*1); \
 	SHRQ $(const_deckShift-const_cardShift), at; \
 	MOVQ State_decks(rS), t; \
-	MOVB $const_dirtyCard, (t)(at*1); \
+	MOVB $const_dirtyCard, (t)(at*1)
+
+// REMEMBER is the precise barrier's taken branch, for the slot at the offset in at. Both of its short
+// jumps go to DIRTY. It overwrites at and t.
+#define REMEMBER(at, t, done) \
+	IF_IN_NURSERY(at, t, done); \
+	MOVQ (rMEM)(at*1), t; \
+	CMPQ t, State_youngEnd(rS); \
+	JCS  9(PC); \
+	MOVQ State_log(rS), t; \
+	SUBQ $const_logEntry, (t); \
+	JLT  6(PC); \
+	ADDQ (t), t; \
+	MOVQ at, 8(t); \
+	MOVQ (rMEM)(at*1), at; \
+	MOVQ at, 16(t); \
+	JMP  done; \
+	DIRTY(at, t); \
 done:
+
+// LEAVE_REFILL_TO_STEP keeps the rule refill-stores-the-key. It needs EXIT.
+#define LEAVE_REFILL_TO_STEP \
+	CMPQ State_log(rS), $0; \
+	JNE  exit
 
 // STORE writes v to the slot at the offset in at, with the barrier. It overwrites both.
 #define STORE(v, at, done) \
 	MOVQ v, (rMEM)(at*1); \
 	SUBQ $const_firstRef, v; \
-	CMPQ v, State_youngSpan(rS); \
+	CMPQ v, State_storeSpan(rS); \
 	JCC  done; \
 	REMEMBER(at, v, done)
 
-// STORE_AND_NEXT is STORE and NEXT, with no jump for a value that is not young.
+// STORE_AND_NEXT is STORE and NEXT, with no jump for a value that needs no barrier.
 #define STORE_AND_NEXT(v, at, size) \
 	MOVQ v, (rMEM)(at*1); \
 	SUBQ $const_firstRef, v; \
-	CMPQ v, State_youngSpan(rS); \
+	CMPQ v, State_storeSpan(rS); \
 	JCS  young; \
 	NEXT(size); \
 young: \

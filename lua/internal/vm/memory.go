@@ -29,6 +29,7 @@ const (
 	cardShift = 8
 	deckShift = 18
 	dirtyCard = 3
+	logEntry  = 2 * word
 )
 
 // memory reads and writes the heap. With the cores, it has all of the package's pointer arithmetic.
@@ -68,16 +69,30 @@ func (s *State) bindMemory() {
 	s.current = (*addr)(s.threadField(l.Context))
 	s.cards.origin, s.decks.origin = *(*unsafe.Pointer)(s.threadField(l.Cards)), *(*unsafe.Pointer)(s.threadField(l.Decks))
 	s.specials = *(**[raw.SpecialCount]Value)(s.threadField(l.Specials))
-	s.youngSpan = *(*addr)(s.threadField(l.YoungSpan))
+	s.youngEnd = *(*addr)(s.threadField(l.YoungEnd))
 	s.nurseryStart, s.nurserySpan = *(*addr)(s.threadField(l.NurseryStart)), *(*addr)(s.threadField(l.NurserySpan))
+}
+
+// bindCycle copies what changes with the heap's epoch.
+func (s *State) bindCycle() {
+	l := layout.Thread
+	s.storeSpan, s.log, s.guarded = *(*addr)(s.threadField(l.StoreSpan)), *(**int64)(s.threadField(l.Log)), s.t.IsGuarded()
 }
 
 // store writes a slot of an object, with the barrier.
 func (s *State) store(a addr, v Value) {
 	*s.at(a) = v
-	if v-raw.FirstRef < s.youngSpan && a-s.nurseryStart >= s.nurserySpan {
-		*s.cards.u8(a >> cardShift) = dirtyCard
-		*s.decks.u8(a >> deckShift) = dirtyCard
+	if v-raw.FirstRef < s.storeSpan {
+		s.remember(a)
+	}
+}
+
+// remember is the barrier's taken branch.
+//
+//go:noinline
+func (s *State) remember(a addr) {
+	if a-s.nurseryStart >= s.nurserySpan {
+		s.t.Store(0, raw.Offset(a), *s.at(a))
 	}
 }
 
@@ -141,6 +156,9 @@ func (s *State) tryCollecting(f func() error, keep ...*Value) error {
 func (s *State) check(err error) {
 	if err == nil {
 		return
+	}
+	if errors.Is(err, raw.ErrInterrupted) {
+		s.endForInterrupt(err)
 	}
 	refusal, ok := errors.AsType[*stats.Refusal](err)
 	if !ok {

@@ -37,7 +37,7 @@ func (s *State) scanShape(shape, key Value) place {
 
 // transition gives the shape that adds key to shape, or nil if there is none yet.
 func (s *State) transition(shape, key Value) Value {
-	if child := *s.at(shape + shapeChild); child != Nil && s.keysOf(child)[s.fieldCount(shape)] == key {
+	if child := *s.at(s.settleAt(shape, shape+shapeChild)); child != Nil && s.keysOf(child)[s.fieldCount(shape)] == key {
 		return child
 	}
 	return *s.at(s.findPlain(*s.at(shape + shapeTransitions), key, s.hashOf(key)))

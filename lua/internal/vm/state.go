@@ -47,16 +47,21 @@ type State struct {
 	fuel       int64
 
 	// What the cores need, and which never changes.
-	here, end, current                   *addr // in the thread
-	cards, decks                         memory
-	youngSpan, nurseryStart, nurserySpan addr
-	specials                             *[raw.SpecialCount]Value
-	rootShape                            Value
-	headers                              headers
-	hashSeeds                            [2]uint64
-	firstImmediate                       Value
-	opcodes                              *[256]opcodeInfo
-	typeOfTag                            *[tagTable + 1]Type
+	here, end, current                  *addr // in the thread
+	cards, decks                        memory
+	youngEnd, nurseryStart, nurserySpan addr
+	specials                            *[raw.SpecialCount]Value
+	rootShape                           Value
+	headers                             headers
+	hashSeeds                           [2]uint64
+	firstImmediate                      Value
+	opcodes                             *[256]opcodeInfo
+	typeOfTag                           *[tagTable + 1]Type
+
+	// What they need of the heap's cycle, as of the last reload.
+	storeSpan addr
+	log       *int64 // nil unless the heap follows stores
+	guarded   bool   // see guard.go
 
 	// The assembly core's own.
 	coreLimit, coreFrameLimit uintptr //nolint:unused // limit and frameLimit, as pointers
@@ -133,7 +138,9 @@ func newState(heap *tenure.Heap) (*State, error) {
 		return s, err
 	}
 	profile.SetRuntime(t, (*profiled)(s))
-	return s, nil
+	err = t.Cooperate(func() bool { return s.IsEnding != nil && s.IsEnding(s) })
+	s.bindCycle()
+	return s, err
 }
 
 // New makes a state, with no libraries, on a heap that has no other. It is parked: see Enter.
@@ -232,6 +239,7 @@ func (s *State) reload() {
 	if epoch := s.t.Epoch(); s.epoch != epoch {
 		s.epoch, s.lastHosted, s.lastNative = epoch, Nil, nil
 		s.forgetShapes()
+		s.bindCycle()
 	}
 }
 

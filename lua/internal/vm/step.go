@@ -273,7 +273,7 @@ func (s *State) stepSet(target operand, key, v Value, origin keyOrigin) bool {
 // stepNewRecord builds a table whose shape is cached in the next word, and whose keys follow that.
 func (s *State) stepNewRecord(in *instruction) {
 	key := func(i int) Value { return *s.at(s.pc + slots(2+i)) }
-	shape := *s.at(s.pc + word)
+	shape := *s.at(s.settleAt(s.code(), s.pc+word))
 	if shape == Nil {
 		shape = s.rootShape
 		for i := 0; i < int(in.c) && shape != Nil; i++ {

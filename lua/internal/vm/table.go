@@ -42,6 +42,7 @@ func (s *State) NewTable(list, fields int) Value {
 // list lends a table's list, with the nils in it.
 func (s *State) list(t Value) []Value {
 	array := *s.at(t + tableArray)
+	s.settleAll(array)
 	return s.values(array+slotsData, s.length(array))
 }
 
@@ -56,7 +57,7 @@ func (s *State) hashPart(t Value) Value {
 // findInt, findField and find give the address of a key's value, or 0, which reads as nil.
 func (s *State) findInt(t Value, n int64) addr {
 	if array := *s.at(t + tableArray); uint64(n-1) < uint64(s.length(array)) {
-		return array + slotsData + addr(n-1)*word
+		return s.settleAt(array, array+slotsData+addr(n-1)*word)
 	}
 	switch hash := s.hashPart(t); {
 	case hash == Nil:
@@ -157,6 +158,7 @@ func (s *State) put(t, key, v Value, at addr, origin keyOrigin) {
 		s.changeMode(t, at, v)
 	}
 	if at != 0 && (*s.at(at)|*s.at(at - word) != Nil || v == Nil || s.fillAfterGap(t, at)) {
+		s.refill(t, key, at)
 		s.store(at, v)
 		return
 	}

@@ -206,7 +206,7 @@ unset: \
 	value(DX); \
 	MOVQ DX, (rMEM)(SI*1); \
 	SUBQ $const_firstRef, DX; \
-	CMPQ DX, State_youngSpan(rS); \
+	CMPQ DX, State_storeSpan(rS); \
 	JCS  young; \
 	NEXT(size); \
 outside: \
@@ -218,8 +218,9 @@ outside: \
 	JLT   exit; \
 	JEQ   absent; \
 	CMPQ  (rMEM)(SI*1), $0; \
-	JEQ   unset; \
-	JMP   store; \
+	JNE   store; \
+	LEAVE_REFILL_TO_STEP; \
+	JMP   unset; \
 absent: \
 	IF_MAY_HAVE(AX, const_EventNewIndex, SI, handler, mayAdd); \
 	value(SI); \
