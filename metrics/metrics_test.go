@@ -3,7 +3,9 @@ package metrics_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -12,7 +14,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/lua"
 	"github.com/tenure/tenure/metrics"
+	"github.com/tenure/tenure/stats"
 )
 
 func must[T any](v T, err error) T {
@@ -24,13 +28,19 @@ func must[T any](v T, err error) T {
 
 func check(err error) { must(0, err) }
 
-// total adds up the samples of one metric, counting a histogram's observations.
+// total adds up the samples of one metric, counting a histogram's observations. After a space, the
+// name may have a value that one of a sample's labels must have.
 func total(c *metrics.Collector, name string) (sum float64) {
+	name, value, _ := strings.Cut(name, " ")
 	registry := prometheus.NewPedanticRegistry()
 	registry.MustRegister(c)
 	for _, family := range must(registry.Gather()) {
 		for _, m := range family.GetMetric() {
-			if family.GetName() == name {
+			matches := value == ""
+			for _, label := range m.GetLabel() {
+				matches = matches || label.GetValue() == value
+			}
+			if matches && family.GetName() == name {
 				sum += m.GetCounter().GetValue() + m.GetGauge().GetValue() + float64(m.GetHistogram().GetSampleCount())
 			}
 		}
@@ -96,6 +106,33 @@ func TestCountersOutliveHeapsAndMakeNoNewSeries(t *testing.T) {
 	}
 	if problems := must(promlint.NewWithMetricFamilies(must(registered(c).Gather())).Lint()); len(problems) > 0 {
 		t.Error(problems)
+	}
+}
+
+func TestSlicesCountAsOneCycleAndAsNoWholeHeapPause(t *testing.T) {
+	c := metrics.NewCollector()
+	state := must(lua.New(lua.Options{Heap: tenure.Config{StressEvery: 1 << 30}})) // for small slices
+	heap := state.Heap()
+	check(c.Add("api", heap))
+	var stage stats.Stage
+	var slices, paused float64
+	must(heap.Subscribe(func(e stats.Event) { stage, slices, paused = e.Stage, slices+1, paused+e.Total.Seconds() }))
+
+	check(heap.Run(stats.OpSlice))
+	expect(t, c, map[string]float64{"cycles_under_way": 1, "cycles_total": 0})
+	for stage != stats.StageIdle {
+		check(heap.Run(stats.OpSlice))
+	}
+	expect(t, c, map[string]float64{
+		"cycles_under_way": 0, "cycles_total finished": 1, "cycle_seconds": 1,
+		"collections_total slice": slices, "pause_seconds incremental": slices, "collections_total 2": 0, "pause_seconds 2": 0,
+	})
+	check(heap.Run(stats.OpSlice))
+	check(heap.Run(stats.OpFull))
+	check(state.Close(t.Context()))
+	expect(t, c, map[string]float64{"cycles_total overtaken": 1, "cycle_seconds": 2, "collections_total 2": 1, "pause_seconds 2": 1})
+	if phases := total(c, "tenure_pause_phase_seconds_total"); math.Abs(phases-paused) > 1e-9 {
+		t.Errorf("pauses of %v s have phases of %v s", paused, phases)
 	}
 }
 
