@@ -12,6 +12,8 @@ var ErrCallback = errors.New("tenure: misbehaving callback")
 
 // callbacks keeps the host's code, which runs under the world lock, from leaving it held for ever.
 type callbacks struct {
+	_ [64]byte // every scope reads these fields, and the ones before them are often written
+
 	number  uint64                // of the heap, from its first callback on; protected by the world lock
 	running atomic.Uint64         // the number, while a callback runs
 	fault   atomic.Pointer[error] // the first panic that nobody has been told of
