@@ -4,7 +4,8 @@
 //	PUT KEY SIZE, a newline and SIZE bytes   answers with SIZE and a newline
 //	GET KEY and a newline                    answers with SIZE, a newline and the bytes; or with -1
 //
-// Anything else gets a line that starts with ERROR, and the connection closes.
+// A key and its value can have at least 1 MiB. Anything else gets a line that starts with ERROR,
+// and the connection closes.
 package main
 
 import (
