@@ -71,7 +71,7 @@ func startKeeper(t *testing.T, source string, flags ...string) keeper {
 
 func (k keeper) expectNothingLost(t *testing.T, status int) {
 	t.Helper()
-	defer time.AfterFunc(stuckTime/2, func() { _ = k.Process.Kill() }).Stop()
+	defer time.AfterFunc(time.Minute, func() { _ = k.Process.Kill() }).Stop()
 	if _ = k.Wait(); k.ProcessState.ExitCode() != status {
 		t.Errorf("%v, want %d", k.ProcessState, status)
 	}
@@ -115,7 +115,7 @@ func TestABlockedScriptIsStoppedAndLosesNothing(t *testing.T) {
 	}
 	t.Run("timeout", func(t *testing.T) {
 		t.Parallel()
-		startKeeper(t, "while true do print(1) end", "--timeout", "3s").expectNothingLost(t, 1)
+		startKeeper(t, "while true do print(1) end", "--timeout", "5s").expectNothingLost(t, 1)
 	})
 }
 

@@ -44,7 +44,7 @@ func TestErrorsAreTheCRuntimes(t *testing.T) {
 		local function why(_, message, number) return message:gsub("^.*: ", "") .. " " .. number end
 		local f <close> = assert(io.open(DIRECTORY .. "/file", "w"))
 		same(why(io.open(DIRECTORY .. "/absent/file")), "No such file or directory 2")
-		same(why(io.open(DIRECTORY, "w")), "Permission denied 13")
+		same(why(io.open(DIRECTORY)), "Permission denied 13")
 		same(why(io.open(DIRECTORY .. "/a*b", "w")), "Invalid argument 22")
 		same(why(os.remove(DIRECTORY .. "/file")), "Permission denied 13")
 		same(why(f:read()), "Bad file descriptor 9")

@@ -30,7 +30,7 @@ var runtimeErrors = []struct {
 	{24, "Too many open files", []syscall.Errno{windows.ERROR_TOO_MANY_OPEN_FILES}},
 	{28, "No space left on device", []syscall.Errno{windows.ERROR_DISK_FULL, windows.ERROR_HANDLE_DISK_FULL}},
 	{29, "Invalid seek", []syscall.Errno{syscall.ESPIPE}},
-	{32, "Broken pipe", []syscall.Errno{windows.ERROR_BROKEN_PIPE, windows.ERROR_NO_DATA}},
+	{32, "Broken pipe", []syscall.Errno{windows.ERROR_BROKEN_PIPE, windows.ERROR_NO_DATA, windows.ERROR_PIPE_NOT_CONNECTED}},
 	{41, "Directory not empty", []syscall.Errno{windows.ERROR_DIR_NOT_EMPTY}},
 }
 

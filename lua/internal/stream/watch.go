@@ -4,6 +4,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime"
+	"syscall"
 )
 
 // canWait reports whether a file of this type depends on another process or on a person.
@@ -53,7 +55,10 @@ func (w Watch) openFile(name string, flag int) (_ *os.File, waits bool, _ error)
 		err  error
 	)
 	open := func() { file, err = os.OpenFile(name, flag, 0o666) }
-	if info, statErr := os.Stat(name); statErr != nil || !canWait(info.Mode()) {
+	switch info, statErr := os.Stat(name); {
+	case statErr == nil && info.IsDir() && runtime.GOOS == "windows": // where C opens no directory
+		return nil, false, syscall.EISDIR
+	case statErr != nil || !canWait(info.Mode()):
 		open()
 		return file, false, err
 	}
