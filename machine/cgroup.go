@@ -14,13 +14,14 @@ import (
 
 // groupLimit gives the lowest memory limit of the control groups that the process is in, or 0.
 func groupLimit(root fs.FS) (limit stats.Bytes) {
+	mounted := mounts(root)
 	for line := range strings.Lines(read(root, "/proc/self/cgroup")) {
 		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), ":", 3)
 		if len(fields) < 3 {
 			continue
 		}
 		controllers, group := fields[1], fields[2]
-		for _, m := range mounts(root) {
+		for _, m := range mounted {
 			switch {
 			case m.system == "cgroup2" && controllers == "":
 				limit = lower(limit, m.limitOf(root, group, "memory.max"))
@@ -39,9 +40,13 @@ type mount struct{ top, point, system, options string }
 
 var unescaper = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
 
+// mounts gives those of control groups.
 func mounts(root fs.FS) (all []mount) {
 	for line := range strings.Lines(read(root, "/proc/self/mountinfo")) {
 		before, after, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " - ")
+		if !strings.HasPrefix(after, "cgroup") {
+			continue
+		}
 		if where, what := strings.Split(before, " "), strings.Split(after, " "); len(where) > 4 && len(what) > 2 {
 			all = append(all, mount{unescaper.Replace(where[3]), unescaper.Replace(where[4]), what[0], what[2]})
 		}
