@@ -18,12 +18,10 @@ const (
 	maxBlock        = 1 << 20
 )
 
-var (
-	castagnoli = crc32.MakeTable(crc32.Castagnoli)
-	order      = binary.LittleEndian
-)
+var order = binary.LittleEndian
 
-func checksum(b []byte) uint32 { return crc32.Checksum(b, castagnoli) }
+// Package crc32 makes the table once. That is too slow to do at the start of every program.
+func checksum(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli)) }
 
 func fileHeader(version uint32) []byte {
 	header := order.AppendUint32([]byte(Magic), version)
