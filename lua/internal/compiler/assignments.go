@@ -96,7 +96,9 @@ func (g *generator) reads(o operand, t target) bool {
 // assign evaluates an expression and stores it.
 func (g *generator) assign(t target, value syntax.NodeID, line int32) {
 	base := g.top
-	if t.kind == syntax.Local && !g.variable(t.name).Captured {
+	// A closure is made on its last line. Only the store shows a hook the first of a function statement.
+	isStatement := g.node(value).Kind == syntax.Closure && g.node(value).Line != line
+	if t.kind == syntax.Local && !g.variable(t.name).Captured && !isStatement {
 		if g.evaluate(value, register(g.variable(t.name).Register)); g.node(value).IsCall() {
 			g.code[len(g.code)-1].Line = line // of the Move that takes its result
 		}

@@ -39,3 +39,10 @@ end
 local matches = ("abc"):gmatch(".")
 debug.setupvalue(matches, 3, -5)
 same(matches(), nil)
+
+-- A function statement has an event on its first line, also when it sets a local.
+local definesLocal, lines = load("local f\nfunction f()\nend\nreturn f"), {}
+debug.sethook(function(_, line) if debug.getinfo(2, "f").func == definesLocal then lines[#lines + 1] = line end end, "l")
+definesLocal()
+debug.sethook()
+same(table.concat(lines, " "), "1 3 2 4")
