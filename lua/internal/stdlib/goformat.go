@@ -3,6 +3,7 @@ package stdlib
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +18,7 @@ var goConversion = regexp.MustCompile(`^[-+ #0]{0,5}\d{0,3}(\.\d{0,3})?[vtsqbdox
 
 const (
 	maxGoConversion = 16   // bytes of one that goConversion matches
+	maxCField       = 99   // bytes that a width or a precision of C Lua's can ask for
 	maxGoField      = 4000 // bytes of the 999 characters that a width or a precision can ask for
 )
 
@@ -27,10 +29,17 @@ func differsInGo(s *vm.State, spec cformat.Spec, arg vm.Slot) bool {
 		return true
 	case 'x', 'X':
 		return s.IsString(s.Get(arg)) || s.CheckInt(arg) < 0
+	case 's': // Go counts characters, and C bytes
+		return !spec.Bare && s.IsString(s.Get(arg)) && !isASCII(textAt(s, arg))
 	case 'o':
 		return s.CheckInt(arg) < 0
 	}
 	return false
+}
+
+// isASCII looks only at as much as a width or a precision can ask for.
+func isASCII(text []byte) bool {
+	return !slices.ContainsFunc(text[:min(len(text), maxCField)], func(c byte) bool { return c >= utf8.RuneSelf })
 }
 
 // May collect.
