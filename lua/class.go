@@ -165,14 +165,21 @@ func newIndexOf(c class) *vm.Native {
 
 // setter names the field in place of an argument, since the script wrote an assignment.
 func setter(field string, set Func) Func {
-	return func(c Call) error {
+	return func(c Call) (err error) {
 		if set == nil {
 			return fmt.Errorf("%s is read-only", field)
 		}
-		err := set(c)
-		if bad, ok := errors.AsType[*argumentError](err); ok {
-			return fmt.Errorf("bad value for %s: %w", field, problem{bad.err})
-		}
-		return err
+		defer func() {
+			if panicked := recover(); panicked != nil {
+				err = errorForPanic(panicked)
+				if _, isCheck := panicked.(raised); isCheck {
+					err = asArgumentError(err, 2)
+				}
+			}
+			if bad, ok := errors.AsType[*argumentError](err); ok {
+				err = fmt.Errorf("bad value for %s: %w", field, problem{bad.err})
+			}
+		}()
+		return set(c)
 	}
 }

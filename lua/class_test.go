@@ -34,7 +34,8 @@ func TestAClassHasFieldsInClonesToo(t *testing.T) {
 		"i.name = 'b'":                        "test:1: field 'name' of Item is read-only",
 		"i.cuont = 1":                         "test:1: Item has no field 'cuont'",
 		"i.count = -1":                        "test:1: bad value for field 'count' of Item: -1 is out of range for uint8",
-		"i.count = {}":                        "number expected, got table",
+		"i.count = {}":                        "test:1: bad value for field 'count' of Item: number expected, got table",
+		"i.count = 1.5":                       "test:1: bad value for field 'count' of Item: number has no integer representation",
 		"getmetatable(i).__index({}, 'name')": "Item expected, got table",
 		"getmetatable(i).__newindex({}, 'count', 1)": "Item expected, got table",
 	} {

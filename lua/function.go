@@ -83,6 +83,15 @@ func (e *argumentError) Error() string {
 }
 func (e *argumentError) Unwrap() error { return e.err }
 
+// asArgumentError takes the machine's wording off what a Check method raised about one argument.
+func asArgumentError(err error, position int) error {
+	_, named, isBad := strings.Cut(err.Error(), fmt.Sprintf("bad argument #%d to '", position))
+	if _, text, ok := strings.Cut(named, "' ("); isBad && ok {
+		return &argumentError{position, fmt.Errorf("%w: %s", ErrWrongType, strings.TrimSuffix(text, ")"))}
+	}
+	return err
+}
+
 // Preload makes a module that is written in Go. The first require of the name calls loader, and
 // gives its first result.
 func (s *State) Preload(name string, loader Func) error {
