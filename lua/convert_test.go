@@ -184,11 +184,12 @@ func TestAListFillsNeitherAStructNorAnObject(t *testing.T) {
 	type rule struct{ Deny bool }
 	s := newState(t, small)
 	check(s.SetGlobal("list", lua.List))
-	for _, expression := range []string{"{{deny = true}}", "{true}", "table.pack({deny = true})", "{[7] = {deny = true}}", "list()"} {
+	for _, expression := range []string{"{{deny = true}}", "{true}", "table.pack({deny = true})", "{[7] = {deny = true}}", "list()", "{deny = false, {deny = true}}"} {
 		expectMessage(t, eval(s, expression).Decode(new(rule)), "a list cannot fill a struct")
 	}
 	expectMessage(t, eval(s, "{a = {'admin'}}").Decode(new(map[string]map[string]string)), `a list cannot fill a map, at ["a"]`)
 	expectMessage(t, eval(s, "{{count = '1'}}").Decode(new(reads[int])), "cannot unmarshal array")
+	expectMessage(t, eval(s, "{{count = '1', {count = '2'}}}").Decode(new([]reads[int])), "a list cannot fill a struct")
 	expectDecoded(t, s, "{}", rule{})
 	expectDecoded(t, s, "{'a', 'b'}", map[int]string{1: "a", 2: "b"})
 }

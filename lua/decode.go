@@ -15,8 +15,8 @@ import (
 //   - A type with a Converter gets what that gives. A json.Unmarshaler gets the JSON that encoding/json
 //     would write for its type. An encoding.TextUnmarshaler takes only a string.
 //   - Numbers must fit their targets exactly, but that floats round.
-//   - A struct takes the entries that name its fields, in any letter case, and ignores the others. Neither
-//     it nor a map with strings as keys takes a list.
+//   - A struct takes the entries that name its fields, in any letter case, and ignores the others, but
+//     refuses a table that has no name. Neither it nor a map with strings as keys takes a list.
 //   - An empty interface gets a bool, an int64, a float64, a string, a []any or a map[string]any. In
 //     compat mode a whole number is an int64. A table gives a slice if it came from one, or if its keys are
 //     1 to n with fewer holes than items and it did not come from a map.

@@ -74,11 +74,19 @@ func errUnnamed(p *plan) error {
 	return fmt.Errorf("%w: a list cannot fill a %v", ErrWrongType, p.kind)
 }
 
+// errUnnamedTable is for {name = "x", {deny = true}}. To skip the inner table, as an unknown name is
+// skipped, would let fields in the wrong braces pass for zeroes.
+var errUnnamedTable = fmt.Errorf("%w: a list cannot fill a struct, and this table has no name", ErrWrongType)
+
 func (d *decoder) decodeStruct(table Value, target reflect.Value, p *plan) error {
 	var last *field
 	hasUnnamed := false
 	err := d.eachEntry(table, func(key, item Value) error {
-		hasUnnamed = hasUnnamed || key.Type() != TypeString
+		if key.Type() != TypeString {
+			if hasUnnamed = true; item.Type() == TypeTable {
+				return errUnnamedTable
+			}
+		}
 		f := d.fieldFor(key, p, last)
 		if f == nil {
 			return d.count(valueSize)

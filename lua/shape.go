@@ -107,3 +107,16 @@ func (r *reader) shapeOf(table Value) (_ shape, length int) {
 	}
 	return eitherShape, int(last)
 }
+
+// hasTableBesideNames reports whether a table has another as its first item, and a string as a key.
+func (r *reader) hasTableBesideNames(table Value) bool {
+	bare := vm.Value(table.word)
+	if !r.s.vm.IsTable(r.s.vm.RawGetInt(bare, 1)) {
+		return false
+	}
+	key, _, at := r.traverse(bare, 0)
+	for key != vm.Nil && !r.s.vm.IsString(key) {
+		key, _, at = r.traverse(bare, at)
+	}
+	return key != vm.Nil
+}

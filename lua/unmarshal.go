@@ -73,6 +73,8 @@ func (w *typedWriter) rewrite(p *plan, decode func(target reflect.Value) error) 
 
 func (w *typedWriter) writeUnconverted(v Value, p *plan) error {
 	switch {
+	case p.kind == reflect.Struct && len(p.fields.list) > 0 && v.Type() == TypeTable && w.hasTableBesideNames(v):
+		return errUnnamedTable // as an object, its items would be members that the method skips
 	case keepsPoints(p):
 		w.dropsPoints = false
 		defer func() { w.dropsPoints = true }()
