@@ -2,6 +2,7 @@ package lua
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"github.com/tenure/tenure/lua/internal/vm"
@@ -59,7 +60,7 @@ func (c Call) Check(i int, t Type) Value {
 	return v
 }
 
-// CheckInt gives argument i as an integer.
+// CheckInt gives argument i as an integer. In compat mode it drops a fraction, as gopher-lua's does.
 func (c Call) CheckInt(i int) int64 {
 	if args := c.open().bare; uint(i-1) < uint(len(args)) && args[i-1].IsInt() {
 		return args[i-1].Int()
@@ -72,13 +73,24 @@ func (c Call) convertToInt(i int) (n int64) {
 		// Compat mode drops a fraction, but no integer stands for a float that is out of range.
 		if f, isNumber := m.ToFloat(m.Get(at)); isNumber && !(math.MinInt64 <= f && f < math.MaxInt64) {
 			if _, fits := m.ToInt(m.Get(at)); !fits {
-				m.ArgError(at, "number has no integer representation")
+				m.ArgError(at, errNotWhole.Error())
 			}
 		}
 		n = m.CheckInt(at)
 	})
 	return n
 }
+
+// checkWhole is CheckInt that drops no fraction.
+func (c Call) checkWhole(i int) int64 {
+	n := c.CheckInt(i)
+	if c.State().conventions.isCompat() && float64(n) != c.CheckFloat(i) {
+		panic(raised{c.ArgError(i, errNotWhole)})
+	}
+	return n
+}
+
+var errNotWhole = errors.New("number has no integer representation")
 
 // CheckFloat gives argument i as a float.
 func (c Call) CheckFloat(i int) (f float64) {

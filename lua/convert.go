@@ -31,7 +31,8 @@ const (
 	// KeepNulls turns JSON's null, and Go's nil, into Null everywhere. Otherwise that is so only in a
 	// list: elsewhere they are nil, and leave no entry in a table.
 	KeepNulls ConvertOption = 1 << iota
-	// RoundNumbers gives the nearest float for a number that Lua cannot hold, in place of an error.
+	// RoundNumbers gives the nearest float for a number that Lua cannot hold, in place of an error. It
+	// also lets a json.Number or a decimal lose its spelling, as 1.50 its last zero.
 	RoundNumbers
 )
 

@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"bytes"
 	"encoding"
 	"encoding/json"
 	"fmt"
@@ -24,7 +25,8 @@ type Marshaler interface {
 //     what that gives.
 //   - An error is its text, if it is in an interface or has no fields to show.
 //   - Booleans, floats and integers keep their type. A json.Number is a number. A number that Lua cannot
-//     hold, as a uint64 past math.MaxInt64, is an error: see RoundNumbers.
+//     hold, as a uint64 past math.MaxInt64, is an error. So is one that would come back spelt another
+//     way, as the json.Number 1.50. See RoundNumbers.
 //   - Strings and byte slices become strings.
 //   - Other slices and arrays become lists, with a frozen, empty metatable that marks them so.
 //   - Maps become tables, filled in the order of their keys: strings, numbers or what MarshalText gives.
@@ -47,13 +49,20 @@ func (s *State) encode(x any, options []ConvertOption) vm.Value {
 		// The caller had no way to pass it but in an interface.
 		e.push(reflect.ValueOf(x), planOf(reflect.TypeOf(x)))
 	} else {
-		e.pushBoxed(x)
+		e.pushHeld(x)
 	}
 	return s.vm.Pop()
 }
 
-// pushBoxed pushes what an interface holds.
+// pushBoxed pushes what an interface holds. Decode gives that back as plain data, which has no spelling.
 func (e *encoder) pushBoxed(x any) {
+	kept := e.keepsSpelling
+	e.keepsSpelling = false
+	e.pushHeld(x)
+	e.keepsSpelling = kept
+}
+
+func (e *encoder) pushHeld(x any) {
 	t := reflect.TypeOf(x)
 	if e.s.conventions.toLua(t) != nil {
 		e.push(reflect.ValueOf(x), planOf(t))
@@ -119,7 +128,10 @@ func (e *encoder) push(v reflect.Value, p *plan) {
 		standIn, err := c.toStandIn(v)
 		e.check(err)
 		e.take(hop{typ: p.typ})
+		kept := e.keepsSpelling
+		e.keepsSpelling = false // the host has said what stands for the value
 		e.pushUnconverted(standIn, c.standIn)
+		e.keepsSpelling = kept
 		e.leave()
 	}
 }
@@ -138,12 +150,12 @@ func (e *encoder) pushUnconverted(v reflect.Value, p *plan) {
 	case method == luaFormat && !isNil(v):
 		e.pushMadeBy(receiver[Marshaler](v))
 	case method == jsonFormat:
-		e.pushMarshaled(func() ([]byte, error) { return receiver[json.Marshaler](v).MarshalJSON() })
+		e.pushMarshaled(p, func() ([]byte, error) { return receiver[json.Marshaler](v).MarshalJSON() })
 	case method == textFormat:
 		e.s.vm.Push(e.s.vm.StringOf(e.marshalText(v)))
 	case p.marshaler == jsonFormat:
 		// Decode takes the type as JSON has it, whether or not the value had an address for its method.
-		e.pushMarshaled(func() ([]byte, error) { return json.Marshal(v.Interface()) })
+		e.pushMarshaled(p, func() ([]byte, error) { return json.Marshal(v.Interface()) })
 	case p.isOpaqueError:
 		e.pushErrorText(receiver[error](v))
 	default:
@@ -156,10 +168,12 @@ func (e *encoder) marshalText(v reflect.Value) (text []byte) {
 	return text
 }
 
-func (e *encoder) pushMarshaled(marshalJSON func() ([]byte, error)) {
+func (e *encoder) pushMarshaled(p *plan, marshalJSON func() ([]byte, error)) {
 	var text []byte
 	e.check(safely(func() (err error) { text, err = marshalJSON(); return err }))
-	e.pushJSON(text, 0)
+	if e.pushJSON(text, 0); p.unmarshaler == jsonFormat && e.s.vm.Type(e.s.top()) == vm.TypeNumber {
+		e.checkSpelling(string(bytes.TrimSpace(text)), p)
+	}
 }
 
 func (e *encoder) pushMadeBy(x Marshaler) {
@@ -188,6 +202,7 @@ func (e *encoder) pushParts(v reflect.Value, p *plan) {
 		numeral, err := jsonNumeral(v.String())
 		e.check(err)
 		e.s.push(e.numeral(numeral))
+		e.checkSpelling(numeral, p)
 	case p.kind == reflect.String:
 		m.Push(m.String(v.String()))
 	case p.kind == reflect.Bool:

@@ -15,8 +15,11 @@ type encoder struct {
 	s         *State
 	absent    vm.Value
 	precision precision
-	path      []Value // a plain key for each table under construction
-	hops      []hop   // that lead here
+	// keepsSpelling refuses a numeral that Decode would give its type back spelt another way.
+	keepsSpelling bool
+
+	path []Value // a plain key for each table under construction
+	hops []hop   // that lead here
 	// Each map under way has a sorted run on one of these.
 	names   []string
 	entries []mapEntry
@@ -41,6 +44,7 @@ func newEncoder(s *State, p precision, options []ConvertOption) encoder {
 	if set&RoundNumbers != 0 {
 		e.precision = rounded
 	}
+	e.keepsSpelling = e.precision == exactly
 	return e
 }
 

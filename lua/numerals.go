@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -89,6 +90,33 @@ func jsonNumeral(text string) (string, error) {
 		return "", fmt.Errorf("%w: %q is not a JSON number", ErrWrongType, abridged(text))
 	}
 	return text, nil
+}
+
+// checkSpelling aborts if the number on the top of the stack, which a value of p's type wrote as numeral,
+// would decode to another value. A json.Number tells 1.10 from 1.1, and so does a decimal with a scale.
+func (e *encoder) checkSpelling(numeral string, p *plan) {
+	if !e.keepsSpelling {
+		return
+	}
+	w := jsonWriter{dropsPoints: !keepsPoints(p)}
+	if e.check(w.writeNumber(e.s.wrap(e.s.top()))); string(w.json) == numeral {
+		return
+	}
+	if !p.isJSONNumber {
+		back := reflect.New(p.typ).Interface()
+		var again []byte
+		err := safely(func() (err error) {
+			if err = json.Unmarshal(w.json, back); err == nil {
+				again, err = json.Marshal(back)
+			}
+			return err
+		})
+		if err == nil && string(again) == numeral {
+			return
+		}
+	}
+	e.check(fmt.Errorf("%w: the %v %s would come back as %s (allow that with RoundNumbers or a Converter)",
+		ErrWrongType, p.typ, abridged(numeral), w.json))
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -2,6 +2,7 @@ package lua_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"math/big"
 	"testing"
@@ -36,6 +37,37 @@ func TestANumberThatLuaCannotHoldIsRefused(t *testing.T) {
 	expectRoundTrip(t, s, quoted{math.MaxUint64})
 }
 
+// scaled is a decimal that keeps its scale, and cents one that always has two places.
+type (
+	scaled struct{ text string }
+	cents  float64
+)
+
+func (d scaled) MarshalJSON() ([]byte, error)     { return []byte(d.text), nil }
+func (d *scaled) UnmarshalJSON(text []byte) error { d.text = string(text); return nil }
+func (c cents) MarshalJSON() ([]byte, error)      { return fmt.Appendf(nil, "%.2f", float64(c)), nil }
+func (c *cents) UnmarshalJSON(text []byte) error  { return json.Unmarshal(text, (*float64)(c)) }
+
+func TestANumeralComesBackAsItWasSpeltOrIsRefused(t *testing.T) {
+	s := newState(t, stressed)
+	for want, x := range map[string]any{
+		"json.Number 1.10 would come back as 1.1 ": json.Number("1.10"),
+		"1e2 would come back as 100.0":             []json.Number{"1e2"},
+		"-0 would come back as 0":                  new(json.Number("-0")),
+		"scaled 2.0 would come back as 2 ":         scaled{"2.0"},
+		`at ["price"]`:                             map[string]scaled{"price": {"1.50"}},
+	} {
+		expectMessage(t, second(s.ValueOf(x)), want)
+		must(s.ValueOf(x, lua.RoundNumbers))
+	}
+	expectMessage(t, second(newState(t, compat).ValueOf(json.Number("2.0"))), "would come back as 2 ")
+	expectRoundTrip(t, s, []json.Number{"2.0", "1.5", "1e+300", "9223372036854775807"})
+	expectRoundTrip(t, s, []scaled{{"1.5"}, {"2"}})
+	expectRoundTrip(t, s, []cents{1.5, 2, 0.07})
+	check(s.SetGlobal("data", map[string]any{"price": json.Number("1.50")}))
+	expect(t, s, "return data.price", "1.5")
+}
+
 func TestAFloatCrossesJSONAsItself(t *testing.T) {
 	s := newState(t, small)
 	for text, want := range map[string]string{
@@ -63,7 +95,8 @@ func TestAParameterNeverGetsAnotherNumber(t *testing.T) {
 		for source, want := range map[string]string{
 			"unsigned(10 - 15)": "-5 is out of range for uint64", "unsigned(1, '-1')": "-1 is out of range for uint",
 			"wait(2 ^ 70)": "no integer representation", "wait(-1 / 0)": "no integer representation", "wait(0 / 0)": "no integer representation",
-			"wait(null)": "number expected",
+			"wait(null)": "number expected", "wait(1.5)": "bad argument #1 to 'wait' (number has no integer representation)",
+			"unsigned(-0.5)": "no integer representation", "unsigned(1, '2.5')": "no integer representation",
 		} {
 			expectMessage(t, fail(s, source), want)
 		}

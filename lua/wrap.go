@@ -17,9 +17,10 @@ var (
 // Wrap makes a Func from any Go function, by reflection. It panics if given anything else.
 //
 // A parameter of type context.Context or *State gets the call's own. The others take the arguments,
-// as Value.Decode gives them; but strings and numbers convert as for the standard library, and must
-// be there. A pointer makes an argument optional. The results are converted by ValueOf, except that a
-// last one of type error is raised. ErrTooLarge bounds all the arguments of a call together.
+// as Value.Decode gives them; but strings and numbers convert to each other as for the standard library,
+// and must be there. An integer takes no fraction, in compat mode too. A pointer makes an argument
+// optional. The results are converted by ValueOf, except that a last one of type error is raised.
+// ErrTooLarge bounds all the arguments of a call together.
 //
 // A struct, or a pointer to one, takes a table as well as a userdata. For a value that scripts must
 // not be able to make up, take a Value and use Userdata. The receiver of a Class's method is safe.
@@ -132,7 +133,7 @@ func coercedArgument(c Call, i int, p *plan) Value {
 	v := c.Arg(i)
 	switch {
 	case p.isInt() || p.isUint():
-		return Int(c.CheckInt(i))
+		return Int(c.checkWhole(i))
 	case p.isFloat():
 		return Float(c.CheckFloat(i))
 	case p.kind == reflect.String && v.Type() != TypeString:
