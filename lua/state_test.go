@@ -295,3 +295,13 @@ func TestABinaryChunkThatCannotLoadIsASyntaxError(t *testing.T) {
 		}
 	}
 }
+
+func TestALibraryHasEachNameOnce(t *testing.T) {
+	s := newState(t, lua.Options{Compat: true, Grants: lua.GrantAll})
+	expect(t, s, `
+		for _, library in pairs(package.loaded) do
+			local seen = {}
+			for name in pairs(library) do assert(not seen[name], name) seen[name] = true end
+		end
+		return type(getmetatable(io.stdout).__gc)`, "function")
+}

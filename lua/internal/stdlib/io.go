@@ -34,10 +34,11 @@ var fileMethods = []function{
 }
 
 var fileMetamethods = []function{
-	plain("__gc", fileRelease),
 	plain("__close", fileRelease),
 	plain("__tostring", fileTostring),
 }
+
+var fileFinalizer = []function{plain("__gc", fileRelease)}
 
 // The registry's keys for the default files.
 const (
@@ -48,13 +49,14 @@ const (
 
 func pushIO(s *vm.State) vm.Slot {
 	library := pushLibrary(s, ioFunctions, int(standardCount))
-	meta := pushLibrary(s, fileMetamethods, 2)
+	meta := pushLibrary(s, fileMetamethods, 3)
 	setField(s, meta, "__index", s.Get(pushLibrary(s, fileMethods, 0)))
 	setField(s, meta, "__name", s.String(fileMetaKey))
 	s.RawSetField(s.Registry(), fileMetaKey, s.Get(meta))
 	for which, name := range [standardCount]string{"stdin", "stdout", "stderr"} {
 		setField(s, library, name, s.Get(pushHandle(s, standardStream(which))))
 	}
+	addFunctions(s, meta, fileFinalizer) // only now, so that no state has to finalize its standard files
 	s.RawSetField(s.Registry(), inputKey, s.RawGetField(s.Get(library), "stdin"))
 	s.RawSetField(s.Registry(), outputKey, s.RawGetField(s.Get(library), "stdout"))
 	return library

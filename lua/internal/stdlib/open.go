@@ -44,8 +44,8 @@ func Open(s *vm.State, o Options) {
 		{"string", pushString}, {"math", pushMath}, {"utf8", pushUTF8}, {"debug", pushDebug},
 	} {
 		t := library.push(s)
-		setField(s, loaded, library.name, s.Get(t))
-		s.RawSetField(s.Globals(), library.name, s.Get(t))
+		s.RawAddField(s.Get(loaded), library.name, s.Get(t))
+		s.RawAddField(s.Globals(), library.name, s.Get(t))
 		s.SetTop(loaded)
 	}
 	openTenure(s)
@@ -85,11 +85,12 @@ func pushLibrary(s *vm.State, functions []function, more int) vm.Slot {
 	return t
 }
 
-// May collect.
+// addFunctions takes only names that are new to the table. May collect.
 func addFunctions(s *vm.State, t vm.Slot, functions []function) {
 	for _, f := range functions {
 		if isGranted(s, f.needs) {
-			setField(s, t, f.name, s.NewFunction(f.native, 0))
+			function := s.NewFunction(f.native, 0)
+			s.RawAddField(s.Get(t), f.name, function)
 		}
 	}
 }

@@ -49,6 +49,9 @@ var eventNames = [eventCount]string{
 func (e Event) String() string { return eventNames[e] }
 
 func (s *State) eventNamed(key Value) (Event, bool) {
+	if name := s.Bytes(key); len(name) == 0 || name[0] != '_' {
+		return 0, false
+	}
 	i := slices.Index(s.specials[specialEvents:specialCount], key)
 	return Event(i), i >= 0
 }

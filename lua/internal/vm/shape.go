@@ -45,8 +45,16 @@ func (s *State) transition(shape, key Value) Value {
 
 // extendShape is transition, but makes the shape if the caps allow. May collect.
 func (s *State) extendShape(shape, key Value, keep ...*Value) Value {
-	if child := s.transition(shape, key); child != Nil || s.fieldCount(shape) == maxFields {
+	if child := s.transition(shape, key); child != Nil {
 		return child
+	}
+	return s.addTransition(shape, key, keep...)
+}
+
+// addTransition is extendShape for a key that has no transition. May collect.
+func (s *State) addTransition(shape, key Value, keep ...*Value) Value {
+	if s.fieldCount(shape) == maxFields {
+		return Nil
 	}
 	for _, v := range keep {
 		s.t.PushRoot(*v)

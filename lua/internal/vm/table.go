@@ -142,6 +142,12 @@ func (s *State) RawSetField(t Value, name string, v Value) {
 	s.put(t, key, v, s.find(t, key), namedKey)
 }
 
+// RawAddField is RawSetField for a name that the table has never had. May collect.
+func (s *State) RawAddField(t Value, name string, v Value) {
+	key := s.keyNamed(name, &t, &v)
+	s.put(t, key, v, 0, namedKey)
+}
+
 func (s *State) keyNamed(name string, a, b *Value) Value {
 	s.t.PushRoot(*a)
 	s.t.PushRoot(*b)
@@ -207,7 +213,7 @@ func (s *State) addField(t, key, v *Value, origin keyOrigin) bool {
 	}
 	next := s.transition(shape, *key)
 	if next == Nil && origin == namedKey {
-		next = s.extendShape(shape, *key, t, key, v)
+		next = s.addTransition(shape, *key, t, key, v)
 	}
 	if next == Nil || origin == computedKey && !s.isLasting(next) {
 		return false
