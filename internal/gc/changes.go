@@ -40,7 +40,7 @@ func (c *cycle) absorb() {
 			}
 		}
 		for _, run := range changed.cards {
-			m.work += work(run.Size()/space.CardSize) * cardWork
+			m.work += work(run.Size()/space.CardSize) * cardWork / 2
 			h.eachObjectOn(run, func(obj ref) {
 				if h.mem.Header(obj).Shape().Traits&object.IsContext == 0 && c.isScanned(obj) {
 					m.scanPart(obj, run)

@@ -41,6 +41,7 @@ type copier struct {
 
 	attribute         bool // note survivors in the mark bitmap, to find their threads
 	inCards           bool
+	lastOnCard        ref
 	keptAny, stranded bool
 	copied            size // into the current destination,
 	copiedFromAging   size // and the part of that which came from aging

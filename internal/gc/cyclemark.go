@@ -149,7 +149,8 @@ func (c *cycle) retainSome() bool {
 
 func (c *cycle) endMarking() {
 	h := c.heap
-	h.marker.floor, h.marker.stack = object.FirstImmediate, nil // from here on it only watches
+	h.marker.cover(object.FirstImmediate) // from here on it only watches
+	h.marker.stack = nil
 	h.pinQueue.loosened = h.pinQueue.loosened[:0]
 	h.finalizers.registered.rewind()
 	c.beginClearing()
@@ -157,9 +158,6 @@ func (c *cycle) endMarking() {
 
 // isWatching reports whether the cycle needs to know where some references are.
 func (c *cycle) isWatching() bool { return c.windows.any() || len(c.heap.pinQueue.loosened) > 0 }
-
-// needsEachObject reports whether the marker's inner loop would miss something.
-func (c *cycle) needsEachObject() bool { return c.isWatching() || c.waiters.count > 0 }
 
 // watch records the slots that lead into windows, and gives those that lead to young objects the
 // cards that a cemented one has done without.

@@ -65,6 +65,7 @@ func (c *cycle) resolveNext(cursor *addr) bool {
 	run, ok := c.nextNoted(cursor, weakNote, unsettledCards, &m.work)
 	if ok {
 		m.work += work(run.Size()/space.CardSize) * cardWork
+		c.fetchDoubts(run)
 		h.eachObjectOn(run, func(obj ref) {
 			if c.isScanned(obj) {
 				c.resolve(itemsOf(h.mem, obj, run))
@@ -72,6 +73,20 @@ func (c *cycle) resolveNext(cursor *addr) bool {
 		})
 	}
 	return ok
+}
+
+// fetchDoubts asks for the marks of all that some cards seem to refer to, and then for the white objects.
+func (c *cycle) fetchDoubts(run span) {
+	m := &c.heap.marker
+	c.heap.eachObjectOn(run, func(obj ref) {
+		it := itemsOf(m.mem, obj, run)
+		m.fetchMarks(it.span)
+		for _, v := range m.mem.Values(it.Lo, it.Hi) {
+			if m.isInDoubt(v) {
+				object.Prefetch(m.mem.Word(addr(v)))
+			}
+		}
+	})
 }
 
 // resolve marks all that some items keep alive, and leaves notes on those that may have to be cleared.
@@ -89,7 +104,7 @@ func (c *cycle) resolve(it items) {
 func (c *cycle) resolveKey(it items, pair addr) ref {
 	m := &c.heap.marker
 	key := *m.mem.Slot(pair)
-	if !m.weak.inDoubt(key) {
+	if !m.isInDoubt(key) {
 		return 0
 	}
 	m.work += missWork
@@ -108,7 +123,7 @@ func (c *cycle) resolveKey(it items, pair addr) ref {
 func (c *cycle) resolveValue(it items, item, slot addr, needs ref) {
 	m := &c.heap.marker
 	v := *m.mem.Slot(slot)
-	if !m.weak.inDoubt(v) {
+	if !m.isInDoubt(v) {
 		return
 	}
 	m.work += missWork
@@ -148,16 +163,20 @@ func (c *cycle) wait(pair addr, key ref) bool {
 	}
 	h.marker.work += missWork
 	w.add(h.mem, e)
+	*h.mem.Header(key) |= object.Awaited
 	return true
 }
 
 // wakeWaiters marks the values that wait for key, in the colour that it is being painted.
 func (c *cycle) wakeWaiters(key ref) {
+	m, p := &c.heap.marker, waiterPayload(key)
+	if m.mode != retaining {
+		*m.mem.Header(key) &^= object.Awaited
+	}
 	if c.waiters.count == 0 {
 		return
 	}
-	m, p := &c.heap.marker, waiterPayload(key)
-	m.work += farWork
+	m.work += missWork
 	s := c.waiters.shardFor(m.mem, p)
 	for i := s.home(p); s.slots[i] != 0; i = s.next(i) {
 		if e := entry(s.slots[i]); e.payload() == p && *m.mem.Slot(addr(e.ref())) == value(key) {

@@ -105,11 +105,17 @@ func (e *evacuator) update(slot *value) {
 
 func (e *evacuator) updateReferences(w *window) {
 	h := e.heap
-	h.cycle.windows.eachLead(h, w, e.updateCards, func(kind lead, i int) {
+	var batch cardBatch
+	h.cycle.windows.eachLead(h, w, func(card span) {
+		if batch.add(h, card) {
+			e.updateCards(batch.take(h)...)
+		}
+	}, func(kind lead, i int) {
 		if kind == inHandle {
 			e.update(&h.handles.slots.at(i).value)
 		}
 	})
+	e.updateCards(batch.take(h)...)
 	e.updateCards(e.window)
 	h.eachResident(func(obj ref) { e.updateObject(obj, whole) })
 	h.eachFixedRoot(e.update)
@@ -126,9 +132,11 @@ func (e *evacuator) updateReferences(w *window) {
 	}
 }
 
-func (e *evacuator) updateCards(run span) {
-	e.heap.work += cardWork + missWork
-	e.heap.eachObjectOn(run, func(obj ref) { e.updateObject(obj, run) })
+func (e *evacuator) updateCards(runs ...span) {
+	for _, run := range runs {
+		e.heap.work += cardWork
+		e.heap.eachObjectOn(run, func(obj ref) { e.updateObject(obj, run) })
+	}
 }
 
 // updateObject changes the slots of obj within part, or all of a context's.

@@ -135,6 +135,12 @@ func (s shard) update(fates Fates) (dead int) {
 	return dead
 }
 
+// fetch asks for the slot where a search for p starts.
+func (hs *hashSet) fetch(mem object.Memory, p payload) {
+	s := hs.shardFor(mem, p)
+	object.Prefetch(&s.slots[s.home(p)])
+}
+
 func (hs *hashSet) add(mem object.Memory, e entry) {
 	hs.shardFor(mem, e.payload()).place(e)
 	hs.count++

@@ -176,7 +176,13 @@ func (st *stringTable) update(h *Heap, gen generation, fates Fates) {
 		st.young.update(h, gen, fates)
 		return
 	}
-	st.young.sweep(h, gen, func(e entry, _, _ int) entry {
+	const ahead = 8
+	isLarge := st.isLarge()
+	st.young.sweep(h, gen, func(e entry, from, _ int) entry {
+		if isLarge && from+ahead < st.young.Len {
+			st.fetch(h.mem, st.young.at(h, from+ahead).payload())
+			h.work += stringWork - entryWork
+		}
 		s := st.shardFor(h.mem, e.payload())
 		i := s.position(e)
 		obj, alive := fates.Fate(e.ref())
@@ -190,6 +196,16 @@ func (st *stringTable) update(h *Heap, gen generation, fates Fates) {
 		}
 		return e.with(obj)
 	})
+}
+
+func (st *stringTable) isLarge() bool { return st.capacity() > 8*space.SegmentWords }
+
+// youngWork gives what the young strings will cost the next young collection.
+func (st *stringTable) youngWork() work {
+	if st.isLarge() {
+		return work(st.young.Len) * stringWork
+	}
+	return work(st.young.Len) * entryWork
 }
 
 // mayHold reports whether an object with this header could be in the table.

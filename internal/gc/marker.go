@@ -40,17 +40,16 @@ type marker struct {
 	colors space.Colors
 	weak   weakSlots
 	notes  space.Cards // where the Dropped and Unsettled cards are
-	// It takes every object below floor for alive.
-	floor value
-	cycle *cycle // nil in a whole-heap collection
+	floor  value
+	cycle  *cycle // nil in a whole-heap collection
 
 	stack   []uint64
 	mode    task // retaining, or 0: that of the task under way
 	dropped bool // some card is Dropped
 	team    *team
 
-	work    work // done since the caller last took it
-	reached size // about the bytes painted black
+	work              work // done since the caller last took it
+	reached, retained size // about the bytes painted in each colour
 
 	markLoop
 }
@@ -65,9 +64,15 @@ func (m *marker) begin(c *cycle) {
 		m.notes, m.floor, m.stack = s.Notes, value(s.Young.Hi), m.stack[:0:cap(m.stack)/4*3]
 		m.weak.notes, m.weak.weakNote, m.weak.vacantNote = s.Notes, weakNote, vacantNote
 	}
+	m.cover(m.floor)
 	s.Code.Condemn()
 	s.Tenured.Condemn()
 	s.Large.Condemn()
+}
+
+// cover makes the marker take every object below floor for alive.
+func (m *marker) cover(floor value) {
+	m.floor, m.weak.subject = floor, span{Lo: addr(floor), Hi: addr(object.FirstImmediate)}
 }
 
 func (m *marker) color() space.Color {
@@ -88,6 +93,8 @@ func (m *marker) adopt(obj ref) {
 func (m *marker) covers(v value) bool { return v-m.floor < object.FirstImmediate-m.floor }
 
 func (m *marker) isAlive(obj ref) bool { return value(obj) < m.floor || m.colors.IsReached(obj) }
+
+func (m *marker) isInDoubt(v value) bool { return m.covers(v) && !m.colors.IsReached(ref(v)) }
 
 func (m *marker) needsPaint(obj ref) bool {
 	return !m.colors.IsReached(obj) && (m.mode != retaining || m.colors.Of(obj) == space.White)
@@ -111,7 +118,7 @@ func (m *marker) mark(v value) {
 
 // shade is mark for the threads, which leave the stack alone.
 func (m *marker) shade(v value) {
-	if m.covers(v) && !m.colors.IsReached(ref(v)) {
+	if m.isInDoubt(v) {
 		m.drop(ref(v), space.Grey)
 	}
 }
@@ -147,7 +154,7 @@ func (m *marker) keep(slot addr) { m.mark(*m.mem.Slot(slot)) }
 func (m *marker) visit(slots span) {
 	m.work += work(slots.Size()/word) * slotWork
 	for _, v := range m.mem.Values(slots.Lo, slots.Hi) {
-		if m.covers(v) && !m.colors.IsReached(ref(v)) {
+		if m.isInDoubt(v) {
 			m.mark(v)
 		}
 	}
@@ -214,10 +221,12 @@ func (m *marker) scan(obj ref, again bool) {
 	if !m.colors.Paint(obj, n, m.color()) && m.team != nil && !again {
 		return
 	}
-	if m.mode != retaining {
+	if m.mode == retaining {
+		m.retained += n
+	} else {
 		m.reached += n
 	}
-	if m.cycle != nil {
+	if h&object.Awaited != 0 && m.cycle != nil && m.team == nil {
 		m.cycle.wakeWaiters(obj)
 	}
 	switch lo, hi := shape.Slots(obj, h); {
@@ -266,6 +275,7 @@ func (m *marker) scanPart(obj ref, part span) {
 	m.visit(slots.Within(span{Hi: shape.Tail(obj)}))
 	it := itemsOf(m.mem, obj, slots)
 	m.work += work(it.Size()/word) * 2 * slotWork
+	m.fetchMarks(it.span)
 	if it.weakness != 0 {
 		m.weak.scan(it)
 	} else {
@@ -276,12 +286,21 @@ func (m *marker) scanPart(obj ref, part span) {
 	}
 }
 
+// fetchMarks asks for the marks of what some slots refer to, where the tests on them would be hard to predict.
+func (m *marker) fetchMarks(slots span) {
+	for _, v := range m.mem.Values(slots.Lo, slots.Hi) {
+		if m.covers(v) && addr(v) < m.colors.LargeLo {
+			object.Prefetch(m.colors.Marks.Word(addr(v)))
+		}
+	}
+}
+
 func (m *marker) scanPairs(pairs span) {
 	for pair := pairs.Lo; pair < pairs.Hi; pair += 2 * word {
 		if key, v := *m.mem.Slot(pair), *m.mem.Slot(pair + word); v != object.Nil {
 			m.mark(key)
 			m.mark(v)
-		} else if m.weak.inDoubt(key) {
+		} else if m.isInDoubt(key) {
 			m.weak.postpone(pair, m.weak.vacantNote)
 		}
 	}

@@ -16,7 +16,6 @@ type markLoop struct {
 	// waits for memory once for all of them.
 	cold    [24]uint64
 	colds   int
-	fetched uint64 // keeps those loads from being optimised away
 	nowhere uint64 // stands for a bitmap word, until markPlain has one
 }
 
@@ -25,16 +24,28 @@ func (m *marker) fetchCold() {
 	if m.colds == 0 {
 		return
 	}
-	mem, marks, fetched := m.mem, m.colors.Marks, uint64(0)
-	for _, t := range m.cold[:m.colds] {
+	cold := m.cold[:m.colds]
+	for _, t := range cold {
 		a := addr(task(t).object())
-		fetched += *mem.Word(a) + *mem.Word(a + object.MinSize + word) + *marks.Word(a)
+		object.Prefetch(m.mem.Word(a))
+		object.Prefetch(m.mem.Word(a + cacheLine - word))
+		object.Prefetch(m.colors.Marks.Word(a))
 	}
-	for _, t := range m.cold[:m.colds] {
+	for _, t := range cold {
+		if obj := task(t).object(); m.mem.Header(obj).Shape().Traits&object.IsContext != 0 {
+			m.fetchStacks(obj)
+		}
 		m.stack = append(m.stack, t|uint64(warm))
 	}
 	m.work += missWork + work(m.colds)*farWork
-	m.fetched, m.colds = fetched, 0
+	m.colds = 0
+}
+
+func (m *marker) fetchStacks(obj ref) {
+	ctx := m.mem.Context(obj)
+	for _, a := range [...]addr{addr(obj) + 2*cacheLine, addr(ctx.Calls), addr(ctx.Values), addr(ctx.Values) + cacheLine, addr(ctx.Values) + 2*cacheLine} {
+		object.Prefetch(m.mem.Word(a))
+	}
 }
 
 // markPlain is perform in a loop that calls nothing, for small, plain objects. It sets tasks for far
@@ -48,7 +59,7 @@ func (m *marker) markPlain(end work) {
 	stack, n, left := m.stack[:cap(m.stack)], len(m.stack), end-m.work
 	at, gathered := &m.nowhere, uint64(0)
 	special := retaining | forced
-	if m.cycle != nil && m.cycle.needsEachObject() {
+	if m.cycle != nil && m.cycle.isWatching() {
 		special = ^task(0)
 	}
 	for n > 0 && left > 0 {
@@ -68,7 +79,7 @@ func (m *marker) markPlain(end work) {
 			break
 		}
 		if h := *mem.Header(ref(obj)); h != m.last.Header {
-			if h&object.Waiting != 0 || !h.IsPlain() || h.Size() > widest {
+			if h&(object.Waiting|object.Awaited) != 0 || !h.IsPlain() || h.Size() > widest {
 				break
 			}
 			m.last = h.Form()

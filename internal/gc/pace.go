@@ -54,7 +54,7 @@ func (p *pacer) owed(h *Heap, n size) work {
 // space sets how much may be allocated before the next slice, so that what is owed is paid in even
 // steps before the nursery is full again.
 func (p *pacer) space(h *Heap) {
-	slices := work(4)
+	slices := work(8)
 	if h.cycle.step != idle {
 		slices = max(slices, p.owed(h, 0)/h.sliceSize()+2)
 	}
@@ -77,6 +77,9 @@ func (t *Thread) pace(n, old size) error {
 		return nil
 	}
 	defer p.space(h)
+	if h.isNurseryOverdue() {
+		return t.collectForNursery(0)
+	}
 	if h.cycle.step == idle {
 		cause, due := h.isCycleDue(old)
 		if !due {

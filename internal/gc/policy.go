@@ -67,8 +67,10 @@ func (h *Heap) budgetFor(live size) size {
 	segment := size(h.config.Segment)
 	wanted := max(2*live, live+space.AgingRatio*h.policy.nurseryWanted)
 	wanted = (wanted + segment - 1) / segment * segment
-	return min(wanted, live+less(h.usable(), live)/4*3)
+	return min(wanted, h.highestBudget(live))
 }
+
+func (h *Heap) highestBudget(live size) size { return live + less(h.usable(), live)/4*3 }
 
 // setOldBudget ends a collection that found so much live, and that a request of pending bytes waits
 // for. It reports whether the budget rose.
@@ -83,7 +85,7 @@ func (h *Heap) setOldBudget(found, pending size) (grew bool) {
 	live := p.oldLive + pending
 	budget := h.budgetFor(live)
 	// A budget that still leaves most of the wanted headroom stands, unless it is far too generous.
-	if ceiling := live + less(h.usable(), live)/4*3; p.oldBudget <= min(2*budget, ceiling) && p.oldBudget >= budget-(budget-live)/4 {
+	if ceiling := h.highestBudget(live); p.oldBudget <= min(2*budget, ceiling) && p.oldBudget >= budget-(budget-live)/4 {
 		return false
 	}
 	grew = budget > p.oldBudget
@@ -91,22 +93,25 @@ func (h *Heap) setOldBudget(found, pending size) (grew bool) {
 	return grew
 }
 
-// endCycleBudget is setOldBudget for a cycle. What came in meanwhile, or waits for finalizers, is
-// not known to live, and is given only a part of the room that the rest is.
+// endCycleBudget is setOldBudget for a cycle. The next starts before the budget is spent, so that is
+// a little higher. What came in meanwhile is not known to live, and earns only a part of the room.
 func (h *Heap) endCycleBudget() {
 	s, p := h.spaces, &h.policy
 	now := h.oldSize()
 	live := min(h.marker.reached+s.Large.VectorsPages+h.charged, now)
 	h.adjustPeriod(h.cycle.cause, h.pacer.oldSize, live)
 	h.setOldBudget(live, 0)
-	p.oldBudget = max(p.oldBudget, now+(h.budgetFor(now)-now)/3)
+	kept := min(live+h.marker.retained, now)
+	p.oldBudget = max(p.oldBudget, min(h.budgetFor(kept)+kept/8, h.highestBudget(live)), now+(h.budgetFor(now)-now)/3)
 }
 
 // runway gives the part of the budget that is left when a cycle starts.
-func (p *policy) runway() size { return less(p.oldBudget, p.oldLive) / 4 }
+func (p *policy) runway() size { return less(p.oldBudget, p.oldLive) / 5 }
 
 // isSmall reports whether the old generation is collected all at once.
-func (h *Heap) isSmall() bool { return h.cycle.step == idle && h.oldSize() <= smallHeap }
+func (h *Heap) isSmall() bool {
+	return h.cycle.step == idle && h.oldSize()+h.spaces.Aging[h.active].Occupied+h.policy.survived <= smallHeap
+}
 
 func (h *Heap) isPeriodOver() bool {
 	p := &h.policy

@@ -59,11 +59,15 @@ func (h *Heap) eachStartIn(filled, run span, visit func(ref)) {
 
 // startCovering gives the object with a start bit that holds the byte at a, or 0.
 func (h *Heap) startCovering(filled span, a addr) ref {
-	floor := max(less(a, h.spaces.Geometry.LargeThreshold()), filled.Lo)
-	if start := h.spaces.Starts.Previous(a, floor); start != 0 && a < start+h.mem.Header(ref(start)).Size() {
+	if start := h.startBefore(filled, a); start != 0 && a < start+h.mem.Header(ref(start)).Size() {
 		return ref(start)
 	}
 	return 0
+}
+
+// startBefore gives the last start bit at or below a, or 0 if that is too far for any object to reach.
+func (h *Heap) startBefore(filled span, a addr) addr {
+	return h.spaces.Starts.Previous(a, max(less(a, h.spaces.Geometry.LargeThreshold()), filled.Lo))
 }
 
 // eachStart visits the objects whose start bits lie in r.

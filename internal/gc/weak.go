@@ -20,9 +20,10 @@ type tracer interface {
 // no memory. The key's header holds the address of the latest such pair in place of its tag and
 // length, and each pair's key slot holds what it displaced.
 type weakSlots struct {
-	heap   *Heap
-	tracer tracer
-	notes  space.Cards
+	heap    *Heap
+	tracer  tracer
+	subject span // the tracer takes whatever lies outside it for alive, and leaves it alone
+	notes   space.Cards
 	// What it notes for a weak slot, and for the key of a strong pair that has no value.
 	weakNote, vacantNote space.CardBits
 
@@ -61,7 +62,14 @@ func itemsOf(mem object.Memory, obj ref, part span) items {
 	return it
 }
 
-func (w *weakSlots) inDoubt(v value) bool { return v.IsRef() && !w.tracer.isAlive(ref(v)) }
+// concerns reports whether the tracer could do anything with an item.
+func (w *weakSlots) concerns(it items, item addr) bool {
+	return w.subject.Contains(addr(*w.heap.mem.Slot(item))) || w.subject.Contains(addr(*w.heap.mem.Slot(item + it.step - word)))
+}
+
+func (w *weakSlots) inDoubt(v value) bool {
+	return w.subject.Contains(addr(v)) && !w.tracer.isAlive(ref(v))
+}
 
 // isDead reports whether a weak slot that holds v must be cleared, were tracing over.
 func (w *weakSlots) isDead(v value) bool {
@@ -77,6 +85,9 @@ func (w *weakSlots) postpone(slot addr, note space.CardBits) {
 func (w *weakSlots) scan(it items) {
 	mem := w.heap.mem
 	for item := it.Lo; item < it.Hi; item += it.step {
+		if !w.concerns(it, item) {
+			continue
+		}
 		if it.step != word && it.weakness == object.WeakValues && *mem.Slot(item + word) != object.Nil {
 			w.tracer.keep(item)
 		}
@@ -192,6 +203,9 @@ func (w *weakSlots) decide(it items) {
 	w.clearValues(it)
 	mem := w.heap.mem
 	for item := it.Lo; item < it.Hi; item += it.step {
+		if !w.concerns(it, item) && !isWaiting(*mem.Slot(item)) {
+			continue
+		}
 		if key := *mem.Slot(item); it.step != word &&
 			(isWaiting(key) || w.isDead(key) || w.inDoubt(key) && *mem.Slot(item + word) == object.Nil && !mem.IsScalar(ref(key))) {
 			*mem.Pair(item) = [2]uint64{}

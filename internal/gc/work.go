@@ -11,8 +11,9 @@ const (
 	objectWork    work = 25  // marking any other
 	farWork       work = 25  // fetching an object together with others
 	missWork      work = 80  // waiting for memory
-	cardWork      work = 120 // finding and scanning the objects of a card
+	cardWork      work = 200 // finding and scanning the objects of a card
 	entryWork     work = 30  // an entry of a side table
+	stringWork    work = 100 // and one of a string table that is too large for the cache
 	identityWork  work = 120
 	finalizerWork work = 400 // queueing one, and so much of running it that slices spread those out too
 	gapWork       work = 30  // listing a gap, or taking one
@@ -25,7 +26,7 @@ const (
 )
 
 // copyWork gives the work of copying and scanning n bytes of objects.
-func copyWork(n size) work { return work(n) * 3 / 4 }
+func copyWork(n size) work { return work(n) }
 
 // bitmapWork gives the work of passing the marks or the cards for n bytes of the heap.
 func bitmapWork(n size) work { return work(n) / 128 }

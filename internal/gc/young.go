@@ -28,7 +28,7 @@ func (h *Heap) collectAging() {
 	c.copyRoots()
 	c.finish(!h.policy.fullFinalizes)
 	h.active = 1 - h.active
-	h.policy.agingFull = to.Occupied > to.Size/2
+	h.policy.agingFull = to.Occupied > h.agingRoom()
 }
 
 // collectToTenured promotes every young survivor.
@@ -53,7 +53,7 @@ func (c *copier) begin(gen generation, condemned, home span) {
 		attribute: h.shared,
 	}
 	h.watch.turnTo(&h.event.Copying)
-	c.weak = weakSlots{heap: h, tracer: c, notes: s.Cards, weakNote: space.Unsettled}
+	c.weak = weakSlots{heap: h, tracer: c, subject: s.Young, notes: s.Cards, weakNote: space.Unsettled}
 	if h.cycle.step == marking {
 		c.work = c.work[len(h.marker.stack):len(h.marker.stack)]
 	}

@@ -11,14 +11,30 @@ import (
 const (
 	firstNursery = 256 << 10
 	// youngWork is what a young collection should do at most, for a nursery no larger than the default.
-	youngWork = 3 * sliceWork
+	youngWork = 3_000_000
 )
+
+// youngAllowance gives the work of a young collection. Whoever asks for a larger nursery allows more.
+func (h *Heap) youngAllowance() work {
+	return youngWork * work(max(h.spaces.Geometry.Nursery, size(defaultNursery))>>20) / work(defaultNursery>>20)
+}
+
+// isNurseryOverdue reports whether the nursery should be emptied before it is full, since a program
+// that has changed its ways has made more work than the last collections foretold.
+func (h *Heap) isNurseryOverdue() bool {
+	if h.isSmall() {
+		return false
+	}
+	h.lockTables()
+	defer h.unlockTables()
+	return work(h.dirtyCards())*cardWork+h.strings.youngWork() > h.youngAllowance()*2/3 && h.mayCollectYoung()
+}
 
 // fitNursery sizes the nursery by the work that it took to empty it.
 func (h *Heap) fitNursery(done work) {
 	p, s := &h.policy, h.spaces
-	allowed := float64(youngWork) * max(float64(s.Geometry.Nursery)/float64(defaultNursery), 1)
-	switch n := float64(s.Nursery.Size); {
+	allowed := float64(h.youngAllowance())
+	switch n := float64(h.event.Before.Nursery.Occupied); {
 	case float64(done) > allowed:
 		p.nurseryBound = max(size(n*max(allowed/float64(done), 0.25)), min(firstNursery, s.Geometry.Nursery))
 	case float64(done) < allowed/2:
@@ -67,6 +83,12 @@ func (h *Heap) mayCollectYoung() bool {
 	return !h.policy.paused && (nursery.ResidentsEnd == 0 || h.allocated-h.policy.allocatedLast >= nursery.Size/8)
 }
 
+// agingRoom gives what aging may still take. All of it may have to be copied again in one pause.
+func (h *Heap) agingRoom() size {
+	aging := &h.spaces.Aging[h.active]
+	return min(aging.Free(), less(size(h.youngAllowance())*2/3, aging.Occupied))
+}
+
 // chooseOperation picks the collection for a full nursery.
 func (h *Heap) chooseOperation() (stats.Operation, stats.Cause) {
 	p, s := &h.policy, h.spaces
@@ -75,9 +97,9 @@ func (h *Heap) chooseOperation() (stats.Operation, stats.Cause) {
 		return stats.OpFull, stats.CauseOldBudget
 	case h.isSmall() && h.isPeriodOver():
 		return stats.OpFull, stats.CausePeriodic
-	case p.lasting:
+	case p.lasting || h.isNurseryOverdue():
 		return stats.OpToTenured, stats.CauseNurseryFull
-	case s.Aging[h.active].Free() >= p.survived+p.survived/4+s.Nursery.Size/16:
+	case h.agingRoom() >= p.survived+p.survived/4+s.Nursery.Size/16:
 		return stats.OpNursery, stats.CauseNurseryFull
 	case p.agingFull || p.survived > p.filled/2:
 		return stats.OpToTenured, stats.CauseNurseryFull

@@ -15,6 +15,9 @@ const (
 	Finalizable                    // it is registered for finalization, or queued
 	Cemented                       // it is a pinned young object that is a root until the next full collection
 
+	// Awaited is the same bit in an old object. It hints that a cycle has ephemerons waiting for it.
+	Awaited = Cemented
+
 	Weakness = WeakKeys | WeakValues
 )
 

@@ -159,7 +159,28 @@ func (c Cards) NextCard(r Range, wanted CardBits) addr {
 		if found := *c.Cards.Word(group >> CardShift) & inWord >> ((a - group) / CardSize * 8); found != 0 {
 			return min(a+addr(bits.TrailingZeros64(found)/8)*CardSize, r.Hi)
 		}
-		a = group + 8*CardSize
+		for a = group + 8*CardSize; a+32*CardSize <= r.Hi; a += 32 * CardSize {
+			if w := object.View[[4]uint64](c.Cards.Word(a >> CardShift)); (w[0]|w[1]|w[2]|w[3])&inWord != 0 {
+				break
+			}
+		}
 	}
 	return r.Hi
+}
+
+// Estimate guesses how many cards of r have any of the wanted bits, from a sample of its decks.
+func (c Cards) Estimate(r Range, wanted CardBits) int {
+	const most = 32
+	decks := c.Decks.Bytes(r.Lo>>DeckShift, object.AlignUp(r.Hi, DeckSize)>>DeckShift)
+	stride, found := (len(decks)/most)|1, 0
+	for i := 0; i < len(decks); i += stride {
+		if decks[i]&wanted == 0 {
+			continue
+		}
+		deck := inDeck(Range{Lo: r.Lo + size(i)*DeckSize, Hi: r.Hi})
+		for a := c.NextCard(deck, wanted); a < deck.Hi; a = c.NextCard(Range{Lo: a + CardSize, Hi: deck.Hi}, wanted) {
+			found++
+		}
+	}
+	return found * stride
 }

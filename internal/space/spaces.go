@@ -165,15 +165,29 @@ func (s *Spaces) IsUnswept(a addr) bool {
 	return s.Tenured.Unswept.Contains(a) || s.Large.Unswept.Contains(a) || s.Code.Unswept.Contains(a)
 }
 
-// RegionOf gives the range of the old space whose region holds a.
-func (s *Spaces) RegionOf(a addr) Range {
+func (s *Spaces) regionOf(a addr) *Region {
 	switch {
-	case a < s.Code.Hi:
-		return s.Code.Range
-	case a < s.Tenured.Hi:
-		return s.Tenured.Range
+	case a >= s.Large.Lo:
+		return &s.Large.Region
+	case a >= s.Tenured.Lo:
+		return &s.Tenured.Region
+	case a >= s.Code.Lo:
+		return &s.Code.Region
+	case a >= s.Aging[1].Lo:
+		return &s.Aging[1].Region
+	case a >= s.Nursery.Lo:
+		return &s.Nursery.Region
 	}
-	return s.Large.Range
+	return &s.Aging[0].Region
+}
+
+// RegionOf gives the range of the space that holds a.
+func (s *Spaces) RegionOf(a addr) Range { return s.regionOf(a).Range }
+
+// IsCommitted reports whether the byte at a may be read.
+func (s *Spaces) IsCommitted(a addr) bool {
+	r := s.regionOf(a)
+	return a < r.High && !r.isHole(a)
 }
 
 // SpaceOf gives the space whose region holds a.
