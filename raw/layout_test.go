@@ -1,9 +1,11 @@
 package raw_test
 
 import (
+	"math/rand/v2"
 	"testing"
 	"unsafe"
 
+	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/raw"
 	"github.com/tenure/tenure/stats"
 )
@@ -73,6 +75,63 @@ func TestGeneratedCodeCanReadAContextFromTheLayout(t *testing.T) {
 	for i, at := range l.Locals {
 		if field[raw.Value](ctx, at).Int() != int64(i) || *field[raw.Ref](thread, offsets.Spare) != r.Spare() {
 			t.Errorf("local %d or the spare context is misplaced", i)
+		}
+	}
+}
+
+func TestBothBarriersOfTheLayoutCarryACycle(t *testing.T) {
+	l := raw.Layout()
+	word := func(p unsafe.Pointer, at raw.Offset) raw.Offset { return *field[raw.Offset](p, at) }
+	dirty := func(thread unsafe.Pointer, at raw.Offset) {
+		*field[uint8](*field[unsafe.Pointer](thread, l.Thread.Cards), at>>l.Barrier.CardShift) = l.Barrier.Dirty
+		*field[uint8](*field[unsafe.Pointer](thread, l.Thread.Decks), at>>l.Barrier.DeckShift) = l.Barrier.Dirty
+	}
+	for _, precise := range []bool{false, true} {
+		r := run(t, tenure.Config{Limit: 8 * tenure.MiB, StressEvery: 1 << 30, Verify: true})
+		thread := unsafe.Pointer(r.Thread)
+		span := word(thread, l.Thread.YoungSpan) // read once, as a runtime may
+		if precise {
+			check(r.Cooperate(nil))
+		}
+		store := func(obj raw.Ref, slot int, value raw.Value) {
+			at, v := raw.Offset(obj)+slotsTail.Plus(slot), raw.Offset(value)
+			if *field[raw.Offset](r.Base(), at) = v; precise {
+				span = word(thread, l.Thread.StoreSpan)
+			}
+			if v-raw.Offset(raw.FirstRef) >= span || at-word(thread, l.Thread.NurseryStart) < word(thread, l.Thread.NurserySpan) {
+				return
+			}
+			if log := *field[unsafe.Pointer](thread, l.Thread.Log); precise && v >= word(thread, l.Thread.YoungEnd) {
+				if *field[int64](log, 0) -= 16; *field[int64](log, 0) >= 0 {
+					*field[[2]raw.Offset](log, word(log, 0)+8) = [2]raw.Offset{at, v}
+					return
+				}
+			}
+			dirty(thread, at)
+		}
+		const n = 3000
+		list, random := r.root(slots.WithLength(n)), rand.New(rand.NewPCG(1, 2))
+		for i := range n {
+			c := must(r.NewTenured(cell))
+			r.Init(c, item, raw.Int(int64(i)))
+			store(r.at(list), i, c.Value())
+		}
+		// Some turns swap enough to overflow the log.
+		for turn := 0; r.counters().Counts.Generations[2] < 3; turn++ {
+			r.collect(stats.OpSlice)
+			for range 20 + turn%4/3*3000 {
+				i, j, items := random.IntN(n), random.IntN(n), r.Slots(r.at(list))
+				a, b := items[i], items[j]
+				store(r.at(list), i, b)
+				store(r.at(list), j, a)
+			}
+		}
+		seen := map[raw.Value]bool{}
+		for _, c := range r.Slots(r.at(list)) {
+			seen[r.Load(c.Ref(), item)] = true
+		}
+		if len(seen) != n {
+			t.Errorf("precise %v: %d of %d cells are left", precise, len(seen), n)
 		}
 	}
 }

@@ -46,6 +46,7 @@ type shadowWorld struct {
 	thread  *raw.Thread
 	random  *rand.Rand
 	alone   bool
+	sliced  bool // it cooperates, and lets most cycles finish
 	nodes   map[uint64]*shadow
 	lastID  uint64
 	roots   []*shadow // thread roots, handles, the current context's stack, a detached context's
@@ -128,6 +129,7 @@ func (w *shadowWorld) pick() (raw.Ref, *shadow) {
 	obj, node := w.root(i).Ref(), w.roots[i]
 	for node != nil && len(node.slots) > 0 && w.random.IntN(3) > 0 {
 		slot := w.random.IntN(len(node.slots))
+		w.settle(obj, slot, 1)
 		next := w.thread.Load(obj, slotsTail.Plus(slot))
 		if next == raw.Nil {
 			break
@@ -138,6 +140,12 @@ func (w *shadowWorld) pick() (raw.Ref, *shadow) {
 		panic(fmt.Sprintf("found object %d in place of %d", *w.thread.Word(obj, idOffset), node.id))
 	}
 	return obj, node
+}
+
+func (w *shadowWorld) settle(obj raw.Ref, slot, n int) {
+	if w.sliced {
+		w.thread.Settle(obj, slotsTail.Plus(slot), n)
+	}
 }
 
 func (w *shadowWorld) allocate() {
@@ -192,7 +200,11 @@ func (w *shadowWorld) step() {
 		if node.pairs {
 			w.compare() // learn whether the pair's other half has been cleared
 		}
+		w.settle(obj, slot, 1)
 		w.thread.Store(obj, slotsTail.Plus(slot), target.Value())
+		if other := slotsTail.Plus(slot ^ 1); node.pairs && w.sliced {
+			w.thread.Store(obj, other, w.thread.Load(obj, other))
+		}
 		node.slots[slot] = targetNode
 	case choice < 80:
 		w.setRoot(w.random.IntN(len(w.roots)), raw.Nil, nil)
@@ -222,7 +234,9 @@ func (w *shadowWorld) step() {
 		_, err := w.thread.AddFinalizer(obj)
 		node.finalizing = node.finalizing || err == nil
 	case choice < 97:
-		check(w.thread.Collect(stats.Operation(w.random.IntN(stats.Operations))))
+		if op := stats.Operation(w.random.IntN(stats.Operations)); !w.sliced || op.Generation() < 2 || w.random.IntN(20) == 0 {
+			check(w.thread.Collect(op))
+		}
 		w.compare()
 	default:
 		must(w.thread.Poll())
@@ -281,6 +295,7 @@ func (w *shadowWorld) compare() {
 			return
 		}
 		found[n] = true
+		w.settle(obj, 0, len(n.slots))
 		for i, v := range w.thread.Slots(obj) {
 			if v == raw.Nil && n.slots[i] != nil {
 				if strong[n] && strong[n.slots[i]] && (!n.pairs || strong[n.slots[i&^1]]) {
@@ -349,7 +364,10 @@ func runShadow(t *testing.T, config tenure.Config, seed uint64, threads, steps i
 		group.Go(func() {
 			check(thread.Unpark())
 			w := newShadowWorld(t, thread, seed, uint64(number))
-			w.alone = threads == 1
+			w.alone, w.sliced = threads == 1, config.StressEvery == slicedEvery
+			if w.sliced {
+				check(thread.Cooperate(nil))
+			}
 			for range steps {
 				w.step()
 			}
@@ -373,6 +391,7 @@ func TestHeapAgreesWithShadowGraph(t *testing.T) {
 		"small nursery": {Limit: 32 * tenure.MiB, Nursery: 16 * tenure.KiB},
 		"at the limit":  {Limit: 320 * tenure.KiB},
 		"stressed":      {Limit: 2 * tenure.MiB, StressEvery: 17},
+		"sliced":        {Limit: 4 * tenure.MiB, StressEvery: slicedEvery},
 	} {
 		for seed := range uint64(shadowSeeds) {
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) { runShadow(t, config, seed, 1, 4000) })
@@ -383,10 +402,14 @@ func TestHeapAgreesWithShadowGraph(t *testing.T) {
 func TestThreadsAgreeWithShadowGraphs(t *testing.T) {
 	for seed := range uint64(shadowSeeds) {
 		runShadow(t, tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB}, seed, 4, 1500)
+		runShadow(t, tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB, StressEvery: slicedEvery}, seed, 3, 500)
 	}
 }
 
-const shadowSeeds = 4
+const (
+	shadowSeeds = 4
+	slicedEvery = 3 // allocations
+)
 
 func TestTouchCoversAReordering(t *testing.T) {
 	heap := must(tenure.New(tenure.Config{Limit: tenure.MiB}))

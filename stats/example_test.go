@@ -23,6 +23,7 @@ func ExampleOperation() {
 	// 3 full 2
 	// 4 compact 2
 	// 5 grow 2
+	// 6 slice 2
 }
 
 func ExampleRefusal() {

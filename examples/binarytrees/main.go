@@ -23,9 +23,6 @@ import (
 
 const (
 	maxDepth = 30
-	// roomyNursery lets most trees die without being copied. Under a limit the default does better,
-	// since the old generation needs the room.
-	roomyNursery = 32 * tenure.MiB
 )
 
 func main() {
@@ -54,9 +51,6 @@ func run(args []string, out io.Writer) error {
 		return fmt.Errorf("want one depth, from 0 to %d, after the flags", maxDepth)
 	}
 
-	if config.Limit == 0 {
-		config.Nursery = roomyNursery
-	}
 	var pauses []byte
 	nodes, err := countOnNewHeap(config, depth, func(e stats.Event) {
 		pauses = append(strconv.AppendInt(pauses, e.Total.Nanoseconds(), 10), '\n')

@@ -119,8 +119,11 @@ func (t *Thread) findRoom(place Placement, h header) (obj ref, dirty span, err e
 // allocateYoung takes n bytes of the nursery, and gives the run that must be cleared. It gives no
 // object and no error where the object should go to tenured instead.
 func (t *Thread) allocateYoung(n size) (ref, span, error) {
-	if err := t.pace(max(n, t.nextBuffer), 0); err != nil {
-		return 0, span{}, err
+	// A slice just before a young collection would make one pause of the two.
+	if t.heap.spaces.Nursery.Free() > n+t.nextBuffer {
+		if err := t.pace(n, 0); err != nil {
+			return 0, span{}, err
+		}
 	}
 	run, ok := t.claimNursery(n)
 	if !ok && t.heap.mayCollectYoung() {
@@ -146,6 +149,7 @@ func (t *Thread) claimNursery(n size) (span, bool) {
 		return span{}, false
 	}
 	h.addClaim(claim{run, t})
+	h.pacer.wait = less(h.pacer.wait, run.Size())
 	t.nextBuffer = min(2*t.nextBuffer, h.largestBuffer())
 	if alone {
 		t.count(n)

@@ -50,6 +50,9 @@ func (h *Heap) collect(r request) (stranded bool) {
 	if r.cause == stats.CauseNurseryFull {
 		h.fitNursery(h.work - before)
 	}
+	if r.cause == stats.CauseRequested && (r.op != stats.OpSlice || !r.byPolicy) { // its cycle's later slices are the policy's
+		h.counts.Explicit++
+	}
 	h.endPause()
 	return h.copier.stranded
 }

@@ -79,8 +79,8 @@ func (c *cycle) begin(cause stats.Cause, toGain size) {
 	h := c.heap
 	c.step, c.cause, c.unaided = marking, cause, h.unaided > 0
 	c.cycleMarking, c.cycleWeakness, c.cycleTables = cycleMarking{}, cycleWeakness{}, cycleTables{}
-	h.pacer.begin(h)
 	c.windows.choose(h, toGain)
+	h.pacer.begin(h)
 	c.beginMarking()
 }
 
@@ -154,7 +154,7 @@ func (c *cycle) advance() {
 		}
 		s.Code.BeginSweep()
 	case sweepingTenured:
-		h.policy.openRoom = h.openRoom()
+		h.policy.openRoom, h.policy.aged = h.openRoom(), h.aged
 		s.Tenured.BeginSweep()
 		c.windows.withhold(h)
 	case shrinkingTables:

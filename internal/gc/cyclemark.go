@@ -43,8 +43,8 @@ func (c *cycle) markSome() bool {
 		case c.markSomeRoots():
 		case !c.caughtUp:
 			c.catchUp()
-		case c.resolveSome():
 		case c.retainSome():
+		case c.resolveSome():
 		case !c.rootsKnown:
 			c.catchUp()
 		case c.unaided && !c.rechecked:

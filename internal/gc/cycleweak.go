@@ -10,8 +10,11 @@ import (
 // A cycle settles weak slots in two passes over its Unsettled cards, with the threads running between
 // the slices of each.
 //
-// The first, near the end of marking, marks all that the slots keep alive, and lists each ephemeron
-// whose key is in doubt as waiting for that key. The second clears them. All must seem to be cleared at
+// The first, near the end of marking, marks all that the slots keep alive, and flags each ephemeron's
+// key that is in doubt. If such a key is reached after all, that pass is made once more, and now lists
+// the pairs that wait for each key, so that chains resolve in linear time.
+//
+// The second clears the slots. All must seem to be cleared at
 // the moment when marking ends, or a thread could take a dead object from one slot after losing it in
 // another: so until the second pass is over, a thread settles a card itself before it looks there.
 const (
@@ -24,6 +27,8 @@ const (
 type cycleWeakness struct {
 	resolving bool // the first pass has begun, and what is scanned now goes through it at once
 	resolved  bool
+	missedKey bool // a flagged key has been painted, with no waiters listed
+	listing   bool
 	// waiters has an entry for each waiting pair: its address, under the hash of its key.
 	waiters hashSet
 	// imprecise says that the waiters did not fit, and some ephemerons were taken for strong.
@@ -34,12 +39,14 @@ type cycleWeakness struct {
 }
 
 func (c *cycle) resolveSome() bool {
-	if c.resolved {
-		return false
-	}
 	h := c.heap
-	if !c.resolving {
+	switch {
+	case !c.resolving:
 		c.resolving, c.cursor = true, h.spaces.Code.Lo
+	case c.resolved && c.missedKey && !c.listing:
+		c.resolved, c.listing, c.cursor = false, true, h.spaces.Code.Lo
+	case c.resolved:
+		return false
 	}
 	h.watch.turnTo(&h.event.WeakSlots)
 	for m := &h.marker; !c.resolved && len(m.stack) < cap(m.stack)/2 && h.work+m.work < h.sliceEnd; {
@@ -142,9 +149,12 @@ func (c *cycle) resolveValue(it items, item, slot addr, needs ref) {
 
 func waiterPayload(key ref) payload { return payloadOf(uint64(key) * 0x9E3779B97F4A7C15) }
 
-// wait lists a pair as waiting for its key, or reports that there is no room for that.
+// wait makes a pair wait for its key, or reports that there is no room for that.
 func (c *cycle) wait(pair addr, key ref) bool {
 	h, w := c.heap, &c.waiters
+	if *h.mem.Header(key) |= object.Awaited; !c.listing {
+		return true
+	}
 	e := newEntry(ref(pair), waiterPayload(key))
 	if w.count > 0 && w.shardFor(h.mem, e.payload()).position(e) >= 0 {
 		return true
@@ -163,7 +173,6 @@ func (c *cycle) wait(pair addr, key ref) bool {
 	}
 	h.marker.work += missWork
 	w.add(h.mem, e)
-	*h.mem.Header(key) |= object.Awaited
 	return true
 }
 
@@ -173,7 +182,7 @@ func (c *cycle) wakeWaiters(key ref) {
 	if m.mode != retaining {
 		*m.mem.Header(key) &^= object.Awaited
 	}
-	if c.waiters.count == 0 {
+	if c.missedKey = c.resolving; c.waiters.count == 0 {
 		return
 	}
 	m.work += missWork

@@ -29,14 +29,14 @@ func (p *pacer) begin(h *Heap) {
 		p.density = firstDensity
 	}
 	p.oldSize, p.aged, p.allocated, p.openRoom = h.oldSize(), h.aged, h.allocated, h.openRoom()
-	p.expected, p.done = work(p.density*float64(p.oldSize))+sliceWork, 0
+	p.expected, p.done = work(p.density*float64(p.oldSize))+work(len(h.cycle.windows.list))*windowWork+sliceWork, 0
 	p.runway = max(less(h.policy.oldBudget, p.oldSize), h.policy.runway()/2, size(MinNursery))
 }
 
 // end learns from a cycle that went at the threads' pace. How a team shares its work is not repeatable.
 func (p *pacer) end(h *Heap) {
 	if h.event.Operation == stats.OpSlice {
-		p.density = max(float64(p.done)/float64(p.oldSize+1), p.density/2)
+		p.density = max(float64(p.done-work(len(h.cycle.windows.list))*windowWork)/float64(p.oldSize+1), p.density/2)
 	}
 }
 
@@ -48,7 +48,7 @@ func (p *pacer) owed(h *Heap, n size) work {
 	if left := less(h.openRoom(), n); left < p.openRoom {
 		progress = max(progress, float64(p.openRoom-left)/float64(left+p.openRoom/64+1))
 	}
-	return work(progress*float64(p.expected)) - p.done
+	return work(progress*float64(max(p.expected, p.done+p.done/8))) - p.done
 }
 
 // space sets how much may be allocated before the next slice, so that what is owed is paid in even
@@ -69,16 +69,17 @@ func (h *Heap) sliceSize() work {
 	return sliceWork
 }
 
-// pace does the slices that are due before t allocates so many bytes, of which old go to the old
-// generation. A request pays with one slice, or if it is large, in proportion. t holds the world lock.
+// pace does the slices that are due before t allocates n bytes, of which old go to the old generation.
+// A request pays with one slice, or if it is large, in proportion. t holds the world lock.
 func (t *Thread) pace(n, old size) error {
 	h, p := t.heap, &t.heap.pacer
-	if p.wait = less(p.wait, n); p.wait > 0 || h.policy.paused {
+	p.wait = less(p.wait, old)
+	if p.wait > 0 || h.policy.paused {
 		return nil
 	}
 	defer p.space(h)
 	if h.isNurseryOverdue() {
-		return t.collectForNursery(0)
+		return t.collectForNursery(n)
 	}
 	if h.cycle.step == idle {
 		cause, due := h.isCycleDue(old)
@@ -88,14 +89,14 @@ func (t *Thread) pace(n, old size) error {
 		if h.slidesInsteadOfWindows(cause) {
 			t.stopOthers()
 			h.collect(request{op: stats.OpCompact, cause: cause, pending: old})
-			return t.checkRoom(h.copier.stranded)
+			return t.checkRoom(h.copier.stranded, n)
 		}
-		if err := t.slice(cause); err != nil {
+		if err := t.slice(cause, n); err != nil {
 			return err
 		}
 	}
 	for paid := size(0); paid <= old && h.cycle.step != idle && p.owed(h, old) >= h.sliceSize()/2; paid += h.bytesPerSlice() {
-		if err := t.slice(h.cycle.cause); err != nil {
+		if err := t.slice(h.cycle.cause, n); err != nil || t.interrupted != nil && t.interrupted() {
 			return err
 		}
 	}
@@ -111,17 +112,17 @@ func (h *Heap) bytesPerSlice() size {
 	return 4 << 20
 }
 
-// slice pauses the threads for one. t holds the world lock.
-func (t *Thread) slice(cause stats.Cause) error {
+// slice pauses the threads for one, on behalf of a request of n bytes. t holds the world lock.
+func (t *Thread) slice(cause stats.Cause, n size) error {
 	h := t.heap
 	t.stopOthers()
-	return t.checkRoom(h.collect(request{op: stats.OpSlice, cause: cause, byPolicy: true}))
+	return t.checkRoom(h.collect(request{op: stats.OpSlice, cause: cause, byPolicy: true}), n)
 }
 
 // checkRoom follows a pause, and takes the last resort if that found the heap full.
-func (t *Thread) checkRoom(stranded bool) error {
+func (t *Thread) checkRoom(stranded bool, n size) error {
 	if h := t.heap; stranded || h.cycle.step == idle && h.isExhausted(h.policy.oldLive) {
-		return t.lastResort(0, func() bool { return true })
+		return t.lastResort(n, func() bool { return true })
 	}
 	return nil
 }

@@ -34,7 +34,8 @@ type policy struct {
 	allocatedThen size // the heap's total, then
 	tenuredTop    addr // then
 	backoff       int
-	openRoom      size // when the sweep under way began
+	openRoom      size // then, or when the sweep under way began
+	aged          size // when it began
 	rested        bool // no thread has run, come or gone since the shared budget compacted the heap
 }
 
@@ -42,7 +43,7 @@ func (h *Heap) startPolicy() {
 	h.policy.nurseryWanted = min(firstNursery, h.spaces.Geometry.Nursery)
 	h.policy.nurseryBound = h.spaces.Geometry.Nursery
 	h.policy.tenuredTop = h.spaces.Tenured.Top
-	h.policy.oldLive = h.oldSize()
+	h.policy.oldLive, h.policy.openRoom = h.oldSize(), h.openRoom()
 	h.policy.oldBudget = h.budgetFor(h.oldSize())
 	h.sizeYoungSpaces()
 }
@@ -76,7 +77,7 @@ func (h *Heap) highestBudget(live size) size { return live + less(h.usable(), li
 // for. It reports whether the budget rose.
 func (h *Heap) setOldBudget(found, pending size) (grew bool) {
 	p := &h.policy
-	p.oldLive, p.allocatedThen, p.tenuredTop = found, h.allocated, h.spaces.Tenured.Top
+	p.oldLive, p.allocatedThen, p.tenuredTop, p.openRoom = found, h.allocated, h.spaces.Tenured.Top, h.openRoom()
 	if h.isExhausted(found + pending) {
 		pending = 0 // it will be refused
 	} else {
@@ -128,19 +129,20 @@ func (h *Heap) isCycleDue(n size) (stats.Cause, bool) {
 	case h.isPeriodOver():
 		return stats.CausePeriodic, true
 	}
-	return stats.CauseLimit, h.openRoom() < n+h.wantedRoom()*2/3 && h.aged > h.pacer.aged
+	// Open room goes only to objects that fit no gap, so while it holds steady it may be small.
+	return stats.CauseLimit, less(h.openRoom(), n) < min(h.policy.openRoom-h.policy.openRoom/4, h.wantedRoom())
 }
 
 // openRoom gives the bytes that objects of any size could still take. A sweep hides it for a while.
 func (h *Heap) openRoom() size {
 	if h.spaces.Tenured.IsSweeping() {
-		return h.policy.openRoom
+		return less(h.policy.openRoom, h.aged-h.policy.aged)
 	}
 	return less(h.usable(), h.oldSize()+h.spaces.Tenured.Crumbs())
 }
 
 // wantedRoom gives the open room that cycles try to keep, so that the next has time to run.
-func (h *Heap) wantedRoom() size { return less(h.usable(), h.policy.oldLive) / 4 }
+func (h *Heap) wantedRoom() size { return less(h.usable(), h.policy.oldLive) / 2 }
 
 // waste gives the bytes of tenured's gaps that only moving objects can give back.
 func (h *Heap) waste() size { return min(h.spaces.Tenured.Crumbs(), h.spaces.Tenured.Idle()) }
@@ -152,8 +154,8 @@ func (h *Heap) gapsToGain(cause stats.Cause) size {
 	}
 	// Gaps that are still there when the budget is spent were too small, or the heap has shrunk.
 	toGain := 2 * less(h.waste(), h.spaces.Tenured.Occupied/4)
-	if h.openRoom() < h.wantedRoom() {
-		toGain = max(toGain, 2*h.wantedRoom()-h.openRoom())
+	if cause == stats.CauseLimit || h.openRoom() < h.wantedRoom()/2 {
+		toGain = max(toGain, less(h.wantedRoom()*3/2, h.openRoom()))
 	}
 	return min(toGain, h.waste())
 }

@@ -98,9 +98,6 @@ func (h *Heap) announce(e *stats.Event) {
 	if e.Operation.Generation() < 2 || e.Stage == stats.StageIdle {
 		h.counts.Generations[e.Operation.Generation()]++
 	}
-	if e.Cause == stats.CauseRequested {
-		h.counts.Explicit++
-	}
 	h.promoted[0] += e.Promoted[0]
 	h.promoted[1] += e.Promoted[1]
 	if len(h.subscribers) > 0 {

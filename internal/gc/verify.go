@@ -22,6 +22,7 @@ const (
 	stackIsInBounds     invariant = "stack-is-in-bounds"     // a context's tops lie within its stacks
 	markCoversYoungRef  invariant = "mark-covers-young-ref"  // no young reference lies below a low-water mark
 	tableCoversYoungRef invariant = "table-covers-young-ref" // each young entry of a side table is in its young part
+	zeroPageIsZero      invariant = "zero-page-is-zero"      // nil and the booleans read as objects with no tag and no tail
 	withinLimit         invariant = "within-limit"           // the account does not exceed the limit
 )
 
@@ -78,6 +79,9 @@ func (v *verifier) checkSpaces() {
 	s := v.spaces
 	if s.Account.Used > s.Account.Limit {
 		v.fail(withinLimit, "%d bytes are in use, and the limit is %d", s.Account.Used, s.Account.Limit)
+	}
+	if i := slices.IndexFunc(v.mem.Words(0, addr(object.FirstRef)), func(w uint64) bool { return w != 0 }); i >= 0 {
+		v.fail(zeroPageIsZero, "word %d has been written", i)
 	}
 	for _, run := range v.claims {
 		v.eachClaimed(run.span, v.checkHeader)

@@ -61,7 +61,8 @@ func TestVerifierNamesEachBrokenInvariant(t *testing.T) {
 			func(s scene) { s.NewHandle(0, ""); s.heap.handles.slots.at(0).value = value(s.young) },
 			func(s scene) { must(s.AddFinalizer(s.young)); s.heap.finalizers.registered.from = [2]int{1, 1} },
 		},
-		withinLimit: {func(s scene) { s.heap.spaces.Account.Limit = 4096 }},
+		zeroPageIsZero: {func(s scene) { *s.Memory.Word(word) = 1 }},
+		withinLimit:    {func(s scene) { s.heap.spaces.Account.Limit = 4096 }},
 	} {
 		for i, breakage := range breakages {
 			s := newScene(t)

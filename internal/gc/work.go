@@ -18,7 +18,8 @@ const (
 	finalizerWork work = 400 // queueing one, and so much of running it that slices spread those out too
 	gapWork       work = 30  // listing a gap, or taking one
 	segmentWork   work = 400_000
-	releaseWork   work = 150_000 // a step of giving pages back
+	windowWork    work = 1_000_000 // a guess, for the pacer
+	releaseWork   work = 150_000   // a step of giving pages back
 
 	// sliceWork is what one slice does.
 	sliceWork work = 1_500_000
