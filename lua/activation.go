@@ -141,7 +141,7 @@ func (a *activation) argument(i int) Value {
 	case v.IsInt():
 		return a.state.adopt(Int(v.Int()))
 	case v.IsFloat():
-		return a.state.adopt(Float(v.Float()))
+		return a.state.adopt(heldFloat(v.Float()))
 	case v.IsImmediate():
 		return Value{word: uint64(v), place: placeOf(TypeUserdata, formBits, 0, 0)}
 	case v != vm.Nil:

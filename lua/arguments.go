@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/tenure/tenure/lua/internal/number"
 	"github.com/tenure/tenure/lua/internal/vm"
 	"github.com/tenure/tenure/raw"
 )
@@ -96,7 +97,7 @@ var errNotWhole = errors.New("number has no integer representation")
 func (c Call) CheckFloat(i int) (f float64) {
 	switch v := c.Arg(i); v.form() {
 	case formFloat:
-		return math.Float64frombits(v.word)
+		return number.FlipNaN(math.Float64frombits(v.word))
 	case formInt:
 		return float64(int64(v.word))
 	}

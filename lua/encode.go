@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/tenure/tenure/lua/internal/number"
 	"github.com/tenure/tenure/lua/internal/vm"
 )
 
@@ -83,7 +84,7 @@ func (e *encoder) pushHeld(x any) {
 	case int64:
 		m.Push(m.Int(held))
 	case float64:
-		m.Push(vm.Float(held))
+		m.Push(vm.Float(number.FlipNaN(held)))
 	case map[string]any:
 		e.pushObject(held)
 	case error:

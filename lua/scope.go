@@ -59,7 +59,7 @@ func (s *State) wrapOther(v vm.Value) Value {
 	t := types[s.vm.Type(v)]
 	switch {
 	case v.IsFloat():
-		return s.adopt(Float(v.Float()))
+		return s.adopt(heldFloat(v.Float()))
 	case t == TypeBoolean:
 		return s.adopt(Bool(v == vm.True))
 	case !v.IsRef():

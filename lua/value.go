@@ -121,7 +121,10 @@ func Bool(b bool) Value {
 func Int(n int64) Value { return Value{word: uint64(n), place: placeOf(TypeNumber, formInt, 0, 0)} }
 
 // Float gives a float.
-func Float(f float64) Value {
+func Float(f float64) Value { return heldFloat(number.FlipNaN(f)) }
+
+// heldFloat is Float for one that comes from a state.
+func heldFloat(f float64) Value {
 	return Value{word: math.Float64bits(f), place: placeOf(TypeNumber, formFloat, 0, 0)}
 }
 
@@ -165,7 +168,7 @@ func (v Value) floatToInt() (int64, error) {
 func (v Value) Float() (float64, error) {
 	switch v.form() {
 	case formFloat:
-		return math.Float64frombits(v.word), nil
+		return number.FlipNaN(math.Float64frombits(v.word)), nil
 	case formInt:
 		return float64(int64(v.word)), nil
 	}

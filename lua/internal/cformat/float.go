@@ -5,12 +5,14 @@ import (
 	"math"
 	"math/bits"
 	"strconv"
+
+	"github.com/tenure/tenure/lua/internal/number"
 )
 
 // AppendFloat is %a, %A, %e, %E, %f, %g and %G.
 func (s Spec) AppendFloat(dst []byte, f float64) []byte {
 	start := len(dst)
-	dst = s.appendSign(dst, math.Signbit(f))
+	dst = s.appendSign(dst, math.Signbit(number.FlipNaN(f)))
 	f = math.Abs(f)
 	switch {
 	case math.IsNaN(f):

@@ -83,12 +83,12 @@ func integerAndExponent(x float64) (m uint64, e int) {
 }
 
 // invalid is the result of an operation outside its domain: the operand if that is a NaN, else the
-// NaN that prints as "-nan", which is what x86 makes.
+// NaN that prints as "-nan", which is what the processor makes.
 func invalid(operand float64) float64 {
 	if math.IsNaN(operand) {
 		return operand
 	}
-	return math.Copysign(math.NaN(), -1)
+	return FlipNaN(math.Copysign(math.NaN(), -1))
 }
 
 // ShiftLeft is a << n. A negative n shifts right, bringing in zeros.

@@ -15,7 +15,7 @@ func AppendFloat(dst []byte, f float64) []byte {
 		return append(strconv.AppendInt(dst, i, 10), ".0"...)
 	}
 	if math.IsNaN(f) || math.IsInf(f, 0) {
-		if math.Signbit(f) {
+		if math.Signbit(FlipNaN(f)) {
 			dst = append(dst, '-')
 		}
 		if math.IsNaN(f) {

@@ -86,7 +86,7 @@ func Log2(x float64) float64 {
 // Log10 is the decimal logarithm, exact for powers of ten.
 func Log10(x float64) float64 {
 	if x < 0 {
-		return math.NaN() // Unlike the other two, glibc's prints as "nan".
+		return FlipNaN(math.NaN()) // Unlike the other two, glibc's prints as "nan".
 	}
 	if !hasFiniteLog(x) {
 		return extremeLog(x)

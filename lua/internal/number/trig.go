@@ -118,8 +118,11 @@ func refineAngle(estimate float64, y, x wide) float64 {
 
 // Atan2 is math.atan(y, x).
 func Atan2(y, x float64) float64 {
-	if math.IsNaN(x) || math.IsNaN(y) {
-		return x + y
+	if math.IsNaN(x) {
+		return x
+	}
+	if math.IsNaN(y) {
+		return y
 	}
 	estimate := math.Copysign(math.Atan2(y, x), y)
 	if ax, ay := math.Abs(x), math.Abs(y); min(ax, ay) < 0x1p-900 || max(ax, ay) > 0x1p1000 || math.Abs(estimate) < 0x1p-900 {
@@ -141,7 +144,7 @@ func Asin(x float64) float64 {
 		return x
 	}
 	if math.Abs(x) >= 1 {
-		return math.Asin(x)
+		return FlipNaN(math.Asin(x))
 	}
 	leg := otherLeg(x)
 	return refineAngle(math.Atan2(x, leg.hi), wide{hi: x}, leg)
@@ -153,7 +156,7 @@ func Acos(x float64) float64 {
 		return x
 	}
 	if math.Abs(x) >= 1 {
-		return math.Acos(x)
+		return FlipNaN(math.Acos(x))
 	}
 	leg := otherLeg(x)
 	return refineAngle(math.Atan2(leg.hi, x), leg, wide{hi: x})

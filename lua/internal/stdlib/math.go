@@ -36,7 +36,7 @@ var mathFunctions = []function{
 
 	// The manual has dropped these, but stock builds of C Lua keep them.
 	plain("atan2", mathAtan),
-	plain("cosh", ofFloat(math.Cosh)),
+	plain("cosh", ofFloat(number.Cosh)),
 	plain("frexp", mathFrexp),
 	plain("ldexp", mathLdexp),
 	plain("log10", ofFloat(number.Log10)),
@@ -83,7 +83,7 @@ func mathAbs(s *vm.State) vm.Results {
 	if n, isInt := integerOperand(s, 1); isInt {
 		return one(s, s.Int(max(n, -n)))
 	}
-	return one(s, vm.Float(math.Abs(s.CheckFloat(1))))
+	return one(s, vm.Float(number.Abs(s.CheckFloat(1))))
 }
 
 // round returns a whole number: an integer, if one can hold it.

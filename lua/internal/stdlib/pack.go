@@ -3,6 +3,7 @@ package stdlib
 import (
 	"errors"
 
+	"github.com/tenure/tenure/lua/internal/number"
 	"github.com/tenure/tenure/lua/internal/pack"
 	"github.com/tenure/tenure/lua/internal/vm"
 )
@@ -59,7 +60,7 @@ func packValue(s *vm.State, b *vm.Buffer, item pack.Item, arg vm.Slot) {
 		checkPacking(s, err, arg)
 		b.Add(encoded)
 	case pack.Float:
-		b.Add(item.AppendFloat(room, s.CheckFloat(arg)))
+		b.Add(item.AppendFloat(room, number.FlipNaN(s.CheckFloat(arg))))
 	default:
 		prefix, zeros, err := item.AppendStringPrefix(room, checkText(s, arg))
 		checkPacking(s, err, arg)
@@ -111,7 +112,7 @@ func unpackValue(s *vm.State, item pack.Item, at int) int {
 		checkPacking(s, err, 2)
 		s.Push(s.Int(n))
 	case pack.Float:
-		s.Push(vm.Float(item.Float(data)))
+		s.Push(vm.Float(number.FlipNaN(item.Float(data))))
 	default:
 		start, end, next, err := item.String(data)
 		if err != nil {
