@@ -215,3 +215,16 @@ func TestStartupLimitsTakeEffectOnce(t *testing.T) {
 		t.Errorf("the nursery has %v, and the heap grew %d times within one segment", size, full)
 	}
 }
+
+func TestTheSmallestHeapHoldsDataAndCollects(t *testing.T) {
+	const limit = 256 * tenure.KiB
+	g := newGuest(t, tenure.Config{Limit: limit, Verify: true})
+	for range 20 {
+		check(g.keep(limit / 3))
+		g.drop()
+	}
+	expectError(t, "filling", g.keep(limit), tenure.ErrOutOfMemory)
+	if peak := g.memory().PeakCommitted; peak > limit {
+		t.Errorf("the peak was %v", peak)
+	}
+}

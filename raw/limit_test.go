@@ -2,6 +2,7 @@ package raw_test
 
 import (
 	"errors"
+	"os"
 	"testing"
 
 	"github.com/tenure/tenure"
@@ -23,7 +24,7 @@ func (r *runner) extend(list raw.Root, b raw.Blueprint, n stats.Bytes) error {
 }
 
 func TestSeventyPercentOfTheLimitCanLive(t *testing.T) {
-	for _, limit := range []stats.Bytes{tenure.MiB, 16 * tenure.MiB} {
+	for _, limit := range []stats.Bytes{max(tenure.MiB, 64*stats.Bytes(os.Getpagesize())), 16 * tenure.MiB} {
 		for _, length := range []int{1, 100, 5000} {
 			r := run(t, tenure.Config{Limit: limit})
 			b := slots.WithLength(length)

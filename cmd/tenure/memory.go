@@ -6,9 +6,9 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"sort"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/internal/gc"
 	"github.com/tenure/tenure/lua"
 	"github.com/tenure/tenure/machine"
 	"github.com/tenure/tenure/stats"
@@ -23,28 +23,23 @@ const (
 	goWorkingSet   = 4 * stats.MiB // Go's collector keeps small garbage within this by itself
 )
 
-// heapConfig sets the ceiling to physical memory, or to the limit if that is more, but reserves at
-// most half of the address space that the process may have.
+// heapConfig gives a heap with a limit the ceiling that the library would, and any other all of physical
+// memory. Either leaves Go a quarter of the address space that the system would still grant.
 func heapConfig(limit, nursery stats.Bytes) (tenure.Config, error) {
 	if limit != 0 && (limit < smallestHeap || limit > largestHeap) {
 		return tenure.Config{}, fmt.Errorf("--max-heap must be between %v and %v, and is %v", smallestHeap, largestHeap, limit)
 	}
-	physical := cmp.Or(machine.PhysicalMemory(), assumedMemory)
-	config := tenure.Config{Limit: limit, Ceiling: min(max(physical, limit), largestHeap), Nursery: nursery}
-	reserved, err := config.Reserved()
-	if err != nil {
+	config := tenure.Config{Limit: limit, Nursery: nursery}
+	if _, err := config.Reserved(); err != nil {
 		return config, fmt.Errorf("--nursery: %s", describe(err))
 	}
-	space, isBounded := addressSpace()
-	if !isBounded || reserved <= space/2 {
-		return config, nil
+	config.Ceiling = min(cmp.Or(4*limit, machine.PhysicalMemory(), assumedMemory), largestHeap)
+	probed := min(2*config.Ceiling, largestHeap)
+	if highest := gc.HighestCeiling(probed, nursery); highest < probed {
+		config.Ceiling = min(config.Ceiling, highest/4*3)
 	}
-	mebibytes := sort.Search(int(config.Ceiling/stats.MiB), func(i int) bool {
-		reserved, _ := tenure.Config{Ceiling: stats.Bytes(i+1) * stats.MiB, Nursery: nursery}.Reserved()
-		return reserved > space/2
-	})
-	if config.Ceiling = stats.Bytes(mebibytes) * stats.MiB; config.Ceiling < max(limit, stats.MiB) {
-		return config, fmt.Errorf("%v of address space (ulimit -v) allows a heap of at most %v: raise that, or lower --max-heap", space, config.Ceiling)
+	if config.Ceiling < max(limit, smallestHeap) {
+		return config, fmt.Errorf("the system grants address space for a heap of at most %v: raise ulimit -v and ulimit -d, or lower --max-heap", config.Ceiling)
 	}
 	return config, nil
 }

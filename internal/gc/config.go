@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"log"
+	"sort"
 	"time"
 
 	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/internal/osmem"
 	"github.com/tenure/tenure/internal/space"
 	"github.com/tenure/tenure/stats"
 )
@@ -19,6 +21,7 @@ const (
 	MaxNursery = stats.Bytes(space.MaxNursery)
 
 	defaultCeiling   = 4 * stats.GiB
+	leastCeiling     = 4 * stats.MiB // that a default steps down to, where no limit is given
 	defaultNursery   = 4 * stats.MiB
 	defaultSegment   = stats.MiB
 	defaultStallTime = 5 * time.Second
@@ -74,4 +77,36 @@ func (c Config) Reserved() (stats.Bytes, error) {
 		return 0, err
 	}
 	return stats.Bytes(c.geometry().Reserved()), nil
+}
+
+// reserve resolves c, and maps its spaces. Where the system refuses a default ceiling it steps down to a
+// third of what could be had, since Go and other heaps need address space too, but not below the limit.
+func (c Config) reserve() (Config, *space.Spaces, error) {
+	resolved, err := c.resolve()
+	if err != nil {
+		return c, nil, err
+	}
+	spaces, err := c.Budget.spaces(resolved.geometry())
+	if err != nil && c.Ceiling == 0 {
+		c.Ceiling = max(HighestCeiling(resolved.Ceiling, c.Nursery)/3, cmp.Or(c.Limit, leastCeiling))
+		return c.reserve()
+	}
+	if err != nil {
+		return c, nil, fmt.Errorf("tenure: cannot reserve %v of address space for a ceiling of %v: %w",
+			stats.Bytes(resolved.geometry().Reserved()), resolved.Ceiling, err)
+	}
+	return resolved, spaces, nil
+}
+
+// HighestCeiling gives most if the system would reserve a heap of that ceiling now, and otherwise the
+// highest that it would, in whole MiB.
+func HighestCeiling(most, nursery stats.Bytes) stats.Bytes {
+	isRefused := func(ceiling stats.Bytes) bool {
+		reserved, err := Config{Ceiling: ceiling, Nursery: nursery}.Reserved()
+		return err != nil || !osmem.CanReserve(int(reserved))
+	}
+	if !isRefused(most) {
+		return most
+	}
+	return stats.MiB * stats.Bytes(sort.Search(int(most/stats.MiB), func(i int) bool { return isRefused(stats.Bytes(i+1) * stats.MiB) }))
 }

@@ -173,7 +173,7 @@ func (hs *hashSet) startResizing(n int) {
 	for n>>bits > space.SegmentWords {
 		bits++
 	}
-	hs.next = hashLayout{bits: bits, slots: space.WholePages(n >> bits), shards: make([]addr, 1<<bits)}
+	hs.next = hashLayout{bits: bits, slots: space.RoundSegment(n >> bits), shards: make([]addr, 1<<bits)}
 }
 
 // stepWidth gives the payloads that one step of the wave moves: a shard of the coarser layout.

@@ -1,7 +1,6 @@
 package gc
 
 import (
-	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -72,14 +71,9 @@ type Heap struct {
 
 // New makes a heap.
 func New(config Config) (*Heap, error) {
-	config, err := config.resolve()
+	config, spaces, err := config.reserve()
 	if err != nil {
 		return nil, err
-	}
-	spaces, err := config.Budget.spaces(config.geometry())
-	if err != nil {
-		return nil, fmt.Errorf("tenure: cannot reserve %v of address space for a ceiling of %v: %w",
-			stats.Bytes(config.geometry().Reserved()), config.Ceiling, err)
 	}
 	h := &Heap{config: config, spaces: spaces, mem: spaces.Memory}
 	h.copier.heap, h.marker.heap, h.evacuator.heap, h.cycle.heap = h, h, h, h

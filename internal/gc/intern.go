@@ -226,7 +226,7 @@ func (st *stringTable) follow(mem object.Memory, from, to ref) {
 func (st *stringTable) shrinkSome(h *Heap) bool {
 	// The table must still hold the short-lived strings, or it would grow again at once.
 	shortLived := min(st.young.Cap, 2*manyYoungStrings)
-	if n := max(2*(st.count+shortLived), 1024); !st.isResizing() && st.capacity() > 2*space.WholePages(n) {
+	if n := max(2*(st.count+shortLived), 1024); !st.isResizing() && st.capacity() > 2*space.RoundSegment(n) {
 		st.startResizing(n)
 		st.full = min(st.full, st.countAt(usualLoad))
 	}

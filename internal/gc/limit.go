@@ -3,12 +3,19 @@ package gc
 import (
 	"fmt"
 
+	"github.com/tenure/tenure/internal/osmem"
 	"github.com/tenure/tenure/internal/space"
 	"github.com/tenure/tenure/stats"
 )
 
 // reserveFor gives the part of a limit that is opened only after a refusal, for the error path.
-func reserveFor(limit size) size { return min(limit/32, 256<<10) }
+// Any reserve costs a page, which a limit of under sixteen cannot spare.
+func reserveFor(limit size) size {
+	if limit < 16*size(osmem.PageSize) {
+		return 0
+	}
+	return min(limit/32, 256<<10)
+}
 
 func (h *Heap) setLimit(limit size) {
 	h.spaces.Account.Limit, h.spaces.Account.Reserve = limit, reserveFor(limit)
@@ -65,7 +72,7 @@ func (h *Heap) roomFor(n size) size {
 // fits reports whether a request of n bytes finds room as the heap is, and whether it would with no waste.
 func (h *Heap) fits(n size) (now, ifCompacted bool) {
 	capacity, _ := h.spaces.Account.Capacity()
-	needed, waste := h.spaces.Account.Used+h.roomFor(n), h.waste()
+	needed, waste := h.spaces.Account.Used+less(h.roomFor(n), h.spaces.Tenured.LastPageRoom()), h.waste()
 	return needed <= capacity, needed <= capacity+waste+h.spaces.Tenured.Gaps()/24
 }
 
@@ -88,10 +95,10 @@ func (t *Thread) lastResort(n size, take func() bool) error {
 			h.collect(request{op: stats.OpCompact, cause: stats.CauseLimit, pending: n})
 			continue
 		}
-		_, bound := account.Capacity()
+		capacity, bound := account.Capacity()
 		if now {
 			if take() {
-				h.policy.oldBudget = max(h.policy.oldBudget, h.budgetFor(h.oldSize()))
+				h.policy.oldBudget = max(h.policy.oldBudget, h.budgetFor(h.oldSize()), h.oldSize()+capacity/32)
 				h.sizeYoungSpaces()
 				return nil
 			}

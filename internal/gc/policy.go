@@ -11,8 +11,6 @@ const (
 	// it doubles, at most maxBackoff times, while those collections find next to nothing.
 	periodFactor = 16
 	maxBackoff   = 4
-	// tablePages allows for rounding in the side tables: each space starts new pages of each.
-	tablePages = 20 * 4096
 )
 
 // policy is what the heap remembers in order to choose operations and sizes.
@@ -57,7 +55,7 @@ func (h *Heap) oldSize() size {
 // usable gives the bytes that objects and charges could take, once the side tables have their share.
 func (h *Heap) usable() size {
 	capacity, _ := h.spaces.Account.Capacity()
-	return less(capacity-capacity/22, h.spaces.Account.Reserve+tablePages)
+	return less(capacity-capacity/22, h.spaces.Account.Reserve+h.spaces.Overhead)
 }
 
 func less(a, b size) size { return a - min(a, b) }

@@ -51,10 +51,11 @@ func (h *Heap) sizeYoungSpaces() {
 	share := max(free/(2*(1+2*space.AgingRatio)), size(MinNursery))
 	share = 1 << (bits.Len64(uint64(share)) - 1) // steps, so that pages do not come and go
 	n, tight := min(h.policy.nurseryWanted, h.policy.nurseryBound, share), share < s.Geometry.Nursery
-	s.Nursery.Resize(n, tight)
-	s.Aging[0].Resize(space.AgingRatio*n, tight)
-	s.Aging[1].Resize(space.AgingRatio*n, tight)
-	s.MakeRoom(less((1+2*space.AgingRatio)*n, s.Nursery.Committed()+s.Aging[0].Committed()+s.Aging[1].Committed()))
+	nursery, aging := space.FitYoung(n, free)
+	s.Nursery.Resize(nursery, tight)
+	s.Aging[0].Resize(aging, tight)
+	s.Aging[1].Resize(aging, tight)
+	s.MakeRoom(less(nursery+2*aging, s.Nursery.Committed()+s.Aging[0].Committed()+s.Aging[1].Committed()))
 }
 
 // suitsNursery reports whether an object of n bytes should start young, and grows the nursery if

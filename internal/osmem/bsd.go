@@ -10,6 +10,9 @@ import (
 
 const mapFlags = unix.MAP_PRIVATE | unix.MAP_ANON
 
+// Reserve takes size bytes of address space.
+func Reserve(size int) ([]byte, error) { return mapAnywhere(size, protection) }
+
 // Release maps fresh pages over b, because madvise does not promise zeroes on these systems.
 func Release(b []byte) {
 	at := unsafe.Pointer(unsafe.SliceData(b))

@@ -9,8 +9,6 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
-
 // Reserve takes size bytes of address space.
 func Reserve(size int) ([]byte, error) {
 	at, err := windows.VirtualAlloc(0, uintptr(size), windows.MEM_RESERVE, windows.PAGE_READWRITE)

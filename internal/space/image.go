@@ -8,6 +8,7 @@ type Image struct {
 	swept    [2]sweptImage
 	large    Large // without its region
 	runs     [][]byte
+	slivers  slivers
 }
 
 type sweptImage struct {
@@ -19,7 +20,7 @@ type sweptImage struct {
 
 // Image copies the old spaces.
 func (s *Spaces) Image() *Image {
-	img := &Image{Geometry: s.Geometry, large: s.Large}
+	img := &Image{Geometry: s.Geometry, large: s.Large, slivers: slices.Clone(s.slivers)}
 	for i, old := range s.SweptSpaces() {
 		img.swept[i] = sweptImage{
 			data:   slices.Clone(s.Memory.Bytes(old.Lo, old.Top)),
@@ -62,5 +63,6 @@ func (s *Spaces) Restore(img *Image) bool {
 		s.Large.Runs = append(s.Large.Runs, run)
 		s.Large.count(run)
 	}
+	s.slivers = append(s.slivers, img.slivers...)
 	return true
 }

@@ -8,40 +8,23 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-// table is a side table with one byte for every ratio bytes of the heap.
-type table struct {
-	start addr
-	ratio size
-}
-
-// pages gives the table's pages that describe any of r.
-func (t table) pages(r Range) Range {
-	if r.Size() == 0 {
-		return Range{}
-	}
-	return Range{Lo: object.AlignDown(t.start+r.Lo/t.ratio, pageSize), Hi: object.AlignUp(t.start+r.Hi/t.ratio+1, pageSize)}
-}
-
 // Region is the address range of one space, and knows which of its pages are committed: all those
 // below High, but for the holes. The side tables are counted for everything below High.
 type Region struct {
 	Range
 	High addr
 
-	mem     object.Memory
-	account *Account
-	tables  []table
+	backing
+	parts partSet
 
 	holes     []uint64 // one bit a page; words past its end are zero
 	holeBytes size
-	hugeHi    addr // huge pages are allowed from hugeLo() up to here
+
+	// staysHuge keeps huge pages allowed from hugeLo() up to hugeHi, so that they are touched only when
+	// they are needed, and the kernel mends those that were split.
+	staysHuge bool
+	hugeHi    addr
 }
-
-// hugeHeadroom is how far from its limit a heap must be to commit a huge page ahead of need.
-const hugeHeadroom = 16 << 20
-
-// hugeLo leaves the start of a region in small pages, so that a small heap touches no huge one.
-func (r *Region) hugeLo() addr { return object.AlignUp(r.Lo+1<<20, osmem.HugePageSize) }
 
 // Used gives the part of the region that may be committed.
 func (r *Region) Used() Range { return Range{Lo: r.Lo, Hi: r.High} }
@@ -51,15 +34,6 @@ func (r *Region) Committed() size { return r.High - r.Lo - r.holeBytes }
 
 // HasHoles reports whether any page below High is released.
 func (r *Region) HasHoles() bool { return r.holeBytes > 0 }
-
-// cost gives what the region counts for when it is committed up to high without holes.
-func (r *Region) cost(high addr) size {
-	n := high - r.Lo
-	for _, t := range r.tables {
-		n += t.pages(Range{Lo: r.Lo, Hi: high}).Size()
-	}
-	return n
-}
 
 // Commit makes the bytes from lo up to hi usable, or reports false. lo must not be above High.
 func (r *Region) Commit(lo, hi addr) bool {
@@ -84,28 +58,15 @@ func (r *Region) extend(high addr) bool {
 		r.account.Struck = stats.BoundLimit
 		return false
 	}
-	ahead := object.AlignUp(high, osmem.HugePageSize)
-	capacity, _ := r.account.Capacity()
-	huge := high > r.hugeLo() && ahead <= r.Hi && r.holeBytes == 0 && r.account.Used+(ahead-r.High)+hugeHeadroom <= capacity
+	huge := r.mayGrowHuge(high)
 	if huge {
-		high = ahead
+		high = object.AlignUp(high, osmem.HugePageSize)
 	}
-	cost := r.cost(high) - r.cost(r.High)
-	if !r.account.Take(cost) {
-		return false
-	}
-	added := Range{Lo: r.High, Hi: high}
-	ok := r.commitPages(added)
-	for _, t := range r.tables {
-		ok = ok && r.commitPages(t.pages(added))
-	}
-	if !ok {
-		r.account.Give(cost)
+	if !r.grow(Range{Lo: r.High, Hi: high}, r.parts, high-r.Lo) {
 		return false
 	}
 	if huge {
-		osmem.AdviseHuge(r.mem.Bytes(max(r.hugeHi, r.hugeLo()), high), true)
-		r.hugeHi = high
+		r.makeHuge(high)
 	}
 	r.High = high
 	return true
@@ -116,27 +77,11 @@ func (r *Region) SkipTo(high addr) bool {
 	if high <= r.High {
 		return true
 	}
-	skipped := Range{Lo: r.High, Hi: high}
-	cost := r.cost(high) - r.cost(r.High) - skipped.Size()
-	if !r.account.Take(cost) {
+	if !r.grow(Range{}, r.parts, high-r.Lo) {
 		return false
 	}
-	for _, t := range r.tables {
-		if !r.commitPages(t.pages(skipped)) {
-			r.account.Give(cost)
-			return false
-		}
-	}
-	r.setHoles(skipped.Lo, skipped.Hi, true)
-	r.High, r.holeBytes = high, r.holeBytes+skipped.Size()
-	return true
-}
-
-func (r *Region) commitPages(pages Range) bool {
-	if osmem.Commit(r.mem.Bytes(pages.Lo, pages.Hi)) != nil {
-		r.account.Struck = stats.BoundSystem
-		return false
-	}
+	r.setHoles(r.High, high, true)
+	r.High, r.holeBytes = high, r.holeBytes+high-r.High
 	return true
 }
 
@@ -183,25 +128,18 @@ func (r *Region) Truncate(end addr) {
 	r.setHoles(high, r.High, false)
 	r.holeBytes -= holes
 	r.releasePages(high, r.High)
-	for _, t := range r.tables {
-		// The first and last pages may describe a neighbouring region too.
-		lo := object.AlignUp(t.start+high/t.ratio+1, pageSize)
-		hi := min(t.pages(r.Used()).Hi, object.AlignDown(t.start+r.Hi/t.ratio, pageSize))
-		if lo < hi {
-			osmem.Release(r.mem.Bytes(lo, hi))
-		}
-	}
-	r.account.Give(r.cost(r.High) - r.cost(high) - holes)
+	r.shrink(r.parts, high-r.Lo)
+	r.account.Give(r.High - high - holes)
 	r.High = high
 }
 
 func (r *Region) releasePages(lo, hi addr) {
-	// The kernel would refill released pages to make a huge one.
-	if from := max(object.AlignDown(lo, osmem.HugePageSize), r.hugeLo()); from < r.hugeHi {
-		osmem.AdviseHuge(r.mem.Bytes(from, r.hugeHi), false)
-		r.hugeHi = from
-	}
+	r.forbidHuge(lo)
 	osmem.Release(r.mem.Bytes(lo, hi))
+	if object.Checked {
+		// A stale reference is found by reading its header. Untouched, these pages still take no memory.
+		_ = osmem.Commit(r.mem.Bytes(lo, hi))
+	}
 }
 
 func (r *Region) pageIndex(a addr) size { return (a - r.Lo) >> bits.TrailingZeros64(uint64(pageSize)) }

@@ -34,44 +34,64 @@ type Spaces struct {
 	// Soiled says that its heap was closed in the middle of a cycle, which Wipe does not undo.
 	Soiled bool
 
-	mapping      []byte
-	decks        Range // of the cards, and then of the notes
-	markStack    Range // all that is reserved
-	markStackUse size
+	// Overhead is what the side tables take, beyond their share of the heap, once every space is in use.
+	Overhead size
+
+	mapping   []byte
+	tables    sideTables
+	slivers   slivers
+	markStack Range // the part in use. With the decks, which lie just before it, it is the work space.
 }
 
-// Reserve maps a reservation. Its account has no limit until Open.
+// workSpace is the first of the side tables' parts.
+const workSpace partSet = 1
+
+// Reserve maps a reservation. Its account has no limit yet.
 func Reserve(g Geometry) (*Spaces, error) {
 	l, total := g.layout()
 	mapping, err := osmem.Reserve(int(total))
 	if err != nil {
 		return nil, err
 	}
-	mem := object.MemoryOf(mapping)
-	for _, r := range []Range{{Hi: pageSize}, l.decks} {
-		if err := osmem.Commit(mem.Bytes(r.Lo, r.Hi)); err != nil {
-			return nil, errors.Join(err, osmem.Free(mapping))
-		}
+	if err := osmem.Commit(mapping[:pageSize]); err != nil {
+		return nil, errors.Join(err, osmem.Free(mapping))
 	}
+	mem := object.MemoryOf(mapping)
 	s := &Spaces{
-		Memory: mem, Geometry: g, mapping: mapping, decks: l.decks, markStack: l.markStack,
-		Cards:  Cards{mem.From(l.cards.Lo), mem.From(l.decks.Lo)},
-		Starts: Bitmap{mem.From(l.starts.Lo)},
-		Colors: Colors{Marks: Bitmap{mem.From(l.marks.Lo)}, Notes: Cards{mem.From(l.notes.Lo), mem.From(l.decks.Lo + l.decks.Size()/2)}, LargeLo: l.large.Lo},
+		Memory: mem, Geometry: g, mapping: mapping, markStack: Range{Lo: l.markStack.Lo, Hi: l.markStack.Lo},
+		Cards:  Cards{mem.From(l.cards.origin), mem.From(l.decks.Lo)},
+		Starts: Bitmap{mem.From(l.starts.origin)},
+		Colors: Colors{Marks: Bitmap{mem.From(l.marks.origin)}, Notes: Cards{mem.From(l.notes.origin), mem.From(l.decks.Lo + l.decks.Size()/2)}, LargeLo: l.large.Lo},
 		Young:  Range{Lo: l.aging[0].Lo, Hi: l.aging[1].Hi},
 	}
-	tables := []table{{l.starts.Lo, bitmapRatio}, {l.marks.Lo, bitmapRatio}, {l.cards.Lo, CardSize}, {l.notes.Lo, CardSize}}
-	region := func(r Range, tables []table) Region {
-		return Region{Range: r, High: r.Lo, mem: mem, account: &s.Account, tables: tables}
+	regions := s.regions()
+	for i, r := range [...]Range{l.aging[0], l.nursery, l.aging[1], l.code, l.tenured, l.large} {
+		*regions[i] = Region{Range: r, High: r.Lo, backing: s.backing(), staysHuge: r.Lo >= l.tenured.Lo}
 	}
-	s.Nursery.Region = region(l.nursery, tables[:3])
-	s.Aging[0].Region = region(l.aging[0], tables[:3])
-	s.Aging[1].Region = region(l.aging[1], tables[:3])
-	s.Code.Region = region(l.code, tables)
-	s.Tenured.Region = region(l.tenured, tables)
-	s.Large.Region = region(l.large, tables[2:])
+	s.divideTables(&l)
 	s.reset()
 	return s, nil
+}
+
+func (s *Spaces) backing() backing { return backing{s.Memory, &s.Account, &s.tables} }
+
+func (s *Spaces) regions() [6]*Region {
+	return [...]*Region{&s.Aging[0].Region, &s.Nursery.Region, &s.Aging[1].Region, &s.Code.Region, &s.Tenured.Region, &s.Large.Region}
+}
+
+// divideTables gives each region its part of each table that describes it.
+func (s *Spaces) divideTables(l *layout) {
+	parts := append(s.tables[:0], part{lo: l.decks.Lo, hi: l.decks.Lo, ratio: 1})
+	for _, t := range [...]table{l.cards, l.notes, l.starts, l.marks} {
+		for _, r := range s.regions() {
+			if t.describes.Contains(r.Lo) {
+				r.parts |= 1 << len(parts)
+				parts = append(parts, part{lo: t.origin + r.Lo/t.ratio, hi: t.origin + r.Lo/t.ratio, ratio: t.ratio})
+			}
+		}
+	}
+	begun := s.tables.covering(^workSpace, 1).covering(workSpace, l.decks.Size())
+	s.Overhead = begun.cost()
 }
 
 func (s *Spaces) reset() {
@@ -82,6 +102,7 @@ func (s *Spaces) reset() {
 		*old = Swept{Region: old.Region, starts: s.Starts, marks: s.Marks, decks: old.decks[:0], Top: old.Lo}
 	}
 	s.Large = Large{Region: s.Large.Region, Runs: s.Large.Runs[:0]}
+	s.slivers = s.slivers[:0]
 }
 
 // YoungSpaces gives the young spaces in order of address.
@@ -120,34 +141,23 @@ func (s *Spaces) Reserved() size { return size(len(s.mapping)) }
 // so that a collection never has to ask for memory.
 func (s *Spaces) SetAsideWorkSpace() bool {
 	capacity, _ := s.Account.Capacity()
-	before, want := s.workSpace(), max(markStackSize(capacity), pageSize)
+	want := markStackSize(capacity)
 	if s.Account.Lender != nil {
-		want = min(want, 16*pageSize) // many heaps share a budget, and most never mark
+		want = min(want, 64<<10) // many heaps share a budget, and most never mark
 	}
-	if want < s.markStackUse {
-		osmem.Release(s.Memory.Bytes(s.markStack.Lo+want, s.markStack.Lo+s.markStackUse))
-		s.Account.Give(s.markStackUse - want)
-	} else if !s.Account.Take(want + s.decks.Size() - before) {
-		return s.markStackUse > 0
-	} else if osmem.Commit(s.Memory.Bytes(s.markStack.Lo, s.markStack.Lo+want)) != nil {
-		s.Account.Give(want + s.decks.Size() - before)
-		s.Account.Struck = stats.BoundSystem
-		return s.markStackUse > 0
+	switch n := s.markStack.Lo + want - s.tables[0].lo; {
+	case want < s.markStack.Size():
+		s.backing().shrink(workSpace, n)
+	case want > s.markStack.Size() && !s.backing().grow(Range{}, workSpace, n):
+		return s.markStack.Size() > 0
 	}
-	s.markStackUse = want
+	s.markStack.Hi = s.markStack.Lo + want
 	return true
-}
-
-func (s *Spaces) workSpace() size {
-	if s.markStackUse == 0 {
-		return 0
-	}
-	return s.markStackUse + s.decks.Size()
 }
 
 // MarkStack lends the mark stack, empty. It must not be appended to beyond its capacity.
 func (s *Spaces) MarkStack() []uint64 {
-	return s.Memory.Words(s.markStack.Lo, s.markStack.Lo+s.markStackUse)[:0]
+	return s.Memory.Words(s.markStack.Lo, s.markStack.Hi)[:0]
 }
 
 // Destination points to the compactor's entry for the span that holds a.
@@ -210,13 +220,13 @@ func (s *Spaces) Room(active int) stats.Room {
 	room := stats.Room{
 		Nursery: s.Nursery.Room(), Aging: s.Aging[active].Room(),
 		Tenured: s.Tenured.Room(), Code: s.Code.Room(), Large: s.Large.Room(),
-		MarkStack: stats.Bytes(s.markStackUse),
+		MarkStack: stats.Bytes(s.markStack.Size()),
 		Committed: stats.Bytes(s.Account.Used), Limit: stats.Bytes(s.Account.Limit),
 	}
 	idle := stats.Bytes(s.Aging[1-active].Occupied) // its residents
 	room.Aging.Size += idle
 	room.Aging.Occupied += idle
-	for _, r := range [...]*Region{&s.Aging[0].Region, &s.Nursery.Region, &s.Aging[1].Region, &s.Code.Region, &s.Tenured.Region, &s.Large.Region} {
+	for _, r := range s.regions() {
 		room.Cards += stats.Bytes(r.Used().Size() / CardSize)
 		room.Decks += stats.Bytes(object.AlignUp(r.Used().Size(), DeckSize) / DeckSize)
 	}

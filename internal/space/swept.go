@@ -143,6 +143,9 @@ func (s *Swept) list(gap Range) {
 // Filled gives the range that can hold objects.
 func (s *Swept) Filled() Range { return Range{Lo: s.Lo, Hi: s.Top} }
 
+// LastPageRoom gives the room above Top in its page, which is committed and cannot go back.
+func (s *Swept) LastPageRoom() size { return object.AlignUp(s.Top, pageSize) - s.Top }
+
 // Gaps gives the free bytes below Top.
 func (s *Swept) Gaps() size { return less(s.Top-s.Lo, s.Occupied) }
 

@@ -6,25 +6,6 @@ import (
 	"github.com/tenure/tenure/internal/object"
 )
 
-// SegmentWords is the size of the pieces that the collector's tables are made of. Clearing, copying
-// or freeing one takes well under a slice.
-const SegmentWords = 1 << 15
-
-// NewSegment takes zeroed pages of the large-object space for at least n words, and gives them all.
-// The collector keeps its tables there because a guest controls their size, and Go would free their
-// old copies too late.
-func (s *Spaces) NewSegment(n int) (Range, bool) {
-	return s.Large.Allocate(size(n)*object.Word, false)
-}
-
-// FreeSegment gives back the segment at start.
-func (s *Spaces) FreeSegment(start addr) { s.Large.shortenSegment(start, 0) }
-
-// WholePages rounds a number of words up to what a segment would hold.
-func WholePages(words int) int {
-	return int(object.AlignUp(size(words)*object.Word, pageSize) / object.Word)
-}
-
 // Vector is a list of words. It grows by copying up to one segment, and then by further segments.
 type Vector struct {
 	first    addr
@@ -54,7 +35,7 @@ func (s *Spaces) Append(v *Vector, word uint64) {
 }
 
 // Growth gives the words that the next Grow takes.
-func (v *Vector) Growth() int { return min(WholePages(v.Cap+v.Cap/2+1), SegmentWords) }
+func (v *Vector) Growth() int { return min(RoundSegment(v.Cap+v.Cap/2+1), SegmentWords) }
 
 // Grow raises the capacity by one step.
 func (s *Spaces) Grow(v *Vector) bool {
@@ -72,15 +53,15 @@ func (s *Spaces) Grow(v *Vector) bool {
 	return ok
 }
 
-// Shorten frees pages beyond the first n words, from one segment at most. It reports whether it did.
+// Shorten frees room beyond the first n words, from one segment at most. It reports whether it did.
 func (s *Spaces) Shorten(v *Vector, n int) bool {
 	switch last := len(v.rest) - 1; {
 	case last >= 0 && n <= v.Cap-SegmentWords:
 		s.FreeSegment(v.rest[last])
 		v.rest, v.Cap = v.rest[:last], v.Cap-SegmentWords
-	case last < 0 && WholePages(n) < v.Cap:
-		s.Large.shortenSegment(v.first, size(n)*object.Word)
-		v.Cap = WholePages(n)
+	case last < 0 && RoundSegment(n) < v.Cap:
+		s.shortenSegment(v.first, n)
+		v.Cap = RoundSegment(n)
 	default:
 		return false
 	}

@@ -66,8 +66,8 @@ func (y *Young) Unclaim(rest Range) {
 	}
 }
 
-// Filled gives the range that can hold objects.
-func (y *Young) Filled() Range { return Range{Lo: y.Lo, Hi: max(y.Here, y.ResidentsEnd)} }
+// Filled gives the range that can hold objects. A nursery that has rotated may start above High.
+func (y *Young) Filled() Range { return Range{Lo: y.Lo, Hi: min(max(y.Here, y.ResidentsEnd), y.High)} }
 
 // Reset empties the space but for the objects that have start bits, and takes Kept off those.
 func (y *Young) Reset(hasResidents bool) {
@@ -85,7 +85,7 @@ func (y *Young) Reset(hasResidents bool) {
 			y.ResidentsEnd = gap
 		}
 	}
-	y.spoil(gap, min(filled.Hi, y.High))
+	y.spoil(gap, filled.Hi)
 }
 
 func (y *Young) spoil(lo, hi addr) {
