@@ -21,7 +21,8 @@ type Config struct {
 	// charged to it. It is at least 256 KiB. Zero means the ceiling.
 	Limit stats.Bytes
 	// Ceiling is the highest limit that the heap can ever be given, and sets the address space
-	// that it reserves (see Reserved). Zero means four times Limit, or 4 GiB. The most is 256 GiB.
+	// that it reserves (see Reserved). Zero means four times Limit, or 4 GiB; or less, where the
+	// system refuses that much. The most is 256 GiB.
 	Ceiling stats.Bytes
 	// Nursery is the nursery's largest size, from 16 KiB to 128 MiB. Zero means 4 MiB. It is
 	// never more than a sixteenth of the ceiling, and shrinks near the limit. See also
@@ -50,7 +51,7 @@ type Config struct {
 	Verify bool
 }
 
-// Reserved gives the address space that a heap made with c would take: 2 to 2.4 times its
+// Reserved gives the address space that a heap made with c would ask for: 2 to 2.4 times its
 // ceiling, and more if that is only a few MiB.
 func (c Config) Reserved() (stats.Bytes, error) { return c.core().Reserved() }
 

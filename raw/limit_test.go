@@ -24,9 +24,13 @@ func (r *runner) extend(list raw.Root, b raw.Blueprint, n stats.Bytes) error {
 }
 
 func TestSeventyPercentOfTheLimitCanLive(t *testing.T) {
-	for _, limit := range []stats.Bytes{max(tenure.MiB, 64*stats.Bytes(os.Getpagesize())), 16 * tenure.MiB} {
+	page := stats.Bytes(os.Getpagesize())
+	for _, config := range []tenure.Config{
+		{Limit: max(tenure.MiB, 64*page)}, {Limit: max(tenure.MiB, 128*page), Ceiling: 4 * tenure.GiB}, {Limit: 16 * tenure.MiB},
+	} {
+		limit := config.Limit
 		for _, length := range []int{1, 100, 5000} {
-			r := run(t, tenure.Config{Limit: limit})
+			r := run(t, config)
 			b := slots.WithLength(length)
 			err := r.extend(r.PushRoot(raw.Nil), b, limit*7/10)
 			for i := 0; i < 64 && err == nil; i++ {

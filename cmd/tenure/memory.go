@@ -24,7 +24,8 @@ const (
 )
 
 // heapConfig gives a heap with a limit the ceiling that the library would, and any other all of physical
-// memory. Either leaves Go a quarter of the address space that the system would still grant.
+// memory. Either leaves Go a quarter of the address space that the system would still grant, or an
+// eighth if the limit needs the rest.
 func heapConfig(limit, nursery stats.Bytes) (tenure.Config, error) {
 	if limit != 0 && (limit < smallestHeap || limit > largestHeap) {
 		return tenure.Config{}, fmt.Errorf("--max-heap must be between %v and %v, and is %v", smallestHeap, largestHeap, limit)
@@ -36,7 +37,7 @@ func heapConfig(limit, nursery stats.Bytes) (tenure.Config, error) {
 	config.Ceiling = min(cmp.Or(4*limit, machine.PhysicalMemory(), assumedMemory), largestHeap)
 	probed := min(2*config.Ceiling, largestHeap)
 	if highest := gc.HighestCeiling(probed, nursery); highest < probed {
-		config.Ceiling = min(config.Ceiling, highest/4*3)
+		config.Ceiling = max(min(config.Ceiling, highest/4*3), min(limit, highest/8*7))
 	}
 	if config.Ceiling < max(limit, smallestHeap) {
 		return config, fmt.Errorf("the system grants address space for a heap of at most %v: raise ulimit -v and ulimit -d, or lower --max-heap", config.Ceiling)

@@ -21,7 +21,7 @@ func Reserve(size int) ([]byte, error) {
 	AdviseHuge(b, false)
 	_ = unix.Madvise(b, unix.MADV_DONTDUMP) // a core dump would have all of it, used or not
 	open := func() error { return os.NewSyscallError("mprotect", unix.Mprotect(b, protection)) }
-	if isLocked := discard(b[:PageSize]) != nil; isLocked {
+	if isLocked(discard(b[:PageSize])) {
 		err = whileUnlocked(b, open)
 	} else {
 		err = open()
@@ -55,8 +55,10 @@ func mapAligned(size int) ([]byte, error) {
 	return b[start : start+size : start+size], nil
 }
 
-// discard fails on locked pages.
 func discard(b []byte) error { return unix.Madvise(b, unix.MADV_DONTNEED) }
+
+// isLocked reports whether discard failed because the pages are locked.
+func isLocked(err error) bool { return errors.Is(err, unix.EINVAL) }
 
 // whileUnlocked runs f with b unlocked. Afterwards each page of b is locked once it is touched.
 func whileUnlocked(b []byte, f func() error) error {
@@ -72,8 +74,12 @@ func whileUnlocked(b []byte, f func() error) error {
 
 // Release gives the pages of b back.
 func Release(b []byte) {
-	if discard(b) != nil && whileUnlocked(b, func() error { return discard(b) }) != nil {
-		clear(b)
+	err := discard(b)
+	if isLocked(err) {
+		err = whileUnlocked(b, func() error { return discard(b) })
+	}
+	if err != nil {
+		clear(b) // the pages stay, but must still read as zeroes
 	}
 }
 
