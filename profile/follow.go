@@ -2,6 +2,7 @@ package profile
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -113,8 +114,8 @@ func (p *Profile) followYoung(part *mapPart, arena stats.Space, fates gc.Fates) 
 	}
 }
 
-// followOld frees the dead, and then moves the rest from the lowest up, so that each finds its new
-// id vacant.
+// followOld frees the dead, and then moves the rest so that each finds its new id vacant: those that go
+// down from the lowest, and those that go up from the highest.
 func (p *Profile) followOld(fates gc.Fates) {
 	part, anyMoves := &p.objects.old, false
 	for _, e := range part.take() {
@@ -130,12 +131,19 @@ func (p *Profile) followOld(fates gc.Fates) {
 		return
 	}
 	if p.outputs.wantEvents {
-		slices.SortFunc(part.entries, func(a, b entry) int { return cmp.Compare(a.object, b.object) })
+		turn := func(e entry) int64 {
+			if to, _ := fates.Fate(e.object); to > e.object {
+				return math.MaxInt64 - int64(e.object)
+			}
+			return int64(e.object)
+		}
+		slices.SortFunc(part.entries, func(a, b entry) int { return cmp.Compare(turn(a), turn(b)) })
 	}
 	for i := range part.entries {
 		e := &part.entries[i]
 		to, _ := fates.Fate(e.object)
-		p.emitMove(e.object, stats.Tenured, to, stats.Tenured)
+		arena := p.heap.SpaceOf(to)
+		p.emitMove(e.object, arena, to, arena)
 		e.object = to
 	}
 }

@@ -222,7 +222,9 @@ func (t *Thread) takeOld(place Placement, h header) (obj ref) {
 		}
 		fallthrough
 	default:
-		run, ok = s.Large.Allocate(n, true)
+		if run, ok = s.Large.Allocate(n, true); ok && place == InCode {
+			s.Large.From(run.Lo)[0].Fixed = true
+		}
 	}
 	if !ok {
 		return 0

@@ -15,6 +15,9 @@ type Budget struct {
 	size, used atomic.Int64
 	pool       pool
 
+	reclaiming sync.Mutex // one asker at a time makes the others give way
+
+	count atomic.Int64 // of heaps
 	mu    sync.Mutex
 	heaps map[weak.Pointer[Heap]]struct{} // weak, so that a dropped heap is still released
 }
@@ -38,6 +41,25 @@ func (b *Budget) Committed() stats.Bytes { return stats.Bytes(b.used.Load()) }
 // Available gives what could be borrowed without collecting any heap.
 func (b *Budget) Available() stats.Bytes { return b.Size() - b.Committed() + b.pool.size() }
 
+// share gives what each heap is entitled to, with one more yet to come.
+func (b *Budget) share() stats.Bytes { return b.Size() / stats.Bytes(b.count.Load()+1) }
+
+// Allowance gives what a heap that holds so much could borrow without collecting any. The last eighth of
+// the budget is for heaps within their share, so that the refusal falls on one that is not.
+func (b *Budget) Allowance(held stats.Bytes) stats.Bytes {
+	available := b.Available()
+	return max(min(available, b.share()-held), available-b.Size()/8, 0)
+}
+
+// youngRoom gives the room that a heap with so much old data should size its young spaces by: what is
+// left of its share, or a part of what nobody uses.
+func (b *Budget) youngRoom(old size) size {
+	if b == nil {
+		return ^size(0)
+	}
+	return max(less(size(b.share()), old), size(max(b.Available()-b.Size()/4, 0))/2)
+}
+
 // Borrow takes n bytes, emptying the pool if it must.
 func (b *Budget) Borrow(n stats.Bytes, force bool) bool {
 	for {
@@ -54,14 +76,16 @@ func (b *Budget) Borrow(n stats.Bytes, force bool) bool {
 // Return gives n bytes back.
 func (b *Budget) Return(n stats.Bytes) { b.used.Add(-int64(n)) }
 
-// Resize changes the size. Below what is committed it empties the pool and collects idle heaps; if
+// Resize changes the size. Below what is committed it empties the pool and collects the heaps; if
 // that is not enough it fails and changes nothing.
 func (b *Budget) Resize(n stats.Bytes) error {
 	if n < MinLimit {
 		return fmt.Errorf("%w: a budget of %v is below the smallest, %v", ErrBadConfig, n, MinLimit)
 	}
 	fits := func() bool { return b.Committed() <= n }
-	b.shrinkUntil(nil, fits)
+	b.reclaiming.Lock()
+	defer b.reclaiming.Unlock()
+	b.shrinkUntil(fits, fits)
 	before := b.size.Swap(int64(n))
 	if !fits() {
 		b.size.CompareAndSwap(int64(n), before)
@@ -70,62 +94,12 @@ func (b *Budget) Resize(n stats.Bytes) error {
 	return nil
 }
 
-// reclaim tries to make n bytes available to asker, and reports whether it did.
-func (b *Budget) reclaim(asker *Heap, n size) bool {
-	return b != nil && b.shrinkUntil(asker, func() bool { return b.Size()-b.Committed() >= stats.Bytes(n) })
-}
-
-func (b *Budget) shrinkUntil(asker *Heap, enough func() bool) bool {
-	for !enough() && b.pool.freeOne() {
-	}
-	if enough() {
-		return true
-	}
-	for _, h := range b.members() {
-		if h != asker && h.shrinkIfIdle() && enough() {
-			return true
-		}
-	}
-	return enough()
-}
-
-func (b *Budget) members() []*Heap {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	heaps := make([]*Heap, 0, len(b.heaps))
-	for member := range b.heaps {
-		if h := member.Value(); h != nil {
-			heaps = append(heaps, h)
-		} else {
-			delete(b.heaps, member)
-		}
-	}
-	return heaps
-}
-
-// shrinkIfIdle compacts a heap that nobody is using, unless no thread has run since the last
-// time. It waits for nothing, since its caller holds another heap's world lock.
-func (h *Heap) shrinkIfIdle() bool {
-	if !h.world.TryLock() {
-		return false
-	}
-	defer h.leave()
-	if h.world.closed || h.policy.rested || !h.stopIdleThreads() {
-		return false
-	}
-	h.policy.rested = true
-	for _, t := range h.world.threads {
-		t.state.Or(threadRested)
-	}
-	h.collect(request{op: stats.OpCompact, cause: stats.CauseSharedBudget})
-	return true
-}
-
 func (b *Budget) join(h *Heap) {
 	if b != nil {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		b.heaps[weak.Make(h)] = struct{}{}
+		b.count.Store(int64(len(b.heaps)))
 	}
 }
 
@@ -134,6 +108,7 @@ func (b *Budget) leave(h *Heap) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		delete(b.heaps, weak.Make(h))
+		b.count.Store(int64(len(b.heaps)))
 	}
 }
 

@@ -14,6 +14,8 @@ type request struct {
 	// a slice the young collection that it does not need.
 	byPolicy bool
 	pending  size // bytes that an allocation is waiting for
+	// packsLargeFor is the thread whose allocation needs the large objects moved together too, or nil.
+	packsLargeFor *Thread
 	// interrupted, if set, can end a whole-heap pause early.
 	interrupted func() bool
 }

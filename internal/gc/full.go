@@ -30,6 +30,9 @@ func (h *Heap) collectFull(r request) {
 	h.sweepYoungAndLarge()
 	h.watch.turnTo(&e.CodeSweep)
 	s.Code.Sweep()
+	if t := r.packsLargeFor; t != nil {
+		h.compactLarge(t.donor, r.pending)
+	}
 	if stayed {
 		h.watch.turnTo(&e.Release)
 		s.Trim()

@@ -1,6 +1,8 @@
 package gc
 
 import (
+	"slices"
+
 	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/internal/space"
 )
@@ -24,6 +26,13 @@ type hashLayout struct {
 
 func (l *hashLayout) capacity() int  { return l.slots << l.bits }
 func (l *hashLayout) width() payload { return payloads >> l.bits }
+
+func (l *hashLayout) move(forward func(addr) addr) {
+	l.shards = slices.Clone(l.shards)
+	for i, start := range l.shards {
+		l.shards[i] = forward(start)
+	}
+}
 
 // shard is one open-addressed table. It always has an empty slot, unless it has none at all.
 type shard struct {
@@ -228,6 +237,6 @@ func (hs *hashSet) freeSome(s *space.Spaces) bool {
 
 // clone gives the same set, for a copy of its heap.
 func (hs hashSet) clone() hashSet {
-	hs.next.shards = append([]addr(nil), hs.next.shards...)
+	hs.next.shards = slices.Clone(hs.next.shards)
 	return hs
 }

@@ -31,6 +31,7 @@ type Heap struct {
 	charged                  size
 	subscribers              []*subscriber
 	onClose                  []func()
+	ignoredAt                uint64 // one more than the safepoints, when it last did not give way to its budget
 	pinQueue                 pinQueue
 	event                    stats.Event
 	watch                    stopwatch
@@ -65,6 +66,7 @@ type Heap struct {
 
 	report    report
 	callbacks callbacks
+	asking    atomic.Bool // it holds its world lock, and wants its budget to make room
 	loans     atomic.Int64
 	safeTier  safeTier
 }

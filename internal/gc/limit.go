@@ -76,12 +76,15 @@ func (h *Heap) fits(n size) (now, ifCompacted bool) {
 	return needed <= capacity, needed <= capacity+waste+h.spaces.Tenured.Gaps()/24
 }
 
+// maxReclaims bounds how often one request makes room in a budget, which other heaps may take first.
+const maxReclaims = 32
+
 // lastResort collects the whole heap, compacts it if that would help, asks the shared budget and then the
 // host for room, and otherwise refuses.
 func (t *Thread) lastResort(n size, take func() bool) error {
 	h, account := t.heap, &t.heap.spaces.Account
 	t.stopOthers()
-	collected, compacted, reclaimed := false, false, false
+	collected, compacted, packed, reclaims := false, false, false, 0
 	for {
 		if !collected && n <= account.Limit && t.canInterrupt() {
 			if err := t.collectInterruptibly(request{op: stats.OpFull, cause: stats.CauseLimit, byPolicy: true, pending: n}); err != nil {
@@ -102,13 +105,15 @@ func (t *Thread) lastResort(n size, take func() bool) error {
 				h.sizeYoungSpaces()
 				return nil
 			}
-			bound = account.Struck
+			if bound = account.Struck; bound == stats.BoundLimit && !packed { // it fits, but no gap does
+				packed = true
+				h.collect(request{op: stats.OpCompact, cause: stats.CauseLimit, pending: n, packsLargeFor: t})
+				continue
+			}
 		} else if account.Used+h.roomFor(n) > account.Limit {
 			bound = stats.BoundLimit // no budget would be enough
 		}
-		if bound == stats.BoundBudget && !reclaimed {
-			reclaimed = true
-			h.config.Budget.reclaim(h, 2*h.roomFor(n))
+		if reclaims++; bound == stats.BoundBudget && reclaims <= maxReclaims && h.config.Budget.reclaim(h, h.roomFor(n)+h.roomFor(0)) {
 			continue
 		}
 		if refusal := h.refusal(n, bound); !h.askHost(refusal) {

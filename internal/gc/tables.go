@@ -29,6 +29,15 @@ func (h *Heap) shrinkSomeTable() bool {
 	return h.strings.shrinkSome(h) || h.finalizers.shrinkSome(h) || h.hosts.objects.shrinkSome(h)
 }
 
+// moveSegments follows the side tables' pages. No cycle is under way.
+func (h *Heap) moveSegments(forward func(addr) addr) {
+	for _, v := range [...]*space.Vector{&h.strings.young.Vector, &h.finalizers.registered.Vector, &h.finalizers.queue, &h.hosts.objects.Vector} {
+		v.Move(forward)
+	}
+	h.strings.now.move(forward)
+	h.strings.next.move(forward)
+}
+
 // growVector takes one step towards room for need() words in a vector, which the table lock covers.
 // May collect.
 func (t *Thread) growVector(v *space.Vector, need func() int) error {

@@ -37,13 +37,14 @@ func spinUntil(done func() bool) bool {
 // world is the set of threads, and the lock that is needed to stop them.
 type world struct {
 	sync.Mutex
-	sleepers atomic.Int32 // threads in Lock
-	threads  []*Thread
-	lastID   int
-	stopped  bool
-	closed   bool
-	askedAt  time.Time     // when the threads were last asked to stop
-	parkings chan struct{} // a thread that was asked to stop signals here; made with the first thread
+	sleepers   atomic.Int32 // threads in Lock
+	threads    []*Thread
+	safepoints uint64 // how often a thread has taken the lock
+	lastID     int
+	stopped    bool
+	closed     bool
+	askedAt    time.Time     // when the threads were last asked to stop
+	parkings   chan struct{} // a thread that was asked to stop signals here; made with the first thread
 }
 
 // locked runs f under the world lock, for a caller that is not a running thread.
@@ -117,15 +118,14 @@ func (h *Heap) stopThreads(self *Thread) error {
 	return nil
 }
 
-// stopIdleThreads is stopThreads for a heap whose threads are all parked already.
+// stopIdleThreads is stopThreads without the waiting, and reports whether all are parked.
 func (h *Heap) stopIdleThreads() bool {
 	h.world.stopped, h.world.askedAt = true, time.Now()
+	parked := true
 	for _, t := range h.world.threads {
-		if t.state.Or(threadStop)&threadParked == 0 {
-			return false
-		}
+		parked = t.state.Or(threadStop)&threadParked != 0 && parked
 	}
-	return true
+	return parked
 }
 
 func (h *Heap) awaitParked(t *Thread) bool {
@@ -217,6 +217,7 @@ func (t *Thread) lockWorld() error {
 		w.Unlock()
 		return ErrClosed
 	}
+	w.safepoints++
 	if t.state.Load()&threadRested != 0 {
 		t.state.And(^uint32(threadRested))
 		t.heap.policy.rested = false

@@ -47,7 +47,7 @@ func (h *Heap) fitNursery(done work) {
 // their survivors always have somewhere to go.
 func (h *Heap) sizeYoungSpaces() {
 	s := h.spaces
-	free := h.openRoom()
+	free := min(h.openRoom(), h.config.Budget.youngRoom(h.oldSize()))
 	share := max(free/(2*(1+2*space.AgingRatio)), size(MinNursery))
 	share = 1 << (bits.Len64(uint64(share)) - 1) // steps, so that pages do not come and go
 	n, tight := min(h.policy.nurseryWanted, h.policy.nurseryBound, share), share < s.Geometry.Nursery

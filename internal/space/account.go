@@ -7,7 +7,8 @@ type Lender interface {
 	// Borrow takes n bytes, or reports false. With force it takes them even if it overdraws.
 	Borrow(n stats.Bytes, force bool) bool
 	Return(n stats.Bytes)
-	Available() stats.Bytes
+	// Allowance gives how much more a borrower that holds so much may take.
+	Allowance(held stats.Bytes) stats.Bytes
 }
 
 // Account counts a heap's real memory against its limit.
@@ -30,7 +31,7 @@ func (a *Account) Take(n size) bool {
 		a.Struck = stats.BoundLimit
 		return false
 	}
-	if a.Lender != nil && !a.Lender.Borrow(stats.Bytes(n), a.Overdraft) {
+	if a.Lender != nil && (!a.Overdraft && n > a.allowance() || !a.Lender.Borrow(stats.Bytes(n), a.Overdraft)) {
 		a.Struck = stats.BoundBudget
 		return false
 	}
@@ -38,6 +39,8 @@ func (a *Account) Take(n size) bool {
 	a.Peak = max(a.Peak, a.Used)
 	return true
 }
+
+func (a *Account) allowance() size { return size(a.Lender.Allowance(stats.Bytes(a.Used))) }
 
 // Give counts n bytes fewer.
 func (a *Account) Give(n size) {
@@ -50,7 +53,7 @@ func (a *Account) Give(n size) {
 // Capacity gives the most that Used could reach now, and what bounds it.
 func (a *Account) Capacity() (size, stats.Bound) {
 	if a.Lender != nil {
-		if shared := size(max(stats.Bytes(a.Used)+a.Lender.Available(), 0)); shared < a.Limit {
+		if shared := a.Used + a.allowance(); shared < a.Limit {
 			return shared, stats.BoundBudget
 		}
 	}

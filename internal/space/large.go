@@ -12,14 +12,18 @@ import (
 type Run struct {
 	Range
 	Occupied size // the object's size; 0 for a segment
+	Fixed    bool // it is code, which never moves
 }
 
-// Large is the large-object space. Nothing in it moves.
+// Large is the large-object space. Each run takes the lowest gap that fits, which keeps those that last
+// together, and moves only as a last resort.
 type Large struct {
 	Region
-	Runs      []Run // in order of address
-	rover     int   // the search for a gap starts before this run
-	releasing int   // and that for idle pages before the one below this
+	Runs []Run // in order of address
+	// No gap before the run at rover has sought bytes.
+	rover     int
+	sought    size
+	releasing int // the search for idle pages goes on in the gap before the run below it
 	// Unswept is where colours say what lives. A new object in it must be painted.
 	Unswept Range
 
@@ -32,10 +36,10 @@ type Large struct {
 // Allocate takes zeroed pages for n bytes.
 func (l *Large) Allocate(n size, isObject bool) (Range, bool) {
 	pages := object.AlignUp(n, pageSize)
-	i, ok := l.findGap(l.rover, pages)
-	if !ok {
-		i, ok = l.findGap(0, pages)
+	if pages < l.sought {
+		l.rover = 0
 	}
+	i, ok := l.findGap(l.rover, pages)
 	if !ok {
 		l.account.Struck = stats.BoundLimit
 		return Range{}, false
@@ -49,7 +53,7 @@ func (l *Large) Allocate(n size, isObject bool) (Range, bool) {
 		run.Occupied = n
 	}
 	l.Runs = slices.Insert(l.Runs, i, run)
-	l.rover = i
+	l.rover, l.sought = i, pages
 	l.count(run)
 	return run.Range, true
 }
@@ -57,7 +61,6 @@ func (l *Large) Allocate(n size, isObject bool) (Range, bool) {
 // Replace is Allocate for a longer copy of obj, which is left with no tail. It needs room only for the
 // difference: the new pages are not touched until as many old ones have gone back.
 func (l *Large) Replace(obj object.Ref, n size) (Range, bool) {
-	const step = 256 << 10
 	old, header, account := l.From(addr(obj))[0], l.mem.Header(obj), l.account
 	emptied := header.WithLength(0)
 	kept := object.AlignUp(old.Lo+emptied.Size(), pageSize)
@@ -67,19 +70,37 @@ func (l *Large) Replace(obj object.Ref, n size) (Range, bool) {
 	account.Overdraft = true
 	account.Take(old.Hi - kept)
 	account.Overdraft = false
-	if ok {
-		for a := old.Lo; a < old.Hi; a += step {
-			end := min(a+step, old.Hi)
+	if !ok && account.Struck == stats.BoundLimit {
+		run, ok = l.shiftUp(old, kept, n)
+	} else if ok {
+		for a := old.Lo; a < old.Hi; a += moveStep {
+			end := min(a+moveStep, old.Hi)
 			copy(l.mem.Bytes(run.Lo+a-old.Lo, run.Hi), l.mem.Bytes(a, min(end, old.Lo+old.Occupied)))
 			l.Release(max(a, kept), end)
 		}
-		*header = emptied
-		l.From(addr(obj))[0] = Run{Range{Lo: old.Lo, Hi: kept}, emptied.Size()}
+	}
+	if ok {
+		*header, l.rover = emptied, 0
+		l.From(addr(obj))[0] = Run{Range: Range{Lo: old.Lo, Hi: kept}, Occupied: emptied.Size()}
 		l.Occupied -= old.Occupied - emptied.Size()
 		l.ObjectPages -= old.Hi - kept
 	}
 	account.Peak = max(peak, account.Used)
 	return run, ok
+}
+
+// shiftUp is Replace where no other gap fits: the copy starts at from, within the old run, and reaches
+// into the gap after it.
+func (l *Large) shiftUp(old Run, from addr, n size) (Range, bool) {
+	i := len(l.Runs) - len(l.From(old.Hi))
+	run := Run{Range: Range{Lo: from, Hi: from + object.AlignUp(n, pageSize)}, Occupied: n}
+	if run.Hi > l.gapBefore(i).Hi || !l.CommitZeroed(old.Hi, run.Hi) {
+		return Range{}, false
+	}
+	copy(l.mem.Bytes(run.Lo, run.Hi), l.mem.Bytes(old.Lo, old.Lo+old.Occupied))
+	l.Runs = slices.Insert(l.Runs, i, run)
+	l.count(run)
+	return run.Range, true
 }
 
 func (l *Large) count(run Run) {

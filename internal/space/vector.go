@@ -19,6 +19,14 @@ func (v Vector) Clone() Vector {
 	return v
 }
 
+// Move follows v's segments to where forward says that they are going.
+func (v *Vector) Move(forward func(addr) addr) {
+	v.first = forward(v.first)
+	for i, start := range v.rest {
+		v.rest[i] = forward(start)
+	}
+}
+
 // Word points to word i, which must be below the capacity.
 func (s *Spaces) Word(v *Vector, i int) *uint64 {
 	start := v.first
