@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -171,6 +172,7 @@ func TestTheOfficialSuitePasses(t *testing.T) {
 			if name == "big" {
 				command = tenureRun("-e", `_port=true local f=coroutine.wrap(assert(loadfile"big.lua")) assert(f()=="b") assert(f()=="a")`)
 			}
+			command.Args = slices.Insert(command.Args, 2, strings.Fields(os.Getenv("LUA_SUITE_FLAGS"))...)
 			command.Dir = t.TempDir() // it writes files
 			if err := os.CopyFS(command.Dir, os.DirFS(suite)); err != nil {
 				t.Fatal(err)

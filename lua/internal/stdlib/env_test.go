@@ -16,7 +16,7 @@ func TestCloneHasItsOwnStreamsAndTheTemplatesGrants(t *testing.T) {
 	template.run(`out = io.stdout print("template")`)
 	image, err := template.Image()
 	must(t, err)
-	m, err := clone(t, image)
+	m, err := clone(t, image, roomy)
 	must(t, err)
 	m.env.Stdin, m.env.Stdout, m.env.Stderr = strings.NewReader("input\n"), &output, &output
 	m.run(`out:write(io.read(), " ") warn("@on") warn("a", "b") io.write(tostring(load(string.dump(function() return 4 / 2 end))()))`)
@@ -31,7 +31,7 @@ func TestOpenFileCannotBeCloned(t *testing.T) {
 	template.run(`f = io.tmpfile()`)
 	image, err := template.Image()
 	must(t, err)
-	if _, err := clone(t, image); err == nil || !strings.Contains(err.Error(), "open file") {
+	if _, err := clone(t, image, roomy); err == nil || !strings.Contains(err.Error(), "open file") {
 		t.Errorf("the error is %v", err)
 	}
 }

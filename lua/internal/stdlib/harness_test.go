@@ -16,6 +16,7 @@ var (
 	everything = stdlib.Options{Grants: stdlib.GrantAll, IgnoreEnvironment: true}
 	modules    = fstest.MapFS{"hosted/inner/init.lua": {Data: []byte("return ...")}}
 	roomy      = tenure.Config{Limit: 16 << 20}
+	sliced     = tenure.Config{Limit: 16 << 20, StressEvery: 5}
 	stressed   = tenure.Config{Limit: 16 << 20, StressEvery: 1, Verify: true}
 )
 
@@ -65,8 +66,8 @@ func start(t *testing.T, config tenure.Config, options stdlib.Options) *machine 
 	return m
 }
 
-func clone(t *testing.T, image *vm.Image) (*machine, error) {
-	heap, err := image.NewHeap(roomy, func(v any) (any, error) {
+func clone(t *testing.T, image *vm.Image, config tenure.Config) (*machine, error) {
+	heap, err := image.NewHeap(config, func(v any) (any, error) {
 		copied, known, err := stdlib.CloneHost(v)
 		if !known {
 			t.Errorf("CloneHost does not know %T", v)

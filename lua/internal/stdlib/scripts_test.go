@@ -54,8 +54,10 @@ func TestStateWorksAfterAnyAllocationFails(t *testing.T) {
 		image, err := template.Image()
 		must(t, err)
 		n := 1
-		for failAllocation(t, image, n) {
-			n++
+		for ; failAllocation(t, image, n, roomy); n++ {
+			if n%4 == 0 {
+				failAllocation(t, image, n, sliced)
+			}
 		}
 		if n < 20 {
 			t.Errorf("only %d allocations were failed", n)
@@ -64,8 +66,8 @@ func TestStateWorksAfterAnyAllocationFails(t *testing.T) {
 }
 
 // failAllocation runs the script with its nth allocation failing, and reports whether it has so many.
-func failAllocation(t *testing.T, image *vm.Image, n int) bool {
-	m, err := clone(t, image)
+func failAllocation(t *testing.T, image *vm.Image, n int, config tenure.Config) bool {
+	m, err := clone(t, image, config)
 	must(t, err)
 	defer m.close()
 	defer func() {
@@ -73,6 +75,9 @@ func failAllocation(t *testing.T, image *vm.Image, n int) bool {
 			t.Logf("with allocation %d failing", n)
 		}
 	}()
+	if config.StressEvery > 0 {
+		m.Blocking(func() { must(t, m.heap.Run(stats.OpSlice)) }) // so that a cycle is under way from the start
+	}
 	m.Thread().FailAllocation(n)
 	failure := m.TryAsHost(nil, func() { m.CallWith(m.RawGetField(m.Globals(), "script")) })
 	if failure != nil {
