@@ -44,11 +44,11 @@ func (b *Budget) Available() stats.Bytes { return b.Size() - b.Committed() + b.p
 // share gives what each heap is entitled to, with one more yet to come.
 func (b *Budget) share() stats.Bytes { return b.Size() / stats.Bytes(b.count.Load()+1) }
 
-// Allowance gives what a heap that holds so much could borrow without collecting any. The last eighth of
-// the budget is for heaps within their share, so that the refusal falls on one that is not.
+// Allowance gives what a heap that holds so much could borrow without collecting any. The last twentieth
+// of the budget is for heaps within their share, so that the refusal falls on one that is not.
 func (b *Budget) Allowance(held stats.Bytes) stats.Bytes {
 	available := b.Available()
-	return max(min(available, b.share()-held), available-b.Size()/8, 0)
+	return max(min(available, b.share()-held), available-b.Size()/20, 0)
 }
 
 // youngRoom gives the room that a heap with so much old data should size its young spaces by: what is

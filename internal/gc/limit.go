@@ -51,7 +51,7 @@ func (t *Thread) growOld(n size, take func() bool) error {
 		return err
 	}
 	h.aged += n
-	if !take() && (!h.spaces.MakeRoom(n+n/24+space.ReleaseStep) || !take()) {
+	if !take() && (!h.spaces.MakeRoom(h.withTables(n)+space.ReleaseStep) || !take()) {
 		if h.spaces.Trim(); !take() {
 			return t.lastResort(n, take)
 		}
@@ -66,7 +66,15 @@ func (t *Thread) growOld(n size, take func() bool) error {
 // come at once, and free as little.
 func (h *Heap) roomFor(n size) size {
 	capacity, _ := h.spaces.Account.Capacity()
-	return n + n/24 + capacity/20 + h.spaces.Account.Reserve
+	return h.withTables(n) + capacity/20 + h.spaces.Account.Reserve
+}
+
+// withTables adds to n bytes the side tables that they need.
+func (h *Heap) withTables(n size) size {
+	if n > h.spaces.Geometry.LargeThreshold() {
+		return n + n/128
+	}
+	return n + n/24
 }
 
 // fits reports whether a request of n bytes finds room as the heap is, and whether it would with no waste.
