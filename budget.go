@@ -6,9 +6,9 @@ import (
 )
 
 // Budget is memory that many heaps share, through Config.Budget. Together with the mappings that it
-// pools for reuse, they stay within it. Before it refuses a request it empties the pool and compacts
-// the heaps whose threads are all parked; the refusal then falls on the heap that asked, with the
-// bound stats.BoundBudget. Any goroutine may call its methods.
+// pools for reuse, they stay within it. Before it refuses a request it empties the pool and makes the
+// other heaps give up their garbage. The refusal then falls on a heap that holds more than its share,
+// with the bound stats.BoundBudget. Any goroutine may call its methods.
 type Budget gc.Budget
 
 func (b *Budget) core() *gc.Budget { return (*gc.Budget)(b) }
@@ -25,6 +25,6 @@ func (b *Budget) Size() stats.Bytes { return b.core().Size() }
 // Committed gives the memory of the heaps and the pool, which GOMEMLIMIT cannot see.
 func (b *Budget) Committed() stats.Bytes { return b.core().Committed() }
 
-// Resize changes the size. Below what is committed it empties the pool and compacts idle heaps; if
+// Resize changes the size. Below what is committed it empties the pool and compacts the heaps; if
 // that is not enough it fails with ErrBelowLive, and the size stays.
 func (b *Budget) Resize(size stats.Bytes) error { return b.core().Resize(size) }

@@ -36,7 +36,7 @@ func (h *Heap) orCallbackFault(err error) error {
 	return err
 }
 
-// Run performs one of the six operations.
+// Run performs one operation.
 func (h *Heap) Run(op stats.Operation) error {
 	if op >= stats.Operations {
 		return mistake(ErrBadIndex, "operation %d: they are numbered 0 to %d", op, stats.Operations-1)
@@ -89,7 +89,7 @@ func (h *Heap) Room() (stats.Room, error) { return h.core().Room() }
 // called from anywhere. For a closed heap it gives the final counters together with ErrClosed.
 func (h *Heap) Stats(flags stats.Flags) (stats.Heap, error) { return h.core().Stats(flags) }
 
-// Subscribe calls notify at the end of each collection, until cancel. Subscribers are called in the
+// Subscribe calls notify at the end of each pause, until cancel. Subscribers are called in the
 // order of subscription, without allocating, while the threads are still stopped: notify must be
 // quick, and may call nothing on the heap but Stats and cancel.
 func (h *Heap) Subscribe(notify func(stats.Event)) (cancel func(), err error) {

@@ -16,7 +16,7 @@ const (
 	BytesTail
 	SlotsTail
 	// PairsTail is slots taken two at a time, as a key and a value. A key whose value is nil does
-	// not keep its object alive: a full collection may clear it, unless it is ValueLike and has no tail.
+	// not keep its object alive: a collection may clear it, unless it is ValueLike and has no tail.
 	PairsTail
 )
 

@@ -77,7 +77,7 @@ func (c *Context) SetFloor(n int) {
 func (c *Context) CallTop() int { return int(c.core.CallTop) }
 
 // SetCallTop changes the height of the call stack, within what ReserveCalls has made room for.
-// A full collection may shrink that room to ExposedSlack words above the top.
+// A collection may shrink that room to ExposedSlack words above the top.
 func (c *Context) SetCallTop(n int) { c.core.CallTop = uint32(n) }
 
 // CallBottom gives what SetCallBottom stored.
