@@ -10,6 +10,9 @@ linters:
   settings:
     misspell:
       ignore-rules: [analyser, analyse, analysed]
+    staticcheck:
+      dot-import-whitelist:
+        - github.com/tenure/tenure/lua/internal/vm/gen/lang
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -1,5 +1,14 @@
 package vm
 
+//go:generate go run ./gen
+
+// A core runs instructions for as long as they take their fast paths, and then says in State.exit why it has
+// stopped. If its argument is not negative, it first returns that many values from the native function in
+// the top frame, whose record must be plain.
+
+// high picks the upper half of a product, for the portable core.
+func high(hi, _ uint64) uint64 { return hi }
+
 // coreExit says why a core has stopped.
 type coreExit uint8
 
@@ -16,7 +25,7 @@ func (s *State) runCores() {
 		return
 	}
 	for results := Pending; ; {
-		switch runCore(s, int(results)) {
+		switch runCore(s, int(results)); s.exit {
 		case toProceed:
 			if s.returned = s.pendingThen == thenGo; !s.returned {
 				s.proceed(s.pendingThen)

@@ -4,7 +4,7 @@
 //
 //  1. link.go turns its bytecode into a stream of words in a code block, with constants and inline
 //     caches in line, so that the program counter is all an instruction needs to find them.
-//  2. The core (core.go, or core_amd64.s) runs instructions for as long as they take their fast
+//  2. A core, generated from gen/paths, runs instructions for as long as they take their fast
 //     paths. It calls nothing, and stops at the first one that does not, having changed nothing.
 //  3. step.go performs that one instruction in full. It alone defines what instructions mean, and
 //     it runs them all while a hook is set. Both burn the same fuel: see fuel.go.

@@ -96,6 +96,7 @@ func (s *State) pause() {
 	s.setLiveTop()
 	if s.fuel < 0 || s.pauseDue {
 		s.pauseDue = false
+		s.noteHot(s.code())
 		s.refuel()
 		s.collecting(func() error {
 			_, err := s.t.Poll()

@@ -137,7 +137,7 @@ func choose(f *bytecode.Function, in bytecode.Instruction) instruction {
 	switch in.Op {
 	case bytecode.SetField, bytecode.SetUpField:
 		if out.c = cold; f.Constants[in.K].Text == EventMode.String() {
-			out.op = opSlow + opcode(b2i(in.Op == bytecode.SetUpField))
+			out.op = opSetMode + opcode(b2i(in.Op == bytecode.SetUpField))
 		}
 	case bytecode.GetInt, bytecode.SetInt, bytecode.NewTable:
 		out.d = in.K

@@ -65,8 +65,8 @@ func (s *State) threadField(at raw.Offset) unsafe.Pointer { return unsafe.Add(un
 func (s *State) bindMemory() {
 	l := layout.Thread
 	s.origin = s.t.Base()
-	s.here, s.end = (*addr)(s.threadField(l.Nursery+layout.Zone.Here)), (*addr)(s.threadField(l.Nursery+layout.Zone.End))
-	s.current = (*addr)(s.threadField(l.Context))
+	s.zone = (*[2]addr)(s.threadField(l.Nursery + layout.Zone.Here))
+	s.current = (*Value)(s.threadField(l.Context))
 	s.cards.origin, s.decks.origin = *(*unsafe.Pointer)(s.threadField(l.Cards)), *(*unsafe.Pointer)(s.threadField(l.Decks))
 	s.specials = *(**[raw.SpecialCount]Value)(s.threadField(l.Specials))
 	s.youngEnd = *(*addr)(s.threadField(l.YoungEnd))

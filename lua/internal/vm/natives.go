@@ -18,36 +18,6 @@ type Native struct {
 // Intrinsic names a standard function that the cores know.
 type Intrinsic uint8
 
-// The intrinsics.
-const (
-	NotIntrinsic        Intrinsic = iota
-	IntrinsicNext                 // next
-	IntrinsicIpairsStep           // the function that ipairs returns
-	IntrinsicIpairs               // ipairs, whose first upvalue is that function
-	IntrinsicPairs                // pairs, whose first upvalue is next
-	IntrinsicType
-	IntrinsicAssert
-	IntrinsicSelect
-	IntrinsicSetMetatable
-	IntrinsicGetMetatable
-	IntrinsicRawGet
-	IntrinsicAbs
-	IntrinsicFloor
-	IntrinsicSqrt
-	IntrinsicMin
-	IntrinsicMax
-	IntrinsicByte
-	IntrinsicSub
-	IntrinsicLen    // string.len
-	IntrinsicInsert // table.insert
-	IntrinsicPcall  // whose Resume is FinishProtected
-	IntrinsicXpcall
-	IntrinsicYield
-	IntrinsicWrapped // what coroutine.wrap gives, whose first upvalue is the coroutine
-	IntrinsicResume
-	intrinsicCount
-)
-
 // nativeCost is the fuel that a call of a native function burns. An intrinsic's burns none, as on a core.
 const nativeCost = 4 * word
 

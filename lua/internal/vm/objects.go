@@ -86,6 +86,7 @@ const (
 	codeParams   = 8 // four bytes, and the frame's size
 	codeVararg   = 9
 	codeUpvalues = 10
+	codeHeat     = 11 // see fusion.go
 	codeFrame    = 12
 	codeLines    = 16 // where it is defined: first and last, 32 bits each
 	codeInfo     = 24 // for each word of the stream: a 32-bit line; then for each: the live registers; then its name
@@ -157,7 +158,7 @@ var (
 
 func init() {
 	for _, pair := range [][2]raw.Offset{
-		{headerTag, layout.Header.Tag}, {headerLength, layout.Header.Length},
+		{headerTag, layout.Header.Tag}, {headerLength, layout.Header.Length}, {layout.Zone.Here + word, layout.Zone.End},
 		{cardShift, raw.Offset(layout.Barrier.CardShift)}, {deckShift, raw.Offset(layout.Barrier.DeckShift)},
 		{dirtyCard, raw.Offset(layout.Barrier.Dirty)},
 		{cellValue, raw.OffsetOf(cellType, "value")}, {boxValue, raw.OffsetOf(boxType, "value")},

@@ -47,14 +47,14 @@ type State struct {
 	fuel       int64
 
 	// What the cores need, and which never changes.
-	here, end, current                  *addr // in the thread
+	zone                                *[2]addr // in the thread: the nursery's position and its end
+	current                             *Value   // in the thread
 	cards, decks                        memory
 	youngEnd, nurseryStart, nurserySpan addr
 	specials                            *[raw.SpecialCount]Value
 	rootShape                           Value
 	headers                             headers
 	hashSeeds                           [2]uint64
-	firstImmediate                      Value
 	opcodes                             *[256]opcodeInfo
 	typeOfTag                           *[tagTable + 1]Type
 
@@ -63,10 +63,11 @@ type State struct {
 	log       *int64 // nil unless the heap follows stores
 	guarded   bool   // see guard.go
 
-	// The assembly core's own.
-	coreLimit, coreFrameLimit uintptr //nolint:unused // limit and frameLimit, as pointers
-	links                     uint16  //nolint:unused // what is left of a walk along __index
+	// The cores' own.
+	coreLimit, coreFrameLimit uintptr // limit and frameLimit, as pointers
+	exit                      coreExit
 	pendingThen               continuation
+	spills                    [spillSlots]uint64 // for the assembly's temporaries
 
 	shapeCache     *shapeCache
 	dispatch       DispatchStats
@@ -131,7 +132,7 @@ func newState(heap *tenure.Heap) (*State, error) {
 		cell: Value(newCell.Header()), box: Value(newBox.Header()), table: Value(newTable.Header()),
 		vector: Value(newVector.Header()), closure: Value(newClosure.Header()),
 	}}
-	s.firstImmediate, s.opcodes, s.typeOfTag = raw.FirstImmediate, &opcodes, &typeOfTag
+	s.opcodes, s.typeOfTag = &opcodes, &typeOfTag
 	s.SetSteps(Unlimited)
 	s.bindMemory()
 	if err := t.Unpark(); err != nil {

@@ -5,7 +5,7 @@ import "github.com/tenure/tenure/lua/internal/bytecode"
 // setLiveTop puts the top just above the registers that the current instruction needs, so that a
 // collection keeps no stale value alive and a call can use the rest.
 func (s *State) setLiveTop() {
-	if !opcodes[s.instruction(s.pc).op].isOpen {
+	if opcodes[s.instruction(s.pc).op].extent != openExtent {
 		s.top = s.register(*s.liveAt(s.code(), s.pc))
 	}
 }

@@ -1,0 +1,191 @@
+package paths
+
+import . "github.com/tenure/tenure/lua/internal/vm/gen/lang"
+
+// Computed keys.
+
+// index is a key, and its position in a list.
+type index struct {
+	key      Value
+	position Int
+}
+
+func keyIn(register Value) index { return index{register, positionOf(register)} }
+
+var integerKey = index{small(operandD), operandD.Minus(one)}
+
+func getIndex(i index) path {
+	return func(in instruction) {
+		t := Let("t", registerB)
+		require(isTable(t))
+		beyond := Aside("beyond", func() { in.getBeyondList(t, i.key) })
+		v := Let("value", valueAt(inList(t, Let("position", i.position), beyond)))
+		Rarely(isNil(v), func() { Unless(lacks(t, "EventIndex"), beyond) })
+		in.result(v)
+	}
+}
+
+// getBeyondList looks in the rest of a table, and along its __index for freeLinks. The instructions that come
+// here are of one size.
+func (in instruction) getBeyondList(t, key Value) {
+	in.follower = nil
+	Shared("getBeyondList", Params{&t, &key}, func() {
+		links, outside := Let("links", Const("freeLinks")), NewLabel("outside")
+		Goto(outside)
+		again := NewLabel("link").Here()
+		v := rawGet(t, key, outside, stop())
+		Rarely(isNil(v), func() {
+			nothing := Aside("nothing", func() { in.result(nilValue) })
+			When(lacks(t, "EventIndex"), nothing)
+			Set(links, links.Minus(one))
+			When(links.Is(zero), stop())
+			index := indexOf(Let("meta", tableMeta(t)), nothing)
+			Rarely(Not(isTable(index)), func() { indexHandler(index, t, key) })
+			Set(t, index)
+			Goto(again)
+		})
+		in.result(v)
+	})
+}
+
+func setIndex(i index, v Value) path {
+	return func(in instruction) {
+		t := Let("t", registerA)
+		require(isMutableTable(t))
+		outside := in.outline("Outside", func(in instruction) { in.setOutsideList(Let("t", registerA), Let("key", i.key), v) })
+		at := Let("at", inList(t, Let("position", i.position), outside))
+		Rarely(isNil(valueAt(at)), func() {
+			Rarely(isNil(valueAt(at.Plus(N(-1).Words()))), func() { requirePlainGap(t, at) })
+			Rarely(Not(isNil(tableMeta(t))), func() {
+				Rarely(Not(lacks(t, "EventNewIndex")), func() { newIndexHandler(t, i.key, v) })
+			})
+			in.storeAndGoOn(at, v)
+		})
+		in.storeAndGoOn(at, v)
+	}
+}
+
+// requirePlainGap stops unless fillAfterGap would do nothing for this slot of a table's list.
+func requirePlainGap(t Value, at Addr) {
+	array := Let("array", tableArray(t))
+	If(lengthOf(array).AtMost(Const("smallList")), func() {
+		require(Any(array.Is(t), Int(at).AtMost(Int(listSlot(array, vectorHint(array))))))
+		item := func(i int64) Int { return Int(listItem(array, N(i))) }
+		When(All(
+			lengthOf(array).Is(Const("defaultSlots")), tableShape(t).IsNot(dictionary),
+			item(0).IsNot(zero), item(1).Or(item(2)).Or(item(3)).Is(zero), Not(isCompat),
+		), stop())
+	})
+}
+
+// setOutsideList adds a key to a dictionary that has room, unless the list might want it. Any other new key
+// is step's, but for the first of a list that can have the table's own slots. So is any store to __mode.
+func (in instruction) setOutsideList(t, key, v Value) {
+	at, ready := Var[Addr]("at"), NewLabel("ready")
+	handler := Aside("handler", func() { newIndexHandler(t, key, v) })
+	add := func(makeSlot func() Addr) func() {
+		return func() {
+			Unless(lacks(t, "EventNewIndex"), handler)
+			When(isNil(v), stop())
+			Set(at, makeSlot())
+			Goto(ready)
+		}
+	}
+	vacancy := newVacancy()
+	vacancy.reached.Aside(add(func() Addr { return addEntry(t, key, vacancy) }))
+	absent := Aside("absent", add(func() Addr { return startOwnList(t, key) }))
+	onFloat := Aside("float", func() {
+		Set(at, wholeFloatInList(t, key, stop()))
+		When(isNil(valueAt(at)), stop())
+		Goto(ready)
+	})
+
+	When(key.Is(eventKey(Const("EventMode"))), stop())
+	Set(at, find(t, key, absent, vacancy, onFloat, stop()))
+	Rarely(isNil(valueAt(at)), func() {
+		requireFreeRefill()
+		Unless(lacks(t, "EventNewIndex"), handler)
+	})
+	ready.Here()
+	in.storeAndGoOn(at, v)
+}
+
+// addEntry is appendEntry, and gives the address for the value.
+func addEntry(t, key Value, v *vacancy) Addr {
+	part, checked := Let("part", tableFields(t)), NewLabel("checked")
+	Rarely(isSmall(key), func() {
+		position := Let("position", positionOf(key))
+		require(All(position.IsNot(lengthOf(tableArray(t))), position.AtLeast(Const("smallList"))))
+		Goto(checked)
+	})
+	// Step may restore an erased entry that the probe has passed.
+	passed := Let("passed", v.hash.And(hashMask(part)))
+	While(passed.IsNot(v.position), func() {
+		When(isNil(valueAt(entryKey(entryValue(part, indexCell(part, passed))))), stop())
+		Set(passed, passed.Plus(one).And(hashMask(part)))
+	})
+	checked.Here()
+	number := Let("number", hashUsed(part))
+	When(number.Plus(number).Is(lengthOf(part)), stop())
+	Set(number, number.Plus(one))
+	Write(hashUsed(part), number)
+	Write(indexCell(part, v.position), number)
+	Write(indexCell(part, Let("fingerprint", number.Plus(hashMask(part)))), v.hash.Shr(N(32)))
+	at := Let("at", entryValue(part, number))
+	store(entryKey(at), key)
+	return at
+}
+
+// startOwnList makes a new table's slots its list, for the key 1, and gives the address of the first.
+func startOwnList(t, key Value) Addr {
+	require(All(positionOf(key).Is(zero), isNil(tableArray(t)), tableFields(t).IsNot(t), lengthOf(t).Is(Const("defaultSlots"))))
+	store(t.At(Const("tableArray")), t)
+	return listSlot(t, zero)
+}
+
+// border is RawLen, where that needs no search.
+func border(t Value, unknown Label) Int {
+	array := Let("array", tableArray(t))
+	n, found, full := Let("n", lengthOf(array)), NewLabel("found"), NewLabel("full")
+	items := Let("items", listSlot(array, zero).Ptr())
+	has := func(offset int64) Cond { return Not(isNil(slot(items.Slot(n), offset))) }
+	When(n.Is(zero), full)
+	Rarely(has(-1), func() {
+		When(isNil(slot(items, 0)), unknown)
+		full.Here()
+		When(tableShape(t).Is(dictionary), unknown)
+		Goto(found)
+	})
+	Rarely(array.Is(t), func() { // among a table's first slots, firstBorder finds the last item
+		Repeat(func() {
+			Set(n, n.Minus(one))
+			When(Any(n.Is(zero), has(-1)), found)
+		}, n.Below(Const("defaultSlots")))
+		Goto(unknown)
+	})
+	Unless(vectorHint(array).Below(n), unknown)
+	Set(n, vectorHint(array))
+	hinted := NewLabel("hinted")
+	Rarely(Not(has(0)), func() {
+		When(Any(n.Is(zero), has(-1)), found)
+		Set(n, n.Minus(one))
+		When(Any(n.Is(zero), has(-1)), hinted)
+		Goto(unknown)
+	})
+	Set(n, n.Plus(one))
+	When(has(0), unknown)
+	hinted.Here()
+	Write(vectorHint(array), n)
+	found.Here()
+	return n
+}
+
+func length(in instruction) {
+	v := Let("v", registerB)
+	Rarely(Not(isTable(v)), func() {
+		require(isString(v))
+		in.result(small(lengthOf(v)))
+	})
+	Rarely(Not(isNil(tableMeta(v))), func() { require(lacks(v, "EventLen")) })
+	in.result(small(border(v, stop())))
+}

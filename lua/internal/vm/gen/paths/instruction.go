@@ -1,0 +1,116 @@
+package paths
+
+import . "github.com/tenure/tenure/lua/internal/vm/gen/lang"
+
+func inInstruction(field string) Ptr { return PC.Plus(OffsetOf("instruction." + field)) }
+
+// The current instruction's operands, and the registers that they name.
+var (
+	opcodeByte = U8(inInstruction("op"))
+	operandA   = U8(inInstruction("a"))
+	operandB   = U8(inInstruction("b"))
+	operandC   = U8(inInstruction("c"))
+	operandD   = U32(inInstruction("d"))
+	distance   = I32(inInstruction("d"))
+	constantK  = slot(PC, 1)
+
+	registerA, registerB, registerC = register(operandA), register(operandB), register(operandC)
+
+	runningFunction = slot(Base, -1)
+)
+
+func slot(p Ptr, i int64) Value { return At[Value](p.Slot(N(i))) }
+func register(i Int) Value      { return At[Value](Base.Slot(i)) }
+
+// instruction is what a definition knows of the one that it performs. It ends by one of these methods or
+// by stopping, and so assumes nothing of how the next is found.
+type instruction struct {
+	*Opcode
+	follower *Label // the code of the next instruction, if that is known
+}
+
+// next goes on with the instruction after this one.
+func (in instruction) next() {
+	if in.follower == nil {
+		skip(N(in.Words))
+		return
+	}
+	Set(PC, PC.Slot(N(in.Words)))
+	Goto(*in.follower)
+}
+
+// result stores v in register A, and goes on.
+func (in instruction) result(v Value) {
+	setSlot(registerA, v)
+	in.next()
+}
+
+// jumpIf ends a test.
+func (in instruction) jumpIf(c Cond) {
+	When(c, taken())
+	in.next()
+}
+
+// outline gives a label for an uncommon case. It starts afresh from the operands, in a routine that the
+// variants of the opcode share.
+func (in instruction) outline(name string, path func(instruction)) Label {
+	plain := in.plain()
+	return Once("to"+name, func() { Shared(plain.Name+name, nil, func() { path(instruction{Opcode: plain}) }) })
+}
+
+// general gives a label that performs the instruction as the opcode of which this one is a variant.
+func (in instruction) general() Label { return Once("general", in.plain().enter) }
+
+// specialise makes the instruction a variant of its opcode from now on.
+func (in instruction) specialise(variant string) { Write(opcodeByte, Const(in.Name+variant)) }
+
+// skip goes on some words later.
+func skip(words Int) {
+	Set(PC, PC.Slot(words))
+	dispatch()
+}
+
+// jump follows the instruction's distance, and pays for it or is refunded.
+func jump() {
+	d := Let("distance", distance)
+	Set(PC, PC.Plus(d).Slot(one))
+	Set(Fuel, Fuel.Plus(d))
+	When(Fuel.Less(zero), stop())
+	dispatch()
+}
+
+func taken() Label { return Once("taken", jump) }
+
+// burn spends fuel that the instruction's size does not cover. The next jump or call finds if it is out.
+func burn(n Int) { Set(Fuel, Fuel.Minus(n)) }
+
+// stop gives the label that leaves the instruction at PC to step. The path must have changed nothing that
+// step would see.
+func stop() Label { return Once("stop", func() { Shared("stop", nil, func() { leave("toStep") }) }) }
+
+func require(c Cond) { Unless(c, stop()) }
+
+func leave(why string) {
+	Write(At[Addr](inState("pc")), PC.Addr())
+	Write(At[Addr](inState("base")), Base.Addr())
+	Write(At[Addr](inState("frame")), Frame.Addr())
+	Write(At[Int](inState("fuel")), Fuel)
+	Write(U8(inState("exit")), Const(why))
+	Leave()
+}
+
+// Entry starts a core. Unless results is negative, it first returns that many values from the native
+// function in the top frame, whose record must be plain.
+func Entry(results Int) {
+	Set(Heap, At[Ptr](inState("memory")))
+	Set(PC, At[Addr](inState("pc")).Ptr())
+	Set(Base, At[Addr](inState("base")).Ptr())
+	Set(Frame, At[Addr](inState("frame")).Ptr())
+	Set(Fuel, At[Int](inState("fuel")))
+	Write(stackLimit, At[Addr](inState("limit")).Ptr().Bits())
+	Write(frameLimit, At[Addr](inState("frameLimit")).Ptr().Bits())
+	Rarely(results.Less(zero), dispatch)
+	top := Let("top", stackTop.Ptr())
+	Rarely(Any(results.IsNot(one), frameWant.IsNot(N(2))), func() { returnValues(top.Minus(results.Words()), results) })
+	returnOne(slot(top, -1))
+}

@@ -1,0 +1,137 @@
+package paths
+
+import . "github.com/tenure/tenure/lua/internal/vm/gen/lang"
+
+// Searches outside a table's list: see hash.go and caches.go.
+
+// vacancy is where a probe of a hash part has ended without its key.
+type vacancy struct {
+	hash, position Int
+	reached        Label
+}
+
+func newVacancy() *vacancy {
+	return &vacancy{Var[Int]("hash"), Var[Int]("position"), NewLabel("vacant")}
+}
+
+func indexCell(part Value, position Int) Int {
+	return U32(hashIndex(part).At(Const("indexData")).Plus(position.Shl(N(2))).Ptr())
+}
+
+// entryValue is the address of the value of the entry that an index knows by this number.
+func entryValue(part Value, number Int) Addr {
+	return part.At(number.Shl(N(4))).Plus(Const("hashData").Minus(one.Words()))
+}
+
+func entryKey(value Addr) Addr { return value.Plus(N(-1).Words()) }
+
+// probe gives the address of the value for a key that equals only itself, in a dictionary. Without one it
+// goes to the vacancy, or to absent if that is nil.
+func probe(t, key Value, hash Int, absent Label, v *vacancy) Addr {
+	part, at, position := Let("part", tableFields(t)), Var[Addr]("at"), Var[Int]("position")
+	if v != nil {
+		Set(v.hash, hash)
+		hash, position, absent = v.hash, v.position, v.reached
+	}
+	Set(position, hash)
+	again := NewLabel("probe").Here()
+	Set(position, position.And(hashMask(part)))
+	number := Let("number", indexCell(part, position))
+	When(number.Is(zero), absent)
+	Set(at, entryValue(part, number))
+	Rarely(valueAt(entryKey(at)).IsNot(key), func() {
+		Set(position, position.Plus(one))
+		Goto(again)
+	})
+	return at
+}
+
+// cachedPlace gives the place of a short string in a shape, from the megamorphic cache.
+func cachedPlace(shape, key Value, miss Label) Int {
+	index := Let("index", Int(key).Plus(Int(key)).Xor(Int(shape)).And(Const("shapeCacheSize").Minus(one).Words()))
+	fact := Let("fact", At[Ptr](inState("shapeCache")).Plus(index.Shl(one)))
+	Unless(At[Value](fact.Plus(OffsetOf("shapeFact.shape"))).Is(shape), miss)
+	keyAndPlace := fact.Plus(OffsetOf("shapeFact.keyAndPlace"))
+	Unless(At[Int](keyAndPlace).Shr(N(8)).Is(Int(key)), miss)
+	Increase(At[Int](inState("dispatch").Plus(OffsetOf("DispatchStats.MegamorphicHits"))), one)
+	return Let("place", U8(keyAndPlace))
+}
+
+// findName gives the address of the value for a short string. absent and v are as for probe, and unknown is
+// for what step must look up.
+func findName(t, key Value, absent Label, v *vacancy, unknown Label) Addr {
+	at, found, shape := Var[Addr]("at"), NewLabel("found"), Let("shape", tableShape(t))
+	Rarely(shape.IsNot(dictionary), func() {
+		place := cachedPlace(shape, key, unknown)
+		When(place.Is(zero), absent)
+		Set(at, fieldSlot(t, place))
+		Goto(found)
+	})
+	Set(at, probe(t, key, stringHash(key), absent, v))
+	found.Here()
+	return at
+}
+
+// find is findName for any key but an integer within the list. A float goes to onFloat.
+func find(t, key Value, absent Label, v *vacancy, onFloat, unknown Label) Addr {
+	at, found := Var[Addr]("at"), NewLabel("found")
+	Rarely(Not(hasTag(key, "tagShortString")), func() {
+		n := Let("n", Int(key))
+		If(Not(isSmall(key)), func() {
+			When(isNumber(key), onFloat)
+			Unless(Any(isTable(key), hasTag(key, "tagClosure")), unknown)
+			Set(n, identityOf(key))
+			When(n.Is(zero), unknown)
+		})
+		Unless(tableShape(t).Is(dictionary), absent)
+		Set(at, probe(t, key, mix(n), absent, v))
+		Goto(found)
+	})
+	Set(at, findName(t, key, absent, v, unknown))
+	found.Here()
+	return at
+}
+
+func mix(n Int) Int {
+	seeds := inState("hashSeeds")
+	hash, factor := Let("mixed", n.Xor(At[Int](seeds))), At[Int](seeds.Slot(one))
+	for range 2 {
+		high := Let("high", hash.TimesHigh(factor))
+		Set(hash, hash.Times(factor).Xor(high))
+	}
+	return hash
+}
+
+// positionOf is out of every list's range unless key is an integer.
+func positionOf(key Value) Int { return intOf(key).Minus(one) }
+
+// inList gives the address of a list's slot, by its position from 0.
+func inList(t Value, position Int, outside Label) Addr {
+	array := Let("array", tableArray(t))
+	Unless(position.Below(lengthOf(array)), outside)
+	return listSlot(array, position)
+}
+
+// wholeFloatInList is inList for a float. It looks no further, since a handler must get the key as it was.
+func wholeFloatInList(t, key Value, other Label) Addr {
+	f := Let("f", floatBits(key).AsFloat())
+	n := Let("n", f.Truncate())
+	Unless(n.ToFloat().Equals(f), other)
+	return inList(t, Let("position", n.Minus(one)), other)
+}
+
+// rawGet gives the value for any key. It starts at the label that it is given, if the list has been tried.
+func rawGet(t, key Value, outside, unknown Label) Value {
+	v, got := Var[Value]("value"), NewLabel("got")
+	give := func(found Value) {
+		Set(v, found)
+		Goto(got)
+	}
+	give(valueAt(inList(t, Let("position", positionOf(key)), outside)))
+	outside.Here()
+	absent := Aside("absent", func() { give(nilValue) })
+	onFloat := Aside("float", func() { give(valueAt(wholeFloatInList(t, key, unknown))) })
+	give(valueAt(find(t, key, absent, nil, onFloat, unknown)))
+	got.Here()
+	return v
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/tenure/tenure/lua/internal/vm/gen/backend"
+	"github.com/tenure/tenure/lua/internal/vm/gen/paths"
+)
+
+// maxOpcode keeps the first word of an instruction below the codes that the collector borrows.
+const maxOpcode = 0xFE
+
+// tables gives the source of what Go needs to know of the opcodes and the intrinsics.
+func tables() []byte {
+	if len(paths.Opcodes) > maxOpcode {
+		panic(fmt.Sprintf("there are %d opcodes, and room for %d", len(paths.Opcodes), maxOpcode))
+	}
+	var out bytes.Buffer
+	line := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n", args...) }
+	line("%spackage vm\n\nimport \"github.com/tenure/tenure/lua/internal/bytecode\"", backend.Banner)
+	line("\nconst spillSlots = %d\n\nconst (\n_ opcode = iota", backend.SpillSlots)
+	for _, op := range paths.Opcodes {
+		line("%s", op.Name)
+	}
+	line(")\n\nvar opcodes = [256]opcodeInfo{")
+	extents := [...]string{paths.Fixed: "fixedExtent", paths.Open: "openExtent", paths.Counted: "countedExtent"}
+	for _, op := range paths.Opcodes {
+		alone := op
+		if op.First != nil {
+			alone = op.First
+		}
+		line("%s: {bytecode.%s, %d, %s, %s},", op.Name, op.Meaning, op.Words, extents[op.Extent], alone.Name)
+	}
+	line("}\n\n// plainOpcodes gives the usual opcode for each meaning.\nvar plainOpcodes = [bytecode.OpCount]opcode{")
+	seen := map[string]bool{}
+	for _, op := range paths.Opcodes {
+		if !seen[op.Meaning] {
+			seen[op.Meaning] = true
+			line("bytecode.%s: %s,", op.Meaning, op.Name)
+		}
+	}
+	line("}\n\n// fused gives the opcode for first where second follows it.\nfunc fused(first, second opcode) opcode {")
+	line("switch uint16(first)<<8 | uint16(second) {")
+	for _, op := range paths.Opcodes {
+		if op.First != nil {
+			line("case uint16(%s)<<8 | uint16(%s):\nreturn %s", op.First.Name, op.Second.Name, op.Name)
+		}
+	}
+	line("}\nreturn first\n}\n\n// The intrinsics.\nconst (\n%s Intrinsic = iota", paths.Intrinsics[0].Name)
+	for _, row := range paths.Intrinsics[1:] {
+		line("%s // %s", row.Name, row.Comment)
+	}
+	line(")")
+	return out.Bytes()
+}
