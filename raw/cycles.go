@@ -17,7 +17,8 @@ var ErrInterrupted = gc.ErrInterrupted
 //   - call Settle before it reads or writes a weak tail, while IsGuarded is true;
 //   - use the key of a pair whose value is nil only for comparing, and store a key that it holds there
 //     again before it gives that pair a value;
-//   - change no key of a pair that has a value.
+//   - change no key of a pair that has a value;
+//   - intern an object only under the HashOf its text.
 //
 // interrupted is asked between the slices of a long whole-heap collection that the thread has caused,
 // on any goroutine, and must not use the heap. If it reports true, the call fails with ErrInterrupted.

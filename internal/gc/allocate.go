@@ -204,15 +204,16 @@ func (t *Thread) takeOld(place Placement, h header) (obj ref) {
 	if place == InCode {
 		swept = &s.Code
 	}
-	if t.donor != 0 && heap.cycle.waiters.count > 0 && heap.cycle.step == marking {
-		t.donor = 0 // they know its slots by their addresses
+	donor := t.donor
+	if heap.cycle.waiters.count > 0 && heap.cycle.step == marking {
+		donor = 0 // they know its slots by their addresses
 	}
 	var run span
 	var ok bool
 	switch isSmall := n <= s.Geometry.LargeThreshold(); {
-	case t.donor != 0:
-		t.Settle(t.donor, whole)
-		run, ok = s.Large.Replace(t.donor, n)
+	case donor != 0:
+		t.Settle(donor, whole)
+		run, ok = s.Large.Replace(donor, n)
 	case isSmall:
 		run, ok = swept.Claim(n, n)
 		clear(t.Memory.Bytes(run.Lo, run.Hi))
@@ -229,7 +230,7 @@ func (t *Thread) takeOld(place Placement, h header) (obj ref) {
 	if !ok {
 		return 0
 	}
-	obj = ref(run.Lo)
+	obj, t.donor = ref(run.Lo), donor
 	*t.Memory.Header(obj) = h
 	heap.lockTables()
 	defer heap.unlockTables()

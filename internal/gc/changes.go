@@ -39,6 +39,7 @@ func (c *cycle) absorb() {
 				m.rescanContext(ctx.obj, ctx.from)
 			}
 		}
+		c.markChangedRoots()
 		for _, run := range changed.cards {
 			m.work += work(run.Size()/space.CardSize) * cardWork / 2
 			h.eachObjectOn(run, func(obj ref) {
@@ -50,6 +51,19 @@ func (c *cycle) absorb() {
 		h.work, m.work, m.mode = h.work+m.work, 0, 0
 	}
 	*changed = changes{promoted: changed.promoted[:0], contexts: changed.contexts[:0], cards: changed.cards[:0]}
+}
+
+// markChangedRoots follows the young collection through the roots that marking has passed. Starting
+// them again instead might never end.
+func (c *cycle) markChangedRoots() {
+	m := &c.heap.marker
+	m.mode = 0
+	for _, t := range c.heap.world.threads {
+		for i := t.changedRoots; c.step == marking && i < min(t.markedRoots, len(t.roots)); i++ {
+			m.mark(t.roots[i])
+			m.work += slotWork
+		}
+	}
 }
 
 // isScanned reports whether the marker may not come to the old obj again, and if so takes its colour.
@@ -95,10 +109,17 @@ func (c *cycle) noteHandle(index uint32, v value) {
 	c.windows.recordEntry(c.heap, v, inHandle, int(index))
 }
 
-// scanAgain follows a change in which of obj's slots are strong. The caller holds the table lock.
+// scanAgain follows some of obj's slots becoming strong. The first pass over the weak slots finds them
+// by itself, unless it has begun. Then the next slice scans obj on top of its own work, or a thread
+// could keep marking from ever ending. The caller holds the table lock.
 func (c *cycle) scanAgain(obj ref) {
-	if m := &c.heap.marker; c.step == marking && m.covers(value(obj)) && m.colors.Of(obj) != space.White {
-		m.colors.Fade(obj)
-		m.drop(obj, space.Grey)
+	m := &c.heap.marker
+	if c.step != marking || !c.resolving || !m.covers(value(obj)) || m.colors.Of(obj) == space.White {
+		return
 	}
+	if m.colors.Of(obj) != space.Grey {
+		c.undone += work(m.mem.Header(obj).Size()/word) * 4 * slotWork
+	}
+	m.colors.Fade(obj)
+	m.drop(obj, space.Grey)
 }

@@ -87,7 +87,7 @@ func (c *cycle) begin(cause stats.Cause, toGain size) {
 // slice works until the heap's work has grown by so much, or the cycle has ended.
 func (c *cycle) slice(most work) {
 	h := c.heap
-	h.sliceEnd = h.work + most
+	h.sliceEnd, c.undone = h.work+most+c.undone, 0
 	c.windows.setAside(h)
 	for c.step != idle && !h.isSliceOver() {
 		before := h.work

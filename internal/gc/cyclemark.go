@@ -12,6 +12,7 @@ type cycleMarking struct {
 	caughtUp   bool // with the young spaces and the roots, once
 	rootsKnown bool // and in this pause
 	rechecked  bool // every Unsettled card, in this pause
+	undone     work // by the threads, since the last slice
 }
 
 func (c *cycle) beginMarking() {
@@ -86,7 +87,7 @@ func (c *cycle) nextNoted(cursor *addr, notes space.CardBits, most int, counted 
 }
 
 // markSomeRoots marks a chunk of the roots that there can be many of, and reports whether any was
-// left. What changes behind it is seen by the barrier, or lowers its mark.
+// left. What changes behind it is seen by the barrier, or by a young collection.
 func (c *cycle) markSomeRoots() bool {
 	h, m := c.heap, &c.heap.marker
 	some := func(cursor *int, end int, root func(i int) value) bool {
@@ -164,12 +165,14 @@ func (c *cycle) isWatching() bool { return c.windows.any() || len(c.heap.pinQueu
 func (c *cycle) watch(slots span, context ref) {
 	h := c.heap
 	for a := slots.Lo; a < slots.Hi; a += word {
-		v, holder := *h.mem.Slot(a), a
+		v := *h.mem.Slot(a)
 		if context != 0 {
-			holder = addr(context)
-		} else if h.spaces.Young.Contains(addr(v)) && len(h.pinQueue.loosened) > 0 {
+			c.windows.recordContext(h, v, context)
+			continue
+		}
+		if h.spaces.Young.Contains(addr(v)) && len(h.pinQueue.loosened) > 0 {
 			h.spaces.Cards.Dirty(a)
 		}
-		c.windows.recordSlot(h, v, holder)
+		c.windows.recordSlot(h, v, a)
 	}
 }

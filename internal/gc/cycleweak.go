@@ -29,7 +29,7 @@ type cycleWeakness struct {
 	resolved  bool
 	missedKey bool // a flagged key has been painted, with no waiters listed
 	listing   bool
-	// waiters has an entry for each waiting pair: its address, under the hash of its key.
+	// waiters has an entry for each waiting pair: its address, under the hash of its key and its bucket.
 	waiters hashSet
 	// imprecise says that the waiters did not fit, and some ephemerons were taken for strong.
 	imprecise bool
@@ -144,53 +144,6 @@ func (c *cycle) resolveValue(it items, item, slot addr, needs ref) {
 		m.mode = retaining
 		m.mark(v)
 		m.mode = mode
-	}
-}
-
-func waiterPayload(key ref) payload { return payloadOf(uint64(key) * 0x9E3779B97F4A7C15) }
-
-// wait makes a pair wait for its key, or reports that there is no room for that.
-func (c *cycle) wait(pair addr, key ref) bool {
-	h, w := c.heap, &c.waiters
-	if *h.mem.Header(key) |= object.Awaited; !c.listing {
-		return true
-	}
-	e := newEntry(ref(pair), waiterPayload(key))
-	if w.count > 0 && w.shardFor(h.mem, e.payload()).position(e) >= 0 {
-		return true
-	}
-	if !w.isResizing() && w.count >= w.countAt(usualLoad) {
-		w.startResizing(max(2*w.capacity(), 1))
-	}
-	// A wave takes a step whenever the load has risen by that step's share of waveLoad.
-	if w.isResizing() && (w.count-w.countAt(usualLoad))*int(payloads) >= w.countAt(waveLoad)*int(w.boundary) {
-		h.marker.work += segmentWork
-		c.imprecise = c.imprecise || !w.resizeOn(h.spaces)
-	}
-	// Pairs that share a key share a payload, so one shard can fill up ahead of the others.
-	if c.imprecise = c.imprecise || w.shardFor(h.mem, e.payload()).isCrowded(e.payload()); c.imprecise {
-		return false
-	}
-	h.marker.work += missWork
-	w.add(h.mem, e)
-	return true
-}
-
-// wakeWaiters marks the values that wait for key, in the colour that it is being painted.
-func (c *cycle) wakeWaiters(key ref) {
-	m, p := &c.heap.marker, waiterPayload(key)
-	if m.mode != retaining {
-		*m.mem.Header(key) &^= object.Awaited
-	}
-	if c.missedKey = c.resolving; c.waiters.count == 0 {
-		return
-	}
-	m.work += missWork
-	s := c.waiters.shardFor(m.mem, p)
-	for i := s.home(p); s.slots[i] != 0; i = s.next(i) {
-		if e := entry(s.slots[i]); e.payload() == p && *m.mem.Slot(addr(e.ref())) == value(key) {
-			m.keep(addr(e.ref()) + word)
-		}
 	}
 }
 

@@ -1,6 +1,8 @@
 package gc
 
 import (
+	"slices"
+
 	"github.com/tenure/tenure/internal/object"
 )
 
@@ -11,7 +13,10 @@ type evacuator struct {
 	mem    object.Memory
 	window span
 	moved  []ref // the old places
+	deep   []ref // the contexts with deep stacks that have been updated; many leads can name one
 }
+
+const deepStack = 32 * slotsPerLead
 
 // evacuateSome empties the next window, and reports whether there was none.
 func (c *cycle) evacuateSome() bool {
@@ -46,7 +51,7 @@ func (h *Heap) reopen(deck span) {
 
 func (e *evacuator) evacuate(w *window) {
 	h, ws := e.heap, &e.heap.cycle.windows
-	*e = evacuator{heap: h, mem: h.mem, window: w.deck.span(), moved: e.moved[:0]}
+	*e = evacuator{heap: h, mem: h.mem, window: w.deck.span(), moved: e.moved[:0], deep: e.deep[:0]}
 	h.resolvePins(e.window, true)
 	ws.numbers[w.deck-ws.first] = 0 // nothing will lead here
 
@@ -71,7 +76,7 @@ func (e *evacuator) evacuate(w *window) {
 // move gives where obj is afterwards.
 func (e *evacuator) move(obj ref) ref {
 	h, s := e.heap, e.heap.spaces
-	if h.pinQueue.holds(obj) || h.pins.old[obj] > 0 {
+	if h.pinQueue.holds(obj) || h.pins.old[obj] > 0 || h.strings.cannotFollow(*e.mem.Header(obj)) {
 		return obj
 	}
 	n := e.mem.Header(obj).Size()
@@ -147,6 +152,12 @@ func (e *evacuator) updateObject(obj ref, part span) {
 		e.updateSlots(span{Lo: lo, Hi: hi}.Within(part))
 		return
 	}
+	if e.mem.Context(obj).Top > deepStack {
+		if slices.Contains(e.deep, obj) {
+			return
+		}
+		e.deep = append(e.deep, obj)
+	}
 	e.updateSlots(e.mem.SlotRanges(obj)[0]) // first, since the stacks themselves may have moved
 	e.updateSlots(e.mem.Context(obj).ValueSlots())
 	e.updateSlots(e.mem.Context(obj).RetainedSlots())
@@ -168,11 +179,13 @@ func (e *evacuator) introduce(obj ref) {
 			v, holder := *e.mem.Slot(a), a
 			if isContext {
 				holder = addr(obj)
+				h.cycle.windows.recordContext(h, v, obj)
+			} else {
+				h.cycle.windows.recordSlot(h, v, a)
 			}
 			if h.spaces.Young.Contains(addr(v)) {
 				h.spaces.Cards.Dirty(holder)
 			}
-			h.cycle.windows.recordSlot(h, v, holder)
 		}
 	}
 }

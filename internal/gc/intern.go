@@ -17,9 +17,11 @@ func Hash(text []byte) uint64 { return maphash.Bytes(hashSeed, text) }
 // stringTable is a weak set of objects whose tails are bytes.
 type stringTable struct {
 	hashSet
-	full    int     // the count at which adding needs growStringTable
-	longest int     // that any string has been
-	young   refList // copies of the entries whose objects are young
+	full    int // the count at which adding needs growStringTable
+	longest int // that any string has been
+	// hasForeignHash says that some entry's hash is not the Hash of its text, as the released rules allow.
+	hasForeignHash bool
+	young          refList // copies of the entries whose objects are young
 }
 
 func (st *stringTable) find(h *Heap, of object.TypeID, text []byte, hash uint64) ref {
@@ -49,7 +51,7 @@ func (t *Thread) FindInterned(of object.TypeID, text []byte, hash uint64) ref {
 
 // TryIntern is the fast path of Intern. It never collects, and reports false when Intern is needed.
 func (t *Thread) TryIntern(obj ref, hash uint64) bool {
-	return !t.heap.shared && t.heap.strings.tryAdd(t.heap, obj, hash)
+	return !t.heap.shared && t.heap.strings.tryAdd(t, obj, hash)
 }
 
 // Intern adds obj, which FindInterned has just missed. It gives obj's reference afterwards, or that
@@ -63,7 +65,7 @@ func (t *Thread) Intern(obj ref, hash uint64) (ref, error) {
 	var rival ref
 	obj, err := t.insert(obj, func(obj ref) bool {
 		rival = st.find(h, h.mem.Header(obj).Type(), h.mem.TailBytes(obj), hash)
-		return rival != 0 || st.tryAdd(h, obj, hash)
+		return rival != 0 || st.tryAdd(t, obj, hash)
 	}, func() error {
 		if freed, err := t.collectForStrings(); freed || err != nil {
 			return err
@@ -79,9 +81,13 @@ func (t *Thread) Intern(obj ref, hash uint64) (ref, error) {
 	return obj, err
 }
 
-func (st *stringTable) tryAdd(h *Heap, obj ref, hash uint64) bool {
+func (st *stringTable) tryAdd(t *Thread, obj ref, hash uint64) bool {
+	h := t.heap
 	if st.count >= st.full || st.young.Len == st.young.Cap {
 		return false
+	}
+	if t.interrupted == nil && !st.hasForeignHash {
+		st.hasForeignHash = hash != Hash(h.mem.TailBytes(obj))
 	}
 	e := newEntry(obj, payloadOf(hash))
 	st.add(h.mem, e)
@@ -212,6 +218,9 @@ func (st *stringTable) youngWork() work {
 func (st *stringTable) mayHold(h header) bool {
 	return st.count > 0 && h.Shape().ItemSize == 1 && h.Length() <= st.longest
 }
+
+// cannotFollow reports whether an object with this header could have an entry that follow would miss.
+func (st *stringTable) cannotFollow(h header) bool { return st.hasForeignHash && st.mayHold(h) }
 
 // follow moves the entry of an old object, if it has one, to its copy.
 func (st *stringTable) follow(mem object.Memory, from, to ref) {

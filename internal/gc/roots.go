@@ -44,7 +44,7 @@ func (c *copier) copyRoots() {
 				clean = i
 			}
 		}
-		t.markedRoots, t.cleanRoots = min(t.markedRoots, t.cleanRoots), clean
+		t.changedRoots, t.cleanRoots = t.cleanRoots, clean
 	}
 	h.handles.copyYoung(c)
 }

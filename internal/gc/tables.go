@@ -30,7 +30,8 @@ func (h *Heap) shrinkSomeTable() bool {
 }
 
 // moveSegments follows the side tables' pages. No cycle is under way.
-func (h *Heap) moveSegments(forward func(addr) addr) {
+func (h *Heap) moveSegments(forwardRun func(addr) addr) {
+	forward := h.spaces.MoveSegments(forwardRun)
 	for _, v := range [...]*space.Vector{&h.strings.young.Vector, &h.finalizers.registered.Vector, &h.finalizers.queue, &h.hosts.objects.Vector} {
 		v.Move(forward)
 	}

@@ -58,10 +58,11 @@ type Thread struct {
 	untilStress int
 	untilFault  int
 
-	roots       []value
-	cleanRoots  int // no root below it is young
-	markedRoots int // a cycle has marked those below it, or else they are above cleanRoots
-	frames      []Frame
+	roots        []value
+	cleanRoots   int // no root below it is young
+	markedRoots  int // a cycle has marked those below it, or else they are above cleanRoots
+	changedRoots int // what cleanRoots was before the last young collection
+	frames       []Frame
 
 	log         []uint64
 	interrupted func() bool // set by Cooperate

@@ -230,8 +230,11 @@ func (t *Thread) SetWeakness(obj ref, weakness header) {
 	} else if shape.Traits&object.HasPairs == 0 {
 		weakness &= object.WeakValues
 	}
-	if weakness &= object.Weakness; *at&object.Weakness != weakness {
+	was := *at & object.Weakness
+	if weakness &= object.Weakness; was != weakness {
 		*at = *at&^object.Weakness | weakness
+	}
+	if was&^weakness != 0 {
 		h.cycle.scanAgain(obj)
 	}
 }

@@ -17,6 +17,8 @@ const (
 	sparse = space.DeckSize / 16
 	// bytesPerLead is a guess at the bytes of objects for each reference to them.
 	bytesPerLead = 48
+	// slotsPerLead is the slots of a stack that take as long to update as a card.
+	slotsPerLead = 64
 )
 
 // lead is the number of a card; or a kind of entry, which no card has for its number, and then its index.
@@ -46,8 +48,11 @@ type window struct {
 	newest, oldest chunkNumber
 	leads          int
 	last           lead
-	givenUp        bool
-	withheld       bool
+	// stacks is what the contexts among the leads add to their work, in leads: each is gone through whole.
+	stacks      int
+	lastContext ref
+	givenUp     bool
+	withheld    bool
 }
 
 type windows struct {
@@ -136,6 +141,17 @@ func (ws *windows) recordSlot(h *Heap, v value, holder addr) {
 	}
 }
 
+// recordContext is recordSlot for any slot of a context, or of its stacks.
+func (ws *windows) recordContext(h *Heap, v value, context ref) {
+	if w := ws.around(v); w != nil && w.lastContext != context {
+		w.lastContext = context
+		if w.stacks += int(h.mem.Context(context).Top) / slotsPerLead; w.leads+w.stacks > maxLeads {
+			ws.giveUp(h, w)
+		}
+		ws.recordSlot(h, v, addr(context))
+	}
+}
+
 func (ws *windows) recordEntry(h *Heap, v value, kind lead, index int) {
 	if w := ws.around(v); w != nil {
 		ws.add(h, w, lead(index)) // they are read newest first
@@ -151,9 +167,8 @@ func (ws *windows) add(h *Heap, w *window, l lead) {
 	if w.givenUp {
 		return
 	}
-	if w.leads%chunkLeads == 0 && (w.leads >= maxLeads || !ws.addChunk(h, w)) {
-		ws.end(h, w)
-		w.givenUp = true
+	if w.leads%chunkLeads == 0 && (w.leads+w.stacks >= maxLeads || !ws.addChunk(h, w)) {
+		ws.giveUp(h, w)
 		return
 	}
 	ws.chunk(h, w.newest).leads[w.leads%chunkLeads] = l
@@ -175,6 +190,11 @@ func (ws *windows) addChunk(h *Heap, w *window) bool {
 		w.oldest = n
 	}
 	return true
+}
+
+func (ws *windows) giveUp(h *Heap, w *window) {
+	ws.end(h, w)
+	w.givenUp = true
 }
 
 // end stops the recording for w, and frees its chunks.
@@ -208,8 +228,7 @@ func (ws *windows) withhold(h *Heap) {
 	for i := range ws.list {
 		w := &ws.list[i]
 		if w.withheld = !w.givenUp && h.spaces.Tenured.Withhold(w.deck.span().Lo); !w.withheld {
-			ws.end(h, w)
-			w.givenUp = true
+			ws.giveUp(h, w)
 		}
 	}
 }

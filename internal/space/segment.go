@@ -77,3 +77,12 @@ func (s slivers) gap(n size) (Range, bool) {
 	}
 	return Range{}, false
 }
+
+// MoveSegments follows the runs of the large-object space, and gives where each segment is going.
+func (s *Spaces) MoveSegments(forwardRun func(addr) addr) func(addr) addr {
+	forward := func(start addr) addr { return forwardRun(pageOf(start).Lo) + start%pageSize }
+	for i, r := range s.slivers {
+		s.slivers[i] = Range{Lo: forward(r.Lo), Hi: forward(r.Lo) + r.Size()}
+	}
+	return forward
+}

@@ -1,0 +1,241 @@
+package gc
+
+import (
+	"hash/fnv"
+	"strconv"
+	"testing"
+
+	"github.com/tenure/tenure/internal/object"
+	"github.com/tenure/tenure/stats"
+)
+
+func TestMarkingEndsThoughALowRootKeepsChanging(t *testing.T) {
+	for _, changes := range []bool{false, true} {
+		thread := running(t, Config{Limit: 512 * stats.MiB})
+		low, kept := thread.PushRoot(0), thread.rootList(slotsType, 0, 100_000)
+		for range 500_000 {
+			thread.PushRoot(value(thread.newSlots(1)))
+		}
+		seen, most := thread.watchPauses(), size(0)
+		for i := range 2_000_000 {
+			v := thread.newBytes(120)
+			if thread.store(kept(), i%100_000, v); changes {
+				thread.SetRoot(low, v)
+			}
+			most = max(most, thread.heap.oldSize())
+		}
+		if seen.wholeHeap > 0 || most > 128<<20 {
+			t.Errorf("21 MiB live took %d MiB, and %d whole-heap pauses", most>>20, seen.wholeHeap)
+		}
+	}
+}
+
+func (t *Thread) oldSlots(n int) ref {
+	return must(t.AllocateIn(InTenured, slotsType.Header().WithLength(n)))
+}
+
+func (t *Thread) ephemeron(key, v value) value {
+	t.PushRoot(key)
+	t.PushRoot(v)
+	e := must(t.AllocateIn(InTenured, pairsType.Header().WithLength(2)|object.WeakKeys))
+	t.store(e, 1, t.PopRoot())
+	t.store(e, 0, t.PopRoot())
+	return value(e)
+}
+
+func TestEphemeronsThatShareAKeyDieInACycle(t *testing.T) {
+	for _, sharing := range []int{50, 200, 20_000} {
+		thread := running(t, Config{Limit: 64 * stats.MiB})
+		check(thread.SetPaused(true))
+		const others = 1000
+		kept := thread.rootList(slotsType, 0, sharing+others+2)
+		// A chain of two, so that the cycle lists its waiters.
+		link := thread.oldSlots(1)
+		thread.store(kept(), 0, thread.ephemeron(value(link), value(thread.oldSlots(1))))
+		thread.store(kept(), 1, thread.ephemeron(value(kept()), value(link)))
+		shared := thread.oldSlots(1)
+		for i := range sharing + others {
+			key, v := shared, thread.oldSlots(1)
+			if i >= sharing {
+				key = thread.oldSlots(1)
+			}
+			thread.store(v, 0, value(key))
+			thread.store(kept(), 2+i, thread.ephemeron(value(key), value(v)))
+		}
+		for range 5 {
+			thread.sliceUntil(isOver)
+		}
+		left := 0
+		for i := range sharing + others {
+			if thread.load(ref(thread.load(kept(), 2+i)), 0) != 0 {
+				left++
+			}
+		}
+		if left > 0 {
+			t.Errorf("with %d on one key, %d of %d dead ephemerons outlived five cycles", sharing, left, sharing+others)
+		}
+	}
+}
+
+func TestExtendNeedsOnlyTheDifferenceWhileEphemeronsWait(t *testing.T) {
+	for _, inCycle := range []bool{false, true} {
+		thread := running(t, Config{Limit: 32 * stats.MiB, StressEvery: 1 << 30})
+		check(thread.SetPaused(true))
+		const n, long = 20_000, 18 << 20 / 8
+		kept, wide := thread.rootList(slotsType, 0, n), thread.rootList(slotsType, 0, long)
+		key := thread.PushRoot(value(thread.oldSlots(1)))
+		for i := range n {
+			next := value(thread.oldSlots(1))
+			thread.store(kept(), i, thread.ephemeron(next, thread.Root(key)))
+			thread.SetRoot(key, next)
+		}
+		if inCycle {
+			thread.sliceUntil(func(c *cycle) bool { return c.waiters.count > 0 })
+		}
+		if _, err := thread.Extend(wide(), long+1000, long+1000); err != nil {
+			t.Errorf("in a cycle %v: %v", inCycle, err)
+		}
+	}
+}
+
+func TestEvacuationKeepsStringsInternedUnderAnyHash(t *testing.T) {
+	const n = 4000
+	thread := running(t, Config{Limit: 16 * stats.MiB, StressEvery: 1 << 30})
+	intern := func(text string) value {
+		f := fnv.New64()
+		f.Write([]byte(text))
+		hash := f.Sum64() * 0x9E3779B97F4A7C15
+		obj := thread.FindInterned(textType.Header().Type(), []byte(text), hash)
+		if obj == 0 {
+			obj = must(thread.Allocate(textType.Header().WithLength(len(text))))
+			copy(thread.Memory.TailBytes(obj), text)
+			obj = must(thread.Intern(obj, hash))
+		}
+		return value(obj)
+	}
+	kept := thread.rootList(slotsType, 0, n)
+	for i := range n {
+		text := intern(strconv.Itoa(i))
+		thread.store(kept(), i, text)
+	}
+	check(thread.Collect(stats.OpFull, false))
+	for thread.heap.counts.Generations[2]%2 == 0 {
+		check(thread.Collect(stats.OpFull, false))
+	}
+	thread.heap.collect(request{op: stats.OpSlice, cause: stats.CauseStress, byPolicy: true})
+	thread.sliceUntil(isOver)
+	for i := range n {
+		if got := intern(strconv.Itoa(i)); got != thread.load(kept(), i) {
+			t.Fatalf("string %d is at %#x, and the table gives %#x", i, thread.load(kept(), i), got)
+		}
+	}
+}
+
+func TestEvacuationScansADeepStackOnce(t *testing.T) {
+	const depth = 500_000
+	thread := running(t, Config{Limit: 256 * stats.MiB})
+	check(thread.SetPaused(true))
+	// A sparse tenured space, whose first object every frame refers to, as to its function.
+	const n = 100_000
+	kept := thread.rootList(slotsType, 0, n)
+	function := thread.PushRoot(value(thread.oldSlots(1)))
+	for i := range n {
+		if v := thread.oldSlots(30); i%8 == 0 {
+			thread.store(kept(), i, value(v))
+		}
+	}
+	thread.SwitchContext(must(thread.GrowStack(must(thread.Allocate(object.ContextType.Header())), ValueStack, depth)))
+	for i := range uint32(depth) {
+		v := thread.Root(function)
+		if i%256 == 1 { // and some have a local that does too
+			local := thread.oldSlots(1)
+			thread.store(local, 0, v)
+			v = value(local)
+		}
+		ctx := thread.Memory.Context(thread.Context)
+		*thread.Memory.Slot(object.StackSlot(ctx.Values, i)) = v
+		ctx.Floor, ctx.Top, ctx.Limit = i+1, i+1, i+1
+	}
+	thread.sliceUntil(isOver)
+	before, seen := thread.Root(function), thread.watchPauses()
+	thread.sliceUntil(isOver)
+	if thread.Root(function) == before || seen.most > 4*sliceWork {
+		t.Errorf("moved: %v; a pause of %d units took %v", thread.Root(function) != before, seen.most, seen.longest.Total)
+	}
+}
+
+func TestPackingLargeObjectsTakesSmallTablesAlong(t *testing.T) {
+	thread := running(t, Config{Limit: 16 * stats.MiB, Ceiling: 16 * stats.MiB})
+	first := thread.PushRoot(thread.newBytes(1 << 20)) // so that the tables' page comes after a gap
+	text, host := thread.PushRoot(thread.intern("text")), thread.PushRoot(value(must(thread.AttachHost(must(thread.Allocate(hostType.Header())), 7, 0))))
+	must(thread.AddFinalizer(ref(thread.Root(host))))
+	thread.SetRoot(first, 0)
+	data := thread.PushRoot(thread.newBytes(2 << 20))
+	check(thread.exclusively(func() error {
+		thread.heap.collect(request{op: stats.OpCompact, cause: stats.CauseLimit, packsLargeFor: thread})
+		return nil
+	}))
+	if thread.intern("text") != thread.Root(text) {
+		t.Error("the string table has lost its entry")
+	}
+	for i := range 20 {
+		thread.intern(strconv.Itoa(i))
+		must(thread.AddFinalizer(thread.newSlots(1)))
+	}
+	for i, b := range thread.Memory.TailBytes(ref(thread.Root(data))) {
+		if b != 0 {
+			t.Fatalf("a table has written to byte %d of a large object", i)
+		}
+	}
+	check(thread.Verify())
+}
+
+func TestMarkingEndsThoughAWideListKeepsChangingItsWeakness(t *testing.T) {
+	const n = 1_000_000
+	thread := running(t, Config{})
+	wide := thread.rootList(slotsType, 0, n)
+	slices := 0
+	thread.sliceUntil(func(c *cycle) bool {
+		thread.SetWeakness(wide(), object.WeakValues)
+		thread.SetWeakness(wide(), 0)
+		slices++
+		return isOver(c) || slices == 200
+	})
+	if slices == 200 {
+		t.Error("200 slices have not marked one list")
+	}
+}
+
+func TestATeamLeavesTheSameBudgetInEveryRun(t *testing.T) {
+	const n = 2_000_000
+	budgets := map[size]int{}
+	for range 5 {
+		thread := running(t, Config{})
+		check(thread.Cooperate(func() bool { return false }))
+		check(thread.SetPaused(true))
+		lists := [...]func() ref{thread.rootList(slotsType, 0, n), thread.rootList(slotsType, 0, n)}
+		for i := range n {
+			v := value(thread.newSlots(2))
+			thread.store(lists[0](), i, v)
+			thread.store(lists[1](), i, v)
+		}
+		check(thread.Collect(stats.OpFull, true))
+		budgets[thread.heap.policy.oldBudget]++
+	}
+	if len(budgets) > 1 {
+		t.Error(budgets)
+	}
+}
+
+func TestMarkingEndsThoughALowRootIsPinned(t *testing.T) {
+	thread := running(t, Config{})
+	thread.Pin(ref(thread.Root(thread.PushRoot(thread.newBytes(8)))))
+	check(thread.SetPaused(true))
+	for range 500_000 {
+		thread.PushRoot(value(thread.newSlots(1)))
+	}
+	slices := 0
+	if thread.sliceUntil(func(c *cycle) bool { slices++; return isOver(c) || slices == 200 }); slices == 200 {
+		t.Error("200 slices have not marked 500,000 roots")
+	}
+}
