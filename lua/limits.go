@@ -3,6 +3,7 @@ package lua
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/tenure/tenure/lua/internal/stdlib"
 	"github.com/tenure/tenure/lua/internal/stream"
@@ -94,6 +95,19 @@ func (s *State) endCall(limits callLimits) {
 	case limits.own != 0:
 		s.vm.SetSteps(limits.outer - spent)
 	}
+}
+
+// reliefTimeout bounds the finalizers that make room for a method that takes no context.
+const reliefTimeout = 10 * time.Second
+
+// aroundRelief makes finalizers that run outside any call a call of their own.
+func aroundRelief(machine *vm.State, run func()) {
+	if s := ownerOf(machine); len(s.calls) == 0 {
+		ctx, cancel := context.WithTimeout(context.Background(), reliefTimeout)
+		defer cancel()
+		defer s.endCall(s.beginCall(ctx))
+	}
+	run()
 }
 
 // context gives the context of the innermost call.

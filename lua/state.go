@@ -84,7 +84,8 @@ func newState(machine *vm.State, heap *tenure.Heap, options *Options) *State {
 	s.env = stdlib.Env{
 		Stdin: guardReader(options.Stdin), Stdout: guardWriter(options.Stdout), Stderr: guardWriter(options.Stderr),
 		Modules: guardFS(options.Modules),
-		Context: s.context, Watch: s.watch, OnOutputError: guardReport(options.OnOutputError), Exit: exit, Owner: s,
+		Context: s.context, Watch: s.watch, OnOutputError: guardReport(options.OnOutputError), Exit: exit,
+		AroundRelief: aroundRelief, Owner: s,
 	}
 	stdlib.Install(machine, &s.env)
 	machine.OnInterrupt, machine.GoGarbage = onInterrupt, options.OnGoGarbage

@@ -128,11 +128,10 @@ func (t *Thread) ReserveCalls(ctx Ref, n int) (Ref, error) {
 }
 
 func (t *Thread) reserve(ctx Ref, which gc.Stack, stack object.Ref, n int) (Ref, error) {
-	capacity := int(t.core.Memory.StackCapacity(stack))
-	if n <= capacity {
+	if n <= int(t.core.Memory.StackCapacity(stack)) {
 		return ctx, nil
 	}
-	grown, err := t.core.GrowStack(object.Ref(ctx), which, max(n, 2*capacity))
+	grown, err := t.core.GrowStack(object.Ref(ctx), which, n)
 	return Ref(grown), err
 }
 

@@ -205,8 +205,8 @@ func (t *Thread) takeOld(place Placement, h header) (obj ref) {
 		swept = &s.Code
 	}
 	donor := t.donor
-	if heap.cycle.waiters.count > 0 && heap.cycle.step == marking {
-		donor = 0 // they know its slots by their addresses
+	if heap.cycle.holdsSlots() {
+		donor = 0
 	}
 	var run span
 	var ok bool
@@ -231,7 +231,9 @@ func (t *Thread) takeOld(place Placement, h header) (obj ref) {
 		return 0
 	}
 	obj, t.donor = ref(run.Lo), donor
-	*t.Memory.Header(obj) = h
+	if *t.Memory.Header(obj) = h; donor != 0 && t.adopt != nil {
+		t.adopt(obj)
+	}
 	heap.lockTables()
 	defer heap.unlockTables()
 	if heap.cycle.place(obj, h, place != Barriered); run.Lo < s.Large.Lo {

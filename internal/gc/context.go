@@ -53,13 +53,21 @@ func (t *Thread) SwitchContext(obj ref) { t.attachContext(&t.Context, obj) }
 // SetSpare makes obj, which may be nil, the spare context.
 func (t *Thread) SetSpare(obj ref) { t.attachContext(&t.Spare, obj) }
 
-// GrowStack gives one of a context's stacks room for words in all, and gives the context's
-// reference afterwards. May collect.
+// GrowStack gives one of a context's stacks room for words in all, and usually for twice what it had.
+// It gives the context's reference afterwards. May collect.
 func (t *Thread) GrowStack(obj ref, which Stack, words int) (ref, error) {
 	mem := t.Memory
-	if stack, _ := stackOf(mem.Context(obj), which); int(mem.StackCapacity(*stack)) >= words {
+	old, top := stackOf(mem.Context(obj), which)
+	capacity := int(mem.StackCapacity(*old))
+	if capacity >= words {
 		return obj, nil
 	}
+	// No collection shrinks a stack that is half full.
+	if t.heap.spaces.Large.Contains(addr(*old)) && 2*int(top) > capacity {
+		step := capacity / 8 &^ 7 // so that a stack of whole frame records stays one
+		return t.extendStack(obj, which, max(words, capacity+step), max(words, 2*capacity))
+	}
+	words = max(words, 2*capacity)
 	var grown ref
 	obj, err := t.keeping(obj, func() (err error) {
 		if words > object.MaxLength/word {
@@ -80,6 +88,22 @@ func (t *Thread) GrowStack(obj ref, which Stack, words int) (ref, error) {
 	*stack = grown
 	t.RememberContext(obj)
 	return obj, nil
+}
+
+// extendStack is GrowStack for a large stack, which need not fit twice. May collect.
+func (t *Thread) extendStack(obj ref, which Stack, least, most int) (ref, error) {
+	root := t.PushRoot(value(obj))
+	stack := func() *ref {
+		slot, _ := stackOf(t.Memory.Context(ref(t.Root(root))), which)
+		return slot
+	}
+	t.adopt = func(grown ref) { *stack() = grown } // the observer of the allocation walks the stacks
+	grown, err := t.Extend(*stack(), least*word, most*word)
+	if t.adopt = nil; err == nil {
+		*stack() = grown
+		t.RememberContext(ref(t.Root(root)))
+	}
+	return ref(t.PopRoot()), err
 }
 
 // hideAboveTop clears the slots that stay exposed above the top, whose referents may now move or

@@ -39,8 +39,53 @@ func (t *Thread) planExtension(obj ref, least, most header) (header, error) {
 	if h.spaces.Large.Contains(addr(obj)) && least.Size() > max(usable/64, h.spaces.Geometry.LargeThreshold()) {
 		t.donor = obj
 	}
-	if most.Size()-least.Size() > less(usable-usable/8, h.oldSize())/3 {
+	if most.Size()-least.Size() > h.headroom()/3 {
 		return least, nil
 	}
 	return most, nil
+}
+
+// headroom gives the bytes that the old generation can take before the limit is near.
+func (h *Heap) headroom() size { return less(h.usable()-h.usable()/8, h.oldSize()) }
+
+// Headroom gives the bytes that objects can take before the limit is near. May collect.
+func (t *Thread) Headroom() (size, error) {
+	if err := t.lockWorld(); err != nil {
+		return 0, err
+	}
+	defer t.heap.world.Unlock()
+	return t.heap.headroom(), nil
+}
+
+// holdsSlots reports whether the cycle knows some slots by their addresses, so that none may vanish.
+func (c *cycle) holdsSlots() bool { return c.waiters.count > 0 && c.step == marking }
+
+// Shorten gives obj with only the first n items of its tail: obj itself if it is large, and otherwise a
+// copy. May collect.
+func (t *Thread) Shorten(obj ref, n int) (short ref, err error) {
+	h := t.heap
+	want := (*t.Memory.Header(obj) &^ (object.Finalizable | object.Cemented)).WithLength(n)
+	if h.spaces.Large.Contains(addr(obj)) {
+		root := t.PushRoot(value(obj))
+		err = t.exclusively(func() error {
+			if want.Shape().ItemSize == 1 || !h.cycle.holdsSlots() {
+				short = ref(t.Root(root))
+				h.spaces.Large.Shorten(short, n, t.Cards)
+			}
+			return nil
+		})
+		obj = ref(t.PopRoot())
+	}
+	if short != 0 || err != nil {
+		return short, err
+	}
+	obj, err = t.keeping(obj, func() (err error) {
+		short, err = t.Allocate(want)
+		return err
+	})
+	if err == nil {
+		t.Settle(obj, whole)
+		copy(t.Memory.Bytes(addr(short)+word, addr(short)+want.Size()), t.Memory.Bytes(addr(obj)+word, addr(obj)+want.Size()))
+	}
+	return short, err
 }

@@ -124,6 +124,9 @@ func (t *Thread) lastResort(n size, take func() bool) error {
 		if reclaims++; bound == stats.BoundBudget && reclaims <= maxReclaims && h.config.Budget.reclaim(h, h.roomFor(n)+h.roomFor(0)) {
 			continue
 		}
+		if t.DefersRefusals && n <= account.Limit && h.finalizers.due() {
+			return ErrFinalizersDue
+		}
 		if refusal := h.refusal(n, bound); !h.askHost(refusal) {
 			return t.refuse(refusal)
 		}

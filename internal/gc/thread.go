@@ -38,6 +38,9 @@ type Thread struct {
 	// Unaided is set before Attach, for a thread that may not keep the rules of cycles: see barrier.go.
 	Unaided bool
 
+	// DefersRefusals gives ErrFinalizersDue in place of a refusal, while finalizers are due.
+	DefersRefusals bool
+
 	state atomic.Uint32
 	heap  *Heap
 	id    int
@@ -46,9 +49,10 @@ type Thread struct {
 	// Zone.End falls short of bufferEnd when an allocation must take the slow path to be watched.
 	bufferEnd  addr
 	nextBuffer size
-	donor      ref // the large object that the allocation under way replaces
-	claim      int // the buffer's index in the heap's claims
-	lane       int // its part of the nursery
+	donor      ref       // the large object that the allocation under way replaces
+	adopt      func(ref) // if set, is given the donor's replacement before anything can look for its contents
+	claim      int       // the buffer's index in the heap's claims
+	lane       int       // its part of the nursery
 
 	retired      size // bytes allocated outside the current buffer; written under the world lock
 	atCollection size // retired, at the last collection

@@ -39,6 +39,8 @@ type Env struct {
 	Modules fs.FS
 	// Exit is os.exit. It must Abort. Without it, os.exit aborts with an *ExitError.
 	Exit func(s *vm.State, code int, close bool)
+	// AroundRelief, if set, is as the state's, which the libraries take.
+	AroundRelief func(s *vm.State, run func())
 	// Owner is for the embedder.
 	Owner any
 	// Warnings says whether warnings are written to Stderr. Scripts change it with "@on" and "@off".
@@ -76,9 +78,20 @@ func newScratch(s *vm.State) *scratch {
 	}}}
 }
 
+// aroundRelief keeps finalizers out of the work space of the function whose allocation runs them.
+func aroundRelief(s *vm.State, run func()) {
+	e := EnvOf(s)
+	defer func(outer *scratch) { e.scratch = outer }(e.scratch)
+	if e.scratch = nil; e.AroundRelief != nil {
+		e.AroundRelief(s, run)
+	} else {
+		run()
+	}
+}
+
 // Install makes env the Go side of a new or a restored state, which may be parked.
 func Install(s *vm.State, env *Env) {
-	s.Host, s.Hook, env.scratch = env, pushHook, nil
+	s.Host, s.Hook, s.AroundRelief, env.scratch = env, pushHook, aroundRelief, nil
 	s.Warn = func(piece []byte, more bool) { warnOf(s, piece, more) }
 }
 

@@ -111,8 +111,16 @@ func (f *file) closeForGood() error {
 	return err
 }
 
+// checkStillOpen follows an allocation, in which a finalizer may have closed the file.
+func (f *file) checkStillOpen(s *vm.State) {
+	if f.stream == nil {
+		s.Errorf("attempt to use a closed file")
+	}
+}
+
 // write writes what data lends, which it asks for again after each wait. May collect.
 func (f *file) write(s *vm.State, data func() []byte) error {
+	f.checkStillOpen(s)
 	for at := 0; at < len(data()); {
 		n, mustFlush, err := f.stream.Put(data()[at:])
 		if at += n; mustFlush {

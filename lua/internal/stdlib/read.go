@@ -19,7 +19,7 @@ const everyByte = math.MaxInt64
 
 // fill waits until the stream has something buffered, and reports false at its end.
 func (f *file) fill(s *vm.State) (bool, error) {
-	if f.stream.Buffered() > 0 {
+	if f.checkStillOpen(s); f.stream.Buffered() > 0 {
 		return true, nil
 	}
 	if f.held > 0 && f.stream.Returned() == 0 {
@@ -34,6 +34,15 @@ func (f *file) fill(s *vm.State) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// keep adds a piece of the stream's buffer to b, whose growth may run a finalizer that uses the file.
+func (f *file) keep(s *vm.State, b *vm.Buffer, piece []byte) {
+	if !b.HasRoom(len(piece)) {
+		piece = bytes.Clone(piece)
+	}
+	b.Add(piece)
+	f.checkStillOpen(s)
 }
 
 // A read of more than largeRead bytes asks for the file's size, so that the string is made only once.
@@ -74,7 +83,7 @@ func (f *file) readBytes(s *vm.State, limit int64) (bool, error) {
 	for more && limit > 0 {
 		piece, _ := f.stream.ReadPiece(int(min(limit, stream.BufferSize))) // it is buffered
 		s.BurnBytes(len(piece))
-		b.Add(piece)
+		f.keep(s, &b, piece)
 		if limit -= int64(len(piece)); limit > 0 {
 			more, err = f.fill(s)
 		}
@@ -96,7 +105,7 @@ func (f *file) readLine(s *vm.State, keepEnd bool) (bool, error) {
 		if s.BurnBytes(len(piece)); complete && !keepEnd {
 			piece = piece[:len(piece)-1]
 		}
-		if b.Add(piece); complete {
+		if f.keep(s, &b, piece); complete {
 			b.Finish()
 			return true, nil
 		}
@@ -116,7 +125,7 @@ func (f *file) readNumber(s *vm.State, keep vm.Slot) (bool, error) {
 		var space []byte
 		space, done, _ = f.stream.ReadSpacePiece()                    // it is buffered
 		if s.Burn(1 + len(space)/8); text.Len() < stream.BufferSize { // endless space must not fill the heap
-			text.Add(space)
+			f.keep(s, &text, space)
 		}
 	}
 	scan := func() (err error) {

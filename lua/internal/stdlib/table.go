@@ -221,10 +221,15 @@ func tableConcat(s *vm.State) vm.Results {
 		last = min(last, length(s))
 	}
 	if size, ok := joinedSize(s, first, last, len(textAt(s, separator))); ok {
-		return one(s, s.BuildString(size, func(dst []byte) {
-			list, _ := plainRange(s, 1, first, last)
-			join(s, dst, list, textAt(s, separator))
-		}))
+		reliefs := s.Reliefs()
+		joined := s.BuildString(size, func(dst []byte) {
+			if list, _ := plainRange(s, 1, first, last); s.Reliefs() == reliefs {
+				join(s, dst, list, textAt(s, separator))
+			}
+		})
+		if s.Reliefs() == reliefs { // or else a finalizer may have changed the list
+			return one(s, joined)
+		}
 	}
 	var b vm.Buffer
 	b.Init(s)

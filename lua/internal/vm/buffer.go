@@ -1,7 +1,9 @@
 package vm
 
-// smallBuffer is how much a Buffer holds before it moves into the heap.
-const smallBuffer = 256
+const (
+	smallBuffer = 256      // what a Buffer holds before it moves into the heap
+	longBuffer  = 32 << 10 // from it a Buffer is extended, and becomes the string: neither needs room twice
+)
 
 // Buffer builds a string of a size that the script controls. It owns one slot of the frame, and
 // grows in the heap, so that it counts against the limit. It must not be copied.
@@ -41,6 +43,9 @@ func (b *Buffer) Room(n int) []byte {
 	return all[b.n:]
 }
 
+// HasRoom reports whether n more bytes can be added without collecting.
+func (b *Buffer) HasRoom(n int) bool { return len(b.all())-b.n >= n }
+
 // Advance counts n bytes that were written into Room.
 func (b *Buffer) Advance(n int) { b.n += n }
 
@@ -50,11 +55,13 @@ func (b *Buffer) Truncate(n int) { b.n = n }
 func (b *Buffer) grow(more int, keep ...*Value) []byte {
 	s, capacity := b.s, len(b.all())
 	need := b.n + min(more, MaxString+1)
-	if capacity > 1<<20 {
-		capacity /= 2
+	var big Value
+	if capacity < longBuffer {
+		big = s.longString(max(need, 2*capacity), keep...)
+		copy(s.Bytes(big), b.Bytes())
+	} else {
+		big = s.extend(s.Get(b.slot), max(need, min(capacity+capacity/16, MaxString)), min(capacity+capacity/2, MaxString), keep...)
 	}
-	big := s.longString(max(need, min(len(b.all())+capacity, MaxString)), keep...)
-	copy(s.Bytes(big), b.Bytes())
 	s.Set(b.slot, big)
 	s.Burn(0)
 	return s.Bytes(big)
@@ -94,7 +101,10 @@ func (b *Buffer) AddValue(v Value) {
 func (b *Buffer) Finish() Value {
 	s := b.s
 	var str Value
-	if all := b.all(); len(all) > smallBuffer {
+	if all := b.all(); b.n >= longBuffer {
+		s.fuel -= int64(b.n) / 2 // by its length and not by its growth, which depends on the room left
+		str = s.shorten(s.Get(b.slot), b.n)
+	} else if len(all) > smallBuffer {
 		str = s.Substring(s.Get(b.slot), 0, b.n)
 	} else if b.n <= maxShort {
 		str = s.shortString(s.scratch[:copy(s.scratch[:], all[:b.n])])

@@ -123,21 +123,25 @@ func (s *State) enterContext(co Value) {
 	s.loadHook()
 }
 
-// pass moves the top n values to a coroutine that is not running, after first if that is not nil.
-// It reports false if they would not fit. May collect.
-func (s *State) pass(to *Value, first Value, n int) bool {
-	c := s.t.Context(to.Ref())
-	need := c.Top() + 1 + n
-	if need > MaxStack {
-		return false
-	}
-	if need > c.Limit() {
+// makeRoomIn lets a coroutine that is not running take n values and one more, unless they would not fit.
+// May collect.
+func (s *State) makeRoomIn(co *Value, n int) bool {
+	for {
+		c := s.t.Context(co.Ref())
+		need := c.Top() + 1 + n
+		if need <= c.Limit() || need > MaxStack {
+			return need <= MaxStack
+		}
 		s.collecting(func() error {
-			_, err := s.t.Expose(to.Ref(), need)
+			_, err := s.t.Expose(co.Ref(), need)
 			return err
-		}, to)
-		c = s.t.Context(to.Ref())
+		}, co)
 	}
+}
+
+// pass moves the top n values to a coroutine that has room for them, after first if that is not nil.
+func (s *State) pass(to, first Value, n int) {
+	c := s.t.Context(to.Ref())
 	stack := s.t.Values(c)[:c.Top()]
 	if first != Nil {
 		stack = append(stack, first)
@@ -145,7 +149,6 @@ func (s *State) pass(to *Value, first Value, n int) bool {
 	s.top -= slots(n)
 	c.SetTop(len(append(stack, s.values(s.top, n)...)))
 	s.spendOnValues(n)
-	return true
 }
 
 // switchTo makes co run, with the current coroutine as its resumer.
@@ -180,6 +183,7 @@ func (s *State) switchBack(status Status) {
 // May collect.
 func (s *State) Resume(co Value, nargs int) Results {
 	var problem string
+	fits := s.StatusOf(co) == Suspended && s.makeRoomIn(&co, nargs) // first, since a finalizer may resume it
 	switch status := s.StatusOf(co); {
 	case status == Dead:
 		problem = "cannot resume dead coroutine"
@@ -187,7 +191,7 @@ func (s *State) Resume(co Value, nargs int) Results {
 		problem = "cannot resume non-suspended coroutine"
 	case s.isTooNested():
 		problem = "C stack overflow"
-	case !s.pass(&co, Nil, nargs):
+	case !fits:
 		problem = "too many arguments to resume"
 	}
 	if problem != "" {
@@ -197,6 +201,7 @@ func (s *State) Resume(co Value, nargs int) Results {
 		s.resumeNative()
 		return Pending
 	}
+	s.pass(co, Nil, nargs)
 	if s.switchTo(co); s.frame == s.frames {
 		s.enter(int(s.Top())-1, 0, thenEnd)
 	} else {
@@ -222,8 +227,10 @@ func (s *State) endCoroutine() { s.returnToResumer(int(s.Top()), Dead) }
 
 func (s *State) returnToResumer(n int, status Status) {
 	resumer := s.context().Local(localResumer)
-	fits := s.pass(&resumer, True, n)
-	if !fits {
+	fits := s.makeRoomIn(&resumer, n)
+	if fits {
+		s.pass(resumer, True, n)
+	} else {
 		s.top -= slots(n)
 	}
 	if s.switchBack(status); !fits {

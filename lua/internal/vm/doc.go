@@ -19,5 +19,6 @@
 //
 // A bare Value, a lent []byte and a stack address are good until the next call marked "May
 // collect." Such a call keeps its own Value arguments alive, and nothing else that Go holds.
+// At the limit it may also run finalizers: see relief.go.
 // Slots, which are positions in the current frame, never go stale: keep values there.
 package vm

@@ -9,18 +9,14 @@ import (
 )
 
 // A hash part is a list of entries in the order of their arrival, and an index into it with linear
-// probing, at most half full. An entry stays, with a nil value or with neither key nor value, until
+// probing, which is never full. An entry stays, with a nil value or with neither key nor value, until
 // adding a key rebuilds the part. Nil reads as an empty part.
 //
 // The collector erases a removed key that nothing else refers to, but a script can make an equal string
 // again. Each entry therefore keeps a fingerprint, the upper half of its key's hash, by which that key
 // still finds its place: so no collection changes the order of keys, or loses a traversal's position.
 
-const (
-	entrySize = 2 * word
-	// indexBytes is for each position of an index, with the fingerprint of half an entry.
-	indexBytes = 4 + 4/2
-)
+const entrySize = 2 * word
 
 // hashSeeds differ for each process, so that no script can choose keys that collide.
 var hashSeeds = [2]uint64{rand.Uint64(), rand.Uint64() | 1}
@@ -128,19 +124,18 @@ func (s *State) liveEntries(hash Value) (n int) {
 	return n
 }
 
-// newHash makes a part with room for n entries and some more, so that churn does not rebuild it at
-// every turn. May collect.
+// newHash makes a part with room for n entries, and if they are few for some more, so that churn does not
+// rebuild it at every turn. May collect.
 func (s *State) newHash(n int, keep ...*Value) Value {
-	capacity := 1 << bits.Len(uint(max(n+n/4, 4)-1))
-	for _, v := range keep {
-		s.t.PushRoot(*v)
+	capacity := n
+	if n <= longList {
+		capacity = 1 << bits.Len(uint(max(n+n/4, 4)-1))
 	}
-	index := s.allocate(newIndex.WithLength(2 * capacity * indexBytes))
+	first, positions := s.pushRoots(keep), positionsFor(capacity, usualLoad)
+	index := s.allocate(newIndex.WithLength(indexSize(positions, capacity)))
 	hash := s.allocate(newHash.WithLength(2*capacity), &index)
-	for i := len(keep) - 1; i >= 0; i-- {
-		*keep[i] = s.t.PopRoot()
-	}
-	*s.at(hash + hashMask), *s.at(hash + hashIndex) = Value(2*capacity-1), index
+	s.popRoots(first, keep)
+	*s.at(hash + hashMask), *s.at(hash + hashIndex) = Value(positions-1), index
 	return hash
 }
 
@@ -202,26 +197,6 @@ func (s *State) restoreEntry(hash, key, v Value) bool {
 	s.store(hash+hashData+addr(n)*entrySize, key)
 	s.store(hash+hashData+addr(n)*entrySize+word, v)
 	return true
-}
-
-// extendHash gives a dictionary's full hash part more entries, and first a larger index if they need
-// one. May collect.
-func (s *State) extendHash(t, a, b *Value) {
-	capacity, positions := s.length(s.hashPart(*t))/2, int(*s.at(s.hashPart(*t) + hashMask))+1
-	if 2*capacity == positions {
-		positions *= 2
-		index := s.allocate(newIndex.WithLength(positions*indexBytes), t, a, b)
-		hash := s.hashPart(*t)
-		s.store(hash+hashIndex, index)
-		*s.at(hash + hashMask) = Value(positions - 1)
-		for entries, i := s.entries(hash), 0; i < capacity; i++ {
-			if key := entries[2*i]; key != Nil {
-				s.indexEntry(hash, key, uint32(i+1))
-			}
-		}
-	}
-	hash := s.extend(s.hashPart(*t), min(2*(capacity+capacity/8), positions), positions, t, a, b)
-	s.store(*t+tableFields, hash)
 }
 
 // copyEntries fills a new part.

@@ -64,22 +64,30 @@ func hasAtLeast(list []Value, n int) bool {
 
 // growList gives the list at least size slots, or as many as roomy if that is more and memory allows,
 // and takes in the hash part's keys that they cover. May collect.
-func (s *State) growList(t *Value, size, roomy int, keep *Value) {
+func (s *State) growList(t *Value, size, roomy int, keep ...*Value) {
+	first := s.pushRoots(keep)
 	grown := *t
-	if roomy > 0 {
-		grown = s.extend(*s.at(*t + tableArray), size, roomy, t, keep)
+	if len(s.list(*t)) >= longList {
+		grown = s.extend(*s.at(*t + tableArray), size, roomy, t)
 	} else if *s.at(*t + tableArray) != Nil || *s.at(*t + tableFields) == *t || s.length(*t) != size {
-		grown = s.newListVector(size, len(s.list(*t)), t, keep)
+		grown = s.newListVector(size, len(s.list(*t)), t)
 		copy(s.values(grown+slotsData, size), s.list(*t))
 	}
+	s.popRoots(first, keep)
 	s.installList(*t, grown)
-	for entries, i := s.entries(s.hashPart(*t)), 0; i < len(entries); i += 2 {
-		if key := entries[i]; key.IsInt() && uint64(key.Int()-1) < uint64(s.length(grown)) {
-			s.store(grown+slotsData+addr(key.Int()-1)*word, entries[i+1])
+	s.takeInKeys(*t)
+}
+
+// takeInKeys moves the keys that a table's list covers out of its hash part.
+func (s *State) takeInKeys(t Value) {
+	array, entries := *s.at(t + tableArray), s.entries(s.hashPart(t))
+	for i := 0; i < len(entries); i += 2 {
+		if key := entries[i]; key.IsInt() && uint64(key.Int()-1) < uint64(s.length(array)) {
+			s.store(array+slotsData+addr(key.Int()-1)*word, entries[i+1])
 			entries[i], entries[i+1] = Nil, Nil
 		}
 	}
-	s.spendOnValues(len(s.entries(s.hashPart(*t))))
+	s.spendOnValues(len(entries))
 }
 
 // newListVector makes a list whose border is likely near hint. May collect.
@@ -120,11 +128,11 @@ func (s *State) rebuild(t, key, v *Value, recount bool) {
 	}
 
 	array, entries := *s.at(*t + tableArray), len(s.entries(s.hashPart(*t)))/2
-	removed := entries - s.liveEntries(s.hashPart(*t))
-	if size == s.length(array) && removed == 0 && entries >= longList {
-		s.extendHash(t, key, v)
+	if entries >= longList || size != s.length(array) && s.length(array) >= longList {
+		s.rebuildInPlace(t, size, key, v)
 		return
 	}
+	removed := entries - s.liveEntries(s.hashPart(*t))
 	if size != s.length(array) {
 		if array = Nil; size > 0 {
 			array = s.newListVector(size, 0, t, key, v)

@@ -170,6 +170,7 @@ func (s *State) decode(code Value) *bytecode.Function {
 	if size > freeDecodeSize {
 		s.dropDecoded()
 		s.Charge(decodedRatio * size)
+		s.dropDecoded() // that of a finalizer, in a relief
 		d.charge = decodedRatio * size
 	}
 	f, err := bytecode.DecodeRecord(s.t.Bytes(s.at(code+codeRecord).Ref()), nil)

@@ -116,15 +116,35 @@ func (s *State) allocateWith(place func(raw.Blueprint) (raw.Ref, error), b raw.B
 	return obj.Value()
 }
 
-// extend replaces a vector or a hash part with a longer one, which the caller must install before
-// anything else can fail. May collect.
+// extend replaces an object with a longer one, which the caller must install before anything else can
+// fail. May collect.
 func (s *State) extend(obj Value, least, most int, keep ...*Value) Value {
-	var grown raw.Ref
+	return s.resize(obj, func(obj ref) (ref, error) { return s.t.Extend(obj, least, most) }, keep)
+}
+
+// shorten is the opposite of extend. May collect.
+func (s *State) shorten(obj Value, n int, keep ...*Value) Value {
+	return s.resize(obj, func(obj ref) (ref, error) { return s.t.Shorten(obj, n) }, keep)
+}
+
+func (s *State) resize(obj Value, replace func(ref) (ref, error), keep []*Value) Value {
+	var resized ref
+	old := s.t.PushRoot(obj)
 	s.collecting(func() (err error) {
-		grown, err = s.t.Extend(obj.Ref(), least, most)
+		resized, err = replace(s.t.Root(old).Ref())
 		return err
 	}, keep...)
-	return grown.Value()
+	s.t.TruncateRoots(old)
+	return resized.Value()
+}
+
+// headroom gives the bytes that objects can take before the limit is near. May collect.
+func (s *State) headroom(keep ...*Value) (n stats.Bytes) {
+	s.collecting(func() (err error) {
+		n, err = s.t.Headroom()
+		return err
+	}, keep...)
+	return n
 }
 
 // collecting runs f, a call on the heap that may collect, and raises its error.
@@ -132,13 +152,12 @@ func (s *State) collecting(f func() error, keep ...*Value) {
 	s.check(s.tryCollecting(f, keep...))
 }
 
-func (s *State) tryCollecting(f func() error, keep ...*Value) error {
+// callHeap is one try of tryCollecting.
+func (s *State) callHeap(f func() error, keep ...*Value) error {
 	if s.interrupted.Load() {
 		s.forfeitFuel() // a collection can take longer than any slice
 	}
-	for _, v := range keep {
-		s.t.PushRoot(*v)
-	}
+	first := s.pushRoots(keep)
 	s.save()
 	err := f()
 	if err != nil && errors.Is(err, tenure.ErrClosed) {
@@ -146,10 +165,24 @@ func (s *State) tryCollecting(f func() error, keep ...*Value) error {
 		return err
 	}
 	s.reload()
-	for i := len(keep) - 1; i >= 0; i-- {
-		*keep[i] = s.t.PopRoot()
-	}
+	s.popRoots(first, keep)
 	return err
+}
+
+// pushRoots keeps values alive until popRoots updates them, and drops any roots that came after them.
+func (s *State) pushRoots(keep []*Value) raw.Root {
+	first := s.t.NextRoot()
+	for _, v := range keep {
+		s.t.PushRoot(*v)
+	}
+	return first
+}
+
+func (s *State) popRoots(first raw.Root, keep []*Value) {
+	for i, v := range keep {
+		*v = s.t.Root(first + raw.Root(i))
+	}
+	s.t.TruncateRoots(first)
 }
 
 // check raises a refusal as Lua's memory error. Any other error from the heap ends the run.
@@ -157,6 +190,7 @@ func (s *State) check(err error) {
 	if err == nil {
 		return
 	}
+	s.isChanging = false // a message handler may run
 	if errors.Is(err, raw.ErrInterrupted) {
 		s.endForInterrupt(err)
 	}

@@ -52,17 +52,14 @@ func (s *State) extendShape(shape, key Value, keep ...*Value) Value {
 }
 
 // addTransition is extendShape for a key that has no transition. May collect.
-func (s *State) addTransition(shape, key Value, keep ...*Value) Value {
-	if s.fieldCount(shape) == maxFields {
-		return Nil
+func (s *State) addTransition(shape, key Value, keep ...*Value) (child Value) {
+	first := s.pushRoots(keep)
+	for r := (relief{}); child == Nil && s.fieldCount(shape) < maxFields; child = s.transition(shape, key) {
+		if s.tryChange(&r, func() { child = s.newShape(shape, key) }, &shape, &key) {
+			break
+		}
 	}
-	for _, v := range keep {
-		s.t.PushRoot(*v)
-	}
-	child := s.newShape(shape, key)
-	for i := len(keep) - 1; i >= 0; i-- {
-		*keep[i] = s.t.PopRoot()
-	}
+	s.popRoots(first, keep)
 	return child
 }
 

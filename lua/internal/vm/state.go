@@ -92,6 +92,7 @@ type State struct {
 	budget
 	hooks
 	collector
+	reliefs
 	decoded, decodedSmall decodedFunction
 	ending                ending
 

@@ -296,13 +296,13 @@ func (s *State) stepNewRecord(in *instruction) {
 }
 
 func (s *State) stepSetList(in *instruction) {
-	t, n, none := *s.at(s.register(in.a)), s.counted(s.register(in.a)+word, in.b), Nil
+	t, n := *s.at(s.register(in.a)), s.counted(s.register(in.a)+word, in.b)
 	if s.tagOf(t) != tagTable {
 		s.typeError(t, "fill", operand{})
 	}
 	// Only damaged bytecode starts beyond the end of the list.
 	if size := int(in.d) + n; size > len(s.list(t)) && int(in.d) <= len(s.list(t)) {
-		s.growList(&t, size, 0, &none)
+		s.tryChange(new(relief), func() { s.growList(&t, size, 0) }, &t) // or else RawSetInt grows it
 	}
 	for i := range n {
 		t, key, v := *s.at(s.register(in.a)), int64(in.d)+int64(i)+1, *s.at(s.register(in.a) + slots(1+i))

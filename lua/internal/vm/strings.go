@@ -60,7 +60,7 @@ func (s *State) Substring(str Value, lo, hi int) Value {
 }
 
 // BuildString makes a string of n bytes, which fill writes. fill must fetch any lent bytes that it
-// reads for itself, and must not collect. May collect.
+// reads for itself, and must not collect. Finalizers may have run before it. May collect.
 func (s *State) BuildString(n int, fill func(dst []byte)) Value {
 	if n <= maxShort {
 		fill(s.scratch[:n])
@@ -116,9 +116,11 @@ func (s *State) intern(text []byte) Value {
 	}
 	var interned raw.Ref
 	s.collecting(func() (err error) {
-		interned, err = s.t.Intern(str.Ref(), hash)
+		if interned = s.t.FindInterned(newString, s.Bytes(str), hash); interned == 0 { // a relief may have made it
+			interned, err = s.t.Intern(str.Ref(), hash)
+		}
 		return err
-	})
+	}, &str)
 	return interned.Value()
 }
 

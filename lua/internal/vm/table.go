@@ -159,31 +159,40 @@ func (s *State) keyNamed(name string, a, b *Value) Value {
 // put stores at the address that find gave, or adds the key if that was 0. May collect.
 func (s *State) put(t, key, v Value, at addr, origin keyOrigin) {
 	s.t.Check(v)
-	s.checkNotFrozen(t)
-	if key == s.specials[specialEvents+int(EventMode)] {
-		s.changeMode(t, at, v)
-	}
-	if at != 0 && (*s.at(at)|*s.at(at - word) != Nil || v == Nil || s.fillAfterGap(t, at)) {
-		s.refill(t, key, at)
-		s.store(at, v)
-		return
-	}
-	if key.IsFloat() {
-		if f := key.Float(); f != f {
-			s.runtimeError("table index is NaN")
-		} else if n, whole := number.ToInteger(f); whole {
-			s.RawSetInt(t, n, v)
+	for r := (relief{}); ; at = s.find(t, key) {
+		s.checkNotFrozen(t)
+		if key == s.specials[specialEvents+int(EventMode)] {
+			s.changeMode(t, at, v)
+		}
+		if at != 0 && (*s.at(at)|*s.at(at - word) != Nil || v == Nil || s.fillAfterGap(t, at)) {
+			s.refill(t, key, at)
+			s.store(at, v)
+			return
+		}
+		if key == Nil {
+			s.runtimeError("table index is nil")
+		} else if key.IsFloat() {
+			if f := key.Float(); f != f {
+				s.runtimeError("table index is NaN")
+			} else if n, whole := number.ToInteger(f); whole {
+				s.RawSetInt(t, n, v)
+				return
+			}
+		}
+		if s.tryChange(&r, func() { s.addKey(t, key, v, at != 0, origin) }, &t, &key, &v) {
 			return
 		}
 	}
+}
+
+// addKey is put for a key that has no slot, or one that it must leave. May collect.
+func (s *State) addKey(t, key, v Value, hasSlot bool, origin keyOrigin) {
 	switch {
-	case key == Nil:
-		s.runtimeError("table index is nil")
 	case s.tagOf(key) == tagShortString && s.addField(&t, &key, &v, origin):
 	case v == Nil:
 	case key == SmallInt(1) && *s.at(t + tableArray) == Nil && *s.at(t + tableFields) == t:
 		s.startList(t, v)
-	case at != 0:
+	case hasSlot:
 		s.rebuild(&t, &key, &v, true)
 		s.addEntry(t, key, v)
 	case key.IsInt() && s.addToList(&t, key.Int(), &v):

@@ -188,7 +188,7 @@ func (s *State) Identity(v Value) uint64 {
 		s.collecting(func() (err error) {
 			id, err = s.t.Identity(v.Ref())
 			return err
-		})
+		}, &v)
 	}
 	return uint64(id)
 }

@@ -52,13 +52,11 @@ func (s *State) setWeakness(dictionary Value, w tenure.Weakness) {
 // followMode gives a table the weakness of a metatable that it has, or is about to get. May collect.
 func (s *State) followMode(t, meta *Value) {
 	w := s.weaknessIn(*meta)
+	for r := (relief{}); w != 0 && !s.tryChange(&r, func() { s.recordWeakTable(t, meta) }, t, meta); {
+		w = s.weaknessIn(*meta)
+	}
 	if *s.at(*meta + tableShape) == s.rootShape {
 		s.t.KeyIdentity(meta.Ref())
-	} else if w != 0 {
-		if s.hashPart(*t) == Nil {
-			s.makeDictionary(t, meta, meta)
-		}
-		s.recordWeakTable(t, meta)
 	}
 	if w != s.weaknessOf(*t) {
 		s.setWeakness(*t, w)
@@ -71,8 +69,11 @@ func (s *State) mayBeMetatable(t Value) bool {
 	return *s.at(t + tableShape) != s.rootShape || *s.at(t + tableIdentity) != 0
 }
 
-// May collect.
+// recordWeakTable makes t a dictionary too. May collect.
 func (s *State) recordWeakTable(t, meta *Value) {
+	if s.hashPart(*t) == Nil {
+		s.makeDictionary(t, meta, meta)
+	}
 	tRoot, metaRoot := s.t.PushRoot(*t), s.t.PushRoot(*meta)
 	if s.specials[specialWeakTables] == Nil {
 		s.specials[specialWeakTables] = s.newWeakKeyed()

@@ -1,0 +1,150 @@
+package vm
+
+import (
+	"math/bits"
+
+	"github.com/tenure/tenure/raw"
+	"github.com/tenure/tenure/stats"
+)
+
+// A large table may be most of the limit, so it is never copied: its parts are compacted where they are,
+// and extended or shortened by the heap. The table is whole at each point where the heap can refuse.
+
+// load is how full an index may get, in eighths. Near the limit, longer probes are better than a larger one.
+type load int
+
+const usualLoad, loadNearLimit load = 6, 7
+
+func positionsFor(capacity int, l load) int { return 1 << bits.Len(uint(capacity*8/int(l))) }
+
+// indexSize gives the bytes of an index: its positions, and a fingerprint for each entry.
+func indexSize(positions, capacity int) int { return 4 * (positions + capacity) }
+
+// rebuildInPlace is rebuild for a large dictionary, whose list should have size slots. May collect.
+func (s *State) rebuildInPlace(t *Value, size int, key, v *Value) {
+	if more := size - len(s.list(*t)); more > 0 && s.canAfford(stats.Bytes(slots(more)), t, key, v) {
+		s.growList(t, size, size, key, v)
+	}
+	size = min(size, len(s.list(*t)))
+	isChurning := s.compactHash(s.hashPart(*t))
+	var spilled census
+	s.fitHash(t, len(s.entries(s.hashPart(*t)))/2+spilled.addList(s.list(*t)[size:])+1, isChurning, key, v)
+	if size == len(s.list(*t)) {
+		return
+	}
+	for list, i := s.list(*t), size; i < len(list); i++ {
+		if list[i] != Nil {
+			s.appendEntry(s.hashPart(*t), SmallInt(i+1), list[i])
+		}
+	}
+	s.shortenList(t, size, key, v)
+}
+
+// shortenList drops the slots from size up, whose items the hash part has too. May collect.
+func (s *State) shortenList(t *Value, size int, key, v *Value) {
+	if size == 0 {
+		s.installList(*t, Nil)
+		return
+	}
+	table, isShort := s.t.PushRoot(*t), false
+	defer func() {
+		if !isShort && !s.heapClosed { // a short list needs a copy, and there was no room for it
+			s.takeInKeys(s.t.Root(table))
+		}
+	}()
+	list := s.shorten(*s.at(*t + tableArray), size, t, key, v)
+	isShort, *s.at(list + vectorHint) = true, 0
+	s.t.TruncateRoots(table)
+	s.installList(*t, list)
+}
+
+// canAfford reports whether there is room for n bytes that a table could do without. May collect.
+func (s *State) canAfford(n stats.Bytes, keep ...*Value) bool {
+	if n <= s.headroom(keep...) {
+		return true
+	}
+	first := s.pushRoots(keep)
+	if n > s.Occupied()/16 { // or each of many small tables would cost a collection
+		s.collecting(s.t.CollectAll)
+	}
+	s.popRoots(first, keep)
+	return n <= s.headroom(keep...)
+}
+
+// compactHash drops the entries that have no value, and reports whether there were any.
+func (s *State) compactHash(hash Value) bool {
+	entries, kept := s.entries(hash), 0
+	for kept < len(entries) && entries[kept+1] != Nil {
+		kept += 2
+	}
+	if kept == len(entries) {
+		return false
+	}
+	firstMoved := kept
+	for i := kept; i < len(entries); i += 2 {
+		if entries[i+1] != Nil {
+			entries[kept], entries[kept+1] = entries[i], entries[i+1]
+			kept += 2
+		}
+	}
+	clear(entries[kept:])
+	s.t.Touch(hash.Ref(), raw.Offset(hashData).Plus(firstMoved), kept-firstMoved)
+	*s.at(hash + hashUsed), *s.at(hash + hashFirst) = Value(kept/2), 0
+	s.reindex(hash, s.positions(hash))
+	return true
+}
+
+func (s *State) positions(hash Value) int { return int(*s.at(hash + hashMask)) + 1 }
+
+// reindex fills a part's index anew, which must have room for so many positions.
+func (s *State) reindex(hash Value, positions int) {
+	*s.at(hash + hashMask) = Value(positions - 1)
+	clear(s.bytes(*s.at(hash + hashIndex)+indexData, indexSize(positions, 0)))
+	for entries, i := s.entries(hash), 0; i < len(entries); i += 2 {
+		if entries[i] != Nil {
+			s.indexEntry(hash, entries[i], uint32(i/2+1))
+		}
+	}
+}
+
+// fitHash gives a dictionary's hash part room for n entries, and for enough more to pay for the next
+// rebuild. Where keys come and go it prefers the room that it has. May collect.
+func (s *State) fitHash(t *Value, n int, isChurning bool, key, v *Value) {
+	capacity := s.length(s.hashPart(*t)) / 2
+	least, most := n+n/8, max(n+n/8, 2*capacity)
+	if isChurning {
+		most = n + n/2
+	}
+	const bytesPerEntry = entrySize + 4 + 8 // with its fingerprint, and about two positions
+	switch {
+	case 4*n <= capacity && capacity > longList:
+		s.shrinkHash(t, 2*n, key, v)
+	case n+n/4 <= capacity:
+	case stats.Bytes(most-capacity)*bytesPerEntry <= s.headroom(t, key, v)/3:
+		s.extendHash(t, most, usualLoad, key, v)
+	case n+n/16 >= capacity:
+		s.extendHash(t, least, loadNearLimit, key, v)
+	}
+}
+
+// May collect.
+func (s *State) extendHash(t *Value, capacity int, l load, key, v *Value) {
+	positions := max(positionsFor(capacity, l), s.positions(s.hashPart(*t)))
+	size := indexSize(positions, capacity)
+	index := s.extend(*s.at(s.hashPart(*t) + hashIndex), size, size, t, key, v)
+	if s.store(s.hashPart(*t)+hashIndex, index); positions != s.positions(s.hashPart(*t)) {
+		s.reindex(s.hashPart(*t), positions)
+	}
+	hash := s.extend(s.hashPart(*t), 2*capacity, 2*capacity, t, key, v)
+	s.store(*t+tableFields, hash)
+}
+
+// May collect.
+func (s *State) shrinkHash(t *Value, capacity int, key, v *Value) {
+	hash := s.shorten(s.hashPart(*t), 2*capacity, t, key, v)
+	s.store(*t+tableFields, hash)
+	positions := min(positionsFor(capacity, usualLoad), s.positions(hash))
+	s.reindex(hash, positions)
+	index := s.shorten(*s.at(hash + hashIndex), indexSize(positions, capacity), t, key, v)
+	s.store(s.hashPart(*t)+hashIndex, index)
+}
