@@ -5,17 +5,16 @@ import "sort"
 // lookAround bounds the instructions and the locals that are searched for one name.
 const lookAround = 256
 
-// ChildNames gives the start of the name under which each child is stored: that of a variable or of
-// a field. It is "" for a function that is only passed or returned.
-func (f *Function) ChildNames(budget *Budget) []string {
-	names := Make[string](budget, len(f.Children))
-	for pc := 0; pc < len(f.Code) && len(names) > 0; pc++ {
+// NameChildren gives each child's index, with the start of the name under which it is stored: that of a
+// variable or of a field. It leaves out a function that is only passed or returned.
+func (f *Function) NameChildren(visit func(child int, name string)) {
+	for pc := 0; pc < len(f.Code) && len(f.Children) > 0; pc++ {
 		if in := &f.Code[pc]; in.Op == Closure {
-			name := f.closureName(PC(pc))
-			names[in.K] = name[:min(len(name), MaxShortString)]
+			if name := f.closureName(PC(pc)); name != "" {
+				visit(int(in.K), name[:min(len(name), MaxShortString)])
+			}
 		}
 	}
-	return names
 }
 
 func (f *Function) closureName(pc PC) string {

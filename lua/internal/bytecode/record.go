@@ -60,6 +60,26 @@ func (f *Function) AppendRecord(dst []byte, strip bool) []byte {
 	return appendNumber(dst, len(f.Children))
 }
 
+// MaxRecordSize bounds what AppendRecord adds.
+func (f *Function) MaxRecordSize() int {
+	const number = binary.MaxVarintLen32
+	size := 3 + 9*number + len(f.Keys)*number + len(f.PassedLines)*2*number
+	for i := range f.Code {
+		in := &f.Code[i]
+		size += 6 + number*int(flag(in.K != 0)+flag(in.Target != 0)+flag(i == 0 || in.Line != f.Code[i-1].Line))
+	}
+	for _, c := range f.Constants {
+		size += 1 + binary.MaxVarintLen64 + len(c.Text)
+	}
+	for _, up := range f.Upvalues {
+		size += 2 + number + len(up.Name)
+	}
+	for _, local := range f.Locals {
+		size += 1 + 3*number + len(local.Name)
+	}
+	return size
+}
+
 func appendCode(dst []byte, code []Instruction, strip bool) []byte {
 	dst = appendNumber(dst, len(code))
 	var line int32
@@ -290,7 +310,6 @@ func (d *decoder) count(elementBytes int) int {
 
 func (d *decoder) text() string {
 	text := d.take(int(d.number()))
-	d.budget.Charge(len(text))
 	d.budget.Burn(len(text) / 64)
-	return string(text)
+	return d.budget.Text(text)
 }

@@ -21,42 +21,58 @@ func Compile(source []byte, chunkName string, meter bytecode.Meter) (*bytecode.C
 
 // CompileAs is Compile for any dialect.
 func CompileAs(dialect syntax.Dialect, source []byte, chunkName string, meter bytecode.Meter) (*bytecode.Chunk, error) {
-	var chunk *bytecode.Chunk
-	err := bytecode.Catch(func() {
-		budget := bytecode.NewBudget(meter)
-		g := newGenerator(dialect.Parse(source, chunkName, budget), budget)
-		last := g.tree.Functions.Last()
-		for id := syntax.FunctionID(1); id <= last; id++ {
-			err := g.tryFunction(id, recordRegisters)
+	budget := bytecode.NewBudget(meter)
+	var orphans []*bytecode.Function
+	err := Stream(dialect, source, chunkName, budget, func(lent *bytecode.Function) {
+		f, first := bytecode.New[bytecode.Function](budget), len(orphans)-len(lent.Children)
+		*f = *lent
+		f.Code, f.Constants, f.Keys = bytecode.Clone(budget, f.Code), bytecode.Clone(budget, f.Constants), bytecode.Clone(budget, f.Keys)
+		f.Upvalues, f.Locals = bytecode.Clone(budget, f.Upvalues), bytecode.Clone(budget, f.Locals)
+		f.PassedLines, f.Children = bytecode.Clone(budget, f.PassedLines), bytecode.Clone(budget, orphans[first:])
+		orphans = bytecode.Append(budget, orphans[:first], f)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &bytecode.Chunk{Source: chunkName, Main: orphans[0]}, nil
+}
+
+// Stream is CompileAs that keeps no function. It lends each to take, after its children, which are nil in it.
+func Stream(dialect syntax.Dialect, source []byte, chunkName string, budget *bytecode.Budget, take func(*bytecode.Function)) error {
+	g := &generator{budget: budget}
+	return bytecode.Catch(func() {
+		dialect.Parse(source, chunkName, budget, func(tree *syntax.Tree, f *syntax.Function) {
+			g.tree, g.literals = tree, &tree.Literals
+			err := g.tryFunction(f, recordRegisters)
 			if errors.Is(err, errRegisters) {
-				err = g.tryFunction(id, 0)
+				err = g.tryFunction(f, 0)
 			}
 			if errors.Is(err, errRegisters) || errors.Is(err, errInstructions) {
-				dialect.Blame(source, chunkName, budget, g.current, err.Error())
+				dialect.Blame(source, chunkName, budget, f, g.current, err.Error())
 			} else if err != nil {
 				bytecode.Abort(err)
 			}
-		}
+			tree.Drop(f)
+			take(g.finish(f))
+			g.recycle()
+		})
 		budget.Flush()
-		chunk = &bytecode.Chunk{Source: chunkName, Main: g.compiled[last]}
 	})
-	return chunk, err
 }
 
 type generator struct {
 	tree     *syntax.Tree
 	literals *syntax.Literals
 	budget   *bytecode.Budget
-	compiled []*bytecode.Function // by FunctionID
-	labels   []namedLabel         // by LabelID
-	tries    int32                // calls of tryFunction
+	labels   []namedLabel // by LabelID
+	tries    int32        // calls of tryFunction
 
 	// The rest is for the function at hand; the next one reuses the memory.
 	code        []bytecode.Instruction
 	constants   syntax.Arena[int32, syntax.LiteralID] // a literal's Slot is its index here, if it is here
 	keys        []int32
 	locals      []bytecode.Local
-	children    []*bytecode.Function
+	result      bytecode.Function
 	passedLines []bytecode.PassedLine
 
 	top         register        // see the package comment
@@ -72,25 +88,15 @@ type generator struct {
 	current     syntax.NodeID   // to blame if a limit is exceeded
 }
 
-func newGenerator(tree *syntax.Tree, budget *bytecode.Budget) *generator {
-	g := bytecode.New[generator](budget)
-	g.tree, g.literals, g.budget = tree, &tree.Literals, budget
-	g.compiled = bytecode.Make[*bytecode.Function](budget, int(tree.Functions.Last())+1)
-	g.labels = bytecode.Make[namedLabel](budget, int(tree.Labels.Last())+1)
-	return g
-}
-
 func (g *generator) node(id syntax.NodeID) *syntax.Node { return g.tree.Nodes.At(id) }
 
 func (g *generator) variable(id int32) *syntax.Variable {
 	return g.tree.Variables.At(syntax.VariableID(id))
 }
 
-// tryFunction generates a function whose children are done.
-func (g *generator) tryFunction(id syntax.FunctionID, recordLimit register) error {
-	f := g.tree.Functions.At(id)
+func (g *generator) tryFunction(f *syntax.Function, recordLimit register) error {
 	return bytecode.Catch(func() {
-		g.reset(f.Size)
+		g.reset()
 		g.recordLimit = recordLimit
 		g.setTop(register(f.Params))
 		g.activate(int32(f.FirstParam), f.Params, 0)
@@ -98,15 +104,14 @@ func (g *generator) tryFunction(id syntax.FunctionID, recordLimit register) erro
 		g.emit(f.EndLine, instruction{Op: bytecode.Return, B: 1})
 		g.endLocals(0)
 		g.threadJumps()
-		g.compiled[id] = g.finish(f)
 	})
 }
 
-func (g *generator) reset(estimate int) {
-	if estimate = min(estimate+estimate/16+8, bytecode.MaxInstructions); estimate > cap(g.code) {
-		g.code = bytecode.Make[bytecode.Instruction](g.budget, estimate)
+func (g *generator) reset() {
+	for len(g.labels) <= int(g.tree.Labels.Last()) {
+		g.labels = bytecode.Append(g.budget, g.labels, namedLabel{})
 	}
-	g.code, g.keys, g.locals, g.children = g.code[:0], g.keys[:0], g.locals[:0], g.children[:0]
+	g.code, g.keys, g.locals = g.code[:0], g.keys[:0], g.locals[:0]
 	g.active, g.closing, g.chain, g.loops = g.active[:0], g.closing[:0], g.chain[:0], g.loops[:0]
 	g.passedLines = g.passedLines[:0]
 	g.constants.Truncate(0)
@@ -114,28 +119,35 @@ func (g *generator) reset(estimate int) {
 	g.tries++
 }
 
+// finish lends the function that has been generated, until recycle.
 func (g *generator) finish(source *syntax.Function) *bytecode.Function {
-	f := bytecode.New[bytecode.Function](g.budget)
+	f := &g.result
 	*f = bytecode.Function{
 		Params:      source.Params,
 		Registers:   uint8(g.frame),
 		IsVararg:    source.IsVararg,
 		Line:        source.Line,
 		LastLine:    source.LastLine,
-		Constants:   bytecode.Make[bytecode.Constant](g.budget, int(g.constants.Last())),
-		Keys:        bytecode.Clone(g.budget, g.keys),
+		Code:        g.code,
+		Constants:   bytecode.Resize(g.budget, f.Constants, int(g.constants.Last())),
+		Keys:        g.keys,
 		Upvalues:    source.Upvalues,
-		Locals:      bytecode.Clone(g.budget, g.locals),
-		PassedLines: bytecode.Clone(g.budget, g.passedLines),
-		Children:    bytecode.Clone(g.budget, g.children),
+		Locals:      g.locals,
+		PassedLines: g.passedLines,
+		Children:    bytecode.Resize(g.budget, f.Children, int(source.Children)),
 	}
 	for i := range f.Constants {
 		f.Constants[i] = g.literals.Constant(*g.constants.At(int32(i) + 1))
 	}
-	if 2*len(g.code) >= cap(g.code) {
-		f.Code, g.code = g.code, nil // a copy would cost more than the slack does
-	} else {
-		f.Code = bytecode.Clone(g.budget, g.code)
+	g.constants.Release(g.budget, 0)
+	if g.chain = bytecode.Recycle(g.budget, g.chain); source.Line == 0 {
+		g.literals.Release() // the main function is the last
 	}
 	return f
+}
+
+// recycle gives back the memory that a large function has taken.
+func (g *generator) recycle() {
+	g.code, g.locals = bytecode.Recycle(g.budget, g.code), bytecode.Recycle(g.budget, g.locals)
+	g.result.Constants = bytecode.Recycle(g.budget, g.result.Constants)
 }

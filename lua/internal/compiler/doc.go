@@ -1,8 +1,8 @@
 // Package compiler translates Lua 5.4 source to bytecode.
 //
-//  1. Package syntax parses the chunk, so that it is known which locals closures capture.
-//  2. Each function is generated from the tree, inner functions first, in one walk.
-//  3. Jumps are threaded.
+//  1. Package syntax parses a function to its end, so that it is known which locals closures capture.
+//  2. The function is generated from its tree in one walk, and its jumps are threaded.
+//  3. Its tree is dropped and its code handed on, before the function around it is parsed further.
 //
 // Registers form a stack: locals, then temporaries. The one invariant is that every register below
 // the generator's top holds a value. A register joins the stack only after the instruction that

@@ -26,8 +26,7 @@ func (g *generator) evaluate(id syntax.NodeID, dst register) {
 	case syntax.PackedVarargs:
 		g.emitTo(dst, base, n.Line, instruction{Op: bytecode.PackVarargs})
 	case syntax.Closure:
-		g.children = bytecode.Append(g.budget, g.children, g.compiled[n.A])
-		g.emitTo(dst, base, n.Line, instruction{Op: bytecode.Closure, K: int32(len(g.children) - 1)})
+		g.emitTo(dst, base, n.Line, instruction{Op: bytecode.Closure, K: n.A})
 	case syntax.Table:
 		g.constructor(n, dst)
 	case syntax.Unary:

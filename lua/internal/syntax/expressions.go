@@ -268,7 +268,8 @@ func (p *parser) closure(line int32, isMethod bool) NodeID {
 	f.LastLine = p.line
 	p.expectClosing(tEnd, tFunction, line)
 	p.closeScope(s)
-	return p.add(Node{Kind: Closure, A: int32(p.closeFunction())})
+	p.closeFunction()
+	return p.add(Node{Kind: Closure, A: p.function.Children - 1})
 }
 
 // blockWithArg parses the body of a Lua 5.1 function with varargs. Its first local, arg, holds them

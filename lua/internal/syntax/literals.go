@@ -104,8 +104,7 @@ func (l *Literals) intern(value []byte) LiteralID {
 		return other.Kind == bytecode.String && l.texts.At(textID(other.bits)).value == string(value)
 	})
 	if *slot == 0 {
-		l.budget.Charge(len(value))
-		id := l.texts.Add(l.budget, text{value: string(value)})
+		id := l.texts.Add(l.budget, text{value: l.budget.Text(value)})
 		*slot = l.Add(l.budget, Literal{Kind: bytecode.String, bits: uint64(id)})
 	}
 	return *slot
@@ -125,7 +124,9 @@ func (l *Literals) find(hash uint64, matches func(*Literal) bool) *LiteralID {
 }
 
 func (l *Literals) grow() {
-	l.table = bytecode.Make[LiteralID](l.budget, max(64, 2*len(l.table)))
+	size := max(64, 2*len(l.table))
+	bytecode.Recycle(l.budget, l.table)
+	l.table = bytecode.Make[LiteralID](l.budget, size)
 	for id := LiteralID(1); id <= l.Last(); id++ {
 		hash := hashBits(l.At(id).bits)
 		if l.At(id).Kind == bytecode.String {
@@ -134,4 +135,11 @@ func (l *Literals) grow() {
 		*l.find(hash, func(*Literal) bool { return false }) = id
 		l.budget.Burn(1)
 	}
+}
+
+// Release ends the use of the literals. Their texts stay good.
+func (l *Literals) Release() {
+	l.Arena.Release(l.budget, 0)
+	l.texts.Release(l.budget, 0)
+	l.table = bytecode.Recycle(l.budget, l.table)
 }

@@ -24,29 +24,31 @@ type parser struct {
 	gotos    Arena[gotoID, forwardGoto]
 	env      LiteralID // the name _ENV
 
-	blamed  NodeID // see Blame
-	message string
+	functions int32 // begun so far
+	take      func(*Tree, *Function)
+
+	blamed   NodeID // see Blame
+	blamedIn int32
+	message  string
 }
 
-// Parse parses a chunk. It gives any fault to bytecode.Abort, as an *Error.
-func (d Dialect) Parse(source []byte, chunkName string, budget *bytecode.Budget) *Tree {
-	p := d.newParser(source, chunkName, budget)
-	p.chunk()
-	return p.tree
+// Parse parses a chunk. It calls take as each function ends, and so for the main one last; take should
+// Drop it. Parse gives any fault to bytecode.Abort, as an *Error.
+func (d Dialect) Parse(source []byte, chunkName string, budget *bytecode.Budget, take func(*Tree, *Function)) {
+	d.newParser(source, chunkName, budget, take).chunk()
 }
 
-// Blame aborts with an *Error that has the message and the position of a node of Parse's tree.
+// Blame aborts with an *Error that has the message and the position of a node of a function.
 // Nodes keep no positions, so it parses the source again, as far as the node.
-func (d Dialect) Blame(source []byte, chunkName string, budget *bytecode.Budget, node NodeID, message string) {
-	p := d.newParser(source, chunkName, budget)
-	p.blamed, p.message = node, message
+func (d Dialect) Blame(source []byte, chunkName string, budget *bytecode.Budget, f *Function, node NodeID, message string) {
+	p := d.newParser(source, chunkName, budget, (*Tree).Drop)
+	p.blamed, p.blamedIn, p.message = node, f.ordinal, message
 	p.chunk()
 	p.failHere(message)
 }
 
-func (d Dialect) newParser(source []byte, chunkName string, budget *bytecode.Budget) *parser {
-	p := bytecode.New[parser](budget)
-	p.tree = bytecode.New[Tree](budget)
+func (d Dialect) newParser(source []byte, chunkName string, budget *bytecode.Budget, take func(*Tree, *Function)) *parser {
+	p := &parser{tree: bytecode.New[Tree](budget), take: take}
 	p.tree.Literals.budget = budget
 	p.lexer = lexer{dialect: d, source: source, chunkName: chunkName, line: 1, literals: &p.tree.Literals, budget: budget}
 	return p
@@ -136,11 +138,8 @@ func (p *parser) add(n Node) NodeID {
 		n.Line = p.lastLine
 	}
 	id := p.tree.Nodes.Add(p.budget, n)
-	if id == p.blamed {
+	if id == p.blamed && p.function.ordinal == p.blamedIn {
 		p.failHere(p.message)
-	}
-	if n.Kind != Named {
-		p.function.Size++
 	}
 	return id
 }

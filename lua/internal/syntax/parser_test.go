@@ -9,9 +9,12 @@ import (
 	"github.com/tenure/tenure/lua/internal/bytecode"
 )
 
-func parse(source string) (tree *Tree, err error) {
-	err = bytecode.Catch(func() { tree = Standard.Parse([]byte(source), "=s", bytecode.NewBudget(nil)) })
-	return tree, err
+// parse drops no function, and gives the body of the main one.
+func parse(source string) (tree *Tree, body NodeID, err error) {
+	err = bytecode.Catch(func() {
+		Standard.Parse([]byte(source), "=s", bytecode.NewBudget(nil), func(t *Tree, f *Function) { tree, body = t, f.Body })
+	})
+	return tree, body, err
 }
 
 func TestErrorsReadLikeCLuas(t *testing.T) {
@@ -44,7 +47,7 @@ func TestErrorsReadLikeCLuas(t *testing.T) {
 		strings.Repeat("local a ", 201):   "s:1: too many local variables (limit is 200) in main function near <eof>",
 		"x = " + strings.Repeat("(", 300): "C stack overflow",
 	} {
-		_, err := parse(source)
+		_, _, err := parse(source)
 		var got *Error
 		if !errors.As(err, &got) || got.Error() != want || got.Incomplete != strings.HasSuffix(want, "near <eof>") {
 			t.Errorf("%.40q: got %#v, want %s", source, err, want)
@@ -59,7 +62,7 @@ func TestUpvaluesAreLimited(t *testing.T) {
 		locals[i%2] += fmt.Sprintf("local v%d ", i)
 		sum += fmt.Sprintf(" + v%d", i)
 	}
-	_, err := parse(locals[0] + "function f() " + locals[1] + "\nreturn function() return " + sum + " end end")
+	_, _, err := parse(locals[0] + "function f() " + locals[1] + "\nreturn function() return " + sum + " end end")
 	if want := "s:2: too many upvalues (limit is 255) in function at line 2 near 'end'"; err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
@@ -79,11 +82,11 @@ func TestConstantsHaveTheirValues(t *testing.T) {
 		"~0 >> 63 ~ 2.0":                     "3",
 		"not nil and 'x'":                    `"x"`,
 	} {
-		tree, err := parse("return " + source)
+		tree, main, err := parse("return " + source)
 		if err != nil {
 			t.Fatal(err)
 		}
-		body := tree.Nodes.At(tree.Functions.At(1).Body)
+		body := tree.Nodes.At(main)
 		value := tree.Nodes.At(tree.Nodes.At(body.Left()).Left())
 		if value.Kind != Constant {
 			t.Errorf("%s is not folded", source)

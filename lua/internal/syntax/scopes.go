@@ -13,12 +13,13 @@ const maxLocals = 200
 type functionScope struct {
 	Function
 	outer       *functionScope
-	depth       uint8        // 1 for the main function
-	captures    []VariableID // parallel to Upvalues
-	firstActive int          // where its variables start in parser.active
-	declared    int          // variables that are declared but not yet in scope
-	registers   uint8        // that its variables hold
-	loops       int          // open around the current statement
+	inner       *functionScope // that of its last child, for the next to reuse
+	depth       uint8          // 1 for the main function
+	captures    []VariableID   // parallel to Upvalues
+	firstActive int            // where its variables start in parser.active
+	declared    int            // variables that are declared but not yet in scope
+	registers   uint8          // that its variables hold
+	loops       int            // open around the current statement
 	gotosBefore gotoID
 	usesDots    bool
 }
@@ -31,21 +32,33 @@ type scope struct {
 }
 
 func (p *parser) openFunction(line int32) {
-	f := bytecode.New[functionScope](p.budget)
-	*f = functionScope{outer: p.function, depth: 1, firstActive: len(p.active), gotosBefore: p.gotos.Last()}
-	f.Line, f.FirstParam = line, p.tree.Variables.Last()+1
-	if f.outer != nil {
-		f.depth += f.outer.depth
+	outer, f, depth := p.function, (*functionScope)(nil), uint8(1)
+	if outer != nil {
+		f, depth = outer.inner, outer.depth+1
+	}
+	if f == nil {
+		f = bytecode.New[functionScope](p.budget)
+	}
+	p.functions++
+	*f = functionScope{
+		Function: Function{
+			Line: line, FirstParam: p.tree.Variables.Last() + 1, Upvalues: f.Upvalues[:0],
+			ordinal: p.functions, nodesBefore: p.tree.Nodes.Last(), labelsBefore: p.tree.Labels.Last(),
+		},
+		outer: outer, inner: f.inner, depth: depth, captures: f.captures[:0], firstActive: len(p.active), gotosBefore: p.gotos.Last(),
 	}
 	p.function = f
 }
 
-func (p *parser) closeFunction() FunctionID {
+func (p *parser) closeFunction() {
 	f := p.function
 	p.checkGotos()
 	f.EndLine = max(p.lastLine, 1)
-	p.function = f.outer
-	return p.tree.Functions.Add(p.budget, f.Function)
+	if p.function = f.outer; f.outer != nil {
+		f.outer.inner = f
+		f.outer.Children++
+	}
+	p.take(p.tree, &f.Function)
 }
 
 func (p *parser) openScope() scope {

@@ -12,7 +12,6 @@ type (
 	LiteralID  int32
 	VariableID int32
 	LabelID    int32
-	FunctionID int32
 )
 
 // Kind says what a node is, and what its A and B hold. A list is its first node, linked by Next.
@@ -25,7 +24,7 @@ const (
 	Upvalue                  // A: index among the function's upvalues; B: variable
 	Vararg
 	PackedVarargs // the value of Lua 5.1's arg
-	Closure       // A: function
+	Closure       // A: index among the function's children
 	Table         // A: list of items, Named and Keyed; B: list of Hint, and last any Closing
 	Field         // A: table; B: a literal short string
 	Index         // A: table; B: key
@@ -149,14 +148,24 @@ type Function struct {
 	EndLine        int32 // of its last token
 	Body           NodeID
 	Upvalues       []bytecode.Upvalue
-	Size           int // an estimate of its instructions
+	Children       int32 // the functions that it defines
+	ordinal        int32 // among those of the chunk, in the order of their beginnings
+	nodesBefore    NodeID
+	labelsBefore   LabelID
 }
 
-// Tree is a parsed chunk. It shares no memory with the source.
+// Tree holds the functions that are being parsed, and none that has ended. It shares no memory with the source.
 type Tree struct {
 	Nodes     Arena[NodeID, Node]
 	Variables Arena[VariableID, Variable]
 	Labels    Arena[LabelID, LabelInfo]
-	Functions Arena[FunctionID, Function] // each after those that it encloses, so the main one last
 	Literals  Literals
+}
+
+// Drop removes a function that has been parsed. Only the literals of its nodes stay.
+func (t *Tree) Drop(f *Function) {
+	budget := t.Literals.budget
+	t.Nodes.Release(budget, f.nodesBefore)
+	t.Variables.Release(budget, f.FirstParam-1)
+	t.Labels.Release(budget, f.labelsBefore)
 }

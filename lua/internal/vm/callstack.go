@@ -75,7 +75,7 @@ func (m memory) callsFrom(frames, frame, base, pc addr, calls []profile.Call, to
 		if function := *m.at(base - word); m.tagOf(function) == tagClosure {
 			code := *m.at(function + closureCode)
 			if calls[n] = (profile.Call{Code: code.Ref()}); m.holds(code, pc) {
-				calls[n].Line = int(*m.u32(*m.at(code + codeInfo) + bytesData + (pc-code-codeStream)/2))
+				calls[n].Line = int(m.lineAt(code, pc))
 			}
 			n++
 		}

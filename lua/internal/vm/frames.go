@@ -88,7 +88,7 @@ func (s *State) LineOf(f Frame) int {
 	if line := s.hookAbout(f).line; line != 0 {
 		return line // it may be a passed one
 	}
-	if line := *s.lineAt(code, f.pc); line != 0 {
+	if line := s.lineAt(code, f.pc); line != 0 {
 		return int(line)
 	}
 	return int(*s.u32(code + codeLines))

@@ -39,7 +39,7 @@ func (s *State) SourceOf(function Value) Value {
 func (s *State) EachLine(function Slot, visit func(line int)) {
 	code := s.codeOf(s.Get(function))
 	for pc := code + codeStream; pc < code+codeStream+slots(s.length(code)); pc += s.instruction(pc).size() {
-		if line := *s.lineAt(code, pc); line != 0 {
+		if line := s.lineAt(code, pc); line != 0 {
 			visit(int(line))
 		}
 	}

@@ -138,13 +138,13 @@ func (s *State) stepWithHooks() {
 // traceLine calls the hook on a new line, and after a jump backwards.
 func (s *State) traceLine() {
 	code, last := s.code(), s.hookPC
-	line := *s.lineAt(code, s.pc)
+	line := s.lineAt(code, s.pc)
 	if line == 0 && !s.isStripped(code) {
 		return
 	}
 	previous := -1
 	if last >= code+codeStream && last < s.pc {
-		previous = int(*s.lineAt(code, last))
+		previous = int(s.lineAt(code, last))
 	}
 	s.hookPC = s.pc
 	reach := func(line uint32) {
@@ -164,5 +164,5 @@ func (s *State) traceLine() {
 
 // isStripped reports whether a function has no lines. Its last instruction would have one.
 func (s *State) isStripped(code Value) bool {
-	return *s.lineAt(code, code+codeStream+slots(s.length(code)-1)) == 0
+	return s.lineAt(code, code+codeStream+slots(s.length(code)-1)) == 0
 }

@@ -9,57 +9,111 @@ import (
 	"github.com/tenure/tenure/raw"
 )
 
-// linker turns the functions of one chunk into code blocks.
+// linker turns the functions of one chunk into code blocks, each after its children. The blocks that have
+// no parent yet are the last of the thread's roots.
 type linker struct {
-	s      *State
-	budget *bytecode.Budget
-	source raw.Root
-	longs  map[string]raw.Root // equal long literals of a chunk are one string
-	record []byte
-	starts []addr // of each instruction, within its stream
+	workspace
+	budget   *bytecode.Budget
+	source   raw.Root
+	longs    raw.Root // a set, or nil: equal long literals of a chunk are one string
+	captures []uint16 // for each block without a parent, where its closures find their cells
+
+	// For the function at hand.
+	children      raw.Root // a list
+	firstCaptures []uint32 // of each child
+	record        []byte
+	starts        []uint32 // of each instruction, within its stream
 }
 
-// link gives the code block of f. It may leave roots behind. May collect.
-func (l *linker) link(f *bytecode.Function) Value { return l.linkAs(f, "") }
+// newLinker starts a chunk with a name. The caller must defer release.
+func (s *State) newLinker(source Value) *linker {
+	l := &linker{workspace: workspace{meter: meter{s: s}}, source: s.t.PushRoot(source), longs: s.t.PushRoot(Nil)}
+	l.budget = bytecode.NewBudget(&l.workspace)
+	return l
+}
 
-// linkAs is link for a function with a name, which only the profiler shows. May collect.
-func (l *linker) linkAs(f *bytecode.Function, name string) Value {
+// finish drops the linker's roots, and pushes the main function of a chunk that is whole. May collect.
+func (l *linker) finish(isWhole bool) {
+	last := l.s.t.PopRoot()
+	if l.s.t.TruncateRoots(l.source); isWhole {
+		l.s.pushMain(last)
+	}
+}
+
+// May collect.
+func (l *linker) linkChunk(chunk *bytecode.Chunk) {
+	l.s.t.SetRoot(l.source, l.s.String(chunk.Source))
+	l.linkTree(chunk.Main)
+}
+
+func (l *linker) linkTree(f *bytecode.Function) {
+	for _, child := range f.Children {
+		l.linkTree(child)
+	}
+	l.link(f)
+}
+
+// link puts the code block of f in the place of its children's. May collect.
+func (l *linker) link(f *bytecode.Function) {
 	s := l.s
 	l.budget.Burn(len(f.Code))
-	names := f.ChildNames(l.budget)
-	children := s.t.PushRoot(l.listOf(len(f.Children), func(i int) Value { return l.linkAs(f.Children[i], names[i]) }))
-	constants := s.t.PushRoot(l.listOf(len(f.Constants), func(i int) Value { return l.constant(f.Constants[i]) }))
+	first := s.t.NextRoot() - raw.Root(len(f.Children))
+	l.children = l.listOf(len(f.Children), func(i int) Value { return s.t.Root(first + raw.Root(i)) })
+	ownCaptures := l.findCaptures(len(f.Children))
+	f.NameChildren(func(i int, name string) { s.nameCode(l.child(i), name) })
+	constants := l.listOf(len(f.Constants), func(i int) Value { return l.constant(f.Constants[i]) })
 	record := s.t.PushRoot(l.encode(f))
 	words := l.layOut(f)
 	passed := s.t.PushRoot(l.passedLines(f))
-	info := s.allocate(newBytes.WithLength(5*words + len(name)))
-	copy(s.t.Bytes(info.Ref())[5*words:], name)
+	info := s.newInfo(f, words)
 	code := s.allocateWith(s.t.NewCode, newCode.WithLength(words), &info)
 	s.t.SetWeakness(code.Ref(), tenure.WeakValues)
+	s.decoded.code, s.decodedSmall.code = Nil, Nil
 
 	*s.u8(code + codeParams), *s.u8(code + codeVararg) = f.Params, uint8(b2i(f.IsVararg))
 	*s.u8(code + codeUpvalues), *s.u32(code + codeFrame) = uint8(len(f.Upvalues)), uint32(f.Registers)*word
 	*s.u32(code + codeLines), *s.u32(code + codeLines + 4) = uint32(f.Line), uint32(f.LastLine)
 	*s.at(code + codeInfo), *s.at(code + codeRecord) = info, s.t.Root(record)
-	*s.at(code + codeSource), *s.at(code + codeChildren) = s.t.Root(l.source), s.t.Root(children)
+	*s.at(code + codeSource), *s.at(code + codeChildren) = s.t.Root(l.source), s.t.Root(l.children)
 	*s.at(code + codePassed) = s.t.Root(passed)
 	for pc := range f.Code {
 		l.emit(f, code, pc, s.t.Root(constants))
 	}
-	return code
+	s.t.TruncateRoots(first)
+	s.t.PushRoot(code)
+	l.captures, l.starts = l.captures[:ownCaptures], bytecode.Recycle(l.budget, l.starts)
+	for _, up := range f.Upvalues {
+		l.captures = bytecode.Append(l.budget, l.captures, uint16(int(up.Index)+capturedRegister*b2i(up.InRegister)))
+	}
 }
 
-func (l *linker) listOf(n int, item func(int) Value) Value {
+func (l *linker) child(i int) Value { return *l.s.at(l.s.t.Root(l.children) + listData + slots(i)) }
+
+func (l *linker) upvaluesOf(child int) uint8 { return *l.s.u8(l.child(child) + codeUpvalues) }
+
+// findCaptures finds those of each child, and gives where they all start. May collect.
+func (l *linker) findCaptures(children int) int {
+	l.firstCaptures = bytecode.Resize(l.budget, l.firstCaptures, children)
+	first := len(l.captures)
+	for i := children - 1; i >= 0; i-- {
+		first -= int(l.upvaluesOf(i))
+		l.firstCaptures[i] = uint32(first)
+	}
+	return first
+}
+
+// listOf pushes a root for a list, or for nil if it has no items. May collect.
+func (l *linker) listOf(n int, item func(int) Value) raw.Root {
 	s := l.s
 	if n == 0 {
-		return Nil
+		return s.t.PushRoot(Nil)
 	}
 	list := s.t.PushRoot(s.allocate(newList.WithLength(n)))
 	for i := range n {
 		v := item(i)
 		s.store(s.t.Root(list)+listData+slots(i), v)
 	}
-	return s.t.Root(list)
+	return list
 }
 
 func (l *linker) constant(k bytecode.Constant) Value {
@@ -77,41 +131,34 @@ func (l *linker) constant(k bytecode.Constant) Value {
 	if len(k.Text) <= maxShort {
 		return s.String(k.Text)
 	}
-	if _, ok := l.longs[k.Text]; !ok {
-		l.budget.Charge(96)
-		if l.longs == nil {
-			l.longs = map[string]raw.Root{}
-		}
-		l.longs[k.Text] = s.t.PushRoot(s.String(k.Text))
+	if s.t.Root(l.longs) == Nil {
+		s.t.SetRoot(l.longs, s.NewDictionary(1))
 	}
-	return s.t.Root(l.longs[k.Text])
+	long := s.String(k.Text)
+	if earlier := s.RawGet(s.t.Root(l.longs), long); earlier != Nil {
+		return earlier
+	}
+	s.t.PushRoot(long)
+	s.RawSet(s.t.Root(l.longs), long, long)
+	return s.t.PopRoot()
 }
 
 // encode gives f's record, as bytes in the heap.
 func (l *linker) encode(f *bytecode.Function) Value {
-	estimate := 64 + 10*len(f.Code) + 10*len(f.Constants) + 16*len(f.Locals) + 8*len(f.PassedLines)
-	for _, k := range f.Constants {
-		estimate += len(k.Text)
-	}
-	if cap(l.record) < estimate {
-		l.record = bytecode.Make[byte](l.budget, estimate+estimate/4)
-	}
-	l.record = f.AppendRecord(l.record[:0], false)
+	l.record = f.AppendRecord(bytecode.Resize(l.budget, l.record, f.MaxRecordSize())[:0], false)
 	record := l.s.allocate(newBytes.WithLength(len(l.record)))
 	copy(l.s.t.Bytes(record.Ref()), l.record)
+	l.record = bytecode.Recycle(l.budget, l.record)
 	return record
 }
 
 // layOut places each instruction, and gives the words of them all.
 func (l *linker) layOut(f *bytecode.Function) int {
-	if cap(l.starts) < len(f.Code) {
-		l.starts = bytecode.Make[addr](l.budget, len(f.Code)+len(f.Code)/4)
-	}
-	l.starts = l.starts[:len(f.Code)]
+	l.starts = bytecode.Resize(l.budget, l.starts, len(f.Code))
 	var next addr
 	for pc, in := range f.Code {
-		l.starts[pc] = next
-		next += choose(f, in).size()
+		l.starts[pc] = uint32(next)
+		next += l.choose(f, in).size()
 	}
 	if next > math.MaxInt32 {
 		l.s.runtimeError("function too large")
@@ -126,13 +173,13 @@ func (l *linker) passedLines(f *bytecode.Function) Value {
 	}
 	list := l.s.allocate(newBytes.WithLength(len(f.PassedLines) * int(unsafe.Sizeof(passedLine{}))))
 	for i, passed := range f.PassedLines {
-		l.s.passedLinesIn(list)[i] = passedLine{uint32(l.starts[passed.Before]), uint32(passed.Line)}
+		l.s.passedLinesIn(list)[i] = passedLine{l.starts[passed.Before], uint32(passed.Line)}
 	}
 	return list
 }
 
 // choose gives the first word for an instruction, but for a jump's distance.
-func choose(f *bytecode.Function, in bytecode.Instruction) instruction {
+func (l *linker) choose(f *bytecode.Function, in bytecode.Instruction) instruction {
 	out := instruction{a: in.A, b: in.B, c: in.C, op: plainOpcodes[in.Op]}
 	switch in.Op {
 	case bytecode.SetField, bytecode.SetUpField:
@@ -160,7 +207,7 @@ func choose(f *bytecode.Function, in bytecode.Instruction) instruction {
 			out.op = [...]opcode{opReturnOpen, opReturn0, opReturn1}[in.B]
 		}
 	case bytecode.Closure:
-		out.c = uint8(len(f.Children[in.K].Upvalues))
+		out.c = l.upvaluesOf(int(in.K))
 	case bytecode.EqK:
 		if k := f.Constants[in.K]; k.Kind == bytecode.Integer || k.Kind == bytecode.Float || len(k.Text) > maxShort {
 			out.op = opIfEqK
@@ -180,7 +227,7 @@ const capturedRegister = 1 << 8
 // emit writes one instruction into a new block.
 func (l *linker) emit(f *bytecode.Function, code Value, pc int, constants Value) {
 	s, in := l.s, f.Code[pc]
-	out, at := choose(f, in), code+codeStream+l.starts[pc]
+	out, at := l.choose(f, in), code+codeStream+addr(l.starts[pc])
 	constant := func(k int32) Value { return *s.at(constants + listData + addr(k)*word) }
 	if in.Op.HasTarget() {
 		out.d = int32(l.starts[in.Target] - l.starts[pc] - word)
@@ -192,9 +239,9 @@ func (l *linker) emit(f *bytecode.Function, code Value, pc int, constants Value)
 			rest[1+i] = constant(f.Keys[int(in.K)+i])
 		}
 	case in.Op == bytecode.Closure:
-		rest[0] = *s.at(*s.at(code + codeChildren) + listData + addr(in.K)*word)
-		for i, up := range f.Children[in.K].Upvalues {
-			rest[1+i] = SmallInt(int(up.Index) + capturedRegister*b2i(up.InRegister))
+		rest[0] = l.child(int(in.K))
+		for i := range rest[1:] {
+			rest[1+i] = SmallInt(int(l.captures[int(l.firstCaptures[in.K])+i]))
 		}
 	case len(rest) == 1:
 		rest[0] = constant(in.K)
@@ -202,21 +249,7 @@ func (l *linker) emit(f *bytecode.Function, code Value, pc int, constants Value)
 		*s.at(at + addr(unsafe.Offsetof(site{}.key))) = constant(in.K)
 	}
 	*s.instruction(at) = out
-	for a := at; a < at+out.size(); a += word {
-		*s.lineAt(code, a), *s.liveAt(code, a) = uint32(in.Line), in.Live
-	}
-}
-
-const bytesData = 8
-
-// lineAt points to the line of the word at pc.
-func (m memory) lineAt(code Value, pc addr) *uint32 {
-	return m.u32(*m.at(code + codeInfo) + bytesData + (pc-code-codeStream)/2)
-}
-
-// liveAt points to the number of registers in use at pc.
-func (m memory) liveAt(code Value, pc addr) *uint8 {
-	return m.u8(*m.at(code + codeInfo) + bytesData + 4*addr(m.length(code)) + (pc-code-codeStream)/word)
+	s.describeWords(code, at, 1+len(rest), in)
 }
 
 // passedLine is a bytecode.PassedLine, with its instruction's offset in the stream.

@@ -12,7 +12,7 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-// meter charges the compiler's and the linker's Go memory to the state.
+// meter charges the time and the Go memory of work on bytecode to the state.
 type meter struct {
 	s       *State
 	charged stats.Bytes
@@ -62,52 +62,46 @@ func (s *State) Load(source, name Slot, mode string) error {
 		return fmt.Errorf("attempt to load a %s chunk (mode is '%s')", kind, excerpt(mode))
 	}
 	s.Burn(loadCost)
-	m := meter{s: s}
-	defer m.release()
 	// The compiler needs only enough of the name for its messages.
 	shortName := s.Excerpt(chunkName)
 	if full := s.Text(chunkName); len(full) > maxExcerpt && full[0] == '@' {
 		shortName = "@" + full[len(full)-maxExcerpt:]
 	}
-	chunk, err := s.compile(text, shortName, isBinary, &m)
-	if err != nil {
-		return err
-	}
-	if chunkName = s.Get(name); isBinary {
-		chunkName = s.String(chunk.Source)
-	}
-	s.pushMain(chunk.Main, chunkName, &m)
-	return nil
-}
-
-func (s *State) compile(text Value, name string, isBinary bool, m *meter) (*bytecode.Chunk, error) {
 	s.Pin(text)
 	defer s.Unpin(text)
-	if isBinary {
-		return bytecode.Load(s.Bytes(text), name, m)
+	l := s.newLinker(chunkName)
+	defer l.release()
+	if !isBinary {
+		dialect := syntax.Standard
+		if s.Compat {
+			dialect = syntax.Compat
+		}
+		err := compiler.Stream(dialect, s.Bytes(text), shortName, l.budget, l.link)
+		l.finish(err == nil)
+		return err
 	}
-	dialect := syntax.Standard
-	if s.Compat {
-		dialect = syntax.Compat
+	chunk, err := bytecode.Load(s.Bytes(text), shortName, &l.workspace)
+	if err == nil {
+		l.linkChunk(chunk)
 	}
-	return compiler.CompileAs(dialect, s.Bytes(text), name, m)
+	l.finish(err == nil)
+	return err
 }
 
 // LoadChunk pushes the main function of a chunk that the host has compiled. May collect.
 func (s *State) LoadChunk(chunk *bytecode.Chunk) {
-	m := meter{s: s}
-	defer m.release()
-	s.pushMain(chunk.Main, s.String(chunk.Source), &m)
+	l := s.newLinker(Nil)
+	defer l.release()
+	l.linkChunk(chunk)
+	l.finish(true)
 }
 
-func (s *State) pushMain(f *bytecode.Function, source Value, m *meter) {
-	l := linker{s: s, budget: bytecode.NewBudget(m), source: s.t.PushRoot(source)}
-	s.decoded.code, s.decodedSmall.code = Nil, Nil
-	code := l.link(f)
-	s.t.TruncateRoots(l.source)
-	closure := s.allocate(newClosure.WithLength(len(f.Upvalues)), &code)
+// pushMain pushes a closure of a main function's code. May collect.
+func (s *State) pushMain(code Value) {
+	upvalues := int(*s.u8(code + codeUpvalues))
+	closure := s.allocate(newClosure.WithLength(upvalues), &code)
 	*s.at(closure + closureCode) = code
-	for i := range f.Upvalues {
+	for i := range upvalues {
 		cell := s.allocate(newCell, &closure)
 		if i == 0 {
 			*s.at(cell + cellValue) = s.Globals()

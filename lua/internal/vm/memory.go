@@ -32,7 +32,7 @@ const (
 	logEntry  = 2 * word
 )
 
-// memory reads and writes the heap. With the cores, it has all of the package's pointer arithmetic.
+// memory reads and writes the heap. With the cores and the workspace, it has all of the package's pointer arithmetic.
 type memory struct{ origin unsafe.Pointer }
 
 func (m memory) at(a addr) *Value                { return (*Value)(unsafe.Add(m.origin, a)) }

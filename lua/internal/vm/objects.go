@@ -89,7 +89,7 @@ const (
 	codeHeat     = 11 // see fusion.go
 	codeFrame    = 12
 	codeLines    = 16 // where it is defined: first and last, 32 bits each
-	codeInfo     = 24 // for each word of the stream: a 32-bit line; then for each: the live registers; then its name
+	codeInfo     = 24 // see codeinfo.go
 	codeRecord   = 32 // its bytecode, encoded
 	codeSource   = 40
 	codeChildren = 48

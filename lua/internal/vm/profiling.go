@@ -37,10 +37,8 @@ func (s *State) briefSource(code Value) string {
 	return strings.Clone(bytecode.ShortSource(source))
 }
 
-// functionName gives the name that follows the lines and the live registers in a block's info.
 func (s *State) functionName(code Value) string {
-	info := *s.at(code + codeInfo)
-	switch name := s.bytes(info+bytesData, s.length(info))[5*s.length(code):]; {
+	switch name := s.nameOfCode(code); {
 	case len(name) > 0:
 		return string(name)
 	case *s.u32(code + codeLines) == 0:

@@ -1,0 +1,90 @@
+package vm
+
+import (
+	"encoding/binary"
+
+	"github.com/tenure/tenure/lua/internal/bytecode"
+)
+
+// A code block's info is bytes: the width of a line; for each word of the stream, the registers in use; for
+// each, its line; and last the function's name. A line of one or two bytes counts from the one before the
+// function's, and one of four from the start of the chunk. Zero is no line.
+const (
+	bytesData = 8
+	infoWidth = bytesData
+	infoLive  = infoWidth + 1
+)
+
+// newInfo makes the info for a function, with no name. May collect.
+func (s *State) newInfo(f *bytecode.Function, words int) Value {
+	var span uint32
+	for i := range f.Code {
+		if line := f.Code[i].Line; line != 0 {
+			span = max(span, uint32(line-f.Line))
+		}
+	}
+	width := 1 << (b2i(span >= 1<<8-1) + b2i(span >= 1<<16-1))
+	info := s.allocate(newBytes.WithLength(1 + words*(1+width)))
+	*s.u8(info + infoWidth) = uint8(width)
+	return info
+}
+
+// lineBytes lends the lines of a block from the word at pc on, with their width and the line that 0 would be.
+func (m memory) lineBytes(code Value, pc addr) (lines []byte, width int, origin uint32) {
+	info := *m.at(code + codeInfo)
+	if width = int(*m.u8(info + infoWidth)); width < 4 {
+		origin = *m.u32(code + codeLines) - 1
+	}
+	return m.bytes(info+infoLive, m.length(info)-1)[m.length(code)+width*int((pc-code-codeStream)/word):], width, origin
+}
+
+// describeWords notes the line and the live registers of an instruction, for its n words from pc.
+func (m memory) describeWords(code Value, pc addr, n int, in bytecode.Instruction) {
+	lines, width, origin := m.lineBytes(code, pc)
+	line := uint32(in.Line)
+	if line != 0 {
+		line -= origin
+	}
+	for i := range n * width {
+		lines[i] = byte(line >> (8 * (i & (width - 1))))
+	}
+	for i := range n {
+		*m.liveAt(code, pc+slots(i)) = in.Live
+	}
+}
+
+// lineAt gives the line of the word at pc, or 0.
+func (m memory) lineAt(code Value, pc addr) uint32 {
+	lines, width, origin := m.lineBytes(code, pc)
+	line := uint32(lines[0])
+	if width == 2 {
+		line = uint32(binary.LittleEndian.Uint16(lines))
+	} else if width == 4 {
+		line = binary.LittleEndian.Uint32(lines)
+	}
+	if line == 0 {
+		return 0
+	}
+	return origin + line
+}
+
+// liveAt points to the number of registers in use at pc.
+func (m memory) liveAt(code Value, pc addr) *uint8 {
+	return m.u8(*m.at(code + codeInfo) + infoLive + (pc-code-codeStream)/word)
+}
+
+// nameOfCode lends the name of a block, which only the profiler shows.
+func (m memory) nameOfCode(code Value) []byte {
+	name, _, _ := m.lineBytes(code, code+codeStream+slots(m.length(code)))
+	return name
+}
+
+// nameCode gives a name to a block that has none. May collect.
+func (s *State) nameCode(code Value, name string) {
+	if len(s.nameOfCode(code)) > 0 {
+		return
+	}
+	size := s.length(*s.at(code + codeInfo)) + len(name)
+	s.store(code+codeInfo, s.extend(*s.at(code + codeInfo), size, size))
+	copy(s.nameOfCode(code), name)
+}

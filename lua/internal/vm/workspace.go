@@ -1,0 +1,66 @@
+package vm
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/tenure/tenure/lua/internal/bytecode"
+)
+
+// workspace is the memory of one load. It lends pinned objects, which count against the limit for exactly as
+// long as they take room. Only the first slab is Go's, and is reused, so that a small chunk allocates none.
+type workspace struct {
+	meter
+	first  *slab
+	pinned map[Value]struct{}
+}
+
+type slab [bytecode.SlabSize / word]uint64
+
+var slabs = sync.Pool{New: func() any { return new(slab) }}
+
+func (w *workspace) Slab() []byte {
+	if w.first != nil {
+		return w.Extend(nil, bytecode.SlabSize)
+	}
+	w.first = slabs.Get().(*slab)
+	clear(w.first[:])
+	return unsafe.Slice((*byte)(unsafe.Pointer(w.first)), bytecode.SlabSize)
+}
+
+// May collect.
+func (w *workspace) Extend(block *byte, n int) []byte {
+	s, obj := w.s, Nil
+	if block == nil {
+		obj = s.allocateWith(s.t.NewTenured, newBytes.WithLength(n))
+	} else {
+		w.TakeBack(block)
+		obj = s.extend(w.objectOf(block), n, n)
+	}
+	if w.pinned == nil {
+		w.pinned = map[Value]struct{}{}
+	}
+	s.Pin(obj)
+	w.pinned[obj] = struct{}{}
+	return s.bytes(obj+bytesData, n)
+}
+
+func (w *workspace) TakeBack(block *byte) {
+	delete(w.pinned, w.objectOf(block))
+	w.s.Unpin(w.objectOf(block))
+}
+
+func (w *workspace) objectOf(block *byte) Value {
+	return Value(uintptr(unsafe.Pointer(block))-uintptr(w.s.origin)) - bytesData
+}
+
+// release is deferred.
+func (w *workspace) release() {
+	for obj := range w.pinned {
+		w.s.Unpin(obj)
+	}
+	if w.first != nil {
+		slabs.Put(w.first)
+	}
+	w.meter.release()
+}
