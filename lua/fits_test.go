@@ -1,7 +1,11 @@
 package lua_test
 
 import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -72,4 +76,75 @@ func TestFinalizersCannotPutARefusalOffForEver(t *testing.T) {
 	large := strings.Repeat("y", 2<<20)
 	expectError(t, s.SetGlobal("large", large), lua.ErrStepLimit)
 	check(s.SetGlobal("large", large))
+}
+
+var mixes = flag.Int("mixes", 8, "how many seeds TestRandomMixesFit tries")
+
+func TestRandomMixesFit(t *testing.T) {
+	for seed := range *mixes {
+		limit := 2*tenure.MiB + stats.Bytes(rand.New(rand.NewPCG(uint64(seed), 0)).Int64N(int64(14*tenure.MiB)))
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			s := newUnrefused(t, tenure.Config{Limit: limit})
+			check(s.SetGlobal("SEED", seed))
+			if err := fail(s, readFits("mix.lua")); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+// repeated makes a source of about 400 KB, with each "#" in piece replaced by the number of the turn.
+func repeated(opening, piece, closing string) string {
+	var source strings.Builder
+	source.WriteString(opening)
+	for i := 0; source.Len() < 400_000; i++ {
+		source.WriteString(strings.ReplaceAll(piece, "#", fmt.Sprint(i)))
+	}
+	return source.String() + closing
+}
+
+func TestCompilingNeedsTenTimesTheSource(t *testing.T) {
+	for name, source := range map[string]string{
+		"statements":  repeated("", "do local a,b=x.y,f(1,2) if a then g(a..b) end end\n", ""),
+		"assignments": repeated("local x ", "x=x+1 ", ""),
+		"calls":       repeated("", "f()", ""),
+		"nested":      repeated("local x return function() while x do ", "x=x+1 ", "end end"),
+		"numbers":     repeated("return {", "#,", "}"),
+		"ones":        repeated("return {", "1,", "}"),
+		"strings":     repeated("return {", "'k#',", "}"),
+		"fields":      repeated("return {", "k#=#,", "}"),
+		"records":     repeated("return {", "{id=#,name='n#',tags={1,2}},", "}"),
+		"sum":         repeated("local a return a", "+a", ""),
+		"globals":     repeated("return a", "+a", ""),
+		"constants":   repeated("return 1", "+1", ""),
+		"logic":       repeated("return a", " and b or c#", ""),
+		"functions":   repeated("", "function f#(a) return a+1 end ", ""),
+		"closures":    repeated("return {", "function()end,", "}"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newState(t, lua.Options{Heap: tenure.Config{Limit: 64 * tenure.MiB}})
+			expect(t, s, readFits("prelude.lua"), "")
+			check(s.SetGlobal("source", source))
+			expect(t, s, "code = assert(load(source))", "")
+			var loaded int64
+			check(eval(s, "live()").Decode(&loaded))
+			expect(t, s, "code = nil", "")
+			// The heap keeps an eighth of a small limit for its own needs.
+			check(s.Heap().SetLimit(stats.Bytes(loaded+10*int64(len(source))) * 8 / 7))
+			expect(t, s, "for _ = 1, 2 do assert(load(source)) end", "")
+		})
+	}
+}
+
+func TestLoadLeavesGoLittleGarbage(t *testing.T) {
+	s := newState(t, lua.Options{Heap: tenure.Config{Limit: 32 * tenure.MiB}})
+	source := repeated("", "function f#(a) local t = {a, 'k#'} return t end x = f#(#) ", "")
+	check(s.SetGlobal("source", source))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	expect(t, s, "for _ = 1, 10 do assert(load(source)) end", "")
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > uint64(10*len(source)) {
+		t.Errorf("loading %d bytes ten times took %d of Go's", len(source), allocated)
+	}
 }

@@ -87,6 +87,7 @@ func (p *parser) infix(n Node) NodeID {
 	switch n.Kind {
 	case Binary:
 		if p.foldBinary(n.Operator, left, p.node(n.Right())) {
+			p.tree.Nodes.Truncate(n.Left()) // all that came after it made the right operand
 			return n.Left()
 		}
 	case Compare:
