@@ -16,7 +16,7 @@ type Options struct {
 	// moment for explain.Heap. It may use the heap, but not the state. A script that catches the error
 	// can bring it about again and again. A panic in it ends the call with a *PanicError.
 	OnRefusal func(*tenure.Heap, *stats.Refusal)
-	// OnGoGarbage is told whenever Go memory that counted against the limit, such as the compiler's,
+	// OnGoGarbage is told whenever Go memory that counted against the limit, such as a file's buffer,
 	// becomes garbage. A process that runs one state can keep its resident size within the limit by
 	// collecting then. It must not use the state or its heap.
 	OnGoGarbage func(stats.Bytes)

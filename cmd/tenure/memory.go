@@ -55,7 +55,7 @@ func defaultLimit(container, physical stats.Bytes) stats.Bytes {
 }
 
 // keepGoMemorySmall keeps the process near its limit. The heap may reuse memory that was charged for
-// the compiler as soon as that is done, so Go must give it back just as soon.
+// Go's as soon as that is garbage, so Go must give it back just as soon.
 func keepGoMemorySmall(options *lua.Options) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)

@@ -33,7 +33,7 @@ func elementsOf[T any](block []byte, n int) []T {
 
 // blockOf gives the block that s has to itself, or nil.
 func blockOf[T any](b *Budget, s []T) *byte {
-	if b.lender == nil || sizeOf[T](cap(s)) < ownBlock {
+	if b.lender == nil || !IsLarge(s) {
 		return nil
 	}
 	return (*byte)(unsafe.Pointer(unsafe.SliceData(s)))
@@ -102,11 +102,33 @@ func Resize[T any](b *Budget, s []T, n int) []T {
 	return s[:n]
 }
 
+// Expect gives an empty slice for about n elements, in the place of s. Only Go's needs the room at once,
+// since it leaves garbage as it grows.
+func Expect[T any](b *Budget, s []T, n int) []T {
+	if b.lender == nil && n > cap(s) {
+		s = Make[T](b, n)
+	}
+	return s[:0]
+}
+
 // Recycle ends the use of s, and gives an empty slice, which keeps the memory of a small one.
 func Recycle[T any](b *Budget, s []T) []T {
 	if block := blockOf(b, s); block != nil {
 		b.lender.TakeBack(block)
+	}
+	if IsLarge(s) {
 		return nil
 	}
 	return s[:0]
 }
+
+// Keep gives the elements of s, in memory that Recycle will not reuse.
+func Keep[T any](b *Budget, s []T) []T {
+	if b.lender == nil && IsLarge(s) && 2*len(s) >= cap(s) { // a copy would cost more than the slack does
+		return s
+	}
+	return Clone(b, s)
+}
+
+// IsLarge reports whether Recycle would give up the memory of s.
+func IsLarge[T any](s []T) bool { return sizeOf[T](cap(s)) >= ownBlock }

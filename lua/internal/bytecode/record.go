@@ -172,8 +172,7 @@ func (d *decoder) fail(err error) {
 
 func (d *decoder) record() *Function {
 	f := New[Function](d.budget)
-	f.Params, f.Registers, f.IsVararg = d.byte(), d.byte(), d.byte() != 0
-	f.Line, f.LastLine = d.number(), d.number()
+	d.signature(f)
 	f.Code = d.code()
 	if n := d.count(1); d.onlyVariables {
 		for range n {
@@ -217,8 +216,29 @@ func (d *decoder) code() (code []Instruction) {
 	if !d.onlyVariables {
 		code = Make[Instruction](d.budget, n)
 	}
+	d.instructions(n, func(pc int, in Instruction) {
+		if code != nil {
+			code[pc] = in
+		}
+	})
+	return code
+}
+
+// EachInstruction visits the code in a record that AppendRecord has made.
+func EachInstruction(record []byte, visit func(pc int, in Instruction)) {
+	d := decoder{data: record, budget: NewBudget(nil)}
+	d.signature(new(Function))
+	d.instructions(d.count(minInstructionBytes), visit)
+}
+
+func (d *decoder) signature(f *Function) {
+	f.Params, f.Registers, f.IsVararg = d.byte(), d.byte(), d.byte() != 0
+	f.Line, f.LastLine = d.number(), d.number()
+}
+
+func (d *decoder) instructions(n int, visit func(pc int, in Instruction)) {
 	var line int32
-	for i := range n {
+	for pc := range n {
 		var in Instruction
 		in.Op = Op(d.byte())
 		fields := operands(d.byte())
@@ -233,12 +253,10 @@ func (d *decoder) code() (code []Instruction) {
 		if fields&hasLine != 0 {
 			line += int32(d.signed())
 		}
-		if in.Line = line; code != nil {
-			code[i] = in
-		}
+		in.Line = line
+		visit(pc, in)
 		d.budget.Burn(2)
 	}
-	return code
 }
 
 func (d *decoder) operand(present operands) uint8 {

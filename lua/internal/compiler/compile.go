@@ -26,8 +26,8 @@ func CompileAs(dialect syntax.Dialect, source []byte, chunkName string, meter by
 	err := Stream(dialect, source, chunkName, budget, func(lent *bytecode.Function) {
 		f, first := bytecode.New[bytecode.Function](budget), len(orphans)-len(lent.Children)
 		*f = *lent
-		f.Code, f.Constants, f.Keys = bytecode.Clone(budget, f.Code), bytecode.Clone(budget, f.Constants), bytecode.Clone(budget, f.Keys)
-		f.Upvalues, f.Locals = bytecode.Clone(budget, f.Upvalues), bytecode.Clone(budget, f.Locals)
+		f.Code, f.Constants, f.Keys = bytecode.Keep(budget, f.Code), bytecode.Keep(budget, f.Constants), bytecode.Clone(budget, f.Keys)
+		f.Upvalues, f.Locals = bytecode.Clone(budget, f.Upvalues), bytecode.Keep(budget, f.Locals)
 		f.PassedLines, f.Children = bytecode.Clone(budget, f.PassedLines), bytecode.Clone(budget, orphans[first:])
 		orphans = bytecode.Append(budget, orphans[:first], f)
 	})
@@ -38,26 +38,56 @@ func CompileAs(dialect syntax.Dialect, source []byte, chunkName string, meter by
 }
 
 // Stream is CompileAs that keeps no function. It lends each to take, after its children, which are nil in it.
+// take may recycle its Code.
 func Stream(dialect syntax.Dialect, source []byte, chunkName string, budget *bytecode.Budget, take func(*bytecode.Function)) error {
-	g := &generator{budget: budget}
+	st := stream{generator: generator{budget: budget}, dialect: dialect, source: source, chunkName: chunkName, take: take}
+	err := st.run(recordRegisters)
+	if errors.Is(err, errRegisters) { // in a function whose tree is partly forgotten
+		err = st.run(0)
+	}
+	return err
+}
+
+type stream struct {
+	generator
+	dialect   syntax.Dialect
+	source    []byte
+	chunkName string
+	take      func(*bytecode.Function)
+	taken     int
+}
+
+// run parses the chunk, and generates the functions that have not been taken.
+func (st *stream) run(recordLimit register) error {
 	return bytecode.Catch(func() {
-		dialect.Parse(source, chunkName, budget, func(tree *syntax.Tree, f *syntax.Function) {
-			g.tree, g.literals = tree, &tree.Literals
-			err := g.tryFunction(f, recordRegisters)
-			if errors.Is(err, errRegisters) {
-				err = g.tryFunction(f, 0)
+		parsed := 0
+		st.dialect.Parse(st.source, st.chunkName, st.budget, func(tree *syntax.Tree, f *syntax.Function) {
+			if parsed++; parsed <= st.taken {
+				tree.Drop(f)
+				return
 			}
-			if errors.Is(err, errRegisters) || errors.Is(err, errInstructions) {
-				dialect.Blame(source, chunkName, budget, f, g.current, err.Error())
-			} else if err != nil {
-				bytecode.Abort(err)
-			}
+			st.tree, st.literals = tree, &tree.Literals
+			st.generate(f, recordLimit)
 			tree.Drop(f)
-			take(g.finish(f))
-			g.recycle()
+			st.take(st.finish(f))
+			st.taken++
+			st.recycle()
 		})
-		budget.Flush()
+		st.budget.Flush()
 	})
+}
+
+func (st *stream) generate(f *syntax.Function, recordLimit register) {
+	err := st.tryFunction(f, recordLimit)
+	switch {
+	case err == nil:
+	case errors.Is(err, errRegisters) && recordLimit > 0 && !st.tree.Nodes.HasHoles():
+		st.generate(f, 0)
+	case errors.Is(err, errRegisters) && recordLimit == 0, errors.Is(err, errInstructions):
+		st.dialect.Blame(st.source, st.chunkName, st.budget, f, st.current, err.Error())
+	default:
+		bytecode.Abort(err)
+	}
 }
 
 type generator struct {
@@ -90,13 +120,17 @@ type generator struct {
 
 func (g *generator) node(id syntax.NodeID) *syntax.Node { return g.tree.Nodes.At(id) }
 
+// forget follows an item of a list, whose earlier items are of no further use: so the tree of a long
+// function shrinks as its code grows.
+func (g *generator) forget(first, done syntax.NodeID) { g.tree.Nodes.Forget(g.budget, first, done) }
+
 func (g *generator) variable(id int32) *syntax.Variable {
 	return g.tree.Variables.At(syntax.VariableID(id))
 }
 
 func (g *generator) tryFunction(f *syntax.Function, recordLimit register) error {
 	return bytecode.Catch(func() {
-		g.reset()
+		g.reset(f.Size)
 		g.recordLimit = recordLimit
 		g.setTop(register(f.Params))
 		g.activate(int32(f.FirstParam), f.Params, 0)
@@ -107,11 +141,12 @@ func (g *generator) tryFunction(f *syntax.Function, recordLimit register) error 
 	})
 }
 
-func (g *generator) reset() {
+func (g *generator) reset(estimate int) {
+	g.code = bytecode.Expect(g.budget, g.code, min(estimate+estimate/16+8, bytecode.MaxInstructions))
 	for len(g.labels) <= int(g.tree.Labels.Last()) {
 		g.labels = bytecode.Append(g.budget, g.labels, namedLabel{})
 	}
-	g.code, g.keys, g.locals = g.code[:0], g.keys[:0], g.locals[:0]
+	g.keys, g.locals = g.keys[:0], g.locals[:0]
 	g.active, g.closing, g.chain, g.loops = g.active[:0], g.closing[:0], g.chain[:0], g.loops[:0]
 	g.passedLines = g.passedLines[:0]
 	g.constants.Truncate(0)
@@ -148,6 +183,6 @@ func (g *generator) finish(source *syntax.Function) *bytecode.Function {
 
 // recycle gives back the memory that a large function has taken.
 func (g *generator) recycle() {
-	g.code, g.locals = bytecode.Recycle(g.budget, g.code), bytecode.Recycle(g.budget, g.locals)
+	g.code, g.locals = bytecode.Recycle(g.budget, g.result.Code), bytecode.Recycle(g.budget, g.locals)
 	g.result.Constants = bytecode.Recycle(g.budget, g.result.Constants)
 }

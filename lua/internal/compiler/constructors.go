@@ -120,7 +120,7 @@ func (g *generator) fill(table register, id syntax.NodeID, lastLine int32) {
 		stored += int32(g.top - table - 1)
 		g.top = table + 1
 	}
-	for ; id != 0; id = g.node(id).Next {
+	for first := id; id != 0; id = g.node(id).Next {
 		switch n, base := g.node(id), g.top; {
 		case n.Kind == syntax.Named:
 			g.store(target{kind: syntax.Field, table: operand{register: table}, name: n.B}, g.operand(n.Left()), n.Line)
@@ -135,6 +135,7 @@ func (g *generator) fill(table register, id syntax.NodeID, lastLine int32) {
 		case g.push(id)-table == listBatch:
 			flush(listBatch+1, g.lastLine())
 		}
+		g.forget(first, id)
 	}
 	if g.top > table+1 {
 		flush(uint8(g.top-table), lastLine)

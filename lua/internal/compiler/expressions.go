@@ -53,9 +53,11 @@ func isLink(n *syntax.Node) bool {
 // leftOperand evaluates the A of a link, from the far end of the chain.
 func (g *generator) leftOperand(n *syntax.Node) operand {
 	base, outer := g.top, len(g.chain)
+	var first syntax.NodeID
 	for isLink(g.node(n.Left())) {
-		g.chain = bytecode.Append(g.budget, g.chain, n.Left())
-		n = g.node(n.Left())
+		first = n.Left()
+		g.chain = bytecode.Append(g.budget, g.chain, first)
+		n = g.node(first)
 	}
 	var left operand
 	if n.Kind == syntax.Field || n.Kind == syntax.Index {
@@ -64,9 +66,10 @@ func (g *generator) leftOperand(n *syntax.Node) operand {
 		left = g.operand(n.Left())
 	}
 	for len(g.chain) > outer {
-		n = g.node(g.chain[len(g.chain)-1])
+		id := g.chain[len(g.chain)-1]
 		g.chain = g.chain[:len(g.chain)-1]
-		g.link(n, left, base, base)
+		g.link(g.node(id), left, base, base)
+		g.forget(first, id)
 		left = operand{register: base}
 	}
 	return left

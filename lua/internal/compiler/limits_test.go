@@ -97,6 +97,7 @@ func TestUsesAsManyRegistersAsCLua(t *testing.T) {
 	compile(t, "local a"+numbered(", a#", 199)+" return {"+numbered("#, ", 200)+"}")
 	record := "{" + numbered("k# = 1, ", 30) + "last = "
 	compile(t, "goto on ::on:: return "+strings.Repeat(record, 5)+"f("+numbered("#, ", 200)+"1)"+strings.Repeat("}", 5))
+	compile(t, "f(function() end) "+numbered("f(#) ", 2000)+"return "+strings.Repeat(record, 5)+"f("+numbered("#, ", 200)+"1)"+strings.Repeat("}", 5))
 	compile(t, "return "+strings.Repeat(record, 100)+"1"+strings.Repeat("}", 100))
 
 	for source, want := range map[string]string{

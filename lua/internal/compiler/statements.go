@@ -11,6 +11,7 @@ func (g *generator) statements(block *syntax.Node, level register) {
 			g.leaveScope(level, block.Line)
 		}
 		g.statement(id)
+		g.forget(block.Left(), id)
 	}
 }
 
@@ -92,6 +93,7 @@ func (g *generator) ifStatement(n *syntax.Node) {
 			}
 			g.bind(&next)
 		}
+		g.forget(n.Left(), id)
 	}
 	g.bind(&done)
 }

@@ -141,6 +141,9 @@ func (p *parser) add(n Node) NodeID {
 	if id == p.blamed && p.function.ordinal == p.blamedIn {
 		p.failHere(p.message)
 	}
+	if n.Kind != Named {
+		p.function.Size++
+	}
 	return id
 }
 

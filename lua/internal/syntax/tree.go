@@ -148,6 +148,7 @@ type Function struct {
 	EndLine        int32 // of its last token
 	Body           NodeID
 	Upvalues       []bytecode.Upvalue
+	Size           int   // an estimate of its instructions
 	Children       int32 // the functions that it defines
 	ordinal        int32 // among those of the chunk, in the order of their beginnings
 	nodesBefore    NodeID

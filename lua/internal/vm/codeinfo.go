@@ -15,14 +15,18 @@ const (
 	infoLive  = infoWidth + 1
 )
 
-// newInfo makes the info for a function, with no name. May collect.
-func (s *State) newInfo(f *bytecode.Function, words int) Value {
-	var span uint32
+// lineSpan gives how far the lines of f's code reach past its first.
+func lineSpan(f *bytecode.Function) (span uint32) {
 	for i := range f.Code {
 		if line := f.Code[i].Line; line != 0 {
 			span = max(span, uint32(line-f.Line))
 		}
 	}
+	return span
+}
+
+// newInfo makes the info for a function, with no name. May collect.
+func (s *State) newInfo(span uint32, words int) Value {
 	width := 1 << (b2i(span >= 1<<8-1) + b2i(span >= 1<<16-1))
 	info := s.allocate(newBytes.WithLength(1 + words*(1+width)))
 	*s.u8(info + infoWidth) = uint8(width)

@@ -17,6 +17,7 @@ type linker struct {
 	source   raw.Root
 	longs    raw.Root // a set, or nil: equal long literals of a chunk are one string
 	captures []uint16 // for each block without a parent, where its closures find their cells
+	ownsCode bool     // the functions are in the workspace, and not the host's
 
 	// For the function at hand.
 	children      raw.Root // a list
@@ -65,7 +66,11 @@ func (l *linker) link(f *bytecode.Function) {
 	record := s.t.PushRoot(l.encode(f))
 	words := l.layOut(f)
 	passed := s.t.PushRoot(l.passedLines(f))
-	info := s.newInfo(f, words)
+	span := lineSpan(f)
+	if l.ownsCode && bytecode.IsLarge(f.Code) { // the block takes its room, and is made from the record
+		f.Code = bytecode.Recycle(l.budget, f.Code)
+	}
+	info := s.newInfo(span, words)
 	code := s.allocateWith(s.t.NewCode, newCode.WithLength(words), &info)
 	s.t.SetWeakness(code.Ref(), tenure.WeakValues)
 	s.decoded.code, s.decodedSmall.code = Nil, Nil
@@ -76,8 +81,12 @@ func (l *linker) link(f *bytecode.Function) {
 	*s.at(code + codeInfo), *s.at(code + codeRecord) = info, s.t.Root(record)
 	*s.at(code + codeSource), *s.at(code + codeChildren) = s.t.Root(l.source), s.t.Root(l.children)
 	*s.at(code + codePassed) = s.t.Root(passed)
-	for pc := range f.Code {
-		l.emit(f, code, pc, s.t.Root(constants))
+	emit := func(pc int, in bytecode.Instruction) { l.emit(f, code, pc, in, s.t.Root(constants)) }
+	if f.Code == nil {
+		bytecode.EachInstruction(s.t.Bytes(s.t.Root(record).Ref()), emit)
+	}
+	for pc, in := range f.Code {
+		emit(pc, in)
 	}
 	s.t.TruncateRoots(first)
 	s.t.PushRoot(code)
@@ -225,8 +234,8 @@ func (l *linker) choose(f *bytecode.Function, in bytecode.Instruction) instructi
 const capturedRegister = 1 << 8
 
 // emit writes one instruction into a new block.
-func (l *linker) emit(f *bytecode.Function, code Value, pc int, constants Value) {
-	s, in := l.s, f.Code[pc]
+func (l *linker) emit(f *bytecode.Function, code Value, pc int, in bytecode.Instruction, constants Value) {
+	s := l.s
 	out, at := l.choose(f, in), code+codeStream+addr(l.starts[pc])
 	constant := func(k int32) Value { return *s.at(constants + listData + addr(k)*word) }
 	if in.Op.HasTarget() {

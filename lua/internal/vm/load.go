@@ -71,7 +71,7 @@ func (s *State) Load(source, name Slot, mode string) error {
 	defer s.Unpin(text)
 	l := s.newLinker(chunkName)
 	defer l.release()
-	if !isBinary {
+	if l.ownsCode = true; !isBinary {
 		dialect := syntax.Standard
 		if s.Compat {
 			dialect = syntax.Compat
