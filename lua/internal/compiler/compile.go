@@ -156,7 +156,10 @@ func (g *generator) reset(estimate int) {
 
 // finish lends the function that has been generated, until recycle.
 func (g *generator) finish(source *syntax.Function) *bytecode.Function {
-	f := &g.result
+	f, isLast := &g.result, source.Line == 0
+	if isLast {
+		g.literals.Seal()
+	}
 	*f = bytecode.Function{
 		Params:      source.Params,
 		Registers:   uint8(g.frame),
@@ -175,8 +178,8 @@ func (g *generator) finish(source *syntax.Function) *bytecode.Function {
 		f.Constants[i] = g.literals.Constant(*g.constants.At(int32(i) + 1))
 	}
 	g.constants.Release(g.budget, 0)
-	if g.chain = bytecode.Recycle(g.budget, g.chain); source.Line == 0 {
-		g.literals.Release() // the main function is the last
+	if g.chain = bytecode.Recycle(g.budget, g.chain); isLast {
+		g.literals.Release()
 	}
 	return f
 }

@@ -141,5 +141,7 @@ func (l *Literals) grow() {
 func (l *Literals) Release() {
 	l.Arena.Release(l.budget, 0)
 	l.texts.Release(l.budget, 0)
-	l.table = bytecode.Recycle(l.budget, l.table)
 }
+
+// Seal gives back the memory that only interning needs. No literal may follow.
+func (l *Literals) Seal() { l.table = bytecode.Recycle(l.budget, l.table) }
