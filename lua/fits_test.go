@@ -104,23 +104,33 @@ func repeated(opening, piece, closing string) string {
 }
 
 func TestCompilingNeedsTenTimesTheSource(t *testing.T) {
-	for name, source := range map[string]string{
-		"statements":  repeated("", "do local a,b=x.y,f(1,2) if a then g(a..b) end end\n", ""),
+	expectCompilingToNeed(t, 10, map[string]string{
+		"statements": repeated("", "do local a,b=x.y,f(1,2) if a then g(a..b) end end\n", ""),
+		"calls":      repeated("", "f()", ""),
+		"nested":     repeated("local x return function() while x do ", "x=x+1 ", "end end"),
+		"numbers":    repeated("return {", "#,", "}"),
+		"ones":       repeated("return {", "1,", "}"),
+		"strings":    repeated("return {", "'k#',", "}"),
+		"fields":     repeated("return {", "k#=#,", "}"),
+		"records":    repeated("return {", "{id=#,name='n#',tags={1,2}},", "}"),
+		"globals":    repeated("return a", "+a", ""),
+		"logic":      repeated("return a", " and b or c#", ""),
+		"functions":  repeated("", "function f#(a) return a+1 end ", ""),
+		"closures":   repeated("return {", "function()end,", "}"),
+	})
+}
+
+// A function's tree is whole when its end is parsed, at 20 bytes a token.
+func TestCompilingOneByteTokensNeedsTwentyTimes(t *testing.T) {
+	expectCompilingToNeed(t, 20, map[string]string{
 		"assignments": repeated("local x ", "x=x+1 ", ""),
-		"calls":       repeated("", "f()", ""),
-		"nested":      repeated("local x return function() while x do ", "x=x+1 ", "end end"),
-		"numbers":     repeated("return {", "#,", "}"),
-		"ones":        repeated("return {", "1,", "}"),
-		"strings":     repeated("return {", "'k#',", "}"),
-		"fields":      repeated("return {", "k#=#,", "}"),
-		"records":     repeated("return {", "{id=#,name='n#',tags={1,2}},", "}"),
 		"sum":         repeated("local a return a", "+a", ""),
-		"globals":     repeated("return a", "+a", ""),
 		"constants":   repeated("return 1", "+1", ""),
-		"logic":       repeated("return a", " and b or c#", ""),
-		"functions":   repeated("", "function f#(a) return a+1 end ", ""),
-		"closures":    repeated("return {", "function()end,", "}"),
-	} {
+	})
+}
+
+func expectCompilingToNeed(t *testing.T, times int64, sources map[string]string) {
+	for name, source := range sources {
 		t.Run(name, func(t *testing.T) {
 			s := newState(t, lua.Options{Heap: tenure.Config{Limit: 64 * tenure.MiB}})
 			expect(t, s, readFits("prelude.lua"), "")
@@ -130,7 +140,7 @@ func TestCompilingNeedsTenTimesTheSource(t *testing.T) {
 			check(eval(s, "live()").Decode(&loaded))
 			expect(t, s, "code = nil", "")
 			// The heap keeps an eighth of a small limit for its own needs.
-			check(s.Heap().SetLimit(stats.Bytes(loaded+10*int64(len(source))) * 8 / 7))
+			check(s.Heap().SetLimit(stats.Bytes(loaded+times*int64(len(source))) * 8 / 7))
 			expect(t, s, "for _ = 1, 2 do assert(load(source)) end", "")
 		})
 	}

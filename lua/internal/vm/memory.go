@@ -164,8 +164,9 @@ func (s *State) callHeap(f func() error, keep ...*Value) error {
 		s.heapClosed = true
 		return err
 	}
-	s.reload()
-	s.popRoots(first, keep)
+	if s.reload(); len(keep) > 0 { // otherwise f may leave roots
+		s.popRoots(first, keep)
+	}
 	return err
 }
 
