@@ -61,9 +61,10 @@ func (m memory) describeWords(code Value, pc addr, n int, in bytecode.Instructio
 func (m memory) lineAt(code Value, pc addr) uint32 {
 	lines, width, origin := m.lineBytes(code, pc)
 	line := uint32(lines[0])
-	if width == 2 {
+	switch width {
+	case 2:
 		line = uint32(binary.LittleEndian.Uint16(lines))
-	} else if width == 4 {
+	case 4:
 		line = binary.LittleEndian.Uint32(lines)
 	}
 	if line == 0 {

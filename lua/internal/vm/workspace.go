@@ -30,7 +30,8 @@ func (w *workspace) Slab() []byte {
 
 // May collect.
 func (w *workspace) Extend(block *byte, n int) []byte {
-	s, obj := w.s, Nil
+	var obj Value
+	s := w.s
 	if block == nil {
 		obj = s.allocateWith(s.t.NewTenured, newBytes.WithLength(n))
 	} else {
