@@ -129,8 +129,11 @@ func TestScriptsWorkUnderALimit(t *testing.T) {
 	t.Run("leaks", func(t *testing.T) {
 		eachScript(t, "leaks", func(t *testing.T, path string) { c.run(t, path, "") })
 	})
+	t.Run("gaps", func(t *testing.T) {
+		eachScript(t, "gaps", func(t *testing.T, path string) { c.run(t, path, "10000200000\t41943040\t400000\n") })
+	})
 	t.Run("the policy chooses every operation", func(t *testing.T) {
-		if len(c.runs) < 3 {
+		if len(c.runs) < 4 {
 			t.Skip("needs all of the runs above")
 		}
 		for op := range stats.Operation(stats.Operations) {
