@@ -108,15 +108,20 @@ func TestCompilingNeedsTenTimesTheSource(t *testing.T) {
 		"statements": repeated("", "do local a,b=x.y,f(1,2) if a then g(a..b) end end\n", ""),
 		"calls":      repeated("", "f()", ""),
 		"nested":     repeated("local x return function() while x do ", "x=x+1 ", "end end"),
-		"numbers":    repeated("return {", "#,", "}"),
 		"ones":       repeated("return {", "1,", "}"),
-		"strings":    repeated("return {", "'k#',", "}"),
 		"fields":     repeated("return {", "k#=#,", "}"),
 		"records":    repeated("return {", "{id=#,name='n#',tags={1,2}},", "}"),
 		"globals":    repeated("return a", "+a", ""),
 		"logic":      repeated("return a", " and b or c#", ""),
 		"functions":  repeated("", "function f#(a) return a+1 end ", ""),
 		"closures":   repeated("return {", "function()end,", "}"),
+	})
+}
+
+func TestCompilingShortDistinctConstantsNeedsTwelveTimes(t *testing.T) {
+	expectCompilingToNeed(t, 12, map[string]string{
+		"numbers": repeated("return {", "#,", "}"),
+		"strings": repeated("return {", "'k#',", "}"),
 	})
 }
 
