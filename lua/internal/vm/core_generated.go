@@ -16,6 +16,7 @@ func runPortableCore(s *State, results int) {
 	var base unsafe.Pointer
 	var record unsafe.Pointer
 	var fuel uint64
+	var lastFloat float64
 	var passedWord0 uint64
 	var passedPointer0 unsafe.Pointer
 	var passedWord1 uint64
@@ -25,6 +26,7 @@ func runPortableCore(s *State, results int) {
 	var passedPointer1 unsafe.Pointer
 	passedWord0 = uint64(results)
 	{
+		var _zero uint64
 		_argument := passedWord0
 		var _top unsafe.Pointer
 		heap = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.memory)))))
@@ -32,6 +34,8 @@ func runPortableCore(s *State, results int) {
 		base = unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.base))))))
 		record = unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.frame))))))
 		fuel = (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.fuel)))))
+		_zero = (0)
+		lastFloat = math.Float64frombits(_zero)
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit)))) = uint64(uint64(uintptr(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.limit)))))))))
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreFrameLimit)))) = uint64(uint64(uintptr(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.frameLimit)))))))))
 		if int64(_argument) < int64((0)) {
@@ -257,6 +261,7 @@ opGetUpField:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
 		if _receiver >= 0x1000000000000 {
@@ -272,7 +277,8 @@ opGetUpField:
 		if _place == (0) {
 			goto opGetUpField_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetUpField_unset
 		}
@@ -319,6 +325,7 @@ lookUp:
 		var _index2 uint64
 		var _links uint64
 		var _place3 uint64
+		var _offset unsafe.Pointer
 		var _shape2 uint64
 		if _receiver >= 0x1000000000000 {
 			goto lookUp_rare
@@ -449,7 +456,8 @@ lookUp:
 		if _place3 == (0) {
 			goto lookUp_rare3
 		}
-		_index2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields))))), _place3<<3)))
+		_offset = unsafe.Add(heap, _place3<<3)
+		_index2 = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))))))
 	lookUp_found:
 		if _index2 >= 0x1000000000000 {
 			goto lookUp_rare5
@@ -495,6 +503,7 @@ lookUpByTag:
 		var _index2 uint64
 		var _links uint64
 		var _place3 uint64
+		var _offset unsafe.Pointer
 		var _shape2 uint64
 		_links = (uint64(freeLinks))
 		_kind = (uint64(stringReceiver))
@@ -613,7 +622,8 @@ lookUpByTag:
 		if _place3 == (0) {
 			goto lookUpByTag_rare2
 		}
-		_index2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields))))), _place3<<3)))
+		_offset = unsafe.Add(heap, _place3<<3)
+		_index2 = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))))))
 	lookUpByTag_found:
 		if _index2 >= 0x1000000000000 {
 			goto lookUpByTag_rare4
@@ -737,6 +747,7 @@ opGetField:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -752,7 +763,8 @@ opGetField:
 		if _place == (0) {
 			goto opGetField_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetField_unset
 		}
@@ -779,6 +791,8 @@ opSelf:
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
+		var _offset unsafe.Pointer
+		var _offset2 unsafe.Pointer
 		var _method uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
@@ -801,7 +815,8 @@ opSelf:
 		if _place == (0) {
 			goto opSelf_lookUp
 		}
-		_t = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_t = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _t >= 0x1000000000000 {
 			goto opSelf_lookUp
 		}
@@ -816,7 +831,8 @@ opSelf:
 			goto opSelf_lookUp
 		}
 	opSelf_placed:
-		_method = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset2 = unsafe.Add(heap, _place<<3)
+		_method = (*(*uint64)(unsafe.Add(_offset2, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _method == (0) {
 			goto opSelf_lookUp
 		}
@@ -1418,6 +1434,7 @@ getBeyondList:
 		var _index2 uint64
 		var _links uint64
 		var _place2 uint64
+		var _offset unsafe.Pointer
 		_links = (uint64(freeLinks))
 		goto getBeyondList_outside
 	getBeyondList_link:
@@ -1602,7 +1619,8 @@ getBeyondList:
 		if _place2 == (0) {
 			goto getBeyondList_rare6
 		}
-		_index2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields))))), _place2<<3)))
+		_offset = unsafe.Add(heap, _place2<<3)
+		_index2 = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))))))
 	getBeyondList_found3:
 		if _index2 >= 0x1000000000000 {
 			goto getBeyondList_rare8
@@ -4015,7 +4033,8 @@ opDiv:
 		}
 		_g = math.Float64frombits(_bits2)
 	opDiv_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f/_g)) + 0x2000000000000))
+		lastFloat = float64(_f / _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -5267,7 +5286,8 @@ opDivK:
 		}
 		_g = math.Float64frombits(_bits2)
 	opDivK_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f/_g)) + 0x2000000000000))
+		lastFloat = float64(_f / _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -6160,7 +6180,8 @@ opKDiv:
 		}
 		_g = math.Float64frombits(_bits2)
 	opKDiv_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f/_g)) + 0x2000000000000))
+		lastFloat = float64(_f / _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -9333,7 +9354,7 @@ opCall:
 		var _callee uint64
 		var _code unsafe.Pointer
 		var _count uint64
-		_args = unsafe.Add(base, uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		_args = unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)
 		_count = (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b))))) - 1)
 		_callee = (*(*uint64)(unsafe.Add(_args, -8)))
 		if _callee >= 0x1000000000000 {
@@ -9342,7 +9363,11 @@ opCall:
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _callee), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opCall_rare
 		}
-		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))))
+		_code = unsafe.Add(pc, uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		if (uint64(uintptr(_code)) - uint64(uintptr(heap))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))) {
+			goto opCall_rare3
+		}
+	opCall_back3:
 		if uint64(uintptr(unsafe.Add(_args, uint64(*(*uint32)(unsafe.Add(_code, int(codeFrame))))))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
 			goto opCall_stop
 		}
@@ -9350,11 +9375,11 @@ opCall:
 			goto opCall_stop
 		}
 		if _count < uint64(*(*uint16)(unsafe.Add(_code, int(codeParams)))) {
-			goto opCall_rare3
+			goto opCall_rare4
 		}
 		record = unsafe.Add(record, int(frameSize))
 		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
 		base = _args
 		pc = unsafe.Add(_code, int(codeStream))
@@ -9380,24 +9405,17 @@ opCall:
 		passedWord1 = _count
 		key = uint8(uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _callee), int(nativeKind)))))
 		goto intrinsics
+	opCall_rare3:
+		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))))
+		*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))) = uint32((uint64(uintptr(_code)) - uint64(uintptr(pc))))
+		goto opCall_back3
 	opCall_stop:
 		goto stop
-	opCall_rare3:
-		if uint64(*(*uint8)(unsafe.Add(_code, int(codeVararg)))) == (0) {
-			goto opCall_after
-		}
-		if uint64(uintptr(unsafe.Add(unsafe.Add(unsafe.Add(_args, uint64(*(*uint32)(unsafe.Add(_code, int(codeFrame))))<<1), _count<<3), 40))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
-			goto opCall_stop
-		}
-	opCall_after:
-		record = unsafe.Add(record, int(frameSize))
-		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
-		base = _args
+	opCall_rare4:
 		passedPointer0 = _code
-		passedWord1 = _count
-		goto startClosure
+		passedPointer1 = _args
+		passedWord2 = _count
+		goto callAdjusted
 	}
 
 callTable:
@@ -9473,7 +9491,7 @@ callTable:
 		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_handler)
 		record = unsafe.Add(record, int(frameSize))
 		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
 		base = _args
 		passedPointer0 = _code
@@ -9514,7 +9532,7 @@ callNotIntrinsic:
 		}
 		record = unsafe.Add(record, int(frameSize))
 		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
 		base = _args
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.top)))) = uint64((uint64(uintptr(unsafe.Add(_args, _count<<3))) - uint64(uintptr(heap))))
@@ -9540,7 +9558,7 @@ callIntrinsicNext:
 		}
 		record = unsafe.Add(record, int(frameSize))
 		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
 		base = _args
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.top)))) = uint64((uint64(uintptr(unsafe.Add(_args, _count<<3))) - uint64(uintptr(heap))))
@@ -9566,7 +9584,7 @@ callIntrinsicIpairsStep:
 		}
 		record = unsafe.Add(record, int(frameSize))
 		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
 		base = _args
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.top)))) = uint64((uint64(uintptr(unsafe.Add(_args, _count<<3))) - uint64(uintptr(heap))))
@@ -10747,7 +10765,7 @@ callIntrinsicPcall:
 		*(*uint64)(_args) = uint64((0))
 		record = unsafe.Add(record, int(frameSize))
 		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
 		base = _args
 		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))) = uint8((uint64(isProtected)))
@@ -10809,7 +10827,7 @@ callIntrinsicXpcall:
 		*(*uint64)(_args) = uint64(_argument2)
 		record = unsafe.Add(record, int(frameSize))
 		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
 		base = _args
 		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))) = uint8((uint64(isProtected)))
@@ -10883,7 +10901,7 @@ callIntrinsicYield:
 	callIntrinsicYield_after:
 		record = unsafe.Add(record, int(frameSize))
 		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
 		base = _args
 		_co = (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))
@@ -11176,7 +11194,7 @@ callIntrinsicWrapped:
 		}
 		record = unsafe.Add(record, int(frameSize))
 		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
 		base = _args
 		_resumer = (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))
@@ -11254,7 +11272,7 @@ callIntrinsicResume:
 		}
 		record = unsafe.Add(record, int(frameSize))
 		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
 		base = _args
 		_resumer = (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))
@@ -11277,13 +11295,37 @@ callIntrinsicResume:
 		goto callNotIntrinsic
 	}
 
+callAdjusted:
+	{
+		_code := passedPointer0
+		_args := passedPointer1
+		_count := passedWord2
+		if uint64(*(*uint8)(unsafe.Add(_code, int(codeVararg)))) == (0) {
+			goto callAdjusted_after
+		}
+		if uint64(uintptr(unsafe.Add(unsafe.Add(unsafe.Add(_args, uint64(*(*uint32)(unsafe.Add(_code, int(codeFrame))))<<1), _count<<3), 40))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
+			goto callAdjusted_stop
+		}
+	callAdjusted_after:
+		record = unsafe.Add(record, int(frameSize))
+		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
+		base = _args
+		passedPointer0 = _code
+		passedWord1 = _count
+		goto startClosure
+	callAdjusted_stop:
+		goto stop
+	}
+
 opCallOpen:
 	{
 		var _args unsafe.Pointer
 		var _count uint64
 		var _callee uint64
 		var _code unsafe.Pointer
-		_args = unsafe.Add(base, uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		_args = unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)
 		_count = ((uint64(uintptr(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.top)))))))) - uint64(uintptr(_args))) >> ((3) & 63))
 		if _count >= (uint64(maxFreeValues)) {
 			goto opCallOpen_stop
@@ -11295,7 +11337,11 @@ opCallOpen:
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _callee), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opCallOpen_rare
 		}
-		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))))
+		_code = unsafe.Add(pc, uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		if (uint64(uintptr(_code)) - uint64(uintptr(heap))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))) {
+			goto opCallOpen_rare3
+		}
+	opCallOpen_back3:
 		if uint64(uintptr(unsafe.Add(_args, uint64(*(*uint32)(unsafe.Add(_code, int(codeFrame))))))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
 			goto opCallOpen_stop
 		}
@@ -11303,11 +11349,11 @@ opCallOpen:
 			goto opCallOpen_stop
 		}
 		if _count < uint64(*(*uint16)(unsafe.Add(_code, int(codeParams)))) {
-			goto opCallOpen_rare3
+			goto opCallOpen_rare4
 		}
 		record = unsafe.Add(record, int(frameSize))
 		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
 		base = _args
 		pc = unsafe.Add(_code, int(codeStream))
@@ -11336,21 +11382,14 @@ opCallOpen:
 		key = uint8(uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _callee), int(nativeKind)))))
 		goto intrinsics
 	opCallOpen_rare3:
-		if uint64(*(*uint8)(unsafe.Add(_code, int(codeVararg)))) == (0) {
-			goto opCallOpen_after
-		}
-		if uint64(uintptr(unsafe.Add(unsafe.Add(unsafe.Add(_args, uint64(*(*uint32)(unsafe.Add(_code, int(codeFrame))))<<1), _count<<3), 40))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
-			goto opCallOpen_stop
-		}
-	opCallOpen_after:
-		record = unsafe.Add(record, int(frameSize))
-		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32(uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
-		base = _args
+		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))))
+		*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))) = uint32((uint64(uintptr(_code)) - uint64(uintptr(pc))))
+		goto opCallOpen_back3
+	opCallOpen_rare4:
 		passedPointer0 = _code
-		passedWord1 = _count
-		goto startClosure
+		passedPointer1 = _args
+		passedWord2 = _count
+		goto callAdjusted
 	}
 
 opTailCall:
@@ -11363,7 +11402,7 @@ opTailCall:
 		var _i uint64
 		var _from unsafe.Pointer
 		var _rise uint64
-		_args = unsafe.Add(base, uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		_args = unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)
 		_count = (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b))))) - 1)
 		_callee = (*(*uint64)(unsafe.Add(_args, -8)))
 		if _callee >= 0x1000000000000 {
@@ -11372,14 +11411,18 @@ opTailCall:
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _callee), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opTailCall_rare
 		}
-		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))))
+		_code = unsafe.Add(pc, uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		if (uint64(uintptr(_code)) - uint64(uintptr(heap))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))) {
+			goto opTailCall_rare2
+		}
+	opTailCall_back2:
 		if uint64(uintptr(unsafe.Add(unsafe.Add(unsafe.Add(_args, uint64(*(*uint32)(unsafe.Add(_code, int(codeFrame))))<<1), _count<<3), 40))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
 			goto opTailCall_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags))))) != (0) {
-			goto opTailCall_rare2
+			goto opTailCall_rare3
 		}
-	opTailCall_back2:
+	opTailCall_back3:
 		*(*uint64)(unsafe.Add(base, -8)) = uint64(_callee)
 		if _count == (0) {
 			goto opTailCall_after
@@ -11396,7 +11439,7 @@ opTailCall:
 	opTailCall_after:
 		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.marks)))) = uint8((uint64(isTail)))
 		if _count < uint64(*(*uint16)(unsafe.Add(_code, int(codeParams)))) {
-			goto opTailCall_rare3
+			goto opTailCall_rare4
 		}
 		pc = unsafe.Add(_code, int(codeStream))
 		fuel = (fuel - (uint64(*(*uint32)(unsafe.Add(_code, int(headerLength)))) << ((3) & 63)))
@@ -11419,6 +11462,10 @@ opTailCall:
 		key = uint8(uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _callee), int(nativeKind)))))
 		goto intrinsics
 	opTailCall_rare2:
+		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))))
+		*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))) = uint32((uint64(uintptr(_code)) - uint64(uintptr(pc))))
+		goto opTailCall_back2
+	opTailCall_rare3:
 		if uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags))))) != (uint64(hasVarargs)) {
 			goto opTailCall_stop
 		}
@@ -11426,8 +11473,8 @@ opTailCall:
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta))))) - _rise))
 		base = unsafe.Add(base, -_rise)
 		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))) = uint8((0))
-		goto opTailCall_back2
-	opTailCall_rare3:
+		goto opTailCall_back3
+	opTailCall_rare4:
 		passedPointer0 = _code
 		passedWord1 = _count
 		goto startClosure
@@ -11443,7 +11490,7 @@ opTailCallOpen:
 		var _i uint64
 		var _from unsafe.Pointer
 		var _rise uint64
-		_args = unsafe.Add(base, uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		_args = unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)
 		_count = ((uint64(uintptr(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.top)))))))) - uint64(uintptr(_args))) >> ((3) & 63))
 		if _count >= (uint64(maxFreeValues)) {
 			goto opTailCallOpen_stop
@@ -11455,14 +11502,18 @@ opTailCallOpen:
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _callee), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opTailCallOpen_rare
 		}
-		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))))
+		_code = unsafe.Add(pc, uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		if (uint64(uintptr(_code)) - uint64(uintptr(heap))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))) {
+			goto opTailCallOpen_rare2
+		}
+	opTailCallOpen_back2:
 		if uint64(uintptr(unsafe.Add(unsafe.Add(unsafe.Add(_args, uint64(*(*uint32)(unsafe.Add(_code, int(codeFrame))))<<1), _count<<3), 40))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
 			goto opTailCallOpen_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags))))) != (0) {
-			goto opTailCallOpen_rare2
+			goto opTailCallOpen_rare3
 		}
-	opTailCallOpen_back2:
+	opTailCallOpen_back3:
 		*(*uint64)(unsafe.Add(base, -8)) = uint64(_callee)
 		if _count == (0) {
 			goto opTailCallOpen_after
@@ -11479,7 +11530,7 @@ opTailCallOpen:
 	opTailCallOpen_after:
 		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.marks)))) = uint8((uint64(isTail)))
 		if _count < uint64(*(*uint16)(unsafe.Add(_code, int(codeParams)))) {
-			goto opTailCallOpen_rare3
+			goto opTailCallOpen_rare4
 		}
 		pc = unsafe.Add(_code, int(codeStream))
 		fuel = (fuel - (uint64(*(*uint32)(unsafe.Add(_code, int(headerLength)))) << ((3) & 63)))
@@ -11502,6 +11553,10 @@ opTailCallOpen:
 		key = uint8(uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _callee), int(nativeKind)))))
 		goto intrinsics
 	opTailCallOpen_rare2:
+		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))))
+		*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))) = uint32((uint64(uintptr(_code)) - uint64(uintptr(pc))))
+		goto opTailCallOpen_back2
+	opTailCallOpen_rare3:
 		if uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags))))) != (uint64(hasVarargs)) {
 			goto opTailCallOpen_stop
 		}
@@ -11509,8 +11564,8 @@ opTailCallOpen:
 		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta))))) - _rise))
 		base = unsafe.Add(base, -_rise)
 		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))) = uint8((0))
-		goto opTailCallOpen_back2
-	opTailCallOpen_rare3:
+		goto opTailCallOpen_back3
+	opTailCallOpen_rare4:
 		passedPointer0 = _code
 		passedWord1 = _count
 		goto startClosure
@@ -11993,6 +12048,10 @@ opIterCall:
 		var _value3 uint64
 		var _key3 uint64
 		var _distance3 uint64
+		var _callee uint64
+		var _args unsafe.Pointer
+		var _count uint64
+		var _code unsafe.Pointer
 		_loop = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
 		_t = (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 8)))
 		_cursor = (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)))
@@ -12156,11 +12215,70 @@ opIterCall:
 		}
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
+	opIterCall_rare7:
+		passedWord0 = _callee
+		passedPointer1 = _args
+		passedWord2 = _count
+		goto callTable
+	opIterCall_rare6:
+		if _callee >= 0x1000000000000 {
+			goto opIterCall_rare7
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _callee), int(headerTag)))) != (uint64(tagNative)) {
+			goto opIterCall_rare7
+		}
+		passedPointer0 = _args
+		passedWord1 = _count
+		key = uint8(uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _callee), int(nativeKind)))))
+		goto intrinsics
+	opIterCall_rare8:
+		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))))
+		*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))) = uint32((uint64(uintptr(_code)) - uint64(uintptr(pc))))
+		goto opIterCall_back8
+	opIterCall_rare9:
+		passedPointer0 = _code
+		passedPointer1 = _args
+		passedWord2 = _count
+		goto callAdjusted
 	opIterCall_general:
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 32)) = uint64((*(*uint64)(unsafe.Add(base, _loop<<3))))
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 40)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 8))))
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 48)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 16))))
-		goto opCall
+		_args = unsafe.Add(unsafe.Add(base, _loop<<3), 40)
+		_count = (2)
+		_callee = (*(*uint64)(unsafe.Add(_args, -8)))
+		if _callee >= 0x1000000000000 {
+			goto opIterCall_rare6
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _callee), int(headerTag)))) != (uint64(tagClosure)) {
+			goto opIterCall_rare6
+		}
+		_code = unsafe.Add(pc, uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		if (uint64(uintptr(_code)) - uint64(uintptr(heap))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _callee), int(closureCode)))) {
+			goto opIterCall_rare8
+		}
+	opIterCall_back8:
+		if uint64(uintptr(unsafe.Add(_args, uint64(*(*uint32)(unsafe.Add(_code, int(codeFrame))))))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
+			goto opIterCall_stop
+		}
+		if uint64(uintptr(record)) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreFrameLimit))))) {
+			goto opIterCall_stop
+		}
+		if _count < uint64(*(*uint16)(unsafe.Add(_code, int(codeParams)))) {
+			goto opIterCall_rare9
+		}
+		record = unsafe.Add(record, int(frameSize))
+		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
+		base = _args
+		pc = unsafe.Add(_code, int(codeStream))
+		fuel = (fuel - (uint64(*(*uint32)(unsafe.Add(_code, int(headerLength)))) << ((3) & 63)))
+		if int64(fuel) < int64((0)) {
+			goto opIterCall_stop
+		}
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	opIterCall_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
 			goto opIterCall_end
@@ -12247,7 +12365,8 @@ opAddFloat:
 		}
 		_g = math.Float64frombits(_bits2)
 	opAddFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f+_g)) + 0x2000000000000))
+		lastFloat = float64(_f + _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -12270,6 +12389,66 @@ opAddFloat:
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
 		goto opAddFloat_decoded2
+	}
+
+opAddLeft:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opAddLeft_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opAddLeft_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opAddLeft_decoded:
+		lastFloat = float64(lastFloat + _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opAddLeft_unchained:
+		goto opAddFloat
+	opAddLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opAddLeft_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opAddLeft_decoded
+	}
+
+opAddRight:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
+			goto opAddRight_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opAddRight_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opAddRight_decoded:
+		lastFloat = float64(_g + lastFloat)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opAddRight_unchained:
+		goto opAddFloat
+	opAddRight_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opAddRight_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opAddRight_decoded
 	}
 
 opSubFloat:
@@ -12296,7 +12475,8 @@ opSubFloat:
 		}
 		_g = math.Float64frombits(_bits2)
 	opSubFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f-_g)) + 0x2000000000000))
+		lastFloat = float64(_f - _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -12319,6 +12499,66 @@ opSubFloat:
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
 		goto opSubFloat_decoded2
+	}
+
+opSubLeft:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opSubLeft_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opSubLeft_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opSubLeft_decoded:
+		lastFloat = float64(lastFloat - _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opSubLeft_unchained:
+		goto opSubFloat
+	opSubLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opSubLeft_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opSubLeft_decoded
+	}
+
+opSubRight:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
+			goto opSubRight_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opSubRight_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opSubRight_decoded:
+		lastFloat = float64(_g - lastFloat)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opSubRight_unchained:
+		goto opSubFloat
+	opSubRight_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opSubRight_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opSubRight_decoded
 	}
 
 opMulFloat:
@@ -12345,7 +12585,8 @@ opMulFloat:
 		}
 		_g = math.Float64frombits(_bits2)
 	opMulFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f*_g)) + 0x2000000000000))
+		lastFloat = float64(_f * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -12368,6 +12609,66 @@ opMulFloat:
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
 		goto opMulFloat_decoded2
+	}
+
+opMulLeft:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opMulLeft_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulLeft_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opMulLeft_decoded:
+		lastFloat = float64(lastFloat * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opMulLeft_unchained:
+		goto opMulFloat
+	opMulLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulLeft_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opMulLeft_decoded
+	}
+
+opMulRight:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
+			goto opMulRight_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulRight_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opMulRight_decoded:
+		lastFloat = float64(_g * lastFloat)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opMulRight_unchained:
+		goto opMulFloat
+	opMulRight_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulRight_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opMulRight_decoded
 	}
 
 opAddKFloat:
@@ -12394,7 +12695,8 @@ opAddKFloat:
 		}
 		_g = math.Float64frombits(_bits2)
 	opAddKFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f+_g)) + 0x2000000000000))
+		lastFloat = float64(_f + _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -12417,6 +12719,36 @@ opAddKFloat:
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
 		goto opAddKFloat_decoded2
+	}
+
+opAddKLeft:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opAddKLeft_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opAddKLeft_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opAddKLeft_decoded:
+		lastFloat = float64(lastFloat + _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opAddKLeft_unchained:
+		goto opAddKFloat
+	opAddKLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opAddKLeft_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opAddKLeft_decoded
 	}
 
 opSubKFloat:
@@ -12443,7 +12775,8 @@ opSubKFloat:
 		}
 		_g = math.Float64frombits(_bits2)
 	opSubKFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f-_g)) + 0x2000000000000))
+		lastFloat = float64(_f - _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -12466,6 +12799,36 @@ opSubKFloat:
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
 		goto opSubKFloat_decoded2
+	}
+
+opSubKLeft:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opSubKLeft_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opSubKLeft_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opSubKLeft_decoded:
+		lastFloat = float64(lastFloat - _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opSubKLeft_unchained:
+		goto opSubKFloat
+	opSubKLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opSubKLeft_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opSubKLeft_decoded
 	}
 
 opMulKFloat:
@@ -12492,7 +12855,8 @@ opMulKFloat:
 		}
 		_g = math.Float64frombits(_bits2)
 	opMulKFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f*_g)) + 0x2000000000000))
+		lastFloat = float64(_f * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -12515,6 +12879,36 @@ opMulKFloat:
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
 		goto opMulKFloat_decoded2
+	}
+
+opMulKLeft:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opMulKLeft_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulKLeft_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opMulKLeft_decoded:
+		lastFloat = float64(lastFloat * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opMulKLeft_unchained:
+		goto opMulKFloat
+	opMulKLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulKLeft_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opMulKLeft_decoded
 	}
 
 opKSubFloat:
@@ -12541,7 +12935,8 @@ opKSubFloat:
 		}
 		_g = math.Float64frombits(_bits2)
 	opKSubFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f-_g)) + 0x2000000000000))
+		lastFloat = float64(_f - _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -12564,6 +12959,36 @@ opKSubFloat:
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
 		goto opKSubFloat_decoded2
+	}
+
+opKSubRight:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opKSubRight_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opKSubRight_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opKSubRight_decoded:
+		lastFloat = float64(_g - lastFloat)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opKSubRight_unchained:
+		goto opKSubFloat
+	opKSubRight_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opKSubRight_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opKSubRight_decoded
 	}
 
 opIfLtFloat:
@@ -13378,13 +13803,6 @@ opMoveThenAddK:
 		goto opAddK
 	}
 
-opMoveThenJump:
-	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
-		pc = unsafe.Add(pc, 8)
-		goto opJump
-	}
-
 opLoadKThenCall:
 	{
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
@@ -13529,6 +13947,7 @@ opGetUpFieldThenMove:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
 		if _receiver >= 0x1000000000000 {
@@ -13544,7 +13963,8 @@ opGetUpFieldThenMove:
 		if _place == (0) {
 			goto opGetUpFieldThenMove_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetUpFieldThenMove_unset
 		}
@@ -13568,6 +13988,7 @@ opGetUpFieldThenMoveThenCall:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
 		if _receiver >= 0x1000000000000 {
@@ -13583,7 +14004,8 @@ opGetUpFieldThenMoveThenCall:
 		if _place == (0) {
 			goto opGetUpFieldThenMoveThenCall_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetUpFieldThenMoveThenCall_unset
 		}
@@ -13607,6 +14029,7 @@ opGetUpFieldThenGetField:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
 		if _receiver >= 0x1000000000000 {
@@ -13622,7 +14045,8 @@ opGetUpFieldThenGetField:
 		if _place == (0) {
 			goto opGetUpFieldThenGetField_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetUpFieldThenGetField_unset
 		}
@@ -13648,6 +14072,8 @@ opSelfThenCall:
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
+		var _offset unsafe.Pointer
+		var _offset2 unsafe.Pointer
 		var _method uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
@@ -13670,7 +14096,8 @@ opSelfThenCall:
 		if _place == (0) {
 			goto opSelfThenCall_lookUp
 		}
-		_t = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_t = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _t >= 0x1000000000000 {
 			goto opSelfThenCall_lookUp
 		}
@@ -13685,7 +14112,8 @@ opSelfThenCall:
 			goto opSelfThenCall_lookUp
 		}
 	opSelfThenCall_placed:
-		_method = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset2 = unsafe.Add(heap, _place<<3)
+		_method = (*(*uint64)(unsafe.Add(_offset2, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _method == (0) {
 			goto opSelfThenCall_lookUp
 		}
@@ -13719,6 +14147,8 @@ opSelfThenMove:
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
+		var _offset unsafe.Pointer
+		var _offset2 unsafe.Pointer
 		var _method uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
@@ -13741,7 +14171,8 @@ opSelfThenMove:
 		if _place == (0) {
 			goto opSelfThenMove_lookUp
 		}
-		_t = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_t = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _t >= 0x1000000000000 {
 			goto opSelfThenMove_lookUp
 		}
@@ -13756,7 +14187,8 @@ opSelfThenMove:
 			goto opSelfThenMove_lookUp
 		}
 	opSelfThenMove_placed:
-		_method = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset2 = unsafe.Add(heap, _place<<3)
+		_method = (*(*uint64)(unsafe.Add(_offset2, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _method == (0) {
 			goto opSelfThenMove_lookUp
 		}
@@ -13790,6 +14222,8 @@ opSelfThenMoveThenCall:
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
+		var _offset unsafe.Pointer
+		var _offset2 unsafe.Pointer
 		var _method uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
@@ -13812,7 +14246,8 @@ opSelfThenMoveThenCall:
 		if _place == (0) {
 			goto opSelfThenMoveThenCall_lookUp
 		}
-		_t = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_t = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _t >= 0x1000000000000 {
 			goto opSelfThenMoveThenCall_lookUp
 		}
@@ -13827,7 +14262,8 @@ opSelfThenMoveThenCall:
 			goto opSelfThenMoveThenCall_lookUp
 		}
 	opSelfThenMoveThenCall_placed:
-		_method = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset2 = unsafe.Add(heap, _place<<3)
+		_method = (*(*uint64)(unsafe.Add(_offset2, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _method == (0) {
 			goto opSelfThenMoveThenCall_lookUp
 		}
@@ -13861,6 +14297,8 @@ opSelfThenMoveThenMove:
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
+		var _offset unsafe.Pointer
+		var _offset2 unsafe.Pointer
 		var _method uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
@@ -13883,7 +14321,8 @@ opSelfThenMoveThenMove:
 		if _place == (0) {
 			goto opSelfThenMoveThenMove_lookUp
 		}
-		_t = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_t = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _t >= 0x1000000000000 {
 			goto opSelfThenMoveThenMove_lookUp
 		}
@@ -13898,7 +14337,8 @@ opSelfThenMoveThenMove:
 			goto opSelfThenMoveThenMove_lookUp
 		}
 	opSelfThenMoveThenMove_placed:
-		_method = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset2 = unsafe.Add(heap, _place<<3)
+		_method = (*(*uint64)(unsafe.Add(_offset2, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _method == (0) {
 			goto opSelfThenMoveThenMove_lookUp
 		}
@@ -13932,6 +14372,8 @@ opSelfThenLoadK:
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
+		var _offset unsafe.Pointer
+		var _offset2 unsafe.Pointer
 		var _method uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
@@ -13954,7 +14396,8 @@ opSelfThenLoadK:
 		if _place == (0) {
 			goto opSelfThenLoadK_lookUp
 		}
-		_t = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_t = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _t >= 0x1000000000000 {
 			goto opSelfThenLoadK_lookUp
 		}
@@ -13969,7 +14412,8 @@ opSelfThenLoadK:
 			goto opSelfThenLoadK_lookUp
 		}
 	opSelfThenLoadK_placed:
-		_method = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset2 = unsafe.Add(heap, _place<<3)
+		_method = (*(*uint64)(unsafe.Add(_offset2, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _method == (0) {
 			goto opSelfThenLoadK_lookUp
 		}
@@ -14003,6 +14447,8 @@ opSelfThenGetField:
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
+		var _offset unsafe.Pointer
+		var _offset2 unsafe.Pointer
 		var _method uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
@@ -14025,7 +14471,8 @@ opSelfThenGetField:
 		if _place == (0) {
 			goto opSelfThenGetField_lookUp
 		}
-		_t = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_t = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _t >= 0x1000000000000 {
 			goto opSelfThenGetField_lookUp
 		}
@@ -14040,7 +14487,8 @@ opSelfThenGetField:
 			goto opSelfThenGetField_lookUp
 		}
 	opSelfThenGetField_placed:
-		_method = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), _place<<3)))
+		_offset2 = unsafe.Add(heap, _place<<3)
+		_method = (*(*uint64)(unsafe.Add(_offset2, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _method == (0) {
 			goto opSelfThenGetField_lookUp
 		}
@@ -14240,6 +14688,7 @@ opGetFieldThenGetField:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14255,7 +14704,8 @@ opGetFieldThenGetField:
 		if _place == (0) {
 			goto opGetFieldThenGetField_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenGetField_unset
 		}
@@ -14279,6 +14729,7 @@ opGetFieldThenGetIndex:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14294,7 +14745,8 @@ opGetFieldThenGetIndex:
 		if _place == (0) {
 			goto opGetFieldThenGetIndex_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenGetIndex_unset
 		}
@@ -14318,6 +14770,7 @@ opGetFieldThenSetIndex:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14333,7 +14786,8 @@ opGetFieldThenSetIndex:
 		if _place == (0) {
 			goto opGetFieldThenSetIndex_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenSetIndex_unset
 		}
@@ -14357,6 +14811,7 @@ opGetFieldThenSetField:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14372,7 +14827,8 @@ opGetFieldThenSetField:
 		if _place == (0) {
 			goto opGetFieldThenSetField_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenSetField_unset
 		}
@@ -14396,6 +14852,7 @@ opGetFieldThenSelf:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14411,7 +14868,8 @@ opGetFieldThenSelf:
 		if _place == (0) {
 			goto opGetFieldThenSelf_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenSelf_unset
 		}
@@ -14435,6 +14893,7 @@ opGetFieldThenCall:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14450,7 +14909,8 @@ opGetFieldThenCall:
 		if _place == (0) {
 			goto opGetFieldThenCall_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenCall_unset
 		}
@@ -14474,6 +14934,7 @@ opGetFieldThenMove:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14489,7 +14950,8 @@ opGetFieldThenMove:
 		if _place == (0) {
 			goto opGetFieldThenMove_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenMove_unset
 		}
@@ -14513,6 +14975,7 @@ opGetFieldThenGetUp:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14528,7 +14991,8 @@ opGetFieldThenGetUp:
 		if _place == (0) {
 			goto opGetFieldThenGetUp_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenGetUp_unset
 		}
@@ -14552,6 +15016,7 @@ opGetFieldThenLen:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14567,7 +15032,8 @@ opGetFieldThenLen:
 		if _place == (0) {
 			goto opGetFieldThenLen_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenLen_unset
 		}
@@ -14591,6 +15057,7 @@ opGetFieldThenReturn1:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14606,7 +15073,8 @@ opGetFieldThenReturn1:
 		if _place == (0) {
 			goto opGetFieldThenReturn1_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenReturn1_unset
 		}
@@ -14630,6 +15098,7 @@ opGetFieldThenAdd:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14645,7 +15114,8 @@ opGetFieldThenAdd:
 		if _place == (0) {
 			goto opGetFieldThenAdd_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenAdd_unset
 		}
@@ -14669,6 +15139,7 @@ opGetFieldThenAddK:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14684,7 +15155,8 @@ opGetFieldThenAddK:
 		if _place == (0) {
 			goto opGetFieldThenAddK_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenAddK_unset
 		}
@@ -14708,6 +15180,7 @@ opGetFieldThenMulFloat:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14723,7 +15196,8 @@ opGetFieldThenMulFloat:
 		if _place == (0) {
 			goto opGetFieldThenMulFloat_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenMulFloat_unset
 		}
@@ -14747,6 +15221,7 @@ opGetFieldThenSubFloat:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14762,7 +15237,8 @@ opGetFieldThenSubFloat:
 		if _place == (0) {
 			goto opGetFieldThenSubFloat_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenSubFloat_unset
 		}
@@ -14786,6 +15262,7 @@ opGetFieldThenIfTrue:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14801,7 +15278,8 @@ opGetFieldThenIfTrue:
 		if _place == (0) {
 			goto opGetFieldThenIfTrue_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenIfTrue_unset
 		}
@@ -14825,6 +15303,7 @@ opGetFieldThenIfFalse:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14840,7 +15319,8 @@ opGetFieldThenIfFalse:
 		if _place == (0) {
 			goto opGetFieldThenIfFalse_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenIfFalse_unset
 		}
@@ -14864,6 +15344,7 @@ opGetFieldThenIfSame:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14879,7 +15360,8 @@ opGetFieldThenIfSame:
 		if _place == (0) {
 			goto opGetFieldThenIfSame_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenIfSame_unset
 		}
@@ -14903,6 +15385,7 @@ opGetFieldThenIfNotSame:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14918,7 +15401,8 @@ opGetFieldThenIfNotSame:
 		if _place == (0) {
 			goto opGetFieldThenIfNotSame_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenIfNotSame_unset
 		}
@@ -14942,6 +15426,7 @@ opGetFieldThenIfEq:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14957,7 +15442,8 @@ opGetFieldThenIfEq:
 		if _place == (0) {
 			goto opGetFieldThenIfEq_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenIfEq_unset
 		}
@@ -14981,6 +15467,7 @@ opGetFieldThenIfNotLt:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -14996,7 +15483,8 @@ opGetFieldThenIfNotLt:
 		if _place == (0) {
 			goto opGetFieldThenIfNotLt_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenIfNotLt_unset
 		}
@@ -15020,6 +15508,7 @@ opGetFieldThenIfNotLtK:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -15035,7 +15524,8 @@ opGetFieldThenIfNotLtK:
 		if _place == (0) {
 			goto opGetFieldThenIfNotLtK_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenIfNotLtK_unset
 		}
@@ -15059,6 +15549,7 @@ opGetFieldThenSelfThenCall:
 	{
 		var _receiver uint64
 		var _place uint64
+		var _offset unsafe.Pointer
 		var _value uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
@@ -15074,7 +15565,8 @@ opGetFieldThenSelfThenCall:
 		if _place == (0) {
 			goto opGetFieldThenSelfThenCall_unset
 		}
-		_value = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields))))), _place<<3)))
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
 			goto opGetFieldThenSelfThenCall_unset
 		}
@@ -15706,122 +16198,6 @@ opSetIndexThenForLoop:
 		goto remember
 	}
 
-opSetIndexKThenAdd:
-	{
-		var _t uint64
-		var _position uint64
-		var _array uint64
-		var _at uint64
-		var _value2 uint64
-		var _array2 uint64
-		var _value uint64
-		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
-		if _t >= 0x1000000000000 {
-			goto opSetIndexKThenAdd_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) != (uint64(tagTable)) {
-			goto opSetIndexKThenAdd_stop
-		}
-		_position = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) + 0x2000000000000 - 1)
-		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
-		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
-			goto opSetIndexKThenAdd_toOutside
-		}
-		_at = (_array + _position<<3 + uint64(slotsData))
-		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
-			goto opSetIndexKThenAdd_rare
-		}
-		_value2 = (*(*uint64)(unsafe.Add(pc, 8)))
-		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value2)
-		if (_value2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexKThenAdd_rare6
-		}
-		pc = unsafe.Add(pc, 16)
-	opSetIndexKThenAdd_second:
-		goto opAdd
-	opSetIndexKThenAdd_stop:
-		goto stop
-	opSetIndexKThenAdd_toOutside:
-		goto opSetIndexKOutside
-	opSetIndexKThenAdd_rare2:
-		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) > (uint64(smallList)) {
-			goto opSetIndexKThenAdd_back2
-		}
-		if _array2 == _t {
-			goto opSetIndexKThenAdd_decided2
-		}
-		if _at > (_array2 + (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorHint))))<<3 + uint64(slotsData)) {
-			goto opSetIndexKThenAdd_stop
-		}
-	opSetIndexKThenAdd_decided2:
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) != (uint64(defaultSlots)) {
-			goto opSetIndexKThenAdd_back2
-		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) == (uint64(dictionary)) {
-			goto opSetIndexKThenAdd_back2
-		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)))) == (0) {
-			goto opSetIndexKThenAdd_back2
-		}
-		if (((*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+8))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+16)))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+24)))) != (0) {
-			goto opSetIndexKThenAdd_back2
-		}
-		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
-			goto opSetIndexKThenAdd_stop
-		}
-		goto opSetIndexKThenAdd_back2
-	opSetIndexKThenAdd_rare4:
-		passedWord0 = _t
-		passedWord1 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		passedWord2 = (*(*uint64)(unsafe.Add(pc, 8)))
-		goto newIndexHandler
-	opSetIndexKThenAdd_rare3:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIndexKThenAdd_back3
-		}
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
-			goto opSetIndexKThenAdd_rare4
-		}
-		goto opSetIndexKThenAdd_back3
-	opSetIndexKThenAdd_rare5:
-		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexKThenAdd_after2
-		}
-		pc = unsafe.Add(pc, 16)
-		goto opSetIndexKThenAdd_second
-	opSetIndexKThenAdd_after2:
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _at
-		goto remember
-	opSetIndexKThenAdd_rare:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at), -8))) == (0) {
-			goto opSetIndexKThenAdd_rare2
-		}
-	opSetIndexKThenAdd_back2:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) != (0) {
-			goto opSetIndexKThenAdd_rare3
-		}
-	opSetIndexKThenAdd_back3:
-		_value = (*(*uint64)(unsafe.Add(pc, 8)))
-		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
-		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexKThenAdd_rare5
-		}
-		pc = unsafe.Add(pc, 16)
-		goto opSetIndexKThenAdd_second
-	opSetIndexKThenAdd_rare6:
-		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexKThenAdd_after3
-		}
-		pc = unsafe.Add(pc, 16)
-		goto opSetIndexKThenAdd_second
-	opSetIndexKThenAdd_after3:
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _at
-		goto remember
-	}
-
 opSetIndexKThenForLoop:
 	{
 		var _t uint64
@@ -15980,27 +16356,6 @@ opIfFalseThenGetUp:
 		goto opcodes
 	}
 
-opIfFalseThenIfLtK:
-	{
-		var _distance uint64
-		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3))) <= (8) {
-			goto opIfFalseThenIfLtK_taken
-		}
-		pc = unsafe.Add(pc, 8)
-		goto opIfLtK
-	opIfFalseThenIfLtK_stop:
-		goto stop
-	opIfFalseThenIfLtK_taken:
-		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
-		fuel = (fuel + _distance)
-		if int64(fuel) < int64((0)) {
-			goto opIfFalseThenIfLtK_stop
-		}
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
-	}
-
 opIfNotSameThenGetField:
 	{
 		var _distance uint64
@@ -16091,30 +16446,6 @@ opAddThenGetIndex:
 		pc = unsafe.Add(pc, 8)
 		goto opGetIndex
 	opAddThenGetIndex_toOther:
-		goto opAddOther
-	}
-
-opAddThenForLoop:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		if _x < 0xfffc000000000000 {
-			goto opAddThenForLoop_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opAddThenForLoop_toOther
-		}
-		_result = (_x + _y + 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opAddThenForLoop_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 8)
-		goto opForLoop
-	opAddThenForLoop_toOther:
 		goto opAddOther
 	}
 
@@ -16464,7 +16795,7 @@ opLenThenAddK:
 		goto opLenThenAddK_stop
 	}
 
-opAddFloatThenAddFloat:
+opMulFloatThenAddLeft:
 	{
 		var _x uint64
 		var _bits uint64
@@ -16478,425 +16809,42 @@ opAddFloatThenAddFloat:
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		_bits = (_x - 0x2000000000000)
 		if _bits >= 0xfffa000000000000 {
-			goto opAddFloatThenAddFloat_rare
+			goto opMulFloatThenAddLeft_rare
 		}
 		_f = math.Float64frombits(_bits)
-	opAddFloatThenAddFloat_decoded:
+	opMulFloatThenAddLeft_decoded:
 		_bits2 = (_y - 0x2000000000000)
 		if _bits2 >= 0xfffa000000000000 {
-			goto opAddFloatThenAddFloat_rare2
+			goto opMulFloatThenAddLeft_rare2
 		}
 		_g = math.Float64frombits(_bits2)
-	opAddFloatThenAddFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f+_g)) + 0x2000000000000))
+	opMulFloatThenAddLeft_decoded2:
+		lastFloat = float64(_f * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
-		goto opAddFloat
-	opAddFloatThenAddFloat_general:
-		goto opAdd
-	opAddFloatThenAddFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opAddFloatThenAddFloat_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opAddFloatThenAddFloat_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opAddFloatThenAddFloat_decoded
-	opAddFloatThenAddFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opAddFloatThenAddFloat_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opAddFloatThenAddFloat_decoded2
-	}
-
-opAddFloatThenMulFloat:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opAddFloatThenMulFloat_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opAddFloatThenMulFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opAddFloatThenMulFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opAddFloatThenMulFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f+_g)) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opMulFloat
-	opAddFloatThenMulFloat_general:
-		goto opAdd
-	opAddFloatThenMulFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opAddFloatThenMulFloat_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opAddFloatThenMulFloat_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opAddFloatThenMulFloat_decoded
-	opAddFloatThenMulFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opAddFloatThenMulFloat_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opAddFloatThenMulFloat_decoded2
-	}
-
-opAddFloatThenMulKFloat:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opAddFloatThenMulKFloat_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opAddFloatThenMulKFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opAddFloatThenMulKFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opAddFloatThenMulKFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f+_g)) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opMulKFloat
-	opAddFloatThenMulKFloat_general:
-		goto opAdd
-	opAddFloatThenMulKFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opAddFloatThenMulKFloat_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opAddFloatThenMulKFloat_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opAddFloatThenMulKFloat_decoded
-	opAddFloatThenMulKFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opAddFloatThenMulKFloat_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opAddFloatThenMulKFloat_decoded2
-	}
-
-opAddFloatThenSetField:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opAddFloatThenSetField_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opAddFloatThenSetField_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opAddFloatThenSetField_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opAddFloatThenSetField_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f+_g)) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opSetField
-	opAddFloatThenSetField_general:
-		goto opAdd
-	opAddFloatThenSetField_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opAddFloatThenSetField_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opAddFloatThenSetField_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opAddFloatThenSetField_decoded
-	opAddFloatThenSetField_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opAddFloatThenSetField_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opAddFloatThenSetField_decoded2
-	}
-
-opSubFloatThenAddFloat:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opSubFloatThenAddFloat_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opSubFloatThenAddFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opSubFloatThenAddFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opSubFloatThenAddFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f-_g)) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opAddFloat
-	opSubFloatThenAddFloat_general:
-		goto opSub
-	opSubFloatThenAddFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opSubFloatThenAddFloat_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opSubFloatThenAddFloat_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opSubFloatThenAddFloat_decoded
-	opSubFloatThenAddFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opSubFloatThenAddFloat_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opSubFloatThenAddFloat_decoded2
-	}
-
-opSubFloatThenMulFloat:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opSubFloatThenMulFloat_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opSubFloatThenMulFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opSubFloatThenMulFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opSubFloatThenMulFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f-_g)) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opMulFloat
-	opSubFloatThenMulFloat_general:
-		goto opSub
-	opSubFloatThenMulFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opSubFloatThenMulFloat_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opSubFloatThenMulFloat_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opSubFloatThenMulFloat_decoded
-	opSubFloatThenMulFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opSubFloatThenMulFloat_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opSubFloatThenMulFloat_decoded2
-	}
-
-opSubFloatThenGetField:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opSubFloatThenGetField_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opSubFloatThenGetField_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opSubFloatThenGetField_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opSubFloatThenGetField_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f-_g)) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opGetField
-	opSubFloatThenGetField_general:
-		goto opSub
-	opSubFloatThenGetField_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opSubFloatThenGetField_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opSubFloatThenGetField_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opSubFloatThenGetField_decoded
-	opSubFloatThenGetField_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opSubFloatThenGetField_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opSubFloatThenGetField_decoded2
-	}
-
-opSubFloatThenSetField:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opSubFloatThenSetField_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opSubFloatThenSetField_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opSubFloatThenSetField_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opSubFloatThenSetField_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f-_g)) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opSetField
-	opSubFloatThenSetField_general:
-		goto opSub
-	opSubFloatThenSetField_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opSubFloatThenSetField_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opSubFloatThenSetField_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opSubFloatThenSetField_decoded
-	opSubFloatThenSetField_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opSubFloatThenSetField_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opSubFloatThenSetField_decoded2
-	}
-
-opMulFloatThenAddFloat:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opMulFloatThenAddFloat_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenAddFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenAddFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenAddFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f*_g)) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opAddFloat
-	opMulFloatThenAddFloat_general:
+		goto opAddLeft
+	opMulFloatThenAddLeft_general:
 		goto opMul
-	opMulFloatThenAddFloat_rare:
+	opMulFloatThenAddLeft_rare:
 		_number = (_bits + 0x2000000000000)
 		if _number < 0xfffc000000000000 {
-			goto opMulFloatThenAddFloat_general
+			goto opMulFloatThenAddLeft_general
 		}
 		if _y >= 0xfffc000000000000 {
-			goto opMulFloatThenAddFloat_general
+			goto opMulFloatThenAddLeft_general
 		}
 		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenAddFloat_decoded
-	opMulFloatThenAddFloat_rare2:
+		goto opMulFloatThenAddLeft_decoded
+	opMulFloatThenAddLeft_rare2:
 		_number2 = (_bits2 + 0x2000000000000)
 		if _number2 < 0xfffc000000000000 {
-			goto opMulFloatThenAddFloat_general
+			goto opMulFloatThenAddLeft_general
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenAddFloat_decoded2
+		goto opMulFloatThenAddLeft_decoded2
 	}
 
-opMulFloatThenSubFloat:
+opMulFloatThenAddRight:
 	{
 		var _x uint64
 		var _bits uint64
@@ -16910,38 +16858,137 @@ opMulFloatThenSubFloat:
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		_bits = (_x - 0x2000000000000)
 		if _bits >= 0xfffa000000000000 {
-			goto opMulFloatThenSubFloat_rare
+			goto opMulFloatThenAddRight_rare
 		}
 		_f = math.Float64frombits(_bits)
-	opMulFloatThenSubFloat_decoded:
+	opMulFloatThenAddRight_decoded:
 		_bits2 = (_y - 0x2000000000000)
 		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenSubFloat_rare2
+			goto opMulFloatThenAddRight_rare2
 		}
 		_g = math.Float64frombits(_bits2)
-	opMulFloatThenSubFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f*_g)) + 0x2000000000000))
+	opMulFloatThenAddRight_decoded2:
+		lastFloat = float64(_f * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
-		goto opSubFloat
-	opMulFloatThenSubFloat_general:
+		goto opAddRight
+	opMulFloatThenAddRight_general:
 		goto opMul
-	opMulFloatThenSubFloat_rare:
+	opMulFloatThenAddRight_rare:
 		_number = (_bits + 0x2000000000000)
 		if _number < 0xfffc000000000000 {
-			goto opMulFloatThenSubFloat_general
+			goto opMulFloatThenAddRight_general
 		}
 		if _y >= 0xfffc000000000000 {
-			goto opMulFloatThenSubFloat_general
+			goto opMulFloatThenAddRight_general
 		}
 		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenSubFloat_decoded
-	opMulFloatThenSubFloat_rare2:
+		goto opMulFloatThenAddRight_decoded
+	opMulFloatThenAddRight_rare2:
 		_number2 = (_bits2 + 0x2000000000000)
 		if _number2 < 0xfffc000000000000 {
-			goto opMulFloatThenSubFloat_general
+			goto opMulFloatThenAddRight_general
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenSubFloat_decoded2
+		goto opMulFloatThenAddRight_decoded2
+	}
+
+opMulFloatThenSubLeft:
+	{
+		var _x uint64
+		var _bits uint64
+		var _y uint64
+		var _bits2 uint64
+		var _f float64
+		var _g float64
+		var _number uint64
+		var _number2 uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulFloatThenSubLeft_rare
+		}
+		_f = math.Float64frombits(_bits)
+	opMulFloatThenSubLeft_decoded:
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto opMulFloatThenSubLeft_rare2
+		}
+		_g = math.Float64frombits(_bits2)
+	opMulFloatThenSubLeft_decoded2:
+		lastFloat = float64(_f * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opSubLeft
+	opMulFloatThenSubLeft_general:
+		goto opMul
+	opMulFloatThenSubLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulFloatThenSubLeft_general
+		}
+		if _y >= 0xfffc000000000000 {
+			goto opMulFloatThenSubLeft_general
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto opMulFloatThenSubLeft_decoded
+	opMulFloatThenSubLeft_rare2:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto opMulFloatThenSubLeft_general
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto opMulFloatThenSubLeft_decoded2
+	}
+
+opMulFloatThenSubRight:
+	{
+		var _x uint64
+		var _bits uint64
+		var _y uint64
+		var _bits2 uint64
+		var _f float64
+		var _g float64
+		var _number uint64
+		var _number2 uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulFloatThenSubRight_rare
+		}
+		_f = math.Float64frombits(_bits)
+	opMulFloatThenSubRight_decoded:
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto opMulFloatThenSubRight_rare2
+		}
+		_g = math.Float64frombits(_bits2)
+	opMulFloatThenSubRight_decoded2:
+		lastFloat = float64(_f * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opSubRight
+	opMulFloatThenSubRight_general:
+		goto opMul
+	opMulFloatThenSubRight_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulFloatThenSubRight_general
+		}
+		if _y >= 0xfffc000000000000 {
+			goto opMulFloatThenSubRight_general
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto opMulFloatThenSubRight_decoded
+	opMulFloatThenSubRight_rare2:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto opMulFloatThenSubRight_general
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto opMulFloatThenSubRight_decoded2
 	}
 
 opMulFloatThenMulFloat:
@@ -16968,7 +17015,8 @@ opMulFloatThenMulFloat:
 		}
 		_g = math.Float64frombits(_bits2)
 	opMulFloatThenMulFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f*_g)) + 0x2000000000000))
+		lastFloat = float64(_f * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		goto opMulFloat
 	opMulFloatThenMulFloat_general:
@@ -16992,7 +17040,7 @@ opMulFloatThenMulFloat:
 		goto opMulFloatThenMulFloat_decoded2
 	}
 
-opMulFloatThenMulFloatThenAddFloat:
+opMulFloatThenMulLeft:
 	{
 		var _x uint64
 		var _bits uint64
@@ -17006,41 +17054,42 @@ opMulFloatThenMulFloatThenAddFloat:
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		_bits = (_x - 0x2000000000000)
 		if _bits >= 0xfffa000000000000 {
-			goto opMulFloatThenMulFloatThenAddFloat_rare
+			goto opMulFloatThenMulLeft_rare
 		}
 		_f = math.Float64frombits(_bits)
-	opMulFloatThenMulFloatThenAddFloat_decoded:
+	opMulFloatThenMulLeft_decoded:
 		_bits2 = (_y - 0x2000000000000)
 		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenMulFloatThenAddFloat_rare2
+			goto opMulFloatThenMulLeft_rare2
 		}
 		_g = math.Float64frombits(_bits2)
-	opMulFloatThenMulFloatThenAddFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f*_g)) + 0x2000000000000))
+	opMulFloatThenMulLeft_decoded2:
+		lastFloat = float64(_f * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
-		goto opMulFloatThenAddFloat
-	opMulFloatThenMulFloatThenAddFloat_general:
+		goto opMulLeft
+	opMulFloatThenMulLeft_general:
 		goto opMul
-	opMulFloatThenMulFloatThenAddFloat_rare:
+	opMulFloatThenMulLeft_rare:
 		_number = (_bits + 0x2000000000000)
 		if _number < 0xfffc000000000000 {
-			goto opMulFloatThenMulFloatThenAddFloat_general
+			goto opMulFloatThenMulLeft_general
 		}
 		if _y >= 0xfffc000000000000 {
-			goto opMulFloatThenMulFloatThenAddFloat_general
+			goto opMulFloatThenMulLeft_general
 		}
 		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenMulFloatThenAddFloat_decoded
-	opMulFloatThenMulFloatThenAddFloat_rare2:
+		goto opMulFloatThenMulLeft_decoded
+	opMulFloatThenMulLeft_rare2:
 		_number2 = (_bits2 + 0x2000000000000)
 		if _number2 < 0xfffc000000000000 {
-			goto opMulFloatThenMulFloatThenAddFloat_general
+			goto opMulFloatThenMulLeft_general
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenMulFloatThenAddFloat_decoded2
+		goto opMulFloatThenMulLeft_decoded2
 	}
 
-opMulKFloatThenAddFloat:
+opMulFloatThenMulFloatThenAddRight:
 	{
 		var _x uint64
 		var _bits uint64
@@ -17051,89 +17100,441 @@ opMulKFloatThenAddFloat:
 		var _number uint64
 		var _number2 uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		_bits = (_x - 0x2000000000000)
 		if _bits >= 0xfffa000000000000 {
-			goto opMulKFloatThenAddFloat_rare
+			goto opMulFloatThenMulFloatThenAddRight_rare
 		}
 		_f = math.Float64frombits(_bits)
-	opMulKFloatThenAddFloat_decoded:
+	opMulFloatThenMulFloatThenAddRight_decoded:
 		_bits2 = (_y - 0x2000000000000)
 		if _bits2 >= 0xfffa000000000000 {
-			goto opMulKFloatThenAddFloat_rare2
+			goto opMulFloatThenMulFloatThenAddRight_rare2
 		}
 		_g = math.Float64frombits(_bits2)
-	opMulKFloatThenAddFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f*_g)) + 0x2000000000000))
-		pc = unsafe.Add(pc, 16)
-		goto opAddFloat
-	opMulKFloatThenAddFloat_general:
-		goto opMulK
-	opMulKFloatThenAddFloat_rare:
+	opMulFloatThenMulFloatThenAddRight_decoded2:
+		lastFloat = float64(_f * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenAddRight
+	opMulFloatThenMulFloatThenAddRight_general:
+		goto opMul
+	opMulFloatThenMulFloatThenAddRight_rare:
 		_number = (_bits + 0x2000000000000)
 		if _number < 0xfffc000000000000 {
-			goto opMulKFloatThenAddFloat_general
+			goto opMulFloatThenMulFloatThenAddRight_general
 		}
 		if _y >= 0xfffc000000000000 {
-			goto opMulKFloatThenAddFloat_general
+			goto opMulFloatThenMulFloatThenAddRight_general
 		}
 		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulKFloatThenAddFloat_decoded
-	opMulKFloatThenAddFloat_rare2:
+		goto opMulFloatThenMulFloatThenAddRight_decoded
+	opMulFloatThenMulFloatThenAddRight_rare2:
 		_number2 = (_bits2 + 0x2000000000000)
 		if _number2 < 0xfffc000000000000 {
-			goto opMulKFloatThenAddFloat_general
+			goto opMulFloatThenMulFloatThenAddRight_general
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulKFloatThenAddFloat_decoded2
+		goto opMulFloatThenMulFloatThenAddRight_decoded2
 	}
 
-opMulKFloatThenMulFloat:
+opMulLeftThenAddLeft:
 	{
-		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
 		var _g float64
 		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		_bits = (_x - 0x2000000000000)
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opMulLeftThenAddLeft_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
 		if _bits >= 0xfffa000000000000 {
-			goto opMulKFloatThenMulFloat_rare
+			goto opMulLeftThenAddLeft_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opMulKFloatThenMulFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulKFloatThenMulFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulKFloatThenMulFloat_decoded2:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f*_g)) + 0x2000000000000))
-		pc = unsafe.Add(pc, 16)
+		_g = math.Float64frombits(_bits)
+	opMulLeftThenAddLeft_decoded:
+		lastFloat = float64(lastFloat * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opAddLeft
+	opMulLeftThenAddLeft_unchained:
 		goto opMulFloat
-	opMulKFloatThenMulFloat_general:
-		goto opMulK
-	opMulKFloatThenMulFloat_rare:
+	opMulLeftThenAddLeft_rare:
 		_number = (_bits + 0x2000000000000)
 		if _number < 0xfffc000000000000 {
-			goto opMulKFloatThenMulFloat_general
+			goto opMulLeftThenAddLeft_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opMulLeftThenAddLeft_decoded
+	}
+
+opMulLeftThenAddRight:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opMulLeftThenAddRight_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulLeftThenAddRight_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opMulLeftThenAddRight_decoded:
+		lastFloat = float64(lastFloat * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opAddRight
+	opMulLeftThenAddRight_unchained:
+		goto opMulFloat
+	opMulLeftThenAddRight_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulLeftThenAddRight_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opMulLeftThenAddRight_decoded
+	}
+
+opMulKFloatThenMulLeft:
+	{
+		var _x uint64
+		var _bits uint64
+		var _y uint64
+		var _bits2 uint64
+		var _f float64
+		var _g float64
+		var _number uint64
+		var _number2 uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulKFloatThenMulLeft_rare
+		}
+		_f = math.Float64frombits(_bits)
+	opMulKFloatThenMulLeft_decoded:
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto opMulKFloatThenMulLeft_rare2
+		}
+		_g = math.Float64frombits(_bits2)
+	opMulKFloatThenMulLeft_decoded2:
+		lastFloat = float64(_f * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		goto opMulLeft
+	opMulKFloatThenMulLeft_general:
+		goto opMulK
+	opMulKFloatThenMulLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulKFloatThenMulLeft_general
 		}
 		if _y >= 0xfffc000000000000 {
-			goto opMulKFloatThenMulFloat_general
+			goto opMulKFloatThenMulLeft_general
 		}
 		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulKFloatThenMulFloat_decoded
-	opMulKFloatThenMulFloat_rare2:
+		goto opMulKFloatThenMulLeft_decoded
+	opMulKFloatThenMulLeft_rare2:
 		_number2 = (_bits2 + 0x2000000000000)
 		if _number2 < 0xfffc000000000000 {
-			goto opMulKFloatThenMulFloat_general
+			goto opMulKFloatThenMulLeft_general
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulKFloatThenMulFloat_decoded2
+		goto opMulKFloatThenMulLeft_decoded2
+	}
+
+opMulKLeftThenMulLeft:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opMulKLeftThenMulLeft_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulKLeftThenMulLeft_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opMulKLeftThenMulLeft_decoded:
+		lastFloat = float64(lastFloat * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		goto opMulLeft
+	opMulKLeftThenMulLeft_unchained:
+		goto opMulKFloat
+	opMulKLeftThenMulLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulKLeftThenMulLeft_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opMulKLeftThenMulLeft_decoded
+	}
+
+opAddFloatThenSetField:
+	{
+		var _x uint64
+		var _bits uint64
+		var _y uint64
+		var _bits2 uint64
+		var _f float64
+		var _g float64
+		var _number uint64
+		var _number2 uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opAddFloatThenSetField_rare
+		}
+		_f = math.Float64frombits(_bits)
+	opAddFloatThenSetField_decoded:
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto opAddFloatThenSetField_rare2
+		}
+		_g = math.Float64frombits(_bits2)
+	opAddFloatThenSetField_decoded2:
+		lastFloat = float64(_f + _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opSetField
+	opAddFloatThenSetField_general:
+		goto opAdd
+	opAddFloatThenSetField_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opAddFloatThenSetField_general
+		}
+		if _y >= 0xfffc000000000000 {
+			goto opAddFloatThenSetField_general
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto opAddFloatThenSetField_decoded
+	opAddFloatThenSetField_rare2:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto opAddFloatThenSetField_general
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto opAddFloatThenSetField_decoded2
+	}
+
+opAddLeftThenMulFloat:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opAddLeftThenMulFloat_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opAddLeftThenMulFloat_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opAddLeftThenMulFloat_decoded:
+		lastFloat = float64(lastFloat + _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloat
+	opAddLeftThenMulFloat_unchained:
+		goto opAddFloat
+	opAddLeftThenMulFloat_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opAddLeftThenMulFloat_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opAddLeftThenMulFloat_decoded
+	}
+
+opAddRightThenSetField:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
+			goto opAddRightThenSetField_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opAddRightThenSetField_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opAddRightThenSetField_decoded:
+		lastFloat = float64(_g + lastFloat)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opSetField
+	opAddRightThenSetField_unchained:
+		goto opAddFloat
+	opAddRightThenSetField_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opAddRightThenSetField_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opAddRightThenSetField_decoded
+	}
+
+opAddRightThenMulFloat:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
+			goto opAddRightThenMulFloat_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opAddRightThenMulFloat_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opAddRightThenMulFloat_decoded:
+		lastFloat = float64(_g + lastFloat)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloat
+	opAddRightThenMulFloat_unchained:
+		goto opAddFloat
+	opAddRightThenMulFloat_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opAddRightThenMulFloat_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opAddRightThenMulFloat_decoded
+	}
+
+opSubFloatThenAddLeft:
+	{
+		var _x uint64
+		var _bits uint64
+		var _y uint64
+		var _bits2 uint64
+		var _f float64
+		var _g float64
+		var _number uint64
+		var _number2 uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opSubFloatThenAddLeft_rare
+		}
+		_f = math.Float64frombits(_bits)
+	opSubFloatThenAddLeft_decoded:
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto opSubFloatThenAddLeft_rare2
+		}
+		_g = math.Float64frombits(_bits2)
+	opSubFloatThenAddLeft_decoded2:
+		lastFloat = float64(_f - _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opAddLeft
+	opSubFloatThenAddLeft_general:
+		goto opSub
+	opSubFloatThenAddLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opSubFloatThenAddLeft_general
+		}
+		if _y >= 0xfffc000000000000 {
+			goto opSubFloatThenAddLeft_general
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto opSubFloatThenAddLeft_decoded
+	opSubFloatThenAddLeft_rare2:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto opSubFloatThenAddLeft_general
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto opSubFloatThenAddLeft_decoded2
+	}
+
+opSubFloatThenGetField:
+	{
+		var _x uint64
+		var _bits uint64
+		var _y uint64
+		var _bits2 uint64
+		var _f float64
+		var _g float64
+		var _number uint64
+		var _number2 uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opSubFloatThenGetField_rare
+		}
+		_f = math.Float64frombits(_bits)
+	opSubFloatThenGetField_decoded:
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto opSubFloatThenGetField_rare2
+		}
+		_g = math.Float64frombits(_bits2)
+	opSubFloatThenGetField_decoded2:
+		lastFloat = float64(_f - _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opGetField
+	opSubFloatThenGetField_general:
+		goto opSub
+	opSubFloatThenGetField_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opSubFloatThenGetField_general
+		}
+		if _y >= 0xfffc000000000000 {
+			goto opSubFloatThenGetField_general
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto opSubFloatThenGetField_decoded
+	opSubFloatThenGetField_rare2:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto opSubFloatThenGetField_general
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto opSubFloatThenGetField_decoded2
+	}
+
+opSubRightThenSetField:
+	{
+		var _bits uint64
+		var _g float64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
+			goto opSubRightThenSetField_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opSubRightThenSetField_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opSubRightThenSetField_decoded:
+		lastFloat = float64(_g - lastFloat)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opSetField
+	opSubRightThenSetField_unchained:
+		goto opSubFloat
+	opSubRightThenSetField_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opSubRightThenSetField_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opSubRightThenSetField_decoded
 	}
 
 opShlKThenBXor:
@@ -17606,18 +18007,38 @@ opcodes:
 		goto opClose
 	case uint8(opAddFloat):
 		goto opAddFloat
+	case uint8(opAddLeft):
+		goto opAddLeft
+	case uint8(opAddRight):
+		goto opAddRight
 	case uint8(opSubFloat):
 		goto opSubFloat
+	case uint8(opSubLeft):
+		goto opSubLeft
+	case uint8(opSubRight):
+		goto opSubRight
 	case uint8(opMulFloat):
 		goto opMulFloat
+	case uint8(opMulLeft):
+		goto opMulLeft
+	case uint8(opMulRight):
+		goto opMulRight
 	case uint8(opAddKFloat):
 		goto opAddKFloat
+	case uint8(opAddKLeft):
+		goto opAddKLeft
 	case uint8(opSubKFloat):
 		goto opSubKFloat
+	case uint8(opSubKLeft):
+		goto opSubKLeft
 	case uint8(opMulKFloat):
 		goto opMulKFloat
+	case uint8(opMulKLeft):
+		goto opMulKLeft
 	case uint8(opKSubFloat):
 		goto opKSubFloat
+	case uint8(opKSubRight):
+		goto opKSubRight
 	case uint8(opIfLtFloat):
 		goto opIfLtFloat
 	case uint8(opIfNotLtFloat):
@@ -17658,8 +18079,6 @@ opcodes:
 		goto opMoveThenIfTrue
 	case uint8(opMoveThenAddK):
 		goto opMoveThenAddK
-	case uint8(opMoveThenJump):
-		goto opMoveThenJump
 	case uint8(opLoadKThenCall):
 		goto opLoadKThenCall
 	case uint8(opLoadKThenLoadK):
@@ -17784,16 +18203,12 @@ opcodes:
 		goto opSetIndexThenReturn0
 	case uint8(opSetIndexThenForLoop):
 		goto opSetIndexThenForLoop
-	case uint8(opSetIndexKThenAdd):
-		goto opSetIndexKThenAdd
 	case uint8(opSetIndexKThenForLoop):
 		goto opSetIndexKThenForLoop
 	case uint8(opIfFalseThenGetField):
 		goto opIfFalseThenGetField
 	case uint8(opIfFalseThenGetUp):
 		goto opIfFalseThenGetUp
-	case uint8(opIfFalseThenIfLtK):
-		goto opIfFalseThenIfLtK
 	case uint8(opIfNotSameThenGetField):
 		goto opIfNotSameThenGetField
 	case uint8(opAddThenIfLe):
@@ -17802,8 +18217,6 @@ opcodes:
 		goto opAddThenSetField
 	case uint8(opAddThenGetIndex):
 		goto opAddThenGetIndex
-	case uint8(opAddThenForLoop):
-		goto opAddThenForLoop
 	case uint8(opAddKThenSetField):
 		goto opAddKThenSetField
 	case uint8(opAddKThenGetIndex):
@@ -17826,34 +18239,42 @@ opcodes:
 		goto opSubKThenCall
 	case uint8(opLenThenAddK):
 		goto opLenThenAddK
-	case uint8(opAddFloatThenAddFloat):
-		goto opAddFloatThenAddFloat
-	case uint8(opAddFloatThenMulFloat):
-		goto opAddFloatThenMulFloat
-	case uint8(opAddFloatThenMulKFloat):
-		goto opAddFloatThenMulKFloat
-	case uint8(opAddFloatThenSetField):
-		goto opAddFloatThenSetField
-	case uint8(opSubFloatThenAddFloat):
-		goto opSubFloatThenAddFloat
-	case uint8(opSubFloatThenMulFloat):
-		goto opSubFloatThenMulFloat
-	case uint8(opSubFloatThenGetField):
-		goto opSubFloatThenGetField
-	case uint8(opSubFloatThenSetField):
-		goto opSubFloatThenSetField
-	case uint8(opMulFloatThenAddFloat):
-		goto opMulFloatThenAddFloat
-	case uint8(opMulFloatThenSubFloat):
-		goto opMulFloatThenSubFloat
+	case uint8(opMulFloatThenAddLeft):
+		goto opMulFloatThenAddLeft
+	case uint8(opMulFloatThenAddRight):
+		goto opMulFloatThenAddRight
+	case uint8(opMulFloatThenSubLeft):
+		goto opMulFloatThenSubLeft
+	case uint8(opMulFloatThenSubRight):
+		goto opMulFloatThenSubRight
 	case uint8(opMulFloatThenMulFloat):
 		goto opMulFloatThenMulFloat
-	case uint8(opMulFloatThenMulFloatThenAddFloat):
-		goto opMulFloatThenMulFloatThenAddFloat
-	case uint8(opMulKFloatThenAddFloat):
-		goto opMulKFloatThenAddFloat
-	case uint8(opMulKFloatThenMulFloat):
-		goto opMulKFloatThenMulFloat
+	case uint8(opMulFloatThenMulLeft):
+		goto opMulFloatThenMulLeft
+	case uint8(opMulFloatThenMulFloatThenAddRight):
+		goto opMulFloatThenMulFloatThenAddRight
+	case uint8(opMulLeftThenAddLeft):
+		goto opMulLeftThenAddLeft
+	case uint8(opMulLeftThenAddRight):
+		goto opMulLeftThenAddRight
+	case uint8(opMulKFloatThenMulLeft):
+		goto opMulKFloatThenMulLeft
+	case uint8(opMulKLeftThenMulLeft):
+		goto opMulKLeftThenMulLeft
+	case uint8(opAddFloatThenSetField):
+		goto opAddFloatThenSetField
+	case uint8(opAddLeftThenMulFloat):
+		goto opAddLeftThenMulFloat
+	case uint8(opAddRightThenSetField):
+		goto opAddRightThenSetField
+	case uint8(opAddRightThenMulFloat):
+		goto opAddRightThenMulFloat
+	case uint8(opSubFloatThenAddLeft):
+		goto opSubFloatThenAddLeft
+	case uint8(opSubFloatThenGetField):
+		goto opSubFloatThenGetField
+	case uint8(opSubRightThenSetField):
+		goto opSubRightThenSetField
 	case uint8(opShlKThenBXor):
 		goto opShlKThenBXor
 	case uint8(opShlKThenBOr):

@@ -12,6 +12,7 @@
 #define rFRAME DI
 #define rFUEL R13
 #define rTABLE R12
+#define rLAST X8
 #define rBIAS R14
 
 // func dispatchTable() *uintptr
@@ -38,6 +39,8 @@ TEXT entry<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rHEAP, rFRAME
 	ADDQ    State_frame(rSTATE), rFRAME
 	MOVQ    State_fuel(rSTATE), rFUEL
+	MOVQ    $0, AX // zero
+	MOVQ    AX, rLAST
 	MOVQ    rHEAP, AX
 	ADDQ    State_limit(rSTATE), AX
 	MOVQ    AX, State_coreLimit(rSTATE)
@@ -276,9 +279,9 @@ TEXT opGetUpField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -422,9 +425,9 @@ inherit:
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place3
 	TESTQ   DX, DX
 	JEQ     rare3
+	LEAQ    (rHEAP)(DX*8), DX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
-	LEAQ    0(rHEAP)(AX*1), AX
-	MOVQ    (AX)(DX*8), AX // index2
+	MOVQ    (DX)(AX*1), AX // index2
 found:
 	CMPQ    AX, x0001000000000000<>(SB)
 	JCC     rare5
@@ -555,9 +558,9 @@ inMetatable:
 	MOVQ    const_shapeIndexAt(rHEAP)(AX*1), AX // place3
 	TESTQ   AX, AX
 	JEQ     rare2
+	LEAQ    (rHEAP)(AX*8), AX // offset
 	MOVQ    const_tableFields(rHEAP)(DX*1), DX
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVQ    (DX)(AX*8), AX // index2
+	MOVQ    (AX)(DX*1), AX // index2
 found:
 	CMPQ    AX, x0001000000000000<>(SB)
 	JCC     rare4
@@ -676,9 +679,9 @@ TEXT opGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -717,9 +720,9 @@ inherited:
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
 	TESTQ   DX, DX
 	JEQ     lookUp
+	LEAQ    (rHEAP)(DX*8), DX // offset
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // t
+	MOVQ    (DX)(CX*1), CX // t
 	CMPQ    CX, x0001000000000000<>(SB)
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
@@ -731,9 +734,9 @@ inherited:
 	TESTQ   DX, DX
 	JEQ     lookUp
 placed:
+	LEAQ    (rHEAP)(DX*8), DX // offset2
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // method
+	MOVQ    (DX)(CX*1), CX // method
 	TESTQ   CX, CX
 	JEQ     lookUp
 	MOVQ    CX, (rBASE)(BX*8)
@@ -1430,9 +1433,9 @@ rare5:
 	MOVQ    const_shapeIndexAt(rHEAP)(BX*1), BX // place2
 	TESTQ   BX, BX
 	JEQ     rare6
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
-	LEAQ    0(rHEAP)(AX*1), AX
-	MOVQ    (AX)(BX*8), AX // index2
+	MOVQ    (BX)(AX*1), AX // index2
 found3:
 	CMPQ    AX, x0001000000000000<>(SB)
 	JCC     rare8
@@ -3659,15 +3662,16 @@ TEXT opDiv<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	DIVSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	DIVSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -3687,16 +3691,16 @@ rare:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     handler
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     handler
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
 	JMP     decoded2
 
 TEXT opIDiv<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -4750,15 +4754,16 @@ TEXT opDivK<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    AX, X1 // f
+	MOVQ    AX, X0 // f
 decoded:
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X0 // g
+	MOVQ    BX, X1 // g
 decoded2:
-	DIVSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	DIVSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -4783,16 +4788,16 @@ rare:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     handler
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // f
-	CVTSQ2SD AX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD AX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (BX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     handler
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
 	JMP     decoded2
 
 TEXT opIDivK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -5528,15 +5533,16 @@ TEXT opKDiv<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	DIVSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	DIVSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -5555,16 +5561,16 @@ rare:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     handler
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     handler
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
 	JMP     decoded2
 
 TEXT opKIDiv<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -8160,8 +8166,8 @@ rare3:
 	JMP     decoded2
 
 TEXT opCall<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -8169,8 +8175,13 @@ TEXT opCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -8179,12 +8190,13 @@ TEXT opCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare3
+	JCS     rare4
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -8207,32 +8219,21 @@ rare:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare4:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT callTable<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    BX, (State_spills+16)(rSTATE)
+	MOVQ    CX, (State_spills+16)(rSTATE)
 	CMPQ    AX, x0001000000000000<>(SB)
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
@@ -8240,13 +8241,13 @@ TEXT callTable<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    const_tableMeta(rHEAP)(AX*1), AX // meta
 	TESTQ   AX, AX
 	JEQ     stop
-	MOVQ    State_specials(rSTATE), BX
-	MOVQ    (8*const_specialEvents+8*const_EventCall)(BX), BX // name
+	MOVQ    State_specials(rSTATE), CX
+	MOVQ    (8*const_specialEvents+8*const_EventCall)(CX), CX // name
 	MOVQ    const_tableShape(rHEAP)(AX*1), DX // shape
 	CMPQ    DX, $const_dictionary
 	JNE     rare
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX // part
-	MOVQ    const_stringHash(rHEAP)(BX*1), DX // position
+	MOVQ    const_stringHash(rHEAP)(CX*1), DX // position
 probe:
 	ANDQ    const_hashMask(rHEAP)(AX*1), DX
 	MOVQ    const_hashIndex(rHEAP)(AX*1), SI
@@ -8256,51 +8257,50 @@ probe:
 	JEQ     stop
 	SHLQ    $4, SI
 	LEAQ    (const_hashData-8)(AX)(SI*1), SI // at2
-	CMPQ    -8(rHEAP)(SI*1), BX
+	CMPQ    -8(rHEAP)(SI*1), CX
 	JNE     rare2
 found:
-	MOVQ    (rHEAP)(SI*1), BX // handler
-	CMPQ    BX, x0001000000000000<>(SB)
+	MOVQ    (rHEAP)(SI*1), CX // handler
+	CMPQ    CX, x0001000000000000<>(SB)
 	JCC     stop
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagClosure
 	JNE     stop
 	MOVQ    rHEAP, AX // code
-	ADDQ    const_closureCode(rHEAP)(BX*1), AX
+	ADDQ    const_closureCode(rHEAP)(CX*1), AX
 	MOVL    const_codeFrame(AX), DX
-	MOVQ    (State_spills+16)(rSTATE), SI // args
-	LEAQ    0(SI)(DX*2), DX
-	LEAQ    40(DX)(CX*8), DX
+	LEAQ    0(BX)(DX*2), DX
+	MOVQ    (State_spills+16)(rSTATE), SI // count
+	LEAQ    40(DX)(SI*8), DX
 	CMPQ    DX, State_coreLimit(rSTATE)
 	JHI     stop
 	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
 	JCC     stop
-	ADDQ    $1, CX
-	MOVQ    CX, DX // i
+	MOVQ    (State_spills+16)(rSTATE), DX // count
+	ADDQ    $1, DX
+	MOVQ    DX, (State_spills+16)(rSTATE)
+	MOVQ    (State_spills+16)(rSTATE), DX // count
 again:
-	MOVQ    (State_spills+16)(rSTATE), SI // args
-	MOVQ    -16(SI)(DX*8), SI
-	MOVQ    (State_spills+16)(rSTATE), R15 // args
-	MOVQ    SI, -8(R15)(DX*8)
+	MOVQ    -16(BX)(DX*8), SI
+	MOVQ    SI, -8(BX)(DX*8)
 	ADDQ    $-1, DX
 	JNE     again
-	MOVQ    (State_spills+16)(rSTATE), DX // args
-	MOVQ    BX, -8(DX)
+	MOVQ    CX, -8(BX)
 	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), BX
-	SUBQ    rHEAP, BX
-	MOVQ    BX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), BX
-	MOVL    BX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), BX
-	MOVL    BX, frame_want(rFRAME)
-	MOVQ    (State_spills+16)(rSTATE), BX // args
+	LEAQ    8(rPC), CX
+	SUBQ    rHEAP, CX
+	MOVQ    CX, frame_returnPC(rFRAME)
+	MOVQ    BX, CX
+	SUBQ    rBASE, CX
+	MOVL    CX, frame_delta(rFRAME)
+	MOVBLZX instruction_c(rPC), CX
+	MOVL    CX, frame_want(rFRAME)
 	MOVQ    BX, rBASE
-	MOVQ    CX, BX
+	MOVQ    (State_spills+16)(rSTATE), BX // count
 	JMP     startClosure<>(SB)
 stop:
 	JMP     stop<>(SB)
 rare:
-	LEAQ    (BX)(BX*1), SI // index
+	LEAQ    (CX)(CX*1), SI // index
 	MOVQ    SI, (State_spills+8)(rSTATE)
 	MOVQ    (State_spills+8)(rSTATE), SI // index
 	XORQ    DX, SI
@@ -8317,14 +8317,14 @@ rare:
 	JNE     stop
 	MOVQ    shapeFact_keyAndPlace(SI), DX
 	SHRQ    $8, DX
-	CMPQ    DX, BX
+	CMPQ    DX, CX
 	JNE     stop
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(SI), BX // place
-	TESTQ   BX, BX
+	MOVBLZX shapeFact_keyAndPlace(SI), CX // place
+	TESTQ   CX, CX
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
-	LEAQ    (AX)(BX*8), SI // at
+	LEAQ    (AX)(CX*8), SI // at
 	JMP     found
 rare2:
 	ADDQ    $1, DX
@@ -8340,7 +8340,8 @@ TEXT callNotIntrinsic<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    8(rPC), CX
 	SUBQ    rHEAP, CX
 	MOVQ    CX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), CX
+	MOVQ    AX, CX
+	SUBQ    rBASE, CX
 	MOVL    CX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), CX
 	MOVL    CX, frame_want(rFRAME)
@@ -8373,7 +8374,8 @@ TEXT callIntrinsicNext<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    8(rPC), CX
 	SUBQ    rHEAP, CX
 	MOVQ    CX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), CX
+	MOVQ    AX, CX
+	SUBQ    rBASE, CX
 	MOVL    CX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), CX
 	MOVL    CX, frame_want(rFRAME)
@@ -8406,7 +8408,8 @@ TEXT callIntrinsicIpairsStep<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    8(rPC), CX
 	SUBQ    rHEAP, CX
 	MOVQ    CX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), CX
+	MOVQ    AX, CX
+	SUBQ    rBASE, CX
 	MOVL    CX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), CX
 	MOVL    CX, frame_want(rFRAME)
@@ -9385,7 +9388,8 @@ again:
 	LEAQ    8(rPC), CX
 	SUBQ    rHEAP, CX
 	MOVQ    CX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), CX
+	MOVQ    AX, CX
+	SUBQ    rBASE, CX
 	MOVL    CX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), CX
 	MOVL    CX, frame_want(rFRAME)
@@ -9449,7 +9453,8 @@ TEXT callIntrinsicXpcall<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    8(rPC), CX
 	SUBQ    rHEAP, CX
 	MOVQ    CX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), CX
+	MOVQ    AX, CX
+	SUBQ    rBASE, CX
 	MOVL    CX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), CX
 	MOVL    CX, frame_want(rFRAME)
@@ -9527,7 +9532,8 @@ after:
 	LEAQ    8(rPC), BX
 	SUBQ    rHEAP, BX
 	MOVQ    BX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), BX
+	MOVQ    SI, BX
+	SUBQ    rBASE, BX
 	MOVL    BX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), BX
 	MOVL    BX, frame_want(rFRAME)
@@ -9854,7 +9860,8 @@ TEXT callIntrinsicWrapped<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    8(rPC), CX
 	SUBQ    rHEAP, CX
 	MOVQ    CX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), CX
+	MOVQ    AX, CX
+	SUBQ    rBASE, CX
 	MOVL    CX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), CX
 	MOVL    CX, frame_want(rFRAME)
@@ -9946,7 +9953,8 @@ TEXT callIntrinsicResume<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    8(rPC), CX
 	SUBQ    rHEAP, CX
 	MOVQ    CX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), CX
+	MOVQ    AX, CX
+	SUBQ    rBASE, CX
 	MOVL    CX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), CX
 	MOVL    CX, frame_want(rFRAME)
@@ -9979,9 +9987,33 @@ TEXT callIntrinsicResume<>(SB), NOSPLIT|NOFRAME, $0-0
 native:
 	JMP     callNotIntrinsic<>(SB)
 
+TEXT callAdjusted<>(SB), NOSPLIT|NOFRAME, $0-0
+	CMPB    const_codeVararg(AX), $0
+	JEQ     after
+	MOVL    const_codeFrame(AX), DX
+	LEAQ    0(BX)(DX*2), DX
+	LEAQ    40(DX)(CX*8), DX
+	CMPQ    DX, State_coreLimit(rSTATE)
+	JHI     stop
+after:
+	ADDQ    $const_frameSize, rFRAME
+	LEAQ    8(rPC), DX
+	SUBQ    rHEAP, DX
+	MOVQ    DX, frame_returnPC(rFRAME)
+	MOVQ    BX, DX
+	SUBQ    rBASE, DX
+	MOVL    DX, frame_delta(rFRAME)
+	MOVBLZX instruction_c(rPC), DX
+	MOVL    DX, frame_want(rFRAME)
+	MOVQ    BX, rBASE
+	MOVQ    CX, BX
+	JMP     startClosure<>(SB)
+stop:
+	JMP     stop<>(SB)
+
 TEXT opCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVQ    rHEAP, CX // count
 	ADDQ    State_top(rSTATE), CX
 	SUBQ    BX, CX
@@ -9993,8 +10025,13 @@ TEXT opCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -10003,12 +10040,13 @@ TEXT opCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare3
+	JCS     rare4
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -10034,30 +10072,19 @@ rare:
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
 rare3:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
+rare4:
+	MOVQ    DX, AX
+	JMP     callAdjusted<>(SB)
 
 TEXT opTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), AX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), AX // args
 	MOVBLZX instruction_b(rPC), BX
 	LEAQ    -1(BX), BX // count
 	MOVQ    -8(AX), CX // callee
@@ -10065,16 +10092,21 @@ TEXT opTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(CX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(CX*1)
+	JNE     rare2
+back2:
 	MOVL    const_codeFrame(DX), SI
 	LEAQ    0(AX)(SI*2), SI
 	LEAQ    40(SI)(BX*8), SI
 	CMPQ    SI, State_coreLimit(rSTATE)
 	JHI     stop
 	CMPB    frame_flags(rFRAME), $0
-	JNE     rare2
-back2:
+	JNE     rare3
+back3:
 	MOVQ    CX, -8(rBASE)
 	TESTQ   BX, BX
 	JEQ     after
@@ -10090,7 +10122,7 @@ after:
 	MOVB    $const_isTail, frame_marks(rFRAME)
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    BX, AX
-	JCS     rare3
+	JCS     rare4
 	LEAQ    const_codeStream(DX), rPC
 	MOVL    const_headerLength(DX), AX
 	SHLQ    $3, AX
@@ -10108,6 +10140,13 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(CX*1), CX
 	JMP     2048(rTABLE)(CX*8)
 rare2:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(CX*1), DX
+	MOVQ    DX, SI
+	SUBQ    rPC, SI
+	MOVL    SI, instruction_d(rPC)
+	JMP     back2
+rare3:
 	CMPB    frame_flags(rFRAME), $const_hasVarargs
 	JNE     stop
 	MOVQ    -8(rBASE), SI
@@ -10122,14 +10161,14 @@ rare2:
 	MOVL    R15, frame_delta(rFRAME)
 	SUBQ    SI, rBASE
 	MOVB    $0, frame_flags(rFRAME)
-	JMP     back2
-rare3:
+	JMP     back3
+rare4:
 	MOVQ    DX, AX
 	JMP     startClosure<>(SB)
 
 TEXT opTailCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), AX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), AX // args
 	MOVQ    rHEAP, BX // count
 	ADDQ    State_top(rSTATE), BX
 	SUBQ    AX, BX
@@ -10141,16 +10180,21 @@ TEXT opTailCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(CX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(CX*1)
+	JNE     rare2
+back2:
 	MOVL    const_codeFrame(DX), SI
 	LEAQ    0(AX)(SI*2), SI
 	LEAQ    40(SI)(BX*8), SI
 	CMPQ    SI, State_coreLimit(rSTATE)
 	JHI     stop
 	CMPB    frame_flags(rFRAME), $0
-	JNE     rare2
-back2:
+	JNE     rare3
+back3:
 	MOVQ    CX, -8(rBASE)
 	TESTQ   BX, BX
 	JEQ     after
@@ -10166,7 +10210,7 @@ after:
 	MOVB    $const_isTail, frame_marks(rFRAME)
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    BX, AX
-	JCS     rare3
+	JCS     rare4
 	LEAQ    const_codeStream(DX), rPC
 	MOVL    const_headerLength(DX), AX
 	SHLQ    $3, AX
@@ -10184,6 +10228,13 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(CX*1), CX
 	JMP     2048(rTABLE)(CX*8)
 rare2:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(CX*1), DX
+	MOVQ    DX, SI
+	SUBQ    rPC, SI
+	MOVL    SI, instruction_d(rPC)
+	JMP     back2
+rare3:
 	CMPB    frame_flags(rFRAME), $const_hasVarargs
 	JNE     stop
 	MOVQ    -8(rBASE), SI
@@ -10198,8 +10249,8 @@ rare2:
 	MOVL    R15, frame_delta(rFRAME)
 	SUBQ    SI, rBASE
 	MOVB    $0, frame_flags(rFRAME)
-	JMP     back2
-rare3:
+	JMP     back3
+rare4:
 	MOVQ    DX, AX
 	JMP     startClosure<>(SB)
 
@@ -10755,6 +10806,27 @@ scan3:
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
+rare7:
+	JMP     callTable<>(SB)
+rare6:
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     rare7
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
+	JNE     rare7
+	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	MOVQ    BX, AX
+	MOVQ    CX, BX
+	JMP     2048(rTABLE)(DX*8)
+rare8:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back8
+rare9:
+	MOVQ    DX, AX
+	JMP     callAdjusted<>(SB)
 general:
 	MOVQ    (rBASE)(AX*8), BX
 	MOVQ    BX, 32(rBASE)(AX*8)
@@ -10762,7 +10834,46 @@ general:
 	MOVQ    BX, 40(rBASE)(AX*8)
 	MOVQ    16(rBASE)(AX*8), BX
 	MOVQ    BX, 48(rBASE)(AX*8)
-	JMP     opCall<>(SB)
+	LEAQ    40(rBASE)(AX*8), BX // args
+	MOVQ    $2, CX // count
+	MOVQ    -8(BX), AX // callee
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     rare6
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
+	JNE     rare6
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare8
+back8:
+	MOVL    const_codeFrame(DX), AX
+	LEAQ    (BX)(AX*1), AX
+	CMPQ    AX, State_coreLimit(rSTATE)
+	JHI     stop
+	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
+	JCC     stop
+	MOVWLZX const_codeParams(DX), AX
+	CMPQ    CX, AX
+	JCS     rare9
+	ADDQ    $const_frameSize, rFRAME
+	LEAQ    8(rPC), AX
+	SUBQ    rHEAP, AX
+	MOVQ    AX, frame_returnPC(rFRAME)
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
+	MOVL    AX, frame_delta(rFRAME)
+	MOVBLZX instruction_c(rPC), AX
+	MOVL    AX, frame_want(rFRAME)
+	MOVQ    BX, rBASE
+	LEAQ    const_codeStream(DX), rPC
+	MOVL    const_headerLength(DX), AX
+	SHLQ    $3, AX
+	SUBQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
 unset:
 	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
 	JEQ     end
@@ -10817,15 +10928,16 @@ TEXT opAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	ADDSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	ADDSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -10841,17 +10953,82 @@ rare:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+
+TEXT opAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	ADDSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	JMP     decoded
+
+TEXT opAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g
+	CVTSQ2SD AX, X0
+	JMP     decoded
 
 TEXT opSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -10861,15 +11038,16 @@ TEXT opSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	SUBSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -10885,17 +11063,82 @@ rare:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+
+TEXT opSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	SUBSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opSubFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	JMP     decoded
+
+TEXT opSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	SUBSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opSubFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g
+	CVTSQ2SD AX, X0
+	JMP     decoded
 
 TEXT opMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -10905,15 +11148,16 @@ TEXT opMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	MULSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -10929,17 +11173,82 @@ rare:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+
+TEXT opMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	MULSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opMulFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	JMP     decoded
+
+TEXT opMulRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	MULSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opMulFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g
+	CVTSQ2SD AX, X0
+	JMP     decoded
 
 TEXT opAddKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -10948,15 +11257,16 @@ TEXT opAddKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    AX, X1 // f
+	MOVQ    AX, X0 // f
 decoded:
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X0 // g
+	MOVQ    BX, X1 // g
 decoded2:
-	ADDSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	ADDSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -10972,17 +11282,48 @@ rare:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // f
-	CVTSQ2SD AX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD AX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (BX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+
+TEXT opAddKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVQ    8(rPC), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	ADDSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opAddKFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	JMP     decoded
 
 TEXT opSubKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -10991,15 +11332,16 @@ TEXT opSubKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    AX, X1 // f
+	MOVQ    AX, X0 // f
 decoded:
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X0 // g
+	MOVQ    BX, X1 // g
 decoded2:
-	SUBSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -11015,17 +11357,48 @@ rare:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // f
-	CVTSQ2SD AX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD AX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (BX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+
+TEXT opSubKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVQ    8(rPC), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	SUBSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opSubKFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	JMP     decoded
 
 TEXT opMulKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -11034,15 +11407,16 @@ TEXT opMulKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    AX, X1 // f
+	MOVQ    AX, X0 // f
 decoded:
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X0 // g
+	MOVQ    BX, X1 // g
 decoded2:
-	MULSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -11058,17 +11432,48 @@ rare:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // f
-	CVTSQ2SD AX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD AX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (BX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+
+TEXT opMulKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVQ    8(rPC), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	MULSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opMulKFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	JMP     decoded
 
 TEXT opKSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), BX // x
@@ -11077,15 +11482,16 @@ TEXT opKSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	SUBSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -11101,17 +11507,49 @@ rare:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+
+TEXT opKSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVQ    8(rPC), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	SUBSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opKSubFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	JMP     decoded
 
 TEXT opIfLtFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
@@ -11711,8 +12149,8 @@ TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -11720,8 +12158,13 @@ TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -11730,12 +12173,13 @@ TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare3
+	JCS     rare4
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -11758,29 +12202,18 @@ rare:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare4:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -11827,9 +12260,9 @@ TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -11871,8 +12304,8 @@ TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), AX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), AX // args
 	MOVBLZX instruction_b(rPC), BX
 	LEAQ    -1(BX), BX // count
 	MOVQ    -8(AX), CX // callee
@@ -11880,16 +12313,21 @@ TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(CX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(CX*1)
+	JNE     rare2
+back2:
 	MOVL    const_codeFrame(DX), SI
 	LEAQ    0(AX)(SI*2), SI
 	LEAQ    40(SI)(BX*8), SI
 	CMPQ    SI, State_coreLimit(rSTATE)
 	JHI     stop
 	CMPB    frame_flags(rFRAME), $0
-	JNE     rare2
-back2:
+	JNE     rare3
+back3:
 	MOVQ    CX, -8(rBASE)
 	TESTQ   BX, BX
 	JEQ     after
@@ -11905,7 +12343,7 @@ after:
 	MOVB    $const_isTail, frame_marks(rFRAME)
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    BX, AX
-	JCS     rare3
+	JCS     rare4
 	LEAQ    const_codeStream(DX), rPC
 	MOVL    const_headerLength(DX), AX
 	SHLQ    $3, AX
@@ -11923,6 +12361,13 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(CX*1), CX
 	JMP     2048(rTABLE)(CX*8)
 rare2:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(CX*1), DX
+	MOVQ    DX, SI
+	SUBQ    rPC, SI
+	MOVL    SI, instruction_d(rPC)
+	JMP     back2
+rare3:
 	CMPB    frame_flags(rFRAME), $const_hasVarargs
 	JNE     stop
 	MOVQ    -8(rBASE), SI
@@ -11937,8 +12382,8 @@ rare2:
 	MOVL    R15, frame_delta(rFRAME)
 	SUBQ    SI, rBASE
 	MOVB    $0, frame_flags(rFRAME)
-	JMP     back2
-rare3:
+	JMP     back3
+rare4:
 	MOVQ    DX, AX
 	JMP     startClosure<>(SB)
 
@@ -11989,28 +12434,13 @@ TEXT opMoveThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 toOther:
 	JMP     opAddKOther<>(SB)
 
-TEXT opMoveThenJump<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
-	JMI     stop
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-stop:
-	JMP     stop<>(SB)
-
 TEXT opLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -12018,8 +12448,13 @@ TEXT opLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -12028,12 +12463,13 @@ TEXT opLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare3
+	JCS     rare4
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -12056,29 +12492,18 @@ rare:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare4:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), AX
@@ -12217,9 +12642,9 @@ TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -12310,8 +12735,8 @@ TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -12319,8 +12744,13 @@ TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -12329,12 +12759,13 @@ TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare3
+	JCS     rare4
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -12357,29 +12788,18 @@ rare:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare4:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -12410,8 +12830,8 @@ TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -12419,8 +12839,13 @@ TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -12429,12 +12854,13 @@ TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare3
+	JCS     rare4
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -12457,29 +12883,18 @@ rare:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare4:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opGetUpThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), AX
@@ -12512,8 +12927,8 @@ TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -12521,8 +12936,13 @@ TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -12531,12 +12951,13 @@ TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare3
+	JCS     rare4
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -12559,29 +12980,18 @@ rare:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare4:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opGetUpThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), AX
@@ -12626,9 +13036,9 @@ TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -12676,8 +13086,8 @@ TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -12685,8 +13095,13 @@ TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -12695,12 +13110,13 @@ TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare3
+	JCS     rare4
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -12723,29 +13139,18 @@ rare:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare4:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opGetUpThenSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), AX
@@ -12775,9 +13180,9 @@ inherited:
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
 	TESTQ   DX, DX
 	JEQ     lookUp
+	LEAQ    (rHEAP)(DX*8), DX // offset
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // t
+	MOVQ    (DX)(CX*1), CX // t
 	CMPQ    CX, x0001000000000000<>(SB)
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
@@ -12789,9 +13194,9 @@ inherited:
 	TESTQ   DX, DX
 	JEQ     lookUp
 placed:
+	LEAQ    (rHEAP)(DX*8), DX // offset2
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // method
+	MOVQ    (DX)(CX*1), CX // method
 	TESTQ   CX, CX
 	JEQ     lookUp
 	MOVQ    CX, (rBASE)(BX*8)
@@ -13052,9 +13457,9 @@ TEXT opGetUpFieldThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -13094,9 +13499,9 @@ TEXT opGetUpFieldThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -13108,8 +13513,8 @@ second:
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -13117,8 +13522,13 @@ second:
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -13127,12 +13537,13 @@ second:
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare3
+	JCS     rare4
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -13164,29 +13575,18 @@ rare:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare4:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opGetUpFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), AX
@@ -13204,9 +13604,9 @@ TEXT opGetUpFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -13225,9 +13625,9 @@ second:
 	MOVBLZX site_places(rPC), BX // place2
 	TESTQ   BX, BX
 	JEQ     unset2
+	LEAQ    (rHEAP)(BX*8), BX // offset2
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value2
+	MOVQ    (BX)(CX*1), BX // value2
 	TESTQ   BX, BX
 	JEQ     unset2
 	MOVBLZX instruction_a(rPC), AX
@@ -13275,9 +13675,9 @@ inherited:
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
 	TESTQ   DX, DX
 	JEQ     lookUp
+	LEAQ    (rHEAP)(DX*8), DX // offset
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // t
+	MOVQ    (DX)(CX*1), CX // t
 	CMPQ    CX, x0001000000000000<>(SB)
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
@@ -13289,15 +13689,15 @@ inherited:
 	TESTQ   DX, DX
 	JEQ     lookUp
 placed:
+	LEAQ    (rHEAP)(DX*8), DX // offset2
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // method
+	MOVQ    (DX)(CX*1), CX // method
 	TESTQ   CX, CX
 	JEQ     lookUp
 	MOVQ    CX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -13305,8 +13705,13 @@ placed:
 	JCC     rare3
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare3
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare5
+back5:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -13315,12 +13720,13 @@ placed:
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare5
+	JCS     rare6
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -13361,29 +13767,18 @@ rare3:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare5:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back5
 stop:
 	JMP     stop<>(SB)
-rare5:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare6:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opSelfThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -13405,9 +13800,9 @@ inherited:
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
 	TESTQ   DX, DX
 	JEQ     lookUp
+	LEAQ    (rHEAP)(DX*8), DX // offset
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // t
+	MOVQ    (DX)(CX*1), CX // t
 	CMPQ    CX, x0001000000000000<>(SB)
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
@@ -13419,9 +13814,9 @@ inherited:
 	TESTQ   DX, DX
 	JEQ     lookUp
 placed:
+	LEAQ    (rHEAP)(DX*8), DX // offset2
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // method
+	MOVQ    (DX)(CX*1), CX // method
 	TESTQ   CX, CX
 	JEQ     lookUp
 	MOVQ    CX, (rBASE)(BX*8)
@@ -13472,9 +13867,9 @@ inherited:
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
 	TESTQ   DX, DX
 	JEQ     lookUp
+	LEAQ    (rHEAP)(DX*8), DX // offset
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // t
+	MOVQ    (DX)(CX*1), CX // t
 	CMPQ    CX, x0001000000000000<>(SB)
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
@@ -13486,9 +13881,9 @@ inherited:
 	TESTQ   DX, DX
 	JEQ     lookUp
 placed:
+	LEAQ    (rHEAP)(DX*8), DX // offset2
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // method
+	MOVQ    (DX)(CX*1), CX // method
 	TESTQ   CX, CX
 	JEQ     lookUp
 	MOVQ    CX, (rBASE)(BX*8)
@@ -13498,8 +13893,8 @@ placed:
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -13507,8 +13902,13 @@ placed:
 	JCC     rare3
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare3
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare5
+back5:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -13517,12 +13917,13 @@ placed:
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare5
+	JCS     rare6
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -13563,29 +13964,18 @@ rare3:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare5:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back5
 stop:
 	JMP     stop<>(SB)
-rare5:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare6:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opSelfThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -13607,9 +13997,9 @@ inherited:
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
 	TESTQ   DX, DX
 	JEQ     lookUp
+	LEAQ    (rHEAP)(DX*8), DX // offset
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // t
+	MOVQ    (DX)(CX*1), CX // t
 	CMPQ    CX, x0001000000000000<>(SB)
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
@@ -13621,9 +14011,9 @@ inherited:
 	TESTQ   DX, DX
 	JEQ     lookUp
 placed:
+	LEAQ    (rHEAP)(DX*8), DX // offset2
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // method
+	MOVQ    (DX)(CX*1), CX // method
 	TESTQ   CX, CX
 	JEQ     lookUp
 	MOVQ    CX, (rBASE)(BX*8)
@@ -13679,9 +14069,9 @@ inherited:
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
 	TESTQ   DX, DX
 	JEQ     lookUp
+	LEAQ    (rHEAP)(DX*8), DX // offset
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // t
+	MOVQ    (DX)(CX*1), CX // t
 	CMPQ    CX, x0001000000000000<>(SB)
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
@@ -13693,9 +14083,9 @@ inherited:
 	TESTQ   DX, DX
 	JEQ     lookUp
 placed:
+	LEAQ    (rHEAP)(DX*8), DX // offset2
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // method
+	MOVQ    (DX)(CX*1), CX // method
 	TESTQ   CX, CX
 	JEQ     lookUp
 	MOVQ    CX, (rBASE)(BX*8)
@@ -13745,9 +14135,9 @@ inherited:
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
 	TESTQ   DX, DX
 	JEQ     lookUp
+	LEAQ    (rHEAP)(DX*8), DX // offset
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // t
+	MOVQ    (DX)(CX*1), CX // t
 	CMPQ    CX, x0001000000000000<>(SB)
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
@@ -13759,9 +14149,9 @@ inherited:
 	TESTQ   DX, DX
 	JEQ     lookUp
 placed:
+	LEAQ    (rHEAP)(DX*8), DX // offset2
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // method
+	MOVQ    (DX)(CX*1), CX // method
 	TESTQ   CX, CX
 	JEQ     lookUp
 	MOVQ    CX, (rBASE)(BX*8)
@@ -13778,9 +14168,9 @@ placed:
 	MOVBLZX site_places(rPC), BX // place2
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset3
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -13903,9 +14293,9 @@ back:
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value2
+	MOVQ    (BX)(CX*1), BX // value2
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -14105,8 +14495,8 @@ back:
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -14114,8 +14504,13 @@ back:
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare2
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare4
+back4:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -14124,12 +14519,13 @@ back:
 	JCC     stop2
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare4
+	JCS     rare5
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -14166,29 +14562,18 @@ rare2:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare4:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back4
 stop2:
 	JMP     stop<>(SB)
-rare4:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop2
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare5:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opGetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -14203,9 +14588,9 @@ TEXT opGetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -14224,9 +14609,9 @@ second:
 	MOVBLZX site_places(rPC), BX // place2
 	TESTQ   BX, BX
 	JEQ     unset2
+	LEAQ    (rHEAP)(BX*8), BX // offset2
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value2
+	MOVQ    (BX)(CX*1), BX // value2
 	TESTQ   BX, BX
 	JEQ     unset2
 	MOVBLZX instruction_a(rPC), AX
@@ -14267,9 +14652,9 @@ TEXT opGetFieldThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -14336,9 +14721,9 @@ TEXT opGetFieldThenSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -14476,9 +14861,9 @@ TEXT opGetFieldThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -14563,9 +14948,9 @@ TEXT opGetFieldThenSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -14591,9 +14976,9 @@ inherited:
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place2
 	TESTQ   DX, DX
 	JEQ     lookUp2
+	LEAQ    (rHEAP)(DX*8), DX // offset2
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // t
+	MOVQ    (DX)(CX*1), CX // t
 	CMPQ    CX, x0001000000000000<>(SB)
 	JCC     lookUp2
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
@@ -14605,9 +14990,9 @@ inherited:
 	TESTQ   DX, DX
 	JEQ     lookUp2
 placed:
+	LEAQ    (rHEAP)(DX*8), DX // offset3
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // method
+	MOVQ    (DX)(CX*1), CX // method
 	TESTQ   CX, CX
 	JEQ     lookUp2
 	MOVQ    CX, (rBASE)(BX*8)
@@ -14655,17 +15040,17 @@ TEXT opGetFieldThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -14673,8 +15058,13 @@ second:
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -14683,12 +15073,13 @@ second:
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare3
+	JCS     rare4
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -14720,29 +15111,18 @@ rare:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare4:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opGetFieldThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -14757,9 +15137,9 @@ TEXT opGetFieldThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -14796,9 +15176,9 @@ TEXT opGetFieldThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -14838,9 +15218,9 @@ TEXT opGetFieldThenLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -14955,9 +15335,9 @@ TEXT opGetFieldThenReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15036,9 +15416,9 @@ TEXT opGetFieldThenAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15087,9 +15467,9 @@ TEXT opGetFieldThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15137,9 +15517,9 @@ TEXT opGetFieldThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15153,15 +15533,16 @@ second:
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	MULSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -15186,16 +15567,16 @@ rare:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
 	JMP     decoded2
 
 TEXT opGetFieldThenSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -15211,9 +15592,9 @@ TEXT opGetFieldThenSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15227,15 +15608,16 @@ second:
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	SUBSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -15260,16 +15642,16 @@ rare:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
 	JMP     decoded2
 
 TEXT opGetFieldThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -15285,9 +15667,9 @@ TEXT opGetFieldThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15332,9 +15714,9 @@ TEXT opGetFieldThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15379,9 +15761,9 @@ TEXT opGetFieldThenIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15427,9 +15809,9 @@ TEXT opGetFieldThenIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15475,9 +15857,9 @@ TEXT opGetFieldThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15583,9 +15965,9 @@ TEXT opGetFieldThenIfNotLt<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15639,9 +16021,9 @@ TEXT opGetFieldThenIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15694,9 +16076,9 @@ TEXT opGetFieldThenSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -15722,9 +16104,9 @@ inherited:
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place2
 	TESTQ   DX, DX
 	JEQ     lookUp2
+	LEAQ    (rHEAP)(DX*8), DX // offset2
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // t
+	MOVQ    (DX)(CX*1), CX // t
 	CMPQ    CX, x0001000000000000<>(SB)
 	JCC     lookUp2
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
@@ -15736,15 +16118,15 @@ inherited:
 	TESTQ   DX, DX
 	JEQ     lookUp2
 placed:
+	LEAQ    (rHEAP)(DX*8), DX // offset3
 	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(DX*8), CX // method
+	MOVQ    (DX)(CX*1), CX // method
 	TESTQ   CX, CX
 	JEQ     lookUp2
 	MOVQ    CX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -15752,8 +16134,13 @@ placed:
 	JCC     rare3
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare3
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare5
+back5:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -15762,12 +16149,13 @@ placed:
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare5
+	JCS     rare6
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -15817,29 +16205,18 @@ rare3:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare5:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back5
 stop:
 	JMP     stop<>(SB)
-rare5:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare6:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opSetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
@@ -15879,9 +16256,9 @@ second:
 	MOVBLZX site_places(rPC), BX // place2
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value2
+	MOVQ    (BX)(CX*1), BX // value2
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -16206,9 +16583,9 @@ second:
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value3
+	MOVQ    (BX)(CX*1), BX // value3
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -16578,128 +16955,6 @@ rare7:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opSetIndexKThenAdd<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
-	JNE     stop
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	LEAQ    -1(BX)(rBIAS*1), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     toOutside
-	LEAQ    const_slotsData(CX)(BX*8), BX // at
-	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     rare
-	MOVQ    8(rPC), AX // value2
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
-	ADDQ    $16, rPC
-second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-stop:
-	JMP     stop<>(SB)
-toOutside:
-	JMP     opSetIndexKOutside<>(SB)
-rare2:
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     back2
-	CMPQ    CX, AX
-	JEQ     decided2
-	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
-	LEAQ    const_slotsData(CX)(DX*8), DX
-	CMPQ    BX, DX
-	JHI     stop
-decided2:
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     back2
-	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     back2
-	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     back2
-	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
-	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
-	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
-	TESTQ   DX, DX
-	JNE     back2
-	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
-	JEQ     stop
-	JMP     back2
-rare4:
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	MOVQ    8(rPC), CX
-	JMP     newIndexHandler<>(SB)
-rare3:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back3
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     rare4
-	JMP     back3
-rare5:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after2
-	ADDQ    $16, rPC
-	JMP     second
-after2:
-	ADDQ    $16, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-rare:
-	CMPQ    -8(rHEAP)(BX*1), $0
-	JEQ     rare2
-back2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     rare3
-back3:
-	MOVQ    8(rPC), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
-	ADDQ    $16, rPC
-	JMP     second
-rare6:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after3
-	ADDQ    $16, rPC
-	JMP     second
-after3:
-	ADDQ    $16, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-toOther:
-	JMP     opAddOther<>(SB)
-
 TEXT opSetIndexKThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
@@ -16862,9 +17117,9 @@ TEXT opIfFalseThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -16917,44 +17172,6 @@ taken:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opIfFalseThenIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_a(rPC), AX
-	CMPQ    (rBASE)(AX*8), $8
-	JLS     taken
-	ADDQ    $8, rPC
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    AX, BX
-	JLT     taken2
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-stop:
-	JMP     stop<>(SB)
-taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
-	JMI     stop
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opIfLtKOther<>(SB)
-stop2:
-	JMP     stop<>(SB)
-taken2:
-	MOVLQSX instruction_d(rPC), AX // distance2
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
-	JMI     stop2
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-
 TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    8(rPC), BX
@@ -16973,9 +17190,9 @@ TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -17175,67 +17392,6 @@ rare:
 	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
 	JEQ     beyond
 	JMP     back
-
-TEXT opAddThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_a(rPC), AX // loop
-	MOVQ    (rBASE)(AX*8), BX // i
-	MOVQ    8(rBASE)(AX*8), CX // limit
-	MOVQ    16(rBASE)(AX*8), DX // step
-	MOVQ    BX, SI
-	ANDQ    CX, SI
-	ANDQ    DX, SI
-	CMPQ    SI, xfffc000000000000<>(SB)
-	JCS     toOther2
-	ADDQ    rBIAS, DX
-	JMI     rare
-	ADDQ    DX, BX
-	CMPQ    BX, CX
-	JGT     done
-	MOVQ    BX, (rBASE)(AX*8)
-	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance2
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
-	JMI     stop
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opAddOther<>(SB)
-done:
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther2:
-	JMP     opForLoopOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-rare:
-	ADDQ    DX, BX
-	CMPQ    BX, CX
-	JLT     done
-	MOVQ    BX, (rBASE)(AX*8)
-	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
-	JMI     stop
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
 
 TEXT opAddKThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -17506,8 +17662,8 @@ TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -17515,8 +17671,13 @@ TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -17525,12 +17686,13 @@ TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare3
+	JCS     rare4
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -17555,29 +17717,18 @@ rare:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare4:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opAddKThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -17856,8 +18007,8 @@ TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
-	MOVL    instruction_d(rPC), AX
-	LEAQ    (rBASE)(AX*1), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
 	MOVQ    -8(BX), AX // callee
@@ -17865,8 +18016,13 @@ TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
 	MOVL    const_codeFrame(DX), AX
 	LEAQ    (BX)(AX*1), AX
 	CMPQ    AX, State_coreLimit(rSTATE)
@@ -17875,12 +18031,13 @@ TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     stop
 	MOVWLZX const_codeParams(DX), AX
 	CMPQ    CX, AX
-	JCS     rare3
+	JCS     rare4
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
 	MOVL    AX, frame_delta(rFRAME)
 	MOVBLZX instruction_c(rPC), AX
 	MOVL    AX, frame_want(rFRAME)
@@ -17905,29 +18062,18 @@ rare:
 	MOVQ    BX, AX
 	MOVQ    CX, BX
 	JMP     2048(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    const_codeVararg(DX), $0
-	JEQ     after
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    0(BX)(AX*2), AX
-	LEAQ    40(AX)(CX*8), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-after:
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVL    instruction_d(rPC), AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
+rare4:
 	MOVQ    DX, AX
-	MOVQ    CX, BX
-	JMP     startClosure<>(SB)
+	JMP     callAdjusted<>(SB)
 
 TEXT opLenThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -18032,7 +18178,7 @@ rare5:
 toOther:
 	JMP     opAddKOther<>(SB)
 
-TEXT opAddFloatThenAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opMulFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
@@ -18040,35 +18186,34 @@ TEXT opAddFloatThenAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	ADDSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x2
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y2
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    BX, X1 // f2
-decoded3:
+	MOVQ    (rBASE)(AX*8), AX // bits3
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare4
+	JCC     rare3
 	MOVQ    AX, X0 // g2
-decoded4:
-	ADDSD   X0, X1
-	MOVQ    X1, AX
+decoded3:
+	ADDSD   X0, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -18076,7 +18221,7 @@ decoded4:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 general:
-	JMP     opAdd<>(SB)
+	JMP     opMul<>(SB)
 rare:
 	LEAQ    (BX)(rBIAS*1), BX // number
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -18084,39 +18229,29 @@ rare:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
 	JMP     decoded2
-general2:
-	JMP     opAdd<>(SB)
+unchained:
+	JMP     opAddFloat<>(SB)
 rare3:
-	LEAQ    (BX)(rBIAS*1), BX // number3
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general2
+	LEAQ    (AX)(rBIAS*1), AX // number3
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general2
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f2
-	CVTSQ2SD BX, X1
-	JMP     decoded3
-rare4:
-	LEAQ    (AX)(rBIAS*1), AX // number4
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
+	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g2
 	CVTSQ2SD AX, X0
-	JMP     decoded4
+	JMP     decoded3
 
-TEXT opAddFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
@@ -18124,15 +18259,237 @@ TEXT opAddFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	ADDSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits3
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare3
+	MOVQ    AX, X0 // g2
+decoded3:
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	JMP     opMul<>(SB)
+rare:
+	LEAQ    (BX)(rBIAS*1), BX // number
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (BX)(rBIAS*1), BX
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
+	JMP     decoded
+rare2:
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+unchained:
+	JMP     opAddFloat<>(SB)
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // number3
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g2
+	CVTSQ2SD AX, X0
+	JMP     decoded3
+
+TEXT opMulFloatThenSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    BX, X0 // f
+decoded:
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X1 // g
+decoded2:
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits3
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare3
+	MOVQ    AX, X0 // g2
+decoded3:
+	SUBSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	JMP     opMul<>(SB)
+rare:
+	LEAQ    (BX)(rBIAS*1), BX // number
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (BX)(rBIAS*1), BX
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
+	JMP     decoded
+rare2:
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+unchained:
+	JMP     opSubFloat<>(SB)
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // number3
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g2
+	CVTSQ2SD AX, X0
+	JMP     decoded3
+
+TEXT opMulFloatThenSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    BX, X0 // f
+decoded:
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X1 // g
+decoded2:
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits3
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare3
+	MOVQ    AX, X0 // g2
+decoded3:
+	SUBSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	JMP     opMul<>(SB)
+rare:
+	LEAQ    (BX)(rBIAS*1), BX // number
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (BX)(rBIAS*1), BX
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
+	JMP     decoded
+rare2:
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+unchained:
+	JMP     opSubFloat<>(SB)
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // number3
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g2
+	CVTSQ2SD AX, X0
+	JMP     decoded3
+
+TEXT opMulFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    BX, X0 // f
+decoded:
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X1 // g
+decoded2:
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -18144,15 +18501,16 @@ decoded2:
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare3
-	MOVQ    BX, X1 // f2
+	MOVQ    BX, X0 // f2
 decoded3:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare4
-	MOVQ    AX, X0 // g2
+	MOVQ    AX, X1 // g2
 decoded4:
-	MULSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -18160,7 +18518,7 @@ decoded4:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 general:
-	JMP     opAdd<>(SB)
+	JMP     opMul<>(SB)
 rare:
 	LEAQ    (BX)(rBIAS*1), BX // number
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -18168,16 +18526,16 @@ rare:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
 	JMP     decoded2
 general2:
 	JMP     opMul<>(SB)
@@ -18188,19 +18546,19 @@ rare3:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general2
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f2
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f2
+	CVTSQ2SD BX, X0
 	JMP     decoded3
 rare4:
 	LEAQ    (AX)(rBIAS*1), AX // number4
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general2
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
-	CVTSQ2SD AX, X0
+	XORPS   X1, X1 // g2
+	CVTSQ2SD AX, X1
 	JMP     decoded4
 
-TEXT opAddFloatThenMulKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opMulFloatThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
@@ -18208,42 +18566,42 @@ TEXT opAddFloatThenMulKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	ADDSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x2
-	MOVQ    8(rPC), BX // y2
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits3
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare3
-	MOVQ    AX, X1 // f2
+	MOVQ    AX, X0 // g2
 decoded3:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare4
-	MOVQ    BX, X0 // g2
-decoded4:
-	MULSD   X0, X1
-	MOVQ    X1, AX
+	MULSD   X0, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $16, rPC
+	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 general:
-	JMP     opAdd<>(SB)
+	JMP     opMul<>(SB)
 rare:
 	LEAQ    (BX)(rBIAS*1), BX // number
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -18251,37 +18609,394 @@ rare:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
 	JMP     decoded2
-general2:
-	JMP     opMulK<>(SB)
+unchained:
+	JMP     opMulFloat<>(SB)
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // number3
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCC     general2
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // f2
-	CVTSQ2SD AX, X1
-	JMP     decoded3
-rare4:
-	LEAQ    (BX)(rBIAS*1), AX // number4
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
+	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g2
 	CVTSQ2SD AX, X0
+	JMP     decoded3
+
+TEXT opMulFloatThenMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    BX, X0 // f
+decoded:
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X1 // g
+decoded2:
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x2
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y2
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare3
+	MOVQ    BX, X0 // f2
+decoded3:
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare4
+	MOVQ    AX, X1 // g2
+decoded4:
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits5
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare5
+	MOVQ    AX, X0 // g3
+decoded5:
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	JMP     opMul<>(SB)
+rare:
+	LEAQ    (BX)(rBIAS*1), BX // number
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (BX)(rBIAS*1), BX
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
+	JMP     decoded
+rare2:
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+general2:
+	JMP     opMul<>(SB)
+rare3:
+	LEAQ    (BX)(rBIAS*1), BX // number3
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCC     general2
+	LEAQ    (BX)(rBIAS*1), BX
+	XORPS   X0, X0 // f2
+	CVTSQ2SD BX, X0
+	JMP     decoded3
+rare4:
+	LEAQ    (AX)(rBIAS*1), AX // number4
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general2
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g2
+	CVTSQ2SD AX, X1
 	JMP     decoded4
+unchained:
+	JMP     opAddFloat<>(SB)
+rare5:
+	LEAQ    (AX)(rBIAS*1), AX // number5
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g3
+	CVTSQ2SD AX, X0
+	JMP     decoded5
+
+TEXT opMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	MULSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained2
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits2
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X0 // g2
+decoded2:
+	ADDSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opMulFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g
+	CVTSQ2SD AX, X0
+	JMP     decoded
+unchained2:
+	JMP     opAddFloat<>(SB)
+rare2:
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained2
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g2
+	CVTSQ2SD AX, X0
+	JMP     decoded2
+
+TEXT opMulLeftThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	MULSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained2
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits2
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X0 // g2
+decoded2:
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opMulFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g
+	CVTSQ2SD AX, X0
+	JMP     decoded
+unchained2:
+	JMP     opAddFloat<>(SB)
+rare2:
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained2
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g2
+	CVTSQ2SD AX, X0
+	JMP     decoded2
+
+TEXT opMulKFloatThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // f
+decoded:
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    BX, X1 // g
+decoded2:
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits3
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare3
+	MOVQ    AX, X0 // g2
+decoded3:
+	MULSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	JMP     opMulK<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // f
+	CVTSQ2SD AX, X0
+	JMP     decoded
+rare2:
+	LEAQ    (BX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+unchained:
+	JMP     opMulFloat<>(SB)
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // number3
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g2
+	CVTSQ2SD AX, X0
+	JMP     decoded3
+
+TEXT opMulKLeftThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVQ    8(rPC), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	MULSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained2
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits2
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X0 // g2
+decoded2:
+	MULSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opMulKFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g
+	CVTSQ2SD AX, X0
+	JMP     decoded
+unchained2:
+	JMP     opMulFloat<>(SB)
+rare2:
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained2
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g2
+	CVTSQ2SD AX, X0
+	JMP     decoded2
 
 TEXT opAddFloatThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -18291,15 +19006,16 @@ TEXT opAddFloatThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	ADDSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	ADDSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -18339,16 +19055,16 @@ rare:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
 	JMP     decoded2
 stop:
 	JMP     stop<>(SB)
@@ -18380,173 +19096,311 @@ after:
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
 
-TEXT opSubFloatThenAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opAddLeftThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	ADDSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X1 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    BX, X0 // f
 decoded2:
-	SUBSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x2
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y2
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    BX, X1 // f2
-decoded3:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare4
-	MOVQ    AX, X0 // g2
-decoded4:
-	ADDSD   X0, X1
-	MOVQ    X1, AX
+	JCC     rare3
+	MOVQ    AX, X1 // g2
+decoded3:
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opSub<>(SB)
+unchained:
+	JMP     opAddFloat<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
+	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
-	JMP     decoded2
-general2:
-	JMP     opAdd<>(SB)
-rare3:
-	LEAQ    (BX)(rBIAS*1), BX // number3
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general2
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f2
-	CVTSQ2SD BX, X1
-	JMP     decoded3
-rare4:
-	LEAQ    (AX)(rBIAS*1), AX // number4
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
-	CVTSQ2SD AX, X0
-	JMP     decoded4
-
-TEXT opSubFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X1 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X0 // g
-decoded2:
-	SUBSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x2
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y2
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    BX, X1 // f2
-decoded3:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare4
-	MOVQ    AX, X0 // g2
-decoded4:
-	MULSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opSub<>(SB)
-rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
 	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
-	JMP     decoded2
-general2:
+general:
 	JMP     opMul<>(SB)
-rare3:
-	LEAQ    (BX)(rBIAS*1), BX // number3
+rare2:
+	LEAQ    (BX)(rBIAS*1), BX // number2
 	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general2
+	JCS     general
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general2
+	JCC     general
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f2
-	CVTSQ2SD BX, X1
-	JMP     decoded3
-rare4:
-	LEAQ    (AX)(rBIAS*1), AX // number4
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
+	JMP     decoded2
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // number3
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g2
+	CVTSQ2SD AX, X1
+	JMP     decoded3
+
+TEXT opAddRightThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	JNE     stop
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
+	CMPQ    BX, site_first(rPC)
+	JNE     rare2
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     handler
+	MOVQ    const_tableFields(rHEAP)(AX*1), CX
+	LEAQ    (CX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     rare3
+back3:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // value
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare4
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g
+	CVTSQ2SD AX, X0
+	JMP     decoded
+stop:
+	JMP     stop<>(SB)
+rare2:
+	JMP     assign<>(SB)
+handler:
+	MOVQ    site_key(rPC), BX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX
+	JMP     newIndexHandler<>(SB)
+rare3:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back3
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(CX*1), CX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
+	JEQ     handler
+	JMP     back3
+rare4:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after:
+	ADDQ    $40, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+
+TEXT opAddRightThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    BX, X0 // f
+decoded2:
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare3
+	MOVQ    AX, X1 // g2
+decoded3:
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g
+	CVTSQ2SD AX, X0
+	JMP     decoded
+general:
+	JMP     opMul<>(SB)
+rare2:
+	LEAQ    (BX)(rBIAS*1), BX // number2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (BX)(rBIAS*1), BX
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
+	JMP     decoded2
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // number3
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g2
+	CVTSQ2SD AX, X1
+	JMP     decoded3
+
+TEXT opSubFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    BX, X0 // f
+decoded:
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X1 // g
+decoded2:
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits3
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare3
+	MOVQ    AX, X0 // g2
+decoded3:
+	ADDSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	JMP     opSub<>(SB)
+rare:
+	LEAQ    (BX)(rBIAS*1), BX // number
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (BX)(rBIAS*1), BX
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
+	JMP     decoded
+rare2:
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+unchained:
+	JMP     opAddFloat<>(SB)
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // number3
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g2
 	CVTSQ2SD AX, X0
-	JMP     decoded4
+	JMP     decoded3
 
 TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -18556,15 +19410,16 @@ TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X1 // f
+	MOVQ    BX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X0 // g
+	MOVQ    AX, X1 // g
 decoded2:
-	SUBSD   X0, X1
-	MOVQ    X1, AX
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -18581,9 +19436,9 @@ decoded2:
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (CX)(BX*8), BX // value
+	MOVQ    (BX)(CX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -18600,16 +19455,16 @@ rare:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
 	JMP     decoded2
 lookUp:
 	JMP     lookUp<>(SB)
@@ -18622,23 +19477,22 @@ unset:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opSubFloatThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opSubRightThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X1 // f
-decoded:
+	MOVQ    (rBASE)(AX*8), AX // bits
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
+	JCC     rare
 	MOVQ    AX, X0 // g
-decoded2:
-	SUBSD   X0, X1
-	MOVQ    X1, AX
+decoded:
+	SUBSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -18651,62 +19505,52 @@ decoded2:
 	JNE     stop
 	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
 	CMPQ    BX, site_first(rPC)
-	JNE     rare3
+	JNE     rare2
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     handler
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
 	LEAQ    (CX)(BX*8), BX // at
 	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     rare4
-back4:
+	JEQ     rare3
+back3:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // value
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
+	JCS     rare4
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opSub<>(SB)
+unchained:
+	JMP     opSubFloat<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
+	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	JMP     decoded
 stop:
 	JMP     stop<>(SB)
-rare3:
+rare2:
 	JMP     assign<>(SB)
 handler:
 	MOVQ    site_key(rPC), BX
 	MOVBLZX instruction_b(rPC), CX
 	MOVQ    (rBASE)(CX*8), CX
 	JMP     newIndexHandler<>(SB)
-rare4:
+rare3:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back4
+	JEQ     back3
 	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
 	MOVQ    const_tableShape(rHEAP)(CX*1), CX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
 	JEQ     handler
-	JMP     back4
-rare5:
+	JMP     back3
+rare4:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
@@ -18718,548 +19562,6 @@ after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
-
-TEXT opMulFloatThenAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X1 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X0 // g
-decoded2:
-	MULSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x2
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y2
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    BX, X1 // f2
-decoded3:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare4
-	MOVQ    AX, X0 // g2
-decoded4:
-	ADDSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opMul<>(SB)
-rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
-	JMP     decoded2
-general2:
-	JMP     opAdd<>(SB)
-rare3:
-	LEAQ    (BX)(rBIAS*1), BX // number3
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general2
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f2
-	CVTSQ2SD BX, X1
-	JMP     decoded3
-rare4:
-	LEAQ    (AX)(rBIAS*1), AX // number4
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
-	CVTSQ2SD AX, X0
-	JMP     decoded4
-
-TEXT opMulFloatThenSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X1 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X0 // g
-decoded2:
-	MULSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x2
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y2
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    BX, X1 // f2
-decoded3:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare4
-	MOVQ    AX, X0 // g2
-decoded4:
-	SUBSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opMul<>(SB)
-rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
-	JMP     decoded2
-general2:
-	JMP     opSub<>(SB)
-rare3:
-	LEAQ    (BX)(rBIAS*1), BX // number3
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general2
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f2
-	CVTSQ2SD BX, X1
-	JMP     decoded3
-rare4:
-	LEAQ    (AX)(rBIAS*1), AX // number4
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
-	CVTSQ2SD AX, X0
-	JMP     decoded4
-
-TEXT opMulFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X1 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X0 // g
-decoded2:
-	MULSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x2
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y2
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    BX, X1 // f2
-decoded3:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare4
-	MOVQ    AX, X0 // g2
-decoded4:
-	MULSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opMul<>(SB)
-rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
-	JMP     decoded2
-general2:
-	JMP     opMul<>(SB)
-rare3:
-	LEAQ    (BX)(rBIAS*1), BX // number3
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general2
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f2
-	CVTSQ2SD BX, X1
-	JMP     decoded3
-rare4:
-	LEAQ    (AX)(rBIAS*1), AX // number4
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
-	CVTSQ2SD AX, X0
-	JMP     decoded4
-
-TEXT opMulFloatThenMulFloatThenAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X1 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X0 // g
-decoded2:
-	MULSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x2
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y2
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    BX, X1 // f2
-decoded3:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare4
-	MOVQ    AX, X0 // g2
-decoded4:
-	MULSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x3
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y3
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare5
-	MOVQ    BX, X1 // f3
-decoded5:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare6
-	MOVQ    AX, X0 // g3
-decoded6:
-	ADDSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opMul<>(SB)
-rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f
-	CVTSQ2SD BX, X1
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
-	JMP     decoded2
-general2:
-	JMP     opMul<>(SB)
-rare3:
-	LEAQ    (BX)(rBIAS*1), BX // number3
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general2
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f2
-	CVTSQ2SD BX, X1
-	JMP     decoded3
-rare4:
-	LEAQ    (AX)(rBIAS*1), AX // number4
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
-	CVTSQ2SD AX, X0
-	JMP     decoded4
-general3:
-	JMP     opAdd<>(SB)
-rare5:
-	LEAQ    (BX)(rBIAS*1), BX // number5
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general3
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general3
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f3
-	CVTSQ2SD BX, X1
-	JMP     decoded5
-rare6:
-	LEAQ    (AX)(rBIAS*1), AX // number6
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general3
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g3
-	CVTSQ2SD AX, X0
-	JMP     decoded6
-
-TEXT opMulKFloatThenAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X1 // f
-decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    BX, X0 // g
-decoded2:
-	MULSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x2
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y2
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    BX, X1 // f2
-decoded3:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare4
-	MOVQ    AX, X0 // g2
-decoded4:
-	ADDSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opMulK<>(SB)
-rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // f
-	CVTSQ2SD AX, X1
-	JMP     decoded
-rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
-	JMP     decoded2
-general2:
-	JMP     opAdd<>(SB)
-rare3:
-	LEAQ    (BX)(rBIAS*1), BX // number3
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general2
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f2
-	CVTSQ2SD BX, X1
-	JMP     decoded3
-rare4:
-	LEAQ    (AX)(rBIAS*1), AX // number4
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
-	CVTSQ2SD AX, X0
-	JMP     decoded4
-
-TEXT opMulKFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X1 // f
-decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    BX, X0 // g
-decoded2:
-	MULSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x2
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y2
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    BX, X1 // f2
-decoded3:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare4
-	MOVQ    AX, X0 // g2
-decoded4:
-	MULSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opMulK<>(SB)
-rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // f
-	CVTSQ2SD AX, X1
-	JMP     decoded
-rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
-	JMP     decoded2
-general2:
-	JMP     opMul<>(SB)
-rare3:
-	LEAQ    (BX)(rBIAS*1), BX // number3
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general2
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X1, X1 // f2
-	CVTSQ2SD BX, X1
-	JMP     decoded3
-rare4:
-	LEAQ    (AX)(rBIAS*1), AX // number4
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
-	CVTSQ2SD AX, X0
-	JMP     decoded4
 
 TEXT opShlKThenBXor<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -19790,12 +20092,22 @@ DATA table<>+(0+8*const_opIterLoop)(SB)/8, $opIterLoop<>(SB)
 DATA table<>+(0+8*const_opToClose)(SB)/8, $opToClose<>(SB)
 DATA table<>+(0+8*const_opClose)(SB)/8, $opClose<>(SB)
 DATA table<>+(0+8*const_opAddFloat)(SB)/8, $opAddFloat<>(SB)
+DATA table<>+(0+8*const_opAddLeft)(SB)/8, $opAddLeft<>(SB)
+DATA table<>+(0+8*const_opAddRight)(SB)/8, $opAddRight<>(SB)
 DATA table<>+(0+8*const_opSubFloat)(SB)/8, $opSubFloat<>(SB)
+DATA table<>+(0+8*const_opSubLeft)(SB)/8, $opSubLeft<>(SB)
+DATA table<>+(0+8*const_opSubRight)(SB)/8, $opSubRight<>(SB)
 DATA table<>+(0+8*const_opMulFloat)(SB)/8, $opMulFloat<>(SB)
+DATA table<>+(0+8*const_opMulLeft)(SB)/8, $opMulLeft<>(SB)
+DATA table<>+(0+8*const_opMulRight)(SB)/8, $opMulRight<>(SB)
 DATA table<>+(0+8*const_opAddKFloat)(SB)/8, $opAddKFloat<>(SB)
+DATA table<>+(0+8*const_opAddKLeft)(SB)/8, $opAddKLeft<>(SB)
 DATA table<>+(0+8*const_opSubKFloat)(SB)/8, $opSubKFloat<>(SB)
+DATA table<>+(0+8*const_opSubKLeft)(SB)/8, $opSubKLeft<>(SB)
 DATA table<>+(0+8*const_opMulKFloat)(SB)/8, $opMulKFloat<>(SB)
+DATA table<>+(0+8*const_opMulKLeft)(SB)/8, $opMulKLeft<>(SB)
 DATA table<>+(0+8*const_opKSubFloat)(SB)/8, $opKSubFloat<>(SB)
+DATA table<>+(0+8*const_opKSubRight)(SB)/8, $opKSubRight<>(SB)
 DATA table<>+(0+8*const_opIfLtFloat)(SB)/8, $opIfLtFloat<>(SB)
 DATA table<>+(0+8*const_opIfNotLtFloat)(SB)/8, $opIfNotLtFloat<>(SB)
 DATA table<>+(0+8*const_opIfLeFloat)(SB)/8, $opIfLeFloat<>(SB)
@@ -19816,7 +20128,6 @@ DATA table<>+(0+8*const_opMoveThenGetUp)(SB)/8, $opMoveThenGetUp<>(SB)
 DATA table<>+(0+8*const_opMoveThenTailCall)(SB)/8, $opMoveThenTailCall<>(SB)
 DATA table<>+(0+8*const_opMoveThenIfTrue)(SB)/8, $opMoveThenIfTrue<>(SB)
 DATA table<>+(0+8*const_opMoveThenAddK)(SB)/8, $opMoveThenAddK<>(SB)
-DATA table<>+(0+8*const_opMoveThenJump)(SB)/8, $opMoveThenJump<>(SB)
 DATA table<>+(0+8*const_opLoadKThenCall)(SB)/8, $opLoadKThenCall<>(SB)
 DATA table<>+(0+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKThenLoadK<>(SB)
 DATA table<>+(0+8*const_opLoadKThenMove)(SB)/8, $opLoadKThenMove<>(SB)
@@ -19879,16 +20190,13 @@ DATA table<>+(0+8*const_opSetFieldThenGetUp)(SB)/8, $opSetFieldThenGetUp<>(SB)
 DATA table<>+(0+8*const_opSetIndexThenGetField)(SB)/8, $opSetIndexThenGetField<>(SB)
 DATA table<>+(0+8*const_opSetIndexThenReturn0)(SB)/8, $opSetIndexThenReturn0<>(SB)
 DATA table<>+(0+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexThenForLoop<>(SB)
-DATA table<>+(0+8*const_opSetIndexKThenAdd)(SB)/8, $opSetIndexKThenAdd<>(SB)
 DATA table<>+(0+8*const_opSetIndexKThenForLoop)(SB)/8, $opSetIndexKThenForLoop<>(SB)
 DATA table<>+(0+8*const_opIfFalseThenGetField)(SB)/8, $opIfFalseThenGetField<>(SB)
 DATA table<>+(0+8*const_opIfFalseThenGetUp)(SB)/8, $opIfFalseThenGetUp<>(SB)
-DATA table<>+(0+8*const_opIfFalseThenIfLtK)(SB)/8, $opIfFalseThenIfLtK<>(SB)
 DATA table<>+(0+8*const_opIfNotSameThenGetField)(SB)/8, $opIfNotSameThenGetField<>(SB)
 DATA table<>+(0+8*const_opAddThenIfLe)(SB)/8, $opAddThenIfLe<>(SB)
 DATA table<>+(0+8*const_opAddThenSetField)(SB)/8, $opAddThenSetField<>(SB)
 DATA table<>+(0+8*const_opAddThenGetIndex)(SB)/8, $opAddThenGetIndex<>(SB)
-DATA table<>+(0+8*const_opAddThenForLoop)(SB)/8, $opAddThenForLoop<>(SB)
 DATA table<>+(0+8*const_opAddKThenSetField)(SB)/8, $opAddKThenSetField<>(SB)
 DATA table<>+(0+8*const_opAddKThenGetIndex)(SB)/8, $opAddKThenGetIndex<>(SB)
 DATA table<>+(0+8*const_opAddKThenSetIndex)(SB)/8, $opAddKThenSetIndex<>(SB)
@@ -19900,20 +20208,24 @@ DATA table<>+(0+8*const_opSubKThenSetIndexK)(SB)/8, $opSubKThenSetIndexK<>(SB)
 DATA table<>+(0+8*const_opSubKThenMove)(SB)/8, $opSubKThenMove<>(SB)
 DATA table<>+(0+8*const_opSubKThenCall)(SB)/8, $opSubKThenCall<>(SB)
 DATA table<>+(0+8*const_opLenThenAddK)(SB)/8, $opLenThenAddK<>(SB)
-DATA table<>+(0+8*const_opAddFloatThenAddFloat)(SB)/8, $opAddFloatThenAddFloat<>(SB)
-DATA table<>+(0+8*const_opAddFloatThenMulFloat)(SB)/8, $opAddFloatThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opAddFloatThenMulKFloat)(SB)/8, $opAddFloatThenMulKFloat<>(SB)
-DATA table<>+(0+8*const_opAddFloatThenSetField)(SB)/8, $opAddFloatThenSetField<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenAddFloat)(SB)/8, $opSubFloatThenAddFloat<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenMulFloat)(SB)/8, $opSubFloatThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenGetField)(SB)/8, $opSubFloatThenGetField<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenSetField)(SB)/8, $opSubFloatThenSetField<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenAddFloat)(SB)/8, $opMulFloatThenAddFloat<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenSubFloat)(SB)/8, $opMulFloatThenSubFloat<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulFloatThenAddLeft<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenAddRight)(SB)/8, $opMulFloatThenAddRight<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenSubLeft)(SB)/8, $opMulFloatThenSubLeft<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenSubRight)(SB)/8, $opMulFloatThenSubRight<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulFloatThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenMulFloatThenAddFloat)(SB)/8, $opMulFloatThenMulFloatThenAddFloat<>(SB)
-DATA table<>+(0+8*const_opMulKFloatThenAddFloat)(SB)/8, $opMulKFloatThenAddFloat<>(SB)
-DATA table<>+(0+8*const_opMulKFloatThenMulFloat)(SB)/8, $opMulKFloatThenMulFloat<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulFloatThenMulLeft<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulFloatThenMulFloatThenAddRight<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulLeftThenAddLeft<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenAddRight)(SB)/8, $opMulLeftThenAddRight<>(SB)
+DATA table<>+(0+8*const_opMulKFloatThenMulLeft)(SB)/8, $opMulKFloatThenMulLeft<>(SB)
+DATA table<>+(0+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKLeftThenMulLeft<>(SB)
+DATA table<>+(0+8*const_opAddFloatThenSetField)(SB)/8, $opAddFloatThenSetField<>(SB)
+DATA table<>+(0+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddLeftThenMulFloat<>(SB)
+DATA table<>+(0+8*const_opAddRightThenSetField)(SB)/8, $opAddRightThenSetField<>(SB)
+DATA table<>+(0+8*const_opAddRightThenMulFloat)(SB)/8, $opAddRightThenMulFloat<>(SB)
+DATA table<>+(0+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubFloatThenAddLeft<>(SB)
+DATA table<>+(0+8*const_opSubFloatThenGetField)(SB)/8, $opSubFloatThenGetField<>(SB)
+DATA table<>+(0+8*const_opSubRightThenSetField)(SB)/8, $opSubRightThenSetField<>(SB)
 DATA table<>+(0+8*const_opShlKThenBXor)(SB)/8, $opShlKThenBXor<>(SB)
 DATA table<>+(0+8*const_opShlKThenBOr)(SB)/8, $opShlKThenBOr<>(SB)
 DATA table<>+(0+8*const_opShrKThenBXor)(SB)/8, $opShrKThenBXor<>(SB)

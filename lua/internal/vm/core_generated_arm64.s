@@ -12,6 +12,7 @@
 #define rFRAME R23
 #define rFUEL R24
 #define rTABLE R25
+#define rLAST F8
 #define rBIAS R26
 #define rINT R15
 #define rIMMEDIATE R14
@@ -44,6 +45,8 @@ TEXT entry<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    State_frame(rSTATE), R0
 	ADD     R0, rHEAP, rFRAME
 	MOVD    State_fuel(rSTATE), rFUEL
+	MOVD    $0, R0 // zero
+	FMOVD   R0, rLAST
 	MOVD    State_limit(rSTATE), R0
 	ADD     R0, rHEAP, R0
 	MOVD    R0, State_coreLimit(rSTATE)
@@ -314,10 +317,10 @@ TEXT opGetUpField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -494,10 +497,10 @@ inherit:
 	ADD     R3, rHEAP, R3
 	MOVD    const_shapeIndexAt(R3), R3 // place3
 	CBZ     R3, rare3
+	ADD     R3<<3, rHEAP, R3 // offset
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
-	ADD     R0, rHEAP, R0
-	MOVD    (R0)(R3<<3), R0 // index2
+	MOVD    (R3)(R0), R0 // index2
 found:
 	CMP     rIMMEDIATE, R0
 	BHS     rare5
@@ -660,10 +663,10 @@ inMetatable:
 	ADD     R0, rHEAP, R0
 	MOVD    const_shapeIndexAt(R0), R0 // place3
 	CBZ     R0, rare2
+	ADD     R0<<3, rHEAP, R0 // offset
 	ADD     R3, rHEAP, R3
 	MOVD    const_tableFields(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    (R3)(R0<<3), R0 // index2
+	MOVD    (R0)(R3), R0 // index2
 found:
 	CMP     rIMMEDIATE, R0
 	BHS     rare4
@@ -802,10 +805,10 @@ TEXT opGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -853,10 +856,10 @@ inherited:
 	ADD     R3, rHEAP, R3
 	MOVD    const_shapeIndexAt(R3), R3 // place
 	CBZ     R3, lookUp
+	ADD     R3<<3, rHEAP, R3 // offset
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // t
+	MOVD    (R3)(R2), R2 // t
 	CMP     rIMMEDIATE, R2
 	BHS     lookUp
 	ADD     R2, rHEAP, R3
@@ -871,10 +874,10 @@ inherited:
 	MOVBU   (site_places+3)(rPC), R3 // place
 	CBZ     R3, lookUp
 placed:
+	ADD     R3<<3, rHEAP, R3 // offset2
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // method
+	MOVD    (R3)(R2), R2 // method
 	CBZ     R2, lookUp
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
@@ -1730,10 +1733,10 @@ rare5:
 	ADD     R4, rHEAP, R4
 	MOVD    const_shapeIndexAt(R4), R4 // place2
 	CBZ     R4, rare6
+	ADD     R4<<3, rHEAP, R4 // offset
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
-	ADD     R0, rHEAP, R0
-	MOVD    (R0)(R4<<3), R0 // index2
+	MOVD    (R4)(R0), R0 // index2
 found3:
 	CMP     rIMMEDIATE, R0
 	BHS     rare8
@@ -4372,8 +4375,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FDIVD   F1, F0, F0
-	FMOVD   F0, R0
+	FDIVD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -5560,8 +5563,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FDIVD   F1, F0, F0
-	FMOVD   F0, R0
+	FDIVD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -6411,8 +6414,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FDIVD   F1, F0, F0
-	FMOVD   F0, R0
+	FDIVD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -9364,8 +9367,9 @@ rare3:
 	JMP     decoded2
 
 TEXT opCall<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -9375,31 +9379,36 @@ TEXT opCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare3
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -9422,30 +9431,18 @@ rare:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT callTable<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     rIMMEDIATE, R0
@@ -9519,7 +9516,7 @@ again:
 	ADD     $8, rPC, R3
 	SUB     rHEAP, R3, R3
 	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
+	SUB     rBASE, R1, R3
 	MOVW    R3, frame_delta(rFRAME)
 	MOVBU   instruction_c(rPC), R3
 	MOVW    R3, frame_want(rFRAME)
@@ -9567,7 +9564,7 @@ TEXT callNotIntrinsic<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     $8, rPC, R2
 	SUB     rHEAP, R2, R2
 	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
+	SUB     rBASE, R0, R2
 	MOVW    R2, frame_delta(rFRAME)
 	MOVBU   instruction_c(rPC), R2
 	MOVW    R2, frame_want(rFRAME)
@@ -9601,7 +9598,7 @@ TEXT callIntrinsicNext<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     $8, rPC, R2
 	SUB     rHEAP, R2, R2
 	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
+	SUB     rBASE, R0, R2
 	MOVW    R2, frame_delta(rFRAME)
 	MOVBU   instruction_c(rPC), R2
 	MOVW    R2, frame_want(rFRAME)
@@ -9635,7 +9632,7 @@ TEXT callIntrinsicIpairsStep<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     $8, rPC, R2
 	SUB     rHEAP, R2, R2
 	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
+	SUB     rBASE, R0, R2
 	MOVW    R2, frame_delta(rFRAME)
 	MOVBU   instruction_c(rPC), R2
 	MOVW    R2, frame_want(rFRAME)
@@ -10755,7 +10752,7 @@ again:
 	ADD     $8, rPC, R3
 	SUB     rHEAP, R3, R3
 	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
+	SUB     rBASE, R0, R3
 	MOVW    R3, frame_delta(rFRAME)
 	MOVBU   instruction_c(rPC), R3
 	MOVW    R3, frame_want(rFRAME)
@@ -10832,7 +10829,7 @@ TEXT callIntrinsicXpcall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     $8, rPC, R3
 	SUB     rHEAP, R3, R3
 	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
+	SUB     rBASE, R0, R3
 	MOVW    R3, frame_delta(rFRAME)
 	MOVBU   instruction_c(rPC), R3
 	MOVW    R3, frame_want(rFRAME)
@@ -10931,7 +10928,7 @@ after:
 	ADD     $8, rPC, R1
 	SUB     rHEAP, R1, R1
 	MOVD    R1, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R1
+	SUB     rBASE, R4, R1
 	MOVW    R1, frame_delta(rFRAME)
 	MOVBU   instruction_c(rPC), R1
 	MOVW    R1, frame_want(rFRAME)
@@ -11320,7 +11317,7 @@ TEXT callIntrinsicWrapped<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     $8, rPC, R2
 	SUB     rHEAP, R2, R2
 	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
+	SUB     rBASE, R0, R2
 	MOVW    R2, frame_delta(rFRAME)
 	MOVBU   instruction_c(rPC), R2
 	MOVW    R2, frame_want(rFRAME)
@@ -11437,7 +11434,7 @@ TEXT callIntrinsicResume<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     $8, rPC, R2
 	SUB     rHEAP, R2, R2
 	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
+	SUB     rBASE, R0, R2
 	MOVW    R2, frame_delta(rFRAME)
 	MOVBU   instruction_c(rPC), R2
 	MOVW    R2, frame_want(rFRAME)
@@ -11478,9 +11475,35 @@ TEXT callIntrinsicResume<>(SB), NOSPLIT|NOFRAME, $0-0
 native:
 	JMP     callNotIntrinsic<>(SB)
 
+TEXT callAdjusted<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   const_codeVararg(R0), R3
+	CBZ     R3, after
+	MOVWU   const_codeFrame(R0), R3
+	ADD     R3<<1, R1, R3
+	ADD     R2<<3, R3, R3
+	ADD     $40, R3, R3
+	MOVD    State_coreLimit(rSTATE), R4
+	CMP     R4, R3
+	BHI     stop
+after:
+	ADD     $const_frameSize, rFRAME, rFRAME
+	ADD     $8, rPC, R3
+	SUB     rHEAP, R3, R3
+	MOVD    R3, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R3
+	MOVW    R3, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R3
+	MOVW    R3, frame_want(rFRAME)
+	MOVD    R1, rBASE
+	MOVD    R2, R1
+	JMP     startClosure<>(SB)
+stop:
+	JMP     stop<>(SB)
+
 TEXT opCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVD    State_top(rSTATE), R0
 	ADD     R0, rHEAP, R0
 	SUB     R1, R0, R0
@@ -11494,31 +11517,36 @@ TEXT opCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare3
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -11544,31 +11572,20 @@ rare:
 	MOVD    R2, R1
 	JMP     (R3)
 rare3:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R0 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R0 // args
 	MOVBU   instruction_b(rPC), R1
 	SUB     $1, R1, R1 // count
 	MOVD    -8(R0), R2 // callee
@@ -11578,9 +11595,14 @@ TEXT opTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R2, rHEAP, R3
-	MOVD    const_closureCode(R3), R3
-	ADD     R3, rHEAP, R3 // code
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R2, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare2
+back2:
 	MOVWU   const_codeFrame(R3), R4
 	ADD     R4<<1, R0, R4
 	ADD     R1<<3, R4, R4
@@ -11589,8 +11611,8 @@ TEXT opTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     R5, R4
 	BHI     stop
 	MOVBU   frame_flags(rFRAME), R4
-	CBNZ    R4, rare2
-back2:
+	CBNZ    R4, rare3
+back3:
 	MOVD    R2, -8(rBASE)
 	CBZ     R1, after
 	MOVD    rBASE, R2 // to
@@ -11606,7 +11628,7 @@ after:
 	MOVB    R0, frame_marks(rFRAME)
 	MOVHU   const_codeParams(R3), R0
 	CMP     R0, R1
-	BLO     rare3
+	BLO     rare4
 	ADD     $const_codeStream, R3, rPC
 	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
@@ -11630,6 +11652,13 @@ rare:
 	MOVD    (R3)(R2<<3), R2
 	JMP     (R2)
 rare2:
+	ADD     R2, rHEAP, R3
+	MOVD    const_closureCode(R3), R3
+	ADD     R3, rHEAP, R3 // code
+	SUB     rPC, R3, R4
+	MOVW    R4, instruction_d(rPC)
+	JMP     back2
+rare3:
 	MOVBU   frame_flags(rFRAME), R4
 	CMP     $const_hasVarargs, R4
 	BNE     stop
@@ -11648,14 +11677,15 @@ rare2:
 	MOVW    R5, frame_delta(rFRAME)
 	SUB     R4, rBASE, rBASE
 	MOVB    ZR, frame_flags(rFRAME)
-	JMP     back2
-rare3:
+	JMP     back3
+rare4:
 	MOVD    R3, R0
 	JMP     startClosure<>(SB)
 
 TEXT opTailCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R0 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R0 // args
 	MOVD    State_top(rSTATE), R1
 	ADD     R1, rHEAP, R1
 	SUB     R0, R1, R1
@@ -11669,9 +11699,14 @@ TEXT opTailCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R2, rHEAP, R3
-	MOVD    const_closureCode(R3), R3
-	ADD     R3, rHEAP, R3 // code
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R2, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare2
+back2:
 	MOVWU   const_codeFrame(R3), R4
 	ADD     R4<<1, R0, R4
 	ADD     R1<<3, R4, R4
@@ -11680,8 +11715,8 @@ TEXT opTailCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     R5, R4
 	BHI     stop
 	MOVBU   frame_flags(rFRAME), R4
-	CBNZ    R4, rare2
-back2:
+	CBNZ    R4, rare3
+back3:
 	MOVD    R2, -8(rBASE)
 	CBZ     R1, after
 	MOVD    rBASE, R2 // to
@@ -11697,7 +11732,7 @@ after:
 	MOVB    R0, frame_marks(rFRAME)
 	MOVHU   const_codeParams(R3), R0
 	CMP     R0, R1
-	BLO     rare3
+	BLO     rare4
 	ADD     $const_codeStream, R3, rPC
 	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
@@ -11721,6 +11756,13 @@ rare:
 	MOVD    (R3)(R2<<3), R2
 	JMP     (R2)
 rare2:
+	ADD     R2, rHEAP, R3
+	MOVD    const_closureCode(R3), R3
+	ADD     R3, rHEAP, R3 // code
+	SUB     rPC, R3, R4
+	MOVW    R4, instruction_d(rPC)
+	JMP     back2
+rare3:
 	MOVBU   frame_flags(rFRAME), R4
 	CMP     $const_hasVarargs, R4
 	BNE     stop
@@ -11739,8 +11781,8 @@ rare2:
 	MOVW    R5, frame_delta(rFRAME)
 	SUB     R4, rBASE, rBASE
 	MOVB    ZR, frame_flags(rFRAME)
-	JMP     back2
-rare3:
+	JMP     back3
+rare4:
 	MOVD    R3, R0
 	JMP     startClosure<>(SB)
 
@@ -12400,6 +12442,32 @@ scan3:
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+rare7:
+	JMP     callTable<>(SB)
+rare6:
+	CMP     rIMMEDIATE, R0
+	BHS     rare7
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagNative, R3
+	BNE     rare7
+	ADD     R0, rHEAP, R0
+	MOVBU   const_nativeKind(R0), R0
+	ADD     $2048, rTABLE, R3
+	MOVD    (R3)(R0<<3), R3
+	MOVD    R1, R0
+	MOVD    R2, R1
+	JMP     (R3)
+rare8:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back8
+rare9:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 general:
 	MOVD    (rBASE)(R0<<3), R1
 	ADD     R0<<3, rBASE, R2
@@ -12410,9 +12478,54 @@ general:
 	MOVD    R1, 40(R2)
 	ADD     R0<<3, rBASE, R1
 	MOVD    16(R1), R1
+	ADD     R0<<3, rBASE, R2
+	MOVD    R1, 48(R2)
 	ADD     R0<<3, rBASE, R0
-	MOVD    R1, 48(R0)
-	JMP     opCall<>(SB)
+	ADD     $40, R0, R1 // args
+	MOVD    $2, R2 // count
+	MOVD    -8(R1), R0 // callee
+	CMP     rIMMEDIATE, R0
+	BHS     rare6
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagClosure, R3
+	BNE     rare6
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare8
+back8:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
+	MOVD    State_coreLimit(rSTATE), R4
+	CMP     R4, R0
+	BHI     stop
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
+	BHS     stop
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare9
+	ADD     $const_frameSize, rFRAME, rFRAME
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
+	MOVD    R1, rBASE
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
+	LSL     $3, R0, R0
+	SUB     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 unset:
 	ADD     R1, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
@@ -12487,8 +12600,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FADDD   F1, F0, F0
-	FMOVD   F0, R0
+	FADDD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -12515,6 +12628,72 @@ rare2:
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
 
+TEXT opAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+
+TEXT opAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+
 TEXT opSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
@@ -12530,8 +12709,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FSUBD   F1, F0, F0
-	FMOVD   F0, R0
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -12558,6 +12737,72 @@ rare2:
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
 
+TEXT opSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FSUBD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opSubFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+
+TEXT opSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FSUBD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opSubFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+
 TEXT opMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
@@ -12573,8 +12818,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -12601,6 +12846,72 @@ rare2:
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
 
+TEXT opMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opMulFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+
+TEXT opMulRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FMULD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opMulFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+
 TEXT opAddKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
@@ -12615,8 +12926,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FADDD   F1, F0, F0
-	FMOVD   F0, R0
+	FADDD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -12643,6 +12954,38 @@ rare2:
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
 
+TEXT opAddKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVD    8(rPC), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opAddKFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+
 TEXT opSubKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
@@ -12657,8 +13000,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FSUBD   F1, F0, F0
-	FMOVD   F0, R0
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -12685,6 +13028,38 @@ rare2:
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
 
+TEXT opSubKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVD    8(rPC), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FSUBD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opSubKFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+
 TEXT opMulKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
@@ -12699,8 +13074,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -12727,6 +13102,38 @@ rare2:
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
 
+TEXT opMulKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVD    8(rPC), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opMulKFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+
 TEXT opKSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    8(rPC), R0 // x
 	MOVBU   instruction_b(rPC), R1
@@ -12741,8 +13148,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FSUBD   F1, F0, F0
-	FMOVD   F0, R0
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -12768,6 +13175,38 @@ rare2:
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
+
+TEXT opKSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVD    8(rPC), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FSUBD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opKSubFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
 
 TEXT opIfLtFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
@@ -13379,8 +13818,9 @@ TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -13390,31 +13830,36 @@ TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare3
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -13437,30 +13882,18 @@ rare:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -13512,10 +13945,10 @@ TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -13562,8 +13995,9 @@ TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R0 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R0 // args
 	MOVBU   instruction_b(rPC), R1
 	SUB     $1, R1, R1 // count
 	MOVD    -8(R0), R2 // callee
@@ -13573,9 +14007,14 @@ TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R2, rHEAP, R3
-	MOVD    const_closureCode(R3), R3
-	ADD     R3, rHEAP, R3 // code
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R2, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare2
+back2:
 	MOVWU   const_codeFrame(R3), R4
 	ADD     R4<<1, R0, R4
 	ADD     R1<<3, R4, R4
@@ -13584,8 +14023,8 @@ TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     R5, R4
 	BHI     stop
 	MOVBU   frame_flags(rFRAME), R4
-	CBNZ    R4, rare2
-back2:
+	CBNZ    R4, rare3
+back3:
 	MOVD    R2, -8(rBASE)
 	CBZ     R1, after
 	MOVD    rBASE, R2 // to
@@ -13601,7 +14040,7 @@ after:
 	MOVB    R0, frame_marks(rFRAME)
 	MOVHU   const_codeParams(R3), R0
 	CMP     R0, R1
-	BLO     rare3
+	BLO     rare4
 	ADD     $const_codeStream, R3, rPC
 	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
@@ -13625,6 +14064,13 @@ rare:
 	MOVD    (R3)(R2<<3), R2
 	JMP     (R2)
 rare2:
+	ADD     R2, rHEAP, R3
+	MOVD    const_closureCode(R3), R3
+	ADD     R3, rHEAP, R3 // code
+	SUB     rPC, R3, R4
+	MOVW    R4, instruction_d(rPC)
+	JMP     back2
+rare3:
 	MOVBU   frame_flags(rFRAME), R4
 	CMP     $const_hasVarargs, R4
 	BNE     stop
@@ -13643,8 +14089,8 @@ rare2:
 	MOVW    R5, frame_delta(rFRAME)
 	SUB     R4, rBASE, rBASE
 	MOVB    ZR, frame_flags(rFRAME)
-	JMP     back2
-rare3:
+	JMP     back3
+rare4:
 	MOVD    R3, R0
 	JMP     startClosure<>(SB)
 
@@ -13700,30 +14146,14 @@ TEXT opMoveThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 toOther:
 	JMP     opAddKOther<>(SB)
 
-TEXT opMoveThenJump<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
-	TBNZ    $63, rFUEL, stop
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-stop:
-	JMP     stop<>(SB)
-
 TEXT opLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    8(rPC), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -13733,31 +14163,36 @@ TEXT opLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare3
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -13780,30 +14215,18 @@ rare:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    8(rPC), R0
@@ -13951,10 +14374,10 @@ TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -14060,8 +14483,9 @@ TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -14071,31 +14495,36 @@ TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare3
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -14118,30 +14547,18 @@ rare:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -14173,8 +14590,9 @@ TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -14184,31 +14602,36 @@ TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare3
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -14231,30 +14654,18 @@ rare:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opGetUpThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    -8(rBASE), R0
@@ -14292,8 +14703,9 @@ TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -14303,31 +14715,36 @@ TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare3
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -14350,30 +14767,18 @@ rare:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opGetUpThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    -8(rBASE), R0
@@ -14426,10 +14831,10 @@ TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -14486,8 +14891,9 @@ TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -14497,31 +14903,36 @@ TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare3
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -14544,30 +14955,18 @@ rare:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opGetUpThenSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    -8(rBASE), R0
@@ -14606,10 +15005,10 @@ inherited:
 	ADD     R3, rHEAP, R3
 	MOVD    const_shapeIndexAt(R3), R3 // place
 	CBZ     R3, lookUp
+	ADD     R3<<3, rHEAP, R3 // offset
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // t
+	MOVD    (R3)(R2), R2 // t
 	CMP     rIMMEDIATE, R2
 	BHS     lookUp
 	ADD     R2, rHEAP, R3
@@ -14624,10 +15023,10 @@ inherited:
 	MOVBU   (site_places+3)(rPC), R3 // place
 	CBZ     R3, lookUp
 placed:
+	ADD     R3<<3, rHEAP, R3 // offset2
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // method
+	MOVD    (R3)(R2), R2 // method
 	CBZ     R2, lookUp
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
@@ -14946,10 +15345,10 @@ TEXT opGetUpFieldThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -14995,10 +15394,10 @@ TEXT opGetUpFieldThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -15009,8 +15408,9 @@ second:
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -15020,31 +15420,36 @@ second:
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare3
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -15077,30 +15482,18 @@ rare:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opGetUpFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    -8(rBASE), R0
@@ -15123,10 +15516,10 @@ TEXT opGetUpFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -15147,10 +15540,10 @@ second:
 	BNE     lookUp2
 	MOVBU   site_places(rPC), R1 // place2
 	CBZ     R1, unset2
+	ADD     R1<<3, rHEAP, R1 // offset2
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value2
+	MOVD    (R1)(R2), R1 // value2
 	CBZ     R1, unset2
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -15208,10 +15601,10 @@ inherited:
 	ADD     R3, rHEAP, R3
 	MOVD    const_shapeIndexAt(R3), R3 // place
 	CBZ     R3, lookUp
+	ADD     R3<<3, rHEAP, R3 // offset
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // t
+	MOVD    (R3)(R2), R2 // t
 	CMP     rIMMEDIATE, R2
 	BHS     lookUp
 	ADD     R2, rHEAP, R3
@@ -15226,15 +15619,16 @@ inherited:
 	MOVBU   (site_places+3)(rPC), R3 // place
 	CBZ     R3, lookUp
 placed:
+	ADD     R3<<3, rHEAP, R3 // offset2
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // method
+	MOVD    (R3)(R2), R2 // method
 	CBZ     R2, lookUp
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -15244,31 +15638,36 @@ placed:
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare3
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare5
+back5:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare5
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare6
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -15311,30 +15710,18 @@ rare3:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare5:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back5
 stop:
 	JMP     stop<>(SB)
-rare5:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare6:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opSelfThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -15363,10 +15750,10 @@ inherited:
 	ADD     R3, rHEAP, R3
 	MOVD    const_shapeIndexAt(R3), R3 // place
 	CBZ     R3, lookUp
+	ADD     R3<<3, rHEAP, R3 // offset
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // t
+	MOVD    (R3)(R2), R2 // t
 	CMP     rIMMEDIATE, R2
 	BHS     lookUp
 	ADD     R2, rHEAP, R3
@@ -15381,10 +15768,10 @@ inherited:
 	MOVBU   (site_places+3)(rPC), R3 // place
 	CBZ     R3, lookUp
 placed:
+	ADD     R3<<3, rHEAP, R3 // offset2
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // method
+	MOVD    (R3)(R2), R2 // method
 	CBZ     R2, lookUp
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
@@ -15444,10 +15831,10 @@ inherited:
 	ADD     R3, rHEAP, R3
 	MOVD    const_shapeIndexAt(R3), R3 // place
 	CBZ     R3, lookUp
+	ADD     R3<<3, rHEAP, R3 // offset
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // t
+	MOVD    (R3)(R2), R2 // t
 	CMP     rIMMEDIATE, R2
 	BHS     lookUp
 	ADD     R2, rHEAP, R3
@@ -15462,10 +15849,10 @@ inherited:
 	MOVBU   (site_places+3)(rPC), R3 // place
 	CBZ     R3, lookUp
 placed:
+	ADD     R3<<3, rHEAP, R3 // offset2
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // method
+	MOVD    (R3)(R2), R2 // method
 	CBZ     R2, lookUp
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
@@ -15474,8 +15861,9 @@ placed:
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -15485,31 +15873,36 @@ placed:
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare3
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare5
+back5:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare5
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare6
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -15552,30 +15945,18 @@ rare3:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare5:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back5
 stop:
 	JMP     stop<>(SB)
-rare5:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare6:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opSelfThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -15604,10 +15985,10 @@ inherited:
 	ADD     R3, rHEAP, R3
 	MOVD    const_shapeIndexAt(R3), R3 // place
 	CBZ     R3, lookUp
+	ADD     R3<<3, rHEAP, R3 // offset
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // t
+	MOVD    (R3)(R2), R2 // t
 	CMP     rIMMEDIATE, R2
 	BHS     lookUp
 	ADD     R2, rHEAP, R3
@@ -15622,10 +16003,10 @@ inherited:
 	MOVBU   (site_places+3)(rPC), R3 // place
 	CBZ     R3, lookUp
 placed:
+	ADD     R3<<3, rHEAP, R3 // offset2
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // method
+	MOVD    (R3)(R2), R2 // method
 	CBZ     R2, lookUp
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
@@ -15690,10 +16071,10 @@ inherited:
 	ADD     R3, rHEAP, R3
 	MOVD    const_shapeIndexAt(R3), R3 // place
 	CBZ     R3, lookUp
+	ADD     R3<<3, rHEAP, R3 // offset
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // t
+	MOVD    (R3)(R2), R2 // t
 	CMP     rIMMEDIATE, R2
 	BHS     lookUp
 	ADD     R2, rHEAP, R3
@@ -15708,10 +16089,10 @@ inherited:
 	MOVBU   (site_places+3)(rPC), R3 // place
 	CBZ     R3, lookUp
 placed:
+	ADD     R3<<3, rHEAP, R3 // offset2
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // method
+	MOVD    (R3)(R2), R2 // method
 	CBZ     R2, lookUp
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
@@ -15770,10 +16151,10 @@ inherited:
 	ADD     R3, rHEAP, R3
 	MOVD    const_shapeIndexAt(R3), R3 // place
 	CBZ     R3, lookUp
+	ADD     R3<<3, rHEAP, R3 // offset
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // t
+	MOVD    (R3)(R2), R2 // t
 	CMP     rIMMEDIATE, R2
 	BHS     lookUp
 	ADD     R2, rHEAP, R3
@@ -15788,10 +16169,10 @@ inherited:
 	MOVBU   (site_places+3)(rPC), R3 // place
 	CBZ     R3, lookUp
 placed:
+	ADD     R3<<3, rHEAP, R3 // offset2
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // method
+	MOVD    (R3)(R2), R2 // method
 	CBZ     R2, lookUp
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
@@ -15810,10 +16191,10 @@ placed:
 	BNE     lookUp2
 	MOVBU   site_places(rPC), R1 // place2
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset3
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -15962,10 +16343,10 @@ back:
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value2
+	MOVD    (R1)(R2), R1 // value2
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -16222,8 +16603,9 @@ back:
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -16233,31 +16615,36 @@ back:
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare2
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare4
+back4:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop2
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop2
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare4
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare5
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
@@ -16299,30 +16686,18 @@ rare2:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare4:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back4
 stop2:
 	JMP     stop<>(SB)
-rare4:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop2
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare5:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opGetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -16340,10 +16715,10 @@ TEXT opGetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -16364,10 +16739,10 @@ second:
 	BNE     lookUp2
 	MOVBU   site_places(rPC), R1 // place2
 	CBZ     R1, unset2
+	ADD     R1<<3, rHEAP, R1 // offset2
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value2
+	MOVD    (R1)(R2), R1 // value2
 	CBZ     R1, unset2
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -16414,10 +16789,10 @@ TEXT opGetFieldThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -16498,10 +16873,10 @@ TEXT opGetFieldThenSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -16677,10 +17052,10 @@ TEXT opGetFieldThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -16781,10 +17156,10 @@ TEXT opGetFieldThenSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -16816,10 +17191,10 @@ inherited:
 	ADD     R3, rHEAP, R3
 	MOVD    const_shapeIndexAt(R3), R3 // place2
 	CBZ     R3, lookUp2
+	ADD     R3<<3, rHEAP, R3 // offset2
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // t
+	MOVD    (R3)(R2), R2 // t
 	CMP     rIMMEDIATE, R2
 	BHS     lookUp2
 	ADD     R2, rHEAP, R3
@@ -16834,10 +17209,10 @@ inherited:
 	MOVBU   (site_places+3)(rPC), R3 // place2
 	CBZ     R3, lookUp2
 placed:
+	ADD     R3<<3, rHEAP, R3 // offset3
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // method
+	MOVD    (R3)(R2), R2 // method
 	CBZ     R2, lookUp2
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
@@ -16891,17 +17266,18 @@ TEXT opGetFieldThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -16911,31 +17287,36 @@ second:
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare3
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -16968,30 +17349,18 @@ rare:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opGetFieldThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -17009,10 +17378,10 @@ TEXT opGetFieldThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17053,10 +17422,10 @@ TEXT opGetFieldThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17102,10 +17471,10 @@ TEXT opGetFieldThenLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17246,10 +17615,10 @@ TEXT opGetFieldThenReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17330,10 +17699,10 @@ TEXT opGetFieldThenAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17386,10 +17755,10 @@ TEXT opGetFieldThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17441,10 +17810,10 @@ TEXT opGetFieldThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17464,8 +17833,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -17518,10 +17887,10 @@ TEXT opGetFieldThenSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17541,8 +17910,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FSUBD   F1, F0, F0
-	FMOVD   F0, R0
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -17595,10 +17964,10 @@ TEXT opGetFieldThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17650,10 +18019,10 @@ TEXT opGetFieldThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17705,10 +18074,10 @@ TEXT opGetFieldThenIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17761,10 +18130,10 @@ TEXT opGetFieldThenIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17817,10 +18186,10 @@ TEXT opGetFieldThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -17946,10 +18315,10 @@ TEXT opGetFieldThenIfNotLt<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -18009,10 +18378,10 @@ TEXT opGetFieldThenIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -18071,10 +18440,10 @@ TEXT opGetFieldThenSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -18106,10 +18475,10 @@ inherited:
 	ADD     R3, rHEAP, R3
 	MOVD    const_shapeIndexAt(R3), R3 // place2
 	CBZ     R3, lookUp2
+	ADD     R3<<3, rHEAP, R3 // offset2
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // t
+	MOVD    (R3)(R2), R2 // t
 	CMP     rIMMEDIATE, R2
 	BHS     lookUp2
 	ADD     R2, rHEAP, R3
@@ -18124,15 +18493,16 @@ inherited:
 	MOVBU   (site_places+3)(rPC), R3 // place2
 	CBZ     R3, lookUp2
 placed:
+	ADD     R3<<3, rHEAP, R3 // offset3
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R3<<3), R2 // method
+	MOVD    (R3)(R2), R2 // method
 	CBZ     R2, lookUp2
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -18142,31 +18512,36 @@ placed:
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare3
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare5
+back5:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare5
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare6
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -18219,30 +18594,18 @@ rare3:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare5:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back5
 stop:
 	JMP     stop<>(SB)
-rare5:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare6:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opSetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
@@ -18290,10 +18653,10 @@ second:
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place2
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value2
+	MOVD    (R1)(R2), R1 // value2
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -18672,10 +19035,10 @@ second:
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value3
+	MOVD    (R1)(R2), R1 // value3
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -19142,160 +19505,6 @@ rare7:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opSetIndexKThenAdd<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // t
-	CMP     rIMMEDIATE, R0
-	BHS     stop
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagTable, R1
-	BNE     stop
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	ADD     rBIAS, R1, R1
-	SUB     $1, R1, R1 // position
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     toOutside
-	ADD     R1<<3, R2, R1
-	ADD     $const_slotsData, R1, R1 // at
-	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare
-	MOVD    8(rPC), R0 // value2
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
-	BLO     rare6
-	ADD     $16, rPC, rPC
-second:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-stop:
-	JMP     stop<>(SB)
-toOutside:
-	JMP     opSetIndexKOutside<>(SB)
-rare2:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array2
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_smallList, R3
-	BHI     back2
-	CMP     R0, R2
-	BEQ     decided2
-	ADD     R2, rHEAP, R3
-	MOVD    const_vectorHint(R3), R3
-	ADD     R3<<3, R2, R3
-	ADD     $const_slotsData, R3, R3
-	CMP     R3, R1
-	BHI     stop
-decided2:
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_defaultSlots, R3
-	BNE     back2
-	ADD     R0, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	CMP     $const_dictionary, R3
-	BEQ     back2
-	ADD     R2, rHEAP, R3
-	MOVD    const_slotsData(R3), R3
-	CBZ     R3, back2
-	ADD     R2, rHEAP, R3
-	MOVD    (const_slotsData+24)(R3), R3
-	ADD     R2, rHEAP, R4
-	MOVD    (const_slotsData+16)(R4), R4
-	ADD     R2, rHEAP, R2
-	MOVD    (const_slotsData+8)(R2), R2
-	ORR     R4, R2, R2
-	ORR     R3, R2, R2
-	CBNZ    R2, back2
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, stop
-	JMP     back2
-rare4:
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	MOVD    8(rPC), R2
-	JMP     newIndexHandler<>(SB)
-rare3:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back3
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventNewIndex), R2
-	BEQ     rare4
-	JMP     back3
-rare5:
-	MOVD    State_nurseryStart(rSTATE), R0
-	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
-	BHS     after2
-	ADD     $16, rPC, rPC
-	JMP     second
-after2:
-	ADD     $16, rPC, rPC
-	MOVD    R1, R0
-	JMP     remember<>(SB)
-rare:
-	ADD     R1, rHEAP, R2
-	MOVD    -8(R2), R2
-	CBZ     R2, rare2
-back2:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBNZ    R2, rare3
-back3:
-	MOVD    8(rPC), R0 // value
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
-	BLO     rare5
-	ADD     $16, rPC, rPC
-	JMP     second
-rare6:
-	MOVD    State_nurseryStart(rSTATE), R0
-	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
-	BHS     after3
-	ADD     $16, rPC, rPC
-	JMP     second
-after3:
-	ADD     $16, rPC, rPC
-	MOVD    R1, R0
-	JMP     remember<>(SB)
-toOther:
-	JMP     opAddOther<>(SB)
-
 TEXT opSetIndexKThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
@@ -19501,10 +19710,10 @@ TEXT opIfFalseThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -19567,50 +19776,6 @@ taken:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opIfFalseThenIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	CMP     $8, R0
-	BLS     taken
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	CMP     R1, R0
-	BLT     taken2
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-stop:
-	JMP     stop<>(SB)
-taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
-	TBNZ    $63, rFUEL, stop
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther:
-	JMP     opIfLtKOther<>(SB)
-stop2:
-	JMP     stop<>(SB)
-taken2:
-	MOVW    instruction_d(rPC), R0 // distance2
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
-	TBNZ    $63, rFUEL, stop2
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-
 TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
@@ -19633,10 +19798,10 @@ TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -19867,75 +20032,6 @@ rare:
 	TST     $(1<<const_EventIndex), R2
 	BEQ     beyond
 	JMP     back
-
-TEXT opAddThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_a(rPC), R0 // loop
-	MOVD    (rBASE)(R0<<3), R1 // i
-	ADD     R0<<3, rBASE, R2
-	MOVD    8(R2), R2 // limit
-	ADD     R0<<3, rBASE, R3
-	MOVD    16(R3), R3 // step
-	AND     R2, R1, R4
-	AND     R3, R4, R4
-	CMP     rINT, R4
-	BLO     toOther2
-	ADD     rBIAS, R3, R3 // step
-	TBNZ    $63, R3, rare
-	ADD     R3, R1, R1 // i
-	CMP     R2, R1
-	BGT     done
-	MOVD    R1, (rBASE)(R0<<3)
-	ADD     R0<<3, rBASE, R0
-	MOVD    R1, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance2
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
-	TBNZ    $63, rFUEL, stop
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther:
-	JMP     opAddOther<>(SB)
-done:
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther2:
-	JMP     opForLoopOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-rare:
-	ADD     R3, R1, R1 // i
-	CMP     R2, R1
-	BLT     done
-	MOVD    R1, (rBASE)(R0<<3)
-	ADD     R0<<3, rBASE, R0
-	MOVD    R1, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
-	TBNZ    $63, rFUEL, stop
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
 
 TEXT opAddKThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -20265,8 +20361,9 @@ TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -20276,31 +20373,36 @@ TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare3
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -20325,30 +20427,18 @@ rare:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opAddKThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -20680,8 +20770,9 @@ TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
-	MOVWU   instruction_d(rPC), R0
-	ADD     R0, rBASE, R1 // args
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
 	MOVD    -8(R1), R0 // callee
@@ -20691,31 +20782,36 @@ TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagClosure, R3
 	BNE     rare
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R0 // code
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3, R1, R3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
+	CMP     R4, R0
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R3
-	CMP     R3, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R0), R3
-	CMP     R3, R2
-	BLO     rare3
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R2
-	MOVW    R2, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R0, rPC
-	MOVWU   const_headerLength(R0), R0
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -20740,30 +20836,18 @@ rare:
 	MOVD    R1, R0
 	MOVD    R2, R1
 	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   const_codeVararg(R0), R3
-	CBZ     R3, after
-	MOVWU   const_codeFrame(R0), R3
-	ADD     R3<<1, R1, R3
-	ADD     R2<<3, R3, R3
-	ADD     $40, R3, R3
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R3
-	BHI     stop
-after:
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R3
-	SUB     rHEAP, R3, R3
-	MOVD    R3, frame_returnPC(rFRAME)
-	MOVWU   instruction_d(rPC), R3
-	MOVW    R3, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R3
-	MOVW    R3, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	MOVD    R2, R1
-	JMP     startClosure<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opLenThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -20890,7 +20974,7 @@ rare5:
 toOther:
 	JMP     opAddKOther<>(SB)
 
-TEXT opAddFloatThenAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opMulFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVBU   instruction_c(rPC), R1
@@ -20905,28 +20989,27 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FADDD   F1, F0, F0
-	FMOVD   F0, R0
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x2
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y2
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits3
 	CMP     rFLOATS, R0
 	BHS     rare3
-	FMOVD   R0, F0 // f2
+	FMOVD   R0, F0 // g2
 decoded3:
-	SUB     rBIAS, R1, R0 // bits4
-	CMP     rFLOATS, R0
-	BHS     rare4
-	FMOVD   R0, F1 // g2
-decoded4:
-	FADDD   F1, F0, F0
-	FMOVD   F0, R0
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -20935,7 +21018,7 @@ decoded4:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 general:
-	JMP     opAdd<>(SB)
+	JMP     opMul<>(SB)
 rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
@@ -20952,26 +21035,17 @@ rare2:
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
-general2:
-	JMP     opAdd<>(SB)
+unchained:
+	JMP     opAddFloat<>(SB)
 rare3:
 	ADD     rBIAS, R0, R0 // number3
 	CMP     rINT, R0
-	BLO     general2
-	CMP     rINT, R1
-	BHS     general2
+	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f2
+	SCVTFD  R0, F0 // g2
 	JMP     decoded3
-rare4:
-	ADD     rBIAS, R0, R0 // number4
-	CMP     rINT, R0
-	BLO     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded4
 
-TEXT opAddFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVBU   instruction_c(rPC), R1
@@ -20986,8 +21060,221 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FADDD   F1, F0, F0
-	FMOVD   F0, R0
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits3
+	CMP     rFLOATS, R0
+	BHS     rare3
+	FMOVD   R0, F0 // g2
+decoded3:
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	JMP     opMul<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g
+	JMP     decoded2
+unchained:
+	JMP     opAddFloat<>(SB)
+rare3:
+	ADD     rBIAS, R0, R0 // number3
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g2
+	JMP     decoded3
+
+TEXT opMulFloatThenSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // f
+decoded:
+	SUB     rBIAS, R1, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F1 // g
+decoded2:
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits3
+	CMP     rFLOATS, R0
+	BHS     rare3
+	FMOVD   R0, F0 // g2
+decoded3:
+	FSUBD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	JMP     opMul<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g
+	JMP     decoded2
+unchained:
+	JMP     opSubFloat<>(SB)
+rare3:
+	ADD     rBIAS, R0, R0 // number3
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g2
+	JMP     decoded3
+
+TEXT opMulFloatThenSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // f
+decoded:
+	SUB     rBIAS, R1, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F1 // g
+decoded2:
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits3
+	CMP     rFLOATS, R0
+	BHS     rare3
+	FMOVD   R0, F0 // g2
+decoded3:
+	FSUBD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	JMP     opMul<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g
+	JMP     decoded2
+unchained:
+	JMP     opSubFloat<>(SB)
+rare3:
+	ADD     rBIAS, R0, R0 // number3
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g2
+	JMP     decoded3
+
+TEXT opMulFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // f
+decoded:
+	SUB     rBIAS, R1, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F1 // g
+decoded2:
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -21006,8 +21293,8 @@ decoded3:
 	BHS     rare4
 	FMOVD   R0, F1 // g2
 decoded4:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -21016,7 +21303,7 @@ decoded4:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 general:
-	JMP     opAdd<>(SB)
+	JMP     opMul<>(SB)
 rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
@@ -21052,7 +21339,7 @@ rare4:
 	SCVTFD  R0, F1 // g2
 	JMP     decoded4
 
-TEXT opAddFloatThenMulKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opMulFloatThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVBU   instruction_c(rPC), R1
@@ -21067,15 +21354,87 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FADDD   F1, F0, F0
-	FMOVD   F0, R0
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits3
+	CMP     rFLOATS, R0
+	BHS     rare3
+	FMOVD   R0, F0 // g2
+decoded3:
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	JMP     opMul<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g
+	JMP     decoded2
+unchained:
+	JMP     opMulFloat<>(SB)
+rare3:
+	ADD     rBIAS, R0, R0 // number3
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g2
+	JMP     decoded3
+
+TEXT opMulFloatThenMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // f
+decoded:
+	SUB     rBIAS, R1, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F1 // g
+decoded2:
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x2
-	MOVD    8(rPC), R1 // y2
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y2
 	SUB     rBIAS, R0, R0 // bits3
 	CMP     rFLOATS, R0
 	BHS     rare3
@@ -21086,17 +21445,36 @@ decoded3:
 	BHS     rare4
 	FMOVD   R0, F1 // g2
 decoded4:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
+	ADD     $8, rPC, rPC
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits5
+	CMP     rFLOATS, R0
+	BHS     rare5
+	FMOVD   R0, F0 // g3
+decoded5:
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 general:
-	JMP     opAdd<>(SB)
+	JMP     opMul<>(SB)
 rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
@@ -21114,7 +21492,7 @@ rare2:
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
 general2:
-	JMP     opMulK<>(SB)
+	JMP     opMul<>(SB)
 rare3:
 	ADD     rBIAS, R0, R0 // number3
 	CMP     rINT, R0
@@ -21131,6 +21509,267 @@ rare4:
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F1 // g2
 	JMP     decoded4
+unchained:
+	JMP     opAddFloat<>(SB)
+rare5:
+	ADD     rBIAS, R0, R0 // number5
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g3
+	JMP     decoded5
+
+TEXT opMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained2
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F0 // g2
+decoded2:
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opMulFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+unchained2:
+	JMP     opAddFloat<>(SB)
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     unchained2
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g2
+	JMP     decoded2
+
+TEXT opMulLeftThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained2
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F0 // g2
+decoded2:
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opMulFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+unchained2:
+	JMP     opAddFloat<>(SB)
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     unchained2
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g2
+	JMP     decoded2
+
+TEXT opMulKFloatThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // f
+decoded:
+	SUB     rBIAS, R1, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F1 // g
+decoded2:
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits3
+	CMP     rFLOATS, R0
+	BHS     rare3
+	FMOVD   R0, F0 // g2
+decoded3:
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	JMP     opMulK<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g
+	JMP     decoded2
+unchained:
+	JMP     opMulFloat<>(SB)
+rare3:
+	ADD     rBIAS, R0, R0 // number3
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g2
+	JMP     decoded3
+
+TEXT opMulKLeftThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVD    8(rPC), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained2
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F0 // g2
+decoded2:
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opMulKFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+unchained2:
+	JMP     opMulFloat<>(SB)
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     unchained2
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g2
+	JMP     decoded2
 
 TEXT opAddFloatThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -21147,8 +21786,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FADDD   F1, F0, F0
-	FMOVD   F0, R0
+	FADDD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -21240,43 +21879,42 @@ after:
 	MOVD    R1, R0
 	JMP     remember<>(SB)
 
-TEXT opSubFloatThenAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+TEXT opAddLeftThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
-	FMOVD   R0, F0 // f
+	FMOVD   R0, F0 // g
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FSUBD   F1, F0, F0
-	FMOVD   F0, R0
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x2
+	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y2
-	SUB     rBIAS, R0, R0 // bits3
+	MOVD    (rBASE)(R1<<3), R1 // y
+	SUB     rBIAS, R0, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F0 // f
+decoded2:
+	SUB     rBIAS, R1, R0 // bits3
 	CMP     rFLOATS, R0
 	BHS     rare3
-	FMOVD   R0, F0 // f2
-decoded3:
-	SUB     rBIAS, R1, R0 // bits4
-	CMP     rFLOATS, R0
-	BHS     rare4
 	FMOVD   R0, F1 // g2
-decoded4:
-	FADDD   F1, F0, F0
-	FMOVD   F0, R0
+decoded3:
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -21284,123 +21922,273 @@ decoded4:
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-general:
-	JMP     opSub<>(SB)
+unchained:
+	JMP     opAddFloat<>(SB)
 rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
+	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
+	SCVTFD  R0, F0 // g
 	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-general2:
-	JMP     opAdd<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     general2
-	CMP     rINT, R1
-	BHS     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f2
-	JMP     decoded3
-rare4:
-	ADD     rBIAS, R0, R0 // number4
-	CMP     rINT, R0
-	BLO     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded4
-
-TEXT opSubFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FSUBD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x2
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y2
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // f2
-decoded3:
-	SUB     rBIAS, R1, R0 // bits4
-	CMP     rFLOATS, R0
-	BHS     rare4
-	FMOVD   R0, F1 // g2
-decoded4:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
 general:
-	JMP     opSub<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-general2:
 	JMP     opMul<>(SB)
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded2
 rare3:
 	ADD     rBIAS, R0, R0 // number3
 	CMP     rINT, R0
-	BLO     general2
-	CMP     rINT, R1
-	BHS     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f2
-	JMP     decoded3
-rare4:
-	ADD     rBIAS, R0, R0 // number4
-	CMP     rINT, R0
-	BLO     general2
+	BLO     general
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F1 // g2
-	JMP     decoded4
+	JMP     decoded3
+
+TEXT opAddRightThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagTable, R1
+	BNE     stop
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableShape(R1), R1 // shape
+	MOVD    site_first(rPC), R2
+	CMP     R2, R1
+	BNE     rare2
+	MOVBU   site_places(rPC), R1 // place
+	CBZ     R1, handler
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	ADD     R1<<3, R2, R1 // at
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, rare3
+back3:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // value
+	MOVD    R0, (rHEAP)(R1)
+	SUB     $4096, R0, R0
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R0
+	BLO     rare4
+	ADD     $40, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+stop:
+	JMP     stop<>(SB)
+rare2:
+	JMP     assign<>(SB)
+handler:
+	MOVD    site_key(rPC), R1
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2
+	JMP     newIndexHandler<>(SB)
+rare3:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back3
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventNewIndex), R2
+	BEQ     handler
+	JMP     back3
+rare4:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R0
+	BHS     after
+	ADD     $40, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
+	ADD     $40, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
+
+TEXT opAddRightThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	SUB     rBIAS, R0, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F0 // f
+decoded2:
+	SUB     rBIAS, R1, R0 // bits3
+	CMP     rFLOATS, R0
+	BHS     rare3
+	FMOVD   R0, F1 // g2
+decoded3:
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+general:
+	JMP     opMul<>(SB)
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded2
+rare3:
+	ADD     rBIAS, R0, R0 // number3
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g2
+	JMP     decoded3
+
+TEXT opSubFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // f
+decoded:
+	SUB     rBIAS, R1, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F1 // g
+decoded2:
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits3
+	CMP     rFLOATS, R0
+	BHS     rare3
+	FMOVD   R0, F0 // g2
+decoded3:
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	JMP     opSub<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g
+	JMP     decoded2
+unchained:
+	JMP     opAddFloat<>(SB)
+rare3:
+	ADD     rBIAS, R0, R0 // number3
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g2
+	JMP     decoded3
 
 TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -21417,8 +22205,8 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F1 // g
 decoded2:
-	FSUBD   F1, F0, F0
-	FMOVD   F0, R0
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -21438,10 +22226,10 @@ decoded2:
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    (R2)(R1<<3), R1 // value
+	MOVD    (R1)(R2), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -21480,23 +22268,22 @@ unset:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opSubFloatThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
+TEXT opSubRightThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
-	FMOVD   R0, F0 // f
+	FMOVD   R0, F0 // g
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FSUBD   F1, F0, F0
-	FMOVD   F0, R0
+	FSUBD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -21513,57 +22300,48 @@ decoded2:
 	MOVD    const_tableShape(R1), R1 // shape
 	MOVD    site_first(rPC), R2
 	CMP     R2, R1
-	BNE     rare3
+	BNE     rare2
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, handler
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
 	ADD     R1<<3, R2, R1 // at
 	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare4
-back4:
+	CBZ     R2, rare3
+back3:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value
 	MOVD    R0, (rHEAP)(R1)
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare5
+	BLO     rare4
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-general:
-	JMP     opSub<>(SB)
+unchained:
+	JMP     opSubFloat<>(SB)
 rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
+	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
+	SCVTFD  R0, F0 // g
 	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
 stop:
 	JMP     stop<>(SB)
-rare3:
+rare2:
 	JMP     assign<>(SB)
 handler:
 	MOVD    site_key(rPC), R1
 	MOVBU   instruction_b(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2
 	JMP     newIndexHandler<>(SB)
-rare4:
+rare3:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back4
+	CBZ     R2, back3
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -21572,8 +22350,8 @@ rare4:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-	JMP     back4
-rare5:
+	JMP     back3
+rare4:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
@@ -21587,528 +22365,6 @@ after:
 	ADD     $40, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
-
-TEXT opMulFloatThenAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x2
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y2
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // f2
-decoded3:
-	SUB     rBIAS, R1, R0 // bits4
-	CMP     rFLOATS, R0
-	BHS     rare4
-	FMOVD   R0, F1 // g2
-decoded4:
-	FADDD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-general:
-	JMP     opMul<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-general2:
-	JMP     opAdd<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     general2
-	CMP     rINT, R1
-	BHS     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f2
-	JMP     decoded3
-rare4:
-	ADD     rBIAS, R0, R0 // number4
-	CMP     rINT, R0
-	BLO     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded4
-
-TEXT opMulFloatThenSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x2
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y2
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // f2
-decoded3:
-	SUB     rBIAS, R1, R0 // bits4
-	CMP     rFLOATS, R0
-	BHS     rare4
-	FMOVD   R0, F1 // g2
-decoded4:
-	FSUBD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-general:
-	JMP     opMul<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-general2:
-	JMP     opSub<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     general2
-	CMP     rINT, R1
-	BHS     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f2
-	JMP     decoded3
-rare4:
-	ADD     rBIAS, R0, R0 // number4
-	CMP     rINT, R0
-	BLO     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded4
-
-TEXT opMulFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x2
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y2
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // f2
-decoded3:
-	SUB     rBIAS, R1, R0 // bits4
-	CMP     rFLOATS, R0
-	BHS     rare4
-	FMOVD   R0, F1 // g2
-decoded4:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-general:
-	JMP     opMul<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-general2:
-	JMP     opMul<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     general2
-	CMP     rINT, R1
-	BHS     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f2
-	JMP     decoded3
-rare4:
-	ADD     rBIAS, R0, R0 // number4
-	CMP     rINT, R0
-	BLO     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded4
-
-TEXT opMulFloatThenMulFloatThenAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x2
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y2
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // f2
-decoded3:
-	SUB     rBIAS, R1, R0 // bits4
-	CMP     rFLOATS, R0
-	BHS     rare4
-	FMOVD   R0, F1 // g2
-decoded4:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x3
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y3
-	SUB     rBIAS, R0, R0 // bits5
-	CMP     rFLOATS, R0
-	BHS     rare5
-	FMOVD   R0, F0 // f3
-decoded5:
-	SUB     rBIAS, R1, R0 // bits6
-	CMP     rFLOATS, R0
-	BHS     rare6
-	FMOVD   R0, F1 // g3
-decoded6:
-	FADDD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-general:
-	JMP     opMul<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-general2:
-	JMP     opMul<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     general2
-	CMP     rINT, R1
-	BHS     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f2
-	JMP     decoded3
-rare4:
-	ADD     rBIAS, R0, R0 // number4
-	CMP     rINT, R0
-	BLO     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded4
-general3:
-	JMP     opAdd<>(SB)
-rare5:
-	ADD     rBIAS, R0, R0 // number5
-	CMP     rINT, R0
-	BLO     general3
-	CMP     rINT, R1
-	BHS     general3
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f3
-	JMP     decoded5
-rare6:
-	ADD     rBIAS, R0, R0 // number6
-	CMP     rINT, R0
-	BLO     general3
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g3
-	JMP     decoded6
-
-TEXT opMulKFloatThenAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x2
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y2
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // f2
-decoded3:
-	SUB     rBIAS, R1, R0 // bits4
-	CMP     rFLOATS, R0
-	BHS     rare4
-	FMOVD   R0, F1 // g2
-decoded4:
-	FADDD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-general:
-	JMP     opMulK<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-general2:
-	JMP     opAdd<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     general2
-	CMP     rINT, R1
-	BHS     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f2
-	JMP     decoded3
-rare4:
-	ADD     rBIAS, R0, R0 // number4
-	CMP     rINT, R0
-	BLO     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded4
-
-TEXT opMulKFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x2
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y2
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // f2
-decoded3:
-	SUB     rBIAS, R1, R0 // bits4
-	CMP     rFLOATS, R0
-	BHS     rare4
-	FMOVD   R0, F1 // g2
-decoded4:
-	FMULD   F1, F0, F0
-	FMOVD   F0, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-general:
-	JMP     opMulK<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-general2:
-	JMP     opMul<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     general2
-	CMP     rINT, R1
-	BHS     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f2
-	JMP     decoded3
-rare4:
-	ADD     rBIAS, R0, R0 // number4
-	CMP     rINT, R0
-	BLO     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded4
 
 TEXT opShlKThenBXor<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -22711,12 +22967,22 @@ DATA table<>+(0+8*const_opIterLoop)(SB)/8, $opIterLoop<>(SB)
 DATA table<>+(0+8*const_opToClose)(SB)/8, $opToClose<>(SB)
 DATA table<>+(0+8*const_opClose)(SB)/8, $opClose<>(SB)
 DATA table<>+(0+8*const_opAddFloat)(SB)/8, $opAddFloat<>(SB)
+DATA table<>+(0+8*const_opAddLeft)(SB)/8, $opAddLeft<>(SB)
+DATA table<>+(0+8*const_opAddRight)(SB)/8, $opAddRight<>(SB)
 DATA table<>+(0+8*const_opSubFloat)(SB)/8, $opSubFloat<>(SB)
+DATA table<>+(0+8*const_opSubLeft)(SB)/8, $opSubLeft<>(SB)
+DATA table<>+(0+8*const_opSubRight)(SB)/8, $opSubRight<>(SB)
 DATA table<>+(0+8*const_opMulFloat)(SB)/8, $opMulFloat<>(SB)
+DATA table<>+(0+8*const_opMulLeft)(SB)/8, $opMulLeft<>(SB)
+DATA table<>+(0+8*const_opMulRight)(SB)/8, $opMulRight<>(SB)
 DATA table<>+(0+8*const_opAddKFloat)(SB)/8, $opAddKFloat<>(SB)
+DATA table<>+(0+8*const_opAddKLeft)(SB)/8, $opAddKLeft<>(SB)
 DATA table<>+(0+8*const_opSubKFloat)(SB)/8, $opSubKFloat<>(SB)
+DATA table<>+(0+8*const_opSubKLeft)(SB)/8, $opSubKLeft<>(SB)
 DATA table<>+(0+8*const_opMulKFloat)(SB)/8, $opMulKFloat<>(SB)
+DATA table<>+(0+8*const_opMulKLeft)(SB)/8, $opMulKLeft<>(SB)
 DATA table<>+(0+8*const_opKSubFloat)(SB)/8, $opKSubFloat<>(SB)
+DATA table<>+(0+8*const_opKSubRight)(SB)/8, $opKSubRight<>(SB)
 DATA table<>+(0+8*const_opIfLtFloat)(SB)/8, $opIfLtFloat<>(SB)
 DATA table<>+(0+8*const_opIfNotLtFloat)(SB)/8, $opIfNotLtFloat<>(SB)
 DATA table<>+(0+8*const_opIfLeFloat)(SB)/8, $opIfLeFloat<>(SB)
@@ -22737,7 +23003,6 @@ DATA table<>+(0+8*const_opMoveThenGetUp)(SB)/8, $opMoveThenGetUp<>(SB)
 DATA table<>+(0+8*const_opMoveThenTailCall)(SB)/8, $opMoveThenTailCall<>(SB)
 DATA table<>+(0+8*const_opMoveThenIfTrue)(SB)/8, $opMoveThenIfTrue<>(SB)
 DATA table<>+(0+8*const_opMoveThenAddK)(SB)/8, $opMoveThenAddK<>(SB)
-DATA table<>+(0+8*const_opMoveThenJump)(SB)/8, $opMoveThenJump<>(SB)
 DATA table<>+(0+8*const_opLoadKThenCall)(SB)/8, $opLoadKThenCall<>(SB)
 DATA table<>+(0+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKThenLoadK<>(SB)
 DATA table<>+(0+8*const_opLoadKThenMove)(SB)/8, $opLoadKThenMove<>(SB)
@@ -22800,16 +23065,13 @@ DATA table<>+(0+8*const_opSetFieldThenGetUp)(SB)/8, $opSetFieldThenGetUp<>(SB)
 DATA table<>+(0+8*const_opSetIndexThenGetField)(SB)/8, $opSetIndexThenGetField<>(SB)
 DATA table<>+(0+8*const_opSetIndexThenReturn0)(SB)/8, $opSetIndexThenReturn0<>(SB)
 DATA table<>+(0+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexThenForLoop<>(SB)
-DATA table<>+(0+8*const_opSetIndexKThenAdd)(SB)/8, $opSetIndexKThenAdd<>(SB)
 DATA table<>+(0+8*const_opSetIndexKThenForLoop)(SB)/8, $opSetIndexKThenForLoop<>(SB)
 DATA table<>+(0+8*const_opIfFalseThenGetField)(SB)/8, $opIfFalseThenGetField<>(SB)
 DATA table<>+(0+8*const_opIfFalseThenGetUp)(SB)/8, $opIfFalseThenGetUp<>(SB)
-DATA table<>+(0+8*const_opIfFalseThenIfLtK)(SB)/8, $opIfFalseThenIfLtK<>(SB)
 DATA table<>+(0+8*const_opIfNotSameThenGetField)(SB)/8, $opIfNotSameThenGetField<>(SB)
 DATA table<>+(0+8*const_opAddThenIfLe)(SB)/8, $opAddThenIfLe<>(SB)
 DATA table<>+(0+8*const_opAddThenSetField)(SB)/8, $opAddThenSetField<>(SB)
 DATA table<>+(0+8*const_opAddThenGetIndex)(SB)/8, $opAddThenGetIndex<>(SB)
-DATA table<>+(0+8*const_opAddThenForLoop)(SB)/8, $opAddThenForLoop<>(SB)
 DATA table<>+(0+8*const_opAddKThenSetField)(SB)/8, $opAddKThenSetField<>(SB)
 DATA table<>+(0+8*const_opAddKThenGetIndex)(SB)/8, $opAddKThenGetIndex<>(SB)
 DATA table<>+(0+8*const_opAddKThenSetIndex)(SB)/8, $opAddKThenSetIndex<>(SB)
@@ -22821,20 +23083,24 @@ DATA table<>+(0+8*const_opSubKThenSetIndexK)(SB)/8, $opSubKThenSetIndexK<>(SB)
 DATA table<>+(0+8*const_opSubKThenMove)(SB)/8, $opSubKThenMove<>(SB)
 DATA table<>+(0+8*const_opSubKThenCall)(SB)/8, $opSubKThenCall<>(SB)
 DATA table<>+(0+8*const_opLenThenAddK)(SB)/8, $opLenThenAddK<>(SB)
-DATA table<>+(0+8*const_opAddFloatThenAddFloat)(SB)/8, $opAddFloatThenAddFloat<>(SB)
-DATA table<>+(0+8*const_opAddFloatThenMulFloat)(SB)/8, $opAddFloatThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opAddFloatThenMulKFloat)(SB)/8, $opAddFloatThenMulKFloat<>(SB)
-DATA table<>+(0+8*const_opAddFloatThenSetField)(SB)/8, $opAddFloatThenSetField<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenAddFloat)(SB)/8, $opSubFloatThenAddFloat<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenMulFloat)(SB)/8, $opSubFloatThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenGetField)(SB)/8, $opSubFloatThenGetField<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenSetField)(SB)/8, $opSubFloatThenSetField<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenAddFloat)(SB)/8, $opMulFloatThenAddFloat<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenSubFloat)(SB)/8, $opMulFloatThenSubFloat<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulFloatThenAddLeft<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenAddRight)(SB)/8, $opMulFloatThenAddRight<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenSubLeft)(SB)/8, $opMulFloatThenSubLeft<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenSubRight)(SB)/8, $opMulFloatThenSubRight<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulFloatThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenMulFloatThenAddFloat)(SB)/8, $opMulFloatThenMulFloatThenAddFloat<>(SB)
-DATA table<>+(0+8*const_opMulKFloatThenAddFloat)(SB)/8, $opMulKFloatThenAddFloat<>(SB)
-DATA table<>+(0+8*const_opMulKFloatThenMulFloat)(SB)/8, $opMulKFloatThenMulFloat<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulFloatThenMulLeft<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulFloatThenMulFloatThenAddRight<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulLeftThenAddLeft<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenAddRight)(SB)/8, $opMulLeftThenAddRight<>(SB)
+DATA table<>+(0+8*const_opMulKFloatThenMulLeft)(SB)/8, $opMulKFloatThenMulLeft<>(SB)
+DATA table<>+(0+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKLeftThenMulLeft<>(SB)
+DATA table<>+(0+8*const_opAddFloatThenSetField)(SB)/8, $opAddFloatThenSetField<>(SB)
+DATA table<>+(0+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddLeftThenMulFloat<>(SB)
+DATA table<>+(0+8*const_opAddRightThenSetField)(SB)/8, $opAddRightThenSetField<>(SB)
+DATA table<>+(0+8*const_opAddRightThenMulFloat)(SB)/8, $opAddRightThenMulFloat<>(SB)
+DATA table<>+(0+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubFloatThenAddLeft<>(SB)
+DATA table<>+(0+8*const_opSubFloatThenGetField)(SB)/8, $opSubFloatThenGetField<>(SB)
+DATA table<>+(0+8*const_opSubRightThenSetField)(SB)/8, $opSubRightThenSetField<>(SB)
 DATA table<>+(0+8*const_opShlKThenBXor)(SB)/8, $opShlKThenBXor<>(SB)
 DATA table<>+(0+8*const_opShlKThenBOr)(SB)/8, $opShlKThenBOr<>(SB)
 DATA table<>+(0+8*const_opShrKThenBXor)(SB)/8, $opShrKThenBXor<>(SB)

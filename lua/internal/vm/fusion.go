@@ -19,22 +19,27 @@ func (m memory) noteHot(code Value) {
 	}
 }
 
-// fuse takes each instruction with those after it, and prefers the longest run.
+// fuse takes each instruction with the two after it, and prefers the longest run.
 func (m memory) fuse(from, end addr) {
-	after := func(pc addr) addr {
-		if pc < end {
-			return pc + m.instruction(pc).size()
+	var previous instruction
+	ahead := from
+	// take gives the opcode of the next instruction by itself, or 0 past the end.
+	take := func() opcode {
+		if ahead == end {
+			return 0
 		}
-		return end
-	}
-	alone := func(pc addr) opcode {
-		if pc < end {
-			return opcodes[m.instruction(pc).op].alone
+		in := *m.instruction(ahead)
+		in.op = opcodes[in.op].alone
+		op := in.op
+		if leavesFloat(previous.op) {
+			op = chained(in, previous.a)
 		}
-		return 0
+		previous, ahead = in, ahead+in.size()
+		return op
 	}
-	for pc := from; pc < end; pc = after(pc) {
-		first, second, third := alone(pc), alone(after(pc)), alone(after(after(pc)))
+	first, second := take(), take()
+	for pc := from; pc < end; pc += m.instruction(pc).size() {
+		third := take()
 		op := fused(first, fused(second, third))
 		if op == first {
 			op = fused(first, second)
@@ -42,5 +47,15 @@ func (m memory) fuse(from, end addr) {
 		if in := m.instruction(pc); in.op != op { // a clone shares its template's pages until it writes them
 			in.op = op
 		}
+		first, second = second, third
 	}
+}
+
+// leavesFloat reports whether a core keeps an opcode's result at hand, for a chained one.
+func leavesFloat(op opcode) bool {
+	switch op {
+	case opAddFloat, opSubFloat, opMulFloat, opAddKFloat, opSubKFloat, opMulKFloat, opKSubFloat, opDiv, opDivK, opKDiv:
+		return true
+	}
+	return false
 }

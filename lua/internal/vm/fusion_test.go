@@ -20,5 +20,5 @@ func TestFusingPrefersTheLongestRunAndFollowsSpecialisation(t *testing.T) {
 	}
 	expect(opMoveThenMoveThenCall, opMoveThenCall, opCall, opMulFloat, opAdd, opReturn0)
 	stream[4].op = opAddFloat
-	expect(opMoveThenMoveThenCall, opMoveThenCall, opCall, opMulFloatThenAddFloat, opAddFloat, opReturn0)
+	expect(opMoveThenMoveThenCall, opMoveThenCall, opCall, opMulFloatThenAddLeft, opAddLeft, opReturn0)
 }

@@ -204,11 +204,11 @@ func (l *linker) choose(f *bytecode.Function, in bytecode.Instruction) instructi
 	case bytecode.SetList:
 		out.d, out.op = in.K, out.op+opcode(b2i(in.B == 0))
 	case bytecode.Call:
-		out.d, out.op = (int32(in.A)+1)*word, out.op+opcode(b2i(in.B == 0))
+		out.op += opcode(b2i(in.B == 0))
 	case bytecode.TailCall:
-		out.d, out.c, out.op = (int32(in.A)+1)*word, 0, out.op+opcode(b2i(in.B == 0))
-	case bytecode.IterCall: // so that it reads as a Call of its copies
-		out.d, out.b, out.c = (int32(in.A)+5)*word, 3, in.C+1
+		out.c, out.op = 0, out.op+opcode(b2i(in.B == 0))
+	case bytecode.IterCall: // so that its c reads as a Call's
+		out.c = in.C + 1
 	case bytecode.GetField, bytecode.GetUpField, bytecode.Self:
 		out.c = cold
 	case bytecode.Return:

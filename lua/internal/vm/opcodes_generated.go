@@ -110,12 +110,22 @@ const (
 	opToClose
 	opClose
 	opAddFloat
+	opAddLeft
+	opAddRight
 	opSubFloat
+	opSubLeft
+	opSubRight
 	opMulFloat
+	opMulLeft
+	opMulRight
 	opAddKFloat
+	opAddKLeft
 	opSubKFloat
+	opSubKLeft
 	opMulKFloat
+	opMulKLeft
 	opKSubFloat
+	opKSubRight
 	opIfLtFloat
 	opIfNotLtFloat
 	opIfLeFloat
@@ -136,7 +146,6 @@ const (
 	opMoveThenTailCall
 	opMoveThenIfTrue
 	opMoveThenAddK
-	opMoveThenJump
 	opLoadKThenCall
 	opLoadKThenLoadK
 	opLoadKThenMove
@@ -199,16 +208,13 @@ const (
 	opSetIndexThenGetField
 	opSetIndexThenReturn0
 	opSetIndexThenForLoop
-	opSetIndexKThenAdd
 	opSetIndexKThenForLoop
 	opIfFalseThenGetField
 	opIfFalseThenGetUp
-	opIfFalseThenIfLtK
 	opIfNotSameThenGetField
 	opAddThenIfLe
 	opAddThenSetField
 	opAddThenGetIndex
-	opAddThenForLoop
 	opAddKThenSetField
 	opAddKThenGetIndex
 	opAddKThenSetIndex
@@ -220,20 +226,24 @@ const (
 	opSubKThenMove
 	opSubKThenCall
 	opLenThenAddK
-	opAddFloatThenAddFloat
-	opAddFloatThenMulFloat
-	opAddFloatThenMulKFloat
-	opAddFloatThenSetField
-	opSubFloatThenAddFloat
-	opSubFloatThenMulFloat
-	opSubFloatThenGetField
-	opSubFloatThenSetField
-	opMulFloatThenAddFloat
-	opMulFloatThenSubFloat
+	opMulFloatThenAddLeft
+	opMulFloatThenAddRight
+	opMulFloatThenSubLeft
+	opMulFloatThenSubRight
 	opMulFloatThenMulFloat
-	opMulFloatThenMulFloatThenAddFloat
-	opMulKFloatThenAddFloat
-	opMulKFloatThenMulFloat
+	opMulFloatThenMulLeft
+	opMulFloatThenMulFloatThenAddRight
+	opMulLeftThenAddLeft
+	opMulLeftThenAddRight
+	opMulKFloatThenMulLeft
+	opMulKLeftThenMulLeft
+	opAddFloatThenSetField
+	opAddLeftThenMulFloat
+	opAddRightThenSetField
+	opAddRightThenMulFloat
+	opSubFloatThenAddLeft
+	opSubFloatThenGetField
+	opSubRightThenSetField
 	opShlKThenBXor
 	opShlKThenBOr
 	opShrKThenBXor
@@ -343,12 +353,22 @@ var opcodes = [256]opcodeInfo{
 	opToClose:                          {bytecode.ToClose, 1, fixedExtent, opToClose},
 	opClose:                            {bytecode.Close, 1, fixedExtent, opClose},
 	opAddFloat:                         {bytecode.Add, 1, fixedExtent, opAddFloat},
+	opAddLeft:                          {bytecode.Add, 1, fixedExtent, opAddFloat},
+	opAddRight:                         {bytecode.Add, 1, fixedExtent, opAddFloat},
 	opSubFloat:                         {bytecode.Sub, 1, fixedExtent, opSubFloat},
+	opSubLeft:                          {bytecode.Sub, 1, fixedExtent, opSubFloat},
+	opSubRight:                         {bytecode.Sub, 1, fixedExtent, opSubFloat},
 	opMulFloat:                         {bytecode.Mul, 1, fixedExtent, opMulFloat},
+	opMulLeft:                          {bytecode.Mul, 1, fixedExtent, opMulFloat},
+	opMulRight:                         {bytecode.Mul, 1, fixedExtent, opMulFloat},
 	opAddKFloat:                        {bytecode.AddK, 2, fixedExtent, opAddKFloat},
+	opAddKLeft:                         {bytecode.AddK, 2, fixedExtent, opAddKFloat},
 	opSubKFloat:                        {bytecode.SubK, 2, fixedExtent, opSubKFloat},
+	opSubKLeft:                         {bytecode.SubK, 2, fixedExtent, opSubKFloat},
 	opMulKFloat:                        {bytecode.MulK, 2, fixedExtent, opMulKFloat},
+	opMulKLeft:                         {bytecode.MulK, 2, fixedExtent, opMulKFloat},
 	opKSubFloat:                        {bytecode.SubK, 2, fixedExtent, opKSubFloat},
+	opKSubRight:                        {bytecode.SubK, 2, fixedExtent, opKSubFloat},
 	opIfLtFloat:                        {bytecode.Lt, 1, fixedExtent, opIfLtFloat},
 	opIfNotLtFloat:                     {bytecode.Lt, 1, fixedExtent, opIfNotLtFloat},
 	opIfLeFloat:                        {bytecode.Le, 1, fixedExtent, opIfLeFloat},
@@ -369,7 +389,6 @@ var opcodes = [256]opcodeInfo{
 	opMoveThenTailCall:                 {bytecode.Move, 1, fixedExtent, opMove},
 	opMoveThenIfTrue:                   {bytecode.Move, 1, fixedExtent, opMove},
 	opMoveThenAddK:                     {bytecode.Move, 1, fixedExtent, opMove},
-	opMoveThenJump:                     {bytecode.Move, 1, fixedExtent, opMove},
 	opLoadKThenCall:                    {bytecode.LoadK, 2, fixedExtent, opLoadK},
 	opLoadKThenLoadK:                   {bytecode.LoadK, 2, fixedExtent, opLoadK},
 	opLoadKThenMove:                    {bytecode.LoadK, 2, fixedExtent, opLoadK},
@@ -432,16 +451,13 @@ var opcodes = [256]opcodeInfo{
 	opSetIndexThenGetField:             {bytecode.SetIndex, 1, fixedExtent, opSetIndex},
 	opSetIndexThenReturn0:              {bytecode.SetIndex, 1, fixedExtent, opSetIndex},
 	opSetIndexThenForLoop:              {bytecode.SetIndex, 1, fixedExtent, opSetIndex},
-	opSetIndexKThenAdd:                 {bytecode.SetIndexK, 2, fixedExtent, opSetIndexK},
 	opSetIndexKThenForLoop:             {bytecode.SetIndexK, 2, fixedExtent, opSetIndexK},
 	opIfFalseThenGetField:              {bytecode.Test, 1, fixedExtent, opIfFalse},
 	opIfFalseThenGetUp:                 {bytecode.Test, 1, fixedExtent, opIfFalse},
-	opIfFalseThenIfLtK:                 {bytecode.Test, 1, fixedExtent, opIfFalse},
 	opIfNotSameThenGetField:            {bytecode.EqK, 2, fixedExtent, opIfNotSame},
 	opAddThenIfLe:                      {bytecode.Add, 1, fixedExtent, opAdd},
 	opAddThenSetField:                  {bytecode.Add, 1, fixedExtent, opAdd},
 	opAddThenGetIndex:                  {bytecode.Add, 1, fixedExtent, opAdd},
-	opAddThenForLoop:                   {bytecode.Add, 1, fixedExtent, opAdd},
 	opAddKThenSetField:                 {bytecode.AddK, 2, fixedExtent, opAddK},
 	opAddKThenGetIndex:                 {bytecode.AddK, 2, fixedExtent, opAddK},
 	opAddKThenSetIndex:                 {bytecode.AddK, 2, fixedExtent, opAddK},
@@ -453,20 +469,24 @@ var opcodes = [256]opcodeInfo{
 	opSubKThenMove:                     {bytecode.SubK, 2, fixedExtent, opSubK},
 	opSubKThenCall:                     {bytecode.SubK, 2, fixedExtent, opSubK},
 	opLenThenAddK:                      {bytecode.Len, 1, fixedExtent, opLen},
-	opAddFloatThenAddFloat:             {bytecode.Add, 1, fixedExtent, opAddFloat},
-	opAddFloatThenMulFloat:             {bytecode.Add, 1, fixedExtent, opAddFloat},
-	opAddFloatThenMulKFloat:            {bytecode.Add, 1, fixedExtent, opAddFloat},
-	opAddFloatThenSetField:             {bytecode.Add, 1, fixedExtent, opAddFloat},
-	opSubFloatThenAddFloat:             {bytecode.Sub, 1, fixedExtent, opSubFloat},
-	opSubFloatThenMulFloat:             {bytecode.Sub, 1, fixedExtent, opSubFloat},
-	opSubFloatThenGetField:             {bytecode.Sub, 1, fixedExtent, opSubFloat},
-	opSubFloatThenSetField:             {bytecode.Sub, 1, fixedExtent, opSubFloat},
-	opMulFloatThenAddFloat:             {bytecode.Mul, 1, fixedExtent, opMulFloat},
-	opMulFloatThenSubFloat:             {bytecode.Mul, 1, fixedExtent, opMulFloat},
+	opMulFloatThenAddLeft:              {bytecode.Mul, 1, fixedExtent, opMulFloat},
+	opMulFloatThenAddRight:             {bytecode.Mul, 1, fixedExtent, opMulFloat},
+	opMulFloatThenSubLeft:              {bytecode.Mul, 1, fixedExtent, opMulFloat},
+	opMulFloatThenSubRight:             {bytecode.Mul, 1, fixedExtent, opMulFloat},
 	opMulFloatThenMulFloat:             {bytecode.Mul, 1, fixedExtent, opMulFloat},
-	opMulFloatThenMulFloatThenAddFloat: {bytecode.Mul, 1, fixedExtent, opMulFloat},
-	opMulKFloatThenAddFloat:            {bytecode.MulK, 2, fixedExtent, opMulKFloat},
-	opMulKFloatThenMulFloat:            {bytecode.MulK, 2, fixedExtent, opMulKFloat},
+	opMulFloatThenMulLeft:              {bytecode.Mul, 1, fixedExtent, opMulFloat},
+	opMulFloatThenMulFloatThenAddRight: {bytecode.Mul, 1, fixedExtent, opMulFloat},
+	opMulLeftThenAddLeft:               {bytecode.Mul, 1, fixedExtent, opMulFloat},
+	opMulLeftThenAddRight:              {bytecode.Mul, 1, fixedExtent, opMulFloat},
+	opMulKFloatThenMulLeft:             {bytecode.MulK, 2, fixedExtent, opMulKFloat},
+	opMulKLeftThenMulLeft:              {bytecode.MulK, 2, fixedExtent, opMulKFloat},
+	opAddFloatThenSetField:             {bytecode.Add, 1, fixedExtent, opAddFloat},
+	opAddLeftThenMulFloat:              {bytecode.Add, 1, fixedExtent, opAddFloat},
+	opAddRightThenSetField:             {bytecode.Add, 1, fixedExtent, opAddFloat},
+	opAddRightThenMulFloat:             {bytecode.Add, 1, fixedExtent, opAddFloat},
+	opSubFloatThenAddLeft:              {bytecode.Sub, 1, fixedExtent, opSubFloat},
+	opSubFloatThenGetField:             {bytecode.Sub, 1, fixedExtent, opSubFloat},
+	opSubRightThenSetField:             {bytecode.Sub, 1, fixedExtent, opSubFloat},
 	opShlKThenBXor:                     {bytecode.ShlK, 2, fixedExtent, opShlK},
 	opShlKThenBOr:                      {bytecode.ShlK, 2, fixedExtent, opShlK},
 	opShrKThenBXor:                     {bytecode.ShrK, 2, fixedExtent, opShrK},
@@ -570,8 +590,6 @@ func fused(first, second opcode) opcode {
 		return opMoveThenIfTrue
 	case uint16(opMove)<<8 | uint16(opAddK):
 		return opMoveThenAddK
-	case uint16(opMove)<<8 | uint16(opJump):
-		return opMoveThenJump
 	case uint16(opLoadK)<<8 | uint16(opCall):
 		return opLoadKThenCall
 	case uint16(opLoadK)<<8 | uint16(opLoadK):
@@ -696,16 +714,12 @@ func fused(first, second opcode) opcode {
 		return opSetIndexThenReturn0
 	case uint16(opSetIndex)<<8 | uint16(opForLoop):
 		return opSetIndexThenForLoop
-	case uint16(opSetIndexK)<<8 | uint16(opAdd):
-		return opSetIndexKThenAdd
 	case uint16(opSetIndexK)<<8 | uint16(opForLoop):
 		return opSetIndexKThenForLoop
 	case uint16(opIfFalse)<<8 | uint16(opGetField):
 		return opIfFalseThenGetField
 	case uint16(opIfFalse)<<8 | uint16(opGetUp):
 		return opIfFalseThenGetUp
-	case uint16(opIfFalse)<<8 | uint16(opIfLtK):
-		return opIfFalseThenIfLtK
 	case uint16(opIfNotSame)<<8 | uint16(opGetField):
 		return opIfNotSameThenGetField
 	case uint16(opAdd)<<8 | uint16(opIfLe):
@@ -714,8 +728,6 @@ func fused(first, second opcode) opcode {
 		return opAddThenSetField
 	case uint16(opAdd)<<8 | uint16(opGetIndex):
 		return opAddThenGetIndex
-	case uint16(opAdd)<<8 | uint16(opForLoop):
-		return opAddThenForLoop
 	case uint16(opAddK)<<8 | uint16(opSetField):
 		return opAddKThenSetField
 	case uint16(opAddK)<<8 | uint16(opGetIndex):
@@ -738,34 +750,42 @@ func fused(first, second opcode) opcode {
 		return opSubKThenCall
 	case uint16(opLen)<<8 | uint16(opAddK):
 		return opLenThenAddK
-	case uint16(opAddFloat)<<8 | uint16(opAddFloat):
-		return opAddFloatThenAddFloat
-	case uint16(opAddFloat)<<8 | uint16(opMulFloat):
-		return opAddFloatThenMulFloat
-	case uint16(opAddFloat)<<8 | uint16(opMulKFloat):
-		return opAddFloatThenMulKFloat
-	case uint16(opAddFloat)<<8 | uint16(opSetField):
-		return opAddFloatThenSetField
-	case uint16(opSubFloat)<<8 | uint16(opAddFloat):
-		return opSubFloatThenAddFloat
-	case uint16(opSubFloat)<<8 | uint16(opMulFloat):
-		return opSubFloatThenMulFloat
-	case uint16(opSubFloat)<<8 | uint16(opGetField):
-		return opSubFloatThenGetField
-	case uint16(opSubFloat)<<8 | uint16(opSetField):
-		return opSubFloatThenSetField
-	case uint16(opMulFloat)<<8 | uint16(opAddFloat):
-		return opMulFloatThenAddFloat
-	case uint16(opMulFloat)<<8 | uint16(opSubFloat):
-		return opMulFloatThenSubFloat
+	case uint16(opMulFloat)<<8 | uint16(opAddLeft):
+		return opMulFloatThenAddLeft
+	case uint16(opMulFloat)<<8 | uint16(opAddRight):
+		return opMulFloatThenAddRight
+	case uint16(opMulFloat)<<8 | uint16(opSubLeft):
+		return opMulFloatThenSubLeft
+	case uint16(opMulFloat)<<8 | uint16(opSubRight):
+		return opMulFloatThenSubRight
 	case uint16(opMulFloat)<<8 | uint16(opMulFloat):
 		return opMulFloatThenMulFloat
-	case uint16(opMulFloat)<<8 | uint16(opMulFloatThenAddFloat):
-		return opMulFloatThenMulFloatThenAddFloat
-	case uint16(opMulKFloat)<<8 | uint16(opAddFloat):
-		return opMulKFloatThenAddFloat
-	case uint16(opMulKFloat)<<8 | uint16(opMulFloat):
-		return opMulKFloatThenMulFloat
+	case uint16(opMulFloat)<<8 | uint16(opMulLeft):
+		return opMulFloatThenMulLeft
+	case uint16(opMulFloat)<<8 | uint16(opMulFloatThenAddRight):
+		return opMulFloatThenMulFloatThenAddRight
+	case uint16(opMulLeft)<<8 | uint16(opAddLeft):
+		return opMulLeftThenAddLeft
+	case uint16(opMulLeft)<<8 | uint16(opAddRight):
+		return opMulLeftThenAddRight
+	case uint16(opMulKFloat)<<8 | uint16(opMulLeft):
+		return opMulKFloatThenMulLeft
+	case uint16(opMulKLeft)<<8 | uint16(opMulLeft):
+		return opMulKLeftThenMulLeft
+	case uint16(opAddFloat)<<8 | uint16(opSetField):
+		return opAddFloatThenSetField
+	case uint16(opAddLeft)<<8 | uint16(opMulFloat):
+		return opAddLeftThenMulFloat
+	case uint16(opAddRight)<<8 | uint16(opSetField):
+		return opAddRightThenSetField
+	case uint16(opAddRight)<<8 | uint16(opMulFloat):
+		return opAddRightThenMulFloat
+	case uint16(opSubFloat)<<8 | uint16(opAddLeft):
+		return opSubFloatThenAddLeft
+	case uint16(opSubFloat)<<8 | uint16(opGetField):
+		return opSubFloatThenGetField
+	case uint16(opSubRight)<<8 | uint16(opSetField):
+		return opSubRightThenSetField
 	case uint16(opShlK)<<8 | uint16(opBXor):
 		return opShlKThenBXor
 	case uint16(opShlK)<<8 | uint16(opBOr):
@@ -776,6 +796,33 @@ func fused(first, second opcode) opcode {
 		return opShrKThenBAndK
 	}
 	return first
+}
+
+// chained gives the opcode for in, where the instruction before has computed a float into a register.
+func chained(in instruction, register uint8) opcode {
+	switch {
+	case in.op == opAddFloat && in.b == register:
+		return opAddLeft
+	case in.op == opAddFloat && in.c == register:
+		return opAddRight
+	case in.op == opSubFloat && in.b == register:
+		return opSubLeft
+	case in.op == opSubFloat && in.c == register:
+		return opSubRight
+	case in.op == opMulFloat && in.b == register:
+		return opMulLeft
+	case in.op == opMulFloat && in.c == register:
+		return opMulRight
+	case in.op == opAddKFloat && in.b == register:
+		return opAddKLeft
+	case in.op == opSubKFloat && in.b == register:
+		return opSubKLeft
+	case in.op == opMulKFloat && in.b == register:
+		return opMulKLeft
+	case in.op == opKSubFloat && in.b == register:
+		return opKSubRight
+	}
+	return in.op
 }
 
 // The intrinsics.

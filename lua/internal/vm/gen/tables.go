@@ -30,6 +30,9 @@ func tables() []byte {
 		if op.First != nil {
 			alone = op.First
 		}
+		if alone.Unchained != nil {
+			alone = alone.Unchained
+		}
 		line("%s: {bytecode.%s, %d, %s, %s},", op.Name, op.Meaning, op.Words, extents[op.Extent], alone.Name)
 	}
 	line("}\n\n// plainOpcodes gives the usual opcode for each meaning.\nvar plainOpcodes = [bytecode.OpCount]opcode{")
@@ -47,7 +50,15 @@ func tables() []byte {
 			line("case uint16(%s)<<8 | uint16(%s):\nreturn %s", op.First.Name, op.Second.Name, op.Name)
 		}
 	}
-	line("}\nreturn first\n}\n\n// The intrinsics.\nconst (\n%s Intrinsic = iota", paths.Intrinsics[0].Name)
+	line("}\nreturn first\n}\n\n// chained gives the opcode for in, where the instruction before has computed a float into a register.")
+	line("func chained(in instruction, register uint8) opcode {\nswitch {")
+	for _, op := range paths.Opcodes {
+		if op.Unchained != nil {
+			operand := map[bool]string{false: "b", true: "c"}[op.ChainsC]
+			line("case in.op == %s && in.%s == register:\nreturn %s", op.Unchained.Name, operand, op.Name)
+		}
+	}
+	line("}\nreturn in.op\n}\n\n// The intrinsics.\nconst (\n%s Intrinsic = iota", paths.Intrinsics[0].Name)
 	for _, row := range paths.Intrinsics[1:] {
 		line("%s // %s", row.Name, row.Comment)
 	}

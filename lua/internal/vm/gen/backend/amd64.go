@@ -14,7 +14,7 @@ func AMD64(p *ir.Program) []byte {
 	return processor{
 		pins: []pin{
 			{"rPC", "R8", ir.PC, 0}, {"rBASE", "R9", ir.Base, 0}, {"rHEAP", "R10", ir.Heap, 0}, {"rSTATE", "R11", ir.State, 0},
-			{"rFRAME", "DI", ir.Frame, 0}, {"rFUEL", "R13", ir.Fuel, 0}, {tablePin, "R12", nil, 0},
+			{"rFRAME", "DI", ir.Frame, 0}, {"rFUEL", "R13", ir.Fuel, 0}, {tablePin, "R12", nil, 0}, {"rLAST", "X8", ir.LastFloat, 0},
 			{"rBIAS", "R14", nil, uint64(raw.NumberBias)},
 		},
 		words:  []string{"AX", "BX", "CX", "DX", "SI", "R15"},

@@ -13,7 +13,7 @@ func ARM64(p *ir.Program) []byte {
 	return processor{
 		pins: []pin{
 			{"rPC", "R19", ir.PC, 0}, {"rBASE", "R20", ir.Base, 0}, {"rHEAP", "R21", ir.Heap, 0}, {"rSTATE", "R22", ir.State, 0},
-			{"rFRAME", "R23", ir.Frame, 0}, {"rFUEL", "R24", ir.Fuel, 0}, {tablePin, "R25", nil, 0},
+			{"rFRAME", "R23", ir.Frame, 0}, {"rFUEL", "R24", ir.Fuel, 0}, {tablePin, "R25", nil, 0}, {"rLAST", "F8", ir.LastFloat, 0},
 			{"rBIAS", "R26", nil, uint64(raw.NumberBias)}, {"rINT", "R15", nil, uint64(raw.IntTag)},
 			{"rIMMEDIATE", "R14", nil, uint64(raw.FirstImmediate)}, {"rFLOATS", "R13", nil, uint64(raw.IntTag - raw.NumberBias)},
 		},

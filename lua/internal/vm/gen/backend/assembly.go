@@ -285,7 +285,9 @@ func (a *assembler) named(name string) *register {
 
 func (a *assembler) variable(v *ir.Var) *register {
 	if i := slices.IndexFunc(a.pins, func(p pin) bool { return p.holds == v }); i >= 0 {
-		return a.named(a.pins[i].alias)
+		r := a.named(a.pins[i].alias)
+		r.isFloat = v.Kind == ir.Float
+		return r
 	}
 	if a.vars[v] == nil {
 		a.vars[v] = &register{isFloat: v.Kind == ir.Float, source: v}

@@ -22,14 +22,15 @@ type Var struct {
 
 // The machine's registers, which all routines share.
 var (
-	State = &Var{"state", Pointer}
-	Heap  = &Var{"heap", Pointer}
-	PC    = &Var{"pc", Pointer}
-	Base  = &Var{"base", Pointer}
-	Frame = &Var{"record", Pointer}
-	Fuel  = &Var{"fuel", Word}
+	State     = &Var{"state", Pointer}
+	Heap      = &Var{"heap", Pointer}
+	PC        = &Var{"pc", Pointer}
+	Base      = &Var{"base", Pointer}
+	Frame     = &Var{"record", Pointer}
+	Fuel      = &Var{"fuel", Word}
+	LastFloat = &Var{"lastFloat", Float}
 
-	Registers = []*Var{State, Heap, PC, Base, Frame, Fuel}
+	Registers = []*Var{State, Heap, PC, Base, Frame, Fuel, LastFloat}
 )
 
 // Op is what an expression does.

@@ -57,6 +57,8 @@ var (
 	Base  = Ptr{read(ir.Base)}  // the top frame's first register
 	Frame = Ptr{read(ir.Frame)} // the top frame's record
 	Fuel  = Int{read(ir.Fuel)}
+	// LastFloat is some float that has been a value: most often the latest result of arithmetic.
+	LastFloat = Float{read(ir.LastFloat)}
 )
 
 const wordShift = 3

@@ -103,14 +103,46 @@ func arithmetic(op operator, from operands) path {
 func floatArithmetic(op operator, from operands) path {
 	return func(in instruction) {
 		x, y := from.load()
-		in.result(floatValue(op.onFloats(mixedFloats(x, y, in.general()))))
+		in.floatResult(op.onFloats(mixedFloats(x, y, in.general())))
 	}
 }
+
+func (in instruction) floatResult(f Float) {
+	Set(LastFloat, f)
+	in.result(floatValue(LastFloat))
+}
+
+// chainedArithmetic expects one operand to be the result of the instruction before, and takes that from
+// LastFloat. Only the check then waits for the value to pass through its register, which takes several times
+// as long as the arithmetic.
+func chainedArithmetic(op operator, from operands, chained side) path {
+	return func(in instruction) {
+		other := Once("unchained", opcodeNamed(in.plain().Name+floatVariant).enter)
+		last, fresh := from.x, from.y
+		if chained == right {
+			last, fresh = fresh, last
+		}
+		Unless(floatValue(LastFloat).Is(last), other)
+		f, g := LastFloat, toFloat("g", fresh, other, nothing)
+		if chained == right {
+			f, g = g, f
+		}
+		in.floatResult(op.onFloats(f, g))
+	}
+}
+
+// side ends the name of a chained variant.
+type side string
+
+const (
+	left  side = "Left"
+	right side = "Right"
+)
 
 func division(from operands) path {
 	return func(in instruction) {
 		x, y := from.load()
-		in.result(floatValue(Float.Over(toFloats(x, y, from.handler("EventDiv")))))
+		in.floatResult(Float.Over(toFloats(x, y, from.handler("EventDiv"))))
 	}
 }
 

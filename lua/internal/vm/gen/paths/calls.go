@@ -2,8 +2,8 @@ package paths
 
 import . "github.com/tenure/tenure/lua/internal/vm/gen/lang"
 
-// A calling instruction's d is the distance to the callee's base, and its c is the frame's want. Here args
-// points to the first argument, with the function below it.
+// A calling instruction's c is the frame's want, and its d is a guess: see guessed. Here args points to the
+// first argument, with the function below it.
 
 func codeOf(closure Value) Ptr { return Let("code", closureCode(closure).Ptr()) }
 
@@ -29,7 +29,7 @@ func pushRecord(delta, ending Int) {
 
 // pushFrame is for the call that the instruction makes.
 func pushFrame(args Ptr) {
-	pushRecord(operandD, operandC)
+	pushRecord(args.Since(Base), operandC)
 	Set(Base, args)
 }
 
@@ -40,6 +40,20 @@ func start(code Ptr) {
 	When(Fuel.Less(zero), stop())
 	dispatch()
 }
+
+// guessed gives a closure's code by way of the distance to the code that the instruction called last. Finding a
+// method is a long chain of loads, and everything in the callee would wait for it; a processor runs ahead of a
+// branch that checks a guess.
+func guessed(closure Value) Ptr {
+	code := Let("code", PC.Plus(distance))
+	Rarely(Int(code.Addr()).IsNot(Int(closureCode(closure))), func() {
+		Set(code, closureCode(closure).Ptr())
+		Write(operandD, code.Since(PC))
+	})
+	return code
+}
+
+var firstArgument = Base.Slot(operandA.Plus(one))
 
 // argumentCount finds how many a call has.
 type argumentCount func(args Ptr) Int
@@ -54,22 +68,28 @@ func upToTop(args Ptr) Int {
 
 func call(arguments argumentCount) path {
 	return func(instruction) {
-		args := Let("args", Base.Plus(operandD))
-		count, callee := arguments(args), Let("callee", slot(args, -1))
-		Rarely(Not(hasTag(callee, "tagClosure")), func() {
-			Rarely(Not(hasTag(callee, "tagNative")), func() { callTable(callee, args, count) })
-			callNative(callee, args, count)
-		})
-		code := codeOf(callee)
-		require(All(fitsStack(args.Plus(codeFrame(code))), hasRoomForRecord()))
-		Rarely(count.Below(leastArguments(code)), func() {
+		args := Let("args", firstArgument)
+		callValue(args, arguments(args))
+	}
+}
+
+func callValue(args Ptr, count Int) {
+	callee := Let("callee", slot(args, -1))
+	Rarely(Not(hasTag(callee, "tagClosure")), func() {
+		Rarely(Not(hasTag(callee, "tagNative")), func() { callTable(callee, args, count) })
+		callNative(callee, args, count)
+	})
+	code := guessed(callee)
+	require(All(fitsStack(args.Plus(codeFrame(code))), hasRoomForRecord()))
+	Rarely(count.Below(leastArguments(code)), func() {
+		Shared("callAdjusted", Params{&code, &args, &count}, func() {
 			If(codeVararg(code).IsNot(zero), func() { requireRoomForAnyCall(code, args, count) })
 			pushFrame(args)
 			startClosure(code, count)
 		})
-		pushFrame(args)
-		start(code)
-	}
+	})
+	pushFrame(args)
+	start(code)
 }
 
 // startClosure begins a function in the top frame, whatever its parameters.
@@ -113,13 +133,13 @@ func enterNative(args Ptr, count Int) {
 // tailCall gives a native function a frame of its own, and the Return that follows passes its results on.
 func tailCall(arguments argumentCount) path {
 	return func(instruction) {
-		args := Let("args", Base.Plus(operandD))
+		args := Let("args", firstArgument)
 		count, callee := arguments(args), Let("callee", slot(args, -1))
 		Rarely(Not(hasTag(callee, "tagClosure")), func() {
 			require(hasTag(callee, "tagNative"))
 			callNative(callee, args, count)
 		})
-		code := codeOf(callee)
+		code := guessed(callee)
 		requireRoomForAnyCall(code, args, count)
 		Rarely(frameFlags.IsNot(zero), func() {
 			require(frameFlags.Is(Const("hasVarargs")))

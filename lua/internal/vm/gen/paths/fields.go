@@ -42,7 +42,7 @@ func (in instruction) loadOwnField(t Value) {
 	Unless(All(isTable(t), receivers[0].shape.Is(tableShape(t))), general)
 	place := Let("place", receivers[0].place)
 	When(place.Is(zero), unset)
-	v := Let("value", valueAt(fieldSlot(t, place)))
+	v := Let("value", fieldValue(t, place))
 	When(isNil(v), unset)
 	in.result(v)
 }
@@ -69,12 +69,12 @@ func self(in instruction) {
 	inherited.Here()
 	Set(place, shapeIndexAt(tableShape(t)))
 	When(place.Is(zero), general)
-	Set(t, valueAt(fieldSlot(t, place)))
+	Set(t, fieldValue(t, place))
 	Unless(All(isTable(t), holder.shape.Is(tableShape(t))), general)
 	Set(place, holder.place)
 	When(place.Is(zero), general)
 	placed.Here()
-	method := Let("method", valueAt(fieldSlot(t, place)))
+	method := Let("method", fieldValue(t, place))
 	When(isNil(method), general)
 	setSlot(register(to), method)
 	in.next()
@@ -172,7 +172,7 @@ func indexOf(meta Value, none Label) Value {
 		Set(index, valueAt(probe(meta, name, stringHash(name), none, nil)))
 		Goto(found)
 	})
-	Set(index, valueAt(fieldSlot(meta, place)))
+	Set(index, fieldValue(meta, place))
 	found.Here()
 	return index
 }

@@ -107,6 +107,7 @@ func Entry(results Int) {
 	Set(Base, At[Addr](inState("base")).Ptr())
 	Set(Frame, At[Addr](inState("frame")).Ptr())
 	Set(Fuel, At[Int](inState("fuel")))
+	Set(LastFloat, Let("zero", zero).AsFloat())
 	Write(stackLimit, At[Addr](inState("limit")).Ptr().Bits())
 	Write(frameLimit, At[Addr](inState("frameLimit")).Ptr().Bits())
 	Rarely(results.Less(zero), dispatch)

@@ -59,6 +59,11 @@ func fieldSlot(t Value, place Int) Addr        { return tableFields(t).At(place.
 func closureCell(closure Value, i Int) Value   { return valueAt(element(closure, "closureCells", i)) }
 func stringByte(s Value, i Int) Int            { return U8(s.At(Const("stringData")).Plus(i).Ptr()) }
 
+// fieldValue is the value at fieldSlot. The table's own load comes last, since the next instruction waits for it.
+func fieldValue(t Value, place Int) Value {
+	return At[Value](Let("offset", Heap.Slot(place)).Plus(Int(tableFields(t))))
+}
+
 // These are of the code block that code points to.
 func codeWords(code Ptr) Int  { return U32(code.Plus(Const("headerLength"))) }
 func codeFrame(code Ptr) Int  { return U32(code.Plus(Const("codeFrame"))) }

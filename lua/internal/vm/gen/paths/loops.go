@@ -114,7 +114,7 @@ func iterCall(instruction) {
 		for i, v := range []Value{loop.iterator, loop.state, loop.control} {
 			setSlot(slot(loop.variables, int64(i)), v)
 		}
-		opcodeNamed("opCall").enter()
+		callValue(Let("args", loop.variables.Slot(one)), Let("count", N(2)))
 	})
 	Unless(All(Value(cursor).Is(overList), isTable(t), hasTwoVariablesAtMost), general)
 	last := Let("last", loop.control)

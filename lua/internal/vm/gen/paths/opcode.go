@@ -40,6 +40,10 @@ type Opcode struct {
 
 	// A variant does what General does, and is quicker in some case.
 	General *Opcode
+	// A chained opcode is the variant of Unchained for where the instruction before it has computed register B,
+	// or with ChainsC register C.
+	Unchained *Opcode
+	ChainsC   bool
 	// A fused opcode is the variant of First for where Second comes next.
 	First, Second *Opcode
 }

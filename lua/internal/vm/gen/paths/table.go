@@ -12,7 +12,19 @@ func init() {
 	var variants []*Opcode
 	withFloats := func(op *Opcode, p path) { variants = append(variants, op.variant(floatVariant, p)) }
 	addArithmetic := func(name, meaning string, words int64, op operator, from operands) {
-		withFloats(add(name, meaning, words, Fixed, arithmetic(op, from)), floatArithmetic(op, from))
+		plain := add(name, meaning, words, Fixed, arithmetic(op, from))
+		withFloats(plain, floatArithmetic(op, from))
+		floats := variants[len(variants)-1]
+		for _, operand := range []struct {
+			side  side
+			place Value
+		}{{left, from.x}, {right, from.y}} {
+			if operand.place != constantK {
+				chained := plain.variant(string(operand.side), chainedArithmetic(op, from, operand.side))
+				chained.Unchained, chained.ChainsC = floats, operand.place == registerC
+				variants = append(variants, chained)
+			}
+		}
 	}
 	addOrder := func(name string, words int64, o order, from operands) {
 		withFloats(add("If"+name, name, words, Fixed, ifOrdered(ifSo, o, from)), ifFloatsOrdered(ifSo, o, from))
@@ -129,7 +141,7 @@ func init() {
 // fusions lists the instructions that most often follow each other, in Are We Fast Yet and in the programs of
 // the command's tests. A second may be a pair from an earlier row.
 var fusions = []struct{ first, seconds string }{
-	{"Move", "Call Move LoadK GetField GetUp TailCall IfTrue AddK Jump"},
+	{"Move", "Call Move LoadK GetField GetUp TailCall IfTrue AddK"},
 	{"LoadK", "Call LoadK Move Return1 ForPrep GetField SetField"},
 	{"Move", "MoveThenCall MoveThenMove LoadKThenCall"},
 	{"GetUp", "Move MoveThenCall MoveThenMove GetField GetUp Call Self GetIndex IfEq IfNotEq"},
@@ -140,17 +152,22 @@ var fusions = []struct{ first, seconds string }{
 	{"GetField", "IfTrue IfFalse IfSame IfNotSame IfEq IfNotLt IfNotLtK SelfThenCall"},
 	{"SetField", "GetField Return0 Return1 GetUp"},
 	{"SetIndex", "GetField Return0 ForLoop"},
-	{"SetIndexK", "Add ForLoop"},
-	{"IfFalse", "GetField GetUp IfLtK"},
+	{"SetIndexK", "ForLoop"},
+	{"IfFalse", "GetField GetUp"},
 	{"IfNotSame", "GetField"},
-	{"Add", "IfLe SetField GetIndex ForLoop"},
+	{"Add", "IfLe SetField GetIndex"},
 	{"AddK", "SetField GetIndex SetIndex Call IfFalse Jump"},
 	{"SubK", "GetIndex SetIndexK Move Call"},
 	{"Len", "AddK"},
-	{"AddFloat", "AddFloat MulFloat MulKFloat SetField"},
-	{"SubFloat", "AddFloat MulFloat GetField SetField"},
-	{"MulFloat", "AddFloat SubFloat MulFloat MulFloatThenAddFloat"},
-	{"MulKFloat", "AddFloat MulFloat"},
+	{"MulFloat", "AddLeft AddRight SubLeft SubRight MulFloat MulLeft MulFloatThenAddRight"},
+	{"MulLeft", "AddLeft AddRight"},
+	{"MulKFloat", "MulLeft"},
+	{"MulKLeft", "MulLeft"},
+	{"AddFloat", "SetField"},
+	{"AddLeft", "MulFloat"},
+	{"AddRight", "SetField MulFloat"},
+	{"SubFloat", "AddLeft GetField"},
+	{"SubRight", "SetField"},
 	{"ShlK", "BXor BOr"},
 	{"ShrK", "BXor BAndK"},
 }
