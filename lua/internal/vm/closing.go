@@ -74,3 +74,25 @@ func (s *State) pushClosing(failure Slot) {
 	s.top = max(min(s.top, at), s.slot(failure+1))
 	s.pushCall(handler, []Value{v, s.Get(failure)})
 }
+
+// CloseMainVariables closes the main coroutine's pending variables from wherever the state is
+// running, and drops no frame. An Abort must follow. May collect.
+func (s *State) CloseMainVariables() {
+	s.Push(Nil)
+	for failure := s.Top(); ; {
+		s.save()
+		main := s.t.Context(s.Main().Ref())
+		pending := s.t.Retained(main)
+		if len(pending) == 0 {
+			return
+		}
+		v := Nil
+		if at := int(pending[len(pending)-1].Int()); at < main.Top() {
+			v = s.unboxed(s.t.Values(main)[at])
+		}
+		main.Release(1)
+		if s.Try(nil, func() { s.CallWith(s.Metamethod(v, EventClose), v, s.Get(failure)) }) != nil {
+			s.Set(failure, s.Pop())
+		}
+	}
+}

@@ -47,6 +47,9 @@ func (s *State) SetSteps(n int64) {
 // StepsLeft gives what remains of the step budget.
 func (s *State) StepsLeft() int64 { return (s.reserve + s.fuel) / word }
 
+// IsSpent reports whether the step budget has run out.
+func (s *State) IsSpent() bool { return s.reserve+s.fuel < 0 }
+
 // Interrupt asks the state to call OnInterrupt. Any goroutine may call it.
 func (s *State) Interrupt() { s.interrupted.Store(true) }
 
@@ -57,6 +60,9 @@ func (s *State) Burn(steps int) {
 		s.pauseDue = true
 	}
 }
+
+// Spend is Burn that raises nothing: the next Burn or instruction finds a budget that is spent.
+func (s *State) Spend(steps int) { s.fuel -= min(int64(steps), Unlimited) * word }
 
 // BurnBytes is Burn for copying or comparing n bytes.
 func (s *State) BurnBytes(n int) { s.Burn(n / 32) }

@@ -207,6 +207,9 @@ func (s *State) check(err error) {
 	s.unwind(s.specials[specialNoMemory])
 }
 
+// RaiseRefusal raises the memory error for a refusal that Go code has met.
+func (s *State) RaiseRefusal(r *stats.Refusal) { s.check(r) }
+
 func (s *State) reportRefusal(refusal *stats.Refusal) {
 	var err error
 	if s.Blocking(func() { err = s.OnRefusal(refusal) }); err != nil {
@@ -219,6 +222,10 @@ func (s *State) Charge(n stats.Bytes) { s.collecting(func() error { return s.t.C
 
 // Uncharge takes back a charge. May collect.
 func (s *State) Uncharge(n stats.Bytes) { s.collecting(func() error { return s.t.Uncharge(n) }) }
+
+// DropCharge takes back a charge for Go memory that has become garbage. It raises nothing, so it
+// can be deferred. May collect.
+func (s *State) DropCharge(n stats.Bytes) { (&meter{s: s, charged: n}).release() }
 
 // Pin keeps an object and its lent bytes in place until Unpin, which must be deferred.
 func (s *State) Pin(v Value) { s.t.Pin(v.Ref()) }

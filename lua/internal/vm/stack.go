@@ -153,3 +153,21 @@ func (s *State) placeFloor() {
 	}
 	s.context().SetFloor(floor)
 }
+
+// HasRoom reports whether one more value can be pushed, as a Try needs.
+func (s *State) HasRoom() bool { return s.top < s.limit }
+
+// Slots lends the slots of the current native function's frame that are in use.
+func (s *State) Slots() []Value { return s.values(s.base, int(s.Top())) }
+
+// FreeSlots lends the NativeSlots that are above the top, if there is room. Extend then takes those
+// that have been filled.
+func (s *State) FreeSlots() *[NativeSlots]Value {
+	if s.top+NativeSlots*word > s.limit {
+		return nil
+	}
+	return (*[NativeSlots]Value)(s.values(s.top, NativeSlots))
+}
+
+// Extend raises the top by n slots, or lowers it for a negative n.
+func (s *State) Extend(n int) { s.top += slots(n) }

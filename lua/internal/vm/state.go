@@ -212,6 +212,9 @@ func (s *State) Leave() {
 	}
 }
 
+// IsHeapClosed reports whether the state has found its heap closed. It must not be entered again.
+func (s *State) IsHeapClosed() bool { return s.heapClosed }
+
 // Thread gives the state's thread, for roots and handles. Calls on it that may collect are not allowed.
 func (s *State) Thread() *raw.Thread { return s.t }
 

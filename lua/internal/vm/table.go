@@ -39,6 +39,16 @@ func (s *State) NewTable(list, fields int) Value {
 	return t
 }
 
+// NewDictionary makes a table with room for n keys that are data, and not names. May collect.
+func (s *State) NewDictionary(n int) Value {
+	t := s.allocate(newTable)
+	*s.at(t + tableShape) = s.rootShape
+	hash := s.newHash(n, &t)
+	s.store(t+tableFields, hash)
+	*s.at(t + tableShape) = dictionary
+	return t
+}
+
 // list lends a table's list, with the nils in it.
 func (s *State) list(t Value) []Value {
 	array := *s.at(t + tableArray)
