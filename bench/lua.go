@@ -113,7 +113,7 @@ func awfySuite(s *session) error {
 	if err != nil {
 		return err
 	}
-	interpreters = append(interpreters, interpreter{"luajit -joff", []string{"luajit", "-joff"}})
+	interpreters = append(interpreters, interpreter{"luajit", []string{"luajit"}}, interpreter{"luajit -joff", []string{"luajit", "-joff"}})
 	if s.withGopherLua {
 		gopher, err := s.build(".", "./programs/gopher")
 		if err != nil {
@@ -124,13 +124,13 @@ func awfySuite(s *session) error {
 	var jobs []luaJob
 	for _, run := range awfyRuns {
 		name, turns, _ := strings.Cut(run, " ")
-		job := luaJob{name: name, dir: dir, args: []string{"harness.lua", name, "1", turns}, goal: atMost(1.3)}
+		job := luaJob{name: name, dir: dir, args: []string{"harness.lua", name, "1", turns}, goal: atMost(0.6)}
 		if name == "Havlak" {
 			job.goal = atMost(0.4)
 		}
 		jobs = append(jobs, job)
 	}
-	return s.raceJobs(interpreters, jobs, atMost(1))
+	return s.raceJobs(interpreters, jobs, atMost(0.35))
 }
 
 func exactJob(dir, name string, goal target) luaJob {
@@ -144,8 +144,8 @@ func programsSuite(s *session) error {
 	}
 	dir := filepath.Join(scripts, "programs")
 	if err := s.raceJobs(interpreters, []luaJob{
-		exactJob(dir, "churn", atMost(1.5)), exactJob(dir, "json", atMost(1.5)), exactJob(dir, "lint", atMost(1.5)),
-		exactJob(dir, "trees", atMost(0.4)), exactJob(dir, "xml", atMost(1.5)),
+		exactJob(dir, "churn", atMost(1.5)), exactJob(dir, "json", atMost(0.45)), exactJob(dir, "lint", atMost(0.45)),
+		exactJob(dir, "trees", atMost(0.4)), exactJob(dir, "xml", atMost(0.45)),
 	}, atMost(1)); err != nil {
 		return err
 	}
@@ -159,7 +159,7 @@ func cornersSuite(s *session) error {
 	}
 	var jobs []luaJob
 	for _, loop := range []string{"load", "errors", "close", "sparse", "append", "math", "gsub", "sort", "finalizers"} {
-		jobs = append(jobs, luaJob{name: loop, dir: "scripts", args: []string{"corners.lua", loop}})
+		jobs = append(jobs, luaJob{name: loop, dir: "scripts", args: []string{"corners.lua", loop}, goal: atMost(1.2)})
 	}
 	return s.raceJobs(interpreters, jobs, noTarget)
 }
