@@ -109,12 +109,11 @@ func (c *cycle) noteHandle(index uint32, v value) {
 	c.windows.recordEntry(c.heap, v, inHandle, int(index))
 }
 
-// scanAgain follows some of obj's slots becoming strong. The first pass over the weak slots finds them
-// by itself, unless it has begun. Then the next slice scans obj on top of its own work, or a thread
-// could keep marking from ever ending. The caller holds the table lock.
+// scanAgain follows some of obj's slots becoming strong. The next slice scans obj on top of its own
+// work, or a thread could keep marking from ever ending. The caller holds the table lock.
 func (c *cycle) scanAgain(obj ref) {
 	m := &c.heap.marker
-	if c.step != marking || !c.resolving || !m.covers(value(obj)) || m.colors.Of(obj) == space.White {
+	if c.step != marking || !m.covers(value(obj)) || m.colors.Of(obj) == space.White {
 		return
 	}
 	if m.colors.Of(obj) != space.Grey {
