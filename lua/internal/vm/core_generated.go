@@ -10154,6 +10154,7 @@ callIntrinsicAbs:
 		var _argument uint64
 		var _n uint64
 		var _sign uint64
+		var _bits uint64
 		if _count != (1) {
 			goto callIntrinsicAbs_native
 		}
@@ -10186,7 +10187,11 @@ callIntrinsicAbs:
 		if _argument < 0x2000000000000 {
 			goto callIntrinsicAbs_native
 		}
-		*(*uint64)(unsafe.Add(_args, -8)) = uint64((((_argument - 0x2000000000000) & 0x7fffffffffffffff) + 0x2000000000000))
+		_bits = ((_argument - 0x2000000000000) & 0x7fffffffffffffff)
+		if _bits > 0x7ff0000000000000 {
+			goto callIntrinsicAbs_native
+		}
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64((_bits + 0x2000000000000))
 		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
 			goto callIntrinsicAbs_adjust
 		}

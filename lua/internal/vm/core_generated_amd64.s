@@ -8906,6 +8906,8 @@ rare:
 	JCS     native
 	SUBQ    rBIAS, DX
 	ANDQ    x7fffffffffffffff<>(SB), DX
+	CMPQ    DX, x7ff0000000000000<>(SB)
+	JHI     native
 	LEAQ    (DX)(rBIAS*1), BX
 	MOVQ    BX, -8(AX)
 	MOVBLZX instruction_c(rPC), BX
@@ -20277,6 +20279,9 @@ GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA x7fffffffffffffff<>(SB)/8, $0x7fffffffffffffff
 GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA x7ff0000000000000<>(SB)/8, $0x7ff0000000000000
+GLOBL x7ff0000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA x4300000000000000<>(SB)/8, $0x4300000000000000
 GLOBL x4300000000000000<>(SB), RODATA|NOPTR, $8

@@ -10204,10 +10204,13 @@ adjust:
 rare:
 	CMP     rBIAS, R2
 	BLO     native
-	MOVD    $0x7fffffffffffffff, R1
+	MOVD    $0x7fffffffffffffff, R3
 	SUB     rBIAS, R2, R2
-	AND     R1, R2, R1
-	ADD     rBIAS, R1, R1
+	AND     R3, R2, R2 // bits
+	MOVD    $0x7ff0000000000000, R3
+	CMP     R3, R2
+	BHI     native
+	ADD     rBIAS, R2, R1
 	MOVD    R1, -8(R0)
 	MOVBU   instruction_c(rPC), R1
 	SUB     $1, R1, R1

@@ -154,7 +154,9 @@ func abs(c nativeCall) {
 	x := c.only()
 	Rarely(Not(isSmall(x)), func() {
 		c.expect(isNumber(x))
-		c.give(Value(magnitude(floatBits(x)).Plus(numberBias)))
+		bits := Let("bits", magnitude(floatBits(x)))
+		c.expect(bits.AtMost(Bits(math.Float64bits(math.Inf(1))))) // which sign a NaN is held with depends on the processor
+		c.give(Value(bits.Plus(numberBias)))
 	})
 	n := Let("n", intOf(x))
 	sign := Let("sign", n.Sign())
