@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -147,6 +148,23 @@ func TestBudgetCollectsIdleHeapsAndThenRefusesTheAsker(t *testing.T) {
 	}
 }
 
+func TestOfEqualHeapsTheOldestGivesWayFirst(t *testing.T) {
+	budget := must(tenure.NewBudget(64 * tenure.MiB))
+	var guests []*guest
+	for range 12 {
+		g := newGuest(t, tenure.Config{Limit: 2 * tenure.MiB, Budget: budget})
+		check(g.keep(600 * tenure.KiB))
+		g.drop()
+		guests = append(guests, g)
+	}
+	for i, g := range guests[:4] {
+		before := g.memory().Committed
+		if check(budget.Resize(budget.Committed() - 1)); g.memory().Committed >= before {
+			t.Fatalf("heap %d kept its %v", i, before)
+		}
+	}
+}
+
 func TestBudgetCountsReusesAndTrimsItsPool(t *testing.T) {
 	budget := must(tenure.NewBudget(8 * tenure.MiB))
 	serve := func(heaps int) {
@@ -156,7 +174,8 @@ func TestBudgetCountsReusesAndTrimsItsPool(t *testing.T) {
 			check(g.keep(300 * tenure.KiB))
 			open = append(open, g)
 		}
-		for _, g := range open {
+		// The first is pooled last and so reused first. Later ones, in a tighter budget, may have had smaller nurseries.
+		for _, g := range slices.Backward(open) {
 			check(g.Close())
 		}
 	}

@@ -17,17 +17,21 @@ type Budget struct {
 
 	reclaiming sync.Mutex // one asker at a time makes the others give way
 
-	count atomic.Int64 // of heaps
-	mu    sync.Mutex
-	heaps map[weak.Pointer[Heap]]struct{} // weak, so that a dropped heap is still released
+	count   atomic.Int64 // of heaps
+	mu      sync.Mutex
+	heaps   map[weak.Pointer[Heap]]arrival // weak, so that a dropped heap is still released
+	arrived arrival
 }
+
+// arrival numbers the heaps of a budget in the order in which they joined it.
+type arrival uint64
 
 // NewBudget makes a budget of n bytes.
 func NewBudget(n stats.Bytes) (*Budget, error) {
 	if n < MinLimit {
 		return nil, fmt.Errorf("%w: a budget of %v is below the smallest, %v", ErrBadConfig, n, MinLimit)
 	}
-	b := &Budget{heaps: map[weak.Pointer[Heap]]struct{}{}}
+	b := &Budget{heaps: map[weak.Pointer[Heap]]arrival{}}
 	b.size.Store(int64(n))
 	return b, nil
 }
@@ -98,7 +102,8 @@ func (b *Budget) join(h *Heap) {
 	if b != nil {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.heaps[weak.Make(h)] = struct{}{}
+		b.arrived++
+		b.heaps[weak.Make(h)] = b.arrived
 		b.count.Store(int64(len(b.heaps)))
 	}
 }

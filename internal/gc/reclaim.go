@@ -56,21 +56,23 @@ func (b *Budget) shrinkUntil(enough, plenty func() bool) {
 	}
 }
 
-// members gives the heaps, the largest first.
+// members gives the heaps, the largest first, and of equals the oldest, so that a run is repeatable.
 func (b *Budget) members() []*Heap {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	heaps, committed := make([]*Heap, 0, len(b.heaps)), map[*Heap]stats.Bytes{}
-	for member := range b.heaps {
+	heaps, committed, arrived := make([]*Heap, 0, len(b.heaps)), map[*Heap]stats.Bytes{}, map[*Heap]arrival{}
+	for member, n := range b.heaps {
 		if h := member.Value(); h != nil {
 			s, _ := h.Stats(stats.WantMemory) // a closed heap holds nothing
-			heaps, committed[h] = append(heaps, h), s.Memory.Committed
+			heaps, committed[h], arrived[h] = append(heaps, h), s.Memory.Committed, n
 		} else {
 			delete(b.heaps, member)
 		}
 	}
 	b.count.Store(int64(len(heaps)))
-	slices.SortFunc(heaps, func(x, y *Heap) int { return cmp.Compare(committed[y], committed[x]) })
+	slices.SortFunc(heaps, func(x, y *Heap) int {
+		return cmp.Or(cmp.Compare(committed[y], committed[x]), cmp.Compare(arrived[x], arrived[y]))
+	})
 	return heaps
 }
 
