@@ -133,8 +133,8 @@ func (s *State) pushChunk(chunk *Chunk) {
 
 func (s *State) pushSource(name, source string) {
 	m := s.vm
-	m.Push(m.String(withoutPreamble(source)))
-	m.Push(m.String(chunkName(name)))
+	m.Push(m.Strings().New(withoutPreamble(source)))
+	m.Push(m.Strings().New(chunkName(name)))
 	first := m.Top() - 1
 	if err := m.Load(first, first+vm.Slot(1), s.loadMode()); err != nil {
 		m.Abort(loadError(err))

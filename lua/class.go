@@ -31,11 +31,11 @@ func (s *State) pushMetatable(c class) {
 	if err := checkClass(c); err != nil {
 		m.Abort(err)
 	}
-	m.Push(m.NewTable(0, 4))
-	m.Push(m.NewTable(0, len(c.methods())))
+	m.Push(m.Tables().New(0, 4))
+	m.Push(m.Tables().New(0, len(c.methods())))
 	meta, methods := m.Top()-1, m.Top()
-	set := func(table vm.Slot, name string, v vm.Value) { m.RawSetField(m.Get(table), name, v) }
-	set(meta, "__name", m.String(c.name()))
+	set := func(table vm.Slot, name string, v vm.Value) { m.Tables().RawSetField(m.Get(table), name, v) }
+	set(meta, "__name", m.Strings().New(c.name()))
 	set(meta, "__eq", m.NewFunction(samePointer, 0))
 	for _, name := range slices.Sorted(maps.Keys(c.methods())) {
 		if strings.HasPrefix(name, "__") {
@@ -128,7 +128,7 @@ func indexOf(c class) *vm.Native {
 		checkReceiver(m, c)
 		method := vm.Nil
 		if m.SetTop(2); m.IsTable(m.Upvalue(1)) { // the debug library can change it
-			method = m.RawGet(m.Upvalue(1), m.Get(2))
+			method = m.Tables().RawGet(m.Upvalue(1), m.Get(2))
 		}
 		if method == vm.Nil {
 			if get := fieldNamed(m, getters); get != nil {

@@ -50,7 +50,7 @@ func (v Value) isAbsent() bool { return v.IsNil() || v.IsNull() }
 // storeEntry pops a value and its key into the table below them. May collect.
 func (s *State) storeEntry() {
 	item, key := s.vm.Pop(), s.vm.Pop()
-	s.vm.RawSet(s.top(), key, item)
+	s.vm.Tables().RawSet(s.top(), key, item)
 }
 
 // reserveLevel makes room on the stack for one more level of a table under construction. May collect.

@@ -64,7 +64,7 @@ func (c *copier) push(source raw.Root) {
 	case isInt:
 		to.Push(to.Int(n))
 	case from.IsString(v):
-		to.Push(to.StringOf(from.Bytes(v)))
+		to.Push(to.Strings().FromBytes(from.Bytes(v)))
 	case from.IsTable(v):
 		c.pushTable(source)
 	default:
@@ -84,7 +84,7 @@ func (c *copier) pushTable(table raw.Root) {
 		c.fail(errTooDeep)
 	}
 	c.to.reserveLevel()
-	to.Push(to.NewTable(0, 0))
+	to.Push(to.Tables().New(0, 0))
 	c.to.setMark(c.from.markOf(roots.Root(table)))
 	for key, item, at := c.read.traverse(roots.Root(table), 0); key != vm.Nil; key, item, at = c.read.traverse(roots.Root(table), at) {
 		keyRoot, itemRoot := roots.PushRoot(key), roots.PushRoot(item)

@@ -56,7 +56,7 @@ func (s *State) Resume(ctx context.Context, co Value, args ...Value) (results []
 		s.pushAll(args)
 		m.Call(1+len(args), vm.All)
 		if m.Get(outcome) == vm.False {
-			traceback = m.Traceback(s.open(co), 0)
+			traceback = m.Debug().Traceback(s.open(co), 0)
 			m.Throw(s.top())
 		}
 		done = m.StatusOf(s.open(co)) == vm.Dead

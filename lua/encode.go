@@ -76,7 +76,7 @@ func (e *encoder) pushHeld(x any) {
 	case Value:
 		e.s.push(held)
 	case string:
-		m.Push(m.String(held))
+		m.Push(m.Strings().New(held))
 	case bool:
 		m.Push(vm.Bool(held))
 	case int:
@@ -107,7 +107,7 @@ func (e *encoder) pushBoxedError(x error) {
 func (e *encoder) pushErrorText(x error) {
 	var text string
 	e.check(safely(func() error { text = x.Error(); return nil }))
-	e.s.vm.Push(e.s.vm.String(text))
+	e.s.vm.Push(e.s.vm.Strings().New(text))
 }
 
 func isNil(v reflect.Value) bool {
@@ -153,7 +153,7 @@ func (e *encoder) pushUnconverted(v reflect.Value, p *plan) {
 	case method == jsonFormat:
 		e.pushMarshaled(p, func() ([]byte, error) { return receiver[json.Marshaler](v).MarshalJSON() })
 	case method == textFormat:
-		e.s.vm.Push(e.s.vm.StringOf(e.marshalText(v)))
+		e.s.vm.Push(e.s.vm.Strings().FromBytes(e.marshalText(v)))
 	case p.marshaler == jsonFormat:
 		// Decode takes the type as JSON has it, whether or not the value had an address for its method.
 		e.pushMarshaled(p, func() ([]byte, error) { return json.Marshal(v.Interface()) })
@@ -205,7 +205,7 @@ func (e *encoder) pushParts(v reflect.Value, p *plan) {
 		e.s.push(e.numeral(numeral))
 		e.checkSpelling(numeral, p)
 	case p.kind == reflect.String:
-		m.Push(m.String(v.String()))
+		m.Push(m.Strings().New(v.String()))
 	case p.kind == reflect.Bool:
 		m.Push(vm.Bool(v.Bool()))
 	case p.kind == reflect.Struct:
@@ -217,7 +217,7 @@ func (e *encoder) pushParts(v reflect.Value, p *plan) {
 	case p.kind == reflect.Interface:
 		e.pushBoxed(v.Interface())
 	case p.isBytes:
-		m.Push(m.StringOf(v.Bytes()))
+		m.Push(m.Strings().FromBytes(v.Bytes()))
 	case p.kind == reflect.Slice:
 		e.enter(v)
 		e.pushList(v, p.elem)
@@ -269,7 +269,7 @@ func (e *encoder) pushList(v reflect.Value, item *plan) {
 func (e *encoder) pushStruct(v reflect.Value, fields []*field) {
 	m := e.s.vm
 	e.descend()
-	m.Push(m.NewTable(0, len(fields)))
+	m.Push(m.Tables().New(0, len(fields)))
 	for _, f := range fields {
 		item, err := v.FieldByIndexErr(f.index)
 		if err != nil { // it lies in an embedded pointer that is nil
@@ -286,7 +286,7 @@ func (e *encoder) pushStruct(v reflect.Value, fields []*field) {
 			e.push(item, f.plan)
 		}
 		bare := m.Pop()
-		m.RawSetField(e.s.top(), f.name, bare)
+		m.Tables().RawSetField(e.s.top(), f.name, bare)
 	}
 	e.ascend()
 }
@@ -300,5 +300,5 @@ func (e *encoder) pushQuoted(v reflect.Value) {
 	if err != nil {
 		e.check(fmt.Errorf("%w: %w", ErrWrongType, err))
 	}
-	e.s.vm.Push(e.s.vm.StringOf(text))
+	e.s.vm.Push(e.s.vm.Strings().FromBytes(text))
 }

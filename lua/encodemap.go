@@ -25,10 +25,10 @@ func (e *encoder) pushObject(object map[string]any) {
 	slices.Sort(names)
 	e.enter(v)
 	e.descend()
-	m.Push(m.NewDictionary(len(names)))
+	m.Push(m.Tables().NewDictionary(len(names)))
 	for _, name := range names {
 		e.at(String(name))
-		m.Push(m.String(name))
+		m.Push(m.Strings().New(name))
 		e.pushBoxed(object[name])
 		e.s.storeEntry()
 	}
@@ -53,7 +53,7 @@ func (e *encoder) pushMap(v reflect.Value, p *plan) {
 	slices.SortFunc(entries, func(a, b mapEntry) int { return compareKeys(a.key, b.key) })
 	e.enter(v)
 	e.descend()
-	e.s.vm.Push(e.s.vm.NewDictionary(len(entries)))
+	e.s.vm.Push(e.s.vm.Tables().NewDictionary(len(entries)))
 	if p.key.isNumeric() || len(entries) > 0 && entries[0].key.Type() == TypeNumber {
 		e.s.setMark(objectMark)
 	}

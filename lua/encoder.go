@@ -96,7 +96,7 @@ func (e *encoder) ascend()      { e.path = e.path[:len(e.path)-1] }
 
 func (e *encoder) beginList(n int) {
 	e.descend()
-	e.s.vm.Push(e.s.vm.NewTable(n, 0))
+	e.s.vm.Push(e.s.vm.Tables().New(n, 0))
 	e.s.setMark(listMark)
 }
 
@@ -106,5 +106,5 @@ func (e *encoder) storeItem(position int) {
 	if item == vm.Nil {
 		item = null
 	}
-	e.s.vm.RawSetInt(e.s.top(), int64(position), item)
+	e.s.vm.Tables().RawSetInt(e.s.top(), int64(position), item)
 }

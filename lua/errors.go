@@ -114,7 +114,7 @@ type report struct {
 
 func describeError(machine *vm.State, v vm.Value) vm.Value {
 	machine.Push(v)
-	r := report{traceback: machine.Traceback(vm.Nil, 0)}
+	r := report{traceback: machine.Debug().Traceback(vm.Nil, 0)}
 	v = machine.Get(machine.Top())
 	if handler := machine.Metamethod(v, vm.EventToString); handler != vm.Nil && !machine.IsText(v) {
 		if text := machine.CallWith(handler, v); machine.IsString(text) {

@@ -32,7 +32,7 @@ func (e *encoder) pushJSON(text []byte, start int) {
 	e.s.vm.BurnBytes(32 * len(text))
 	// Most marshalers write one simple string, such as a time.
 	if last := len(text) - 1; last > 0 && text[0] == '"' && text[last] == '"' && isVerbatim(text[1:last]) {
-		e.s.vm.Push(e.s.vm.StringOf(text[1:last]))
+		e.s.vm.Push(e.s.vm.Strings().FromBytes(text[1:last]))
 		return
 	}
 	e.check(checkJSON(text, start))
@@ -85,7 +85,7 @@ func (p *jsonParser) peek() byte {
 func (p *jsonParser) pushValue() {
 	switch m := p.s.vm; p.peek() {
 	case '"':
-		m.Push(m.String(p.readString()))
+		m.Push(m.Strings().New(p.readString()))
 	case '[':
 		p.pushArray()
 	case '{':
@@ -126,11 +126,11 @@ func (p *jsonParser) pushArray() {
 func (p *jsonParser) pushMembers() {
 	m := p.s.vm
 	p.descend()
-	m.Push(m.NewTable(0, 0))
+	m.Push(m.Tables().New(0, 0))
 	for p.offset++; p.peek() != '}'; {
 		name := p.readString()
 		p.at(String(name))
-		m.Push(m.String(name))
+		m.Push(m.Strings().New(name))
 		p.pushValue()
 		p.s.storeEntry()
 	}

@@ -100,10 +100,10 @@ func (s *State) Preload(name string, loader Func) error {
 	}
 	return s.do(func() {
 		function := s.newFunction(loader)
-		preload := s.vm.RawGetField(s.vm.Registry(), stdlib.PreloadKey)
+		preload := s.vm.Tables().RawGetField(s.vm.Registry(), stdlib.PreloadKey)
 		if !s.vm.IsTable(preload) { // only the debug library can do that
 			s.vm.Abort(wrongType("table of loaders", types[s.vm.Type(preload)]))
 		}
-		s.vm.RawSetField(preload, name, function)
+		s.vm.Tables().RawSetField(preload, name, function)
 	})
 }

@@ -150,7 +150,7 @@ func onInterrupt(machine *vm.State) {
 		}
 	}
 	if len(s.calls) > 0 && s.interrupted.Swap(false) {
-		machine.Throw(machine.String("interrupted!"))
+		machine.Throw(machine.Strings().New("interrupted!"))
 	}
 }
 
@@ -180,7 +180,7 @@ func (s *State) abortFor(ctx context.Context) {
 	err, top := contextError(ctx), s.vm.Top()
 	if s.vm.HasRoom() {
 		// Without the memory for a traceback, the call ends all the same.
-		if failure := s.vm.TryAsHost(nil, func() { err.Traceback = s.vm.Traceback(vm.Nil, 0) }); failure != nil && !s.vm.IsHeapClosed() {
+		if failure := s.vm.TryAsHost(nil, func() { err.Traceback = s.vm.Debug().Traceback(vm.Nil, 0) }); failure != nil && !s.vm.IsHeapClosed() {
 			s.vm.SetTop(top)
 		}
 	}

@@ -120,7 +120,7 @@ func (r *reader) count(n int) error {
 // traverse counts a byte for each place that it passes, since a table can be all holes. The next count
 // finds them.
 func (r *reader) traverse(table vm.Value, from vm.Cursor) (key, item vm.Value, next vm.Cursor) {
-	key, item, next = r.s.vm.Traverse(table, from)
+	key, item, next = r.s.vm.Tables().Traverse(table, from)
 	r.size += stats.Bytes(next - from)
 	return key, item, next
 }
@@ -162,7 +162,7 @@ func (r *reader) eachItem(list Value, n int, visit func(i int, item Value) error
 	}
 	for i := range n {
 		r.keys[len(r.keys)-1] = vm.SmallInt(i + 1)
-		if err := visit(i, r.lend(r.s.vm.RawGetInt(bare, int64(i+1)))); err != nil {
+		if err := visit(i, r.lend(r.s.vm.Tables().RawGetInt(bare, int64(i+1)))); err != nil {
 			return err
 		}
 	}
@@ -182,7 +182,7 @@ func (r *reader) keyText(key Value) (string, error) {
 		return "", err
 	}
 	text := string(numeral)
-	if r.s.vm.RawGetField(r.tables[len(r.tables)-1], text) != vm.Nil {
+	if r.s.vm.Tables().RawGetField(r.tables[len(r.tables)-1], text) != vm.Nil {
 		return "", fmt.Errorf("%w: %s is a key both as a number and as a string", ErrWrongType, text)
 	}
 	return text, r.count(len(text))

@@ -86,7 +86,7 @@ func (s *State) open(v Value) vm.Value {
 	case formFloat:
 		return vm.Float(math.Float64frombits(v.word))
 	case formText:
-		return s.vm.String(v.plainText())
+		return s.vm.Strings().New(v.plainText())
 	}
 	bare, err := s.lookUp(v)
 	if err != nil {

@@ -24,12 +24,12 @@ func (s *State) setMark(k mark) {
 		return
 	}
 	m := s.vm
-	meta := m.RawGetField(m.Registry(), string(k))
+	meta := m.Tables().RawGetField(m.Registry(), string(k))
 	if !m.IsTable(meta) {
-		meta = m.NewTable(0, 0)
-		m.Freeze(meta)
-		m.RawSetField(m.Registry(), string(k), meta)
-		meta = m.RawGetField(m.Registry(), string(k))
+		meta = m.Tables().New(0, 0)
+		m.Tables().Freeze(meta)
+		m.Tables().RawSetField(m.Registry(), string(k), meta)
+		meta = m.Tables().RawGetField(m.Registry(), string(k))
 	}
 	m.SetMetatable(s.top(), meta)
 }
@@ -37,7 +37,7 @@ func (s *State) setMark(k mark) {
 func (s *State) markOf(table vm.Value) mark {
 	if meta := s.vm.Metatable(table); meta != vm.Nil {
 		for _, k := range [...]mark{listMark, objectMark} {
-			if meta == s.vm.RawGetField(s.vm.Registry(), string(k)) {
+			if meta == s.vm.Tables().RawGetField(s.vm.Registry(), string(k)) {
 				return k
 			}
 		}
@@ -58,7 +58,7 @@ func List(c Call) error {
 	err := s.do(func() {
 		m := s.vm
 		if table.IsNil() {
-			m.Push(m.NewTable(0, 0))
+			m.Push(m.Tables().New(0, 0))
 		} else {
 			s.push(table)
 		}
@@ -111,7 +111,7 @@ func (r *reader) shapeOf(table Value) (_ shape, length int) {
 // hasTableBesideNames reports whether a table has another as its first item, and a string as a key.
 func (r *reader) hasTableBesideNames(table Value) bool {
 	bare := vm.Value(table.word)
-	if !r.s.vm.IsTable(r.s.vm.RawGetInt(bare, 1)) {
+	if !r.s.vm.IsTable(r.s.vm.Tables().RawGetInt(bare, 1)) {
 		return false
 	}
 	key, _, at := r.traverse(bare, 0)

@@ -182,7 +182,7 @@ func (s *State) Global(name string) (v Value, err error) {
 func (s *State) SetGlobal(name string, value any) error {
 	return s.do(func() {
 		v := s.encode(value, nil)
-		s.vm.RawSetField(s.vm.Globals(), name, v)
+		s.vm.Tables().RawSetField(s.vm.Globals(), name, v)
 	})
 }
 

@@ -6,7 +6,7 @@ import "github.com/tenure/tenure/lua/internal/vm"
 
 // NewTable makes an empty table. For a list, give ValueOf a slice; for scripts, see List.
 func (s *State) NewTable() (table Value, err error) {
-	err = s.do(func() { table = s.wrap(s.vm.NewTable(0, 0)) })
+	err = s.do(func() { table = s.wrap(s.vm.Tables().New(0, 0)) })
 	return table, err
 }
 
@@ -21,7 +21,7 @@ func (v Value) Get(key Value) (item Value, err error) {
 			return
 		}
 		bareKey := s.open(key)
-		item = s.wrap(s.vm.RawGet(s.open(v), bareKey))
+		item = s.wrap(s.vm.Tables().RawGet(s.open(v), bareKey))
 	})
 	return item, err
 }
@@ -35,11 +35,11 @@ const maxName = 40
 // May collect.
 func (s *State) rawField(table vm.Value, name string) vm.Value {
 	if len(name) <= maxName {
-		return s.vm.RawGetField(table, name)
+		return s.vm.Tables().RawGetField(table, name)
 	}
 	s.vm.Push(table)
-	key := s.vm.String(name)
-	return s.vm.RawGet(s.vm.Pop(), key)
+	key := s.vm.Strings().New(name)
+	return s.vm.Tables().RawGet(s.vm.Pop(), key)
 }
 
 // Set writes a table, without metamethods. A key that is nil or NaN, and a frozen table, are each a
@@ -48,7 +48,7 @@ func (v Value) Set(key, item Value) error {
 	return v.use(TypeTable, func(s *State, _ vm.Value) {
 		s.push(key)
 		bare := s.open(item)
-		s.vm.RawSet(s.open(v), s.vm.Pop(), bare)
+		s.vm.Tables().RawSet(s.open(v), s.vm.Pop(), bare)
 	})
 }
 
@@ -57,7 +57,7 @@ func (v Value) Set(key, item Value) error {
 func (v Value) SetField(name string, item Value) error {
 	return v.use(TypeTable, func(s *State, _ vm.Value) {
 		bare := s.open(item)
-		s.vm.RawSetField(s.open(v), name, bare)
+		s.vm.Tables().RawSetField(s.open(v), name, bare)
 	})
 }
 
@@ -66,7 +66,7 @@ func (v Value) Append(item Value) error {
 	return v.use(TypeTable, func(s *State, _ vm.Value) {
 		bare := s.open(item)
 		table := s.open(v)
-		s.vm.RawSetInt(table, s.vm.RawLen(table)+1, bare)
+		s.vm.Tables().RawSetInt(table, s.vm.Tables().RawLen(table)+1, bare)
 	})
 }
 
@@ -78,7 +78,7 @@ func (v Value) Len() (n int, err error) {
 	case v.Type() == TypeString:
 		err = v.use(TypeString, func(s *State, str vm.Value) { n = len(s.vm.Bytes(str)) })
 	default:
-		err = v.use(TypeTable, func(s *State, table vm.Value) { n = int(s.vm.RawLen(table)) })
+		err = v.use(TypeTable, func(s *State, table vm.Value) { n = int(s.vm.Tables().RawLen(table)) })
 	}
 	return n, err
 }
@@ -96,7 +96,7 @@ func (v Value) Range(visit func(key, item Value) error) error {
 			var key, item Value
 			err := v.use(TypeTable, func(s *State, table vm.Value) {
 				var bareKey, bare vm.Value
-				bareKey, bare, cursor = s.vm.Traverse(table, cursor)
+				bareKey, bare, cursor = s.vm.Tables().Traverse(table, cursor)
 				key, item = s.wrap(bareKey), s.wrap(bare)
 			})
 			if done = key.IsNil(); done {
@@ -133,15 +133,15 @@ func (v Value) Freeze() error {
 	return v.use(TypeTable, func(s *State, table vm.Value) {
 		var pending []vm.Value // nothing here collects
 		reach := func(v vm.Value) {
-			if s.vm.IsTable(v) && !s.vm.IsFrozen(v) {
-				s.vm.Freeze(v)
+			if s.vm.IsTable(v) && !s.vm.Tables().IsFrozen(v) {
+				s.vm.Tables().Freeze(v)
 				pending = append(pending, v)
 			}
 		}
 		for reach(table); len(pending) > 0; {
 			table, pending = pending[len(pending)-1], pending[:len(pending)-1]
 			reach(s.vm.Metatable(table))
-			for key, item, at := s.vm.Traverse(table, 0); key != vm.Nil; key, item, at = s.vm.Traverse(table, at) {
+			for key, item, at := s.vm.Tables().Traverse(table, 0); key != vm.Nil; key, item, at = s.vm.Tables().Traverse(table, at) {
 				reach(key)
 				reach(item)
 			}

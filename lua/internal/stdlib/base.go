@@ -40,11 +40,11 @@ var (
 func pushBase(s *vm.State) vm.Slot {
 	globals := push(s, s.Globals())
 	addFunctions(s, globals, baseFunctions)
-	s.Push(s.RawGetField(s.Globals(), "next"))
+	s.Push(s.Tables().RawGetField(s.Globals(), "next"))
 	setField(s, globals, "pairs", s.NewFunction(pairsNative, 1))
 	s.Push(s.NewFunction(ipairsStepNative, 0))
 	setField(s, globals, "ipairs", s.NewFunction(ipairsNative, 1))
-	setField(s, globals, "_VERSION", s.String("Lua 5.4"))
+	setField(s, globals, "_VERSION", s.Strings().New("Lua 5.4"))
 	return globals
 }
 
@@ -53,7 +53,7 @@ func baseAssert(s *vm.State) vm.Results {
 		return everything(s)
 	}
 	if s.Top() == 1 {
-		return raiseAt(s, s.String("assertion failed!"), 1)
+		return raiseAt(s, s.Strings().New("assertion failed!"), 1)
 	}
 	return raiseAt(s, s.Get(2), 1)
 }
@@ -68,9 +68,9 @@ func raiseAt(s *vm.State, v vm.Value, level int64) vm.Results {
 	if !s.IsString(v) || level <= 0 {
 		return s.Raise(v)
 	}
-	if where := s.Where(int(level)); where != "" {
-		s.Insert(push(s, v), s.String(where))
-		s.Join(2)
+	if where := s.Debug().Where(int(level)); where != "" {
+		s.Insert(push(s, v), s.Strings().New(where))
+		s.Strings().Join(2)
 		v = s.Pop()
 	}
 	return s.Raise(v)
@@ -114,7 +114,7 @@ func baseSetmetatable(s *vm.State) vm.Results {
 }
 
 func baseNext(s *vm.State) vm.Results {
-	key, v := s.Next(s.Check(1, vm.TypeTable), s.Get(2))
+	key, v := s.Tables().Next(s.Check(1, vm.TypeTable), s.Get(2))
 	if s.Push(key); key == vm.Nil {
 		return 1
 	}
@@ -123,7 +123,7 @@ func baseNext(s *vm.State) vm.Results {
 }
 
 func basePairs(s *vm.State) vm.Results {
-	if handler := s.Metamethod(s.CheckAny(1), vm.EventPairs); handler != vm.Nil && !s.IsRawToLibraries(s.Get(1)) {
+	if handler := s.Metamethod(s.CheckAny(1), vm.EventPairs); handler != vm.Nil && !s.Tables().IsRawToLibraries(s.Get(1)) {
 		s.Push(handler)
 		s.Push(s.Get(1))
 		return s.CallThen(1, 3)
@@ -159,11 +159,11 @@ func baseRawequal(s *vm.State) vm.Results {
 }
 
 func baseRawget(s *vm.State) vm.Results {
-	return one(s, s.RawGet(s.Check(1, vm.TypeTable), s.CheckAny(2)))
+	return one(s, s.Tables().RawGet(s.Check(1, vm.TypeTable), s.CheckAny(2)))
 }
 
 func baseRawset(s *vm.State) vm.Results {
-	s.RawSet(s.Check(1, vm.TypeTable), s.CheckAny(2), s.CheckAny(3))
+	s.Tables().RawSet(s.Check(1, vm.TypeTable), s.CheckAny(2), s.CheckAny(3))
 	return one(s, s.Get(1))
 }
 
@@ -175,7 +175,7 @@ func baseRawlen(s *vm.State) vm.Results {
 	if !s.IsTable(v) {
 		s.ArgTypeError(1, "table or string")
 	}
-	return one(s, s.Int(s.RawLen(v)))
+	return one(s, s.Int(s.Tables().RawLen(v)))
 }
 
 func baseSelect(s *vm.State) vm.Results {

@@ -65,7 +65,7 @@ func changeMode(s *vm.State, incremental bool) vm.Results {
 		previous = "incremental"
 	}
 	s.SetIncremental(incremental)
-	return one(s, s.String(previous))
+	return one(s, s.Strings().New(previous))
 }
 
 // collectorStep reports whether it finished a cycle. A generational step is a young collection,

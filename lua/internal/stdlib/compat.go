@@ -27,23 +27,25 @@ var compatAdditions = []struct {
 func openCompat(s *vm.State) {
 	s.Compat = true
 	globals := push(s, s.Globals())
-	setField(s, globals, "_VERSION", s.String("Lua 5.1"))
-	setField(s, globals, "_GOPHER_LUA_VERSION", s.String("GopherLua 0.1"))
+	setField(s, globals, "_VERSION", s.Strings().New("Lua 5.1"))
+	setField(s, globals, "_GOPHER_LUA_VERSION", s.Strings().New("GopherLua 0.1"))
 	for _, additions := range compatAdditions {
-		library := push(s, s.RawGetField(s.Globals(), additions.library))
+		library := push(s, s.Tables().RawGetField(s.Globals(), additions.library))
 		for _, alias := range additions.aliases {
-			setField(s, library, alias[0], s.RawGetField(s.Get(library), alias[1]))
+			setField(s, library, alias[0], s.Tables().RawGetField(s.Get(library), alias[1]))
 		}
 		addFunctions(s, library, additions.functions)
 		s.Pop()
 	}
 }
 
-func compatGetn(s *vm.State) vm.Results { return one(s, s.Int(s.RawLen(s.Check(1, vm.TypeTable)))) }
+func compatGetn(s *vm.State) vm.Results {
+	return one(s, s.Int(s.Tables().RawLen(s.Check(1, vm.TypeTable))))
+}
 
 func compatMaxn(s *vm.State) vm.Results {
 	t, greatest := s.Check(1, vm.TypeTable), vm.SmallInt(0)
-	for key, _, i := s.Traverse(t, 0); key != vm.Nil; key, _, i = s.Traverse(t, i) {
+	for key, _, i := s.Tables().Traverse(t, 0); key != vm.Nil; key, _, i = s.Tables().Traverse(t, i) {
 		if s.Burn(1); s.Type(key) == vm.TypeNumber && s.Less(greatest, key) { // no metamethod, so nothing moves
 			greatest = key
 		}
@@ -58,7 +60,7 @@ func compatNewproxy(s *vm.State) vm.Results {
 	s.SetTop(1)
 	meta := push(s, vm.Nil)
 	if v := s.Get(1); v == vm.True {
-		s.Set(meta, s.NewTable(0, 0))
+		s.Set(meta, s.Tables().New(0, 0))
 	} else if _, isProxy := s.HostOf(v).(proxy); isProxy {
 		s.Set(meta, s.Metatable(v))
 	} else if vm.Truthy(v) {

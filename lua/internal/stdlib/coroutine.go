@@ -76,7 +76,7 @@ func coroutineClose(s *vm.State) vm.Results {
 }
 
 func coroutineStatus(s *vm.State) vm.Results {
-	return one(s, s.String(s.StatusOf(s.Check(1, vm.TypeThread)).String()))
+	return one(s, s.Strings().New(s.StatusOf(s.Check(1, vm.TypeThread)).String()))
 }
 
 func coroutineIsyieldable(s *vm.State) vm.Results {

@@ -46,7 +46,7 @@ func threadBefore(s *vm.State, next vm.Slot) vm.Value {
 
 // checkFrame gives the frame at the level that follows the optional coroutine. Release it.
 func checkFrame(s *vm.State, level vm.Slot) vm.Frame {
-	f, ok := s.FrameAt(threadBefore(s, level), int(s.CheckInt(level)))
+	f, ok := s.Debug().FrameAt(threadBefore(s, level), int(s.CheckInt(level)))
 	if !ok {
 		s.ArgError(level, "level out of range")
 	}
@@ -58,21 +58,21 @@ func stringOrNil(s *vm.State, text string) vm.Value {
 	if text == "" {
 		return vm.Nil
 	}
-	return s.String(text)
+	return s.Strings().New(text)
 }
 
 func debugGetlocal(s *vm.State) vm.Results {
 	level := optThread(s)
 	n := s.CheckInt(level + 1)
 	if s.IsFunction(s.Get(level)) {
-		return one(s, stringOrNil(s, s.ParameterName(level, n)))
+		return one(s, stringOrNil(s, s.Debug().ParameterName(level, n)))
 	}
 	f := checkFrame(s, level)
-	name, v := s.Local(f, n)
-	if s.ReleaseFrame(f); name == "" {
+	name, v := s.Debug().Local(f, n)
+	if s.Debug().ReleaseFrame(f); name == "" {
 		return one(s, vm.Nil)
 	}
-	s.Insert(push(s, v), s.String(name))
+	s.Insert(push(s, v), s.Strings().New(name))
 	return 2
 }
 
@@ -80,8 +80,8 @@ func debugSetlocal(s *vm.State) vm.Results {
 	level := optThread(s)
 	n, f := s.CheckInt(level+1), checkFrame(s, level)
 	s.CheckAny(level + 2)
-	name := s.SetLocal(f, n, level+2)
-	s.ReleaseFrame(f)
+	name := s.Debug().SetLocal(f, n, level+2)
+	s.Debug().ReleaseFrame(f)
 	return one(s, stringOrNil(s, name))
 }
 
@@ -97,42 +97,42 @@ func checkUpvalue(s *vm.State, function vm.Slot) int64 {
 
 func debugGetupvalue(s *vm.State) vm.Results {
 	n := checkUpvalue(s, 1)
-	name, exists := s.UpvalueName(1, n)
+	name, exists := s.Debug().UpvalueName(1, n)
 	if !exists {
 		return 0
 	}
-	s.Push(s.String(name))
-	s.Push(s.UpvalueOf(s.Get(1), n))
+	s.Push(s.Strings().New(name))
+	s.Push(s.Debug().UpvalueOf(s.Get(1), n))
 	return 2
 }
 
 func debugSetupvalue(s *vm.State) vm.Results {
 	s.CheckAny(3)
 	n := checkUpvalue(s, 1)
-	name, exists := s.UpvalueName(1, n)
+	name, exists := s.Debug().UpvalueName(1, n)
 	if !exists {
 		return 0
 	}
-	s.SetUpvalueOf(s.Get(1), n, s.Get(3))
-	return one(s, s.String(name))
+	s.Debug().SetUpvalueOf(s.Get(1), n, s.Get(3))
+	return one(s, s.Strings().New(name))
 }
 
 func debugUpvalueid(s *vm.State) vm.Results {
 	n := checkUpvalue(s, 1)
-	return one(s, s.UpvalueID(s.Get(1), n))
+	return one(s, s.Debug().UpvalueID(s.Get(1), n))
 }
 
 func debugUpvaluejoin(s *vm.State) vm.Results {
 	var n [2]int64
 	for i, function := range [...]vm.Slot{1, 3} {
-		if n[i] = checkUpvalue(s, function); n[i] < 1 || n[i] > int64(s.Describe(s.Get(function)).Upvalues) {
+		if n[i] = checkUpvalue(s, function); n[i] < 1 || n[i] > int64(s.Debug().Describe(s.Get(function)).Upvalues) {
 			s.ArgError(function+1, "invalid upvalue index")
 		}
 		if !s.IsLuaFunction(s.Get(function)) {
 			s.ArgError(function, "Lua function expected")
 		}
 	}
-	s.JoinUpvalue(s.Get(1), n[0], s.Get(3), n[1])
+	s.Debug().JoinUpvalue(s.Get(1), n[0], s.Get(3), n[1])
 	return 0
 }
 
@@ -176,13 +176,13 @@ func debugTraceback(s *vm.State) vm.Results {
 		level = 1
 	}
 	level = min(s.OptInt(message+1, level), math.MaxInt32)
-	text := s.Traceback(threadBefore(s, message), int(level))
+	text := s.Debug().Traceback(threadBefore(s, message), int(level))
 	if s.Burn(len(text)); s.Get(message) == vm.Nil {
-		return one(s, s.String(text))
+		return one(s, s.Strings().New(text))
 	}
 	s.Push(s.Get(message))
-	s.Push(s.String("\n" + text))
-	s.Join(2)
+	s.Push(s.Strings().New("\n" + text))
+	s.Strings().Join(2)
 	return 1
 }
 
@@ -191,7 +191,7 @@ func debugDebug(s *vm.State) vm.Results {
 	const name, line = 1, 2
 	in, out := standardFile(s, stdin), standardFile(s, stderr)
 	s.SetTop(0)
-	s.Push(s.String("=(debug command)"))
+	s.Push(s.Strings().New("=(debug command)"))
 	for ; ; s.SetTop(name) {
 		_ = out.writeText(s, "lua_debug> ")
 		if found, _ := in.readLine(s, false); !found || s.Text(s.Get(line)) == "cont" {
@@ -199,7 +199,7 @@ func debugDebug(s *vm.State) vm.Results {
 		}
 		failure := s.Try(nil, func() {
 			if err := compile(s, line, name, "t"); err != nil {
-				s.Throw(s.String(err.Error()))
+				s.Throw(s.Strings().New(err.Error()))
 			}
 			s.Call(0, 0)
 		})

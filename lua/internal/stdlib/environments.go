@@ -14,14 +14,14 @@ const environmentsKey = "_ENVIRONMENTS"
 
 // functionAt gives the function at a level of the stack, or nil for level 0.
 func functionAt(s *vm.State, level int64) vm.Value {
-	f, ok := s.FrameAt(vm.Nil, int(level))
+	f, ok := s.Debug().FrameAt(vm.Nil, int(level))
 	if !ok {
 		s.ArgError(1, "invalid level")
 	}
 	if level == 0 {
 		return vm.Nil
 	}
-	return s.FunctionOf(f)
+	return s.Debug().FunctionOf(f)
 }
 
 // resolveFunction turns a level in the first slot into its function.
@@ -34,7 +34,7 @@ func resolveFunction(s *vm.State) {
 // environmentUpvalue gives the number of a Lua function's _ENV, or 0. May collect.
 func environmentUpvalue(s *vm.State, function vm.Slot) int64 {
 	for n := int64(1); ; n++ {
-		if name, exists := s.UpvalueName(function, n); !exists {
+		if name, exists := s.Debug().UpvalueName(function, n); !exists {
 			return 0
 		} else if name == "_ENV" {
 			return n
@@ -45,10 +45,10 @@ func environmentUpvalue(s *vm.State, function vm.Slot) int64 {
 func compatGetfenv(s *vm.State) vm.Results {
 	if resolveFunction(s); s.IsLuaFunction(s.Get(1)) {
 		if n := environmentUpvalue(s, 1); n > 0 {
-			return one(s, s.UpvalueOf(s.Get(1), n))
+			return one(s, s.Debug().UpvalueOf(s.Get(1), n))
 		}
 		kept := pushWeakRegistryTable(s, environmentsKey)
-		if environment := s.RawGet(s.Get(kept), s.Get(1)); environment != vm.Nil {
+		if environment := s.Tables().RawGet(s.Get(kept), s.Get(1)); environment != vm.Nil {
 			return one(s, environment)
 		}
 		return one(s, s.Globals())
@@ -95,11 +95,11 @@ func setEnvironment(s *vm.State, function, environment vm.Slot) {
 		s.Errorf("'setfenv' cannot change environment of given object")
 	}
 	if n := environmentUpvalue(s, function); n > 0 {
-		s.DetachUpvalue(s.Get(function), n, s.Get(environment))
+		s.Debug().DetachUpvalue(s.Get(function), n, s.Get(environment))
 		return
 	}
 	kept := pushWeakRegistryTable(s, environmentsKey)
-	s.RawSet(s.Get(kept), s.Get(function), s.Get(environment))
+	s.Tables().RawSet(s.Get(kept), s.Get(function), s.Get(environment))
 }
 
 func compatModule(s *vm.State) vm.Results {
@@ -110,10 +110,10 @@ func compatModule(s *vm.State) vm.Results {
 		findGlobalTable(s, module)
 		s.SetIndex(s.Get(loaded), s.Get(1), s.Get(module))
 	}
-	if s.RawGetField(s.Get(module), "_NAME") == vm.Nil {
+	if s.Tables().RawGetField(s.Get(module), "_NAME") == vm.Nil {
 		setField(s, module, "_M", s.Get(module))
 		setField(s, module, "_NAME", s.Get(1))
-		setField(s, module, "_PACKAGE", s.Substring(s.Get(1), 0, bytes.LastIndexByte(textAt(s, 1), '.')+1))
+		setField(s, module, "_PACKAGE", s.Strings().Substring(s.Get(1), 0, bytes.LastIndexByte(textAt(s, 1), '.')+1))
 	}
 	setEnvironment(s, push(s, functionAt(s, 1)), module)
 	for option := vm.Slot(2); option <= last; option++ {
@@ -130,11 +130,11 @@ func findGlobalTable(s *vm.State, t vm.Slot) {
 	s.Set(t, s.Globals())
 	for at := 0; at <= len(textAt(s, 1)); s.Burn(elementCost) {
 		component, _, _ := bytes.Cut(textAt(s, 1)[at:], []byte("."))
-		key := push(s, s.Substring(s.Get(1), at, at+len(component)))
+		key := push(s, s.Strings().Substring(s.Get(1), at, at+len(component)))
 		at += len(component) + 1
-		next := push(s, s.RawGet(s.Get(t), s.Get(key)))
+		next := push(s, s.Tables().RawGet(s.Get(t), s.Get(key)))
 		if s.Get(next) == vm.Nil {
-			s.Set(next, s.NewTable(0, 0))
+			s.Set(next, s.Tables().New(0, 0))
 			s.SetIndex(s.Get(t), s.Get(key), s.Get(next))
 		} else if !s.IsTable(s.Get(next)) {
 			s.Errorf("name conflict for module '%s'", s.Excerpt(s.Get(1)))
@@ -150,7 +150,7 @@ func compatSeeall(s *vm.State) vm.Results {
 		s.Errorf("cannot change a protected metatable")
 	}
 	if s.Get(meta) == vm.Nil {
-		s.Set(meta, s.NewTable(0, 1))
+		s.Set(meta, s.Tables().New(0, 1))
 		s.SetMetatable(s.Get(1), s.Get(meta))
 	}
 	setField(s, meta, "__index", s.Globals())

@@ -54,7 +54,7 @@ func checkFile(s *vm.State) *file {
 // May collect.
 func pushHandle(s *vm.State, host any) vm.Slot {
 	handle := push(s, s.NewUserdata(host, fileCharge, 0))
-	if meta := s.RawGetField(s.Registry(), fileMetaKey); s.IsTable(meta) {
+	if meta := s.Tables().RawGetField(s.Registry(), fileMetaKey); s.IsTable(meta) {
 		s.SetMetatable(s.Get(handle), meta)
 	}
 	return handle

@@ -59,7 +59,7 @@ func addConversion(s *vm.State, b *vm.Buffer, spec cformat.Spec, arg vm.Slot) {
 		if id := s.Identity(s.Get(arg)); id != 0 {
 			address = fmt.Appendf(room, "0x%08x", id)
 		}
-		s.Set(arg, s.StringOf(address))
+		s.Set(arg, s.Strings().FromBytes(address))
 		addPadded(s, b, spec, arg)
 	case 'q':
 		addLiteral(s, b, arg, room)

@@ -25,22 +25,22 @@ func debugGetinfo(s *vm.State) vm.Results {
 	}
 	in, function := info{s: s}, s.Get(subject)
 	if !s.IsFunction(function) {
-		if in.frame, in.isActive = s.FrameAt(threadBefore(s, subject), int(s.CheckInt(subject))); !in.isActive {
-			s.ReleaseFrame(in.frame)
+		if in.frame, in.isActive = s.Debug().FrameAt(threadBefore(s, subject), int(s.CheckInt(subject))); !in.isActive {
+			s.Debug().ReleaseFrame(in.frame)
 			return one(s, vm.Nil)
 		}
-		function = s.FunctionOf(in.frame)
+		function = s.Debug().FunctionOf(in.frame)
 	}
 	if strings.Trim(options, "SlnrutLf") != "" {
 		s.ArgError(subject+1, "invalid option")
 	}
-	in.function, in.table = push(s, function), push(s, s.NewTable(0, 16))
+	in.function, in.table = push(s, function), push(s, s.Tables().New(0, 16))
 	for _, option := range "SlunrtLf" {
 		if strings.ContainsRune(options, option) {
 			in.add(option)
 		}
 	}
-	s.ReleaseFrame(in.frame)
+	s.Debug().ReleaseFrame(in.frame)
 	return 1
 }
 
@@ -50,20 +50,20 @@ func (in *info) add(option rune) {
 	s := in.s
 	switch option {
 	case 'S':
-		d := s.Describe(s.Get(in.function))
-		in.set("source", s.SourceOf(s.Get(in.function)))
-		in.set("short_src", s.String(d.ShortSource))
+		d := s.Debug().Describe(s.Get(in.function))
+		in.set("source", s.Debug().SourceOf(s.Get(in.function)))
+		in.set("short_src", s.Strings().New(d.ShortSource))
 		in.set("linedefined", vm.SmallInt(d.Line))
 		in.set("lastlinedefined", vm.SmallInt(d.LastLine))
-		in.set("what", s.String(d.What))
+		in.set("what", s.Strings().New(d.What))
 	case 'l':
 		line := -1
 		if in.isActive {
-			line = s.LineOf(in.frame)
+			line = s.Debug().LineOf(in.frame)
 		}
 		in.set("currentline", vm.SmallInt(line))
 	case 'u':
-		d := s.Describe(s.Get(in.function))
+		d := s.Debug().Describe(s.Get(in.function))
 		if hiddenUpvalue(s, in.function) > 0 {
 			d.Upvalues--
 		}
@@ -73,20 +73,20 @@ func (in *info) add(option rune) {
 	case 'n':
 		var kind, name string
 		if in.isActive {
-			kind, name = s.NameOf(in.frame)
+			kind, name = s.Debug().NameOf(in.frame)
 		}
-		if in.set("namewhat", s.String(kind)); kind != "" {
-			in.set("name", s.String(name))
+		if in.set("namewhat", s.Strings().New(kind)); kind != "" {
+			in.set("name", s.Strings().New(name))
 		}
 	case 'r':
 		var first, count int
 		if in.isActive {
-			first, count = s.Transfer(in.frame)
+			first, count = s.Debug().Transfer(in.frame)
 		}
 		in.set("ftransfer", vm.SmallInt(first))
 		in.set("ntransfer", vm.SmallInt(count))
 	case 't':
-		in.set("istailcall", vm.Bool(in.isActive && s.IsTailCall(in.frame)))
+		in.set("istailcall", vm.Bool(in.isActive && s.Debug().IsTailCall(in.frame)))
 	case 'L':
 		in.addLines()
 	case 'f':
@@ -99,10 +99,10 @@ func (in *info) addLines() {
 	if !s.IsLuaFunction(s.Get(in.function)) {
 		return
 	}
-	lines := push(s, s.NewTable(0, 0))
-	s.EachLine(in.function, func(line int) {
+	lines := push(s, s.Tables().New(0, 0))
+	s.Debug().EachLine(in.function, func(line int) {
 		s.Burn(elementCost)
-		s.RawSetInt(s.Get(lines), int64(line), vm.True)
+		s.Tables().RawSetInt(s.Get(lines), int64(line), vm.True)
 	})
 	in.set("activelines", s.Pop())
 }

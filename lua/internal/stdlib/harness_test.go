@@ -58,8 +58,8 @@ func start(t *testing.T, config tenure.Config, options stdlib.Options) *machine 
 	t.Cleanup(m.close)
 	m.do(func() {
 		stdlib.Open(s, options)
-		directory := s.String(filepath.ToSlash(t.TempDir()))
-		s.RawSetField(s.Globals(), "DIRECTORY", directory)
+		directory := s.Strings().New(filepath.ToSlash(t.TempDir()))
+		s.Tables().RawSetField(s.Globals(), "DIRECTORY", directory)
 		m.pushScript("testdata/prelude.lua")
 		s.Call(0, 0)
 	})
@@ -95,8 +95,8 @@ func (m *machine) do(body func()) {
 }
 
 func (m *machine) pushCode(name, code string) {
-	m.Push(m.String(code))
-	m.Push(m.String("@" + name))
+	m.Push(m.Strings().New(code))
+	m.Push(m.Strings().New("@" + name))
 	must(m.t, m.Load(m.Top()-1, m.Top(), "t"))
 	m.Remove(m.Top() - 1)
 	m.Remove(m.Top() - 1)

@@ -16,8 +16,8 @@ var hookLetters = [...]struct {
 }{{'c', vm.HookCall}, {'r', vm.HookReturn}, {'l', vm.HookLine}}
 
 func hookOf(s *vm.State, co vm.Value) vm.Value {
-	if hooks := s.RawGetField(s.Registry(), hooksKey); s.IsTable(hooks) {
-		return s.RawGet(hooks, co)
+	if hooks := s.Tables().RawGetField(s.Registry(), hooksKey); s.IsTable(hooks) {
+		return s.Tables().RawGet(hooks, co)
 	}
 	return vm.Nil
 }
@@ -51,7 +51,7 @@ func debugSethook(s *vm.State) vm.Results {
 		}
 	}
 	hooks := pushWeakRegistryTable(s, hooksKey)
-	s.RawSet(s.Get(hooks), threadBefore(s, hook), s.Get(hook))
+	s.Tables().RawSet(s.Get(hooks), threadBefore(s, hook), s.Get(hook))
 	s.SetHook(threadBefore(s, hook), mask, int(count))
 	return 0
 }
@@ -69,7 +69,7 @@ func debugGethook(s *vm.State) vm.Results {
 		}
 	}
 	s.Push(hookOf(s, co))
-	s.Push(s.StringOf(letters))
+	s.Push(s.Strings().FromBytes(letters))
 	s.Push(vm.SmallInt(count))
 	return 3
 }

@@ -51,19 +51,19 @@ func pushIO(s *vm.State) vm.Slot {
 	library := pushLibrary(s, ioFunctions, int(standardCount))
 	meta := pushLibrary(s, fileMetamethods, 3)
 	setField(s, meta, "__index", s.Get(pushLibrary(s, fileMethods, 0)))
-	setField(s, meta, "__name", s.String(fileMetaKey))
-	s.RawSetField(s.Registry(), fileMetaKey, s.Get(meta))
+	setField(s, meta, "__name", s.Strings().New(fileMetaKey))
+	s.Tables().RawSetField(s.Registry(), fileMetaKey, s.Get(meta))
 	for which, name := range [standardCount]string{"stdin", "stdout", "stderr"} {
 		setField(s, library, name, s.Get(pushHandle(s, standardStream(which))))
 	}
 	addFunctions(s, meta, fileFinalizer) // only now, so that no state has to finalize its standard files
-	s.RawSetField(s.Registry(), inputKey, s.RawGetField(s.Get(library), "stdin"))
-	s.RawSetField(s.Registry(), outputKey, s.RawGetField(s.Get(library), "stdout"))
+	s.Tables().RawSetField(s.Registry(), inputKey, s.Tables().RawGetField(s.Get(library), "stdin"))
+	s.Tables().RawSetField(s.Registry(), outputKey, s.Tables().RawGetField(s.Get(library), "stdout"))
 	return library
 }
 
 func defaultFile(s *vm.State, key string) *file {
-	f := fileOf(s, s.RawGetField(s.Registry(), key))
+	f := fileOf(s, s.Tables().RawGetField(s.Registry(), key))
 	if f == nil || f.stream == nil {
 		s.Errorf("default %s file is closed", key[len(defaultPrefix):])
 	}
@@ -89,9 +89,9 @@ func exchangeDefault(s *vm.State, key, mode string) vm.Results {
 	}
 	if s.Get(1) != vm.Nil {
 		checkFile(s)
-		s.RawSetField(s.Registry(), key, s.Get(1))
+		s.Tables().RawSetField(s.Registry(), key, s.Get(1))
 	}
-	return one(s, s.RawGetField(s.Registry(), key))
+	return one(s, s.Tables().RawGetField(s.Registry(), key))
 }
 
 // openWithMode returns the file that open gives for the first two arguments.
@@ -121,7 +121,7 @@ func ioTmpfile(s *vm.State) vm.Results {
 
 func ioLines(s *vm.State) vm.Results {
 	if s.SetTop(max(s.Top(), 1)); s.Get(1) == vm.Nil {
-		s.Set(1, s.RawGetField(s.Registry(), inputKey))
+		s.Set(1, s.Tables().RawGetField(s.Registry(), inputKey))
 		return fileLines(s)
 	}
 	openFirst(s, "r")
@@ -143,14 +143,14 @@ func ioType(s *vm.State) vm.Results {
 	case f == nil:
 		return one(s, vm.Nil)
 	case f.stream == nil:
-		return one(s, s.String("closed file"))
+		return one(s, s.Strings().New("closed file"))
 	}
-	return one(s, s.String("file"))
+	return one(s, s.Strings().New("file"))
 }
 
 func ioClose(s *vm.State) vm.Results {
 	if s.Top() == 0 {
-		s.Push(s.RawGetField(s.Registry(), outputKey))
+		s.Push(s.Tables().RawGetField(s.Registry(), outputKey))
 	}
 	return fileClose(s)
 }
@@ -177,9 +177,9 @@ func fileRelease(s *vm.State) vm.Results {
 
 func fileTostring(s *vm.State) vm.Results {
 	if checkAnyFile(s, 1).stream == nil {
-		return one(s, s.String("file (closed)"))
+		return one(s, s.Strings().New("file (closed)"))
 	}
-	return one(s, s.String(fmt.Sprintf("file (0x%08x)", s.Identity(s.Get(1)))))
+	return one(s, s.Strings().New(fmt.Sprintf("file (0x%08x)", s.Identity(s.Get(1)))))
 }
 
 func ioFlush(s *vm.State) vm.Results { return outcome(s, vm.True, defaultFile(s, outputKey).flush(s)) }
@@ -188,7 +188,7 @@ func fileFlush(s *vm.State) vm.Results { return outcome(s, vm.True, checkFile(s)
 
 func ioWrite(s *vm.State) vm.Results {
 	err := defaultFile(s, outputKey).writeArguments(s, 1)
-	return outcome(s, s.RawGetField(s.Registry(), outputKey), err)
+	return outcome(s, s.Tables().RawGetField(s.Registry(), outputKey), err)
 }
 
 func fileWrite(s *vm.State) vm.Results {

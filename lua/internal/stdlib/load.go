@@ -69,7 +69,7 @@ func tryLoading(s *vm.State, hasEnvironment bool, load func() error) vm.Results 
 		return fail(s, err.Error())
 	}
 	if hasEnvironment {
-		s.SetUpvalueOf(s.Get(s.Top()), 1, s.Get(environment))
+		s.Debug().SetUpvalueOf(s.Get(s.Top()), 1, s.Get(environment))
 	} else {
 		adoptEnvironment(s)
 	}
@@ -77,7 +77,9 @@ func tryLoading(s *vm.State, hasEnvironment bool, load func() error) vm.Results 
 }
 
 // adoptEnvironment gives the chunk on top the running coroutine's, which setfenv may have changed.
-func adoptEnvironment(s *vm.State) { s.SetUpvalueOf(s.Get(s.Top()), 1, s.EnvironmentOf(s.Current())) }
+func adoptEnvironment(s *vm.State) {
+	s.Debug().SetUpvalueOf(s.Get(s.Top()), 1, s.EnvironmentOf(s.Current()))
+}
 
 // compile is State.Load, within what the state is granted. May collect.
 func compile(s *vm.State, source, name vm.Slot, mode string) error {
@@ -107,7 +109,7 @@ func baseLoadfile(s *vm.State) vm.Results {
 func baseDofile(s *vm.State) vm.Results {
 	s.SetTop(1)
 	if err := loadArgument(s, "bt"); err != nil {
-		return s.Raise(s.String(err.Error()))
+		return s.Raise(s.Strings().New(err.Error()))
 	}
 	adoptEnvironment(s)
 	return s.CallThen(0, vm.All)
@@ -157,14 +159,14 @@ func (e *FileError) Unwrap() error { return e.Err }
 
 func loadStream(s *vm.State, f *file, chunkName, mode string) error {
 	reserve(s, 0, "loading a file")
-	name := push(s, s.String(chunkName))
+	name := push(s, s.Strings().New(chunkName))
 	source := name + 1
 	err := f.readAll(s)
 	if err != nil {
 		err = &FileError{"read", chunkName[1:], err}
 	} else {
 		text := textAt(s, source)
-		s.Set(source, s.Substring(s.Get(source), len(text)-len(SkipPreamble(text)), len(text)))
+		s.Set(source, s.Strings().Substring(s.Get(source), len(text)-len(SkipPreamble(text)), len(text)))
 		err = compile(s, source, name, mode)
 	}
 	loaded := s.Pop()

@@ -166,9 +166,9 @@ func mathType(s *vm.State) vm.Results {
 	case !isNumber:
 		return one(s, vm.Nil)
 	case n.IsFloat:
-		return one(s, s.String("float"))
+		return one(s, s.Strings().New("float"))
 	}
-	return one(s, s.String("integer"))
+	return one(s, s.Strings().New("integer"))
 }
 
 func mathUlt(s *vm.State) vm.Results {

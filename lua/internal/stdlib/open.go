@@ -44,8 +44,8 @@ func Open(s *vm.State, o Options) {
 		{"string", pushString}, {"math", pushMath}, {"utf8", pushUTF8}, {"debug", pushDebug},
 	} {
 		t := library.push(s)
-		s.RawAddField(s.Get(loaded), library.name, s.Get(t))
-		s.RawAddField(s.Globals(), library.name, s.Get(t))
+		s.Tables().RawAddField(s.Get(loaded), library.name, s.Get(t))
+		s.Tables().RawAddField(s.Globals(), library.name, s.Get(t))
 		s.SetTop(loaded)
 	}
 	openTenure(s)
@@ -80,7 +80,7 @@ func yieldable(name string, call, resume body) function {
 
 // pushLibrary pushes a table of functions, with room for more fields. May collect.
 func pushLibrary(s *vm.State, functions []function, more int) vm.Slot {
-	t := push(s, s.NewTable(0, len(functions)+more))
+	t := push(s, s.Tables().New(0, len(functions)+more))
 	addFunctions(s, t, functions)
 	return t
 }
@@ -90,17 +90,17 @@ func addFunctions(s *vm.State, t vm.Slot, functions []function) {
 	for _, f := range functions {
 		if isGranted(s, f.needs) {
 			function := s.NewFunction(f.native, 0)
-			s.RawAddField(s.Get(t), f.name, function)
+			s.Tables().RawAddField(s.Get(t), f.name, function)
 		}
 	}
 }
 
 // pushRegistryTable pushes a table in the registry, which it makes if it must. May collect.
 func pushRegistryTable(s *vm.State, key string) vm.Slot {
-	t := push(s, s.RawGetField(s.Registry(), key))
+	t := push(s, s.Tables().RawGetField(s.Registry(), key))
 	if !s.IsTable(s.Get(t)) {
-		s.Set(t, s.NewTable(0, 0))
-		s.RawSetField(s.Registry(), key, s.Get(t))
+		s.Set(t, s.Tables().New(0, 0))
+		s.Tables().RawSetField(s.Registry(), key, s.Get(t))
 	}
 	return t
 }
@@ -109,8 +109,8 @@ func pushRegistryTable(s *vm.State, key string) vm.Slot {
 func pushWeakRegistryTable(s *vm.State, key string) vm.Slot {
 	t := pushRegistryTable(s, key)
 	if s.Metatable(s.Get(t)) == vm.Nil {
-		meta := push(s, s.NewTable(0, 1))
-		setField(s, meta, "__mode", s.String("k"))
+		meta := push(s, s.Tables().New(0, 1))
+		setField(s, meta, "__mode", s.Strings().New("k"))
 		s.SetMetatable(s.Get(t), s.Get(meta))
 		s.Pop()
 	}

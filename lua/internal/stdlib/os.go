@@ -72,7 +72,7 @@ func osTmpname(s *vm.State) vm.Results {
 	if err != nil {
 		s.Errorf("unable to generate a unique filename")
 	}
-	return one(s, s.String(name))
+	return one(s, s.Strings().New(name))
 }
 
 // osSetlocale knows only the C locale.
@@ -83,5 +83,5 @@ func osSetlocale(s *vm.State) vm.Results {
 			return one(s, vm.Nil)
 		}
 	}
-	return one(s, s.String("C"))
+	return one(s, s.Strings().New("C"))
 }

@@ -119,7 +119,7 @@ func unpackValue(s *vm.State, item pack.Item, at int) int {
 			s.BurnBytes(len(data))
 			checkPacking(s, err, 2)
 		}
-		s.Push(s.Substring(s.Get(2), at+start, at+end))
+		s.Push(s.Strings().Substring(s.Get(2), at+start, at+end))
 		return next
 	}
 	return item.Size

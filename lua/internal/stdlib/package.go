@@ -31,7 +31,7 @@ var (
 
 func pushPackage(s *vm.State, o Options) vm.Slot {
 	library := pushLibrary(s, packageFunctions, 6)
-	list := push(s, s.NewTable(len(searchers), 0))
+	list := push(s, s.Tables().New(len(searchers), 0))
 	for i, searcher := range searchers {
 		if isGranted(s, searcher.needs) {
 			s.Push(s.Get(library))
@@ -39,14 +39,14 @@ func pushPackage(s *vm.State, o Options) vm.Slot {
 		}
 	}
 	setField(s, library, "searchers", s.Get(list))
-	setField(s, library, "path", s.String(withProgramDirectory(initialPath(o, "LUA_PATH", defaultPath))))
-	setField(s, library, "cpath", s.String(withProgramDirectory(initialPath(o, "LUA_CPATH", defaultCPath))))
-	setField(s, library, "config", s.String(directorySeparator+"\n;\n?\n!\n-\n"))
+	setField(s, library, "path", s.Strings().New(withProgramDirectory(initialPath(o, "LUA_PATH", defaultPath))))
+	setField(s, library, "cpath", s.Strings().New(withProgramDirectory(initialPath(o, "LUA_CPATH", defaultCPath))))
+	setField(s, library, "config", s.Strings().New(directorySeparator+"\n;\n?\n!\n-\n"))
 	setField(s, library, "loaded", s.Get(pushRegistryTable(s, vm.LoadedKey)))
 	setField(s, library, "preload", s.Get(pushRegistryTable(s, PreloadKey)))
 	s.Push(s.Get(library))
 	require := s.NewFunction(requireNative, 1)
-	s.RawSetField(s.Globals(), "require", require)
+	s.Tables().RawSetField(s.Globals(), "require", require)
 	return library
 }
 
@@ -109,9 +109,9 @@ func pushLoader(s *vm.State) {
 	b.AddText("module '")
 	b.AddValue(s.Get(1))
 	b.AddText("' not found:")
-	for i := int64(1); s.RawGetInt(s.Get(list), i) != vm.Nil; i++ {
+	for i := int64(1); s.Tables().RawGetInt(s.Get(list), i) != vm.Nil; i++ {
 		s.Burn(1)
-		result := push(s, s.RawGetInt(s.Get(list), i))
+		result := push(s, s.Tables().RawGetInt(s.Get(list), i))
 		s.Push(s.Get(1))
 		if s.Call(1, 2); s.IsFunction(s.Get(result)) {
 			return
@@ -130,6 +130,6 @@ func packageLoadlib(s *vm.State) vm.Results {
 	s.CheckString(1)
 	s.CheckString(2)
 	fail(s, errNoCModules.Error())
-	s.Push(s.String("absent"))
+	s.Push(s.Strings().New("absent"))
 	return 3
 }

@@ -75,7 +75,7 @@ func capture(s *vm.State, m *pattern.Matcher, i int) vm.Value {
 	if check(s, err); span.IsPosition() {
 		return vm.SmallInt(span.Start + 1)
 	}
-	return s.Substring(s.Get(subjectSlot), span.Start, span.End)
+	return s.Strings().Substring(s.Get(subjectSlot), span.Start, span.End)
 }
 
 // The upvalues of gmatch's iterator are the subject, the pattern, and these.

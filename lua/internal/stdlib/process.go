@@ -96,7 +96,7 @@ func processOutcome(s *vm.State, status stream.Status, err error) vm.Results {
 		succeeded = vm.True
 	}
 	s.Push(succeeded)
-	s.Push(s.String(how))
+	s.Push(s.Strings().New(how))
 	s.Push(vm.SmallInt(status.Code))
 	return 3
 }

@@ -250,12 +250,12 @@ func pushLines(s *vm.State, closes bool) {
 	}
 	s.Push(s.Get(1))
 	s.Push(vm.Bool(closes))
-	formats := push(s, s.NewTable(n, 0))
+	formats := push(s, s.Tables().New(n, 0))
 	for i := range n {
 		if v := s.Get(vm.Slot(i + 2)); v == vm.Nil {
 			s.ArgTypeError(vm.Slot(i+2), "string")
 		} else {
-			s.RawSetInt(s.Get(formats), int64(i+1), v)
+			s.Tables().RawSetInt(s.Get(formats), int64(i+1), v)
 		}
 	}
 	s.Push(s.NewFunction(linesStepNative, linesFormats))
@@ -271,10 +271,10 @@ func linesStep(s *vm.State) vm.Results {
 	}
 	s.SetTop(0)
 	s.Push(s.Upvalue(linesFile))
-	formats := min(s.RawLen(s.Upvalue(linesFormats)), maxLineFormats)
+	formats := min(s.Tables().RawLen(s.Upvalue(linesFormats)), maxLineFormats)
 	reserve(s, int(formats), "too many arguments")
 	for i := range formats {
-		s.Push(s.RawGetInt(s.Upvalue(linesFormats), i+1))
+		s.Push(s.Tables().RawGetInt(s.Upvalue(linesFormats), i+1))
 	}
 	n := f.read(s, 2)
 	first := s.Top() - vm.Slot(n-1)

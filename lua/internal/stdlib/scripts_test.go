@@ -49,7 +49,7 @@ func TestStateWorksAfterAnyAllocationFails(t *testing.T) {
 		template := start(t, roomy, options)
 		template.do(func() {
 			template.pushScript(path)
-			template.RawSetField(template.Globals(), "script", template.Pop())
+			template.Tables().RawSetField(template.Globals(), "script", template.Pop())
 		})
 		image, err := template.Image()
 		must(t, err)
@@ -79,7 +79,7 @@ func failAllocation(t *testing.T, image *vm.Image, n int, config tenure.Config) 
 		m.Blocking(func() { must(t, m.heap.Run(stats.OpSlice)) }) // so that a cycle is under way from the start
 	}
 	m.Thread().FailAllocation(n)
-	failure := m.TryAsHost(nil, func() { m.CallWith(m.RawGetField(m.Globals(), "script")) })
+	failure := m.TryAsHost(nil, func() { m.CallWith(m.Tables().RawGetField(m.Globals(), "script")) })
 	if failure != nil {
 		must(t, failure.Aborted) // any other error may be the script's own answer to a caught refusal
 	}
@@ -103,11 +103,11 @@ func TestEachFunctionBurnsFuelForItsWork(t *testing.T) {
 	m := start(t, tenure.Config{Limit: 256 << 20}, stdlib.Options{})
 	m.runScript("testdata/fuel.lua")
 	calls, count := m.Top(), 0
-	for name, call, i := m.Traverse(m.Get(calls), 0); name != vm.Nil; name, call, i = m.Traverse(m.Get(calls), i) {
-		label, n := m.Excerpt(name), m.RawLen(call)
+	for name, call, i := m.Tables().Traverse(m.Get(calls), 0); name != vm.Nil; name, call, i = m.Tables().Traverse(m.Get(calls), i) {
+		label, n := m.Excerpt(name), m.Tables().RawLen(call)
 		failure := m.TryAsHost(nil, func() {
 			for j := range n {
-				m.Push(m.RawGetInt(call, j+1))
+				m.Push(m.Tables().RawGetInt(call, j+1))
 			}
 			m.SetSteps(10_000)
 			m.Call(int(n)-1, 0)

@@ -17,13 +17,13 @@ func searchPreload(s *vm.State) vm.Results {
 	preload := pushRegistryTable(s, PreloadKey)
 	if loader := s.Index(s.Get(preload), s.Get(1)); loader != vm.Nil {
 		s.Push(loader)
-		s.Push(s.String(":preload:"))
+		s.Push(s.Strings().New(":preload:"))
 		return 2
 	}
-	s.Push(s.String("no field package.preload['"))
+	s.Push(s.Strings().New("no field package.preload['"))
 	s.Push(s.Get(1))
-	s.Push(s.String("']"))
-	s.Join(3)
+	s.Push(s.Strings().New("']"))
+	s.Strings().Join(3)
 	return 1
 }
 
@@ -36,14 +36,14 @@ func searchLua(s *vm.State) vm.Results {
 	}
 	if isGranted(s, GrantSearchers) {
 		if s.Top() > 1 {
-			s.Push(s.String("\n\t"))
+			s.Push(s.Strings().New("\n\t"))
 		}
 		if searchField(s, "path") {
 			return foundFile(s, loadPath(s, hostString(s, s.Top()), "bt"))
 		}
 	}
 	if s.Top() > 2 {
-		s.Join(int(s.Top()) - 1)
+		s.Strings().Join(int(s.Top()) - 1)
 	}
 	return above(s, 1)
 }
@@ -69,7 +69,7 @@ func searchModules(s *vm.State, modules fs.FS) bool {
 			return true
 		}
 	}
-	s.Push(s.String("no module '" + paths[0] + "'\n\tno module '" + paths[1] + "'"))
+	s.Push(s.Strings().New("no module '" + paths[0] + "'\n\tno module '" + paths[1] + "'"))
 	return false
 }
 
@@ -83,7 +83,7 @@ func loadModule(s *vm.State, modules fs.FS, path string) bool {
 		return false
 	}
 	defer func() { _ = f.Close() }() // it was only read
-	s.Push(s.String(path))
+	s.Push(s.Strings().New(path))
 	foundFile(s, loadStream(s, &file{stream: stream.FromReader(f, nil)}, "@"+path, "bt"))
 	return true
 }
@@ -101,7 +101,7 @@ func searchCRoot(s *vm.State) vm.Results {
 	if dot < 0 {
 		return 0
 	}
-	s.Set(1, s.Substring(s.Get(1), 0, dot))
+	s.Set(1, s.Strings().Substring(s.Get(1), 0, dot))
 	return searchC(s)
 }
 
@@ -112,7 +112,7 @@ func searchField(s *vm.State, field string) bool {
 		s.Errorf("'package.%s' must be a string", field)
 	}
 	s.CheckString(path)
-	found := searchPath(s, path, push(s, s.String(".")), push(s, s.String(directorySeparator)))
+	found := searchPath(s, path, push(s, s.Strings().New(".")), push(s, s.Strings().New(directorySeparator)))
 	s.Set(path, s.Pop())
 	s.SetTop(path)
 	return found
@@ -139,7 +139,7 @@ func searchPath(s *vm.State, path, separator, replacement vm.Slot) bool {
 	name := s.Top()
 	addReplacing(s, &b, 1, 0, len(textAt(s, 1)), separator, replacement)
 	b.Finish()
-	mark := push(s, s.String("?"))
+	mark := push(s, s.Strings().New("?"))
 	b.Init(s)
 	for at, length := 0, len(textAt(s, path)); at <= length; {
 		template, _, _ := bytes.Cut(textAt(s, path)[at:], []byte(";"))
@@ -151,7 +151,7 @@ func searchPath(s *vm.State, path, separator, replacement vm.Slot) bool {
 		addReplacing(s, &b, path, at, at+len(template), mark, name)
 		if b.Len()-start <= maxPath {
 			if candidate := string(b.Bytes()[start:]); isReadable(s, candidate) {
-				s.Push(s.String(candidate))
+				s.Push(s.Strings().New(candidate))
 				return true
 			}
 		}

@@ -17,7 +17,7 @@ func one(s *vm.State, v vm.Value) vm.Results {
 // fail returns nil and a message. May collect.
 func fail(s *vm.State, message string) vm.Results {
 	s.Push(vm.Nil)
-	s.Push(s.String(message))
+	s.Push(s.Strings().New(message))
 	return 2
 }
 
@@ -28,7 +28,9 @@ func above(s *vm.State, i vm.Slot) vm.Results { return vm.Results(s.Top() - i) }
 func everything(s *vm.State) vm.Results { return above(s, 0) }
 
 // setField stores in the table in a slot, which it reads only after v has been made. May collect.
-func setField(s *vm.State, t vm.Slot, name string, v vm.Value) { s.RawSetField(s.Get(t), name, v) }
+func setField(s *vm.State, t vm.Slot, name string, v vm.Value) {
+	s.Tables().RawSetField(s.Get(t), name, v)
+}
 
 // reserve makes room for n values, or raises an error that says what they are. May collect.
 func reserve(s *vm.State, n int, what string) {
@@ -46,15 +48,15 @@ func textAt(s *vm.State, i vm.Slot) []byte { return s.Bytes(s.Get(i)) }
 // defaultTo makes slot i, which must be in use, a string: otherwise, if it is nil. May collect.
 func defaultTo(s *vm.State, i vm.Slot, otherwise string) {
 	if s.Get(i) == vm.Nil {
-		s.Set(i, s.String(otherwise))
+		s.Set(i, s.Strings().New(otherwise))
 	}
 	s.CheckString(i)
 }
 
 // raiseJoined raises the top n strings as one message, after the caller's position.
 func raiseJoined(s *vm.State, n int) {
-	s.Insert(s.Top()-vm.Slot(n-1), s.String(s.Where(1)))
-	s.Join(n + 1)
+	s.Insert(s.Top()-vm.Slot(n-1), s.Strings().New(s.Debug().Where(1)))
+	s.Strings().Join(n + 1)
 	s.Throw(s.Pop())
 }
 

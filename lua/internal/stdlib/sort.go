@@ -66,7 +66,7 @@ func sortInPlace(s *vm.State, n int64) bool {
 			return cmp.Compare(a.Float(), b.Float())
 		})
 	case all(s.IsString):
-		s.TouchList(s.Get(1), 0, len(list)) // first, since Burn may end the sort halfway
+		s.Tables().TouchList(s.Get(1), 0, len(list)) // first, since Burn may end the sort halfway
 		slices.SortFunc(list, func(a, b vm.Value) int {
 			x, y := s.Bytes(a), s.Bytes(b)
 			s.Burn(2 + min(len(x), len(y))/32)

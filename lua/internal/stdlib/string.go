@@ -38,7 +38,7 @@ func pushString(s *vm.State) vm.Slot {
 	library := pushLibrary(s, stringFunctions, 0)
 	meta := pushLibrary(s, stringMetamethods, 1)
 	setField(s, meta, "__index", s.Get(library))
-	s.SetMetatable(s.String(""), s.Get(meta))
+	s.SetMetatable(s.Strings().New(""), s.Get(meta))
 	return library
 }
 
@@ -90,7 +90,7 @@ func stringSub(s *vm.State) vm.Results {
 	str := s.CheckString(1)
 	length := len(s.Bytes(str))
 	lo, hi := startOffset(s.CheckInt(2), length), endOffset(s.OptInt(3, -1), length)
-	return one(s, s.Substring(str, min(lo, hi), hi))
+	return one(s, s.Strings().Substring(str, min(lo, hi), hi))
 }
 
 func stringByte(s *vm.State) vm.Results {
@@ -108,7 +108,7 @@ func stringByte(s *vm.State) vm.Results {
 }
 
 func stringChar(s *vm.State) vm.Results {
-	return one(s, s.BuildString(int(s.Top()), func(dst []byte) {
+	return one(s, s.Strings().Build(int(s.Top()), func(dst []byte) {
 		for i := range dst {
 			c := s.CheckInt(vm.Slot(i + 1))
 			if uint64(c) > math.MaxUint8 {
@@ -124,7 +124,7 @@ func changeCase(s *vm.State, first byte, change func(rune) rune) vm.Results {
 	if s.Compat && slices.ContainsFunc(checkText(s, 1), func(c byte) bool { return c >= utf8.RuneSelf }) {
 		return changeRunes(s, change)
 	}
-	return one(s, s.BuildString(len(checkText(s, 1)), func(dst []byte) {
+	return one(s, s.Strings().Build(len(checkText(s, 1)), func(dst []byte) {
 		for piece := range slices.Chunk(textAt(s, 1), pieceSize) {
 			s.Burn(len(piece) / 8)
 			for i, c := range piece {
@@ -156,7 +156,7 @@ func changeRunes(s *vm.State, change func(rune) rune) vm.Results {
 }
 
 func stringReverse(s *vm.State) vm.Results {
-	return one(s, s.BuildString(len(checkText(s, 1)), func(dst []byte) {
+	return one(s, s.Strings().Build(len(checkText(s, 1)), func(dst []byte) {
 		for piece := range slices.Chunk(textAt(s, 1), pieceSize) {
 			s.Burn(len(piece) / 8)
 			for i, c := range piece {
@@ -177,12 +177,12 @@ func stringRep(s *vm.State) vm.Results {
 	}
 	period := length + gap
 	if count <= 0 || period == 0 {
-		return one(s, s.String(""))
+		return one(s, s.Strings().New(""))
 	}
 	if int64(period) > maxRepetition/count {
 		s.Errorf("resulting string too large")
 	}
-	return one(s, s.BuildString(period*int(count)-gap, func(dst []byte) {
+	return one(s, s.Strings().Build(period*int(count)-gap, func(dst []byte) {
 		if copy(dst, textAt(s, 1)); gap > 0 {
 			copy(dst[length:], textAt(s, 3))
 		}

@@ -34,8 +34,8 @@ func checkTable(s *vm.State, i vm.Slot, events ...vm.Event) {
 
 // checkLength gives the length of the first argument, which is to be read and written. May collect.
 func checkLength(s *vm.State) int64 {
-	if _, isPlain := s.PlainList(s.Get(1)); isPlain {
-		return s.RawLen(s.Get(1))
+	if _, isPlain := s.Tables().PlainList(s.Get(1)); isPlain {
+		return s.Tables().RawLen(s.Get(1))
 	}
 	checkTable(s, 1, vm.EventIndex, vm.EventNewIndex, vm.EventLen)
 	return length(s)
@@ -43,15 +43,15 @@ func checkLength(s *vm.State) int64 {
 
 // length gives that of the first argument, with metamethods. May collect.
 func length(s *vm.State) int64 {
-	if s.IsRawToLibraries(s.Get(1)) {
-		return s.RawLen(s.Get(1))
+	if s.Tables().IsRawToLibraries(s.Get(1)) {
+		return s.Tables().RawLen(s.Get(1))
 	}
 	return s.Len(s.Get(1))
 }
 
 // plainRange lends the elements from first to last, if there are some and all lie in a plain list.
 func plainRange(s *vm.State, t vm.Slot, first, last int64) ([]vm.Value, bool) {
-	list, isPlain := s.PlainList(s.Get(t))
+	list, isPlain := s.Tables().PlainList(s.Get(t))
 	if !isPlain || first < 1 || first > last || last > int64(len(list)) {
 		return nil, false
 	}
@@ -60,22 +60,22 @@ func plainRange(s *vm.State, t vm.Slot, first, last int64) ([]vm.Value, bool) {
 
 // element reads the first argument, with metamethods. May collect.
 func element(s *vm.State, i int64) vm.Value {
-	if v := s.ListItem(s.Get(1), i); v != vm.Nil {
+	if v := s.Tables().ListItem(s.Get(1), i); v != vm.Nil {
 		return v
 	}
-	if s.IsRawToLibraries(s.Get(1)) {
-		return s.RawGetInt(s.Get(1), i)
+	if s.Tables().IsRawToLibraries(s.Get(1)) {
+		return s.Tables().RawGetInt(s.Get(1), i)
 	}
 	return s.IndexInt(s.Get(1), i)
 }
 
 // setElement writes the table in a slot, with metamethods. May collect.
 func setElement(s *vm.State, t vm.Slot, i int64, v vm.Value) {
-	if s.ReplaceListItem(s.Get(t), i, v) {
+	if s.Tables().ReplaceListItem(s.Get(t), i, v) {
 		return
 	}
-	if _, isPlain := s.PlainList(s.Get(t)); isPlain {
-		s.RawSetInt(s.Get(t), i, v)
+	if _, isPlain := s.Tables().PlainList(s.Get(t)); isPlain {
+		s.Tables().RawSetInt(s.Get(t), i, v)
 	} else {
 		s.SetIndexInt(s.Get(t), i, v)
 	}
@@ -89,7 +89,7 @@ func moveElements(s *vm.State, from int64, destination vm.Slot, to, n int64, bac
 		if target, isPlain := plainRange(s, destination, to, to+n-1); isPlain && sourceIsPlain {
 			s.BurnBytes(8 * len(source))
 			copy(target, source)
-			s.TouchList(s.Get(destination), int(to-1), int(to-1+n))
+			s.Tables().TouchList(s.Get(destination), int(to-1), int(to-1+n))
 			return
 		}
 		// One store may grow the list to take all the rest.
@@ -168,12 +168,12 @@ func tableMove(s *vm.State) vm.Results {
 
 func tablePack(s *vm.State) vm.Results {
 	n := int(s.Top())
-	t := push(s, s.NewTable(n, 1))
+	t := push(s, s.Tables().New(n, 1))
 	if list, ok := plainRange(s, t, 1, int64(n)); ok {
 		for i := range list {
 			list[i] = s.Get(vm.Slot(i + 1))
 		}
-		s.TouchList(s.Get(t), 0, n)
+		s.Tables().TouchList(s.Get(t), 0, n)
 	}
 	setField(s, t, "n", vm.SmallInt(n))
 	return 1
@@ -222,7 +222,7 @@ func tableConcat(s *vm.State) vm.Results {
 	}
 	if size, ok := joinedSize(s, first, last, len(textAt(s, separator))); ok {
 		reliefs := s.Reliefs()
-		joined := s.BuildString(size, func(dst []byte) {
+		joined := s.Strings().Build(size, func(dst []byte) {
 			if list, _ := plainRange(s, 1, first, last); s.Reliefs() == reliefs {
 				join(s, dst, list, textAt(s, separator))
 			}

@@ -8,7 +8,7 @@ var tenureFunctions = []function{plain("snapshot", requestSnapshot)}
 func openTenure(s *vm.State) {
 	if isGranted(s, GrantDebug) {
 		t := pushLibrary(s, tenureFunctions, 0)
-		s.RawSetField(s.Globals(), "tenure", s.Get(t))
+		s.Tables().RawSetField(s.Globals(), "tenure", s.Get(t))
 	}
 }
 

@@ -43,7 +43,7 @@ func osDate(s *vm.State) vm.Results {
 	}
 	t, err := calendar.At(s.OptInt(2, time.Now().Unix()), zone)
 	if check(s, err); string(format) == "*t" {
-		storeDate(s, push(s, s.NewTable(0, 9)), calendar.FieldsOf(t))
+		storeDate(s, push(s, s.Tables().New(0, 9)), calendar.FieldsOf(t))
 		return 1
 	}
 	appendFormat := calendar.AppendFormat

@@ -25,7 +25,7 @@ func pushUTF8(s *vm.State) vm.Slot {
 	s.Push(s.NewFunction(strictCodesNative, 0))
 	s.Push(s.NewFunction(laxCodesNative, 0))
 	setField(s, library, "codes", s.NewFunction(codesNative, 2))
-	setField(s, library, "charpattern", s.String("[\x00-\x7F\xC2-\xFD][\x80-\xBF]*"))
+	setField(s, library, "charpattern", s.Strings().New("[\x00-\x7F\xC2-\xFD][\x80-\xBF]*"))
 	return library
 }
 

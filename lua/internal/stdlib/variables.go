@@ -13,13 +13,13 @@ const variablesKey = "_VARIABLES"
 
 func osGetenv(s *vm.State) vm.Results {
 	name := hostString(s, 1)
-	if own := s.RawGetField(s.Registry(), variablesKey); s.IsTable(own) {
-		if value := s.RawGet(own, s.Get(1)); value != vm.Nil {
+	if own := s.Tables().RawGetField(s.Registry(), variablesKey); s.IsTable(own) {
+		if value := s.Tables().RawGet(own, s.Get(1)); value != vm.Nil {
 			return one(s, value)
 		}
 	}
 	if value, ok := os.LookupEnv(name); ok {
-		return one(s, s.String(value))
+		return one(s, s.Strings().New(value))
 	}
 	return one(s, vm.Nil)
 }
@@ -30,7 +30,7 @@ func compatSetenv(s *vm.State) vm.Results {
 		return fail(s, "setenv: invalid argument")
 	}
 	own := pushRegistryTable(s, variablesKey)
-	s.RawSet(s.Get(own), s.Get(1), s.Get(2))
+	s.Tables().RawSet(s.Get(own), s.Get(1), s.Get(2))
 	return one(s, vm.True)
 }
 
@@ -39,11 +39,11 @@ const maxVariables = 8 << 20
 
 // ownVariables gives what os.setenv has set, each as NAME=VALUE.
 func ownVariables(s *vm.State) (variables []string) {
-	own, size := s.RawGetField(s.Registry(), variablesKey), 0
+	own, size := s.Tables().RawGetField(s.Registry(), variablesKey), 0
 	if !s.IsTable(own) {
 		return nil
 	}
-	for name, value, i := s.Traverse(own, 0); name != vm.Nil; name, value, i = s.Traverse(own, i) {
+	for name, value, i := s.Tables().Traverse(own, 0); name != vm.Nil; name, value, i = s.Tables().Traverse(own, i) {
 		if !s.IsString(name) || !s.IsString(value) { // debug.getregistry can reach the table
 			continue
 		}

@@ -8,18 +8,18 @@ import (
 
 // ArgError raises an error about argument i of the running native function.
 func (s *State) ArgError(i Slot, problem string) {
-	f, ok := s.FrameAt(Nil, 0)
+	f, ok := s.Debug().FrameAt(Nil, 0)
 	if !ok {
 		s.Errorf("bad argument #%d (%s)", i, problem)
 	}
-	kind, name := s.NameOf(f)
+	kind, name := s.Debug().NameOf(f)
 	if kind == "method" {
 		if i--; i == 0 {
 			s.Errorf("calling '%s' on bad self (%s)", name, problem)
 		}
 	}
 	if kind == "" {
-		name = cmp.Or(s.globalName(s.FunctionOf(f)), "?")
+		name = cmp.Or(s.Debug().globalName(s.Debug().FunctionOf(f)), "?")
 	}
 	s.Errorf("bad argument #%d to '%s' (%s)", i, name, problem)
 }
@@ -100,7 +100,7 @@ func (s *State) CheckString(i Slot) Value {
 	if s.Type(v) != TypeNumber {
 		s.ArgTypeError(i, "string")
 	}
-	v = s.NumberString(v)
+	v = s.Strings().FromNumber(v)
 	s.Set(i, v)
 	return v
 }
@@ -130,12 +130,12 @@ func (s *State) ToString(v Value) Value {
 	case TypeString:
 		return v
 	case TypeNumber:
-		return s.NumberString(v)
+		return s.Strings().FromNumber(v)
 	case TypeNil:
 		return s.TypeString(v)
 	case TypeBoolean:
-		return s.String([...]string{"false", "true"}[b2i(v == True)])
+		return s.Strings().New([...]string{"false", "true"}[b2i(v == True)])
 	}
 	name := s.TypeName(v)
-	return s.String(fmt.Sprintf("%s: 0x%08x", name, s.Identity(v)))
+	return s.Strings().New(fmt.Sprintf("%s: 0x%08x", name, s.Identity(v)))
 }

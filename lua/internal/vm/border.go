@@ -12,7 +12,7 @@ import (
 // is its last item, as in gopher-lua.
 
 // resizeSmallList is addToList's choice of size for a small key. May collect.
-func (s *State) resizeSmallList(t *Value, n int64, v *Value) {
+func (s Tables) resizeSmallList(t *Value, n int64, v *Value) {
 	list, hash, key := s.list(*t), s.hashPart(*t), SmallInt(int(n))
 	isNext := int(n) == len(list)+1
 	if s.Compat || isNext && hash == Nil && !slices.Contains(list, Nil) {
@@ -25,7 +25,7 @@ func (s *State) resizeSmallList(t *Value, n int64, v *Value) {
 	keys.add(key)
 	keys.addList(list)
 	if hash == Nil {
-		others = s.fieldCount(*s.at(*t + tableShape))
+		others = s.fieldCount(s.get(*t, tableShape))
 	}
 	// C Lua chooses again when its hash part, whose size is zero or a power of two, is full.
 	isFull := others&(others-1) == 0
@@ -39,22 +39,22 @@ func (s *State) resizeSmallList(t *Value, n int64, v *Value) {
 // fillAfterGap prepares for a value in an empty slot that follows another. It reports false if the key
 // belongs in the hash part after all: the first list of a table with a shape has defaultSlots, to spare
 // two steps of growth, where C Lua's has room for only a lone t[1].
-func (s *State) fillAfterGap(t Value, at addr) bool {
-	list, array := s.list(t), *s.at(t + tableArray)
-	switch i := (at - array - slotsData) / word; {
-	case len(list) > smallList || i == 0 || i >= addr(len(list)):
+func (s Tables) fillAfterGap(t Value, at addr) bool {
+	list, array := s.list(t), s.get(t, tableArray)
+	switch i := uint64(at-addr(array)-slotsData) / word; {
+	case len(list) > smallList || i == 0 || i >= uint64(len(list)):
 	case len(list) == defaultSlots && list[0] != Nil && list[1]|list[2]|list[3] == Nil && s.hashPart(t) == Nil && !s.Compat:
 		return false
-	case array != t && i > *s.at(array + vectorHint):
-		*s.at(array + vectorHint) = i + 1
+	case array != t && i > *s.scalar(array, vectorHint):
+		*s.scalar(array, vectorHint) = i + 1
 	}
 	return true
 }
 
 // RawLen gives a border of a table.
-func (s *State) RawLen(t Value) int64 {
-	list, array := s.list(t), *s.at(t + tableArray)
-	hint := s.at(array + vectorHint) // a table's own slots have none
+func (s Tables) RawLen(t Value) int64 {
+	list, array := s.list(t), s.get(t, tableArray)
+	hint := s.scalar(array, vectorHint) // a table's own slots have none
 	switch n := len(list); {
 	case array != t && n > smallList && list[0] == Nil && *hint == 0:
 		return 0 // scattered keys, and not a constructor's list that starts with nil
@@ -63,15 +63,15 @@ func (s *State) RawLen(t Value) int64 {
 	case array == t:
 		return int64(s.firstBorder(list))
 	case int(*hint) >= n:
-		*hint = Value(s.firstBorder(list))
+		*hint = uint64(s.firstBorder(list))
 	default:
-		*hint = Value(borderNear(list, int(*hint)))
+		*hint = uint64(borderNear(list, int(*hint)))
 	}
 	return int64(*hint)
 }
 
 // firstBorder finds a border in a list that ends in nil, with no hint.
-func (s *State) firstBorder(list []Value) int {
+func (s Tables) firstBorder(list []Value) int {
 	n := len(list) - 1
 	for s.Compat && len(list) <= maxOwnList && n > 0 && list[n-1] == Nil {
 		n--
@@ -110,7 +110,7 @@ func borderWithin(list []Value, lo, hi int) int {
 }
 
 // borderAbove finds a border from the key lo, which is 0 or present, up.
-func (s *State) borderAbove(t Value, lo int64) int64 {
+func (s Tables) borderAbove(t Value, lo int64) int64 {
 	if s.hashPart(t) == Nil || s.RawGetInt(t, lo+1) == Nil {
 		return lo
 	}

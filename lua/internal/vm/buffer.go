@@ -21,7 +21,7 @@ func (b *Buffer) Init(s *State) {
 }
 
 func (b *Buffer) all() []byte {
-	if big := *b.s.at(b.s.slot(b.slot)); b.s.tagOf(big) == tagLongString && b.n <= b.s.length(big) {
+	if big := b.s.load(b.s.slot(b.slot)); b.s.tagOf(big) == tagLongString && b.n <= b.s.length(big) {
 		return b.s.Bytes(big)
 	}
 	b.n = min(b.n, smallBuffer) // debug.setlocal may have taken the slot away
@@ -57,7 +57,7 @@ func (b *Buffer) grow(more int, keep ...*Value) []byte {
 	need := b.n + min(more, MaxString+1)
 	var big Value
 	if capacity < longBuffer {
-		big = s.longString(max(need, 2*capacity), keep...)
+		big = s.Strings().longString(max(need, 2*capacity), keep...)
 		copy(s.Bytes(big), b.Bytes())
 	} else {
 		big = s.extend(s.Get(b.slot), max(need, min(capacity+capacity/16, MaxString)), min(capacity+capacity/2, MaxString), keep...)
@@ -105,11 +105,11 @@ func (b *Buffer) Finish() Value {
 		s.fuel -= int64(b.n) / 2 // by its length and not by its growth, which depends on the room left
 		str = s.shorten(s.Get(b.slot), b.n)
 	} else if len(all) > smallBuffer {
-		str = s.Substring(s.Get(b.slot), 0, b.n)
+		str = s.Strings().Substring(s.Get(b.slot), 0, b.n)
 	} else if b.n <= maxShort {
-		str = s.shortString(s.scratch[:copy(s.scratch[:], all[:b.n])])
+		str = s.Strings().shortString(s.scratch[:copy(s.scratch[:], all[:b.n])])
 	} else {
-		str = s.longString(b.n)
+		str = s.Strings().longString(b.n)
 		copy(s.Bytes(str), b.Bytes())
 	}
 	s.Set(b.slot, str)

@@ -60,7 +60,7 @@ func (s *State) learn(pc addr, receiver Value) {
 	var shape Value
 	switch tag := s.tagOf(receiver); {
 	case tag >= tagFrozenTable:
-		shape = *s.at(receiver + tableShape)
+		shape = s.get(receiver, tableShape)
 	case tag == tagUserdata:
 		shape = userdataReceiver
 	case s.IsString(receiver):
@@ -71,12 +71,12 @@ func (s *State) learn(pc addr, receiver Value) {
 		return
 	}
 	for i, at := range [...]uintptr{unsafe.Offsetof(c.first), unsafe.Offsetof(c.second), unsafe.Offsetof(c.third)} {
-		if *s.at(pc + addr(at)) != Nil {
+		if s.load(pc+addr(at)) != Nil {
 			continue
 		}
 		s.countEntry(c, i, shape)
 		if c.places[i] = 0; shape.IsRef() {
-			c.places[i] = s.scanShape(shape, c.key)
+			c.places[i] = s.Tables().scanShape(shape, c.key)
 		}
 		s.store(pc+addr(at), shape)
 		return
@@ -111,8 +111,8 @@ func (s *State) countEntry(c *site, i int, shape Value) {
 
 // learnHolder records the table in which the site at pc found an inherited field.
 func (s *State) learnHolder(pc addr, holder Value) {
-	if c, shape := s.site(pc), *s.at(holder + tableShape); c.holder == Nil && shape != dictionary {
-		c.places[3] = s.scanShape(shape, c.key)
+	if c, shape := s.site(pc), s.get(holder, tableShape); c.holder == Nil && shape != dictionary {
+		c.places[3] = s.Tables().scanShape(shape, c.key)
 		s.store(pc+storeSiteSize, shape)
 	}
 }
@@ -145,7 +145,7 @@ func (s *State) placeOf(shape, key Value) place {
 		return place(fact.keyAndPlace)
 	}
 	s.dispatch.MegamorphicMisses++
-	at := s.scanShape(shape, key)
+	at := s.Tables().scanShape(shape, key)
 	if s.shapeCache != &emptyShapeCache {
 		*fact = shapeFact{shape, key<<8 | Value(at)}
 	} else if s.uncachedMisses++; s.uncachedMisses == missesBeforeCache {

@@ -129,15 +129,17 @@ func (s *State) CallWith(function Value, args ...Value) Value {
 // that asks many times, and has room for three more values. May collect.
 func (s *State) Holds(function, a, b Value) bool {
 	base, code := s.top+word, s.codeOf(function)
-	if code == Nil || uint16(*s.u32(code + codeParams)) > 2 || base+addr(*s.u32(code + codeFrame))+2*word > s.limit ||
+	if code == Nil || uint16(*s.u32(addr(code) + codeParams)) > 2 || base+addr(*s.u32(addr(code) + codeFrame))+2*word > s.limit ||
 		s.frame >= s.frameLimit || s.isTooNested() || !s.isUndisturbed() {
 		s.Burn(0)
 		return Truthy(s.CallWith(function, a, b))
 	}
-	*s.at(base - word), *s.at(base), *s.at(base + word) = function, a, b
+	s.storeInStack(base-word, function)
+	s.storeInStack(base, a)
+	s.storeInStack(base+word, b)
 	pc := s.pc
 	s.pushFrame(base, 2, thenGo)
-	s.pc, s.top, s.fuel = code+codeStream, base+2*word, s.fuel-int64(s.length(code))*word
+	s.pc, s.top, s.fuel = addr(code)+codeStream, base+2*word, s.fuel-int64(s.length(code))*word
 	s.run()
 	if s.pc = pc; s.top+NativeSlots*word > s.limit {
 		s.growStacks(NativeSlots)
@@ -178,12 +180,12 @@ func (s *State) callHandler(then continuation, handler Value, args ...Value) {
 // enter pushes a frame for the function below the top nargs values. May collect.
 func (s *State) enter(nargs int, want uint8, then continuation) {
 	base := s.top - slots(nargs)
-	if function := *s.at(base - word); s.tagOf(function) == tagClosure && s.hookMask == 0 {
+	if function := s.load(base - word); s.tagOf(function) == tagClosure && s.hookMask == 0 {
 		// Read as 16 bits, the parameters of a function with varargs are too many.
-		code := *s.at(function + closureCode)
-		if int(uint16(*s.u32(code + codeParams))) <= min(nargs, 255) && base+addr(*s.u32(code + codeFrame)) <= s.limit && s.frame < s.frameLimit {
+		code := s.get(function, closureCode)
+		if int(uint16(*s.u32(addr(code) + codeParams))) <= min(nargs, 255) && base+addr(*s.u32(addr(code) + codeFrame)) <= s.limit && s.frame < s.frameLimit {
 			s.pushFrame(base, want, then)
-			s.pc = code + codeStream
+			s.pc = addr(code) + codeStream
 			s.fuel -= int64(s.length(code)) * word
 			return
 		}
@@ -202,7 +204,7 @@ func (s *State) pushFrame(base addr, want uint8, then continuation) {
 
 // resolveCallee follows __call until a function lies below the arguments, and gives their number.
 func (s *State) resolveCallee(nargs int, then continuation) int {
-	for chain := 0; !s.IsFunction(*s.at(s.top - slots(nargs+1))); chain++ {
+	for chain := 0; !s.IsFunction(s.load(s.top - slots(nargs+1))); chain++ {
 		s.ensure(1)
 		call := s.values(s.top-slots(nargs+1), nargs+2)
 		handler := s.Metamethod(call[0], EventCall)
@@ -221,21 +223,21 @@ func (s *State) resolveCallee(nargs int, then continuation) int {
 
 // slotsNeeded gives how far above the top a call may reach.
 func (s *State) slotsNeeded(nargs int) int {
-	function := *s.at(s.top - slots(nargs+1))
+	function := s.load(s.top - slots(nargs+1))
 	if s.tagOf(function) == tagNative {
 		return NativeSlots
 	}
-	code := *s.at(function + closureCode)
-	n := int(*s.u32(code + codeFrame) / word)
-	if *s.u8(code + codeVararg) != 0 {
-		return n + 2 + max(int(*s.u8(code + codeParams))-nargs, 0)
+	code := s.get(function, closureCode)
+	n := int(*s.u32(addr(code) + codeFrame) / word)
+	if *s.u8(addr(code) + codeVararg) != 0 {
+		return n + 2 + max(int(*s.u8(addr(code) + codeParams))-nargs, 0)
 	}
 	return max(n-nargs, 0)
 }
 
 // start begins the function of the top frame, whose arguments reach the top.
 func (s *State) start(nargs int) {
-	function := *s.at(s.base - word)
+	function := s.load(s.base - word)
 	if s.tagOf(function) == tagNative {
 		s.next = s.payForNative(function).Call
 	} else {
@@ -248,12 +250,12 @@ func (s *State) start(nargs int) {
 }
 
 func (s *State) startLua(function Value, nargs int) {
-	code := *s.at(function + closureCode)
-	params := int(*s.u8(code + codeParams))
+	code := s.get(function, closureCode)
+	params := int(*s.u8(addr(code) + codeParams))
 	for ; nargs < params; nargs++ {
 		s.Push(Nil)
 	}
-	if *s.u8(code + codeVararg) != 0 {
+	if *s.u8(addr(code) + codeVararg) != 0 {
 		s.Push(SmallInt(nargs - params))
 		s.Push(function)
 		fixed, record := s.values(s.base, params), s.record(s.frame)
@@ -264,13 +266,13 @@ func (s *State) startLua(function Value, nargs int) {
 		s.base = s.top
 		s.fuel -= int64(nargs)
 	}
-	s.top, s.pc = s.base+slots(params), code+codeStream
+	s.top, s.pc = s.base+slots(params), addr(code)+codeStream
 	s.fuel -= int64(s.length(code)) * word
 }
 
 // varargs lends the extra arguments of the frame at base.
 func (s *State) varargs(base addr) []Value {
-	n := int(s.at(base - 2*word).Int())
+	n := int(s.load(base - 2*word).Int())
 	return s.values(base-slots(n+2), n)
 }
 
@@ -279,7 +281,7 @@ func (s *State) destination(base addr, record *frame) addr {
 	if record.flags&hasVarargs == 0 {
 		return base - word
 	}
-	params := int(*s.u8(*s.at(*s.at(base - word) + closureCode) + codeParams))
+	params := int(*s.u8(addr(s.get(s.load(base-word), closureCode)) + codeParams))
 	return base - slots(len(s.varargs(base))+params+3)
 }
 
@@ -287,7 +289,7 @@ func (s *State) destination(base addr, record *frame) addr {
 // function gets a frame of its own, and the Return that follows passes its results on.
 func (s *State) tailCall(nargs int) {
 	nargs = s.resolveCallee(nargs, thenLua)
-	if s.tagOf(*s.at(s.top - slots(nargs+1))) == tagNative || s.record(s.frame).flags&hasToClose != 0 && s.hasPending(s.base) {
+	if s.tagOf(s.load(s.top-slots(nargs+1))) == tagNative || s.record(s.frame).flags&hasToClose != 0 && s.hasPending(s.base) {
 		s.enter(nargs, 0, thenLua)
 		return
 	}
@@ -320,9 +322,9 @@ func (s *State) leave(n int) {
 	for i := range slots(want) / word {
 		v := Nil
 		if i < addr(n) {
-			v = *s.at(from + i*word)
+			v = s.load(from + i*word)
 		}
-		*s.at(to + i*word) = v
+		s.storeInStack(to+i*word, v)
 	}
 	s.top = to + slots(want)
 	s.popFrame()
@@ -371,5 +373,5 @@ func (s *State) resumeNative() { s.next = resumeWithRoom }
 
 func resumeWithRoom(s *State) Results {
 	s.ensure(NativeSlots)
-	return s.nativeOf(*s.at(s.base - word)).Resume(s)
+	return s.nativeOf(s.load(s.base - word)).Resume(s)
 }

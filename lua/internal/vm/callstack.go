@@ -28,7 +28,9 @@ func (m memory) below(c stackCursor) stackCursor {
 }
 
 // holds reports whether pc is within a code block. It is not while a frame is being entered or left.
-func (m memory) holds(code Value, pc addr) bool { return pc-code-codeStream < slots(m.length(code)) }
+func (m memory) holds(code Value, pc addr) bool {
+	return pc-addr(code)-codeStream < slots(m.length(code))
+}
 
 // Calls gives the frames of Lua functions, through the coroutines that resumed this one. What a
 // native function allocates thus belongs to the line that called it.
@@ -72,8 +74,8 @@ func (s *State) callsOfResumers(co Value, calls []profile.Call, n int) int {
 // callsFrom is Calls for one coroutine, from frame down. It gives the record that it stopped at.
 func (m memory) callsFrom(frames, frame, base, pc addr, calls []profile.Call, toStamp bool) (n int, last addr) {
 	for floor := max(frames+maxWalk*frameSize, frame) - maxWalk*frameSize; frame > floor && n < len(calls); frame -= frameSize {
-		if function := *m.at(base - word); m.tagOf(function) == tagClosure {
-			code := *m.at(function + closureCode)
+		if function := m.load(base - word); m.tagOf(function) == tagClosure {
+			code := m.get(function, closureCode)
 			if calls[n] = (profile.Call{Code: code.Ref()}); m.holds(code, pc) {
 				calls[n].Line = int(m.lineAt(code, pc))
 			}
@@ -92,7 +94,7 @@ func (m memory) callsFrom(frames, frame, base, pc addr, calls []profile.Call, to
 func (m memory) stamp(frame, last, base addr, n int) {
 	for ; frame >= last; frame -= frameSize {
 		record := m.record(frame)
-		n -= b2i(m.tagOf(*m.at(base - word)) == tagClosure)
+		n -= b2i(m.tagOf(m.load(base-word)) == tagClosure)
 		record.marks, base = record.marks&isTail|frameMarks(n+1)*firstStamp, base-addr(record.delta)
 	}
 }

@@ -4,13 +4,13 @@ package vm
 
 // markToClose registers the variable in a register of the top frame. May collect.
 func (s *State) markToClose(r uint8) {
-	v := *s.at(s.register(r))
+	v := s.load(s.register(r))
 	if !Truthy(v) {
 		return
 	}
 	if s.Metamethod(v, EventClose) == Nil {
 		code, name := s.code(), "?"
-		if kind, local := s.decode(code).DescribeRegister(s.bytecodePC(code, s.pc), r); kind == "local" {
+		if kind, local := s.Debug().decode(code).DescribeRegister(s.Debug().bytecodePC(code, s.pc), r); kind == "local" {
 			name = excerpt(local)
 		}
 		s.runtimeError("variable '%s' got a non-closable value", name)
@@ -18,7 +18,7 @@ func (s *State) markToClose(r uint8) {
 	position := SmallInt(int((s.register(r) - s.stack) / word))
 	if err := s.tryCollecting(func() error { return s.t.Retain(position) }); err != nil {
 		if !s.heapClosed { // nothing else would close it
-			v = *s.at(s.register(r))
+			v = s.load(s.register(r))
 			s.CallWith(s.Metamethod(v, EventClose), v, s.specials[specialNoMemory])
 		}
 		s.check(err)
@@ -41,7 +41,7 @@ func (s *State) hasPending(level addr) bool { return s.lastPending() >= level }
 func (s *State) takePending() (v, handler Value) {
 	// Only damaged bytecode lets a variable go out of scope unclosed.
 	if at := s.lastPending(); at < s.top {
-		v = s.unboxed(*s.at(at))
+		v = s.unboxed(s.load(at))
 	}
 	s.context().Release(1)
 	return v, s.Metamethod(v, EventClose)
@@ -50,7 +50,7 @@ func (s *State) takePending() (v, handler Value) {
 // unboxed gives the value of a local variable, from the content of its register.
 func (s *State) unboxed(v Value) Value {
 	if s.tagOf(v) == tagCell {
-		return *s.at(v + cellValue)
+		return s.get(v, cellValue)
 	}
 	return v
 }

@@ -10,9 +10,9 @@ import (
 // each, its line; and last the function's name. A line of one or two bytes counts from the one before the
 // function's, and one of four from the start of the chunk. Zero is no line.
 const (
-	bytesData = 8
-	infoWidth = bytesData
-	infoLive  = infoWidth + 1
+	bytesData addr = 8
+	infoWidth      = bytesData
+	infoLive       = infoWidth + 1
 )
 
 // lineSpan gives how far the lines of f's code reach past its first.
@@ -29,17 +29,17 @@ func lineSpan(f *bytecode.Function) (span uint32) {
 func (s *State) newInfo(span uint32, words int) Value {
 	width := 1 << (b2i(span >= 1<<8-1) + b2i(span >= 1<<16-1))
 	info := s.allocate(newBytes.WithLength(1 + words*(1+width)))
-	*s.u8(info + infoWidth) = uint8(width)
+	*s.u8(addr(info) + infoWidth) = uint8(width)
 	return info
 }
 
 // lineBytes lends the lines of a block from the word at pc on, with their width and the line that 0 would be.
 func (m memory) lineBytes(code Value, pc addr) (lines []byte, width int, origin uint32) {
-	info := *m.at(code + codeInfo)
-	if width = int(*m.u8(info + infoWidth)); width < 4 {
-		origin = *m.u32(code + codeLines) - 1
+	info := m.get(code, codeInfo)
+	if width = int(*m.u8(addr(info) + infoWidth)); width < 4 {
+		origin = *m.u32(addr(code) + codeLines) - 1
 	}
-	return m.bytes(info+infoLive, m.length(info)-1)[m.length(code)+width*int((pc-code-codeStream)/word):], width, origin
+	return m.bytes(addr(info)+infoLive, m.length(info)-1)[m.length(code)+width*int((pc-addr(code)-codeStream)/word):], width, origin
 }
 
 // describeWords notes the line and the live registers of an instruction, for its n words from pc.
@@ -75,12 +75,12 @@ func (m memory) lineAt(code Value, pc addr) uint32 {
 
 // liveAt points to the number of registers in use at pc.
 func (m memory) liveAt(code Value, pc addr) *uint8 {
-	return m.u8(*m.at(code + codeInfo) + infoLive + (pc-code-codeStream)/word)
+	return m.u8(addr(m.get(code, codeInfo)) + infoLive + (pc-addr(code)-codeStream)/word)
 }
 
 // nameOfCode lends the name of a block, which only the profiler shows.
 func (m memory) nameOfCode(code Value) []byte {
-	name, _, _ := m.lineBytes(code, code+codeStream+slots(m.length(code)))
+	name, _, _ := m.lineBytes(code, addr(code)+codeStream+slots(m.length(code)))
 	return name
 }
 
@@ -89,7 +89,7 @@ func (s *State) nameCode(code Value, name string) {
 	if len(s.nameOfCode(code)) > 0 {
 		return
 	}
-	size := s.length(*s.at(code + codeInfo)) + len(name)
-	s.store(code+codeInfo, s.extend(*s.at(code + codeInfo), size, size))
+	size := s.length(s.get(code, codeInfo)) + len(name)
+	s.store(addr(code)+codeInfo, s.extend(s.get(code, codeInfo), size, size))
 	copy(s.nameOfCode(code), name)
 }

@@ -73,8 +73,8 @@ const (
 // CollectAll performs a full collection, and runs the finalizers. May collect.
 func (s *State) CollectAll() {
 	s.Burn(fullCollectionCost)
-	s.dropDecoded()
-	s.applyLateModes()
+	s.Debug().dropDecoded()
+	s.Tables().applyLateModes()
 	s.collecting(s.t.CollectAll)
 	if live := s.Occupied(); live >= leastCountedHeap {
 		s.Burn(1 << (bits.Len64(uint64(live)) - 1) / 4)
@@ -85,7 +85,7 @@ func (s *State) CollectAll() {
 // CollectYoung collects both young spaces, and runs the finalizers. May collect.
 func (s *State) CollectYoung() {
 	s.Burn(youngCollectionCost)
-	s.considerLateModes()
+	s.Tables().considerLateModes()
 	s.collecting(func() error { return s.t.Collect(stats.OpToTenured) })
 	s.RunFinalizers()
 }
@@ -93,10 +93,10 @@ func (s *State) CollectYoung() {
 // afterCollections does the chores that follow a collection, once it is safe to. May collect.
 func (s *State) afterCollections() {
 	if s.decoded.charge > 0 && s.decoded.epoch != s.epoch {
-		s.dropDecoded()
+		s.Debug().dropDecoded()
 	}
 	if s.searchEpoch != s.epoch && !s.stopped {
-		s.considerLateModes()
+		s.Tables().considerLateModes()
 	}
 }
 

@@ -13,29 +13,29 @@ func (s *State) IsText(v Value) bool { return s.Type(v)-TypeNumber <= TypeString
 func (s *State) stepConcat() {
 	in := s.instruction(s.pc)
 	if parts := s.values(s.register(in.b), int((s.top-s.register(in.b))/word)); len(parts) > 1 {
-		if joined := s.joinShort(parts); joined != Nil {
+		if joined := s.Strings().joinShort(parts); joined != Nil {
 			s.complete(joined)
 			return
 		}
 	}
 	for s.top > s.register(in.b)+word {
-		a, b := *s.at(s.top - 2*word), *s.at(s.top - word)
+		a, b := s.load(s.top-2*word), s.load(s.top-word)
 		if !s.IsText(a) || !s.IsText(b) {
 			s.concatByHandler(a, b)
 			return
 		}
 		n := 2
-		for s.top-slots(n) > s.register(in.b) && s.IsText(*s.at(s.top - slots(n+1))) {
+		for s.top-slots(n) > s.register(in.b) && s.IsText(s.load(s.top-slots(n+1))) {
 			n++
 		}
-		s.Join(n)
+		s.Strings().Join(n)
 	}
-	s.complete(*s.at(s.register(in.b)))
+	s.complete(s.load(s.register(in.b)))
 }
 
 // joinShort is the common case: short strings and small integers that make a short string. It gives
 // nil for any other. May collect.
-func (s *State) joinShort(parts []Value) Value {
+func (s Strings) joinShort(parts []Value) Value {
 	var room [2*maxShort + word]byte
 	text := room[:0]
 	for _, v := range parts {
@@ -44,7 +44,7 @@ func (s *State) joinShort(parts []Value) Value {
 			// Whole words are quicker to copy, and an object is padded to them.
 			n := s.length(v)
 			for i := 0; i < n; i += word {
-				binary.NativeEndian.PutUint64(room[len(text)+i:], uint64(*s.at(v + stringData + addr(i))))
+				binary.NativeEndian.PutUint64(room[len(text)+i:], uint64(s.get(v, stringData+addr(i))))
 			}
 			text = text[:len(text)+n]
 		case v.IsInt():
@@ -66,12 +66,12 @@ func (s *State) concatByHandler(a, b Value) {
 		return
 	}
 	culprit := s.top - word*addr(1+b2i(!s.IsText(a)))
-	s.typeError(*s.at(culprit), "concatenate", inRegister(uint8((culprit-s.base)/word)))
+	s.typeError(s.load(culprit), "concatenate", inRegister(uint8((culprit-s.base)/word)))
 }
 
 // Join replaces the top n values, which are strings or numbers, with their concatenation.
 // May collect.
-func (s *State) Join(n int) {
+func (s Strings) Join(n int) {
 	// Numbers are written once, one after another, and copied from there.
 	var (
 		digits  [128]byte
@@ -79,7 +79,7 @@ func (s *State) Join(n int) {
 	)
 	numbers, count, total := digits[:0], 0, 0
 	for i := range n {
-		v := *s.at(s.top - slots(n-i))
+		v := s.load(s.top - slots(n-i))
 		if !s.IsString(v) && count < len(lengths) && len(numbers) < len(digits)-32 {
 			before := len(numbers)
 			numbers = append(numbers, s.AppendNumber(s.scratch[:0], v)...)
@@ -88,8 +88,8 @@ func (s *State) Join(n int) {
 			continue
 		}
 		if !s.IsString(v) {
-			v = s.NumberString(v)
-			*s.at(s.top - slots(n-i)) = v
+			v = s.FromNumber(v)
+			s.storeInStack(s.top-slots(n-i), v)
 		}
 		total += s.length(v)
 	}
@@ -113,5 +113,5 @@ func (s *State) Join(n int) {
 		joined = s.shortString(s.scratch[:total])
 	}
 	s.top -= slots(n - 1)
-	*s.at(s.top - word) = joined
+	s.storeInStack(s.top-word, joined)
 }

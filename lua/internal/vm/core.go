@@ -32,7 +32,7 @@ func (s *State) runCores() {
 			}
 			return
 		case toNative:
-			if results = s.payForNative(*s.at(s.base - word)).Call(s); results == Pending {
+			if results = s.payForNative(s.load(s.base - word)).Call(s); results == Pending {
 				return
 			}
 			if s.record(s.frame).flags != 0 || !s.isUndisturbed() {

@@ -197,7 +197,7 @@ func (s *State) Resume(co Value, nargs int) Results {
 	if problem != "" {
 		s.top -= slots(nargs)
 		s.Push(False)
-		s.Push(s.String(problem))
+		s.Push(s.Strings().New(problem))
 		s.resumeNative()
 		return Pending
 	}
@@ -235,7 +235,7 @@ func (s *State) returnToResumer(n int, status Status) {
 	}
 	if s.switchBack(status); !fits {
 		s.Push(False)
-		s.Push(s.String("too many results to resume"))
+		s.Push(s.Strings().New("too many results to resume"))
 	}
 	s.resumeNative()
 }

@@ -62,7 +62,7 @@ func (s *State) findCatcher() (depth int, handler Value, t *try) {
 	for at, base := s.frame, s.base; at > floor; at -= frameSize {
 		record := s.record(at)
 		if record.flags&isProtected != 0 {
-			return depth, *s.at(base), nil
+			return depth, s.load(base), nil
 		}
 		depth -= b2i(record.then >= thenGo)
 		base -= addr(record.delta)
@@ -126,16 +126,16 @@ func (s *State) Raise(v Value) Results {
 
 // Errorf raises a message, after the position of the code that called the running native function.
 func (s *State) Errorf(format string, args ...any) {
-	s.Throw(s.String(s.Where(1) + fmt.Sprintf(format, args...)))
+	s.Throw(s.Strings().New(s.Debug().Where(1) + fmt.Sprintf(format, args...)))
 }
 
 // runtimeError raises a message, after the position in the running function if that is in Lua.
 func (s *State) runtimeError(format string, args ...any) {
 	where := ""
-	if f, ok := s.FrameAt(Nil, 0); ok && s.IsLuaFunction(s.FunctionOf(f)) {
-		where = s.position(f)
+	if f, ok := s.Debug().FrameAt(Nil, 0); ok && s.IsLuaFunction(s.Debug().FunctionOf(f)) {
+		where = s.Debug().position(f)
 	}
-	s.Throw(s.String(where + fmt.Sprintf(format, args...)))
+	s.Throw(s.Strings().New(where + fmt.Sprintf(format, args...)))
 }
 
 // Abort ends the run with an error that no pcall, handler, coroutine, __close or __gc sees.

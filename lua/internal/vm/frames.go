@@ -17,7 +17,7 @@ type Frame struct {
 
 // FrameAt gives the call that is level calls below the top of a coroutine, nil meaning the current
 // one. Any other stays on the thread's root stack until ReleaseFrame.
-func (s *State) FrameAt(co Value, level int) (Frame, bool) {
+func (s Debug) FrameAt(co Value, level int) (Frame, bool) {
 	f := Frame{record: s.frame - s.frames, base: s.base - s.stack, top: s.top - s.stack, pc: s.pc}
 	if co != Nil && co != s.Current() {
 		c := s.t.Context(co.Ref())
@@ -34,26 +34,26 @@ func (s *State) FrameAt(co Value, level int) (Frame, bool) {
 }
 
 // ReleaseFrame ends the use of what FrameAt gave, whether or not it found the level.
-func (s *State) ReleaseFrame(f Frame) {
+func (s Debug) ReleaseFrame(f Frame) {
 	if f.co != 0 {
 		s.t.TruncateRoots(f.co - 1)
 	}
 }
 
-func (s *State) coroutineOf(f Frame) Value {
+func (s Debug) coroutineOf(f Frame) Value {
 	if f.co == 0 {
 		return s.Current()
 	}
 	return s.t.Root(f.co - 1)
 }
 
-func (s *State) open(f Frame) (base addr, record *frame) {
+func (s Debug) open(f Frame) (base addr, record *frame) {
 	stack, frames := s.stacksOf(s.coroutineOf(f))
 	return stack + f.base, s.record(frames + f.record)
 }
 
 // Caller gives the frame below f, if that is a call.
-func (s *State) Caller(f Frame) (Frame, bool) {
+func (s Debug) Caller(f Frame) (Frame, bool) {
 	base, record := s.open(f)
 	s.fuel--
 	return Frame{
@@ -66,9 +66,9 @@ func (s *State) Caller(f Frame) (Frame, bool) {
 func (f Frame) Depth() int { return int(f.record / frameSize) }
 
 // FunctionOf gives the function that a frame runs.
-func (s *State) FunctionOf(f Frame) Value {
+func (s Debug) FunctionOf(f Frame) Value {
 	base, _ := s.open(f)
-	return *s.at(base - word)
+	return s.load(base - word)
 }
 
 // codeOf gives the code block of a Lua function, and nil for any other value.
@@ -76,11 +76,11 @@ func (s *State) codeOf(function Value) Value {
 	if !s.IsLuaFunction(function) {
 		return Nil
 	}
-	return *s.at(function + closureCode)
+	return s.get(function, closureCode)
 }
 
 // LineOf gives the line that a frame is at, or -1.
-func (s *State) LineOf(f Frame) int {
+func (s Debug) LineOf(f Frame) int {
 	code := s.codeOf(s.FunctionOf(f))
 	if code == Nil || s.isStripped(code) {
 		return -1
@@ -91,24 +91,24 @@ func (s *State) LineOf(f Frame) int {
 	if line := s.lineAt(code, f.pc); line != 0 {
 		return int(line)
 	}
-	return int(*s.u32(code + codeLines))
+	return int(*s.u32(addr(code) + codeLines))
 }
 
 // IsTailCall reports whether a frame took the place of its caller's.
-func (s *State) IsTailCall(f Frame) bool {
+func (s Debug) IsTailCall(f Frame) bool {
 	_, record := s.open(f)
 	return record.marks&isTail != 0
 }
 
 // Transfer gives, during a call or return hook for f, the first local and the number of the values.
-func (s *State) Transfer(f Frame) (first, count int) {
+func (s Debug) Transfer(f Frame) (first, count int) {
 	hook := s.hookAbout(f)
 	return hook.firstTransferred, hook.transferred
 }
 
 // NameOf gives the name by which a frame's function was called, and what kind of name that is.
 // May collect.
-func (s *State) NameOf(f Frame) (kind, name string) {
+func (s Debug) NameOf(f Frame) (kind, name string) {
 	_, record := s.open(f)
 	if record.marks&isTail != 0 {
 		return "", ""
@@ -117,7 +117,7 @@ func (s *State) NameOf(f Frame) (kind, name string) {
 	return s.nameCallee(caller, record.then)
 }
 
-func (s *State) nameCallee(caller Frame, then continuation) (kind, name string) {
+func (s Debug) nameCallee(caller Frame, then continuation) (kind, name string) {
 	code := s.codeOf(s.FunctionOf(caller))
 	switch {
 	case then == thenHook:
@@ -132,7 +132,7 @@ func (s *State) nameCallee(caller Frame, then continuation) (kind, name string) 
 }
 
 // Where gives "file:line: " for the call at a level of the current coroutine, if that is in Lua.
-func (s *State) Where(level int) string {
+func (s Debug) Where(level int) string {
 	if f, ok := s.FrameAt(Nil, level); ok && s.LineOf(f) > 0 {
 		return s.position(f)
 	}
@@ -140,17 +140,17 @@ func (s *State) Where(level int) string {
 }
 
 // position gives "file:line: " for the frame of a Lua function.
-func (s *State) position(f Frame) string {
-	return bytecode.ShortSource(s.Text(*s.at(s.codeOf(s.FunctionOf(f)) + codeSource))) + ":" + strconv.Itoa(s.LineOf(f)) + ": "
+func (s Debug) position(f Frame) string {
+	return bytecode.ShortSource(s.Text(s.get(s.codeOf(s.FunctionOf(f)), codeSource))) + ":" + strconv.Itoa(s.LineOf(f)) + ": "
 }
 
-func (s *State) shortSource(code Value) string {
-	return excerpt(bytecode.ShortSource(s.Text(*s.at(code + codeSource))))
+func (s Debug) shortSource(code Value) string {
+	return excerpt(bytecode.ShortSource(s.Text(s.get(code, codeSource))))
 }
 
 // findLocal gives the name and the address of local n of a frame: a variable, a temporary, or for a
 // negative n an extra argument. The address is 0 for a register that is not in use. May collect.
-func (s *State) findLocal(f Frame, n int64) (name string, at addr) {
+func (s Debug) findLocal(f Frame, n int64) (name string, at addr) {
 	code := s.codeOf(s.FunctionOf(f))
 	name, register := "(C temporary)", n-1
 	if code != Nil {
@@ -166,14 +166,14 @@ func (s *State) findLocal(f Frame, n int64) (name string, at addr) {
 		return "(vararg)", base - slots(len(s.varargs(base))+2) + addr(-n-1)*word
 	case n > 0 && register < inUse:
 		return name, base + addr(register)*word
-	case n > 0 && code != Nil && s.isHooked(f) && register < int64(*s.u32(code + codeFrame)/word):
+	case n > 0 && code != Nil && s.isHooked(f) && register < int64(*s.u32(addr(code) + codeFrame)/word):
 		return name, 0
 	}
 	return "", 0
 }
 
 // isHooked reports whether the frame above f is a hook's, so that all of f's registers are its own.
-func (s *State) isHooked(f Frame) bool {
+func (s Debug) isHooked(f Frame) bool {
 	if f.co != 0 || f.record >= s.frame-s.frames {
 		return false
 	}
@@ -181,25 +181,25 @@ func (s *State) isHooked(f Frame) bool {
 }
 
 // Local gives the name and the value of local n of a frame, or no name. May collect.
-func (s *State) Local(f Frame, n int64) (string, Value) {
+func (s Debug) Local(f Frame, n int64) (string, Value) {
 	name, at := s.findLocal(f, n)
-	return name, s.unboxed(*s.at(at))
+	return name, s.unboxed(s.load(at))
 }
 
 // SetLocal gives local n of a frame the value in a slot, and gives its name if it exists. The slots
 // of a native function that is under way cannot be set: it relies on their types. May collect.
-func (s *State) SetLocal(f Frame, n int64, from Slot) string {
+func (s Debug) SetLocal(f Frame, n int64, from Slot) string {
 	name, at := s.findLocal(f, n)
 	switch {
 	case !s.IsLuaFunction(s.FunctionOf(f)):
 		return ""
 	case at == 0:
-	case s.tagOf(*s.at(at)) == tagCell:
-		s.store(*s.at(at)+cellValue, s.Get(from))
+	case s.tagOf(s.load(at)) == tagCell:
+		s.store(addr(s.load(at))+cellValue, s.Get(from))
 	default:
 		co := s.coroutineOf(f).Ref()
 		s.t.Context(co).SetFloor(0)
-		*s.at(at) = s.Get(from)
+		s.storeInStack(at, s.Get(from))
 		s.t.Remember(co)
 	}
 	return name

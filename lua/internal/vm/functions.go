@@ -12,14 +12,14 @@ type FunctionInfo struct {
 }
 
 // Describe describes a function.
-func (s *State) Describe(function Value) FunctionInfo {
+func (s Debug) Describe(function Value) FunctionInfo {
 	code := s.codeOf(function)
 	if code == Nil {
 		return FunctionInfo{What: "C", ShortSource: "[C]", Line: -1, LastLine: -1, Upvalues: s.length(function), IsVararg: true}
 	}
 	info := FunctionInfo{
-		What: "Lua", ShortSource: s.shortSource(code), Line: int(*s.u32(code + codeLines)), LastLine: int(*s.u32(code + codeLines + 4)),
-		Params: int(*s.u8(code + codeParams)), Upvalues: s.length(function), IsVararg: *s.u8(code + codeVararg) != 0,
+		What: "Lua", ShortSource: s.shortSource(code), Line: int(*s.u32(addr(code) + codeLines)), LastLine: int(*s.u32(addr(code) + codeLines + 4)),
+		Params: int(*s.u8(addr(code) + codeParams)), Upvalues: s.length(function), IsVararg: *s.u8(addr(code) + codeVararg) != 0,
 	}
 	if info.Line == 0 {
 		info.What = "main"
@@ -28,30 +28,30 @@ func (s *State) Describe(function Value) FunctionInfo {
 }
 
 // SourceOf gives the name of a function's chunk. May collect.
-func (s *State) SourceOf(function Value) Value {
+func (s Debug) SourceOf(function Value) Value {
 	if code := s.codeOf(function); code != Nil {
-		return *s.at(code + codeSource)
+		return s.get(code, codeSource)
 	}
-	return s.String("=[C]")
+	return s.Strings().New("=[C]")
 }
 
 // EachLine visits the line of each instruction of the Lua function in a slot. visit may collect.
-func (s *State) EachLine(function Slot, visit func(line int)) {
+func (s Debug) EachLine(function Slot, visit func(line int)) {
 	code := s.codeOf(s.Get(function))
-	for pc := code + codeStream; pc < code+codeStream+slots(s.length(code)); pc += s.instruction(pc).size() {
+	for pc := addr(code) + codeStream; pc < addr(code)+codeStream+slots(s.length(code)); pc += s.instruction(pc).size() {
 		if line := s.lineAt(code, pc); line != 0 {
 			visit(int(line))
 		}
 	}
-	for i := range s.passedLinesIn(*s.at(code + codePassed)) {
-		visit(int(s.passedLinesIn(*s.at(code + codePassed))[i].line))
+	for i := range s.passedLinesIn(s.get(code, codePassed)) {
+		visit(int(s.passedLinesIn(s.get(code, codePassed))[i].line))
 	}
 }
 
 // ParameterName gives the name of parameter n of the function in a slot, or none. May collect.
-func (s *State) ParameterName(function Slot, n int64) string {
+func (s Debug) ParameterName(function Slot, n int64) string {
 	code := s.codeOf(s.Get(function))
-	if code == Nil || n < 1 || n > int64(*s.u8(code + codeParams)) {
+	if code == Nil || n < 1 || n > int64(*s.u8(addr(code) + codeParams)) {
 		return ""
 	}
 	local, _ := s.decode(code).LocalAt(int(n), 0)
@@ -59,19 +59,19 @@ func (s *State) ParameterName(function Slot, n int64) string {
 }
 
 // upvalueAt gives the address of the value of upvalue n of a function, or 0.
-func (s *State) upvalueAt(function Value, n int64) addr {
+func (s Debug) upvalueAt(function Value, n int64) addr {
 	switch {
 	case n < 1 || n > int64(s.length(function)):
 		return 0
 	case s.IsLuaFunction(function):
-		return *s.at(function + closureCells + addr(n-1)*word) + cellValue
+		return addr(s.get(function, closureCells+addr(n-1)*word)) + cellValue
 	}
-	return function + nativeUpvalues + addr(n-1)*word
+	return addr(function) + nativeUpvalues + addr(n-1)*word
 }
 
 // UpvalueName gives the name of upvalue n, from 1, of the function in a slot, if it has one so
 // numbered. May collect.
-func (s *State) UpvalueName(function Slot, n int64) (string, bool) {
+func (s Debug) UpvalueName(function Slot, n int64) (string, bool) {
 	code := s.codeOf(s.Get(function))
 	if exists := s.upvalueAt(s.Get(function), n) != 0; code == Nil || !exists {
 		return "", exists
@@ -83,35 +83,35 @@ func (s *State) UpvalueName(function Slot, n int64) (string, bool) {
 }
 
 // UpvalueOf reads upvalue n of a function, or gives nil.
-func (s *State) UpvalueOf(function Value, n int64) Value { return *s.at(s.upvalueAt(function, n)) }
+func (s Debug) UpvalueOf(function Value, n int64) Value { return s.load(s.upvalueAt(function, n)) }
 
 // SetUpvalueOf writes upvalue n of a function, if it has one so numbered.
-func (s *State) SetUpvalueOf(function Value, n int64, v Value) {
+func (s Debug) SetUpvalueOf(function Value, n int64, v Value) {
 	if at := s.upvalueAt(function, n); at != 0 {
 		s.store(at, v)
 	}
 }
 
 // UpvalueID gives a light userdata that stands for upvalue n of a function, or nil. May collect.
-func (s *State) UpvalueID(function Value, n int64) Value {
+func (s Debug) UpvalueID(function Value, n int64) Value {
 	const perFunction = 1 << 40 // sets a native function's apart from every identity in practice
 	switch at := s.upvalueAt(function, n); {
 	case at == 0:
 		return Nil
 	case s.IsLuaFunction(function):
-		return raw.Immediate(s.Identity(at - cellValue))
+		return raw.Immediate(s.Identity(Value(at - cellValue)))
 	}
 	return raw.Immediate(s.Identity(function) + uint64(n)*perFunction)
 }
 
 // JoinUpvalue makes upvalue n of a Lua function share upvalue m of another. Both must exist.
-func (s *State) JoinUpvalue(function Value, n int64, other Value, m int64) {
-	s.store(function+closureCells+addr(n-1)*word, s.upvalueAt(other, m)-cellValue)
+func (s Debug) JoinUpvalue(function Value, n int64, other Value, m int64) {
+	s.store(addr(function)+closureCells+addr(n-1)*word, Value(s.upvalueAt(other, m)-cellValue))
 }
 
 // DetachUpvalue gives a Lua function an upvalue n of its own, which holds v. May collect.
-func (s *State) DetachUpvalue(function Value, n int64, v Value) {
+func (s Debug) DetachUpvalue(function Value, n int64, v Value) {
 	cell := s.allocate(newCell, &function, &v)
-	*s.at(cell + cellValue) = v
-	s.store(function+closureCells+addr(n-1)*word, cell)
+	s.storeInNew(cell, cellValue, v)
+	s.store(addr(function)+closureCells+addr(n-1)*word, cell)
 }

@@ -11,10 +11,10 @@ import "math/bits"
 
 // noteHot follows a slice of fuel that has ended in code.
 func (m memory) noteHot(code Value) {
-	heat := m.u8(code + codeHeat)
+	heat := m.u8(addr(code) + codeHeat)
 	if *heat < 1<<7 {
 		if *heat++; bits.OnesCount8(*heat) == 1 {
-			m.fuse(code+codeStream, code+codeStream+slots(m.length(code)))
+			m.fuse(addr(code)+codeStream, addr(code)+codeStream+slots(m.length(code)))
 		}
 	}
 }

@@ -22,20 +22,20 @@ func (s *State) settleAt(obj Value, a addr) addr {
 // settleAll settles the slots of obj, which may be nil.
 func (s *State) settleAll(obj Value) {
 	if s.guarded {
-		s.settle(obj, obj, 1<<40)
+		s.settle(obj, addr(obj), 1<<40)
 	}
 }
 
 //go:noinline
 func (s *State) settle(obj Value, a addr, n int) {
 	if a != 0 {
-		s.t.Settle(obj.Ref(), raw.Offset(a-obj), n)
+		s.t.Settle(obj.Ref(), raw.Offset(a-addr(obj)), n)
 	}
 }
 
 // refill comes before a store to the slot that find gave for key in t.
 func (s *State) refill(t, key Value, at addr) {
-	if *s.at(at) == Nil && key.IsRef() && s.hashPart(t) != Nil {
+	if s.load(at) == Nil && key.IsRef() && s.Tables().hashPart(t) != Nil {
 		s.store(at-word, key)
 	}
 }

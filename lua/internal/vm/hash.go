@@ -21,31 +21,31 @@ const entrySize = 2 * word
 // hashSeeds differ for each process, so that no script can choose keys that collide.
 var hashSeeds = [2]uint64{rand.Uint64(), rand.Uint64() | 1}
 
-func mix(n uint64) Value {
+func mix(n uint64) uint64 {
 	hi, lo := bits.Mul64(n^hashSeeds[0], hashSeeds[1])
 	hi, lo = bits.Mul64(hi^lo, hashSeeds[1])
-	return Value(hi ^ lo)
+	return hi ^ lo
 }
 
 // hashOf hashes a key, and gives an object its identity if it has none. Floats must not be whole.
-func (s *State) hashOf(key Value) Value {
+func (s Tables) hashOf(key Value) uint64 {
 	switch s.tagOf(key) {
 	case tagShortString:
-		return *s.at(key + stringHash)
+		return *s.scalar(key, stringHash)
 	case tagLongString:
-		if *s.at(key + stringHash) == 0 {
+		if *s.scalar(key, stringHash) == 0 {
 			s.fuel -= int64(s.length(key)) / 4
-			*s.at(key + stringHash) = Value(raw.HashOf(s.Bytes(key)))
+			*s.scalar(key, stringHash) = uint64(raw.HashOf(s.Bytes(key)))
 		}
-		return *s.at(key + stringHash)
+		return *s.scalar(key, stringHash)
 	case tagBox:
-		return mix(uint64(*s.at(key + boxValue)))
+		return mix(uint64(*s.scalar(key, boxValue)))
 	case tagNone:
 		return mix(uint64(key))
 	case tagCell:
 		return 0
 	case tagTable, tagFrozenTable:
-		if id := *s.at(key + tableIdentity); id != 0 {
+		if id := *s.scalar(key, tableIdentity); id != 0 {
 			return mix(uint64(id))
 		}
 	}
@@ -53,48 +53,48 @@ func (s *State) hashOf(key Value) Value {
 }
 
 // entryAt gives the address of the entry that the index has at position i, or 0.
-func (s *State) entryAt(hash, i Value) addr {
-	n := *s.u32(*s.at(hash + hashIndex) + indexData + i&*s.at(hash + hashMask)*4)
+func (s Tables) entryAt(hash Value, i uint64) addr {
+	n := *s.u32(addr(s.get(hash, hashIndex)) + indexData + addr(i&*s.scalar(hash, hashMask)*4))
 	if n == 0 {
 		return 0
 	}
-	return hash + hashData + addr(n-1)*entrySize
+	return addr(hash) + hashData + addr(n-1)*entrySize
 }
 
 // findPlain gives the address of the value for a key that is equal only to itself, or 0.
-func (s *State) findPlain(hash, key, i Value) addr {
+func (s Tables) findPlain(hash, key Value, i uint64) addr {
 	for ; ; i++ {
 		entry := s.entryAt(hash, i)
 		if entry == 0 {
 			return 0
 		}
-		if *s.at(entry) == key {
+		if s.load(entry) == key {
 			return s.settleAt(hash, entry+word)
 		}
 	}
 }
 
 // findWhere is findPlain for keys that are compared by content.
-func (s *State) findWhere(hash, i Value, matches func(key Value) bool) addr {
+func (s Tables) findWhere(hash Value, i uint64, matches func(key Value) bool) addr {
 	for ; ; i++ {
 		entry := s.entryAt(hash, i)
 		if entry == 0 {
 			return 0
 		}
-		if matches(*s.at(s.settleAt(hash, entry))) {
+		if matches(s.load(s.settleAt(hash, entry))) {
 			return entry + word
 		}
 	}
 }
 
-func (s *State) findWide(hash Value, n int64) addr {
-	return s.findWhere(hash, mix(uint64(n)), func(k Value) bool { return s.tagOf(k) == tagBox && int64(*s.at(k + boxValue)) == n })
+func (s Tables) findWide(hash Value, n int64) addr {
+	return s.findWhere(hash, mix(uint64(n)), func(k Value) bool { return s.tagOf(k) == tagBox && int64(*s.scalar(k, boxValue)) == n })
 }
 
-func (s *State) findLong(hash, key Value) addr {
+func (s Tables) findLong(hash, key Value) addr {
 	h := s.hashOf(key)
 	return s.findWhere(hash, h, func(k Value) bool {
-		return k == key || s.tagOf(k) == tagLongString && *s.at(k + stringHash) == h && s.sameBytes(k, key)
+		return k == key || s.tagOf(k) == tagLongString && *s.scalar(k, stringHash) == h && s.sameBytes(k, key)
 	})
 }
 
@@ -107,14 +107,14 @@ func (s *State) sameBytes(a, b Value) bool {
 }
 
 // entries lends the keys and values that have been appended.
-func (s *State) entries(hash Value) []Value {
+func (s Tables) entries(hash Value) []Value {
 	s.settleAll(hash)
-	return s.values(hash+hashData, 2*int(*s.at(hash + hashUsed)))
+	return s.values(addr(hash)+hashData, 2*int(*s.scalar(hash, hashUsed)))
 }
 
-func (s *State) isFull(hash Value) bool { return 2*int(*s.at(hash + hashUsed)) == s.length(hash) }
+func (s Tables) isFull(hash Value) bool { return 2*int(*s.scalar(hash, hashUsed)) == s.length(hash) }
 
-func (s *State) liveEntries(hash Value) (n int) {
+func (s Tables) liveEntries(hash Value) (n int) {
 	entries := s.entries(hash)
 	for i := 1; i < len(entries); i += 2 {
 		if entries[i] != Nil {
@@ -126,7 +126,7 @@ func (s *State) liveEntries(hash Value) (n int) {
 
 // newHash makes a part with room for n entries, and if they are few for some more, so that churn does not
 // rebuild it at every turn. May collect.
-func (s *State) newHash(n int, keep ...*Value) Value {
+func (s Tables) newHash(n int, keep ...*Value) Value {
 	capacity := n
 	if n <= longList {
 		capacity = 1 << bits.Len(uint(max(n+n/4, 4)-1))
@@ -135,12 +135,13 @@ func (s *State) newHash(n int, keep ...*Value) Value {
 	index := s.allocate(newIndex.WithLength(indexSize(positions, capacity)))
 	hash := s.allocate(newHash.WithLength(2*capacity), &index)
 	s.popRoots(first, keep)
-	*s.at(hash + hashMask), *s.at(hash + hashIndex) = Value(positions-1), index
+	*s.scalar(hash, hashMask) = uint64(positions - 1)
+	s.storeInNew(hash, hashIndex, index)
 	return hash
 }
 
 // appendEntry adds a key that the part does not have, and for which it has room.
-func (s *State) appendEntry(hash, key, v Value) {
+func (s Tables) appendEntry(hash, key, v Value) {
 	entry := s.initEntry(hash, key, v)
 	s.store(entry, key)
 	s.store(entry+word, v)
@@ -148,37 +149,38 @@ func (s *State) appendEntry(hash, key, v Value) {
 
 // initEntry is appendEntry for a part that is new, and so needs no barrier, which would keep all of a
 // weak one's keys through the cycle under way. It gives the entry's address.
-func (s *State) initEntry(hash, key, v Value) addr {
-	used := s.at(hash + hashUsed)
-	entry := hash + hashData + *used*entrySize
-	*s.at(entry), *s.at(entry + word) = key, v
+func (s Tables) initEntry(hash, key, v Value) addr {
+	used := s.scalar(hash, hashUsed)
+	entry := hashData + addr(*used)*entrySize
+	s.storeInNew(hash, entry, key)
+	s.storeInNew(hash, entry+word, v)
 	*used++
 	s.indexEntry(hash, key, uint32(*used))
-	return entry
+	return addr(hash) + entry
 }
 
-func (s *State) indexEntry(hash, key Value, number uint32) {
-	index, mask := *s.at(hash + hashIndex)+indexData, *s.at(hash + hashMask)
+func (s Tables) indexEntry(hash, key Value, number uint32) {
+	index, mask := addr(s.get(hash, hashIndex))+indexData, *s.scalar(hash, hashMask)
 	h := s.hashOf(key)
 	*s.fingerprint(hash, number) = uint32(h >> 32)
 	i := h & mask
-	for *s.u32(index + i*4) != 0 {
+	for *s.u32(index + addr(i*4)) != 0 {
 		i = (i + 1) & mask
 	}
-	*s.u32(index + i*4) = number
+	*s.u32(index + addr(i*4)) = number
 }
 
 // fingerprint points to that of the entry that the index knows by this number.
-func (s *State) fingerprint(hash Value, number uint32) *uint32 {
-	return s.u32(*s.at(hash + hashIndex) + indexData + (*s.at(hash + hashMask)+addr(number))*4)
+func (s Tables) fingerprint(hash Value, number uint32) *uint32 {
+	return s.u32(addr(s.get(hash, hashIndex)) + indexData + (addr(*s.scalar(hash, hashMask))+addr(number))*4)
 }
 
 // findErased gives the last entry from which a key has been erased, counted from 0, or -1.
-func (s *State) findErased(hash, key Value) int {
+func (s Tables) findErased(hash, key Value) int {
 	last, h := -1, s.hashOf(key)
 	for i := h; s.entryAt(hash, i) != 0; i++ {
 		entry := s.settleAt(hash, s.entryAt(hash, i))
-		if n := (entry - hash - hashData) / entrySize; *s.at(entry) == Nil && *s.fingerprint(hash, uint32(n+1)) == uint32(h>>32) {
+		if n := (entry - addr(hash) - hashData) / entrySize; s.load(entry) == Nil && *s.fingerprint(hash, uint32(n+1)) == uint32(h>>32) {
 			last = max(last, int(n))
 		}
 	}
@@ -186,21 +188,21 @@ func (s *State) findErased(hash, key Value) int {
 }
 
 // restoreEntry gives a string its erased entry back, if that can still be used.
-func (s *State) restoreEntry(hash, key, v Value) bool {
+func (s Tables) restoreEntry(hash, key, v Value) bool {
 	if !s.IsString(key) {
 		return false
 	}
 	n := s.findErased(hash, key)
-	if n < int(*s.at(hash + hashFirst)) {
+	if n < int(*s.scalar(hash, hashFirst)) {
 		return false
 	}
-	s.store(hash+hashData+addr(n)*entrySize, key)
-	s.store(hash+hashData+addr(n)*entrySize+word, v)
+	s.store(addr(hash)+hashData+addr(n)*entrySize, key)
+	s.store(addr(hash)+hashData+addr(n)*entrySize+word, v)
 	return true
 }
 
 // copyEntries fills a new part.
-func (s *State) copyEntries(to, from Value) {
+func (s Tables) copyEntries(to, from Value) {
 	entries := s.entries(from)
 	for i := 0; i < len(entries); i += 2 {
 		if entries[i+1] != Nil {

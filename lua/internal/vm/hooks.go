@@ -88,7 +88,7 @@ func (s *State) callHook(event string, hook runningHook) {
 	s.ensure(NativeSlots)
 	hookPC, afterHook := s.hookPC, s.afterHook
 	if s.Hook(s) {
-		s.Push(s.String(event))
+		s.Push(s.Strings().New(event))
 		if s.Push(Nil); hook.line > 0 {
 			s.Set(s.Top(), SmallInt(hook.line))
 		}
@@ -143,7 +143,7 @@ func (s *State) traceLine() {
 		return
 	}
 	previous := -1
-	if last >= code+codeStream && last < s.pc {
+	if last >= addr(code)+codeStream && last < s.pc {
 		previous = int(s.lineAt(code, last))
 	}
 	s.hookPC = s.pc
@@ -153,8 +153,8 @@ func (s *State) traceLine() {
 		}
 		previous = int(line)
 	}
-	passed := func() []passedLine { return s.passedLinesIn(*s.at(code + codePassed)) }
-	offset, n := uint32(s.pc-code-codeStream), len(passed())
+	passed := func() []passedLine { return s.passedLinesIn(s.get(code, codePassed)) }
+	offset, n := uint32(s.pc-addr(code)-codeStream), len(passed())
 	for i := sort.Search(n, func(i int) bool { return passed()[i].before >= offset }); i < n && passed()[i].before == offset; i++ {
 		s.Burn(1)
 		reach(passed()[i].line)
@@ -164,5 +164,5 @@ func (s *State) traceLine() {
 
 // isStripped reports whether a function has no lines. Its last instruction would have one.
 func (s *State) isStripped(code Value) bool {
-	return s.lineAt(code, code+codeStream+slots(s.length(code)-1)) == 0
+	return s.lineAt(code, addr(code)+codeStream+slots(s.length(code)-1)) == 0
 }

@@ -73,4 +73,4 @@ func (s *State) LeaveAndUnlock() {
 }
 
 // Argument is Get for slot i+1, which must be in use.
-func (s *State) Argument(i int) Value { return *s.at(s.base + slots(i)) }
+func (s *State) Argument(i int) Value { return s.load(s.base + slots(i)) }

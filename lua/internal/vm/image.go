@@ -15,7 +15,7 @@ type Image struct {
 
 // Image copies the state, which must not be running any function. May collect.
 func (s *State) Image() (*Image, error) {
-	s.dropDecoded()
+	s.Debug().dropDecoded()
 	s.leaveContext()
 	s.t.SetCurrent(0)
 	heap, err := s.t.Image()

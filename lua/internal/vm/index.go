@@ -14,7 +14,7 @@ func (s *State) lookUp(obj, key Value, from operand) (v, holder Value, mustCall 
 	for link := range maxChain + 1 {
 		isTable := s.IsTable(obj)
 		if isTable {
-			if v := s.RawGet(obj, key); v != Nil {
+			if v := s.Tables().RawGet(obj, key); v != Nil {
 				return v, obj, false
 			}
 		}
@@ -40,14 +40,14 @@ func (s *State) assign(obj, key, v Value, origin keyOrigin, from operand) (handl
 	for link := range maxChain + 1 {
 		isTable, at := s.IsTable(obj), addr(0)
 		if isTable {
-			at = s.find(obj, key)
+			at = s.Tables().find(obj, key)
 		}
-		if handler = Nil; *s.at(at) == Nil {
+		if handler = Nil; s.load(at) == Nil {
 			handler = s.Metamethod(obj, EventNewIndex)
 		}
 		switch {
 		case handler == Nil && isTable:
-			s.put(obj, key, v, at, origin)
+			s.Tables().put(obj, key, v, at, origin)
 			return Nil, Nil
 		case handler == Nil:
 			s.typeError(obj, "index", from)
@@ -81,7 +81,7 @@ func (s *State) IndexInt(obj Value, n int64) Value {
 
 // Field is Index for a name. May collect.
 func (s *State) Field(obj Value, name string) Value {
-	key := s.keyNamed(name, &obj, &obj)
+	key := s.Tables().keyNamed(name, &obj, &obj)
 	return s.Index(obj, key)
 }
 
@@ -99,7 +99,7 @@ func (s *State) SetIndexInt(obj Value, n int64, v Value) {
 
 // SetField is SetIndex for a name. May collect.
 func (s *State) SetField(obj Value, name string, v Value) {
-	key := s.keyNamed(name, &obj, &v)
+	key := s.Tables().keyNamed(name, &obj, &v)
 	s.setIndex(obj, key, v, namedKey)
 }
 
@@ -120,7 +120,7 @@ func (s *State) measure(v Value, from operand) (length, handler Value) {
 	if !s.IsTable(v) {
 		s.typeError(v, "get length of", from)
 	}
-	return s.Int(s.RawLen(v)), Nil
+	return s.Int(s.Tables().RawLen(v)), Nil
 }
 
 // Len gives #v, with metamethods, which must be an integer. May collect.

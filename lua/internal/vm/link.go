@@ -43,7 +43,7 @@ func (l *linker) finish(isWhole bool) {
 
 // May collect.
 func (l *linker) linkChunk(chunk *bytecode.Chunk) {
-	l.s.t.SetRoot(l.source, l.s.String(chunk.Source))
+	l.s.t.SetRoot(l.source, l.s.Strings().New(chunk.Source))
 	l.linkTree(chunk.Main)
 }
 
@@ -75,12 +75,14 @@ func (l *linker) link(f *bytecode.Function) {
 	s.t.SetWeakness(code.Ref(), tenure.WeakValues)
 	s.decoded.code, s.decodedSmall.code = Nil, Nil
 
-	*s.u8(code + codeParams), *s.u8(code + codeVararg) = f.Params, uint8(b2i(f.IsVararg))
-	*s.u8(code + codeUpvalues), *s.u32(code + codeFrame) = uint8(len(f.Upvalues)), uint32(f.Registers)*word
-	*s.u32(code + codeLines), *s.u32(code + codeLines + 4) = uint32(f.Line), uint32(f.LastLine)
-	*s.at(code + codeInfo), *s.at(code + codeRecord) = info, s.t.Root(record)
-	*s.at(code + codeSource), *s.at(code + codeChildren) = s.t.Root(l.source), s.t.Root(l.children)
-	*s.at(code + codePassed) = s.t.Root(passed)
+	*s.u8(addr(code) + codeParams), *s.u8(addr(code) + codeVararg) = f.Params, uint8(b2i(f.IsVararg))
+	*s.u8(addr(code) + codeUpvalues), *s.u32(addr(code) + codeFrame) = uint8(len(f.Upvalues)), uint32(f.Registers)*word
+	*s.u32(addr(code) + codeLines), *s.u32(addr(code) + codeLines + 4) = uint32(f.Line), uint32(f.LastLine)
+	s.storeInNew(code, codeInfo, info)
+	s.storeInNew(code, codeRecord, s.t.Root(record))
+	s.storeInNew(code, codeSource, s.t.Root(l.source))
+	s.storeInNew(code, codeChildren, s.t.Root(l.children))
+	s.storeInNew(code, codePassed, s.t.Root(passed))
 	emit := func(pc int, in bytecode.Instruction) { l.emit(f, code, pc, in, s.t.Root(constants)) }
 	if f.Code == nil {
 		bytecode.EachInstruction(s.t.Bytes(s.t.Root(record).Ref()), emit)
@@ -96,9 +98,11 @@ func (l *linker) link(f *bytecode.Function) {
 	}
 }
 
-func (l *linker) child(i int) Value { return *l.s.at(l.s.t.Root(l.children) + listData + slots(i)) }
+func (l *linker) child(i int) Value {
+	return l.s.get(l.s.t.Root(l.children), listData+slots(i))
+}
 
-func (l *linker) upvaluesOf(child int) uint8 { return *l.s.u8(l.child(child) + codeUpvalues) }
+func (l *linker) upvaluesOf(child int) uint8 { return *l.s.u8(addr(l.child(child)) + codeUpvalues) }
 
 // findCaptures finds those of each child, and gives where they all start. May collect.
 func (l *linker) findCaptures(children int) int {
@@ -120,7 +124,7 @@ func (l *linker) listOf(n int, item func(int) Value) raw.Root {
 	list := s.t.PushRoot(s.allocate(newList.WithLength(n)))
 	for i := range n {
 		v := item(i)
-		s.store(s.t.Root(list)+listData+slots(i), v)
+		s.store(addr(s.t.Root(list))+listData+slots(i), v)
 	}
 	return list
 }
@@ -138,17 +142,17 @@ func (l *linker) constant(k bytecode.Constant) Value {
 		return Float(math.Float64frombits(k.Bits))
 	}
 	if len(k.Text) <= maxShort {
-		return s.String(k.Text)
+		return s.Strings().New(k.Text)
 	}
 	if s.t.Root(l.longs) == Nil {
-		s.t.SetRoot(l.longs, s.NewDictionary(1))
+		s.t.SetRoot(l.longs, s.Tables().NewDictionary(1))
 	}
-	long := s.String(k.Text)
-	if earlier := s.RawGet(s.t.Root(l.longs), long); earlier != Nil {
+	long := s.Strings().New(k.Text)
+	if earlier := s.Tables().RawGet(s.t.Root(l.longs), long); earlier != Nil {
 		return earlier
 	}
 	s.t.PushRoot(long)
-	s.RawSet(s.t.Root(l.longs), long, long)
+	s.Tables().RawSet(s.t.Root(l.longs), long, long)
 	return s.t.PopRoot()
 }
 
@@ -236,8 +240,8 @@ const capturedRegister = 1 << 8
 // emit writes one instruction into a new block.
 func (l *linker) emit(f *bytecode.Function, code Value, pc int, in bytecode.Instruction, constants Value) {
 	s := l.s
-	out, at := l.choose(f, in), code+codeStream+addr(l.starts[pc])
-	constant := func(k int32) Value { return *s.at(constants + listData + addr(k)*word) }
+	out, at := l.choose(f, in), addr(code)+codeStream+addr(l.starts[pc])
+	constant := func(k int32) Value { return s.get(constants, listData+addr(k)*word) }
 	if in.Op.HasTarget() {
 		out.d = int32(l.starts[in.Target] - l.starts[pc] - word)
 	}
@@ -255,7 +259,7 @@ func (l *linker) emit(f *bytecode.Function, code Value, pc int, in bytecode.Inst
 	case len(rest) == 1:
 		rest[0] = constant(in.K)
 	case len(rest) > 1:
-		*s.at(at + addr(unsafe.Offsetof(site{}.key))) = constant(in.K)
+		s.storeInNew(code, at-addr(code)+addr(unsafe.Offsetof(site{}.key)), constant(in.K))
 	}
 	*s.instruction(at) = out
 	s.describeWords(code, at, 1+len(rest), in)
@@ -266,5 +270,5 @@ type passedLine struct{ before, line uint32 }
 
 // passedLinesIn lends those in a block's list, which may be nil.
 func (m memory) passedLinesIn(list Value) []passedLine {
-	return unsafe.Slice((*passedLine)(unsafe.Pointer(m.at(list+bytesData))), m.length(list)/int(unsafe.Sizeof(passedLine{})))
+	return unsafe.Slice((*passedLine)(unsafe.Pointer(m.u8(addr(list)+bytesData))), m.length(list)/int(unsafe.Sizeof(passedLine{})))
 }

@@ -15,7 +15,7 @@ const (
 
 // addToList extends the list to take the key n, or reports that n belongs in the hash part.
 // May collect.
-func (s *State) addToList(t *Value, n int64, v *Value) bool {
+func (s Tables) addToList(t *Value, n int64, v *Value) bool {
 	list := s.list(*t)
 	size := int64(len(list))
 	switch isNear := n == size+1 || n <= size+size/2 && s.hashPart(*t) == Nil; {
@@ -42,10 +42,11 @@ func (s *State) addToList(t *Value, n int64, v *Value) bool {
 
 // startList is addToList's commonest case: the first item of a table whose own slots hold its fields.
 // May collect.
-func (s *State) startList(t, v Value) {
+func (s Tables) startList(t, v Value) {
 	vector := s.allocate(newVector.WithLength(defaultSlots), &t, &v)
-	*s.at(vector + vectorHint), *s.at(vector + slotsData) = defaultSlots, v
-	s.store(t+tableArray, vector)
+	*s.scalar(vector, vectorHint) = defaultSlots
+	s.storeInNew(vector, slotsData, v)
+	s.store(addr(t)+tableArray, vector)
 }
 
 func b2i(b bool) int {
@@ -64,14 +65,14 @@ func hasAtLeast(list []Value, n int) bool {
 
 // growList gives the list at least size slots, or as many as roomy if that is more and memory allows,
 // and takes in the hash part's keys that they cover. May collect.
-func (s *State) growList(t *Value, size, roomy int, keep ...*Value) {
+func (s Tables) growList(t *Value, size, roomy int, keep ...*Value) {
 	first := s.pushRoots(keep)
 	grown := *t
 	if len(s.list(*t)) >= longList {
-		grown = s.extend(*s.at(*t + tableArray), size, roomy, t)
-	} else if *s.at(*t + tableArray) != Nil || *s.at(*t + tableFields) == *t || s.length(*t) != size {
+		grown = s.extend(s.get(*t, tableArray), size, roomy, t)
+	} else if s.get(*t, tableArray) != Nil || s.get(*t, tableFields) == *t || s.length(*t) != size {
 		grown = s.newListVector(size, len(s.list(*t)), t)
-		copy(s.values(grown+slotsData, size), s.list(*t))
+		copy(s.values(addr(grown)+slotsData, size), s.list(*t))
 	}
 	s.popRoots(first, keep)
 	s.installList(*t, grown)
@@ -79,11 +80,11 @@ func (s *State) growList(t *Value, size, roomy int, keep ...*Value) {
 }
 
 // takeInKeys moves the keys that a table's list covers out of its hash part.
-func (s *State) takeInKeys(t Value) {
-	array, entries := *s.at(t + tableArray), s.entries(s.hashPart(t))
+func (s Tables) takeInKeys(t Value) {
+	array, entries := s.get(t, tableArray), s.entries(s.hashPart(t))
 	for i := 0; i < len(entries); i += 2 {
 		if key := entries[i]; key.IsInt() && uint64(key.Int()-1) < uint64(s.length(array)) {
-			s.store(array+slotsData+addr(key.Int()-1)*word, entries[i+1])
+			s.store(addr(array)+slotsData+addr(key.Int()-1)*word, entries[i+1])
 			entries[i], entries[i+1] = Nil, Nil
 		}
 	}
@@ -91,16 +92,16 @@ func (s *State) takeInKeys(t Value) {
 }
 
 // newListVector makes a list whose border is likely near hint. May collect.
-func (s *State) newListVector(size, hint int, keep ...*Value) Value {
+func (s Tables) newListVector(size, hint int, keep ...*Value) Value {
 	vector := s.allocate(newVector.WithLength(size), keep...)
 	if size <= smallList {
 		hint = size
 	}
-	*s.at(vector + vectorHint) = Value(hint)
+	*s.scalar(vector, vectorHint) = uint64(hint)
 	return vector
 }
 
-func (s *State) installList(t, array Value) {
+func (s Tables) installList(t, array Value) {
 	s.replacePart(t, tableArray, array)
 	if hash := s.hashPart(t); hash != Nil && array != Nil {
 		s.t.SetWeakness(array.Ref(), s.t.Weakness(hash.Ref())&tenure.WeakValues)
@@ -109,8 +110,8 @@ func (s *State) installList(t, array Value) {
 
 // rebuild makes room for key in a table, which becomes a dictionary. Where its integer keys could
 // matter, it chooses the list's size again. May collect.
-func (s *State) rebuild(t, key, v *Value, recount bool) {
-	if *s.at(*t + tableShape) != dictionary {
+func (s Tables) rebuild(t, key, v *Value, recount bool) {
+	if s.get(*t, tableShape) != dictionary {
 		s.makeDictionary(t, key, v)
 	}
 	var keys census
@@ -127,7 +128,7 @@ func (s *State) rebuild(t, key, v *Value, recount bool) {
 		s.spendOnValues((total + size) * word)
 	}
 
-	array, entries := *s.at(*t + tableArray), len(s.entries(s.hashPart(*t)))/2
+	array, entries := s.get(*t, tableArray), len(s.entries(s.hashPart(*t)))/2
 	if entries >= longList || size != s.length(array) && s.length(array) >= longList {
 		s.rebuildInPlace(t, size, key, v)
 		return
@@ -145,18 +146,18 @@ func (s *State) rebuild(t, key, v *Value, recount bool) {
 }
 
 // moveEntries gives a dictionary a new hash part, and a list that may be the old one.
-func (s *State) moveEntries(t, array, hash Value) {
+func (s Tables) moveEntries(t, array, hash Value) {
 	add := func(key, v Value) {
 		if v == Nil {
 			return
 		}
 		if key.IsInt() && uint64(key.Int()-1) < uint64(s.length(array)) {
-			s.store(array+slotsData+addr(key.Int()-1)*word, v)
+			s.store(addr(array)+slotsData+addr(key.Int()-1)*word, v)
 		} else {
 			s.initEntry(hash, key, v)
 		}
 	}
-	if array != *s.at(t + tableArray) {
+	if array != s.get(t, tableArray) {
 		for i, item := range s.list(t) {
 			add(SmallInt(i+1), item)
 		}
@@ -165,7 +166,7 @@ func (s *State) moveEntries(t, array, hash Value) {
 	for entries, i := s.entries(s.hashPart(t)), 0; i < len(entries); i += 2 {
 		add(entries[i], entries[i+1])
 	}
-	s.store(t+tableFields, hash)
+	s.store(addr(t)+tableFields, hash)
 }
 
 // census counts keys that could be in a list, by the power of two that covers them.
@@ -220,20 +221,20 @@ func (c *census) bestSize(d Dialect) (size, covered int) {
 }
 
 // ListItem gives v[i] if v is a table that has it in its list, and otherwise nil.
-func (s *State) ListItem(v Value, i int64) Value {
+func (s Tables) ListItem(v Value, i int64) Value {
 	if s.tagOf(v) < tagFrozenTable {
 		return Nil
 	}
-	return *s.at(s.listSlot(v, i))
+	return s.load(s.listSlot(v, i))
 }
 
 // ReplaceListItem stores t[i], if t is a table that may change and has a value there, in its list.
-func (s *State) ReplaceListItem(t Value, i int64, v Value) bool {
+func (s Tables) ReplaceListItem(t Value, i int64, v Value) bool {
 	if s.tagOf(t) != tagTable {
 		return false
 	}
 	at := s.listSlot(t, i)
-	if *s.at(at) == Nil {
+	if s.load(at) == Nil {
 		return false
 	}
 	s.store(at, v)
@@ -241,30 +242,30 @@ func (s *State) ReplaceListItem(t Value, i int64, v Value) bool {
 }
 
 // listSlot gives the address of t[i] in the list, or 0.
-func (s *State) listSlot(t Value, i int64) addr {
-	if array := *s.at(t + tableArray); uint64(i-1) < uint64(s.length(array)) {
-		return s.settleAt(array, array+slotsData+addr(i-1)*word)
+func (s Tables) listSlot(t Value, i int64) addr {
+	if array := s.get(t, tableArray); uint64(i-1) < uint64(s.length(array)) {
+		return s.settleAt(array, addr(array)+slotsData+addr(i-1)*word)
 	}
 	return 0
 }
 
 // IsRawToLibraries reports whether v is a table whose metatable pairs, ipairs and the table library
 // ignore, as they do every table's in Lua 5.1.
-func (s *State) IsRawToLibraries(v Value) bool { return s.Compat && s.IsTable(v) }
+func (s Tables) IsRawToLibraries(v Value) bool { return s.Compat && s.IsTable(v) }
 
 // PlainList lends the list of v, if v is a table that is not frozen and in which a library meets no
 // __index, __newindex or __len. It may end in nils, and the table may have further integer keys. After
 // writing references to it, call TouchList.
-func (s *State) PlainList(v Value) ([]Value, bool) {
+func (s Tables) PlainList(v Value) ([]Value, bool) {
 	const events = 1<<EventIndex | 1<<EventNewIndex | 1<<EventLen
 	if s.tagOf(v) != tagTable {
 		return nil, false
 	}
-	meta := *s.at(v + tableMeta)
-	return s.list(v), meta == Nil || s.Compat || *s.at(*s.at(meta + tableShape) + shapeLacks)&events == events
+	meta := s.get(v, tableMeta)
+	return s.list(v), meta == Nil || s.Compat || *s.scalar(s.get(meta, tableShape), shapeLacks)&events == events
 }
 
 // TouchList is the write barrier for the elements of PlainList from lo up to hi.
-func (s *State) TouchList(t Value, lo, hi int) {
-	s.t.Touch(s.at(t+tableArray).Ref(), raw.Offset(slotsData).Plus(lo), hi-lo)
+func (s Tables) TouchList(t Value, lo, hi int) {
+	s.t.Touch(s.get(t, tableArray).Ref(), raw.Offset(slotsData).Plus(lo), hi-lo)
 }

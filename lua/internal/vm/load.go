@@ -98,40 +98,40 @@ func (s *State) LoadChunk(chunk *bytecode.Chunk) {
 
 // pushMain pushes a closure of a main function's code. May collect.
 func (s *State) pushMain(code Value) {
-	upvalues := int(*s.u8(code + codeUpvalues))
+	upvalues := int(*s.u8(addr(code) + codeUpvalues))
 	closure := s.allocate(newClosure.WithLength(upvalues), &code)
-	*s.at(closure + closureCode) = code
+	s.storeInNew(closure, closureCode, code)
 	for i := range upvalues {
 		cell := s.allocate(newCell, &closure)
 		if i == 0 {
-			*s.at(cell + cellValue) = s.Globals()
+			s.storeInNew(cell, cellValue, s.Globals())
 		}
-		s.store(closure+closureCells+slots(i), cell)
+		s.store(addr(closure)+closureCells+slots(i), cell)
 	}
 	s.Push(closure)
 }
 
 // Dump appends the binary chunk of the Lua function in a slot. May collect.
 func (s *State) Dump(function Slot, strip bool, b *Buffer) {
-	code := *s.at(s.Get(function) + closureCode)
+	code := s.get(s.Get(function), closureCode)
 	m := meter{s: s}
 	defer m.release()
-	_ = m.Charge(2 * s.length(*s.at(code + codeSource))) // it raises its errors
-	b.Add(bytecode.AppendHeader(nil, s.Text(*s.at(code + codeSource)), strip))
+	_ = m.Charge(2 * s.length(s.get(code, codeSource))) // it raises its errors
+	b.Add(bytecode.AppendHeader(nil, s.Text(s.get(code, codeSource)), strip))
 	s.dumpCode(code, strip, b, &m)
 }
 
 func (s *State) dumpCode(code Value, strip bool, b *Buffer, m *meter) {
-	n := s.length(*s.at(code + codeRecord))
+	n := s.length(s.get(code, codeRecord))
 	if strip {
 		_ = m.Charge(4 * n)
-		b.Add(s.decode(code).AppendRecord(nil, true))
+		b.Add(s.Debug().decode(code).AppendRecord(nil, true))
 	} else {
 		room := b.Room(n)
-		b.Advance(copy(room, s.t.Bytes(s.at(code+codeRecord).Ref())))
+		b.Advance(copy(room, s.t.Bytes(s.get(code, codeRecord).Ref())))
 	}
-	for i := range s.length(*s.at(code + codeChildren)) {
-		s.dumpCode(*s.at(*s.at(code + codeChildren) + listData + slots(i)), strip, b, m)
+	for i := range s.length(s.get(code, codeChildren)) {
+		s.dumpCode(s.get(s.get(code, codeChildren), listData+slots(i)), strip, b, m)
 	}
 }
 
@@ -151,8 +151,8 @@ const (
 )
 
 // decode gives the bytecode of a reachable code block, without its children. May collect.
-func (s *State) decode(code Value) *bytecode.Function {
-	d, size := &s.decodedSmall, stats.Bytes(s.length(*s.at(code + codeRecord)))
+func (s Debug) decode(code Value) *bytecode.Function {
+	d, size := &s.decodedSmall, stats.Bytes(s.length(s.get(code, codeRecord)))
 	if size > freeDecodeSize {
 		d = &s.decoded
 	}
@@ -167,7 +167,7 @@ func (s *State) decode(code Value) *bytecode.Function {
 		s.dropDecoded() // that of a finalizer, in a relief
 		d.charge = decodedRatio * size
 	}
-	f, err := bytecode.DecodeRecord(s.t.Bytes(s.at(code+codeRecord).Ref()), nil)
+	f, err := bytecode.DecodeRecord(s.t.Bytes(s.get(code, codeRecord).Ref()), nil)
 	if err != nil {
 		s.Abort(errors.Join(tenure.ErrCorrupt, err))
 	}
@@ -176,15 +176,15 @@ func (s *State) decode(code Value) *bytecode.Function {
 }
 
 // May collect.
-func (s *State) dropDecoded() {
-	m := meter{s: s, charged: s.decoded.charge}
+func (s Debug) dropDecoded() {
+	m := meter{s: s.State, charged: s.decoded.charge}
 	s.decoded.function, s.decoded.charge = nil, 0
 	m.release()
 }
 
 // bytecodePC gives the index of the instruction that holds the word at pc.
-func (s *State) bytecodePC(code Value, pc addr) (n bytecode.PC) {
-	for a := code + codeStream; ; n++ {
+func (s Debug) bytecodePC(code Value, pc addr) (n bytecode.PC) {
+	for a := addr(code) + codeStream; ; n++ {
 		if a += s.instruction(a).size(); a > pc {
 			s.fuel -= int64(n)
 			return n

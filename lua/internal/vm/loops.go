@@ -89,7 +89,8 @@ func (s *State) stepForLoop(in *instruction) {
 		s.advance()
 		return
 	}
-	*s.at(s.register(in.a)), *s.at(s.register(in.a) + 3*word) = next, next
+	s.storeInStack(s.register(in.a), next)
+	s.storeInStack(s.register(in.a)+3*word, next)
 	s.jump()
 }
 
@@ -113,7 +114,7 @@ func (s *State) stepIterPrep(in *instruction) {
 func (s *State) stepIterCall(in *instruction) {
 	loop := s.values(s.register(in.a), 4+max(int(in.c)-1, 3))
 	if loop[3].IsInt() && s.hookMask == 0 && s.IsTable(loop[1]) && loop[3].Int() >= 0 {
-		key, v, next := s.Traverse(loop[1], Cursor(loop[3].Int()))
+		key, v, next := s.Tables().Traverse(loop[1], Cursor(loop[3].Int()))
 		clear(loop[4:])
 		loop[3], loop[4], loop[5] = SmallInt(int(next)), key, v
 		s.advance()

@@ -21,8 +21,9 @@ const (
 
 type ref = raw.Ref
 
-// addr is the offset of any byte in the heap. An object's Value is its address.
-type addr = Value
+// addr is the offset of any byte in the heap, or within an object. An object's Value converts to its
+// address, and only an address has arithmetic.
+type addr uint64
 
 // The write barrier.
 const (
@@ -35,23 +36,35 @@ const (
 // memory reads and writes the heap. With the cores and the workspace, it has all of the package's pointer arithmetic.
 type memory struct{ origin unsafe.Pointer }
 
-func (m memory) at(a addr) *Value                { return (*Value)(unsafe.Add(m.origin, a)) }
+func (m memory) scalar(obj Value, field addr) *uint64 {
+	return (*uint64)(unsafe.Add(m.origin, addr(obj)+field))
+}
 func (m memory) u8(a addr) *uint8                { return (*uint8)(unsafe.Add(m.origin, a)) }
 func (m memory) u32(a addr) *uint32              { return (*uint32)(unsafe.Add(m.origin, a)) }
 func (m memory) instruction(a addr) *instruction { return (*instruction)(unsafe.Add(m.origin, a)) }
 func (m memory) site(a addr) *site               { return (*site)(unsafe.Add(m.origin, a)) }
 func (m memory) record(a addr) *frame            { return (*frame)(unsafe.Add(m.origin, a)) }
-func (m memory) values(a addr, n int) []Value    { return unsafe.Slice(m.at(a), n) }
-func (m memory) bytes(a addr, n int) []byte      { return unsafe.Slice(m.u8(a), n) }
+func (m memory) values(a addr, n int) []Value {
+	return unsafe.Slice((*Value)(unsafe.Add(m.origin, a)), n)
+}
+func (m memory) bytes(a addr, n int) []byte { return unsafe.Slice(m.u8(a), n) }
+
+// get reads a field of an object, and load the value at any address.
+func (m memory) get(obj Value, field addr) Value {
+	return *(*Value)(unsafe.Add(m.origin, addr(obj)+field))
+}
+func (m memory) load(a addr) Value { return *(*Value)(unsafe.Add(m.origin, a)) }
 
 // length gives the length of an object's tail, and 0 for nil.
-func (m memory) length(obj Value) int { return int(*(*uint32)(unsafe.Add(m.origin, obj+headerLength))) }
+func (m memory) length(obj Value) int {
+	return int(*(*uint32)(unsafe.Add(m.origin, addr(obj)+headerLength)))
+}
 
 func (m memory) tagOf(v Value) tag {
 	if v >= raw.FirstImmediate {
 		return tagNone
 	}
-	return *(*uint8)(unsafe.Add(m.origin, v+headerTag))
+	return *(*uint8)(unsafe.Add(m.origin, addr(v)+headerTag))
 }
 
 func slots(n int) addr { return addr(n) * word }
@@ -81,10 +94,18 @@ func (s *State) bindCycle() {
 
 // store writes a slot of an object, with the barrier.
 func (s *State) store(a addr, v Value) {
-	*s.at(a) = v
-	if v-raw.FirstRef < s.storeSpan {
+	*(*Value)(unsafe.Add(s.origin, a)) = v
+	if addr(v-raw.FirstRef) < s.storeSpan {
 		s.remember(a)
 	}
+}
+
+// storeInStack writes a slot of the running coroutine's stack, which is a root and so has no barrier.
+func (m memory) storeInStack(a addr, v Value) { *(*Value)(unsafe.Add(m.origin, a)) = v }
+
+// storeInNew has no barrier either: nothing may have collected since obj was made.
+func (m memory) storeInNew(obj Value, field addr, v Value) {
+	*(*Value)(unsafe.Add(m.origin, addr(obj)+field)) = v
 }
 
 // remember is the barrier's taken branch.
@@ -92,7 +113,7 @@ func (s *State) store(a addr, v Value) {
 //go:noinline
 func (s *State) remember(a addr) {
 	if a-s.nurseryStart >= s.nurserySpan {
-		s.t.Store(0, raw.Offset(a), *s.at(a))
+		s.t.Store(0, raw.Offset(a), s.load(a))
 	}
 }
 

@@ -21,9 +21,9 @@ func inUpvalue(i uint8) operand  { return operand{fromUpvalue, i} }
 
 func (s *State) valueOf(o operand) Value {
 	if o.source == fromUpvalue {
-		return *s.at(s.upvalueCell(o.index) + cellValue)
+		return s.get(s.upvalueCell(o.index), cellValue)
 	}
-	return *s.at(s.register(o.index))
+	return s.load(s.register(o.index))
 }
 
 // describe gives " (local 'x')" or the like for an operand of the current instruction. May collect.
@@ -32,9 +32,9 @@ func (s *State) describe(o operand) string {
 		return ""
 	}
 	code := s.code()
-	f := s.decode(code)
+	f := s.Debug().decode(code)
 	if o.source == fromRegister {
-		return described(f.DescribeRegister(s.bytecodePC(code, s.pc), o.index))
+		return described(f.DescribeRegister(s.Debug().bytecodePC(code, s.pc), o.index))
 	}
 	if name := f.Upvalues[o.index].Name; name != "" {
 		return described("upvalue", name)
@@ -56,6 +56,6 @@ func (s *State) typeError(v Value, action string, from operand) {
 
 func (s *State) callError(v Value, then continuation) {
 	typeName := s.TypeName(v)
-	caller, _ := s.FrameAt(Nil, 0)
-	s.runtimeError("attempt to call a %s value%s", typeName, described(s.nameCallee(caller, then)))
+	caller, _ := s.Debug().FrameAt(Nil, 0)
+	s.runtimeError("attempt to call a %s value%s", typeName, described(s.Debug().nameCallee(caller, then)))
 }

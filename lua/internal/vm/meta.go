@@ -59,7 +59,7 @@ func (s *State) eventNamed(key Value) (Event, bool) {
 // Metatable gives the metatable of any value, or nil.
 func (s *State) Metatable(v Value) Value {
 	if tag := s.tagOf(v); tag >= tagFrozenTable || tag == tagUserdata {
-		return *s.at(v + tableMeta)
+		return s.get(v, tableMeta)
 	}
 	return s.specials[specialMetas+int(s.Type(v))]
 }
@@ -68,10 +68,10 @@ func (s *State) Metatable(v Value) Value {
 func (s *State) Metamethod(v Value, event Event) Value { return s.eventIn(s.Metatable(v), event) }
 
 func (s *State) eventIn(meta Value, event Event) Value {
-	if meta == Nil || *s.at(*s.at(meta + tableShape) + shapeLacks)>>event&1 != 0 {
+	if meta == Nil || *s.scalar(s.get(meta, tableShape), shapeLacks)>>event&1 != 0 {
 		return Nil
 	}
-	return *s.at(s.findField(meta, s.specials[specialEvents+int(event)]))
+	return s.load(s.Tables().findField(meta, s.specials[specialEvents+int(event)]))
 }
 
 // SetMetatable gives v, or all values of its type, a metatable or nil. May collect.
@@ -81,7 +81,7 @@ func (s *State) SetMetatable(v, meta Value) {
 		s.specials[specialMetas+int(s.Type(v))] = meta
 		return
 	}
-	s.checkNotFrozen(v)
+	s.Tables().checkNotFrozen(v)
 	if s.eventIn(meta, EventGC) != Nil && !s.closing && (!isTable || !s.Compat) { // Lua 5.1 finalizes only userdata
 		s.collecting(func() error {
 			_, err := s.t.AddFinalizer(v.Ref())
@@ -89,7 +89,7 @@ func (s *State) SetMetatable(v, meta Value) {
 		}, &v, &meta)
 	}
 	if isTable {
-		s.followMode(&v, &meta)
+		s.Tables().followMode(&v, &meta)
 	}
-	s.store(v+tableMeta, meta)
+	s.store(addr(v)+tableMeta, meta)
 }

@@ -43,7 +43,7 @@ type namedFrame struct {
 
 // isA compares the bits of the header between the flags and the tag.
 func (m memory) isA(obj Value, b raw.Blueprint) bool {
-	return uint16(*m.at(obj)>>8) == uint16(b.Header()>>8)
+	return uint16(m.load(addr(obj))>>8) == uint16(b.Header()>>8)
 }
 
 func (n *namer) Special(which raw.Special) (trace.RootKind, string) {
@@ -69,7 +69,7 @@ func (n *namer) Label(ref raw.Ref) string {
 		return "main"
 	case n.tagOf(obj) == tagThread:
 		if calls := n.framesOf(obj); len(calls) > 0 {
-			return n.labelOf(n.codeOf(*n.at(calls[len(calls)-1].base - word)))
+			return n.labelOf(n.codeOf(n.load(calls[len(calls)-1].base - word)))
 		}
 	case n.isA(obj, newCode):
 		return n.labelOf(obj)
@@ -90,7 +90,7 @@ func (n *namer) namesOf(code Value) *codeNames {
 	names := n.codes[code.Ref()]
 	if names == nil {
 		place := n.briefSource(code)
-		if line := *n.u32(code + codeLines); line != 0 {
+		if line := *n.u32(addr(code) + codeLines); line != 0 {
 			place = fmt.Sprintf("%s:%d", place, line)
 		}
 		names = &codeNames{label: fmt.Sprintf("%s (%s)", n.functionName(code), place)}
@@ -103,9 +103,9 @@ func (n *namer) variablesOf(code Value) *codeNames {
 	names := n.namesOf(code)
 	if !names.decoded {
 		names.decoded = true
-		record := *n.at(code + codeRecord)
+		record := n.get(code, codeRecord)
 		// The linker wrote it, and without names a snapshot is still good.
-		names.upvalues, names.locals, _ = bytecode.DecodeVariables(n.bytes(record+bytesData, n.length(record)))
+		names.upvalues, names.locals, _ = bytecode.DecodeVariables(n.bytes(addr(record)+bytesData, n.length(record)))
 	}
 	return names
 }
@@ -123,8 +123,8 @@ func (n *namer) Layout(ref, owner raw.Ref) profile.Layout {
 	default:
 		return unnamed
 	}
-	if n.IsTable(table) && *n.at(table + tableFields) == obj {
-		return profile.Layout(*n.at(table + tableShape))
+	if n.IsTable(table) && n.get(table, tableFields) == obj {
+		return profile.Layout(n.get(table, tableShape))
 	}
 	return unnamed
 }
@@ -146,7 +146,7 @@ func (n *namer) References(ref, owner raw.Ref, at []raw.Offset, list []trace.Ref
 func (n *namer) nameInTable(table Value, at []raw.Offset, list []trace.Reference) []trace.Reference {
 	kept, keys := 0, n.keysIn(table, table)
 	for i, slot := range at {
-		offset, r := addr(slot)-table, &list[kept]
+		offset, r := addr(slot)-addr(table), &list[kept]
 		r.To, r.Weak = list[i].To, list[i].Weak
 		switch {
 		case offset >= slotsData:
@@ -164,19 +164,19 @@ func (n *namer) nameInTable(table Value, at []raw.Offset, list []trace.Reference
 // name fills in r for a slot of anything but a table, and reports whether it belongs in the snapshot.
 func (n *namer) name(obj, owner Value, slot addr, r *trace.Reference) bool {
 	switch tag := n.tagOf(obj); {
-	case tag == tagUserdata && slot-obj == userdataMeta:
+	case tag == tagUserdata && slot-addr(obj) == userdataMeta:
 		r.Kind, r.Name = trace.RefProperty, "metatable"
 	case tag == tagUserdata:
-		r.Kind, r.Name = trace.RefProperty, "user value "+strconv.Itoa(int((slot-obj-userdataValues)/word)+1)
-	case tag == tagClosure && slot-obj >= closureCells:
-		n.nameUpvalue(n.variablesOf(n.codeOf(obj)).upvalues, int((slot-obj-closureCells)/word), r)
+		r.Kind, r.Name = trace.RefProperty, "user value "+strconv.Itoa(int((slot-addr(obj)-userdataValues)/word)+1)
+	case tag == tagClosure && slot-addr(obj) >= closureCells:
+		n.nameUpvalue(n.variablesOf(n.codeOf(obj)).upvalues, int((slot-addr(obj)-closureCells)/word), r)
 	case tag == tagNative:
-		n.nameUpvalue(nil, int((slot-obj-nativeUpvalues)/word), r)
+		n.nameUpvalue(nil, int((slot-addr(obj)-nativeUpvalues)/word), r)
 	case tag == tagThread:
 		n.nameOnStack(obj, slot, r)
 	case n.isA(obj, newVector):
-		n.nameSlot(n.keysIn(obj, owner), slot-obj, r)
-	case n.isA(obj, newHash) && slot-obj >= hashData && !n.isA(owner, newShape) && !n.isWeakRecord(owner):
+		n.nameSlot(n.keysIn(obj, owner), slot-addr(obj), r)
+	case n.isA(obj, newHash) && slot-addr(obj) >= hashData && !n.isA(owner, newShape) && !n.Tables().isWeakRecord(owner):
 		n.nameInHash(obj, slot, r)
 	case r.Weak: // an inline cache, a shape's transition, or the record of weak tables
 		return false
@@ -195,12 +195,12 @@ func (n *namer) nameUpvalue(upvalues []bytecode.Upvalue, i int, r *trace.Referen
 
 // keysIn lends the keys of a table's fields, if it is holder that has them.
 func (n *namer) keysIn(holder, table Value) []Value {
-	if !n.IsTable(table) || *n.at(table + tableFields) != holder {
+	if !n.IsTable(table) || n.get(table, tableFields) != holder {
 		return nil
 	}
-	shape := *n.at(table + tableShape)
-	if count := n.fieldCount(shape); count > 0 {
-		return n.keysOf(shape)[:count]
+	shape := n.get(table, tableShape)
+	if count := n.Tables().fieldCount(shape); count > 0 {
+		return n.Tables().keysOf(shape)[:count]
 	}
 	return nil
 }
@@ -215,11 +215,11 @@ func (n *namer) nameSlot(keys []Value, offset addr, r *trace.Reference) {
 }
 
 func (n *namer) nameInHash(hash Value, slot addr, r *trace.Reference) {
-	if (slot-hash-hashData)%entrySize == 0 {
+	if (slot-addr(hash)-hashData)%entrySize == 0 {
 		r.Kind = trace.RefKey
 		return
 	}
-	key := *n.at(slot - word)
+	key := n.load(slot - word)
 	if index, isInt := n.AsInt(key); isInt {
 		r.Kind, r.Index = trace.RefIndex, index
 		return
@@ -237,9 +237,9 @@ func (n *namer) nameInHash(hash Value, slot addr, r *trace.Reference) {
 }
 
 func (n *namer) keyText(key Value) string {
-	recent := &n.keys[key/(2*word)%addr(len(n.keys))]
+	recent := &n.keys[addr(key)/(2*word)%addr(len(n.keys))]
 	if recent.key != key {
-		recent.key, recent.text = key, string(n.bytes(key+stringData, min(n.length(key), keyExcerpt)))
+		recent.key, recent.text = key, string(n.bytes(addr(key)+stringData, min(n.length(key), keyExcerpt)))
 	}
 	return recent.text
 }
@@ -250,7 +250,7 @@ func (n *namer) framesOf(co Value) []namedFrame {
 		for c := n.topFrame(co); c.isCall(); c = n.below(c) {
 			record := n.record(c.frame)
 			f := namedFrame{first: c.base - word, base: c.base, pc: c.pc}
-			if record.flags&hasVarargs != 0 && n.IsLuaFunction(*n.at(f.first)) {
+			if record.flags&hasVarargs != 0 && n.IsLuaFunction(n.load(f.first)) {
 				f.first, f.varargs = n.destination(c.base, record), true
 			}
 			n.calls = append(n.calls, f)
@@ -262,7 +262,7 @@ func (n *namer) framesOf(co Value) []namedFrame {
 func (n *namer) nameOnStack(co Value, slot addr, r *trace.Reference) {
 	stack, _ := n.stacksOf(co)
 	if slot-stack >= slots(n.t.Context(co.Ref()).Top()) {
-		n.nameInContext(co, *n.at(slot), r)
+		n.nameInContext(co, n.load(slot), r)
 		return
 	}
 	r.Kind = trace.RefTemporary
@@ -272,7 +272,7 @@ func (n *namer) nameOnStack(co Value, slot addr, r *trace.Reference) {
 		return
 	}
 	f := calls[i]
-	code := n.codeOf(*n.at(f.base - word))
+	code := n.codeOf(n.load(f.base - word))
 	if r.Function = n.labelOf(code); code == Nil {
 		return
 	}
@@ -302,7 +302,7 @@ func (n *namer) activeAt(code Value, pc addr) []bytecode.Local {
 		return active
 	}
 	var at bytecode.PC
-	for a := code + codeStream; a+n.instruction(a).size() <= pc; a += n.instruction(a).size() {
+	for a := addr(code) + codeStream; a+n.instruction(a).size() <= pc; a += n.instruction(a).size() {
 		at++
 	}
 	for _, local := range names.locals {

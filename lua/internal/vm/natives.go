@@ -33,7 +33,7 @@ func Builtin(n Native) *Native {
 }
 
 func (s *State) nativeOf(function Value) *Native {
-	if index := *s.u32(function + nativeIndex); index != 0 {
+	if index := *s.u32(addr(function) + nativeIndex); index != 0 {
 		return builtins[index]
 	}
 	if function != s.lastHosted {
@@ -44,7 +44,7 @@ func (s *State) nativeOf(function Value) *Native {
 
 // payForNative is nativeOf for a function that is about to be called.
 func (s *State) payForNative(function Value) *Native {
-	if Intrinsic(*s.u8(function + nativeKind)) == NotIntrinsic {
+	if Intrinsic(*s.u8(addr(function) + nativeKind)) == NotIntrinsic {
 		s.fuel -= nativeCost
 	}
 	return s.nativeOf(function)
@@ -59,7 +59,7 @@ func (s *State) intrinsicOf(v Value) Intrinsic {
 	if s.tagOf(v) != tagNative {
 		return NotIntrinsic
 	}
-	return Intrinsic(*s.u8(v + nativeKind))
+	return Intrinsic(*s.u8(addr(v) + nativeKind))
 }
 
 // NewFunction makes a function value, whose upvalues are the top n values, which it pops. A native
@@ -67,8 +67,8 @@ func (s *State) intrinsicOf(v Value) Intrinsic {
 func (s *State) NewFunction(native *Native, n int) Value {
 	function := s.allocate(newNative.WithLength(n))
 	s.top -= slots(n)
-	copy(s.values(function+nativeUpvalues, n), s.values(s.top, n))
-	*s.u32(function + nativeIndex), *s.u8(function + nativeKind) = native.index, uint8(native.Intrinsic)
+	copy(s.values(addr(function)+nativeUpvalues, n), s.values(s.top, n))
+	*s.u32(addr(function) + nativeIndex), *s.u8(addr(function) + nativeKind) = native.index, uint8(native.Intrinsic)
 	if native.index == 0 {
 		s.attach(&function, native, 0)
 	}
@@ -84,15 +84,17 @@ func (s *State) attach(obj *Value, host any, charge stats.Bytes) {
 
 // Upvalue reads upvalue i, from 1, of the running native function. debug.setupvalue can change it
 // to any value.
-func (s *State) Upvalue(i int) Value { return *s.at(s.nativeUpvalue(i)) }
+func (s *State) Upvalue(i int) Value { return s.load(s.nativeUpvalue(i)) }
 
 // SetUpvalue writes upvalue i of the running native function.
 func (s *State) SetUpvalue(i int, v Value) { s.store(s.nativeUpvalue(i), v) }
 
-func (s *State) nativeUpvalue(i int) addr { return *s.at(s.base - word) + nativeUpvalues + slots(i-1) }
+func (s *State) nativeUpvalue(i int) addr {
+	return addr(s.load(s.base-word)) + nativeUpvalues + slots(i-1)
+}
 
 // Running gives the native of the running function.
-func (s *State) Running() *Native { return s.nativeOf(*s.at(s.base - word)) }
+func (s *State) Running() *Native { return s.nativeOf(s.load(s.base - word)) }
 
 // NewUserdata makes a userdata for a Go value, with n user values. The charge counts against the
 // limit until it dies. May collect.
@@ -115,14 +117,14 @@ func (s *State) UserValue(u Value, i int64) (Value, bool) {
 	if i < 1 || i > int64(s.length(u)) {
 		return Nil, false
 	}
-	return *s.at(u + userdataValues + addr(i-1)*word), true
+	return s.get(u, userdataValues+addr(i-1)*word), true
 }
 
 // SetUserValue writes user value i of a userdata, if it has one.
 func (s *State) SetUserValue(u Value, i int64, v Value) bool {
 	_, ok := s.UserValue(u, i)
 	if ok {
-		s.store(u+userdataValues+addr(i-1)*word, v)
+		s.store(addr(u)+userdataValues+addr(i-1)*word, v)
 	}
 	return ok
 }

@@ -25,76 +25,76 @@ const (
 
 // The layouts, as constants for the cores. Each is checked against the heap's own in init.
 const (
-	word         = 8
-	headerTag    = 3
-	headerLength = 4
+	word              = 8
+	headerTag    addr = 3
+	headerLength addr = 4
 
-	cellValue = 8
-	boxValue  = 8
+	cellValue addr = 8
+	boxValue  addr = 8
 
-	stringHash = 8 // of a long string, 0 until it is needed
-	stringData = 16
+	stringHash addr = 8 // of a long string, 0 until it is needed
+	stringData addr = 16
 
-	tableIdentity = 8
-	tableShape    = 16
-	tableMeta     = 24
-	tableFields   = 32 // the table itself, a vector, or (for a dictionary) its hash part
-	tableArray    = 40 // the table itself, a vector, or nil
+	tableIdentity addr = 8
+	tableShape    addr = 16
+	tableMeta     addr = 24
+	tableFields   addr = 32 // the table itself, a vector, or (for a dictionary) its hash part
+	tableArray    addr = 40 // the table itself, a vector, or nil
 	// A vector's slots start where a table's own do, so that either can hold a table's fields or its list.
-	slotsData  = 48
-	firstField = slotsData / word
-	vectorHint = 8 // the list's length when it was last asked for, or its size if that is unknown
+	slotsData  addr = 48
+	firstField      = int(slotsData / word)
+	vectorHint addr = 8 // the list's length when it was last asked for, or its size if that is unknown
 
-	hashUsed  = 8  // entries appended so far
-	hashMask  = 16 // of a position in the index
-	hashFirst = 24 // the entries before it have neither key nor value, for good
-	hashIndex = 32 // 32 bits a position: 0, or an entry's number plus one; then 32 bits an entry: its fingerprint
-	hashData  = 40
-	indexData = 8
+	hashUsed  addr = 8  // entries appended so far
+	hashMask  addr = 16 // of a position in the index
+	hashFirst addr = 24 // the entries before it have neither key nor value, for good
+	hashIndex addr = 32 // 32 bits a position: 0, or an entry's number plus one; then 32 bits an entry: its fingerprint
+	hashData  addr = 40
+	indexData addr = 8
 
-	shapeLast        = 8  // the place of its newest field
-	shapeIndexAt     = 16 // the place of __index, or 0
-	shapeLacks       = 24 // a bit for each event that it has no field for, and notRootBit
-	shapeParent      = 32
-	shapeKeys        = 40 // a list, shared along a line of descent
-	shapeTransitions = 48 // a hash part with weak values, for all children but the first
-	shapeOlder       = 56 // of a lasting shape, the one that was made before it
-	shapeChild       = 64 // weak
+	shapeLast        addr = 8  // the place of its newest field
+	shapeIndexAt     addr = 16 // the place of __index, or 0
+	shapeLacks       addr = 24 // a bit for each event that it has no field for, and notRootBit
+	shapeParent      addr = 32
+	shapeKeys        addr = 40 // a list, shared along a line of descent
+	shapeTransitions addr = 48 // a hash part with weak values, for all children but the first
+	shapeOlder       addr = 56 // of a lasting shape, the one that was made before it
+	shapeChild       addr = 64 // weak
 
-	listData = 8
+	listData addr = 8
 
-	closureIdentity = 8
-	closureCode     = 16
-	closureCells    = 24
+	closureIdentity addr = 8
+	closureCode     addr = 16
+	closureCells    addr = 24
 
-	nativeHost     = 8
-	nativeIndex    = 16 // 32 bits; the next 8 are its intrinsic
-	nativeKind     = 20
-	nativeUpvalues = 32
+	nativeHost     addr = 8
+	nativeIndex    addr = 16 // 32 bits; the next 8 are its intrinsic
+	nativeKind     addr = 20
+	nativeUpvalues addr = 32
 
-	userdataMeta   = tableMeta
-	userdataValues = 32
+	userdataMeta        = tableMeta
+	userdataValues addr = 32
 
-	contextTop     = 8
-	contextLimit   = 12
-	contextCallTop = 32
-	contextValues  = 56
-	contextCalls   = 72
-	contextLocals  = 80
-	stackData      = 8
+	contextTop     addr = 8
+	contextLimit   addr = 12
+	contextCallTop addr = 32
+	contextValues  addr = 56
+	contextCalls   addr = 72
+	contextLocals  addr = 80
+	stackData      addr = 8
 
-	codeParams   = 8 // four bytes, and the frame's size
-	codeVararg   = 9
-	codeUpvalues = 10
-	codeHeat     = 11 // see fusion.go
-	codeFrame    = 12
-	codeLines    = 16 // where it is defined: first and last, 32 bits each
-	codeInfo     = 24 // see codeinfo.go
-	codeRecord   = 32 // its bytecode, encoded
-	codeSource   = 40
-	codeChildren = 48
-	codePassed   = 56 // bytes: a passedLine for each of the bytecode's, or nil
-	codeStream   = 64 // weak
+	codeParams   addr = 8 // four bytes, and the frame's size
+	codeVararg   addr = 9
+	codeUpvalues addr = 10
+	codeHeat     addr = 11 // see fusion.go
+	codeFrame    addr = 12
+	codeLines    addr = 16 // where it is defined: first and last, 32 bits each
+	codeInfo     addr = 24 // see codeinfo.go
+	codeRecord   addr = 32 // its bytecode, encoded
+	codeSource   addr = 40
+	codeChildren addr = 48
+	codePassed   addr = 56 // bytes: a passedLine for each of the bytecode's, or nil
+	codeStream   addr = 64 // weak
 )
 
 // notRootBit is in the shapeLacks of every shape that has a field.
@@ -157,8 +157,11 @@ var (
 )
 
 func init() {
-	for _, pair := range [][2]raw.Offset{
-		{headerTag, layout.Header.Tag}, {headerLength, layout.Header.Length}, {layout.Zone.Here + word, layout.Zone.End},
+	for _, pair := range []struct {
+		ours  addr
+		heaps raw.Offset
+	}{
+		{headerTag, layout.Header.Tag}, {headerLength, layout.Header.Length}, {addr(layout.Zone.Here) + word, layout.Zone.End},
 		{cardShift, raw.Offset(layout.Barrier.CardShift)}, {deckShift, raw.Offset(layout.Barrier.DeckShift)},
 		{dirtyCard, raw.Offset(layout.Barrier.Dirty)},
 		{cellValue, raw.OffsetOf(cellType, "value")}, {boxValue, raw.OffsetOf(boxType, "value")},
@@ -174,7 +177,7 @@ func init() {
 		{contextLocals, layout.Context.Locals[0]}, {stackData, layout.Context.StackData},
 		{codeInfo, raw.OffsetOf(codeType, "info")}, {codeStream, raw.TailOffset(codeType)},
 	} {
-		if pair[0] != pair[1] {
+		if pair.ours != addr(pair.heaps) {
 			panic("vm: the interpreter's constants do not match the heap's layout")
 		}
 	}

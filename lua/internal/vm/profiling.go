@@ -16,8 +16,8 @@ type profiled State
 
 func (p *profiled) Function(call profile.Call) trace.Function {
 	s, code := (*State)(p), call.Code.Value()
-	f := trace.Function{Name: s.functionName(code), Line: call.Line, FirstLine: int(*s.u32(code + codeLines))}
-	if source := s.Text(*s.at(code + codeSource)); strings.HasPrefix(source, "@") {
+	f := trace.Function{Name: s.functionName(code), Line: call.Line, FirstLine: int(*s.u32(addr(code) + codeLines))}
+	if source := s.Text(s.get(code, codeSource)); strings.HasPrefix(source, "@") {
 		f.File = strings.Clone(source[max(1, len(source)-trace.MaxText):])
 	} else {
 		f.File = s.briefSource(code)
@@ -30,7 +30,7 @@ func (p *profiled) Function(call profile.Call) trace.Function {
 
 // briefSource is shortSource in a time that does not depend on the source's length.
 func (s *State) briefSource(code Value) string {
-	source := s.Text(*s.at(code + codeSource))
+	source := s.Text(s.get(code, codeSource))
 	if len(source) > trace.MaxText && source[0] != '@' {
 		source = source[:trace.MaxText]
 	}
@@ -41,7 +41,7 @@ func (s *State) functionName(code Value) string {
 	switch name := s.nameOfCode(code); {
 	case len(name) > 0:
 		return string(name)
-	case *s.u32(code + codeLines) == 0:
+	case *s.u32(addr(code) + codeLines) == 0:
 		return "main chunk"
 	}
 	return "anonymous function"

@@ -21,7 +21,7 @@ func positionsFor(capacity int, l load) int { return 1 << bits.Len(uint(capacity
 func indexSize(positions, capacity int) int { return 4 * (positions + capacity) }
 
 // rebuildInPlace is rebuild for a large dictionary, whose list should have size slots. May collect.
-func (s *State) rebuildInPlace(t *Value, size int, key, v *Value) {
+func (s Tables) rebuildInPlace(t *Value, size int, key, v *Value) {
 	if more := size - len(s.list(*t)); more > 0 && s.canAfford(stats.Bytes(slots(more)), t, key, v) {
 		s.growList(t, size, size, key, v)
 	}
@@ -41,7 +41,7 @@ func (s *State) rebuildInPlace(t *Value, size int, key, v *Value) {
 }
 
 // shortenList drops the slots from size up, whose items the hash part has too. May collect.
-func (s *State) shortenList(t *Value, size int, key, v *Value) {
+func (s Tables) shortenList(t *Value, size int, key, v *Value) {
 	if size == 0 {
 		s.installList(*t, Nil)
 		return
@@ -52,14 +52,14 @@ func (s *State) shortenList(t *Value, size int, key, v *Value) {
 			s.takeInKeys(s.t.Root(table))
 		}
 	}()
-	list := s.shorten(*s.at(*t + tableArray), size, t, key, v)
-	isShort, *s.at(list + vectorHint) = true, 0
+	list := s.shorten(s.get(*t, tableArray), size, t, key, v)
+	isShort, *s.scalar(list, vectorHint) = true, 0
 	s.t.TruncateRoots(table)
 	s.installList(*t, list)
 }
 
 // canAfford reports whether there is room for n bytes that a table could do without. May collect.
-func (s *State) canAfford(n stats.Bytes, keep ...*Value) bool {
+func (s Tables) canAfford(n stats.Bytes, keep ...*Value) bool {
 	if n <= s.headroom(keep...) {
 		return true
 	}
@@ -72,7 +72,7 @@ func (s *State) canAfford(n stats.Bytes, keep ...*Value) bool {
 }
 
 // compactHash drops the entries that have no value, and reports whether there were any.
-func (s *State) compactHash(hash Value) bool {
+func (s Tables) compactHash(hash Value) bool {
 	entries, kept := s.entries(hash), 0
 	for kept < len(entries) && entries[kept+1] != Nil {
 		kept += 2
@@ -89,17 +89,17 @@ func (s *State) compactHash(hash Value) bool {
 	}
 	clear(entries[kept:])
 	s.t.Touch(hash.Ref(), raw.Offset(hashData).Plus(firstMoved), kept-firstMoved)
-	*s.at(hash + hashUsed), *s.at(hash + hashFirst) = Value(kept/2), 0
+	*s.scalar(hash, hashUsed), *s.scalar(hash, hashFirst) = uint64(kept/2), 0
 	s.reindex(hash, s.positions(hash))
 	return true
 }
 
-func (s *State) positions(hash Value) int { return int(*s.at(hash + hashMask)) + 1 }
+func (s Tables) positions(hash Value) int { return int(*s.scalar(hash, hashMask)) + 1 }
 
 // reindex fills a part's index anew, which must have room for so many positions.
-func (s *State) reindex(hash Value, positions int) {
-	*s.at(hash + hashMask) = Value(positions - 1)
-	clear(s.bytes(*s.at(hash + hashIndex)+indexData, indexSize(positions, 0)))
+func (s Tables) reindex(hash Value, positions int) {
+	*s.scalar(hash, hashMask) = uint64(positions - 1)
+	clear(s.bytes(addr(s.get(hash, hashIndex))+indexData, indexSize(positions, 0)))
 	for entries, i := s.entries(hash), 0; i < len(entries); i += 2 {
 		if entries[i] != Nil {
 			s.indexEntry(hash, entries[i], uint32(i/2+1))
@@ -109,7 +109,7 @@ func (s *State) reindex(hash Value, positions int) {
 
 // fitHash gives a dictionary's hash part room for n entries, and for enough more to pay for the next
 // rebuild. Where keys come and go it prefers the room that it has. May collect.
-func (s *State) fitHash(t *Value, n int, isChurning bool, key, v *Value) {
+func (s Tables) fitHash(t *Value, n int, isChurning bool, key, v *Value) {
 	capacity := s.length(s.hashPart(*t)) / 2
 	least, most := n+n/8, max(n+n/8, 2*capacity)
 	if isChurning {
@@ -128,23 +128,23 @@ func (s *State) fitHash(t *Value, n int, isChurning bool, key, v *Value) {
 }
 
 // May collect.
-func (s *State) extendHash(t *Value, capacity int, l load, key, v *Value) {
+func (s Tables) extendHash(t *Value, capacity int, l load, key, v *Value) {
 	positions := max(positionsFor(capacity, l), s.positions(s.hashPart(*t)))
 	size := indexSize(positions, capacity)
-	index := s.extend(*s.at(s.hashPart(*t) + hashIndex), size, size, t, key, v)
-	if s.store(s.hashPart(*t)+hashIndex, index); positions != s.positions(s.hashPart(*t)) {
+	index := s.extend(s.get(s.hashPart(*t), hashIndex), size, size, t, key, v)
+	if s.store(addr(s.hashPart(*t))+hashIndex, index); positions != s.positions(s.hashPart(*t)) {
 		s.reindex(s.hashPart(*t), positions)
 	}
 	hash := s.extend(s.hashPart(*t), 2*capacity, 2*capacity, t, key, v)
-	s.store(*t+tableFields, hash)
+	s.store(addr(*t)+tableFields, hash)
 }
 
 // May collect.
-func (s *State) shrinkHash(t *Value, capacity int, key, v *Value) {
+func (s Tables) shrinkHash(t *Value, capacity int, key, v *Value) {
 	hash := s.shorten(s.hashPart(*t), 2*capacity, t, key, v)
-	s.store(*t+tableFields, hash)
+	s.store(addr(*t)+tableFields, hash)
 	positions := min(positionsFor(capacity, usualLoad), s.positions(hash))
 	s.reindex(hash, positions)
-	index := s.shorten(*s.at(hash + hashIndex), indexSize(positions, capacity), t, key, v)
-	s.store(s.hashPart(*t)+hashIndex, index)
+	index := s.shorten(s.get(hash, hashIndex), indexSize(positions, capacity), t, key, v)
+	s.store(addr(s.hashPart(*t))+hashIndex, index)
 }

@@ -27,7 +27,7 @@ func (s *State) Top() Slot { return Slot((s.top - s.base) / word) }
 // Get reads a slot. One above the top reads as nil.
 func (s *State) Get(i Slot) Value {
 	if a := s.slot(i); a < s.top {
-		return *s.at(a)
+		return s.load(a)
 	}
 	return Nil
 }
@@ -35,7 +35,7 @@ func (s *State) Get(i Slot) Value {
 // Set writes a slot that is in use.
 func (s *State) Set(i Slot, v Value) {
 	s.t.Check(v)
-	*s.at(s.slot(i)) = v
+	s.storeInStack(s.slot(i), v)
 }
 
 // Push adds a slot, for which there must be room. It never collects.
@@ -44,14 +44,14 @@ func (s *State) Push(v Value) {
 	if s.top >= s.limit {
 		panic("vm: push without room")
 	}
-	*s.at(s.top) = v
+	s.storeInStack(s.top, v)
 	s.top += word
 }
 
 // Pop removes the last slot, and gives its value.
 func (s *State) Pop() Value {
 	s.top -= word
-	return *s.at(s.top)
+	return s.load(s.top)
 }
 
 // SetTop drops slots, or adds nils for which there must be room.
@@ -112,7 +112,7 @@ func (s *State) growStacks(n int, keep ...*Value) {
 
 func (s *State) overflow(message string) {
 	if s.handlerDepth > 0 && s.hasOverflowed {
-		s.unwind(s.String("error in error handling"))
+		s.unwind(s.Strings().New("error in error handling"))
 	}
 	s.hasOverflowed = true
 	s.runtimeError("%s", message)

@@ -173,23 +173,23 @@ func (s *State) createMain() error {
 }
 
 func (s *State) populate() {
-	s.specials[specialNoMemory] = s.String("not enough memory")
-	s.specials[specialEmpty] = s.intern(nil)
+	s.specials[specialNoMemory] = s.Strings().New("not enough memory")
+	s.specials[specialEmpty] = s.Strings().intern(nil)
 	for i, name := range eventNames {
-		s.specials[specialEvents+i] = s.String(name)
+		s.specials[specialEvents+i] = s.Strings().New(name)
 	}
 	for i, name := range typeNames {
-		s.specials[specialTypeNames+i] = s.String(name)
+		s.specials[specialTypeNames+i] = s.Strings().New(name)
 	}
 	s.rootShape = s.allocateWith(s.t.NewCode, newShape)
 	s.t.SetWeakness(s.rootShape.Ref(), tenure.WeakValues)
-	*s.at(s.rootShape + shapeLast), *s.at(s.rootShape + shapeLacks) = firstField-1, 1<<eventCount-1
+	*s.scalar(s.rootShape, shapeLast), *s.scalar(s.rootShape, shapeLacks) = uint64(firstField-1), 1<<eventCount-1
 	s.specials[specialRootShape], s.specials[specialLasting] = s.rootShape, s.rootShape
 	s.specials[specialLetters] = s.allocate(newList.WithLength(256))
-	s.specials[specialGlobals] = s.NewTable(0, 48)
-	s.specials[specialRegistry] = s.NewTable(2, 4)
-	s.RawSetInt(s.Registry(), 1, s.specials[specialMain])
-	s.RawSetInt(s.Registry(), 2, s.Globals())
+	s.specials[specialGlobals] = s.Tables().New(0, 48)
+	s.specials[specialRegistry] = s.Tables().New(2, 4)
+	s.Tables().RawSetInt(s.Registry(), 1, s.specials[specialMain])
+	s.Tables().RawSetInt(s.Registry(), 2, s.Globals())
 }
 
 // Enter makes a parked state run, which every other method but Interrupt needs. May collect.
@@ -240,7 +240,7 @@ func (s *State) reload() {
 	s.base, s.top, s.frame = s.base-s.stack+stack, s.top-s.stack+stack, s.frame-s.frames+frames
 	s.stack, s.frames = stack, frames
 	s.limit = stack + slots(s.context().Limit())
-	s.frameLimit = frames + addr(s.length(frames-stackData)) - frameSize
+	s.frameLimit = frames + addr(s.length(Value(frames-stackData))) - frameSize
 	if epoch := s.t.Epoch(); s.epoch != epoch {
 		s.epoch, s.lastHosted, s.lastNative = epoch, Nil, nil
 		s.forgetShapes()
@@ -250,5 +250,5 @@ func (s *State) reload() {
 
 // stacksOf gives the addresses of a coroutine's first slot and first frame record.
 func (s *State) stacksOf(ctx Value) (stack, frames addr) {
-	return *s.at(ctx + contextValues) + stackData, *s.at(ctx + contextCalls) + stackData
+	return addr(s.get(ctx, contextValues)) + stackData, addr(s.get(ctx, contextCalls)) + stackData
 }

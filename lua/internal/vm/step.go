@@ -10,13 +10,13 @@ func (s *State) setLiveTop() {
 	}
 }
 
-func (s *State) code() Value { return *s.at(*s.at(s.base - word) + closureCode) }
+func (s *State) code() Value { return s.get(s.load(s.base-word), closureCode) }
 
 func (s *State) advance() { s.pc += s.instruction(s.pc).size() }
 
 // complete ends an instruction that stores one result.
 func (s *State) complete(v Value) {
-	*s.at(s.register(s.instruction(s.pc).a)) = v
+	s.storeInStack(s.register(s.instruction(s.pc).a), v)
 	s.advance()
 }
 
@@ -45,11 +45,11 @@ func (s *State) counted(first addr, count uint8) int {
 }
 
 func (s *State) upvalueCell(i uint8) Value {
-	return *s.at(*s.at(s.base - word) + closureCells + addr(i)*word)
+	return s.get(s.load(s.base-word), closureCells+addr(i)*word)
 }
 
 func (s *State) cellIn(r uint8) Value {
-	cell := *s.at(s.register(r))
+	cell := s.load(s.register(r))
 	if s.tagOf(cell) != tagCell {
 		s.runtimeError("attempt to use a captured variable whose cell is lost")
 	}
@@ -72,8 +72,8 @@ func (s *State) step() {
 		return
 	}
 	s.setLiveTop()
-	r := func(i uint8) Value { return *s.at(s.register(i)) }
-	k := func() Value { return *s.at(s.pc + word) }
+	r := func(i uint8) Value { return s.load(s.register(i)) }
+	k := func() Value { return s.load(s.pc + word) }
 
 	switch op {
 	case bytecode.Move:
@@ -85,25 +85,25 @@ func (s *State) step() {
 		s.advance()
 	case bytecode.NewCell:
 		cell := s.allocate(newCell)
-		*s.at(cell + cellValue) = r(in.b)
+		s.storeInNew(cell, cellValue, r(in.b))
 		s.complete(cell)
 	case bytecode.GetCell:
-		s.complete(*s.at(s.cellIn(in.b) + cellValue))
+		s.complete(s.get(s.cellIn(in.b), cellValue))
 	case bytecode.SetCell:
-		s.store(s.cellIn(in.a)+cellValue, r(in.b))
+		s.store(addr(s.cellIn(in.a))+cellValue, r(in.b))
 		s.advance()
 	case bytecode.GetUp:
-		s.complete(*s.at(s.upvalueCell(in.b) + cellValue))
+		s.complete(s.get(s.upvalueCell(in.b), cellValue))
 	case bytecode.SetUp:
-		s.store(s.upvalueCell(in.a)+cellValue, r(in.b))
+		s.store(addr(s.upvalueCell(in.a))+cellValue, r(in.b))
 		s.advance()
 
 	case bytecode.GetUpField:
-		s.stepGetField(*s.at(s.upvalueCell(in.b) + cellValue), inUpvalue(in.b))
+		s.stepGetField(s.get(s.upvalueCell(in.b), cellValue), inUpvalue(in.b))
 	case bytecode.GetField:
 		s.stepGetField(r(in.b), inRegister(in.b))
 	case bytecode.Self:
-		*s.at(s.register(in.a) + word) = r(in.b)
+		s.storeInStack(s.register(in.a)+word, r(in.b))
 		if s.top < s.register(in.a)+2*word {
 			s.top = s.register(in.a) + 2*word
 		}
@@ -124,13 +124,13 @@ func (s *State) step() {
 		s.stepSet(inRegister(in.a), SmallInt(int(in.d)), r(in.b), computedKey)
 
 	case bytecode.NewTable:
-		s.complete(s.NewTable(int(in.d), int(in.c)))
+		s.complete(s.Tables().New(int(in.d), int(in.c)))
 	case bytecode.NewRecord:
 		s.stepNewRecord(in)
 	case bytecode.NewList:
 		n := s.counted(s.register(in.b), in.c)
-		t := s.NewTable(n, 0)
-		copy(s.list(t), s.values(s.register(in.b), n))
+		t := s.Tables().New(n, 0)
+		copy(s.Tables().list(t), s.values(s.register(in.b), n))
 		s.complete(t)
 	case bytecode.SetList:
 		s.stepSetList(in)
@@ -188,8 +188,8 @@ func (s *State) step() {
 	case bytecode.IterCall:
 		s.stepIterCall(in)
 	case bytecode.IterLoop:
-		if control := *s.at(s.register(in.a) + 4*word); control != Nil {
-			*s.at(s.register(in.a) + 2*word) = control
+		if control := s.load(s.register(in.a) + 4*word); control != Nil {
+			s.storeInStack(s.register(in.a)+2*word, control)
 			s.jump()
 		} else {
 			s.advance()
@@ -272,44 +272,45 @@ func (s *State) stepSet(target operand, key, v Value, origin keyOrigin) bool {
 
 // stepNewRecord builds a table whose shape is cached in the next word, and whose keys follow that.
 func (s *State) stepNewRecord(in *instruction) {
-	key := func(i int) Value { return *s.at(s.pc + slots(2+i)) }
-	shape := *s.at(s.settleAt(s.code(), s.pc+word))
+	key := func(i int) Value { return s.load(s.pc + slots(2+i)) }
+	shape := s.load(s.settleAt(s.code(), s.pc+word))
 	if shape == Nil {
 		shape = s.rootShape
 		for i := 0; i < int(in.c) && shape != Nil; i++ {
-			shape = s.extendShape(shape, key(i))
+			shape = s.Tables().extendShape(shape, key(i))
 		}
 		s.store(s.pc+word, shape)
 	}
 	if shape == Nil {
-		t := s.t.PushRoot(s.NewTable(0, 0))
+		t := s.t.PushRoot(s.Tables().New(0, 0))
 		for i := range int(in.c) {
-			s.RawSet(s.t.Root(t), key(i), *s.at(s.register(in.b) + slots(i)))
+			s.Tables().RawSet(s.t.Root(t), key(i), s.load(s.register(in.b)+slots(i)))
 		}
 		s.complete(s.t.PopRoot())
 		return
 	}
 	t := s.allocate(newTable.WithLength(int(in.d)), &shape)
-	*s.at(t + tableShape), *s.at(t + tableFields) = shape, t
-	copy(s.values(t+slotsData, int(in.c)), s.values(s.register(in.b), int(in.c)))
+	s.storeInNew(t, tableShape, shape)
+	s.storeInNew(t, tableFields, t)
+	copy(s.values(addr(t)+slotsData, int(in.c)), s.values(s.register(in.b), int(in.c)))
 	s.complete(t)
 }
 
 func (s *State) stepSetList(in *instruction) {
-	t, n := *s.at(s.register(in.a)), s.counted(s.register(in.a)+word, in.b)
+	t, n := s.load(s.register(in.a)), s.counted(s.register(in.a)+word, in.b)
 	if s.tagOf(t) != tagTable {
 		s.typeError(t, "fill", operand{})
 	}
 	// Only damaged bytecode starts beyond the end of the list.
-	if size := int(in.d) + n; size > len(s.list(t)) && int(in.d) <= len(s.list(t)) {
-		s.tryChange(new(relief), func() { s.growList(&t, size, 0) }, &t) // or else RawSetInt grows it
+	if size := int(in.d) + n; size > len(s.Tables().list(t)) && int(in.d) <= len(s.Tables().list(t)) {
+		s.tryChange(new(relief), func() { s.Tables().growList(&t, size, 0) }, &t) // or else RawSetInt grows it
 	}
 	for i := range n {
-		t, key, v := *s.at(s.register(in.a)), int64(in.d)+int64(i)+1, *s.at(s.register(in.a) + slots(1+i))
-		if at := s.listSlot(t, key); at != 0 { // a constructor's list keeps its size, whatever gaps it has
+		t, key, v := s.load(s.register(in.a)), int64(in.d)+int64(i)+1, s.load(s.register(in.a)+slots(1+i))
+		if at := s.Tables().listSlot(t, key); at != 0 { // a constructor's list keeps its size, whatever gaps it has
 			s.store(at, v)
 		} else {
-			s.RawSetInt(t, key, v)
+			s.Tables().RawSetInt(t, key, v)
 		}
 	}
 	s.spendOnValues(n)
@@ -331,25 +332,25 @@ func (s *State) stepVararg(in *instruction) {
 
 func (s *State) stepPackVarargs() {
 	n := len(s.varargs(s.base))
-	t := s.t.PushRoot(s.NewTable(n, 1))
+	t := s.t.PushRoot(s.Tables().New(n, 1))
 	for i, v := range s.varargs(s.base) {
-		s.store(s.listSlot(s.t.Root(t), int64(i+1)), v)
+		s.store(s.Tables().listSlot(s.t.Root(t), int64(i+1)), v)
 	}
 	s.spendOnValues(n)
-	key := s.String("n")
-	s.put(s.t.Root(t), key, SmallInt(n), 0, namedKey)
+	key := s.Strings().New("n")
+	s.Tables().put(s.t.Root(t), key, SmallInt(n), 0, namedKey)
 	s.complete(s.t.PopRoot())
 }
 
 // stepClosure builds a closure of the code in the next word. A word for each of its cells follows.
 func (s *State) stepClosure(in *instruction) {
 	closure := s.allocate(newClosure.WithLength(int(in.c)))
-	*s.at(closure + closureCode) = *s.at(s.pc + word)
+	s.storeInNew(closure, closureCode, s.load(s.pc+word))
 	for i, capture := range s.values(s.pc+2*word, int(in.c)) {
-		if cell := s.at(closure + closureCells + slots(i)); capture&capturedRegister != 0 {
-			*cell = s.cellIn(uint8(capture))
+		if capture&capturedRegister != 0 {
+			s.storeInNew(closure, closureCells+slots(i), s.cellIn(uint8(capture)))
 		} else {
-			*cell = s.upvalueCell(uint8(capture))
+			s.storeInNew(closure, closureCells+slots(i), s.upvalueCell(uint8(capture)))
 		}
 	}
 	s.complete(closure)

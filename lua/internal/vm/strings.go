@@ -16,7 +16,7 @@ const (
 // Bytes lends the bytes of a string. They must not be changed.
 func (s *State) Bytes(str Value) []byte {
 	s.t.Check(str)
-	return s.bytes(str+stringData, s.length(str))
+	return s.bytes(addr(str)+stringData, s.length(str))
 }
 
 // Text is Bytes as a Go string, which is lent just the same.
@@ -32,11 +32,11 @@ func excerpt(text string) string {
 	return string(bytesOf(text))
 }
 
-// String makes a string from text that is not lent from the heap. May collect.
-func (s *State) String(text string) Value { return s.StringOf(bytesOf(text)) }
+// New makes a string from text that is not lent from the heap. May collect.
+func (s Strings) New(text string) Value { return s.FromBytes(bytesOf(text)) }
 
-// StringOf makes a string from bytes that are not lent from the heap. May collect.
-func (s *State) StringOf(text []byte) Value {
+// FromBytes makes a string from bytes that are not lent from the heap. May collect.
+func (s Strings) FromBytes(text []byte) Value {
 	if len(text) <= maxShort {
 		return s.shortString(text)
 	}
@@ -46,7 +46,7 @@ func (s *State) StringOf(text []byte) Value {
 }
 
 // Substring makes a string of the bytes of str from lo up to hi. May collect.
-func (s *State) Substring(str Value, lo, hi int) Value {
+func (s Strings) Substring(str Value, lo, hi int) Value {
 	text := s.Bytes(str)[lo:hi]
 	switch {
 	case len(text) == s.length(str):
@@ -59,9 +59,9 @@ func (s *State) Substring(str Value, lo, hi int) Value {
 	return sub
 }
 
-// BuildString makes a string of n bytes, which fill writes. fill must fetch any lent bytes that it
+// Build makes a string of n bytes, which fill writes. fill must fetch any lent bytes that it
 // reads for itself, and must not collect. Finalizers may have run before it. May collect.
-func (s *State) BuildString(n int, fill func(dst []byte)) Value {
+func (s Strings) Build(n int, fill func(dst []byte)) Value {
 	if n <= maxShort {
 		fill(s.scratch[:n])
 		return s.shortString(s.scratch[:n])
@@ -71,15 +71,15 @@ func (s *State) BuildString(n int, fill func(dst []byte)) Value {
 	return str
 }
 
-func (s *State) longString(n int, keep ...*Value) Value {
+func (s Strings) longString(n int, keep ...*Value) Value {
 	str := s.allocate(newString.WithLength(n), keep...)
-	*s.u8(str + headerTag) = tagLongString
+	*s.u8(addr(str) + headerTag) = tagLongString
 	s.fuel -= int64(n) / 4
 	return str
 }
 
 // shortString interns text, which may be lent from the heap. May collect.
-func (s *State) shortString(text []byte) Value {
+func (s Strings) shortString(text []byte) Value {
 	if len(text) > 1 {
 		return s.intern(text)
 	}
@@ -87,15 +87,15 @@ func (s *State) shortString(text []byte) Value {
 		return s.specials[specialEmpty]
 	}
 	at := listData + slots(int(text[0]))
-	letter := *s.at(s.specials[specialLetters] + at)
+	letter := s.get(s.specials[specialLetters], at)
 	if letter == Nil {
 		letter = s.intern(text)
-		s.store(s.specials[specialLetters]+at, letter)
+		s.store(addr(s.specials[specialLetters])+at, letter)
 	}
 	return letter
 }
 
-func (s *State) intern(text []byte) Value {
+func (s Strings) intern(text []byte) Value {
 	hash := raw.HashOf(text)
 	if str := s.t.FindInterned(newString, text, hash); str != 0 {
 		return str.Value()
@@ -110,7 +110,7 @@ func (s *State) intern(text []byte) Value {
 	} else {
 		copy(s.Bytes(str), text)
 	}
-	*s.at(str + stringHash) = Value(hash)
+	*s.scalar(str, stringHash) = uint64(hash)
 	if s.t.TryIntern(str.Ref(), hash) {
 		return str
 	}
@@ -125,9 +125,9 @@ func (s *State) intern(text []byte) Value {
 }
 
 // findString gives the short string with this text, or nil if the state has none.
-func (s *State) findString(text string) Value {
+func (s Strings) findString(text string) Value {
 	return s.t.FindInterned(newString, bytesOf(text), raw.HashOf(bytesOf(text))).Value()
 }
 
-// NumberString gives the string that tostring gives for the number v. May collect.
-func (s *State) NumberString(v Value) Value { return s.shortString(s.AppendNumber(s.scratch[:0], v)) }
+// FromNumber gives the string that tostring gives for the number v. May collect.
+func (s Strings) FromNumber(v Value) Value { return s.shortString(s.AppendNumber(s.scratch[:0], v)) }

@@ -15,8 +15,8 @@ const (
 	maxOwnList   = 64 // a longer list is a vector, which remembers its length
 )
 
-// NewTable makes a table with room for a list and for named fields. May collect.
-func (s *State) NewTable(list, fields int) Value {
+// New makes a table with room for a list and for named fields. May collect.
+func (s Tables) New(list, fields int) Value {
 	own, ownsList := defaultSlots, fields == 0 && list > 0 && list <= maxOwnList
 	if ownsList {
 		own = list
@@ -26,48 +26,48 @@ func (s *State) NewTable(list, fields int) Value {
 		own = 0
 	}
 	t := s.allocate(newTable.WithLength(own))
-	*s.at(t + tableShape) = s.rootShape
+	s.storeInNew(t, tableShape, s.rootShape)
 	if fields > 0 {
-		*s.at(t + tableFields) = t
+		s.storeInNew(t, tableFields, t)
 	}
 	if ownsList {
-		*s.at(t + tableArray) = t
+		s.storeInNew(t, tableArray, t)
 	} else if list > 0 {
 		vector := s.newListVector(list, list, &t)
-		s.store(t+tableArray, vector)
+		s.store(addr(t)+tableArray, vector)
 	}
 	return t
 }
 
 // NewDictionary makes a table with room for n keys that are data, and not names. May collect.
-func (s *State) NewDictionary(n int) Value {
+func (s Tables) NewDictionary(n int) Value {
 	t := s.allocate(newTable)
-	*s.at(t + tableShape) = s.rootShape
+	s.storeInNew(t, tableShape, s.rootShape)
 	hash := s.newHash(n, &t)
-	s.store(t+tableFields, hash)
-	*s.at(t + tableShape) = dictionary
+	s.store(addr(t)+tableFields, hash)
+	s.store(addr(t)+tableShape, dictionary)
 	return t
 }
 
 // list lends a table's list, with the nils in it.
-func (s *State) list(t Value) []Value {
-	array := *s.at(t + tableArray)
+func (s Tables) list(t Value) []Value {
+	array := s.get(t, tableArray)
 	s.settleAll(array)
-	return s.values(array+slotsData, s.length(array))
+	return s.values(addr(array)+slotsData, s.length(array))
 }
 
 // hashPart gives a dictionary's hash part, and nil for a table with a shape.
-func (s *State) hashPart(t Value) Value {
-	if *s.at(t + tableShape) != dictionary {
+func (s Tables) hashPart(t Value) Value {
+	if s.get(t, tableShape) != dictionary {
 		return Nil
 	}
-	return *s.at(t + tableFields)
+	return s.get(t, tableFields)
 }
 
 // findInt, findField and find give the address of a key's value, or 0, which reads as nil.
-func (s *State) findInt(t Value, n int64) addr {
-	if array := *s.at(t + tableArray); uint64(n-1) < uint64(s.length(array)) {
-		return s.settleAt(array, array+slotsData+addr(n-1)*word)
+func (s Tables) findInt(t Value, n int64) addr {
+	if array := s.get(t, tableArray); uint64(n-1) < uint64(s.length(array)) {
+		return s.settleAt(array, addr(array)+slotsData+addr(n-1)*word)
 	}
 	switch hash := s.hashPart(t); {
 	case hash == Nil:
@@ -79,18 +79,18 @@ func (s *State) findInt(t Value, n int64) addr {
 	}
 }
 
-func (s *State) findField(t, key Value) addr {
-	shape, fields := *s.at(t + tableShape), *s.at(t + tableFields)
+func (s Tables) findField(t, key Value) addr {
+	shape, fields := s.get(t, tableShape), s.get(t, tableFields)
 	if shape == dictionary {
-		return s.findPlain(fields, key, *s.at(key + stringHash))
+		return s.findPlain(fields, key, *s.scalar(key, stringHash))
 	}
 	if at := s.placeOf(shape, key); at != 0 {
-		return fields + addr(at)*word
+		return addr(fields) + addr(at)*word
 	}
 	return 0
 }
 
-func (s *State) find(t, key Value) addr {
+func (s Tables) find(t, key Value) addr {
 	s.t.Check(t)
 	s.t.Check(key)
 	tag := s.tagOf(key)
@@ -100,7 +100,7 @@ func (s *State) find(t, key Value) addr {
 	case key.IsInt():
 		return s.findInt(t, key.Int())
 	case tag == tagBox:
-		return s.findInt(t, int64(*s.at(key + boxValue)))
+		return s.findInt(t, int64(*s.scalar(key, boxValue)))
 	case key.IsFloat():
 		if n, whole := number.ToInteger(key.Float()); whole {
 			return s.findInt(t, n)
@@ -117,13 +117,15 @@ func (s *State) find(t, key Value) addr {
 }
 
 // RawGet reads a table without metamethods.
-func (s *State) RawGet(t, key Value) Value { return *s.at(s.find(t, key)) }
+func (s Tables) RawGet(t, key Value) Value { return s.load(s.find(t, key)) }
 
 // RawGetInt is RawGet for an integer.
-func (s *State) RawGetInt(t Value, n int64) Value { return *s.at(s.findInt(t, n)) }
+func (s Tables) RawGetInt(t Value, n int64) Value { return s.load(s.findInt(t, n)) }
 
 // RawGetField is RawGet for a name of at most 40 bytes. It never collects.
-func (s *State) RawGetField(t Value, name string) Value { return s.RawGet(t, s.findString(name)) }
+func (s Tables) RawGetField(t Value, name string) Value {
+	return s.RawGet(t, s.Strings().findString(name))
+}
 
 // keyOrigin says whether a key may start a new shape. Only names may: computed keys follow the
 // lasting shapes, and otherwise show that the table is a dictionary.
@@ -135,10 +137,10 @@ const (
 )
 
 // RawSet writes a table without metamethods. May collect.
-func (s *State) RawSet(t, key, v Value) { s.put(t, key, v, s.find(t, key), computedKey) }
+func (s Tables) RawSet(t, key, v Value) { s.put(t, key, v, s.find(t, key), computedKey) }
 
 // RawSetInt is RawSet for an integer. May collect.
-func (s *State) RawSetInt(t Value, n int64, v Value) {
+func (s Tables) RawSetInt(t Value, n int64, v Value) {
 	key := raw.Int(n)
 	if !raw.FitsInt(n) {
 		key = s.box(n, &t, &v)
@@ -147,34 +149,34 @@ func (s *State) RawSetInt(t Value, n int64, v Value) {
 }
 
 // RawSetField is RawSet for a name. May collect.
-func (s *State) RawSetField(t Value, name string, v Value) {
+func (s Tables) RawSetField(t Value, name string, v Value) {
 	key := s.keyNamed(name, &t, &v)
 	s.put(t, key, v, s.find(t, key), namedKey)
 }
 
 // RawAddField is RawSetField for a name that the table has never had. May collect.
-func (s *State) RawAddField(t Value, name string, v Value) {
+func (s Tables) RawAddField(t Value, name string, v Value) {
 	key := s.keyNamed(name, &t, &v)
 	s.put(t, key, v, 0, namedKey)
 }
 
-func (s *State) keyNamed(name string, a, b *Value) Value {
+func (s Tables) keyNamed(name string, a, b *Value) Value {
 	s.t.PushRoot(*a)
 	s.t.PushRoot(*b)
-	key := s.String(name)
+	key := s.Strings().New(name)
 	*b, *a = s.t.PopRoot(), s.t.PopRoot()
 	return key
 }
 
 // put stores at the address that find gave, or adds the key if that was 0. May collect.
-func (s *State) put(t, key, v Value, at addr, origin keyOrigin) {
+func (s Tables) put(t, key, v Value, at addr, origin keyOrigin) {
 	s.t.Check(v)
 	for r := (relief{}); ; at = s.find(t, key) {
 		s.checkNotFrozen(t)
 		if key == s.specials[specialEvents+int(EventMode)] {
 			s.changeMode(t, at, v)
 		}
-		if at != 0 && (*s.at(at)|*s.at(at - word) != Nil || v == Nil || s.fillAfterGap(t, at)) {
+		if at != 0 && (s.load(at)|s.load(at-word) != Nil || v == Nil || s.fillAfterGap(t, at)) {
 			s.refill(t, key, at)
 			s.store(at, v)
 			return
@@ -196,11 +198,11 @@ func (s *State) put(t, key, v Value, at addr, origin keyOrigin) {
 }
 
 // addKey is put for a key that has no slot, or one that it must leave. May collect.
-func (s *State) addKey(t, key, v Value, hasSlot bool, origin keyOrigin) {
+func (s Tables) addKey(t, key, v Value, hasSlot bool, origin keyOrigin) {
 	switch {
 	case s.tagOf(key) == tagShortString && s.addField(&t, &key, &v, origin):
 	case v == Nil:
-	case key == SmallInt(1) && *s.at(t + tableArray) == Nil && *s.at(t + tableFields) == t:
+	case key == SmallInt(1) && s.get(t, tableArray) == Nil && s.get(t, tableFields) == t:
 		s.startList(t, v)
 	case hasSlot:
 		s.rebuild(&t, &key, &v, true)
@@ -211,22 +213,22 @@ func (s *State) addKey(t, key, v Value, hasSlot bool, origin keyOrigin) {
 	}
 }
 
-func (s *State) checkNotFrozen(t Value) {
+func (s Tables) checkNotFrozen(t Value) {
 	if s.tagOf(t) == tagFrozenTable {
 		s.runtimeError("attempt to modify a frozen table")
 	}
 }
 
 // Freeze makes every later change to a table, or to which metatable it has, an error.
-func (s *State) Freeze(t Value) { *s.u8(t + headerTag) = tagFrozenTable }
+func (s Tables) Freeze(t Value) { *s.u8(addr(t) + headerTag) = tagFrozenTable }
 
 // IsFrozen reports whether v is a frozen table.
-func (s *State) IsFrozen(v Value) bool { return s.tagOf(v) == tagFrozenTable }
+func (s Tables) IsFrozen(v Value) bool { return s.tagOf(v) == tagFrozenTable }
 
 // addField gives a table the next shape, or reports that it has none to go to. A name takes its slot
 // even for nil, so that objects which start with different fields unset share a shape. May collect.
-func (s *State) addField(t, key, v *Value, origin keyOrigin) bool {
-	shape := *s.at(*t + tableShape)
+func (s Tables) addField(t, key, v *Value, origin keyOrigin) bool {
+	shape := s.get(*t, tableShape)
 	if shape == dictionary || *v == Nil && origin == computedKey {
 		return false
 	}
@@ -238,31 +240,31 @@ func (s *State) addField(t, key, v *Value, origin keyOrigin) bool {
 		return false
 	}
 	n := s.fieldCount(next) - 1
-	if fields := *s.at(*t + tableFields); n == s.length(fields) {
+	if fields := s.get(*t, tableFields); n == s.length(fields) {
 		grown := *t
-		if fields != Nil || *s.at(*t + tableArray) == *t || s.length(*t) == 0 {
+		if fields != Nil || s.get(*t, tableArray) == *t || s.length(*t) == 0 {
 			grown = s.allocate(newVector.WithLength(max(defaultSlots, 2*n)), t, v, &next)
-			copy(s.values(grown+slotsData, n), s.values(*s.at(*t + tableFields)+slotsData, n))
+			copy(s.values(addr(grown)+slotsData, n), s.values(addr(s.get(*t, tableFields))+slotsData, n))
 		}
 		s.replacePart(*t, tableFields, grown)
 	}
-	s.store(*t+tableShape, next)
-	s.store(*s.at(*t + tableFields)+slotsData+slots(n), *v)
+	s.store(addr(*t)+tableShape, next)
+	s.store(addr(s.get(*t, tableFields))+slotsData+slots(n), *v)
 	return true
 }
 
 // replacePart changes a table's list or its fields. If the old part was the table's own slots, it
 // clears them.
-func (s *State) replacePart(t Value, which addr, part Value) {
-	if *s.at(t + which) == t {
-		clear(s.values(t+slotsData, s.length(t)))
+func (s Tables) replacePart(t Value, which addr, part Value) {
+	if s.get(t, which) == t {
+		clear(s.values(addr(t)+slotsData, s.length(t)))
 	}
-	s.store(t+which, part)
+	s.store(addr(t)+which, part)
 }
 
 // addEntry adds a key to the hash part. May collect.
-func (s *State) addEntry(t, key, v Value) {
-	if *s.at(t + tableShape) != dictionary {
+func (s Tables) addEntry(t, key, v Value) {
+	if s.get(t, tableShape) != dictionary {
 		s.makeDictionary(&t, &key, &v)
 	} else if s.restoreEntry(s.hashPart(t), key, v) {
 		return
@@ -279,12 +281,12 @@ func (s *State) addEntry(t, key, v Value) {
 
 // makeDictionary moves a table's fields to a hash part, nils too, so that a traversal can go on.
 // May collect.
-func (s *State) makeDictionary(t, a, b *Value) {
-	hash := s.newHash(s.fieldCount(*s.at(*t + tableShape))+1, t, a, b)
-	fields := *s.at(*t + tableFields) + slotsData
-	for i, key := range s.keysOf(*s.at(*t + tableShape)) {
-		s.appendEntry(hash, key, *s.at(fields + slots(i)))
+func (s Tables) makeDictionary(t, a, b *Value) {
+	hash := s.newHash(s.fieldCount(s.get(*t, tableShape))+1, t, a, b)
+	fields := addr(s.get(*t, tableFields)) + slotsData
+	for i, key := range s.keysOf(s.get(*t, tableShape)) {
+		s.appendEntry(hash, key, s.load(fields+slots(i)))
 	}
 	s.replacePart(*t, tableFields, hash)
-	*s.at(*t + tableShape) = dictionary
+	s.store(addr(*t)+tableShape, dictionary)
 }

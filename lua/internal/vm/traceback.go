@@ -16,7 +16,7 @@ const LoadedKey = "_LOADED"
 
 // Traceback describes the calls of a coroutine, nil meaning the current one, from a level down.
 // It starts with "stack traceback:". May collect.
-func (s *State) Traceback(co Value, level int) string {
+func (s Debug) Traceback(co Value, level int) string {
 	var text strings.Builder
 	text.WriteString("stack traceback:")
 	f, ok := s.FrameAt(co, level)
@@ -34,7 +34,7 @@ func (s *State) Traceback(co Value, level int) string {
 	return text.String()
 }
 
-func (s *State) describeFrame(text *strings.Builder, f Frame) {
+func (s Debug) describeFrame(text *strings.Builder, f Frame) {
 	s.Spend(100)
 	info := s.Describe(s.FunctionOf(f))
 	fmt.Fprintf(text, "\n\t%s:", info.ShortSource)
@@ -62,19 +62,19 @@ func (s *State) describeFrame(text *strings.Builder, f Frame) {
 const maxSearch = 1 << 14
 
 // globalName looks for a function among the loaded modules and their fields.
-func (s *State) globalName(function Value) string {
-	loaded := s.RawGetField(s.Registry(), LoadedKey)
+func (s Debug) globalName(function Value) string {
+	loaded := s.Tables().RawGetField(s.Registry(), LoadedKey)
 	if !s.IsTable(loaded) {
 		return ""
 	}
 	lastFuel := s.fuel - maxSearch // Traverse takes one for each entry
-	for name, module, i := s.Traverse(loaded, 0); name != Nil && s.fuel > lastFuel; name, module, i = s.Traverse(loaded, i) {
+	for name, module, i := s.Tables().Traverse(loaded, 0); name != Nil && s.fuel > lastFuel; name, module, i = s.Tables().Traverse(loaded, i) {
 		switch {
 		case !s.IsString(name):
 		case module == function:
 			return s.Excerpt(name)
 		case s.IsTable(module):
-			for key, v, j := s.Traverse(module, 0); key != Nil && s.fuel > lastFuel; key, v, j = s.Traverse(module, j) {
+			for key, v, j := s.Tables().Traverse(module, 0); key != Nil && s.fuel > lastFuel; key, v, j = s.Tables().Traverse(module, j) {
 				if v == function && s.IsString(key) {
 					return strings.TrimPrefix(s.Excerpt(name)+"."+s.Excerpt(key), "_G.")
 				}

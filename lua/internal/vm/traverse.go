@@ -6,14 +6,14 @@ type Cursor int
 
 // Traverse gives the first entry of a table at or after the cursor, and the cursor after it.
 // The key is nil at the end.
-func (s *State) Traverse(t Value, from Cursor) (key, v Value, next Cursor) {
+func (s Tables) Traverse(t Value, from Cursor) (key, v Value, next Cursor) {
 	list, i := s.list(t), int(from)
 	for ; i < len(list); i++ {
 		if s.fuel--; list[i] != Nil {
 			return SmallInt(i + 1), list[i], Cursor(i + 1)
 		}
 	}
-	shape, fields := *s.at(t + tableShape), *s.at(t + tableFields)
+	shape, fields := s.get(t, tableShape), s.get(t, tableFields)
 	if shape == dictionary {
 		if i == len(list) {
 			i += s.firstEntry(fields)
@@ -28,7 +28,7 @@ func (s *State) Traverse(t Value, from Cursor) (key, v Value, next Cursor) {
 	}
 	for keys := s.keysOf(shape); i-len(list) < len(keys); i++ {
 		s.fuel--
-		if v := *s.at(fields + slotsData + slots(i-len(list))); v != Nil {
+		if v := s.get(fields, slotsData+slots(i-len(list))); v != Nil {
 			return keys[i-len(list)], v, Cursor(i + 1)
 		}
 	}
@@ -37,22 +37,22 @@ func (s *State) Traverse(t Value, from Cursor) (key, v Value, next Cursor) {
 
 // firstEntry gives the number of a hash part's first entry that may have a value. It erases a long run
 // of removed keys at the start, so that taking the first key again and again stays quick.
-func (s *State) firstEntry(hash Value) int {
+func (s Tables) firstEntry(hash Value) int {
 	const longRun = 16
-	first, entries := int(*s.at(hash + hashFirst)), s.entries(hash)
+	first, entries := int(*s.scalar(hash, hashFirst)), s.entries(hash)
 	live := first
 	for 2*live < len(entries) && entries[2*live+1] == Nil {
 		live++
 	}
 	if live-first >= longRun {
 		clear(entries[2*first : 2*live])
-		*s.at(hash + hashFirst) = Value(live)
+		*s.scalar(hash, hashFirst) = uint64(live)
 	}
 	return live
 }
 
 // Next gives the entry after key, as Lua's next does.
-func (s *State) Next(t, key Value) (Value, Value) {
+func (s Tables) Next(t, key Value) (Value, Value) {
 	var cursor Cursor
 	if key != Nil {
 		cursor = s.cursorAfter(t, key)
@@ -61,9 +61,9 @@ func (s *State) Next(t, key Value) (Value, Value) {
 	return key, v
 }
 
-func (s *State) cursorAfter(t, key Value) Cursor {
+func (s Tables) cursorAfter(t, key Value) Cursor {
 	at, n := s.find(t, key), len(s.list(t))
-	list, fields := *s.at(t + tableArray)+slotsData, *s.at(t + tableFields)
+	list, fields := addr(s.get(t, tableArray))+slotsData, s.get(t, tableFields)
 	switch {
 	case at == 0:
 		erased := s.findErased(s.hashPart(t), key)
@@ -73,8 +73,8 @@ func (s *State) cursorAfter(t, key Value) Cursor {
 		return Cursor(n + erased + 1)
 	case at-list < slots(n):
 		return Cursor((at-list)/word) + 1
-	case *s.at(t + tableShape) == dictionary:
-		return Cursor(n) + Cursor((at-fields-hashData)/entrySize) + 1
+	case s.get(t, tableShape) == dictionary:
+		return Cursor(n) + Cursor((at-addr(fields)-hashData)/entrySize) + 1
 	}
-	return Cursor(n) + Cursor((at-fields-slotsData)/word) + 1
+	return Cursor(n) + Cursor((at-addr(fields)-slotsData)/word) + 1
 }

@@ -87,7 +87,7 @@ func (s *State) Int(n int64) Value {
 
 func (s *State) box(n int64, keep ...*Value) Value {
 	box := s.allocate(newBox, keep...)
-	*s.at(box + boxValue) = Value(n)
+	*s.scalar(box, boxValue) = uint64(n)
 	return box
 }
 
@@ -119,7 +119,7 @@ func (s *State) AsInt(v Value) (int64, bool) {
 		return v.Int(), true
 	}
 	if s.tagOf(v) == tagBox {
-		return int64(*s.at(v + boxValue)), true
+		return int64(*s.scalar(v, boxValue)), true
 	}
 	return 0, false
 }

@@ -23,7 +23,7 @@ type lateModes struct {
 	fullCollections int64  // up to the last search
 }
 
-func (s *State) weaknessNamed(mode Value) (w tenure.Weakness) {
+func (s Tables) weaknessNamed(mode Value) (w tenure.Weakness) {
 	if s.tagOf(mode) == tagShortString {
 		if bytes.IndexByte(s.Bytes(mode), 'k') >= 0 {
 			w |= tenure.WeakKeys
@@ -35,27 +35,27 @@ func (s *State) weaknessNamed(mode Value) (w tenure.Weakness) {
 	return w
 }
 
-func (s *State) weaknessIn(meta Value) tenure.Weakness {
+func (s Tables) weaknessIn(meta Value) tenure.Weakness {
 	return s.weaknessNamed(s.eventIn(meta, EventMode))
 }
 
 // weaknessOf reads a table's mode from its hash part: a table that has been weak is a dictionary.
-func (s *State) weaknessOf(t Value) tenure.Weakness { return s.t.Weakness(s.hashPart(t).Ref()) }
+func (s Tables) weaknessOf(t Value) tenure.Weakness { return s.t.Weakness(s.hashPart(t).Ref()) }
 
-func (s *State) setWeakness(dictionary Value, w tenure.Weakness) {
+func (s Tables) setWeakness(dictionary Value, w tenure.Weakness) {
 	s.t.SetWeakness(s.hashPart(dictionary).Ref(), w)
-	if array := *s.at(dictionary + tableArray); array != Nil {
+	if array := s.get(dictionary, tableArray); array != Nil {
 		s.t.SetWeakness(array.Ref(), w&tenure.WeakValues)
 	}
 }
 
 // followMode gives a table the weakness of a metatable that it has, or is about to get. May collect.
-func (s *State) followMode(t, meta *Value) {
+func (s Tables) followMode(t, meta *Value) {
 	w := s.weaknessIn(*meta)
 	for r := (relief{}); w != 0 && !s.tryChange(&r, func() { s.recordWeakTable(t, meta) }, t, meta); {
 		w = s.weaknessIn(*meta)
 	}
-	if *s.at(*meta + tableShape) == s.rootShape {
+	if s.get(*meta, tableShape) == s.rootShape {
 		s.t.KeyIdentity(meta.Ref())
 	}
 	if w != s.weaknessOf(*t) {
@@ -65,12 +65,12 @@ func (s *State) followMode(t, meta *Value) {
 
 // mayBeMetatable is false only for a table that has never been one. A table without fields gets an
 // identity when it becomes one.
-func (s *State) mayBeMetatable(t Value) bool {
-	return *s.at(t + tableShape) != s.rootShape || *s.at(t + tableIdentity) != 0
+func (s Tables) mayBeMetatable(t Value) bool {
+	return s.get(t, tableShape) != s.rootShape || *s.scalar(t, tableIdentity) != 0
 }
 
 // recordWeakTable makes t a dictionary too. May collect.
-func (s *State) recordWeakTable(t, meta *Value) {
+func (s Tables) recordWeakTable(t, meta *Value) {
 	if s.hashPart(*t) == Nil {
 		s.makeDictionary(t, meta, meta)
 	}
@@ -80,7 +80,7 @@ func (s *State) recordWeakTable(t, meta *Value) {
 	}
 	if s.tablesUnder(s.t.Root(metaRoot)) == Nil {
 		tables := s.newWeakKeyed()
-		s.store(tables+tableMeta, s.specials[specialWeakTables]) // for isWeakRecord
+		s.store(addr(tables)+tableMeta, s.specials[specialWeakTables]) // for isWeakRecord
 		s.RawSet(s.specials[specialWeakTables], s.t.Root(metaRoot), tables)
 	}
 	s.RawSet(s.tablesUnder(s.t.Root(metaRoot)), s.t.Root(tRoot), True)
@@ -88,20 +88,20 @@ func (s *State) recordWeakTable(t, meta *Value) {
 }
 
 // May collect.
-func (s *State) newWeakKeyed() Value {
+func (s Tables) newWeakKeyed() Value {
 	t := s.NewDictionary(1)
 	s.setWeakness(t, tenure.WeakKeys)
 	return t
 }
 
 // isWeakRecord reports whether v is specialWeakTables or a set in it. Snapshots leave their keys out.
-func (s *State) isWeakRecord(v Value) bool {
+func (s Tables) isWeakRecord(v Value) bool {
 	all := s.specials[specialWeakTables]
-	return all != Nil && s.IsTable(v) && (v == all || *s.at(v + tableMeta) == all)
+	return all != Nil && s.IsTable(v) && (v == all || s.get(v, tableMeta) == all)
 }
 
 // tablesUnder gives the set of the tables that a metatable has made weak, or nil. Some may have left it.
-func (s *State) tablesUnder(meta Value) Value {
+func (s Tables) tablesUnder(meta Value) Value {
 	if s.specials[specialWeakTables] == Nil {
 		return Nil
 	}
@@ -110,8 +110,8 @@ func (s *State) tablesUnder(meta Value) Value {
 
 // changeMode comes before a store to the __mode of a table that may be a metatable. The field is at
 // the address that find gave.
-func (s *State) changeMode(meta Value, at addr, mode Value) {
-	old, w := s.weaknessNamed(*s.at(at)), s.weaknessNamed(mode)
+func (s Tables) changeMode(meta Value, at addr, mode Value) {
+	old, w := s.weaknessNamed(s.load(at)), s.weaknessNamed(mode)
 	if old == 0 && w != 0 && !s.searchDue && s.mayBeMetatable(meta) {
 		s.searchDue, s.searchEpoch = true, s.epoch
 	}
@@ -121,7 +121,7 @@ func (s *State) changeMode(meta Value, at addr, mode Value) {
 	entries := s.entries(s.hashPart(s.tablesUnder(meta)))
 	s.spendOnValues(len(entries))
 	for i := 0; i < len(entries); i += 2 {
-		if t := entries[i]; t != Nil && *s.at(t + tableMeta) == meta {
+		if t := entries[i]; t != Nil && s.get(t, tableMeta) == meta {
 			s.setWeakness(t, w)
 		}
 	}
@@ -129,7 +129,7 @@ func (s *State) changeMode(meta Value, at addr, mode Value) {
 
 // considerLateModes searches if that costs little beside a collection of the young spaces, or if there
 // has been a full one. May collect.
-func (s *State) considerLateModes() {
+func (s Tables) considerLateModes() {
 	const smallHeap = tenure.MiB
 	if !s.searchDue {
 		return
@@ -142,21 +142,21 @@ func (s *State) considerLateModes() {
 
 // applyLateModes looks at every table, straight after a full collection so that it meets no dead one.
 // May collect.
-func (s *State) applyLateModes() {
+func (s Tables) applyLateModes() {
 	const batch = 1 << 16 // bounds the roots, which are Go memory
 	for isPartial := s.searchDue; isPartial; {
 		first := s.t.NextRoot()
 		s.collecting(s.t.CollectAll)
 		s.collecting(func() error {
 			return s.t.EachObject(newTable, func(obj ref) {
-				if t := obj.Value(); s.weaknessIn(*s.at(t + tableMeta))&^s.weaknessOf(t) != 0 && s.t.NextRoot()-first < batch {
+				if t := obj.Value(); s.weaknessIn(s.get(t, tableMeta))&^s.weaknessOf(t) != 0 && s.t.NextRoot()-first < batch {
 					s.t.PushRoot(t)
 				}
 			})
 		})
 		for isPartial = s.t.NextRoot()-first == batch; s.t.NextRoot() > first; {
 			t := s.t.PopRoot()
-			meta := *s.at(t + tableMeta)
+			meta := s.get(t, tableMeta)
 			s.followMode(&t, &meta)
 		}
 		s.searchDue, s.fullCollections = isPartial, s.countFullCollections()

@@ -43,7 +43,7 @@ func (w *workspace) Extend(block *byte, n int) []byte {
 	}
 	s.Pin(obj)
 	w.pinned[obj] = struct{}{}
-	return s.bytes(obj+bytesData, n)
+	return s.bytes(addr(obj)+bytesData, n)
 }
 
 func (w *workspace) TakeBack(block *byte) {
@@ -52,7 +52,7 @@ func (w *workspace) TakeBack(block *byte) {
 }
 
 func (w *workspace) objectOf(block *byte) Value {
-	return Value(uintptr(unsafe.Pointer(block))-uintptr(w.s.origin)) - bytesData
+	return Value(addr(uintptr(unsafe.Pointer(block))-uintptr(w.s.origin)) - bytesData)
 }
 
 // release is deferred.
