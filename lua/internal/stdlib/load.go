@@ -16,7 +16,9 @@ func baseLoad(s *vm.State) vm.Results {
 		s.Check(source, vm.TypeFunction)
 	}
 	s.SetTop(environment)
-	if isText && s.Get(name) == vm.Nil {
+	if isText && s.Gopher {
+		defaultTo(s, name, "<string>")
+	} else if isText && s.Get(name) == vm.Nil {
 		s.Set(name, s.CheckString(source))
 	}
 	defaultTo(s, name, "=(load)")

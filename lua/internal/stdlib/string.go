@@ -57,6 +57,7 @@ func coercing(op vm.Event) function {
 		}
 		handler := s.Metamethod(s.Get(2), op)
 		if handler == vm.Nil || s.IsString(s.Get(2)) {
+			s.GopherOperandError(op, s.Get(1), s.Get(2))
 			s.Errorf("attempt to %s a '%s' with a '%s'", op.String()[2:], s.Type(s.Get(1)), s.Type(s.Get(2)))
 		}
 		s.Insert(1, handler)

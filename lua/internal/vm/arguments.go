@@ -12,6 +12,9 @@ func (s *State) ArgError(i Slot, problem string) {
 	if !ok {
 		s.Errorf("bad argument #%d (%s)", i, problem)
 	}
+	if s.Gopher {
+		s.gopherError("bad argument #%d to %s (%s)", i, s.Debug().CalleeName(f), problem)
+	}
 	kind, name := s.Debug().NameOf(f)
 	if kind == "method" {
 		if i--; i == 0 {
@@ -27,7 +30,9 @@ func (s *State) ArgError(i Slot, problem string) {
 // ArgTypeError raises the error that argument i is not what was expected.
 func (s *State) ArgTypeError(i Slot, expected string) {
 	got := s.TypeName(s.Get(i))
-	if i > s.Top() {
+	if s.Gopher {
+		got = s.Type(s.Get(i)).String()
+	} else if i > s.Top() {
 		got = "no value"
 	} else if s.Type(s.Get(i)) == TypeLightUserdata {
 		got = "light userdata"

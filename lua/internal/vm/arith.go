@@ -50,6 +50,9 @@ func (s *State) stepArith(op Event, a, b Value, fromA, fromB operand) {
 		s.callHandler(thenStore, handler, a, b)
 		return
 	}
+	if !op.operator().IsBitwise() {
+		s.GopherOperandError(op, a, b)
+	}
 	if _, whole := x.ToInteger(); aIsNumber && (!bIsNumber || whole) {
 		a, fromA = b, fromB
 	}

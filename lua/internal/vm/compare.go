@@ -78,6 +78,7 @@ func (s *State) compareStrings(a, b Value) int {
 }
 
 func (s *State) orderError(a, b Value) {
+	s.GopherOperandError(EventLt, a, b)
 	first, second := s.TypeName(a), s.TypeName(b)
 	if first == second {
 		s.runtimeError("attempt to compare two %s values", first)

@@ -65,6 +65,7 @@ func (s *State) concatByHandler(a, b Value) {
 		s.callHandler(thenConcat, handler, a, b)
 		return
 	}
+	s.GopherOperandError(EventConcat, a, b)
 	culprit := s.top - word*addr(1+b2i(!s.IsText(a)))
 	s.typeError(s.load(culprit), "concatenate", inRegister(uint8((culprit-s.base)/word)))
 }

@@ -3,7 +3,6 @@ package vm
 import (
 	"strconv"
 
-	"github.com/tenure/tenure/lua/internal/bytecode"
 	"github.com/tenure/tenure/raw"
 )
 
@@ -141,11 +140,11 @@ func (s Debug) Where(level int) string {
 
 // position gives "file:line: " for the frame of a Lua function.
 func (s Debug) position(f Frame) string {
-	return bytecode.ShortSource(s.Text(s.get(s.codeOf(s.FunctionOf(f)), codeSource))) + ":" + strconv.Itoa(s.LineOf(f)) + ": "
+	return s.chunkLabel(s.Text(s.get(s.codeOf(s.FunctionOf(f)), codeSource))) + ":" + strconv.Itoa(s.LineOf(f)) + ": "
 }
 
 func (s Debug) shortSource(code Value) string {
-	return excerpt(bytecode.ShortSource(s.Text(s.get(code, codeSource))))
+	return excerpt(s.chunkLabel(s.Text(s.get(code, codeSource))))
 }
 
 // findLocal gives the name and the address of local n of a frame: a variable, a temporary, or for a

@@ -23,7 +23,7 @@ func (s *State) lookUp(obj, key Value, from operand) (v, holder Value, mustCall 
 		case handler == Nil && isTable:
 			return Nil, obj, false
 		case handler == Nil:
-			s.typeError(obj, "index", from)
+			s.indexError(obj, key, from)
 		case s.IsFunction(handler):
 			return handler, obj, true
 		}
@@ -50,7 +50,7 @@ func (s *State) assign(obj, key, v Value, origin keyOrigin, from operand) (handl
 			s.Tables().put(obj, key, v, at, origin)
 			return Nil, Nil
 		case handler == Nil:
-			s.typeError(obj, "index", from)
+			s.indexError(obj, key, from)
 		case s.IsFunction(handler):
 			return handler, obj
 		}
@@ -118,6 +118,7 @@ func (s *State) measure(v Value, from operand) (length, handler Value) {
 		return Nil, handler
 	}
 	if !s.IsTable(v) {
+		s.GopherOperandError(EventLen, v, v)
 		s.typeError(v, "get length of", from)
 	}
 	return s.Int(s.Tables().RawLen(v)), Nil

@@ -55,6 +55,7 @@ func (s *State) typeError(v Value, action string, from operand) {
 }
 
 func (s *State) callError(v Value, then continuation) {
+	s.GopherOperandError(EventCall, v, v)
 	typeName := s.TypeName(v)
 	caller, _ := s.Debug().FrameAt(Nil, 0)
 	s.runtimeError("attempt to call a %s value%s", typeName, described(s.Debug().nameCallee(caller, then)))

@@ -56,6 +56,9 @@ func (s *State) tryCollecting(f func() error, keep ...*Value) error {
 	for r := s.change; ; s.relieve(&r, keep...) {
 		s.t.DeferRefusals(s.mayRelieve(&r))
 		err := s.callHeap(f, keep...)
+		for err != nil && s.hasLetGo(err) {
+			err = s.callHeap(f, keep...)
+		}
 		if s.t.DeferRefusals(false); err == nil || !errors.Is(err, raw.ErrFinalizersDue) {
 			return err
 		}

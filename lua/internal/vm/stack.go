@@ -98,7 +98,7 @@ func (s *State) ensure(n int, keep ...*Value) {
 
 func (s *State) growStacks(n int, keep ...*Value) {
 	need := int((s.top-s.stack)/word) + n
-	if need > s.maxStack() {
+	if last, applies := s.depthLimit(); need > s.maxStack() || applies && s.frame-s.frames >= last {
 		s.overflow("stack overflow")
 	}
 	s.collecting(func() error {

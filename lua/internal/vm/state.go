@@ -93,6 +93,7 @@ type State struct {
 	hooks
 	collector
 	reliefs
+	proxyHooks
 	decoded, decodedSmall decodedFunction
 	ending                ending
 
@@ -117,6 +118,8 @@ type State struct {
 type Dialect struct {
 	// Compat runs scripts as gopher-lua does: see docs/gopher-lua.md.
 	Compat bool
+	// Gopher goes further, for gopher-lua's API: see gopherwords.go.
+	Gopher bool
 	// Grants is for the standard library.
 	Grants uint8
 }
@@ -241,6 +244,9 @@ func (s *State) reload() {
 	s.stack, s.frames = stack, frames
 	s.limit = stack + slots(s.context().Limit())
 	s.frameLimit = frames + addr(s.length(Value(frames-stackData))) - frameSize
+	if last, applies := s.depthLimit(); applies {
+		s.frameLimit = min(s.frameLimit, frames+last)
+	}
 	if epoch := s.t.Epoch(); s.epoch != epoch {
 		s.epoch, s.lastHosted, s.lastNative = epoch, Nil, nil
 		s.forgetShapes()

@@ -1,0 +1,125 @@
+package vm
+
+import (
+	"errors"
+
+	"github.com/tenure/tenure/lua/internal/bytecode"
+	"github.com/tenure/tenure/stats"
+)
+
+// Proxies is what a host needs of the machine to stand Go pointers for its objects, as gopher-lua's API does.
+type Proxies struct{ *State }
+
+// Proxies gives those methods.
+func (s *State) Proxies() Proxies { return Proxies{s} }
+
+// proxyHooks is how such a host changes the machine.
+type proxyHooks struct {
+	// LetGo, if set, is asked after a refusal to release the handles that it no longer needs. If it reports
+	// true, the request is made again. It must not collect.
+	LetGo func(*stats.Refusal) bool
+	// MaxDepth, if positive, bounds the calls under way in a coroutine. A core that switches coroutines
+	// applies it only when their frames next need room.
+	MaxDepth int
+}
+
+func (s *State) hasLetGo(err error) bool {
+	refusal, ok := errors.AsType[*stats.Refusal](err)
+	return ok && s.LetGo != nil && s.LetGo(refusal)
+}
+
+// depthLimit gives the offset of the last frame that may call. A message handler may go past it.
+func (s *State) depthLimit() (addr, bool) {
+	return addr(s.MaxDepth+1) * frameSize, s.MaxDepth > 0 && s.handlerDepth == 0
+}
+
+// Level gives the number of resumes under way.
+func (s Proxies) Level() int { return s.level }
+
+// NewFunction makes a function of a Builtin, with a Go value that HostOf gives. May collect.
+func (s Proxies) NewFunction(native *Native, host any, charge stats.Bytes) Value {
+	function := s.State.NewFunction(native, 0)
+	s.attach(&function, host, charge)
+	return function
+}
+
+// HostOf gives the Go value of a userdata or of a native function, or nil.
+func (s Proxies) HostOf(v Value) any {
+	if tag := s.tagOf(v); tag != tagUserdata && tag != tagNative {
+		return nil
+	}
+	return s.t.Host(v.Ref())
+}
+
+// RunningHost gives the Go value of the running native function.
+func (s Proxies) RunningHost() any { return s.t.Host(s.load(s.base - word).Ref()) }
+
+// Redefine makes a native function run another Builtin, wherever it is held.
+func (s Proxies) Redefine(function Value, native *Native) {
+	*s.u32(addr(function) + nativeIndex), *s.u8(addr(function) + nativeKind) = native.index, uint8(native.Intrinsic)
+}
+
+// SetUserdataMetatable is SetMetatable that arranges no finalizer.
+func (s Proxies) SetUserdataMetatable(u, meta Value) { s.store(addr(u)+userdataMeta, meta) }
+
+// SetBody gives a coroutine that was made with no function its function, and leaves any other alone.
+func (s Proxies) SetBody(co, function Value) {
+	if c := s.t.Context(co.Ref()); s.StatusOf(co) == Suspended && slots(c.CallTop()) == frameSize && s.t.Values(c)[1] == Nil {
+		s.t.Values(c)[1] = function
+		s.t.Remember(co.Ref())
+	}
+}
+
+// FindString gives the string with this text, or nil if the state has none. It reports false for a text
+// that is too long to look for.
+func (s Proxies) FindString(text string) (Value, bool) {
+	if len(text) > maxShort {
+		return Nil, false
+	}
+	return s.Strings().findString(text), true
+}
+
+// HashOf gives the hash of a string, if it is a short one.
+func (s Proxies) HashOf(str Value) (uint64, bool) {
+	return *s.scalar(str, stringHash), s.tagOf(str) == tagShortString
+}
+
+// HasIdentity reports whether a table, a function or a userdata has been given one.
+func (s Proxies) HasIdentity(v Value) bool {
+	switch s.tagOf(v) {
+	case tagNative:
+		return *s.scalar(v, nativeUpvalues-word) != 0
+	case tagUserdata:
+		return *s.scalar(v, userdataMeta-word) != 0
+	}
+	return s.tagOf(v) == tagThread || *s.scalar(v, tableIdentity) != 0
+}
+
+// BuiltinOf gives the number of the Builtin that a function runs, if it has neither upvalues nor a Go value.
+func (s Proxies) BuiltinOf(v Value) (int, bool) {
+	if s.tagOf(v) != tagNative || s.length(v) != 0 || *s.scalar(v, nativeHost) != 0 {
+		return 0, false
+	}
+	return int(*s.u32(addr(v) + nativeIndex)), true
+}
+
+// EnvironmentUpvalue gives the number of a Lua function's _ENV, or 0. Unlike UpvalueName, it never collects.
+func (s Proxies) EnvironmentUpvalue(function Value) int64 {
+	code := s.codeOf(function)
+	if *s.u32(addr(code) + codeLines) == 0 {
+		return 1 // of a main function
+	}
+	if f, err := bytecode.DecodeRecord(s.t.Bytes(s.get(code, codeRecord).Ref()), nil); err == nil {
+		for i, upvalue := range f.Upvalues {
+			if upvalue.Name == "_ENV" {
+				return int64(i + 1)
+			}
+		}
+	}
+	return 0
+}
+
+// CollectNursery finds which of the newest objects are dead. May collect.
+func (s Proxies) CollectNursery() {
+	s.collecting(func() error { return s.t.Collect(stats.OpNursery) })
+}

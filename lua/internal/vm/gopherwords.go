@@ -1,0 +1,80 @@
+package vm
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tenure/tenure/lua/internal/bytecode"
+)
+
+// The errors of the Gopher dialect. Programs that were written for gopher-lua show its wording to their
+// users, and test for it.
+
+// chunkLabel gives the form of a chunk's name that messages use.
+func (s *State) chunkLabel(name string) string {
+	if !s.Gopher {
+		return bytecode.ShortSource(name)
+	} else if strings.HasPrefix(name, "=") || strings.HasPrefix(name, "@") {
+		name = name[1:]
+	}
+	return excerpt(name)
+}
+
+// Blame gives "file:line: " for the first call from a level down that is in Lua, or else a space.
+func (s Debug) Blame(level int) string {
+	for f, ok := s.FrameAt(Nil, level); ok; f, ok = s.Caller(f) {
+		if s.IsLuaFunction(s.FunctionOf(f)) {
+			return s.position(f)
+		}
+	}
+	return " "
+}
+
+// CalleeName gives the name by which gopher-lua knows the function of a frame. May collect.
+func (s Debug) CalleeName(f Frame) string {
+	if f.Depth() == 1 && s.coroutineOf(f) == s.Main() {
+		return "main chunk"
+	} else if _, name := s.NameOf(f); name != "" {
+		return name
+	} else if info := s.Describe(s.FunctionOf(f)); info.What != "C" {
+		return fmt.Sprintf("<%s:%d>", info.ShortSource, info.Line)
+	}
+	return "(anonymous)"
+}
+
+func (s *State) gopherError(format string, args ...any) {
+	s.Throw(s.Strings().New(s.Debug().Blame(0) + fmt.Sprintf(format, args...)))
+}
+
+func (s *State) indexError(obj, key Value, from operand) {
+	if !s.Gopher {
+		s.typeError(obj, "index", from)
+	}
+	var name string
+	switch s.Type(key) {
+	case TypeString:
+		name = s.Excerpt(key)
+	case TypeNumber:
+		name = string(s.AppendNumber(nil, key))
+	case TypeBoolean:
+		name = fmt.Sprint(key == True)
+	default:
+		name = s.Type(key).String()
+	}
+	s.gopherError("attempt to index a non-table object(%s) with key '%s'", s.Type(obj), name)
+}
+
+// GopherOperandError raises the error that an event has no handler, if the dialect is Gopher.
+func (s *State) GopherOperandError(event Event, a, b Value) {
+	switch {
+	case !s.Gopher:
+	case event == EventUnm || event == EventLen:
+		s.gopherError("%s undefined", event)
+	case event == EventCall:
+		s.gopherError("attempt to call a non-function object")
+	case event == EventLt:
+		s.gopherError("attempt to compare %s with %s", s.Type(a), s.Type(b))
+	default:
+		s.gopherError("cannot perform %s operation between %s and %s", event.String()[2:], s.Type(a), s.Type(b))
+	}
+}
