@@ -1,7 +1,12 @@
 package pattern
 
-// failed stands for an offset when there is no match, or when Matcher.err has been set.
-const failed = -1
+import "bytes"
+
+// These stand for the end of a match.
+const (
+	failed      = -1 // there is none, or Matcher.err has been set
+	endOfWindow = -2 // see matchRest
+)
 
 func (m *Matcher) fail(err error) int {
 	if m.err == nil {
@@ -10,196 +15,172 @@ func (m *Matcher) fail(err error) int {
 	return failed
 }
 
-func isOptional(suffix byte) bool { return suffix == '*' || suffix == '?' || suffix == '-' }
-
-// startsClass reports whether the item at p is a single-character class.
-func startsClass(pattern []byte, p int) bool {
-	switch pattern[p] {
-	case '(', ')':
-		return false
-	case '$':
-		return p+1 < len(pattern)
-	case '%':
-		return p+1 == len(pattern) || pattern[p+1] != 'b' && pattern[p+1] != 'f' && pattern[p+1]-'0' > 9
+// match returns the end of the match of the last items of m.window at s. As in C Lua, each capture bracket and
+// each repetition that has a choice takes a level of depth; only a choice that may matter recurses.
+func (m *Matcher) match(items []item, subject []byte, s, depth int) int {
+	if !m.spend(1 + len(items)/4) {
+		return failed
 	}
-	return true
-}
-
-// match returns the end of the match of pattern[p:] at s. It recurses once for each capture bracket
-// and each choice point of the pattern, at most depth deep.
-func (m *Matcher) match(s, p, depth int) int {
-	if depth == 0 {
-		return m.fail(errTooComplex)
-	}
-	subject, pattern := m.subject, m.pattern
-	var scratch byteSet
-	for m.spend(1) && m.err == nil {
-		if p == len(pattern) {
-			return s
-		}
-		if !startsClass(pattern, p) {
-			switch pattern[p] {
-			case '(':
-				return m.openCapture(s, p+1, depth-1)
-			case ')':
-				return m.closeCapture(s, p+1, depth-1)
-			case '$':
-				if s < len(subject) {
+	for i := 0; depth > 0; i++ {
+		it := &items[i]
+		switch it.kind {
+		case single:
+			if !it.set.hasAt(subject, s) {
+				return failed
+			}
+			s++
+			continue
+		case optional:
+			if !it.set.hasAt(subject, s) {
+				continue
+			}
+			if !it.isFinal {
+				if end := m.try(items[i+1:], subject, s+1, depth-1); end >= 0 || m.err != nil {
+					return end
+				}
+				continue
+			}
+			s++
+		case longest:
+			if !it.set.hasAt(subject, s) {
+				if it.isRequired {
 					return failed
 				}
-				return s
+				continue
 			}
-			if s, p = m.matchEscape(s, p+1); s < 0 {
-				return failed
+			end := m.runEnd(subject, s+1, &it.set)
+			if !it.isFinal || m.err != nil {
+				return m.matchLongest(items[i:], subject, s, end, depth-1)
+			}
+			s = end
+		case shortest:
+			if it.set.hasAt(subject, s) {
+				return m.matchShortest(items[i:], subject, s, depth-1)
 			}
 			continue
-		}
-		set, end := &literals[pattern[p]], p+1
-		if magic.has(pattern[p]) {
-			if set, end = m.readClass(p, &scratch); set == nil {
-				return failed
-			}
-		}
-		var suffix byte
-		if end < len(pattern) {
-			suffix = pattern[end]
-		}
-		if s == len(subject) || !set.has(subject[s]) {
-			if !isOptional(suffix) {
-				return failed
-			}
-			p = end + 1
-			continue
-		}
-		switch suffix {
-		case '*':
-			return m.matchLongest(s, m.runEnd(s+1, set), end+1, depth-1)
-		case '+':
-			return m.matchLongest(s+1, m.runEnd(s+1, set), end+1, depth-1)
-		case '-':
-			return m.matchShortest(s, *set, end+1, depth-1)
-		case '?':
-			if result := m.match(s+1, end+1, depth-1); result >= 0 {
-				return result
-			}
-			p = end + 1
+		case openCapture:
+			m.captures[it.capture%MaxCaptures] = Span{s, unfinished}
+		case closeCapture:
+			m.captures[it.capture%MaxCaptures].End = s
+		case positionCapture:
+			m.captures[it.capture%MaxCaptures] = Span{s, position}
+		case accept:
+			m.count = int(it.capture)
+			return s
+		case fault:
+			return m.fail(m.window.fault)
+		case more:
+			m.resumeAt, m.resumeDepth = s, depth
+			return endOfWindow
 		default:
-			s, p = s+1, end
+			if s = m.matchSpecial(it, subject, s); s < 0 {
+				return failed
+			}
+			continue
+		}
+		depth--
+	}
+	return m.fail(errTooComplex)
+}
+
+// try is match for the whole rest of the pattern.
+func (m *Matcher) try(items []item, subject []byte, s, depth int) int {
+	if end := m.match(items, subject, s, depth); end != endOfWindow {
+		return end
+	}
+	return m.matchRest(subject)
+}
+
+// matchRest goes on past m.window. The windows that it passes have no choice left, so one takes the place of
+// another, and only a level of depth can need one more.
+func (m *Matcher) matchRest(subject []byte) int {
+	outer, level := m.window, m.laterInUse
+	if level == len(m.later) {
+		m.later = append(m.later, new(window))
+	}
+	w, end := m.later[level], endOfWindow
+	m.laterInUse++
+	for from := outer.end; end == endOfWindow; from = w.end {
+		if end = failed; m.spend(windowItems) {
+			m.compile(w, m.pattern, from)
+			m.window = w
+			end = m.match(w.items, subject, m.resumeAt, m.resumeDepth)
 		}
 	}
-	return failed
+	m.window, m.laterInUse = outer, level
+	return end
 }
 
-// follower returns the bytes that pattern[p:] must start with, looking past one closing bracket, so
-// that a repetition need not try the others. It is nil if unknown, or if trying could find a fault.
-func (m *Matcher) follower(p, depth int) *byteSet {
-	pattern := m.pattern
-	if p < len(pattern) && pattern[p] == ')' && m.innermostOpen() >= 0 {
-		p++
-	}
-	if depth < 2 || p >= len(pattern)-1 && (p == len(pattern) || magic.has(pattern[p])) ||
-		pattern[p] == '[' || !startsClass(pattern, p) {
-		return nil
-	}
-	set, end := m.readClass(p, nil)
-	if end < len(pattern) && isOptional(pattern[end]) {
-		return nil
-	}
-	return set
+// mayStart reports whether matching from this item on is worth trying at s.
+func (it *item) mayStart(subject []byte, s int) bool {
+	return s >= len(subject) || it.first.has(subject[s])
 }
 
-// mayFollow reports whether the rest of the pattern is worth trying at s.
-func (m *Matcher) mayFollow(follower *byteSet, s int) bool {
-	return follower == nil || s < len(m.subject) && follower.has(m.subject[s])
-}
-
-// matchLongest tries the rest of the pattern at each position from longest down to shortest.
-func (m *Matcher) matchLongest(shortest, longest, p, depth int) int {
-	if result := m.match(longest, p, depth); result >= 0 || longest == shortest {
-		return result
+// matchLongest tries what follows a repetition at each end of its run, from the last.
+func (m *Matcher) matchLongest(items []item, subject []byte, start, s, depth int) int {
+	if items[0].isRequired {
+		start++
 	}
-	follower := m.follower(p, depth)
-	for s := longest - 1; s >= shortest && m.err == nil && m.spend(1); s-- {
-		if m.mayFollow(follower, s) {
-			if result := m.match(s, p, depth); result >= 0 {
-				return result
+	for ; s >= start && m.err == nil && m.spend(1); s-- {
+		if items[1].mayStart(subject, s) {
+			if end := m.try(items[1:], subject, s, depth); end >= 0 {
+				return end
 			}
 		}
 	}
 	return failed
 }
 
-func (m *Matcher) matchShortest(s int, set byteSet, p, depth int) int {
-	follower := m.follower(p, depth)
-	for ; m.err == nil && m.spend(1); s++ {
-		if m.mayFollow(follower, s) {
-			if result := m.match(s, p, depth); result >= 0 {
-				return result
+func (m *Matcher) matchShortest(items []item, subject []byte, s, depth int) int {
+	passed := items[0].set // the members at which nothing can follow
+	passed.removeAll(&items[1].first)
+	for ; m.err == nil; s++ {
+		if passed.hasAt(subject, s) {
+			s = m.runEnd(subject, s+1, &passed)
+		}
+		if m.err == nil && items[1].mayStart(subject, s) {
+			if end := m.try(items[1:], subject, s, depth); end >= 0 {
+				return end
 			}
 		}
-		if s == len(m.subject) || !set.has(m.subject[s]) {
+		if !items[0].set.hasAt(subject, s) {
 			break
 		}
 	}
 	return failed
 }
 
-func (m *Matcher) openCapture(s, p, depth int) int {
-	if m.count == MaxCaptures {
-		return m.fail(errTooManyCaptures)
-	}
-	capture := Span{s, unfinished}
-	if p < len(m.pattern) && m.pattern[p] == ')' {
-		capture.End = position
-		p++
-	}
-	m.captures[m.count] = capture
-	m.count++
-	result := m.match(s, p, depth)
-	if result < 0 {
-		m.count--
-	}
-	return result
-}
-
-func (m *Matcher) innermostOpen() int {
-	i := m.count - 1
-	for i >= 0 && m.captures[i].End != unfinished {
-		i--
-	}
-	return i
-}
-
-func (m *Matcher) closeCapture(s, p, depth int) int {
-	i := m.innermostOpen()
-	if i < 0 {
-		return m.fail(errUnopenedCapture)
-	}
-	m.captures[i].End = s
-	result := m.match(s, p, depth)
-	if result < 0 {
-		m.captures[i].End = unfinished
-	}
-	return result
-}
-
-// matchEscape matches %b, %f or a back reference, whose letter or digit is at p.
-func (m *Matcher) matchEscape(s, p int) (nextS, nextP int) {
-	switch pattern := m.pattern; pattern[p] {
-	case 'b':
-		if p+2 >= len(pattern) {
-			return m.fail(errBalanceArguments), 0
+func (m *Matcher) matchSpecial(it *item, subject []byte, s int) int {
+	switch it.kind {
+	case balanced:
+		return m.matchBalanced(subject, s, it.opener, it.closer)
+	case frontier:
+		var before, after byte
+		if s > 0 {
+			before = subject[s-1]
 		}
-		return m.matchBalanced(s, pattern[p+1], pattern[p+2]), p + 3
-	case 'f':
-		return m.matchFrontier(s, p+1)
+		if s < len(subject) {
+			after = subject[s]
+		}
+		if !it.set.has(before) && it.set.has(after) {
+			return s
+		}
+	case reference:
+		capture := m.captures[it.capture]
+		end := s + capture.End - capture.Start
+		if !capture.IsPosition() && end <= len(subject) && (end == s || subject[s] == subject[capture.Start]) &&
+			m.equal(subject[s:end], subject[capture.Start:capture.End]) {
+			return end
+		}
 	default:
-		return m.matchReference(s, int(pattern[p])-'1'), p + 1
+		if s == len(subject) {
+			return s
+		}
 	}
+	return failed
 }
 
-func (m *Matcher) matchBalanced(s int, opener, closer byte) int {
-	subject := m.subject
+func (m *Matcher) matchBalanced(subject []byte, s int, opener, closer byte) int {
 	if s == len(subject) || subject[s] != opener {
 		return failed
 	}
@@ -217,32 +198,52 @@ func (m *Matcher) matchBalanced(s int, opener, closer byte) int {
 	return failed
 }
 
-func (m *Matcher) matchFrontier(s, p int) (nextS, nextP int) {
-	if p == len(m.pattern) || m.pattern[p] != '[' {
-		return m.fail(errFrontierSet), 0
+// runEnd returns the end of the run of set's members that starts at s. It stops short on an error.
+func (m *Matcher) runEnd(subject []byte, s int, set *byteSet) int {
+	if set.isFull() {
+		return len(subject)
 	}
-	var set byteSet
-	var before, after byte
-	if s > 0 {
-		before = m.subject[s-1]
+	for {
+		piece := subject[:min(s+burnPeriod, len(subject))]
+		start := s
+		for uint(s) < uint(len(piece)) && set.has(piece[s]) {
+			s++
+		}
+		if !m.spend(s-start) || s-start < burnPeriod {
+			return s
+		}
 	}
-	if s < len(m.subject) {
-		after = m.subject[s]
-	}
-	if p = m.readSet(p, &set); p < 0 || set.has(before) || !set.has(after) {
-		return failed, 0
-	}
-	return s, p
 }
 
-func (m *Matcher) matchReference(s, index int) int {
-	if index < 0 || index >= m.count || m.captures[index].End == unfinished {
-		return m.fail(captureIndexError(index))
+// skip returns the first position from s where a match could start, or else the subject's end. It stops
+// short on an error.
+func (m *Matcher) skip(p *program, subject []byte, s int) int {
+	const fewBytes = 8 // for which a call does not pay
+	if p.literal >= 0 && len(subject)-s > fewBytes {
+		return m.skipToByte(subject, s, byte(p.literal))
 	}
-	capture := m.captures[index]
-	end := s + capture.End - capture.Start
-	if capture.IsPosition() || end > len(m.subject) || !m.equal(m.subject[s:end], m.subject[capture.Start:capture.End]) {
-		return failed
+	for first := &p.items[0].first; ; {
+		piece := subject[:min(s+burnPeriod, len(subject))]
+		start := s
+		for uint(s) < uint(len(piece)) && !first.has(piece[s]) {
+			s++
+		}
+		if !m.spend(s-start) || s-start < burnPeriod {
+			return s
+		}
 	}
-	return end
+}
+
+func (m *Matcher) skipToByte(subject []byte, s int, c byte) int {
+	for s < len(subject) {
+		piece := subject[s:min(s+burnPeriod*bytesPerStep, len(subject))]
+		if i := bytes.IndexByte(piece, c); i >= 0 {
+			m.spend(i / bytesPerStep)
+			return s + i
+		}
+		if s += len(piece); !m.spend(len(piece) / bytesPerStep) {
+			break
+		}
+	}
+	return s
 }

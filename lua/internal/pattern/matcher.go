@@ -1,7 +1,7 @@
 // Package pattern matches Lua patterns.
 //
-// A pattern is interpreted as it stands, but for a small cache of its bracketed sets, and a fault in
-// it is reported only when matching reaches it, as in C Lua. Positions are offsets from 0, and ends are exclusive.
+// A pattern is compiled to items, a window at a time, and the latest ones are kept. A fault in it is
+// reported only when matching reaches it, as in C Lua. Positions are offsets from 0, and ends are exclusive.
 //
 //	find, match  Find; or FindPlain, when asked for or when IsPlain
 //	gmatch       Search from the last match's end, which is also lastEnd ('^' is no anchor here)
@@ -28,6 +28,9 @@ const (
 	// bytesPerStep is how much vectorised searching or comparing counts as one step.
 	bytesPerStep = 16
 
+	// keptWindows is the most windows past a pattern's first whose memory outlasts a match.
+	keptWindows = 4
+
 	// These stand for a capture's End.
 	unfinished = -1
 	position   = -2
@@ -52,21 +55,29 @@ type Span struct{ Start, End int }
 // IsPosition reports whether s is a "()" capture, whose Lua value is Start+1.
 func (s Span) IsPosition() bool { return s.End == position }
 
-// Matcher holds the work space and the result of a match. Its zero value is ready for use. It keeps
-// neither subject nor pattern after a call.
+// Matcher holds the work space and the result of a match. Its zero value is ready for use. It refers
+// to neither subject nor pattern after a call.
 type Matcher struct {
 	// Burn, if set, is told of the work done about every 4,096 steps, counted across calls. A step
-	// is one pattern item or subject byte. An error stops the match and is returned as it is. Burn
+	// is a few pattern items or one subject byte. An error stops the match and is returned as it is. Burn
 	// must not move the subject or the pattern.
 	Burn func(steps int) error
 
-	subject, pattern []byte
-	err              error
-	unburnt          int
-	whole            Span
-	count            int
-	captures         [MaxCaptures]Span
-	sets             [16]knownSet
+	err      error
+	unburnt  int
+	whole    Span
+	count    int
+	window   *window // the one being matched
+	captures [MaxCaptures]Span
+
+	cache    [1 << cacheBits]*program
+	uncached program
+
+	// For a pattern of several windows.
+	pattern               []byte
+	resumeAt, resumeDepth int
+	later                 []*window
+	laterInUse            int
 }
 
 // CutAnchor removes a leading '^'.
@@ -98,24 +109,40 @@ func (m *Matcher) Find(subject, pattern []byte, from int) (bool, error) {
 
 // Match tries the pattern at one position. A leading '^' is an ordinary character.
 func (m *Matcher) Match(subject, pattern []byte, at int) (bool, error) {
-	m.subject, m.pattern, m.count = subject, pattern, 0
-	return m.finish(at, m.match(at, 0, maxDepth))
+	return m.finish(at, m.matchAt(m.programFor(pattern), subject, pattern, at))
 }
 
 // Search looks for the first match at or after from that does not end at lastEnd. A leading '^' is
 // an ordinary character.
 func (m *Matcher) Search(subject, pattern []byte, from, lastEnd int) (bool, error) {
-	m.subject, m.pattern = subject, pattern
-	var scratch byteSet
-	first := m.readOpening(&scratch)
+	p := m.programFor(pattern)
 	for at := from; at <= len(subject) && m.err == nil; at++ {
-		at = m.skipTo(first, at)
-		m.count = 0
-		if end := m.match(at, 0, maxDepth); end >= 0 && end != lastEnd {
+		if !p.items[0].mayStart(subject, at) {
+			at = m.skip(p, subject, at+1)
+		}
+		if p.isOneByte { // then first is exact
+			if m.count = 0; at == len(subject) {
+				break
+			} else if at+1 != lastEnd {
+				return m.finish(at, at+1)
+			}
+		} else if end := m.matchAt(p, subject, pattern, at); end >= 0 && end != lastEnd {
 			return m.finish(at, end)
 		}
 	}
 	return m.finish(0, failed)
+}
+
+func (m *Matcher) matchAt(p *program, subject, pattern []byte, at int) int {
+	if m.window = &p.window; p.end.offset == len(pattern) {
+		return m.match(p.items, subject, at, maxDepth)
+	}
+	m.pattern, m.laterInUse = pattern, 0
+	end := m.try(p.items, subject, at, maxDepth)
+	if m.pattern = nil; len(m.later) > keptWindows {
+		m.later = nil
+	}
+	return end
 }
 
 // FindPlain looks for text itself, at or after from.
@@ -142,10 +169,12 @@ func (m *Matcher) FindPlain(subject, text []byte, from int) (bool, error) {
 }
 
 func (m *Matcher) finish(start, end int) (bool, error) {
-	err := m.err
-	m.subject, m.pattern, m.err = nil, nil, nil
+	if err := m.err; err != nil {
+		m.err = nil
+		return false, err
+	}
 	m.whole = Span{start, end}
-	return end >= 0 && err == nil, err
+	return end >= 0, nil
 }
 
 // Whole is the text that matched.

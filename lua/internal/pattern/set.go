@@ -1,9 +1,32 @@
 package pattern
 
+import "math/bits"
+
 // byteSet has a bit for each byte.
 type byteSet [4]uint64
 
 func (s *byteSet) has(c byte) bool { return s[c>>6]>>(c&63)&1 != 0 }
+
+// hasAt reports whether text has a member at i.
+func (s *byteSet) hasAt(text []byte, i int) bool { return uint(i) < uint(len(text)) && s.has(text[i]) }
+
+func (s *byteSet) isFull() bool { return ^(s[0] & s[1] & s[2] & s[3]) == 0 }
+
+func (s *byteSet) meets(t *byteSet) bool { return s[0]&t[0]|s[1]&t[1]|s[2]&t[2]|s[3]&t[3] != 0 }
+
+// onlyMember gives -1 unless there is exactly one.
+func (s *byteSet) onlyMember() int {
+	member, count := -1, 0
+	for i, w := range s {
+		if w != 0 {
+			member, count = 64*i+bits.TrailingZeros64(w), count+bits.OnesCount64(w)
+		}
+	}
+	if count > 1 {
+		return -1
+	}
+	return member
+}
 
 func (s *byteSet) add(c byte) { s[c>>6] |= 1 << (c & 63) }
 
@@ -15,6 +38,10 @@ func (s *byteSet) addRange(low, high byte) {
 
 func (s *byteSet) addAll(t *byteSet) {
 	s[0], s[1], s[2], s[3] = s[0]|t[0], s[1]|t[1], s[2]|t[2], s[3]|t[3]
+}
+
+func (s *byteSet) removeAll(t *byteSet) {
+	s[0], s[1], s[2], s[3] = s[0]&^t[0], s[1]&^t[1], s[2]&^t[2], s[3]&^t[3]
 }
 
 func (s *byteSet) invert() { s[0], s[1], s[2], s[3] = ^s[0], ^s[1], ^s[2], ^s[3] }
@@ -30,15 +57,14 @@ func ranges(bounds string) (set byteSet) {
 var (
 	anyByte = ranges("\x00\xff")
 	magic   = ranges("^^$$**++??..(([[%%--")
-	// literals[c] is what c matches, and escapes[c] what %c matches in the C locale.
-	literals, escapes = makeItemSets()
+	// escapes[c] is what %c matches in the C locale.
+	escapes = makeEscapes()
 )
 
-func makeItemSets() (literals, escapes [256]byteSet) {
-	for c := range literals {
-		literals[c].add(byte(c))
+func makeEscapes() (escapes [256]byteSet) {
+	for c := range escapes {
+		escapes[c].add(byte(c))
 	}
-	escapes = literals
 	for class, bounds := range map[byte]string{
 		'a': "azAZ", 'c': "\x00\x1f\x7f\x7f", 'd': "09", 'g': "!~", 'l': "az", 'p': "!/:@[`{~",
 		's': "\t\r  ", 'u': "AZ", 'w': "azAZ09", 'x': "afAF09", 'z': "\x00\x00",
@@ -46,76 +72,47 @@ func makeItemSets() (literals, escapes [256]byteSet) {
 		escapes[class], escapes[class-'a'+'A'] = ranges(bounds), ranges(bounds)
 		escapes[class-'a'+'A'].invert()
 	}
-	return literals, escapes
+	return escapes
 }
 
-// readClass returns the bytes that the single-character class at p matches, and where it ends. A
-// bracketed set is built in scratch. On an error it returns nil.
-func (m *Matcher) readClass(p int, scratch *byteSet) (set *byteSet, end int) {
-	switch c := m.pattern[p]; c {
+// readClass fills an empty set from the single-character class that text starts with, and gives its length.
+func (m *Matcher) readClass(set *byteSet, text []byte) (int, error) {
+	switch text[0] {
 	case '.':
-		return &anyByte, p + 1
+		*set = anyByte
 	case '%':
-		if p+1 == len(m.pattern) {
-			return nil, m.fail(errTrailingEscape)
+		if len(text) == 1 {
+			return 0, errTrailingEscape
 		}
-		return &escapes[m.pattern[p+1]], p + 2
+		*set = escapes[text[1]]
+		return 2, nil
 	case '[':
-		if end = m.readSet(p, scratch); end < 0 {
-			return nil, end
-		}
-		return scratch, end
+		return m.readSet(set, text)
 	default:
-		return &literals[c], p + 1
+		set.add(text[0])
 	}
+	return 1, nil
 }
 
-// knownSet is a bracketed set that has been built, and its text.
-type knownSet struct {
-	set    byteSet
-	text   [31]byte
-	length uint8
-}
-
-// readSet gives the set whose '[' is at p, and returns the offset after its ']'.
-func (m *Matcher) readSet(p int, set *byteSet) int {
-	rest := m.pattern[p:]
-	if len(rest) < 4 {
-		return m.buildSet(p, set)
-	}
-	known := &m.sets[(3*uint(rest[1])+5*uint(rest[2])+uint(rest[3]))%uint(len(m.sets))]
-	if n := int(known.length); n > 0 && n <= len(rest) && string(rest[:n]) == string(known.text[:n]) {
-		*set = known.set
-		return p + n
-	}
-	end := m.buildSet(p, set)
-	if end > p && end-p <= len(known.text) {
-		known.set, known.length = *set, uint8(copy(known.text[:], rest[:end-p]))
-	}
-	return end
-}
-
-func (m *Matcher) buildSet(p int, set *byteSet) int {
-	pattern := m.pattern
-	p++
-	negated := p < len(pattern) && pattern[p] == '^'
+// readSet is readClass for one in brackets.
+func (m *Matcher) readSet(set *byteSet, text []byte) (int, error) {
+	p := 1
+	negated := len(text) > 1 && text[1] == '^'
 	if negated {
 		p++
 	}
-	closing := m.findClosing(p)
-	if closing < 0 {
-		return failed
-	}
-	*set = byteSet{}
+	isFree := len(text) <= maxCachedText
+	closing, err := m.findClosing(text, p)
 	for p < closing {
-		switch c := pattern[p]; {
-		case !m.spend(1):
-			return failed
+		if !isFree && !m.spend(1) {
+			return 0, m.err
+		}
+		switch c := text[p]; {
 		case c == '%':
-			set.addAll(&escapes[pattern[p+1]])
+			set.addAll(&escapes[text[p+1]])
 			p += 2
-		case pattern[p+1] == '-' && p+2 < closing:
-			set.addRange(c, pattern[p+2])
+		case text[p+1] == '-' && p+2 < closing:
+			set.addRange(c, text[p+2])
 			p += 3
 		default:
 			set.add(c)
@@ -125,22 +122,20 @@ func (m *Matcher) buildSet(p int, set *byteSet) int {
 	if negated {
 		set.invert()
 	}
-	return closing + 1
+	return closing + 1, err
 }
 
 // findClosing finds the ']' of a set whose first member, which may itself be ']', is at first.
-func (m *Matcher) findClosing(first int) int {
-	pattern := m.pattern
-	for p := first; p < len(pattern); p++ {
+func (m *Matcher) findClosing(text []byte, first int) (int, error) {
+	for p := first; p < len(text); p++ {
 		switch {
-		case pattern[p] == ']' && p > first:
-			return p
-		case pattern[p] == '%':
+		case p > maxCachedText && !m.spend(1):
+			return 0, m.err
+		case text[p] == ']' && p > first:
+			return p, nil
+		case text[p] == '%':
 			p++
 		}
-		if p&(burnPeriod-2) == burnPeriod-2 && !m.spend(burnPeriod) {
-			return failed
-		}
 	}
-	return m.fail(errUnclosedSet)
+	return 0, errUnclosedSet
 }

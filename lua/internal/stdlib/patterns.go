@@ -13,47 +13,64 @@ const (
 	patternSlot vm.Slot = 2
 )
 
-// checkSearch checks the subject and the pattern, and gives the offset that the third argument
-// names, and whether that is within the subject. May collect.
-func checkSearch(s *vm.State) (from int, ok bool) {
-	length := len(checkText(s, subjectSlot))
-	s.CheckString(patternSlot)
-	from = startOffset(s.OptInt(3, 1), length)
-	if s.Compat {
-		from = min(from, length)
+// checkSearch lends the subject and the pattern, and gives the offset that the third argument names,
+// which may be just past the subject's end. May collect.
+func checkSearch(s *vm.State) (subject, wanted []byte, from int) {
+	if !s.IsString(s.Get(subjectSlot)) || !s.IsString(s.Get(patternSlot)) {
+		s.CheckString(subjectSlot)
+		s.CheckString(patternSlot)
 	}
-	return from, from <= length
+	subject, wanted = s.Bytes(s.Get(subjectSlot)), s.Bytes(s.Get(patternSlot))
+	if start := s.Get(3); start.IsInt() {
+		from = startOffset(start.Int(), len(subject))
+	} else if start != vm.Nil {
+		from = startOffset(s.CheckInt(3), len(subject))
+	}
+	if s.Compat {
+		from = min(from, len(subject))
+	}
+	return subject, wanted, from
 }
 
 func stringFind(s *vm.State) vm.Results {
-	from, found := checkSearch(s)
-	m, subject, wanted := &scratchOf(s).matcher, textAt(s, subjectSlot), textAt(s, patternSlot)
-	s.Burn(len(wanted) / 8)
-	var err error
+	subject, wanted, from := checkSearch(s)
+	m := &scratchOf(s).matcher
+	s.Spend(len(wanted) / 8)
+	var (
+		found bool
+		err   error
+	)
 	switch {
-	case !found:
+	case from > len(subject):
 	case vm.Truthy(s.Get(4)) || pattern.IsPlain(wanted):
 		found, err = m.FindPlain(subject, wanted, from)
 	default:
 		found, err = m.Find(subject, wanted, from)
 	}
-	if check(s, err); !found {
-		return one(s, vm.Nil)
+	if !found {
+		return noneFound(s, err)
 	}
 	s.Push(vm.SmallInt(m.Whole().Start + 1))
-	s.Push(vm.SmallInt(m.Whole().End))
+	if s.Push(vm.SmallInt(m.Whole().End)); m.Captures() == 0 {
+		return 2
+	}
 	return 2 + pushCaptures(s, m, m.Captures())
 }
 
+func noneFound(s *vm.State, err error) vm.Results {
+	check(s, err)
+	s.Push(vm.Nil)
+	return 1
+}
+
 func stringMatch(s *vm.State) vm.Results {
-	from, ok := checkSearch(s)
-	if !ok {
+	subject, wanted, from := checkSearch(s)
+	if from > len(subject) {
 		return one(s, vm.Nil)
 	}
 	m := &scratchOf(s).matcher
-	found, err := m.Find(textAt(s, subjectSlot), textAt(s, patternSlot), from)
-	if check(s, err); !found {
-		return one(s, vm.Nil)
+	if found, err := m.Find(subject, wanted, from); !found {
+		return noneFound(s, err)
 	}
 	return pushCaptures(s, m, m.Values())
 }
@@ -87,7 +104,7 @@ const (
 var gmatchStepNative = vm.Builtin(vm.Native{Call: gmatchStep})
 
 func stringGmatch(s *vm.State) vm.Results {
-	from, _ := checkSearch(s)
+	_, _, from := checkSearch(s)
 	s.SetTop(patternSlot)
 	s.Push(vm.SmallInt(from))
 	s.Push(vm.SmallInt(pattern.NoLastEnd))
