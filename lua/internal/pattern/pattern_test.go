@@ -105,3 +105,14 @@ func FuzzSkippingChangesNoResult(f *testing.F) {
 		}
 	})
 }
+
+func TestPatternsThatDisplaceEachOtherStayThemselves(t *testing.T) {
+	var m Matcher
+	for i := range 3 * 500 {
+		number := fmt.Sprint(i % 500)
+		found, err := m.Find([]byte("<x"+number+"0><x"+number+">"), []byte("x"+number+"%D"), 0)
+		if want := len(number) + 5; !found || err != nil || m.Whole().Start != want {
+			t.Fatalf("%s: %v, %v, at %v and not %d", number, found, err, m.Whole(), want)
+		}
+	}
+}

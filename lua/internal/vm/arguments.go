@@ -4,27 +4,32 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // ArgError raises an error about argument i of the running native function.
-func (s *State) ArgError(i Slot, problem string) {
+func (s *State) ArgError(i Slot, problem string) { s.Throw(s.argMessage(i, problem)) }
+
+// May collect.
+func (s *State) argMessage(i Slot, problem string) Value {
 	f, ok := s.Debug().FrameAt(Nil, 0)
 	if !ok {
-		s.Errorf("bad argument #%d (%s)", i, problem)
+		return s.callersMessage("bad argument #", strconv.Itoa(int(i)), " (", problem, ")")
 	}
 	if s.Gopher {
-		s.gopherError("bad argument #%d to %s (%s)", i, s.Debug().CalleeName(f), problem)
+		s.gopherError("bad argument #%d to %s (%s)", i, s.Debug().CalleeName(f), strings.Clone(problem))
 	}
 	kind, name := s.Debug().NameOf(f)
 	if kind == "method" {
 		if i--; i == 0 {
-			s.Errorf("calling '%s' on bad self (%s)", name, problem)
+			return s.callersMessage("calling '", name, "' on bad self (", problem, ")")
 		}
 	}
 	if kind == "" {
 		name = cmp.Or(s.Debug().globalName(s.Debug().FunctionOf(f)), "?")
 	}
-	s.Errorf("bad argument #%d to '%s' (%s)", i, name, problem)
+	return s.callersMessage("bad argument #", strconv.Itoa(int(i)), " to '", name, "' (", problem, ")")
 }
 
 // ArgTypeError raises the error that argument i is not what was expected.
@@ -37,7 +42,7 @@ func (s *State) ArgTypeError(i Slot, expected string) {
 	} else if s.Type(s.Get(i)) == TypeLightUserdata {
 		got = "light userdata"
 	}
-	s.ArgError(i, fmt.Sprintf("%s expected, got %s", expected, got))
+	s.Throw(s.argMessage(i, expected+" expected, got "+got))
 }
 
 // CheckAny gives argument i, which may be nil but must be there.
@@ -89,6 +94,11 @@ func (s *State) OptInt(i Slot, otherwise int64) int64 {
 
 // CheckFloat gives argument i as a float.
 func (s *State) CheckFloat(i Slot) float64 {
+	if v := s.Get(i); v.IsFloat() {
+		return v.Float()
+	} else if v.IsInt() {
+		return float64(v.Int())
+	}
 	f, ok := s.ToFloat(s.Get(i))
 	if !ok {
 		s.ArgTypeError(i, "number")

@@ -58,9 +58,10 @@ func (s *State) stepArith(op Event, a, b Value, fromA, fromB operand) {
 	}
 	switch {
 	case aIsNumber && bIsNumber:
-		s.runtimeError("number%s has no integer representation", s.describe(fromA))
+		s.Raise(s.fractionMessage(fromA))
 	case op.operator().IsBitwise():
-		s.typeError(a, "perform bitwise operation on", fromA)
+		s.Raise(s.typeMessage(a, "perform bitwise operation on", fromA))
+	default:
+		s.Raise(s.typeMessage(a, "perform arithmetic on", fromA))
 	}
-	s.typeError(a, "perform arithmetic on", fromA)
 }

@@ -209,7 +209,7 @@ func (s *State) resolveCallee(nargs int, then continuation) int {
 		call := s.values(s.top-slots(nargs+1), nargs+2)
 		handler := s.Metamethod(call[0], EventCall)
 		if handler == Nil {
-			s.callError(call[0], then)
+			s.Throw(s.callMessage(call[0], then))
 		} else if chain == maxChain {
 			s.runtimeError("'__call' chain too long; possible loop")
 		}

@@ -9,9 +9,9 @@ func (s *State) markToClose(r uint8) {
 		return
 	}
 	if s.Metamethod(v, EventClose) == Nil {
-		code, name := s.code(), "?"
-		if kind, local := s.Debug().decode(code).DescribeRegister(s.Debug().bytecodePC(code, s.pc), r); kind == "local" {
-			name = excerpt(local)
+		name := "?"
+		if o := s.Debug().originOf(s.code(), s.pc, inRegister(r)); o.kind == "local" {
+			name = o.name
 		}
 		s.runtimeError("variable '%s' got a non-closable value", name)
 	}

@@ -77,13 +77,14 @@ func (s *State) compareStrings(a, b Value) int {
 	return bytes.Compare(x, y)
 }
 
-func (s *State) orderError(a, b Value) {
+// May collect.
+func (s *State) orderMessage(a, b Value) Value {
 	s.GopherOperandError(EventLt, a, b)
 	first, second := s.TypeName(a), s.TypeName(b)
 	if first == second {
-		s.runtimeError("attempt to compare two %s values", first)
+		return s.message("attempt to compare two ", first, " values")
 	}
-	s.runtimeError("attempt to compare %s with %s", first, second)
+	return s.message("attempt to compare ", first, " with ", second)
 }
 
 // stepOrder performs a test of a < b or a <= b. Without __le, the second is not (b < a).
@@ -95,7 +96,7 @@ func (s *State) stepOrder(event Event, a, b Value) {
 	} else if handler := s.comparisonHandler(EventLt, b, a); handler != Nil {
 		s.callHandler(thenTestNot, handler, b, a)
 	} else {
-		s.orderError(a, b)
+		s.Raise(s.orderMessage(a, b))
 	}
 }
 
@@ -127,7 +128,7 @@ func (s *State) Less(a, b Value) bool {
 	}
 	handler := s.comparisonHandler(EventLt, a, b)
 	if handler == Nil {
-		s.orderError(a, b)
+		s.Throw(s.orderMessage(a, b))
 	}
 	return Truthy(s.CallWith(handler, a, b))
 }

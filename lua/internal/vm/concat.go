@@ -67,7 +67,7 @@ func (s *State) concatByHandler(a, b Value) {
 	}
 	s.GopherOperandError(EventConcat, a, b)
 	culprit := s.top - word*addr(1+b2i(!s.IsText(a)))
-	s.typeError(s.load(culprit), "concatenate", inRegister(uint8((culprit-s.base)/word)))
+	s.Raise(s.typeMessage(s.load(culprit), "concatenate", inRegister(uint8((culprit-s.base)/word))))
 }
 
 // Join replaces the top n values, which are strings or numbers, with their concatenation.

@@ -99,21 +99,31 @@ func (s *State) isMemoryError(v Value) bool {
 	return v == s.specials[specialNoMemory] && s.refusal != nil
 }
 
-// unwindCost is the steps of a message and a Go panic.
+// unwindCost is the steps of a Go panic.
 const unwindCost = 100
 
 // unwind passes v to its catcher, with no message handler.
 func (s *State) unwind(v Value) {
-	s.Spend(unwindCost)
-	s.specials[specialError] = v
-	s.catcher, _, _ = s.findCatcher()
+	s.aim(v)
 	panic(thrown{})
 }
 
-// Throw raises v as an error.
-func (s *State) Throw(v Value) { s.unwind(s.handle(v)) }
+func (s *State) aim(v Value) {
+	s.Spend(unwindCost)
+	s.specials[specialError] = v
+	s.catcher, _, _ = s.findCatcher()
+}
 
-// Raise is Throw for a native function that returns what Raise does. It usually spares the panic.
+// Throw raises v as an error. It is small enough to inline: a panic takes time for each Go frame.
+func (s *State) Throw(v Value) {
+	s.handleAndAim(v)
+	panic(thrown{})
+}
+
+func (s *State) handleAndAim(v Value) { s.aim(s.handle(v)) }
+
+// Raise is Throw for a native function that returns what Raise does, or as the last act of an instruction. It
+// usually spares the panic.
 func (s *State) Raise(v Value) Results {
 	v = s.handle(v)
 	if depth, _, t := s.findCatcher(); depth != s.goDepth || t != nil {
@@ -126,16 +136,12 @@ func (s *State) Raise(v Value) Results {
 
 // Errorf raises a message, after the position of the code that called the running native function.
 func (s *State) Errorf(format string, args ...any) {
-	s.Throw(s.Strings().New(s.Debug().Where(1) + fmt.Sprintf(format, args...)))
+	s.Throw(s.callersMessage(fmt.Sprintf(format, args...)))
 }
 
 // runtimeError raises a message, after the position in the running function if that is in Lua.
 func (s *State) runtimeError(format string, args ...any) {
-	where := ""
-	if f, ok := s.Debug().FrameAt(Nil, 0); ok && s.IsLuaFunction(s.Debug().FunctionOf(f)) {
-		where = s.Debug().position(f)
-	}
-	s.Throw(s.Strings().New(where + fmt.Sprintf(format, args...)))
+	s.Throw(s.message(fmt.Sprintf(format, args...)))
 }
 
 // Abort ends the run with an error that no pcall, handler, coroutine, __close or __gc sees.

@@ -3,6 +3,7 @@ package vm
 import (
 	"strconv"
 
+	"github.com/tenure/tenure/lua/internal/bytecode"
 	"github.com/tenure/tenure/raw"
 )
 
@@ -126,21 +127,34 @@ func (s Debug) nameCallee(caller Frame, then continuation) (kind, name string) {
 	case code == Nil:
 		return "", ""
 	}
-	kind, name = s.decode(code).DescribeCall(s.bytecodePC(code, caller.pc))
-	return kind, excerpt(name)
+	o := s.originOf(code, caller.pc, operand{source: asCallee})
+	return o.kind, o.name
 }
 
 // Where gives "file:line: " for the call at a level of the current coroutine, if that is in Lua.
 func (s Debug) Where(level int) string {
-	if f, ok := s.FrameAt(Nil, level); ok && s.LineOf(f) > 0 {
-		return s.position(f)
+	return string(s.appendWhere(make([]byte, 0, messageRoom), level))
+}
+
+func (s Debug) appendWhere(text []byte, level int) []byte {
+	if f, ok := s.FrameAt(Nil, level); ok {
+		if line := s.LineOf(f); line > 0 {
+			return s.appendPosition(text, f, line)
+		}
 	}
-	return ""
+	return text
 }
 
 // position gives "file:line: " for the frame of a Lua function.
-func (s Debug) position(f Frame) string {
-	return s.chunkLabel(s.Text(s.get(s.codeOf(s.FunctionOf(f)), codeSource))) + ":" + strconv.Itoa(s.LineOf(f)) + ": "
+func (s Debug) position(f Frame) string { return string(s.appendPosition(nil, f, s.LineOf(f))) }
+
+func (s Debug) appendPosition(text []byte, f Frame, line int) []byte {
+	if source := s.Text(s.get(s.codeOf(s.FunctionOf(f)), codeSource)); s.Gopher {
+		text = append(text, s.chunkLabel(source)...)
+	} else {
+		text = bytecode.AppendShortSource(text, source)
+	}
+	return append(strconv.AppendInt(append(text, ':'), int64(line), 10), ": "...)
 }
 
 func (s Debug) shortSource(code Value) string {
@@ -154,7 +168,8 @@ func (s Debug) findLocal(f Frame, n int64) (name string, at addr) {
 	name, register := "(C temporary)", n-1
 	if code != Nil {
 		name = "(temporary)"
-		if local, ok := s.decode(code).LocalAt(int(max(n, 0)), s.bytecodePC(code, f.pc)); ok {
+		decoded, pc := s.decodeAt(code, f.pc)
+		if local, ok := decoded.LocalAt(int(max(n, 0)), pc); ok {
 			name, register = local.Name, int64(local.Register)
 		}
 	}

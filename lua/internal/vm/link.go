@@ -73,7 +73,7 @@ func (l *linker) link(f *bytecode.Function) {
 	info := s.newInfo(span, words)
 	code := s.allocateWith(s.t.NewCode, newCode.WithLength(words), &info)
 	s.t.SetWeakness(code.Ref(), tenure.WeakValues)
-	s.decoded.code, s.decodedSmall.code = Nil, Nil
+	s.forgetDecoded()
 
 	*s.u8(addr(code) + codeParams), *s.u8(addr(code) + codeVararg) = f.Params, uint8(b2i(f.IsVararg))
 	*s.u8(addr(code) + codeUpvalues), *s.u32(addr(code) + codeFrame) = uint8(len(f.Upvalues)), uint32(f.Registers)*word

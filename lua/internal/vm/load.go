@@ -1,11 +1,9 @@
 package vm
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/lua/internal/bytecode"
 	"github.com/tenure/tenure/lua/internal/compiler"
 	"github.com/tenure/tenure/lua/internal/syntax"
@@ -132,62 +130,5 @@ func (s *State) dumpCode(code Value, strip bool, b *Buffer, m *meter) {
 	}
 	for i := range s.length(s.get(code, codeChildren)) {
 		s.dumpCode(s.get(s.get(code, codeChildren), listData+slots(i)), strip, b, m)
-	}
-}
-
-// decodedFunction is the last function, among the small or the large, whose bytecode was needed for a name.
-type decodedFunction struct {
-	function *bytecode.Function // a large one is dropped after a collection, and decoded again for no fuel
-	code     Value              // nil after linking, since a new block may take a dead one's address
-	epoch    uint64             // when it was decoded
-	charge   stats.Bytes
-}
-
-// A decoded function takes about decodedRatio times its record. Small ones go uncharged, so that
-// reporting an error needs no room in the heap.
-const (
-	decodedRatio   = 12
-	freeDecodeSize = 8 * tenure.KiB
-)
-
-// decode gives the bytecode of a reachable code block, without its children. May collect.
-func (s Debug) decode(code Value) *bytecode.Function {
-	d, size := &s.decodedSmall, stats.Bytes(s.length(s.get(code, codeRecord)))
-	if size > freeDecodeSize {
-		d = &s.decoded
-	}
-	if d.code != code {
-		s.fuel -= int64(size) * word
-	} else if d.function != nil {
-		return d.function
-	}
-	if size > freeDecodeSize {
-		s.dropDecoded()
-		s.Charge(decodedRatio * size)
-		s.dropDecoded() // that of a finalizer, in a relief
-		d.charge = decodedRatio * size
-	}
-	f, err := bytecode.DecodeRecord(s.t.Bytes(s.get(code, codeRecord).Ref()), nil)
-	if err != nil {
-		s.Abort(errors.Join(tenure.ErrCorrupt, err))
-	}
-	d.function, d.code, d.epoch = f, code, s.epoch
-	return f
-}
-
-// May collect.
-func (s Debug) dropDecoded() {
-	m := meter{s: s.State, charged: s.decoded.charge}
-	s.decoded.function, s.decoded.charge = nil, 0
-	m.release()
-}
-
-// bytecodePC gives the index of the instruction that holds the word at pc.
-func (s Debug) bytecodePC(code Value, pc addr) (n bytecode.PC) {
-	for a := addr(code) + codeStream; ; n++ {
-		if a += s.instruction(a).size(); a > pc {
-			s.fuel -= int64(n)
-			return n
-		}
 	}
 }

@@ -1,7 +1,5 @@
 package vm
 
-import "fmt"
-
 // operand says where an instruction got a value, so that a message can name it.
 type operand struct {
 	source operandSource
@@ -14,6 +12,7 @@ const (
 	fromElsewhere operandSource = iota
 	fromRegister
 	fromUpvalue
+	asCallee // whatever the instruction calls
 )
 
 func inRegister(r uint8) operand { return operand{fromRegister, r} }
@@ -26,37 +25,93 @@ func (s *State) valueOf(o operand) Value {
 	return s.load(s.register(o.index))
 }
 
-// describe gives " (local 'x')" or the like for an operand of the current instruction. May collect.
-func (s *State) describe(o operand) string {
-	if o.source == fromElsewhere {
-		return ""
+// messageRoom holds most messages, which then take no Go memory.
+const messageRoom = 192
+
+// messageCost is the steps of making one.
+const messageCost = 50
+
+// message joins parts, after the position in the running function if that is in Lua. May collect.
+func (s *State) message(parts ...string) Value {
+	text := make([]byte, 0, messageRoom)
+	if f, ok := s.Debug().FrameAt(Nil, 0); ok && s.IsLuaFunction(s.Debug().FunctionOf(f)) {
+		text = s.Debug().appendPosition(text, f, s.Debug().LineOf(f))
 	}
-	code := s.code()
-	f := s.Debug().decode(code)
-	if o.source == fromRegister {
-		return described(f.DescribeRegister(s.Debug().bytecodePC(code, s.pc), o.index))
-	}
-	if name := f.Upvalues[o.index].Name; name != "" {
-		return described("upvalue", name)
-	}
-	return described("upvalue", "?")
+	return s.finishMessage(text, parts)
 }
 
-func described(kind, name string) string {
-	if kind == "" {
-		return ""
-	}
-	return fmt.Sprintf(" (%s '%s')", kind, excerpt(name))
+// callersMessage joins parts, after the position of the code that called the running native function.
+// May collect.
+func (s *State) callersMessage(parts ...string) Value {
+	return s.finishMessage(s.Debug().appendWhere(make([]byte, 0, messageRoom), 1), parts)
 }
 
-func (s *State) typeError(v Value, action string, from operand) {
+func (s *State) finishMessage(text []byte, parts []string) Value {
+	s.Spend(messageCost)
+	for _, part := range parts {
+		text = append(text, part...)
+	}
+	return s.Strings().FromBytes(text)
+}
+
+// originOfOperand describes one of the current instruction. May collect.
+func (s *State) originOfOperand(from operand) origin {
+	if from.source == fromElsewhere {
+		return origin{}
+	}
+	return s.Debug().originOf(s.code(), s.pc, from)
+}
+
+// May collect.
+func (s *State) attemptMessage(action, typeName string, o origin) Value {
+	if o.kind == "" {
+		return s.message("attempt to ", action, " a ", typeName, " value")
+	}
+	return s.message("attempt to ", action, " a ", typeName, " value (", o.kind, " '", o.name, "')")
+}
+
+// May collect.
+func (s *State) typeMessage(v Value, action string, from operand) Value {
 	typeName := s.TypeName(v)
-	s.runtimeError("attempt to %s a %s value%s", action, typeName, s.describe(from))
+	return s.attemptMessage(action, typeName, s.originOfOperand(from))
 }
 
-func (s *State) callError(v Value, then continuation) {
+// May collect.
+func (s *State) fractionMessage(from operand) Value {
+	if o := s.originOfOperand(from); o.kind != "" {
+		return s.message("number (", o.kind, " '", o.name, "') has no integer representation")
+	}
+	return s.message("number has no integer representation")
+}
+
+// May collect.
+func (s *State) callMessage(v Value, then continuation) Value {
 	s.GopherOperandError(EventCall, v, v)
 	typeName := s.TypeName(v)
 	caller, _ := s.Debug().FrameAt(Nil, 0)
-	s.runtimeError("attempt to call a %s value%s", typeName, described(s.Debug().nameCallee(caller, then)))
+	kind, name := s.Debug().nameCallee(caller, then)
+	return s.attemptMessage("call", typeName, origin{kind, name})
+}
+
+func (s *State) typeError(v Value, action string, from operand) {
+	s.Throw(s.typeMessage(v, action, from))
+}
+
+// An instruction that fails in one of the usual ways ends with Raise, since a Go panic costs more than all the
+// rest of an error. These two do so, and report it, if v is of a type that has no handler for the event.
+
+func (s *State) failsToIndex(v Value, event Event, from operand) bool {
+	if s.IsTable(v) || s.Gopher || s.Metamethod(v, event) != Nil {
+		return false
+	}
+	s.Raise(s.typeMessage(v, "index", from))
+	return true
+}
+
+func (s *State) failsToCall(v Value) bool {
+	if s.IsFunction(v) || s.Metamethod(v, EventCall) != Nil {
+		return false
+	}
+	s.Raise(s.callMessage(v, thenLua))
+	return true
 }

@@ -34,7 +34,7 @@ func (s *State) briefSource(code Value) string {
 	if len(source) > trace.MaxText && source[0] != '@' {
 		source = source[:trace.MaxText]
 	}
-	return strings.Clone(bytecode.ShortSource(source))
+	return bytecode.ShortSource(source)
 }
 
 func (s *State) functionName(code Value) string {

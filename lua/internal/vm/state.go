@@ -94,8 +94,8 @@ type State struct {
 	collector
 	reliefs
 	proxyHooks
-	decoded, decodedSmall decodedFunction
-	ending                ending
+	decodings
+	ending ending
 
 	interrupted atomic.Bool
 	heapClosed  bool

@@ -63,7 +63,9 @@ func (s *State) step() {
 	if op == bytecode.Call {
 		nargs := s.counted(s.register(in.a)+word, in.b)
 		s.top = s.register(in.a) + slots(1+nargs)
-		s.enter(nargs, in.c, thenLua)
+		if !s.failsToCall(s.load(s.register(in.a))) {
+			s.enter(nargs, in.c, thenLua)
+		}
 		return
 	}
 	if op == bytecode.Concat {
@@ -228,6 +230,9 @@ func (s *State) returnValues(first addr, n int) {
 }
 
 func (s *State) stepGetField(obj Value, from operand) {
+	if s.failsToIndex(obj, EventIndex, from) {
+		return
+	}
 	s.learn(s.pc, obj)
 	key := s.site(s.pc).key
 	v, holder, mustCall := s.lookUp(obj, key, from)
@@ -242,6 +247,9 @@ func (s *State) stepGetField(obj Value, from operand) {
 }
 
 func (s *State) stepGet(obj, key Value, from operand) {
+	if s.failsToIndex(obj, EventIndex, from) {
+		return
+	}
 	if v, holder, mustCall := s.lookUp(obj, key, from); mustCall {
 		s.callHandler(thenStore, v, holder, key)
 	} else {
@@ -261,6 +269,9 @@ func (s *State) stepSetField(target operand, v Value) {
 
 // stepSet reports whether the store is complete.
 func (s *State) stepSet(target operand, key, v Value, origin keyOrigin) bool {
+	if s.failsToIndex(s.valueOf(target), EventNewIndex, target) {
+		return false
+	}
 	handler, receiver := s.assign(s.valueOf(target), key, v, origin, target)
 	if handler != Nil {
 		s.callHandler(thenAdvance, handler, receiver, key, v)

@@ -28,3 +28,11 @@ same(utf8.len(utf8.char(utf8.codepoint(long"é€", 1, -1))), 120)
 local last
 for at, code in utf8.codes(long"é€") do last = at .. " " .. code end
 same(last, utf8.offset(long"é€", -1) .. " 8364")
+
+do -- Patterns of more items than are compiled at once, with choices and captures on both sides of that.
+  local many = ("ab?"):rep(40)
+  same(joined(("a"):rep(45):match("^(a*)" .. many .. "()$")), "aaaaa 46")
+  same(joined(("x" .. ("a"):rep(40) .. "x"):find("(.)" .. many .. "%1")), "1 42 x")
+  same(("a"):rep(39):find(many .. "["), nil)
+  fails("missing ']'", string.find, ("a"):rep(40), many .. "[")
+end
