@@ -41,7 +41,8 @@ func (s Tables) resizeSmallList(t *Value, n int64, v *Value) {
 // two steps of growth, where C Lua's has room for only a lone t[1].
 func (s Tables) fillAfterGap(t Value, at addr) bool {
 	list, array := s.list(t), s.get(t, tableArray)
-	switch i := uint64(at-addr(array)-slotsData) / word; {
+	i := uint64(at-addr(array)-slotsData) / word
+	switch s.lowerFront(array, i); {
 	case len(list) > smallList || i == 0 || i >= uint64(len(list)):
 	case len(list) == defaultSlots && list[0] != Nil && list[1]|list[2]|list[3] == Nil && s.hashPart(t) == Nil && !s.Compat:
 		return false

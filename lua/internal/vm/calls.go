@@ -86,7 +86,7 @@ func (s *State) runUntilError(depth int) (returned bool) {
 			s.runNative()
 		case s.mustPause():
 			s.pause()
-		case s.hookMask != 0:
+		case s.isTraced():
 			s.stepWithHooks()
 		default:
 			s.runCores()
@@ -180,7 +180,7 @@ func (s *State) callHandler(then continuation, handler Value, args ...Value) {
 // enter pushes a frame for the function below the top nargs values. May collect.
 func (s *State) enter(nargs int, want uint8, then continuation) {
 	base := s.top - slots(nargs)
-	if function := s.load(base - word); s.tagOf(function) == tagClosure && s.hookMask == 0 {
+	if function := s.load(base - word); s.tagOf(function) == tagClosure && !s.isTraced() {
 		// Read as 16 bits, the parameters of a function with varargs are too many.
 		code := s.get(function, closureCode)
 		if int(uint16(*s.u32(addr(code) + codeParams))) <= min(nargs, 255) && base+addr(*s.u32(addr(code) + codeFrame)) <= s.limit && s.frame < s.frameLimit {
@@ -243,7 +243,7 @@ func (s *State) start(nargs int) {
 	} else {
 		s.startLua(function, nargs)
 	}
-	s.hookPC, s.callHookDue = 0, s.hookMask&HookCall != 0
+	s.hookPC, s.callHookDue = 0, s.hookMask&HookCall != 0 && s.currentHook() == nil
 	if s.callHookDue && s.next != nil {
 		s.afterHook, s.next = s.next, callHookThenNative
 	}

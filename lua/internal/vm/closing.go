@@ -62,6 +62,9 @@ func (s *State) stepClose(level addr) bool {
 		return false
 	}
 	v, handler := s.takePending()
+	if !s.hasPending(s.base) {
+		s.record(s.frame).flags &^= hasToClose
+	}
 	s.callHandler(thenRepeat, handler, v, Nil)
 	return true
 }

@@ -59,13 +59,15 @@ func (m memory) describeWords(code Value, pc addr, n int, in bytecode.Instructio
 
 // lineAt gives the line of the word at pc, or 0.
 func (m memory) lineAt(code Value, pc addr) uint32 {
-	lines, width, origin := m.lineBytes(code, pc)
-	line := uint32(lines[0])
+	info := m.get(code, codeInfo)
+	width, origin := addr(*m.u8(addr(info) + infoWidth)), *m.u32(addr(code) + codeLines)-1
+	at := addr(info) + infoLive + addr(m.length(code)) + width*((pc-addr(code)-codeStream)/word)
+	line := uint32(*m.u8(at))
 	switch width {
 	case 2:
-		line = uint32(binary.LittleEndian.Uint16(lines))
+		line = uint32(binary.LittleEndian.Uint16(m.bytes(at, 2)))
 	case 4:
-		line = binary.LittleEndian.Uint32(lines)
+		return binary.LittleEndian.Uint32(m.bytes(at, 4))
 	}
 	if line == 0 {
 		return 0

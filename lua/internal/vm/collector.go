@@ -111,23 +111,24 @@ func (s *State) RunFinalizers() {
 	defer func() { s.finalizing, s.hookMask, s.hookPC = false, mask, hookPC }()
 	s.ensure(NativeSlots)
 	s.hookMask = 0
+	for s.Try(nil, s.callFinalizers) != nil {
+		s.warnOfFinalizer()
+	}
+}
+
+func (s *State) callFinalizers() {
 	for s.t.FinalizersDue() {
 		obj := s.t.NextFinalizable().Value()
 		if handler := s.Metamethod(obj, EventGC); handler != Nil {
-			s.finalize(obj, handler)
+			s.Push(handler)
+			s.Push(obj)
+			s.callFromGo(1, 0, thenFinalizer)
 		}
 	}
 }
 
-func (s *State) finalize(obj, handler Value) {
-	failure := s.Try(nil, func() {
-		s.Push(handler)
-		s.Push(obj)
-		s.callFromGo(1, 0, thenFinalizer)
-	})
-	if failure == nil {
-		return
-	}
+// warnOfFinalizer pops the error of one.
+func (s *State) warnOfFinalizer() {
 	message := "error object is not a string"
 	if v := s.Pop(); s.IsString(v) {
 		message = s.Excerpt(v)

@@ -1683,6 +1683,7 @@ opSetIndex:
 		var _at uint64
 		var _value2 uint64
 		var _array2 uint64
+		var _offset uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -1715,7 +1716,7 @@ opSetIndex:
 	opSetIndex_rare2:
 		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) > (uint64(smallList)) {
-			goto opSetIndex_back2
+			goto opSetIndex_after
 		}
 		if _array2 == _t {
 			goto opSetIndex_decided2
@@ -1725,20 +1726,30 @@ opSetIndex:
 		}
 	opSetIndex_decided2:
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) != (uint64(defaultSlots)) {
-			goto opSetIndex_back2
+			goto opSetIndex_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) == (uint64(dictionary)) {
-			goto opSetIndex_back2
+			goto opSetIndex_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)))) == (0) {
-			goto opSetIndex_back2
+			goto opSetIndex_decided3
 		}
 		if (((*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+8))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+16)))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+24)))) != (0) {
-			goto opSetIndex_back2
+			goto opSetIndex_decided3
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
 			goto opSetIndex_stop
 		}
+	opSetIndex_decided3:
+	opSetIndex_after:
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) <= (uint64(maxOwnList)) {
+			goto opSetIndex_back2
+		}
+		_offset = ((_at - _array2) - uint64(slotsData))
+		if _offset >= (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront)))) {
+			goto opSetIndex_back2
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront))) = uint64(_offset)
 		goto opSetIndex_back2
 	opSetIndex_rare4:
 		passedWord0 = _t
@@ -1755,12 +1766,12 @@ opSetIndex:
 		goto opSetIndex_back3
 	opSetIndex_rare5:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndex_after2
+			goto opSetIndex_after4
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetIndex_after2:
+	opSetIndex_after4:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -1783,12 +1794,12 @@ opSetIndex:
 		goto opcodes
 	opSetIndex_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndex_after3
+			goto opSetIndex_after5
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetIndex_after3:
+	opSetIndex_after5:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -2138,6 +2149,7 @@ opSetIndexK:
 		var _at uint64
 		var _value2 uint64
 		var _array2 uint64
+		var _offset uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -2170,7 +2182,7 @@ opSetIndexK:
 	opSetIndexK_rare2:
 		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) > (uint64(smallList)) {
-			goto opSetIndexK_back2
+			goto opSetIndexK_after
 		}
 		if _array2 == _t {
 			goto opSetIndexK_decided2
@@ -2180,20 +2192,30 @@ opSetIndexK:
 		}
 	opSetIndexK_decided2:
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) != (uint64(defaultSlots)) {
-			goto opSetIndexK_back2
+			goto opSetIndexK_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) == (uint64(dictionary)) {
-			goto opSetIndexK_back2
+			goto opSetIndexK_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)))) == (0) {
-			goto opSetIndexK_back2
+			goto opSetIndexK_decided3
 		}
 		if (((*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+8))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+16)))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+24)))) != (0) {
-			goto opSetIndexK_back2
+			goto opSetIndexK_decided3
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
 			goto opSetIndexK_stop
 		}
+	opSetIndexK_decided3:
+	opSetIndexK_after:
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) <= (uint64(maxOwnList)) {
+			goto opSetIndexK_back2
+		}
+		_offset = ((_at - _array2) - uint64(slotsData))
+		if _offset >= (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront)))) {
+			goto opSetIndexK_back2
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront))) = uint64(_offset)
 		goto opSetIndexK_back2
 	opSetIndexK_rare4:
 		passedWord0 = _t
@@ -2210,12 +2232,12 @@ opSetIndexK:
 		goto opSetIndexK_back3
 	opSetIndexK_rare5:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexK_after2
+			goto opSetIndexK_after4
 		}
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetIndexK_after2:
+	opSetIndexK_after4:
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _at
 		goto remember
@@ -2238,12 +2260,12 @@ opSetIndexK:
 		goto opcodes
 	opSetIndexK_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexK_after3
+			goto opSetIndexK_after5
 		}
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetIndexK_after3:
+	opSetIndexK_after5:
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _at
 		goto remember
@@ -2593,6 +2615,7 @@ opSetInt:
 		var _at uint64
 		var _value2 uint64
 		var _array2 uint64
+		var _offset uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -2625,7 +2648,7 @@ opSetInt:
 	opSetInt_rare2:
 		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) > (uint64(smallList)) {
-			goto opSetInt_back2
+			goto opSetInt_after
 		}
 		if _array2 == _t {
 			goto opSetInt_decided2
@@ -2635,20 +2658,30 @@ opSetInt:
 		}
 	opSetInt_decided2:
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) != (uint64(defaultSlots)) {
-			goto opSetInt_back2
+			goto opSetInt_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) == (uint64(dictionary)) {
-			goto opSetInt_back2
+			goto opSetInt_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)))) == (0) {
-			goto opSetInt_back2
+			goto opSetInt_decided3
 		}
 		if (((*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+8))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+16)))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+24)))) != (0) {
-			goto opSetInt_back2
+			goto opSetInt_decided3
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
 			goto opSetInt_stop
 		}
+	opSetInt_decided3:
+	opSetInt_after:
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) <= (uint64(maxOwnList)) {
+			goto opSetInt_back2
+		}
+		_offset = ((_at - _array2) - uint64(slotsData))
+		if _offset >= (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront)))) {
+			goto opSetInt_back2
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront))) = uint64(_offset)
 		goto opSetInt_back2
 	opSetInt_rare4:
 		passedWord0 = _t
@@ -2665,12 +2698,12 @@ opSetInt:
 		goto opSetInt_back3
 	opSetInt_rare5:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetInt_after2
+			goto opSetInt_after4
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetInt_after2:
+	opSetInt_after4:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -2693,12 +2726,12 @@ opSetInt:
 		goto opcodes
 	opSetInt_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetInt_after3
+			goto opSetInt_after5
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetInt_after3:
+	opSetInt_after5:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -10651,6 +10684,16 @@ callIntrinsicInsert:
 	callIntrinsicInsert_hinted:
 		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))) = uint64(_n)
 	callIntrinsicInsert_found:
+		if _n != (0) {
+			goto callIntrinsicInsert_decided8
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))), int(headerLength)))) <= (uint64(maxOwnList)) {
+			goto callIntrinsicInsert_decided8
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))), int(vectorFront)))) != (0) {
+			goto callIntrinsicInsert_native
+		}
+	callIntrinsicInsert_decided8:
 		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
 		if _n >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) {
 			goto callIntrinsicInsert_native
@@ -10875,6 +10918,9 @@ callIntrinsicYield:
 		if uint64(uintptr(record)) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreFrameLimit))))) {
 			goto callIntrinsicYield_native
 		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _resumer), int(contextLocals)+8*int(localHook)))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))), int(contextLocals)+8*int(localHook)))) {
+			goto callIntrinsicYield_native
+		}
 		if ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _resumer), int(contextLocals)+8*int(localHook)))) + 0x2000000000000) != (0) {
 			goto callIntrinsicYield_native
 		}
@@ -11087,7 +11133,7 @@ returnValues:
 		_args = base
 		_count = ((uint64(uintptr(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.top)))))))) - uint64(uintptr(base))) >> ((3) & 63))
 		goto returnValues_again
-	returnValues_rare7:
+	returnValues_rare8:
 		*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.pendingThen)))) = uint8(_then)
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.pc)))) = uint64((uint64(uintptr(pc)) - uint64(uintptr(heap))))
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.base)))) = uint64((uint64(uintptr(base)) - uint64(uintptr(heap))))
@@ -11095,6 +11141,13 @@ returnValues:
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.fuel)))) = uint64(fuel)
 		*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.exit)))) = uint8((uint64(toProceed)))
 		return
+	returnValues_rare7:
+		if _then != (uint64(thenRepeat)) {
+			goto returnValues_rare8
+		}
+		pc = unsafe.Add(pc, -8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	returnValues_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
 		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
@@ -11174,6 +11227,9 @@ callIntrinsicWrapped:
 		if uint64(uintptr(record)) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreFrameLimit))))) {
 			goto callIntrinsicWrapped_native
 		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _co), int(contextLocals)+8*int(localHook)))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))), int(contextLocals)+8*int(localHook)))) {
+			goto callIntrinsicWrapped_native
+		}
 		if ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _co), int(contextLocals)+8*int(localHook)))) + 0x2000000000000) != (0) {
 			goto callIntrinsicWrapped_native
 		}
@@ -11250,6 +11306,9 @@ callIntrinsicResume:
 			goto callIntrinsicResume_native
 		}
 		if uint64(uintptr(record)) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreFrameLimit))))) {
+			goto callIntrinsicResume_native
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(contextLocals)+8*int(localHook)))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))), int(contextLocals)+8*int(localHook)))) {
 			goto callIntrinsicResume_native
 		}
 		if ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(contextLocals)+8*int(localHook)))) + 0x2000000000000) != (0) {
@@ -11578,9 +11637,137 @@ opTailCallOpen:
 
 opReturn:
 	{
+		if uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))))&(uint64(hasToClose)) != 0 {
+			goto opReturn_rare
+		}
 		passedPointer0 = unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)
 		passedWord1 = (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b))))) - 1)
 		goto returnValues
+	opReturn_rare:
+		goto closeBeforeReturn
+	}
+
+closeBeforeReturn:
+	{
+		var _n uint64
+		var _at unsafe.Pointer
+		var _v uint64
+		var _meta uint64
+		var _shape uint64
+		var _name uint64
+		var _position uint64
+		var _part uint64
+		var _number uint64
+		var _at3 uint64
+		var _at2 uint64
+		var _handler uint64
+		var _args unsafe.Pointer
+		var _co uint64
+		var _left uint64
+		var _code unsafe.Pointer
+		var _index uint64
+		var _fact unsafe.Pointer
+		var _place uint64
+		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))), int(contextRetainTop))))
+		if _n == (0) {
+			goto closeBeforeReturn_stop
+		}
+		_at = unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.stack)))))), ((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))), int(contextRetained))))), _n<<3), int(stackData)-8)))+0x2000000000000)<<3)
+		if uint64(uintptr(_at)) < uint64(uintptr(base)) {
+			goto closeBeforeReturn_stop
+		}
+		if uint64(uintptr(_at)) >= uint64(uintptr(unsafe.Add(base, uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode))))), int(codeFrame))))))) {
+			goto closeBeforeReturn_stop
+		}
+		_v = (*(*uint64)(_at))
+		if _v >= 0x1000000000000 {
+			goto closeBeforeReturn_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _v), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto closeBeforeReturn_stop
+		}
+		_meta = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableMeta))))
+		if _meta == (0) {
+			goto closeBeforeReturn_stop
+		}
+		_name = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialEvents)+8*int(EventClose))))
+		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableShape))))
+		if _shape != (uint64(dictionary)) {
+			goto closeBeforeReturn_rare
+		}
+		_part = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields))))
+		_position = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _name), int(stringHash))))
+	closeBeforeReturn_probe:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number == (0) {
+			goto closeBeforeReturn_stop
+		}
+		_at3 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at3), -8))) != _name {
+			goto closeBeforeReturn_rare2
+		}
+		_at2 = _at3
+	closeBeforeReturn_found:
+		_handler = (*(*uint64)(unsafe.Add(heap, _at2)))
+		if _handler >= 0x1000000000000 {
+			goto closeBeforeReturn_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _handler), int(headerTag)))) != (uint64(tagClosure)) {
+			goto closeBeforeReturn_stop
+		}
+		_args = unsafe.Add(unsafe.Add(base, uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode))))), int(codeFrame))))), 8)
+		if uint64(uintptr(unsafe.Add(unsafe.Add(_args, uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _handler), int(closureCode))))), int(codeFrame))))<<1), 56))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
+			goto closeBeforeReturn_stop
+		}
+		if uint64(uintptr(record)) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreFrameLimit))))) {
+			goto closeBeforeReturn_stop
+		}
+		_co = (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))
+		_left = (uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop)))) - 1)
+		*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop))) = uint32(_left)
+		if _left == (0) {
+			goto closeBeforeReturn_after
+		}
+		if uint64(uintptr(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.stack)))))), ((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetained))))), _left<<3), int(stackData)-8)))+0x2000000000000)<<3))) >= uint64(uintptr(base)) {
+			goto closeBeforeReturn_kept
+		}
+	closeBeforeReturn_after:
+		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))) = uint8((uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags))))) - uint64(hasToClose)))
+	closeBeforeReturn_kept:
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_handler)
+		*(*uint64)(_args) = uint64(_v)
+		*(*uint64)(unsafe.Add(_args, 8)) = uint64((0))
+		record = unsafe.Add(record, int(frameSize))
+		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32((65536*uint64(thenRepeat) + 1))
+		base = _args
+		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _handler), int(closureCode)))))
+		passedPointer0 = _code
+		passedWord1 = (2)
+		goto startClosure
+	closeBeforeReturn_stop:
+		goto stop
+	closeBeforeReturn_rare:
+		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
+		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
+		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
+			goto closeBeforeReturn_stop
+		}
+		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
+			goto closeBeforeReturn_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
+		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place == (0) {
+			goto closeBeforeReturn_stop
+		}
+		_at2 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
+		goto closeBeforeReturn_found
+	closeBeforeReturn_rare2:
+		_position = (_position + 1)
+		goto closeBeforeReturn_probe
 	}
 
 opReturnOpen:
@@ -11611,7 +11798,12 @@ opReturn0:
 		record = unsafe.Add(record, -int(frameSize))
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
+	opReturn0_rare2:
+		goto closeBeforeReturn
 	opReturn0_rare:
+		if uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))))&(uint64(hasToClose)) != 0 {
+			goto opReturn0_rare2
+		}
 		_from = base
 		passedPointer0 = _from
 		passedWord1 = (0)
@@ -11629,7 +11821,12 @@ opReturn1:
 		record = unsafe.Add(record, -int(frameSize))
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
+	opReturn1_rare3:
+		goto closeBeforeReturn
 	opReturn1_rare2:
+		if uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))))&(uint64(hasToClose)) != 0 {
+			goto opReturn1_rare3
+		}
 		passedPointer0 = unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)
 		passedWord1 = (1)
 		goto returnValues
@@ -12331,19 +12528,232 @@ opIterLoop:
 
 opToClose:
 	{
+		var _v uint64
+		var _meta uint64
+		var _shape uint64
+		var _name uint64
+		var _position uint64
+		var _part uint64
+		var _number uint64
+		var _at2 uint64
+		var _at uint64
+		var _handler uint64
+		var _co uint64
+		var _n uint64
+		var _position2 uint64
+		var _index uint64
+		var _fact unsafe.Pointer
+		var _place uint64
+		_v = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
+		if _v <= (8) {
+			goto opToClose_rare
+		}
+		if _v >= 0x1000000000000 {
+			goto opToClose_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _v), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opToClose_stop
+		}
+		_meta = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableMeta))))
+		if _meta == (0) {
+			goto opToClose_stop
+		}
+		_name = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialEvents)+8*int(EventClose))))
+		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableShape))))
+		if _shape != (uint64(dictionary)) {
+			goto opToClose_rare2
+		}
+		_part = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields))))
+		_position = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _name), int(stringHash))))
+	opToClose_probe:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number == (0) {
+			goto opToClose_stop
+		}
+		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _name {
+			goto opToClose_rare3
+		}
+		_at = _at2
+	opToClose_found:
+		_handler = (*(*uint64)(unsafe.Add(heap, _at)))
+		if _handler == (0) {
+			goto opToClose_stop
+		}
+		_co = (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))
+		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop))))
+		if (_n << ((3) & 63)) >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetained))))), int(headerLength)))) {
+			goto opToClose_stop
+		}
+		_position2 = (((uint64(uintptr(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3))) - uint64(uintptr(heap))) - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.stack)))))) >> ((3) & 63))
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetained))))), _n<<3), int(stackData))) = uint64((_position2 - 0x2000000000000))
+		*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop))) = uint32((_n + 1))
+		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))) = uint8((uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags))))) | (uint64(hasToClose))))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opToClose_rare:
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opToClose_stop:
 		goto stop
+	opToClose_rare2:
+		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
+		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
+		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
+			goto opToClose_stop
+		}
+		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
+			goto opToClose_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
+		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place == (0) {
+			goto opToClose_stop
+		}
+		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
+		goto opToClose_found
+	opToClose_rare3:
+		_position = (_position + 1)
+		goto opToClose_probe
 	}
 
 opClose:
 	{
+		var _name uint64
+		var _shape uint64
+		var _index uint64
+		var _fact unsafe.Pointer
+		var _place uint64
+		var _meta uint64
+		var _position uint64
+		var _n uint64
+		var _at unsafe.Pointer
+		var _level unsafe.Pointer
+		var _v uint64
+		var _part uint64
+		var _number uint64
+		var _at3 uint64
+		var _at2 uint64
+		var _handler uint64
+		var _args unsafe.Pointer
+		var _co uint64
+		var _left uint64
+		var _code unsafe.Pointer
 		if uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))))&(uint64(hasToClose)) != 0 {
-			goto opClose_stop
+			goto opClose_rare
 		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opClose_none:
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
 	opClose_stop:
 		goto stop
+	opClose_rare2:
+		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
+		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
+		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
+			goto opClose_stop
+		}
+		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
+			goto opClose_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
+		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place == (0) {
+			goto opClose_stop
+		}
+		_at2 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
+		goto opClose_found
+	opClose_rare3:
+		_position = (_position + 1)
+		goto opClose_probe
+	opClose_rare:
+		_level = unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)
+		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))), int(contextRetainTop))))
+		if _n == (0) {
+			goto opClose_none
+		}
+		_at = unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.stack)))))), ((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))), int(contextRetained))))), _n<<3), int(stackData)-8)))+0x2000000000000)<<3)
+		if uint64(uintptr(_at)) < uint64(uintptr(_level)) {
+			goto opClose_none
+		}
+		if uint64(uintptr(_at)) >= uint64(uintptr(unsafe.Add(base, uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode))))), int(codeFrame))))))) {
+			goto opClose_stop
+		}
+		_v = (*(*uint64)(_at))
+		if _v >= 0x1000000000000 {
+			goto opClose_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _v), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opClose_stop
+		}
+		_meta = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableMeta))))
+		if _meta == (0) {
+			goto opClose_stop
+		}
+		_name = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialEvents)+8*int(EventClose))))
+		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableShape))))
+		if _shape != (uint64(dictionary)) {
+			goto opClose_rare2
+		}
+		_part = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields))))
+		_position = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _name), int(stringHash))))
+	opClose_probe:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number == (0) {
+			goto opClose_stop
+		}
+		_at3 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at3), -8))) != _name {
+			goto opClose_rare3
+		}
+		_at2 = _at3
+	opClose_found:
+		_handler = (*(*uint64)(unsafe.Add(heap, _at2)))
+		if _handler >= 0x1000000000000 {
+			goto opClose_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _handler), int(headerTag)))) != (uint64(tagClosure)) {
+			goto opClose_stop
+		}
+		_args = unsafe.Add(unsafe.Add(base, uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode))))), int(codeFrame))))), 8)
+		if uint64(uintptr(unsafe.Add(unsafe.Add(_args, uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _handler), int(closureCode))))), int(codeFrame))))<<1), 56))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
+			goto opClose_stop
+		}
+		if uint64(uintptr(record)) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreFrameLimit))))) {
+			goto opClose_stop
+		}
+		_co = (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))
+		_left = (uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop)))) - 1)
+		*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop))) = uint32(_left)
+		if _left == (0) {
+			goto opClose_after
+		}
+		if uint64(uintptr(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.stack)))))), ((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetained))))), _left<<3), int(stackData)-8)))+0x2000000000000)<<3))) >= uint64(uintptr(base)) {
+			goto opClose_kept
+		}
+	opClose_after:
+		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))) = uint8((uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags))))) - uint64(hasToClose)))
+	opClose_kept:
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_handler)
+		*(*uint64)(_args) = uint64(_v)
+		*(*uint64)(unsafe.Add(_args, 8)) = uint64((0))
+		record = unsafe.Add(record, int(frameSize))
+		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
+		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32((65536*uint64(thenRepeat) + 1))
+		base = _args
+		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _handler), int(closureCode)))))
+		passedPointer0 = _code
+		passedWord1 = (2)
+		goto startClosure
 	}
 
 opAddFloat:
@@ -15863,6 +16273,7 @@ opSetIndexThenGetField:
 		var _at uint64
 		var _value2 uint64
 		var _array2 uint64
+		var _offset uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -15895,7 +16306,7 @@ opSetIndexThenGetField:
 	opSetIndexThenGetField_rare2:
 		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) > (uint64(smallList)) {
-			goto opSetIndexThenGetField_back2
+			goto opSetIndexThenGetField_after
 		}
 		if _array2 == _t {
 			goto opSetIndexThenGetField_decided2
@@ -15905,20 +16316,30 @@ opSetIndexThenGetField:
 		}
 	opSetIndexThenGetField_decided2:
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) != (uint64(defaultSlots)) {
-			goto opSetIndexThenGetField_back2
+			goto opSetIndexThenGetField_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) == (uint64(dictionary)) {
-			goto opSetIndexThenGetField_back2
+			goto opSetIndexThenGetField_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)))) == (0) {
-			goto opSetIndexThenGetField_back2
+			goto opSetIndexThenGetField_decided3
 		}
 		if (((*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+8))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+16)))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+24)))) != (0) {
-			goto opSetIndexThenGetField_back2
+			goto opSetIndexThenGetField_decided3
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
 			goto opSetIndexThenGetField_stop
 		}
+	opSetIndexThenGetField_decided3:
+	opSetIndexThenGetField_after:
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) <= (uint64(maxOwnList)) {
+			goto opSetIndexThenGetField_back2
+		}
+		_offset = ((_at - _array2) - uint64(slotsData))
+		if _offset >= (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront)))) {
+			goto opSetIndexThenGetField_back2
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront))) = uint64(_offset)
 		goto opSetIndexThenGetField_back2
 	opSetIndexThenGetField_rare4:
 		passedWord0 = _t
@@ -15935,11 +16356,11 @@ opSetIndexThenGetField:
 		goto opSetIndexThenGetField_back3
 	opSetIndexThenGetField_rare5:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexThenGetField_after2
+			goto opSetIndexThenGetField_after4
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenGetField_second
-	opSetIndexThenGetField_after2:
+	opSetIndexThenGetField_after4:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -15961,11 +16382,11 @@ opSetIndexThenGetField:
 		goto opSetIndexThenGetField_second
 	opSetIndexThenGetField_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexThenGetField_after3
+			goto opSetIndexThenGetField_after5
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenGetField_second
-	opSetIndexThenGetField_after3:
+	opSetIndexThenGetField_after5:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -15979,6 +16400,7 @@ opSetIndexThenReturn0:
 		var _at uint64
 		var _value2 uint64
 		var _array2 uint64
+		var _offset uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -16011,7 +16433,7 @@ opSetIndexThenReturn0:
 	opSetIndexThenReturn0_rare2:
 		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) > (uint64(smallList)) {
-			goto opSetIndexThenReturn0_back2
+			goto opSetIndexThenReturn0_after
 		}
 		if _array2 == _t {
 			goto opSetIndexThenReturn0_decided2
@@ -16021,20 +16443,30 @@ opSetIndexThenReturn0:
 		}
 	opSetIndexThenReturn0_decided2:
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) != (uint64(defaultSlots)) {
-			goto opSetIndexThenReturn0_back2
+			goto opSetIndexThenReturn0_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) == (uint64(dictionary)) {
-			goto opSetIndexThenReturn0_back2
+			goto opSetIndexThenReturn0_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)))) == (0) {
-			goto opSetIndexThenReturn0_back2
+			goto opSetIndexThenReturn0_decided3
 		}
 		if (((*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+8))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+16)))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+24)))) != (0) {
-			goto opSetIndexThenReturn0_back2
+			goto opSetIndexThenReturn0_decided3
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
 			goto opSetIndexThenReturn0_stop
 		}
+	opSetIndexThenReturn0_decided3:
+	opSetIndexThenReturn0_after:
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) <= (uint64(maxOwnList)) {
+			goto opSetIndexThenReturn0_back2
+		}
+		_offset = ((_at - _array2) - uint64(slotsData))
+		if _offset >= (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront)))) {
+			goto opSetIndexThenReturn0_back2
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront))) = uint64(_offset)
 		goto opSetIndexThenReturn0_back2
 	opSetIndexThenReturn0_rare4:
 		passedWord0 = _t
@@ -16051,11 +16483,11 @@ opSetIndexThenReturn0:
 		goto opSetIndexThenReturn0_back3
 	opSetIndexThenReturn0_rare5:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexThenReturn0_after2
+			goto opSetIndexThenReturn0_after4
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenReturn0_second
-	opSetIndexThenReturn0_after2:
+	opSetIndexThenReturn0_after4:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -16077,11 +16509,11 @@ opSetIndexThenReturn0:
 		goto opSetIndexThenReturn0_second
 	opSetIndexThenReturn0_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexThenReturn0_after3
+			goto opSetIndexThenReturn0_after5
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenReturn0_second
-	opSetIndexThenReturn0_after3:
+	opSetIndexThenReturn0_after5:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -16095,6 +16527,7 @@ opSetIndexThenForLoop:
 		var _at uint64
 		var _value2 uint64
 		var _array2 uint64
+		var _offset uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -16127,7 +16560,7 @@ opSetIndexThenForLoop:
 	opSetIndexThenForLoop_rare2:
 		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) > (uint64(smallList)) {
-			goto opSetIndexThenForLoop_back2
+			goto opSetIndexThenForLoop_after
 		}
 		if _array2 == _t {
 			goto opSetIndexThenForLoop_decided2
@@ -16137,20 +16570,30 @@ opSetIndexThenForLoop:
 		}
 	opSetIndexThenForLoop_decided2:
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) != (uint64(defaultSlots)) {
-			goto opSetIndexThenForLoop_back2
+			goto opSetIndexThenForLoop_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) == (uint64(dictionary)) {
-			goto opSetIndexThenForLoop_back2
+			goto opSetIndexThenForLoop_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)))) == (0) {
-			goto opSetIndexThenForLoop_back2
+			goto opSetIndexThenForLoop_decided3
 		}
 		if (((*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+8))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+16)))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+24)))) != (0) {
-			goto opSetIndexThenForLoop_back2
+			goto opSetIndexThenForLoop_decided3
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
 			goto opSetIndexThenForLoop_stop
 		}
+	opSetIndexThenForLoop_decided3:
+	opSetIndexThenForLoop_after:
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) <= (uint64(maxOwnList)) {
+			goto opSetIndexThenForLoop_back2
+		}
+		_offset = ((_at - _array2) - uint64(slotsData))
+		if _offset >= (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront)))) {
+			goto opSetIndexThenForLoop_back2
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront))) = uint64(_offset)
 		goto opSetIndexThenForLoop_back2
 	opSetIndexThenForLoop_rare4:
 		passedWord0 = _t
@@ -16167,11 +16610,11 @@ opSetIndexThenForLoop:
 		goto opSetIndexThenForLoop_back3
 	opSetIndexThenForLoop_rare5:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexThenForLoop_after2
+			goto opSetIndexThenForLoop_after4
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenForLoop_second
-	opSetIndexThenForLoop_after2:
+	opSetIndexThenForLoop_after4:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -16193,11 +16636,11 @@ opSetIndexThenForLoop:
 		goto opSetIndexThenForLoop_second
 	opSetIndexThenForLoop_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexThenForLoop_after3
+			goto opSetIndexThenForLoop_after5
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenForLoop_second
-	opSetIndexThenForLoop_after3:
+	opSetIndexThenForLoop_after5:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -16211,6 +16654,7 @@ opSetIndexKThenForLoop:
 		var _at uint64
 		var _value2 uint64
 		var _array2 uint64
+		var _offset uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -16243,7 +16687,7 @@ opSetIndexKThenForLoop:
 	opSetIndexKThenForLoop_rare2:
 		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) > (uint64(smallList)) {
-			goto opSetIndexKThenForLoop_back2
+			goto opSetIndexKThenForLoop_after
 		}
 		if _array2 == _t {
 			goto opSetIndexKThenForLoop_decided2
@@ -16253,20 +16697,30 @@ opSetIndexKThenForLoop:
 		}
 	opSetIndexKThenForLoop_decided2:
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) != (uint64(defaultSlots)) {
-			goto opSetIndexKThenForLoop_back2
+			goto opSetIndexKThenForLoop_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) == (uint64(dictionary)) {
-			goto opSetIndexKThenForLoop_back2
+			goto opSetIndexKThenForLoop_decided3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)))) == (0) {
-			goto opSetIndexKThenForLoop_back2
+			goto opSetIndexKThenForLoop_decided3
 		}
 		if (((*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+8))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+16)))) | (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(slotsData)+24)))) != (0) {
-			goto opSetIndexKThenForLoop_back2
+			goto opSetIndexKThenForLoop_decided3
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
 			goto opSetIndexKThenForLoop_stop
 		}
+	opSetIndexKThenForLoop_decided3:
+	opSetIndexKThenForLoop_after:
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) <= (uint64(maxOwnList)) {
+			goto opSetIndexKThenForLoop_back2
+		}
+		_offset = ((_at - _array2) - uint64(slotsData))
+		if _offset >= (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront)))) {
+			goto opSetIndexKThenForLoop_back2
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorFront))) = uint64(_offset)
 		goto opSetIndexKThenForLoop_back2
 	opSetIndexKThenForLoop_rare4:
 		passedWord0 = _t
@@ -16283,11 +16737,11 @@ opSetIndexKThenForLoop:
 		goto opSetIndexKThenForLoop_back3
 	opSetIndexKThenForLoop_rare5:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexKThenForLoop_after2
+			goto opSetIndexKThenForLoop_after4
 		}
 		pc = unsafe.Add(pc, 16)
 		goto opSetIndexKThenForLoop_second
-	opSetIndexKThenForLoop_after2:
+	opSetIndexKThenForLoop_after4:
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _at
 		goto remember
@@ -16309,11 +16763,11 @@ opSetIndexKThenForLoop:
 		goto opSetIndexKThenForLoop_second
 	opSetIndexKThenForLoop_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexKThenForLoop_after3
+			goto opSetIndexKThenForLoop_after5
 		}
 		pc = unsafe.Add(pc, 16)
 		goto opSetIndexKThenForLoop_second
-	opSetIndexKThenForLoop_after3:
+	opSetIndexKThenForLoop_after5:
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _at
 		goto remember

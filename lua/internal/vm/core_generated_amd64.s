@@ -1515,7 +1515,7 @@ toOutside:
 rare2:
 	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     back2
+	JHI     after
 	CMPQ    CX, AX
 	JEQ     decided2
 	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
@@ -1524,18 +1524,28 @@ rare2:
 	JHI     stop
 decided2:
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     back2
+	JNE     decided3
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     back2
+	JEQ     decided3
 	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     back2
+	JEQ     decided3
 	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
 	TESTQ   DX, DX
-	JNE     back2
+	JNE     decided3
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
+decided3:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back2
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back2
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
 	JMP     back2
 rare4:
 	MOVBLZX instruction_b(rPC), BX
@@ -1555,11 +1565,11 @@ rare5:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after2
+	JCC     after4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after2:
+after4:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -1583,11 +1593,11 @@ rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after3
+	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after3:
+after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -1953,7 +1963,7 @@ toOutside:
 rare2:
 	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     back2
+	JHI     after
 	CMPQ    CX, AX
 	JEQ     decided2
 	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
@@ -1962,18 +1972,28 @@ rare2:
 	JHI     stop
 decided2:
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     back2
+	JNE     decided3
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     back2
+	JEQ     decided3
 	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     back2
+	JEQ     decided3
 	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
 	TESTQ   DX, DX
-	JNE     back2
+	JNE     decided3
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
+decided3:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back2
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back2
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
 	JMP     back2
 rare4:
 	MOVBLZX instruction_b(rPC), BX
@@ -1992,11 +2012,11 @@ rare5:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after2
+	JCC     after4
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after2:
+after4:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -2019,11 +2039,11 @@ rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after3
+	JCC     after5
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after3:
+after5:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -2385,7 +2405,7 @@ toOutside:
 rare2:
 	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     back2
+	JHI     after
 	CMPQ    CX, AX
 	JEQ     decided2
 	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
@@ -2394,18 +2414,28 @@ rare2:
 	JHI     stop
 decided2:
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     back2
+	JNE     decided3
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     back2
+	JEQ     decided3
 	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     back2
+	JEQ     decided3
 	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
 	TESTQ   DX, DX
-	JNE     back2
+	JNE     decided3
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
+decided3:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back2
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back2
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
 	JMP     back2
 rare4:
 	MOVL    instruction_d(rPC), BX
@@ -2425,11 +2455,11 @@ rare5:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after2
+	JCC     after4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after2:
+after4:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -2453,11 +2483,11 @@ rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after3
+	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after3:
+after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -9280,6 +9310,15 @@ decided4:
 hinted:
 	MOVQ    SI, const_vectorHint(rHEAP)(DX*1)
 found:
+	TESTQ   SI, SI
+	JNE     decided8
+	MOVQ    const_tableArray(rHEAP)(CX*1), DX
+	CMPL    const_headerLength(rHEAP)(DX*1), $const_maxOwnList
+	JLS     decided8
+	MOVQ    const_tableArray(rHEAP)(CX*1), DX
+	CMPQ    const_vectorFront(rHEAP)(DX*1), $0
+	JNE     native
+decided8:
 	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array2
 	MOVL    const_headerLength(rHEAP)(CX*1), DX
 	CMPQ    SI, DX
@@ -9494,6 +9533,11 @@ TEXT callIntrinsicYield<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     native
 	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
 	JCC     native
+	MOVQ    State_current(rSTATE), BX
+	MOVQ    (BX), BX
+	MOVQ    (const_contextLocals+8*const_localHook)(rHEAP)(BX*1), BX
+	CMPQ    (const_contextLocals+8*const_localHook)(rHEAP)(AX*1), BX
+	JNE     native
 	MOVQ    (const_contextLocals+8*const_localHook)(rHEAP)(AX*1), BX
 	LEAQ    (BX)(rBIAS*1), BX
 	TESTQ   BX, BX
@@ -9742,7 +9786,7 @@ after4:
 	SUBQ    rBASE, BX
 	SHRQ    $3, BX
 	JMP     again
-rare7:
+rare8:
 	MOVB    AX, State_pendingThen(rSTATE)
 	MOVQ    rPC, AX
 	SUBQ    rHEAP, AX
@@ -9756,6 +9800,12 @@ rare7:
 	MOVQ    rFUEL, State_fuel(rSTATE)
 	MOVB    $const_toProceed, State_exit(rSTATE)
 	RET
+rare7:
+	CMPQ    AX, $const_thenRepeat
+	JNE     rare8
+	ADDQ    $-8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
 taken:
 	MOVLQSX instruction_d(rPC), AX // distance
 	LEAQ    8(rPC)(AX*1), rPC
@@ -9827,6 +9877,11 @@ TEXT callIntrinsicWrapped<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     native
 	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
 	JCC     native
+	MOVQ    State_current(rSTATE), CX
+	MOVQ    (CX), CX
+	MOVQ    (const_contextLocals+8*const_localHook)(rHEAP)(CX*1), CX
+	CMPQ    (const_contextLocals+8*const_localHook)(rHEAP)(SI*1), CX
+	JNE     native
 	MOVQ    (const_contextLocals+8*const_localHook)(rHEAP)(SI*1), CX
 	LEAQ    (CX)(rBIAS*1), CX
 	TESTQ   CX, CX
@@ -9920,6 +9975,11 @@ TEXT callIntrinsicResume<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     native
 	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
 	JCC     native
+	MOVQ    State_current(rSTATE), CX
+	MOVQ    (CX), CX
+	MOVQ    (const_contextLocals+8*const_localHook)(rHEAP)(CX*1), CX
+	CMPQ    (const_contextLocals+8*const_localHook)(rHEAP)(SI*1), CX
+	JNE     native
 	MOVQ    (const_contextLocals+8*const_localHook)(rHEAP)(SI*1), CX
 	LEAQ    (CX)(rBIAS*1), CX
 	TESTQ   CX, CX
@@ -10257,11 +10317,141 @@ rare4:
 	JMP     startClosure<>(SB)
 
 TEXT opReturn<>(SB), NOSPLIT|NOFRAME, $0-0
+	TESTB   $const_hasToClose, frame_flags(rFRAME)
+	JNE     rare
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_b(rPC), BX
 	LEAQ    -1(BX), BX
 	JMP     returnValues<>(SB)
+rare:
+	JMP     closeBeforeReturn<>(SB)
+
+TEXT closeBeforeReturn<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    State_current(rSTATE), AX
+	MOVQ    (AX), AX
+	MOVL    const_contextRetainTop(rHEAP)(AX*1), AX // n
+	TESTQ   AX, AX
+	JEQ     stop
+	MOVQ    State_stack(rSTATE), BX
+	LEAQ    0(rHEAP)(BX*1), BX
+	MOVQ    State_current(rSTATE), CX
+	MOVQ    (CX), CX
+	MOVQ    const_contextRetained(rHEAP)(CX*1), CX
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    (const_stackData-8)(CX)(AX*8), AX
+	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (BX)(AX*8), AX // at
+	CMPQ    AX, rBASE
+	JCS     stop
+	MOVQ    -8(rBASE), BX
+	MOVQ    const_closureCode(rHEAP)(BX*1), BX
+	MOVL    const_codeFrame(rHEAP)(BX*1), BX
+	LEAQ    (rBASE)(BX*1), BX
+	CMPQ    AX, BX
+	JCC     stop
+	MOVQ    (AX), AX // v
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     stop
+	MOVQ    const_tableMeta(rHEAP)(AX*1), BX // meta
+	TESTQ   BX, BX
+	JEQ     stop
+	MOVQ    State_specials(rSTATE), CX
+	MOVQ    (8*const_specialEvents+8*const_EventClose)(CX), CX // name
+	MOVQ    const_tableShape(rHEAP)(BX*1), DX // shape
+	CMPQ    DX, $const_dictionary
+	JNE     rare
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX // part
+	MOVQ    const_stringHash(rHEAP)(CX*1), DX // position
+probe:
+	ANDQ    const_hashMask(rHEAP)(BX*1), DX
+	MOVQ    const_hashIndex(rHEAP)(BX*1), SI
+	LEAQ    0(rHEAP)(SI*1), SI
+	MOVL    const_indexData(SI)(DX*4), SI // number
+	TESTQ   SI, SI
+	JEQ     stop
+	SHLQ    $4, SI
+	LEAQ    (const_hashData-8)(BX)(SI*1), SI // at3
+	CMPQ    -8(rHEAP)(SI*1), CX
+	JNE     rare2
+found:
+	MOVQ    (rHEAP)(SI*1), BX // handler
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
+	JNE     stop
+	MOVQ    -8(rBASE), CX
+	MOVQ    const_closureCode(rHEAP)(CX*1), CX
+	MOVL    const_codeFrame(rHEAP)(CX*1), CX
+	LEAQ    8(rBASE)(CX*1), CX // args
+	MOVQ    const_closureCode(rHEAP)(BX*1), DX
+	MOVL    const_codeFrame(rHEAP)(DX*1), DX
+	LEAQ    56(CX)(DX*2), DX
+	CMPQ    DX, State_coreLimit(rSTATE)
+	JHI     stop
+	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
+	JCC     stop
+	MOVQ    State_current(rSTATE), DX
+	MOVQ    (DX), DX // co
+	MOVL    const_contextRetainTop(rHEAP)(DX*1), SI
+	LEAQ    -1(SI), SI // left
+	MOVL    SI, const_contextRetainTop(rHEAP)(DX*1)
+	TESTQ   SI, SI
+	JEQ     after
+	MOVQ    State_stack(rSTATE), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	MOVQ    const_contextRetained(rHEAP)(DX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    (const_stackData-8)(DX)(SI*8), DX
+	LEAQ    (DX)(rBIAS*1), DX
+	LEAQ    (R15)(DX*8), DX
+	CMPQ    DX, rBASE
+	JCC     kept
+after:
+	ADDB    $(-const_hasToClose), frame_flags(rFRAME)
+kept:
+	MOVQ    BX, -8(CX)
+	MOVQ    AX, (CX)
+	MOVQ    $0, 8(CX)
+	ADDQ    $const_frameSize, rFRAME
+	LEAQ    8(rPC), AX
+	SUBQ    rHEAP, AX
+	MOVQ    AX, frame_returnPC(rFRAME)
+	MOVQ    CX, AX
+	SUBQ    rBASE, AX
+	MOVL    AX, frame_delta(rFRAME)
+	MOVL    $(65536*const_thenRepeat+1), frame_want(rFRAME)
+	MOVQ    CX, rBASE
+	MOVQ    rHEAP, AX // code
+	ADDQ    const_closureCode(rHEAP)(BX*1), AX
+	MOVQ    $2, BX
+	JMP     startClosure<>(SB)
+stop:
+	JMP     stop<>(SB)
+rare:
+	LEAQ    (CX)(CX*1), SI // index
+	XORQ    DX, SI
+	ANDQ    $(8*const_shapeCacheSize-8), SI
+	MOVQ    State_shapeCache(rSTATE), R15
+	LEAQ    (R15)(SI*2), SI // fact
+	CMPQ    shapeFact_shape(SI), DX
+	JNE     stop
+	MOVQ    shapeFact_keyAndPlace(SI), DX
+	SHRQ    $8, DX
+	CMPQ    DX, CX
+	JNE     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
+	MOVBLZX shapeFact_keyAndPlace(SI), CX // place
+	TESTQ   CX, CX
+	JEQ     stop
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	LEAQ    (BX)(CX*8), SI // at2
+	JMP     found
+rare2:
+	ADDQ    $1, DX
+	JMP     probe
 
 TEXT opReturnOpen<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
@@ -10290,7 +10480,11 @@ TEXT opReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $(-const_frameSize), rFRAME
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
+rare2:
+	JMP     closeBeforeReturn<>(SB)
 rare:
+	TESTB   $const_hasToClose, frame_flags(rFRAME)
+	JNE     rare2
 	MOVQ    rBASE, AX // from
 	MOVQ    $0, BX
 	JMP     returnValues<>(SB)
@@ -10311,7 +10505,11 @@ TEXT opReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $(-const_frameSize), rFRAME
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
+rare3:
+	JMP     closeBeforeReturn<>(SB)
 rare2:
+	TESTB   $const_hasToClose, frame_flags(rFRAME)
+	JNE     rare3
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    (rBASE)(AX*8), AX
 	MOVQ    $1, BX
@@ -10911,16 +11109,231 @@ stop:
 	JMP     stop<>(SB)
 
 TEXT opToClose<>(SB), NOSPLIT|NOFRAME, $0-0
-	JMP     stop<>(SB)
-
-TEXT opClose<>(SB), NOSPLIT|NOFRAME, $0-0
-	TESTB   $const_hasToClose, frame_flags(rFRAME)
-	JNE     stop
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // v
+	CMPQ    AX, $8
+	JLS     rare
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     stop
+	MOVQ    const_tableMeta(rHEAP)(AX*1), AX // meta
+	TESTQ   AX, AX
+	JEQ     stop
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialEvents+8*const_EventClose)(BX), BX // name
+	MOVQ    const_tableShape(rHEAP)(AX*1), CX // shape
+	CMPQ    CX, $const_dictionary
+	JNE     rare2
+	MOVQ    const_tableFields(rHEAP)(AX*1), AX // part
+	MOVQ    const_stringHash(rHEAP)(BX*1), CX // position
+probe:
+	ANDQ    const_hashMask(rHEAP)(AX*1), CX
+	MOVQ    const_hashIndex(rHEAP)(AX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVL    const_indexData(DX)(CX*4), DX // number
+	TESTQ   DX, DX
+	JEQ     stop
+	SHLQ    $4, DX
+	LEAQ    (const_hashData-8)(AX)(DX*1), DX // at2
+	CMPQ    -8(rHEAP)(DX*1), BX
+	JNE     rare3
+found:
+	MOVQ    (rHEAP)(DX*1), AX // handler
+	TESTQ   AX, AX
+	JEQ     stop
+	MOVQ    State_current(rSTATE), AX
+	MOVQ    (AX), AX // co
+	MOVL    const_contextRetainTop(rHEAP)(AX*1), BX // n
+	MOVQ    BX, CX
+	SHLQ    $3, CX
+	MOVQ    const_contextRetained(rHEAP)(AX*1), DX
+	MOVL    const_headerLength(rHEAP)(DX*1), DX
+	CMPQ    CX, DX
+	JCC     stop
+	MOVBLZX instruction_a(rPC), CX
+	LEAQ    (rBASE)(CX*8), CX // position2
+	SUBQ    rHEAP, CX
+	SUBQ    State_stack(rSTATE), CX
+	SHRQ    $3, CX
+	SUBQ    rBIAS, CX
+	MOVQ    const_contextRetained(rHEAP)(AX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    CX, const_stackData(DX)(BX*8)
+	LEAQ    1(BX), BX
+	MOVL    BX, const_contextRetainTop(rHEAP)(AX*1)
+	MOVBLZX frame_flags(rFRAME), AX
+	ORQ     $const_hasToClose, AX
+	MOVB    AX, frame_flags(rFRAME)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+rare:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 stop:
 	JMP     stop<>(SB)
+rare2:
+	LEAQ    (BX)(BX*1), DX // index
+	XORQ    CX, DX
+	ANDQ    $(8*const_shapeCacheSize-8), DX
+	MOVQ    State_shapeCache(rSTATE), SI
+	LEAQ    (SI)(DX*2), DX // fact
+	CMPQ    shapeFact_shape(DX), CX
+	JNE     stop
+	MOVQ    shapeFact_keyAndPlace(DX), CX
+	SHRQ    $8, CX
+	CMPQ    CX, BX
+	JNE     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
+	MOVBLZX shapeFact_keyAndPlace(DX), BX // place
+	TESTQ   BX, BX
+	JEQ     stop
+	MOVQ    const_tableFields(rHEAP)(AX*1), AX
+	LEAQ    (AX)(BX*8), DX // at
+	JMP     found
+rare3:
+	ADDQ    $1, CX
+	JMP     probe
+
+TEXT opClose<>(SB), NOSPLIT|NOFRAME, $0-0
+	TESTB   $const_hasToClose, frame_flags(rFRAME)
+	JNE     rare
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+none:
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+stop:
+	JMP     stop<>(SB)
+rare2:
+	LEAQ    (BX)(BX*1), CX // index
+	XORQ    DX, CX
+	ANDQ    $(8*const_shapeCacheSize-8), CX
+	MOVQ    State_shapeCache(rSTATE), SI
+	LEAQ    (SI)(CX*2), CX // fact
+	CMPQ    shapeFact_shape(CX), DX
+	JNE     stop
+	MOVQ    shapeFact_keyAndPlace(CX), DX
+	SHRQ    $8, DX
+	CMPQ    DX, BX
+	JNE     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
+	MOVBLZX shapeFact_keyAndPlace(CX), BX // place
+	TESTQ   BX, BX
+	JEQ     stop
+	MOVQ    const_tableFields(rHEAP)(R15*1), CX
+	LEAQ    (CX)(BX*8), CX // at2
+	JMP     found
+rare3:
+	ADDQ    $1, DX
+	JMP     probe
+rare:
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    (rBASE)(AX*8), AX // level
+	MOVQ    State_current(rSTATE), BX
+	MOVQ    (BX), BX
+	MOVL    const_contextRetainTop(rHEAP)(BX*1), BX // n
+	TESTQ   BX, BX
+	JEQ     none
+	MOVQ    State_stack(rSTATE), CX
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    State_current(rSTATE), DX
+	MOVQ    (DX), DX
+	MOVQ    const_contextRetained(rHEAP)(DX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    (const_stackData-8)(DX)(BX*8), BX
+	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (CX)(BX*8), BX // at
+	CMPQ    BX, AX
+	JCS     none
+	MOVQ    -8(rBASE), AX
+	MOVQ    const_closureCode(rHEAP)(AX*1), AX
+	MOVL    const_codeFrame(rHEAP)(AX*1), AX
+	LEAQ    (rBASE)(AX*1), AX
+	CMPQ    BX, AX
+	JCC     stop
+	MOVQ    (BX), AX // v
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     stop
+	MOVQ    const_tableMeta(rHEAP)(AX*1), R15 // meta
+	TESTQ   R15, R15
+	JEQ     stop
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialEvents+8*const_EventClose)(BX), BX // name
+	MOVQ    const_tableShape(rHEAP)(R15*1), DX // shape
+	CMPQ    DX, $const_dictionary
+	JNE     rare2
+	MOVQ    const_tableFields(rHEAP)(R15*1), SI // part
+	MOVQ    const_stringHash(rHEAP)(BX*1), DX // position
+probe:
+	ANDQ    const_hashMask(rHEAP)(SI*1), DX
+	MOVQ    const_hashIndex(rHEAP)(SI*1), CX
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVL    const_indexData(CX)(DX*4), CX // number
+	TESTQ   CX, CX
+	JEQ     stop
+	SHLQ    $4, CX
+	LEAQ    (const_hashData-8)(SI)(CX*1), CX // at3
+	CMPQ    -8(rHEAP)(CX*1), BX
+	JNE     rare3
+found:
+	MOVQ    (rHEAP)(CX*1), BX // handler
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
+	JNE     stop
+	MOVQ    -8(rBASE), CX
+	MOVQ    const_closureCode(rHEAP)(CX*1), CX
+	MOVL    const_codeFrame(rHEAP)(CX*1), CX
+	LEAQ    8(rBASE)(CX*1), CX // args
+	MOVQ    const_closureCode(rHEAP)(BX*1), DX
+	MOVL    const_codeFrame(rHEAP)(DX*1), DX
+	LEAQ    56(CX)(DX*2), DX
+	CMPQ    DX, State_coreLimit(rSTATE)
+	JHI     stop
+	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
+	JCC     stop
+	MOVQ    State_current(rSTATE), DX
+	MOVQ    (DX), DX // co
+	MOVL    const_contextRetainTop(rHEAP)(DX*1), SI
+	LEAQ    -1(SI), SI // left
+	MOVL    SI, const_contextRetainTop(rHEAP)(DX*1)
+	TESTQ   SI, SI
+	JEQ     after
+	MOVQ    State_stack(rSTATE), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	MOVQ    const_contextRetained(rHEAP)(DX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    (const_stackData-8)(DX)(SI*8), DX
+	LEAQ    (DX)(rBIAS*1), DX
+	LEAQ    (R15)(DX*8), DX
+	CMPQ    DX, rBASE
+	JCC     kept
+after:
+	ADDB    $(-const_hasToClose), frame_flags(rFRAME)
+kept:
+	MOVQ    BX, -8(CX)
+	MOVQ    AX, (CX)
+	MOVQ    $0, 8(CX)
+	ADDQ    $const_frameSize, rFRAME
+	LEAQ    8(rPC), AX
+	SUBQ    rHEAP, AX
+	MOVQ    AX, frame_returnPC(rFRAME)
+	MOVQ    CX, AX
+	SUBQ    rBASE, AX
+	MOVL    AX, frame_delta(rFRAME)
+	MOVL    $(65536*const_thenRepeat+1), frame_want(rFRAME)
+	MOVQ    CX, rBASE
+	MOVQ    rHEAP, AX // code
+	ADDQ    const_closureCode(rHEAP)(BX*1), AX
+	MOVQ    $2, BX
+	JMP     startClosure<>(SB)
 
 TEXT opAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -12552,7 +12965,11 @@ TEXT opLoadKThenReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $(-const_frameSize), rFRAME
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
+rare3:
+	JMP     closeBeforeReturn<>(SB)
 rare2:
+	TESTB   $const_hasToClose, frame_flags(rFRAME)
+	JNE     rare3
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    (rBASE)(AX*8), AX
 	MOVQ    $1, BX
@@ -14398,7 +14815,7 @@ toOutside:
 rare3:
 	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array3
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     back3
+	JHI     after
 	CMPQ    CX, AX
 	JEQ     decided4
 	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
@@ -14407,18 +14824,28 @@ rare3:
 	JHI     stop2
 decided4:
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     back3
+	JNE     decided5
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     back3
+	JEQ     decided5
 	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     back3
+	JEQ     decided5
 	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
 	TESTQ   DX, DX
-	JNE     back3
+	JNE     decided5
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop2
+decided5:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back3
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back3
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
 	JMP     back3
 rare5:
 	MOVBLZX instruction_b(rPC), BX
@@ -14438,11 +14865,11 @@ rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after2
+	JCC     after4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after2:
+after4:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -14466,11 +14893,11 @@ rare7:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after3
+	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after3:
+after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -14773,7 +15200,7 @@ toOutside:
 rare2:
 	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     back2
+	JHI     after
 	CMPQ    CX, AX
 	JEQ     decided4
 	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
@@ -14782,18 +15209,28 @@ rare2:
 	JHI     stop
 decided4:
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     back2
+	JNE     decided5
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     back2
+	JEQ     decided5
 	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     back2
+	JEQ     decided5
 	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
 	TESTQ   DX, DX
-	JNE     back2
+	JNE     decided5
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
+decided5:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back2
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset2
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back2
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
 	JMP     back2
 rare4:
 	MOVBLZX instruction_b(rPC), BX
@@ -14813,11 +15250,11 @@ rare5:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after2
+	JCC     after4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after2:
+after4:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -14841,11 +15278,11 @@ rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after3
+	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after3:
+after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -15370,7 +15807,11 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
+rare3:
+	JMP     closeBeforeReturn<>(SB)
 rare2:
+	TESTB   $const_hasToClose, frame_flags(rFRAME)
+	JNE     rare3
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    (rBASE)(AX*8), AX
 	MOVQ    $1, BX
@@ -16374,7 +16815,11 @@ after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
+rare5:
+	JMP     closeBeforeReturn<>(SB)
 rare4:
+	TESTB   $const_hasToClose, frame_flags(rFRAME)
+	JNE     rare5
 	MOVQ    rBASE, AX // from
 	MOVQ    $0, BX
 	JMP     returnValues<>(SB)
@@ -16448,7 +16893,11 @@ after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
+rare6:
+	JMP     closeBeforeReturn<>(SB)
 rare5:
+	TESTB   $const_hasToClose, frame_flags(rFRAME)
+	JNE     rare6
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    (rBASE)(AX*8), AX
 	MOVQ    $1, BX
@@ -16585,7 +17034,7 @@ second:
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     unset
-	LEAQ    (rHEAP)(BX*8), BX // offset
+	LEAQ    (rHEAP)(BX*8), BX // offset2
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
 	MOVQ    (BX)(CX*1), BX // value3
 	TESTQ   BX, BX
@@ -16602,7 +17051,7 @@ toOutside:
 rare2:
 	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     back2
+	JHI     after
 	CMPQ    CX, AX
 	JEQ     decided2
 	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
@@ -16611,18 +17060,28 @@ rare2:
 	JHI     stop
 decided2:
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     back2
+	JNE     decided3
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     back2
+	JEQ     decided3
 	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     back2
+	JEQ     decided3
 	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
 	TESTQ   DX, DX
-	JNE     back2
+	JNE     decided3
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
+decided3:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back2
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back2
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
 	JMP     back2
 rare4:
 	MOVBLZX instruction_b(rPC), BX
@@ -16642,10 +17101,10 @@ rare5:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after2
+	JCC     after4
 	ADDQ    $8, rPC
 	JMP     second
-after2:
+after4:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -16668,10 +17127,10 @@ rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after3
+	JCC     after5
 	ADDQ    $8, rPC
 	JMP     second
-after3:
+after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -16731,7 +17190,7 @@ toOutside:
 rare2:
 	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     back2
+	JHI     after
 	CMPQ    CX, AX
 	JEQ     decided2
 	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
@@ -16740,18 +17199,28 @@ rare2:
 	JHI     stop
 decided2:
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     back2
+	JNE     decided3
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     back2
+	JEQ     decided3
 	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     back2
+	JEQ     decided3
 	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
 	TESTQ   DX, DX
-	JNE     back2
+	JNE     decided3
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
+decided3:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back2
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back2
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
 	JMP     back2
 rare4:
 	MOVBLZX instruction_b(rPC), BX
@@ -16771,10 +17240,10 @@ rare5:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after2
+	JCC     after4
 	ADDQ    $8, rPC
 	JMP     second
-after2:
+after4:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -16797,14 +17266,18 @@ rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after3
+	JCC     after5
 	ADDQ    $8, rPC
 	JMP     second
-after3:
+after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
+rare8:
+	JMP     closeBeforeReturn<>(SB)
 rare7:
+	TESTB   $const_hasToClose, frame_flags(rFRAME)
+	JNE     rare8
 	MOVQ    rBASE, AX // from
 	MOVQ    $0, BX
 	JMP     returnValues<>(SB)
@@ -16863,7 +17336,7 @@ toOutside:
 rare2:
 	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     back2
+	JHI     after
 	CMPQ    CX, AX
 	JEQ     decided2
 	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
@@ -16872,18 +17345,28 @@ rare2:
 	JHI     stop
 decided2:
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     back2
+	JNE     decided3
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     back2
+	JEQ     decided3
 	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     back2
+	JEQ     decided3
 	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
 	TESTQ   DX, DX
-	JNE     back2
+	JNE     decided3
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
+decided3:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back2
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back2
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
 	JMP     back2
 rare4:
 	MOVBLZX instruction_b(rPC), BX
@@ -16903,10 +17386,10 @@ rare5:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after2
+	JCC     after4
 	ADDQ    $8, rPC
 	JMP     second
-after2:
+after4:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -16929,10 +17412,10 @@ rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after3
+	JCC     after5
 	ADDQ    $8, rPC
 	JMP     second
-after3:
+after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -17010,7 +17493,7 @@ toOutside:
 rare2:
 	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     back2
+	JHI     after
 	CMPQ    CX, AX
 	JEQ     decided2
 	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
@@ -17019,18 +17502,28 @@ rare2:
 	JHI     stop
 decided2:
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     back2
+	JNE     decided3
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     back2
+	JEQ     decided3
 	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     back2
+	JEQ     decided3
 	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
 	TESTQ   DX, DX
-	JNE     back2
+	JNE     decided3
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
+decided3:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back2
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back2
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
 	JMP     back2
 rare4:
 	MOVBLZX instruction_b(rPC), BX
@@ -17049,10 +17542,10 @@ rare5:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after2
+	JCC     after4
 	ADDQ    $16, rPC
 	JMP     second
-after2:
+after4:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -17074,10 +17567,10 @@ rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after3
+	JCC     after5
 	ADDQ    $16, rPC
 	JMP     second
-after3:
+after5:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -17572,7 +18065,7 @@ toOutside:
 rare2:
 	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     back2
+	JHI     after
 	CMPQ    CX, AX
 	JEQ     decided3
 	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
@@ -17581,18 +18074,28 @@ rare2:
 	JHI     stop
 decided3:
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     back2
+	JNE     decided4
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     back2
+	JEQ     decided4
 	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     back2
+	JEQ     decided4
 	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
 	TESTQ   DX, DX
-	JNE     back2
+	JNE     decided4
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
+decided4:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back2
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back2
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
 	JMP     back2
 rare4:
 	MOVBLZX instruction_b(rPC), BX
@@ -17612,11 +18115,11 @@ rare5:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after2
+	JCC     after4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after2:
+after4:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -17640,11 +18143,11 @@ rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after3
+	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after3:
+after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -17894,7 +18397,7 @@ toOutside:
 rare2:
 	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     back2
+	JHI     after
 	CMPQ    CX, AX
 	JEQ     decided3
 	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
@@ -17903,18 +18406,28 @@ rare2:
 	JHI     stop
 decided3:
 	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     back2
+	JNE     decided4
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     back2
+	JEQ     decided4
 	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     back2
+	JEQ     decided4
 	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
 	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
 	TESTQ   DX, DX
-	JNE     back2
+	JNE     decided4
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
+decided4:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back2
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back2
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
 	JMP     back2
 rare4:
 	MOVBLZX instruction_b(rPC), BX
@@ -17933,11 +18446,11 @@ rare5:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after2
+	JCC     after4
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after2:
+after4:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -17960,11 +18473,11 @@ rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after3
+	JCC     after5
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-after3:
+after5:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)

@@ -1839,7 +1839,7 @@ rare2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_smallList, R3
-	BHI     back2
+	BHI     after
 	CMP     R0, R2
 	BEQ     decided2
 	ADD     R2, rHEAP, R3
@@ -1852,25 +1852,39 @@ decided2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_defaultSlots, R3
-	BNE     back2
+	BNE     decided3
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
-	BEQ     back2
+	BEQ     decided3
 	ADD     R2, rHEAP, R3
 	MOVD    const_slotsData(R3), R3
-	CBZ     R3, back2
+	CBZ     R3, decided3
 	ADD     R2, rHEAP, R3
 	MOVD    (const_slotsData+24)(R3), R3
 	ADD     R2, rHEAP, R4
 	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided3
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop
+decided3:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back2
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back2
 	ADD     R2, rHEAP, R2
-	MOVD    (const_slotsData+8)(R2), R2
-	ORR     R4, R2, R2
-	ORR     R3, R2, R2
-	CBNZ    R2, back2
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, stop
+	MOVD    R3, const_vectorFront(R2)
 	JMP     back2
 rare4:
 	MOVBU   instruction_b(rPC), R1
@@ -1896,12 +1910,12 @@ rare5:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after2
+	BHS     after4
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after2:
+after4:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -1930,12 +1944,12 @@ rare6:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after3
+	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after3:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -2377,7 +2391,7 @@ rare2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_smallList, R3
-	BHI     back2
+	BHI     after
 	CMP     R0, R2
 	BEQ     decided2
 	ADD     R2, rHEAP, R3
@@ -2390,25 +2404,39 @@ decided2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_defaultSlots, R3
-	BNE     back2
+	BNE     decided3
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
-	BEQ     back2
+	BEQ     decided3
 	ADD     R2, rHEAP, R3
 	MOVD    const_slotsData(R3), R3
-	CBZ     R3, back2
+	CBZ     R3, decided3
 	ADD     R2, rHEAP, R3
 	MOVD    (const_slotsData+24)(R3), R3
 	ADD     R2, rHEAP, R4
 	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided3
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop
+decided3:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back2
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back2
 	ADD     R2, rHEAP, R2
-	MOVD    (const_slotsData+8)(R2), R2
-	ORR     R4, R2, R2
-	ORR     R3, R2, R2
-	CBNZ    R2, back2
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, stop
+	MOVD    R3, const_vectorFront(R2)
 	JMP     back2
 rare4:
 	MOVBU   instruction_b(rPC), R1
@@ -2433,12 +2461,12 @@ rare5:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after2
+	BHS     after4
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after2:
+after4:
 	ADD     $16, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -2466,12 +2494,12 @@ rare6:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after3
+	BHS     after5
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after3:
+after5:
 	ADD     $16, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -2908,7 +2936,7 @@ rare2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_smallList, R3
-	BHI     back2
+	BHI     after
 	CMP     R0, R2
 	BEQ     decided2
 	ADD     R2, rHEAP, R3
@@ -2921,25 +2949,39 @@ decided2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_defaultSlots, R3
-	BNE     back2
+	BNE     decided3
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
-	BEQ     back2
+	BEQ     decided3
 	ADD     R2, rHEAP, R3
 	MOVD    const_slotsData(R3), R3
-	CBZ     R3, back2
+	CBZ     R3, decided3
 	ADD     R2, rHEAP, R3
 	MOVD    (const_slotsData+24)(R3), R3
 	ADD     R2, rHEAP, R4
 	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided3
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop
+decided3:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back2
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back2
 	ADD     R2, rHEAP, R2
-	MOVD    (const_slotsData+8)(R2), R2
-	ORR     R4, R2, R2
-	ORR     R3, R2, R2
-	CBNZ    R2, back2
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, stop
+	MOVD    R3, const_vectorFront(R2)
 	JMP     back2
 rare4:
 	MOVWU   instruction_d(rPC), R1
@@ -2965,12 +3007,12 @@ rare5:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after2
+	BHS     after4
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after2:
+after4:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -2999,12 +3041,12 @@ rare6:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after3
+	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after3:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -10627,6 +10669,19 @@ hinted:
 	ADD     R3, rHEAP, R3
 	MOVD    R4, const_vectorHint(R3)
 found:
+	CBNZ    R4, decided8
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     decided8
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_vectorFront(R3), R3
+	CBNZ    R3, native
+decided8:
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableArray(R2), R2 // array2
 	ADD     R2, rHEAP, R3
@@ -10879,6 +10934,14 @@ TEXT callIntrinsicYield<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    State_coreFrameLimit(rSTATE), R1
 	CMP     R1, rFRAME
 	BHS     native
+	ADD     R0, rHEAP, R1
+	MOVD    (const_contextLocals+8*const_localHook)(R1), R1
+	MOVD    State_current(rSTATE), R3
+	MOVD    (R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    (const_contextLocals+8*const_localHook)(R3), R3
+	CMP     R3, R1
+	BNE     native
 	ADD     R0, rHEAP, R1
 	MOVD    (const_contextLocals+8*const_localHook)(R1), R1
 	ADD     rBIAS, R1, R1
@@ -11171,7 +11234,7 @@ after4:
 	SUB     rBASE, R1, R1
 	LSR     $3, R1, R1 // count
 	JMP     again
-rare7:
+rare8:
 	MOVB    R0, State_pendingThen(rSTATE)
 	SUB     rHEAP, rPC, R0
 	MOVD    R0, State_pc(rSTATE)
@@ -11183,6 +11246,13 @@ rare7:
 	MOVD    $const_toProceed, R0
 	MOVB    R0, State_exit(rSTATE)
 	RET
+rare7:
+	CMP     $const_thenRepeat, R0
+	BNE     rare8
+	SUB     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 taken:
 	MOVW    instruction_d(rPC), R0 // distance
 	ADD     R0, rPC, R1
@@ -11273,6 +11343,14 @@ TEXT callIntrinsicWrapped<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    State_coreFrameLimit(rSTATE), R2
 	CMP     R2, rFRAME
 	BHS     native
+	ADD     R4, rHEAP, R2
+	MOVD    (const_contextLocals+8*const_localHook)(R2), R2
+	MOVD    State_current(rSTATE), R3
+	MOVD    (R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    (const_contextLocals+8*const_localHook)(R3), R3
+	CMP     R3, R2
+	BNE     native
 	ADD     R4, rHEAP, R2
 	MOVD    (const_contextLocals+8*const_localHook)(R2), R2
 	ADD     rBIAS, R2, R2
@@ -11390,6 +11468,14 @@ TEXT callIntrinsicResume<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    State_coreFrameLimit(rSTATE), R2
 	CMP     R2, rFRAME
 	BHS     native
+	ADD     R4, rHEAP, R2
+	MOVD    (const_contextLocals+8*const_localHook)(R2), R2
+	MOVD    State_current(rSTATE), R3
+	MOVD    (R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    (const_contextLocals+8*const_localHook)(R3), R3
+	CMP     R3, R2
+	BNE     native
 	ADD     R4, rHEAP, R2
 	MOVD    (const_contextLocals+8*const_localHook)(R2), R2
 	ADD     rBIAS, R2, R2
@@ -11790,11 +11876,176 @@ rare4:
 	JMP     startClosure<>(SB)
 
 TEXT opReturn<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   frame_flags(rFRAME), R0
+	TST     $const_hasToClose, R0
+	BNE     rare
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	MOVBU   instruction_b(rPC), R1
 	SUB     $1, R1, R1
 	JMP     returnValues<>(SB)
+rare:
+	JMP     closeBeforeReturn<>(SB)
+
+TEXT closeBeforeReturn<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    State_current(rSTATE), R0
+	MOVD    (R0), R0
+	ADD     R0, rHEAP, R0
+	MOVWU   const_contextRetainTop(R0), R0 // n
+	CBZ     R0, stop
+	MOVD    State_current(rSTATE), R1
+	MOVD    (R1), R1
+	ADD     R1, rHEAP, R1
+	MOVD    const_contextRetained(R1), R1
+	ADD     R1, rHEAP, R1
+	ADD     R0<<3, R1, R0
+	MOVD    (const_stackData-8)(R0), R0
+	ADD     rBIAS, R0, R0
+	MOVD    State_stack(rSTATE), R1
+	ADD     R1, rHEAP, R1
+	ADD     R0<<3, R1, R0 // at
+	CMP     rBASE, R0
+	BLO     stop
+	MOVD    -8(rBASE), R1
+	ADD     R1, rHEAP, R1
+	MOVD    const_closureCode(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVWU   const_codeFrame(R1), R1
+	ADD     R1, rBASE, R1
+	CMP     R1, R0
+	BHS     stop
+	MOVD    (R0), R0 // v
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     stop
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1 // meta
+	CBZ     R1, stop
+	MOVD    State_specials(rSTATE), R2
+	MOVD    (8*const_specialEvents+8*const_EventClose)(R2), R2 // name
+	ADD     R1, rHEAP, R3
+	MOVD    const_tableShape(R3), R3 // shape
+	CMP     $const_dictionary, R3
+	BNE     rare
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1 // part
+	ADD     R2, rHEAP, R3
+	MOVD    const_stringHash(R3), R3 // position
+probe:
+	ADD     R1, rHEAP, R4
+	MOVD    const_hashMask(R4), R4
+	AND     R4, R3, R3 // position
+	ADD     R1, rHEAP, R4
+	MOVD    const_hashIndex(R4), R4
+	ADD     R4, rHEAP, R4
+	ADD     R3<<2, R4, R4
+	MOVWU   const_indexData(R4), R4 // number
+	CBZ     R4, stop
+	LSL     $4, R4, R4
+	ADD     R4, R1, R4
+	ADD     $(const_hashData-8), R4, R5 // at3
+	ADD     R5, rHEAP, R4
+	MOVD    -8(R4), R4
+	CMP     R2, R4
+	BNE     rare2
+found:
+	MOVD    (rHEAP)(R5), R1 // handler
+	CMP     rIMMEDIATE, R1
+	BHS     stop
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagClosure, R2
+	BNE     stop
+	MOVD    -8(rBASE), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_closureCode(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_codeFrame(R2), R2
+	ADD     R2, rBASE, R2
+	ADD     $8, R2, R2 // args
+	ADD     R1, rHEAP, R3
+	MOVD    const_closureCode(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_codeFrame(R3), R3
+	ADD     R3<<1, R2, R3
+	ADD     $56, R3, R3
+	MOVD    State_coreLimit(rSTATE), R4
+	CMP     R4, R3
+	BHI     stop
+	MOVD    State_coreFrameLimit(rSTATE), R3
+	CMP     R3, rFRAME
+	BHS     stop
+	MOVD    State_current(rSTATE), R3
+	MOVD    (R3), R3 // co
+	ADD     R3, rHEAP, R4
+	MOVWU   const_contextRetainTop(R4), R4
+	SUB     $1, R4, R4 // left
+	ADD     R3, rHEAP, R5
+	MOVW    R4, const_contextRetainTop(R5)
+	CBZ     R4, after
+	ADD     R3, rHEAP, R3
+	MOVD    const_contextRetained(R3), R3
+	ADD     R3, rHEAP, R3
+	ADD     R4<<3, R3, R3
+	MOVD    (const_stackData-8)(R3), R3
+	ADD     rBIAS, R3, R3
+	MOVD    State_stack(rSTATE), R4
+	ADD     R4, rHEAP, R4
+	ADD     R3<<3, R4, R3
+	CMP     rBASE, R3
+	BHS     kept
+after:
+	MOVBU   frame_flags(rFRAME), R3
+	ADD     $(-const_hasToClose), R3, R3
+	MOVB    R3, frame_flags(rFRAME)
+kept:
+	MOVD    R1, -8(R2)
+	MOVD    R0, (R2)
+	MOVD    ZR, 8(R2)
+	ADD     $const_frameSize, rFRAME, rFRAME
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R2, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVD    $(65536*const_thenRepeat+1), R0
+	MOVW    R0, frame_want(rFRAME)
+	MOVD    R2, rBASE
+	ADD     R1, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R0 // code
+	MOVD    $2, R1
+	JMP     startClosure<>(SB)
+stop:
+	JMP     stop<>(SB)
+rare:
+	ADD     R2, R2, R4
+	EOR     R3, R4, R4
+	AND     $(8*const_shapeCacheSize-8), R4, R4 // index
+	MOVD    State_shapeCache(rSTATE), R5
+	ADD     R4<<1, R5, R4 // fact
+	MOVD    shapeFact_shape(R4), R5
+	CMP     R3, R5
+	BNE     stop
+	MOVD    shapeFact_keyAndPlace(R4), R3
+	LSR     $8, R3, R3
+	CMP     R2, R3
+	BNE     stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R2
+	ADD     $1, R2, R2
+	MOVD    R2, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
+	MOVBU   shapeFact_keyAndPlace(R4), R2 // place
+	CBZ     R2, stop
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	ADD     R2<<3, R1, R5 // at2
+	JMP     found
+rare2:
+	ADD     $1, R3, R3 // position
+	JMP     probe
 
 TEXT opReturnOpen<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
@@ -11824,7 +12075,12 @@ TEXT opReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+rare2:
+	JMP     closeBeforeReturn<>(SB)
 rare:
+	MOVBU   frame_flags(rFRAME), R0
+	TST     $const_hasToClose, R0
+	BNE     rare2
 	MOVD    rBASE, R0 // from
 	MOVD    $0, R1
 	JMP     returnValues<>(SB)
@@ -11846,7 +12102,12 @@ TEXT opReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+rare3:
+	JMP     closeBeforeReturn<>(SB)
 rare2:
+	MOVBU   frame_flags(rFRAME), R0
+	TST     $const_hasToClose, R0
+	BNE     rare3
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	MOVD    $1, R1
@@ -12575,18 +12836,289 @@ stop:
 	JMP     stop<>(SB)
 
 TEXT opToClose<>(SB), NOSPLIT|NOFRAME, $0-0
-	JMP     stop<>(SB)
-
-TEXT opClose<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // v
+	CMP     $8, R0
+	BLS     rare
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     stop
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableMeta(R0), R0 // meta
+	CBZ     R0, stop
+	MOVD    State_specials(rSTATE), R1
+	MOVD    (8*const_specialEvents+8*const_EventClose)(R1), R1 // name
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2 // shape
+	CMP     $const_dictionary, R2
+	BNE     rare2
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableFields(R0), R0 // part
+	ADD     R1, rHEAP, R2
+	MOVD    const_stringHash(R2), R2 // position
+probe:
+	ADD     R0, rHEAP, R3
+	MOVD    const_hashMask(R3), R3
+	AND     R3, R2, R2 // position
+	ADD     R0, rHEAP, R3
+	MOVD    const_hashIndex(R3), R3
+	ADD     R3, rHEAP, R3
+	ADD     R2<<2, R3, R3
+	MOVWU   const_indexData(R3), R3 // number
+	CBZ     R3, stop
+	LSL     $4, R3, R3
+	ADD     R3, R0, R3
+	ADD     $(const_hashData-8), R3, R4 // at2
+	ADD     R4, rHEAP, R3
+	MOVD    -8(R3), R3
+	CMP     R1, R3
+	BNE     rare3
+found:
+	MOVD    (rHEAP)(R4), R0 // handler
+	CBZ     R0, stop
+	MOVD    State_current(rSTATE), R0
+	MOVD    (R0), R0 // co
+	ADD     R0, rHEAP, R1
+	MOVWU   const_contextRetainTop(R1), R1 // n
+	LSL     $3, R1, R2
+	ADD     R0, rHEAP, R3
+	MOVD    const_contextRetained(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R2
+	BHS     stop
+	MOVD    State_stack(rSTATE), R2
+	MOVBU   instruction_a(rPC), R3
+	ADD     R3<<3, rBASE, R3
+	SUB     rHEAP, R3, R3
+	SUB     R2, R3, R2
+	LSR     $3, R2, R2 // position2
+	SUB     rBIAS, R2, R2
+	ADD     R0, rHEAP, R3
+	MOVD    const_contextRetained(R3), R3
+	ADD     R3, rHEAP, R3
+	ADD     R1<<3, R3, R3
+	MOVD    R2, const_stackData(R3)
+	ADD     $1, R1, R1
+	ADD     R0, rHEAP, R0
+	MOVW    R1, const_contextRetainTop(R0)
 	MOVBU   frame_flags(rFRAME), R0
-	TST     $const_hasToClose, R0
-	BNE     stop
+	ORR     $const_hasToClose, R0, R0
+	MOVB    R0, frame_flags(rFRAME)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
+rare2:
+	ADD     R1, R1, R3
+	EOR     R2, R3, R3
+	AND     $(8*const_shapeCacheSize-8), R3, R3 // index
+	MOVD    State_shapeCache(rSTATE), R4
+	ADD     R3<<1, R4, R3 // fact
+	MOVD    shapeFact_shape(R3), R4
+	CMP     R2, R4
+	BNE     stop
+	MOVD    shapeFact_keyAndPlace(R3), R2
+	LSR     $8, R2, R2
+	CMP     R1, R2
+	BNE     stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R1
+	ADD     $1, R1, R1
+	MOVD    R1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
+	MOVBU   shapeFact_keyAndPlace(R3), R1 // place
+	CBZ     R1, stop
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableFields(R0), R0
+	ADD     R1<<3, R0, R4 // at
+	JMP     found
+rare3:
+	ADD     $1, R2, R2 // position
+	JMP     probe
+
+TEXT opClose<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   frame_flags(rFRAME), R0
+	TST     $const_hasToClose, R0
+	BNE     rare
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+none:
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+stop:
+	JMP     stop<>(SB)
+rare2:
+	ADD     R0, R0, R1
+	EOR     R2, R1, R1
+	AND     $(8*const_shapeCacheSize-8), R1, R1 // index
+	MOVD    State_shapeCache(rSTATE), R5
+	ADD     R1<<1, R5, R1 // fact
+	MOVD    shapeFact_shape(R1), R5
+	CMP     R2, R5
+	BNE     stop
+	MOVD    shapeFact_keyAndPlace(R1), R2
+	LSR     $8, R2, R2
+	CMP     R0, R2
+	BNE     stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R0
+	ADD     $1, R0, R0
+	MOVD    R0, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
+	MOVBU   shapeFact_keyAndPlace(R1), R0 // place
+	CBZ     R0, stop
+	ADD     R3, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	ADD     R0<<3, R1, R1 // at2
+	JMP     found
+rare3:
+	ADD     $1, R2, R2 // position
+	JMP     probe
+rare:
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0 // level
+	MOVD    State_current(rSTATE), R1
+	MOVD    (R1), R1
+	ADD     R1, rHEAP, R1
+	MOVWU   const_contextRetainTop(R1), R1 // n
+	CBZ     R1, none
+	MOVD    State_current(rSTATE), R2
+	MOVD    (R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_contextRetained(R2), R2
+	ADD     R2, rHEAP, R2
+	ADD     R1<<3, R2, R1
+	MOVD    (const_stackData-8)(R1), R1
+	ADD     rBIAS, R1, R1
+	MOVD    State_stack(rSTATE), R2
+	ADD     R2, rHEAP, R2
+	ADD     R1<<3, R2, R1 // at
+	CMP     R0, R1
+	BLO     none
+	MOVD    -8(rBASE), R0
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R0
+	MOVWU   const_codeFrame(R0), R0
+	ADD     R0, rBASE, R0
+	CMP     R0, R1
+	BHS     stop
+	MOVD    (R1), R4 // v
+	CMP     rIMMEDIATE, R4
+	BHS     stop
+	ADD     R4, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagFrozenTable, R0
+	BLO     stop
+	ADD     R4, rHEAP, R0
+	MOVD    const_tableMeta(R0), R3 // meta
+	CBZ     R3, stop
+	MOVD    State_specials(rSTATE), R0
+	MOVD    (8*const_specialEvents+8*const_EventClose)(R0), R0 // name
+	ADD     R3, rHEAP, R1
+	MOVD    const_tableShape(R1), R2 // shape
+	CMP     $const_dictionary, R2
+	BNE     rare2
+	ADD     R3, rHEAP, R1
+	MOVD    const_tableFields(R1), R3 // part
+	ADD     R0, rHEAP, R1
+	MOVD    const_stringHash(R1), R2 // position
+probe:
+	ADD     R3, rHEAP, R1
+	MOVD    const_hashMask(R1), R1
+	AND     R1, R2, R2 // position
+	ADD     R3, rHEAP, R1
+	MOVD    const_hashIndex(R1), R1
+	ADD     R1, rHEAP, R1
+	ADD     R2<<2, R1, R1
+	MOVWU   const_indexData(R1), R1 // number
+	CBZ     R1, stop
+	LSL     $4, R1, R1
+	ADD     R1, R3, R1
+	ADD     $(const_hashData-8), R1, R1 // at3
+	ADD     R1, rHEAP, R5
+	MOVD    -8(R5), R5
+	CMP     R0, R5
+	BNE     rare3
+found:
+	MOVD    (rHEAP)(R1), R0 // handler
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagClosure, R1
+	BNE     stop
+	MOVD    -8(rBASE), R1
+	ADD     R1, rHEAP, R1
+	MOVD    const_closureCode(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVWU   const_codeFrame(R1), R1
+	ADD     R1, rBASE, R1
+	ADD     $8, R1, R1 // args
+	ADD     R0, rHEAP, R2
+	MOVD    const_closureCode(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_codeFrame(R2), R2
+	ADD     R2<<1, R1, R2
+	ADD     $56, R2, R2
+	MOVD    State_coreLimit(rSTATE), R3
+	CMP     R3, R2
+	BHI     stop
+	MOVD    State_coreFrameLimit(rSTATE), R2
+	CMP     R2, rFRAME
+	BHS     stop
+	MOVD    State_current(rSTATE), R2
+	MOVD    (R2), R2 // co
+	ADD     R2, rHEAP, R3
+	MOVWU   const_contextRetainTop(R3), R3
+	SUB     $1, R3, R3 // left
+	ADD     R2, rHEAP, R5
+	MOVW    R3, const_contextRetainTop(R5)
+	CBZ     R3, after
+	ADD     R2, rHEAP, R2
+	MOVD    const_contextRetained(R2), R2
+	ADD     R2, rHEAP, R2
+	ADD     R3<<3, R2, R2
+	MOVD    (const_stackData-8)(R2), R2
+	ADD     rBIAS, R2, R2
+	MOVD    State_stack(rSTATE), R3
+	ADD     R3, rHEAP, R3
+	ADD     R2<<3, R3, R2
+	CMP     rBASE, R2
+	BHS     kept
+after:
+	MOVBU   frame_flags(rFRAME), R2
+	ADD     $(-const_hasToClose), R2, R2
+	MOVB    R2, frame_flags(rFRAME)
+kept:
+	MOVD    R0, -8(R1)
+	MOVD    R4, (R1)
+	MOVD    ZR, 8(R1)
+	ADD     $const_frameSize, rFRAME, rFRAME
+	ADD     $8, rPC, R2
+	SUB     rHEAP, R2, R2
+	MOVD    R2, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R2
+	MOVW    R2, frame_delta(rFRAME)
+	MOVD    $(65536*const_thenRepeat+1), R2
+	MOVW    R2, frame_want(rFRAME)
+	MOVD    R1, rBASE
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R0 // code
+	MOVD    $2, R1
+	JMP     startClosure<>(SB)
 
 TEXT opAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -14279,7 +14811,12 @@ TEXT opLoadKThenReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+rare3:
+	JMP     closeBeforeReturn<>(SB)
 rare2:
+	MOVBU   frame_flags(rFRAME), R0
+	TST     $const_hasToClose, R0
+	BNE     rare3
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	MOVD    $1, R1
@@ -16478,7 +17015,7 @@ rare3:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_smallList, R3
-	BHI     back3
+	BHI     after
 	CMP     R0, R2
 	BEQ     decided4
 	ADD     R2, rHEAP, R3
@@ -16491,25 +17028,39 @@ decided4:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_defaultSlots, R3
-	BNE     back3
+	BNE     decided5
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
-	BEQ     back3
+	BEQ     decided5
 	ADD     R2, rHEAP, R3
 	MOVD    const_slotsData(R3), R3
-	CBZ     R3, back3
+	CBZ     R3, decided5
 	ADD     R2, rHEAP, R3
 	MOVD    (const_slotsData+24)(R3), R3
 	ADD     R2, rHEAP, R4
 	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided5
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop2
+decided5:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back3
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back3
 	ADD     R2, rHEAP, R2
-	MOVD    (const_slotsData+8)(R2), R2
-	ORR     R4, R2, R2
-	ORR     R3, R2, R2
-	CBNZ    R2, back3
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, stop2
+	MOVD    R3, const_vectorFront(R2)
 	JMP     back3
 rare5:
 	MOVBU   instruction_b(rPC), R1
@@ -16535,12 +17086,12 @@ rare6:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after2
+	BHS     after4
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after2:
+after4:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -16569,12 +17120,12 @@ rare7:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after3
+	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after3:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -16938,7 +17489,7 @@ rare2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_smallList, R3
-	BHI     back2
+	BHI     after
 	CMP     R0, R2
 	BEQ     decided4
 	ADD     R2, rHEAP, R3
@@ -16951,25 +17502,39 @@ decided4:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_defaultSlots, R3
-	BNE     back2
+	BNE     decided5
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
-	BEQ     back2
+	BEQ     decided5
 	ADD     R2, rHEAP, R3
 	MOVD    const_slotsData(R3), R3
-	CBZ     R3, back2
+	CBZ     R3, decided5
 	ADD     R2, rHEAP, R3
 	MOVD    (const_slotsData+24)(R3), R3
 	ADD     R2, rHEAP, R4
 	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided5
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop
+decided5:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back2
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset2
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back2
 	ADD     R2, rHEAP, R2
-	MOVD    (const_slotsData+8)(R2), R2
-	ORR     R4, R2, R2
-	ORR     R3, R2, R2
-	CBNZ    R2, back2
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, stop
+	MOVD    R3, const_vectorFront(R2)
 	JMP     back2
 rare4:
 	MOVBU   instruction_b(rPC), R1
@@ -16995,12 +17560,12 @@ rare5:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after2
+	BHS     after4
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after2:
+after4:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -17029,12 +17594,12 @@ rare6:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after3
+	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after3:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -17653,7 +18218,12 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
+rare3:
+	JMP     closeBeforeReturn<>(SB)
 rare2:
+	MOVBU   frame_flags(rFRAME), R0
+	TST     $const_hasToClose, R0
+	BNE     rare3
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	MOVD    $1, R1
@@ -18793,7 +19363,12 @@ after:
 	ADD     $40, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
+rare5:
+	JMP     closeBeforeReturn<>(SB)
 rare4:
+	MOVBU   frame_flags(rFRAME), R0
+	TST     $const_hasToClose, R0
+	BNE     rare5
 	MOVD    rBASE, R0 // from
 	MOVD    $0, R1
 	JMP     returnValues<>(SB)
@@ -18879,7 +19454,12 @@ after:
 	ADD     $40, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
+rare6:
+	JMP     closeBeforeReturn<>(SB)
 rare5:
+	MOVBU   frame_flags(rFRAME), R0
+	TST     $const_hasToClose, R0
+	BNE     rare6
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	MOVD    $1, R1
@@ -19038,7 +19618,7 @@ second:
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
-	ADD     R1<<3, rHEAP, R1 // offset
+	ADD     R1<<3, rHEAP, R1 // offset2
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
 	MOVD    (R1)(R2), R1 // value3
@@ -19059,7 +19639,7 @@ rare2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_smallList, R3
-	BHI     back2
+	BHI     after
 	CMP     R0, R2
 	BEQ     decided2
 	ADD     R2, rHEAP, R3
@@ -19072,25 +19652,39 @@ decided2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_defaultSlots, R3
-	BNE     back2
+	BNE     decided3
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
-	BEQ     back2
+	BEQ     decided3
 	ADD     R2, rHEAP, R3
 	MOVD    const_slotsData(R3), R3
-	CBZ     R3, back2
+	CBZ     R3, decided3
 	ADD     R2, rHEAP, R3
 	MOVD    (const_slotsData+24)(R3), R3
 	ADD     R2, rHEAP, R4
 	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided3
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop
+decided3:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back2
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back2
 	ADD     R2, rHEAP, R2
-	MOVD    (const_slotsData+8)(R2), R2
-	ORR     R4, R2, R2
-	ORR     R3, R2, R2
-	CBNZ    R2, back2
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, stop
+	MOVD    R3, const_vectorFront(R2)
 	JMP     back2
 rare4:
 	MOVBU   instruction_b(rPC), R1
@@ -19116,10 +19710,10 @@ rare5:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after2
+	BHS     after4
 	ADD     $8, rPC, rPC
 	JMP     second
-after2:
+after4:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -19146,10 +19740,10 @@ rare6:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after3
+	BHS     after5
 	ADD     $8, rPC, rPC
 	JMP     second
-after3:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -19222,7 +19816,7 @@ rare2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_smallList, R3
-	BHI     back2
+	BHI     after
 	CMP     R0, R2
 	BEQ     decided2
 	ADD     R2, rHEAP, R3
@@ -19235,25 +19829,39 @@ decided2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_defaultSlots, R3
-	BNE     back2
+	BNE     decided3
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
-	BEQ     back2
+	BEQ     decided3
 	ADD     R2, rHEAP, R3
 	MOVD    const_slotsData(R3), R3
-	CBZ     R3, back2
+	CBZ     R3, decided3
 	ADD     R2, rHEAP, R3
 	MOVD    (const_slotsData+24)(R3), R3
 	ADD     R2, rHEAP, R4
 	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided3
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop
+decided3:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back2
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back2
 	ADD     R2, rHEAP, R2
-	MOVD    (const_slotsData+8)(R2), R2
-	ORR     R4, R2, R2
-	ORR     R3, R2, R2
-	CBNZ    R2, back2
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, stop
+	MOVD    R3, const_vectorFront(R2)
 	JMP     back2
 rare4:
 	MOVBU   instruction_b(rPC), R1
@@ -19279,10 +19887,10 @@ rare5:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after2
+	BHS     after4
 	ADD     $8, rPC, rPC
 	JMP     second
-after2:
+after4:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -19309,14 +19917,19 @@ rare6:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after3
+	BHS     after5
 	ADD     $8, rPC, rPC
 	JMP     second
-after3:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
+rare8:
+	JMP     closeBeforeReturn<>(SB)
 rare7:
+	MOVBU   frame_flags(rFRAME), R0
+	TST     $const_hasToClose, R0
+	BNE     rare8
 	MOVD    rBASE, R0 // from
 	MOVD    $0, R1
 	JMP     returnValues<>(SB)
@@ -19389,7 +20002,7 @@ rare2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_smallList, R3
-	BHI     back2
+	BHI     after
 	CMP     R0, R2
 	BEQ     decided2
 	ADD     R2, rHEAP, R3
@@ -19402,25 +20015,39 @@ decided2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_defaultSlots, R3
-	BNE     back2
+	BNE     decided3
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
-	BEQ     back2
+	BEQ     decided3
 	ADD     R2, rHEAP, R3
 	MOVD    const_slotsData(R3), R3
-	CBZ     R3, back2
+	CBZ     R3, decided3
 	ADD     R2, rHEAP, R3
 	MOVD    (const_slotsData+24)(R3), R3
 	ADD     R2, rHEAP, R4
 	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided3
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop
+decided3:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back2
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back2
 	ADD     R2, rHEAP, R2
-	MOVD    (const_slotsData+8)(R2), R2
-	ORR     R4, R2, R2
-	ORR     R3, R2, R2
-	CBNZ    R2, back2
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, stop
+	MOVD    R3, const_vectorFront(R2)
 	JMP     back2
 rare4:
 	MOVBU   instruction_b(rPC), R1
@@ -19446,10 +20073,10 @@ rare5:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after2
+	BHS     after4
 	ADD     $8, rPC, rPC
 	JMP     second
-after2:
+after4:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -19476,10 +20103,10 @@ rare6:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after3
+	BHS     after5
 	ADD     $8, rPC, rPC
 	JMP     second
-after3:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -19575,7 +20202,7 @@ rare2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_smallList, R3
-	BHI     back2
+	BHI     after
 	CMP     R0, R2
 	BEQ     decided2
 	ADD     R2, rHEAP, R3
@@ -19588,25 +20215,39 @@ decided2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_defaultSlots, R3
-	BNE     back2
+	BNE     decided3
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
-	BEQ     back2
+	BEQ     decided3
 	ADD     R2, rHEAP, R3
 	MOVD    const_slotsData(R3), R3
-	CBZ     R3, back2
+	CBZ     R3, decided3
 	ADD     R2, rHEAP, R3
 	MOVD    (const_slotsData+24)(R3), R3
 	ADD     R2, rHEAP, R4
 	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided3
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop
+decided3:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back2
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back2
 	ADD     R2, rHEAP, R2
-	MOVD    (const_slotsData+8)(R2), R2
-	ORR     R4, R2, R2
-	ORR     R3, R2, R2
-	CBNZ    R2, back2
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, stop
+	MOVD    R3, const_vectorFront(R2)
 	JMP     back2
 rare4:
 	MOVBU   instruction_b(rPC), R1
@@ -19631,10 +20272,10 @@ rare5:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after2
+	BHS     after4
 	ADD     $16, rPC, rPC
 	JMP     second
-after2:
+after4:
 	ADD     $16, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -19660,10 +20301,10 @@ rare6:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after3
+	BHS     after5
 	ADD     $16, rPC, rPC
 	JMP     second
-after3:
+after5:
 	ADD     $16, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -20248,7 +20889,7 @@ rare2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_smallList, R3
-	BHI     back2
+	BHI     after
 	CMP     R0, R2
 	BEQ     decided3
 	ADD     R2, rHEAP, R3
@@ -20261,25 +20902,39 @@ decided3:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_defaultSlots, R3
-	BNE     back2
+	BNE     decided4
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
-	BEQ     back2
+	BEQ     decided4
 	ADD     R2, rHEAP, R3
 	MOVD    const_slotsData(R3), R3
-	CBZ     R3, back2
+	CBZ     R3, decided4
 	ADD     R2, rHEAP, R3
 	MOVD    (const_slotsData+24)(R3), R3
 	ADD     R2, rHEAP, R4
 	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided4
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop
+decided4:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back2
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back2
 	ADD     R2, rHEAP, R2
-	MOVD    (const_slotsData+8)(R2), R2
-	ORR     R4, R2, R2
-	ORR     R3, R2, R2
-	CBNZ    R2, back2
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, stop
+	MOVD    R3, const_vectorFront(R2)
 	JMP     back2
 rare4:
 	MOVBU   instruction_b(rPC), R1
@@ -20305,12 +20960,12 @@ rare5:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after2
+	BHS     after4
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after2:
+after4:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -20339,12 +20994,12 @@ rare6:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after3
+	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after3:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -20633,7 +21288,7 @@ rare2:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_smallList, R3
-	BHI     back2
+	BHI     after
 	CMP     R0, R2
 	BEQ     decided3
 	ADD     R2, rHEAP, R3
@@ -20646,25 +21301,39 @@ decided3:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_defaultSlots, R3
-	BNE     back2
+	BNE     decided4
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
-	BEQ     back2
+	BEQ     decided4
 	ADD     R2, rHEAP, R3
 	MOVD    const_slotsData(R3), R3
-	CBZ     R3, back2
+	CBZ     R3, decided4
 	ADD     R2, rHEAP, R3
 	MOVD    (const_slotsData+24)(R3), R3
 	ADD     R2, rHEAP, R4
 	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided4
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop
+decided4:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back2
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back2
 	ADD     R2, rHEAP, R2
-	MOVD    (const_slotsData+8)(R2), R2
-	ORR     R4, R2, R2
-	ORR     R3, R2, R2
-	CBNZ    R2, back2
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, stop
+	MOVD    R3, const_vectorFront(R2)
 	JMP     back2
 rare4:
 	MOVBU   instruction_b(rPC), R1
@@ -20689,12 +21358,12 @@ rare5:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after2
+	BHS     after4
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after2:
+after4:
 	ADD     $16, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -20722,12 +21391,12 @@ rare6:
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after3
+	BHS     after5
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after3:
+after5:
 	ADD     $16, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)

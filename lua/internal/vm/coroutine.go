@@ -110,7 +110,7 @@ func (s *State) leaveContext() {
 	c.SetLocal(localBase, SmallInt(int((s.base-s.stack)/word)))
 	c.SetLocal(localPC, SmallInt(int(s.pc)))
 	c.SetLocal(localResumedAt, SmallInt(s.resumedAt))
-	c.SetLocal(localCountdown, SmallInt(s.hookCountdown))
+	c.SetLocal(localCountdown, SmallInt(s.countdown()))
 }
 
 func (s *State) enterContext(co Value) {

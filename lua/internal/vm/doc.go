@@ -7,7 +7,7 @@
 //  2. A core, generated from gen/paths, runs instructions for as long as they take their fast
 //     paths. It calls nothing, and stops at the first one that does not, having changed nothing.
 //  3. step.go performs that one instruction in full. It alone defines what instructions mean, and
-//     it runs them all while a hook is set. Both burn the same fuel: see fuel.go.
+//     it runs them all while a hook traces them. Both burn the same fuel: see fuel.go.
 //  4. run (calls.go) alternates the two, and runs native functions between them.
 //
 // Calls, metamethods, iterators, pcall and coroutines push a frame that says how to go on when the

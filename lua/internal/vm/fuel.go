@@ -40,8 +40,24 @@ type budget struct {
 // SetSteps sets the step budget. Once it is spent, it stays so until the next SetSteps.
 func (s *State) SetSteps(n int64) {
 	total := min(n, Unlimited) * word
-	s.fuel = min(total, fuelSlice)
+	s.countEnd += total - s.reserve - s.fuel
+	s.startSlice(total)
+	s.pauseDue = s.pauseDue || s.countsSteps && total < s.countEnd
+}
+
+// startSlice divides all the fuel that is left. A slice ends where a count hook is due.
+func (s *State) startSlice(total int64) {
+	if s.fuel = min(total, fuelSlice); s.countsSteps && total >= s.countEnd {
+		s.fuel = min(s.fuel, total-s.countEnd)
+	}
 	s.reserve = total - s.fuel
+}
+
+// shortenSlice costs the budget nothing.
+func (s *State) shortenSlice(most int64) {
+	if s.fuel > most {
+		s.reserve, s.fuel = s.reserve+s.fuel-most, most
+	}
 }
 
 // StepsLeft gives what remains of the step budget.
@@ -89,8 +105,7 @@ func (s *State) refuel() {
 			s.OnInterrupt(s)
 		}
 	}
-	s.fuel = min(total, fuelSlice)
-	s.reserve = total - s.fuel
+	s.startSlice(total)
 }
 
 func (s *State) mustPause() bool {
@@ -111,7 +126,9 @@ func (s *State) pause() {
 		s.guarded = s.t.IsGuarded()
 		s.raiseFloor()
 		s.makeShapeCache()
-		s.afterCollections()
+		if s.afterCollections(); s.countsSteps {
+			s.callCountHook()
+		}
 	}
 	s.RunFinalizers()
 }

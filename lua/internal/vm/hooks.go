@@ -17,14 +17,24 @@ type hooks struct {
 	// Hook pushes the function to call for the running coroutine, or reports that it has none.
 	Hook func(*State) bool
 
-	hookMask      HookMask
+	hookMask      HookMask // the events that need each instruction traced
 	hookCount     int
-	hookCountdown int
-	hookPC        addr // the last instruction traced in the top frame, or 0 at its start
+	hookCountdown int   // in instructions, while they are traced
+	countsSteps   bool  // the count hook rides on the fuel, and hookMask is empty
+	countEnd      int64 // then, the hook is due once the fuel and its reserve are less
+	hookPC        addr  // the last instruction traced in the top frame, or 0 at its start
 	callHookDue   bool
 	afterHook     func(*State) Results
 	runningHooks  []runningHook // at most one for each coroutine, the innermost last
+
+	// What the last event passed, which is good until the heap's epoch or the hook changes.
+	lastHook, lastEventName Value
+	lastEvent               string
 }
+
+// leastCountOfSteps is the least count for which a hook with no other event counts steps, and not instructions.
+// The cores look at their fuel only at jumps and calls, which is too coarse for less.
+const leastCountOfSteps = 100
 
 // runningHook is a call of a hook. Its coroutine gets no other until it returns.
 type runningHook struct {
@@ -61,6 +71,9 @@ func (s *State) dropUnwoundHooks() {
 // SetHook says when a coroutine's hook is called. A count goes with HookCount.
 func (s *State) SetHook(co Value, mask HookMask, count int) {
 	s.setLocal(co, localHook, count<<8|int(mask))
+	if ridesOnFuel(mask, count) {
+		count *= word
+	}
 	s.setLocal(co, localCountdown, count)
 	if co == s.Current() {
 		s.loadHook()
@@ -73,10 +86,49 @@ func (s *State) HookOf(co Value) (mask HookMask, count int) {
 	return HookMask(setting), setting >> 8
 }
 
+func ridesOnFuel(mask HookMask, count int) bool {
+	return mask == HookCount && count >= leastCountOfSteps
+}
+
 func (s *State) loadHook() {
 	s.hookMask, s.hookCount = s.HookOf(s.Current())
-	s.hookCountdown = s.local(s.Current(), localCountdown)
+	s.hookCountdown, s.lastHook = s.local(s.Current(), localCountdown), Nil
+	if s.countsSteps = ridesOnFuel(s.hookMask, s.hookCount); s.countsSteps {
+		s.hookMask = 0
+		s.startCountdown(int64(s.hookCountdown))
+	}
 }
+
+// countdown gives what is left until the count hook, for loadHook to go on from.
+func (s *State) countdown() int {
+	if s.countsSteps {
+		return int(max(s.reserve+s.fuel-s.countEnd, -1))
+	}
+	return s.hookCountdown
+}
+
+// startCountdown makes the count hook due after so much fuel, and ends the slice no later.
+func (s *State) startCountdown(fuel int64) {
+	s.countEnd = s.reserve + s.fuel - fuel
+	s.shortenSlice(fuel)
+}
+
+// callCountHook is part of a pause. The hook's own steps do not count. May collect.
+func (s *State) callCountHook() {
+	late := s.countEnd - s.reserve - s.fuel
+	if late <= 0 || s.finalizing || s.currentHook() != nil {
+		return
+	}
+	period := int64(s.hookCount) * word
+	left := period - 1 - (late-1)%period
+	s.startCountdown(left) // in case it raises an error
+	if s.callHook("count", runningHook{}); s.countsSteps && int64(s.hookCount)*word == period {
+		s.startCountdown(left)
+	}
+}
+
+// isTraced reports whether instructions must run one at a time, in step.
+func (s *State) isTraced() bool { return s.hookMask != 0 && s.currentHook() == nil }
 
 // callHook calls the hook with the name of an event, and its line or nil. May collect.
 func (s *State) callHook(event string, hook runningHook) {
@@ -87,14 +139,28 @@ func (s *State) callHook(event string, hook runningHook) {
 	s.runningHooks = append(s.runningHooks, hook)
 	s.ensure(NativeSlots)
 	hookPC, afterHook := s.hookPC, s.afterHook
-	if s.Hook(s) {
-		s.Push(s.Strings().New(event))
+	if s.pushHook(event) {
 		if s.Push(Nil); hook.line > 0 {
 			s.Set(s.Top(), SmallInt(hook.line))
 		}
 		s.callFromGo(2, 0, thenHook)
 	}
 	s.runningHooks, s.hookPC, s.afterHook = s.runningHooks[:len(s.runningHooks)-1], hookPC, afterHook
+}
+
+// pushHook pushes the hook and the name of an event, if there is a hook. May collect.
+func (s *State) pushHook(event string) bool {
+	if s.lastHook != Nil && event == s.lastEvent {
+		s.Push(s.lastHook)
+		s.Push(s.lastEventName)
+		return true
+	}
+	found := s.Hook(s)
+	if found {
+		s.Push(s.Strings().New(event))
+		s.lastHook, s.lastEventName, s.lastEvent = s.Get(s.Top()-1), s.Get(s.Top()), event
+	}
+	return found
 }
 
 // transferHook calls the hook about the top n values.
@@ -118,18 +184,21 @@ func callHookThenNative(s *State) Results {
 	return s.afterHook(s)
 }
 
-// stepWithHooks is the dispatch while a hook is set.
+// stepWithHooks is the dispatch while instructions are traced.
 func (s *State) stepWithHooks() {
-	if s.currentHook() == nil {
+	if s.callHookDue {
 		s.setLiveTop()
-		if s.callHookDue {
-			s.entryHook()
-		}
-		if s.hookCountdown--; s.hookMask&HookCount != 0 && s.hookCountdown <= 0 {
-			s.hookCountdown = s.hookCount
-			s.callHook("count", runningHook{})
-		}
+		s.entryHook()
+	}
+	if s.hookCountdown--; s.hookMask&HookCount != 0 && s.hookCountdown <= 0 {
+		s.hookCountdown = s.hookCount
+		s.setLiveTop()
+		s.callHook("count", runningHook{})
+	}
+	if s.hookMask&HookLine != 0 {
 		s.traceLine()
+	} else {
+		s.hookPC = s.pc
 	}
 	s.callHookDue = false
 	s.step()
@@ -146,20 +215,33 @@ func (s *State) traceLine() {
 	if last >= addr(code)+codeStream && last < s.pc {
 		previous = int(s.lineAt(code, last))
 	}
-	s.hookPC = s.pc
-	reach := func(line uint32) {
-		if int(line) != previous && s.hookMask&HookLine != 0 {
-			s.callHook("line", runningHook{line: int(line)})
-		}
-		previous = int(line)
+	if s.hookPC = s.pc; s.get(code, codePassed) != Nil {
+		previous = s.tracePassedLines(code, previous)
 	}
+	if int(line) != previous {
+		s.lineHook(line)
+	}
+}
+
+// tracePassedLines gives the last line that has been reached.
+func (s *State) tracePassedLines(code Value, previous int) int {
 	passed := func() []passedLine { return s.passedLinesIn(s.get(code, codePassed)) }
 	offset, n := uint32(s.pc-addr(code)-codeStream), len(passed())
 	for i := sort.Search(n, func(i int) bool { return passed()[i].before >= offset }); i < n && passed()[i].before == offset; i++ {
 		s.Burn(1)
-		reach(passed()[i].line)
+		if line := passed()[i].line; int(line) != previous {
+			s.lineHook(line)
+			previous = int(line)
+		}
 	}
-	reach(line)
+	return previous
+}
+
+func (s *State) lineHook(line uint32) {
+	if s.hookMask&HookLine != 0 { // an earlier hook may have changed it
+		s.setLiveTop()
+		s.callHook("line", runningHook{line: int(line)})
+	}
 }
 
 // isStripped reports whether a function has no lines. Its last instruction would have one.

@@ -103,6 +103,7 @@ func (s Tables) newListVector(size, hint int, keep ...*Value) Value {
 
 func (s Tables) installList(t, array Value) {
 	s.replacePart(t, tableArray, array)
+	s.lowerFront(array, 0)
 	if hash := s.hashPart(t); hash != Nil && array != Nil {
 		s.t.SetWeakness(array.Ref(), s.t.Weakness(hash.Ref())&tenure.WeakValues)
 	}
@@ -267,5 +268,6 @@ func (s Tables) PlainList(v Value) ([]Value, bool) {
 
 // TouchList is the write barrier for the elements of PlainList from lo up to hi.
 func (s Tables) TouchList(t Value, lo, hi int) {
+	s.lowerFront(s.get(t, tableArray), uint64(lo))
 	s.t.Touch(s.get(t, tableArray).Ref(), raw.Offset(slotsData).Plus(lo), hi-lo)
 }

@@ -113,7 +113,7 @@ func (s *State) stepIterPrep(in *instruction) {
 
 func (s *State) stepIterCall(in *instruction) {
 	loop := s.values(s.register(in.a), 4+max(int(in.c)-1, 3))
-	if loop[3].IsInt() && s.hookMask == 0 && s.IsTable(loop[1]) && loop[3].Int() >= 0 {
+	if loop[3].IsInt() && !s.isTraced() && s.IsTable(loop[1]) && loop[3].Int() >= 0 {
 		key, v, next := s.Tables().Traverse(loop[1], Cursor(loop[3].Int()))
 		clear(loop[4:])
 		loop[3], loop[4], loop[5] = SmallInt(int(next)), key, v

@@ -41,9 +41,10 @@ const (
 	tableFields   addr = 32 // the table itself, a vector, or (for a dictionary) its hash part
 	tableArray    addr = 40 // the table itself, a vector, or nil
 	// A vector's slots start where a table's own do, so that either can hold a table's fields or its list.
-	slotsData  addr = 48
-	firstField      = int(slotsData / word)
-	vectorHint addr = 8 // the list's length when it was last asked for, or its size if that is unknown
+	slotsData   addr = 48
+	firstField       = int(slotsData / word)
+	vectorHint  addr = 8  // the list's length when it was last asked for, or its size if that is unknown
+	vectorFront addr = 16 // of a list longer than maxOwnList, the bytes of nils that it is known to start with
 
 	hashUsed  addr = 8  // entries appended so far
 	hashMask  addr = 16 // of a position in the index
@@ -75,13 +76,15 @@ const (
 	userdataMeta        = tableMeta
 	userdataValues addr = 32
 
-	contextTop     addr = 8
-	contextLimit   addr = 12
-	contextCallTop addr = 32
-	contextValues  addr = 56
-	contextCalls   addr = 72
-	contextLocals  addr = 80
-	stackData      addr = 8
+	contextTop       addr = 8
+	contextLimit     addr = 12
+	contextRetainTop addr = 28
+	contextCallTop   addr = 32
+	contextValues    addr = 56
+	contextRetained  addr = 64
+	contextCalls     addr = 72
+	contextLocals    addr = 80
+	stackData        addr = 8
 
 	codeParams   addr = 8 // four bytes, and the frame's size
 	codeVararg   addr = 9
@@ -114,7 +117,7 @@ var (
 		Name: "table", Slots: []string{"shape", "metatable", "fields", "array"}, Tail: tenure.SlotsTail, Keyed: true, Tag: tagTable,
 	})
 	vectorType = tenure.MustType(tenure.TypeSpec{
-		Name: "table slots", Words: []string{"hint", "unused 1", "unused 2", "unused 3", "unused 4"}, Tail: tenure.SlotsTail,
+		Name: "table slots", Words: []string{"hint", "front", "unused 1", "unused 2", "unused 3"}, Tail: tenure.SlotsTail,
 	})
 	hashType = tenure.MustType(tenure.TypeSpec{
 		Name: "table hash", Words: []string{"used", "mask", "first"}, Slots: []string{"index"}, Tail: tenure.PairsTail,
@@ -174,6 +177,7 @@ func init() {
 		{userdataMeta, raw.OffsetOf(userdataType, "metatable")}, {userdataValues, raw.TailOffset(userdataType)},
 		{contextTop, layout.Context.ValueTop}, {contextLimit, layout.Context.ValueLimit}, {contextCallTop, layout.Context.CallTop},
 		{contextValues, layout.Context.ValueStack}, {contextCalls, layout.Context.CallStack},
+		{contextRetainTop, layout.Context.RetainTop}, {contextRetained, layout.Context.RetainStack},
 		{contextLocals, layout.Context.Locals[0]}, {stackData, layout.Context.StackData},
 		{codeInfo, raw.OffsetOf(codeType, "info")}, {codeStream, raw.TailOffset(codeType)},
 	} {

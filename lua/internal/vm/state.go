@@ -248,7 +248,7 @@ func (s *State) reload() {
 		s.frameLimit = min(s.frameLimit, frames+last)
 	}
 	if epoch := s.t.Epoch(); s.epoch != epoch {
-		s.epoch, s.lastHosted, s.lastNative = epoch, Nil, nil
+		s.epoch, s.lastHosted, s.lastNative, s.lastHook = epoch, Nil, nil, Nil
 		s.forgetShapes()
 		s.bindCycle()
 	}

@@ -108,6 +108,8 @@ func TestStepsOfEachPathIgnoreTheCollector(t *testing.T) {
 		"calls on a deep stack":   `deep(i % 500, function() return pcall(id, callable(1, 2), select(2, 3, 4)) end)`,
 		"many values":             `local _ = {id(table.unpack(long))}`,
 		"switches":                `co(i, {})`,
+		"closing":                 `local r = setmetatable({}, {__close = id}) deep(i % 300, function() local a <close> = r do local b <close> = r end return {} end)`,
+		"a count hook":            `if i == 1 then debug.sethook(function() for _ in pairs{1, 2} do end end, "", 150) end co(deep(i % 50, id))`,
 		"a weak table":            `weak[{}] = i`,
 		"error messages":          `pcall(function() local t = {} return t.a.b end)`,
 		"a requested collection":  `if i % 100 == 0 then collectgarbage(i % 200 == 0 and "step" or "collect") end local _ = {}`,

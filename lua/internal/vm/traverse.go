@@ -51,11 +51,38 @@ func (s Tables) firstEntry(hash Value) int {
 	return live
 }
 
+// A long list remembers how many nils it starts with, so that taking the first key of a queue stays quick.
+//
+// Rule gaps-lower-the-front: whoever gives a value to an empty slot that is the first, or follows another,
+// lowers the front to it. No other store can fall among those nils.
+
+// firstItem gives the cursor of a long list's first item, or of its end.
+func (s Tables) firstItem(t Value) Cursor {
+	list, front := s.list(t), s.scalar(s.get(t, tableArray), vectorFront)
+	i := int(*front / word)
+	for ; i < len(list) && list[i] == Nil; i++ {
+		s.fuel--
+	}
+	*front = uint64(slots(i))
+	return Cursor(i)
+}
+
+// lowerFront takes any list, and a position that may be outside it.
+func (s Tables) lowerFront(array Value, position uint64) {
+	if n := s.length(array); n > maxOwnList && position < uint64(n) {
+		if front := s.scalar(array, vectorFront); position*word < *front {
+			*front = position * word
+		}
+	}
+}
+
 // Next gives the entry after key, as Lua's next does.
 func (s Tables) Next(t, key Value) (Value, Value) {
 	var cursor Cursor
 	if key != Nil {
 		cursor = s.cursorAfter(t, key)
+	} else if len(s.list(t)) > maxOwnList {
+		cursor = s.firstItem(t)
 	}
 	key, v, _ := s.Traverse(t, cursor)
 	return key, v

@@ -8,7 +8,7 @@ local function handler(event)
   end
 end
 local meta = {}
-for event in ("add sub mul div mod idiv pow band bor bxor shl shr unm bnot eq lt le len concat call index newindex"):gmatch("%a+") do
+for event in ("add sub mul div mod idiv pow band bor bxor shl shr unm bnot eq lt le len concat call index newindex close"):gmatch("%a+") do
   meta["__" .. event] = handler("__" .. event)
 end
 local class = {name = "inherited", [2] = "second"}
@@ -28,6 +28,9 @@ local bodies = {
   "local n = 0 for k, v in pairs(a) do n = n + 1 b = k end return n, b",
   "local n = 0 for k, v in ipairs(a) do n = n + 1 b = v if n == 9 then break end end return n, b",
   "local t = {a} table.insert(t, b) table.insert(t, a) return #t, t[2]",
+  "local x <close> = a do local y <close> = b end return 1", "local x <close>, y = a, 2 local z <close> = watched return y, 3",
+  "for i = 1, 3 do local x <close> = watched local y <close> = a if i == 2 then break end end",
+  "local x <close> = a local function f(...) local y <close> = watched return ... end return f(f(1, 2))",
 }
 for op in ("+ - * / % // ^ & | ~ << >> .. == ~= < <= > >="):gmatch("%S+") do
   bodies[#bodies + 1] = "return a " .. op .. " b"
@@ -65,7 +68,7 @@ end
 
 local function outcome(f, a, b, hook)
   log = {}
-  debug.sethook(hook, "", hook and 1 << 30)
+  debug.sethook(hook, "r")
   local results = table.pack(pcall(f, a, b))
   debug.sethook()
   for _, call in ipairs(log) do table.move(call, 1, 4, results.n + 1, results) results.n = results.n + 4 end

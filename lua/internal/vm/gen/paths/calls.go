@@ -168,8 +168,3 @@ func vararg(in instruction) {
 	moveAdjusted(to, from, n, want)
 	in.next()
 }
-
-func closeNothing(in instruction) {
-	When(frameFlags.HasAny(Const("hasToClose")), stop())
-	in.next()
-}

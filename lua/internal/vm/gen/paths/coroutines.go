@@ -3,7 +3,7 @@ package paths
 import . "github.com/tenure/tenure/lua/internal/vm/gen/lang"
 
 // Switches between coroutines, where the one that waits does so in a plain call of resume, yield or a wrapped
-// coroutine, and has no hook. They do what coroutine.go does.
+// coroutine, and neither has a hook. They do what coroutine.go does.
 
 var currentCoroutine = At[Value](At[Ptr](inState("current")))
 
@@ -28,7 +28,7 @@ func topRecordOf(co Value) Ptr {
 func (c nativeCall) waitingIn(co Value) Int {
 	c.expect(All(
 		hasRoomForNative(c.args, c.count),
-		intOf(local(co, "localHook")).Is(zero),
+		local(co, "localHook").Is(local(currentCoroutine, "localHook")), intOf(local(co, "localHook")).Is(zero),
 		contextCallTop(co).Words().IsNot(frameSize),
 		U16(topRecordOf(co).Plus(OffsetOf("frame.then"))).Is(zero),
 		intOf(local(co, "localBase")).Plus(c.count).Below(contextLimit(co)),

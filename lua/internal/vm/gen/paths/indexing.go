@@ -65,7 +65,7 @@ func setIndex(i index, v Value) path {
 	}
 }
 
-// requirePlainGap stops unless fillAfterGap would do nothing for this slot of a table's list.
+// requirePlainGap stops unless fillAfterGap would only lower the front for this slot of a table's list.
 func requirePlainGap(t Value, at Addr) {
 	array := Let("array", tableArray(t))
 	If(lengthOf(array).AtMost(Const("smallList")), func() {
@@ -75,6 +75,15 @@ func requirePlainGap(t Value, at Addr) {
 			lengthOf(array).Is(Const("defaultSlots")), tableShape(t).IsNot(dictionary),
 			item(0).IsNot(zero), item(1).Or(item(2)).Or(item(3)).Is(zero), Not(isCompat),
 		), stop())
+	})
+	lowerFront(array, at)
+}
+
+// lowerFront keeps the rule gaps-lower-the-front for a slot of a list.
+func lowerFront(array Value, at Addr) {
+	If(lengthOf(array).Above(Const("maxOwnList")), func() {
+		offset := Let("offset", Int(at).Minus(Int(array)).Minus(slotsData))
+		If(offset.Below(vectorFront(array)), func() { Write(vectorFront(array), offset) })
 	})
 }
 

@@ -229,7 +229,9 @@ func insert(c nativeCall) {
 	c.expect(c.count.Is(N(2)))
 	t := c.argument(0)
 	c.expect(All(isMutableTable(t), lacks(t, "EventLen"), lacks(t, "EventNewIndex")))
-	store(inList(t, border(t, c.other()), c.other()), c.argument(1))
+	position := border(t, c.other())
+	c.expect(Any(position.IsNot(zero), lengthOf(tableArray(t)).AtMost(Const("maxOwnList")), vectorFront(tableArray(t)).Is(zero)))
+	store(inList(t, position, c.other()), c.argument(1))
 	gave(c.args, zero)
 }
 

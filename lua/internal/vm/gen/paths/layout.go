@@ -22,6 +22,7 @@ var (
 	tableMeta   = field("tableMeta", At[Value]) // of a userdata too
 	tableFields = field("tableFields", At[Value])
 	tableArray  = field("tableArray", At[Value])
+	vectorFront = field("vectorFront", At[Int])
 	vectorHint  = field("vectorHint", At[Int])
 
 	hashUsed  = field("hashUsed", At[Int])

@@ -26,19 +26,29 @@ func callHandler(handler Value, ending Int, arguments ...Value) {
 		name = "callNewIndex"
 	}
 	Shared(name, params, func() {
-		count := N(int64(len(arguments)))
-		require(hasTag(handler, "tagClosure"))
-		args := Let("args", Base.Plus(codeFrame(closureCode(runningFunction).Ptr())).Slot(one))
-		requireRoomForAnyCall(closureCode(handler).Ptr(), args, count)
-		require(hasRoomForRecord())
-		setSlot(slot(args, -1), handler)
-		for i, v := range arguments {
-			setSlot(slot(args, int64(i)), v)
-		}
-		pushRecord(args.Since(Base), ending)
-		Set(Base, args)
-		startClosure(codeOf(handler), count)
+		startHandler(handler, requireHandlerFits(handler, N(int64(len(arguments)))), ending, arguments...)
 	})
+}
+
+func aboveRegisters() Ptr { return Base.Plus(codeFrame(closureCode(runningFunction).Ptr())) }
+
+// requireHandlerFits gives where the arguments of a handler go, if it is a closure.
+func requireHandlerFits(handler Value, count Int) Ptr {
+	require(hasTag(handler, "tagClosure"))
+	args := Let("args", aboveRegisters().Slot(one))
+	requireRoomForAnyCall(closureCode(handler).Ptr(), args, count)
+	require(hasRoomForRecord())
+	return args
+}
+
+func startHandler(handler Value, args Ptr, ending Int, arguments ...Value) {
+	setSlot(slot(args, -1), handler)
+	for i, v := range arguments {
+		setSlot(slot(args, int64(i)), v)
+	}
+	pushRecord(args.Since(Base), ending)
+	Set(Base, args)
+	startClosure(codeOf(handler), N(int64(len(arguments))))
 }
 
 // binaryHandler calls the metamethod of x, or of y if x is a number.

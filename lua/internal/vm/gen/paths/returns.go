@@ -22,13 +22,19 @@ func returnOne(v Value) {
 }
 
 func return0(instruction) {
-	Rarely(Not(wantsAtMostOne), func() { returnValues(Let("from", Base), zero) })
+	Rarely(Not(wantsAtMostOne), func() {
+		closeBeforeReturn()
+		returnValues(Let("from", Base), zero)
+	})
 	returnOne(nilValue)
 }
 
 func return1(instruction) {
 	Rarely(Not(wantsAtMostOne), func() {
-		Rarely(endingWithoutMarks.IsNot(ending(1, "thenGo")), func() { returnValues(Base.Slot(operandA), one) })
+		Rarely(endingWithoutMarks.IsNot(ending(1, "thenGo")), func() {
+			closeBeforeReturn()
+			returnValues(Base.Slot(operandA), one)
+		})
 		setSlot(runningFunction, registerA)
 		setTop(Base)
 		popFrame()
@@ -37,7 +43,10 @@ func return1(instruction) {
 	returnOne(registerA)
 }
 
-func returnCounted(instruction) { returnValues(Base.Slot(operandA), operandB.Minus(one)) }
+func returnCounted(instruction) {
+	closeBeforeReturn()
+	returnValues(Base.Slot(operandA), operandB.Minus(one))
+}
 
 func returnOpen(instruction) {
 	from := Let("from", Base.Slot(operandA))
@@ -80,7 +89,10 @@ func returnValues(from Ptr, n Int) {
 
 // proceed goes on with whatever was waiting for the results at the top.
 func proceed(then Int) {
-	Rarely(then.Above(Const("thenTest")), func() { proceedInGo(then) })
+	Rarely(then.Above(Const("thenTest")), func() {
+		Rarely(then.IsNot(Const("thenRepeat")), func() { proceedInGo(then) })
+		skip(N(-1))
+	})
 	Set(PC, PC.Slot(N(-1)))
 	result := slot(stackTop.Ptr(), -1)
 	If(then.Is(Const("thenStore")), func() { setSlot(registerA, result) })

@@ -127,8 +127,8 @@ func init() {
 	add("IterPrep", "IterPrep", 1, Fixed, iterPrep)
 	add("IterCall", "IterCall", 1, Fixed, iterCall)
 	add("IterLoop", "IterLoop", 1, Fixed, iterLoop)
-	add("ToClose", "ToClose", 1, Fixed, leftToStep)
-	add("Close", "Close", 1, Fixed, closeNothing)
+	add("ToClose", "ToClose", 1, Fixed, markToClose)
+	add("Close", "Close", 1, Fixed, closeFromA)
 
 	Opcodes = append(Opcodes, variants...)
 	for _, row := range fusions {
