@@ -204,6 +204,34 @@ func TestMarkingSurvivesAFullMarkStack(t *testing.T) {
 	}
 }
 
+func TestAnEphemeronChainThroughManyTablesResolves(t *testing.T) {
+	const tables = 6000 // more than a young collection lists
+	for _, op := range []stats.Operation{stats.OpNursery, stats.OpAging, stats.OpToTenured} {
+		r := run(t, tenure.Config{Limit: 64 * tenure.MiB, Verify: true})
+		all, key := r.root(slots.WithLength(tables)), r.root(cell)
+		must(r.New(slots.WithLength(30_000))) // the nursery grows to hold all that follows
+		r.collect(stats.OpToTenured)
+		r.SetRoot(key, must(r.New(cell)).Value())
+		r.PushRoot(r.Root(key))
+		for i := range tables {
+			value, dying, table := r.root(cell), r.root(cell), r.root(pairs.WithLength(4))
+			copy(r.Slots(r.at(table)), []raw.Value{r.Root(key), r.Root(value), r.Root(dying), r.Root(value)})
+			r.SetWeakness(r.at(table), tenure.WeakKeys)
+			r.Store(r.at(all), slotsTail.Plus(i*7919%tables), r.Root(table))
+			r.SetRoot(key, r.Root(value))
+			r.TruncateRoots(value)
+		}
+		if e := r.collect(op); e.Before.Nursery.Occupied < tables*(40+2*24) {
+			t.Fatalf("%v found only %v in the nursery", op, e.Before.Nursery.Occupied)
+		}
+		for i, table := range r.Slots(r.at(all)) {
+			if s := r.Slots(table.Ref()); !s[0].IsRef() || !s[1].IsRef() || s[2].IsRef() || s[3].IsRef() {
+				t.Fatalf("%v left table %d as %v", op, i, s)
+			}
+		}
+	}
+}
+
 func TestLongEphemeronChainResolvesInAnyOrder(t *testing.T) {
 	const links = 50_000 // quadratic work would take minutes
 	for name, placeOf := range map[string]func(int) int{

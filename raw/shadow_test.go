@@ -393,23 +393,27 @@ func TestHeapAgreesWithShadowGraph(t *testing.T) {
 		"stressed":      {Limit: 2 * tenure.MiB, StressEvery: 17},
 		"sliced":        {Limit: 4 * tenure.MiB, StressEvery: slicedEvery},
 	} {
-		for seed := range uint64(shadowSeeds) {
+		for seed := range shadowSeeds() {
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) { runShadow(t, config, seed, 1, 4000) })
 		}
 	}
 }
 
 func TestThreadsAgreeWithShadowGraphs(t *testing.T) {
-	for seed := range uint64(shadowSeeds) {
+	for seed := range shadowSeeds() {
 		runShadow(t, tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB}, seed, 4, 1500)
 		runShadow(t, tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB, StressEvery: slicedEvery}, seed, 3, 500)
 	}
 }
 
-const (
-	shadowSeeds = 4
-	slicedEvery = 3 // allocations
-)
+func shadowSeeds() uint64 {
+	if testing.Short() {
+		return 1
+	}
+	return 4
+}
+
+const slicedEvery = 3 // allocations
 
 func TestTouchCoversAReordering(t *testing.T) {
 	heap := must(tenure.New(tenure.Config{Limit: tenure.MiB}))

@@ -45,10 +45,19 @@ func (b *cardBatch) add(h *Heap, run span) bool {
 
 // take empties the batch, once it has asked for the header of the object that each run starts in.
 func (b *cardBatch) take(h *Heap) []span {
-	runs := b.runs[:b.n]
+	const startsLine size = cacheLine / word * space.BitmapSpan // what one line of start bits describes
+	s, runs := h.spaces, b.runs[:b.n]
 	for _, run := range runs {
-		if run.Lo < h.spaces.Large.Lo && h.spaces.IsCommitted(run.Lo) {
-			object.Prefetch(h.mem.Word(h.startBefore(h.spaces.RegionOf(run.Lo), run.Lo)))
+		// Within a wide object, the search for its start goes back through several lines.
+		if run.Lo < s.Large.Lo && s.IsCommitted(run.Lo) && *s.Starts.Word(run.Lo) == 0 {
+			for back := startsLine; back <= 4*startsLine; back += startsLine {
+				object.Prefetch(s.Starts.Word(run.Lo - back))
+			}
+		}
+	}
+	for _, run := range runs {
+		if run.Lo < s.Large.Lo && s.IsCommitted(run.Lo) {
+			object.Prefetch(h.mem.Word(h.startBefore(s.RegionOf(run.Lo), run.Lo)))
 		}
 	}
 	b.n = 0

@@ -87,7 +87,7 @@ func (c *cycle) pruneSomeStrings() bool {
 	h, st := c.heap, &c.heap.strings
 	s := st.shardFor(h.mem, c.strings)
 	h.work += work(len(s.slots)) * entryWork / 2
-	c.deadStrings += s.update(c)
+	c.deadStrings += s.update(c, h.spaces.Marks)
 	if c.strings = st.after(c.strings); c.strings < payloads {
 		return false
 	}

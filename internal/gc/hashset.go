@@ -116,7 +116,8 @@ func (s shard) remove(hole int) {
 
 // update follows the survivors, and counts the dead. It starts at an empty slot, which no probe
 // crosses, and places an entry again only if one before it in its cluster has gone.
-func (s shard) update(fates Fates) (dead int) {
+func (s shard) update(fates Fates, marks space.Bitmap) (dead int) {
+	const ahead = 32
 	if len(s.slots) == 0 {
 		return 0
 	}
@@ -125,6 +126,9 @@ func (s shard) update(fates Fates) (dead int) {
 		start++
 	}
 	for i := s.next(start); i != start; i = s.next(i) {
+		if i+ahead < len(s.slots) {
+			object.Prefetch(marks.Word(addr(entry(s.slots[i+ahead]).ref())))
+		}
 		e := entry(s.slots[i])
 		if e == 0 {
 			opened = false

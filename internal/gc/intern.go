@@ -177,7 +177,7 @@ func (st *stringTable) resizeOn(h *Heap) bool {
 func (st *stringTable) update(h *Heap, gen generation, fates Fates) {
 	if gen == everything {
 		for p := payload(0); p < payloads; p = st.after(p) {
-			st.count -= st.shardFor(h.mem, p).update(fates)
+			st.count -= st.shardFor(h.mem, p).update(fates, h.spaces.Marks)
 		}
 		st.young.update(h, gen, fates)
 		return

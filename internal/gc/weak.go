@@ -1,6 +1,8 @@
 package gc
 
 import (
+	"sync"
+
 	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/internal/space"
 )
@@ -14,7 +16,8 @@ type tracer interface {
 }
 
 // weakSlots settles weak tails within one pause. Tracing leaves an Unsettled card on each weak slot whose target is
-// not yet known to live, and three passes over those cards decide them.
+// not yet known to live, and three passes over those cards decide them. A young collection lists the
+// first of them instead, since its few cards lie far apart in a large heap.
 //
 // An ephemeron whose key is in doubt waits on that key, so that chains resolve in linear time and
 // no memory. The key's header holds the address of the latest such pair in place of its tag and
@@ -27,9 +30,17 @@ type weakSlots struct {
 	// What it notes for a weak slot, and for the key of a strong pair that has no value.
 	weakNote, vacantNote space.CardBits
 
-	unsettled, ephemerons bool // some card is Unsettled; and for an ephemeron
+	unsettled, ephemerons bool // some card is Unsettled; some ephemeron is in doubt
 	resolving             bool // the first pass has begun, and newly found ephemerons wait at once
+
+	lists  bool
+	list   *unsettledList // borrowed for one pause
+	listed int
 }
+
+type unsettledList [4096]items
+
+var unsettledLists = sync.Pool{New: func() any { return new(unsettledList) }}
 
 const (
 	keptBits       = object.TagShift // of a waiting key's header
@@ -81,9 +92,22 @@ func (w *weakSlots) postpone(slot addr, note space.CardBits) {
 	w.notes.AddShared(slot, note)
 }
 
+// enlist reports whether the list has taken some items, which then need no cards.
+func (w *weakSlots) enlist(it items) bool {
+	if !w.lists || w.listed == len(w.list) {
+		return false
+	}
+	if w.list == nil {
+		w.list = unsettledLists.Get().(*unsettledList)
+	}
+	w.list[w.listed] = it
+	w.listed++
+	return true
+}
+
 // scan does for some items of a weak tail all that can be done before tracing is over.
 func (w *weakSlots) scan(it items) {
-	mem := w.heap.mem
+	mem, listed := w.heap.mem, false
 	for item := it.Lo; item < it.Hi; item += it.step {
 		if !w.concerns(it, item) {
 			continue
@@ -93,7 +117,9 @@ func (w *weakSlots) scan(it items) {
 		}
 		for slot := item; slot < item+it.step; slot += word {
 			if v := *mem.Slot(slot); w.inDoubt(v) {
-				w.postpone(item, w.weakNote)
+				if listed = listed || w.enlist(it); !listed {
+					w.postpone(item, w.weakNote)
+				}
 				w.ephemerons = w.ephemerons || it.weakness == object.WeakKeys
 			} else if v.IsRef() {
 				w.tracer.keep(slot)
@@ -123,6 +149,10 @@ func (w *weakSlots) settle(gen generation) {
 	w.resolving = false
 	w.eachUnsettled(space.Unsettled, w.decide)
 	w.tracer.drain() // only value-like objects, which refer to nothing
+	if w.list != nil {
+		unsettledLists.Put(w.list)
+		w.list, w.listed = nil, 0
+	}
 }
 
 func (w *weakSlots) retryEphemerons() {
@@ -132,6 +162,9 @@ func (w *weakSlots) retryEphemerons() {
 }
 
 func (w *weakSlots) eachUnsettled(clean space.CardBits, pass func(items)) {
+	for i := 0; i < w.listed; i++ {
+		pass(w.list[i])
+	}
 	if !w.unsettled {
 		return
 	}

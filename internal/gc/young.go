@@ -53,7 +53,7 @@ func (c *copier) begin(gen generation, condemned, home span) {
 		attribute: h.shared,
 	}
 	h.watch.turnTo(&h.event.Copying)
-	c.weak = weakSlots{heap: h, tracer: c, subject: s.Young, notes: s.Cards, weakNote: space.Unsettled}
+	c.weak = weakSlots{heap: h, tracer: c, subject: s.Young, notes: s.Cards, weakNote: space.Unsettled, lists: true}
 	if h.cycle.step == marking {
 		c.work = c.work[len(h.marker.stack):len(h.marker.stack)]
 	}
