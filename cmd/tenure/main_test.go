@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/tenure/tenure/internal/nested"
+	"github.com/tenure/tenure/stats"
 )
 
 // emulator is the program that runs this one, where it was built for another processor. It takes
@@ -23,6 +24,9 @@ var emulator = os.Getenv("TENURE_TEST_EMULATOR")
 // TestMain puts this program on the PATH as tenure, and is the command when it is run by that name.
 func TestMain(m *testing.M) {
 	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "tenure" {
+		if emulator != "" {
+			unlimitedCeiling = stats.GiB // it takes seconds to reserve all of memory, a page at a time
+		}
 		main()
 		return
 	}
@@ -45,7 +49,7 @@ func install(bin string) error {
 	path := filepath.Join(bin, "tenure")
 	switch {
 	case emulator != "":
-		return os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nexec %s -0 \"$0\" '%s' \"$@\"\n", emulator, self), 0o700)
+		return os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nTENURE_TEST_EMULATOR='%s' exec %[1]s -0 \"$0\" '%s' \"$@\"\n", emulator, self), 0o700)
 	case runtime.GOOS == "windows": // where a symbolic link takes a privilege
 		return os.Link(self, path+".exe")
 	}

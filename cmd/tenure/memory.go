@@ -23,6 +23,9 @@ const (
 	goWorkingSet   = 4 * stats.MiB // Go's collector keeps small garbage within this by itself
 )
 
+// unlimitedCeiling is how far a heap without a limit may grow.
+var unlimitedCeiling = cmp.Or(machine.PhysicalMemory(), assumedMemory)
+
 // heapConfig gives a heap with a limit the ceiling that the library would, and any other all of physical
 // memory. Either leaves Go a quarter of the address space that the system would still grant, or an
 // eighth if the limit needs the rest.
@@ -34,7 +37,7 @@ func heapConfig(limit, nursery stats.Bytes) (tenure.Config, error) {
 	if _, err := config.Reserved(); err != nil {
 		return config, fmt.Errorf("--nursery: %s", describe(err))
 	}
-	config.Ceiling = min(cmp.Or(4*limit, machine.PhysicalMemory(), assumedMemory), largestHeap)
+	config.Ceiling = min(cmp.Or(4*limit, unlimitedCeiling), largestHeap)
 	probed := min(2*config.Ceiling, largestHeap)
 	if highest := gc.HighestCeiling(probed, nursery); highest < probed {
 		config.Ceiling = max(min(config.Ceiling, highest/4*3), min(limit, highest/8*7))
