@@ -9,6 +9,9 @@ package vm
 // high picks the upper half of a product, for the portable core.
 func high(hi, _ uint64) uint64 { return hi }
 
+// unboxedMark is in a register whose integer is in State.wide. Only a core sees it: see gen/paths/unboxed.go.
+const unboxedMark = True + 2*word
+
 // coreExit says why a core has stopped.
 type coreExit uint8
 

@@ -3357,10 +3357,8 @@ opAddOther:
 		var _y uint64
 		var _m uint64
 		var _n uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
 		var _result uint64
+		var _wide2 uint64
 		var _number uint64
 		var _number2 uint64
 		_x2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
@@ -3411,19 +3409,9 @@ opAddOther:
 	opAddOther_stop:
 		goto stop
 	opAddOther_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opAddOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide2 = (_result + 0x2000000000000)
+		passedWord0 = _wide2
+		goto startRun
 	opAddOther_wide:
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
@@ -3550,6 +3538,3079 @@ binaryHandler:
 		goto binaryHandler_probe
 	}
 
+startRun:
+	{
+		var _zone unsafe.Pointer
+		_wide := passedWord0
+		var _to uint64
+		var _result uint64
+		var _written uint64
+		var _zone2 unsafe.Pointer
+		var _box uint64
+		var _end uint64
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto startRun_rare
+		}
+		if ((*(*uint64)(_zone)) + uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode))))), int(codeFrame))))<<1 + 16) > (*(*uint64)(unsafe.Add(_zone, 8))) {
+			goto startRun_rare
+		}
+		_written = (0)
+		_result = _wide
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	startRun_stop:
+		goto stop
+	startRun_rare:
+		_zone2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_box = (*(*uint64)(_zone2))
+		_end = (_box + 16)
+		if _end > (*(*uint64)(unsafe.Add(_zone2, 8))) {
+			goto startRun_stop
+		}
+		*(*uint64)(_zone2) = uint64(_end)
+		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64(_wide)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	}
+
+opMoveUnboxed:
+	{
+		var _to uint64
+		var _from uint64
+		_written := passedWord0
+		_from = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(state, _from<<3), int(unsafe.Offsetof(State{}.wide))))))
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((*(*uint64)(unsafe.Add(base, _from<<3))))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opLoadKUnboxed:
+	{
+		_written := passedWord0
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+endRun:
+	{
+		var _code unsafe.Pointer
+		_written := passedWord0
+		var _i uint64
+		var _live uint64
+		var _zone unsafe.Pointer
+		var _box uint64
+		var _size uint64
+		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode)))))
+		_size = (uint64(*(*uint32)(unsafe.Add(_code, int(codeFrame)))) >> ((3) & 63))
+		_live = uint64(*(*uint8)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(_code, int(codeInfo))))), (((uint64(uintptr(pc))-uint64(uintptr(_code)))-uint64(codeStream))>>((3)&63))), int(infoLive))))
+	endRun_again:
+		_i = uint64(bits.TrailingZeros64(_written))
+	endRun_again2:
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto endRun_after
+		}
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64((0))
+		if _i >= _live {
+			goto endRun_after2
+		}
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide))))) - 0x2000000000000))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) >= 0xfffc000000000000 {
+			goto endRun_after3
+		}
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_box = (*(*uint64)(_zone))
+		*(*uint64)(_zone) = uint64((_box + 16))
+		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide))))))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(_box)
+	endRun_after3:
+	endRun_after2:
+	endRun_after:
+		_i = (_i + 32)
+		if _i < _size {
+			goto endRun_again2
+		}
+		_written = (_written & (_written - 1))
+		if _written != (0) {
+			goto endRun_again
+		}
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	}
+
+opGetUpUnboxed:
+	{
+		_written := passedWord0
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opGetIndexUnboxed:
+	{
+		var _i uint64
+		var _n2 uint64
+		var _t2 uint64
+		var _position2 uint64
+		var _array2 uint64
+		var _at2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _t uint64
+		var _position uint64
+		var _array uint64
+		var _at uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opGetIndexUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_position2 = (_n2 - 1)
+		_t2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _t2 >= 0x1000000000000 {
+			goto opGetIndexUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t2), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetIndexUnboxed_end
+		}
+		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t2), int(tableArray))))
+		if _position2 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) {
+			goto opGetIndexUnboxed_end
+		}
+		_at2 = (_array2 + _position2<<3 + uint64(slotsData))
+		if (*(*uint64)(unsafe.Add(heap, _at2))) == (0) {
+			goto opGetIndexUnboxed_end
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opGetIndexUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opGetIndexUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opGetIndexUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opGetIndexUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opGetIndexUnboxed_unboxed
+	opGetIndexUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opGetIndexUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opGetIndexUnboxed_unboxed:
+		_position = (_n - 1)
+		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _t >= 0x1000000000000 {
+			goto opGetIndexUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetIndexUnboxed_end
+		}
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opGetIndexUnboxed_end
+		}
+		_at = (_array + _position<<3 + uint64(slotsData))
+		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
+			goto opGetIndexUnboxed_end
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(heap, _at))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opGetIntUnboxed:
+	{
+		var _t uint64
+		var _position uint64
+		var _array uint64
+		var _at uint64
+		_written := passedWord0
+		_position = (uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))) - 1)
+		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _t >= 0x1000000000000 {
+			goto opGetIntUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetIntUnboxed_end
+		}
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opGetIntUnboxed_end
+		}
+		_at = (_array + _position<<3 + uint64(slotsData))
+		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
+			goto opGetIntUnboxed_end
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(heap, _at))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opGetIntUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	}
+
+opSetIndexUnboxed:
+	{
+		var _zone unsafe.Pointer
+		var _i uint64
+		var _zone2 unsafe.Pointer
+		var _box uint64
+		var _i2 uint64
+		var _n2 uint64
+		var _t2 uint64
+		var _position2 uint64
+		var _array2 uint64
+		var _at3 uint64
+		var _at4 uint64
+		var _value2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _at2 uint64
+		var _log unsafe.Pointer
+		var _left uint64
+		var _t uint64
+		var _position uint64
+		var _array uint64
+		var _at uint64
+		var _value uint64
+		var _log2 unsafe.Pointer
+		var _left2 uint64
+		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) != (uint64(unboxedMark)) {
+			goto opSetIndexUnboxed_after
+		}
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		if ((*(*uint64)(_zone)) + uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode))))), int(codeFrame))))<<1 + 16) > (*(*uint64)(unsafe.Add(_zone, 8))) {
+			goto opSetIndexUnboxed_end
+		}
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide))))) - 0x2000000000000))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) >= 0xfffc000000000000 {
+			goto opSetIndexUnboxed_after2
+		}
+		_zone2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_box = (*(*uint64)(_zone2))
+		*(*uint64)(_zone2) = uint64((_box + 16))
+		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide))))))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(_box)
+	opSetIndexUnboxed_after2:
+	opSetIndexUnboxed_after:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opSetIndexUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_position2 = (_n2 - 1)
+		_t2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
+		if _t2 >= 0x1000000000000 {
+			goto opSetIndexUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t2), int(headerTag)))) != (uint64(tagTable)) {
+			goto opSetIndexUnboxed_end
+		}
+		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t2), int(tableArray))))
+		if _position2 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) {
+			goto opSetIndexUnboxed_end
+		}
+		_at3 = (_array2 + _position2<<3 + uint64(slotsData))
+		if (*(*uint64)(unsafe.Add(heap, _at3))) == (0) {
+			goto opSetIndexUnboxed_end
+		}
+		_value2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_at4 = _at3
+		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_value2)
+		if (_value2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto opSetIndexUnboxed_rare4
+		}
+	opSetIndexUnboxed_back4:
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSetIndexUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opSetIndexUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opSetIndexUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSetIndexUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opSetIndexUnboxed_unboxed
+	opSetIndexUnboxed_rare3:
+		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto opSetIndexUnboxed_back3
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto opSetIndexUnboxed_after4
+		}
+		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left = ((*(*uint64)(_log)) - uint64(logEntry))
+		*(*uint64)(_log) = uint64(_left)
+		if int64(_left) < int64((0)) {
+			goto opSetIndexUnboxed_after5
+		}
+		_log = unsafe.Add(_log, _left)
+		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at2)
+		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
+		goto opSetIndexUnboxed_back3
+	opSetIndexUnboxed_after5:
+	opSetIndexUnboxed_after4:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto opSetIndexUnboxed_back3
+	opSetIndexUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opSetIndexUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opSetIndexUnboxed_unboxed:
+		_position = (_n - 1)
+		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
+		if _t >= 0x1000000000000 {
+			goto opSetIndexUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) != (uint64(tagTable)) {
+			goto opSetIndexUnboxed_end
+		}
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opSetIndexUnboxed_end
+		}
+		_at = (_array + _position<<3 + uint64(slotsData))
+		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
+			goto opSetIndexUnboxed_end
+		}
+		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_at2 = _at
+		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_value)
+		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto opSetIndexUnboxed_rare3
+		}
+	opSetIndexUnboxed_back3:
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSetIndexUnboxed_rare4:
+		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto opSetIndexUnboxed_back4
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at4))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto opSetIndexUnboxed_after7
+		}
+		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
+		*(*uint64)(_log2) = uint64(_left2)
+		if int64(_left2) < int64((0)) {
+			goto opSetIndexUnboxed_after8
+		}
+		_log2 = unsafe.Add(_log2, _left2)
+		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at4)
+		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at4))))
+		goto opSetIndexUnboxed_back4
+	opSetIndexUnboxed_after8:
+	opSetIndexUnboxed_after7:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at4 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at4 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto opSetIndexUnboxed_back4
+	}
+
+opSetIntUnboxed:
+	{
+		var _zone unsafe.Pointer
+		var _i uint64
+		var _zone2 unsafe.Pointer
+		var _box uint64
+		var _t uint64
+		var _position uint64
+		var _array uint64
+		var _at uint64
+		var _at2 uint64
+		var _value uint64
+		_written := passedWord0
+		var _log unsafe.Pointer
+		var _left uint64
+		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) != (uint64(unboxedMark)) {
+			goto opSetIntUnboxed_after
+		}
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		if ((*(*uint64)(_zone)) + uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode))))), int(codeFrame))))<<1 + 16) > (*(*uint64)(unsafe.Add(_zone, 8))) {
+			goto opSetIntUnboxed_end
+		}
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide))))) - 0x2000000000000))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) >= 0xfffc000000000000 {
+			goto opSetIntUnboxed_after2
+		}
+		_zone2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_box = (*(*uint64)(_zone2))
+		*(*uint64)(_zone2) = uint64((_box + 16))
+		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide))))))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(_box)
+	opSetIntUnboxed_after2:
+	opSetIntUnboxed_after:
+		_position = (uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))) - 1)
+		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
+		if _t >= 0x1000000000000 {
+			goto opSetIntUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) != (uint64(tagTable)) {
+			goto opSetIntUnboxed_end
+		}
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opSetIntUnboxed_end
+		}
+		_at = (_array + _position<<3 + uint64(slotsData))
+		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
+			goto opSetIntUnboxed_end
+		}
+		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_at2 = _at
+		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_value)
+		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto opSetIntUnboxed_rare
+		}
+	opSetIntUnboxed_back:
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSetIntUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opSetIntUnboxed_rare:
+		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto opSetIntUnboxed_back
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto opSetIntUnboxed_after4
+		}
+		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left = ((*(*uint64)(_log)) - uint64(logEntry))
+		*(*uint64)(_log) = uint64(_left)
+		if int64(_left) < int64((0)) {
+			goto opSetIntUnboxed_after5
+		}
+		_log = unsafe.Add(_log, _left)
+		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at2)
+		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
+		goto opSetIntUnboxed_back
+	opSetIntUnboxed_after5:
+	opSetIntUnboxed_after4:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto opSetIntUnboxed_back
+	}
+
+opAddUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opAddUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opAddUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result4 = (_n4 + _n6)
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opAddUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opAddUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opAddUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opAddUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opAddUnboxed_unboxed
+	opAddUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opAddUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opAddUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opAddUnboxed_unboxed2
+	opAddUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opAddUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opAddUnboxed_unboxed2:
+		_result = (_n + _n2)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opAddUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opAddUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opAddUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opAddUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result2 = (_n + _n3)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opAddUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opAddUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opAddUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opAddUnboxed_unboxed3
+	opAddUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opAddUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opAddUnboxed_unboxed3:
+		_result3 = (_n4 + _n5)
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opSubUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opSubUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opSubUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result4 = (_n4 - _n6)
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSubUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opSubUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opSubUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSubUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opSubUnboxed_unboxed
+	opSubUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opSubUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSubUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opSubUnboxed_unboxed2
+	opSubUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opSubUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opSubUnboxed_unboxed2:
+		_result = (_n - _n2)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSubUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opSubUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opSubUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opSubUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result2 = (_n - _n3)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSubUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opSubUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSubUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opSubUnboxed_unboxed3
+	opSubUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opSubUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opSubUnboxed_unboxed3:
+		_result3 = (_n4 - _n5)
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opMulUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opMulUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opMulUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result4 = (_n4 * _n6)
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opMulUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opMulUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opMulUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opMulUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opMulUnboxed_unboxed
+	opMulUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opMulUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opMulUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opMulUnboxed_unboxed2
+	opMulUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opMulUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opMulUnboxed_unboxed2:
+		_result = (_n * _n2)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opMulUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opMulUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opMulUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opMulUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result2 = (_n * _n3)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opMulUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opMulUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opMulUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opMulUnboxed_unboxed3
+	opMulUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opMulUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opMulUnboxed_unboxed3:
+		_result3 = (_n4 * _n5)
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opModUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n5 uint64
+		var _n7 uint64
+		var _n uint64
+		var _m uint64
+		var _rest uint64
+		var _to uint64
+		var _result uint64
+		_written := passedWord0
+		var _n2 uint64
+		var _n3 uint64
+		var _i2 uint64
+		var _n4 uint64
+		var _n6 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opModUnboxed_rare
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opModUnboxed_rare5
+		}
+		_n7 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_m = _n5
+		_n = _n7
+	opModUnboxed_decoded:
+		if int64(_n) <= int64((0)) {
+			goto opModUnboxed_end
+		}
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = (_rest + (uint64(int64(_rest)>>(63)) & _n))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opModUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opModUnboxed_rare2:
+		if _n2 >= 0x1000000000000 {
+			goto opModUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opModUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opModUnboxed_unboxed
+	opModUnboxed_rare4:
+		if _n3 >= 0x1000000000000 {
+			goto opModUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n3), int(headerTag)))) != (uint64(tagBox)) {
+			goto opModUnboxed_end
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n3), int(boxValue))))
+		goto opModUnboxed_unboxed2
+	opModUnboxed_rare3:
+		_n3 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n3 < 0xfffc000000000000 {
+			goto opModUnboxed_rare4
+		}
+		_n3 = (_n3 + 0x2000000000000)
+	opModUnboxed_unboxed2:
+		_m = _n2
+		_n = _n3
+		goto opModUnboxed_decoded
+	opModUnboxed_rare:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opModUnboxed_rare2
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opModUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opModUnboxed_rare3
+		}
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_m = _n2
+		_n = _n4
+		goto opModUnboxed_decoded
+	opModUnboxed_rare6:
+		if _n6 >= 0x1000000000000 {
+			goto opModUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n6), int(headerTag)))) != (uint64(tagBox)) {
+			goto opModUnboxed_end
+		}
+		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n6), int(boxValue))))
+		goto opModUnboxed_unboxed3
+	opModUnboxed_rare5:
+		_n6 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n6 < 0xfffc000000000000 {
+			goto opModUnboxed_rare6
+		}
+		_n6 = (_n6 + 0x2000000000000)
+	opModUnboxed_unboxed3:
+		_m = _n5
+		_n = _n6
+		goto opModUnboxed_decoded
+	}
+
+opIDivUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n5 uint64
+		var _n7 uint64
+		var _n uint64
+		var _m uint64
+		var _sign uint64
+		var _to uint64
+		var _result uint64
+		_written := passedWord0
+		var _n2 uint64
+		var _n3 uint64
+		var _i2 uint64
+		var _n4 uint64
+		var _n6 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opIDivUnboxed_rare
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opIDivUnboxed_rare5
+		}
+		_n7 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_m = _n5
+		_n = _n7
+	opIDivUnboxed_decoded:
+		if int64(_n) <= int64((0)) {
+			goto opIDivUnboxed_end
+		}
+		_sign = uint64(int64(_m) >> (63))
+		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opIDivUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opIDivUnboxed_rare2:
+		if _n2 >= 0x1000000000000 {
+			goto opIDivUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opIDivUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opIDivUnboxed_unboxed
+	opIDivUnboxed_rare4:
+		if _n3 >= 0x1000000000000 {
+			goto opIDivUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n3), int(headerTag)))) != (uint64(tagBox)) {
+			goto opIDivUnboxed_end
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n3), int(boxValue))))
+		goto opIDivUnboxed_unboxed2
+	opIDivUnboxed_rare3:
+		_n3 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n3 < 0xfffc000000000000 {
+			goto opIDivUnboxed_rare4
+		}
+		_n3 = (_n3 + 0x2000000000000)
+	opIDivUnboxed_unboxed2:
+		_m = _n2
+		_n = _n3
+		goto opIDivUnboxed_decoded
+	opIDivUnboxed_rare:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opIDivUnboxed_rare2
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opIDivUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opIDivUnboxed_rare3
+		}
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_m = _n2
+		_n = _n4
+		goto opIDivUnboxed_decoded
+	opIDivUnboxed_rare6:
+		if _n6 >= 0x1000000000000 {
+			goto opIDivUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n6), int(headerTag)))) != (uint64(tagBox)) {
+			goto opIDivUnboxed_end
+		}
+		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n6), int(boxValue))))
+		goto opIDivUnboxed_unboxed3
+	opIDivUnboxed_rare5:
+		_n6 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n6 < 0xfffc000000000000 {
+			goto opIDivUnboxed_rare6
+		}
+		_n6 = (_n6 + 0x2000000000000)
+	opIDivUnboxed_unboxed3:
+		_m = _n5
+		_n = _n6
+		goto opIDivUnboxed_decoded
+	}
+
+opBAndUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBAndUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opBAndUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result4 = (_n4 & _n6)
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBAndUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBAndUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBAndUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBAndUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBAndUnboxed_unboxed
+	opBAndUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opBAndUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBAndUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opBAndUnboxed_unboxed2
+	opBAndUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opBAndUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opBAndUnboxed_unboxed2:
+		_result = (_n & _n2)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBAndUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBAndUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBAndUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opBAndUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result2 = (_n & _n3)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBAndUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opBAndUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBAndUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opBAndUnboxed_unboxed3
+	opBAndUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opBAndUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opBAndUnboxed_unboxed3:
+		_result3 = (_n4 & _n5)
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opBOrUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBOrUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opBOrUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result4 = (_n4 | _n6)
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBOrUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBOrUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBOrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBOrUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBOrUnboxed_unboxed
+	opBOrUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opBOrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBOrUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opBOrUnboxed_unboxed2
+	opBOrUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opBOrUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opBOrUnboxed_unboxed2:
+		_result = (_n | _n2)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBOrUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBOrUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBOrUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opBOrUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result2 = (_n | _n3)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBOrUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opBOrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBOrUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opBOrUnboxed_unboxed3
+	opBOrUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opBOrUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opBOrUnboxed_unboxed3:
+		_result3 = (_n4 | _n5)
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opBXorUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBXorUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opBXorUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result4 = (_n4 ^ _n6)
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBXorUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBXorUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBXorUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBXorUnboxed_unboxed
+	opBXorUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opBXorUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opBXorUnboxed_unboxed2
+	opBXorUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opBXorUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opBXorUnboxed_unboxed2:
+		_result = (_n ^ _n2)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBXorUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBXorUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBXorUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opBXorUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result2 = (_n ^ _n3)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBXorUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opBXorUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opBXorUnboxed_unboxed3
+	opBXorUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opBXorUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opBXorUnboxed_unboxed3:
+		_result3 = (_n4 ^ _n5)
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opShlUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n6 uint64
+		var _n4 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opShlUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opShlUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		if _n6 >= (64) {
+			goto opShlUnboxed_end
+		}
+		_result4 = (_n4 << (_n6 & 63))
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShlUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opShlUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opShlUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShlUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opShlUnboxed_unboxed
+	opShlUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opShlUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShlUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opShlUnboxed_unboxed2
+	opShlUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opShlUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opShlUnboxed_unboxed2:
+		if _n2 >= (64) {
+			goto opShlUnboxed_end
+		}
+		_result = (_n << (_n2 & 63))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShlUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opShlUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opShlUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opShlUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		if _n3 >= (64) {
+			goto opShlUnboxed_end
+		}
+		_result2 = (_n << (_n3 & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShlUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opShlUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShlUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opShlUnboxed_unboxed3
+	opShlUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opShlUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opShlUnboxed_unboxed3:
+		if _n5 >= (64) {
+			goto opShlUnboxed_end
+		}
+		_result3 = (_n4 << (_n5 & 63))
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opShrUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n6 uint64
+		var _n4 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opShrUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opShrUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		if _n6 >= (64) {
+			goto opShrUnboxed_end
+		}
+		_result4 = (_n4 >> (_n6 & 63))
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShrUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opShrUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opShrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShrUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opShrUnboxed_unboxed
+	opShrUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opShrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShrUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opShrUnboxed_unboxed2
+	opShrUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opShrUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opShrUnboxed_unboxed2:
+		if _n2 >= (64) {
+			goto opShrUnboxed_end
+		}
+		_result = (_n >> (_n2 & 63))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShrUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opShrUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opShrUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opShrUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		if _n3 >= (64) {
+			goto opShrUnboxed_end
+		}
+		_result2 = (_n >> (_n3 & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShrUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opShrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShrUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opShrUnboxed_unboxed3
+	opShrUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opShrUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opShrUnboxed_unboxed3:
+		if _n5 >= (64) {
+			goto opShrUnboxed_end
+		}
+		_result3 = (_n4 >> (_n5 & 63))
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opAddKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opAddKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opAddKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opAddKUnboxed_unboxed3:
+		_result2 = (_n2 + _k2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opAddKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opAddKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opAddKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opAddKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opAddKUnboxed_unboxed
+	opAddKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opAddKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opAddKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opAddKUnboxed_unboxed2
+	opAddKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opAddKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opAddKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opAddKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opAddKUnboxed_unboxed2:
+		_result = (_n + _k)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opAddKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opAddKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opAddKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opAddKUnboxed_unboxed3
+	}
+
+opSubKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opSubKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opSubKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opSubKUnboxed_unboxed3:
+		_result2 = (_n2 - _k2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSubKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opSubKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opSubKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSubKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opSubKUnboxed_unboxed
+	opSubKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opSubKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSubKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opSubKUnboxed_unboxed2
+	opSubKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opSubKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opSubKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opSubKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opSubKUnboxed_unboxed2:
+		_result = (_n - _k)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSubKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opSubKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSubKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opSubKUnboxed_unboxed3
+	}
+
+opMulKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opMulKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opMulKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opMulKUnboxed_unboxed3:
+		_result2 = (_n2 * _k2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opMulKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opMulKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opMulKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opMulKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opMulKUnboxed_unboxed
+	opMulKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opMulKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opMulKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opMulKUnboxed_unboxed2
+	opMulKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opMulKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opMulKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opMulKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opMulKUnboxed_unboxed2:
+		_result = (_n * _k)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opMulKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opMulKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opMulKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opMulKUnboxed_unboxed3
+	}
+
+opModKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n3 uint64
+		var _n uint64
+		var _m uint64
+		var _rest uint64
+		var _to uint64
+		var _result uint64
+		_written := passedWord0
+		var _n2 uint64
+		var _k uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opModKUnboxed_rare
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opModKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opModKUnboxed_unboxed3:
+		_m = _n3
+		_n = _k2
+	opModKUnboxed_decoded:
+		if int64(_n) <= int64((0)) {
+			goto opModKUnboxed_end
+		}
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = (_rest + (uint64(int64(_rest)>>(63)) & _n))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opModKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opModKUnboxed_rare2:
+		if _n2 >= 0x1000000000000 {
+			goto opModKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opModKUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opModKUnboxed_unboxed
+	opModKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opModKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opModKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opModKUnboxed_unboxed2
+	opModKUnboxed_rare:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opModKUnboxed_rare2
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opModKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opModKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opModKUnboxed_unboxed2:
+		_m = _n2
+		_n = _k
+		goto opModKUnboxed_decoded
+	opModKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opModKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opModKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opModKUnboxed_unboxed3
+	}
+
+opIDivKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n3 uint64
+		var _n uint64
+		var _m uint64
+		var _sign uint64
+		var _to uint64
+		var _result uint64
+		_written := passedWord0
+		var _n2 uint64
+		var _k uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opIDivKUnboxed_rare
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opIDivKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opIDivKUnboxed_unboxed3:
+		_m = _n3
+		_n = _k2
+	opIDivKUnboxed_decoded:
+		if int64(_n) <= int64((0)) {
+			goto opIDivKUnboxed_end
+		}
+		_sign = uint64(int64(_m) >> (63))
+		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opIDivKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opIDivKUnboxed_rare2:
+		if _n2 >= 0x1000000000000 {
+			goto opIDivKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opIDivKUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opIDivKUnboxed_unboxed
+	opIDivKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opIDivKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opIDivKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opIDivKUnboxed_unboxed2
+	opIDivKUnboxed_rare:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opIDivKUnboxed_rare2
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opIDivKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opIDivKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opIDivKUnboxed_unboxed2:
+		_m = _n2
+		_n = _k
+		goto opIDivKUnboxed_decoded
+	opIDivKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opIDivKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opIDivKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opIDivKUnboxed_unboxed3
+	}
+
+opBAndKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBAndKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opBAndKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opBAndKUnboxed_unboxed3:
+		_result2 = (_n2 & _k2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBAndKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBAndKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBAndKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBAndKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBAndKUnboxed_unboxed
+	opBAndKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opBAndKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBAndKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opBAndKUnboxed_unboxed2
+	opBAndKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBAndKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBAndKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opBAndKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opBAndKUnboxed_unboxed2:
+		_result = (_n & _k)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBAndKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opBAndKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBAndKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opBAndKUnboxed_unboxed3
+	}
+
+opBOrKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBOrKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opBOrKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opBOrKUnboxed_unboxed3:
+		_result2 = (_n2 | _k2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBOrKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBOrKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBOrKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBOrKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBOrKUnboxed_unboxed
+	opBOrKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opBOrKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBOrKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opBOrKUnboxed_unboxed2
+	opBOrKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBOrKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBOrKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opBOrKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opBOrKUnboxed_unboxed2:
+		_result = (_n | _k)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBOrKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opBOrKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBOrKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opBOrKUnboxed_unboxed3
+	}
+
+opBXorKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBXorKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opBXorKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opBXorKUnboxed_unboxed3:
+		_result2 = (_n2 ^ _k2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBXorKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBXorKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBXorKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBXorKUnboxed_unboxed
+	opBXorKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opBXorKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opBXorKUnboxed_unboxed2
+	opBXorKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBXorKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBXorKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opBXorKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opBXorKUnboxed_unboxed2:
+		_result = (_n ^ _k)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBXorKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opBXorKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opBXorKUnboxed_unboxed3
+	}
+
+opShlKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opShlKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opShlKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opShlKUnboxed_unboxed3:
+		if _k2 >= (64) {
+			goto opShlKUnboxed_end
+		}
+		_result2 = (_n2 << (_k2 & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShlKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opShlKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opShlKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShlKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opShlKUnboxed_unboxed
+	opShlKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opShlKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShlKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opShlKUnboxed_unboxed2
+	opShlKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opShlKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opShlKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opShlKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opShlKUnboxed_unboxed2:
+		if _k >= (64) {
+			goto opShlKUnboxed_end
+		}
+		_result = (_n << (_k & 63))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShlKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opShlKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShlKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opShlKUnboxed_unboxed3
+	}
+
+opShrKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opShrKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opShrKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opShrKUnboxed_unboxed3:
+		if _k2 >= (64) {
+			goto opShrKUnboxed_end
+		}
+		_result2 = (_n2 >> (_k2 & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShrKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opShrKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opShrKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShrKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opShrKUnboxed_unboxed
+	opShrKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opShrKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShrKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opShrKUnboxed_unboxed2
+	opShrKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opShrKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opShrKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opShrKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opShrKUnboxed_unboxed2:
+		if _k >= (64) {
+			goto opShrKUnboxed_end
+		}
+		_result = (_n >> (_k & 63))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShrKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opShrKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShrKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opShrKUnboxed_unboxed3
+	}
+
+opKSubUnboxed:
+	{
+		var _k uint64
+		var _i uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _to uint64
+		var _result uint64
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opKSubUnboxed_rare
+		}
+		_k = (_k + 0x2000000000000)
+	opKSubUnboxed_unboxed:
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opKSubUnboxed_rare2
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result2 = (_k - _n2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opKSubUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opKSubUnboxed_rare:
+		if _k >= 0x1000000000000 {
+			goto opKSubUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKSubUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opKSubUnboxed_unboxed
+	opKSubUnboxed_rare3:
+		if _n >= 0x1000000000000 {
+			goto opKSubUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKSubUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opKSubUnboxed_unboxed2
+	opKSubUnboxed_rare2:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opKSubUnboxed_rare3
+		}
+		_n = (_n + 0x2000000000000)
+	opKSubUnboxed_unboxed2:
+		_result = (_k - _n)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opKModUnboxed:
+	{
+		var _k uint64
+		var _i uint64
+		var _n3 uint64
+		var _n uint64
+		var _m uint64
+		var _rest uint64
+		var _to uint64
+		var _result uint64
+		_written := passedWord0
+		var _n2 uint64
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opKModUnboxed_rare
+		}
+		_k = (_k + 0x2000000000000)
+	opKModUnboxed_unboxed:
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opKModUnboxed_rare2
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_m = _k
+		_n = _n3
+	opKModUnboxed_decoded:
+		if int64(_n) <= int64((0)) {
+			goto opKModUnboxed_end
+		}
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = (_rest + (uint64(int64(_rest)>>(63)) & _n))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opKModUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opKModUnboxed_rare:
+		if _k >= 0x1000000000000 {
+			goto opKModUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKModUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opKModUnboxed_unboxed
+	opKModUnboxed_rare3:
+		if _n2 >= 0x1000000000000 {
+			goto opKModUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKModUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opKModUnboxed_unboxed2
+	opKModUnboxed_rare2:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opKModUnboxed_rare3
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opKModUnboxed_unboxed2:
+		_m = _k
+		_n = _n2
+		goto opKModUnboxed_decoded
+	}
+
+opKIDivUnboxed:
+	{
+		var _k uint64
+		var _i uint64
+		var _n3 uint64
+		var _n uint64
+		var _m uint64
+		var _sign uint64
+		var _to uint64
+		var _result uint64
+		_written := passedWord0
+		var _n2 uint64
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opKIDivUnboxed_rare
+		}
+		_k = (_k + 0x2000000000000)
+	opKIDivUnboxed_unboxed:
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opKIDivUnboxed_rare2
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_m = _k
+		_n = _n3
+	opKIDivUnboxed_decoded:
+		if int64(_n) <= int64((0)) {
+			goto opKIDivUnboxed_end
+		}
+		_sign = uint64(int64(_m) >> (63))
+		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opKIDivUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opKIDivUnboxed_rare:
+		if _k >= 0x1000000000000 {
+			goto opKIDivUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKIDivUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opKIDivUnboxed_unboxed
+	opKIDivUnboxed_rare3:
+		if _n2 >= 0x1000000000000 {
+			goto opKIDivUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKIDivUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opKIDivUnboxed_unboxed2
+	opKIDivUnboxed_rare2:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opKIDivUnboxed_rare3
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opKIDivUnboxed_unboxed2:
+		_m = _k
+		_n = _n2
+		goto opKIDivUnboxed_decoded
+	}
+
+opKShlUnboxed:
+	{
+		var _k uint64
+		var _i uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _to uint64
+		var _result uint64
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opKShlUnboxed_rare
+		}
+		_k = (_k + 0x2000000000000)
+	opKShlUnboxed_unboxed:
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opKShlUnboxed_rare2
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		if _n2 >= (64) {
+			goto opKShlUnboxed_end
+		}
+		_result2 = (_k << (_n2 & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opKShlUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opKShlUnboxed_rare:
+		if _k >= 0x1000000000000 {
+			goto opKShlUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKShlUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opKShlUnboxed_unboxed
+	opKShlUnboxed_rare3:
+		if _n >= 0x1000000000000 {
+			goto opKShlUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKShlUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opKShlUnboxed_unboxed2
+	opKShlUnboxed_rare2:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opKShlUnboxed_rare3
+		}
+		_n = (_n + 0x2000000000000)
+	opKShlUnboxed_unboxed2:
+		if _n >= (64) {
+			goto opKShlUnboxed_end
+		}
+		_result = (_k << (_n & 63))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opKShrUnboxed:
+	{
+		var _k uint64
+		var _i uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _to uint64
+		var _result uint64
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opKShrUnboxed_rare
+		}
+		_k = (_k + 0x2000000000000)
+	opKShrUnboxed_unboxed:
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opKShrUnboxed_rare2
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		if _n2 >= (64) {
+			goto opKShrUnboxed_end
+		}
+		_result2 = (_k >> (_n2 & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opKShrUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opKShrUnboxed_rare:
+		if _k >= 0x1000000000000 {
+			goto opKShrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKShrUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opKShrUnboxed_unboxed
+	opKShrUnboxed_rare3:
+		if _n >= 0x1000000000000 {
+			goto opKShrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKShrUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opKShrUnboxed_unboxed2
+	opKShrUnboxed_rare2:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opKShrUnboxed_rare3
+		}
+		_n = (_n + 0x2000000000000)
+	opKShrUnboxed_unboxed2:
+		if _n >= (64) {
+			goto opKShrUnboxed_end
+		}
+		_result = (_k >> (_n & 63))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opBNotUnboxed:
+	{
+		var _i uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBNotUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_result2 = (_n2 ^ 0xffffffffffffffff)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBNotUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBNotUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBNotUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBNotUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBNotUnboxed_unboxed
+	opBNotUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBNotUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBNotUnboxed_unboxed:
+		_result = (_n ^ 0xffffffffffffffff)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opForLoopUnboxed:
+	{
+		var _loop uint64
+		var _i uint64
+		var _limit uint64
+		var _step uint64
+		var _distance uint64
+		_written := passedWord0
+		_loop = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		_i = (*(*uint64)(unsafe.Add(base, _loop<<3)))
+		_limit = (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 8)))
+		_step = (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 16)))
+		if ((_i & _limit) & _step) < 0xfffc000000000000 {
+			goto opForLoopUnboxed_end
+		}
+		_step = (_step + 0x2000000000000)
+		_i = (_i + _step)
+		if int64(_step) < int64((0)) {
+			goto opForLoopUnboxed_end
+		}
+		if int64(_i) > int64(_limit) {
+			goto opForLoopUnboxed_end
+		}
+		if int64((fuel + uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))) < int64((0)) {
+			goto opForLoopUnboxed_end
+		}
+		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i)
+		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
+		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		fuel = (fuel + _distance)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opForLoopUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	}
+
 opSub:
 	{
 		var _x uint64
@@ -3587,10 +6648,8 @@ opSubOther:
 		var _y uint64
 		var _m uint64
 		var _n uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
 		var _result uint64
+		var _wide2 uint64
 		var _number uint64
 		var _number2 uint64
 		_x2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
@@ -3641,19 +6700,9 @@ opSubOther:
 	opSubOther_stop:
 		goto stop
 	opSubOther_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opSubOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide2 = (_result + 0x2000000000000)
+		passedWord0 = _wide2
+		goto startRun
 	opSubOther_wide:
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
@@ -3743,10 +6792,8 @@ opMulOther:
 		var _y uint64
 		var _m uint64
 		var _n uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
 		var _result uint64
+		var _wide2 uint64
 		var _number uint64
 		var _number2 uint64
 		_x2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
@@ -3797,19 +6844,9 @@ opMulOther:
 	opMulOther_stop:
 		goto stop
 	opMulOther_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opMulOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide2 = (_result + 0x2000000000000)
+		passedWord0 = _wide2
+		goto startRun
 	opMulOther_wide:
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
@@ -3861,9 +6898,7 @@ opMod:
 		var _m uint64
 		var _rest uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		if _x < 0xfffc000000000000 {
@@ -3891,19 +6926,9 @@ opMod:
 	opMod_stop:
 		goto stop
 	opMod_rare:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opMod_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRun
 	}
 
 opModOther:
@@ -3922,9 +6947,7 @@ opModOther:
 		var _whole uint64
 		var _f float64
 		var _whole2 uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opModOther_floats
 		}
@@ -4020,19 +7043,9 @@ opModOther:
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opModOther_unboxed2
 	opModOther_rare5:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opModOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRun
 	}
 
 opPow:
@@ -4103,9 +7116,7 @@ opIDiv:
 		var _m uint64
 		var _sign uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		if _x < 0xfffc000000000000 {
@@ -4133,19 +7144,9 @@ opIDiv:
 	opIDiv_stop:
 		goto stop
 	opIDiv_rare:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opIDiv_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRun
 	}
 
 opIDivOther:
@@ -4164,9 +7165,7 @@ opIDivOther:
 		var _g float64
 		var _quotient float64
 		var _whole uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opIDivOther_floats
 		}
@@ -4253,211 +7252,225 @@ opIDivOther:
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opIDivOther_unboxed2
 	opIDivOther_rare5:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opIDivOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRun
 	}
 
 opBAnd:
 	{
+		var _x uint64
+		var _y uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _x < 0xfffc000000000000 {
+			goto opBAnd_toWide
+		}
+		if _y < 0xfffc000000000000 {
+			goto opBAnd_toWide
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((((_x + 0x2000000000000) & (_y + 0x2000000000000)) - 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opBAnd_toWide:
+		goto opBAndWide
+	}
+
+opBAndWide:
+	{
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
-			goto opBAnd_rare
+			goto opBAndWide_rare
 		}
 		_m = (_m + 0x2000000000000)
-	opBAnd_unboxed:
+	opBAndWide_unboxed:
 		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		if _n < 0xfffc000000000000 {
-			goto opBAnd_rare2
+			goto opBAndWide_rare2
 		}
 		_n = (_n + 0x2000000000000)
-	opBAnd_unboxed2:
+	opBAndWide_unboxed2:
 		_result = ((_m & _n) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opBAnd_rare3
+			goto opBAndWide_rare3
 		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opBAnd_stop:
+	opBAndWide_stop:
 		goto stop
-	opBAnd_rare:
+	opBAndWide_rare:
 		if _m >= 0x1000000000000 {
-			goto opBAnd_stop
+			goto opBAndWide_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _m), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBAnd_stop
+			goto opBAndWide_stop
 		}
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
-		goto opBAnd_unboxed
-	opBAnd_rare2:
+		goto opBAndWide_unboxed
+	opBAndWide_rare2:
 		if _n >= 0x1000000000000 {
-			goto opBAnd_stop
+			goto opBAndWide_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBAnd_stop
+			goto opBAndWide_stop
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBAnd_unboxed2
-	opBAnd_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opBAnd_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		goto opBAndWide_unboxed2
+	opBAndWide_rare3:
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRun
 	}
 
 opBOr:
 	{
-		var _m uint64
-		var _n uint64
-		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
-		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		if _m < 0xfffc000000000000 {
-			goto opBOr_rare
+		var _x uint64
+		var _y uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _x < 0xfffc000000000000 {
+			goto opBOr_toWide
 		}
-		_m = (_m + 0x2000000000000)
-	opBOr_unboxed:
-		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opBOr_rare2
+		if _y < 0xfffc000000000000 {
+			goto opBOr_toWide
 		}
-		_n = (_n + 0x2000000000000)
-	opBOr_unboxed2:
-		_result = ((_m | _n) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opBOr_rare3
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((((_x + 0x2000000000000) | (_y + 0x2000000000000)) - 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opBOr_stop:
-		goto stop
-	opBOr_rare:
-		if _m >= 0x1000000000000 {
-			goto opBOr_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _m), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBOr_stop
-		}
-		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
-		goto opBOr_unboxed
-	opBOr_rare2:
-		if _n >= 0x1000000000000 {
-			goto opBOr_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBOr_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBOr_unboxed2
-	opBOr_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opBOr_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+	opBOr_toWide:
+		goto opBOrWide
 	}
 
-opBXor:
+opBOrWide:
 	{
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
-			goto opBXor_rare
+			goto opBOrWide_rare
 		}
 		_m = (_m + 0x2000000000000)
-	opBXor_unboxed:
+	opBOrWide_unboxed:
 		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		if _n < 0xfffc000000000000 {
-			goto opBXor_rare2
+			goto opBOrWide_rare2
 		}
 		_n = (_n + 0x2000000000000)
-	opBXor_unboxed2:
-		_result = ((_m ^ _n) - 0x2000000000000)
+	opBOrWide_unboxed2:
+		_result = ((_m | _n) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opBXor_rare3
+			goto opBOrWide_rare3
 		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opBXor_stop:
+	opBOrWide_stop:
 		goto stop
-	opBXor_rare:
+	opBOrWide_rare:
 		if _m >= 0x1000000000000 {
-			goto opBXor_stop
+			goto opBOrWide_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _m), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBXor_stop
+			goto opBOrWide_stop
 		}
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
-		goto opBXor_unboxed
-	opBXor_rare2:
+		goto opBOrWide_unboxed
+	opBOrWide_rare2:
 		if _n >= 0x1000000000000 {
-			goto opBXor_stop
+			goto opBOrWide_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBXor_stop
+			goto opBOrWide_stop
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBXor_unboxed2
-	opBXor_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opBXor_stop
+		goto opBOrWide_unboxed2
+	opBOrWide_rare3:
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRun
+	}
+
+opBXor:
+	{
+		var _x uint64
+		var _y uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _x < 0xfffc000000000000 {
+			goto opBXor_toWide
 		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
+		if _y < 0xfffc000000000000 {
+			goto opBXor_toWide
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((((_x + 0x2000000000000) ^ (_y + 0x2000000000000)) - 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
+	opBXor_toWide:
+		goto opBXorWide
+	}
+
+opBXorWide:
+	{
+		var _m uint64
+		var _n uint64
+		var _result uint64
+		var _wide uint64
+		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _m < 0xfffc000000000000 {
+			goto opBXorWide_rare
+		}
+		_m = (_m + 0x2000000000000)
+	opBXorWide_unboxed:
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBXorWide_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBXorWide_unboxed2:
+		_result = ((_m ^ _n) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opBXorWide_rare3
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opBXorWide_stop:
+		goto stop
+	opBXorWide_rare:
+		if _m >= 0x1000000000000 {
+			goto opBXorWide_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _m), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorWide_stop
+		}
+		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
+		goto opBXorWide_unboxed
+	opBXorWide_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBXorWide_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorWide_stop
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBXorWide_unboxed2
+	opBXorWide_rare3:
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRun
 	}
 
 opShl:
@@ -4465,27 +7478,20 @@ opShl:
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
 			goto opShl_rare
 		}
 		_m = (_m + 0x2000000000000)
 	opShl_unboxed:
-		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opShl_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opShl_unboxed2:
+		_n = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) + 0x2000000000000)
 		if _n >= (64) {
 			goto opShl_stop
 		}
 		_result = ((_m << (_n & 63)) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opShl_rare3
+			goto opShl_rare2
 		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 8)
@@ -4503,28 +7509,9 @@ opShl:
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
 		goto opShl_unboxed
 	opShl_rare2:
-		if _n >= 0x1000000000000 {
-			goto opShl_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShl_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opShl_unboxed2
-	opShl_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opShl_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRun
 	}
 
 opShr:
@@ -4532,27 +7519,20 @@ opShr:
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
 			goto opShr_rare
 		}
 		_m = (_m + 0x2000000000000)
 	opShr_unboxed:
-		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opShr_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opShr_unboxed2:
+		_n = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) + 0x2000000000000)
 		if _n >= (64) {
 			goto opShr_stop
 		}
 		_result = ((_m >> (_n & 63)) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opShr_rare3
+			goto opShr_rare2
 		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 8)
@@ -4570,28 +7550,9 @@ opShr:
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
 		goto opShr_unboxed
 	opShr_rare2:
-		if _n >= 0x1000000000000 {
-			goto opShr_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShr_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opShr_unboxed2
-	opShr_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opShr_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRun
 	}
 
 opAddK:
@@ -4631,10 +7592,8 @@ opAddKOther:
 		var _y uint64
 		var _m uint64
 		var _n uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
 		var _result uint64
+		var _wide2 uint64
 		var _number uint64
 		var _number2 uint64
 		_x2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
@@ -4691,19 +7650,9 @@ opAddKOther:
 	opAddKOther_stop:
 		goto stop
 	opAddKOther_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opAddKOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide2 = (_result + 0x2000000000000)
+		passedWord0 = _wide2
+		goto startRunK
 	opAddKOther_wide:
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
@@ -4747,6 +7696,51 @@ opAddKOther:
 		goto opAddKOther_decoded2
 	}
 
+startRunK:
+	{
+		var _zone unsafe.Pointer
+		_wide := passedWord0
+		var _to uint64
+		var _result uint64
+		var _written uint64
+		var _zone2 unsafe.Pointer
+		var _box uint64
+		var _end uint64
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto startRunK_rare
+		}
+		if ((*(*uint64)(_zone)) + uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode))))), int(codeFrame))))<<1 + 16) > (*(*uint64)(unsafe.Add(_zone, 8))) {
+			goto startRunK_rare
+		}
+		_written = (0)
+		_result = _wide
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	startRunK_stop:
+		goto stop
+	startRunK_rare:
+		_zone2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_box = (*(*uint64)(_zone2))
+		_end = (_box + 16)
+		if _end > (*(*uint64)(unsafe.Add(_zone2, 8))) {
+			goto startRunK_stop
+		}
+		*(*uint64)(_zone2) = uint64(_end)
+		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64(_wide)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	}
+
 opSubK:
 	{
 		var _x uint64
@@ -4784,10 +7778,8 @@ opSubKOther:
 		var _y uint64
 		var _m uint64
 		var _n uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
 		var _result uint64
+		var _wide2 uint64
 		var _number uint64
 		var _number2 uint64
 		_x2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
@@ -4844,19 +7836,9 @@ opSubKOther:
 	opSubKOther_stop:
 		goto stop
 	opSubKOther_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opSubKOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide2 = (_result + 0x2000000000000)
+		passedWord0 = _wide2
+		goto startRunK
 	opSubKOther_wide:
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
@@ -4946,10 +7928,8 @@ opMulKOther:
 		var _y uint64
 		var _m uint64
 		var _n uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
 		var _result uint64
+		var _wide2 uint64
 		var _number uint64
 		var _number2 uint64
 		_x2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
@@ -5006,19 +7986,9 @@ opMulKOther:
 	opMulKOther_stop:
 		goto stop
 	opMulKOther_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opMulKOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide2 = (_result + 0x2000000000000)
+		passedWord0 = _wide2
+		goto startRunK
 	opMulKOther_wide:
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
@@ -5070,9 +8040,7 @@ opModK:
 		var _m uint64
 		var _rest uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _x < 0xfffc000000000000 {
@@ -5100,19 +8068,9 @@ opModK:
 	opModK_stop:
 		goto stop
 	opModK_rare:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opModK_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opModKOther:
@@ -5131,9 +8089,7 @@ opModKOther:
 		var _whole uint64
 		var _f float64
 		var _whole2 uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opModKOther_floats
 		}
@@ -5229,19 +8185,9 @@ opModKOther:
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opModKOther_unboxed2
 	opModKOther_rare5:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opModKOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opPowK:
@@ -5362,9 +8308,7 @@ opIDivK:
 		var _m uint64
 		var _sign uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _x < 0xfffc000000000000 {
@@ -5392,19 +8336,9 @@ opIDivK:
 	opIDivK_stop:
 		goto stop
 	opIDivK_rare:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opIDivK_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opIDivKOther:
@@ -5423,9 +8357,7 @@ opIDivKOther:
 		var _g float64
 		var _quotient float64
 		var _whole uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opIDivKOther_floats
 		}
@@ -5512,211 +8444,225 @@ opIDivKOther:
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opIDivKOther_unboxed2
 	opIDivKOther_rare5:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opIDivKOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opBAndK:
 	{
+		var _x uint64
+		var _y uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opBAndK_toWide
+		}
+		if _y < 0xfffc000000000000 {
+			goto opBAndK_toWide
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((((_x + 0x2000000000000) & (_y + 0x2000000000000)) - 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opBAndK_toWide:
+		goto opBAndKWide
+	}
+
+opBAndKWide:
+	{
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
-			goto opBAndK_rare
+			goto opBAndKWide_rare
 		}
 		_m = (_m + 0x2000000000000)
-	opBAndK_unboxed:
+	opBAndKWide_unboxed:
 		_n = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _n < 0xfffc000000000000 {
-			goto opBAndK_rare2
+			goto opBAndKWide_rare2
 		}
 		_n = (_n + 0x2000000000000)
-	opBAndK_unboxed2:
+	opBAndKWide_unboxed2:
 		_result = ((_m & _n) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opBAndK_rare3
+			goto opBAndKWide_rare3
 		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opBAndK_stop:
+	opBAndKWide_stop:
 		goto stop
-	opBAndK_rare:
+	opBAndKWide_rare:
 		if _m >= 0x1000000000000 {
-			goto opBAndK_stop
+			goto opBAndKWide_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _m), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBAndK_stop
+			goto opBAndKWide_stop
 		}
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
-		goto opBAndK_unboxed
-	opBAndK_rare2:
+		goto opBAndKWide_unboxed
+	opBAndKWide_rare2:
 		if _n >= 0x1000000000000 {
-			goto opBAndK_stop
+			goto opBAndKWide_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBAndK_stop
+			goto opBAndKWide_stop
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBAndK_unboxed2
-	opBAndK_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opBAndK_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		goto opBAndKWide_unboxed2
+	opBAndKWide_rare3:
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opBOrK:
 	{
-		var _m uint64
-		var _n uint64
-		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
-		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		if _m < 0xfffc000000000000 {
-			goto opBOrK_rare
+		var _x uint64
+		var _y uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opBOrK_toWide
 		}
-		_m = (_m + 0x2000000000000)
-	opBOrK_unboxed:
-		_n = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _n < 0xfffc000000000000 {
-			goto opBOrK_rare2
+		if _y < 0xfffc000000000000 {
+			goto opBOrK_toWide
 		}
-		_n = (_n + 0x2000000000000)
-	opBOrK_unboxed2:
-		_result = ((_m | _n) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opBOrK_rare3
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((((_x + 0x2000000000000) | (_y + 0x2000000000000)) - 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opBOrK_stop:
-		goto stop
-	opBOrK_rare:
-		if _m >= 0x1000000000000 {
-			goto opBOrK_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _m), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBOrK_stop
-		}
-		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
-		goto opBOrK_unboxed
-	opBOrK_rare2:
-		if _n >= 0x1000000000000 {
-			goto opBOrK_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBOrK_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBOrK_unboxed2
-	opBOrK_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opBOrK_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+	opBOrK_toWide:
+		goto opBOrKWide
 	}
 
-opBXorK:
+opBOrKWide:
 	{
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
-			goto opBXorK_rare
+			goto opBOrKWide_rare
 		}
 		_m = (_m + 0x2000000000000)
-	opBXorK_unboxed:
+	opBOrKWide_unboxed:
 		_n = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _n < 0xfffc000000000000 {
-			goto opBXorK_rare2
+			goto opBOrKWide_rare2
 		}
 		_n = (_n + 0x2000000000000)
-	opBXorK_unboxed2:
-		_result = ((_m ^ _n) - 0x2000000000000)
+	opBOrKWide_unboxed2:
+		_result = ((_m | _n) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opBXorK_rare3
+			goto opBOrKWide_rare3
 		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opBXorK_stop:
+	opBOrKWide_stop:
 		goto stop
-	opBXorK_rare:
+	opBOrKWide_rare:
 		if _m >= 0x1000000000000 {
-			goto opBXorK_stop
+			goto opBOrKWide_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _m), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBXorK_stop
+			goto opBOrKWide_stop
 		}
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
-		goto opBXorK_unboxed
-	opBXorK_rare2:
+		goto opBOrKWide_unboxed
+	opBOrKWide_rare2:
 		if _n >= 0x1000000000000 {
-			goto opBXorK_stop
+			goto opBOrKWide_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBXorK_stop
+			goto opBOrKWide_stop
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBXorK_unboxed2
-	opBXorK_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opBXorK_stop
+		goto opBOrKWide_unboxed2
+	opBOrKWide_rare3:
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
+	}
+
+opBXorK:
+	{
+		var _x uint64
+		var _y uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opBXorK_toWide
 		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
+		if _y < 0xfffc000000000000 {
+			goto opBXorK_toWide
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((((_x + 0x2000000000000) ^ (_y + 0x2000000000000)) - 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
+	opBXorK_toWide:
+		goto opBXorKWide
+	}
+
+opBXorKWide:
+	{
+		var _m uint64
+		var _n uint64
+		var _result uint64
+		var _wide uint64
+		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _m < 0xfffc000000000000 {
+			goto opBXorKWide_rare
+		}
+		_m = (_m + 0x2000000000000)
+	opBXorKWide_unboxed:
+		_n = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _n < 0xfffc000000000000 {
+			goto opBXorKWide_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBXorKWide_unboxed2:
+		_result = ((_m ^ _n) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opBXorKWide_rare3
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opBXorKWide_stop:
+		goto stop
+	opBXorKWide_rare:
+		if _m >= 0x1000000000000 {
+			goto opBXorKWide_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _m), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorKWide_stop
+		}
+		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
+		goto opBXorKWide_unboxed
+	opBXorKWide_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBXorKWide_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorKWide_stop
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBXorKWide_unboxed2
+	opBXorKWide_rare3:
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opShlK:
@@ -5724,27 +8670,20 @@ opShlK:
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
 			goto opShlK_rare
 		}
 		_m = (_m + 0x2000000000000)
 	opShlK_unboxed:
-		_n = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _n < 0xfffc000000000000 {
-			goto opShlK_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opShlK_unboxed2:
+		_n = ((*(*uint64)(unsafe.Add(pc, 8))) + 0x2000000000000)
 		if _n >= (64) {
 			goto opShlK_stop
 		}
 		_result = ((_m << (_n & 63)) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opShlK_rare3
+			goto opShlK_rare2
 		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 16)
@@ -5762,28 +8701,9 @@ opShlK:
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
 		goto opShlK_unboxed
 	opShlK_rare2:
-		if _n >= 0x1000000000000 {
-			goto opShlK_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShlK_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opShlK_unboxed2
-	opShlK_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opShlK_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opShrK:
@@ -5791,27 +8711,20 @@ opShrK:
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
 			goto opShrK_rare
 		}
 		_m = (_m + 0x2000000000000)
 	opShrK_unboxed:
-		_n = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _n < 0xfffc000000000000 {
-			goto opShrK_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opShrK_unboxed2:
+		_n = ((*(*uint64)(unsafe.Add(pc, 8))) + 0x2000000000000)
 		if _n >= (64) {
 			goto opShrK_stop
 		}
 		_result = ((_m >> (_n & 63)) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opShrK_rare3
+			goto opShrK_rare2
 		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 16)
@@ -5829,28 +8742,9 @@ opShrK:
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
 		goto opShrK_unboxed
 	opShrK_rare2:
-		if _n >= 0x1000000000000 {
-			goto opShrK_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShrK_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opShrK_unboxed2
-	opShrK_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opShrK_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opKSub:
@@ -5890,10 +8784,8 @@ opKSubOther:
 		var _y uint64
 		var _m uint64
 		var _n uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
 		var _result uint64
+		var _wide2 uint64
 		var _number uint64
 		var _number2 uint64
 		_x2 = (*(*uint64)(unsafe.Add(pc, 8)))
@@ -5944,19 +8836,9 @@ opKSubOther:
 	opKSubOther_stop:
 		goto stop
 	opKSubOther_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opKSubOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide2 = (_result + 0x2000000000000)
+		passedWord0 = _wide2
+		goto startRunK
 	opKSubOther_wide:
 		_m = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _m < 0xfffc000000000000 {
@@ -6008,9 +8890,7 @@ opKMod:
 		var _m uint64
 		var _rest uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_x = (*(*uint64)(unsafe.Add(pc, 8)))
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _x < 0xfffc000000000000 {
@@ -6038,19 +8918,9 @@ opKMod:
 	opKMod_stop:
 		goto stop
 	opKMod_rare:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opKMod_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opKModOther:
@@ -6069,9 +8939,7 @@ opKModOther:
 		var _whole uint64
 		var _f float64
 		var _whole2 uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opKModOther_floats
 		}
@@ -6167,19 +9035,9 @@ opKModOther:
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opKModOther_unboxed2
 	opKModOther_rare5:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opKModOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opKPow:
@@ -6250,9 +9108,7 @@ opKIDiv:
 		var _m uint64
 		var _sign uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_x = (*(*uint64)(unsafe.Add(pc, 8)))
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _x < 0xfffc000000000000 {
@@ -6280,19 +9136,9 @@ opKIDiv:
 	opKIDiv_stop:
 		goto stop
 	opKIDiv_rare:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opKIDiv_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opKIDivOther:
@@ -6311,9 +9157,7 @@ opKIDivOther:
 		var _g float64
 		var _quotient float64
 		var _whole uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opKIDivOther_floats
 		}
@@ -6400,19 +9244,9 @@ opKIDivOther:
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opKIDivOther_unboxed2
 	opKIDivOther_rare5:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opKIDivOther_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opKShl:
@@ -6420,27 +9254,20 @@ opKShl:
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _m < 0xfffc000000000000 {
 			goto opKShl_rare
 		}
 		_m = (_m + 0x2000000000000)
 	opKShl_unboxed:
-		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opKShl_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opKShl_unboxed2:
+		_n = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) + 0x2000000000000)
 		if _n >= (64) {
 			goto opKShl_stop
 		}
 		_result = ((_m << (_n & 63)) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opKShl_rare3
+			goto opKShl_rare2
 		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 16)
@@ -6458,28 +9285,9 @@ opKShl:
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
 		goto opKShl_unboxed
 	opKShl_rare2:
-		if _n >= 0x1000000000000 {
-			goto opKShl_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opKShl_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opKShl_unboxed2
-	opKShl_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opKShl_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opKShr:
@@ -6487,27 +9295,20 @@ opKShr:
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _m < 0xfffc000000000000 {
 			goto opKShr_rare
 		}
 		_m = (_m + 0x2000000000000)
 	opKShr_unboxed:
-		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opKShr_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opKShr_unboxed2:
+		_n = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) + 0x2000000000000)
 		if _n >= (64) {
 			goto opKShr_stop
 		}
 		_result = ((_m >> (_n & 63)) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opKShr_rare3
+			goto opKShr_rare2
 		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 16)
@@ -6525,37 +9326,16 @@ opKShr:
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
 		goto opKShr_unboxed
 	opKShr_rare2:
-		if _n >= 0x1000000000000 {
-			goto opKShr_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opKShr_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opKShr_unboxed2
-	opKShr_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opKShr_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opUnm:
 	{
 		var _x uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _x < 0xfffc000000000000 {
 			goto opUnm_rare
@@ -6579,28 +9359,16 @@ opUnm:
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
 	opUnm_rare2:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opUnm_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRun
 	}
 
 opBNot:
 	{
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _wide uint64
 		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _n < 0xfffc000000000000 {
 			goto opBNot_rare
@@ -6627,19 +9395,9 @@ opBNot:
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opBNot_unboxed
 	opBNot_rare2:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opBNot_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRun
 	}
 
 opNot:
@@ -14164,196 +16922,252 @@ opIfNotGeKFloat:
 
 opMoveThenCall:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opCall
 	}
 
 opMoveThenMove:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opMove
 	}
 
 opMoveThenLoadK:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opLoadK
 	}
 
 opMoveThenGetField:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opGetField
 	}
 
 opMoveThenGetUp:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opGetUp
 	}
 
 opMoveThenTailCall:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opTailCall
 	}
 
 opMoveThenIfTrue:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opIfTrue
 	}
 
 opMoveThenAddK:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opAddK
 	}
 
 opLoadKThenCall:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(pc, 8)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 16)
 		goto opCall
 	}
 
 opLoadKThenLoadK:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(pc, 8)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 16)
 		goto opLoadK
 	}
 
 opLoadKThenMove:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(pc, 8)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 16)
 		goto opMove
 	}
 
-opLoadKThenReturn1:
+opLoadKIntoReturn1:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(pc, 8)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 16)
 		goto opReturn1
 	}
 
 opLoadKThenForPrep:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(pc, 8)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 16)
 		goto opForPrep
 	}
 
 opLoadKThenGetField:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(pc, 8)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 16)
 		goto opGetField
 	}
 
-opLoadKThenSetField:
+opLoadKIntoSetField:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(pc, 8)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 16)
 		goto opSetField
 	}
 
 opMoveThenMoveThenCall:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opMoveThenCall
 	}
 
 opMoveThenMoveThenMove:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opMoveThenMove
 	}
 
 opMoveThenLoadKThenCall:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opLoadKThenCall
 	}
 
 opGetUpThenMove:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opMove
 	}
 
 opGetUpThenMoveThenCall:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opMoveThenCall
 	}
 
 opGetUpThenMoveThenMove:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opMoveThenMove
 	}
 
 opGetUpThenGetField:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opGetField
 	}
 
-opGetUpThenGetUp:
+opGetUpIntoGetField:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
-		goto opGetUp
+		goto opGetField
 	}
 
 opGetUpThenCall:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opCall
 	}
 
-opGetUpThenSelf:
+opGetUpIntoSelf:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opSelf
 	}
 
-opGetUpThenGetIndex:
+opGetUpIntoGetIndex:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opGetIndex
 	}
 
 opGetUpThenIfEq:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opIfEq
 	}
 
 opGetUpThenIfNotEq:
 	{
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
+		var _fed uint64
+		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opIfNotEq
 	}
@@ -14364,6 +17178,7 @@ opGetUpFieldThenMove:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
 		if _receiver >= 0x1000000000000 {
 			goto opGetUpFieldThenMove_lookUp
@@ -14383,7 +17198,8 @@ opGetUpFieldThenMove:
 		if _value == (0) {
 			goto opGetUpFieldThenMove_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 	opGetUpFieldThenMove_second:
 		goto opMove
@@ -14394,7 +17210,8 @@ opGetUpFieldThenMove:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetUpFieldThenMove_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opGetUpFieldThenMove_second
 	}
@@ -14405,6 +17222,7 @@ opGetUpFieldThenMoveThenCall:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
 		if _receiver >= 0x1000000000000 {
 			goto opGetUpFieldThenMoveThenCall_lookUp
@@ -14424,7 +17242,8 @@ opGetUpFieldThenMoveThenCall:
 		if _value == (0) {
 			goto opGetUpFieldThenMoveThenCall_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 	opGetUpFieldThenMoveThenCall_second:
 		goto opMoveThenCall
@@ -14435,50 +17254,54 @@ opGetUpFieldThenMoveThenCall:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetUpFieldThenMoveThenCall_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opGetUpFieldThenMoveThenCall_second
 	}
 
-opGetUpFieldThenGetField:
+opGetUpFieldIntoGetField:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
 		if _receiver >= 0x1000000000000 {
-			goto opGetUpFieldThenGetField_lookUp
+			goto opGetUpFieldIntoGetField_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetUpFieldThenGetField_lookUp
+			goto opGetUpFieldIntoGetField_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetUpFieldThenGetField_lookUp
+			goto opGetUpFieldIntoGetField_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetUpFieldThenGetField_unset
+			goto opGetUpFieldIntoGetField_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetUpFieldThenGetField_unset
+			goto opGetUpFieldIntoGetField_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetUpFieldThenGetField_second:
+	opGetUpFieldIntoGetField_second:
 		goto opGetField
-	opGetUpFieldThenGetField_lookUp:
+	opGetUpFieldIntoGetField_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetUpFieldThenGetField_unset:
+	opGetUpFieldIntoGetField_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetUpFieldThenGetField_lookUp
+			goto opGetUpFieldIntoGetField_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetUpFieldThenGetField_second
+		goto opGetUpFieldIntoGetField_second
 	}
 
 opSelfThenCall:
@@ -14781,6 +17604,81 @@ opSelfThenMoveThenMove:
 		goto opSelfThenMoveThenMove_placed
 	}
 
+opSelfThenMoveThenMoveThenCall:
+	{
+		var _to uint64
+		var _receiver uint64
+		var _t uint64
+		var _place uint64
+		var _offset unsafe.Pointer
+		var _offset2 unsafe.Pointer
+		var _method uint64
+		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(base, _to<<3), 8)) = uint64(_receiver)
+		if _receiver >= 0x1000000000000 {
+			goto opSelfThenMoveThenMoveThenCall_rare
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opSelfThenMoveThenMoveThenCall_rare
+		}
+		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
+			goto opSelfThenMoveThenMoveThenCall_lookUp
+		}
+		if uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places))))) != (0) {
+			goto opSelfThenMoveThenMoveThenCall_rare2
+		}
+		_t = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta))))
+	opSelfThenMoveThenMoveThenCall_inherited:
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))), int(shapeIndexAt))))
+		if _place == (0) {
+			goto opSelfThenMoveThenMoveThenCall_lookUp
+		}
+		_offset = unsafe.Add(heap, _place<<3)
+		_t = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
+		if _t >= 0x1000000000000 {
+			goto opSelfThenMoveThenMoveThenCall_lookUp
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opSelfThenMoveThenMoveThenCall_lookUp
+		}
+		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.holder))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) {
+			goto opSelfThenMoveThenMoveThenCall_lookUp
+		}
+		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places))+3)))
+		if _place == (0) {
+			goto opSelfThenMoveThenMoveThenCall_lookUp
+		}
+	opSelfThenMoveThenMoveThenCall_placed:
+		_offset2 = unsafe.Add(heap, _place<<3)
+		_method = (*(*uint64)(unsafe.Add(_offset2, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
+		if _method == (0) {
+			goto opSelfThenMoveThenMoveThenCall_lookUp
+		}
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64(_method)
+		pc = unsafe.Add(pc, 48)
+		goto opMoveThenMoveThenCall
+	opSelfThenMoveThenMoveThenCall_lookUp:
+		passedWord0 = _receiver
+		goto lookUp
+	opSelfThenMoveThenMoveThenCall_rare:
+		if _receiver >= 0x1000000000000 {
+			goto opSelfThenMoveThenMoveThenCall_lookUp
+		}
+		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
+			goto opSelfThenMoveThenMoveThenCall_lookUp
+		}
+		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (uint64(stringReceiver)) {
+			goto opSelfThenMoveThenMoveThenCall_lookUp
+		}
+		_t = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialMetas)+8*int(TypeString))))
+		goto opSelfThenMoveThenMoveThenCall_inherited
+	opSelfThenMoveThenMoveThenCall_rare2:
+		_t = _receiver
+		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
+		goto opSelfThenMoveThenMoveThenCall_placed
+	}
+
 opSelfThenLoadK:
 	{
 		var _to uint64
@@ -14931,46 +17829,48 @@ opSelfThenGetField:
 		goto opSelfThenGetField_placed
 	}
 
-opGetIndexThenIfFalse:
+opGetIndexIntoIfFalse:
 	{
 		var _t uint64
 		var _position uint64
 		var _array uint64
 		var _value uint64
+		var _fed uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _t >= 0x1000000000000 {
-			goto opGetIndexThenIfFalse_stop
+			goto opGetIndexIntoIfFalse_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetIndexThenIfFalse_stop
+			goto opGetIndexIntoIfFalse_stop
 		}
 		_position = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) + 0x2000000000000 - 1)
 		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
 		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
-			goto opGetIndexThenIfFalse_beyond
+			goto opGetIndexIntoIfFalse_beyond
 		}
 		_value = (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _position<<3), int(slotsData))))
 		if _value == (0) {
-			goto opGetIndexThenIfFalse_rare
+			goto opGetIndexIntoIfFalse_rare
 		}
-	opGetIndexThenIfFalse_back:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+	opGetIndexIntoIfFalse_back:
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opIfFalse
-	opGetIndexThenIfFalse_stop:
+	opGetIndexIntoIfFalse_stop:
 		goto stop
-	opGetIndexThenIfFalse_beyond:
+	opGetIndexIntoIfFalse_beyond:
 		passedWord0 = _t
 		passedWord1 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		goto getBeyondList
-	opGetIndexThenIfFalse_rare:
+	opGetIndexIntoIfFalse_rare:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opGetIndexThenIfFalse_back
+			goto opGetIndexIntoIfFalse_back
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventIndex)) == 0 {
-			goto opGetIndexThenIfFalse_beyond
+			goto opGetIndexIntoIfFalse_beyond
 		}
-		goto opGetIndexThenIfFalse_back
+		goto opGetIndexIntoIfFalse_back
 	}
 
 opGetIndexThenGetField:
@@ -14979,6 +17879,7 @@ opGetIndexThenGetField:
 		var _position uint64
 		var _array uint64
 		var _value uint64
+		var _fed uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _t >= 0x1000000000000 {
 			goto opGetIndexThenGetField_stop
@@ -14996,7 +17897,8 @@ opGetIndexThenGetField:
 			goto opGetIndexThenGetField_rare
 		}
 	opGetIndexThenGetField_back:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opGetField
 	opGetIndexThenGetField_stop:
@@ -15015,46 +17917,48 @@ opGetIndexThenGetField:
 		goto opGetIndexThenGetField_back
 	}
 
-opGetIndexThenSetIndex:
+opGetIndexIntoSetIndex:
 	{
 		var _t uint64
 		var _position uint64
 		var _array uint64
 		var _value uint64
+		var _fed uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _t >= 0x1000000000000 {
-			goto opGetIndexThenSetIndex_stop
+			goto opGetIndexIntoSetIndex_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetIndexThenSetIndex_stop
+			goto opGetIndexIntoSetIndex_stop
 		}
 		_position = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) + 0x2000000000000 - 1)
 		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
 		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
-			goto opGetIndexThenSetIndex_beyond
+			goto opGetIndexIntoSetIndex_beyond
 		}
 		_value = (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _position<<3), int(slotsData))))
 		if _value == (0) {
-			goto opGetIndexThenSetIndex_rare
+			goto opGetIndexIntoSetIndex_rare
 		}
-	opGetIndexThenSetIndex_back:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+	opGetIndexIntoSetIndex_back:
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndex
-	opGetIndexThenSetIndex_stop:
+	opGetIndexIntoSetIndex_stop:
 		goto stop
-	opGetIndexThenSetIndex_beyond:
+	opGetIndexIntoSetIndex_beyond:
 		passedWord0 = _t
 		passedWord1 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		goto getBeyondList
-	opGetIndexThenSetIndex_rare:
+	opGetIndexIntoSetIndex_rare:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opGetIndexThenSetIndex_back
+			goto opGetIndexIntoSetIndex_back
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventIndex)) == 0 {
-			goto opGetIndexThenSetIndex_beyond
+			goto opGetIndexIntoSetIndex_beyond
 		}
-		goto opGetIndexThenSetIndex_back
+		goto opGetIndexIntoSetIndex_back
 	}
 
 opGetIndexThenCall:
@@ -15063,6 +17967,7 @@ opGetIndexThenCall:
 		var _position uint64
 		var _array uint64
 		var _value uint64
+		var _fed uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _t >= 0x1000000000000 {
 			goto opGetIndexThenCall_stop
@@ -15080,7 +17985,8 @@ opGetIndexThenCall:
 			goto opGetIndexThenCall_rare
 		}
 	opGetIndexThenCall_back:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opCall
 	opGetIndexThenCall_stop:
@@ -15099,12 +18005,574 @@ opGetIndexThenCall:
 		goto opGetIndexThenCall_back
 	}
 
+opGetIndexIntoAdd:
+	{
+		var _t uint64
+		var _position uint64
+		var _array uint64
+		var _value uint64
+		var _fed uint64
+		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _t >= 0x1000000000000 {
+			goto opGetIndexIntoAdd_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetIndexIntoAdd_stop
+		}
+		_position = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) + 0x2000000000000 - 1)
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opGetIndexIntoAdd_beyond
+		}
+		_value = (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _position<<3), int(slotsData))))
+		if _value == (0) {
+			goto opGetIndexIntoAdd_rare
+		}
+	opGetIndexIntoAdd_back:
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opAdd
+	opGetIndexIntoAdd_stop:
+		goto stop
+	opGetIndexIntoAdd_beyond:
+		passedWord0 = _t
+		passedWord1 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		goto getBeyondList
+	opGetIndexIntoAdd_rare:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
+			goto opGetIndexIntoAdd_back
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventIndex)) == 0 {
+			goto opGetIndexIntoAdd_beyond
+		}
+		goto opGetIndexIntoAdd_back
+	}
+
+opGetIntIntoIfFalse:
+	{
+		var _t uint64
+		var _position uint64
+		var _array uint64
+		var _value uint64
+		var _fed uint64
+		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _t >= 0x1000000000000 {
+			goto opGetIntIntoIfFalse_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetIntIntoIfFalse_stop
+		}
+		_position = (uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))) - 1)
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opGetIntIntoIfFalse_beyond
+		}
+		_value = (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _position<<3), int(slotsData))))
+		if _value == (0) {
+			goto opGetIntIntoIfFalse_rare
+		}
+	opGetIntIntoIfFalse_back:
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opIfFalse
+	opGetIntIntoIfFalse_stop:
+		goto stop
+	opGetIntIntoIfFalse_beyond:
+		passedWord0 = _t
+		passedWord1 = (uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))) - 0x2000000000000)
+		goto getBeyondList
+	opGetIntIntoIfFalse_rare:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
+			goto opGetIntIntoIfFalse_back
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventIndex)) == 0 {
+			goto opGetIntIntoIfFalse_beyond
+		}
+		goto opGetIntIntoIfFalse_back
+	}
+
+opAddIntoIfLe:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _x < 0xfffc000000000000 {
+			goto opAddIntoIfLe_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opAddIntoIfLe_toOther
+		}
+		_result = (_x + _y + 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opAddIntoIfLe_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opIfLe
+	opAddIntoIfLe_toOther:
+		goto opAddOther
+	}
+
+opAddIntoSetField:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _x < 0xfffc000000000000 {
+			goto opAddIntoSetField_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opAddIntoSetField_toOther
+		}
+		_result = (_x + _y + 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opAddIntoSetField_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opSetField
+	opAddIntoSetField_toOther:
+		goto opAddOther
+	}
+
+opAddIntoGetIndex:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _x < 0xfffc000000000000 {
+			goto opAddIntoGetIndex_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opAddIntoGetIndex_toOther
+		}
+		_result = (_x + _y + 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opAddIntoGetIndex_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opGetIndex
+	opAddIntoGetIndex_toOther:
+		goto opAddOther
+	}
+
+opAddThenForLoop:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _x < 0xfffc000000000000 {
+			goto opAddThenForLoop_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opAddThenForLoop_toOther
+		}
+		_result = (_x + _y + 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opAddThenForLoop_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opForLoop
+	opAddThenForLoop_toOther:
+		goto opAddOther
+	}
+
+opAddKIntoSetField:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opAddKIntoSetField_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opAddKIntoSetField_toOther
+		}
+		_result = (_x + _y + 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opAddKIntoSetField_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 16)
+		goto opSetField
+	opAddKIntoSetField_toOther:
+		goto opAddKOther
+	}
+
+opAddKIntoGetIndex:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opAddKIntoGetIndex_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opAddKIntoGetIndex_toOther
+		}
+		_result = (_x + _y + 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opAddKIntoGetIndex_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 16)
+		goto opGetIndex
+	opAddKIntoGetIndex_toOther:
+		goto opAddKOther
+	}
+
+opAddKIntoSetIndex:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opAddKIntoSetIndex_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opAddKIntoSetIndex_toOther
+		}
+		_result = (_x + _y + 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opAddKIntoSetIndex_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 16)
+		goto opSetIndex
+	opAddKIntoSetIndex_toOther:
+		goto opAddKOther
+	}
+
+opAddKThenCall:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opAddKThenCall_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opAddKThenCall_toOther
+		}
+		_result = (_x + _y + 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opAddKThenCall_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 16)
+		goto opCall
+	opAddKThenCall_toOther:
+		goto opAddKOther
+	}
+
+opAddKThenIfFalse:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opAddKThenIfFalse_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opAddKThenIfFalse_toOther
+		}
+		_result = (_x + _y + 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opAddKThenIfFalse_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 16)
+		goto opIfFalse
+	opAddKThenIfFalse_toOther:
+		goto opAddKOther
+	}
+
+opSubKIntoGetIndex:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opSubKIntoGetIndex_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opSubKIntoGetIndex_toOther
+		}
+		_result = ((_x - _y) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opSubKIntoGetIndex_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 16)
+		goto opGetIndex
+	opSubKIntoGetIndex_toOther:
+		goto opSubKOther
+	}
+
+opSubKIntoSetIndexK:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opSubKIntoSetIndexK_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opSubKIntoSetIndexK_toOther
+		}
+		_result = ((_x - _y) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opSubKIntoSetIndexK_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 16)
+		goto opSetIndexK
+	opSubKIntoSetIndexK_toOther:
+		goto opSubKOther
+	}
+
+opSubKThenMove:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opSubKThenMove_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opSubKThenMove_toOther
+		}
+		_result = ((_x - _y) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opSubKThenMove_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 16)
+		goto opMove
+	opSubKThenMove_toOther:
+		goto opSubKOther
+	}
+
+opSubKThenCall:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opSubKThenCall_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opSubKThenCall_toOther
+		}
+		_result = ((_x - _y) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opSubKThenCall_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 16)
+		goto opCall
+	opSubKThenCall_toOther:
+		goto opSubKOther
+	}
+
+opSubKIntoGetIndexIntoIfFalse:
+	{
+		var _x uint64
+		var _y uint64
+		var _result uint64
+		var _fed uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _x < 0xfffc000000000000 {
+			goto opSubKIntoGetIndexIntoIfFalse_toOther
+		}
+		if _y < 0xfffc000000000000 {
+			goto opSubKIntoGetIndexIntoIfFalse_toOther
+		}
+		_result = ((_x - _y) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opSubKIntoGetIndexIntoIfFalse_toOther
+		}
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 16)
+		goto opGetIndexIntoIfFalse
+	opSubKIntoGetIndexIntoIfFalse_toOther:
+		goto opSubKOther
+	}
+
+opLenIntoAddK:
+	{
+		var _v uint64
+		var _array uint64
+		var _n uint64
+		var _items unsafe.Pointer
+		var _fed uint64
+		_v = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _v >= 0x1000000000000 {
+			goto opLenIntoAddK_rare
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _v), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opLenIntoAddK_rare
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableMeta)))) != (0) {
+			goto opLenIntoAddK_rare2
+		}
+	opLenIntoAddK_back2:
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableArray))))
+		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength))))
+		_items = unsafe.Add(unsafe.Add(heap, _array), int(slotsData))
+		if _n == (0) {
+			goto opLenIntoAddK_full
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
+			goto opLenIntoAddK_rare3
+		}
+		if _array == _v {
+			goto opLenIntoAddK_rare4
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint)))) >= _n {
+			goto opLenIntoAddK_stop
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))))
+		if (*(*uint64)(unsafe.Add(_items, _n<<3))) == (0) {
+			goto opLenIntoAddK_rare5
+		}
+		_n = (_n + 1)
+		if (*(*uint64)(unsafe.Add(_items, _n<<3))) != (0) {
+			goto opLenIntoAddK_stop
+		}
+	opLenIntoAddK_hinted:
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))) = uint64(_n)
+	opLenIntoAddK_found:
+		_fed = (_n - 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+	opLenIntoAddK_second:
+		goto opAddK
+	opLenIntoAddK_stop:
+		goto stop
+	opLenIntoAddK_rare:
+		if _v >= 0x1000000000000 {
+			goto opLenIntoAddK_stop
+		}
+		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _v), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
+			goto opLenIntoAddK_stop
+		}
+		_fed = (uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _v), int(headerLength)))) - 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opLenIntoAddK_second
+	opLenIntoAddK_rare2:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableMeta)))) == (0) {
+			goto opLenIntoAddK_back2
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventLen)) == 0 {
+			goto opLenIntoAddK_stop
+		}
+		goto opLenIntoAddK_back2
+	opLenIntoAddK_rare3:
+		if (*(*uint64)(_items)) == (0) {
+			goto opLenIntoAddK_stop
+		}
+	opLenIntoAddK_full:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableShape)))) == (uint64(dictionary)) {
+			goto opLenIntoAddK_stop
+		}
+		goto opLenIntoAddK_found
+	opLenIntoAddK_rare4:
+	opLenIntoAddK_again:
+		_n = (_n - 1)
+		if _n == (0) {
+			goto opLenIntoAddK_found
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
+			goto opLenIntoAddK_found
+		}
+		if _n < (uint64(defaultSlots)) {
+			goto opLenIntoAddK_again
+		}
+		goto opLenIntoAddK_stop
+	opLenIntoAddK_rare5:
+		if _n == (0) {
+			goto opLenIntoAddK_found
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
+			goto opLenIntoAddK_found
+		}
+		_n = (_n - 1)
+		if _n == (0) {
+			goto opLenIntoAddK_hinted
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
+			goto opLenIntoAddK_hinted
+		}
+		goto opLenIntoAddK_stop
+	}
+
 opGetFieldThenGetField:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenGetField_lookUp
@@ -15124,7 +18592,8 @@ opGetFieldThenGetField:
 		if _value == (0) {
 			goto opGetFieldThenGetField_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenGetField_second:
 		goto opGetField
@@ -15135,173 +18604,230 @@ opGetFieldThenGetField:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenGetField_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenGetField_second
 	}
 
-opGetFieldThenGetIndex:
+opGetFieldIntoGetField:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenGetIndex_lookUp
+			goto opGetFieldIntoGetField_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenGetIndex_lookUp
+			goto opGetFieldIntoGetField_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenGetIndex_lookUp
+			goto opGetFieldIntoGetField_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenGetIndex_unset
+			goto opGetFieldIntoGetField_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenGetIndex_unset
+			goto opGetFieldIntoGetField_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenGetIndex_second:
+	opGetFieldIntoGetField_second:
+		goto opGetField
+	opGetFieldIntoGetField_lookUp:
+		passedWord0 = _receiver
+		goto lookUp
+	opGetFieldIntoGetField_unset:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
+			goto opGetFieldIntoGetField_lookUp
+		}
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 48)
+		goto opGetFieldIntoGetField_second
+	}
+
+opGetFieldIntoGetIndex:
+	{
+		var _receiver uint64
+		var _place uint64
+		var _offset unsafe.Pointer
+		var _value uint64
+		var _fed uint64
+		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _receiver >= 0x1000000000000 {
+			goto opGetFieldIntoGetIndex_lookUp
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetFieldIntoGetIndex_lookUp
+		}
+		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
+			goto opGetFieldIntoGetIndex_lookUp
+		}
+		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
+		if _place == (0) {
+			goto opGetFieldIntoGetIndex_unset
+		}
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
+		if _value == (0) {
+			goto opGetFieldIntoGetIndex_unset
+		}
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 48)
+	opGetFieldIntoGetIndex_second:
 		goto opGetIndex
-	opGetFieldThenGetIndex_lookUp:
+	opGetFieldIntoGetIndex_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenGetIndex_unset:
+	opGetFieldIntoGetIndex_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenGetIndex_lookUp
+			goto opGetFieldIntoGetIndex_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenGetIndex_second
+		goto opGetFieldIntoGetIndex_second
 	}
 
-opGetFieldThenSetIndex:
+opGetFieldIntoSetIndex:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenSetIndex_lookUp
+			goto opGetFieldIntoSetIndex_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenSetIndex_lookUp
+			goto opGetFieldIntoSetIndex_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenSetIndex_lookUp
+			goto opGetFieldIntoSetIndex_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenSetIndex_unset
+			goto opGetFieldIntoSetIndex_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenSetIndex_unset
+			goto opGetFieldIntoSetIndex_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenSetIndex_second:
+	opGetFieldIntoSetIndex_second:
 		goto opSetIndex
-	opGetFieldThenSetIndex_lookUp:
+	opGetFieldIntoSetIndex_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenSetIndex_unset:
+	opGetFieldIntoSetIndex_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenSetIndex_lookUp
+			goto opGetFieldIntoSetIndex_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenSetIndex_second
+		goto opGetFieldIntoSetIndex_second
 	}
 
-opGetFieldThenSetField:
+opGetFieldIntoSetField:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenSetField_lookUp
+			goto opGetFieldIntoSetField_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenSetField_lookUp
+			goto opGetFieldIntoSetField_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenSetField_lookUp
+			goto opGetFieldIntoSetField_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenSetField_unset
+			goto opGetFieldIntoSetField_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenSetField_unset
+			goto opGetFieldIntoSetField_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenSetField_second:
+	opGetFieldIntoSetField_second:
 		goto opSetField
-	opGetFieldThenSetField_lookUp:
+	opGetFieldIntoSetField_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenSetField_unset:
+	opGetFieldIntoSetField_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenSetField_lookUp
+			goto opGetFieldIntoSetField_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenSetField_second
+		goto opGetFieldIntoSetField_second
 	}
 
-opGetFieldThenSelf:
+opGetFieldIntoSelf:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenSelf_lookUp
+			goto opGetFieldIntoSelf_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenSelf_lookUp
+			goto opGetFieldIntoSelf_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenSelf_lookUp
+			goto opGetFieldIntoSelf_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenSelf_unset
+			goto opGetFieldIntoSelf_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenSelf_unset
+			goto opGetFieldIntoSelf_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenSelf_second:
+	opGetFieldIntoSelf_second:
 		goto opSelf
-	opGetFieldThenSelf_lookUp:
+	opGetFieldIntoSelf_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenSelf_unset:
+	opGetFieldIntoSelf_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenSelf_lookUp
+			goto opGetFieldIntoSelf_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenSelf_second
+		goto opGetFieldIntoSelf_second
 	}
 
 opGetFieldThenCall:
@@ -15310,6 +18836,7 @@ opGetFieldThenCall:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenCall_lookUp
@@ -15329,7 +18856,8 @@ opGetFieldThenCall:
 		if _value == (0) {
 			goto opGetFieldThenCall_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenCall_second:
 		goto opCall
@@ -15340,7 +18868,8 @@ opGetFieldThenCall:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenCall_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenCall_second
 	}
@@ -15351,6 +18880,7 @@ opGetFieldThenMove:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenMove_lookUp
@@ -15370,7 +18900,8 @@ opGetFieldThenMove:
 		if _value == (0) {
 			goto opGetFieldThenMove_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenMove_second:
 		goto opMove
@@ -15381,7 +18912,8 @@ opGetFieldThenMove:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenMove_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenMove_second
 	}
@@ -15392,6 +18924,7 @@ opGetFieldThenGetUp:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenGetUp_lookUp
@@ -15411,7 +18944,8 @@ opGetFieldThenGetUp:
 		if _value == (0) {
 			goto opGetFieldThenGetUp_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenGetUp_second:
 		goto opGetUp
@@ -15422,419 +18956,582 @@ opGetFieldThenGetUp:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenGetUp_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenGetUp_second
 	}
 
-opGetFieldThenLen:
+opGetFieldIntoLen:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenLen_lookUp
+			goto opGetFieldIntoLen_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenLen_lookUp
+			goto opGetFieldIntoLen_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenLen_lookUp
+			goto opGetFieldIntoLen_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenLen_unset
+			goto opGetFieldIntoLen_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenLen_unset
+			goto opGetFieldIntoLen_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenLen_second:
+	opGetFieldIntoLen_second:
 		goto opLen
-	opGetFieldThenLen_lookUp:
+	opGetFieldIntoLen_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenLen_unset:
+	opGetFieldIntoLen_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenLen_lookUp
+			goto opGetFieldIntoLen_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenLen_second
+		goto opGetFieldIntoLen_second
 	}
 
-opGetFieldThenReturn1:
+opGetFieldIntoReturn1:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenReturn1_lookUp
+			goto opGetFieldIntoReturn1_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenReturn1_lookUp
+			goto opGetFieldIntoReturn1_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenReturn1_lookUp
+			goto opGetFieldIntoReturn1_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenReturn1_unset
+			goto opGetFieldIntoReturn1_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenReturn1_unset
+			goto opGetFieldIntoReturn1_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenReturn1_second:
+	opGetFieldIntoReturn1_second:
 		goto opReturn1
-	opGetFieldThenReturn1_lookUp:
+	opGetFieldIntoReturn1_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenReturn1_unset:
+	opGetFieldIntoReturn1_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenReturn1_lookUp
+			goto opGetFieldIntoReturn1_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenReturn1_second
+		goto opGetFieldIntoReturn1_second
 	}
 
-opGetFieldThenAdd:
+opGetFieldIntoAdd:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenAdd_lookUp
+			goto opGetFieldIntoAdd_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenAdd_lookUp
+			goto opGetFieldIntoAdd_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenAdd_lookUp
+			goto opGetFieldIntoAdd_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenAdd_unset
+			goto opGetFieldIntoAdd_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenAdd_unset
+			goto opGetFieldIntoAdd_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenAdd_second:
+	opGetFieldIntoAdd_second:
 		goto opAdd
-	opGetFieldThenAdd_lookUp:
+	opGetFieldIntoAdd_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenAdd_unset:
+	opGetFieldIntoAdd_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenAdd_lookUp
+			goto opGetFieldIntoAdd_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenAdd_second
+		goto opGetFieldIntoAdd_second
 	}
 
-opGetFieldThenAddK:
+opGetFieldIntoAddK:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenAddK_lookUp
+			goto opGetFieldIntoAddK_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenAddK_lookUp
+			goto opGetFieldIntoAddK_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenAddK_lookUp
+			goto opGetFieldIntoAddK_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenAddK_unset
+			goto opGetFieldIntoAddK_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenAddK_unset
+			goto opGetFieldIntoAddK_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenAddK_second:
+	opGetFieldIntoAddK_second:
 		goto opAddK
-	opGetFieldThenAddK_lookUp:
+	opGetFieldIntoAddK_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenAddK_unset:
+	opGetFieldIntoAddK_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenAddK_lookUp
+			goto opGetFieldIntoAddK_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenAddK_second
+		goto opGetFieldIntoAddK_second
 	}
 
-opGetFieldThenMulFloat:
+opGetFieldIntoMulFloat:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenMulFloat_lookUp
+			goto opGetFieldIntoMulFloat_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenMulFloat_lookUp
+			goto opGetFieldIntoMulFloat_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenMulFloat_lookUp
+			goto opGetFieldIntoMulFloat_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenMulFloat_unset
+			goto opGetFieldIntoMulFloat_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenMulFloat_unset
+			goto opGetFieldIntoMulFloat_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenMulFloat_second:
+	opGetFieldIntoMulFloat_second:
 		goto opMulFloat
-	opGetFieldThenMulFloat_lookUp:
+	opGetFieldIntoMulFloat_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenMulFloat_unset:
+	opGetFieldIntoMulFloat_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenMulFloat_lookUp
+			goto opGetFieldIntoMulFloat_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenMulFloat_second
+		goto opGetFieldIntoMulFloat_second
 	}
 
-opGetFieldThenSubFloat:
+opGetFieldIntoSubFloat:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenSubFloat_lookUp
+			goto opGetFieldIntoSubFloat_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenSubFloat_lookUp
+			goto opGetFieldIntoSubFloat_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenSubFloat_lookUp
+			goto opGetFieldIntoSubFloat_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenSubFloat_unset
+			goto opGetFieldIntoSubFloat_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenSubFloat_unset
+			goto opGetFieldIntoSubFloat_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenSubFloat_second:
+	opGetFieldIntoSubFloat_second:
 		goto opSubFloat
-	opGetFieldThenSubFloat_lookUp:
+	opGetFieldIntoSubFloat_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenSubFloat_unset:
+	opGetFieldIntoSubFloat_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenSubFloat_lookUp
+			goto opGetFieldIntoSubFloat_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenSubFloat_second
+		goto opGetFieldIntoSubFloat_second
 	}
 
-opGetFieldThenIfTrue:
+opGetFieldIntoAddIntoSetField:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenIfTrue_lookUp
+			goto opGetFieldIntoAddIntoSetField_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenIfTrue_lookUp
+			goto opGetFieldIntoAddIntoSetField_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenIfTrue_lookUp
+			goto opGetFieldIntoAddIntoSetField_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenIfTrue_unset
+			goto opGetFieldIntoAddIntoSetField_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenIfTrue_unset
+			goto opGetFieldIntoAddIntoSetField_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenIfTrue_second:
+	opGetFieldIntoAddIntoSetField_second:
+		goto opAddIntoSetField
+	opGetFieldIntoAddIntoSetField_lookUp:
+		passedWord0 = _receiver
+		goto lookUp
+	opGetFieldIntoAddIntoSetField_unset:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
+			goto opGetFieldIntoAddIntoSetField_lookUp
+		}
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 48)
+		goto opGetFieldIntoAddIntoSetField_second
+	}
+
+opGetFieldIntoAddKIntoSetField:
+	{
+		var _receiver uint64
+		var _place uint64
+		var _offset unsafe.Pointer
+		var _value uint64
+		var _fed uint64
+		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _receiver >= 0x1000000000000 {
+			goto opGetFieldIntoAddKIntoSetField_lookUp
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetFieldIntoAddKIntoSetField_lookUp
+		}
+		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
+			goto opGetFieldIntoAddKIntoSetField_lookUp
+		}
+		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
+		if _place == (0) {
+			goto opGetFieldIntoAddKIntoSetField_unset
+		}
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
+		if _value == (0) {
+			goto opGetFieldIntoAddKIntoSetField_unset
+		}
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 48)
+	opGetFieldIntoAddKIntoSetField_second:
+		goto opAddKIntoSetField
+	opGetFieldIntoAddKIntoSetField_lookUp:
+		passedWord0 = _receiver
+		goto lookUp
+	opGetFieldIntoAddKIntoSetField_unset:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
+			goto opGetFieldIntoAddKIntoSetField_lookUp
+		}
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 48)
+		goto opGetFieldIntoAddKIntoSetField_second
+	}
+
+opGetFieldIntoGetIndexIntoIfFalse:
+	{
+		var _receiver uint64
+		var _place uint64
+		var _offset unsafe.Pointer
+		var _value uint64
+		var _fed uint64
+		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _receiver >= 0x1000000000000 {
+			goto opGetFieldIntoGetIndexIntoIfFalse_lookUp
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetFieldIntoGetIndexIntoIfFalse_lookUp
+		}
+		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
+			goto opGetFieldIntoGetIndexIntoIfFalse_lookUp
+		}
+		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
+		if _place == (0) {
+			goto opGetFieldIntoGetIndexIntoIfFalse_unset
+		}
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
+		if _value == (0) {
+			goto opGetFieldIntoGetIndexIntoIfFalse_unset
+		}
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 48)
+	opGetFieldIntoGetIndexIntoIfFalse_second:
+		goto opGetIndexIntoIfFalse
+	opGetFieldIntoGetIndexIntoIfFalse_lookUp:
+		passedWord0 = _receiver
+		goto lookUp
+	opGetFieldIntoGetIndexIntoIfFalse_unset:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
+			goto opGetFieldIntoGetIndexIntoIfFalse_lookUp
+		}
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 48)
+		goto opGetFieldIntoGetIndexIntoIfFalse_second
+	}
+
+opGetFieldIntoIfTrue:
+	{
+		var _receiver uint64
+		var _place uint64
+		var _offset unsafe.Pointer
+		var _value uint64
+		var _fed uint64
+		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _receiver >= 0x1000000000000 {
+			goto opGetFieldIntoIfTrue_lookUp
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetFieldIntoIfTrue_lookUp
+		}
+		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
+			goto opGetFieldIntoIfTrue_lookUp
+		}
+		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
+		if _place == (0) {
+			goto opGetFieldIntoIfTrue_unset
+		}
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
+		if _value == (0) {
+			goto opGetFieldIntoIfTrue_unset
+		}
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 48)
+	opGetFieldIntoIfTrue_second:
 		goto opIfTrue
-	opGetFieldThenIfTrue_lookUp:
+	opGetFieldIntoIfTrue_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenIfTrue_unset:
+	opGetFieldIntoIfTrue_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenIfTrue_lookUp
+			goto opGetFieldIntoIfTrue_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenIfTrue_second
+		goto opGetFieldIntoIfTrue_second
 	}
 
-opGetFieldThenIfFalse:
+opGetFieldIntoIfFalse:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenIfFalse_lookUp
+			goto opGetFieldIntoIfFalse_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenIfFalse_lookUp
+			goto opGetFieldIntoIfFalse_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenIfFalse_lookUp
+			goto opGetFieldIntoIfFalse_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenIfFalse_unset
+			goto opGetFieldIntoIfFalse_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenIfFalse_unset
+			goto opGetFieldIntoIfFalse_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenIfFalse_second:
+	opGetFieldIntoIfFalse_second:
 		goto opIfFalse
-	opGetFieldThenIfFalse_lookUp:
+	opGetFieldIntoIfFalse_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenIfFalse_unset:
+	opGetFieldIntoIfFalse_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenIfFalse_lookUp
+			goto opGetFieldIntoIfFalse_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenIfFalse_second
+		goto opGetFieldIntoIfFalse_second
 	}
 
-opGetFieldThenIfSame:
+opGetFieldIntoIfSame:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenIfSame_lookUp
+			goto opGetFieldIntoIfSame_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenIfSame_lookUp
+			goto opGetFieldIntoIfSame_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenIfSame_lookUp
+			goto opGetFieldIntoIfSame_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenIfSame_unset
+			goto opGetFieldIntoIfSame_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenIfSame_unset
+			goto opGetFieldIntoIfSame_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenIfSame_second:
+	opGetFieldIntoIfSame_second:
 		goto opIfSame
-	opGetFieldThenIfSame_lookUp:
+	opGetFieldIntoIfSame_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenIfSame_unset:
+	opGetFieldIntoIfSame_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenIfSame_lookUp
+			goto opGetFieldIntoIfSame_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenIfSame_second
+		goto opGetFieldIntoIfSame_second
 	}
 
-opGetFieldThenIfNotSame:
+opGetFieldIntoIfNotSame:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenIfNotSame_lookUp
+			goto opGetFieldIntoIfNotSame_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenIfNotSame_lookUp
+			goto opGetFieldIntoIfNotSame_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenIfNotSame_lookUp
+			goto opGetFieldIntoIfNotSame_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenIfNotSame_unset
+			goto opGetFieldIntoIfNotSame_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenIfNotSame_unset
+			goto opGetFieldIntoIfNotSame_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenIfNotSame_second:
+	opGetFieldIntoIfNotSame_second:
 		goto opIfNotSame
-	opGetFieldThenIfNotSame_lookUp:
+	opGetFieldIntoIfNotSame_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenIfNotSame_unset:
+	opGetFieldIntoIfNotSame_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenIfNotSame_lookUp
+			goto opGetFieldIntoIfNotSame_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenIfNotSame_second
+		goto opGetFieldIntoIfNotSame_second
 	}
 
 opGetFieldThenIfEq:
@@ -15843,6 +19540,7 @@ opGetFieldThenIfEq:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenIfEq_lookUp
@@ -15862,7 +19560,8 @@ opGetFieldThenIfEq:
 		if _value == (0) {
 			goto opGetFieldThenIfEq_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenIfEq_second:
 		goto opIfEq
@@ -15873,7 +19572,8 @@ opGetFieldThenIfEq:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenIfEq_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenIfEq_second
 	}
@@ -15884,6 +19584,7 @@ opGetFieldThenIfNotLt:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenIfNotLt_lookUp
@@ -15903,7 +19604,8 @@ opGetFieldThenIfNotLt:
 		if _value == (0) {
 			goto opGetFieldThenIfNotLt_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenIfNotLt_second:
 		goto opIfNotLt
@@ -15914,91 +19616,186 @@ opGetFieldThenIfNotLt:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenIfNotLt_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenIfNotLt_second
 	}
 
-opGetFieldThenIfNotLtK:
+opGetFieldIntoIfNotLtK:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenIfNotLtK_lookUp
+			goto opGetFieldIntoIfNotLtK_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenIfNotLtK_lookUp
+			goto opGetFieldIntoIfNotLtK_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenIfNotLtK_lookUp
+			goto opGetFieldIntoIfNotLtK_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenIfNotLtK_unset
+			goto opGetFieldIntoIfNotLtK_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenIfNotLtK_unset
+			goto opGetFieldIntoIfNotLtK_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenIfNotLtK_second:
+	opGetFieldIntoIfNotLtK_second:
 		goto opIfNotLtK
-	opGetFieldThenIfNotLtK_lookUp:
+	opGetFieldIntoIfNotLtK_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenIfNotLtK_unset:
+	opGetFieldIntoIfNotLtK_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenIfNotLtK_lookUp
+			goto opGetFieldIntoIfNotLtK_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenIfNotLtK_second
+		goto opGetFieldIntoIfNotLtK_second
 	}
 
-opGetFieldThenSelfThenCall:
+opGetFieldIntoSelfThenCall:
 	{
 		var _receiver uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldThenSelfThenCall_lookUp
+			goto opGetFieldIntoSelfThenCall_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldThenSelfThenCall_lookUp
+			goto opGetFieldIntoSelfThenCall_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldThenSelfThenCall_lookUp
+			goto opGetFieldIntoSelfThenCall_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldThenSelfThenCall_unset
+			goto opGetFieldIntoSelfThenCall_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldThenSelfThenCall_unset
+			goto opGetFieldIntoSelfThenCall_unset
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldThenSelfThenCall_second:
+	opGetFieldIntoSelfThenCall_second:
 		goto opSelfThenCall
-	opGetFieldThenSelfThenCall_lookUp:
+	opGetFieldIntoSelfThenCall_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldThenSelfThenCall_unset:
+	opGetFieldIntoSelfThenCall_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldThenSelfThenCall_lookUp
+			goto opGetFieldIntoSelfThenCall_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldThenSelfThenCall_second
+		goto opGetFieldIntoSelfThenCall_second
+	}
+
+opGetFieldThenGetFieldIntoIfTrue:
+	{
+		var _receiver uint64
+		var _place uint64
+		var _offset unsafe.Pointer
+		var _value uint64
+		var _fed uint64
+		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _receiver >= 0x1000000000000 {
+			goto opGetFieldThenGetFieldIntoIfTrue_lookUp
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetFieldThenGetFieldIntoIfTrue_lookUp
+		}
+		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
+			goto opGetFieldThenGetFieldIntoIfTrue_lookUp
+		}
+		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
+		if _place == (0) {
+			goto opGetFieldThenGetFieldIntoIfTrue_unset
+		}
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
+		if _value == (0) {
+			goto opGetFieldThenGetFieldIntoIfTrue_unset
+		}
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 48)
+	opGetFieldThenGetFieldIntoIfTrue_second:
+		goto opGetFieldIntoIfTrue
+	opGetFieldThenGetFieldIntoIfTrue_lookUp:
+		passedWord0 = _receiver
+		goto lookUp
+	opGetFieldThenGetFieldIntoIfTrue_unset:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
+			goto opGetFieldThenGetFieldIntoIfTrue_lookUp
+		}
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 48)
+		goto opGetFieldThenGetFieldIntoIfTrue_second
+	}
+
+opGetFieldThenGetFieldIntoMulFloat:
+	{
+		var _receiver uint64
+		var _place uint64
+		var _offset unsafe.Pointer
+		var _value uint64
+		var _fed uint64
+		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _receiver >= 0x1000000000000 {
+			goto opGetFieldThenGetFieldIntoMulFloat_lookUp
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetFieldThenGetFieldIntoMulFloat_lookUp
+		}
+		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
+			goto opGetFieldThenGetFieldIntoMulFloat_lookUp
+		}
+		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
+		if _place == (0) {
+			goto opGetFieldThenGetFieldIntoMulFloat_unset
+		}
+		_offset = unsafe.Add(heap, _place<<3)
+		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
+		if _value == (0) {
+			goto opGetFieldThenGetFieldIntoMulFloat_unset
+		}
+		_fed = _value
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 48)
+	opGetFieldThenGetFieldIntoMulFloat_second:
+		goto opGetFieldIntoMulFloat
+	opGetFieldThenGetFieldIntoMulFloat_lookUp:
+		passedWord0 = _receiver
+		goto lookUp
+	opGetFieldThenGetFieldIntoMulFloat_unset:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
+			goto opGetFieldThenGetFieldIntoMulFloat_lookUp
+		}
+		_fed = (0)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 48)
+		goto opGetFieldThenGetFieldIntoMulFloat_second
 	}
 
 opSetFieldThenGetField:
@@ -16815,6 +20612,27 @@ opIfFalseThenGetUp:
 		goto opcodes
 	}
 
+opIfFalseThenIfLtK:
+	{
+		var _distance uint64
+		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3))) <= (8) {
+			goto opIfFalseThenIfLtK_taken
+		}
+		pc = unsafe.Add(pc, 8)
+		goto opIfLtK
+	opIfFalseThenIfLtK_stop:
+		goto stop
+	opIfFalseThenIfLtK_taken:
+		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
+		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		fuel = (fuel + _distance)
+		if int64(fuel) < int64((0)) {
+			goto opIfFalseThenIfLtK_stop
+		}
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	}
+
 opIfNotSameThenGetField:
 	{
 		var _distance uint64
@@ -16836,425 +20654,7 @@ opIfNotSameThenGetField:
 		goto opcodes
 	}
 
-opAddThenIfLe:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		if _x < 0xfffc000000000000 {
-			goto opAddThenIfLe_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opAddThenIfLe_toOther
-		}
-		_result = (_x + _y + 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opAddThenIfLe_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 8)
-		goto opIfLe
-	opAddThenIfLe_toOther:
-		goto opAddOther
-	}
-
-opAddThenSetField:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		if _x < 0xfffc000000000000 {
-			goto opAddThenSetField_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opAddThenSetField_toOther
-		}
-		_result = (_x + _y + 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opAddThenSetField_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 8)
-		goto opSetField
-	opAddThenSetField_toOther:
-		goto opAddOther
-	}
-
-opAddThenGetIndex:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		if _x < 0xfffc000000000000 {
-			goto opAddThenGetIndex_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opAddThenGetIndex_toOther
-		}
-		_result = (_x + _y + 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opAddThenGetIndex_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 8)
-		goto opGetIndex
-	opAddThenGetIndex_toOther:
-		goto opAddOther
-	}
-
-opAddKThenSetField:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _x < 0xfffc000000000000 {
-			goto opAddKThenSetField_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opAddKThenSetField_toOther
-		}
-		_result = (_x + _y + 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opAddKThenSetField_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 16)
-		goto opSetField
-	opAddKThenSetField_toOther:
-		goto opAddKOther
-	}
-
-opAddKThenGetIndex:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _x < 0xfffc000000000000 {
-			goto opAddKThenGetIndex_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opAddKThenGetIndex_toOther
-		}
-		_result = (_x + _y + 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opAddKThenGetIndex_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 16)
-		goto opGetIndex
-	opAddKThenGetIndex_toOther:
-		goto opAddKOther
-	}
-
-opAddKThenSetIndex:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _x < 0xfffc000000000000 {
-			goto opAddKThenSetIndex_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opAddKThenSetIndex_toOther
-		}
-		_result = (_x + _y + 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opAddKThenSetIndex_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 16)
-		goto opSetIndex
-	opAddKThenSetIndex_toOther:
-		goto opAddKOther
-	}
-
-opAddKThenCall:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _x < 0xfffc000000000000 {
-			goto opAddKThenCall_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opAddKThenCall_toOther
-		}
-		_result = (_x + _y + 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opAddKThenCall_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 16)
-		goto opCall
-	opAddKThenCall_toOther:
-		goto opAddKOther
-	}
-
-opAddKThenIfFalse:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _x < 0xfffc000000000000 {
-			goto opAddKThenIfFalse_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opAddKThenIfFalse_toOther
-		}
-		_result = (_x + _y + 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opAddKThenIfFalse_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 16)
-		goto opIfFalse
-	opAddKThenIfFalse_toOther:
-		goto opAddKOther
-	}
-
-opAddKThenJump:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _x < 0xfffc000000000000 {
-			goto opAddKThenJump_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opAddKThenJump_toOther
-		}
-		_result = (_x + _y + 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opAddKThenJump_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 16)
-		goto opJump
-	opAddKThenJump_toOther:
-		goto opAddKOther
-	}
-
-opSubKThenGetIndex:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _x < 0xfffc000000000000 {
-			goto opSubKThenGetIndex_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opSubKThenGetIndex_toOther
-		}
-		_result = ((_x - _y) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opSubKThenGetIndex_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 16)
-		goto opGetIndex
-	opSubKThenGetIndex_toOther:
-		goto opSubKOther
-	}
-
-opSubKThenSetIndexK:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _x < 0xfffc000000000000 {
-			goto opSubKThenSetIndexK_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opSubKThenSetIndexK_toOther
-		}
-		_result = ((_x - _y) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opSubKThenSetIndexK_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 16)
-		goto opSetIndexK
-	opSubKThenSetIndexK_toOther:
-		goto opSubKOther
-	}
-
-opSubKThenMove:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _x < 0xfffc000000000000 {
-			goto opSubKThenMove_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opSubKThenMove_toOther
-		}
-		_result = ((_x - _y) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opSubKThenMove_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 16)
-		goto opMove
-	opSubKThenMove_toOther:
-		goto opSubKOther
-	}
-
-opSubKThenCall:
-	{
-		var _x uint64
-		var _y uint64
-		var _result uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _x < 0xfffc000000000000 {
-			goto opSubKThenCall_toOther
-		}
-		if _y < 0xfffc000000000000 {
-			goto opSubKThenCall_toOther
-		}
-		_result = ((_x - _y) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
-			goto opSubKThenCall_toOther
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
-		pc = unsafe.Add(pc, 16)
-		goto opCall
-	opSubKThenCall_toOther:
-		goto opSubKOther
-	}
-
-opLenThenAddK:
-	{
-		var _v uint64
-		var _array uint64
-		var _n uint64
-		var _items unsafe.Pointer
-		_v = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		if _v >= 0x1000000000000 {
-			goto opLenThenAddK_rare
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _v), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opLenThenAddK_rare
-		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableMeta)))) != (0) {
-			goto opLenThenAddK_rare2
-		}
-	opLenThenAddK_back2:
-		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableArray))))
-		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength))))
-		_items = unsafe.Add(unsafe.Add(heap, _array), int(slotsData))
-		if _n == (0) {
-			goto opLenThenAddK_full
-		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
-			goto opLenThenAddK_rare3
-		}
-		if _array == _v {
-			goto opLenThenAddK_rare4
-		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint)))) >= _n {
-			goto opLenThenAddK_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))))
-		if (*(*uint64)(unsafe.Add(_items, _n<<3))) == (0) {
-			goto opLenThenAddK_rare5
-		}
-		_n = (_n + 1)
-		if (*(*uint64)(unsafe.Add(_items, _n<<3))) != (0) {
-			goto opLenThenAddK_stop
-		}
-	opLenThenAddK_hinted:
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))) = uint64(_n)
-	opLenThenAddK_found:
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((_n - 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-	opLenThenAddK_second:
-		goto opAddK
-	opLenThenAddK_stop:
-		goto stop
-	opLenThenAddK_rare:
-		if _v >= 0x1000000000000 {
-			goto opLenThenAddK_stop
-		}
-		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _v), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
-			goto opLenThenAddK_stop
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _v), int(headerLength)))) - 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opLenThenAddK_second
-	opLenThenAddK_rare2:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableMeta)))) == (0) {
-			goto opLenThenAddK_back2
-		}
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventLen)) == 0 {
-			goto opLenThenAddK_stop
-		}
-		goto opLenThenAddK_back2
-	opLenThenAddK_rare3:
-		if (*(*uint64)(_items)) == (0) {
-			goto opLenThenAddK_stop
-		}
-	opLenThenAddK_full:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableShape)))) == (uint64(dictionary)) {
-			goto opLenThenAddK_stop
-		}
-		goto opLenThenAddK_found
-	opLenThenAddK_rare4:
-	opLenThenAddK_again:
-		_n = (_n - 1)
-		if _n == (0) {
-			goto opLenThenAddK_found
-		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
-			goto opLenThenAddK_found
-		}
-		if _n < (uint64(defaultSlots)) {
-			goto opLenThenAddK_again
-		}
-		goto opLenThenAddK_stop
-	opLenThenAddK_rare5:
-		if _n == (0) {
-			goto opLenThenAddK_found
-		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
-			goto opLenThenAddK_found
-		}
-		_n = (_n - 1)
-		if _n == (0) {
-			goto opLenThenAddK_hinted
-		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
-			goto opLenThenAddK_hinted
-		}
-		goto opLenThenAddK_stop
-	}
-
-opMulFloatThenAddLeft:
+opAddFloatIntoSetField:
 	{
 		var _x uint64
 		var _bits uint64
@@ -17262,530 +20662,54 @@ opMulFloatThenAddLeft:
 		var _bits2 uint64
 		var _f float64
 		var _g float64
+		var _fed uint64
 		var _number uint64
 		var _number2 uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		_bits = (_x - 0x2000000000000)
 		if _bits >= 0xfffa000000000000 {
-			goto opMulFloatThenAddLeft_rare
+			goto opAddFloatIntoSetField_rare
 		}
 		_f = math.Float64frombits(_bits)
-	opMulFloatThenAddLeft_decoded:
+	opAddFloatIntoSetField_decoded:
 		_bits2 = (_y - 0x2000000000000)
 		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenAddLeft_rare2
+			goto opAddFloatIntoSetField_rare2
 		}
 		_g = math.Float64frombits(_bits2)
-	opMulFloatThenAddLeft_decoded2:
-		lastFloat = float64(_f * _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opAddLeft
-	opMulFloatThenAddLeft_general:
-		goto opMul
-	opMulFloatThenAddLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opMulFloatThenAddLeft_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opMulFloatThenAddLeft_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenAddLeft_decoded
-	opMulFloatThenAddLeft_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opMulFloatThenAddLeft_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenAddLeft_decoded2
-	}
-
-opMulFloatThenAddRight:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opMulFloatThenAddRight_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenAddRight_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenAddRight_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenAddRight_decoded2:
-		lastFloat = float64(_f * _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opAddRight
-	opMulFloatThenAddRight_general:
-		goto opMul
-	opMulFloatThenAddRight_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opMulFloatThenAddRight_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opMulFloatThenAddRight_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenAddRight_decoded
-	opMulFloatThenAddRight_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opMulFloatThenAddRight_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenAddRight_decoded2
-	}
-
-opMulFloatThenSubLeft:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opMulFloatThenSubLeft_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenSubLeft_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenSubLeft_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenSubLeft_decoded2:
-		lastFloat = float64(_f * _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opSubLeft
-	opMulFloatThenSubLeft_general:
-		goto opMul
-	opMulFloatThenSubLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opMulFloatThenSubLeft_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opMulFloatThenSubLeft_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenSubLeft_decoded
-	opMulFloatThenSubLeft_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opMulFloatThenSubLeft_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenSubLeft_decoded2
-	}
-
-opMulFloatThenSubRight:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opMulFloatThenSubRight_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenSubRight_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenSubRight_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenSubRight_decoded2:
-		lastFloat = float64(_f * _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opSubRight
-	opMulFloatThenSubRight_general:
-		goto opMul
-	opMulFloatThenSubRight_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opMulFloatThenSubRight_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opMulFloatThenSubRight_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenSubRight_decoded
-	opMulFloatThenSubRight_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opMulFloatThenSubRight_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenSubRight_decoded2
-	}
-
-opMulFloatThenMulFloat:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opMulFloatThenMulFloat_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenMulFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenMulFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenMulFloat_decoded2:
-		lastFloat = float64(_f * _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opMulFloat
-	opMulFloatThenMulFloat_general:
-		goto opMul
-	opMulFloatThenMulFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opMulFloatThenMulFloat_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opMulFloatThenMulFloat_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenMulFloat_decoded
-	opMulFloatThenMulFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opMulFloatThenMulFloat_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenMulFloat_decoded2
-	}
-
-opMulFloatThenMulLeft:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opMulFloatThenMulLeft_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenMulLeft_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenMulLeft_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenMulLeft_decoded2:
-		lastFloat = float64(_f * _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opMulLeft
-	opMulFloatThenMulLeft_general:
-		goto opMul
-	opMulFloatThenMulLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opMulFloatThenMulLeft_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opMulFloatThenMulLeft_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenMulLeft_decoded
-	opMulFloatThenMulLeft_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opMulFloatThenMulLeft_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenMulLeft_decoded2
-	}
-
-opMulFloatThenMulFloatThenAddRight:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opMulFloatThenMulFloatThenAddRight_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenMulFloatThenAddRight_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenMulFloatThenAddRight_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenMulFloatThenAddRight_decoded2:
-		lastFloat = float64(_f * _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opMulFloatThenAddRight
-	opMulFloatThenMulFloatThenAddRight_general:
-		goto opMul
-	opMulFloatThenMulFloatThenAddRight_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opMulFloatThenMulFloatThenAddRight_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opMulFloatThenMulFloatThenAddRight_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenMulFloatThenAddRight_decoded
-	opMulFloatThenMulFloatThenAddRight_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opMulFloatThenMulFloatThenAddRight_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenMulFloatThenAddRight_decoded2
-	}
-
-opMulLeftThenAddLeft:
-	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
-		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
-			goto opMulLeftThenAddLeft_unchained
-		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opMulLeftThenAddLeft_rare
-		}
-		_g = math.Float64frombits(_bits)
-	opMulLeftThenAddLeft_decoded:
-		lastFloat = float64(lastFloat * _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opAddLeft
-	opMulLeftThenAddLeft_unchained:
-		goto opMulFloat
-	opMulLeftThenAddLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opMulLeftThenAddLeft_unchained
-		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opMulLeftThenAddLeft_decoded
-	}
-
-opMulLeftThenAddRight:
-	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
-		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
-			goto opMulLeftThenAddRight_unchained
-		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opMulLeftThenAddRight_rare
-		}
-		_g = math.Float64frombits(_bits)
-	opMulLeftThenAddRight_decoded:
-		lastFloat = float64(lastFloat * _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
-		pc = unsafe.Add(pc, 8)
-		goto opAddRight
-	opMulLeftThenAddRight_unchained:
-		goto opMulFloat
-	opMulLeftThenAddRight_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opMulLeftThenAddRight_unchained
-		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opMulLeftThenAddRight_decoded
-	}
-
-opMulKFloatThenMulLeft:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opMulKFloatThenMulLeft_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opMulKFloatThenMulLeft_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulKFloatThenMulLeft_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulKFloatThenMulLeft_decoded2:
-		lastFloat = float64(_f * _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
-		pc = unsafe.Add(pc, 16)
-		goto opMulLeft
-	opMulKFloatThenMulLeft_general:
-		goto opMulK
-	opMulKFloatThenMulLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opMulKFloatThenMulLeft_general
-		}
-		if _y >= 0xfffc000000000000 {
-			goto opMulKFloatThenMulLeft_general
-		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulKFloatThenMulLeft_decoded
-	opMulKFloatThenMulLeft_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
-			goto opMulKFloatThenMulLeft_general
-		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulKFloatThenMulLeft_decoded2
-	}
-
-opMulKLeftThenMulLeft:
-	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
-		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
-			goto opMulKLeftThenMulLeft_unchained
-		}
-		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opMulKLeftThenMulLeft_rare
-		}
-		_g = math.Float64frombits(_bits)
-	opMulKLeftThenMulLeft_decoded:
-		lastFloat = float64(lastFloat * _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
-		pc = unsafe.Add(pc, 16)
-		goto opMulLeft
-	opMulKLeftThenMulLeft_unchained:
-		goto opMulKFloat
-	opMulKLeftThenMulLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
-			goto opMulKLeftThenMulLeft_unchained
-		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opMulKLeftThenMulLeft_decoded
-	}
-
-opAddFloatThenSetField:
-	{
-		var _x uint64
-		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
-		var _f float64
-		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto opAddFloatThenSetField_rare
-		}
-		_f = math.Float64frombits(_bits)
-	opAddFloatThenSetField_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opAddFloatThenSetField_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opAddFloatThenSetField_decoded2:
+	opAddFloatIntoSetField_decoded2:
 		lastFloat = float64(_f + _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opSetField
-	opAddFloatThenSetField_general:
+	opAddFloatIntoSetField_general:
 		goto opAdd
-	opAddFloatThenSetField_rare:
+	opAddFloatIntoSetField_rare:
 		_number = (_bits + 0x2000000000000)
 		if _number < 0xfffc000000000000 {
-			goto opAddFloatThenSetField_general
+			goto opAddFloatIntoSetField_general
 		}
 		if _y >= 0xfffc000000000000 {
-			goto opAddFloatThenSetField_general
+			goto opAddFloatIntoSetField_general
 		}
 		_f = float64(int64((_number + 0x2000000000000)))
-		goto opAddFloatThenSetField_decoded
-	opAddFloatThenSetField_rare2:
+		goto opAddFloatIntoSetField_decoded
+	opAddFloatIntoSetField_rare2:
 		_number2 = (_bits2 + 0x2000000000000)
 		if _number2 < 0xfffc000000000000 {
-			goto opAddFloatThenSetField_general
+			goto opAddFloatIntoSetField_general
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opAddFloatThenSetField_decoded2
+		goto opAddFloatIntoSetField_decoded2
 	}
 
 opAddLeftThenMulFloat:
 	{
 		var _bits uint64
 		var _g float64
+		var _fed uint64
 		var _number uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opAddLeftThenMulFloat_unchained
@@ -17797,7 +20721,8 @@ opAddLeftThenMulFloat:
 		_g = math.Float64frombits(_bits)
 	opAddLeftThenMulFloat_decoded:
 		lastFloat = float64(lastFloat + _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opMulFloat
 	opAddLeftThenMulFloat_unchained:
@@ -17811,62 +20736,66 @@ opAddLeftThenMulFloat:
 		goto opAddLeftThenMulFloat_decoded
 	}
 
-opAddRightThenSetField:
+opAddRightIntoSetField:
 	{
 		var _bits uint64
 		var _g float64
+		var _fed uint64
 		var _number uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
-			goto opAddRightThenSetField_unchained
+			goto opAddRightIntoSetField_unchained
 		}
 		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
 		if _bits >= 0xfffa000000000000 {
-			goto opAddRightThenSetField_rare
+			goto opAddRightIntoSetField_rare
 		}
 		_g = math.Float64frombits(_bits)
-	opAddRightThenSetField_decoded:
+	opAddRightIntoSetField_decoded:
 		lastFloat = float64(_g + lastFloat)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opSetField
-	opAddRightThenSetField_unchained:
+	opAddRightIntoSetField_unchained:
 		goto opAddFloat
-	opAddRightThenSetField_rare:
+	opAddRightIntoSetField_rare:
 		_number = (_bits + 0x2000000000000)
 		if _number < 0xfffc000000000000 {
-			goto opAddRightThenSetField_unchained
+			goto opAddRightIntoSetField_unchained
 		}
 		_g = float64(int64((_number + 0x2000000000000)))
-		goto opAddRightThenSetField_decoded
+		goto opAddRightIntoSetField_decoded
 	}
 
-opAddRightThenMulFloat:
+opAddRightIntoIfNotGtKFloat:
 	{
 		var _bits uint64
 		var _g float64
+		var _fed uint64
 		var _number uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
-			goto opAddRightThenMulFloat_unchained
+			goto opAddRightIntoIfNotGtKFloat_unchained
 		}
 		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
 		if _bits >= 0xfffa000000000000 {
-			goto opAddRightThenMulFloat_rare
+			goto opAddRightIntoIfNotGtKFloat_rare
 		}
 		_g = math.Float64frombits(_bits)
-	opAddRightThenMulFloat_decoded:
+	opAddRightIntoIfNotGtKFloat_decoded:
 		lastFloat = float64(_g + lastFloat)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
-		goto opMulFloat
-	opAddRightThenMulFloat_unchained:
+		goto opIfNotGtKFloat
+	opAddRightIntoIfNotGtKFloat_unchained:
 		goto opAddFloat
-	opAddRightThenMulFloat_rare:
+	opAddRightIntoIfNotGtKFloat_rare:
 		_number = (_bits + 0x2000000000000)
 		if _number < 0xfffc000000000000 {
-			goto opAddRightThenMulFloat_unchained
+			goto opAddRightIntoIfNotGtKFloat_unchained
 		}
 		_g = float64(int64((_number + 0x2000000000000)))
-		goto opAddRightThenMulFloat_decoded
+		goto opAddRightIntoIfNotGtKFloat_decoded
 	}
 
 opSubFloatThenAddLeft:
@@ -17877,6 +20806,7 @@ opSubFloatThenAddLeft:
 		var _bits2 uint64
 		var _f float64
 		var _g float64
+		var _fed uint64
 		var _number uint64
 		var _number2 uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
@@ -17894,7 +20824,8 @@ opSubFloatThenAddLeft:
 		_g = math.Float64frombits(_bits2)
 	opSubFloatThenAddLeft_decoded2:
 		lastFloat = float64(_f - _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opAddLeft
 	opSubFloatThenAddLeft_general:
@@ -17926,6 +20857,7 @@ opSubFloatThenGetField:
 		var _bits2 uint64
 		var _f float64
 		var _g float64
+		var _fed uint64
 		var _number uint64
 		var _number2 uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
@@ -17943,7 +20875,8 @@ opSubFloatThenGetField:
 		_g = math.Float64frombits(_bits2)
 	opSubFloatThenGetField_decoded2:
 		lastFloat = float64(_f - _g)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opGetField
 	opSubFloatThenGetField_general:
@@ -17967,99 +20900,538 @@ opSubFloatThenGetField:
 		goto opSubFloatThenGetField_decoded2
 	}
 
-opSubRightThenSetField:
+opSubRightIntoSetField:
 	{
 		var _bits uint64
 		var _g float64
+		var _fed uint64
 		var _number uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
-			goto opSubRightThenSetField_unchained
+			goto opSubRightIntoSetField_unchained
 		}
 		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
 		if _bits >= 0xfffa000000000000 {
-			goto opSubRightThenSetField_rare
+			goto opSubRightIntoSetField_rare
 		}
 		_g = math.Float64frombits(_bits)
-	opSubRightThenSetField_decoded:
+	opSubRightIntoSetField_decoded:
 		lastFloat = float64(_g - lastFloat)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
 		goto opSetField
-	opSubRightThenSetField_unchained:
+	opSubRightIntoSetField_unchained:
 		goto opSubFloat
-	opSubRightThenSetField_rare:
+	opSubRightIntoSetField_rare:
 		_number = (_bits + 0x2000000000000)
 		if _number < 0xfffc000000000000 {
-			goto opSubRightThenSetField_unchained
+			goto opSubRightIntoSetField_unchained
 		}
 		_g = float64(int64((_number + 0x2000000000000)))
-		goto opSubRightThenSetField_decoded
+		goto opSubRightIntoSetField_decoded
 	}
 
-opShlKThenBXor:
+opMulFloatThenAddLeft:
+	{
+		var _x uint64
+		var _bits uint64
+		var _y uint64
+		var _bits2 uint64
+		var _f float64
+		var _g float64
+		var _fed uint64
+		var _number uint64
+		var _number2 uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulFloatThenAddLeft_rare
+		}
+		_f = math.Float64frombits(_bits)
+	opMulFloatThenAddLeft_decoded:
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto opMulFloatThenAddLeft_rare2
+		}
+		_g = math.Float64frombits(_bits2)
+	opMulFloatThenAddLeft_decoded2:
+		lastFloat = float64(_f * _g)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opAddLeft
+	opMulFloatThenAddLeft_general:
+		goto opMul
+	opMulFloatThenAddLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulFloatThenAddLeft_general
+		}
+		if _y >= 0xfffc000000000000 {
+			goto opMulFloatThenAddLeft_general
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto opMulFloatThenAddLeft_decoded
+	opMulFloatThenAddLeft_rare2:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto opMulFloatThenAddLeft_general
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto opMulFloatThenAddLeft_decoded2
+	}
+
+opMulFloatThenAddRight:
+	{
+		var _x uint64
+		var _bits uint64
+		var _y uint64
+		var _bits2 uint64
+		var _f float64
+		var _g float64
+		var _fed uint64
+		var _number uint64
+		var _number2 uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulFloatThenAddRight_rare
+		}
+		_f = math.Float64frombits(_bits)
+	opMulFloatThenAddRight_decoded:
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto opMulFloatThenAddRight_rare2
+		}
+		_g = math.Float64frombits(_bits2)
+	opMulFloatThenAddRight_decoded2:
+		lastFloat = float64(_f * _g)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opAddRight
+	opMulFloatThenAddRight_general:
+		goto opMul
+	opMulFloatThenAddRight_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulFloatThenAddRight_general
+		}
+		if _y >= 0xfffc000000000000 {
+			goto opMulFloatThenAddRight_general
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto opMulFloatThenAddRight_decoded
+	opMulFloatThenAddRight_rare2:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto opMulFloatThenAddRight_general
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto opMulFloatThenAddRight_decoded2
+	}
+
+opMulFloatThenSubRight:
+	{
+		var _x uint64
+		var _bits uint64
+		var _y uint64
+		var _bits2 uint64
+		var _f float64
+		var _g float64
+		var _fed uint64
+		var _number uint64
+		var _number2 uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulFloatThenSubRight_rare
+		}
+		_f = math.Float64frombits(_bits)
+	opMulFloatThenSubRight_decoded:
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto opMulFloatThenSubRight_rare2
+		}
+		_g = math.Float64frombits(_bits2)
+	opMulFloatThenSubRight_decoded2:
+		lastFloat = float64(_f * _g)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opSubRight
+	opMulFloatThenSubRight_general:
+		goto opMul
+	opMulFloatThenSubRight_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulFloatThenSubRight_general
+		}
+		if _y >= 0xfffc000000000000 {
+			goto opMulFloatThenSubRight_general
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto opMulFloatThenSubRight_decoded
+	opMulFloatThenSubRight_rare2:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto opMulFloatThenSubRight_general
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto opMulFloatThenSubRight_decoded2
+	}
+
+opMulFloatThenMulFloat:
+	{
+		var _x uint64
+		var _bits uint64
+		var _y uint64
+		var _bits2 uint64
+		var _f float64
+		var _g float64
+		var _fed uint64
+		var _number uint64
+		var _number2 uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulFloatThenMulFloat_rare
+		}
+		_f = math.Float64frombits(_bits)
+	opMulFloatThenMulFloat_decoded:
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto opMulFloatThenMulFloat_rare2
+		}
+		_g = math.Float64frombits(_bits2)
+	opMulFloatThenMulFloat_decoded2:
+		lastFloat = float64(_f * _g)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloat
+	opMulFloatThenMulFloat_general:
+		goto opMul
+	opMulFloatThenMulFloat_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulFloatThenMulFloat_general
+		}
+		if _y >= 0xfffc000000000000 {
+			goto opMulFloatThenMulFloat_general
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto opMulFloatThenMulFloat_decoded
+	opMulFloatThenMulFloat_rare2:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto opMulFloatThenMulFloat_general
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto opMulFloatThenMulFloat_decoded2
+	}
+
+opMulFloatThenMulLeft:
+	{
+		var _x uint64
+		var _bits uint64
+		var _y uint64
+		var _bits2 uint64
+		var _f float64
+		var _g float64
+		var _fed uint64
+		var _number uint64
+		var _number2 uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulFloatThenMulLeft_rare
+		}
+		_f = math.Float64frombits(_bits)
+	opMulFloatThenMulLeft_decoded:
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto opMulFloatThenMulLeft_rare2
+		}
+		_g = math.Float64frombits(_bits2)
+	opMulFloatThenMulLeft_decoded2:
+		lastFloat = float64(_f * _g)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opMulLeft
+	opMulFloatThenMulLeft_general:
+		goto opMul
+	opMulFloatThenMulLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulFloatThenMulLeft_general
+		}
+		if _y >= 0xfffc000000000000 {
+			goto opMulFloatThenMulLeft_general
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto opMulFloatThenMulLeft_decoded
+	opMulFloatThenMulLeft_rare2:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto opMulFloatThenMulLeft_general
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto opMulFloatThenMulLeft_decoded2
+	}
+
+opMulFloatThenMulFloatThenAddRight:
+	{
+		var _x uint64
+		var _bits uint64
+		var _y uint64
+		var _bits2 uint64
+		var _f float64
+		var _g float64
+		var _fed uint64
+		var _number uint64
+		var _number2 uint64
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulFloatThenMulFloatThenAddRight_rare
+		}
+		_f = math.Float64frombits(_bits)
+	opMulFloatThenMulFloatThenAddRight_decoded:
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto opMulFloatThenMulFloatThenAddRight_rare2
+		}
+		_g = math.Float64frombits(_bits2)
+	opMulFloatThenMulFloatThenAddRight_decoded2:
+		lastFloat = float64(_f * _g)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenAddRight
+	opMulFloatThenMulFloatThenAddRight_general:
+		goto opMul
+	opMulFloatThenMulFloatThenAddRight_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulFloatThenMulFloatThenAddRight_general
+		}
+		if _y >= 0xfffc000000000000 {
+			goto opMulFloatThenMulFloatThenAddRight_general
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto opMulFloatThenMulFloatThenAddRight_decoded
+	opMulFloatThenMulFloatThenAddRight_rare2:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto opMulFloatThenMulFloatThenAddRight_general
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto opMulFloatThenMulFloatThenAddRight_decoded2
+	}
+
+opMulLeftThenAddLeft:
+	{
+		var _bits uint64
+		var _g float64
+		var _fed uint64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opMulLeftThenAddLeft_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulLeftThenAddLeft_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opMulLeftThenAddLeft_decoded:
+		lastFloat = float64(lastFloat * _g)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opAddLeft
+	opMulLeftThenAddLeft_unchained:
+		goto opMulFloat
+	opMulLeftThenAddLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulLeftThenAddLeft_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opMulLeftThenAddLeft_decoded
+	}
+
+opMulLeftThenAddRightIntoSetField:
+	{
+		var _bits uint64
+		var _g float64
+		var _fed uint64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opMulLeftThenAddRightIntoSetField_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulLeftThenAddRightIntoSetField_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opMulLeftThenAddRightIntoSetField_decoded:
+		lastFloat = float64(lastFloat * _g)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opAddRightIntoSetField
+	opMulLeftThenAddRightIntoSetField_unchained:
+		goto opMulFloat
+	opMulLeftThenAddRightIntoSetField_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulLeftThenAddRightIntoSetField_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opMulLeftThenAddRightIntoSetField_decoded
+	}
+
+opMulLeftThenSubRightIntoSetField:
+	{
+		var _bits uint64
+		var _g float64
+		var _fed uint64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opMulLeftThenSubRightIntoSetField_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulLeftThenSubRightIntoSetField_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opMulLeftThenSubRightIntoSetField_decoded:
+		lastFloat = float64(lastFloat * _g)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opSubRightIntoSetField
+	opMulLeftThenSubRightIntoSetField_unchained:
+		goto opMulFloat
+	opMulLeftThenSubRightIntoSetField_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulLeftThenSubRightIntoSetField_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opMulLeftThenSubRightIntoSetField_decoded
+	}
+
+opMulKLeftThenMulLeft:
+	{
+		var _bits uint64
+		var _g float64
+		var _fed uint64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opMulKLeftThenMulLeft_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulKLeftThenMulLeft_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opMulKLeftThenMulLeft_decoded:
+		lastFloat = float64(lastFloat * _g)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 16)
+		goto opMulLeft
+	opMulKLeftThenMulLeft_unchained:
+		goto opMulKFloat
+	opMulKLeftThenMulLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulKLeftThenMulLeft_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opMulKLeftThenMulLeft_decoded
+	}
+
+opMulKLeftThenMulLeftThenAddLeft:
+	{
+		var _bits uint64
+		var _g float64
+		var _fed uint64
+		var _number uint64
+		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
+			goto opMulKLeftThenMulLeftThenAddLeft_unchained
+		}
+		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto opMulKLeftThenMulLeftThenAddLeft_rare
+		}
+		_g = math.Float64frombits(_bits)
+	opMulKLeftThenMulLeftThenAddLeft_decoded:
+		lastFloat = float64(lastFloat * _g)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 16)
+		goto opMulLeftThenAddLeft
+	opMulKLeftThenMulLeftThenAddLeft_unchained:
+		goto opMulKFloat
+	opMulKLeftThenMulLeftThenAddLeft_rare:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto opMulKLeftThenMulLeftThenAddLeft_unchained
+		}
+		_g = float64(int64((_number + 0x2000000000000)))
+		goto opMulKLeftThenMulLeftThenAddLeft_decoded
+	}
+
+opShlKIntoBXor:
 	{
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _fed uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
-			goto opShlKThenBXor_rare
+			goto opShlKIntoBXor_rare
 		}
 		_m = (_m + 0x2000000000000)
-	opShlKThenBXor_unboxed:
-		_n = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _n < 0xfffc000000000000 {
-			goto opShlKThenBXor_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opShlKThenBXor_unboxed2:
+	opShlKIntoBXor_unboxed:
+		_n = ((*(*uint64)(unsafe.Add(pc, 8))) + 0x2000000000000)
 		if _n >= (64) {
-			goto opShlKThenBXor_stop
+			goto opShlKIntoBXor_stop
 		}
 		_result = ((_m << (_n & 63)) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opShlKThenBXor_rare3
+			goto opShlKIntoBXor_rare2
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 16)
-	opShlKThenBXor_second:
 		goto opBXor
-	opShlKThenBXor_stop:
+	opShlKIntoBXor_stop:
 		goto stop
-	opShlKThenBXor_rare:
+	opShlKIntoBXor_rare:
 		if _m >= 0x1000000000000 {
-			goto opShlKThenBXor_stop
+			goto opShlKIntoBXor_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _m), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShlKThenBXor_stop
+			goto opShlKIntoBXor_stop
 		}
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
-		goto opShlKThenBXor_unboxed
-	opShlKThenBXor_rare2:
-		if _n >= 0x1000000000000 {
-			goto opShlKThenBXor_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShlKThenBXor_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opShlKThenBXor_unboxed2
-	opShlKThenBXor_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opShlKThenBXor_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		goto opShlKThenBXor_second
+		goto opShlKIntoBXor_unboxed
+	opShlKIntoBXor_rare2:
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opShlKThenBOr:
@@ -18067,31 +21439,25 @@ opShlKThenBOr:
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _fed uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
 			goto opShlKThenBOr_rare
 		}
 		_m = (_m + 0x2000000000000)
 	opShlKThenBOr_unboxed:
-		_n = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _n < 0xfffc000000000000 {
-			goto opShlKThenBOr_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opShlKThenBOr_unboxed2:
+		_n = ((*(*uint64)(unsafe.Add(pc, 8))) + 0x2000000000000)
 		if _n >= (64) {
 			goto opShlKThenBOr_stop
 		}
 		_result = ((_m << (_n & 63)) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opShlKThenBOr_rare3
+			goto opShlKThenBOr_rare2
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 16)
-	opShlKThenBOr_second:
 		goto opBOr
 	opShlKThenBOr_stop:
 		goto stop
@@ -18105,159 +21471,93 @@ opShlKThenBOr:
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
 		goto opShlKThenBOr_unboxed
 	opShlKThenBOr_rare2:
-		if _n >= 0x1000000000000 {
-			goto opShlKThenBOr_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShlKThenBOr_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opShlKThenBOr_unboxed2
-	opShlKThenBOr_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opShlKThenBOr_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		goto opShlKThenBOr_second
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
-opShrKThenBXor:
+opShrKIntoBXor:
 	{
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _fed uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
-			goto opShrKThenBXor_rare
+			goto opShrKIntoBXor_rare
 		}
 		_m = (_m + 0x2000000000000)
-	opShrKThenBXor_unboxed:
-		_n = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _n < 0xfffc000000000000 {
-			goto opShrKThenBXor_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opShrKThenBXor_unboxed2:
+	opShrKIntoBXor_unboxed:
+		_n = ((*(*uint64)(unsafe.Add(pc, 8))) + 0x2000000000000)
 		if _n >= (64) {
-			goto opShrKThenBXor_stop
+			goto opShrKIntoBXor_stop
 		}
 		_result = ((_m >> (_n & 63)) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opShrKThenBXor_rare3
+			goto opShrKIntoBXor_rare2
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 16)
-	opShrKThenBXor_second:
 		goto opBXor
-	opShrKThenBXor_stop:
+	opShrKIntoBXor_stop:
 		goto stop
-	opShrKThenBXor_rare:
+	opShrKIntoBXor_rare:
 		if _m >= 0x1000000000000 {
-			goto opShrKThenBXor_stop
+			goto opShrKIntoBXor_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _m), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShrKThenBXor_stop
+			goto opShrKIntoBXor_stop
 		}
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
-		goto opShrKThenBXor_unboxed
-	opShrKThenBXor_rare2:
-		if _n >= 0x1000000000000 {
-			goto opShrKThenBXor_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShrKThenBXor_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opShrKThenBXor_unboxed2
-	opShrKThenBXor_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opShrKThenBXor_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		goto opShrKThenBXor_second
+		goto opShrKIntoBXor_unboxed
+	opShrKIntoBXor_rare2:
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
-opShrKThenBAndK:
+opShrKIntoBAndK:
 	{
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _end uint64
+		var _fed uint64
+		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
-			goto opShrKThenBAndK_rare
+			goto opShrKIntoBAndK_rare
 		}
 		_m = (_m + 0x2000000000000)
-	opShrKThenBAndK_unboxed:
-		_n = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _n < 0xfffc000000000000 {
-			goto opShrKThenBAndK_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opShrKThenBAndK_unboxed2:
+	opShrKIntoBAndK_unboxed:
+		_n = ((*(*uint64)(unsafe.Add(pc, 8))) + 0x2000000000000)
 		if _n >= (64) {
-			goto opShrKThenBAndK_stop
+			goto opShrKIntoBAndK_stop
 		}
 		_result = ((_m >> (_n & 63)) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opShrKThenBAndK_rare3
+			goto opShrKIntoBAndK_rare2
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_fed = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 16)
-	opShrKThenBAndK_second:
 		goto opBAndK
-	opShrKThenBAndK_stop:
+	opShrKIntoBAndK_stop:
 		goto stop
-	opShrKThenBAndK_rare:
+	opShrKIntoBAndK_rare:
 		if _m >= 0x1000000000000 {
-			goto opShrKThenBAndK_stop
+			goto opShrKIntoBAndK_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _m), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShrKThenBAndK_stop
+			goto opShrKIntoBAndK_stop
 		}
 		_m = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _m), int(boxValue))))
-		goto opShrKThenBAndK_unboxed
-	opShrKThenBAndK_rare2:
-		if _n >= 0x1000000000000 {
-			goto opShrKThenBAndK_stop
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShrKThenBAndK_stop
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opShrKThenBAndK_unboxed2
-	opShrKThenBAndK_rare3:
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		_end = (_box + 16)
-		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opShrKThenBAndK_stop
-		}
-		*(*uint64)(_zone) = uint64(_end)
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((_result + 0x2000000000000))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_box)
-		pc = unsafe.Add(pc, 16)
-		goto opShrKThenBAndK_second
+		goto opShrKIntoBAndK_unboxed
+	opShrKIntoBAndK_rare2:
+		_wide = (_result + 0x2000000000000)
+		passedWord0 = _wide
+		goto startRunK
 	}
 
 opcodes:
@@ -18544,14 +21844,14 @@ opcodes:
 		goto opLoadKThenLoadK
 	case uint8(opLoadKThenMove):
 		goto opLoadKThenMove
-	case uint8(opLoadKThenReturn1):
-		goto opLoadKThenReturn1
+	case uint8(opLoadKIntoReturn1):
+		goto opLoadKIntoReturn1
 	case uint8(opLoadKThenForPrep):
 		goto opLoadKThenForPrep
 	case uint8(opLoadKThenGetField):
 		goto opLoadKThenGetField
-	case uint8(opLoadKThenSetField):
-		goto opLoadKThenSetField
+	case uint8(opLoadKIntoSetField):
+		goto opLoadKIntoSetField
 	case uint8(opMoveThenMoveThenCall):
 		goto opMoveThenMoveThenCall
 	case uint8(opMoveThenMoveThenMove):
@@ -18566,14 +21866,14 @@ opcodes:
 		goto opGetUpThenMoveThenMove
 	case uint8(opGetUpThenGetField):
 		goto opGetUpThenGetField
-	case uint8(opGetUpThenGetUp):
-		goto opGetUpThenGetUp
+	case uint8(opGetUpIntoGetField):
+		goto opGetUpIntoGetField
 	case uint8(opGetUpThenCall):
 		goto opGetUpThenCall
-	case uint8(opGetUpThenSelf):
-		goto opGetUpThenSelf
-	case uint8(opGetUpThenGetIndex):
-		goto opGetUpThenGetIndex
+	case uint8(opGetUpIntoSelf):
+		goto opGetUpIntoSelf
+	case uint8(opGetUpIntoGetIndex):
+		goto opGetUpIntoGetIndex
 	case uint8(opGetUpThenIfEq):
 		goto opGetUpThenIfEq
 	case uint8(opGetUpThenIfNotEq):
@@ -18582,8 +21882,8 @@ opcodes:
 		goto opGetUpFieldThenMove
 	case uint8(opGetUpFieldThenMoveThenCall):
 		goto opGetUpFieldThenMoveThenCall
-	case uint8(opGetUpFieldThenGetField):
-		goto opGetUpFieldThenGetField
+	case uint8(opGetUpFieldIntoGetField):
+		goto opGetUpFieldIntoGetField
 	case uint8(opSelfThenCall):
 		goto opSelfThenCall
 	case uint8(opSelfThenMove):
@@ -18592,62 +21892,110 @@ opcodes:
 		goto opSelfThenMoveThenCall
 	case uint8(opSelfThenMoveThenMove):
 		goto opSelfThenMoveThenMove
+	case uint8(opSelfThenMoveThenMoveThenCall):
+		goto opSelfThenMoveThenMoveThenCall
 	case uint8(opSelfThenLoadK):
 		goto opSelfThenLoadK
 	case uint8(opSelfThenGetField):
 		goto opSelfThenGetField
-	case uint8(opGetIndexThenIfFalse):
-		goto opGetIndexThenIfFalse
+	case uint8(opGetIndexIntoIfFalse):
+		goto opGetIndexIntoIfFalse
 	case uint8(opGetIndexThenGetField):
 		goto opGetIndexThenGetField
-	case uint8(opGetIndexThenSetIndex):
-		goto opGetIndexThenSetIndex
+	case uint8(opGetIndexIntoSetIndex):
+		goto opGetIndexIntoSetIndex
 	case uint8(opGetIndexThenCall):
 		goto opGetIndexThenCall
+	case uint8(opGetIndexIntoAdd):
+		goto opGetIndexIntoAdd
+	case uint8(opGetIntIntoIfFalse):
+		goto opGetIntIntoIfFalse
+	case uint8(opAddIntoIfLe):
+		goto opAddIntoIfLe
+	case uint8(opAddIntoSetField):
+		goto opAddIntoSetField
+	case uint8(opAddIntoGetIndex):
+		goto opAddIntoGetIndex
+	case uint8(opAddThenForLoop):
+		goto opAddThenForLoop
+	case uint8(opAddKIntoSetField):
+		goto opAddKIntoSetField
+	case uint8(opAddKIntoGetIndex):
+		goto opAddKIntoGetIndex
+	case uint8(opAddKIntoSetIndex):
+		goto opAddKIntoSetIndex
+	case uint8(opAddKThenCall):
+		goto opAddKThenCall
+	case uint8(opAddKThenIfFalse):
+		goto opAddKThenIfFalse
+	case uint8(opSubKIntoGetIndex):
+		goto opSubKIntoGetIndex
+	case uint8(opSubKIntoSetIndexK):
+		goto opSubKIntoSetIndexK
+	case uint8(opSubKThenMove):
+		goto opSubKThenMove
+	case uint8(opSubKThenCall):
+		goto opSubKThenCall
+	case uint8(opSubKIntoGetIndexIntoIfFalse):
+		goto opSubKIntoGetIndexIntoIfFalse
+	case uint8(opLenIntoAddK):
+		goto opLenIntoAddK
 	case uint8(opGetFieldThenGetField):
 		goto opGetFieldThenGetField
-	case uint8(opGetFieldThenGetIndex):
-		goto opGetFieldThenGetIndex
-	case uint8(opGetFieldThenSetIndex):
-		goto opGetFieldThenSetIndex
-	case uint8(opGetFieldThenSetField):
-		goto opGetFieldThenSetField
-	case uint8(opGetFieldThenSelf):
-		goto opGetFieldThenSelf
+	case uint8(opGetFieldIntoGetField):
+		goto opGetFieldIntoGetField
+	case uint8(opGetFieldIntoGetIndex):
+		goto opGetFieldIntoGetIndex
+	case uint8(opGetFieldIntoSetIndex):
+		goto opGetFieldIntoSetIndex
+	case uint8(opGetFieldIntoSetField):
+		goto opGetFieldIntoSetField
+	case uint8(opGetFieldIntoSelf):
+		goto opGetFieldIntoSelf
 	case uint8(opGetFieldThenCall):
 		goto opGetFieldThenCall
 	case uint8(opGetFieldThenMove):
 		goto opGetFieldThenMove
 	case uint8(opGetFieldThenGetUp):
 		goto opGetFieldThenGetUp
-	case uint8(opGetFieldThenLen):
-		goto opGetFieldThenLen
-	case uint8(opGetFieldThenReturn1):
-		goto opGetFieldThenReturn1
-	case uint8(opGetFieldThenAdd):
-		goto opGetFieldThenAdd
-	case uint8(opGetFieldThenAddK):
-		goto opGetFieldThenAddK
-	case uint8(opGetFieldThenMulFloat):
-		goto opGetFieldThenMulFloat
-	case uint8(opGetFieldThenSubFloat):
-		goto opGetFieldThenSubFloat
-	case uint8(opGetFieldThenIfTrue):
-		goto opGetFieldThenIfTrue
-	case uint8(opGetFieldThenIfFalse):
-		goto opGetFieldThenIfFalse
-	case uint8(opGetFieldThenIfSame):
-		goto opGetFieldThenIfSame
-	case uint8(opGetFieldThenIfNotSame):
-		goto opGetFieldThenIfNotSame
+	case uint8(opGetFieldIntoLen):
+		goto opGetFieldIntoLen
+	case uint8(opGetFieldIntoReturn1):
+		goto opGetFieldIntoReturn1
+	case uint8(opGetFieldIntoAdd):
+		goto opGetFieldIntoAdd
+	case uint8(opGetFieldIntoAddK):
+		goto opGetFieldIntoAddK
+	case uint8(opGetFieldIntoMulFloat):
+		goto opGetFieldIntoMulFloat
+	case uint8(opGetFieldIntoSubFloat):
+		goto opGetFieldIntoSubFloat
+	case uint8(opGetFieldIntoAddIntoSetField):
+		goto opGetFieldIntoAddIntoSetField
+	case uint8(opGetFieldIntoAddKIntoSetField):
+		goto opGetFieldIntoAddKIntoSetField
+	case uint8(opGetFieldIntoGetIndexIntoIfFalse):
+		goto opGetFieldIntoGetIndexIntoIfFalse
+	case uint8(opGetFieldIntoIfTrue):
+		goto opGetFieldIntoIfTrue
+	case uint8(opGetFieldIntoIfFalse):
+		goto opGetFieldIntoIfFalse
+	case uint8(opGetFieldIntoIfSame):
+		goto opGetFieldIntoIfSame
+	case uint8(opGetFieldIntoIfNotSame):
+		goto opGetFieldIntoIfNotSame
 	case uint8(opGetFieldThenIfEq):
 		goto opGetFieldThenIfEq
 	case uint8(opGetFieldThenIfNotLt):
 		goto opGetFieldThenIfNotLt
-	case uint8(opGetFieldThenIfNotLtK):
-		goto opGetFieldThenIfNotLtK
-	case uint8(opGetFieldThenSelfThenCall):
-		goto opGetFieldThenSelfThenCall
+	case uint8(opGetFieldIntoIfNotLtK):
+		goto opGetFieldIntoIfNotLtK
+	case uint8(opGetFieldIntoSelfThenCall):
+		goto opGetFieldIntoSelfThenCall
+	case uint8(opGetFieldThenGetFieldIntoIfTrue):
+		goto opGetFieldThenGetFieldIntoIfTrue
+	case uint8(opGetFieldThenGetFieldIntoMulFloat):
+		goto opGetFieldThenGetFieldIntoMulFloat
 	case uint8(opSetFieldThenGetField):
 		goto opSetFieldThenGetField
 	case uint8(opSetFieldThenReturn0):
@@ -18668,42 +22016,28 @@ opcodes:
 		goto opIfFalseThenGetField
 	case uint8(opIfFalseThenGetUp):
 		goto opIfFalseThenGetUp
+	case uint8(opIfFalseThenIfLtK):
+		goto opIfFalseThenIfLtK
 	case uint8(opIfNotSameThenGetField):
 		goto opIfNotSameThenGetField
-	case uint8(opAddThenIfLe):
-		goto opAddThenIfLe
-	case uint8(opAddThenSetField):
-		goto opAddThenSetField
-	case uint8(opAddThenGetIndex):
-		goto opAddThenGetIndex
-	case uint8(opAddKThenSetField):
-		goto opAddKThenSetField
-	case uint8(opAddKThenGetIndex):
-		goto opAddKThenGetIndex
-	case uint8(opAddKThenSetIndex):
-		goto opAddKThenSetIndex
-	case uint8(opAddKThenCall):
-		goto opAddKThenCall
-	case uint8(opAddKThenIfFalse):
-		goto opAddKThenIfFalse
-	case uint8(opAddKThenJump):
-		goto opAddKThenJump
-	case uint8(opSubKThenGetIndex):
-		goto opSubKThenGetIndex
-	case uint8(opSubKThenSetIndexK):
-		goto opSubKThenSetIndexK
-	case uint8(opSubKThenMove):
-		goto opSubKThenMove
-	case uint8(opSubKThenCall):
-		goto opSubKThenCall
-	case uint8(opLenThenAddK):
-		goto opLenThenAddK
+	case uint8(opAddFloatIntoSetField):
+		goto opAddFloatIntoSetField
+	case uint8(opAddLeftThenMulFloat):
+		goto opAddLeftThenMulFloat
+	case uint8(opAddRightIntoSetField):
+		goto opAddRightIntoSetField
+	case uint8(opAddRightIntoIfNotGtKFloat):
+		goto opAddRightIntoIfNotGtKFloat
+	case uint8(opSubFloatThenAddLeft):
+		goto opSubFloatThenAddLeft
+	case uint8(opSubFloatThenGetField):
+		goto opSubFloatThenGetField
+	case uint8(opSubRightIntoSetField):
+		goto opSubRightIntoSetField
 	case uint8(opMulFloatThenAddLeft):
 		goto opMulFloatThenAddLeft
 	case uint8(opMulFloatThenAddRight):
 		goto opMulFloatThenAddRight
-	case uint8(opMulFloatThenSubLeft):
-		goto opMulFloatThenSubLeft
 	case uint8(opMulFloatThenSubRight):
 		goto opMulFloatThenSubRight
 	case uint8(opMulFloatThenMulFloat):
@@ -18714,36 +22048,315 @@ opcodes:
 		goto opMulFloatThenMulFloatThenAddRight
 	case uint8(opMulLeftThenAddLeft):
 		goto opMulLeftThenAddLeft
-	case uint8(opMulLeftThenAddRight):
-		goto opMulLeftThenAddRight
-	case uint8(opMulKFloatThenMulLeft):
-		goto opMulKFloatThenMulLeft
+	case uint8(opMulLeftThenAddRightIntoSetField):
+		goto opMulLeftThenAddRightIntoSetField
+	case uint8(opMulLeftThenSubRightIntoSetField):
+		goto opMulLeftThenSubRightIntoSetField
 	case uint8(opMulKLeftThenMulLeft):
 		goto opMulKLeftThenMulLeft
-	case uint8(opAddFloatThenSetField):
-		goto opAddFloatThenSetField
-	case uint8(opAddLeftThenMulFloat):
-		goto opAddLeftThenMulFloat
-	case uint8(opAddRightThenSetField):
-		goto opAddRightThenSetField
-	case uint8(opAddRightThenMulFloat):
-		goto opAddRightThenMulFloat
-	case uint8(opSubFloatThenAddLeft):
-		goto opSubFloatThenAddLeft
-	case uint8(opSubFloatThenGetField):
-		goto opSubFloatThenGetField
-	case uint8(opSubRightThenSetField):
-		goto opSubRightThenSetField
-	case uint8(opShlKThenBXor):
-		goto opShlKThenBXor
+	case uint8(opMulKLeftThenMulLeftThenAddLeft):
+		goto opMulKLeftThenMulLeftThenAddLeft
+	case uint8(opShlKIntoBXor):
+		goto opShlKIntoBXor
 	case uint8(opShlKThenBOr):
 		goto opShlKThenBOr
-	case uint8(opShrKThenBXor):
-		goto opShrKThenBXor
-	case uint8(opShrKThenBAndK):
-		goto opShrKThenBAndK
+	case uint8(opShrKIntoBXor):
+		goto opShrKIntoBXor
+	case uint8(opShrKIntoBAndK):
+		goto opShrKIntoBAndK
 	}
 	panic("vm: no entry in opcodes")
+
+unboxedOpcodes:
+	switch key {
+	case uint8(opMove),
+		uint8(opMoveThenCall),
+		uint8(opMoveThenMove),
+		uint8(opMoveThenLoadK),
+		uint8(opMoveThenGetField),
+		uint8(opMoveThenGetUp),
+		uint8(opMoveThenTailCall),
+		uint8(opMoveThenIfTrue),
+		uint8(opMoveThenAddK),
+		uint8(opMoveThenMoveThenCall),
+		uint8(opMoveThenMoveThenMove),
+		uint8(opMoveThenLoadKThenCall):
+		goto opMoveUnboxed
+	case uint8(opLoadK),
+		uint8(opLoadKThenCall),
+		uint8(opLoadKThenLoadK),
+		uint8(opLoadKThenMove),
+		uint8(opLoadKIntoReturn1),
+		uint8(opLoadKThenForPrep),
+		uint8(opLoadKThenGetField),
+		uint8(opLoadKIntoSetField):
+		goto opLoadKUnboxed
+	case uint8(opLoadNil),
+		uint8(opNewCell),
+		uint8(opGetCell),
+		uint8(opSetCell),
+		uint8(opSetUp),
+		uint8(opGetUpField),
+		uint8(opGetField),
+		uint8(opSelf),
+		uint8(opSetUpField),
+		uint8(opSetField),
+		uint8(opSetMode),
+		uint8(opSetUpMode),
+		uint8(opSetIndexK),
+		uint8(opNewTable),
+		uint8(opNewRecord),
+		uint8(opNewList),
+		uint8(opNewListOpen),
+		uint8(opSetList),
+		uint8(opSetListOpen),
+		uint8(opPow),
+		uint8(opDiv),
+		uint8(opPowK),
+		uint8(opDivK),
+		uint8(opKPow),
+		uint8(opKDiv),
+		uint8(opUnm),
+		uint8(opNot),
+		uint8(opLen),
+		uint8(opConcat),
+		uint8(opJump),
+		uint8(opIfTrue),
+		uint8(opIfFalse),
+		uint8(opIfEq),
+		uint8(opIfNotEq),
+		uint8(opIfSame),
+		uint8(opIfNotSame),
+		uint8(opIfEqK),
+		uint8(opIfNotEqK),
+		uint8(opIfLt),
+		uint8(opIfNotLt),
+		uint8(opIfLe),
+		uint8(opIfNotLe),
+		uint8(opIfLtK),
+		uint8(opIfNotLtK),
+		uint8(opIfLeK),
+		uint8(opIfNotLeK),
+		uint8(opIfGtK),
+		uint8(opIfNotGtK),
+		uint8(opIfGeK),
+		uint8(opIfNotGeK),
+		uint8(opCall),
+		uint8(opCallOpen),
+		uint8(opTailCall),
+		uint8(opTailCallOpen),
+		uint8(opReturn),
+		uint8(opReturnOpen),
+		uint8(opReturn0),
+		uint8(opReturn1),
+		uint8(opVararg),
+		uint8(opPackVarargs),
+		uint8(opClosure),
+		uint8(opForPrep),
+		uint8(opIterPrep),
+		uint8(opIterCall),
+		uint8(opIterLoop),
+		uint8(opToClose),
+		uint8(opClose),
+		uint8(opIfLtFloat),
+		uint8(opIfNotLtFloat),
+		uint8(opIfLeFloat),
+		uint8(opIfNotLeFloat),
+		uint8(opIfLtKFloat),
+		uint8(opIfNotLtKFloat),
+		uint8(opIfLeKFloat),
+		uint8(opIfNotLeKFloat),
+		uint8(opIfGtKFloat),
+		uint8(opIfNotGtKFloat),
+		uint8(opIfGeKFloat),
+		uint8(opIfNotGeKFloat),
+		uint8(opGetUpFieldThenMove),
+		uint8(opGetUpFieldThenMoveThenCall),
+		uint8(opGetUpFieldIntoGetField),
+		uint8(opSelfThenCall),
+		uint8(opSelfThenMove),
+		uint8(opSelfThenMoveThenCall),
+		uint8(opSelfThenMoveThenMove),
+		uint8(opSelfThenMoveThenMoveThenCall),
+		uint8(opSelfThenLoadK),
+		uint8(opSelfThenGetField),
+		uint8(opLenIntoAddK),
+		uint8(opGetFieldThenGetField),
+		uint8(opGetFieldIntoGetField),
+		uint8(opGetFieldIntoGetIndex),
+		uint8(opGetFieldIntoSetIndex),
+		uint8(opGetFieldIntoSetField),
+		uint8(opGetFieldIntoSelf),
+		uint8(opGetFieldThenCall),
+		uint8(opGetFieldThenMove),
+		uint8(opGetFieldThenGetUp),
+		uint8(opGetFieldIntoLen),
+		uint8(opGetFieldIntoReturn1),
+		uint8(opGetFieldIntoAdd),
+		uint8(opGetFieldIntoAddK),
+		uint8(opGetFieldIntoMulFloat),
+		uint8(opGetFieldIntoSubFloat),
+		uint8(opGetFieldIntoAddIntoSetField),
+		uint8(opGetFieldIntoAddKIntoSetField),
+		uint8(opGetFieldIntoGetIndexIntoIfFalse),
+		uint8(opGetFieldIntoIfTrue),
+		uint8(opGetFieldIntoIfFalse),
+		uint8(opGetFieldIntoIfSame),
+		uint8(opGetFieldIntoIfNotSame),
+		uint8(opGetFieldThenIfEq),
+		uint8(opGetFieldThenIfNotLt),
+		uint8(opGetFieldIntoIfNotLtK),
+		uint8(opGetFieldIntoSelfThenCall),
+		uint8(opGetFieldThenGetFieldIntoIfTrue),
+		uint8(opGetFieldThenGetFieldIntoMulFloat),
+		uint8(opSetFieldThenGetField),
+		uint8(opSetFieldThenReturn0),
+		uint8(opSetFieldThenReturn1),
+		uint8(opSetFieldThenGetUp),
+		uint8(opSetIndexKThenForLoop),
+		uint8(opIfFalseThenGetField),
+		uint8(opIfFalseThenGetUp),
+		uint8(opIfFalseThenIfLtK),
+		uint8(opIfNotSameThenGetField):
+		goto endRun
+	case uint8(opGetUp),
+		uint8(opGetUpThenMove),
+		uint8(opGetUpThenMoveThenCall),
+		uint8(opGetUpThenMoveThenMove),
+		uint8(opGetUpThenGetField),
+		uint8(opGetUpIntoGetField),
+		uint8(opGetUpThenCall),
+		uint8(opGetUpIntoSelf),
+		uint8(opGetUpIntoGetIndex),
+		uint8(opGetUpThenIfEq),
+		uint8(opGetUpThenIfNotEq):
+		goto opGetUpUnboxed
+	case uint8(opGetIndex),
+		uint8(opGetIndexIntoIfFalse),
+		uint8(opGetIndexThenGetField),
+		uint8(opGetIndexIntoSetIndex),
+		uint8(opGetIndexThenCall),
+		uint8(opGetIndexIntoAdd):
+		goto opGetIndexUnboxed
+	case uint8(opGetInt),
+		uint8(opGetIntIntoIfFalse):
+		goto opGetIntUnboxed
+	case uint8(opSetIndex),
+		uint8(opSetIndexThenGetField),
+		uint8(opSetIndexThenReturn0),
+		uint8(opSetIndexThenForLoop):
+		goto opSetIndexUnboxed
+	case uint8(opSetInt):
+		goto opSetIntUnboxed
+	case uint8(opAdd),
+		uint8(opAddFloat),
+		uint8(opAddLeft),
+		uint8(opAddRight),
+		uint8(opAddIntoIfLe),
+		uint8(opAddIntoSetField),
+		uint8(opAddIntoGetIndex),
+		uint8(opAddThenForLoop),
+		uint8(opAddFloatIntoSetField),
+		uint8(opAddLeftThenMulFloat),
+		uint8(opAddRightIntoSetField),
+		uint8(opAddRightIntoIfNotGtKFloat):
+		goto opAddUnboxed
+	case uint8(opSub),
+		uint8(opSubFloat),
+		uint8(opSubLeft),
+		uint8(opSubRight),
+		uint8(opSubFloatThenAddLeft),
+		uint8(opSubFloatThenGetField),
+		uint8(opSubRightIntoSetField):
+		goto opSubUnboxed
+	case uint8(opMul),
+		uint8(opMulFloat),
+		uint8(opMulLeft),
+		uint8(opMulRight),
+		uint8(opMulFloatThenAddLeft),
+		uint8(opMulFloatThenAddRight),
+		uint8(opMulFloatThenSubRight),
+		uint8(opMulFloatThenMulFloat),
+		uint8(opMulFloatThenMulLeft),
+		uint8(opMulFloatThenMulFloatThenAddRight),
+		uint8(opMulLeftThenAddLeft),
+		uint8(opMulLeftThenAddRightIntoSetField),
+		uint8(opMulLeftThenSubRightIntoSetField):
+		goto opMulUnboxed
+	case uint8(opMod):
+		goto opModUnboxed
+	case uint8(opIDiv):
+		goto opIDivUnboxed
+	case uint8(opBAnd):
+		goto opBAndUnboxed
+	case uint8(opBOr):
+		goto opBOrUnboxed
+	case uint8(opBXor):
+		goto opBXorUnboxed
+	case uint8(opShl):
+		goto opShlUnboxed
+	case uint8(opShr):
+		goto opShrUnboxed
+	case uint8(opAddK),
+		uint8(opAddKFloat),
+		uint8(opAddKLeft),
+		uint8(opAddKIntoSetField),
+		uint8(opAddKIntoGetIndex),
+		uint8(opAddKIntoSetIndex),
+		uint8(opAddKThenCall),
+		uint8(opAddKThenIfFalse):
+		goto opAddKUnboxed
+	case uint8(opSubK),
+		uint8(opSubKFloat),
+		uint8(opSubKLeft),
+		uint8(opSubKIntoGetIndex),
+		uint8(opSubKIntoSetIndexK),
+		uint8(opSubKThenMove),
+		uint8(opSubKThenCall),
+		uint8(opSubKIntoGetIndexIntoIfFalse):
+		goto opSubKUnboxed
+	case uint8(opMulK),
+		uint8(opMulKFloat),
+		uint8(opMulKLeft),
+		uint8(opMulKLeftThenMulLeft),
+		uint8(opMulKLeftThenMulLeftThenAddLeft):
+		goto opMulKUnboxed
+	case uint8(opModK):
+		goto opModKUnboxed
+	case uint8(opIDivK):
+		goto opIDivKUnboxed
+	case uint8(opBAndK):
+		goto opBAndKUnboxed
+	case uint8(opBOrK):
+		goto opBOrKUnboxed
+	case uint8(opBXorK):
+		goto opBXorKUnboxed
+	case uint8(opShlK),
+		uint8(opShlKIntoBXor),
+		uint8(opShlKThenBOr):
+		goto opShlKUnboxed
+	case uint8(opShrK),
+		uint8(opShrKIntoBXor),
+		uint8(opShrKIntoBAndK):
+		goto opShrKUnboxed
+	case uint8(opKSub),
+		uint8(opKSubFloat),
+		uint8(opKSubRight):
+		goto opKSubUnboxed
+	case uint8(opKMod):
+		goto opKModUnboxed
+	case uint8(opKIDiv):
+		goto opKIDivUnboxed
+	case uint8(opKShl):
+		goto opKShlUnboxed
+	case uint8(opKShr):
+		goto opKShrUnboxed
+	case uint8(opBNot):
+		goto opBNotUnboxed
+	case uint8(opForLoop):
+		goto opForLoopUnboxed
+	}
+	panic("vm: no entry in unboxedOpcodes")
 
 intrinsics:
 	switch key {

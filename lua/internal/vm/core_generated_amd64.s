@@ -3123,21 +3123,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), BX // box
-	LEAQ    16(BX), CX // end
-	CMPQ    CX, 8(AX)
-	JHI     stop
-	MOVQ    CX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    (DX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(BX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide2
+	JMP     startRun<>(SB)
 wide:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // m
@@ -3153,12 +3140,12 @@ unboxed:
 unboxed2:
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JNE     stop
-	LEAQ    (AX)(BX*1), DX // result
-	SUBQ    rBIAS, DX
-	CMPQ    DX, xfffc000000000000<>(SB)
+	LEAQ    (AX)(BX*1), AX // result
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     rare3
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    DX, (rBASE)(AX*8)
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
@@ -3248,6 +3235,2340 @@ rare2:
 	ADDQ    $1, CX
 	JMP     probe
 
+TEXT startRun<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    State_zone(rSTATE), BX // zone
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare
+	MOVQ    (BX), CX
+	MOVQ    -8(rBASE), DX
+	MOVQ    const_closureCode(rHEAP)(DX*1), DX
+	MOVL    const_codeFrame(rHEAP)(DX*1), DX
+	LEAQ    16(CX)(DX*2), CX
+	CMPQ    CX, 8(BX)
+	JHI     rare
+	MOVQ    $0, BX // written
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), CX
+	MOVQ    BX, AX
+	JMP     2048(rTABLE)(CX*8)
+stop:
+	JMP     stop<>(SB)
+rare:
+	MOVQ    State_zone(rSTATE), BX // zone2
+	MOVQ    (BX), CX // box
+	LEAQ    16(CX), DX // end
+	CMPQ    DX, 8(BX)
+	JHI     stop
+	MOVQ    DX, (BX)
+	MOVQ    (State_headers+headers_box)(rSTATE), BX
+	MOVQ    BX, (rHEAP)(CX*1)
+	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opMoveUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // from
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE)(BX*8), DX
+	MOVQ    DX, State_wide(rSTATE)(CX*8)
+	MOVQ    (rBASE)(BX*8), BX
+	MOVQ    BX, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opLoadKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), BX
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    BX, (rBASE)(CX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT endRun<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    -8(rBASE), BX
+	MOVQ    rHEAP, CX // code
+	ADDQ    const_closureCode(rHEAP)(BX*1), CX
+	MOVL    const_codeFrame(CX), BX // size
+	SHRQ    $3, BX
+	MOVQ    const_codeInfo(CX), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    rPC, SI
+	SUBQ    CX, SI
+	LEAQ    (-const_codeStream)(SI), CX
+	SHRQ    $3, CX
+	MOVBLZX const_infoLive(DX)(CX*1), CX // live
+	MOVQ    CX, (State_spills+0)(rSTATE)
+again:
+	MOVQ    AX, CX // i
+	BSFQ    CX, CX
+again2:
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     after
+	MOVQ    $0, (rBASE)(CX*8)
+	MOVQ    (State_spills+0)(rSTATE), DX // live
+	CMPQ    CX, DX
+	JCC     after2
+	MOVQ    State_wide(rSTATE)(CX*8), DX
+	SUBQ    rBIAS, DX
+	MOVQ    DX, (rBASE)(CX*8)
+	MOVQ    $0xfffc000000000000, DX
+	CMPQ    (rBASE)(CX*8), DX
+	JCC     after3
+	MOVQ    State_zone(rSTATE), DX // zone
+	MOVQ    (DX), SI // box
+	LEAQ    16(SI), R15
+	MOVQ    R15, (DX)
+	MOVQ    (State_headers+headers_box)(rSTATE), DX
+	MOVQ    DX, (rHEAP)(SI*1)
+	MOVQ    State_wide(rSTATE)(CX*8), DX
+	MOVQ    DX, const_boxValue(rHEAP)(SI*1)
+	MOVQ    SI, (rBASE)(CX*8)
+after3:
+after2:
+after:
+	ADDQ    $32, CX
+	CMPQ    CX, BX
+	JCS     again2
+	LEAQ    -1(AX), CX
+	ANDQ    CX, AX
+	JNE     again
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opGetUpUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    -8(rBASE), BX
+	LEAQ    0(rHEAP)(BX*1), BX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    const_closureCells(BX)(CX*8), BX
+	MOVQ    const_cellValue(rHEAP)(BX*1), BX
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    BX, (rBASE)(CX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opGetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_c(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	LEAQ    -1(BX), BX // position2
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // t2
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
+	JCS     end
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array2
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     end
+	LEAQ    const_slotsData(CX)(BX*8), BX // at2
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     end
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    BX, (rBASE)(CX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	LEAQ    -1(BX), BX // position
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // t
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
+	JCS     end
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     end
+	LEAQ    const_slotsData(CX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     end
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    BX, (rBASE)(CX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opGetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL    instruction_d(rPC), BX
+	LEAQ    -1(BX), BX // position
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // t
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
+	JCS     end
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     end
+	LEAQ    const_slotsData(CX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     end
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    BX, (rBASE)(CX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+
+TEXT opSetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     after
+	MOVQ    State_zone(rSTATE), BX // zone
+	MOVQ    (BX), CX
+	MOVQ    -8(rBASE), DX
+	MOVQ    const_closureCode(rHEAP)(DX*1), DX
+	MOVL    const_codeFrame(rHEAP)(DX*1), DX
+	LEAQ    16(CX)(DX*2), CX
+	CMPQ    CX, 8(BX)
+	JHI     end
+	MOVBLZX instruction_c(rPC), BX // i
+	MOVQ    State_wide(rSTATE)(BX*8), CX
+	SUBQ    rBIAS, CX
+	MOVQ    CX, (rBASE)(BX*8)
+	MOVQ    $0xfffc000000000000, CX
+	CMPQ    (rBASE)(BX*8), CX
+	JCC     after2
+	MOVQ    State_zone(rSTATE), CX // zone2
+	MOVQ    (CX), DX // box
+	LEAQ    16(DX), SI
+	MOVQ    SI, (CX)
+	MOVQ    (State_headers+headers_box)(rSTATE), CX
+	MOVQ    CX, (rHEAP)(DX*1)
+	MOVQ    State_wide(rSTATE)(BX*8), CX
+	MOVQ    CX, const_boxValue(rHEAP)(DX*1)
+	MOVQ    DX, (rBASE)(BX*8)
+after2:
+after:
+	MOVBLZX instruction_b(rPC), BX // i2
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	LEAQ    -1(BX), BX // position2
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // t2
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
+	JNE     end
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array2
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     end
+	LEAQ    const_slotsData(CX)(BX*8), CX // at3
+	CMPQ    (rHEAP)(CX*1), $0
+	JEQ     end
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // value2
+	MOVQ    BX, (rHEAP)(CX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare4
+back4:
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare3:
+	MOVQ    CX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCS     back3
+	MOVQ    State_youngEnd(rSTATE), BX
+	CMPQ    (rHEAP)(CX*1), BX
+	JCS     after4
+	MOVQ    State_log(rSTATE), BX // log
+	MOVQ    (BX), DX
+	LEAQ    (-const_logEntry)(DX), DX // left
+	MOVQ    DX, (BX)
+	TESTQ   DX, DX
+	JLT     after5
+	ADDQ    DX, BX
+	MOVQ    CX, 8(BX)
+	MOVQ    (rHEAP)(CX*1), CX
+	MOVQ    CX, 16(BX)
+	JMP     back3
+after5:
+after4:
+	MOVQ    State_cards(rSTATE), BX
+	MOVQ    CX, DX
+	SHRQ    $const_cardShift, DX
+	MOVB    $const_dirtyCard, (BX)(DX*1)
+	MOVQ    State_decks(rSTATE), BX
+	SHRQ    $const_deckShift, CX
+	MOVB    $const_dirtyCard, (BX)(CX*1)
+	JMP     back3
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	LEAQ    -1(BX), BX // position
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // t
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
+	JNE     end
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     end
+	LEAQ    const_slotsData(CX)(BX*8), CX // at
+	CMPQ    (rHEAP)(CX*1), $0
+	JEQ     end
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // value
+	MOVQ    BX, (rHEAP)(CX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare3
+back3:
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare4:
+	MOVQ    CX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCS     back4
+	MOVQ    State_youngEnd(rSTATE), BX
+	CMPQ    (rHEAP)(CX*1), BX
+	JCS     after7
+	MOVQ    State_log(rSTATE), BX // log2
+	MOVQ    (BX), DX
+	LEAQ    (-const_logEntry)(DX), DX // left2
+	MOVQ    DX, (BX)
+	TESTQ   DX, DX
+	JLT     after8
+	ADDQ    DX, BX
+	MOVQ    CX, 8(BX)
+	MOVQ    (rHEAP)(CX*1), CX
+	MOVQ    CX, 16(BX)
+	JMP     back4
+after8:
+after7:
+	MOVQ    State_cards(rSTATE), BX
+	MOVQ    CX, DX
+	SHRQ    $const_cardShift, DX
+	MOVB    $const_dirtyCard, (BX)(DX*1)
+	MOVQ    State_decks(rSTATE), BX
+	SHRQ    $const_deckShift, CX
+	MOVB    $const_dirtyCard, (BX)(CX*1)
+	JMP     back4
+
+TEXT opSetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     after
+	MOVQ    State_zone(rSTATE), BX // zone
+	MOVQ    (BX), CX
+	MOVQ    -8(rBASE), DX
+	MOVQ    const_closureCode(rHEAP)(DX*1), DX
+	MOVL    const_codeFrame(rHEAP)(DX*1), DX
+	LEAQ    16(CX)(DX*2), CX
+	CMPQ    CX, 8(BX)
+	JHI     end
+	MOVBLZX instruction_b(rPC), BX // i
+	MOVQ    State_wide(rSTATE)(BX*8), CX
+	SUBQ    rBIAS, CX
+	MOVQ    CX, (rBASE)(BX*8)
+	MOVQ    $0xfffc000000000000, CX
+	CMPQ    (rBASE)(BX*8), CX
+	JCC     after2
+	MOVQ    State_zone(rSTATE), CX // zone2
+	MOVQ    (CX), DX // box
+	LEAQ    16(DX), SI
+	MOVQ    SI, (CX)
+	MOVQ    (State_headers+headers_box)(rSTATE), CX
+	MOVQ    CX, (rHEAP)(DX*1)
+	MOVQ    State_wide(rSTATE)(BX*8), CX
+	MOVQ    CX, const_boxValue(rHEAP)(DX*1)
+	MOVQ    DX, (rBASE)(BX*8)
+after2:
+after:
+	MOVL    instruction_d(rPC), BX
+	LEAQ    -1(BX), BX // position
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // t
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
+	JNE     end
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     end
+	LEAQ    const_slotsData(CX)(BX*8), CX // at
+	CMPQ    (rHEAP)(CX*1), $0
+	JEQ     end
+	MOVBLZX instruction_b(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // value
+	MOVQ    BX, (rHEAP)(CX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare
+back:
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare:
+	MOVQ    CX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCS     back
+	MOVQ    State_youngEnd(rSTATE), BX
+	CMPQ    (rHEAP)(CX*1), BX
+	JCS     after4
+	MOVQ    State_log(rSTATE), BX // log
+	MOVQ    (BX), DX
+	LEAQ    (-const_logEntry)(DX), DX // left
+	MOVQ    DX, (BX)
+	TESTQ   DX, DX
+	JLT     after5
+	ADDQ    DX, BX
+	MOVQ    CX, 8(BX)
+	MOVQ    (rHEAP)(CX*1), CX
+	MOVQ    CX, 16(BX)
+	JMP     back
+after5:
+after4:
+	MOVQ    State_cards(rSTATE), BX
+	MOVQ    CX, DX
+	SHRQ    $const_cardShift, DX
+	MOVB    $const_dirtyCard, (BX)(DX*1)
+	MOVQ    State_decks(rSTATE), BX
+	SHRQ    $const_deckShift, CX
+	MOVB    $const_dirtyCard, (BX)(CX*1)
+	JMP     back
+
+TEXT opAddUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n4
+	MOVBLZX instruction_c(rPC), CX // i3
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n6
+	LEAQ    (BX)(CX*1), BX // result4
+	MOVBLZX instruction_a(rPC), CX // to4
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare4:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(CX*8), CX // n2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed2:
+	LEAQ    (BX)(CX*1), BX // result
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVBLZX instruction_c(rPC), CX // i2
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n3
+	LEAQ    (BX)(CX*1), BX // result2
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare6:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(CX*8), CX // n5
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, CX
+unboxed3:
+	LEAQ    (BX)(CX*1), BX // result3
+	MOVBLZX instruction_a(rPC), CX // to3
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), CX // n4
+	MOVBLZX instruction_c(rPC), BX // i3
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n6
+	SUBQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to4
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare4:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(BX*8), BX // n2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed2:
+	SUBQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVBLZX instruction_c(rPC), BX // i2
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n3
+	SUBQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare6:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(BX*8), BX // n5
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, BX
+unboxed3:
+	SUBQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to3
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opMulUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), CX // n4
+	MOVBLZX instruction_c(rPC), BX // i3
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n6
+	IMULQ   BX, CX
+	MOVBLZX instruction_a(rPC), BX // to4
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare4:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(BX*8), BX // n2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed2:
+	IMULQ   BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVBLZX instruction_c(rPC), BX // i2
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n3
+	IMULQ   BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare6:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(BX*8), BX // n5
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, BX
+unboxed3:
+	IMULQ   BX, CX
+	MOVBLZX instruction_a(rPC), BX // to3
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, BX // written
+	MOVBLZX instruction_b(rPC), AX // i
+	CMPQ    (rBASE)(AX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(AX*8), AX // n5
+	MOVBLZX instruction_c(rPC), CX // i3
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n7
+decoded:
+	TESTQ   CX, CX
+	JLE     end
+	CQO
+	IDIVQ   CX
+	MOVQ    DX, AX
+	SARQ    $63, AX
+	ANDQ    CX, AX
+	LEAQ    (DX)(AX*1), AX // result
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), CX
+	MOVQ    BX, AX
+	JMP     2048(rTABLE)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
+	JMP     unboxed
+rare4:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n3
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(CX*8), CX // n3
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare:
+	MOVQ    (rBASE)(AX*8), AX // n2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVBLZX instruction_c(rPC), CX // i2
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n4
+	JMP     decoded
+rare6:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n6
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(CX*8), CX // n6
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, CX
+unboxed3:
+	JMP     decoded
+
+TEXT opIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, BX // written
+	MOVBLZX instruction_b(rPC), AX // i
+	CMPQ    (rBASE)(AX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(AX*8), AX // n5
+	MOVBLZX instruction_c(rPC), CX // i3
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n7
+decoded:
+	TESTQ   CX, CX
+	JLE     end
+	MOVQ    AX, SI // sign
+	SARQ    $63, SI
+	XORQ    SI, AX
+	CQO
+	IDIVQ   CX
+	XORQ    SI, AX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), CX
+	MOVQ    BX, AX
+	JMP     2048(rTABLE)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
+	JMP     unboxed
+rare4:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n3
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(CX*8), CX // n3
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare:
+	MOVQ    (rBASE)(AX*8), AX // n2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVBLZX instruction_c(rPC), CX // i2
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n4
+	JMP     decoded
+rare6:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n6
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(CX*8), CX // n6
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, CX
+unboxed3:
+	JMP     decoded
+
+TEXT opBAndUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), CX // n4
+	MOVBLZX instruction_c(rPC), BX // i3
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n6
+	ANDQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to4
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare4:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(BX*8), BX // n2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed2:
+	ANDQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVBLZX instruction_c(rPC), BX // i2
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n3
+	ANDQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare6:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(BX*8), BX // n5
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, BX
+unboxed3:
+	ANDQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to3
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opBOrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), CX // n4
+	MOVBLZX instruction_c(rPC), BX // i3
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n6
+	ORQ     BX, CX
+	MOVBLZX instruction_a(rPC), BX // to4
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare4:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(BX*8), BX // n2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed2:
+	ORQ     BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVBLZX instruction_c(rPC), BX // i2
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n3
+	ORQ     BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare6:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(BX*8), BX // n5
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, BX
+unboxed3:
+	ORQ     BX, CX
+	MOVBLZX instruction_a(rPC), BX // to3
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opBXorUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), CX // n4
+	MOVBLZX instruction_c(rPC), BX // i3
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n6
+	XORQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to4
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare4:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(BX*8), BX // n2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed2:
+	XORQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVBLZX instruction_c(rPC), BX // i2
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n3
+	XORQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare6:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(BX*8), BX // n5
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, BX
+unboxed3:
+	XORQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to3
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n4
+	MOVBLZX instruction_c(rPC), CX // i3
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n6
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to4
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare4:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(CX*8), CX // n2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed2:
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVBLZX instruction_c(rPC), CX // i2
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n3
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare6:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(CX*8), CX // n5
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, CX
+unboxed3:
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to3
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n4
+	MOVBLZX instruction_c(rPC), CX // i3
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n6
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to4
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare4:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(CX*8), CX // n2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed2:
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVBLZX instruction_c(rPC), CX // i2
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n3
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare6:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(CX*8), CX // n5
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, CX
+unboxed3:
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to3
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opAddKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	MOVQ    8(rPC), CX // k2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed3:
+	LEAQ    (BX)(CX*1), BX // result2
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare3:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVQ    8(rPC), CX // k
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	LEAQ    (BX)(CX*1), BX // result
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare4:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
+	JMP     unboxed3
+
+TEXT opSubKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), CX // n2
+	MOVQ    8(rPC), BX // k2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed3:
+	SUBQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare3:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, BX
+unboxed2:
+	SUBQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare4:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
+	JMP     unboxed3
+
+TEXT opMulKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), CX // n2
+	MOVQ    8(rPC), BX // k2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed3:
+	IMULQ   BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare3:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, BX
+unboxed2:
+	IMULQ   BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare4:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
+	JMP     unboxed3
+
+TEXT opModKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, BX // written
+	MOVBLZX instruction_b(rPC), AX // i
+	CMPQ    (rBASE)(AX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(AX*8), AX // n3
+	MOVQ    8(rPC), CX // k2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed3:
+decoded:
+	TESTQ   CX, CX
+	JLE     end
+	CQO
+	IDIVQ   CX
+	MOVQ    DX, AX
+	SARQ    $63, AX
+	ANDQ    CX, AX
+	LEAQ    (DX)(AX*1), AX // result
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	MOVQ    BX, AX
+	JMP     2048(rTABLE)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
+	JMP     unboxed
+rare3:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(AX*8), AX // n2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVQ    8(rPC), CX // k
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare4:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
+	JMP     unboxed3
+
+TEXT opIDivKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, BX // written
+	MOVBLZX instruction_b(rPC), AX // i
+	CMPQ    (rBASE)(AX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(AX*8), AX // n3
+	MOVQ    8(rPC), CX // k2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed3:
+decoded:
+	TESTQ   CX, CX
+	JLE     end
+	MOVQ    AX, SI // sign
+	SARQ    $63, SI
+	XORQ    SI, AX
+	CQO
+	IDIVQ   CX
+	XORQ    SI, AX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	MOVQ    BX, AX
+	JMP     2048(rTABLE)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
+	JMP     unboxed
+rare3:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(AX*8), AX // n2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVQ    8(rPC), CX // k
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare4:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
+	JMP     unboxed3
+
+TEXT opBAndKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), CX // n2
+	MOVQ    8(rPC), BX // k2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed3:
+	ANDQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare3:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, BX
+unboxed2:
+	ANDQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare4:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
+	JMP     unboxed3
+
+TEXT opBOrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), CX // n2
+	MOVQ    8(rPC), BX // k2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed3:
+	ORQ     BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare3:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, BX
+unboxed2:
+	ORQ     BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare4:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
+	JMP     unboxed3
+
+TEXT opBXorKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), CX // n2
+	MOVQ    8(rPC), BX // k2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed3:
+	XORQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare3:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, BX
+unboxed2:
+	XORQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare4:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
+	JMP     unboxed3
+
+TEXT opShlKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	MOVQ    8(rPC), CX // k2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed3:
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare3:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVQ    8(rPC), CX // k
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare4:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
+	JMP     unboxed3
+
+TEXT opShrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	MOVQ    8(rPC), CX // k2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed3:
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare3:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVQ    8(rPC), CX // k
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+rare4:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
+	JMP     unboxed3
+
+TEXT opKSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), CX // k
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare2
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	SUBQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	JMP     unboxed
+rare3:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed2
+rare2:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, BX
+unboxed2:
+	SUBQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opKModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, BX // written
+	MOVQ    8(rPC), AX // k
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVBLZX instruction_b(rPC), CX // i
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare2
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n3
+decoded:
+	TESTQ   CX, CX
+	JLE     end
+	CQO
+	IDIVQ   CX
+	MOVQ    DX, AX
+	SARQ    $63, AX
+	ANDQ    CX, AX
+	LEAQ    (DX)(AX*1), AX // result
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	MOVQ    BX, AX
+	JMP     2048(rTABLE)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare:
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // k
+	JMP     unboxed
+rare3:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
+	JMP     unboxed2
+rare2:
+	MOVQ    (rBASE)(CX*8), CX // n2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+
+TEXT opKIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, BX // written
+	MOVQ    8(rPC), AX // k
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVBLZX instruction_b(rPC), CX // i
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare2
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n3
+decoded:
+	TESTQ   CX, CX
+	JLE     end
+	MOVQ    AX, SI // sign
+	SARQ    $63, SI
+	XORQ    SI, AX
+	CQO
+	IDIVQ   CX
+	XORQ    SI, AX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	MOVQ    BX, AX
+	JMP     2048(rTABLE)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare:
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // k
+	JMP     unboxed
+rare3:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
+	JMP     unboxed2
+rare2:
+	MOVQ    (rBASE)(CX*8), CX // n2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+
+TEXT opKShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVBLZX instruction_b(rPC), CX // i
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare2
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n2
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed
+rare3:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed2
+rare2:
+	MOVQ    (rBASE)(CX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opKShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVBLZX instruction_b(rPC), CX // i
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare2
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n2
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed
+rare3:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed2
+rare2:
+	MOVQ    (rBASE)(CX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opBNotUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	XORQ    $-1, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	XORQ    $-1, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+
+TEXT opForLoopUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_a(rPC), BX // loop
+	MOVQ    (rBASE)(BX*8), CX // i
+	MOVQ    8(rBASE)(BX*8), DX // limit
+	MOVQ    16(rBASE)(BX*8), SI // step
+	MOVQ    CX, R15
+	ANDQ    DX, R15
+	ANDQ    SI, R15
+	CMPQ    R15, xfffc000000000000<>(SB)
+	JCS     end
+	ADDQ    rBIAS, SI
+	ADDQ    SI, CX
+	TESTQ   SI, SI
+	JLT     end
+	CMPQ    CX, DX
+	JGT     end
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rFUEL)(DX*1), DX
+	TESTQ   DX, DX
+	JLT     end
+	MOVQ    CX, (rBASE)(BX*8)
+	MOVQ    CX, 24(rBASE)(BX*8)
+	MOVLQSX instruction_d(rPC), BX // distance
+	LEAQ    8(rPC)(BX*1), rPC
+	ADDQ    BX, rFUEL
+	MOVBLZX instruction_op(rPC), BX
+	JMP     2048(rTABLE)(BX*8)
+end:
+	JMP     endRun<>(SB)
+
 TEXT opSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // x
@@ -3318,21 +5639,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(AX)
-	JHI     stop
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (BX)(rBIAS*1), AX // wide2
+	JMP     startRun<>(SB)
 wide:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // m
@@ -3449,21 +5757,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(AX)
-	JHI     stop
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (BX)(rBIAS*1), AX // wide2
+	JMP     startRun<>(SB)
 wide:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // m
@@ -3539,21 +5834,8 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
 
 TEXT opModOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
@@ -3665,21 +5947,8 @@ rare4:
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed2
 rare5:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
 
 TEXT opPow<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     stop<>(SB)
@@ -3765,21 +6034,8 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
 
 TEXT opIDivOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
@@ -3874,23 +6130,31 @@ rare4:
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed2
 rare5:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
+
+TEXT opBAnd<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toWide
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toWide
+	LEAQ    (BX)(rBIAS*1), BX
 	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
+	ANDQ    BX, AX
+	SUBQ    rBIAS, AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
+toWide:
+	JMP     opBAndWide<>(SB)
 
-TEXT opBAnd<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opBAndWide<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // m
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -3929,23 +6193,31 @@ rare2:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n
 	JMP     unboxed2
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(AX)
-	JHI     stop
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
+	LEAQ    (BX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
+
+TEXT opBOr<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toWide
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toWide
+	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (AX)(rBIAS*1), AX
+	ORQ     BX, AX
+	SUBQ    rBIAS, AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
+toWide:
+	JMP     opBOrWide<>(SB)
 
-TEXT opBOr<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opBOrWide<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // m
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -3984,23 +6256,31 @@ rare2:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n
 	JMP     unboxed2
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(AX)
-	JHI     stop
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
+	LEAQ    (BX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
+
+TEXT opBXor<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toWide
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toWide
+	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (AX)(rBIAS*1), AX
+	XORQ    BX, AX
+	SUBQ    rBIAS, AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
+toWide:
+	JMP     opBXorWide<>(SB)
 
-TEXT opBXor<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opBXorWide<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // m
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -4039,21 +6319,8 @@ rare2:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n
 	JMP     unboxed2
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(AX)
-	JHI     stop
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (BX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
 
 TEXT opShl<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -4063,17 +6330,14 @@ TEXT opShl<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    rBIAS, AX
 unboxed:
 	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed2:
+	MOVQ    (rBASE)(BX*8), BX
+	LEAQ    (BX)(rBIAS*1), CX // n
 	CMPQ    CX, $64
 	JCC     stop
 	SHLQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare3
+	JCS     rare2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -4089,28 +6353,8 @@ rare:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     stop
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed2
-rare3:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
 
 TEXT opShr<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -4120,17 +6364,14 @@ TEXT opShr<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    rBIAS, AX
 unboxed:
 	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed2:
+	MOVQ    (rBASE)(BX*8), BX
+	LEAQ    (BX)(rBIAS*1), CX // n
 	CMPQ    CX, $64
 	JCC     stop
 	SHRQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare3
+	JCS     rare2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -4146,28 +6387,8 @@ rare:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     stop
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed2
-rare3:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
 
 TEXT opAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -4242,21 +6463,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), BX // box
-	LEAQ    16(BX), CX // end
-	CMPQ    CX, 8(AX)
-	JHI     stop
-	MOVQ    CX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    (DX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(BX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide2
+	JMP     startRunK<>(SB)
 wide:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // m
@@ -4271,12 +6479,12 @@ unboxed:
 unboxed2:
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JNE     stop
-	LEAQ    (AX)(BX*1), DX // result
-	SUBQ    rBIAS, DX
-	CMPQ    DX, xfffc000000000000<>(SB)
+	LEAQ    (AX)(BX*1), AX // result
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     rare3
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    DX, (rBASE)(AX*8)
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
@@ -4298,6 +6506,45 @@ rare5:
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
 	JMP     decoded2
+
+TEXT startRunK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    State_zone(rSTATE), BX // zone
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare
+	MOVQ    (BX), CX
+	MOVQ    -8(rBASE), DX
+	MOVQ    const_closureCode(rHEAP)(DX*1), DX
+	MOVL    const_codeFrame(rHEAP)(DX*1), DX
+	LEAQ    16(CX)(DX*2), CX
+	CMPQ    CX, 8(BX)
+	JHI     rare
+	MOVQ    $0, BX // written
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	MOVQ    BX, AX
+	JMP     2048(rTABLE)(CX*8)
+stop:
+	JMP     stop<>(SB)
+rare:
+	MOVQ    State_zone(rSTATE), BX // zone2
+	MOVQ    (BX), CX // box
+	LEAQ    16(CX), DX // end
+	CMPQ    DX, 8(BX)
+	JHI     stop
+	MOVQ    DX, (BX)
+	MOVQ    (State_headers+headers_box)(rSTATE), BX
+	MOVQ    BX, (rHEAP)(CX*1)
+	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
 
 TEXT opSubK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -4372,21 +6619,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(AX)
-	JHI     stop
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (BX)(rBIAS*1), AX // wide2
+	JMP     startRunK<>(SB)
 wide:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // m
@@ -4505,21 +6739,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(AX)
-	JHI     stop
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (BX)(rBIAS*1), AX // wide2
+	JMP     startRunK<>(SB)
 wide:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // m
@@ -4593,21 +6814,8 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
 
 TEXT opModKOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
@@ -4717,21 +6925,8 @@ rare4:
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed2
 rare5:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
 
 TEXT opPowK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -4861,21 +7056,8 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
 
 TEXT opIDivKOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
@@ -4968,23 +7150,30 @@ rare4:
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed2
 rare5:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+
+TEXT opBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toWide
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toWide
+	LEAQ    (BX)(rBIAS*1), BX
 	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
+	ANDQ    BX, AX
+	SUBQ    rBIAS, AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
+toWide:
+	JMP     opBAndKWide<>(SB)
 
-TEXT opBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opBAndKWide<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // m
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -5022,23 +7211,30 @@ rare2:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n
 	JMP     unboxed2
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(AX)
-	JHI     stop
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
+	LEAQ    (BX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+
+TEXT opBOrK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toWide
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toWide
+	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (AX)(rBIAS*1), AX
+	ORQ     BX, AX
+	SUBQ    rBIAS, AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
+toWide:
+	JMP     opBOrKWide<>(SB)
 
-TEXT opBOrK<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opBOrKWide<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // m
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -5076,23 +7272,30 @@ rare2:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n
 	JMP     unboxed2
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(AX)
-	JHI     stop
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
+	LEAQ    (BX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+
+TEXT opBXorK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toWide
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toWide
+	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (AX)(rBIAS*1), AX
+	XORQ    BX, AX
+	SUBQ    rBIAS, AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
+toWide:
+	JMP     opBXorKWide<>(SB)
 
-TEXT opBXorK<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opBXorKWide<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // m
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -5130,21 +7333,8 @@ rare2:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n
 	JMP     unboxed2
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(AX)
-	JHI     stop
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (BX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
 
 TEXT opShlK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -5153,17 +7343,14 @@ TEXT opShlK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare
 	ADDQ    rBIAS, AX
 unboxed:
-	MOVQ    8(rPC), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed2:
+	MOVQ    8(rPC), BX
+	LEAQ    (BX)(rBIAS*1), CX // n
 	CMPQ    CX, $64
 	JCC     stop
 	SHLQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare3
+	JCS     rare2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -5179,28 +7366,8 @@ rare:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     stop
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed2
-rare3:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
 
 TEXT opShrK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -5209,17 +7376,14 @@ TEXT opShrK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare
 	ADDQ    rBIAS, AX
 unboxed:
-	MOVQ    8(rPC), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed2:
+	MOVQ    8(rPC), BX
+	LEAQ    (BX)(rBIAS*1), CX // n
 	CMPQ    CX, $64
 	JCC     stop
 	SHRQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare3
+	JCS     rare2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -5235,28 +7399,8 @@ rare:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     stop
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed2
-rare3:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
 
 TEXT opKSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), BX // x
@@ -5325,21 +7469,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(AX)
-	JHI     stop
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (BX)(rBIAS*1), AX // wide2
+	JMP     startRunK<>(SB)
 wide:
 	MOVQ    8(rPC), BX // m
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -5413,21 +7544,8 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
 
 TEXT opKModOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
@@ -5537,21 +7655,8 @@ rare4:
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed2
 rare5:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
 
 TEXT opKPow<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     stop<>(SB)
@@ -5634,21 +7739,8 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
 
 TEXT opKIDivOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
@@ -5741,21 +7833,8 @@ rare4:
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed2
 rare5:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
 
 TEXT opKShl<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), AX // m
@@ -5764,17 +7843,14 @@ TEXT opKShl<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    rBIAS, AX
 unboxed:
 	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed2:
+	MOVQ    (rBASE)(BX*8), BX
+	LEAQ    (BX)(rBIAS*1), CX // n
 	CMPQ    CX, $64
 	JCC     stop
 	SHLQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare3
+	JCS     rare2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -5790,28 +7866,8 @@ rare:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     stop
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed2
-rare3:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
 
 TEXT opKShr<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), AX // m
@@ -5820,17 +7876,14 @@ TEXT opKShr<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    rBIAS, AX
 unboxed:
 	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed2:
+	MOVQ    (rBASE)(BX*8), BX
+	LEAQ    (BX)(rBIAS*1), CX // n
 	CMPQ    CX, $64
 	JCC     stop
 	SHRQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare3
+	JCS     rare2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -5846,28 +7899,8 @@ rare:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     stop
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed2
-rare3:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
 
 TEXT opUnm<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -5899,21 +7932,8 @@ rare:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 rare2:
-	MOVQ    State_zone(rSTATE), AX // zone
-	MOVQ    (AX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(AX)
-	JHI     stop
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (BX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
 
 TEXT opBNot<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -5941,21 +7961,8 @@ rare:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n
 	JMP     unboxed
 rare2:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
 
 TEXT opNot<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -8248,7 +10255,7 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -10132,7 +12139,7 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -10200,7 +12207,7 @@ rare:
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagNative
 	JNE     stop
 	MOVBLZX const_nativeKind(rHEAP)(CX*1), CX
-	JMP     2048(rTABLE)(CX*8)
+	JMP     4096(rTABLE)(CX*8)
 rare2:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(CX*1), DX
@@ -10288,7 +12295,7 @@ rare:
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagNative
 	JNE     stop
 	MOVBLZX const_nativeKind(rHEAP)(CX*1), CX
-	JMP     2048(rTABLE)(CX*8)
+	JMP     4096(rTABLE)(CX*8)
 rare2:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(CX*1), DX
@@ -11016,7 +13023,7 @@ rare6:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare8:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -12560,7 +14567,7 @@ taken:
 
 TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -12616,7 +14623,7 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -12632,7 +14639,7 @@ rare4:
 
 TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -12646,7 +14653,7 @@ TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -12659,7 +14666,7 @@ TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -12698,7 +14705,7 @@ unset:
 
 TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -12715,7 +14722,7 @@ TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -12774,7 +14781,7 @@ rare:
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagNative
 	JNE     stop
 	MOVBLZX const_nativeKind(rHEAP)(CX*1), CX
-	JMP     2048(rTABLE)(CX*8)
+	JMP     4096(rTABLE)(CX*8)
 rare2:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(CX*1), DX
@@ -12804,7 +14811,7 @@ rare4:
 
 TEXT opMoveThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -12826,7 +14833,7 @@ taken:
 
 TEXT opMoveThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -12850,7 +14857,7 @@ toOther:
 	JMP     opAddKOther<>(SB)
 
 TEXT opLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), AX
+	MOVQ    8(rPC), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -12906,7 +14913,7 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -12921,7 +14928,7 @@ rare4:
 	JMP     callAdjusted<>(SB)
 
 TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), AX
+	MOVQ    8(rPC), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -12933,7 +14940,7 @@ TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     (rTABLE)(AX*8)
 
 TEXT opLoadKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), AX
+	MOVQ    8(rPC), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -12945,18 +14952,16 @@ TEXT opLoadKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opLoadKThenReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), AX
+TEXT opLoadKIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
-	MOVL    frame_want(rFRAME), AX
-	ANDQ    $-65281, AX
-	LEAQ    -1(AX), AX
-	CMPQ    AX, $1
+	MOVL    frame_want(rFRAME), BX
+	ANDQ    $-65281, BX
+	LEAQ    -1(BX), BX
+	CMPQ    BX, $1
 	JHI     rare
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
 	MOVQ    AX, -8(rBASE)
 	MOVQ    rHEAP, rPC
 	ADDQ    frame_returnPC(rFRAME), rPC
@@ -13005,7 +15010,7 @@ rare:
 	RET
 
 TEXT opLoadKThenForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), AX
+	MOVQ    8(rPC), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -13045,7 +15050,7 @@ rare:
 	JMP     (rTABLE)(AX*8)
 
 TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), AX
+	MOVQ    8(rPC), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -13082,10 +15087,10 @@ unset:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opLoadKThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+TEXT opLoadKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), CX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
@@ -13099,15 +15104,13 @@ TEXT opLoadKThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     handler
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    (CX)(BX*8), BX // at
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	LEAQ    (DX)(BX*8), BX // at
 	CMPQ    (rHEAP)(BX*1), $0
 	JEQ     rare2
 back2:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
+	MOVQ    CX, (rHEAP)(BX*1)
+	LEAQ    -4096(CX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
 	JCS     rare3
 	ADDQ    $40, rPC
@@ -13125,9 +15128,9 @@ handler:
 rare2:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     back2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
 	JEQ     handler
 	JMP     back2
 rare3:
@@ -13145,12 +15148,12 @@ after:
 
 TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -13206,7 +15209,7 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -13222,12 +15225,12 @@ rare4:
 
 TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -13241,11 +15244,11 @@ TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVQ    8(rPC), AX
+	MOVQ    8(rPC), AX // fed2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -13301,7 +15304,7 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -13320,7 +15323,7 @@ TEXT opGetUpThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -13337,12 +15340,12 @@ TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -13398,7 +15401,7 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -13417,12 +15420,12 @@ TEXT opGetUpThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -13439,7 +15442,7 @@ TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -13476,23 +15479,43 @@ unset:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opGetUpThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetUpIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVQ    -8(rBASE), AX
-	LEAQ    0(rHEAP)(AX*1), AX
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
+	JNE     lookUp
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
+	MOVQ    const_tableFields(rHEAP)(AX*1), CX
+	MOVQ    (BX)(CX*1), BX // value
+	TESTQ   BX, BX
+	JEQ     unset
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     lookUp
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    $0, (rBASE)(AX*8)
+	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
@@ -13501,7 +15524,7 @@ TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -13557,7 +15580,7 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -13571,17 +15594,15 @@ rare4:
 	MOVQ    DX, AX
 	JMP     callAdjusted<>(SB)
 
-TEXT opGetUpThenSelf<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetUpIntoSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // receiver
 	MOVBLZX instruction_a(rPC), BX // to
 	MOVQ    AX, 8(rBASE)(BX*8)
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -13641,17 +15662,15 @@ rare2:
 	MOVBLZX site_places(rPC), DX // place
 	JMP     placed
 
-TEXT opGetUpThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetUpIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
 	CMPQ    AX, x0001000000000000<>(SB)
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
@@ -13693,7 +15712,7 @@ TEXT opGetUpThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -13779,7 +15798,7 @@ TEXT opGetUpThenIfNotEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -13897,8 +15916,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 
@@ -13928,7 +15948,7 @@ TEXT opGetUpFieldThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $48, rPC
 second:
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -13979,8 +15999,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 rare2:
@@ -13993,7 +16014,7 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -14007,7 +16028,7 @@ rare4:
 	MOVQ    DX, AX
 	JMP     callAdjusted<>(SB)
 
-TEXT opGetUpFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetUpFieldIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
@@ -14032,25 +16053,23 @@ TEXT opGetUpFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // receiver2
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    BX, x0001000000000000<>(SB)
 	JCC     lookUp2
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCS     lookUp2
-	MOVQ    const_tableShape(rHEAP)(AX*1), BX
-	CMPQ    site_first(rPC), BX
+	MOVQ    const_tableShape(rHEAP)(BX*1), AX
+	CMPQ    site_first(rPC), AX
 	JNE     lookUp2
-	MOVBLZX site_places(rPC), BX // place2
-	TESTQ   BX, BX
+	MOVBLZX site_places(rPC), AX // place2
+	TESTQ   AX, AX
 	JEQ     unset2
-	LEAQ    (rHEAP)(BX*8), BX // offset2
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value2
-	TESTQ   BX, BX
+	LEAQ    (rHEAP)(AX*8), AX // offset2
+	MOVQ    const_tableFields(rHEAP)(BX*1), CX
+	MOVQ    (AX)(CX*1), AX // value2
+	TESTQ   AX, AX
 	JEQ     unset2
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
@@ -14059,14 +16078,16 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 lookUp2:
+	MOVQ    BX, AX
 	JMP     lookUp<>(SB)
 unset2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
 	JNE     lookUp2
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    $0, (rBASE)(AX*8)
@@ -14185,7 +16206,7 @@ rare3:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare5:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -14308,7 +16329,7 @@ placed:
 	MOVQ    CX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -14382,7 +16403,7 @@ rare3:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare5:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -14438,7 +16459,7 @@ placed:
 	MOVQ    CX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
+	MOVQ    (rBASE)(AX*8), AX // fed2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -14467,6 +16488,141 @@ rare2:
 	MOVQ    AX, CX // t
 	MOVBLZX site_places(rPC), DX // place
 	JMP     placed
+
+TEXT opSelfThenMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // receiver
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    AX, 8(rBASE)(BX*8)
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     rare
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     rare
+	MOVQ    const_tableShape(rHEAP)(AX*1), CX
+	CMPQ    site_first(rPC), CX
+	JNE     lookUp
+	CMPB    site_places(rPC), $0
+	JNE     rare2
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX // t
+inherited:
+	MOVQ    const_tableShape(rHEAP)(CX*1), DX
+	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
+	TESTQ   DX, DX
+	JEQ     lookUp
+	LEAQ    (rHEAP)(DX*8), DX // offset
+	MOVQ    const_tableFields(rHEAP)(CX*1), CX
+	MOVQ    (DX)(CX*1), CX // t
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(CX*1), DX
+	CMPQ    site_holder(rPC), DX
+	JNE     lookUp
+	MOVBLZX (site_places+3)(rPC), DX // place
+	TESTQ   DX, DX
+	JEQ     lookUp
+placed:
+	LEAQ    (rHEAP)(DX*8), DX // offset2
+	MOVQ    const_tableFields(rHEAP)(CX*1), CX
+	MOVQ    (DX)(CX*1), CX // method
+	TESTQ   CX, CX
+	JEQ     lookUp
+	MOVQ    CX, (rBASE)(BX*8)
+	ADDQ    $48, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // fed2
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // fed3
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
+	MOVBLZX instruction_b(rPC), AX
+	LEAQ    -1(AX), CX // count
+	MOVQ    -8(BX), AX // callee
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     rare3
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
+	JNE     rare3
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare5
+back5:
+	MOVL    const_codeFrame(DX), AX
+	LEAQ    (BX)(AX*1), AX
+	CMPQ    AX, State_coreLimit(rSTATE)
+	JHI     stop
+	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
+	JCC     stop
+	MOVWLZX const_codeParams(DX), AX
+	CMPQ    CX, AX
+	JCS     rare6
+	ADDQ    $const_frameSize, rFRAME
+	LEAQ    8(rPC), AX
+	SUBQ    rHEAP, AX
+	MOVQ    AX, frame_returnPC(rFRAME)
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
+	MOVL    AX, frame_delta(rFRAME)
+	MOVBLZX instruction_c(rPC), AX
+	MOVL    AX, frame_want(rFRAME)
+	MOVQ    BX, rBASE
+	LEAQ    const_codeStream(DX), rPC
+	MOVL    const_headerLength(DX), AX
+	SHLQ    $3, AX
+	SUBQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+lookUp:
+	JMP     lookUp<>(SB)
+rare:
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     lookUp
+	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
+	LEAQ    (-const_tagLongString)(CX), CX
+	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	JHI     lookUp
+	CMPQ    site_first(rPC), $const_stringReceiver
+	JNE     lookUp
+	MOVQ    State_specials(rSTATE), CX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
+	JMP     inherited
+rare2:
+	MOVQ    AX, CX // t
+	MOVBLZX site_places(rPC), DX // place
+	JMP     placed
+rare4:
+	JMP     callTable<>(SB)
+rare3:
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     rare4
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
+	JNE     rare4
+	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	MOVQ    BX, AX
+	MOVQ    CX, BX
+	JMP     4096(rTABLE)(DX*8)
+rare5:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back5
+stop:
+	JMP     stop<>(SB)
+rare6:
+	MOVQ    DX, AX
+	JMP     callAdjusted<>(SB)
 
 TEXT opSelfThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -14626,7 +16782,7 @@ unset:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opGetIndexThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -14648,8 +16804,7 @@ back:
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
-	MOVBLZX instruction_a(rPC), AX
-	CMPQ    (rBASE)(AX*8), $8
+	CMPQ    BX, $8
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
@@ -14747,7 +16902,7 @@ unset:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opGetIndexThenSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetIndexIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -14762,12 +16917,12 @@ TEXT opGetIndexThenSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, DX
 	JCC     beyond
 	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    const_slotsData(CX)(BX*8), BX // value
-	TESTQ   BX, BX
+	MOVQ    const_slotsData(CX)(BX*8), CX // value
+	TESTQ   CX, CX
 	JEQ     rare
 back:
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t2
@@ -14778,17 +16933,15 @@ back:
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX
 	LEAQ    -1(BX)(rBIAS*1), BX // position2
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
+	MOVQ    const_tableArray(rHEAP)(AX*1), DX // array2
+	MOVL    const_headerLength(rHEAP)(DX*1), SI
+	CMPQ    BX, SI
 	JCC     toOutside
-	LEAQ    const_slotsData(CX)(BX*8), BX // at
+	LEAQ    const_slotsData(DX)(BX*8), BX // at
 	CMPQ    (rHEAP)(BX*1), $0
 	JEQ     rare2
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value3
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
+	MOVQ    CX, (rHEAP)(BX*1)
+	LEAQ    -4096(CX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
 	JCS     rare7
 	ADDQ    $8, rPC
@@ -14803,9 +16956,9 @@ beyond:
 rare:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     back
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
+	MOVQ    const_tableMeta(rHEAP)(AX*1), BX
+	MOVQ    const_tableShape(rHEAP)(BX*1), BX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(BX*1)
 	JEQ     beyond
 	JMP     back
 stop2:
@@ -14990,7 +17143,7 @@ rare2:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare4:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -15003,6 +17156,1170 @@ stop2:
 rare5:
 	MOVQ    DX, AX
 	JMP     callAdjusted<>(SB)
+
+TEXT opGetIndexIntoAdd<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     stop
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX
+	LEAQ    -1(BX)(rBIAS*1), BX // position
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     beyond
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    const_slotsData(CX)(BX*8), BX // value
+	TESTQ   BX, BX
+	JEQ     rare
+back:
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(AX)(BX*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // result
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX
+	JMP     getBeyondList<>(SB)
+rare:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(CX*1), CX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
+	JEQ     beyond
+	JMP     back
+toOther:
+	JMP     opAddOther<>(SB)
+
+TEXT opGetIntIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     stop
+	MOVL    instruction_d(rPC), BX
+	LEAQ    -1(BX), BX // position
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     beyond
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    const_slotsData(CX)(BX*8), BX // value
+	TESTQ   BX, BX
+	JEQ     rare
+back:
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	CMPQ    BX, $8
+	JLS     taken
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVL    instruction_d(rPC), BX
+	SUBQ    rBIAS, BX
+	JMP     getBeyondList<>(SB)
+rare:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(CX*1), CX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
+	JEQ     beyond
+	JMP     back
+stop2:
+	JMP     stop<>(SB)
+taken:
+	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop2
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opAddIntoIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(AX)(BX*1), AX
+	LEAQ    (AX)(rBIAS*1), BX // result
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther2
+	CMPQ    BX, AX
+	JLE     taken
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opAddOther<>(SB)
+toOther2:
+	JMP     opIfLeOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(AX)(BX*1), AX
+	LEAQ    (AX)(rBIAS*1), CX // result
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	JNE     stop
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
+	CMPQ    BX, site_first(rPC)
+	JNE     rare
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     handler
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	LEAQ    (DX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     rare2
+back2:
+	MOVQ    CX, (rHEAP)(BX*1)
+	LEAQ    -4096(CX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare3
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opAddOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+rare:
+	JMP     assign<>(SB)
+handler:
+	MOVQ    site_key(rPC), BX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX
+	JMP     newIndexHandler<>(SB)
+rare2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back2
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
+	JEQ     handler
+	JMP     back2
+rare3:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after:
+	ADDQ    $40, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+
+TEXT opAddIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(AX)(BX*1), AX
+	LEAQ    (AX)(rBIAS*1), BX // result
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     stop
+	LEAQ    -1(BX)(rBIAS*1), BX // position
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     beyond
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    const_slotsData(CX)(BX*8), BX // value
+	TESTQ   BX, BX
+	JEQ     rare
+back:
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opAddOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX
+	JMP     getBeyondList<>(SB)
+rare:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(CX*1), CX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
+	JEQ     beyond
+	JMP     back
+
+TEXT opAddThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(AX)(BX*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // result
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_a(rPC), AX // loop
+	MOVQ    (rBASE)(AX*8), BX // i
+	MOVQ    8(rBASE)(AX*8), CX // limit
+	MOVQ    16(rBASE)(AX*8), DX // step
+	MOVQ    BX, SI
+	ANDQ    CX, SI
+	ANDQ    DX, SI
+	CMPQ    SI, xfffc000000000000<>(SB)
+	JCS     toOther2
+	ADDQ    rBIAS, DX
+	JMI     rare
+	ADDQ    DX, BX
+	CMPQ    BX, CX
+	JGT     done
+	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    BX, 24(rBASE)(AX*8)
+	MOVLQSX instruction_d(rPC), AX // distance2
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opAddOther<>(SB)
+done:
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther2:
+	JMP     opForLoopOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+rare:
+	ADDQ    DX, BX
+	CMPQ    BX, CX
+	JLT     done
+	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    BX, 24(rBASE)(AX*8)
+	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opAddKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(AX)(BX*1), AX
+	LEAQ    (AX)(rBIAS*1), CX // result
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	JNE     stop
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
+	CMPQ    BX, site_first(rPC)
+	JNE     rare
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     handler
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	LEAQ    (DX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     rare2
+back2:
+	MOVQ    CX, (rHEAP)(BX*1)
+	LEAQ    -4096(CX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare3
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opAddKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+rare:
+	JMP     assign<>(SB)
+handler:
+	MOVQ    site_key(rPC), BX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX
+	JMP     newIndexHandler<>(SB)
+rare2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back2
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
+	JEQ     handler
+	JMP     back2
+rare3:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after:
+	ADDQ    $40, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+
+TEXT opAddKIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(AX)(BX*1), AX
+	LEAQ    (AX)(rBIAS*1), BX // result
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     stop
+	LEAQ    -1(BX)(rBIAS*1), BX // position
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     beyond
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    const_slotsData(CX)(BX*8), BX // value
+	TESTQ   BX, BX
+	JEQ     rare
+back:
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opAddKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX
+	JMP     getBeyondList<>(SB)
+rare:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(CX*1), CX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
+	JEQ     beyond
+	JMP     back
+
+TEXT opAddKIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(AX)(BX*1), AX
+	LEAQ    (AX)(rBIAS*1), BX // result
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	JNE     stop
+	LEAQ    -1(BX)(rBIAS*1), BX // position
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     toOutside
+	LEAQ    const_slotsData(CX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     rare
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // value2
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare6
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opAddKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+toOutside:
+	JMP     opSetIndexOutside<>(SB)
+rare2:
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
+	JHI     after
+	CMPQ    CX, AX
+	JEQ     decided3
+	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
+	LEAQ    const_slotsData(CX)(DX*8), DX
+	CMPQ    BX, DX
+	JHI     stop
+decided3:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
+	JNE     decided4
+	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
+	JEQ     decided4
+	CMPQ    const_slotsData(rHEAP)(CX*1), $0
+	JEQ     decided4
+	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
+	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
+	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
+	TESTQ   DX, DX
+	JNE     decided4
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JEQ     stop
+decided4:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back2
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back2
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JMP     back2
+rare4:
+	MOVBLZX instruction_b(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX
+	MOVBLZX instruction_c(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX
+	JMP     newIndexHandler<>(SB)
+rare3:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back3
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(CX*1), CX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
+	JEQ     rare4
+	JMP     back3
+rare5:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after4
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after4:
+	ADDQ    $8, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+rare:
+	CMPQ    -8(rHEAP)(BX*1), $0
+	JEQ     rare2
+back2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     rare3
+back3:
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // value
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare5
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+rare6:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after5
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after5:
+	ADDQ    $8, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+
+TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(AX)(BX*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // result
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
+	MOVBLZX instruction_b(rPC), AX
+	LEAQ    -1(AX), CX // count
+	MOVQ    -8(BX), AX // callee
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     rare
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
+	JNE     rare
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
+	MOVL    const_codeFrame(DX), AX
+	LEAQ    (BX)(AX*1), AX
+	CMPQ    AX, State_coreLimit(rSTATE)
+	JHI     stop
+	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
+	JCC     stop
+	MOVWLZX const_codeParams(DX), AX
+	CMPQ    CX, AX
+	JCS     rare4
+	ADDQ    $const_frameSize, rFRAME
+	LEAQ    8(rPC), AX
+	SUBQ    rHEAP, AX
+	MOVQ    AX, frame_returnPC(rFRAME)
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
+	MOVL    AX, frame_delta(rFRAME)
+	MOVBLZX instruction_c(rPC), AX
+	MOVL    AX, frame_want(rFRAME)
+	MOVQ    BX, rBASE
+	LEAQ    const_codeStream(DX), rPC
+	MOVL    const_headerLength(DX), AX
+	SHLQ    $3, AX
+	SUBQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opAddKOther<>(SB)
+rare2:
+	JMP     callTable<>(SB)
+rare:
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     rare2
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
+	JNE     rare2
+	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	MOVQ    BX, AX
+	MOVQ    CX, BX
+	JMP     4096(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
+stop:
+	JMP     stop<>(SB)
+rare4:
+	MOVQ    DX, AX
+	JMP     callAdjusted<>(SB)
+
+TEXT opAddKThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(AX)(BX*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // result
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_a(rPC), AX
+	CMPQ    (rBASE)(AX*8), $8
+	JLS     taken
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opAddKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opSubKIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    8(rPC), AX // y
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	SUBQ    AX, BX
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     stop
+	LEAQ    -1(BX)(rBIAS*1), BX // position
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     beyond
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    const_slotsData(CX)(BX*8), BX // value
+	TESTQ   BX, BX
+	JEQ     rare
+back:
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opSubKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX
+	JMP     getBeyondList<>(SB)
+rare:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(CX*1), CX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
+	JEQ     beyond
+	JMP     back
+
+TEXT opSubKIntoSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    8(rPC), AX // y
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	SUBQ    AX, BX
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	JNE     stop
+	LEAQ    -1(BX)(rBIAS*1), BX // position
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     toOutside
+	LEAQ    const_slotsData(CX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     rare
+	MOVQ    8(rPC), AX // value2
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare6
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opSubKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+toOutside:
+	JMP     opSetIndexKOutside<>(SB)
+rare2:
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
+	JHI     after
+	CMPQ    CX, AX
+	JEQ     decided3
+	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
+	LEAQ    const_slotsData(CX)(DX*8), DX
+	CMPQ    BX, DX
+	JHI     stop
+decided3:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
+	JNE     decided4
+	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
+	JEQ     decided4
+	CMPQ    const_slotsData(rHEAP)(CX*1), $0
+	JEQ     decided4
+	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
+	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
+	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
+	TESTQ   DX, DX
+	JNE     decided4
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JEQ     stop
+decided4:
+after:
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     back2
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX // offset
+	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JCC     back2
+	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
+	JMP     back2
+rare4:
+	MOVBLZX instruction_b(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX
+	MOVQ    8(rPC), CX
+	JMP     newIndexHandler<>(SB)
+rare3:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back3
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(CX*1), CX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
+	JEQ     rare4
+	JMP     back3
+rare5:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after4
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after4:
+	ADDQ    $16, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+rare:
+	CMPQ    -8(rHEAP)(BX*1), $0
+	JEQ     rare2
+back2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     rare3
+back3:
+	MOVQ    8(rPC), AX // value
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare5
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+rare6:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after5
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after5:
+	ADDQ    $16, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+
+TEXT opSubKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    8(rPC), AX // y
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	SUBQ    AX, BX
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opSubKOther<>(SB)
+
+TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    8(rPC), AX // y
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	SUBQ    AX, BX
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_a(rPC), AX
+	LEAQ    8(rBASE)(AX*8), BX // args
+	MOVBLZX instruction_b(rPC), AX
+	LEAQ    -1(AX), CX // count
+	MOVQ    -8(BX), AX // callee
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     rare
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
+	JNE     rare
+	MOVLQSX instruction_d(rPC), DX
+	LEAQ    (rPC)(DX*1), DX // code
+	MOVQ    DX, SI
+	SUBQ    rHEAP, SI
+	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	JNE     rare3
+back3:
+	MOVL    const_codeFrame(DX), AX
+	LEAQ    (BX)(AX*1), AX
+	CMPQ    AX, State_coreLimit(rSTATE)
+	JHI     stop
+	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
+	JCC     stop
+	MOVWLZX const_codeParams(DX), AX
+	CMPQ    CX, AX
+	JCS     rare4
+	ADDQ    $const_frameSize, rFRAME
+	LEAQ    8(rPC), AX
+	SUBQ    rHEAP, AX
+	MOVQ    AX, frame_returnPC(rFRAME)
+	MOVQ    BX, AX
+	SUBQ    rBASE, AX
+	MOVL    AX, frame_delta(rFRAME)
+	MOVBLZX instruction_c(rPC), AX
+	MOVL    AX, frame_want(rFRAME)
+	MOVQ    BX, rBASE
+	LEAQ    const_codeStream(DX), rPC
+	MOVL    const_headerLength(DX), AX
+	SHLQ    $3, AX
+	SUBQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opSubKOther<>(SB)
+rare2:
+	JMP     callTable<>(SB)
+rare:
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     rare2
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
+	JNE     rare2
+	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	MOVQ    BX, AX
+	MOVQ    CX, BX
+	JMP     4096(rTABLE)(DX*8)
+rare3:
+	MOVQ    rHEAP, DX // code
+	ADDQ    const_closureCode(rHEAP)(AX*1), DX
+	MOVQ    DX, AX
+	SUBQ    rPC, AX
+	MOVL    AX, instruction_d(rPC)
+	JMP     back3
+stop:
+	JMP     stop<>(SB)
+rare4:
+	MOVQ    DX, AX
+	JMP     callAdjusted<>(SB)
+
+TEXT opSubKIntoGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    8(rPC), AX // y
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	SUBQ    AX, BX
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     stop
+	LEAQ    -1(BX)(rBIAS*1), BX // position
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     beyond
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    const_slotsData(CX)(BX*8), BX // value
+	TESTQ   BX, BX
+	JEQ     rare
+back:
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	CMPQ    BX, $8
+	JLS     taken
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opSubKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX
+	JMP     getBeyondList<>(SB)
+rare:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(CX*1), CX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
+	JEQ     beyond
+	JMP     back
+stop2:
+	JMP     stop<>(SB)
+taken:
+	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop2
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opLenIntoAddK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // v
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     rare
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     rare
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     rare2
+back2:
+	MOVQ    const_tableArray(rHEAP)(AX*1), BX // array
+	MOVL    const_headerLength(rHEAP)(BX*1), DX // n
+	LEAQ    const_slotsData(rHEAP)(BX*1), CX // items
+	TESTQ   DX, DX
+	JEQ     full
+	CMPQ    -8(CX)(DX*8), $0
+	JNE     rare3
+	CMPQ    BX, AX
+	JEQ     rare4
+	CMPQ    const_vectorHint(rHEAP)(BX*1), DX
+	JCC     stop
+	MOVQ    const_vectorHint(rHEAP)(BX*1), DX // n
+	CMPQ    (CX)(DX*8), $0
+	JEQ     rare5
+	ADDQ    $1, DX
+	CMPQ    (CX)(DX*8), $0
+	JNE     stop
+hinted:
+	MOVQ    DX, const_vectorHint(rHEAP)(BX*1)
+found:
+	SUBQ    rBIAS, DX
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    DX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+second:
+	MOVQ    8(rPC), AX // y
+	CMPQ    DX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(DX)(AX*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // result
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+stop:
+	JMP     stop<>(SB)
+rare:
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
+	LEAQ    (-const_tagLongString)(BX), BX
+	CMPQ    BX, $(const_tagShortString-const_tagLongString)
+	JHI     stop
+	MOVL    const_headerLength(rHEAP)(AX*1), DX // fed
+	SUBQ    rBIAS, DX
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    DX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
+rare2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back2
+	MOVQ    const_tableMeta(rHEAP)(AX*1), BX
+	MOVQ    const_tableShape(rHEAP)(BX*1), BX
+	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(BX*1)
+	JEQ     stop
+	JMP     back2
+rare3:
+	CMPQ    (CX), $0
+	JEQ     stop
+full:
+	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
+	JEQ     stop
+	JMP     found
+rare4:
+again:
+	ADDQ    $-1, DX
+	JEQ     found
+	CMPQ    -8(CX)(DX*8), $0
+	JNE     found
+	CMPQ    DX, $const_defaultSlots
+	JCS     again
+	JMP     stop
+rare5:
+	TESTQ   DX, DX
+	JEQ     found
+	CMPQ    -8(CX)(DX*8), $0
+	JNE     found
+	ADDQ    $-1, DX
+	JEQ     hinted
+	CMPQ    -8(CX)(DX*8), $0
+	JNE     hinted
+	JMP     stop
+toOther:
+	JMP     opAddKOther<>(SB)
 
 TEXT opGetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -15053,8 +18370,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 lookUp2:
@@ -15068,7 +18386,7 @@ unset2:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opGetFieldThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -15090,26 +18408,88 @@ TEXT opGetFieldThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
-	JCS     stop
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	LEAQ    -1(BX)(rBIAS*1), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     beyond
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    const_slotsData(CX)(BX*8), BX // value2
-	TESTQ   BX, BX
-	JEQ     rare
-back:
+	CMPQ    BX, x0001000000000000<>(SB)
+	JCC     lookUp2
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	JCS     lookUp2
+	MOVQ    const_tableShape(rHEAP)(BX*1), AX
+	CMPQ    site_first(rPC), AX
+	JNE     lookUp2
+	MOVBLZX site_places(rPC), AX // place2
+	TESTQ   AX, AX
+	JEQ     unset2
+	LEAQ    (rHEAP)(AX*8), AX // offset2
+	MOVQ    const_tableFields(rHEAP)(BX*1), CX
+	MOVQ    (AX)(CX*1), AX // value2
+	TESTQ   AX, AX
+	JEQ     unset2
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $48, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	JMP     second
+lookUp2:
+	MOVQ    BX, AX
+	JMP     lookUp<>(SB)
+unset2:
+	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	JNE     lookUp2
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    $0, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opGetFieldIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // receiver
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
+	JNE     lookUp
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
+	MOVQ    const_tableFields(rHEAP)(AX*1), CX
+	MOVQ    (BX)(CX*1), CX // value
+	TESTQ   CX, CX
+	JEQ     unset
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+second:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
+	JCS     stop
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX
+	LEAQ    -1(AX)(rBIAS*1), AX // position
+	MOVQ    const_tableArray(rHEAP)(CX*1), BX // array
+	MOVL    const_headerLength(rHEAP)(BX*1), DX
+	CMPQ    AX, DX
+	JCC     beyond
+	LEAQ    0(rHEAP)(BX*1), BX
+	MOVQ    const_slotsData(BX)(AX*8), AX // value2
+	TESTQ   AX, AX
+	JEQ     rare
+back:
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
@@ -15118,26 +18498,28 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, CX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 stop:
 	JMP     stop<>(SB)
 beyond:
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX
+	MOVQ    CX, AX
 	JMP     getBeyondList<>(SB)
 rare:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(CX*1), $0
 	JEQ     back
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
+	MOVQ    const_tableMeta(rHEAP)(CX*1), BX
+	MOVQ    const_tableShape(rHEAP)(BX*1), BX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(BX*1)
 	JEQ     beyond
 	JMP     back
 
-TEXT opGetFieldThenSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -15152,34 +18534,32 @@ TEXT opGetFieldThenSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	JEQ     unset
 	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value
-	TESTQ   BX, BX
+	MOVQ    (BX)(CX*1), DX // value
+	TESTQ   DX, DX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    DX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    DX, x0001000000000000<>(SB)
 	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagTable
 	JNE     stop
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	LEAQ    -1(BX)(rBIAS*1), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX
+	LEAQ    -1(AX)(rBIAS*1), AX // position
+	MOVQ    const_tableArray(rHEAP)(DX*1), BX // array
+	MOVL    const_headerLength(rHEAP)(BX*1), CX
+	CMPQ    AX, CX
 	JCC     toOutside
-	LEAQ    const_slotsData(CX)(BX*8), BX // at
-	CMPQ    (rHEAP)(BX*1), $0
+	LEAQ    const_slotsData(BX)(AX*8), AX // at
+	CMPQ    (rHEAP)(AX*1), $0
 	JEQ     rare
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value3
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // value3
+	MOVQ    BX, (rHEAP)(AX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
 	JCS     rare6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
@@ -15189,8 +18569,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, DX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    DX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 stop:
@@ -15198,96 +18579,95 @@ stop:
 toOutside:
 	JMP     opSetIndexOutside<>(SB)
 rare2:
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
+	MOVQ    const_tableArray(rHEAP)(DX*1), BX // array2
+	CMPL    const_headerLength(rHEAP)(BX*1), $const_smallList
 	JHI     after
-	CMPQ    CX, AX
-	JEQ     decided4
-	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
-	LEAQ    const_slotsData(CX)(DX*8), DX
 	CMPQ    BX, DX
+	JEQ     decided4
+	MOVQ    const_vectorHint(rHEAP)(BX*1), CX
+	LEAQ    const_slotsData(BX)(CX*8), CX
+	CMPQ    AX, CX
 	JHI     stop
 decided4:
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
+	CMPL    const_headerLength(rHEAP)(BX*1), $const_defaultSlots
 	JNE     decided5
-	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
+	CMPQ    const_tableShape(rHEAP)(DX*1), $const_dictionary
 	JEQ     decided5
-	CMPQ    const_slotsData(rHEAP)(CX*1), $0
+	CMPQ    const_slotsData(rHEAP)(BX*1), $0
 	JEQ     decided5
-	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
-	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
-	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
-	TESTQ   DX, DX
+	MOVQ    (const_slotsData+8)(rHEAP)(BX*1), CX
+	ORQ     (const_slotsData+16)(rHEAP)(BX*1), CX
+	ORQ     (const_slotsData+24)(rHEAP)(BX*1), CX
+	TESTQ   CX, CX
 	JNE     decided5
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
 decided5:
 after:
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	CMPL    const_headerLength(rHEAP)(BX*1), $const_maxOwnList
 	JLS     back2
-	MOVQ    BX, DX
-	SUBQ    CX, DX
-	LEAQ    (-const_slotsData)(DX), DX // offset2
-	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	MOVQ    AX, CX
+	SUBQ    BX, CX
+	LEAQ    (-const_slotsData)(CX), CX // offset2
+	CMPQ    CX, const_vectorFront(rHEAP)(BX*1)
 	JCC     back2
-	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
+	MOVQ    CX, const_vectorFront(rHEAP)(BX*1)
 	JMP     back2
 rare4:
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	MOVBLZX instruction_c(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), CX
+	MOVQ    DX, AX
 	JMP     newIndexHandler<>(SB)
 rare3:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(DX*1), $0
 	JEQ     back3
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
+	MOVQ    const_tableMeta(rHEAP)(DX*1), BX
+	MOVQ    const_tableShape(rHEAP)(BX*1), BX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(BX*1)
 	JEQ     rare4
 	JMP     back3
 rare5:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
+	MOVQ    AX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
 	JCC     after4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 after4:
 	ADDQ    $8, rPC
-	MOVQ    BX, AX
 	JMP     remember<>(SB)
 rare:
-	CMPQ    -8(rHEAP)(BX*1), $0
+	CMPQ    -8(rHEAP)(AX*1), $0
 	JEQ     rare2
 back2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(DX*1), $0
 	JNE     rare3
 back3:
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value2
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // value2
+	MOVQ    BX, (rHEAP)(AX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
 	JCS     rare5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 rare6:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
+	MOVQ    AX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
 	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 after5:
 	ADDQ    $8, rPC
-	MOVQ    BX, AX
 	JMP     remember<>(SB)
 
-TEXT opGetFieldThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -15302,11 +18682,11 @@ TEXT opGetFieldThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	JEQ     unset
 	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value
-	TESTQ   BX, BX
+	MOVQ    (BX)(CX*1), CX // value
+	TESTQ   CX, CX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
 	MOVBLZX instruction_a(rPC), AX
@@ -15321,15 +18701,13 @@ second:
 	MOVBLZX site_places(rPC), BX // place2
 	TESTQ   BX, BX
 	JEQ     handler
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    (CX)(BX*8), BX // at
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	LEAQ    (DX)(BX*8), BX // at
 	CMPQ    (rHEAP)(BX*1), $0
 	JEQ     rare2
 back2:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value2
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
+	MOVQ    CX, (rHEAP)(BX*1)
+	LEAQ    -4096(CX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
 	JCS     rare3
 	ADDQ    $40, rPC
@@ -15340,8 +18718,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, CX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 stop:
@@ -15356,9 +18735,9 @@ handler:
 rare2:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     back2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
 	JEQ     handler
 	JMP     back2
 rare3:
@@ -15374,7 +18753,7 @@ after:
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
 
-TEXT opGetFieldThenSelf<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -15396,20 +18775,18 @@ TEXT opGetFieldThenSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // receiver2
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    AX, 8(rBASE)(BX*8)
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX // to
+	MOVQ    BX, 8(rBASE)(AX*8)
+	CMPQ    BX, x0001000000000000<>(SB)
 	JCC     rare
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
 	CMPQ    site_first(rPC), CX
 	JNE     lookUp2
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(BX*1), CX // t
 inherited:
 	MOVQ    const_tableShape(rHEAP)(CX*1), DX
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place2
@@ -15434,7 +18811,7 @@ placed:
 	MOVQ    (DX)(CX*1), CX // method
 	TESTQ   CX, CX
 	JEQ     lookUp2
-	MOVQ    CX, (rBASE)(BX*8)
+	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
@@ -15443,16 +18820,18 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 lookUp2:
+	MOVQ    BX, AX
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    BX, x0001000000000000<>(SB)
 	JCC     lookUp2
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
+	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
 	LEAQ    (-const_tagLongString)(CX), CX
 	CMPQ    CX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp2
@@ -15462,7 +18841,7 @@ rare:
 	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
 	JMP     inherited
 rare2:
-	MOVQ    AX, CX // t
+	MOVQ    BX, CX // t
 	MOVBLZX site_places(rPC), DX // place2
 	JMP     placed
 
@@ -15535,8 +18914,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 rare2:
@@ -15549,7 +18929,7 @@ rare:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -15597,8 +18977,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 
@@ -15639,12 +19020,13 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 
-TEXT opGetFieldThenLen<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -15666,34 +19048,32 @@ TEXT opGetFieldThenLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // v
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    BX, x0001000000000000<>(SB)
 	JCC     rare
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCS     rare
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
 	JNE     rare2
 back2:
-	MOVQ    const_tableArray(rHEAP)(AX*1), BX // array
-	MOVL    const_headerLength(rHEAP)(BX*1), DX // n
-	LEAQ    const_slotsData(rHEAP)(BX*1), CX // items
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array
+	MOVL    const_headerLength(rHEAP)(AX*1), DX // n
+	LEAQ    const_slotsData(rHEAP)(AX*1), CX // items
 	TESTQ   DX, DX
 	JEQ     full
 	CMPQ    -8(CX)(DX*8), $0
 	JNE     rare3
-	CMPQ    BX, AX
+	CMPQ    AX, BX
 	JEQ     rare4
-	CMPQ    const_vectorHint(rHEAP)(BX*1), DX
+	CMPQ    const_vectorHint(rHEAP)(AX*1), DX
 	JCC     stop
-	MOVQ    const_vectorHint(rHEAP)(BX*1), DX // n
+	MOVQ    const_vectorHint(rHEAP)(AX*1), DX // n
 	CMPQ    (CX)(DX*8), $0
 	JEQ     rare5
 	ADDQ    $1, DX
 	CMPQ    (CX)(DX*8), $0
 	JNE     stop
 hinted:
-	MOVQ    DX, const_vectorHint(rHEAP)(BX*1)
+	MOVQ    DX, const_vectorHint(rHEAP)(AX*1)
 found:
 	SUBQ    rBIAS, DX
 	MOVBLZX instruction_a(rPC), AX
@@ -15706,20 +19086,21 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    BX, x0001000000000000<>(SB)
 	JCC     stop
-	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
-	LEAQ    (-const_tagLongString)(BX), BX
-	CMPQ    BX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(BX*1), AX
+	LEAQ    (-const_tagLongString)(AX), AX
+	CMPQ    AX, $(const_tagShortString-const_tagLongString)
 	JHI     stop
-	MOVL    const_headerLength(rHEAP)(AX*1), AX
+	MOVL    const_headerLength(rHEAP)(BX*1), AX
 	SUBQ    rBIAS, AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
@@ -15727,18 +19108,18 @@ rare:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 rare2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
 	JEQ     back2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), BX
-	MOVQ    const_tableShape(rHEAP)(BX*1), BX
-	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(BX*1)
+	MOVQ    const_tableMeta(rHEAP)(BX*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     stop
 	JMP     back2
 rare3:
 	CMPQ    (CX), $0
 	JEQ     stop
 full:
-	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
 	JEQ     stop
 	JMP     found
 rare4:
@@ -15761,7 +19142,7 @@ rare5:
 	JNE     hinted
 	JMP     stop
 
-TEXT opGetFieldThenReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -15788,9 +19169,7 @@ second:
 	LEAQ    -1(AX), AX
 	CMPQ    AX, $1
 	JHI     rare
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
-	MOVQ    AX, -8(rBASE)
+	MOVQ    BX, -8(rBASE)
 	MOVQ    rHEAP, rPC
 	ADDQ    frame_returnPC(rFRAME), rPC
 	MOVL    frame_delta(rFRAME), AX
@@ -15803,8 +19182,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 rare3:
@@ -15846,7 +19226,7 @@ rare:
 	MOVB    $const_toProceed, State_exit(rSTATE)
 	RET
 
-TEXT opGetFieldThenAdd<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -15870,8 +19250,6 @@ TEXT opGetFieldThenAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -15890,14 +19268,64 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 toOther:
 	JMP     opAddOther<>(SB)
 
-TEXT opGetFieldThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoAddK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // receiver
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
+	JNE     lookUp
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
+	MOVQ    const_tableFields(rHEAP)(AX*1), CX
+	MOVQ    (BX)(CX*1), BX // value
+	TESTQ   BX, BX
+	JEQ     unset
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+second:
+	MOVQ    8(rPC), AX // y
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(BX)(AX*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // result
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     lookUp
+	MOVQ    $0, BX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	JMP     second
+toOther:
+	JMP     opAddKOther<>(SB)
+
+TEXT opGetFieldIntoMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -15921,67 +19349,15 @@ TEXT opGetFieldThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-lookUp:
-	JMP     lookUp<>(SB)
-unset:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     lookUp
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
-	ADDQ    $48, rPC
-	JMP     second
-toOther:
-	JMP     opAddKOther<>(SB)
-
-TEXT opGetFieldThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     lookUp
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
-	JCS     lookUp
-	MOVQ    const_tableShape(rHEAP)(AX*1), BX
-	CMPQ    site_first(rPC), BX
-	JNE     lookUp
-	MOVBLZX site_places(rPC), BX // place
-	TESTQ   BX, BX
-	JEQ     unset
-	LEAQ    (rHEAP)(BX*8), BX // offset
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value
-	TESTQ   BX, BX
-	JEQ     unset
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
-	ADDQ    $48, rPC
-second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // f
+decoded:
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X1 // g
+	MOVQ    BX, X1 // g
 decoded2:
 	MOVAPS  X0, rLAST
 	MULSD   X1, rLAST
@@ -15997,24 +19373,25 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 general:
 	JMP     opMul<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
+	CVTSQ2SD AX, X0
 	JMP     decoded
 rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
+	LEAQ    (BX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
@@ -16022,7 +19399,7 @@ rare2:
 	CVTSQ2SD AX, X1
 	JMP     decoded2
 
-TEXT opGetFieldThenSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -16045,18 +19422,16 @@ TEXT opGetFieldThenSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $48, rPC
 second:
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
+	MOVQ    (rBASE)(AX*8), AX // x
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // f
+decoded:
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X1 // g
+	MOVQ    BX, X1 // g
 decoded2:
 	MOVAPS  X0, rLAST
 	SUBSD   X1, rLAST
@@ -16072,24 +19447,25 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 general:
 	JMP     opSub<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
+	CVTSQ2SD AX, X0
 	JMP     decoded
 rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
+	LEAQ    (BX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
@@ -16097,7 +19473,7 @@ rare2:
 	CVTSQ2SD AX, X1
 	JMP     decoded2
 
-TEXT opGetFieldThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -16119,10 +19495,41 @@ TEXT opGetFieldThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(AX)(BX*1), AX
+	LEAQ    (AX)(rBIAS*1), CX // result
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     toOther
 	MOVBLZX instruction_a(rPC), AX
-	CMPQ    (rBASE)(AX*8), $8
-	JHI     taken
+	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	JNE     stop
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
+	CMPQ    BX, site_first(rPC)
+	JNE     rare
+	MOVBLZX site_places(rPC), BX // place2
+	TESTQ   BX, BX
+	JEQ     handler
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	LEAQ    (DX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     rare2
+back2:
+	MOVQ    CX, (rHEAP)(BX*1)
+	LEAQ    -4096(CX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare3
+	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 lookUp:
@@ -16130,21 +19537,44 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
+toOther:
+	JMP     opAddOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
-	JMI     stop
+rare:
+	JMP     assign<>(SB)
+handler:
+	MOVQ    site_key(rPC), BX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX
+	JMP     newIndexHandler<>(SB)
+rare2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back2
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
+	JEQ     handler
+	JMP     back2
+rare3:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after
+	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
+after:
+	ADDQ    $40, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
 
-TEXT opGetFieldThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoAddKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -16166,8 +19596,126 @@ TEXT opGetFieldThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
+	MOVQ    8(rPC), AX // y
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	LEAQ    0(BX)(AX*1), AX
+	LEAQ    (AX)(rBIAS*1), CX // result
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     toOther
 	MOVBLZX instruction_a(rPC), AX
-	CMPQ    (rBASE)(AX*8), $8
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	JNE     stop
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
+	CMPQ    BX, site_first(rPC)
+	JNE     rare
+	MOVBLZX site_places(rPC), BX // place2
+	TESTQ   BX, BX
+	JEQ     handler
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	LEAQ    (DX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     rare2
+back2:
+	MOVQ    CX, (rHEAP)(BX*1)
+	LEAQ    -4096(CX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare3
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     lookUp
+	MOVQ    $0, BX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	JMP     second
+toOther:
+	JMP     opAddKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+rare:
+	JMP     assign<>(SB)
+handler:
+	MOVQ    site_key(rPC), BX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX
+	JMP     newIndexHandler<>(SB)
+rare2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back2
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
+	JEQ     handler
+	JMP     back2
+rare3:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after:
+	ADDQ    $40, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+
+TEXT opGetFieldIntoGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // receiver
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
+	JNE     lookUp
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
+	MOVQ    const_tableFields(rHEAP)(AX*1), CX
+	MOVQ    (BX)(CX*1), CX // value
+	TESTQ   CX, CX
+	JEQ     unset
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+second:
+	CMPQ    CX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
+	JCS     stop
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX
+	LEAQ    -1(AX)(rBIAS*1), AX // position
+	MOVQ    const_tableArray(rHEAP)(CX*1), BX // array
+	MOVL    const_headerLength(rHEAP)(BX*1), DX
+	CMPQ    AX, DX
+	JCC     beyond
+	LEAQ    0(rHEAP)(BX*1), BX
+	MOVQ    const_slotsData(BX)(AX*8), AX // value2
+	TESTQ   AX, AX
+	JEQ     rare
+back:
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	CMPQ    AX, $8
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
@@ -16177,21 +19725,37 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, CX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX
+	MOVQ    CX, AX
+	JMP     getBeyondList<>(SB)
+rare:
+	CMPQ    const_tableMeta(rHEAP)(CX*1), $0
+	JEQ     back
+	MOVQ    const_tableMeta(rHEAP)(CX*1), BX
+	MOVQ    const_tableShape(rHEAP)(BX*1), BX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(BX*1)
+	JEQ     beyond
+	JMP     back
+stop2:
 	JMP     stop<>(SB)
 taken:
 	MOVLQSX instruction_d(rPC), AX // distance
 	LEAQ    8(rPC)(AX*1), rPC
 	ADDQ    AX, rFUEL
-	JMI     stop
+	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opGetFieldThenIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -16213,9 +19777,101 @@ TEXT opGetFieldThenIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
+	CMPQ    BX, $8
+	JHI     taken
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    8(rPC), BX
-	CMPQ    (rBASE)(AX*8), BX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	JMP     second
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opGetFieldIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // receiver
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
+	JNE     lookUp
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
+	MOVQ    const_tableFields(rHEAP)(AX*1), CX
+	MOVQ    (BX)(CX*1), BX // value
+	TESTQ   BX, BX
+	JEQ     unset
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+second:
+	CMPQ    BX, $8
+	JLS     taken
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     lookUp
+	MOVQ    $0, BX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	JMP     second
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opGetFieldIntoIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // receiver
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
+	JNE     lookUp
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
+	MOVQ    const_tableFields(rHEAP)(AX*1), CX
+	MOVQ    (BX)(CX*1), BX // value
+	TESTQ   BX, BX
+	JEQ     unset
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+second:
+	CMPQ    BX, 8(rPC)
 	JEQ     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
@@ -16225,8 +19881,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 stop:
@@ -16239,7 +19896,7 @@ taken:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opGetFieldThenIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -16261,9 +19918,7 @@ TEXT opGetFieldThenIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    8(rPC), BX
-	CMPQ    (rBASE)(AX*8), BX
+	CMPQ    BX, 8(rPC)
 	JNE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
@@ -16273,8 +19928,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 stop:
@@ -16327,8 +19983,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 stop:
@@ -16435,8 +20092,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 toOther:
@@ -16451,7 +20109,7 @@ taken:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opGetFieldThenIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -16473,14 +20131,12 @@ TEXT opGetFieldThenIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
+	MOVQ    8(rPC), AX // y
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    AX, BX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, AX
 	JGE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
@@ -16490,8 +20146,9 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 toOther:
@@ -16506,7 +20163,7 @@ taken:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opGetFieldThenSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, x0001000000000000<>(SB)
@@ -16528,20 +20185,18 @@ TEXT opGetFieldThenSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // receiver2
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    AX, 8(rBASE)(BX*8)
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX // to
+	MOVQ    BX, 8(rBASE)(AX*8)
+	CMPQ    BX, x0001000000000000<>(SB)
 	JCC     rare
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
 	CMPQ    site_first(rPC), CX
 	JNE     lookUp2
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(BX*1), CX // t
 inherited:
 	MOVQ    const_tableShape(rHEAP)(CX*1), DX
 	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place2
@@ -16566,7 +20221,7 @@ placed:
 	MOVQ    (DX)(CX*1), CX // method
 	TESTQ   CX, CX
 	JEQ     lookUp2
-	MOVQ    CX, (rBASE)(BX*8)
+	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
@@ -16615,16 +20270,18 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
+	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 lookUp2:
+	MOVQ    BX, AX
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    BX, x0001000000000000<>(SB)
 	JCC     lookUp2
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
+	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
 	LEAQ    (-const_tagLongString)(CX), CX
 	CMPQ    CX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp2
@@ -16634,7 +20291,7 @@ rare:
 	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
 	JMP     inherited
 rare2:
-	MOVQ    AX, CX // t
+	MOVQ    BX, CX // t
 	MOVBLZX site_places(rPC), DX // place2
 	JMP     placed
 rare4:
@@ -16647,7 +20304,7 @@ rare3:
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
+	JMP     4096(rTABLE)(DX*8)
 rare5:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -16660,6 +20317,189 @@ stop:
 rare6:
 	MOVQ    DX, AX
 	JMP     callAdjusted<>(SB)
+
+TEXT opGetFieldThenGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // receiver
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
+	JNE     lookUp
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
+	MOVQ    const_tableFields(rHEAP)(AX*1), CX
+	MOVQ    (BX)(CX*1), BX // value
+	TESTQ   BX, BX
+	JEQ     unset
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+second:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // receiver2
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     lookUp2
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp2
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
+	JNE     lookUp2
+	MOVBLZX site_places(rPC), BX // place2
+	TESTQ   BX, BX
+	JEQ     unset2
+	LEAQ    (rHEAP)(BX*8), BX // offset2
+	MOVQ    const_tableFields(rHEAP)(AX*1), CX
+	MOVQ    (BX)(CX*1), BX // value2
+	TESTQ   BX, BX
+	JEQ     unset2
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+second2:
+	CMPQ    BX, $8
+	JHI     taken
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     lookUp
+	MOVQ    $0, BX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	JMP     second
+lookUp2:
+	JMP     lookUp<>(SB)
+unset2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     lookUp2
+	MOVQ    $0, BX // fed2
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	JMP     second2
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opGetFieldThenGetFieldIntoMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // receiver
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
+	JNE     lookUp
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
+	MOVQ    const_tableFields(rHEAP)(AX*1), CX
+	MOVQ    (BX)(CX*1), BX // value
+	TESTQ   BX, BX
+	JEQ     unset
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+second:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // receiver2
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     lookUp2
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp2
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
+	JNE     lookUp2
+	MOVBLZX site_places(rPC), BX // place2
+	TESTQ   BX, BX
+	JEQ     unset2
+	LEAQ    (rHEAP)(BX*8), BX // offset2
+	MOVQ    const_tableFields(rHEAP)(AX*1), CX
+	MOVQ    (BX)(CX*1), BX // value2
+	TESTQ   BX, BX
+	JEQ     unset2
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+second2:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // f
+decoded:
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    BX, X1 // g
+decoded2:
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     lookUp
+	MOVQ    $0, BX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	JMP     second
+lookUp2:
+	JMP     lookUp<>(SB)
+unset2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     lookUp2
+	MOVQ    $0, BX // fed2
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	JMP     second2
+general:
+	JMP     opMul<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // f
+	CVTSQ2SD AX, X0
+	JMP     decoded
+rare2:
+	LEAQ    (BX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
 
 TEXT opSetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
@@ -17667,6 +21507,44 @@ taken:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
+TEXT opIfFalseThenIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_a(rPC), AX
+	CMPQ    (rBASE)(AX*8), $8
+	JLS     taken
+	ADDQ    $8, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     toOther
+	CMPQ    AX, BX
+	JLT     taken2
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+toOther:
+	JMP     opIfLtKOther<>(SB)
+stop2:
+	JMP     stop<>(SB)
+taken2:
+	MOVLQSX instruction_d(rPC), AX // distance2
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop2
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
 TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    8(rPC), BX
@@ -17715,983 +21593,561 @@ unset:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 
-TEXT opAddThenIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opAddFloatIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x2
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther2
-	CMPQ    AX, BX
-	JLE     taken
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opAddOther<>(SB)
-toOther2:
-	JMP     opIfLeOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
-	JMI     stop
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-
-TEXT opAddThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
-	JNE     stop
-	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
-	CMPQ    BX, site_first(rPC)
-	JNE     rare
-	MOVBLZX site_places(rPC), BX // place
-	TESTQ   BX, BX
-	JEQ     handler
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    (CX)(BX*8), BX // at
-	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     rare2
-back2:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare3
-	ADDQ    $40, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opAddOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-rare:
-	JMP     assign<>(SB)
-handler:
-	MOVQ    site_key(rPC), BX
-	MOVBLZX instruction_b(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX
-	JMP     newIndexHandler<>(SB)
-rare2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     handler
-	JMP     back2
-rare3:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after
-	ADDQ    $40, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-after:
-	ADDQ    $40, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-
-TEXT opAddThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
-	JCS     stop
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	LEAQ    -1(BX)(rBIAS*1), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     beyond
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    const_slotsData(CX)(BX*8), BX // value
-	TESTQ   BX, BX
-	JEQ     rare
-back:
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opAddOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-beyond:
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	JMP     getBeyondList<>(SB)
-rare:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     beyond
-	JMP     back
-
-TEXT opAddKThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
-	JNE     stop
-	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
-	CMPQ    BX, site_first(rPC)
-	JNE     rare
-	MOVBLZX site_places(rPC), BX // place
-	TESTQ   BX, BX
-	JEQ     handler
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    (CX)(BX*8), BX // at
-	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     rare2
-back2:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare3
-	ADDQ    $40, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opAddKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-rare:
-	JMP     assign<>(SB)
-handler:
-	MOVQ    site_key(rPC), BX
-	MOVBLZX instruction_b(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX
-	JMP     newIndexHandler<>(SB)
-rare2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     handler
-	JMP     back2
-rare3:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after
-	ADDQ    $40, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-after:
-	ADDQ    $40, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-
-TEXT opAddKThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
-	JCS     stop
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	LEAQ    -1(BX)(rBIAS*1), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     beyond
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    const_slotsData(CX)(BX*8), BX // value
-	TESTQ   BX, BX
-	JEQ     rare
-back:
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opAddKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-beyond:
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	JMP     getBeyondList<>(SB)
-rare:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     beyond
-	JMP     back
-
-TEXT opAddKThenSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
-	JNE     stop
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	LEAQ    -1(BX)(rBIAS*1), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     toOutside
-	LEAQ    const_slotsData(CX)(BX*8), BX // at
-	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     rare
+	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value2
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opAddKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-toOutside:
-	JMP     opSetIndexOutside<>(SB)
-rare2:
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     after
-	CMPQ    CX, AX
-	JEQ     decided3
-	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
-	LEAQ    const_slotsData(CX)(DX*8), DX
-	CMPQ    BX, DX
-	JHI     stop
-decided3:
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     decided4
-	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     decided4
-	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     decided4
-	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
-	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
-	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
-	TESTQ   DX, DX
-	JNE     decided4
-	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
-	JEQ     stop
-decided4:
-after:
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
-	JLS     back2
-	MOVQ    BX, DX
-	SUBQ    CX, DX
-	LEAQ    (-const_slotsData)(DX), DX // offset
-	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
-	JCC     back2
-	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
-	JMP     back2
-rare4:
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	MOVBLZX instruction_c(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX
-	JMP     newIndexHandler<>(SB)
-rare3:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back3
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     rare4
-	JMP     back3
-rare5:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after4
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-after4:
-	ADDQ    $8, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-rare:
-	CMPQ    -8(rHEAP)(BX*1), $0
-	JEQ     rare2
-back2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     rare3
-back3:
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-rare6:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after5
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-after5:
-	ADDQ    $8, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-
-TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_a(rPC), AX
-	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVQ    (rBASE)(AX*8), AX // y
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     rare
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
-	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
-	LEAQ    (rPC)(DX*1), DX // code
-	MOVQ    DX, SI
-	SUBQ    rHEAP, SI
-	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
-	JNE     rare3
-back3:
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    (BX)(AX*1), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
-	JCC     stop
-	MOVWLZX const_codeParams(DX), AX
-	CMPQ    CX, AX
-	JCS     rare4
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVQ    BX, AX
-	SUBQ    rBASE, AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
-	LEAQ    const_codeStream(DX), rPC
-	MOVL    const_headerLength(DX), AX
-	SHLQ    $3, AX
-	SUBQ    AX, rFUEL
-	JMI     stop
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opAddKOther<>(SB)
-rare2:
-	JMP     callTable<>(SB)
-rare:
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     rare2
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
-	JNE     rare2
-	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
-	MOVQ    BX, AX
-	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
-rare3:
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
-	MOVQ    DX, AX
-	SUBQ    rPC, AX
-	MOVL    AX, instruction_d(rPC)
-	JMP     back3
-stop:
-	JMP     stop<>(SB)
-rare4:
-	MOVQ    DX, AX
-	JMP     callAdjusted<>(SB)
-
-TEXT opAddKThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_a(rPC), AX
-	CMPQ    (rBASE)(AX*8), $8
-	JLS     taken
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opAddKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
-	JMI     stop
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-
-TEXT opAddKThenJump<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $16, rPC
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
-	JMI     stop
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opAddKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-
-TEXT opSubKThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVQ    8(rPC), AX // y
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	SUBQ    AX, BX
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
-	JCS     stop
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	LEAQ    -1(BX)(rBIAS*1), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     beyond
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    const_slotsData(CX)(BX*8), BX // value
-	TESTQ   BX, BX
-	JEQ     rare
-back:
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opSubKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-beyond:
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	JMP     getBeyondList<>(SB)
-rare:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     beyond
-	JMP     back
-
-TEXT opSubKThenSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVQ    8(rPC), AX // y
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	SUBQ    AX, BX
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
-	JNE     stop
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	LEAQ    -1(BX)(rBIAS*1), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     toOutside
-	LEAQ    const_slotsData(CX)(BX*8), BX // at
-	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     rare
-	MOVQ    8(rPC), AX // value2
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opSubKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-toOutside:
-	JMP     opSetIndexKOutside<>(SB)
-rare2:
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
-	JHI     after
-	CMPQ    CX, AX
-	JEQ     decided3
-	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
-	LEAQ    const_slotsData(CX)(DX*8), DX
-	CMPQ    BX, DX
-	JHI     stop
-decided3:
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
-	JNE     decided4
-	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     decided4
-	CMPQ    const_slotsData(rHEAP)(CX*1), $0
-	JEQ     decided4
-	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
-	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
-	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
-	TESTQ   DX, DX
-	JNE     decided4
-	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
-	JEQ     stop
-decided4:
-after:
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
-	JLS     back2
-	MOVQ    BX, DX
-	SUBQ    CX, DX
-	LEAQ    (-const_slotsData)(DX), DX // offset
-	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
-	JCC     back2
-	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
-	JMP     back2
-rare4:
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX
-	MOVQ    8(rPC), CX
-	JMP     newIndexHandler<>(SB)
-rare3:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back3
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     rare4
-	JMP     back3
-rare5:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after4
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-after4:
-	ADDQ    $16, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-rare:
-	CMPQ    -8(rHEAP)(BX*1), $0
-	JEQ     rare2
-back2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     rare3
-back3:
-	MOVQ    8(rPC), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-rare6:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after5
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-after5:
-	ADDQ    $16, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-
-TEXT opSubKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVQ    8(rPC), AX // y
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	SUBQ    AX, BX
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opSubKOther<>(SB)
-
-TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVQ    8(rPC), AX // y
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	SUBQ    AX, BX
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_a(rPC), AX
-	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     rare
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
-	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
-	LEAQ    (rPC)(DX*1), DX // code
-	MOVQ    DX, SI
-	SUBQ    rHEAP, SI
-	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
-	JNE     rare3
-back3:
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    (BX)(AX*1), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
-	JHI     stop
-	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
-	JCC     stop
-	MOVWLZX const_codeParams(DX), AX
-	CMPQ    CX, AX
-	JCS     rare4
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVQ    BX, AX
-	SUBQ    rBASE, AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
-	MOVQ    BX, rBASE
-	LEAQ    const_codeStream(DX), rPC
-	MOVL    const_headerLength(DX), AX
-	SHLQ    $3, AX
-	SUBQ    AX, rFUEL
-	JMI     stop
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-toOther:
-	JMP     opSubKOther<>(SB)
-rare2:
-	JMP     callTable<>(SB)
-rare:
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     rare2
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
-	JNE     rare2
-	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
-	MOVQ    BX, AX
-	MOVQ    CX, BX
-	JMP     2048(rTABLE)(DX*8)
-rare3:
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
-	MOVQ    DX, AX
-	SUBQ    rPC, AX
-	MOVL    AX, instruction_d(rPC)
-	JMP     back3
-stop:
-	JMP     stop<>(SB)
-rare4:
-	MOVQ    DX, AX
-	JMP     callAdjusted<>(SB)
-
-TEXT opLenThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // v
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     rare
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
-	JCS     rare
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     rare2
-back2:
-	MOVQ    const_tableArray(rHEAP)(AX*1), BX // array
-	MOVL    const_headerLength(rHEAP)(BX*1), DX // n
-	LEAQ    const_slotsData(rHEAP)(BX*1), CX // items
-	TESTQ   DX, DX
-	JEQ     full
-	CMPQ    -8(CX)(DX*8), $0
-	JNE     rare3
-	CMPQ    BX, AX
-	JEQ     rare4
-	CMPQ    const_vectorHint(rHEAP)(BX*1), DX
-	JCC     stop
-	MOVQ    const_vectorHint(rHEAP)(BX*1), DX // n
-	CMPQ    (CX)(DX*8), $0
-	JEQ     rare5
-	ADDQ    $1, DX
-	CMPQ    (CX)(DX*8), $0
-	JNE     stop
-hinted:
-	MOVQ    DX, const_vectorHint(rHEAP)(BX*1)
-found:
-	SUBQ    rBIAS, DX
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    DX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), AX // result
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-stop:
-	JMP     stop<>(SB)
-rare:
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
-	LEAQ    (-const_tagLongString)(BX), BX
-	CMPQ    BX, $(const_tagShortString-const_tagLongString)
-	JHI     stop
-	MOVL    const_headerLength(rHEAP)(AX*1), AX
+	MOVQ    BX, X0 // f
+decoded:
 	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X1 // g
+decoded2:
+	MOVAPS  X0, rLAST
+	ADDSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), CX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	JNE     stop
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
+	CMPQ    BX, site_first(rPC)
+	JNE     rare3
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     handler
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	LEAQ    (DX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     rare4
+back4:
+	MOVQ    CX, (rHEAP)(BX*1)
+	LEAQ    -4096(CX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare5
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	JMP     opAdd<>(SB)
+rare:
+	LEAQ    (BX)(rBIAS*1), BX // number
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (BX)(rBIAS*1), BX
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
+	JMP     decoded
+rare2:
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+stop:
+	JMP     stop<>(SB)
+rare3:
+	JMP     assign<>(SB)
+handler:
+	MOVQ    site_key(rPC), BX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX
+	JMP     newIndexHandler<>(SB)
+rare4:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back4
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
+	JEQ     handler
+	JMP     back4
+rare5:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after:
+	ADDQ    $40, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+
+TEXT opAddLeftThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	ADDSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	JMP     second
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    BX, X0 // f
+decoded2:
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare3
+	MOVQ    AX, X1 // g2
+decoded3:
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g
+	CVTSQ2SD AX, X0
+	JMP     decoded
+general:
+	JMP     opMul<>(SB)
 rare2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), BX
-	MOVQ    const_tableShape(rHEAP)(BX*1), BX
-	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(BX*1)
-	JEQ     stop
-	JMP     back2
+	LEAQ    (BX)(rBIAS*1), BX // number2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (BX)(rBIAS*1), BX
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
+	JMP     decoded2
 rare3:
-	CMPQ    (CX), $0
-	JEQ     stop
-full:
-	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     stop
-	JMP     found
+	LEAQ    (AX)(rBIAS*1), AX // number3
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g2
+	CVTSQ2SD AX, X1
+	JMP     decoded3
+
+TEXT opAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), CX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	JNE     stop
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
+	CMPQ    BX, site_first(rPC)
+	JNE     rare2
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     handler
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	LEAQ    (DX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     rare3
+back3:
+	MOVQ    CX, (rHEAP)(BX*1)
+	LEAQ    -4096(CX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare4
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g
+	CVTSQ2SD AX, X0
+	JMP     decoded
+stop:
+	JMP     stop<>(SB)
+rare2:
+	JMP     assign<>(SB)
+handler:
+	MOVQ    site_key(rPC), BX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX
+	JMP     newIndexHandler<>(SB)
+rare3:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back3
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
+	JEQ     handler
+	JMP     back3
 rare4:
-again:
-	ADDQ    $-1, DX
-	JEQ     found
-	CMPQ    -8(CX)(DX*8), $0
-	JNE     found
-	CMPQ    DX, $const_defaultSlots
-	JCS     again
-	JMP     stop
-rare5:
-	TESTQ   DX, DX
-	JEQ     found
-	CMPQ    -8(CX)(DX*8), $0
-	JNE     found
-	ADDQ    $-1, DX
-	JEQ     hinted
-	CMPQ    -8(CX)(DX*8), $0
-	JNE     hinted
-	JMP     stop
-toOther:
-	JMP     opAddKOther<>(SB)
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after:
+	ADDQ    $40, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+
+TEXT opAddRightIntoIfNotGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), BX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVQ    8(rPC), AX // x
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X0 // f
+decoded2:
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare3
+	MOVQ    BX, X1 // g2
+decoded3:
+	UCOMISD X0, X1
+	JLS     taken
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g
+	CVTSQ2SD AX, X0
+	JMP     decoded
+general:
+	JMP     opIfNotGtK<>(SB)
+rare2:
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // f
+	CVTSQ2SD AX, X0
+	JMP     decoded2
+rare3:
+	LEAQ    (BX)(rBIAS*1), AX // number3
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g2
+	CVTSQ2SD AX, X1
+	JMP     decoded3
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opSubFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    BX, X0 // f
+decoded:
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X1 // g
+decoded2:
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits3
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare3
+	MOVQ    AX, X0 // g2
+decoded3:
+	ADDSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	JMP     opSub<>(SB)
+rare:
+	LEAQ    (BX)(rBIAS*1), BX // number
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (BX)(rBIAS*1), BX
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
+	JMP     decoded
+rare2:
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+unchained:
+	JMP     opAddFloat<>(SB)
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // number3
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g2
+	CVTSQ2SD AX, X0
+	JMP     decoded3
+
+TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    BX, X0 // f
+decoded:
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X1 // g
+decoded2:
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // receiver
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
+	JNE     lookUp
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     unset
+	LEAQ    (rHEAP)(BX*8), BX // offset
+	MOVQ    const_tableFields(rHEAP)(AX*1), CX
+	MOVQ    (BX)(CX*1), BX // value
+	TESTQ   BX, BX
+	JEQ     unset
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	JMP     opSub<>(SB)
+rare:
+	LEAQ    (BX)(rBIAS*1), BX // number
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCC     general
+	LEAQ    (BX)(rBIAS*1), BX
+	XORPS   X0, X0 // f
+	CVTSQ2SD BX, X0
+	JMP     decoded
+rare2:
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     general
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1 // g
+	CVTSQ2SD AX, X1
+	JMP     decoded2
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     lookUp
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    $0, (rBASE)(AX*8)
+	ADDQ    $48, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+
+TEXT opSubRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), AX
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    AX, (rBASE)(BX*8)
+	JNE     unchained
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
+	SUBSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), CX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	JNE     stop
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
+	CMPQ    BX, site_first(rPC)
+	JNE     rare2
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     handler
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	LEAQ    (DX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     rare3
+back3:
+	MOVQ    CX, (rHEAP)(BX*1)
+	LEAQ    -4096(CX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare4
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+unchained:
+	JMP     opSubFloat<>(SB)
+rare:
+	LEAQ    (AX)(rBIAS*1), AX // number
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g
+	CVTSQ2SD AX, X0
+	JMP     decoded
+stop:
+	JMP     stop<>(SB)
+rare2:
+	JMP     assign<>(SB)
+handler:
+	MOVQ    site_key(rPC), BX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX
+	JMP     newIndexHandler<>(SB)
+rare3:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back3
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
+	JEQ     handler
+	JMP     back3
+rare4:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after:
+	ADDQ    $40, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
 
 TEXT opMulFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -18711,15 +22167,10 @@ decoded2:
 	MOVAPS  X0, rLAST
 	MULSD   X1, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_b(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // bits3
 	SUBQ    rBIAS, AX
@@ -18784,15 +22235,10 @@ decoded2:
 	MOVAPS  X0, rLAST
 	MULSD   X1, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_c(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // bits3
 	SUBQ    rBIAS, AX
@@ -18840,79 +22286,6 @@ rare3:
 	CVTSQ2SD AX, X0
 	JMP     decoded3
 
-TEXT opMulFloatThenSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_b(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits3
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    AX, X0 // g2
-decoded3:
-	SUBSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opMul<>(SB)
-rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
-unchained:
-	JMP     opSubFloat<>(SB)
-rare3:
-	LEAQ    (AX)(rBIAS*1), AX // number3
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     unchained
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
-	CVTSQ2SD AX, X0
-	JMP     decoded3
-
 TEXT opMulFloatThenSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // x
@@ -18931,15 +22304,10 @@ decoded2:
 	MOVAPS  X0, rLAST
 	MULSD   X1, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_c(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // bits3
 	SUBQ    rBIAS, AX
@@ -19005,7 +22373,7 @@ decoded2:
 	MOVAPS  X0, rLAST
 	MULSD   X1, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -19091,15 +22459,10 @@ decoded2:
 	MOVAPS  X0, rLAST
 	MULSD   X1, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_b(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // bits3
 	SUBQ    rBIAS, AX
@@ -19164,7 +22527,7 @@ decoded2:
 	MOVAPS  X0, rLAST
 	MULSD   X1, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -19185,15 +22548,10 @@ decoded4:
 	MOVAPS  X0, rLAST
 	MULSD   X1, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_c(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // bits5
 	SUBQ    rBIAS, AX
@@ -19276,15 +22634,10 @@ TEXT opMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 decoded:
 	MULSD   X0, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_b(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained2
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // bits2
 	SUBQ    rBIAS, AX
@@ -19321,7 +22674,7 @@ rare2:
 	CVTSQ2SD AX, X0
 	JMP     decoded2
 
-TEXT opMulLeftThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opMulLeftThenAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_b(rPC), BX
@@ -19336,15 +22689,10 @@ TEXT opMulLeftThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
 decoded:
 	MULSD   X0, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_c(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained2
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // bits2
 	SUBQ    rBIAS, AX
@@ -19355,10 +22703,32 @@ decoded2:
 	ADDSD   rLAST, X0
 	MOVAPS  X0, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	LEAQ    (AX)(rBIAS*1), CX // fed2
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	JNE     stop
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
+	CMPQ    BX, site_first(rPC)
+	JNE     rare3
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     handler
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	LEAQ    (DX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     rare4
+back4:
+	MOVQ    CX, (rHEAP)(BX*1)
+	LEAQ    -4096(CX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare5
+	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 unchained:
@@ -19381,78 +22751,142 @@ rare2:
 	XORPS   X0, X0 // g2
 	CVTSQ2SD AX, X0
 	JMP     decoded2
+stop:
+	JMP     stop<>(SB)
+rare3:
+	JMP     assign<>(SB)
+handler:
+	MOVQ    site_key(rPC), BX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX
+	JMP     newIndexHandler<>(SB)
+rare4:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back4
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
+	JEQ     handler
+	JMP     back4
+rare5:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after:
+	ADDQ    $40, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
 
-TEXT opMulKFloatThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // f
-decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    BX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $16, rPC
+TEXT opMulLeftThenSubRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits3
+	MOVQ    (rBASE)(AX*8), AX // bits
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    AX, X0 // g2
-decoded3:
+	JCC     rare
+	MOVQ    AX, X0 // g
+decoded:
 	MULSD   X0, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // bits2
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    AX, X0 // g2
+decoded2:
+	SUBSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), CX // fed2
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // t
+	CMPQ    AX, x0001000000000000<>(SB)
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	JNE     stop
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
+	CMPQ    BX, site_first(rPC)
+	JNE     rare3
+	MOVBLZX site_places(rPC), BX // place
+	TESTQ   BX, BX
+	JEQ     handler
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	LEAQ    (DX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     rare4
+back4:
+	MOVQ    CX, (rHEAP)(BX*1)
+	LEAQ    -4096(CX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare5
+	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opMulK<>(SB)
+unchained:
+	JMP     opMulFloat<>(SB)
 rare:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCC     general
+	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // f
+	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
 	JMP     decoded
+unchained2:
+	JMP     opSubFloat<>(SB)
 rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
-unchained:
-	JMP     opMulFloat<>(SB)
-rare3:
-	LEAQ    (AX)(rBIAS*1), AX // number3
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     unchained
+	JCS     unchained2
 	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // g2
 	CVTSQ2SD AX, X0
-	JMP     decoded3
+	JMP     decoded2
+stop:
+	JMP     stop<>(SB)
+rare3:
+	JMP     assign<>(SB)
+handler:
+	MOVQ    site_key(rPC), BX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX
+	JMP     newIndexHandler<>(SB)
+rare4:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back4
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
+	JEQ     handler
+	JMP     back4
+rare5:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+after:
+	ADDQ    $40, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
 
 TEXT opMulKLeftThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -19468,15 +22902,10 @@ TEXT opMulKLeftThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 decoded:
 	MULSD   X0, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_b(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained2
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // bits2
 	SUBQ    rBIAS, AX
@@ -19513,370 +22942,43 @@ rare2:
 	CVTSQ2SD AX, X0
 	JMP     decoded2
 
-TEXT opAddFloatThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	ADDSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
-	JNE     stop
-	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
-	CMPQ    BX, site_first(rPC)
-	JNE     rare3
-	MOVBLZX site_places(rPC), BX // place
-	TESTQ   BX, BX
-	JEQ     handler
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    (CX)(BX*8), BX // at
-	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     rare4
-back4:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
-	ADDQ    $40, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opAdd<>(SB)
-rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
-stop:
-	JMP     stop<>(SB)
-rare3:
-	JMP     assign<>(SB)
-handler:
-	MOVQ    site_key(rPC), BX
-	MOVBLZX instruction_b(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX
-	JMP     newIndexHandler<>(SB)
-rare4:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back4
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     handler
-	JMP     back4
-rare5:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after
-	ADDQ    $40, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-after:
-	ADDQ    $40, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-
-TEXT opAddLeftThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opMulKLeftThenMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
+	MOVQ    8(rPC), AX // bits
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare
 	MOVQ    AX, X0 // g
 decoded:
-	ADDSD   X0, rLAST
+	MULSD   X0, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	ADDQ    $16, rPC
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    BX, X0 // f
-decoded2:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    AX, X1 // g2
-decoded3:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-unchained:
-	JMP     opAddFloat<>(SB)
-rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     unchained
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
-	JMP     decoded
-general:
-	JMP     opMul<>(SB)
-rare2:
-	LEAQ    (BX)(rBIAS*1), BX // number2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded2
-rare3:
-	LEAQ    (AX)(rBIAS*1), AX // number3
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g2
-	CVTSQ2SD AX, X1
-	JMP     decoded3
-
-TEXT opAddRightThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_c(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	ADDSD   rLAST, X0
-	MOVAPS  X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
-	JNE     stop
-	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
-	CMPQ    BX, site_first(rPC)
-	JNE     rare2
-	MOVBLZX site_places(rPC), BX // place
-	TESTQ   BX, BX
-	JEQ     handler
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    (CX)(BX*8), BX // at
-	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     rare3
-back3:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare4
-	ADDQ    $40, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-unchained:
-	JMP     opAddFloat<>(SB)
-rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     unchained
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
-	JMP     decoded
-stop:
-	JMP     stop<>(SB)
-rare2:
-	JMP     assign<>(SB)
-handler:
-	MOVQ    site_key(rPC), BX
-	MOVBLZX instruction_b(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX
-	JMP     newIndexHandler<>(SB)
-rare3:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back3
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     handler
-	JMP     back3
-rare4:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after
-	ADDQ    $40, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-after:
-	ADDQ    $40, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-
-TEXT opAddRightThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_c(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	ADDSD   rLAST, X0
-	MOVAPS  X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    BX, X0 // f
-decoded2:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    AX, X1 // g2
-decoded3:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-unchained:
-	JMP     opAddFloat<>(SB)
-rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     unchained
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
-	CVTSQ2SD AX, X0
-	JMP     decoded
-general:
-	JMP     opMul<>(SB)
-rare2:
-	LEAQ    (BX)(rBIAS*1), BX // number2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded2
-rare3:
-	LEAQ    (AX)(rBIAS*1), AX // number3
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g2
-	CVTSQ2SD AX, X1
-	JMP     decoded3
-
-TEXT opSubFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
+	MOVQ    (rBASE)(AX*8), AX // bits2
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    AX, X1 // g
+	MOVQ    AX, X0 // g2
 decoded2:
-	MOVAPS  X0, rLAST
-	SUBSD   X1, rLAST
+	MULSD   X0, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (AX)(rBIAS*1), AX // fed2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_b(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // bits3
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare3
-	MOVQ    AX, X0 // g2
+	MOVQ    AX, X0 // g3
 decoded3:
 	ADDSD   X0, rLAST
 	MOVQ    rLAST, AX
@@ -19886,160 +22988,8 @@ decoded3:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opSub<>(SB)
-rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
 unchained:
-	JMP     opAddFloat<>(SB)
-rare3:
-	LEAQ    (AX)(rBIAS*1), AX // number3
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     unchained
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
-	CVTSQ2SD AX, X0
-	JMP     decoded3
-
-TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	SUBSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     lookUp
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
-	JCS     lookUp
-	MOVQ    const_tableShape(rHEAP)(AX*1), BX
-	CMPQ    site_first(rPC), BX
-	JNE     lookUp
-	MOVBLZX site_places(rPC), BX // place
-	TESTQ   BX, BX
-	JEQ     unset
-	LEAQ    (rHEAP)(BX*8), BX // offset
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value
-	TESTQ   BX, BX
-	JEQ     unset
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
-	ADDQ    $48, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-general:
-	JMP     opSub<>(SB)
-rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
-lookUp:
-	JMP     lookUp<>(SB)
-unset:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     lookUp
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    $0, (rBASE)(AX*8)
-	ADDQ    $48, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-
-TEXT opSubRightThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_c(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
-	JNE     unchained
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	SUBSD   rLAST, X0
-	MOVAPS  X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
-	JNE     stop
-	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
-	CMPQ    BX, site_first(rPC)
-	JNE     rare2
-	MOVBLZX site_places(rPC), BX // place
-	TESTQ   BX, BX
-	JEQ     handler
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	LEAQ    (CX)(BX*8), BX // at
-	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     rare3
-back3:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare4
-	ADDQ    $40, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-unchained:
-	JMP     opSubFloat<>(SB)
+	JMP     opMulKFloat<>(SB)
 rare:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
@@ -20048,74 +22998,55 @@ rare:
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
 	JMP     decoded
-stop:
-	JMP     stop<>(SB)
+unchained2:
+	JMP     opMulFloat<>(SB)
 rare2:
-	JMP     assign<>(SB)
-handler:
-	MOVQ    site_key(rPC), BX
-	MOVBLZX instruction_b(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX
-	JMP     newIndexHandler<>(SB)
+	LEAQ    (AX)(rBIAS*1), AX // number2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained2
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g2
+	CVTSQ2SD AX, X0
+	JMP     decoded2
+unchained3:
+	JMP     opAddFloat<>(SB)
 rare3:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back3
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     handler
-	JMP     back3
-rare4:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after
-	ADDQ    $40, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
-after:
-	ADDQ    $40, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
+	LEAQ    (AX)(rBIAS*1), AX // number3
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained3
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0 // g3
+	CVTSQ2SD AX, X0
+	JMP     decoded3
 
-TEXT opShlKThenBXor<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opShlKIntoBXor<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // m
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     rare
 	ADDQ    rBIAS, AX
 unboxed:
-	MOVQ    8(rPC), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed2:
+	MOVQ    8(rPC), BX
+	LEAQ    (BX)(rBIAS*1), CX // n
 	CMPQ    CX, $64
 	JCC     stop
 	SHLQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare3
+	JCS     rare2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
-second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // m2
+	MOVBLZX instruction_b(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // x
 	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed3:
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // n2
+	JCS     toWide
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare5
-	ADDQ    rBIAS, AX
-unboxed4:
+	JCS     toWide
+	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (BX)(rBIAS*1), BX
 	XORQ    AX, BX
 	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare6
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
@@ -20131,59 +23062,10 @@ rare:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     stop
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed2
-rare3:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	JMP     second
-stop2:
-	JMP     stop<>(SB)
-rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
-	JCC     stop2
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     stop2
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m2
-	JMP     unboxed3
-rare5:
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop2
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     stop2
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
-	JMP     unboxed4
-rare6:
-	MOVQ    State_zone(rSTATE), AX // zone2
-	MOVQ    (AX), CX // box2
-	LEAQ    16(CX), DX // end2
-	CMPQ    DX, 8(AX)
-	JHI     stop2
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+toWide:
+	JMP     opBXorWide<>(SB)
 
 TEXT opShlKThenBOr<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -20192,39 +23074,31 @@ TEXT opShlKThenBOr<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare
 	ADDQ    rBIAS, AX
 unboxed:
-	MOVQ    8(rPC), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed2:
+	MOVQ    8(rPC), BX
+	LEAQ    (BX)(rBIAS*1), CX // n
 	CMPQ    CX, $64
 	JCC     stop
 	SHLQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare3
+	JCS     rare2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
-second:
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // m2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed3:
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // n2
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare5
-	ADDQ    rBIAS, AX
-unboxed4:
-	ORQ     AX, BX
-	SUBQ    rBIAS, BX
+	JCS     toWide
 	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare6
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	JCS     toWide
+	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (AX)(rBIAS*1), AX
+	ORQ     BX, AX
+	SUBQ    rBIAS, AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
@@ -20238,98 +23112,39 @@ rare:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     stop
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed2
-rare3:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	JMP     second
-stop2:
-	JMP     stop<>(SB)
-rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
-	JCC     stop2
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     stop2
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m2
-	JMP     unboxed3
-rare5:
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop2
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     stop2
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
-	JMP     unboxed4
-rare6:
-	MOVQ    State_zone(rSTATE), AX // zone2
-	MOVQ    (AX), CX // box2
-	LEAQ    16(CX), DX // end2
-	CMPQ    DX, 8(AX)
-	JHI     stop2
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+toWide:
+	JMP     opBOrWide<>(SB)
 
-TEXT opShrKThenBXor<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opShrKIntoBXor<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // m
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     rare
 	ADDQ    rBIAS, AX
 unboxed:
-	MOVQ    8(rPC), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed2:
+	MOVQ    8(rPC), BX
+	LEAQ    (BX)(rBIAS*1), CX // n
 	CMPQ    CX, $64
 	JCC     stop
 	SHRQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare3
+	JCS     rare2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
-second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // m2
+	MOVBLZX instruction_b(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // x
 	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed3:
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // n2
+	JCS     toWide
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare5
-	ADDQ    rBIAS, AX
-unboxed4:
+	JCS     toWide
+	LEAQ    (AX)(rBIAS*1), AX
+	LEAQ    (BX)(rBIAS*1), BX
 	XORQ    AX, BX
 	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare6
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
@@ -20345,99 +23160,40 @@ rare:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     stop
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed2
-rare3:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	JMP     second
-stop2:
-	JMP     stop<>(SB)
-rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
-	JCC     stop2
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     stop2
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m2
-	JMP     unboxed3
-rare5:
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop2
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     stop2
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
-	JMP     unboxed4
-rare6:
-	MOVQ    State_zone(rSTATE), AX // zone2
-	MOVQ    (AX), CX // box2
-	LEAQ    16(CX), DX // end2
-	CMPQ    DX, 8(AX)
-	JHI     stop2
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+toWide:
+	JMP     opBXorWide<>(SB)
 
-TEXT opShrKThenBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opShrKIntoBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // m
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     rare
 	ADDQ    rBIAS, AX
 unboxed:
-	MOVQ    8(rPC), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed2:
+	MOVQ    8(rPC), BX
+	LEAQ    (BX)(rBIAS*1), CX // n
 	CMPQ    CX, $64
 	JCC     stop
 	SHRQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare3
+	JCS     rare2
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
-second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // m2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed3:
-	MOVQ    8(rPC), AX // n2
+	MOVQ    8(rPC), BX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare5
-	ADDQ    rBIAS, AX
-unboxed4:
-	ANDQ    AX, BX
-	SUBQ    rBIAS, BX
+	JCS     toWide
 	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare6
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	JCS     toWide
+	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (AX)(rBIAS*1), AX
+	ANDQ    BX, AX
+	SUBQ    rBIAS, AX
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
@@ -20451,59 +23207,10 @@ rare:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     stop
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed2
-rare3:
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX // box
-	LEAQ    16(CX), DX // end
-	CMPQ    DX, 8(BX)
-	JHI     stop
-	MOVQ    DX, (BX)
-	MOVQ    (State_headers+headers_box)(rSTATE), BX
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	JMP     second
-stop2:
-	JMP     stop<>(SB)
-rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
-	JCC     stop2
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     stop2
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m2
-	JMP     unboxed3
-rare5:
-	CMPQ    AX, x0001000000000000<>(SB)
-	JCC     stop2
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     stop2
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
-	JMP     unboxed4
-rare6:
-	MOVQ    State_zone(rSTATE), AX // zone2
-	MOVQ    (AX), CX // box2
-	LEAQ    16(CX), DX // end2
-	CMPQ    DX, 8(AX)
-	JHI     stop2
-	MOVQ    DX, (AX)
-	MOVQ    (State_headers+headers_box)(rSTATE), AX
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    (BX)(rBIAS*1), AX
-	MOVQ    AX, const_boxValue(rHEAP)(CX*1)
-	MOVBLZX instruction_a(rPC), AX
-	MOVQ    CX, (rBASE)(AX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+toWide:
+	JMP     opBAndKWide<>(SB)
 
 DATA table<>+(0+8*const_opMove)(SB)/8, $opMove<>(SB)
 DATA table<>+(0+8*const_opLoadK)(SB)/8, $opLoadK<>(SB)
@@ -20646,10 +23353,10 @@ DATA table<>+(0+8*const_opMoveThenAddK)(SB)/8, $opMoveThenAddK<>(SB)
 DATA table<>+(0+8*const_opLoadKThenCall)(SB)/8, $opLoadKThenCall<>(SB)
 DATA table<>+(0+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKThenLoadK<>(SB)
 DATA table<>+(0+8*const_opLoadKThenMove)(SB)/8, $opLoadKThenMove<>(SB)
-DATA table<>+(0+8*const_opLoadKThenReturn1)(SB)/8, $opLoadKThenReturn1<>(SB)
+DATA table<>+(0+8*const_opLoadKIntoReturn1)(SB)/8, $opLoadKIntoReturn1<>(SB)
 DATA table<>+(0+8*const_opLoadKThenForPrep)(SB)/8, $opLoadKThenForPrep<>(SB)
 DATA table<>+(0+8*const_opLoadKThenGetField)(SB)/8, $opLoadKThenGetField<>(SB)
-DATA table<>+(0+8*const_opLoadKThenSetField)(SB)/8, $opLoadKThenSetField<>(SB)
+DATA table<>+(0+8*const_opLoadKIntoSetField)(SB)/8, $opLoadKIntoSetField<>(SB)
 DATA table<>+(0+8*const_opMoveThenMoveThenCall)(SB)/8, $opMoveThenMoveThenCall<>(SB)
 DATA table<>+(0+8*const_opMoveThenMoveThenMove)(SB)/8, $opMoveThenMoveThenMove<>(SB)
 DATA table<>+(0+8*const_opMoveThenLoadKThenCall)(SB)/8, $opMoveThenLoadKThenCall<>(SB)
@@ -20657,47 +23364,71 @@ DATA table<>+(0+8*const_opGetUpThenMove)(SB)/8, $opGetUpThenMove<>(SB)
 DATA table<>+(0+8*const_opGetUpThenMoveThenCall)(SB)/8, $opGetUpThenMoveThenCall<>(SB)
 DATA table<>+(0+8*const_opGetUpThenMoveThenMove)(SB)/8, $opGetUpThenMoveThenMove<>(SB)
 DATA table<>+(0+8*const_opGetUpThenGetField)(SB)/8, $opGetUpThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetUpThenGetUp)(SB)/8, $opGetUpThenGetUp<>(SB)
+DATA table<>+(0+8*const_opGetUpIntoGetField)(SB)/8, $opGetUpIntoGetField<>(SB)
 DATA table<>+(0+8*const_opGetUpThenCall)(SB)/8, $opGetUpThenCall<>(SB)
-DATA table<>+(0+8*const_opGetUpThenSelf)(SB)/8, $opGetUpThenSelf<>(SB)
-DATA table<>+(0+8*const_opGetUpThenGetIndex)(SB)/8, $opGetUpThenGetIndex<>(SB)
+DATA table<>+(0+8*const_opGetUpIntoSelf)(SB)/8, $opGetUpIntoSelf<>(SB)
+DATA table<>+(0+8*const_opGetUpIntoGetIndex)(SB)/8, $opGetUpIntoGetIndex<>(SB)
 DATA table<>+(0+8*const_opGetUpThenIfEq)(SB)/8, $opGetUpThenIfEq<>(SB)
 DATA table<>+(0+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpThenIfNotEq<>(SB)
 DATA table<>+(0+8*const_opGetUpFieldThenMove)(SB)/8, $opGetUpFieldThenMove<>(SB)
 DATA table<>+(0+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $opGetUpFieldThenMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opGetUpFieldThenGetField)(SB)/8, $opGetUpFieldThenGetField<>(SB)
+DATA table<>+(0+8*const_opGetUpFieldIntoGetField)(SB)/8, $opGetUpFieldIntoGetField<>(SB)
 DATA table<>+(0+8*const_opSelfThenCall)(SB)/8, $opSelfThenCall<>(SB)
 DATA table<>+(0+8*const_opSelfThenMove)(SB)/8, $opSelfThenMove<>(SB)
 DATA table<>+(0+8*const_opSelfThenMoveThenCall)(SB)/8, $opSelfThenMoveThenCall<>(SB)
 DATA table<>+(0+8*const_opSelfThenMoveThenMove)(SB)/8, $opSelfThenMoveThenMove<>(SB)
+DATA table<>+(0+8*const_opSelfThenMoveThenMoveThenCall)(SB)/8, $opSelfThenMoveThenMoveThenCall<>(SB)
 DATA table<>+(0+8*const_opSelfThenLoadK)(SB)/8, $opSelfThenLoadK<>(SB)
 DATA table<>+(0+8*const_opSelfThenGetField)(SB)/8, $opSelfThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetIndexThenIfFalse)(SB)/8, $opGetIndexThenIfFalse<>(SB)
+DATA table<>+(0+8*const_opGetIndexIntoIfFalse)(SB)/8, $opGetIndexIntoIfFalse<>(SB)
 DATA table<>+(0+8*const_opGetIndexThenGetField)(SB)/8, $opGetIndexThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetIndexThenSetIndex)(SB)/8, $opGetIndexThenSetIndex<>(SB)
+DATA table<>+(0+8*const_opGetIndexIntoSetIndex)(SB)/8, $opGetIndexIntoSetIndex<>(SB)
 DATA table<>+(0+8*const_opGetIndexThenCall)(SB)/8, $opGetIndexThenCall<>(SB)
+DATA table<>+(0+8*const_opGetIndexIntoAdd)(SB)/8, $opGetIndexIntoAdd<>(SB)
+DATA table<>+(0+8*const_opGetIntIntoIfFalse)(SB)/8, $opGetIntIntoIfFalse<>(SB)
+DATA table<>+(0+8*const_opAddIntoIfLe)(SB)/8, $opAddIntoIfLe<>(SB)
+DATA table<>+(0+8*const_opAddIntoSetField)(SB)/8, $opAddIntoSetField<>(SB)
+DATA table<>+(0+8*const_opAddIntoGetIndex)(SB)/8, $opAddIntoGetIndex<>(SB)
+DATA table<>+(0+8*const_opAddThenForLoop)(SB)/8, $opAddThenForLoop<>(SB)
+DATA table<>+(0+8*const_opAddKIntoSetField)(SB)/8, $opAddKIntoSetField<>(SB)
+DATA table<>+(0+8*const_opAddKIntoGetIndex)(SB)/8, $opAddKIntoGetIndex<>(SB)
+DATA table<>+(0+8*const_opAddKIntoSetIndex)(SB)/8, $opAddKIntoSetIndex<>(SB)
+DATA table<>+(0+8*const_opAddKThenCall)(SB)/8, $opAddKThenCall<>(SB)
+DATA table<>+(0+8*const_opAddKThenIfFalse)(SB)/8, $opAddKThenIfFalse<>(SB)
+DATA table<>+(0+8*const_opSubKIntoGetIndex)(SB)/8, $opSubKIntoGetIndex<>(SB)
+DATA table<>+(0+8*const_opSubKIntoSetIndexK)(SB)/8, $opSubKIntoSetIndexK<>(SB)
+DATA table<>+(0+8*const_opSubKThenMove)(SB)/8, $opSubKThenMove<>(SB)
+DATA table<>+(0+8*const_opSubKThenCall)(SB)/8, $opSubKThenCall<>(SB)
+DATA table<>+(0+8*const_opSubKIntoGetIndexIntoIfFalse)(SB)/8, $opSubKIntoGetIndexIntoIfFalse<>(SB)
+DATA table<>+(0+8*const_opLenIntoAddK)(SB)/8, $opLenIntoAddK<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenGetField)(SB)/8, $opGetFieldThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenGetIndex)(SB)/8, $opGetFieldThenGetIndex<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenSetIndex)(SB)/8, $opGetFieldThenSetIndex<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenSetField)(SB)/8, $opGetFieldThenSetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenSelf)(SB)/8, $opGetFieldThenSelf<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoGetField)(SB)/8, $opGetFieldIntoGetField<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoGetIndex)(SB)/8, $opGetFieldIntoGetIndex<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSetIndex)(SB)/8, $opGetFieldIntoSetIndex<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSetField)(SB)/8, $opGetFieldIntoSetField<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSelf)(SB)/8, $opGetFieldIntoSelf<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenCall)(SB)/8, $opGetFieldThenCall<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenMove)(SB)/8, $opGetFieldThenMove<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenGetUp)(SB)/8, $opGetFieldThenGetUp<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenLen)(SB)/8, $opGetFieldThenLen<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenReturn1)(SB)/8, $opGetFieldThenReturn1<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenAdd)(SB)/8, $opGetFieldThenAdd<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenAddK)(SB)/8, $opGetFieldThenAddK<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenMulFloat)(SB)/8, $opGetFieldThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenSubFloat)(SB)/8, $opGetFieldThenSubFloat<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfTrue)(SB)/8, $opGetFieldThenIfTrue<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfFalse)(SB)/8, $opGetFieldThenIfFalse<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfSame)(SB)/8, $opGetFieldThenIfSame<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfNotSame)(SB)/8, $opGetFieldThenIfNotSame<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoLen)(SB)/8, $opGetFieldIntoLen<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoReturn1)(SB)/8, $opGetFieldIntoReturn1<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAdd)(SB)/8, $opGetFieldIntoAdd<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAddK)(SB)/8, $opGetFieldIntoAddK<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoMulFloat)(SB)/8, $opGetFieldIntoMulFloat<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSubFloat)(SB)/8, $opGetFieldIntoSubFloat<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAddIntoSetField)(SB)/8, $opGetFieldIntoAddIntoSetField<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAddKIntoSetField)(SB)/8, $opGetFieldIntoAddKIntoSetField<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoGetIndexIntoIfFalse)(SB)/8, $opGetFieldIntoGetIndexIntoIfFalse<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfTrue)(SB)/8, $opGetFieldIntoIfTrue<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfFalse)(SB)/8, $opGetFieldIntoIfFalse<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfSame)(SB)/8, $opGetFieldIntoIfSame<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfNotSame)(SB)/8, $opGetFieldIntoIfNotSame<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenIfEq)(SB)/8, $opGetFieldThenIfEq<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenIfNotLt)(SB)/8, $opGetFieldThenIfNotLt<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfNotLtK)(SB)/8, $opGetFieldThenIfNotLtK<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenSelfThenCall)(SB)/8, $opGetFieldThenSelfThenCall<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $opGetFieldIntoIfNotLtK<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSelfThenCall)(SB)/8, $opGetFieldIntoSelfThenCall<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $opGetFieldThenGetFieldIntoIfTrue<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $opGetFieldThenGetFieldIntoMulFloat<>(SB)
 DATA table<>+(0+8*const_opSetFieldThenGetField)(SB)/8, $opSetFieldThenGetField<>(SB)
 DATA table<>+(0+8*const_opSetFieldThenReturn0)(SB)/8, $opSetFieldThenReturn0<>(SB)
 DATA table<>+(0+8*const_opSetFieldThenReturn1)(SB)/8, $opSetFieldThenReturn1<>(SB)
@@ -20708,69 +23439,307 @@ DATA table<>+(0+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexThenForLoop<>(S
 DATA table<>+(0+8*const_opSetIndexKThenForLoop)(SB)/8, $opSetIndexKThenForLoop<>(SB)
 DATA table<>+(0+8*const_opIfFalseThenGetField)(SB)/8, $opIfFalseThenGetField<>(SB)
 DATA table<>+(0+8*const_opIfFalseThenGetUp)(SB)/8, $opIfFalseThenGetUp<>(SB)
+DATA table<>+(0+8*const_opIfFalseThenIfLtK)(SB)/8, $opIfFalseThenIfLtK<>(SB)
 DATA table<>+(0+8*const_opIfNotSameThenGetField)(SB)/8, $opIfNotSameThenGetField<>(SB)
-DATA table<>+(0+8*const_opAddThenIfLe)(SB)/8, $opAddThenIfLe<>(SB)
-DATA table<>+(0+8*const_opAddThenSetField)(SB)/8, $opAddThenSetField<>(SB)
-DATA table<>+(0+8*const_opAddThenGetIndex)(SB)/8, $opAddThenGetIndex<>(SB)
-DATA table<>+(0+8*const_opAddKThenSetField)(SB)/8, $opAddKThenSetField<>(SB)
-DATA table<>+(0+8*const_opAddKThenGetIndex)(SB)/8, $opAddKThenGetIndex<>(SB)
-DATA table<>+(0+8*const_opAddKThenSetIndex)(SB)/8, $opAddKThenSetIndex<>(SB)
-DATA table<>+(0+8*const_opAddKThenCall)(SB)/8, $opAddKThenCall<>(SB)
-DATA table<>+(0+8*const_opAddKThenIfFalse)(SB)/8, $opAddKThenIfFalse<>(SB)
-DATA table<>+(0+8*const_opAddKThenJump)(SB)/8, $opAddKThenJump<>(SB)
-DATA table<>+(0+8*const_opSubKThenGetIndex)(SB)/8, $opSubKThenGetIndex<>(SB)
-DATA table<>+(0+8*const_opSubKThenSetIndexK)(SB)/8, $opSubKThenSetIndexK<>(SB)
-DATA table<>+(0+8*const_opSubKThenMove)(SB)/8, $opSubKThenMove<>(SB)
-DATA table<>+(0+8*const_opSubKThenCall)(SB)/8, $opSubKThenCall<>(SB)
-DATA table<>+(0+8*const_opLenThenAddK)(SB)/8, $opLenThenAddK<>(SB)
+DATA table<>+(0+8*const_opAddFloatIntoSetField)(SB)/8, $opAddFloatIntoSetField<>(SB)
+DATA table<>+(0+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddLeftThenMulFloat<>(SB)
+DATA table<>+(0+8*const_opAddRightIntoSetField)(SB)/8, $opAddRightIntoSetField<>(SB)
+DATA table<>+(0+8*const_opAddRightIntoIfNotGtKFloat)(SB)/8, $opAddRightIntoIfNotGtKFloat<>(SB)
+DATA table<>+(0+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubFloatThenAddLeft<>(SB)
+DATA table<>+(0+8*const_opSubFloatThenGetField)(SB)/8, $opSubFloatThenGetField<>(SB)
+DATA table<>+(0+8*const_opSubRightIntoSetField)(SB)/8, $opSubRightIntoSetField<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulFloatThenAddLeft<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenAddRight)(SB)/8, $opMulFloatThenAddRight<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenSubLeft)(SB)/8, $opMulFloatThenSubLeft<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenSubRight)(SB)/8, $opMulFloatThenSubRight<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulFloatThenMulFloat<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulFloatThenMulLeft<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulFloatThenMulFloatThenAddRight<>(SB)
 DATA table<>+(0+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulLeftThenAddLeft<>(SB)
-DATA table<>+(0+8*const_opMulLeftThenAddRight)(SB)/8, $opMulLeftThenAddRight<>(SB)
-DATA table<>+(0+8*const_opMulKFloatThenMulLeft)(SB)/8, $opMulKFloatThenMulLeft<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenAddRightIntoSetField)(SB)/8, $opMulLeftThenAddRightIntoSetField<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenSubRightIntoSetField)(SB)/8, $opMulLeftThenSubRightIntoSetField<>(SB)
 DATA table<>+(0+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKLeftThenMulLeft<>(SB)
-DATA table<>+(0+8*const_opAddFloatThenSetField)(SB)/8, $opAddFloatThenSetField<>(SB)
-DATA table<>+(0+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddLeftThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opAddRightThenSetField)(SB)/8, $opAddRightThenSetField<>(SB)
-DATA table<>+(0+8*const_opAddRightThenMulFloat)(SB)/8, $opAddRightThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubFloatThenAddLeft<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenGetField)(SB)/8, $opSubFloatThenGetField<>(SB)
-DATA table<>+(0+8*const_opSubRightThenSetField)(SB)/8, $opSubRightThenSetField<>(SB)
-DATA table<>+(0+8*const_opShlKThenBXor)(SB)/8, $opShlKThenBXor<>(SB)
+DATA table<>+(0+8*const_opMulKLeftThenMulLeftThenAddLeft)(SB)/8, $opMulKLeftThenMulLeftThenAddLeft<>(SB)
+DATA table<>+(0+8*const_opShlKIntoBXor)(SB)/8, $opShlKIntoBXor<>(SB)
 DATA table<>+(0+8*const_opShlKThenBOr)(SB)/8, $opShlKThenBOr<>(SB)
-DATA table<>+(0+8*const_opShrKThenBXor)(SB)/8, $opShrKThenBXor<>(SB)
-DATA table<>+(0+8*const_opShrKThenBAndK)(SB)/8, $opShrKThenBAndK<>(SB)
-DATA table<>+(2048+8*const_NotIntrinsic)(SB)/8, $callNotIntrinsic<>(SB)
-DATA table<>+(2048+8*const_IntrinsicNext)(SB)/8, $callIntrinsicNext<>(SB)
-DATA table<>+(2048+8*const_IntrinsicIpairsStep)(SB)/8, $callIntrinsicIpairsStep<>(SB)
-DATA table<>+(2048+8*const_IntrinsicIpairs)(SB)/8, $callIntrinsicIpairs<>(SB)
-DATA table<>+(2048+8*const_IntrinsicPairs)(SB)/8, $callIntrinsicPairs<>(SB)
-DATA table<>+(2048+8*const_IntrinsicType)(SB)/8, $callIntrinsicType<>(SB)
-DATA table<>+(2048+8*const_IntrinsicAssert)(SB)/8, $callIntrinsicAssert<>(SB)
-DATA table<>+(2048+8*const_IntrinsicSelect)(SB)/8, $callIntrinsicSelect<>(SB)
-DATA table<>+(2048+8*const_IntrinsicSetMetatable)(SB)/8, $callIntrinsicSetMetatable<>(SB)
-DATA table<>+(2048+8*const_IntrinsicGetMetatable)(SB)/8, $callIntrinsicGetMetatable<>(SB)
-DATA table<>+(2048+8*const_IntrinsicRawGet)(SB)/8, $callIntrinsicRawGet<>(SB)
-DATA table<>+(2048+8*const_IntrinsicAbs)(SB)/8, $callIntrinsicAbs<>(SB)
-DATA table<>+(2048+8*const_IntrinsicFloor)(SB)/8, $callIntrinsicFloor<>(SB)
-DATA table<>+(2048+8*const_IntrinsicSqrt)(SB)/8, $callIntrinsicSqrt<>(SB)
-DATA table<>+(2048+8*const_IntrinsicMin)(SB)/8, $callIntrinsicMin<>(SB)
-DATA table<>+(2048+8*const_IntrinsicMax)(SB)/8, $callIntrinsicMax<>(SB)
-DATA table<>+(2048+8*const_IntrinsicByte)(SB)/8, $callIntrinsicByte<>(SB)
-DATA table<>+(2048+8*const_IntrinsicSub)(SB)/8, $callIntrinsicSub<>(SB)
-DATA table<>+(2048+8*const_IntrinsicLen)(SB)/8, $callIntrinsicLen<>(SB)
-DATA table<>+(2048+8*const_IntrinsicInsert)(SB)/8, $callIntrinsicInsert<>(SB)
-DATA table<>+(2048+8*const_IntrinsicPcall)(SB)/8, $callIntrinsicPcall<>(SB)
-DATA table<>+(2048+8*const_IntrinsicXpcall)(SB)/8, $callIntrinsicXpcall<>(SB)
-DATA table<>+(2048+8*const_IntrinsicYield)(SB)/8, $callIntrinsicYield<>(SB)
-DATA table<>+(2048+8*const_IntrinsicWrapped)(SB)/8, $callIntrinsicWrapped<>(SB)
-DATA table<>+(2048+8*const_IntrinsicResume)(SB)/8, $callIntrinsicResume<>(SB)
-GLOBL table<>(SB), RODATA, $4096
+DATA table<>+(0+8*const_opShrKIntoBXor)(SB)/8, $opShrKIntoBXor<>(SB)
+DATA table<>+(0+8*const_opShrKIntoBAndK)(SB)/8, $opShrKIntoBAndK<>(SB)
+DATA table<>+(2048+8*const_opMove)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadK)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadNil)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opNewCell)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetCell)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetCell)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetUp)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetUpField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelf)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetUpField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetMode)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetUpMode)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetIndex)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetInt)(SB)/8, $opGetIntUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSetIndex)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSetIndexK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetInt)(SB)/8, $opSetIntUnboxed<>(SB)
+DATA table<>+(2048+8*const_opNewTable)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opNewRecord)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opNewList)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opNewListOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetList)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetListOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opAdd)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSub)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMul)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMod)(SB)/8, $opModUnboxed<>(SB)
+DATA table<>+(2048+8*const_opPow)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opDiv)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIDiv)(SB)/8, $opIDivUnboxed<>(SB)
+DATA table<>+(2048+8*const_opBAnd)(SB)/8, $opBAndUnboxed<>(SB)
+DATA table<>+(2048+8*const_opBOr)(SB)/8, $opBOrUnboxed<>(SB)
+DATA table<>+(2048+8*const_opBXor)(SB)/8, $opBXorUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShl)(SB)/8, $opShlUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShr)(SB)/8, $opShrUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddK)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubK)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulK)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opModK)(SB)/8, $opModKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opPowK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opDivK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIDivK)(SB)/8, $opIDivKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opBAndK)(SB)/8, $opBAndKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opBOrK)(SB)/8, $opBOrKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opBXorK)(SB)/8, $opBXorKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShlK)(SB)/8, $opShlKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShrK)(SB)/8, $opShrKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKSub)(SB)/8, $opKSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKMod)(SB)/8, $opKModUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKPow)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opKDiv)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opKIDiv)(SB)/8, $opKIDivUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKShl)(SB)/8, $opKShlUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKShr)(SB)/8, $opKShrUnboxed<>(SB)
+DATA table<>+(2048+8*const_opUnm)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opBNot)(SB)/8, $opBNotUnboxed<>(SB)
+DATA table<>+(2048+8*const_opNot)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opLen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opConcat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opJump)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfTrue)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfFalse)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfEq)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotEq)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfEqK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotEqK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLt)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLt)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLe)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLe)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfGtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotGtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfGeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotGeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opCallOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opTailCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opTailCallOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opReturn)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opReturnOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opReturn0)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opReturn1)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opVararg)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opPackVarargs)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opClosure)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opForPrep)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opForLoop)(SB)/8, $opForLoopUnboxed<>(SB)
+DATA table<>+(2048+8*const_opIterPrep)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIterCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIterLoop)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opToClose)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opClose)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opAddFloat)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddLeft)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddRight)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubFloat)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubLeft)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubRight)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloat)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKFloat)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKLeft)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKFloat)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKLeft)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulKFloat)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulKLeft)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKSubFloat)(SB)/8, $opKSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKSubRight)(SB)/8, $opKSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opIfLtFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLtFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLeFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLeFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfGtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotGtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfGeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotGeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opMoveThenCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenMove)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenLoadK)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenGetField)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenGetUp)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenTailCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenIfTrue)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenAddK)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenCall)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenMove)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKIntoReturn1)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenForPrep)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenGetField)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKIntoSetField)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenMoveThenCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenMoveThenMove)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenLoadKThenCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenMove)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenMoveThenCall)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenMoveThenMove)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenGetField)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpIntoGetField)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenCall)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpIntoSelf)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpIntoGetIndex)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenIfEq)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpFieldThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetUpFieldIntoGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMoveThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMoveThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMoveThenMoveThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenLoadK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetIndexIntoIfFalse)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetIndexThenGetField)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetIndexIntoSetIndex)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetIndexThenCall)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetIndexIntoAdd)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetIntIntoIfFalse)(SB)/8, $opGetIntUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddIntoIfLe)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddIntoGetIndex)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddThenForLoop)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKIntoSetField)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKIntoGetIndex)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKIntoSetIndex)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKThenCall)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKThenIfFalse)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKIntoGetIndex)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKIntoSetIndexK)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKThenMove)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKThenCall)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKIntoGetIndexIntoIfFalse)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLenIntoAddK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoGetIndex)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSetIndex)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSelf)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoLen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoReturn1)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAdd)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAddK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSubFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAddIntoSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAddKIntoSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoGetIndexIntoIfFalse)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfFalse)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfNotSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenIfEq)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenIfNotLt)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSelfThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenReturn0)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenReturn1)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenGetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetIndexThenGetField)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSetIndexThenReturn0)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSetIndexKThenForLoop)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfFalseThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfFalseThenGetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfFalseThenIfLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotSameThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opAddFloatIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddRightIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddRightIntoIfNotGtKFloat)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubFloatThenGetField)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubRightIntoSetField)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenAddRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenSubRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulLeftThenAddRightIntoSetField)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulLeftThenSubRightIntoSetField)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulKLeftThenMulLeftThenAddLeft)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShlKIntoBXor)(SB)/8, $opShlKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShlKThenBOr)(SB)/8, $opShlKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShrKIntoBXor)(SB)/8, $opShrKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShrKIntoBAndK)(SB)/8, $opShrKUnboxed<>(SB)
+DATA table<>+(4096+8*const_NotIntrinsic)(SB)/8, $callNotIntrinsic<>(SB)
+DATA table<>+(4096+8*const_IntrinsicNext)(SB)/8, $callIntrinsicNext<>(SB)
+DATA table<>+(4096+8*const_IntrinsicIpairsStep)(SB)/8, $callIntrinsicIpairsStep<>(SB)
+DATA table<>+(4096+8*const_IntrinsicIpairs)(SB)/8, $callIntrinsicIpairs<>(SB)
+DATA table<>+(4096+8*const_IntrinsicPairs)(SB)/8, $callIntrinsicPairs<>(SB)
+DATA table<>+(4096+8*const_IntrinsicType)(SB)/8, $callIntrinsicType<>(SB)
+DATA table<>+(4096+8*const_IntrinsicAssert)(SB)/8, $callIntrinsicAssert<>(SB)
+DATA table<>+(4096+8*const_IntrinsicSelect)(SB)/8, $callIntrinsicSelect<>(SB)
+DATA table<>+(4096+8*const_IntrinsicSetMetatable)(SB)/8, $callIntrinsicSetMetatable<>(SB)
+DATA table<>+(4096+8*const_IntrinsicGetMetatable)(SB)/8, $callIntrinsicGetMetatable<>(SB)
+DATA table<>+(4096+8*const_IntrinsicRawGet)(SB)/8, $callIntrinsicRawGet<>(SB)
+DATA table<>+(4096+8*const_IntrinsicAbs)(SB)/8, $callIntrinsicAbs<>(SB)
+DATA table<>+(4096+8*const_IntrinsicFloor)(SB)/8, $callIntrinsicFloor<>(SB)
+DATA table<>+(4096+8*const_IntrinsicSqrt)(SB)/8, $callIntrinsicSqrt<>(SB)
+DATA table<>+(4096+8*const_IntrinsicMin)(SB)/8, $callIntrinsicMin<>(SB)
+DATA table<>+(4096+8*const_IntrinsicMax)(SB)/8, $callIntrinsicMax<>(SB)
+DATA table<>+(4096+8*const_IntrinsicByte)(SB)/8, $callIntrinsicByte<>(SB)
+DATA table<>+(4096+8*const_IntrinsicSub)(SB)/8, $callIntrinsicSub<>(SB)
+DATA table<>+(4096+8*const_IntrinsicLen)(SB)/8, $callIntrinsicLen<>(SB)
+DATA table<>+(4096+8*const_IntrinsicInsert)(SB)/8, $callIntrinsicInsert<>(SB)
+DATA table<>+(4096+8*const_IntrinsicPcall)(SB)/8, $callIntrinsicPcall<>(SB)
+DATA table<>+(4096+8*const_IntrinsicXpcall)(SB)/8, $callIntrinsicXpcall<>(SB)
+DATA table<>+(4096+8*const_IntrinsicYield)(SB)/8, $callIntrinsicYield<>(SB)
+DATA table<>+(4096+8*const_IntrinsicWrapped)(SB)/8, $callIntrinsicWrapped<>(SB)
+DATA table<>+(4096+8*const_IntrinsicResume)(SB)/8, $callIntrinsicResume<>(SB)
+GLOBL table<>(SB), RODATA, $6144
 
 DATA x0001000000000000<>(SB)/8, $0x1000000000000
 GLOBL x0001000000000000<>(SB), RODATA|NOPTR, $8

@@ -3799,24 +3799,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVD    State_zone(rSTATE), R0 // zone
-	MOVD    (R0), R1 // box
-	ADD     $16, R1, R2 // end
-	MOVD    8(R0), R3
-	CMP     R3, R2
-	BHI     stop
-	MOVD    R2, (R0)
-	MOVD    (State_headers+headers_box)(rSTATE), R0
-	MOVD    R0, (rHEAP)(R1)
-	ADD     rBIAS, R4, R0
-	ADD     R1, rHEAP, R2
-	MOVD    R0, const_boxValue(R2)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide2
+	JMP     startRun<>(SB)
 wide:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
@@ -3833,11 +3817,11 @@ unboxed2:
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
 	CBNZ    R2, stop
 	ADD     R1, R0, R0
-	SUB     rBIAS, R0, R4 // result
-	CMP     rINT, R4
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
 	BLO     rare3
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R4, (rBASE)(R0<<3)
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -3938,6 +3922,2968 @@ rare2:
 	ADD     $1, R2, R2 // position
 	JMP     probe
 
+TEXT startRun<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    State_zone(rSTATE), R1 // zone
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBNZ    R2, rare
+	MOVD    (R1), R2
+	MOVD    -8(rBASE), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_closureCode(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_codeFrame(R3), R3
+	ADD     R3<<1, R2, R2
+	ADD     $16, R2, R2
+	MOVD    8(R1), R1
+	CMP     R1, R2
+	BHI     rare
+	MOVD    $0, R1 // written
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R0, State_wide(R3)
+	MOVD    $const_unboxedMark, R0
+	MOVD    R0, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R0
+	ORR     R0, R1, R1 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R0<<3), R2
+	MOVD    R1, R0
+	JMP     (R2)
+stop:
+	JMP     stop<>(SB)
+rare:
+	MOVD    State_zone(rSTATE), R1 // zone2
+	MOVD    (R1), R2 // box
+	ADD     $16, R2, R3 // end
+	MOVD    8(R1), R4
+	CMP     R4, R3
+	BHI     stop
+	MOVD    R3, (R1)
+	MOVD    (State_headers+headers_box)(rSTATE), R1
+	MOVD    R1, (rHEAP)(R2)
+	ADD     R2, rHEAP, R1
+	MOVD    R0, const_boxValue(R1)
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R2, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opMoveUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // from
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R1<<3, rSTATE, R3
+	MOVD    State_wide(R3), R3
+	ADD     R2<<3, rSTATE, R4
+	MOVD    R3, State_wide(R4)
+	MOVD    (rBASE)(R1<<3), R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opLoadKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R1
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R1, (rBASE)(R2<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT endRun<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    -8(rBASE), R1
+	ADD     R1, rHEAP, R1
+	MOVD    const_closureCode(R1), R1
+	ADD     R1, rHEAP, R1 // code
+	MOVWU   const_codeFrame(R1), R2
+	LSR     $3, R2, R2 // size
+	MOVD    const_codeInfo(R1), R3
+	ADD     R3, rHEAP, R3
+	SUB     R1, rPC, R1
+	ADD     $(-const_codeStream), R1, R1
+	LSR     $3, R1, R1
+	ADD     R1, R3, R1
+	MOVBU   const_infoLive(R1), R1 // live
+again:
+	RBIT    R0, R3 // i
+	CLZ     R3, R3 // i
+again2:
+	MOVD    (rBASE)(R3<<3), R4
+	CMP     $const_unboxedMark, R4
+	BNE     after
+	MOVD    ZR, (rBASE)(R3<<3)
+	CMP     R1, R3
+	BHS     after2
+	ADD     R3<<3, rSTATE, R4
+	MOVD    State_wide(R4), R4
+	SUB     rBIAS, R4, R4
+	MOVD    R4, (rBASE)(R3<<3)
+	MOVD    (rBASE)(R3<<3), R4
+	CMP     rINT, R4
+	BHS     after3
+	MOVD    State_zone(rSTATE), R4 // zone
+	MOVD    (R4), R5 // box
+	ADD     $16, R5, R6
+	MOVD    R6, (R4)
+	MOVD    (State_headers+headers_box)(rSTATE), R4
+	MOVD    R4, (rHEAP)(R5)
+	ADD     R3<<3, rSTATE, R4
+	MOVD    State_wide(R4), R4
+	ADD     R5, rHEAP, R6
+	MOVD    R4, const_boxValue(R6)
+	MOVD    R5, (rBASE)(R3<<3)
+after3:
+after2:
+after:
+	ADD     $32, R3, R3 // i
+	CMP     R2, R3
+	BLO     again2
+	SUB     $1, R0, R3
+	AND     R3, R0, R0 // written
+	CBNZ    R0, again
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opGetUpUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    -8(rBASE), R1
+	ADD     R1, rHEAP, R1
+	MOVBU   instruction_b(rPC), R2
+	ADD     R2<<3, R1, R1
+	MOVD    const_closureCells(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVD    const_cellValue(R1), R1
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R1, (rBASE)(R2<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opGetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n2
+	SUB     $1, R1, R1 // position2
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // t2
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagFrozenTable, R3
+	BLO     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array2
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     end
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R1 // at2
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, end
+	MOVD    (rHEAP)(R1), R1
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R1, (rBASE)(R2<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	SUB     $1, R1, R1 // position
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // t
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagFrozenTable, R3
+	BLO     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     end
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R1 // at
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, end
+	MOVD    (rHEAP)(R1), R1
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R1, (rBASE)(R2<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opGetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU   instruction_d(rPC), R1
+	SUB     $1, R1, R1 // position
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // t
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagFrozenTable, R3
+	BLO     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     end
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R1 // at
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, end
+	MOVD    (rHEAP)(R1), R1
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R1, (rBASE)(R2<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+
+TEXT opSetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     $const_unboxedMark, R1
+	BNE     after
+	MOVD    State_zone(rSTATE), R1 // zone
+	MOVD    (R1), R2
+	MOVD    -8(rBASE), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_closureCode(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_codeFrame(R3), R3
+	ADD     R3<<1, R2, R2
+	ADD     $16, R2, R2
+	MOVD    8(R1), R1
+	CMP     R1, R2
+	BHI     end
+	MOVBU   instruction_c(rPC), R1 // i
+	ADD     R1<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2
+	SUB     rBIAS, R2, R2
+	MOVD    R2, (rBASE)(R1<<3)
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     rINT, R2
+	BHS     after2
+	MOVD    State_zone(rSTATE), R2 // zone2
+	MOVD    (R2), R3 // box
+	ADD     $16, R3, R4
+	MOVD    R4, (R2)
+	MOVD    (State_headers+headers_box)(rSTATE), R2
+	MOVD    R2, (rHEAP)(R3)
+	ADD     R1<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2
+	ADD     R3, rHEAP, R4
+	MOVD    R2, const_boxValue(R4)
+	MOVD    R3, (rBASE)(R1<<3)
+after2:
+after:
+	MOVBU   instruction_b(rPC), R1 // i2
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n2
+	SUB     $1, R1, R1 // position2
+	MOVBU   instruction_a(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // t2
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagTable, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array2
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     end
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R2 // at3
+	MOVD    (rHEAP)(R2), R1
+	CBZ     R1, end
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // value2
+	MOVD    R1, (rHEAP)(R2)
+	SUB     $4096, R1, R1
+	MOVD    State_storeSpan(rSTATE), R3
+	CMP     R3, R1
+	BLO     rare4
+back4:
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R2, R1
+	MOVD    State_nurserySpan(rSTATE), R3
+	CMP     R3, R1
+	BLO     back3
+	MOVD    (rHEAP)(R2), R1
+	MOVD    State_youngEnd(rSTATE), R3
+	CMP     R3, R1
+	BLO     after4
+	MOVD    State_log(rSTATE), R1 // log
+	MOVD    (R1), R3
+	ADD     $(-const_logEntry), R3, R3 // left
+	MOVD    R3, (R1)
+	TBNZ    $63, R3, after5
+	ADD     R3, R1, R1 // log
+	MOVD    R2, 8(R1)
+	MOVD    (rHEAP)(R2), R2
+	MOVD    R2, 16(R1)
+	JMP     back3
+after5:
+after4:
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_cards(rSTATE), R3
+	LSR     $const_cardShift, R2, R4
+	MOVB    R1, (R3)(R4)
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_decks(rSTATE), R3
+	LSR     $const_deckShift, R2, R2
+	MOVB    R1, (R3)(R2)
+	JMP     back3
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	SUB     $1, R1, R1 // position
+	MOVBU   instruction_a(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // t
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagTable, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     end
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R2 // at
+	MOVD    (rHEAP)(R2), R1
+	CBZ     R1, end
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // value
+	MOVD    R1, (rHEAP)(R2)
+	SUB     $4096, R1, R1
+	MOVD    State_storeSpan(rSTATE), R3
+	CMP     R3, R1
+	BLO     rare3
+back3:
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R2, R1
+	MOVD    State_nurserySpan(rSTATE), R3
+	CMP     R3, R1
+	BLO     back4
+	MOVD    (rHEAP)(R2), R1
+	MOVD    State_youngEnd(rSTATE), R3
+	CMP     R3, R1
+	BLO     after7
+	MOVD    State_log(rSTATE), R1 // log2
+	MOVD    (R1), R3
+	ADD     $(-const_logEntry), R3, R3 // left2
+	MOVD    R3, (R1)
+	TBNZ    $63, R3, after8
+	ADD     R3, R1, R1 // log2
+	MOVD    R2, 8(R1)
+	MOVD    (rHEAP)(R2), R2
+	MOVD    R2, 16(R1)
+	JMP     back4
+after8:
+after7:
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_cards(rSTATE), R3
+	LSR     $const_cardShift, R2, R4
+	MOVB    R1, (R3)(R4)
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_decks(rSTATE), R3
+	LSR     $const_deckShift, R2, R2
+	MOVB    R1, (R3)(R2)
+	JMP     back4
+
+TEXT opSetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     $const_unboxedMark, R1
+	BNE     after
+	MOVD    State_zone(rSTATE), R1 // zone
+	MOVD    (R1), R2
+	MOVD    -8(rBASE), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_closureCode(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_codeFrame(R3), R3
+	ADD     R3<<1, R2, R2
+	ADD     $16, R2, R2
+	MOVD    8(R1), R1
+	CMP     R1, R2
+	BHI     end
+	MOVBU   instruction_b(rPC), R1 // i
+	ADD     R1<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2
+	SUB     rBIAS, R2, R2
+	MOVD    R2, (rBASE)(R1<<3)
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     rINT, R2
+	BHS     after2
+	MOVD    State_zone(rSTATE), R2 // zone2
+	MOVD    (R2), R3 // box
+	ADD     $16, R3, R4
+	MOVD    R4, (R2)
+	MOVD    (State_headers+headers_box)(rSTATE), R2
+	MOVD    R2, (rHEAP)(R3)
+	ADD     R1<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2
+	ADD     R3, rHEAP, R4
+	MOVD    R2, const_boxValue(R4)
+	MOVD    R3, (rBASE)(R1<<3)
+after2:
+after:
+	MOVWU   instruction_d(rPC), R1
+	SUB     $1, R1, R1 // position
+	MOVBU   instruction_a(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // t
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagTable, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     end
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R2 // at
+	MOVD    (rHEAP)(R2), R1
+	CBZ     R1, end
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // value
+	MOVD    R1, (rHEAP)(R2)
+	SUB     $4096, R1, R1
+	MOVD    State_storeSpan(rSTATE), R3
+	CMP     R3, R1
+	BLO     rare
+back:
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R2, R1
+	MOVD    State_nurserySpan(rSTATE), R3
+	CMP     R3, R1
+	BLO     back
+	MOVD    (rHEAP)(R2), R1
+	MOVD    State_youngEnd(rSTATE), R3
+	CMP     R3, R1
+	BLO     after4
+	MOVD    State_log(rSTATE), R1 // log
+	MOVD    (R1), R3
+	ADD     $(-const_logEntry), R3, R3 // left
+	MOVD    R3, (R1)
+	TBNZ    $63, R3, after5
+	ADD     R3, R1, R1 // log
+	MOVD    R2, 8(R1)
+	MOVD    (rHEAP)(R2), R2
+	MOVD    R2, 16(R1)
+	JMP     back
+after5:
+after4:
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_cards(rSTATE), R3
+	LSR     $const_cardShift, R2, R4
+	MOVB    R1, (R3)(R4)
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_decks(rSTATE), R3
+	LSR     $const_deckShift, R2, R2
+	MOVB    R1, (R3)(R2)
+	JMP     back
+
+TEXT opAddUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n6
+	ADD     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	ADD     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n3
+	ADD     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	ADD     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n6
+	SUB     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	SUB     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n3
+	SUB     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	SUB     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opMulUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n6
+	MUL     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	MUL     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n3
+	MUL     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	MUL     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R3 // n5
+	MOVBU   instruction_c(rPC), R1 // i3
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare5
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n7
+decoded:
+	CMP     $0, R1
+	BLE     end
+	REM     R1, R3, R2 // rest
+	ASR     $63, R2, R3
+	AND     R1, R3, R1
+	ADD     R1, R2, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R3
+	BHS     end
+	ADD     R3, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagBox, R1
+	BNE     end
+	ADD     R3, rHEAP, R1
+	MOVD    const_boxValue(R1), R3 // n2
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n3
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R1<<3), R1 // n3
+	CMP     rINT, R1
+	BLO     rare4
+	ADD     rBIAS, R1, R1 // n3
+unboxed2:
+	JMP     decoded
+rare:
+	MOVD    (rBASE)(R1<<3), R3 // n2
+	CMP     rINT, R3
+	BLO     rare2
+	ADD     rBIAS, R3, R3 // n2
+unboxed:
+	MOVBU   instruction_c(rPC), R1 // i2
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare3
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n4
+	JMP     decoded
+rare6:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n6
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R1<<3), R1 // n6
+	CMP     rINT, R1
+	BLO     rare6
+	ADD     rBIAS, R1, R1 // n6
+unboxed3:
+	JMP     decoded
+
+TEXT opIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R3 // n5
+	MOVBU   instruction_c(rPC), R1 // i3
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare5
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n7
+decoded:
+	CMP     $0, R1
+	BLE     end
+	ASR     $63, R3, R2 // sign
+	EOR     R2, R3, R3
+	SDIV    R1, R3, R1
+	EOR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R3
+	BHS     end
+	ADD     R3, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagBox, R1
+	BNE     end
+	ADD     R3, rHEAP, R1
+	MOVD    const_boxValue(R1), R3 // n2
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n3
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R1<<3), R1 // n3
+	CMP     rINT, R1
+	BLO     rare4
+	ADD     rBIAS, R1, R1 // n3
+unboxed2:
+	JMP     decoded
+rare:
+	MOVD    (rBASE)(R1<<3), R3 // n2
+	CMP     rINT, R3
+	BLO     rare2
+	ADD     rBIAS, R3, R3 // n2
+unboxed:
+	MOVBU   instruction_c(rPC), R1 // i2
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare3
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n4
+	JMP     decoded
+rare6:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n6
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R1<<3), R1 // n6
+	CMP     rINT, R1
+	BLO     rare6
+	ADD     rBIAS, R1, R1 // n6
+unboxed3:
+	JMP     decoded
+
+TEXT opBAndUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n6
+	AND     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	AND     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n3
+	AND     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	AND     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opBOrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n6
+	ORR     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	ORR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n3
+	ORR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	ORR     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opBXorUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n6
+	EOR     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	EOR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n3
+	EOR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	EOR     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n6
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n3
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n6
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n3
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opAddKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	ADD     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	ADD     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opSubKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	SUB     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	SUB     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opMulKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	MUL     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	MUL     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opModKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n3
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+decoded:
+	CMP     $0, R2
+	BLE     end
+	REM     R2, R1, R1 // rest
+	ASR     $63, R1, R3
+	AND     R2, R3, R2
+	ADD     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n2
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n2
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n2
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	JMP     decoded
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opIDivKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n3
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+decoded:
+	CMP     $0, R2
+	BLE     end
+	ASR     $63, R1, R3 // sign
+	EOR     R3, R1, R1
+	SDIV    R2, R1, R1
+	EOR     R3, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n2
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n2
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n2
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	JMP     decoded
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opBAndKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	AND     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	AND     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opBOrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	ORR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	ORR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opBXorKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	EOR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	EOR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opShlKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opShrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opKSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R1 // k
+	CMP     rINT, R1
+	BLO     rare
+	ADD     rBIAS, R1, R1 // k
+unboxed:
+	MOVBU   instruction_b(rPC), R2 // i
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare2
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n2
+	SUB     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // k
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n
+	JMP     unboxed2
+rare2:
+	MOVD    (rBASE)(R2<<3), R2 // n
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // n
+unboxed2:
+	SUB     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opKModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R3 // k
+	CMP     rINT, R3
+	BLO     rare
+	ADD     rBIAS, R3, R3 // k
+unboxed:
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare2
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n3
+decoded:
+	CMP     $0, R1
+	BLE     end
+	REM     R1, R3, R2 // rest
+	ASR     $63, R2, R3
+	AND     R1, R3, R1
+	ADD     R1, R2, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMP     rIMMEDIATE, R3
+	BHS     end
+	ADD     R3, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagBox, R1
+	BNE     end
+	ADD     R3, rHEAP, R1
+	MOVD    const_boxValue(R1), R3 // k
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n2
+	JMP     unboxed2
+rare2:
+	MOVD    (rBASE)(R1<<3), R1 // n2
+	CMP     rINT, R1
+	BLO     rare3
+	ADD     rBIAS, R1, R1 // n2
+unboxed2:
+	JMP     decoded
+
+TEXT opKIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R3 // k
+	CMP     rINT, R3
+	BLO     rare
+	ADD     rBIAS, R3, R3 // k
+unboxed:
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare2
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n3
+decoded:
+	CMP     $0, R1
+	BLE     end
+	ASR     $63, R3, R2 // sign
+	EOR     R2, R3, R3
+	SDIV    R1, R3, R1
+	EOR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMP     rIMMEDIATE, R3
+	BHS     end
+	ADD     R3, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagBox, R1
+	BNE     end
+	ADD     R3, rHEAP, R1
+	MOVD    const_boxValue(R1), R3 // k
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n2
+	JMP     unboxed2
+rare2:
+	MOVD    (rBASE)(R1<<3), R1 // n2
+	CMP     rINT, R1
+	BLO     rare3
+	ADD     rBIAS, R1, R1 // n2
+unboxed2:
+	JMP     decoded
+
+TEXT opKShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R1 // k
+	CMP     rINT, R1
+	BLO     rare
+	ADD     rBIAS, R1, R1 // k
+unboxed:
+	MOVBU   instruction_b(rPC), R2 // i
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare2
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n2
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // k
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n
+	JMP     unboxed2
+rare2:
+	MOVD    (rBASE)(R2<<3), R2 // n
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // n
+unboxed2:
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opKShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R1 // k
+	CMP     rINT, R1
+	BLO     rare
+	ADD     rBIAS, R1, R1 // k
+unboxed:
+	MOVBU   instruction_b(rPC), R2 // i
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare2
+	ADD     R2<<3, rSTATE, R2
+	MOVD    State_wide(R2), R2 // n2
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // k
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n
+	JMP     unboxed2
+rare2:
+	MOVD    (rBASE)(R2<<3), R2 // n
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // n
+unboxed2:
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opBNotUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	ADD     R1<<3, rSTATE, R1
+	MOVD    State_wide(R1), R1 // n2
+	EOR     $-1, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	EOR     $-1, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opForLoopUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_a(rPC), R1 // loop
+	MOVD    (rBASE)(R1<<3), R2 // i
+	ADD     R1<<3, rBASE, R3
+	MOVD    8(R3), R3 // limit
+	ADD     R1<<3, rBASE, R4
+	MOVD    16(R4), R4 // step
+	AND     R3, R2, R5
+	AND     R4, R5, R5
+	CMP     rINT, R5
+	BLO     end
+	ADD     rBIAS, R4, R4 // step
+	ADD     R4, R2, R2 // i
+	TBNZ    $63, R4, end
+	CMP     R3, R2
+	BGT     end
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rFUEL, R3
+	TBNZ    $63, R3, end
+	MOVD    R2, (rBASE)(R1<<3)
+	ADD     R1<<3, rBASE, R1
+	MOVD    R2, 24(R1)
+	MOVW    instruction_d(rPC), R1 // distance
+	ADD     R1, rPC, R2
+	ADD     $8, R2, rPC
+	ADD     R1, rFUEL, rFUEL
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+
 TEXT opSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
@@ -4017,24 +6963,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVD    State_zone(rSTATE), R0 // zone
-	MOVD    (R0), R1 // box
-	ADD     $16, R1, R2 // end
-	MOVD    8(R0), R3
-	CMP     R3, R2
-	BHI     stop
-	MOVD    R2, (R0)
-	MOVD    (State_headers+headers_box)(rSTATE), R0
-	MOVD    R0, (rHEAP)(R1)
-	ADD     rBIAS, R4, R0
-	ADD     R1, rHEAP, R2
-	MOVD    R0, const_boxValue(R2)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide2
+	JMP     startRun<>(SB)
 wide:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
@@ -4051,11 +6981,11 @@ unboxed2:
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
 	CBNZ    R2, stop
 	SUB     R1, R0, R0
-	SUB     rBIAS, R0, R4 // result
-	CMP     rINT, R4
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
 	BLO     rare3
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R4, (rBASE)(R0<<3)
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -4161,24 +7091,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVD    State_zone(rSTATE), R0 // zone
-	MOVD    (R0), R1 // box
-	ADD     $16, R1, R2 // end
-	MOVD    8(R0), R3
-	CMP     R3, R2
-	BHI     stop
-	MOVD    R2, (R0)
-	MOVD    (State_headers+headers_box)(rSTATE), R0
-	MOVD    R0, (rHEAP)(R1)
-	ADD     rBIAS, R4, R0
-	ADD     R1, rHEAP, R2
-	MOVD    R0, const_boxValue(R2)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide2
+	JMP     startRun<>(SB)
 wide:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
@@ -4195,11 +7109,11 @@ unboxed2:
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
 	CBNZ    R2, stop
 	MUL     R1, R0, R0
-	SUB     rBIAS, R0, R4 // result
-	CMP     rINT, R4
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
 	BLO     rare3
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R4, (rBASE)(R0<<3)
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -4252,24 +7166,8 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
 
 TEXT opModOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R0
@@ -4380,24 +7278,8 @@ rare4:
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
 rare5:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
 
 TEXT opPow<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     stop<>(SB)
@@ -4480,24 +7362,8 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
 
 TEXT opIDivOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R0
@@ -4596,26 +7462,32 @@ rare4:
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
 rare5:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
+
+TEXT opBAnd<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R0
+	BLO     toWide
+	CMP     rINT, R1
+	BLO     toWide
+	ADD     rBIAS, R1, R1
 	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
+	AND     R1, R0, R0
+	SUB     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+toWide:
+	JMP     opBAndWide<>(SB)
 
-TEXT opBAnd<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opBAndWide<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
 	CMP     rINT, R0
@@ -4661,26 +7533,32 @@ rare2:
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
 rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
+
+TEXT opBOr<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R0
+	BLO     toWide
+	CMP     rINT, R1
+	BLO     toWide
+	ADD     rBIAS, R1, R1
 	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
+	ORR     R1, R0, R0
+	SUB     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+toWide:
+	JMP     opBOrWide<>(SB)
 
-TEXT opBOr<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opBOrWide<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
 	CMP     rINT, R0
@@ -4726,26 +7604,32 @@ rare2:
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
 rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
+
+TEXT opBXor<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R0
+	BLO     toWide
+	CMP     rINT, R1
+	BLO     toWide
+	ADD     rBIAS, R1, R1
 	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
+	EOR     R1, R0, R0
+	SUB     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+toWide:
+	JMP     opBXorWide<>(SB)
 
-TEXT opBXor<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opBXorWide<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
 	CMP     rINT, R0
@@ -4791,24 +7675,8 @@ rare2:
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
 rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
 
 TEXT opShl<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -4818,17 +7686,14 @@ TEXT opShl<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     rBIAS, R0, R0 // m
 unboxed:
 	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
+	MOVD    (rBASE)(R1<<3), R1
 	ADD     rBIAS, R1, R1 // n
-unboxed2:
 	CMP     $64, R1
 	BHS     stop
 	LSL     R1, R0, R0
 	SUB     rBIAS, R0, R0 // result
 	CMP     rINT, R0
-	BLO     rare3
+	BLO     rare2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -4848,34 +7713,8 @@ rare:
 	MOVD    const_boxValue(R0), R0 // m
 	JMP     unboxed
 rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     stop
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed2
-rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
 
 TEXT opShr<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -4885,17 +7724,14 @@ TEXT opShr<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     rBIAS, R0, R0 // m
 unboxed:
 	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
+	MOVD    (rBASE)(R1<<3), R1
 	ADD     rBIAS, R1, R1 // n
-unboxed2:
 	CMP     $64, R1
 	BHS     stop
 	LSR     R1, R0, R0
 	SUB     rBIAS, R0, R0 // result
 	CMP     rINT, R0
-	BLO     rare3
+	BLO     rare2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -4915,34 +7751,8 @@ rare:
 	MOVD    const_boxValue(R0), R0 // m
 	JMP     unboxed
 rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     stop
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed2
-rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
 
 TEXT opAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -5026,24 +7836,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVD    State_zone(rSTATE), R0 // zone
-	MOVD    (R0), R1 // box
-	ADD     $16, R1, R2 // end
-	MOVD    8(R0), R3
-	CMP     R3, R2
-	BHI     stop
-	MOVD    R2, (R0)
-	MOVD    (State_headers+headers_box)(rSTATE), R0
-	MOVD    R0, (rHEAP)(R1)
-	ADD     rBIAS, R4, R0
-	ADD     R1, rHEAP, R2
-	MOVD    R0, const_boxValue(R2)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide2
+	JMP     startRunK<>(SB)
 wide:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
@@ -5059,11 +7853,11 @@ unboxed2:
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
 	CBNZ    R2, stop
 	ADD     R1, R0, R0
-	SUB     rBIAS, R0, R4 // result
-	CMP     rINT, R4
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
 	BLO     rare3
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R4, (rBASE)(R0<<3)
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -5084,6 +7878,56 @@ rare5:
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
+
+TEXT startRunK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    State_zone(rSTATE), R1 // zone
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBNZ    R2, rare
+	MOVD    (R1), R2
+	MOVD    -8(rBASE), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_closureCode(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_codeFrame(R3), R3
+	ADD     R3<<1, R2, R2
+	ADD     $16, R2, R2
+	MOVD    8(R1), R1
+	CMP     R1, R2
+	BHI     rare
+	MOVD    $0, R1 // written
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R0, State_wide(R3)
+	MOVD    $const_unboxedMark, R0
+	MOVD    R0, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R0
+	ORR     R0, R1, R1 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R0<<3), R2
+	MOVD    R1, R0
+	JMP     (R2)
+stop:
+	JMP     stop<>(SB)
+rare:
+	MOVD    State_zone(rSTATE), R1 // zone2
+	MOVD    (R1), R2 // box
+	ADD     $16, R2, R3 // end
+	MOVD    8(R1), R4
+	CMP     R4, R3
+	BHI     stop
+	MOVD    R3, (R1)
+	MOVD    (State_headers+headers_box)(rSTATE), R1
+	MOVD    R1, (rHEAP)(R2)
+	ADD     R2, rHEAP, R1
+	MOVD    R0, const_boxValue(R1)
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R2, (rBASE)(R0<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opSubK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -5167,24 +8011,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVD    State_zone(rSTATE), R0 // zone
-	MOVD    (R0), R1 // box
-	ADD     $16, R1, R2 // end
-	MOVD    8(R0), R3
-	CMP     R3, R2
-	BHI     stop
-	MOVD    R2, (R0)
-	MOVD    (State_headers+headers_box)(rSTATE), R0
-	MOVD    R0, (rHEAP)(R1)
-	ADD     rBIAS, R4, R0
-	ADD     R1, rHEAP, R2
-	MOVD    R0, const_boxValue(R2)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide2
+	JMP     startRunK<>(SB)
 wide:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
@@ -5200,11 +8028,11 @@ unboxed2:
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
 	CBNZ    R2, stop
 	SUB     R1, R0, R0
-	SUB     rBIAS, R0, R4 // result
-	CMP     rINT, R4
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
 	BLO     rare3
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R4, (rBASE)(R0<<3)
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -5313,24 +8141,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVD    State_zone(rSTATE), R0 // zone
-	MOVD    (R0), R1 // box
-	ADD     $16, R1, R2 // end
-	MOVD    8(R0), R3
-	CMP     R3, R2
-	BHI     stop
-	MOVD    R2, (R0)
-	MOVD    (State_headers+headers_box)(rSTATE), R0
-	MOVD    R0, (rHEAP)(R1)
-	ADD     rBIAS, R4, R0
-	ADD     R1, rHEAP, R2
-	MOVD    R0, const_boxValue(R2)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide2
+	JMP     startRunK<>(SB)
 wide:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
@@ -5346,11 +8158,11 @@ unboxed2:
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
 	CBNZ    R2, stop
 	MUL     R1, R0, R0
-	SUB     rBIAS, R0, R4 // result
-	CMP     rINT, R4
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
 	BLO     rare3
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R4, (rBASE)(R0<<3)
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -5402,24 +8214,8 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
 
 TEXT opModKOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R0
@@ -5528,24 +8324,8 @@ rare4:
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
 rare5:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
 
 TEXT opPowK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -5672,24 +8452,8 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
 
 TEXT opIDivKOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R0
@@ -5786,26 +8550,31 @@ rare4:
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
 rare5:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
+
+TEXT opBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toWide
+	CMP     rINT, R1
+	BLO     toWide
+	ADD     rBIAS, R1, R1
 	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
+	AND     R1, R0, R0
+	SUB     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+toWide:
+	JMP     opBAndKWide<>(SB)
 
-TEXT opBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opBAndKWide<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
 	CMP     rINT, R0
@@ -5850,26 +8619,31 @@ rare2:
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
 rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
+
+TEXT opBOrK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toWide
+	CMP     rINT, R1
+	BLO     toWide
+	ADD     rBIAS, R1, R1
 	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
+	ORR     R1, R0, R0
+	SUB     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+toWide:
+	JMP     opBOrKWide<>(SB)
 
-TEXT opBOrK<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opBOrKWide<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
 	CMP     rINT, R0
@@ -5914,26 +8688,31 @@ rare2:
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
 rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
+
+TEXT opBXorK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toWide
+	CMP     rINT, R1
+	BLO     toWide
+	ADD     rBIAS, R1, R1
 	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
+	EOR     R1, R0, R0
+	SUB     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+toWide:
+	JMP     opBXorKWide<>(SB)
 
-TEXT opBXorK<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opBXorKWide<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
 	CMP     rINT, R0
@@ -5978,24 +8757,8 @@ rare2:
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
 rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
 
 TEXT opShlK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -6004,17 +8767,14 @@ TEXT opShlK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLO     rare
 	ADD     rBIAS, R0, R0 // m
 unboxed:
-	MOVD    8(rPC), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
+	MOVD    8(rPC), R1
 	ADD     rBIAS, R1, R1 // n
-unboxed2:
 	CMP     $64, R1
 	BHS     stop
 	LSL     R1, R0, R0
 	SUB     rBIAS, R0, R0 // result
 	CMP     rINT, R0
-	BLO     rare3
+	BLO     rare2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -6034,34 +8794,8 @@ rare:
 	MOVD    const_boxValue(R0), R0 // m
 	JMP     unboxed
 rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     stop
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed2
-rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
 
 TEXT opShrK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -6070,17 +8804,14 @@ TEXT opShrK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLO     rare
 	ADD     rBIAS, R0, R0 // m
 unboxed:
-	MOVD    8(rPC), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
+	MOVD    8(rPC), R1
 	ADD     rBIAS, R1, R1 // n
-unboxed2:
 	CMP     $64, R1
 	BHS     stop
 	LSR     R1, R0, R0
 	SUB     rBIAS, R0, R0 // result
 	CMP     rINT, R0
-	BLO     rare3
+	BLO     rare2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -6100,34 +8831,8 @@ rare:
 	MOVD    const_boxValue(R0), R0 // m
 	JMP     unboxed
 rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     stop
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed2
-rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
 
 TEXT opKSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    8(rPC), R0 // x
@@ -6205,24 +8910,8 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 rare3:
-	MOVD    State_zone(rSTATE), R0 // zone
-	MOVD    (R0), R1 // box
-	ADD     $16, R1, R2 // end
-	MOVD    8(R0), R3
-	CMP     R3, R2
-	BHI     stop
-	MOVD    R2, (R0)
-	MOVD    (State_headers+headers_box)(rSTATE), R0
-	MOVD    R0, (rHEAP)(R1)
-	ADD     rBIAS, R4, R0
-	ADD     R1, rHEAP, R2
-	MOVD    R0, const_boxValue(R2)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide2
+	JMP     startRunK<>(SB)
 wide:
 	MOVD    8(rPC), R0 // m
 	CMP     rINT, R0
@@ -6238,11 +8927,11 @@ unboxed2:
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
 	CBNZ    R2, stop
 	SUB     R1, R0, R0
-	SUB     rBIAS, R0, R4 // result
-	CMP     rINT, R4
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
 	BLO     rare3
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R4, (rBASE)(R0<<3)
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -6294,24 +8983,8 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
 
 TEXT opKModOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R0
@@ -6420,24 +9093,8 @@ rare4:
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
 rare5:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
 
 TEXT opKPow<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     stop<>(SB)
@@ -6517,24 +9174,8 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
 
 TEXT opKIDivOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R0
@@ -6631,24 +9272,8 @@ rare4:
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
 rare5:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
 
 TEXT opKShl<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    8(rPC), R0 // m
@@ -6657,17 +9282,14 @@ TEXT opKShl<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     rBIAS, R0, R0 // m
 unboxed:
 	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
+	MOVD    (rBASE)(R1<<3), R1
 	ADD     rBIAS, R1, R1 // n
-unboxed2:
 	CMP     $64, R1
 	BHS     stop
 	LSL     R1, R0, R0
 	SUB     rBIAS, R0, R0 // result
 	CMP     rINT, R0
-	BLO     rare3
+	BLO     rare2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -6687,34 +9309,8 @@ rare:
 	MOVD    const_boxValue(R0), R0 // m
 	JMP     unboxed
 rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     stop
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed2
-rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
 
 TEXT opKShr<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    8(rPC), R0 // m
@@ -6723,17 +9319,14 @@ TEXT opKShr<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     rBIAS, R0, R0 // m
 unboxed:
 	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
+	MOVD    (rBASE)(R1<<3), R1
 	ADD     rBIAS, R1, R1 // n
-unboxed2:
 	CMP     $64, R1
 	BHS     stop
 	LSR     R1, R0, R0
 	SUB     rBIAS, R0, R0 // result
 	CMP     rINT, R0
-	BLO     rare3
+	BLO     rare2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -6753,34 +9346,8 @@ rare:
 	MOVD    const_boxValue(R0), R0 // m
 	JMP     unboxed
 rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     stop
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed2
-rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
 
 TEXT opUnm<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -6815,24 +9382,8 @@ rare:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 rare2:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
 
 TEXT opBNot<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -6864,24 +9415,8 @@ rare:
 	MOVD    const_boxValue(R0), R0 // n
 	JMP     unboxed
 rare2:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
 
 TEXT opNot<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -9468,7 +12003,7 @@ rare:
 	BNE     rare2
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -11655,7 +14190,7 @@ rare:
 	BNE     rare2
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -11737,7 +14272,7 @@ rare:
 	BNE     stop
 	ADD     R2, rHEAP, R2
 	MOVBU   const_nativeKind(R2), R2
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R2<<3), R2
 	JMP     (R2)
 rare2:
@@ -11841,7 +14376,7 @@ rare:
 	BNE     stop
 	ADD     R2, rHEAP, R2
 	MOVBU   const_nativeKind(R2), R2
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R2<<3), R2
 	JMP     (R2)
 rare2:
@@ -12717,7 +15252,7 @@ rare6:
 	BNE     rare7
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -14349,7 +16884,7 @@ taken:
 
 TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -14412,7 +16947,7 @@ rare:
 	BNE     rare2
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -14432,7 +16967,7 @@ rare4:
 
 TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -14447,7 +16982,7 @@ TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -14461,7 +16996,7 @@ TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -14506,7 +17041,7 @@ unset:
 
 TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -14526,7 +17061,7 @@ TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -14595,7 +17130,7 @@ rare:
 	BNE     stop
 	ADD     R2, rHEAP, R2
 	MOVBU   const_nativeKind(R2), R2
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R2<<3), R2
 	JMP     (R2)
 rare2:
@@ -14631,7 +17166,7 @@ rare4:
 
 TEXT opMoveThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -14657,7 +17192,7 @@ taken:
 
 TEXT opMoveThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -14682,7 +17217,7 @@ toOther:
 	JMP     opAddKOther<>(SB)
 
 TEXT opLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R0
+	MOVD    8(rPC), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -14745,7 +17280,7 @@ rare:
 	BNE     rare2
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -14764,7 +17299,7 @@ rare4:
 	JMP     callAdjusted<>(SB)
 
 TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R0
+	MOVD    8(rPC), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -14777,7 +17312,7 @@ TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     (R0)
 
 TEXT opLoadKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R0
+	MOVD    8(rPC), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -14790,18 +17325,16 @@ TEXT opLoadKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opLoadKThenReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R0
+TEXT opLoadKIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
-	MOVWU   frame_want(rFRAME), R0
-	AND     $-65281, R0, R0
-	SUB     $1, R0, R0
-	CMP     $1, R0
+	MOVWU   frame_want(rFRAME), R1
+	AND     $-65281, R1, R1
+	SUB     $1, R1, R1
+	CMP     $1, R1
 	BHI     rare
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
 	MOVD    R0, -8(rBASE)
 	MOVD    frame_returnPC(rFRAME), R0
 	ADD     R0, rHEAP, rPC
@@ -14850,7 +17383,7 @@ rare:
 	RET
 
 TEXT opLoadKThenForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R0
+	MOVD    8(rPC), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -14895,7 +17428,7 @@ rare:
 	JMP     (R0)
 
 TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R0
+	MOVD    8(rPC), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -14938,10 +17471,10 @@ unset:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opLoadKThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
+TEXT opLoadKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R3 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
@@ -14964,10 +17497,8 @@ TEXT opLoadKThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rHEAP)(R1), R2
 	CBZ     R2, rare2
 back2:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
+	MOVD    R3, (rHEAP)(R1)
+	SUB     $4096, R3, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
 	BLO     rare3
@@ -15014,12 +17545,12 @@ after:
 
 TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -15082,7 +17613,7 @@ rare:
 	BNE     rare2
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -15102,12 +17633,12 @@ rare4:
 
 TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -15122,11 +17653,11 @@ TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVD    8(rPC), R0
+	MOVD    8(rPC), R0 // fed2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -15189,7 +17720,7 @@ rare:
 	BNE     rare2
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -15214,7 +17745,7 @@ TEXT opGetUpThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0
+	MOVD    const_cellValue(R0), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -15234,12 +17765,12 @@ TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0
+	MOVD    const_cellValue(R0), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -15302,7 +17833,7 @@ rare:
 	BNE     rare2
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -15327,12 +17858,12 @@ TEXT opGetUpThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0
+	MOVD    const_cellValue(R0), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -15352,7 +17883,7 @@ TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0
+	MOVD    const_cellValue(R0), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -15395,27 +17926,50 @@ unset:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opGetUpThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetUpIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    -8(rBASE), R0
 	ADD     R0, rHEAP, R0
 	MOVBU   instruction_b(rPC), R1
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0
+	MOVD    const_cellValue(R0), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVD    -8(rBASE), R0
-	ADD     R0, rHEAP, R0
-	MOVBU   instruction_b(rPC), R1
-	ADD     R1<<3, R0, R0
-	MOVD    const_closureCells(R0), R0
-	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
+	CMP     rIMMEDIATE, R0
+	BHS     lookUp
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     lookUp
+	MOVD    site_first(rPC), R1
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1 // place
+	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R1)(R2), R1 // value
+	CBZ     R1, unset
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, lookUp
+	MOVBU   instruction_a(rPC), R0
+	MOVD    ZR, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
@@ -15427,7 +17981,7 @@ TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0
+	MOVD    const_cellValue(R0), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -15490,7 +18044,7 @@ rare:
 	BNE     rare2
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -15508,19 +18062,17 @@ rare4:
 	MOVD    R3, R0
 	JMP     callAdjusted<>(SB)
 
-TEXT opGetUpThenSelf<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetUpIntoSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    -8(rBASE), R0
 	ADD     R0, rHEAP, R0
 	MOVBU   instruction_b(rPC), R1
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0
+	MOVD    const_cellValue(R0), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // receiver
 	MOVBU   instruction_a(rPC), R1 // to
 	ADD     R1<<3, rBASE, R2
 	MOVD    R0, 8(R2)
@@ -15594,19 +18146,17 @@ rare2:
 	MOVBU   site_places(rPC), R3 // place
 	JMP     placed
 
-TEXT opGetUpThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetUpIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    -8(rBASE), R0
 	ADD     R0, rHEAP, R0
 	MOVBU   instruction_b(rPC), R1
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0
+	MOVD    const_cellValue(R0), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
 	BHS     stop
 	ADD     R0, rHEAP, R1
@@ -15661,7 +18211,7 @@ TEXT opGetUpThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0
+	MOVD    const_cellValue(R0), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -15766,7 +18316,7 @@ TEXT opGetUpThenIfNotEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0
+	MOVD    const_cellValue(R0), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -15908,8 +18458,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 
@@ -15944,7 +18495,7 @@ TEXT opGetUpFieldThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     $48, rPC, rPC
 second:
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -16002,8 +18553,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 rare2:
@@ -16017,7 +18569,7 @@ rare:
 	BNE     rare2
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -16035,7 +18587,7 @@ rare4:
 	MOVD    R3, R0
 	JMP     callAdjusted<>(SB)
 
-TEXT opGetUpFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetUpFieldIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    -8(rBASE), R0
 	ADD     R0, rHEAP, R0
 	MOVBU   instruction_b(rPC), R1
@@ -16065,28 +18617,26 @@ TEXT opGetUpFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // receiver2
-	CMP     rIMMEDIATE, R0
+	CMP     rIMMEDIATE, R1
 	BHS     lookUp2
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagFrozenTable, R1
+	ADD     R1, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagFrozenTable, R0
 	BLO     lookUp2
-	MOVD    site_first(rPC), R1
-	ADD     R0, rHEAP, R2
+	MOVD    site_first(rPC), R0
+	ADD     R1, rHEAP, R2
 	MOVD    const_tableShape(R2), R2
-	CMP     R2, R1
+	CMP     R2, R0
 	BNE     lookUp2
-	MOVBU   site_places(rPC), R1 // place2
-	CBZ     R1, unset2
-	ADD     R1<<3, rHEAP, R1 // offset2
-	ADD     R0, rHEAP, R2
+	MOVBU   site_places(rPC), R0 // place2
+	CBZ     R0, unset2
+	ADD     R0<<3, rHEAP, R0 // offset2
+	ADD     R1, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value2
-	CBZ     R1, unset2
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    (R0)(R2), R0 // value2
+	CBZ     R0, unset2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -16097,16 +18647,18 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 lookUp2:
+	MOVD    R1, R0
 	JMP     lookUp<>(SB)
 unset2:
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	CBNZ    R1, lookUp2
+	ADD     R1, rHEAP, R0
+	MOVD    const_tableMeta(R0), R0
+	CBNZ    R0, lookUp2
 	MOVBU   instruction_a(rPC), R0
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
@@ -16245,7 +18797,7 @@ rare3:
 	BNE     rare4
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -16397,7 +18949,7 @@ placed:
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -16480,7 +19032,7 @@ rare3:
 	BNE     rare4
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -16551,7 +19103,7 @@ placed:
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -16583,6 +19135,165 @@ rare2:
 	MOVD    R0, R2 // t
 	MOVBU   site_places(rPC), R3 // place
 	JMP     placed
+
+TEXT opSelfThenMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // receiver
+	MOVBU   instruction_a(rPC), R1 // to
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 8(R2)
+	CMP     rIMMEDIATE, R0
+	BHS     rare
+	ADD     R0, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagFrozenTable, R2
+	BLO     rare
+	MOVD    site_first(rPC), R2
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     R3, R2
+	BNE     lookUp
+	MOVBU   site_places(rPC), R2
+	CBNZ    R2, rare2
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2 // t
+inherited:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_shapeIndexAt(R3), R3 // place
+	CBZ     R3, lookUp
+	ADD     R3<<3, rHEAP, R3 // offset
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R3)(R2), R2 // t
+	CMP     rIMMEDIATE, R2
+	BHS     lookUp
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagFrozenTable, R3
+	BLO     lookUp
+	MOVD    site_holder(rPC), R3
+	ADD     R2, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     R4, R3
+	BNE     lookUp
+	MOVBU   (site_places+3)(rPC), R3 // place
+	CBZ     R3, lookUp
+placed:
+	ADD     R3<<3, rHEAP, R3 // offset2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R3)(R2), R2 // method
+	CBZ     R2, lookUp
+	MOVD    R2, (rBASE)(R1<<3)
+	ADD     $48, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // fed3
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
+	MOVBU   instruction_b(rPC), R0
+	SUB     $1, R0, R2 // count
+	MOVD    -8(R1), R0 // callee
+	CMP     rIMMEDIATE, R0
+	BHS     rare3
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagClosure, R3
+	BNE     rare3
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare5
+back5:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
+	MOVD    State_coreLimit(rSTATE), R4
+	CMP     R4, R0
+	BHI     stop
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
+	BHS     stop
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare6
+	ADD     $const_frameSize, rFRAME, rFRAME
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
+	MOVD    R1, rBASE
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
+	LSL     $3, R0, R0
+	SUB     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+lookUp:
+	JMP     lookUp<>(SB)
+rare:
+	CMP     rIMMEDIATE, R0
+	BHS     lookUp
+	ADD     R0, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	ADD     $(-const_tagLongString), R2, R2
+	CMP     $(const_tagShortString-const_tagLongString), R2
+	BHI     lookUp
+	MOVD    site_first(rPC), R2
+	CMP     $const_stringReceiver, R2
+	BNE     lookUp
+	MOVD    State_specials(rSTATE), R2
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
+	JMP     inherited
+rare2:
+	MOVD    R0, R2 // t
+	MOVBU   site_places(rPC), R3 // place
+	JMP     placed
+rare4:
+	JMP     callTable<>(SB)
+rare3:
+	CMP     rIMMEDIATE, R0
+	BHS     rare4
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagNative, R3
+	BNE     rare4
+	ADD     R0, rHEAP, R0
+	MOVBU   const_nativeKind(R0), R0
+	ADD     $4096, rTABLE, R3
+	MOVD    (R3)(R0<<3), R3
+	MOVD    R1, R0
+	MOVD    R2, R1
+	JMP     (R3)
+rare5:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back5
+stop:
+	JMP     stop<>(SB)
+rare6:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
 
 TEXT opSelfThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -16775,7 +19486,7 @@ unset:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opGetIndexThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -16802,9 +19513,7 @@ back:
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	CMP     $8, R0
+	CMP     $8, R1
 	BLS     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -16926,7 +19635,7 @@ unset:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opGetIndexThenSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetIndexIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -16947,11 +19656,11 @@ TEXT opGetIndexThenSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	BHS     beyond
 	ADD     R2, rHEAP, R2
 	ADD     R1<<3, R2, R1
-	MOVD    const_slotsData(R1), R1 // value
-	CBZ     R1, rare
+	MOVD    const_slotsData(R1), R2 // value
+	CBZ     R2, rare
 back:
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t2
@@ -16965,20 +19674,18 @@ back:
 	MOVD    (rBASE)(R1<<3), R1
 	ADD     rBIAS, R1, R1
 	SUB     $1, R1, R1 // position2
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array2
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array2
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R1
 	BHS     toOutside
-	ADD     R1<<3, R2, R1
+	ADD     R1<<3, R3, R1
 	ADD     $const_slotsData, R1, R1 // at
-	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare2
-	MOVBU   instruction_c(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value3
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
+	MOVD    (rHEAP)(R1), R3
+	CBZ     R3, rare2
+	MOVD    R2, (rHEAP)(R1)
+	SUB     $4096, R2, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
 	BLO     rare7
@@ -16993,16 +19700,16 @@ beyond:
 	MOVD    (rBASE)(R1<<3), R1
 	JMP     getBeyondList<>(SB)
 rare:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventIndex), R2
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBZ     R1, back
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableShape(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVWU   const_shapeLacks(R1), R1
+	TST     $(1<<const_EventIndex), R1
 	BEQ     beyond
 	JMP     back
 stop2:
@@ -17235,7 +19942,7 @@ rare2:
 	BNE     rare3
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -17252,6 +19959,1403 @@ stop2:
 rare5:
 	MOVD    R3, R0
 	JMP     callAdjusted<>(SB)
+
+TEXT opGetIndexIntoAdd<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     stop
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	ADD     rBIAS, R1, R1
+	SUB     $1, R1, R1 // position
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     beyond
+	ADD     R2, rHEAP, R2
+	ADD     R1<<3, R2, R1
+	MOVD    const_slotsData(R1), R1 // value
+	CBZ     R1, rare
+back:
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	ADD     R1, R0, R0
+	ADD     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	JMP     getBeyondList<>(SB)
+rare:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventIndex), R2
+	BEQ     beyond
+	JMP     back
+toOther:
+	JMP     opAddOther<>(SB)
+
+TEXT opGetIntIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     stop
+	MOVWU   instruction_d(rPC), R1
+	SUB     $1, R1, R1 // position
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     beyond
+	ADD     R2, rHEAP, R2
+	ADD     R1<<3, R2, R1
+	MOVD    const_slotsData(R1), R1 // value
+	CBZ     R1, rare
+back:
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	CMP     $8, R1
+	BLS     taken
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVWU   instruction_d(rPC), R1
+	SUB     rBIAS, R1, R1
+	JMP     getBeyondList<>(SB)
+rare:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventIndex), R2
+	BEQ     beyond
+	JMP     back
+stop2:
+	JMP     stop<>(SB)
+taken:
+	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop2
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opAddIntoIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	ADD     R1, R0, R0
+	ADD     rBIAS, R0, R1 // result
+	CMP     rINT, R1
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // y2
+	CMP     rINT, R1
+	BLO     toOther2
+	CMP     rINT, R0
+	BLO     toOther2
+	CMP     R0, R1
+	BLE     taken
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opAddOther<>(SB)
+toOther2:
+	JMP     opIfLeOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	ADD     R1, R0, R0
+	ADD     rBIAS, R0, R3 // result
+	CMP     rINT, R3
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagTable, R1
+	BNE     stop
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableShape(R1), R1 // shape
+	MOVD    site_first(rPC), R2
+	CMP     R2, R1
+	BNE     rare
+	MOVBU   site_places(rPC), R1 // place
+	CBZ     R1, handler
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	ADD     R1<<3, R2, R1 // at
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, rare2
+back2:
+	MOVD    R3, (rHEAP)(R1)
+	SUB     $4096, R3, R0
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R0
+	BLO     rare3
+	ADD     $40, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opAddOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+rare:
+	JMP     assign<>(SB)
+handler:
+	MOVD    site_key(rPC), R1
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2
+	JMP     newIndexHandler<>(SB)
+rare2:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back2
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventNewIndex), R2
+	BEQ     handler
+	JMP     back2
+rare3:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R0
+	BHS     after
+	ADD     $40, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
+	ADD     $40, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
+
+TEXT opAddIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	ADD     R1, R0, R0
+	ADD     rBIAS, R0, R1 // result
+	CMP     rINT, R1
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagFrozenTable, R2
+	BLO     stop
+	ADD     rBIAS, R1, R1
+	SUB     $1, R1, R1 // position
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     beyond
+	ADD     R2, rHEAP, R2
+	ADD     R1<<3, R2, R1
+	MOVD    const_slotsData(R1), R1 // value
+	CBZ     R1, rare
+back:
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opAddOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	JMP     getBeyondList<>(SB)
+rare:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventIndex), R2
+	BEQ     beyond
+	JMP     back
+
+TEXT opAddThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	ADD     R1, R0, R0
+	ADD     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_a(rPC), R0 // loop
+	MOVD    (rBASE)(R0<<3), R1 // i
+	ADD     R0<<3, rBASE, R2
+	MOVD    8(R2), R2 // limit
+	ADD     R0<<3, rBASE, R3
+	MOVD    16(R3), R3 // step
+	AND     R2, R1, R4
+	AND     R3, R4, R4
+	CMP     rINT, R4
+	BLO     toOther2
+	ADD     rBIAS, R3, R3 // step
+	TBNZ    $63, R3, rare
+	ADD     R3, R1, R1 // i
+	CMP     R2, R1
+	BGT     done
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     R0<<3, rBASE, R0
+	MOVD    R1, 24(R0)
+	MOVW    instruction_d(rPC), R0 // distance2
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opAddOther<>(SB)
+done:
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther2:
+	JMP     opForLoopOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+rare:
+	ADD     R3, R1, R1 // i
+	CMP     R2, R1
+	BLT     done
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     R0<<3, rBASE, R0
+	MOVD    R1, 24(R0)
+	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opAddKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	ADD     R1, R0, R0
+	ADD     rBIAS, R0, R3 // result
+	CMP     rINT, R3
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagTable, R1
+	BNE     stop
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableShape(R1), R1 // shape
+	MOVD    site_first(rPC), R2
+	CMP     R2, R1
+	BNE     rare
+	MOVBU   site_places(rPC), R1 // place
+	CBZ     R1, handler
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	ADD     R1<<3, R2, R1 // at
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, rare2
+back2:
+	MOVD    R3, (rHEAP)(R1)
+	SUB     $4096, R3, R0
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R0
+	BLO     rare3
+	ADD     $40, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opAddKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+rare:
+	JMP     assign<>(SB)
+handler:
+	MOVD    site_key(rPC), R1
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2
+	JMP     newIndexHandler<>(SB)
+rare2:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back2
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventNewIndex), R2
+	BEQ     handler
+	JMP     back2
+rare3:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R0
+	BHS     after
+	ADD     $40, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
+	ADD     $40, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
+
+TEXT opAddKIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	ADD     R1, R0, R0
+	ADD     rBIAS, R0, R1 // result
+	CMP     rINT, R1
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagFrozenTable, R2
+	BLO     stop
+	ADD     rBIAS, R1, R1
+	SUB     $1, R1, R1 // position
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     beyond
+	ADD     R2, rHEAP, R2
+	ADD     R1<<3, R2, R1
+	MOVD    const_slotsData(R1), R1 // value
+	CBZ     R1, rare
+back:
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opAddKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	JMP     getBeyondList<>(SB)
+rare:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventIndex), R2
+	BEQ     beyond
+	JMP     back
+
+TEXT opAddKIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	ADD     R1, R0, R0
+	ADD     rBIAS, R0, R1 // result
+	CMP     rINT, R1
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagTable, R2
+	BNE     stop
+	ADD     rBIAS, R1, R1
+	SUB     $1, R1, R1 // position
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     toOutside
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R1 // at
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, rare
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // value2
+	MOVD    R0, (rHEAP)(R1)
+	SUB     $4096, R0, R0
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R0
+	BLO     rare6
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opAddKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+toOutside:
+	JMP     opSetIndexOutside<>(SB)
+rare2:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array2
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_smallList, R3
+	BHI     after
+	CMP     R0, R2
+	BEQ     decided3
+	ADD     R2, rHEAP, R3
+	MOVD    const_vectorHint(R3), R3
+	ADD     R3<<3, R2, R3
+	ADD     $const_slotsData, R3, R3
+	CMP     R3, R1
+	BHI     stop
+decided3:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_defaultSlots, R3
+	BNE     decided4
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     $const_dictionary, R3
+	BEQ     decided4
+	ADD     R2, rHEAP, R3
+	MOVD    const_slotsData(R3), R3
+	CBZ     R3, decided4
+	ADD     R2, rHEAP, R3
+	MOVD    (const_slotsData+24)(R3), R3
+	ADD     R2, rHEAP, R4
+	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided4
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop
+decided4:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back2
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back2
+	ADD     R2, rHEAP, R2
+	MOVD    R3, const_vectorFront(R2)
+	JMP     back2
+rare4:
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	MOVBU   instruction_c(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2
+	JMP     newIndexHandler<>(SB)
+rare3:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back3
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventNewIndex), R2
+	BEQ     rare4
+	JMP     back3
+rare5:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R0
+	BHS     after4
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after4:
+	ADD     $8, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
+rare:
+	ADD     R1, rHEAP, R2
+	MOVD    -8(R2), R2
+	CBZ     R2, rare2
+back2:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBNZ    R2, rare3
+back3:
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // value
+	MOVD    R0, (rHEAP)(R1)
+	SUB     $4096, R0, R0
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R0
+	BLO     rare5
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare6:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R0
+	BHS     after5
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after5:
+	ADD     $8, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
+
+TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	ADD     R1, R0, R0
+	ADD     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
+	MOVBU   instruction_b(rPC), R0
+	SUB     $1, R0, R2 // count
+	MOVD    -8(R1), R0 // callee
+	CMP     rIMMEDIATE, R0
+	BHS     rare
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagClosure, R3
+	BNE     rare
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
+	MOVD    State_coreLimit(rSTATE), R4
+	CMP     R4, R0
+	BHI     stop
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
+	BHS     stop
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
+	ADD     $const_frameSize, rFRAME, rFRAME
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
+	MOVD    R1, rBASE
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
+	LSL     $3, R0, R0
+	SUB     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opAddKOther<>(SB)
+rare2:
+	JMP     callTable<>(SB)
+rare:
+	CMP     rIMMEDIATE, R0
+	BHS     rare2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagNative, R3
+	BNE     rare2
+	ADD     R0, rHEAP, R0
+	MOVBU   const_nativeKind(R0), R0
+	ADD     $4096, rTABLE, R3
+	MOVD    (R3)(R0<<3), R3
+	MOVD    R1, R0
+	MOVD    R2, R1
+	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
+stop:
+	JMP     stop<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
+
+TEXT opAddKThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	ADD     R1, R0, R0
+	ADD     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	CMP     $8, R0
+	BLS     taken
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opAddKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opSubKIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	SUB     R1, R0, R0
+	SUB     rBIAS, R0, R1 // result
+	CMP     rINT, R1
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagFrozenTable, R2
+	BLO     stop
+	ADD     rBIAS, R1, R1
+	SUB     $1, R1, R1 // position
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     beyond
+	ADD     R2, rHEAP, R2
+	ADD     R1<<3, R2, R1
+	MOVD    const_slotsData(R1), R1 // value
+	CBZ     R1, rare
+back:
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opSubKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	JMP     getBeyondList<>(SB)
+rare:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventIndex), R2
+	BEQ     beyond
+	JMP     back
+
+TEXT opSubKIntoSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	SUB     R1, R0, R0
+	SUB     rBIAS, R0, R1 // result
+	CMP     rINT, R1
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagTable, R2
+	BNE     stop
+	ADD     rBIAS, R1, R1
+	SUB     $1, R1, R1 // position
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     toOutside
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R1 // at
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, rare
+	MOVD    8(rPC), R0 // value2
+	MOVD    R0, (rHEAP)(R1)
+	SUB     $4096, R0, R0
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R0
+	BLO     rare6
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opSubKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+toOutside:
+	JMP     opSetIndexKOutside<>(SB)
+rare2:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array2
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_smallList, R3
+	BHI     after
+	CMP     R0, R2
+	BEQ     decided3
+	ADD     R2, rHEAP, R3
+	MOVD    const_vectorHint(R3), R3
+	ADD     R3<<3, R2, R3
+	ADD     $const_slotsData, R3, R3
+	CMP     R3, R1
+	BHI     stop
+decided3:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_defaultSlots, R3
+	BNE     decided4
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     $const_dictionary, R3
+	BEQ     decided4
+	ADD     R2, rHEAP, R3
+	MOVD    const_slotsData(R3), R3
+	CBZ     R3, decided4
+	ADD     R2, rHEAP, R3
+	MOVD    (const_slotsData+24)(R3), R3
+	ADD     R2, rHEAP, R4
+	MOVD    (const_slotsData+16)(R4), R4
+	ADD     R2, rHEAP, R5
+	MOVD    (const_slotsData+8)(R5), R5
+	ORR     R4, R5, R4
+	ORR     R3, R4, R3
+	CBNZ    R3, decided4
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBZ     R3, stop
+decided4:
+after:
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     back2
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3 // offset
+	ADD     R2, rHEAP, R4
+	MOVD    const_vectorFront(R4), R4
+	CMP     R4, R3
+	BHS     back2
+	ADD     R2, rHEAP, R2
+	MOVD    R3, const_vectorFront(R2)
+	JMP     back2
+rare4:
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	MOVD    8(rPC), R2
+	JMP     newIndexHandler<>(SB)
+rare3:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back3
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventNewIndex), R2
+	BEQ     rare4
+	JMP     back3
+rare5:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R0
+	BHS     after4
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after4:
+	ADD     $16, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
+rare:
+	ADD     R1, rHEAP, R2
+	MOVD    -8(R2), R2
+	CBZ     R2, rare2
+back2:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBNZ    R2, rare3
+back3:
+	MOVD    8(rPC), R0 // value
+	MOVD    R0, (rHEAP)(R1)
+	SUB     $4096, R0, R0
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R0
+	BLO     rare5
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare6:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R0
+	BHS     after5
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after5:
+	ADD     $16, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
+
+TEXT opSubKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	SUB     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opSubKOther<>(SB)
+
+TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	SUB     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	ADD     $8, R0, R1 // args
+	MOVBU   instruction_b(rPC), R0
+	SUB     $1, R0, R2 // count
+	MOVD    -8(R1), R0 // callee
+	CMP     rIMMEDIATE, R0
+	BHS     rare
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagClosure, R3
+	BNE     rare
+	MOVW    instruction_d(rPC), R3
+	ADD     R3, rPC, R3 // code
+	SUB     rHEAP, R3, R4
+	ADD     R0, rHEAP, R5
+	MOVD    const_closureCode(R5), R5
+	CMP     R5, R4
+	BNE     rare3
+back3:
+	MOVWU   const_codeFrame(R3), R0
+	ADD     R0, R1, R0
+	MOVD    State_coreLimit(rSTATE), R4
+	CMP     R4, R0
+	BHI     stop
+	MOVD    State_coreFrameLimit(rSTATE), R0
+	CMP     R0, rFRAME
+	BHS     stop
+	MOVHU   const_codeParams(R3), R0
+	CMP     R0, R2
+	BLO     rare4
+	ADD     $const_frameSize, rFRAME, rFRAME
+	ADD     $8, rPC, R0
+	SUB     rHEAP, R0, R0
+	MOVD    R0, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R0
+	MOVW    R0, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R0
+	MOVW    R0, frame_want(rFRAME)
+	MOVD    R1, rBASE
+	ADD     $const_codeStream, R3, rPC
+	MOVWU   const_headerLength(R3), R0
+	LSL     $3, R0, R0
+	SUB     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opSubKOther<>(SB)
+rare2:
+	JMP     callTable<>(SB)
+rare:
+	CMP     rIMMEDIATE, R0
+	BHS     rare2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagNative, R3
+	BNE     rare2
+	ADD     R0, rHEAP, R0
+	MOVBU   const_nativeKind(R0), R0
+	ADD     $4096, rTABLE, R3
+	MOVD    (R3)(R0<<3), R3
+	MOVD    R1, R0
+	MOVD    R2, R1
+	JMP     (R3)
+rare3:
+	ADD     R0, rHEAP, R0
+	MOVD    const_closureCode(R0), R0
+	ADD     R0, rHEAP, R3 // code
+	SUB     rPC, R3, R0
+	MOVW    R0, instruction_d(rPC)
+	JMP     back3
+stop:
+	JMP     stop<>(SB)
+rare4:
+	MOVD    R3, R0
+	JMP     callAdjusted<>(SB)
+
+TEXT opSubKIntoGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	SUB     R1, R0, R0
+	SUB     rBIAS, R0, R1 // result
+	CMP     rINT, R1
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagFrozenTable, R2
+	BLO     stop
+	ADD     rBIAS, R1, R1
+	SUB     $1, R1, R1 // position
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     beyond
+	ADD     R2, rHEAP, R2
+	ADD     R1<<3, R2, R1
+	MOVD    const_slotsData(R1), R1 // value
+	CBZ     R1, rare
+back:
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	CMP     $8, R1
+	BLS     taken
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opSubKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	JMP     getBeyondList<>(SB)
+rare:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventIndex), R2
+	BEQ     beyond
+	JMP     back
+stop2:
+	JMP     stop<>(SB)
+taken:
+	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop2
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opLenIntoAddK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // v
+	CMP     rIMMEDIATE, R0
+	BHS     rare
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     rare
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, rare2
+back2:
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableArray(R1), R1 // array
+	ADD     R1, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2 // n
+	ADD     R1, rHEAP, R3
+	ADD     $const_slotsData, R3, R3 // items
+	CBZ     R2, full
+	ADD     R2<<3, R3, R4
+	MOVD    -8(R4), R4
+	CBNZ    R4, rare3
+	CMP     R0, R1
+	BEQ     rare4
+	ADD     R1, rHEAP, R0
+	MOVD    const_vectorHint(R0), R0
+	CMP     R2, R0
+	BHS     stop
+	ADD     R1, rHEAP, R0
+	MOVD    const_vectorHint(R0), R2 // n
+	MOVD    (R3)(R2<<3), R0
+	CBZ     R0, rare5
+	ADD     $1, R2, R2 // n
+	MOVD    (R3)(R2<<3), R0
+	CBNZ    R0, stop
+hinted:
+	ADD     R1, rHEAP, R0
+	MOVD    R2, const_vectorHint(R0)
+found:
+	SUB     rBIAS, R2, R1 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+second:
+	MOVD    8(rPC), R0 // y
+	CMP     rINT, R1
+	BLO     toOther
+	CMP     rINT, R0
+	BLO     toOther
+	ADD     R0, R1, R0
+	ADD     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     toOther
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+stop:
+	JMP     stop<>(SB)
+rare:
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	ADD     $(-const_tagLongString), R1, R1
+	CMP     $(const_tagShortString-const_tagLongString), R1
+	BHI     stop
+	ADD     R0, rHEAP, R0
+	MOVWU   const_headerLength(R0), R0
+	SUB     rBIAS, R0, R1 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
+rare2:
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBZ     R1, back2
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableShape(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVWU   const_shapeLacks(R1), R1
+	TST     $(1<<const_EventLen), R1
+	BEQ     stop
+	JMP     back2
+rare3:
+	MOVD    (R3), R1
+	CBZ     R1, stop
+full:
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableShape(R0), R0
+	CMP     $const_dictionary, R0
+	BEQ     stop
+	JMP     found
+rare4:
+again:
+	SUB     $1, R2, R2 // n
+	CBZ     R2, found
+	ADD     R2<<3, R3, R0
+	MOVD    -8(R0), R0
+	CBNZ    R0, found
+	CMP     $const_defaultSlots, R2
+	BLO     again
+	JMP     stop
+rare5:
+	CBZ     R2, found
+	ADD     R2<<3, R3, R0
+	MOVD    -8(R0), R0
+	CBNZ    R0, found
+	SUB     $1, R2, R2 // n
+	CBZ     R2, hinted
+	ADD     R2<<3, R3, R0
+	MOVD    -8(R0), R0
+	CBNZ    R0, hinted
+	JMP     stop
+toOther:
+	JMP     opAddKOther<>(SB)
 
 TEXT opGetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -17310,8 +21414,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 lookUp2:
@@ -17327,7 +21432,7 @@ unset2:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opGetFieldThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -17352,31 +21457,103 @@ TEXT opGetFieldThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
+	CMP     rIMMEDIATE, R1
+	BHS     lookUp2
+	ADD     R1, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagFrozenTable, R0
+	BLO     lookUp2
+	MOVD    site_first(rPC), R0
+	ADD     R1, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R0
+	BNE     lookUp2
+	MOVBU   site_places(rPC), R0 // place2
+	CBZ     R0, unset2
+	ADD     R0<<3, rHEAP, R0 // offset2
+	ADD     R1, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R0)(R2), R0 // value2
+	CBZ     R0, unset2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $48, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+	JMP     second
+lookUp2:
+	MOVD    R1, R0
+	JMP     lookUp<>(SB)
+unset2:
+	ADD     R1, rHEAP, R0
+	MOVD    const_tableMeta(R0), R0
+	CBNZ    R0, lookUp2
+	MOVBU   instruction_a(rPC), R0
+	MOVD    ZR, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opGetFieldIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // t
+	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
-	BHS     stop
+	BHS     lookUp
 	ADD     R0, rHEAP, R1
 	MOVBU   const_headerTag(R1), R1
 	CMP     $const_tagFrozenTable, R1
-	BLO     stop
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	ADD     rBIAS, R1, R1
-	SUB     $1, R1, R1 // position
+	BLO     lookUp
+	MOVD    site_first(rPC), R1
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     beyond
-	ADD     R2, rHEAP, R2
-	ADD     R1<<3, R2, R1
-	MOVD    const_slotsData(R1), R1 // value2
-	CBZ     R1, rare
-back:
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1 // place
+	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R1)(R2), R2 // value
+	CBZ     R2, unset
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    R2, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+second:
+	CMP     rIMMEDIATE, R2
+	BHS     stop
+	ADD     R2, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagFrozenTable, R0
+	BLO     stop
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	ADD     rBIAS, R0, R0
+	SUB     $1, R0, R0 // position
+	ADD     R2, rHEAP, R1
+	MOVD    const_tableArray(R1), R1 // array
+	ADD     R1, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R0
+	BHS     beyond
+	ADD     R1, rHEAP, R1
+	ADD     R0<<3, R1, R0
+	MOVD    const_slotsData(R0), R0 // value2
+	CBZ     R0, rare
+back:
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -17387,31 +21564,33 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R2 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 stop:
 	JMP     stop<>(SB)
 beyond:
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R1
+	MOVD    R2, R0
 	JMP     getBeyondList<>(SB)
 rare:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventIndex), R2
+	ADD     R2, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBZ     R1, back
+	ADD     R2, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableShape(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVWU   const_shapeLacks(R1), R1
+	TST     $(1<<const_EventIndex), R1
 	BEQ     beyond
 	JMP     back
 
-TEXT opGetFieldThenSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -17430,40 +21609,38 @@ TEXT opGetFieldThenSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value
-	CBZ     R1, unset
+	MOVD    (R1)(R2), R3 // value
+	CBZ     R3, unset
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // t
-	CMP     rIMMEDIATE, R0
+	CMP     rIMMEDIATE, R3
 	BHS     stop
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagTable, R1
+	ADD     R3, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagTable, R0
 	BNE     stop
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	ADD     rBIAS, R1, R1
-	SUB     $1, R1, R1 // position
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     toOutside
-	ADD     R1<<3, R2, R1
-	ADD     $const_slotsData, R1, R1 // at
-	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare
-	MOVBU   instruction_c(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value3
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	ADD     rBIAS, R0, R0
+	SUB     $1, R0, R0 // position
+	ADD     R3, rHEAP, R1
+	MOVD    const_tableArray(R1), R1 // array
+	ADD     R1, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
 	CMP     R2, R0
+	BHS     toOutside
+	ADD     R0<<3, R1, R0
+	ADD     $const_slotsData, R0, R0 // at
+	MOVD    (rHEAP)(R0), R1
+	CBZ     R1, rare
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // value3
+	MOVD    R1, (rHEAP)(R0)
+	SUB     $4096, R1, R1
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R1
 	BLO     rare6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -17475,8 +21652,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R3 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 stop:
@@ -17484,82 +21662,83 @@ stop:
 toOutside:
 	JMP     opSetIndexOutside<>(SB)
 rare2:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array2
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_smallList, R3
+	ADD     R3, rHEAP, R1
+	MOVD    const_tableArray(R1), R1 // array2
+	ADD     R1, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	CMP     $const_smallList, R2
 	BHI     after
-	CMP     R0, R2
-	BEQ     decided4
-	ADD     R2, rHEAP, R3
-	MOVD    const_vectorHint(R3), R3
-	ADD     R3<<3, R2, R3
-	ADD     $const_slotsData, R3, R3
 	CMP     R3, R1
+	BEQ     decided4
+	ADD     R1, rHEAP, R2
+	MOVD    const_vectorHint(R2), R2
+	ADD     R2<<3, R1, R2
+	ADD     $const_slotsData, R2, R2
+	CMP     R2, R0
 	BHI     stop
 decided4:
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_defaultSlots, R3
+	ADD     R1, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	CMP     $const_defaultSlots, R2
 	BNE     decided5
-	ADD     R0, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	CMP     $const_dictionary, R3
+	ADD     R3, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     $const_dictionary, R2
 	BEQ     decided5
-	ADD     R2, rHEAP, R3
-	MOVD    const_slotsData(R3), R3
-	CBZ     R3, decided5
-	ADD     R2, rHEAP, R3
-	MOVD    (const_slotsData+24)(R3), R3
-	ADD     R2, rHEAP, R4
+	ADD     R1, rHEAP, R2
+	MOVD    const_slotsData(R2), R2
+	CBZ     R2, decided5
+	ADD     R1, rHEAP, R2
+	MOVD    (const_slotsData+24)(R2), R2
+	ADD     R1, rHEAP, R4
 	MOVD    (const_slotsData+16)(R4), R4
-	ADD     R2, rHEAP, R5
+	ADD     R1, rHEAP, R5
 	MOVD    (const_slotsData+8)(R5), R5
 	ORR     R4, R5, R4
-	ORR     R3, R4, R3
-	CBNZ    R3, decided5
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
-	CBZ     R3, stop
+	ORR     R2, R4, R2
+	CBNZ    R2, decided5
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBZ     R2, stop
 decided5:
 after:
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_maxOwnList, R3
+	ADD     R1, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	CMP     $const_maxOwnList, R2
 	BLS     back2
-	SUB     R2, R1, R3
-	ADD     $(-const_slotsData), R3, R3 // offset2
-	ADD     R2, rHEAP, R4
+	SUB     R1, R0, R2
+	ADD     $(-const_slotsData), R2, R2 // offset2
+	ADD     R1, rHEAP, R4
 	MOVD    const_vectorFront(R4), R4
-	CMP     R4, R3
+	CMP     R4, R2
 	BHS     back2
-	ADD     R2, rHEAP, R2
-	MOVD    R3, const_vectorFront(R2)
+	ADD     R1, rHEAP, R1
+	MOVD    R2, const_vectorFront(R1)
 	JMP     back2
 rare4:
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	MOVBU   instruction_c(rPC), R2
-	MOVD    (rBASE)(R2<<3), R2
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R1
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R2
+	MOVD    R3, R0
 	JMP     newIndexHandler<>(SB)
 rare3:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back3
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventNewIndex), R2
+	ADD     R3, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBZ     R1, back3
+	ADD     R3, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableShape(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVWU   const_shapeLacks(R1), R1
+	TST     $(1<<const_EventNewIndex), R1
 	BEQ     rare4
 	JMP     back3
 rare5:
-	MOVD    State_nurseryStart(rSTATE), R0
-	SUB     R0, R1, R0
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R0, R1
 	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
+	CMP     R2, R1
 	BHS     after4
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -17567,33 +21746,32 @@ rare5:
 	JMP     (R0)
 after4:
 	ADD     $8, rPC, rPC
-	MOVD    R1, R0
 	JMP     remember<>(SB)
 rare:
-	ADD     R1, rHEAP, R2
-	MOVD    -8(R2), R2
-	CBZ     R2, rare2
+	ADD     R0, rHEAP, R1
+	MOVD    -8(R1), R1
+	CBZ     R1, rare2
 back2:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBNZ    R2, rare3
+	ADD     R3, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, rare3
 back3:
-	MOVBU   instruction_c(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value2
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // value2
+	MOVD    R1, (rHEAP)(R0)
+	SUB     $4096, R1, R1
 	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
+	CMP     R2, R1
 	BLO     rare5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 rare6:
-	MOVD    State_nurseryStart(rSTATE), R0
-	SUB     R0, R1, R0
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R0, R1
 	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
+	CMP     R2, R1
 	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -17601,10 +21779,9 @@ rare6:
 	JMP     (R0)
 after5:
 	ADD     $8, rPC, rPC
-	MOVD    R1, R0
 	JMP     remember<>(SB)
 
-TEXT opGetFieldThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -17623,10 +21800,10 @@ TEXT opGetFieldThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, rHEAP, R1 // offset
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value
-	CBZ     R1, unset
+	MOVD    (R1)(R2), R3 // value
+	CBZ     R3, unset
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
 	MOVBU   instruction_a(rPC), R0
@@ -17650,10 +21827,8 @@ second:
 	MOVD    (rHEAP)(R1), R2
 	CBZ     R2, rare2
 back2:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value2
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
+	MOVD    R3, (rHEAP)(R1)
+	SUB     $4096, R3, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
 	BLO     rare3
@@ -17667,8 +21842,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R3 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 stop:
@@ -17708,7 +21884,7 @@ after:
 	MOVD    R1, R0
 	JMP     remember<>(SB)
 
-TEXT opGetFieldThenSelf<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -17733,25 +21909,23 @@ TEXT opGetFieldThenSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // receiver2
-	MOVBU   instruction_a(rPC), R1 // to
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 8(R2)
-	CMP     rIMMEDIATE, R0
+	MOVBU   instruction_a(rPC), R0 // to
+	ADD     R0<<3, rBASE, R2
+	MOVD    R1, 8(R2)
+	CMP     rIMMEDIATE, R1
 	BHS     rare
-	ADD     R0, rHEAP, R2
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
 	BLO     rare
 	MOVD    site_first(rPC), R2
-	ADD     R0, rHEAP, R3
+	ADD     R1, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     R3, R2
 	BNE     lookUp2
 	MOVBU   site_places(rPC), R2
 	CBNZ    R2, rare2
-	ADD     R0, rHEAP, R2
+	ADD     R1, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2 // t
 inherited:
 	ADD     R2, rHEAP, R3
@@ -17782,7 +21956,7 @@ placed:
 	MOVD    const_tableFields(R2), R2
 	MOVD    (R3)(R2), R2 // method
 	CBZ     R2, lookUp2
-	MOVD    R2, (rBASE)(R1<<3)
+	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -17793,16 +21967,18 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 lookUp2:
+	MOVD    R1, R0
 	JMP     lookUp<>(SB)
 rare:
-	CMP     rIMMEDIATE, R0
+	CMP     rIMMEDIATE, R1
 	BHS     lookUp2
-	ADD     R0, rHEAP, R2
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	ADD     $(-const_tagLongString), R2, R2
 	CMP     $(const_tagShortString-const_tagLongString), R2
@@ -17814,7 +21990,7 @@ rare:
 	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
 	JMP     inherited
 rare2:
-	MOVD    R0, R2 // t
+	MOVD    R1, R2 // t
 	MOVBU   site_places(rPC), R3 // place2
 	JMP     placed
 
@@ -17897,8 +22073,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 rare2:
@@ -17912,7 +22089,7 @@ rare:
 	BNE     rare2
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -17969,8 +22146,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 
@@ -18018,12 +22196,13 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 
-TEXT opGetFieldThenLen<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -18048,43 +22227,41 @@ TEXT opGetFieldThenLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // v
-	CMP     rIMMEDIATE, R0
+	CMP     rIMMEDIATE, R1
 	BHS     rare
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagFrozenTable, R1
+	ADD     R1, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagFrozenTable, R0
 	BLO     rare
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	CBNZ    R1, rare2
+	ADD     R1, rHEAP, R0
+	MOVD    const_tableMeta(R0), R0
+	CBNZ    R0, rare2
 back2:
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableArray(R1), R1 // array
-	ADD     R1, rHEAP, R2
+	ADD     R1, rHEAP, R0
+	MOVD    const_tableArray(R0), R0 // array
+	ADD     R0, rHEAP, R2
 	MOVWU   const_headerLength(R2), R2 // n
-	ADD     R1, rHEAP, R3
+	ADD     R0, rHEAP, R3
 	ADD     $const_slotsData, R3, R3 // items
 	CBZ     R2, full
 	ADD     R2<<3, R3, R4
 	MOVD    -8(R4), R4
 	CBNZ    R4, rare3
-	CMP     R0, R1
+	CMP     R1, R0
 	BEQ     rare4
-	ADD     R1, rHEAP, R0
-	MOVD    const_vectorHint(R0), R0
-	CMP     R2, R0
+	ADD     R0, rHEAP, R1
+	MOVD    const_vectorHint(R1), R1
+	CMP     R2, R1
 	BHS     stop
-	ADD     R1, rHEAP, R0
-	MOVD    const_vectorHint(R0), R2 // n
-	MOVD    (R3)(R2<<3), R0
-	CBZ     R0, rare5
+	ADD     R0, rHEAP, R1
+	MOVD    const_vectorHint(R1), R2 // n
+	MOVD    (R3)(R2<<3), R1
+	CBZ     R1, rare5
 	ADD     $1, R2, R2 // n
-	MOVD    (R3)(R2<<3), R0
-	CBNZ    R0, stop
+	MOVD    (R3)(R2<<3), R1
+	CBNZ    R1, stop
 hinted:
-	ADD     R1, rHEAP, R0
+	ADD     R0, rHEAP, R0
 	MOVD    R2, const_vectorHint(R0)
 found:
 	SUB     rBIAS, R2, R0
@@ -18100,21 +22277,22 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMP     rIMMEDIATE, R0
+	CMP     rIMMEDIATE, R1
 	BHS     stop
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	ADD     $(-const_tagLongString), R1, R1
-	CMP     $(const_tagShortString-const_tagLongString), R1
+	ADD     R1, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	ADD     $(-const_tagLongString), R0, R0
+	CMP     $(const_tagShortString-const_tagLongString), R0
 	BHI     stop
-	ADD     R0, rHEAP, R0
+	ADD     R1, rHEAP, R0
 	MOVWU   const_headerLength(R0), R0
 	SUB     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -18124,23 +22302,23 @@ rare:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 rare2:
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	CBZ     R1, back2
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	ADD     R1, rHEAP, R1
-	MOVD    const_tableShape(R1), R1
-	ADD     R1, rHEAP, R1
-	MOVWU   const_shapeLacks(R1), R1
-	TST     $(1<<const_EventLen), R1
+	ADD     R1, rHEAP, R0
+	MOVD    const_tableMeta(R0), R0
+	CBZ     R0, back2
+	ADD     R1, rHEAP, R0
+	MOVD    const_tableMeta(R0), R0
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableShape(R0), R0
+	ADD     R0, rHEAP, R0
+	MOVWU   const_shapeLacks(R0), R0
+	TST     $(1<<const_EventLen), R0
 	BEQ     stop
 	JMP     back2
 rare3:
-	MOVD    (R3), R1
-	CBZ     R1, stop
+	MOVD    (R3), R0
+	CBZ     R0, stop
 full:
-	ADD     R0, rHEAP, R0
+	ADD     R1, rHEAP, R0
 	MOVD    const_tableShape(R0), R0
 	CMP     $const_dictionary, R0
 	BEQ     stop
@@ -18157,17 +22335,17 @@ again:
 	JMP     stop
 rare5:
 	CBZ     R2, found
-	ADD     R2<<3, R3, R0
-	MOVD    -8(R0), R0
-	CBNZ    R0, found
+	ADD     R2<<3, R3, R1
+	MOVD    -8(R1), R1
+	CBNZ    R1, found
 	SUB     $1, R2, R2 // n
 	CBZ     R2, hinted
-	ADD     R2<<3, R3, R0
-	MOVD    -8(R0), R0
-	CBNZ    R0, hinted
+	ADD     R2<<3, R3, R1
+	MOVD    -8(R1), R1
+	CBNZ    R1, hinted
 	JMP     stop
 
-TEXT opGetFieldThenReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -18197,9 +22375,7 @@ second:
 	SUB     $1, R0, R0
 	CMP     $1, R0
 	BHI     rare
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	MOVD    R0, -8(rBASE)
+	MOVD    R1, -8(rBASE)
 	MOVD    frame_returnPC(rFRAME), R0
 	ADD     R0, rHEAP, rPC
 	MOVWU   frame_delta(rFRAME), R0
@@ -18214,8 +22390,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 rare3:
@@ -18256,7 +22433,7 @@ rare:
 	MOVB    R0, State_exit(rSTATE)
 	RET
 
-TEXT opGetFieldThenAdd<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -18283,8 +22460,6 @@ TEXT opGetFieldThenAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
 	CMP     rINT, R0
 	BLO     toOther
 	CMP     rINT, R1
@@ -18305,14 +22480,15 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 toOther:
 	JMP     opAddOther<>(SB)
 
-TEXT opGetFieldThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -18337,14 +22513,12 @@ TEXT opGetFieldThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
+	MOVD    8(rPC), R0 // y
 	CMP     rINT, R1
 	BLO     toOther
-	ADD     R1, R0, R0
+	CMP     rINT, R0
+	BLO     toOther
+	ADD     R0, R1, R0
 	ADD     rBIAS, R0, R0 // result
 	CMP     rINT, R0
 	BLO     toOther
@@ -18360,14 +22534,15 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 toOther:
 	JMP     opAddKOther<>(SB)
 
-TEXT opGetFieldThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -18394,8 +22569,6 @@ TEXT opGetFieldThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
@@ -18421,8 +22594,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 general:
@@ -18444,7 +22618,7 @@ rare2:
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
 
-TEXT opGetFieldThenSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -18471,8 +22645,6 @@ TEXT opGetFieldThenSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
@@ -18498,8 +22670,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 general:
@@ -18521,7 +22694,7 @@ rare2:
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
 
-TEXT opGetFieldThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -18546,11 +22719,46 @@ TEXT opGetFieldThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	ADD     R1, R0, R0
+	ADD     rBIAS, R0, R3 // result
+	CMP     rINT, R3
+	BLO     toOther
 	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	CMP     $8, R0
-	BHI     taken
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagTable, R1
+	BNE     stop
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableShape(R1), R1 // shape
+	MOVD    site_first(rPC), R2
+	CMP     R2, R1
+	BNE     rare
+	MOVBU   site_places(rPC), R1 // place2
+	CBZ     R1, handler
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	ADD     R1<<3, R2, R1 // at
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, rare2
+back2:
+	MOVD    R3, (rHEAP)(R1)
+	SUB     $4096, R3, R0
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R0
+	BLO     rare3
+	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
@@ -18560,23 +22768,51 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
+toOther:
+	JMP     opAddOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
-	TBNZ    $63, rFUEL, stop
+rare:
+	JMP     assign<>(SB)
+handler:
+	MOVD    site_key(rPC), R1
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2
+	JMP     newIndexHandler<>(SB)
+rare2:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back2
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventNewIndex), R2
+	BEQ     handler
+	JMP     back2
+rare3:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R0
+	BHS     after
+	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+after:
+	ADD     $40, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
 
-TEXT opGetFieldThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoAddKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -18601,8 +22837,147 @@ TEXT opGetFieldThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
+	MOVD    8(rPC), R0 // y
+	CMP     rINT, R1
+	BLO     toOther
+	CMP     rINT, R0
+	BLO     toOther
+	ADD     R0, R1, R0
+	ADD     rBIAS, R0, R3 // result
+	CMP     rINT, R3
+	BLO     toOther
 	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagTable, R1
+	BNE     stop
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableShape(R1), R1 // shape
+	MOVD    site_first(rPC), R2
+	CMP     R2, R1
+	BNE     rare
+	MOVBU   site_places(rPC), R1 // place2
+	CBZ     R1, handler
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	ADD     R1<<3, R2, R1 // at
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, rare2
+back2:
+	MOVD    R3, (rHEAP)(R1)
+	SUB     $4096, R3, R0
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R0
+	BLO     rare3
+	ADD     $40, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+	JMP     second
+toOther:
+	JMP     opAddKOther<>(SB)
+stop:
+	JMP     stop<>(SB)
+rare:
+	JMP     assign<>(SB)
+handler:
+	MOVD    site_key(rPC), R1
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2
+	JMP     newIndexHandler<>(SB)
+rare2:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back2
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventNewIndex), R2
+	BEQ     handler
+	JMP     back2
+rare3:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R0
+	BHS     after
+	ADD     $40, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
+	ADD     $40, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
+
+TEXT opGetFieldIntoGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // receiver
+	CMP     rIMMEDIATE, R0
+	BHS     lookUp
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     lookUp
+	MOVD    site_first(rPC), R1
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1 // place
+	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R1)(R2), R2 // value
+	CBZ     R2, unset
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R2, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+second:
+	CMP     rIMMEDIATE, R2
+	BHS     stop
+	ADD     R2, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagFrozenTable, R0
+	BLO     stop
+	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
+	ADD     rBIAS, R0, R0
+	SUB     $1, R0, R0 // position
+	ADD     R2, rHEAP, R1
+	MOVD    const_tableArray(R1), R1 // array
+	ADD     R1, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R0
+	BHS     beyond
+	ADD     R1, rHEAP, R1
+	ADD     R0<<3, R1, R0
+	MOVD    const_slotsData(R0), R0 // value2
+	CBZ     R0, rare
+back:
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
 	CMP     $8, R0
 	BLS     taken
 	ADD     $8, rPC, rPC
@@ -18615,23 +22990,44 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R2 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 stop:
+	JMP     stop<>(SB)
+beyond:
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R1
+	MOVD    R2, R0
+	JMP     getBeyondList<>(SB)
+rare:
+	ADD     R2, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBZ     R1, back
+	ADD     R2, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableShape(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVWU   const_shapeLacks(R1), R1
+	TST     $(1<<const_EventIndex), R1
+	BEQ     beyond
+	JMP     back
+stop2:
 	JMP     stop<>(SB)
 taken:
 	MOVW    instruction_d(rPC), R0 // distance
 	ADD     R0, rPC, R1
 	ADD     $8, R1, rPC
 	ADD     R0, rFUEL, rFUEL
-	TBNZ    $63, rFUEL, stop
+	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opGetFieldThenIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -18656,10 +23052,116 @@ TEXT opGetFieldThenIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
+	CMP     $8, R1
+	BHI     taken
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	MOVD    8(rPC), R1
-	CMP     R1, R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+	JMP     second
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opGetFieldIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // receiver
+	CMP     rIMMEDIATE, R0
+	BHS     lookUp
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     lookUp
+	MOVD    site_first(rPC), R1
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1 // place
+	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R1)(R2), R1 // value
+	CBZ     R1, unset
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+second:
+	CMP     $8, R1
+	BLS     taken
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+	JMP     second
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opGetFieldIntoIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // receiver
+	CMP     rIMMEDIATE, R0
+	BHS     lookUp
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     lookUp
+	MOVD    site_first(rPC), R1
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1 // place
+	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R1)(R2), R1 // value
+	CBZ     R1, unset
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+second:
+	MOVD    8(rPC), R0
+	CMP     R0, R1
 	BEQ     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -18671,8 +23173,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 stop:
@@ -18687,7 +23190,7 @@ taken:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opGetFieldThenIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -18712,10 +23215,8 @@ TEXT opGetFieldThenIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	MOVD    8(rPC), R1
-	CMP     R1, R0
+	MOVD    8(rPC), R0
+	CMP     R0, R1
 	BNE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -18727,8 +23228,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 stop:
@@ -18788,8 +23290,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 stop:
@@ -18917,8 +23420,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 toOther:
@@ -18935,7 +23439,7 @@ taken:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opGetFieldThenIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -18960,14 +23464,12 @@ TEXT opGetFieldThenIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
+	MOVD    8(rPC), R0 // y
 	CMP     rINT, R1
 	BLO     toOther
-	CMP     R1, R0
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     R0, R1
 	BGE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -18979,8 +23481,9 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 toOther:
@@ -18997,7 +23500,7 @@ taken:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opGetFieldThenSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -19022,25 +23525,23 @@ TEXT opGetFieldThenSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // receiver2
-	MOVBU   instruction_a(rPC), R1 // to
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 8(R2)
-	CMP     rIMMEDIATE, R0
+	MOVBU   instruction_a(rPC), R0 // to
+	ADD     R0<<3, rBASE, R2
+	MOVD    R1, 8(R2)
+	CMP     rIMMEDIATE, R1
 	BHS     rare
-	ADD     R0, rHEAP, R2
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
 	BLO     rare
 	MOVD    site_first(rPC), R2
-	ADD     R0, rHEAP, R3
+	ADD     R1, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     R3, R2
 	BNE     lookUp2
 	MOVBU   site_places(rPC), R2
 	CBNZ    R2, rare2
-	ADD     R0, rHEAP, R2
+	ADD     R1, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2 // t
 inherited:
 	ADD     R2, rHEAP, R3
@@ -19071,7 +23572,7 @@ placed:
 	MOVD    const_tableFields(R2), R2
 	MOVD    (R3)(R2), R2 // method
 	CBZ     R2, lookUp2
-	MOVD    R2, (rBASE)(R1<<3)
+	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
@@ -19127,16 +23628,18 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 lookUp2:
+	MOVD    R1, R0
 	JMP     lookUp<>(SB)
 rare:
-	CMP     rIMMEDIATE, R0
+	CMP     rIMMEDIATE, R1
 	BHS     lookUp2
-	ADD     R0, rHEAP, R2
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	ADD     $(-const_tagLongString), R2, R2
 	CMP     $(const_tagShortString-const_tagLongString), R2
@@ -19148,7 +23651,7 @@ rare:
 	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
 	JMP     inherited
 rare2:
-	MOVD    R0, R2 // t
+	MOVD    R1, R2 // t
 	MOVBU   site_places(rPC), R3 // place2
 	JMP     placed
 rare4:
@@ -19162,7 +23665,7 @@ rare3:
 	BNE     rare4
 	ADD     R0, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
+	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
 	MOVD    R1, R0
 	MOVD    R2, R1
@@ -19179,6 +23682,206 @@ stop:
 rare6:
 	MOVD    R3, R0
 	JMP     callAdjusted<>(SB)
+
+TEXT opGetFieldThenGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // receiver
+	CMP     rIMMEDIATE, R0
+	BHS     lookUp
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     lookUp
+	MOVD    site_first(rPC), R1
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1 // place
+	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R1)(R2), R1 // value
+	CBZ     R1, unset
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+second:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // receiver2
+	CMP     rIMMEDIATE, R0
+	BHS     lookUp2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     lookUp2
+	MOVD    site_first(rPC), R1
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp2
+	MOVBU   site_places(rPC), R1 // place2
+	CBZ     R1, unset2
+	ADD     R1<<3, rHEAP, R1 // offset2
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R1)(R2), R1 // value2
+	CBZ     R1, unset2
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+second2:
+	CMP     $8, R1
+	BHI     taken
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+	JMP     second
+lookUp2:
+	JMP     lookUp<>(SB)
+unset2:
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, lookUp2
+	MOVD    $0, R1 // fed2
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+	JMP     second2
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opGetFieldThenGetFieldIntoMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // receiver
+	CMP     rIMMEDIATE, R0
+	BHS     lookUp
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     lookUp
+	MOVD    site_first(rPC), R1
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1 // place
+	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R1)(R2), R1 // value
+	CBZ     R1, unset
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+second:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // receiver2
+	CMP     rIMMEDIATE, R0
+	BHS     lookUp2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     lookUp2
+	MOVD    site_first(rPC), R1
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp2
+	MOVBU   site_places(rPC), R1 // place2
+	CBZ     R1, unset2
+	ADD     R1<<3, rHEAP, R1 // offset2
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R1)(R2), R1 // value2
+	CBZ     R1, unset2
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+second2:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // f
+decoded:
+	SUB     rBIAS, R1, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F1 // g
+decoded2:
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, lookUp
+	MOVD    $0, R1 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+	JMP     second
+lookUp2:
+	JMP     lookUp<>(SB)
+unset2:
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, lookUp2
+	MOVD    $0, R1 // fed2
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+	JMP     second2
+general:
+	JMP     opMul<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g
+	JMP     decoded2
 
 TEXT opSetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
@@ -20420,6 +25123,50 @@ taken:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
+TEXT opIfFalseThenIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	CMP     $8, R0
+	BLS     taken
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
+	CMP     rINT, R0
+	BLO     toOther
+	CMP     rINT, R1
+	BLO     toOther
+	CMP     R1, R0
+	BLT     taken2
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+toOther:
+	JMP     opIfLtKOther<>(SB)
+stop2:
+	JMP     stop<>(SB)
+taken2:
+	MOVW    instruction_d(rPC), R0 // distance2
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop2
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
 TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
@@ -20477,67 +25224,202 @@ unset:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opAddThenIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opAddFloatIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVBU   instruction_c(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // f
+decoded:
+	SUB     rBIAS, R1, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F1 // g
+decoded2:
+	FADDD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R3 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x2
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y2
+	MOVD    (rBASE)(R0<<3), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     stop
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagTable, R1
+	BNE     stop
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableShape(R1), R1 // shape
+	MOVD    site_first(rPC), R2
+	CMP     R2, R1
+	BNE     rare3
+	MOVBU   site_places(rPC), R1 // place
+	CBZ     R1, handler
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	ADD     R1<<3, R2, R1 // at
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, rare4
+back4:
+	MOVD    R3, (rHEAP)(R1)
+	SUB     $4096, R3, R0
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R0
+	BLO     rare5
+	ADD     $40, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	JMP     opAdd<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
-	BLO     toOther2
+	BLO     general
 	CMP     rINT, R1
-	BLO     toOther2
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g
+	JMP     decoded2
+stop:
+	JMP     stop<>(SB)
+rare3:
+	JMP     assign<>(SB)
+handler:
+	MOVD    site_key(rPC), R1
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2
+	JMP     newIndexHandler<>(SB)
+rare4:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back4
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventNewIndex), R2
+	BEQ     handler
+	JMP     back4
+rare5:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R0
+	BHS     after
+	ADD     $40, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
+	ADD     $40, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
+
+TEXT opAddLeftThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
 	CMP     R1, R0
-	BLE     taken
+	BNE     unchained
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0 // fed
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther:
-	JMP     opAddOther<>(SB)
-toOther2:
-	JMP     opIfLeOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
-	TBNZ    $63, rFUEL, stop
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-
-TEXT opAddThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVBU   instruction_c(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
+	SUB     rBIAS, R0, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F0 // f
+decoded2:
+	SUB     rBIAS, R1, R0 // bits3
+	CMP     rFLOATS, R0
+	BHS     rare3
+	FMOVD   R0, F1 // g2
+decoded3:
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+general:
+	JMP     opMul<>(SB)
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded2
+rare3:
+	ADD     rBIAS, R0, R0 // number3
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g2
+	JMP     decoded3
+
+TEXT opAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R3 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
@@ -20551,41 +25433,46 @@ TEXT opAddThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    const_tableShape(R1), R1 // shape
 	MOVD    site_first(rPC), R2
 	CMP     R2, R1
-	BNE     rare
+	BNE     rare2
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, handler
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
 	ADD     R1<<3, R2, R1 // at
 	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare2
-back2:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
+	CBZ     R2, rare3
+back3:
+	MOVD    R3, (rHEAP)(R1)
+	SUB     $4096, R3, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare3
+	BLO     rare4
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-toOther:
-	JMP     opAddOther<>(SB)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	JMP     assign<>(SB)
 handler:
 	MOVD    site_key(rPC), R1
 	MOVBU   instruction_b(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2
 	JMP     newIndexHandler<>(SB)
-rare2:
+rare3:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back2
+	CBZ     R2, back3
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -20594,8 +25481,8 @@ rare2:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-	JMP     back2
-rare3:
+	JMP     back3
+rare4:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
@@ -20610,88 +25497,245 @@ after:
 	MOVD    R1, R0
 	JMP     remember<>(SB)
 
-TEXT opAddThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opAddRightIntoIfNotGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R1 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	MOVD    8(rPC), R0 // x
+	SUB     rBIAS, R0, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F0 // f
+decoded2:
+	SUB     rBIAS, R1, R0 // bits3
+	CMP     rFLOATS, R0
+	BHS     rare3
+	FMOVD   R0, F1 // g2
+decoded3:
+	FCMPD   F1, F0
+	BPL     taken
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+unchained:
+	JMP     opAddFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
+general:
+	JMP     opIfNotGtK<>(SB)
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded2
+rare3:
+	ADD     rBIAS, R0, R0 // number3
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g2
+	JMP     decoded3
+stop:
+	JMP     stop<>(SB)
+taken:
+	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opSubFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVBU   instruction_c(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // f
+decoded:
+	SUB     rBIAS, R1, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F1 // g
+decoded2:
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // t
-	CMP     rIMMEDIATE, R0
-	BHS     stop
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagFrozenTable, R1
-	BLO     stop
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	ADD     rBIAS, R1, R1
-	SUB     $1, R1, R1 // position
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     beyond
-	ADD     R2, rHEAP, R2
-	ADD     R1<<3, R2, R1
-	MOVD    const_slotsData(R1), R1 // value
-	CBZ     R1, rare
-back:
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits3
+	CMP     rFLOATS, R0
+	BHS     rare3
+	FMOVD   R0, F0 // g2
+decoded3:
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-toOther:
-	JMP     opAddOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-beyond:
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	JMP     getBeyondList<>(SB)
+general:
+	JMP     opSub<>(SB)
 rare:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventIndex), R2
-	BEQ     beyond
-	JMP     back
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g
+	JMP     decoded2
+unchained:
+	JMP     opAddFloat<>(SB)
+rare3:
+	ADD     rBIAS, R0, R0 // number3
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g2
+	JMP     decoded3
 
-TEXT opAddKThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // f
+decoded:
+	SUB     rBIAS, R1, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F1 // g
+decoded2:
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // receiver
+	CMP     rIMMEDIATE, R0
+	BHS     lookUp
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     lookUp
+	MOVD    site_first(rPC), R1
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1 // place
+	CBZ     R1, unset
+	ADD     R1<<3, rHEAP, R1 // offset
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableFields(R2), R2
+	MOVD    (R1)(R2), R1 // value
+	CBZ     R1, unset
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	JMP     opSub<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     general
+	CMP     rINT, R1
+	BHS     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // f
+	JMP     decoded
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     general
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1 // g
+	JMP     decoded2
+lookUp:
+	JMP     lookUp<>(SB)
+unset:
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, lookUp
+	MOVBU   instruction_a(rPC), R0
+	MOVD    ZR, (rBASE)(R0<<3)
+	ADD     $48, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opSubRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     R1, R0
+	BNE     unchained
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FSUBD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R3 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -20704,41 +25748,46 @@ TEXT opAddKThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    const_tableShape(R1), R1 // shape
 	MOVD    site_first(rPC), R2
 	CMP     R2, R1
-	BNE     rare
+	BNE     rare2
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, handler
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
 	ADD     R1<<3, R2, R1 // at
 	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare2
-back2:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
+	CBZ     R2, rare3
+back3:
+	MOVD    R3, (rHEAP)(R1)
+	SUB     $4096, R3, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare3
+	BLO     rare4
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-toOther:
-	JMP     opAddKOther<>(SB)
+unchained:
+	JMP     opSubFloat<>(SB)
+rare:
+	ADD     rBIAS, R0, R0 // number
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g
+	JMP     decoded
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	JMP     assign<>(SB)
 handler:
 	MOVD    site_key(rPC), R1
 	MOVBU   instruction_b(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2
 	JMP     newIndexHandler<>(SB)
-rare2:
+rare3:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back2
+	CBZ     R2, back3
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -20747,8 +25796,8 @@ rare2:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-	JMP     back2
-rare3:
+	JMP     back3
+rare4:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
@@ -20762,889 +25811,6 @@ after:
 	ADD     $40, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
-
-TEXT opAddKThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // t
-	CMP     rIMMEDIATE, R0
-	BHS     stop
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagFrozenTable, R1
-	BLO     stop
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	ADD     rBIAS, R1, R1
-	SUB     $1, R1, R1 // position
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     beyond
-	ADD     R2, rHEAP, R2
-	ADD     R1<<3, R2, R1
-	MOVD    const_slotsData(R1), R1 // value
-	CBZ     R1, rare
-back:
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther:
-	JMP     opAddKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-beyond:
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	JMP     getBeyondList<>(SB)
-rare:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventIndex), R2
-	BEQ     beyond
-	JMP     back
-
-TEXT opAddKThenSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // t
-	CMP     rIMMEDIATE, R0
-	BHS     stop
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagTable, R1
-	BNE     stop
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	ADD     rBIAS, R1, R1
-	SUB     $1, R1, R1 // position
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     toOutside
-	ADD     R1<<3, R2, R1
-	ADD     $const_slotsData, R1, R1 // at
-	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare
-	MOVBU   instruction_c(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value2
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
-	BLO     rare6
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther:
-	JMP     opAddKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-toOutside:
-	JMP     opSetIndexOutside<>(SB)
-rare2:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array2
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_smallList, R3
-	BHI     after
-	CMP     R0, R2
-	BEQ     decided3
-	ADD     R2, rHEAP, R3
-	MOVD    const_vectorHint(R3), R3
-	ADD     R3<<3, R2, R3
-	ADD     $const_slotsData, R3, R3
-	CMP     R3, R1
-	BHI     stop
-decided3:
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_defaultSlots, R3
-	BNE     decided4
-	ADD     R0, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	CMP     $const_dictionary, R3
-	BEQ     decided4
-	ADD     R2, rHEAP, R3
-	MOVD    const_slotsData(R3), R3
-	CBZ     R3, decided4
-	ADD     R2, rHEAP, R3
-	MOVD    (const_slotsData+24)(R3), R3
-	ADD     R2, rHEAP, R4
-	MOVD    (const_slotsData+16)(R4), R4
-	ADD     R2, rHEAP, R5
-	MOVD    (const_slotsData+8)(R5), R5
-	ORR     R4, R5, R4
-	ORR     R3, R4, R3
-	CBNZ    R3, decided4
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
-	CBZ     R3, stop
-decided4:
-after:
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_maxOwnList, R3
-	BLS     back2
-	SUB     R2, R1, R3
-	ADD     $(-const_slotsData), R3, R3 // offset
-	ADD     R2, rHEAP, R4
-	MOVD    const_vectorFront(R4), R4
-	CMP     R4, R3
-	BHS     back2
-	ADD     R2, rHEAP, R2
-	MOVD    R3, const_vectorFront(R2)
-	JMP     back2
-rare4:
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	MOVBU   instruction_c(rPC), R2
-	MOVD    (rBASE)(R2<<3), R2
-	JMP     newIndexHandler<>(SB)
-rare3:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back3
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventNewIndex), R2
-	BEQ     rare4
-	JMP     back3
-rare5:
-	MOVD    State_nurseryStart(rSTATE), R0
-	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
-	BHS     after4
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-after4:
-	ADD     $8, rPC, rPC
-	MOVD    R1, R0
-	JMP     remember<>(SB)
-rare:
-	ADD     R1, rHEAP, R2
-	MOVD    -8(R2), R2
-	CBZ     R2, rare2
-back2:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBNZ    R2, rare3
-back3:
-	MOVBU   instruction_c(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
-	BLO     rare5
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-rare6:
-	MOVD    State_nurseryStart(rSTATE), R0
-	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
-	BHS     after5
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-after5:
-	ADD     $8, rPC, rPC
-	MOVD    R1, R0
-	JMP     remember<>(SB)
-
-TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_a(rPC), R0
-	ADD     R0<<3, rBASE, R0
-	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
-	CMP     rIMMEDIATE, R0
-	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
-	BNE     rare
-	MOVW    instruction_d(rPC), R3
-	ADD     R3, rPC, R3 // code
-	SUB     rHEAP, R3, R4
-	ADD     R0, rHEAP, R5
-	MOVD    const_closureCode(R5), R5
-	CMP     R5, R4
-	BNE     rare3
-back3:
-	MOVWU   const_codeFrame(R3), R0
-	ADD     R0, R1, R0
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R0
-	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R0
-	CMP     R0, rFRAME
-	BHS     stop
-	MOVHU   const_codeParams(R3), R0
-	CMP     R0, R2
-	BLO     rare4
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R0
-	SUB     rHEAP, R0, R0
-	MOVD    R0, frame_returnPC(rFRAME)
-	SUB     rBASE, R1, R0
-	MOVW    R0, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R0
-	MOVW    R0, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	ADD     $const_codeStream, R3, rPC
-	MOVWU   const_headerLength(R3), R0
-	LSL     $3, R0, R0
-	SUB     R0, rFUEL, rFUEL
-	TBNZ    $63, rFUEL, stop
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther:
-	JMP     opAddKOther<>(SB)
-rare2:
-	JMP     callTable<>(SB)
-rare:
-	CMP     rIMMEDIATE, R0
-	BHS     rare2
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagNative, R3
-	BNE     rare2
-	ADD     R0, rHEAP, R0
-	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
-	MOVD    (R3)(R0<<3), R3
-	MOVD    R1, R0
-	MOVD    R2, R1
-	JMP     (R3)
-rare3:
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R3 // code
-	SUB     rPC, R3, R0
-	MOVW    R0, instruction_d(rPC)
-	JMP     back3
-stop:
-	JMP     stop<>(SB)
-rare4:
-	MOVD    R3, R0
-	JMP     callAdjusted<>(SB)
-
-TEXT opAddKThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	CMP     $8, R0
-	BLS     taken
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther:
-	JMP     opAddKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
-	TBNZ    $63, rFUEL, stop
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-
-TEXT opAddKThenJump<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
-	TBNZ    $63, rFUEL, stop
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther:
-	JMP     opAddKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-
-TEXT opSubKThenGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	SUB     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // t
-	CMP     rIMMEDIATE, R0
-	BHS     stop
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagFrozenTable, R1
-	BLO     stop
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	ADD     rBIAS, R1, R1
-	SUB     $1, R1, R1 // position
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     beyond
-	ADD     R2, rHEAP, R2
-	ADD     R1<<3, R2, R1
-	MOVD    const_slotsData(R1), R1 // value
-	CBZ     R1, rare
-back:
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther:
-	JMP     opSubKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-beyond:
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	JMP     getBeyondList<>(SB)
-rare:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventIndex), R2
-	BEQ     beyond
-	JMP     back
-
-TEXT opSubKThenSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	SUB     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // t
-	CMP     rIMMEDIATE, R0
-	BHS     stop
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagTable, R1
-	BNE     stop
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	ADD     rBIAS, R1, R1
-	SUB     $1, R1, R1 // position
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     toOutside
-	ADD     R1<<3, R2, R1
-	ADD     $const_slotsData, R1, R1 // at
-	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare
-	MOVD    8(rPC), R0 // value2
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
-	BLO     rare6
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther:
-	JMP     opSubKOther<>(SB)
-stop:
-	JMP     stop<>(SB)
-toOutside:
-	JMP     opSetIndexKOutside<>(SB)
-rare2:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array2
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_smallList, R3
-	BHI     after
-	CMP     R0, R2
-	BEQ     decided3
-	ADD     R2, rHEAP, R3
-	MOVD    const_vectorHint(R3), R3
-	ADD     R3<<3, R2, R3
-	ADD     $const_slotsData, R3, R3
-	CMP     R3, R1
-	BHI     stop
-decided3:
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_defaultSlots, R3
-	BNE     decided4
-	ADD     R0, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	CMP     $const_dictionary, R3
-	BEQ     decided4
-	ADD     R2, rHEAP, R3
-	MOVD    const_slotsData(R3), R3
-	CBZ     R3, decided4
-	ADD     R2, rHEAP, R3
-	MOVD    (const_slotsData+24)(R3), R3
-	ADD     R2, rHEAP, R4
-	MOVD    (const_slotsData+16)(R4), R4
-	ADD     R2, rHEAP, R5
-	MOVD    (const_slotsData+8)(R5), R5
-	ORR     R4, R5, R4
-	ORR     R3, R4, R3
-	CBNZ    R3, decided4
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
-	CBZ     R3, stop
-decided4:
-after:
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_maxOwnList, R3
-	BLS     back2
-	SUB     R2, R1, R3
-	ADD     $(-const_slotsData), R3, R3 // offset
-	ADD     R2, rHEAP, R4
-	MOVD    const_vectorFront(R4), R4
-	CMP     R4, R3
-	BHS     back2
-	ADD     R2, rHEAP, R2
-	MOVD    R3, const_vectorFront(R2)
-	JMP     back2
-rare4:
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	MOVD    8(rPC), R2
-	JMP     newIndexHandler<>(SB)
-rare3:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back3
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventNewIndex), R2
-	BEQ     rare4
-	JMP     back3
-rare5:
-	MOVD    State_nurseryStart(rSTATE), R0
-	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
-	BHS     after4
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-after4:
-	ADD     $16, rPC, rPC
-	MOVD    R1, R0
-	JMP     remember<>(SB)
-rare:
-	ADD     R1, rHEAP, R2
-	MOVD    -8(R2), R2
-	CBZ     R2, rare2
-back2:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBNZ    R2, rare3
-back3:
-	MOVD    8(rPC), R0 // value
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
-	BLO     rare5
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-rare6:
-	MOVD    State_nurseryStart(rSTATE), R0
-	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
-	BHS     after5
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-after5:
-	ADD     $16, rPC, rPC
-	MOVD    R1, R0
-	JMP     remember<>(SB)
-
-TEXT opSubKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	SUB     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther:
-	JMP     opSubKOther<>(SB)
-
-TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	SUB     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_a(rPC), R0
-	ADD     R0<<3, rBASE, R0
-	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
-	CMP     rIMMEDIATE, R0
-	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
-	BNE     rare
-	MOVW    instruction_d(rPC), R3
-	ADD     R3, rPC, R3 // code
-	SUB     rHEAP, R3, R4
-	ADD     R0, rHEAP, R5
-	MOVD    const_closureCode(R5), R5
-	CMP     R5, R4
-	BNE     rare3
-back3:
-	MOVWU   const_codeFrame(R3), R0
-	ADD     R0, R1, R0
-	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R0
-	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R0
-	CMP     R0, rFRAME
-	BHS     stop
-	MOVHU   const_codeParams(R3), R0
-	CMP     R0, R2
-	BLO     rare4
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R0
-	SUB     rHEAP, R0, R0
-	MOVD    R0, frame_returnPC(rFRAME)
-	SUB     rBASE, R1, R0
-	MOVW    R0, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R0
-	MOVW    R0, frame_want(rFRAME)
-	MOVD    R1, rBASE
-	ADD     $const_codeStream, R3, rPC
-	MOVWU   const_headerLength(R3), R0
-	LSL     $3, R0, R0
-	SUB     R0, rFUEL, rFUEL
-	TBNZ    $63, rFUEL, stop
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-toOther:
-	JMP     opSubKOther<>(SB)
-rare2:
-	JMP     callTable<>(SB)
-rare:
-	CMP     rIMMEDIATE, R0
-	BHS     rare2
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagNative, R3
-	BNE     rare2
-	ADD     R0, rHEAP, R0
-	MOVBU   const_nativeKind(R0), R0
-	ADD     $2048, rTABLE, R3
-	MOVD    (R3)(R0<<3), R3
-	MOVD    R1, R0
-	MOVD    R2, R1
-	JMP     (R3)
-rare3:
-	ADD     R0, rHEAP, R0
-	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R3 // code
-	SUB     rPC, R3, R0
-	MOVW    R0, instruction_d(rPC)
-	JMP     back3
-stop:
-	JMP     stop<>(SB)
-rare4:
-	MOVD    R3, R0
-	JMP     callAdjusted<>(SB)
-
-TEXT opLenThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // v
-	CMP     rIMMEDIATE, R0
-	BHS     rare
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagFrozenTable, R1
-	BLO     rare
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	CBNZ    R1, rare2
-back2:
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableArray(R1), R1 // array
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2 // n
-	ADD     R1, rHEAP, R3
-	ADD     $const_slotsData, R3, R3 // items
-	CBZ     R2, full
-	ADD     R2<<3, R3, R4
-	MOVD    -8(R4), R4
-	CBNZ    R4, rare3
-	CMP     R0, R1
-	BEQ     rare4
-	ADD     R1, rHEAP, R0
-	MOVD    const_vectorHint(R0), R0
-	CMP     R2, R0
-	BHS     stop
-	ADD     R1, rHEAP, R0
-	MOVD    const_vectorHint(R0), R2 // n
-	MOVD    (R3)(R2<<3), R0
-	CBZ     R0, rare5
-	ADD     $1, R2, R2 // n
-	MOVD    (R3)(R2<<3), R0
-	CBNZ    R0, stop
-hinted:
-	ADD     R1, rHEAP, R0
-	MOVD    R2, const_vectorHint(R0)
-found:
-	SUB     rBIAS, R2, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-second:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rINT, R0
-	BLO     toOther
-	CMP     rINT, R1
-	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-stop:
-	JMP     stop<>(SB)
-rare:
-	CMP     rIMMEDIATE, R0
-	BHS     stop
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	ADD     $(-const_tagLongString), R1, R1
-	CMP     $(const_tagShortString-const_tagLongString), R1
-	BHI     stop
-	ADD     R0, rHEAP, R0
-	MOVWU   const_headerLength(R0), R0
-	SUB     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	JMP     second
-rare2:
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	CBZ     R1, back2
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	ADD     R1, rHEAP, R1
-	MOVD    const_tableShape(R1), R1
-	ADD     R1, rHEAP, R1
-	MOVWU   const_shapeLacks(R1), R1
-	TST     $(1<<const_EventLen), R1
-	BEQ     stop
-	JMP     back2
-rare3:
-	MOVD    (R3), R1
-	CBZ     R1, stop
-full:
-	ADD     R0, rHEAP, R0
-	MOVD    const_tableShape(R0), R0
-	CMP     $const_dictionary, R0
-	BEQ     stop
-	JMP     found
-rare4:
-again:
-	SUB     $1, R2, R2 // n
-	CBZ     R2, found
-	ADD     R2<<3, R3, R0
-	MOVD    -8(R0), R0
-	CBNZ    R0, found
-	CMP     $const_defaultSlots, R2
-	BLO     again
-	JMP     stop
-rare5:
-	CBZ     R2, found
-	ADD     R2<<3, R3, R0
-	MOVD    -8(R0), R0
-	CBNZ    R0, found
-	SUB     $1, R2, R2 // n
-	CBZ     R2, hinted
-	ADD     R2<<3, R3, R0
-	MOVD    -8(R0), R0
-	CBNZ    R0, hinted
-	JMP     stop
-toOther:
-	JMP     opAddKOther<>(SB)
 
 TEXT opMulFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -21663,16 +25829,10 @@ decoded:
 decoded2:
 	FMULD   F1, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
+	ADD     rBIAS, R0, R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits3
@@ -21734,16 +25894,10 @@ decoded:
 decoded2:
 	FMULD   F1, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
+	ADD     rBIAS, R0, R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits3
@@ -21788,77 +25942,6 @@ rare3:
 	SCVTFD  R0, F0 // g2
 	JMP     decoded3
 
-TEXT opMulFloatThenSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained
-	MOVBU   instruction_c(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // g2
-decoded3:
-	FSUBD   F0, rLAST, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-general:
-	JMP     opMul<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-unchained:
-	JMP     opSubFloat<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     unchained
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded3
-
 TEXT opMulFloatThenSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
@@ -21876,16 +25959,10 @@ decoded:
 decoded2:
 	FMULD   F1, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
+	ADD     rBIAS, R0, R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits3
@@ -21947,7 +26024,7 @@ decoded:
 decoded2:
 	FMULD   F1, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
+	ADD     rBIAS, R0, R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -22028,16 +26105,10 @@ decoded:
 decoded2:
 	FMULD   F1, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
+	ADD     rBIAS, R0, R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits3
@@ -22099,7 +26170,7 @@ decoded:
 decoded2:
 	FMULD   F1, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
+	ADD     rBIAS, R0, R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -22119,16 +26190,10 @@ decoded3:
 decoded4:
 	FMULD   F1, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
+	ADD     rBIAS, R0, R0 // fed2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits5
@@ -22207,16 +26272,10 @@ TEXT opMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 decoded:
 	FMULD   F0, rLAST, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
+	ADD     rBIAS, R0, R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained2
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits2
@@ -22252,7 +26311,7 @@ rare2:
 	SCVTFD  R0, F0 // g2
 	JMP     decoded2
 
-TEXT opMulLeftThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opMulLeftThenAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_b(rPC), R1
@@ -22268,16 +26327,10 @@ TEXT opMulLeftThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
 decoded:
 	FMULD   F0, rLAST, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
+	ADD     rBIAS, R0, R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained2
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits2
@@ -22287,182 +26340,9 @@ decoded:
 decoded2:
 	FADDD   rLAST, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-unchained:
-	JMP     opMulFloat<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     unchained
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
-unchained2:
-	JMP     opAddFloat<>(SB)
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     unchained2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded2
-
-TEXT opMulKFloatThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained
-	MOVBU   instruction_c(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // g2
-decoded3:
-	FMULD   F0, rLAST, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-general:
-	JMP     opMulK<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-unchained:
-	JMP     opMulFloat<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     unchained
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded3
-
-TEXT opMulKLeftThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained
-	MOVD    8(rPC), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FMULD   F0, rLAST, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained2
-	MOVBU   instruction_c(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F0 // g2
-decoded2:
-	FMULD   F0, rLAST, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-unchained:
-	JMP     opMulKFloat<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     unchained
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
-unchained2:
-	JMP     opMulFloat<>(SB)
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     unchained2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded2
-
-TEXT opAddFloatThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FADDD   F1, F0, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
+	ADD     rBIAS, R0, R3 // fed2
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
@@ -22485,10 +26365,8 @@ decoded2:
 	MOVD    (rHEAP)(R1), R2
 	CBZ     R2, rare4
 back4:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
+	MOVD    R3, (rHEAP)(R1)
+	SUB     $4096, R3, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
 	BLO     rare5
@@ -22496,23 +26374,23 @@ back4:
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-general:
-	JMP     opAdd<>(SB)
+unchained:
+	JMP     opMulFloat<>(SB)
 rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
+	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
+	SCVTFD  R0, F0 // g
 	JMP     decoded
+unchained2:
+	JMP     opAddFloat<>(SB)
 rare2:
 	ADD     rBIAS, R0, R0 // number2
 	CMP     rINT, R0
-	BLO     general
+	BLO     unchained2
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
+	SCVTFD  R0, F0 // g2
 	JMP     decoded2
 stop:
 	JMP     stop<>(SB)
@@ -22551,7 +26429,7 @@ after:
 	MOVD    R1, R0
 	JMP     remember<>(SB)
 
-TEXT opAddLeftThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opMulLeftThenSubRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_b(rPC), R1
@@ -22565,82 +26443,24 @@ TEXT opAddLeftThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	BHS     rare
 	FMOVD   R0, F0 // g
 decoded:
-	FADDD   F0, rLAST, rLAST
+	FMULD   F0, rLAST, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
+	ADD     rBIAS, R0, R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare2
-	FMOVD   R0, F0 // f
+	FMOVD   R0, F0 // g2
 decoded2:
-	SUB     rBIAS, R1, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F1 // g2
-decoded3:
-	FMULD   F1, F0, rLAST
+	FSUBD   rLAST, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-unchained:
-	JMP     opAddFloat<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     unchained
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
-general:
-	JMP     opMul<>(SB)
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded2
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded3
-
-TEXT opAddRightThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FADDD   rLAST, F0, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
+	ADD     rBIAS, R0, R3 // fed2
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
@@ -22654,28 +26474,26 @@ decoded:
 	MOVD    const_tableShape(R1), R1 // shape
 	MOVD    site_first(rPC), R2
 	CMP     R2, R1
-	BNE     rare2
+	BNE     rare3
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, handler
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
 	ADD     R1<<3, R2, R1 // at
 	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare3
-back3:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
+	CBZ     R2, rare4
+back4:
+	MOVD    R3, (rHEAP)(R1)
+	SUB     $4096, R3, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare4
+	BLO     rare5
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 unchained:
-	JMP     opAddFloat<>(SB)
+	JMP     opMulFloat<>(SB)
 rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
@@ -22683,19 +26501,28 @@ rare:
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // g
 	JMP     decoded
+unchained2:
+	JMP     opSubFloat<>(SB)
+rare2:
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     unchained2
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g2
+	JMP     decoded2
 stop:
 	JMP     stop<>(SB)
-rare2:
+rare3:
 	JMP     assign<>(SB)
 handler:
 	MOVD    site_key(rPC), R1
 	MOVBU   instruction_b(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2
 	JMP     newIndexHandler<>(SB)
-rare3:
+rare4:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back3
+	CBZ     R2, back4
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -22704,8 +26531,8 @@ rare3:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-	JMP     back3
-rare4:
+	JMP     back4
+rare5:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
@@ -22720,41 +26547,33 @@ after:
 	MOVD    R1, R0
 	JMP     remember<>(SB)
 
-TEXT opAddRightThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opMulKLeftThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	MOVBU   instruction_c(rPC), R1
+	MOVBU   instruction_b(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1
 	CMP     R1, R0
 	BNE     unchained
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	MOVD    8(rPC), R0
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
 	FMOVD   R0, F0 // g
 decoded:
-	FADDD   rLAST, F0, rLAST
+	FMULD   F0, rLAST, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
+	ADD     rBIAS, R0, R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare2
-	FMOVD   R0, F0 // f
+	FMOVD   R0, F0 // g2
 decoded2:
-	SUB     rBIAS, R1, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F1 // g2
-decoded3:
-	FMULD   F1, F0, rLAST
+	FMULD   F0, rLAST, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -22764,7 +26583,7 @@ decoded3:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 unchained:
-	JMP     opAddFloat<>(SB)
+	JMP     opMulKFloat<>(SB)
 rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
@@ -22772,58 +26591,54 @@ rare:
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // g
 	JMP     decoded
-general:
-	JMP     opMul<>(SB)
+unchained2:
+	JMP     opMulFloat<>(SB)
 rare2:
 	ADD     rBIAS, R0, R0 // number2
 	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
+	BLO     unchained2
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
+	SCVTFD  R0, F0 // g2
 	JMP     decoded2
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded3
 
-TEXT opSubFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FSUBD   F1, F0, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
+TEXT opMulKLeftThenMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_b(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1
 	CMP     R1, R0
 	BNE     unchained
+	MOVD    8(rPC), R0
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     rare
+	FMOVD   R0, F0 // g
+decoded:
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0 // fed
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0 // bits2
+	CMP     rFLOATS, R0
+	BHS     rare2
+	FMOVD   R0, F0 // g2
+decoded2:
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0 // fed2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	SUB     rBIAS, R0, R0 // bits3
 	CMP     rFLOATS, R0
 	BHS     rare3
-	FMOVD   R0, F0 // g2
+	FMOVD   R0, F0 // g3
 decoded3:
 	FADDD   F0, rLAST, rLAST
 	FMOVD   rLAST, R0
@@ -22834,166 +26649,8 @@ decoded3:
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-general:
-	JMP     opSub<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
 unchained:
-	JMP     opAddFloat<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     unchained
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded3
-
-TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FSUBD   F1, F0, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // receiver
-	CMP     rIMMEDIATE, R0
-	BHS     lookUp
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagFrozenTable, R1
-	BLO     lookUp
-	MOVD    site_first(rPC), R1
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	CMP     R2, R1
-	BNE     lookUp
-	MOVBU   site_places(rPC), R1 // place
-	CBZ     R1, unset
-	ADD     R1<<3, rHEAP, R1 // offset
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value
-	CBZ     R1, unset
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
-	ADD     $48, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-general:
-	JMP     opSub<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-lookUp:
-	JMP     lookUp<>(SB)
-unset:
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	CBNZ    R1, lookUp
-	MOVBU   instruction_a(rPC), R0
-	MOVD    ZR, (rBASE)(R0<<3)
-	ADD     $48, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-
-TEXT opSubRightThenSetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
-	BNE     unchained
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FSUBD   rLAST, F0, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // t
-	CMP     rIMMEDIATE, R0
-	BHS     stop
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagTable, R1
-	BNE     stop
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableShape(R1), R1 // shape
-	MOVD    site_first(rPC), R2
-	CMP     R2, R1
-	BNE     rare2
-	MOVBU   site_places(rPC), R1 // place
-	CBZ     R1, handler
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	ADD     R1<<3, R2, R1 // at
-	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare3
-back3:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
-	BLO     rare4
-	ADD     $40, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-unchained:
-	JMP     opSubFloat<>(SB)
+	JMP     opMulKFloat<>(SB)
 rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
@@ -23001,81 +26658,53 @@ rare:
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // g
 	JMP     decoded
-stop:
-	JMP     stop<>(SB)
+unchained2:
+	JMP     opMulFloat<>(SB)
 rare2:
-	JMP     assign<>(SB)
-handler:
-	MOVD    site_key(rPC), R1
-	MOVBU   instruction_b(rPC), R2
-	MOVD    (rBASE)(R2<<3), R2
-	JMP     newIndexHandler<>(SB)
+	ADD     rBIAS, R0, R0 // number2
+	CMP     rINT, R0
+	BLO     unchained2
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g2
+	JMP     decoded2
+unchained3:
+	JMP     opAddFloat<>(SB)
 rare3:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back3
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventNewIndex), R2
-	BEQ     handler
-	JMP     back3
-rare4:
-	MOVD    State_nurseryStart(rSTATE), R0
-	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
-	BHS     after
-	ADD     $40, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-after:
-	ADD     $40, rPC, rPC
-	MOVD    R1, R0
-	JMP     remember<>(SB)
+	ADD     rBIAS, R0, R0 // number3
+	CMP     rINT, R0
+	BLO     unchained3
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0 // g3
+	JMP     decoded3
 
-TEXT opShlKThenBXor<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opShlKIntoBXor<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
 	CMP     rINT, R0
 	BLO     rare
 	ADD     rBIAS, R0, R0 // m
 unboxed:
-	MOVD    8(rPC), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
+	MOVD    8(rPC), R1
 	ADD     rBIAS, R1, R1 // n
-unboxed2:
 	CMP     $64, R1
 	BHS     stop
 	LSL     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     rare3
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-second:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // m2
-	CMP     rINT, R0
-	BLO     rare4
-	ADD     rBIAS, R0, R0 // m2
-unboxed3:
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // n2
+	SUB     rBIAS, R0, R1 // result
 	CMP     rINT, R1
-	BLO     rare5
-	ADD     rBIAS, R1, R1 // n2
-unboxed4:
-	EOR     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result2
+	BLO     rare2
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
 	CMP     rINT, R0
-	BLO     rare6
+	BLO     toWide
+	CMP     rINT, R1
+	BLO     toWide
+	ADD     rBIAS, R1, R1
+	ADD     rBIAS, R0, R0
+	EOR     R1, R0, R0
+	SUB     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -23095,73 +26724,10 @@ rare:
 	MOVD    const_boxValue(R0), R0 // m
 	JMP     unboxed
 rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     stop
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed2
-rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	JMP     second
-stop2:
-	JMP     stop<>(SB)
-rare4:
-	CMP     rIMMEDIATE, R0
-	BHS     stop2
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagBox, R1
-	BNE     stop2
-	ADD     R0, rHEAP, R0
-	MOVD    const_boxValue(R0), R0 // m2
-	JMP     unboxed3
-rare5:
-	CMP     rIMMEDIATE, R1
-	BHS     stop2
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop2
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n2
-	JMP     unboxed4
-rare6:
-	MOVD    State_zone(rSTATE), R1 // zone2
-	MOVD    (R1), R2 // box2
-	ADD     $16, R2, R3 // end2
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop2
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R1, R0 // wide
+	JMP     startRunK<>(SB)
+toWide:
+	JMP     opBXorWide<>(SB)
 
 TEXT opShlKThenBOr<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -23170,37 +26736,29 @@ TEXT opShlKThenBOr<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLO     rare
 	ADD     rBIAS, R0, R0 // m
 unboxed:
-	MOVD    8(rPC), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
+	MOVD    8(rPC), R1
 	ADD     rBIAS, R1, R1 // n
-unboxed2:
 	CMP     $64, R1
 	BHS     stop
 	LSL     R1, R0, R0
 	SUB     rBIAS, R0, R0 // result
 	CMP     rINT, R0
-	BLO     rare3
+	BLO     rare2
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
-second:
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // m2
-	CMP     rINT, R0
-	BLO     rare4
-	ADD     rBIAS, R0, R0 // m2
-unboxed3:
+	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // n2
+	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R0
+	BLO     toWide
 	CMP     rINT, R1
-	BLO     rare5
-	ADD     rBIAS, R1, R1 // n2
-unboxed4:
+	BLO     toWide
+	ADD     rBIAS, R1, R1
+	ADD     rBIAS, R0, R0
 	ORR     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result2
-	CMP     rINT, R0
-	BLO     rare6
+	SUB     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -23220,112 +26778,39 @@ rare:
 	MOVD    const_boxValue(R0), R0 // m
 	JMP     unboxed
 rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     stop
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed2
-rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	JMP     second
-stop2:
-	JMP     stop<>(SB)
-rare4:
-	CMP     rIMMEDIATE, R0
-	BHS     stop2
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagBox, R1
-	BNE     stop2
-	ADD     R0, rHEAP, R0
-	MOVD    const_boxValue(R0), R0 // m2
-	JMP     unboxed3
-rare5:
-	CMP     rIMMEDIATE, R1
-	BHS     stop2
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop2
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n2
-	JMP     unboxed4
-rare6:
-	MOVD    State_zone(rSTATE), R1 // zone2
-	MOVD    (R1), R2 // box2
-	ADD     $16, R2, R3 // end2
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop2
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
+toWide:
+	JMP     opBOrWide<>(SB)
 
-TEXT opShrKThenBXor<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opShrKIntoBXor<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
 	CMP     rINT, R0
 	BLO     rare
 	ADD     rBIAS, R0, R0 // m
 unboxed:
-	MOVD    8(rPC), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
+	MOVD    8(rPC), R1
 	ADD     rBIAS, R1, R1 // n
-unboxed2:
 	CMP     $64, R1
 	BHS     stop
 	LSR     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     rare3
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-second:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // m2
-	CMP     rINT, R0
-	BLO     rare4
-	ADD     rBIAS, R0, R0 // m2
-unboxed3:
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // n2
+	SUB     rBIAS, R0, R1 // result
 	CMP     rINT, R1
-	BLO     rare5
-	ADD     rBIAS, R1, R1 // n2
-unboxed4:
+	BLO     rare2
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	CMP     rINT, R0
+	BLO     toWide
+	CMP     rINT, R1
+	BLO     toWide
+	ADD     rBIAS, R1, R1
+	ADD     rBIAS, R0, R0
 	EOR     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result2
-	CMP     rINT, R0
-	BLO     rare6
+	SUB     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -23345,111 +26830,38 @@ rare:
 	MOVD    const_boxValue(R0), R0 // m
 	JMP     unboxed
 rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     stop
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed2
-rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	JMP     second
-stop2:
-	JMP     stop<>(SB)
-rare4:
-	CMP     rIMMEDIATE, R0
-	BHS     stop2
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagBox, R1
-	BNE     stop2
-	ADD     R0, rHEAP, R0
-	MOVD    const_boxValue(R0), R0 // m2
-	JMP     unboxed3
-rare5:
-	CMP     rIMMEDIATE, R1
-	BHS     stop2
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop2
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n2
-	JMP     unboxed4
-rare6:
-	MOVD    State_zone(rSTATE), R1 // zone2
-	MOVD    (R1), R2 // box2
-	ADD     $16, R2, R3 // end2
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop2
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R1, R0 // wide
+	JMP     startRunK<>(SB)
+toWide:
+	JMP     opBXorWide<>(SB)
 
-TEXT opShrKThenBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opShrKIntoBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // m
 	CMP     rINT, R0
 	BLO     rare
 	ADD     rBIAS, R0, R0 // m
 unboxed:
-	MOVD    8(rPC), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
+	MOVD    8(rPC), R1
 	ADD     rBIAS, R1, R1 // n
-unboxed2:
 	CMP     $64, R1
 	BHS     stop
 	LSR     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
-	CMP     rINT, R0
-	BLO     rare3
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $16, rPC, rPC
-second:
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // m2
-	CMP     rINT, R0
-	BLO     rare4
-	ADD     rBIAS, R0, R0 // m2
-unboxed3:
-	MOVD    8(rPC), R1 // n2
+	SUB     rBIAS, R0, R1 // result
 	CMP     rINT, R1
-	BLO     rare5
-	ADD     rBIAS, R1, R1 // n2
-unboxed4:
-	AND     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result2
+	BLO     rare2
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $16, rPC, rPC
+	MOVD    8(rPC), R0 // y
+	CMP     rINT, R1
+	BLO     toWide
 	CMP     rINT, R0
-	BLO     rare6
+	BLO     toWide
+	ADD     rBIAS, R0, R0
+	ADD     rBIAS, R1, R1
+	AND     R0, R1, R0
+	SUB     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -23469,73 +26881,10 @@ rare:
 	MOVD    const_boxValue(R0), R0 // m
 	JMP     unboxed
 rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     stop
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed2
-rare3:
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2 // box
-	ADD     $16, R2, R3 // end
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	JMP     second
-stop2:
-	JMP     stop<>(SB)
-rare4:
-	CMP     rIMMEDIATE, R0
-	BHS     stop2
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagBox, R1
-	BNE     stop2
-	ADD     R0, rHEAP, R0
-	MOVD    const_boxValue(R0), R0 // m2
-	JMP     unboxed3
-rare5:
-	CMP     rIMMEDIATE, R1
-	BHS     stop2
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     stop2
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n2
-	JMP     unboxed4
-rare6:
-	MOVD    State_zone(rSTATE), R1 // zone2
-	MOVD    (R1), R2 // box2
-	ADD     $16, R2, R3 // end2
-	MOVD    8(R1), R4
-	CMP     R4, R3
-	BHI     stop2
-	MOVD    R3, (R1)
-	MOVD    (State_headers+headers_box)(rSTATE), R1
-	MOVD    R1, (rHEAP)(R2)
-	ADD     rBIAS, R0, R0
-	ADD     R2, rHEAP, R1
-	MOVD    R0, const_boxValue(R1)
-	MOVBU   instruction_a(rPC), R0
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	ADD     rBIAS, R1, R0 // wide
+	JMP     startRunK<>(SB)
+toWide:
+	JMP     opBAndKWide<>(SB)
 
 DATA table<>+(0+8*const_opMove)(SB)/8, $opMove<>(SB)
 DATA table<>+(0+8*const_opLoadK)(SB)/8, $opLoadK<>(SB)
@@ -23678,10 +27027,10 @@ DATA table<>+(0+8*const_opMoveThenAddK)(SB)/8, $opMoveThenAddK<>(SB)
 DATA table<>+(0+8*const_opLoadKThenCall)(SB)/8, $opLoadKThenCall<>(SB)
 DATA table<>+(0+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKThenLoadK<>(SB)
 DATA table<>+(0+8*const_opLoadKThenMove)(SB)/8, $opLoadKThenMove<>(SB)
-DATA table<>+(0+8*const_opLoadKThenReturn1)(SB)/8, $opLoadKThenReturn1<>(SB)
+DATA table<>+(0+8*const_opLoadKIntoReturn1)(SB)/8, $opLoadKIntoReturn1<>(SB)
 DATA table<>+(0+8*const_opLoadKThenForPrep)(SB)/8, $opLoadKThenForPrep<>(SB)
 DATA table<>+(0+8*const_opLoadKThenGetField)(SB)/8, $opLoadKThenGetField<>(SB)
-DATA table<>+(0+8*const_opLoadKThenSetField)(SB)/8, $opLoadKThenSetField<>(SB)
+DATA table<>+(0+8*const_opLoadKIntoSetField)(SB)/8, $opLoadKIntoSetField<>(SB)
 DATA table<>+(0+8*const_opMoveThenMoveThenCall)(SB)/8, $opMoveThenMoveThenCall<>(SB)
 DATA table<>+(0+8*const_opMoveThenMoveThenMove)(SB)/8, $opMoveThenMoveThenMove<>(SB)
 DATA table<>+(0+8*const_opMoveThenLoadKThenCall)(SB)/8, $opMoveThenLoadKThenCall<>(SB)
@@ -23689,47 +27038,71 @@ DATA table<>+(0+8*const_opGetUpThenMove)(SB)/8, $opGetUpThenMove<>(SB)
 DATA table<>+(0+8*const_opGetUpThenMoveThenCall)(SB)/8, $opGetUpThenMoveThenCall<>(SB)
 DATA table<>+(0+8*const_opGetUpThenMoveThenMove)(SB)/8, $opGetUpThenMoveThenMove<>(SB)
 DATA table<>+(0+8*const_opGetUpThenGetField)(SB)/8, $opGetUpThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetUpThenGetUp)(SB)/8, $opGetUpThenGetUp<>(SB)
+DATA table<>+(0+8*const_opGetUpIntoGetField)(SB)/8, $opGetUpIntoGetField<>(SB)
 DATA table<>+(0+8*const_opGetUpThenCall)(SB)/8, $opGetUpThenCall<>(SB)
-DATA table<>+(0+8*const_opGetUpThenSelf)(SB)/8, $opGetUpThenSelf<>(SB)
-DATA table<>+(0+8*const_opGetUpThenGetIndex)(SB)/8, $opGetUpThenGetIndex<>(SB)
+DATA table<>+(0+8*const_opGetUpIntoSelf)(SB)/8, $opGetUpIntoSelf<>(SB)
+DATA table<>+(0+8*const_opGetUpIntoGetIndex)(SB)/8, $opGetUpIntoGetIndex<>(SB)
 DATA table<>+(0+8*const_opGetUpThenIfEq)(SB)/8, $opGetUpThenIfEq<>(SB)
 DATA table<>+(0+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpThenIfNotEq<>(SB)
 DATA table<>+(0+8*const_opGetUpFieldThenMove)(SB)/8, $opGetUpFieldThenMove<>(SB)
 DATA table<>+(0+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $opGetUpFieldThenMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opGetUpFieldThenGetField)(SB)/8, $opGetUpFieldThenGetField<>(SB)
+DATA table<>+(0+8*const_opGetUpFieldIntoGetField)(SB)/8, $opGetUpFieldIntoGetField<>(SB)
 DATA table<>+(0+8*const_opSelfThenCall)(SB)/8, $opSelfThenCall<>(SB)
 DATA table<>+(0+8*const_opSelfThenMove)(SB)/8, $opSelfThenMove<>(SB)
 DATA table<>+(0+8*const_opSelfThenMoveThenCall)(SB)/8, $opSelfThenMoveThenCall<>(SB)
 DATA table<>+(0+8*const_opSelfThenMoveThenMove)(SB)/8, $opSelfThenMoveThenMove<>(SB)
+DATA table<>+(0+8*const_opSelfThenMoveThenMoveThenCall)(SB)/8, $opSelfThenMoveThenMoveThenCall<>(SB)
 DATA table<>+(0+8*const_opSelfThenLoadK)(SB)/8, $opSelfThenLoadK<>(SB)
 DATA table<>+(0+8*const_opSelfThenGetField)(SB)/8, $opSelfThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetIndexThenIfFalse)(SB)/8, $opGetIndexThenIfFalse<>(SB)
+DATA table<>+(0+8*const_opGetIndexIntoIfFalse)(SB)/8, $opGetIndexIntoIfFalse<>(SB)
 DATA table<>+(0+8*const_opGetIndexThenGetField)(SB)/8, $opGetIndexThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetIndexThenSetIndex)(SB)/8, $opGetIndexThenSetIndex<>(SB)
+DATA table<>+(0+8*const_opGetIndexIntoSetIndex)(SB)/8, $opGetIndexIntoSetIndex<>(SB)
 DATA table<>+(0+8*const_opGetIndexThenCall)(SB)/8, $opGetIndexThenCall<>(SB)
+DATA table<>+(0+8*const_opGetIndexIntoAdd)(SB)/8, $opGetIndexIntoAdd<>(SB)
+DATA table<>+(0+8*const_opGetIntIntoIfFalse)(SB)/8, $opGetIntIntoIfFalse<>(SB)
+DATA table<>+(0+8*const_opAddIntoIfLe)(SB)/8, $opAddIntoIfLe<>(SB)
+DATA table<>+(0+8*const_opAddIntoSetField)(SB)/8, $opAddIntoSetField<>(SB)
+DATA table<>+(0+8*const_opAddIntoGetIndex)(SB)/8, $opAddIntoGetIndex<>(SB)
+DATA table<>+(0+8*const_opAddThenForLoop)(SB)/8, $opAddThenForLoop<>(SB)
+DATA table<>+(0+8*const_opAddKIntoSetField)(SB)/8, $opAddKIntoSetField<>(SB)
+DATA table<>+(0+8*const_opAddKIntoGetIndex)(SB)/8, $opAddKIntoGetIndex<>(SB)
+DATA table<>+(0+8*const_opAddKIntoSetIndex)(SB)/8, $opAddKIntoSetIndex<>(SB)
+DATA table<>+(0+8*const_opAddKThenCall)(SB)/8, $opAddKThenCall<>(SB)
+DATA table<>+(0+8*const_opAddKThenIfFalse)(SB)/8, $opAddKThenIfFalse<>(SB)
+DATA table<>+(0+8*const_opSubKIntoGetIndex)(SB)/8, $opSubKIntoGetIndex<>(SB)
+DATA table<>+(0+8*const_opSubKIntoSetIndexK)(SB)/8, $opSubKIntoSetIndexK<>(SB)
+DATA table<>+(0+8*const_opSubKThenMove)(SB)/8, $opSubKThenMove<>(SB)
+DATA table<>+(0+8*const_opSubKThenCall)(SB)/8, $opSubKThenCall<>(SB)
+DATA table<>+(0+8*const_opSubKIntoGetIndexIntoIfFalse)(SB)/8, $opSubKIntoGetIndexIntoIfFalse<>(SB)
+DATA table<>+(0+8*const_opLenIntoAddK)(SB)/8, $opLenIntoAddK<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenGetField)(SB)/8, $opGetFieldThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenGetIndex)(SB)/8, $opGetFieldThenGetIndex<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenSetIndex)(SB)/8, $opGetFieldThenSetIndex<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenSetField)(SB)/8, $opGetFieldThenSetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenSelf)(SB)/8, $opGetFieldThenSelf<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoGetField)(SB)/8, $opGetFieldIntoGetField<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoGetIndex)(SB)/8, $opGetFieldIntoGetIndex<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSetIndex)(SB)/8, $opGetFieldIntoSetIndex<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSetField)(SB)/8, $opGetFieldIntoSetField<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSelf)(SB)/8, $opGetFieldIntoSelf<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenCall)(SB)/8, $opGetFieldThenCall<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenMove)(SB)/8, $opGetFieldThenMove<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenGetUp)(SB)/8, $opGetFieldThenGetUp<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenLen)(SB)/8, $opGetFieldThenLen<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenReturn1)(SB)/8, $opGetFieldThenReturn1<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenAdd)(SB)/8, $opGetFieldThenAdd<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenAddK)(SB)/8, $opGetFieldThenAddK<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenMulFloat)(SB)/8, $opGetFieldThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenSubFloat)(SB)/8, $opGetFieldThenSubFloat<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfTrue)(SB)/8, $opGetFieldThenIfTrue<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfFalse)(SB)/8, $opGetFieldThenIfFalse<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfSame)(SB)/8, $opGetFieldThenIfSame<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfNotSame)(SB)/8, $opGetFieldThenIfNotSame<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoLen)(SB)/8, $opGetFieldIntoLen<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoReturn1)(SB)/8, $opGetFieldIntoReturn1<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAdd)(SB)/8, $opGetFieldIntoAdd<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAddK)(SB)/8, $opGetFieldIntoAddK<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoMulFloat)(SB)/8, $opGetFieldIntoMulFloat<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSubFloat)(SB)/8, $opGetFieldIntoSubFloat<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAddIntoSetField)(SB)/8, $opGetFieldIntoAddIntoSetField<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAddKIntoSetField)(SB)/8, $opGetFieldIntoAddKIntoSetField<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoGetIndexIntoIfFalse)(SB)/8, $opGetFieldIntoGetIndexIntoIfFalse<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfTrue)(SB)/8, $opGetFieldIntoIfTrue<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfFalse)(SB)/8, $opGetFieldIntoIfFalse<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfSame)(SB)/8, $opGetFieldIntoIfSame<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfNotSame)(SB)/8, $opGetFieldIntoIfNotSame<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenIfEq)(SB)/8, $opGetFieldThenIfEq<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenIfNotLt)(SB)/8, $opGetFieldThenIfNotLt<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfNotLtK)(SB)/8, $opGetFieldThenIfNotLtK<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenSelfThenCall)(SB)/8, $opGetFieldThenSelfThenCall<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $opGetFieldIntoIfNotLtK<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSelfThenCall)(SB)/8, $opGetFieldIntoSelfThenCall<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $opGetFieldThenGetFieldIntoIfTrue<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $opGetFieldThenGetFieldIntoMulFloat<>(SB)
 DATA table<>+(0+8*const_opSetFieldThenGetField)(SB)/8, $opSetFieldThenGetField<>(SB)
 DATA table<>+(0+8*const_opSetFieldThenReturn0)(SB)/8, $opSetFieldThenReturn0<>(SB)
 DATA table<>+(0+8*const_opSetFieldThenReturn1)(SB)/8, $opSetFieldThenReturn1<>(SB)
@@ -23740,66 +27113,304 @@ DATA table<>+(0+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexThenForLoop<>(S
 DATA table<>+(0+8*const_opSetIndexKThenForLoop)(SB)/8, $opSetIndexKThenForLoop<>(SB)
 DATA table<>+(0+8*const_opIfFalseThenGetField)(SB)/8, $opIfFalseThenGetField<>(SB)
 DATA table<>+(0+8*const_opIfFalseThenGetUp)(SB)/8, $opIfFalseThenGetUp<>(SB)
+DATA table<>+(0+8*const_opIfFalseThenIfLtK)(SB)/8, $opIfFalseThenIfLtK<>(SB)
 DATA table<>+(0+8*const_opIfNotSameThenGetField)(SB)/8, $opIfNotSameThenGetField<>(SB)
-DATA table<>+(0+8*const_opAddThenIfLe)(SB)/8, $opAddThenIfLe<>(SB)
-DATA table<>+(0+8*const_opAddThenSetField)(SB)/8, $opAddThenSetField<>(SB)
-DATA table<>+(0+8*const_opAddThenGetIndex)(SB)/8, $opAddThenGetIndex<>(SB)
-DATA table<>+(0+8*const_opAddKThenSetField)(SB)/8, $opAddKThenSetField<>(SB)
-DATA table<>+(0+8*const_opAddKThenGetIndex)(SB)/8, $opAddKThenGetIndex<>(SB)
-DATA table<>+(0+8*const_opAddKThenSetIndex)(SB)/8, $opAddKThenSetIndex<>(SB)
-DATA table<>+(0+8*const_opAddKThenCall)(SB)/8, $opAddKThenCall<>(SB)
-DATA table<>+(0+8*const_opAddKThenIfFalse)(SB)/8, $opAddKThenIfFalse<>(SB)
-DATA table<>+(0+8*const_opAddKThenJump)(SB)/8, $opAddKThenJump<>(SB)
-DATA table<>+(0+8*const_opSubKThenGetIndex)(SB)/8, $opSubKThenGetIndex<>(SB)
-DATA table<>+(0+8*const_opSubKThenSetIndexK)(SB)/8, $opSubKThenSetIndexK<>(SB)
-DATA table<>+(0+8*const_opSubKThenMove)(SB)/8, $opSubKThenMove<>(SB)
-DATA table<>+(0+8*const_opSubKThenCall)(SB)/8, $opSubKThenCall<>(SB)
-DATA table<>+(0+8*const_opLenThenAddK)(SB)/8, $opLenThenAddK<>(SB)
+DATA table<>+(0+8*const_opAddFloatIntoSetField)(SB)/8, $opAddFloatIntoSetField<>(SB)
+DATA table<>+(0+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddLeftThenMulFloat<>(SB)
+DATA table<>+(0+8*const_opAddRightIntoSetField)(SB)/8, $opAddRightIntoSetField<>(SB)
+DATA table<>+(0+8*const_opAddRightIntoIfNotGtKFloat)(SB)/8, $opAddRightIntoIfNotGtKFloat<>(SB)
+DATA table<>+(0+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubFloatThenAddLeft<>(SB)
+DATA table<>+(0+8*const_opSubFloatThenGetField)(SB)/8, $opSubFloatThenGetField<>(SB)
+DATA table<>+(0+8*const_opSubRightIntoSetField)(SB)/8, $opSubRightIntoSetField<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulFloatThenAddLeft<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenAddRight)(SB)/8, $opMulFloatThenAddRight<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenSubLeft)(SB)/8, $opMulFloatThenSubLeft<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenSubRight)(SB)/8, $opMulFloatThenSubRight<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulFloatThenMulFloat<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulFloatThenMulLeft<>(SB)
 DATA table<>+(0+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulFloatThenMulFloatThenAddRight<>(SB)
 DATA table<>+(0+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulLeftThenAddLeft<>(SB)
-DATA table<>+(0+8*const_opMulLeftThenAddRight)(SB)/8, $opMulLeftThenAddRight<>(SB)
-DATA table<>+(0+8*const_opMulKFloatThenMulLeft)(SB)/8, $opMulKFloatThenMulLeft<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenAddRightIntoSetField)(SB)/8, $opMulLeftThenAddRightIntoSetField<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenSubRightIntoSetField)(SB)/8, $opMulLeftThenSubRightIntoSetField<>(SB)
 DATA table<>+(0+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKLeftThenMulLeft<>(SB)
-DATA table<>+(0+8*const_opAddFloatThenSetField)(SB)/8, $opAddFloatThenSetField<>(SB)
-DATA table<>+(0+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddLeftThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opAddRightThenSetField)(SB)/8, $opAddRightThenSetField<>(SB)
-DATA table<>+(0+8*const_opAddRightThenMulFloat)(SB)/8, $opAddRightThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubFloatThenAddLeft<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenGetField)(SB)/8, $opSubFloatThenGetField<>(SB)
-DATA table<>+(0+8*const_opSubRightThenSetField)(SB)/8, $opSubRightThenSetField<>(SB)
-DATA table<>+(0+8*const_opShlKThenBXor)(SB)/8, $opShlKThenBXor<>(SB)
+DATA table<>+(0+8*const_opMulKLeftThenMulLeftThenAddLeft)(SB)/8, $opMulKLeftThenMulLeftThenAddLeft<>(SB)
+DATA table<>+(0+8*const_opShlKIntoBXor)(SB)/8, $opShlKIntoBXor<>(SB)
 DATA table<>+(0+8*const_opShlKThenBOr)(SB)/8, $opShlKThenBOr<>(SB)
-DATA table<>+(0+8*const_opShrKThenBXor)(SB)/8, $opShrKThenBXor<>(SB)
-DATA table<>+(0+8*const_opShrKThenBAndK)(SB)/8, $opShrKThenBAndK<>(SB)
-DATA table<>+(2048+8*const_NotIntrinsic)(SB)/8, $callNotIntrinsic<>(SB)
-DATA table<>+(2048+8*const_IntrinsicNext)(SB)/8, $callIntrinsicNext<>(SB)
-DATA table<>+(2048+8*const_IntrinsicIpairsStep)(SB)/8, $callIntrinsicIpairsStep<>(SB)
-DATA table<>+(2048+8*const_IntrinsicIpairs)(SB)/8, $callIntrinsicIpairs<>(SB)
-DATA table<>+(2048+8*const_IntrinsicPairs)(SB)/8, $callIntrinsicPairs<>(SB)
-DATA table<>+(2048+8*const_IntrinsicType)(SB)/8, $callIntrinsicType<>(SB)
-DATA table<>+(2048+8*const_IntrinsicAssert)(SB)/8, $callIntrinsicAssert<>(SB)
-DATA table<>+(2048+8*const_IntrinsicSelect)(SB)/8, $callIntrinsicSelect<>(SB)
-DATA table<>+(2048+8*const_IntrinsicSetMetatable)(SB)/8, $callIntrinsicSetMetatable<>(SB)
-DATA table<>+(2048+8*const_IntrinsicGetMetatable)(SB)/8, $callIntrinsicGetMetatable<>(SB)
-DATA table<>+(2048+8*const_IntrinsicRawGet)(SB)/8, $callIntrinsicRawGet<>(SB)
-DATA table<>+(2048+8*const_IntrinsicAbs)(SB)/8, $callIntrinsicAbs<>(SB)
-DATA table<>+(2048+8*const_IntrinsicFloor)(SB)/8, $callIntrinsicFloor<>(SB)
-DATA table<>+(2048+8*const_IntrinsicSqrt)(SB)/8, $callIntrinsicSqrt<>(SB)
-DATA table<>+(2048+8*const_IntrinsicMin)(SB)/8, $callIntrinsicMin<>(SB)
-DATA table<>+(2048+8*const_IntrinsicMax)(SB)/8, $callIntrinsicMax<>(SB)
-DATA table<>+(2048+8*const_IntrinsicByte)(SB)/8, $callIntrinsicByte<>(SB)
-DATA table<>+(2048+8*const_IntrinsicSub)(SB)/8, $callIntrinsicSub<>(SB)
-DATA table<>+(2048+8*const_IntrinsicLen)(SB)/8, $callIntrinsicLen<>(SB)
-DATA table<>+(2048+8*const_IntrinsicInsert)(SB)/8, $callIntrinsicInsert<>(SB)
-DATA table<>+(2048+8*const_IntrinsicPcall)(SB)/8, $callIntrinsicPcall<>(SB)
-DATA table<>+(2048+8*const_IntrinsicXpcall)(SB)/8, $callIntrinsicXpcall<>(SB)
-DATA table<>+(2048+8*const_IntrinsicYield)(SB)/8, $callIntrinsicYield<>(SB)
-DATA table<>+(2048+8*const_IntrinsicWrapped)(SB)/8, $callIntrinsicWrapped<>(SB)
-DATA table<>+(2048+8*const_IntrinsicResume)(SB)/8, $callIntrinsicResume<>(SB)
-GLOBL table<>(SB), RODATA, $4096
+DATA table<>+(0+8*const_opShrKIntoBXor)(SB)/8, $opShrKIntoBXor<>(SB)
+DATA table<>+(0+8*const_opShrKIntoBAndK)(SB)/8, $opShrKIntoBAndK<>(SB)
+DATA table<>+(2048+8*const_opMove)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadK)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadNil)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opNewCell)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetCell)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetCell)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetUp)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetUpField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelf)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetUpField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetMode)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetUpMode)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetIndex)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetInt)(SB)/8, $opGetIntUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSetIndex)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSetIndexK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetInt)(SB)/8, $opSetIntUnboxed<>(SB)
+DATA table<>+(2048+8*const_opNewTable)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opNewRecord)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opNewList)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opNewListOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetList)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetListOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opAdd)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSub)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMul)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMod)(SB)/8, $opModUnboxed<>(SB)
+DATA table<>+(2048+8*const_opPow)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opDiv)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIDiv)(SB)/8, $opIDivUnboxed<>(SB)
+DATA table<>+(2048+8*const_opBAnd)(SB)/8, $opBAndUnboxed<>(SB)
+DATA table<>+(2048+8*const_opBOr)(SB)/8, $opBOrUnboxed<>(SB)
+DATA table<>+(2048+8*const_opBXor)(SB)/8, $opBXorUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShl)(SB)/8, $opShlUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShr)(SB)/8, $opShrUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddK)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubK)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulK)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opModK)(SB)/8, $opModKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opPowK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opDivK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIDivK)(SB)/8, $opIDivKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opBAndK)(SB)/8, $opBAndKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opBOrK)(SB)/8, $opBOrKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opBXorK)(SB)/8, $opBXorKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShlK)(SB)/8, $opShlKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShrK)(SB)/8, $opShrKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKSub)(SB)/8, $opKSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKMod)(SB)/8, $opKModUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKPow)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opKDiv)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opKIDiv)(SB)/8, $opKIDivUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKShl)(SB)/8, $opKShlUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKShr)(SB)/8, $opKShrUnboxed<>(SB)
+DATA table<>+(2048+8*const_opUnm)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opBNot)(SB)/8, $opBNotUnboxed<>(SB)
+DATA table<>+(2048+8*const_opNot)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opLen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opConcat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opJump)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfTrue)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfFalse)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfEq)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotEq)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfEqK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotEqK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLt)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLt)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLe)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLe)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfGtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotGtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfGeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotGeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opCallOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opTailCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opTailCallOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opReturn)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opReturnOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opReturn0)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opReturn1)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opVararg)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opPackVarargs)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opClosure)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opForPrep)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opForLoop)(SB)/8, $opForLoopUnboxed<>(SB)
+DATA table<>+(2048+8*const_opIterPrep)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIterCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIterLoop)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opToClose)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opClose)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opAddFloat)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddLeft)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddRight)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubFloat)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubLeft)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubRight)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloat)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKFloat)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKLeft)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKFloat)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKLeft)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulKFloat)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulKLeft)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKSubFloat)(SB)/8, $opKSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opKSubRight)(SB)/8, $opKSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opIfLtFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLtFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLeFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLeFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfLeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotLeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfGtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotGtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfGeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotGeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opMoveThenCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenMove)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenLoadK)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenGetField)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenGetUp)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenTailCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenIfTrue)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenAddK)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenCall)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenMove)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKIntoReturn1)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenForPrep)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenGetField)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLoadKIntoSetField)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenMoveThenCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenMoveThenMove)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMoveThenLoadKThenCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenMove)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenMoveThenCall)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenMoveThenMove)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenGetField)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpIntoGetField)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenCall)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpIntoSelf)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpIntoGetIndex)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenIfEq)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetUpFieldThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetUpFieldIntoGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMoveThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMoveThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMoveThenMoveThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenLoadK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetIndexIntoIfFalse)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetIndexThenGetField)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetIndexIntoSetIndex)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetIndexThenCall)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetIndexIntoAdd)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opGetIntIntoIfFalse)(SB)/8, $opGetIntUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddIntoIfLe)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddIntoGetIndex)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddThenForLoop)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKIntoSetField)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKIntoGetIndex)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKIntoSetIndex)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKThenCall)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddKThenIfFalse)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKIntoGetIndex)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKIntoSetIndexK)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKThenMove)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKThenCall)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubKIntoGetIndexIntoIfFalse)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opLenIntoAddK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoGetIndex)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSetIndex)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSelf)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoLen)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoReturn1)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAdd)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAddK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSubFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAddIntoSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAddKIntoSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoGetIndexIntoIfFalse)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfFalse)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfNotSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenIfEq)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenIfNotLt)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSelfThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenReturn0)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenReturn1)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenGetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSetIndexThenGetField)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSetIndexThenReturn0)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSetIndexKThenForLoop)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfFalseThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfFalseThenGetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfFalseThenIfLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opIfNotSameThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opAddFloatIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddRightIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opAddRightIntoIfNotGtKFloat)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubFloatThenGetField)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opSubRightIntoSetField)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenAddRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenSubRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulLeftThenAddRightIntoSetField)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulLeftThenSubRightIntoSetField)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMulKLeftThenMulLeftThenAddLeft)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShlKIntoBXor)(SB)/8, $opShlKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShlKThenBOr)(SB)/8, $opShlKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShrKIntoBXor)(SB)/8, $opShrKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opShrKIntoBAndK)(SB)/8, $opShrKUnboxed<>(SB)
+DATA table<>+(4096+8*const_NotIntrinsic)(SB)/8, $callNotIntrinsic<>(SB)
+DATA table<>+(4096+8*const_IntrinsicNext)(SB)/8, $callIntrinsicNext<>(SB)
+DATA table<>+(4096+8*const_IntrinsicIpairsStep)(SB)/8, $callIntrinsicIpairsStep<>(SB)
+DATA table<>+(4096+8*const_IntrinsicIpairs)(SB)/8, $callIntrinsicIpairs<>(SB)
+DATA table<>+(4096+8*const_IntrinsicPairs)(SB)/8, $callIntrinsicPairs<>(SB)
+DATA table<>+(4096+8*const_IntrinsicType)(SB)/8, $callIntrinsicType<>(SB)
+DATA table<>+(4096+8*const_IntrinsicAssert)(SB)/8, $callIntrinsicAssert<>(SB)
+DATA table<>+(4096+8*const_IntrinsicSelect)(SB)/8, $callIntrinsicSelect<>(SB)
+DATA table<>+(4096+8*const_IntrinsicSetMetatable)(SB)/8, $callIntrinsicSetMetatable<>(SB)
+DATA table<>+(4096+8*const_IntrinsicGetMetatable)(SB)/8, $callIntrinsicGetMetatable<>(SB)
+DATA table<>+(4096+8*const_IntrinsicRawGet)(SB)/8, $callIntrinsicRawGet<>(SB)
+DATA table<>+(4096+8*const_IntrinsicAbs)(SB)/8, $callIntrinsicAbs<>(SB)
+DATA table<>+(4096+8*const_IntrinsicFloor)(SB)/8, $callIntrinsicFloor<>(SB)
+DATA table<>+(4096+8*const_IntrinsicSqrt)(SB)/8, $callIntrinsicSqrt<>(SB)
+DATA table<>+(4096+8*const_IntrinsicMin)(SB)/8, $callIntrinsicMin<>(SB)
+DATA table<>+(4096+8*const_IntrinsicMax)(SB)/8, $callIntrinsicMax<>(SB)
+DATA table<>+(4096+8*const_IntrinsicByte)(SB)/8, $callIntrinsicByte<>(SB)
+DATA table<>+(4096+8*const_IntrinsicSub)(SB)/8, $callIntrinsicSub<>(SB)
+DATA table<>+(4096+8*const_IntrinsicLen)(SB)/8, $callIntrinsicLen<>(SB)
+DATA table<>+(4096+8*const_IntrinsicInsert)(SB)/8, $callIntrinsicInsert<>(SB)
+DATA table<>+(4096+8*const_IntrinsicPcall)(SB)/8, $callIntrinsicPcall<>(SB)
+DATA table<>+(4096+8*const_IntrinsicXpcall)(SB)/8, $callIntrinsicXpcall<>(SB)
+DATA table<>+(4096+8*const_IntrinsicYield)(SB)/8, $callIntrinsicYield<>(SB)
+DATA table<>+(4096+8*const_IntrinsicWrapped)(SB)/8, $callIntrinsicWrapped<>(SB)
+DATA table<>+(4096+8*const_IntrinsicResume)(SB)/8, $callIntrinsicResume<>(SB)
+GLOBL table<>(SB), RODATA, $6144

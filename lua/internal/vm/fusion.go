@@ -19,36 +19,48 @@ func (m memory) noteHot(code Value) {
 	}
 }
 
-// fuse takes each instruction with the two after it, and prefers the longest run.
+// longestRun is the most instructions that one opcode performs.
+const longestRun = 4
+
+// fuse takes each instruction with those after it, and prefers the longest run.
 func (m memory) fuse(from, end addr) {
-	var previous instruction
+	var window [longestRun]instruction // each by itself, or with no opcode past the end
 	ahead := from
-	// take gives the opcode of the next instruction by itself, or 0 past the end.
-	take := func() opcode {
-		if ahead == end {
-			return 0
+	advance := func() {
+		var in instruction
+		if ahead != end {
+			in = *m.instruction(ahead)
+			in.op, ahead = opcodes[in.op].alone, ahead+in.size()
+			if previous := window[longestRun-1]; leavesFloat(opcodes[previous.op].alone) {
+				in.op = chained(in, previous.a)
+			}
 		}
-		in := *m.instruction(ahead)
-		in.op = opcodes[in.op].alone
-		op := in.op
-		if leavesFloat(previous.op) {
-			op = chained(in, previous.a)
-		}
-		previous, ahead = in, ahead+in.size()
-		return op
+		copy(window[:], window[1:])
+		window[longestRun-1] = in
 	}
-	first, second := take(), take()
+	for range longestRun - 1 {
+		advance()
+	}
 	for pc := from; pc < end; pc += m.instruction(pc).size() {
-		third := take()
-		op := fused(first, fused(second, third))
-		if op == first {
-			op = fused(first, second)
+		advance()
+		var op opcode
+		for n := longestRun; op == 0; n-- {
+			op = opcodeFor(window[:n])
 		}
 		if in := m.instruction(pc); in.op != op { // a clone shares its template's pages until it writes them
 			in.op = op
 		}
-		first, second = second, third
 	}
+}
+
+// opcodeFor gives the opcode that performs all of a run, or 0.
+func opcodeFor(run []instruction) opcode {
+	if len(run) == 1 {
+		return run[0].op
+	}
+	rest := run[1]
+	rest.op = opcodeFor(run[1:])
+	return fused(run[0], rest)
 }
 
 // leavesFloat reports whether a core keeps an opcode's result at hand, for a chained one.

@@ -226,6 +226,9 @@ func (l *linker) choose(f *bytecode.Function, in bytecode.Instruction) instructi
 			out.op = opIfEqK
 		}
 	}
+	if in.Op == bytecode.Move || in.Op >= bytecode.Add && in.Op <= bytecode.BNot {
+		out.d = 1 << (in.A % 32) // see gen/paths/unboxed.go
+	}
 	if out.op >= opIfTrue && out.op <= opIfNotGeK && in.C == 0 {
 		out.op++
 	} else if in.C == 1 && out.op >= opAddK && out.op <= opShrK && reversedOpcodes[out.op] != 0 {

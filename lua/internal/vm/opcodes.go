@@ -7,8 +7,8 @@ import (
 )
 
 // instruction is the first word of an instruction in a code block. Its operands are the bytecode's,
-// but a constant is the next word, and d is a number from K or a jump's bytes from the next word; a
-// call's is the cores' own.
+// but a constant is the next word, and d is a number from K or a jump's bytes from the next word; that
+// of a call, a move or arithmetic is the cores' own.
 // The opcode is the top byte and is never zero, so the collector does not take the word for a reference.
 type instruction struct {
 	d       int32

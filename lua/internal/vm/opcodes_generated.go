@@ -149,10 +149,10 @@ const (
 	opLoadKThenCall
 	opLoadKThenLoadK
 	opLoadKThenMove
-	opLoadKThenReturn1
+	opLoadKIntoReturn1
 	opLoadKThenForPrep
 	opLoadKThenGetField
-	opLoadKThenSetField
+	opLoadKIntoSetField
 	opMoveThenMoveThenCall
 	opMoveThenMoveThenMove
 	opMoveThenLoadKThenCall
@@ -160,47 +160,71 @@ const (
 	opGetUpThenMoveThenCall
 	opGetUpThenMoveThenMove
 	opGetUpThenGetField
-	opGetUpThenGetUp
+	opGetUpIntoGetField
 	opGetUpThenCall
-	opGetUpThenSelf
-	opGetUpThenGetIndex
+	opGetUpIntoSelf
+	opGetUpIntoGetIndex
 	opGetUpThenIfEq
 	opGetUpThenIfNotEq
 	opGetUpFieldThenMove
 	opGetUpFieldThenMoveThenCall
-	opGetUpFieldThenGetField
+	opGetUpFieldIntoGetField
 	opSelfThenCall
 	opSelfThenMove
 	opSelfThenMoveThenCall
 	opSelfThenMoveThenMove
+	opSelfThenMoveThenMoveThenCall
 	opSelfThenLoadK
 	opSelfThenGetField
-	opGetIndexThenIfFalse
+	opGetIndexIntoIfFalse
 	opGetIndexThenGetField
-	opGetIndexThenSetIndex
+	opGetIndexIntoSetIndex
 	opGetIndexThenCall
+	opGetIndexIntoAdd
+	opGetIntIntoIfFalse
+	opAddIntoIfLe
+	opAddIntoSetField
+	opAddIntoGetIndex
+	opAddThenForLoop
+	opAddKIntoSetField
+	opAddKIntoGetIndex
+	opAddKIntoSetIndex
+	opAddKThenCall
+	opAddKThenIfFalse
+	opSubKIntoGetIndex
+	opSubKIntoSetIndexK
+	opSubKThenMove
+	opSubKThenCall
+	opSubKIntoGetIndexIntoIfFalse
+	opLenIntoAddK
 	opGetFieldThenGetField
-	opGetFieldThenGetIndex
-	opGetFieldThenSetIndex
-	opGetFieldThenSetField
-	opGetFieldThenSelf
+	opGetFieldIntoGetField
+	opGetFieldIntoGetIndex
+	opGetFieldIntoSetIndex
+	opGetFieldIntoSetField
+	opGetFieldIntoSelf
 	opGetFieldThenCall
 	opGetFieldThenMove
 	opGetFieldThenGetUp
-	opGetFieldThenLen
-	opGetFieldThenReturn1
-	opGetFieldThenAdd
-	opGetFieldThenAddK
-	opGetFieldThenMulFloat
-	opGetFieldThenSubFloat
-	opGetFieldThenIfTrue
-	opGetFieldThenIfFalse
-	opGetFieldThenIfSame
-	opGetFieldThenIfNotSame
+	opGetFieldIntoLen
+	opGetFieldIntoReturn1
+	opGetFieldIntoAdd
+	opGetFieldIntoAddK
+	opGetFieldIntoMulFloat
+	opGetFieldIntoSubFloat
+	opGetFieldIntoAddIntoSetField
+	opGetFieldIntoAddKIntoSetField
+	opGetFieldIntoGetIndexIntoIfFalse
+	opGetFieldIntoIfTrue
+	opGetFieldIntoIfFalse
+	opGetFieldIntoIfSame
+	opGetFieldIntoIfNotSame
 	opGetFieldThenIfEq
 	opGetFieldThenIfNotLt
-	opGetFieldThenIfNotLtK
-	opGetFieldThenSelfThenCall
+	opGetFieldIntoIfNotLtK
+	opGetFieldIntoSelfThenCall
+	opGetFieldThenGetFieldIntoIfTrue
+	opGetFieldThenGetFieldIntoMulFloat
 	opSetFieldThenGetField
 	opSetFieldThenReturn0
 	opSetFieldThenReturn1
@@ -211,43 +235,30 @@ const (
 	opSetIndexKThenForLoop
 	opIfFalseThenGetField
 	opIfFalseThenGetUp
+	opIfFalseThenIfLtK
 	opIfNotSameThenGetField
-	opAddThenIfLe
-	opAddThenSetField
-	opAddThenGetIndex
-	opAddKThenSetField
-	opAddKThenGetIndex
-	opAddKThenSetIndex
-	opAddKThenCall
-	opAddKThenIfFalse
-	opAddKThenJump
-	opSubKThenGetIndex
-	opSubKThenSetIndexK
-	opSubKThenMove
-	opSubKThenCall
-	opLenThenAddK
+	opAddFloatIntoSetField
+	opAddLeftThenMulFloat
+	opAddRightIntoSetField
+	opAddRightIntoIfNotGtKFloat
+	opSubFloatThenAddLeft
+	opSubFloatThenGetField
+	opSubRightIntoSetField
 	opMulFloatThenAddLeft
 	opMulFloatThenAddRight
-	opMulFloatThenSubLeft
 	opMulFloatThenSubRight
 	opMulFloatThenMulFloat
 	opMulFloatThenMulLeft
 	opMulFloatThenMulFloatThenAddRight
 	opMulLeftThenAddLeft
-	opMulLeftThenAddRight
-	opMulKFloatThenMulLeft
+	opMulLeftThenAddRightIntoSetField
+	opMulLeftThenSubRightIntoSetField
 	opMulKLeftThenMulLeft
-	opAddFloatThenSetField
-	opAddLeftThenMulFloat
-	opAddRightThenSetField
-	opAddRightThenMulFloat
-	opSubFloatThenAddLeft
-	opSubFloatThenGetField
-	opSubRightThenSetField
-	opShlKThenBXor
+	opMulKLeftThenMulLeftThenAddLeft
+	opShlKIntoBXor
 	opShlKThenBOr
-	opShrKThenBXor
-	opShrKThenBAndK
+	opShrKIntoBXor
+	opShrKIntoBAndK
 )
 
 var opcodes = [256]opcodeInfo{
@@ -392,10 +403,10 @@ var opcodes = [256]opcodeInfo{
 	opLoadKThenCall:                    {bytecode.LoadK, 2, fixedExtent, opLoadK},
 	opLoadKThenLoadK:                   {bytecode.LoadK, 2, fixedExtent, opLoadK},
 	opLoadKThenMove:                    {bytecode.LoadK, 2, fixedExtent, opLoadK},
-	opLoadKThenReturn1:                 {bytecode.LoadK, 2, fixedExtent, opLoadK},
+	opLoadKIntoReturn1:                 {bytecode.LoadK, 2, fixedExtent, opLoadK},
 	opLoadKThenForPrep:                 {bytecode.LoadK, 2, fixedExtent, opLoadK},
 	opLoadKThenGetField:                {bytecode.LoadK, 2, fixedExtent, opLoadK},
-	opLoadKThenSetField:                {bytecode.LoadK, 2, fixedExtent, opLoadK},
+	opLoadKIntoSetField:                {bytecode.LoadK, 2, fixedExtent, opLoadK},
 	opMoveThenMoveThenCall:             {bytecode.Move, 1, fixedExtent, opMove},
 	opMoveThenMoveThenMove:             {bytecode.Move, 1, fixedExtent, opMove},
 	opMoveThenLoadKThenCall:            {bytecode.Move, 1, fixedExtent, opMove},
@@ -403,47 +414,71 @@ var opcodes = [256]opcodeInfo{
 	opGetUpThenMoveThenCall:            {bytecode.GetUp, 1, fixedExtent, opGetUp},
 	opGetUpThenMoveThenMove:            {bytecode.GetUp, 1, fixedExtent, opGetUp},
 	opGetUpThenGetField:                {bytecode.GetUp, 1, fixedExtent, opGetUp},
-	opGetUpThenGetUp:                   {bytecode.GetUp, 1, fixedExtent, opGetUp},
+	opGetUpIntoGetField:                {bytecode.GetUp, 1, fixedExtent, opGetUp},
 	opGetUpThenCall:                    {bytecode.GetUp, 1, fixedExtent, opGetUp},
-	opGetUpThenSelf:                    {bytecode.GetUp, 1, fixedExtent, opGetUp},
-	opGetUpThenGetIndex:                {bytecode.GetUp, 1, fixedExtent, opGetUp},
+	opGetUpIntoSelf:                    {bytecode.GetUp, 1, fixedExtent, opGetUp},
+	opGetUpIntoGetIndex:                {bytecode.GetUp, 1, fixedExtent, opGetUp},
 	opGetUpThenIfEq:                    {bytecode.GetUp, 1, fixedExtent, opGetUp},
 	opGetUpThenIfNotEq:                 {bytecode.GetUp, 1, fixedExtent, opGetUp},
 	opGetUpFieldThenMove:               {bytecode.GetUpField, 6, fixedExtent, opGetUpField},
 	opGetUpFieldThenMoveThenCall:       {bytecode.GetUpField, 6, fixedExtent, opGetUpField},
-	opGetUpFieldThenGetField:           {bytecode.GetUpField, 6, fixedExtent, opGetUpField},
+	opGetUpFieldIntoGetField:           {bytecode.GetUpField, 6, fixedExtent, opGetUpField},
 	opSelfThenCall:                     {bytecode.Self, 6, fixedExtent, opSelf},
 	opSelfThenMove:                     {bytecode.Self, 6, fixedExtent, opSelf},
 	opSelfThenMoveThenCall:             {bytecode.Self, 6, fixedExtent, opSelf},
 	opSelfThenMoveThenMove:             {bytecode.Self, 6, fixedExtent, opSelf},
+	opSelfThenMoveThenMoveThenCall:     {bytecode.Self, 6, fixedExtent, opSelf},
 	opSelfThenLoadK:                    {bytecode.Self, 6, fixedExtent, opSelf},
 	opSelfThenGetField:                 {bytecode.Self, 6, fixedExtent, opSelf},
-	opGetIndexThenIfFalse:              {bytecode.GetIndex, 1, fixedExtent, opGetIndex},
+	opGetIndexIntoIfFalse:              {bytecode.GetIndex, 1, fixedExtent, opGetIndex},
 	opGetIndexThenGetField:             {bytecode.GetIndex, 1, fixedExtent, opGetIndex},
-	opGetIndexThenSetIndex:             {bytecode.GetIndex, 1, fixedExtent, opGetIndex},
+	opGetIndexIntoSetIndex:             {bytecode.GetIndex, 1, fixedExtent, opGetIndex},
 	opGetIndexThenCall:                 {bytecode.GetIndex, 1, fixedExtent, opGetIndex},
+	opGetIndexIntoAdd:                  {bytecode.GetIndex, 1, fixedExtent, opGetIndex},
+	opGetIntIntoIfFalse:                {bytecode.GetInt, 1, fixedExtent, opGetInt},
+	opAddIntoIfLe:                      {bytecode.Add, 1, fixedExtent, opAdd},
+	opAddIntoSetField:                  {bytecode.Add, 1, fixedExtent, opAdd},
+	opAddIntoGetIndex:                  {bytecode.Add, 1, fixedExtent, opAdd},
+	opAddThenForLoop:                   {bytecode.Add, 1, fixedExtent, opAdd},
+	opAddKIntoSetField:                 {bytecode.AddK, 2, fixedExtent, opAddK},
+	opAddKIntoGetIndex:                 {bytecode.AddK, 2, fixedExtent, opAddK},
+	opAddKIntoSetIndex:                 {bytecode.AddK, 2, fixedExtent, opAddK},
+	opAddKThenCall:                     {bytecode.AddK, 2, fixedExtent, opAddK},
+	opAddKThenIfFalse:                  {bytecode.AddK, 2, fixedExtent, opAddK},
+	opSubKIntoGetIndex:                 {bytecode.SubK, 2, fixedExtent, opSubK},
+	opSubKIntoSetIndexK:                {bytecode.SubK, 2, fixedExtent, opSubK},
+	opSubKThenMove:                     {bytecode.SubK, 2, fixedExtent, opSubK},
+	opSubKThenCall:                     {bytecode.SubK, 2, fixedExtent, opSubK},
+	opSubKIntoGetIndexIntoIfFalse:      {bytecode.SubK, 2, fixedExtent, opSubK},
+	opLenIntoAddK:                      {bytecode.Len, 1, fixedExtent, opLen},
 	opGetFieldThenGetField:             {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenGetIndex:             {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenSetIndex:             {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenSetField:             {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenSelf:                 {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoGetField:             {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoGetIndex:             {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoSetIndex:             {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoSetField:             {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoSelf:                 {bytecode.GetField, 6, fixedExtent, opGetField},
 	opGetFieldThenCall:                 {bytecode.GetField, 6, fixedExtent, opGetField},
 	opGetFieldThenMove:                 {bytecode.GetField, 6, fixedExtent, opGetField},
 	opGetFieldThenGetUp:                {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenLen:                  {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenReturn1:              {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenAdd:                  {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenAddK:                 {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenMulFloat:             {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenSubFloat:             {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenIfTrue:               {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenIfFalse:              {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenIfSame:               {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenIfNotSame:            {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoLen:                  {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoReturn1:              {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoAdd:                  {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoAddK:                 {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoMulFloat:             {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoSubFloat:             {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoAddIntoSetField:      {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoAddKIntoSetField:     {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoGetIndexIntoIfFalse:  {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoIfTrue:               {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoIfFalse:              {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoIfSame:               {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoIfNotSame:            {bytecode.GetField, 6, fixedExtent, opGetField},
 	opGetFieldThenIfEq:                 {bytecode.GetField, 6, fixedExtent, opGetField},
 	opGetFieldThenIfNotLt:              {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenIfNotLtK:             {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldThenSelfThenCall:         {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoIfNotLtK:             {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoSelfThenCall:         {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldThenGetFieldIntoIfTrue:   {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldThenGetFieldIntoMulFloat: {bytecode.GetField, 6, fixedExtent, opGetField},
 	opSetFieldThenGetField:             {bytecode.SetField, 5, fixedExtent, opSetField},
 	opSetFieldThenReturn0:              {bytecode.SetField, 5, fixedExtent, opSetField},
 	opSetFieldThenReturn1:              {bytecode.SetField, 5, fixedExtent, opSetField},
@@ -454,43 +489,30 @@ var opcodes = [256]opcodeInfo{
 	opSetIndexKThenForLoop:             {bytecode.SetIndexK, 2, fixedExtent, opSetIndexK},
 	opIfFalseThenGetField:              {bytecode.Test, 1, fixedExtent, opIfFalse},
 	opIfFalseThenGetUp:                 {bytecode.Test, 1, fixedExtent, opIfFalse},
+	opIfFalseThenIfLtK:                 {bytecode.Test, 1, fixedExtent, opIfFalse},
 	opIfNotSameThenGetField:            {bytecode.EqK, 2, fixedExtent, opIfNotSame},
-	opAddThenIfLe:                      {bytecode.Add, 1, fixedExtent, opAdd},
-	opAddThenSetField:                  {bytecode.Add, 1, fixedExtent, opAdd},
-	opAddThenGetIndex:                  {bytecode.Add, 1, fixedExtent, opAdd},
-	opAddKThenSetField:                 {bytecode.AddK, 2, fixedExtent, opAddK},
-	opAddKThenGetIndex:                 {bytecode.AddK, 2, fixedExtent, opAddK},
-	opAddKThenSetIndex:                 {bytecode.AddK, 2, fixedExtent, opAddK},
-	opAddKThenCall:                     {bytecode.AddK, 2, fixedExtent, opAddK},
-	opAddKThenIfFalse:                  {bytecode.AddK, 2, fixedExtent, opAddK},
-	opAddKThenJump:                     {bytecode.AddK, 2, fixedExtent, opAddK},
-	opSubKThenGetIndex:                 {bytecode.SubK, 2, fixedExtent, opSubK},
-	opSubKThenSetIndexK:                {bytecode.SubK, 2, fixedExtent, opSubK},
-	opSubKThenMove:                     {bytecode.SubK, 2, fixedExtent, opSubK},
-	opSubKThenCall:                     {bytecode.SubK, 2, fixedExtent, opSubK},
-	opLenThenAddK:                      {bytecode.Len, 1, fixedExtent, opLen},
+	opAddFloatIntoSetField:             {bytecode.Add, 1, fixedExtent, opAddFloat},
+	opAddLeftThenMulFloat:              {bytecode.Add, 1, fixedExtent, opAddFloat},
+	opAddRightIntoSetField:             {bytecode.Add, 1, fixedExtent, opAddFloat},
+	opAddRightIntoIfNotGtKFloat:        {bytecode.Add, 1, fixedExtent, opAddFloat},
+	opSubFloatThenAddLeft:              {bytecode.Sub, 1, fixedExtent, opSubFloat},
+	opSubFloatThenGetField:             {bytecode.Sub, 1, fixedExtent, opSubFloat},
+	opSubRightIntoSetField:             {bytecode.Sub, 1, fixedExtent, opSubFloat},
 	opMulFloatThenAddLeft:              {bytecode.Mul, 1, fixedExtent, opMulFloat},
 	opMulFloatThenAddRight:             {bytecode.Mul, 1, fixedExtent, opMulFloat},
-	opMulFloatThenSubLeft:              {bytecode.Mul, 1, fixedExtent, opMulFloat},
 	opMulFloatThenSubRight:             {bytecode.Mul, 1, fixedExtent, opMulFloat},
 	opMulFloatThenMulFloat:             {bytecode.Mul, 1, fixedExtent, opMulFloat},
 	opMulFloatThenMulLeft:              {bytecode.Mul, 1, fixedExtent, opMulFloat},
 	opMulFloatThenMulFloatThenAddRight: {bytecode.Mul, 1, fixedExtent, opMulFloat},
 	opMulLeftThenAddLeft:               {bytecode.Mul, 1, fixedExtent, opMulFloat},
-	opMulLeftThenAddRight:              {bytecode.Mul, 1, fixedExtent, opMulFloat},
-	opMulKFloatThenMulLeft:             {bytecode.MulK, 2, fixedExtent, opMulKFloat},
+	opMulLeftThenAddRightIntoSetField:  {bytecode.Mul, 1, fixedExtent, opMulFloat},
+	opMulLeftThenSubRightIntoSetField:  {bytecode.Mul, 1, fixedExtent, opMulFloat},
 	opMulKLeftThenMulLeft:              {bytecode.MulK, 2, fixedExtent, opMulKFloat},
-	opAddFloatThenSetField:             {bytecode.Add, 1, fixedExtent, opAddFloat},
-	opAddLeftThenMulFloat:              {bytecode.Add, 1, fixedExtent, opAddFloat},
-	opAddRightThenSetField:             {bytecode.Add, 1, fixedExtent, opAddFloat},
-	opAddRightThenMulFloat:             {bytecode.Add, 1, fixedExtent, opAddFloat},
-	opSubFloatThenAddLeft:              {bytecode.Sub, 1, fixedExtent, opSubFloat},
-	opSubFloatThenGetField:             {bytecode.Sub, 1, fixedExtent, opSubFloat},
-	opSubRightThenSetField:             {bytecode.Sub, 1, fixedExtent, opSubFloat},
-	opShlKThenBXor:                     {bytecode.ShlK, 2, fixedExtent, opShlK},
+	opMulKLeftThenMulLeftThenAddLeft:   {bytecode.MulK, 2, fixedExtent, opMulKFloat},
+	opShlKIntoBXor:                     {bytecode.ShlK, 2, fixedExtent, opShlK},
 	opShlKThenBOr:                      {bytecode.ShlK, 2, fixedExtent, opShlK},
-	opShrKThenBXor:                     {bytecode.ShrK, 2, fixedExtent, opShrK},
-	opShrKThenBAndK:                    {bytecode.ShrK, 2, fixedExtent, opShrK},
+	opShrKIntoBXor:                     {bytecode.ShrK, 2, fixedExtent, opShrK},
+	opShrKIntoBAndK:                    {bytecode.ShrK, 2, fixedExtent, opShrK},
 }
 
 // plainOpcodes gives the usual opcode for each meaning.
@@ -571,9 +593,200 @@ var plainOpcodes = [bytecode.OpCount]opcode{
 	bytecode.Close:       opClose,
 }
 
-// fused gives the opcode for first where second follows it.
-func fused(first, second opcode) opcode {
-	switch uint16(first)<<8 | uint16(second) {
+// fused gives the opcode for first where second follows it, or 0.
+func fused(first, second instruction) opcode {
+	pair := uint16(first.op)<<8 | uint16(second.op)
+	switch pair {
+	case uint16(opLoadK)<<8 | uint16(opReturn1):
+		if second.a == first.a {
+			return opLoadKIntoReturn1
+		}
+	case uint16(opLoadK)<<8 | uint16(opSetField):
+		if second.b == first.a {
+			return opLoadKIntoSetField
+		}
+	case uint16(opGetUp)<<8 | uint16(opGetField):
+		if second.b == first.a {
+			return opGetUpIntoGetField
+		}
+	case uint16(opGetUp)<<8 | uint16(opSelf):
+		if second.b == first.a {
+			return opGetUpIntoSelf
+		}
+	case uint16(opGetUp)<<8 | uint16(opGetIndex):
+		if second.b == first.a {
+			return opGetUpIntoGetIndex
+		}
+	case uint16(opGetUpField)<<8 | uint16(opGetField):
+		if second.b == first.a {
+			return opGetUpFieldIntoGetField
+		}
+	case uint16(opGetIndex)<<8 | uint16(opIfFalse):
+		if second.a == first.a {
+			return opGetIndexIntoIfFalse
+		}
+	case uint16(opGetIndex)<<8 | uint16(opSetIndex):
+		if second.c == first.a {
+			return opGetIndexIntoSetIndex
+		}
+	case uint16(opGetIndex)<<8 | uint16(opAdd):
+		if second.c == first.a {
+			return opGetIndexIntoAdd
+		}
+	case uint16(opGetInt)<<8 | uint16(opIfFalse):
+		if second.a == first.a {
+			return opGetIntIntoIfFalse
+		}
+	case uint16(opAdd)<<8 | uint16(opIfLe):
+		if second.a == first.a {
+			return opAddIntoIfLe
+		}
+	case uint16(opAdd)<<8 | uint16(opSetField):
+		if second.b == first.a {
+			return opAddIntoSetField
+		}
+	case uint16(opAdd)<<8 | uint16(opGetIndex):
+		if second.c == first.a {
+			return opAddIntoGetIndex
+		}
+	case uint16(opAddK)<<8 | uint16(opSetField):
+		if second.b == first.a {
+			return opAddKIntoSetField
+		}
+	case uint16(opAddK)<<8 | uint16(opGetIndex):
+		if second.c == first.a {
+			return opAddKIntoGetIndex
+		}
+	case uint16(opAddK)<<8 | uint16(opSetIndex):
+		if second.b == first.a {
+			return opAddKIntoSetIndex
+		}
+	case uint16(opSubK)<<8 | uint16(opGetIndex):
+		if second.c == first.a {
+			return opSubKIntoGetIndex
+		}
+	case uint16(opSubK)<<8 | uint16(opSetIndexK):
+		if second.b == first.a {
+			return opSubKIntoSetIndexK
+		}
+	case uint16(opSubK)<<8 | uint16(opGetIndexIntoIfFalse):
+		if second.c == first.a {
+			return opSubKIntoGetIndexIntoIfFalse
+		}
+	case uint16(opLen)<<8 | uint16(opAddK):
+		if second.b == first.a {
+			return opLenIntoAddK
+		}
+	case uint16(opGetField)<<8 | uint16(opGetField):
+		if second.b == first.a {
+			return opGetFieldIntoGetField
+		}
+	case uint16(opGetField)<<8 | uint16(opGetIndex):
+		if second.b == first.a {
+			return opGetFieldIntoGetIndex
+		}
+	case uint16(opGetField)<<8 | uint16(opSetIndex):
+		if second.a == first.a {
+			return opGetFieldIntoSetIndex
+		}
+	case uint16(opGetField)<<8 | uint16(opSetField):
+		if second.b == first.a {
+			return opGetFieldIntoSetField
+		}
+	case uint16(opGetField)<<8 | uint16(opSelf):
+		if second.b == first.a {
+			return opGetFieldIntoSelf
+		}
+	case uint16(opGetField)<<8 | uint16(opLen):
+		if second.b == first.a {
+			return opGetFieldIntoLen
+		}
+	case uint16(opGetField)<<8 | uint16(opReturn1):
+		if second.a == first.a {
+			return opGetFieldIntoReturn1
+		}
+	case uint16(opGetField)<<8 | uint16(opAdd):
+		if second.c == first.a {
+			return opGetFieldIntoAdd
+		}
+	case uint16(opGetField)<<8 | uint16(opAddK):
+		if second.b == first.a {
+			return opGetFieldIntoAddK
+		}
+	case uint16(opGetField)<<8 | uint16(opMulFloat):
+		if second.c == first.a {
+			return opGetFieldIntoMulFloat
+		}
+	case uint16(opGetField)<<8 | uint16(opSubFloat):
+		if second.c == first.a {
+			return opGetFieldIntoSubFloat
+		}
+	case uint16(opGetField)<<8 | uint16(opAddIntoSetField):
+		if second.c == first.a {
+			return opGetFieldIntoAddIntoSetField
+		}
+	case uint16(opGetField)<<8 | uint16(opAddKIntoSetField):
+		if second.b == first.a {
+			return opGetFieldIntoAddKIntoSetField
+		}
+	case uint16(opGetField)<<8 | uint16(opGetIndexIntoIfFalse):
+		if second.b == first.a {
+			return opGetFieldIntoGetIndexIntoIfFalse
+		}
+	case uint16(opGetField)<<8 | uint16(opIfTrue):
+		if second.a == first.a {
+			return opGetFieldIntoIfTrue
+		}
+	case uint16(opGetField)<<8 | uint16(opIfFalse):
+		if second.a == first.a {
+			return opGetFieldIntoIfFalse
+		}
+	case uint16(opGetField)<<8 | uint16(opIfSame):
+		if second.a == first.a {
+			return opGetFieldIntoIfSame
+		}
+	case uint16(opGetField)<<8 | uint16(opIfNotSame):
+		if second.a == first.a {
+			return opGetFieldIntoIfNotSame
+		}
+	case uint16(opGetField)<<8 | uint16(opIfNotLtK):
+		if second.a == first.a {
+			return opGetFieldIntoIfNotLtK
+		}
+	case uint16(opGetField)<<8 | uint16(opSelfThenCall):
+		if second.b == first.a {
+			return opGetFieldIntoSelfThenCall
+		}
+	case uint16(opAddFloat)<<8 | uint16(opSetField):
+		if second.b == first.a {
+			return opAddFloatIntoSetField
+		}
+	case uint16(opAddRight)<<8 | uint16(opSetField):
+		if second.b == first.a {
+			return opAddRightIntoSetField
+		}
+	case uint16(opAddRight)<<8 | uint16(opIfNotGtKFloat):
+		if second.a == first.a {
+			return opAddRightIntoIfNotGtKFloat
+		}
+	case uint16(opSubRight)<<8 | uint16(opSetField):
+		if second.b == first.a {
+			return opSubRightIntoSetField
+		}
+	case uint16(opShlK)<<8 | uint16(opBXor):
+		if second.c == first.a {
+			return opShlKIntoBXor
+		}
+	case uint16(opShrK)<<8 | uint16(opBXor):
+		if second.c == first.a {
+			return opShrKIntoBXor
+		}
+	case uint16(opShrK)<<8 | uint16(opBAndK):
+		if second.b == first.a {
+			return opShrKIntoBAndK
+		}
+	}
+	switch pair {
 	case uint16(opMove)<<8 | uint16(opCall):
 		return opMoveThenCall
 	case uint16(opMove)<<8 | uint16(opMove):
@@ -596,14 +809,10 @@ func fused(first, second opcode) opcode {
 		return opLoadKThenLoadK
 	case uint16(opLoadK)<<8 | uint16(opMove):
 		return opLoadKThenMove
-	case uint16(opLoadK)<<8 | uint16(opReturn1):
-		return opLoadKThenReturn1
 	case uint16(opLoadK)<<8 | uint16(opForPrep):
 		return opLoadKThenForPrep
 	case uint16(opLoadK)<<8 | uint16(opGetField):
 		return opLoadKThenGetField
-	case uint16(opLoadK)<<8 | uint16(opSetField):
-		return opLoadKThenSetField
 	case uint16(opMove)<<8 | uint16(opMoveThenCall):
 		return opMoveThenMoveThenCall
 	case uint16(opMove)<<8 | uint16(opMoveThenMove):
@@ -618,14 +827,8 @@ func fused(first, second opcode) opcode {
 		return opGetUpThenMoveThenMove
 	case uint16(opGetUp)<<8 | uint16(opGetField):
 		return opGetUpThenGetField
-	case uint16(opGetUp)<<8 | uint16(opGetUp):
-		return opGetUpThenGetUp
 	case uint16(opGetUp)<<8 | uint16(opCall):
 		return opGetUpThenCall
-	case uint16(opGetUp)<<8 | uint16(opSelf):
-		return opGetUpThenSelf
-	case uint16(opGetUp)<<8 | uint16(opGetIndex):
-		return opGetUpThenGetIndex
 	case uint16(opGetUp)<<8 | uint16(opIfEq):
 		return opGetUpThenIfEq
 	case uint16(opGetUp)<<8 | uint16(opIfNotEq):
@@ -634,8 +837,6 @@ func fused(first, second opcode) opcode {
 		return opGetUpFieldThenMove
 	case uint16(opGetUpField)<<8 | uint16(opMoveThenCall):
 		return opGetUpFieldThenMoveThenCall
-	case uint16(opGetUpField)<<8 | uint16(opGetField):
-		return opGetUpFieldThenGetField
 	case uint16(opSelf)<<8 | uint16(opCall):
 		return opSelfThenCall
 	case uint16(opSelf)<<8 | uint16(opMove):
@@ -644,62 +845,42 @@ func fused(first, second opcode) opcode {
 		return opSelfThenMoveThenCall
 	case uint16(opSelf)<<8 | uint16(opMoveThenMove):
 		return opSelfThenMoveThenMove
+	case uint16(opSelf)<<8 | uint16(opMoveThenMoveThenCall):
+		return opSelfThenMoveThenMoveThenCall
 	case uint16(opSelf)<<8 | uint16(opLoadK):
 		return opSelfThenLoadK
 	case uint16(opSelf)<<8 | uint16(opGetField):
 		return opSelfThenGetField
-	case uint16(opGetIndex)<<8 | uint16(opIfFalse):
-		return opGetIndexThenIfFalse
 	case uint16(opGetIndex)<<8 | uint16(opGetField):
 		return opGetIndexThenGetField
-	case uint16(opGetIndex)<<8 | uint16(opSetIndex):
-		return opGetIndexThenSetIndex
 	case uint16(opGetIndex)<<8 | uint16(opCall):
 		return opGetIndexThenCall
+	case uint16(opAdd)<<8 | uint16(opForLoop):
+		return opAddThenForLoop
+	case uint16(opAddK)<<8 | uint16(opCall):
+		return opAddKThenCall
+	case uint16(opAddK)<<8 | uint16(opIfFalse):
+		return opAddKThenIfFalse
+	case uint16(opSubK)<<8 | uint16(opMove):
+		return opSubKThenMove
+	case uint16(opSubK)<<8 | uint16(opCall):
+		return opSubKThenCall
 	case uint16(opGetField)<<8 | uint16(opGetField):
 		return opGetFieldThenGetField
-	case uint16(opGetField)<<8 | uint16(opGetIndex):
-		return opGetFieldThenGetIndex
-	case uint16(opGetField)<<8 | uint16(opSetIndex):
-		return opGetFieldThenSetIndex
-	case uint16(opGetField)<<8 | uint16(opSetField):
-		return opGetFieldThenSetField
-	case uint16(opGetField)<<8 | uint16(opSelf):
-		return opGetFieldThenSelf
 	case uint16(opGetField)<<8 | uint16(opCall):
 		return opGetFieldThenCall
 	case uint16(opGetField)<<8 | uint16(opMove):
 		return opGetFieldThenMove
 	case uint16(opGetField)<<8 | uint16(opGetUp):
 		return opGetFieldThenGetUp
-	case uint16(opGetField)<<8 | uint16(opLen):
-		return opGetFieldThenLen
-	case uint16(opGetField)<<8 | uint16(opReturn1):
-		return opGetFieldThenReturn1
-	case uint16(opGetField)<<8 | uint16(opAdd):
-		return opGetFieldThenAdd
-	case uint16(opGetField)<<8 | uint16(opAddK):
-		return opGetFieldThenAddK
-	case uint16(opGetField)<<8 | uint16(opMulFloat):
-		return opGetFieldThenMulFloat
-	case uint16(opGetField)<<8 | uint16(opSubFloat):
-		return opGetFieldThenSubFloat
-	case uint16(opGetField)<<8 | uint16(opIfTrue):
-		return opGetFieldThenIfTrue
-	case uint16(opGetField)<<8 | uint16(opIfFalse):
-		return opGetFieldThenIfFalse
-	case uint16(opGetField)<<8 | uint16(opIfSame):
-		return opGetFieldThenIfSame
-	case uint16(opGetField)<<8 | uint16(opIfNotSame):
-		return opGetFieldThenIfNotSame
 	case uint16(opGetField)<<8 | uint16(opIfEq):
 		return opGetFieldThenIfEq
 	case uint16(opGetField)<<8 | uint16(opIfNotLt):
 		return opGetFieldThenIfNotLt
-	case uint16(opGetField)<<8 | uint16(opIfNotLtK):
-		return opGetFieldThenIfNotLtK
-	case uint16(opGetField)<<8 | uint16(opSelfThenCall):
-		return opGetFieldThenSelfThenCall
+	case uint16(opGetField)<<8 | uint16(opGetFieldIntoIfTrue):
+		return opGetFieldThenGetFieldIntoIfTrue
+	case uint16(opGetField)<<8 | uint16(opGetFieldIntoMulFloat):
+		return opGetFieldThenGetFieldIntoMulFloat
 	case uint16(opSetField)<<8 | uint16(opGetField):
 		return opSetFieldThenGetField
 	case uint16(opSetField)<<8 | uint16(opReturn0):
@@ -720,42 +901,20 @@ func fused(first, second opcode) opcode {
 		return opIfFalseThenGetField
 	case uint16(opIfFalse)<<8 | uint16(opGetUp):
 		return opIfFalseThenGetUp
+	case uint16(opIfFalse)<<8 | uint16(opIfLtK):
+		return opIfFalseThenIfLtK
 	case uint16(opIfNotSame)<<8 | uint16(opGetField):
 		return opIfNotSameThenGetField
-	case uint16(opAdd)<<8 | uint16(opIfLe):
-		return opAddThenIfLe
-	case uint16(opAdd)<<8 | uint16(opSetField):
-		return opAddThenSetField
-	case uint16(opAdd)<<8 | uint16(opGetIndex):
-		return opAddThenGetIndex
-	case uint16(opAddK)<<8 | uint16(opSetField):
-		return opAddKThenSetField
-	case uint16(opAddK)<<8 | uint16(opGetIndex):
-		return opAddKThenGetIndex
-	case uint16(opAddK)<<8 | uint16(opSetIndex):
-		return opAddKThenSetIndex
-	case uint16(opAddK)<<8 | uint16(opCall):
-		return opAddKThenCall
-	case uint16(opAddK)<<8 | uint16(opIfFalse):
-		return opAddKThenIfFalse
-	case uint16(opAddK)<<8 | uint16(opJump):
-		return opAddKThenJump
-	case uint16(opSubK)<<8 | uint16(opGetIndex):
-		return opSubKThenGetIndex
-	case uint16(opSubK)<<8 | uint16(opSetIndexK):
-		return opSubKThenSetIndexK
-	case uint16(opSubK)<<8 | uint16(opMove):
-		return opSubKThenMove
-	case uint16(opSubK)<<8 | uint16(opCall):
-		return opSubKThenCall
-	case uint16(opLen)<<8 | uint16(opAddK):
-		return opLenThenAddK
+	case uint16(opAddLeft)<<8 | uint16(opMulFloat):
+		return opAddLeftThenMulFloat
+	case uint16(opSubFloat)<<8 | uint16(opAddLeft):
+		return opSubFloatThenAddLeft
+	case uint16(opSubFloat)<<8 | uint16(opGetField):
+		return opSubFloatThenGetField
 	case uint16(opMulFloat)<<8 | uint16(opAddLeft):
 		return opMulFloatThenAddLeft
 	case uint16(opMulFloat)<<8 | uint16(opAddRight):
 		return opMulFloatThenAddRight
-	case uint16(opMulFloat)<<8 | uint16(opSubLeft):
-		return opMulFloatThenSubLeft
 	case uint16(opMulFloat)<<8 | uint16(opSubRight):
 		return opMulFloatThenSubRight
 	case uint16(opMulFloat)<<8 | uint16(opMulFloat):
@@ -766,36 +925,18 @@ func fused(first, second opcode) opcode {
 		return opMulFloatThenMulFloatThenAddRight
 	case uint16(opMulLeft)<<8 | uint16(opAddLeft):
 		return opMulLeftThenAddLeft
-	case uint16(opMulLeft)<<8 | uint16(opAddRight):
-		return opMulLeftThenAddRight
-	case uint16(opMulKFloat)<<8 | uint16(opMulLeft):
-		return opMulKFloatThenMulLeft
+	case uint16(opMulLeft)<<8 | uint16(opAddRightIntoSetField):
+		return opMulLeftThenAddRightIntoSetField
+	case uint16(opMulLeft)<<8 | uint16(opSubRightIntoSetField):
+		return opMulLeftThenSubRightIntoSetField
 	case uint16(opMulKLeft)<<8 | uint16(opMulLeft):
 		return opMulKLeftThenMulLeft
-	case uint16(opAddFloat)<<8 | uint16(opSetField):
-		return opAddFloatThenSetField
-	case uint16(opAddLeft)<<8 | uint16(opMulFloat):
-		return opAddLeftThenMulFloat
-	case uint16(opAddRight)<<8 | uint16(opSetField):
-		return opAddRightThenSetField
-	case uint16(opAddRight)<<8 | uint16(opMulFloat):
-		return opAddRightThenMulFloat
-	case uint16(opSubFloat)<<8 | uint16(opAddLeft):
-		return opSubFloatThenAddLeft
-	case uint16(opSubFloat)<<8 | uint16(opGetField):
-		return opSubFloatThenGetField
-	case uint16(opSubRight)<<8 | uint16(opSetField):
-		return opSubRightThenSetField
-	case uint16(opShlK)<<8 | uint16(opBXor):
-		return opShlKThenBXor
+	case uint16(opMulKLeft)<<8 | uint16(opMulLeftThenAddLeft):
+		return opMulKLeftThenMulLeftThenAddLeft
 	case uint16(opShlK)<<8 | uint16(opBOr):
 		return opShlKThenBOr
-	case uint16(opShrK)<<8 | uint16(opBXor):
-		return opShrKThenBXor
-	case uint16(opShrK)<<8 | uint16(opBAndK):
-		return opShrKThenBAndK
 	}
-	return first
+	return 0
 }
 
 // chained gives the opcode for in, where the instruction before has computed a float into a register.

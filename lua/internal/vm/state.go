@@ -101,6 +101,7 @@ type State struct {
 	heapClosed  bool
 	refusal     *stats.Refusal
 	scratch     [64]byte
+	wide        [256]int64 // the cores' own too: see unboxedMark
 
 	Dialect
 	// Host is for the package that embeds the machine.

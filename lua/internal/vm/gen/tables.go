@@ -43,14 +43,23 @@ func tables() []byte {
 			line("bytecode.%s: %s,", op.Meaning, op.Name)
 		}
 	}
-	line("}\n\n// fused gives the opcode for first where second follows it.\nfunc fused(first, second opcode) opcode {")
-	line("switch uint16(first)<<8 | uint16(second) {")
-	for _, op := range paths.Opcodes {
-		if op.First != nil {
-			line("case uint16(%s)<<8 | uint16(%s):\nreturn %s", op.First.Name, op.Second.Name, op.Name)
+	line("}\n\n// fused gives the opcode for first where second follows it, or 0.\nfunc fused(first, second instruction) opcode {")
+	line("pair := uint16(first.op)<<8 | uint16(second.op)")
+	for _, isFed := range []bool{true, false} {
+		line("switch pair {")
+		for _, op := range paths.Opcodes {
+			if op.First == nil || isFed != (op.Fed != "") {
+				continue
+			}
+			if line("case uint16(%s)<<8 | uint16(%s):", op.First.Name, op.Second.Name); isFed {
+				line("if second.%s == first.a {\nreturn %s\n}", op.Fed, op.Name)
+			} else {
+				line("return %s", op.Name)
+			}
 		}
+		line("}")
 	}
-	line("}\nreturn first\n}\n\n// chained gives the opcode for in, where the instruction before has computed a float into a register.")
+	line("return 0\n}\n\n// chained gives the opcode for in, where the instruction before has computed a float into a register.")
 	line("func chained(in instruction, register uint8) opcode {\nswitch {")
 	for _, op := range paths.Opcodes {
 		if op.Unchained != nil {

@@ -119,6 +119,9 @@ func (a amd64) compute(to *register, e *ir.Expr) {
 		from := a.value(e.X)
 		a.define("XORPS", to).repeatsResult = true // or the conversion would wait for what the register held
 		a.update("CVTSQ2SD", to, from.operand())
+	case ir.TrailingZeros:
+		a.compute(to, e.X) // or it would wait for what the register held
+		a.update("BSFQ", to, to.operand())
 	case ir.Truncate:
 		a.define("CVTTSD2SQ", to, a.value(e.X).operand())
 	case ir.FromBits, ir.ToBits:

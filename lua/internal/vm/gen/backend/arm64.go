@@ -101,6 +101,9 @@ func (a arm64) compute(to *register, e *ir.Expr) {
 		a.define(arm64Loads[e.Size], to, a.address(e))
 	case e.Op == ir.Add:
 		a.add(to, e)
+	case e.Op == ir.TrailingZeros:
+		a.define("RBIT", to, a.value(e.X).operand())
+		a.define("CLZ", to, to.operand())
 	case arm64Unary[e.Op] != "":
 		a.define(arm64Unary[e.Op], to, a.value(e.X).operand())
 	case arm64Direct[e.Op] != "":

@@ -52,7 +52,8 @@ var (
 	}
 	goUnaryForms = map[ir.Op]string{
 		ir.Sqrt: "math.Sqrt(%s)", ir.ToFloat: "float64(int64(%s))", ir.Truncate: "uint64(int64(%s))",
-		ir.FromBits: "math.Float64frombits(%s)", ir.ToBits: "math.Float64bits(%s)", ir.PointerBits: "uint64(uintptr(%s))",
+		ir.TrailingZeros: "uint64(bits.TrailingZeros64(%s))",
+		ir.FromBits:      "math.Float64frombits(%s)", ir.ToBits: "math.Float64bits(%s)", ir.PointerBits: "uint64(uintptr(%s))",
 	}
 	goRelations = map[ir.Relation]string{
 		ir.Equal: "%s == %s", ir.NotEqual: "%s != %s", ir.Below: "%s < %s", ir.AtLeast: "%s >= %s", ir.Above: "%s > %s", ir.AtMost: "%s <= %s",
@@ -137,8 +138,16 @@ func (w *goWriter) pass(args []*ir.Expr) {
 
 func (w *goWriter) table(t *ir.Table) {
 	w.line("\n%s:\nswitch key {", t.Name)
+	var routines []*ir.Routine
+	keys := map[*ir.Routine][]string{}
 	for _, e := range t.Entries {
-		w.line("case uint8(%s):\ngoto %s", e.Key.Go, e.Routine.Name)
+		if keys[e.Routine] == nil {
+			routines = append(routines, e.Routine)
+		}
+		keys[e.Routine] = append(keys[e.Routine], "uint8("+e.Key.Go+")")
+	}
+	for _, r := range routines {
+		w.line("case %s:\ngoto %s", strings.Join(keys[r], ",\n"), r.Name)
 	}
 	w.line("}\npanic(\"vm: no entry in %s\")", t.Name)
 }

@@ -58,6 +58,7 @@ const (
 	FloatSub
 	FloatMul
 	FloatDiv
+	TrailingZeros // of a word that is not 0
 	Sqrt
 	ToFloat
 	Truncate // anything, if the whole part of X does not fit
@@ -158,4 +159,21 @@ func (e *Expr) Sum() ([]Term, Offset) {
 		}
 	}
 	return []Term{{X: e}}, Offset{}
+}
+
+// Replacing gives e with another expression wherever it has old.
+func (e *Expr) Replacing(old, with *Expr) *Expr {
+	switch e {
+	case nil:
+		return nil
+	case old:
+		return with
+	}
+	x, y := e.X.Replacing(old, with), e.Y.Replacing(old, with)
+	if x == e.X && y == e.Y {
+		return e
+	}
+	changed := *e
+	changed.X, changed.Y = x, y
+	return &changed
 }

@@ -27,6 +27,8 @@ type routineBuilder struct {
 	isRare bool
 	names  map[string]int
 	once   map[string]Label
+
+	place, known *ir.Expr // see Assume
 }
 
 // building is the routine that statements go to.
@@ -46,7 +48,11 @@ func Build(machine Machine, entry func(argument Int)) *ir.Program {
 func Target() Machine { return building.machine }
 
 func record(s ir.Stmt) {
-	s.IsRare = building.isRare
+	if s.IsRare = building.isRare; building.place != nil && !s.IsRare {
+		if s.Y = s.Y.Replacing(building.place, building.known); s.Action != ir.Store {
+			s.X = s.X.Replacing(building.place, building.known)
+		}
+	}
 	building.Body = append(building.Body, s)
 }
 
@@ -158,10 +164,15 @@ func Dispatch(name string, key Int, params Params, cases func() []Case) {
 	record(ir.Stmt{Action: ir.Dispatch, Table: p.Tables[i], X: key.e, Args: params.arguments()})
 }
 
-// Separately runs body with no memory of Once, for a routine that has several instructions in it.
+// Separately runs body with no memory of Once or Assume, for a routine that has several instructions in it.
 func Separately(body func()) {
-	outer := building.once
-	building.once = map[string]Label{}
+	b := building
+	once, place, known := b.once, b.place, b.known
+	b.once, b.place = map[string]Label{}, nil
 	body()
-	building.once = outer
+	b.once, b.place, b.known = once, place, known
 }
+
+// Assume says that the temporary v has what is in place, which will not be read once it has been written. Code
+// that is out of line still reads the place, so that v need not be kept for it.
+func Assume(place, v Value) { building.place, building.known = place.e, v.e }

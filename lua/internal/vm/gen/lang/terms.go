@@ -151,6 +151,9 @@ func (x Int) Or(y Int) Int { return apply[Int](ir.Or, x.e, y.e) }
 // Xor is x ^ y.
 func (x Int) Xor(y Int) Int { return apply[Int](ir.Xor, x.e, y.e) }
 
+// TrailingZeros is the position of the lowest bit that is set in x, which must have one.
+func (x Int) TrailingZeros() Int { return apply[Int](ir.TrailingZeros, x.e, nil) }
+
 // ToFloat is the float nearest to the signed x.
 func (x Int) ToFloat() Float { return apply[Float](ir.ToFloat, x.e, nil) }
 

@@ -50,11 +50,7 @@ func (o operands) handler(event string) Label {
 // integerResult is result for any integer.
 func (in instruction) integerResult(n Int) {
 	v := Let("result", small(n))
-	Rarely(Not(isSmall(v)), func() {
-		box := allocatePair("box")
-		Write(boxValue(box), intOf(v))
-		in.result(box)
-	})
+	Rarely(Not(isSmall(v)), func() { in.wideResult(Let("wide", intOf(v))) })
 	in.result(v)
 }
 
@@ -114,7 +110,7 @@ func (in instruction) floatResult(f Float) {
 
 // chainedArithmetic expects one operand to be the result of the instruction before, and takes that from
 // LastFloat. Only the check then waits for the value to pass through its register, which takes several times
-// as long as the arithmetic.
+// as long as the arithmetic. Where the two are fused there is nothing to check.
 func chainedArithmetic(op operator, from operands, chained side) path {
 	return func(in instruction) {
 		other := Once("unchained", opcodeNamed(in.plain().Name+floatVariant).enter)
@@ -122,7 +118,9 @@ func chainedArithmetic(op operator, from operands, chained side) path {
 		if chained == right {
 			last, fresh = fresh, last
 		}
-		Unless(floatValue(LastFloat).Is(last), other)
+		if !in.isFused {
+			Unless(floatValue(LastFloat).Is(last), other)
+		}
 		f, g := LastFloat, toFloat("g", fresh, other, nothing)
 		if chained == right {
 			f, g = g, f
@@ -211,15 +209,20 @@ func flooredArithmetic(op floored, from operands) path {
 	}
 }
 
+// bitwise gives a small integer for two small ones.
 func bitwise(op func(m, n Int) Int, from operands) path {
-	return func(in instruction) { in.integerResult(op(from.loadIntegers(stop()))) }
+	return func(in instruction) {
+		x, y := from.loadSmall(in.outline("Wide", func(in instruction) { in.integerResult(op(from.loadIntegers(stop()))) }))
+		in.result(small(op(intOf(x), intOf(y))))
+	}
 }
 
 func shift(op func(m, n Int) Int, from operands) path {
-	return bitwise(func(m, n Int) Int {
-		require(n.Below(N(64)))
-		return op(m, n)
-	}, from)
+	return func(in instruction) {
+		m, n := toInteger("m", from.x, stop()), Let("n", intOf(from.y))
+		require(n.Below(N(64))) // and so a small integer
+		in.integerResult(op(m, n))
+	}
 }
 
 func complement(in instruction) { in.integerResult(toInteger("n", registerB, stop()).Xor(N(-1))) }

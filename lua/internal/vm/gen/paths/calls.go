@@ -119,7 +119,7 @@ var varargCount = slot(Base, -2)
 
 // varargRise is the bytes by which the top frame, which has varargs, lies above where it was called.
 func varargRise() Int {
-	return codeParams(closureCode(runningFunction).Ptr()).Plus(intOf(varargCount)).Plus(N(2)).Words()
+	return codeParams(runningCode()).Plus(intOf(varargCount)).Plus(N(2)).Words()
 }
 
 // enterNative pushes the frame of a native function, for Go to run.

@@ -26,7 +26,14 @@ func register(i Int) Value      { return At[Value](Base.Slot(i)) }
 // by stopping, and so assumes nothing of how the next is found.
 type instruction struct {
 	*Opcode
-	follower *Label // the code of the next instruction, if that is known
+	follower *follower // if it is known
+	isFused  bool      // the instruction before has run on into this one
+}
+
+// follower is the next instruction, whose code comes straight after this one's.
+type follower struct {
+	code   Label
+	result Value // a temporary for what this one leaves in register A, which spares a trip through memory
 }
 
 // next goes on with the instruction after this one.
@@ -36,11 +43,15 @@ func (in instruction) next() {
 		return
 	}
 	Set(PC, PC.Slot(N(in.Words)))
-	Goto(*in.follower)
+	Goto(in.follower.code)
 }
 
 // result stores v in register A, and goes on.
 func (in instruction) result(v Value) {
+	if in.follower != nil {
+		Set(in.follower.result, v)
+		v = in.follower.result
+	}
 	setSlot(registerA, v)
 	in.next()
 }
@@ -72,11 +83,15 @@ func skip(words Int) {
 
 // jump follows the instruction's distance, and pays for it or is refunded.
 func jump() {
+	followDistance()
+	When(Fuel.Less(zero), stop())
+	dispatch()
+}
+
+func followDistance() {
 	d := Let("distance", distance)
 	Set(PC, PC.Plus(d).Slot(one))
 	Set(Fuel, Fuel.Plus(d))
-	When(Fuel.Less(zero), stop())
-	dispatch()
 }
 
 func taken() Label { return Once("taken", jump) }

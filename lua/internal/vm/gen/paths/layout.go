@@ -71,7 +71,13 @@ func codeFrame(code Ptr) Int  { return U32(code.Plus(Const("codeFrame"))) }
 func codeParams(code Ptr) Int { return U8(code.Plus(Const("codeParams"))) }
 func codeVararg(code Ptr) Int { return U8(code.Plus(Const("codeVararg"))) }
 
-// leastArguments reads the two above as one number, which is more than any call has if there are varargs.
+// liveRegisters is liveAt, for the current instruction.
+func liveRegisters(code Ptr) Int {
+	position := PC.Since(code).Minus(Const("codeStream")).InWords()
+	return U8(At[Value](code.Plus(Const("codeInfo"))).At(Const("infoLive")).Plus(position).Ptr())
+}
+
+// leastArguments reads codeParams and codeVararg as one number, which is more than any call has if there are varargs.
 func leastArguments(code Ptr) Int { return U16(code.Plus(Const("codeParams"))) }
 
 func inState(field string) Ptr { return State.Plus(OffsetOf("State." + field)) }

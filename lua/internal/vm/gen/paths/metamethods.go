@@ -30,7 +30,7 @@ func callHandler(handler Value, ending Int, arguments ...Value) {
 	})
 }
 
-func aboveRegisters() Ptr { return Base.Plus(codeFrame(closureCode(runningFunction).Ptr())) }
+func aboveRegisters() Ptr { return Base.Plus(codeFrame(runningCode())) }
 
 // requireHandlerFits gives where the arguments of a handler go, if it is a closure.
 func requireHandlerFits(handler Value, count Int) Ptr {

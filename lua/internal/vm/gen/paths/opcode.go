@@ -34,9 +34,10 @@ type Opcode struct {
 	Meaning string // the operation of package bytecode that step performs for it
 	// Words is its size. It is also its fuel, in steps: a call pays for every word of its function, and a
 	// jump pays for those that it crosses or is refunded.
-	Words  int64
-	Extent Extent
-	path   path
+	Words   int64
+	Extent  Extent
+	path    path
+	unboxed unboxedPath // if it has one
 
 	// A variant does what General does, and is quicker in some case.
 	General *Opcode
@@ -46,6 +47,8 @@ type Opcode struct {
 	ChainsC   bool
 	// A fused opcode is the variant of First for where Second comes next.
 	First, Second *Opcode
+	// Fed, if it is set, names an operand of Second that must be the register A of First.
+	Fed string
 }
 
 // Opcodes is the table, with the variants at its end. An opcode is its position, from 1.
@@ -96,18 +99,45 @@ func (op *Opcode) variant(suffix string, p path) *Opcode {
 
 // fuse gives the variant of first that runs on into second, with no dispatch between them. Each stays a whole
 // instruction, so a jump may land on the second, and either may stop.
-func fuse(first, second *Opcode) *Opcode {
-	fused := first.variant("Then"+strings.TrimPrefix(second.Name, "op"), func(instruction) {
-		follower := NewLabel("second")
-		Separately(func() { first.path(instruction{first, &follower}) })
-		if follower.Here(); Target().CopiesFusedCode {
-			Separately(second.perform)
-		} else {
-			second.enter()
-		}
-	})
-	fused.First, fused.Second = first, second
+func fuse(first, second *Opcode, fed string) *Opcode {
+	joint := "Then"
+	if fed != "" {
+		joint = "Into"
+	}
+	fused := first.variant(joint+strings.TrimPrefix(second.Name, "op"), func(in instruction) { in.run(predecessor{}) })
+	fused.First, fused.Second, fused.Fed = first, second, fed
 	return fused
+}
+
+// predecessor is what an instruction knows of the one that has run on into it.
+type predecessor struct {
+	hasRun bool
+	fed    string
+	result Value
+}
+
+var registerNamed = map[string]Value{"a": registerA, "b": registerB, "c": registerC}
+
+// run performs an opcode in line, with all that are fused to it.
+func (op *Opcode) run(before predecessor) {
+	in := instruction{Opcode: op, isFused: before.hasRun}
+	if op.First != nil {
+		in.Opcode, in.follower = op.First, &follower{NewLabel("second"), Var[Value]("fed")}
+	}
+	Separately(func() {
+		if before.fed != "" {
+			Assume(registerNamed[before.fed], before.result)
+		}
+		in.path(in)
+	})
+	if op.First == nil {
+		return
+	}
+	if in.follower.code.Here(); Target().CopiesFusedCode {
+		op.Second.run(predecessor{true, op.Fed, in.follower.result})
+	} else {
+		op.Second.enter()
+	}
 }
 
 // Intrinsic is a row of the table of standard functions that the cores know.

@@ -13,6 +13,7 @@ func init() {
 	withFloats := func(op *Opcode, p path) { variants = append(variants, op.variant(floatVariant, p)) }
 	addArithmetic := func(name, meaning string, words int64, op operator, from operands) {
 		plain := add(name, meaning, words, Fixed, arithmetic(op, from))
+		plain.unboxed = unboxedBinary(op.onIntegers, from)
 		withFloats(plain, floatArithmetic(op, from))
 		floats := variants[len(variants)-1]
 		for _, operand := range []struct {
@@ -26,18 +27,27 @@ func init() {
 			}
 		}
 	}
+	addFloored := func(name, meaning string, words int64, op floored, from operands) {
+		add(name, meaning, words, Fixed, flooredArithmetic(op, from)).unboxed = unboxedDivision(op, from)
+	}
+	addBitwise := func(name string, words int64, op func(m, n Int) Int, from operands) {
+		add(name, name, words, Fixed, bitwise(op, from)).unboxed = unboxedBinary(op, from)
+	}
+	addShift := func(name, meaning string, words int64, op func(m, n Int) Int, from operands) {
+		add(name, meaning, words, Fixed, shift(op, from)).unboxed = unboxedShift(op, from)
+	}
 	addOrder := func(name string, words int64, o order, from operands) {
 		withFloats(add("If"+name, name, words, Fixed, ifOrdered(ifSo, o, from)), ifFloatsOrdered(ifSo, o, from))
 		withFloats(add("IfNot"+name, name, words, Fixed, ifOrdered(ifNot, o, from)), ifFloatsOrdered(ifNot, o, from))
 	}
 
-	add("Move", "Move", 1, Fixed, move)
-	add("LoadK", "LoadK", 2, Fixed, loadK)
+	add("Move", "Move", 1, Fixed, move).unboxed = unboxedMove
+	add("LoadK", "LoadK", 2, Fixed, loadK).unboxed = unboxedLoad(constantK)
 	add("LoadNil", "LoadNil", 1, Fixed, loadNil)
 	add("NewCell", "NewCell", 1, Fixed, newCell)
 	add("GetCell", "GetCell", 1, Fixed, getCell)
 	add("SetCell", "SetCell", 1, Fixed, setCell)
-	add("GetUp", "GetUp", 1, Fixed, getUp)
+	add("GetUp", "GetUp", 1, Fixed, getUp).unboxed = unboxedLoad(cellValue(upvalueCell(operandB)))
 	add("SetUp", "SetUp", 1, Fixed, setUp)
 
 	add("GetUpField", "GetUpField", 6, Fixed, getUpField)
@@ -47,11 +57,11 @@ func init() {
 	add("SetField", "SetField", 5, Fixed, setField)
 	add("SetMode", "SetField", 5, Fixed, leftToStep) // step must see a store to __mode
 	add("SetUpMode", "SetUpField", 5, Fixed, leftToStep)
-	add("GetIndex", "GetIndex", 1, Fixed, getIndex(keyIn(registerC)))
-	add("GetInt", "GetInt", 1, Fixed, getIndex(integerKey))
-	add("SetIndex", "SetIndex", 1, Fixed, setIndex(keyIn(registerB), registerC))
+	add("GetIndex", "GetIndex", 1, Fixed, getIndex(keyIn(registerC))).unboxed = unboxedGetIndex(keyIn(registerC))
+	add("GetInt", "GetInt", 1, Fixed, getIndex(integerKey)).unboxed = unboxedGetIndex(integerKey)
+	add("SetIndex", "SetIndex", 1, Fixed, setIndex(keyIn(registerB), registerC)).unboxed = unboxedSetIndex(keyIn(registerB), registerC)
 	add("SetIndexK", "SetIndexK", 2, Fixed, setIndex(keyIn(registerB), constantK))
-	add("SetInt", "SetInt", 1, Fixed, setIndex(integerKey, registerB))
+	add("SetInt", "SetInt", 1, Fixed, setIndex(integerKey, registerB)).unboxed = unboxedSetIndex(integerKey, registerB)
 
 	add("NewTable", "NewTable", 1, Fixed, newTable)
 	add("NewRecord", "NewRecord", 2, Counted, newRecord)
@@ -70,27 +80,27 @@ func init() {
 		addArithmetic("Add"+k, "Add"+k, words, addition, from)
 		addArithmetic("Sub"+k, "Sub"+k, words, subtraction, from)
 		addArithmetic("Mul"+k, "Mul"+k, words, multiplication, from)
-		add("Mod"+k, "Mod"+k, words, Fixed, flooredArithmetic(modulo, from))
+		addFloored("Mod"+k, "Mod"+k, words, modulo, from)
 		add("Pow"+k, "Pow"+k, words, Fixed, form.power)
 		add("Div"+k, "Div"+k, words, Fixed, division(from))
-		add("IDiv"+k, "IDiv"+k, words, Fixed, flooredArithmetic(floorDivision, from))
-		add("BAnd"+k, "BAnd"+k, words, Fixed, bitwise(Int.And, from))
-		add("BOr"+k, "BOr"+k, words, Fixed, bitwise(Int.Or, from))
-		add("BXor"+k, "BXor"+k, words, Fixed, bitwise(Int.Xor, from))
-		add("Shl"+k, "Shl"+k, words, Fixed, shift(Int.Shl, from))
-		add("Shr"+k, "Shr"+k, words, Fixed, shift(Int.Shr, from))
+		addFloored("IDiv"+k, "IDiv"+k, words, floorDivision, from)
+		addBitwise("BAnd"+k, words, Int.And, from)
+		addBitwise("BOr"+k, words, Int.Or, from)
+		addBitwise("BXor"+k, words, Int.Xor, from)
+		addShift("Shl"+k, "Shl"+k, words, Int.Shl, from)
+		addShift("Shr"+k, "Shr"+k, words, Int.Shr, from)
 	}
 	// The constant is on the left. The opcodes above serve where the order does not matter.
 	addArithmetic("KSub", "SubK", 2, subtraction, fromConstant)
-	add("KMod", "ModK", 2, Fixed, flooredArithmetic(modulo, fromConstant))
+	addFloored("KMod", "ModK", 2, modulo, fromConstant)
 	add("KPow", "PowK", 2, Fixed, leftToStep)
 	add("KDiv", "DivK", 2, Fixed, division(fromConstant))
-	add("KIDiv", "IDivK", 2, Fixed, flooredArithmetic(floorDivision, fromConstant))
-	add("KShl", "ShlK", 2, Fixed, shift(Int.Shl, fromConstant))
-	add("KShr", "ShrK", 2, Fixed, shift(Int.Shr, fromConstant))
+	addFloored("KIDiv", "IDivK", 2, floorDivision, fromConstant)
+	addShift("KShl", "ShlK", 2, Int.Shl, fromConstant)
+	addShift("KShr", "ShrK", 2, Int.Shr, fromConstant)
 
 	add("Unm", "Unm", 1, Fixed, negate)
-	add("BNot", "BNot", 1, Fixed, complement)
+	add("BNot", "BNot", 1, Fixed, complement).unboxed = unboxedComplement
 	add("Not", "Not", 1, Fixed, not)
 	add("Len", "Len", 1, Fixed, length)
 	add("Concat", "Concat", 1, Fixed, leftToStep)
@@ -123,7 +133,7 @@ func init() {
 	add("PackVarargs", "PackVarargs", 1, Fixed, leftToStep)
 	add("Closure", "Closure", 2, Counted, closure)
 	add("ForPrep", "ForPrep", 1, Fixed, forPrep)
-	add("ForLoop", "ForLoop", 1, Fixed, forLoop)
+	add("ForLoop", "ForLoop", 1, Fixed, forLoop).unboxed = unboxedForLoop
 	add("IterPrep", "IterPrep", 1, Fixed, iterPrep)
 	add("IterCall", "IterCall", 1, Fixed, iterCall)
 	add("IterLoop", "IterLoop", 1, Fixed, iterLoop)
@@ -133,43 +143,47 @@ func init() {
 	Opcodes = append(Opcodes, variants...)
 	for _, row := range fusions {
 		for second := range strings.FieldsSeq(row.seconds) {
-			Opcodes = append(Opcodes, fuse(opcodeNamed("op"+row.first), opcodeNamed("op"+second)))
+			second, fed, _ := strings.Cut(second, ".")
+			Opcodes = append(Opcodes, fuse(opcodeNamed("op"+row.first), opcodeNamed("op"+second), fed))
 		}
 	}
 }
 
 // fusions lists the instructions that most often follow each other, in Are We Fast Yet and in the programs of
-// the command's tests. A second may be a pair from an earlier row.
+// the command's tests. A second may be a run from an earlier row. After a dot comes the operand in which
+// it takes the first's result: such a run has Into in its name, and any other Then.
 var fusions = []struct{ first, seconds string }{
 	{"Move", "Call Move LoadK GetField GetUp TailCall IfTrue AddK"},
-	{"LoadK", "Call LoadK Move Return1 ForPrep GetField SetField"},
+	{"LoadK", "Call LoadK Move Return1.a ForPrep GetField SetField.b"},
 	{"Move", "MoveThenCall MoveThenMove LoadKThenCall"},
-	{"GetUp", "Move MoveThenCall MoveThenMove GetField GetUp Call Self GetIndex IfEq IfNotEq"},
-	{"GetUpField", "Move MoveThenCall GetField"},
-	{"Self", "Call Move MoveThenCall MoveThenMove LoadK GetField"},
-	{"GetIndex", "IfFalse GetField SetIndex Call"},
-	{"GetField", "GetField GetIndex SetIndex SetField Self Call Move GetUp Len Return1 Add AddK MulFloat SubFloat"},
-	{"GetField", "IfTrue IfFalse IfSame IfNotSame IfEq IfNotLt IfNotLtK SelfThenCall"},
+	{"GetUp", "Move MoveThenCall MoveThenMove GetField GetField.b Call Self.b GetIndex.b IfEq IfNotEq"},
+	{"GetUpField", "Move MoveThenCall GetField.b"},
+	{"Self", "Call Move MoveThenCall MoveThenMove MoveThenMoveThenCall LoadK GetField"},
+	{"GetIndex", "IfFalse.a GetField SetIndex.c Call Add.c"},
+	{"GetInt", "IfFalse.a"},
+	{"Add", "IfLe.a SetField.b GetIndex.c ForLoop"},
+	{"AddK", "SetField.b GetIndex.c SetIndex.b Call IfFalse"},
+	{"SubK", "GetIndex.c SetIndexK.b Move Call GetIndexIntoIfFalse.c"},
+	{"Len", "AddK.b"},
+	{"GetField", "GetField GetField.b GetIndex.b SetIndex.a SetField.b Self.b Call Move GetUp Len.b Return1.a"},
+	{"GetField", "Add.c AddK.b MulFloat.c SubFloat.c AddIntoSetField.c AddKIntoSetField.b GetIndexIntoIfFalse.b"},
+	{"GetField", "IfTrue.a IfFalse.a IfSame.a IfNotSame.a IfEq IfNotLt IfNotLtK.a SelfThenCall.b"},
+	{"GetField", "GetFieldIntoIfTrue GetFieldIntoMulFloat"},
 	{"SetField", "GetField Return0 Return1 GetUp"},
 	{"SetIndex", "GetField Return0 ForLoop"},
 	{"SetIndexK", "ForLoop"},
-	{"IfFalse", "GetField GetUp"},
+	{"IfFalse", "GetField GetUp IfLtK"},
 	{"IfNotSame", "GetField"},
-	{"Add", "IfLe SetField GetIndex"},
-	{"AddK", "SetField GetIndex SetIndex Call IfFalse Jump"},
-	{"SubK", "GetIndex SetIndexK Move Call"},
-	{"Len", "AddK"},
-	{"MulFloat", "AddLeft AddRight SubLeft SubRight MulFloat MulLeft MulFloatThenAddRight"},
-	{"MulLeft", "AddLeft AddRight"},
-	{"MulKFloat", "MulLeft"},
-	{"MulKLeft", "MulLeft"},
-	{"AddFloat", "SetField"},
+	{"AddFloat", "SetField.b"},
 	{"AddLeft", "MulFloat"},
-	{"AddRight", "SetField MulFloat"},
+	{"AddRight", "SetField.b IfNotGtKFloat.a"},
 	{"SubFloat", "AddLeft GetField"},
-	{"SubRight", "SetField"},
-	{"ShlK", "BXor BOr"},
-	{"ShrK", "BXor BAndK"},
+	{"SubRight", "SetField.b"},
+	{"MulFloat", "AddLeft AddRight SubRight MulFloat MulLeft MulFloatThenAddRight"},
+	{"MulLeft", "AddLeft AddRightIntoSetField SubRightIntoSetField"},
+	{"MulKLeft", "MulLeft MulLeftThenAddLeft"},
+	{"ShlK", "BXor.c BOr"},
+	{"ShrK", "BXor.c BAndK.b"},
 }
 
 func init() {
