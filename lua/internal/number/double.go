@@ -14,15 +14,16 @@ func (n Number) Double() Number {
 	return Number{IsFloat: true, Float: float64(n.Int)}
 }
 
-// OnDoubles is Apply as in Lua 5.1: nothing wraps around, and a division by zero is no error. The
-// bitwise operators, which it lacks, still work on all 64 bits.
+// OnDoubles is Apply as in Lua 5.1: nothing wraps around, and a division by zero is no error. As in
+// gopher-lua, negating a whole zero gives it a sign, and multiplying it does not. The bitwise operators,
+// which it lacks, still work on all 64 bits.
 func (op Operator) OnDoubles(x, y Number) (Number, bool) {
 	if op.IsBitwise() {
 		return op.Apply(x, y)
 	}
 	x, y = x.Double(), y.Double()
 	f := op.OnFloats(x.ToFloat(), y.ToFloat())
-	if x.IsFloat || y.IsFloat || op.NeedsFloats() || !(-maxCompact <= f && f < maxCompact) {
+	if x.IsFloat || y.IsFloat || op.NeedsFloats() || op == Negate && f == 0 || !(-maxCompact <= f && f < maxCompact) {
 		return Number{IsFloat: true, Float: f}, true
 	}
 	return Number{Int: int64(f)}, true

@@ -92,7 +92,7 @@ func round(s *vm.State, toWhole func(float64) float64) vm.Results {
 		return one(s, s.Get(1))
 	}
 	f := toWhole(s.CheckFloat(1))
-	if n, fits := number.ToInteger(f); fits {
+	if n, fits := number.ToInteger(f); fits && (!s.Compat || n != 0 || !math.Signbit(f)) {
 		return one(s, s.Int(n))
 	}
 	return one(s, vm.Float(f))
@@ -127,7 +127,7 @@ func mathAtan(s *vm.State) vm.Results {
 func mathFmod(s *vm.State) vm.Results {
 	a, aIsInt := integerOperand(s, 1)
 	b, bIsInt := integerOperand(s, 2)
-	if !aIsInt || !bIsInt || b == 0 && s.Compat {
+	if !aIsInt || !bIsInt || s.Compat && (b == 0 || a < 0 && a%b == 0) { // a NaN, or a zero with a sign
 		return one(s, vm.Float(number.Fmod(s.CheckFloat(1), s.CheckFloat(2))))
 	}
 	if b == 0 {

@@ -22,6 +22,11 @@ func (p *parser) fold(op number.Operator, x, y *Literal) LiteralID {
 		apply = number.Operator.OnDoubles
 	}
 	result, ok := apply(op, x.number(), y.number())
+	if p.dialect == Compat && op == number.Multiply && result == (number.Number{}) {
+		if zero := x.number().ToFloat() * y.number().ToFloat(); math.Signbit(zero) { // gopher-lua's folding keeps the sign
+			result = number.Number{IsFloat: true, Float: zero}
+		}
+	}
 	if !ok || math.IsNaN(result.Float) {
 		return 0
 	}

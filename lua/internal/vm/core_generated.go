@@ -9340,9 +9340,13 @@ opUnm:
 		if _x < 0xfffc000000000000 {
 			goto opUnm_rare
 		}
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto opUnm_rare2
+		}
+	opUnm_back2:
 		_result = (((0) - (_x + 0x2000000000000)) - 0x2000000000000)
 		if _result < 0xfffc000000000000 {
-			goto opUnm_rare2
+			goto opUnm_rare3
 		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 8)
@@ -9359,6 +9363,14 @@ opUnm:
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
 	opUnm_rare2:
+		if _x == ((0) + 0xfffe000000000000) {
+			goto opUnm_stop
+		}
+		if _x == 0xfffc000000000000 {
+			goto opUnm_stop
+		}
+		goto opUnm_back2
+	opUnm_rare3:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
 		goto startRun
@@ -13014,6 +13026,9 @@ callIntrinsicFloor:
 		if (math.Float64bits(_f) & 0x7fffffffffffffff) >= 0x4300000000000000 {
 			goto callIntrinsicFloor_native
 		}
+		if math.Float64bits(_f) == 0x8000000000000000 {
+			goto callIntrinsicFloor_native
+		}
 		_n = uint64(int64(_f))
 		if _f < float64(int64(_n)) {
 			goto callIntrinsicFloor_rare2
@@ -14796,30 +14811,30 @@ opForLoop:
 	{
 		var _loop uint64
 		var _i uint64
-		var _limit uint64
+		var _i3 uint64
+		var _distance3 uint64
+		var _i2 uint64
 		var _step uint64
-		var _distance2 uint64
+		var _limit uint64
 		var _distance uint64
+		var _distance2 uint64
 		_loop = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
 		_i = (*(*uint64)(unsafe.Add(base, _loop<<3)))
-		_limit = (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 8)))
-		_step = (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 16)))
-		if ((_i & _limit) & _step) < 0xfffc000000000000 {
-			goto opForLoop_toOther
+		if (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 16))) != ((1) + 0xfffe000000000000) {
+			goto opForLoop_general
 		}
-		_step = (_step + 0x2000000000000)
-		if int64(_step) < int64((0)) {
-			goto opForLoop_rare
+		if _i < 0xfffc000000000000 {
+			goto opForLoop_general
 		}
-		_i = (_i + _step)
-		if int64(_i) > int64(_limit) {
-			goto opForLoop_done
+		if _i >= (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 8))) {
+			goto opForLoop_general
 		}
-		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i)
-		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i)
-		_distance2 = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance2), 8)
-		fuel = (fuel + _distance2)
+		_i3 = (_i + 1)
+		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i3)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i3)
+		_distance3 = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
+		pc = unsafe.Add(unsafe.Add(pc, _distance3), 8)
+		fuel = (fuel + _distance3)
 		if int64(fuel) < int64((0)) {
 			goto opForLoop_stop
 		}
@@ -14834,15 +14849,40 @@ opForLoop:
 	opForLoop_stop:
 		goto stop
 	opForLoop_rare:
-		_i = (_i + _step)
-		if int64(_i) < int64(_limit) {
+		_i2 = (_i2 + _step)
+		if int64(_i2) < int64(_limit) {
 			goto opForLoop_done
 		}
-		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i)
-		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i)
+		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i2)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i2)
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
 		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
 		fuel = (fuel + _distance)
+		if int64(fuel) < int64((0)) {
+			goto opForLoop_stop
+		}
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opForLoop_general:
+		_i2 = (*(*uint64)(unsafe.Add(base, _loop<<3)))
+		_limit = (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 8)))
+		_step = (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 16)))
+		if ((_i2 & _limit) & _step) < 0xfffc000000000000 {
+			goto opForLoop_toOther
+		}
+		_step = (_step + 0x2000000000000)
+		if int64(_step) < int64((0)) {
+			goto opForLoop_rare
+		}
+		_i2 = (_i2 + _step)
+		if int64(_i2) > int64(_limit) {
+			goto opForLoop_done
+		}
+		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i2)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i2)
+		_distance2 = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
+		pc = unsafe.Add(unsafe.Add(pc, _distance2), 8)
+		fuel = (fuel + _distance2)
 		if int64(fuel) < int64((0)) {
 			goto opForLoop_stop
 		}

@@ -7907,12 +7907,15 @@ TEXT opUnm<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    (rBASE)(AX*8), AX // x
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     rare
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare2
+back2:
 	LEAQ    (AX)(rBIAS*1), AX
 	MOVQ    $0, BX // result
 	SUBQ    AX, BX
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare2
+	JCS     rare3
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
@@ -7932,6 +7935,14 @@ rare:
 	MOVBLZX instruction_op(rPC), AX
 	JMP     (rTABLE)(AX*8)
 rare2:
+	MOVQ    $0, BX
+	SUBQ    rBIAS, BX
+	CMPQ    AX, BX
+	JEQ     stop
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JEQ     stop
+	JMP     back2
+rare3:
 	LEAQ    (BX)(rBIAS*1), AX // wide
 	JMP     startRun<>(SB)
 
@@ -10969,6 +10980,9 @@ TEXT callIntrinsicFloor<>(SB), NOSPLIT|NOFRAME, $0-0
 	ANDQ    x7fffffffffffffff<>(SB), CX
 	CMPQ    CX, x4300000000000000<>(SB)
 	JCC     native
+	MOVQ    X0, CX
+	CMPQ    CX, x8000000000000000<>(SB)
+	JEQ     native
 	CVTTSD2SQ X0, BX // n
 	XORPS   X1, X1
 	CVTSQ2SD BX, X1
@@ -12709,21 +12723,18 @@ rare:
 TEXT opForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX // loop
 	MOVQ    (rBASE)(AX*8), BX // i
-	MOVQ    8(rBASE)(AX*8), CX // limit
-	MOVQ    16(rBASE)(AX*8), DX // step
-	MOVQ    BX, SI
-	ANDQ    CX, SI
-	ANDQ    DX, SI
-	CMPQ    SI, xfffc000000000000<>(SB)
-	JCS     toOther
-	ADDQ    rBIAS, DX
-	JMI     rare
-	ADDQ    DX, BX
-	CMPQ    BX, CX
-	JGT     done
+	MOVQ    $1, CX
+	SUBQ    rBIAS, CX
+	CMPQ    16(rBASE)(AX*8), CX
+	JNE     general
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    BX, 8(rBASE)(AX*8)
+	JCC     general
+	LEAQ    1(BX), BX // i3
 	MOVQ    BX, (rBASE)(AX*8)
 	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance2
+	MOVLQSX instruction_d(rPC), AX // distance3
 	LEAQ    8(rPC)(AX*1), rPC
 	ADDQ    AX, rFUEL
 	JMI     stop
@@ -12738,12 +12749,34 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	ADDQ    DX, BX
-	CMPQ    BX, CX
+	ADDQ    BX, CX
+	CMPQ    CX, DX
 	JLT     done
-	MOVQ    BX, (rBASE)(AX*8)
-	MOVQ    BX, 24(rBASE)(AX*8)
+	MOVQ    CX, (rBASE)(AX*8)
+	MOVQ    CX, 24(rBASE)(AX*8)
 	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	MOVQ    (rBASE)(AX*8), CX // i2
+	MOVQ    8(rBASE)(AX*8), DX // limit
+	MOVQ    16(rBASE)(AX*8), BX // step
+	MOVQ    CX, SI
+	ANDQ    DX, SI
+	ANDQ    BX, SI
+	CMPQ    SI, xfffc000000000000<>(SB)
+	JCS     toOther
+	ADDQ    rBIAS, BX
+	JMI     rare
+	ADDQ    BX, CX
+	CMPQ    CX, DX
+	JGT     done
+	MOVQ    CX, (rBASE)(AX*8)
+	MOVQ    CX, 24(rBASE)(AX*8)
+	MOVLQSX instruction_d(rPC), AX // distance2
 	LEAQ    8(rPC)(AX*1), rPC
 	ADDQ    AX, rFUEL
 	JMI     stop
@@ -17446,21 +17479,18 @@ TEXT opAddThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX // loop
 	MOVQ    (rBASE)(AX*8), BX // i
-	MOVQ    8(rBASE)(AX*8), CX // limit
-	MOVQ    16(rBASE)(AX*8), DX // step
-	MOVQ    BX, SI
-	ANDQ    CX, SI
-	ANDQ    DX, SI
-	CMPQ    SI, xfffc000000000000<>(SB)
-	JCS     toOther2
-	ADDQ    rBIAS, DX
-	JMI     rare
-	ADDQ    DX, BX
-	CMPQ    BX, CX
-	JGT     done
+	MOVQ    $1, CX
+	SUBQ    rBIAS, CX
+	CMPQ    16(rBASE)(AX*8), CX
+	JNE     general
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    BX, 8(rBASE)(AX*8)
+	JCC     general
+	LEAQ    1(BX), BX // i3
 	MOVQ    BX, (rBASE)(AX*8)
 	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance2
+	MOVLQSX instruction_d(rPC), AX // distance3
 	LEAQ    8(rPC)(AX*1), rPC
 	ADDQ    AX, rFUEL
 	JMI     stop
@@ -17477,12 +17507,34 @@ toOther2:
 stop:
 	JMP     stop<>(SB)
 rare:
-	ADDQ    DX, BX
-	CMPQ    BX, CX
+	ADDQ    BX, CX
+	CMPQ    CX, DX
 	JLT     done
-	MOVQ    BX, (rBASE)(AX*8)
-	MOVQ    BX, 24(rBASE)(AX*8)
+	MOVQ    CX, (rBASE)(AX*8)
+	MOVQ    CX, 24(rBASE)(AX*8)
 	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	MOVQ    (rBASE)(AX*8), CX // i2
+	MOVQ    8(rBASE)(AX*8), DX // limit
+	MOVQ    16(rBASE)(AX*8), BX // step
+	MOVQ    CX, SI
+	ANDQ    DX, SI
+	ANDQ    BX, SI
+	CMPQ    SI, xfffc000000000000<>(SB)
+	JCS     toOther2
+	ADDQ    rBIAS, BX
+	JMI     rare
+	ADDQ    BX, CX
+	CMPQ    CX, DX
+	JGT     done
+	MOVQ    CX, (rBASE)(AX*8)
+	MOVQ    CX, 24(rBASE)(AX*8)
+	MOVLQSX instruction_d(rPC), AX // distance2
 	LEAQ    8(rPC)(AX*1), rPC
 	ADDQ    AX, rFUEL
 	JMI     stop
@@ -21149,21 +21201,18 @@ TEXT opSetIndexThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBLZX instruction_a(rPC), AX // loop
 	MOVQ    (rBASE)(AX*8), BX // i
-	MOVQ    8(rBASE)(AX*8), CX // limit
-	MOVQ    16(rBASE)(AX*8), DX // step
-	MOVQ    BX, SI
-	ANDQ    CX, SI
-	ANDQ    DX, SI
-	CMPQ    SI, xfffc000000000000<>(SB)
-	JCS     toOther
-	ADDQ    rBIAS, DX
-	JMI     rare7
-	ADDQ    DX, BX
-	CMPQ    BX, CX
-	JGT     done
+	MOVQ    $1, CX
+	SUBQ    rBIAS, CX
+	CMPQ    16(rBASE)(AX*8), CX
+	JNE     general
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    BX, 8(rBASE)(AX*8)
+	JCC     general
+	LEAQ    1(BX), BX // i3
 	MOVQ    BX, (rBASE)(AX*8)
 	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance2
+	MOVLQSX instruction_d(rPC), AX // distance3
 	LEAQ    8(rPC)(AX*1), rPC
 	ADDQ    AX, rFUEL
 	JMI     stop2
@@ -21268,12 +21317,34 @@ toOther:
 stop2:
 	JMP     stop<>(SB)
 rare7:
-	ADDQ    DX, BX
-	CMPQ    BX, CX
+	ADDQ    BX, CX
+	CMPQ    CX, DX
 	JLT     done
-	MOVQ    BX, (rBASE)(AX*8)
-	MOVQ    BX, 24(rBASE)(AX*8)
+	MOVQ    CX, (rBASE)(AX*8)
+	MOVQ    CX, 24(rBASE)(AX*8)
 	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop2
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	MOVQ    (rBASE)(AX*8), CX // i2
+	MOVQ    8(rBASE)(AX*8), DX // limit
+	MOVQ    16(rBASE)(AX*8), BX // step
+	MOVQ    CX, SI
+	ANDQ    DX, SI
+	ANDQ    BX, SI
+	CMPQ    SI, xfffc000000000000<>(SB)
+	JCS     toOther
+	ADDQ    rBIAS, BX
+	JMI     rare7
+	ADDQ    BX, CX
+	CMPQ    CX, DX
+	JGT     done
+	MOVQ    CX, (rBASE)(AX*8)
+	MOVQ    CX, 24(rBASE)(AX*8)
+	MOVLQSX instruction_d(rPC), AX // distance2
 	LEAQ    8(rPC)(AX*1), rPC
 	ADDQ    AX, rFUEL
 	JMI     stop2
@@ -21306,21 +21377,18 @@ TEXT opSetIndexKThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBLZX instruction_a(rPC), AX // loop
 	MOVQ    (rBASE)(AX*8), BX // i
-	MOVQ    8(rBASE)(AX*8), CX // limit
-	MOVQ    16(rBASE)(AX*8), DX // step
-	MOVQ    BX, SI
-	ANDQ    CX, SI
-	ANDQ    DX, SI
-	CMPQ    SI, xfffc000000000000<>(SB)
-	JCS     toOther
-	ADDQ    rBIAS, DX
-	JMI     rare7
-	ADDQ    DX, BX
-	CMPQ    BX, CX
-	JGT     done
+	MOVQ    $1, CX
+	SUBQ    rBIAS, CX
+	CMPQ    16(rBASE)(AX*8), CX
+	JNE     general
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	CMPQ    BX, 8(rBASE)(AX*8)
+	JCC     general
+	LEAQ    1(BX), BX // i3
 	MOVQ    BX, (rBASE)(AX*8)
 	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance2
+	MOVLQSX instruction_d(rPC), AX // distance3
 	LEAQ    8(rPC)(AX*1), rPC
 	ADDQ    AX, rFUEL
 	JMI     stop2
@@ -21423,12 +21491,34 @@ toOther:
 stop2:
 	JMP     stop<>(SB)
 rare7:
-	ADDQ    DX, BX
-	CMPQ    BX, CX
+	ADDQ    BX, CX
+	CMPQ    CX, DX
 	JLT     done
-	MOVQ    BX, (rBASE)(AX*8)
-	MOVQ    BX, 24(rBASE)(AX*8)
+	MOVQ    CX, (rBASE)(AX*8)
+	MOVQ    CX, 24(rBASE)(AX*8)
 	MOVLQSX instruction_d(rPC), AX // distance
+	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    AX, rFUEL
+	JMI     stop2
+	MOVBLZX instruction_op(rPC), AX
+	JMP     (rTABLE)(AX*8)
+general:
+	MOVQ    (rBASE)(AX*8), CX // i2
+	MOVQ    8(rBASE)(AX*8), DX // limit
+	MOVQ    16(rBASE)(AX*8), BX // step
+	MOVQ    CX, SI
+	ANDQ    DX, SI
+	ANDQ    BX, SI
+	CMPQ    SI, xfffc000000000000<>(SB)
+	JCS     toOther
+	ADDQ    rBIAS, BX
+	JMI     rare7
+	ADDQ    BX, CX
+	CMPQ    CX, DX
+	JGT     done
+	MOVQ    CX, (rBASE)(AX*8)
+	MOVQ    CX, 24(rBASE)(AX*8)
+	MOVLQSX instruction_d(rPC), AX // distance2
 	LEAQ    8(rPC)(AX*1), rPC
 	ADDQ    AX, rFUEL
 	JMI     stop2

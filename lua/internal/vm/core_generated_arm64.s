@@ -9354,12 +9354,15 @@ TEXT opUnm<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	CMP     rINT, R0
 	BLO     rare
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R1
+	CBNZ    R1, rare2
+back2:
 	ADD     rBIAS, R0, R0
 	MOVD    $0, R1
 	SUB     R0, R1, R0
 	SUB     rBIAS, R0, R0 // result
 	CMP     rINT, R0
-	BLO     rare2
+	BLO     rare3
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -9382,6 +9385,14 @@ rare:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 rare2:
+	MOVD    $0, R1
+	SUB     rBIAS, R1, R1
+	CMP     R1, R0
+	BEQ     stop
+	CMP     rINT, R0
+	BEQ     stop
+	JMP     back2
+rare3:
 	ADD     rBIAS, R0, R0 // wide
 	JMP     startRun<>(SB)
 
@@ -12814,6 +12825,10 @@ TEXT callIntrinsicFloor<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    $0x4300000000000000, R3
 	CMP     R3, R2
 	BHS     native
+	FMOVD   F0, R2
+	MOVD    $0x8000000000000000, R3
+	CMP     R3, R2
+	BEQ     native
 	FCVTZSD F0, R1 // n
 	SCVTFD  R1, F1
 	FCMPD   F1, F0
@@ -14855,22 +14870,22 @@ TEXT opForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0 // loop
 	MOVD    (rBASE)(R0<<3), R1 // i
 	ADD     R0<<3, rBASE, R2
-	MOVD    8(R2), R2 // limit
-	ADD     R0<<3, rBASE, R3
-	MOVD    16(R3), R3 // step
-	AND     R2, R1, R4
-	AND     R3, R4, R4
-	CMP     rINT, R4
-	BLO     toOther
-	ADD     rBIAS, R3, R3 // step
-	TBNZ    $63, R3, rare
-	ADD     R3, R1, R1 // i
+	MOVD    16(R2), R2
+	MOVD    $1, R3
+	SUB     rBIAS, R3, R3
+	CMP     R3, R2
+	BNE     general
+	CMP     rINT, R1
+	BLO     general
+	ADD     R0<<3, rBASE, R2
+	MOVD    8(R2), R2
 	CMP     R2, R1
-	BGT     done
+	BHS     general
+	ADD     $1, R1, R1 // i3
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
 	MOVD    R1, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance2
+	MOVW    instruction_d(rPC), R0 // distance3
 	ADD     R0, rPC, R1
 	ADD     $8, R1, rPC
 	ADD     R0, rFUEL, rFUEL
@@ -14888,13 +14903,39 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 rare:
-	ADD     R3, R1, R1 // i
-	CMP     R2, R1
+	ADD     R1, R2, R2 // i2
+	CMP     R3, R2
 	BLT     done
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    R2, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
-	MOVD    R1, 24(R0)
+	MOVD    R2, 24(R0)
 	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	MOVD    (rBASE)(R0<<3), R2 // i2
+	ADD     R0<<3, rBASE, R1
+	MOVD    8(R1), R3 // limit
+	ADD     R0<<3, rBASE, R1
+	MOVD    16(R1), R1 // step
+	AND     R3, R2, R4
+	AND     R1, R4, R4
+	CMP     rINT, R4
+	BLO     toOther
+	ADD     rBIAS, R1, R1 // step
+	TBNZ    $63, R1, rare
+	ADD     R1, R2, R2 // i2
+	CMP     R3, R2
+	BGT     done
+	MOVD    R2, (rBASE)(R0<<3)
+	ADD     R0<<3, rBASE, R0
+	MOVD    R2, 24(R0)
+	MOVW    instruction_d(rPC), R0 // distance2
 	ADD     R0, rPC, R1
 	ADD     $8, R1, rPC
 	ADD     R0, rFUEL, rFUEL
@@ -20300,22 +20341,22 @@ TEXT opAddThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0 // loop
 	MOVD    (rBASE)(R0<<3), R1 // i
 	ADD     R0<<3, rBASE, R2
-	MOVD    8(R2), R2 // limit
-	ADD     R0<<3, rBASE, R3
-	MOVD    16(R3), R3 // step
-	AND     R2, R1, R4
-	AND     R3, R4, R4
-	CMP     rINT, R4
-	BLO     toOther2
-	ADD     rBIAS, R3, R3 // step
-	TBNZ    $63, R3, rare
-	ADD     R3, R1, R1 // i
+	MOVD    16(R2), R2
+	MOVD    $1, R3
+	SUB     rBIAS, R3, R3
+	CMP     R3, R2
+	BNE     general
+	CMP     rINT, R1
+	BLO     general
+	ADD     R0<<3, rBASE, R2
+	MOVD    8(R2), R2
 	CMP     R2, R1
-	BGT     done
+	BHS     general
+	ADD     $1, R1, R1 // i3
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
 	MOVD    R1, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance2
+	MOVW    instruction_d(rPC), R0 // distance3
 	ADD     R0, rPC, R1
 	ADD     $8, R1, rPC
 	ADD     R0, rFUEL, rFUEL
@@ -20335,13 +20376,39 @@ toOther2:
 stop:
 	JMP     stop<>(SB)
 rare:
-	ADD     R3, R1, R1 // i
-	CMP     R2, R1
+	ADD     R1, R2, R2 // i2
+	CMP     R3, R2
 	BLT     done
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    R2, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
-	MOVD    R1, 24(R0)
+	MOVD    R2, 24(R0)
 	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	MOVD    (rBASE)(R0<<3), R2 // i2
+	ADD     R0<<3, rBASE, R1
+	MOVD    8(R1), R3 // limit
+	ADD     R0<<3, rBASE, R1
+	MOVD    16(R1), R1 // step
+	AND     R3, R2, R4
+	AND     R1, R4, R4
+	CMP     rINT, R4
+	BLO     toOther2
+	ADD     rBIAS, R1, R1 // step
+	TBNZ    $63, R1, rare
+	ADD     R1, R2, R2 // i2
+	CMP     R3, R2
+	BGT     done
+	MOVD    R2, (rBASE)(R0<<3)
+	ADD     R0<<3, rBASE, R0
+	MOVD    R2, 24(R0)
+	MOVW    instruction_d(rPC), R0 // distance2
 	ADD     R0, rPC, R1
 	ADD     $8, R1, rPC
 	ADD     R0, rFUEL, rFUEL
@@ -24672,22 +24739,22 @@ second:
 	MOVBU   instruction_a(rPC), R0 // loop
 	MOVD    (rBASE)(R0<<3), R1 // i
 	ADD     R0<<3, rBASE, R2
-	MOVD    8(R2), R2 // limit
-	ADD     R0<<3, rBASE, R3
-	MOVD    16(R3), R3 // step
-	AND     R2, R1, R4
-	AND     R3, R4, R4
-	CMP     rINT, R4
-	BLO     toOther
-	ADD     rBIAS, R3, R3 // step
-	TBNZ    $63, R3, rare7
-	ADD     R3, R1, R1 // i
+	MOVD    16(R2), R2
+	MOVD    $1, R3
+	SUB     rBIAS, R3, R3
+	CMP     R3, R2
+	BNE     general
+	CMP     rINT, R1
+	BLO     general
+	ADD     R0<<3, rBASE, R2
+	MOVD    8(R2), R2
 	CMP     R2, R1
-	BGT     done
+	BHS     general
+	ADD     $1, R1, R1 // i3
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
 	MOVD    R1, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance2
+	MOVW    instruction_d(rPC), R0 // distance3
 	ADD     R0, rPC, R1
 	ADD     $8, R1, rPC
 	ADD     R0, rFUEL, rFUEL
@@ -24823,13 +24890,39 @@ toOther:
 stop2:
 	JMP     stop<>(SB)
 rare7:
-	ADD     R3, R1, R1 // i
-	CMP     R2, R1
+	ADD     R1, R2, R2 // i2
+	CMP     R3, R2
 	BLT     done
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    R2, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
-	MOVD    R1, 24(R0)
+	MOVD    R2, 24(R0)
 	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop2
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	MOVD    (rBASE)(R0<<3), R2 // i2
+	ADD     R0<<3, rBASE, R1
+	MOVD    8(R1), R3 // limit
+	ADD     R0<<3, rBASE, R1
+	MOVD    16(R1), R1 // step
+	AND     R3, R2, R4
+	AND     R1, R4, R4
+	CMP     rINT, R4
+	BLO     toOther
+	ADD     rBIAS, R1, R1 // step
+	TBNZ    $63, R1, rare7
+	ADD     R1, R2, R2 // i2
+	CMP     R3, R2
+	BGT     done
+	MOVD    R2, (rBASE)(R0<<3)
+	ADD     R0<<3, rBASE, R0
+	MOVD    R2, 24(R0)
+	MOVW    instruction_d(rPC), R0 // distance2
 	ADD     R0, rPC, R1
 	ADD     $8, R1, rPC
 	ADD     R0, rFUEL, rFUEL
@@ -24872,22 +24965,22 @@ second:
 	MOVBU   instruction_a(rPC), R0 // loop
 	MOVD    (rBASE)(R0<<3), R1 // i
 	ADD     R0<<3, rBASE, R2
-	MOVD    8(R2), R2 // limit
-	ADD     R0<<3, rBASE, R3
-	MOVD    16(R3), R3 // step
-	AND     R2, R1, R4
-	AND     R3, R4, R4
-	CMP     rINT, R4
-	BLO     toOther
-	ADD     rBIAS, R3, R3 // step
-	TBNZ    $63, R3, rare7
-	ADD     R3, R1, R1 // i
+	MOVD    16(R2), R2
+	MOVD    $1, R3
+	SUB     rBIAS, R3, R3
+	CMP     R3, R2
+	BNE     general
+	CMP     rINT, R1
+	BLO     general
+	ADD     R0<<3, rBASE, R2
+	MOVD    8(R2), R2
 	CMP     R2, R1
-	BGT     done
+	BHS     general
+	ADD     $1, R1, R1 // i3
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
 	MOVD    R1, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance2
+	MOVW    instruction_d(rPC), R0 // distance3
 	ADD     R0, rPC, R1
 	ADD     $8, R1, rPC
 	ADD     R0, rFUEL, rFUEL
@@ -25021,13 +25114,39 @@ toOther:
 stop2:
 	JMP     stop<>(SB)
 rare7:
-	ADD     R3, R1, R1 // i
-	CMP     R2, R1
+	ADD     R1, R2, R2 // i2
+	CMP     R3, R2
 	BLT     done
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    R2, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
-	MOVD    R1, 24(R0)
+	MOVD    R2, 24(R0)
 	MOVW    instruction_d(rPC), R0 // distance
+	ADD     R0, rPC, R1
+	ADD     $8, R1, rPC
+	ADD     R0, rFUEL, rFUEL
+	TBNZ    $63, rFUEL, stop2
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	MOVD    (rBASE)(R0<<3), R2 // i2
+	ADD     R0<<3, rBASE, R1
+	MOVD    8(R1), R3 // limit
+	ADD     R0<<3, rBASE, R1
+	MOVD    16(R1), R1 // step
+	AND     R3, R2, R4
+	AND     R1, R4, R4
+	CMP     rINT, R4
+	BLO     toOther
+	ADD     rBIAS, R1, R1 // step
+	TBNZ    $63, R1, rare7
+	ADD     R1, R2, R2 // i2
+	CMP     R3, R2
+	BGT     done
+	MOVD    R2, (rBASE)(R0<<3)
+	ADD     R0<<3, rBASE, R0
+	MOVD    R2, 24(R0)
+	MOVW    instruction_d(rPC), R0 // distance2
 	ADD     R0, rPC, R1
 	ADD     $8, R1, rPC
 	ADD     R0, rFUEL, rFUEL

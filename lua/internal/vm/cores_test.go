@@ -35,7 +35,7 @@ func TestPortableCoreCallsNothingInItsLoop(t *testing.T) {
 func TestCoreAgreesWithStep(t *testing.T) {
 	source, err := os.ReadFile("testdata/agree.lua")
 	must(t, err)
-	runOn(t, vm.DefaultCore, string(source))
+	runOn(t, vm.Fusing(vm.DefaultCore), string(source))
 }
 
 // outcome is all that may show of a core.
@@ -60,12 +60,13 @@ func TestCoresAgreeOnRandomPrograms(t *testing.T) {
 	digest, stops := sha256.New(), 0
 	for seed := 1; seed <= *programs; seed++ {
 		source := randomProgram(t, seed)
-		got, want := runOn(t, vm.DefaultCore, source), runOn(t, vm.PortableCore, source)
+		got, want := runOn(t, vm.Fusing(vm.DefaultCore), source), runOn(t, vm.PortableCore, source)
 		if got != want {
 			t.Errorf("program %d gives %+v, and on the portable core %+v", seed, got, want)
 		}
 		digest.Write(fmt.Append(nil, got))
 		stops += got.stops
+		t.Logf("program %d: %d steps, %d stops", seed, got.steps, got.stops)
 	}
 	if stops == 0 {
 		t.Error("no stop was counted")

@@ -13,3 +13,13 @@ func UseCore(core Core, stops *int) (restore func()) {
 	}
 	return func() { runCore = DefaultCore }
 }
+
+// Fusing is core, but takes each function in which it is entered for a hot one.
+func Fusing(core Core) Core {
+	return func(s *State, results int) {
+		if results < 0 {
+			s.noteHot(s.code())
+		}
+		core(s, results)
+	}
+}

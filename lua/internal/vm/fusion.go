@@ -22,45 +22,43 @@ func (m memory) noteHot(code Value) {
 // longestRun is the most instructions that one opcode performs.
 const longestRun = 4
 
-// fuse takes each instruction with those after it, and prefers the longest run.
-func (m memory) fuse(from, end addr) {
-	var window [longestRun]instruction // each by itself, or with no opcode past the end
-	ahead := from
-	advance := func() {
-		var in instruction
-		if ahead != end {
-			in = *m.instruction(ahead)
-			in.op, ahead = opcodes[in.op].alone, ahead+in.size()
-			if previous := window[longestRun-1]; leavesFloat(opcodes[previous.op].alone) {
-				in.op = chained(in, previous.a)
-			}
-		}
-		copy(window[:], window[1:])
-		window[longestRun-1] = in
-	}
-	for range longestRun - 1 {
-		advance()
-	}
-	for pc := from; pc < end; pc += m.instruction(pc).size() {
-		advance()
-		var op opcode
-		for n := longestRun; op == 0; n-- {
-			op = opcodeFor(window[:n])
-		}
-		if in := m.instruction(pc); in.op != op { // a clone shares its template's pages until it writes them
-			in.op = op
-		}
+// candidate is an instruction that may yet start a longer run.
+type candidate struct {
+	at    *instruction
+	alone instruction
+	best  opcode
+}
+
+func (c candidate) settle() {
+	if c.at != nil && c.at.op != c.best { // a clone shares its template's pages until it writes them
+		c.at.op = c.best
 	}
 }
 
-// opcodeFor gives the opcode that performs all of a run, or 0.
-func opcodeFor(run []instruction) opcode {
-	if len(run) == 1 {
-		return run[0].op
+// fuse gives each instruction the opcode for the longest run that starts with it.
+func (m memory) fuse(from, end addr) {
+	var earlier [longestRun - 1]candidate // the nearest first
+	for pc := from; pc < end; pc += m.instruction(pc).size() {
+		in := *m.instruction(pc)
+		in.op = opcodes[in.op].alone
+		if previous := earlier[0].alone; leavesFloat(opcodes[previous.op].alone) {
+			in.op = chained(in, previous.a)
+		}
+		for i, run := 0, in; i < len(earlier); i++ {
+			op := fused(earlier[i].alone, run)
+			if op == 0 {
+				break
+			}
+			earlier[i].best, run = op, earlier[i].alone
+			run.op = op
+		}
+		earlier[len(earlier)-1].settle()
+		copy(earlier[1:], earlier[:])
+		earlier[0] = candidate{m.instruction(pc), in, in.op}
 	}
-	rest := run[1]
-	rest.op = opcodeFor(run[1:])
-	return fused(run[0], rest)
+	for _, c := range earlier {
+		c.settle()
+	}
 }
 
 // leavesFloat reports whether a core keeps an opcode's result at hand, for a chained one.

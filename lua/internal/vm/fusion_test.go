@@ -21,4 +21,7 @@ func TestFusingPrefersTheLongestRunAndFollowsSpecialisation(t *testing.T) {
 	expect(opMoveThenMoveThenCall, opMoveThenCall, opCall, opMulFloat, opAdd, opReturn0)
 	stream[4].op = opAddFloat
 	expect(opMoveThenMoveThenCall, opMoveThenCall, opCall, opMulFloatThenAddLeft, opAddLeft, opReturn0)
+
+	stream = []instruction{{op: opAdd, a: 1}, {op: opGetIndex, c: 1}, {op: opAdd, a: 1}, {op: opGetIndex, b: 1}}
+	expect(opAddIntoGetIndex, opGetIndexIntoAdd, opAdd, opGetIndex)
 }

@@ -43,3 +43,9 @@ same(joined(rest.n, rest[1], rest[2], type(rest[3])), joined(3, long"a", nil, "t
 same(("%q|%x"):format(long"a" .. "\0\n\255", "\1é"), '"' .. long"a" .. [[\000\n\255"|01c3a9]])
 same((long"é" .. "\255"):upper(), long"É" .. "\255")
 same(joined(0xffffffffffffffff > 0, tonumber("0x10000000000000000"), tonumber("-" .. ("z"):rep(13), 36) < -2 ^ 64), "true 1.8446744073709552e+19 true")
+
+-- A zero has the sign that gopher-lua and Lua 5.1 agree on.
+for _, zero in ipairs {0, 0} do
+  same(joined(1 / -0, 1 / -zero, 1 / -"0", 1 / (0 * -1), 1 / math.ceil(-0.5), 1 / math.floor(-zero), 1 / math.fmod(zero - 2, 2)), ("-Inf "):rep(6) .. "-Inf")
+  same(joined(1 / - -zero, 1 / (0 - zero), 1 / math.fmod(2, -2), -zero, ({[0] = "found"})[-zero]), "+Inf +Inf +Inf 0 found")
+end

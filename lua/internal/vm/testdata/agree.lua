@@ -40,6 +40,23 @@ for op in ("+ - * / % // ^ & | ~ << >> .. == ~= < <= > >="):gmatch("%S+") do
     bodies[#bodies + 1] = "return " .. k .. " " .. op .. " a"
   end
 end
+-- Runs whose instructions are fused, and pass their results on.
+for _, body in ipairs {
+  "local t = {x = a, y = 1} t.y = t.x + 1 t.x = t.y + t.x return t.x, t.y", "local t = {x = a} if t.x[2] then return t.x.name end return #t.x + 1",
+  "local t = {x = a} t.x = t.x - 1.5 return 2.5 * t.x * t.x + a", "local t = {x = a} if t.x < 1 then return t.x:name() end",
+  "local t = {1, false, 3} if t[a - 1] then t[a - 1] = false end t[a + 1] = t[2] return t[1], t[2], t[a + a]",
+} do
+  bodies[#bodies + 1] = body
+end
+-- The first operation of each of these has a wide result, which starts a run of unboxed integers.
+for op in ("+ - * / % // & | ~ << >> == <"):gmatch("%S+") do
+  bodies[#bodies + 1] = ("local w = 1 w = w << 62 local x, y = a + 0, b return w, x %s y, y %s ~w"):format(op, op)
+  bodies[#bodies + 1] = ("local w = 3 w = w << 61 return w %s a, 5 %s w, w %s 5, w %s (1 << 60)"):format(op, op, op, op)
+end
+bodies[#bodies + 1] = "local t, w = {1, 2, 3}, 1 w = w << 62 t[1] = w + 1 t[a] = w ~ w t[w >> 61] = t[3] + w return t[1], t[2], t[3], t[a], w"
+bodies[#bodies + 1] = "local w = 1 w = w << 62 local x, y = w, a[w >> 62] w = a[2] return x, y, w"
+bodies[#bodies + 1] = "local w, n = 1 << 55, 0 for i = 1, 5, math.type(a) == 'integer' and a or 0.5 do w, n = w * 31 + i, w end return w, n"
+bodies[#bodies + 1] = "local " .. ("_, "):rep(29) .. "w = 1 w = 1 local x, y, z = w << 62, w << 61, w + 1 a = x + a return a, x, y, z"
 for name in ("type assert select getmetatable rawget pcall xpcall math.abs math.floor math.sqrt math.min math.max string.byte string.len"):gmatch("%S+") do
   bodies[#bodies + 1] = "return " .. name .. "(a)"
   bodies[#bodies + 1] = "local x, y = " .. name .. "(a, b) return x, y"

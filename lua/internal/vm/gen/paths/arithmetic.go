@@ -233,6 +233,7 @@ func negate(in instruction) {
 		require(isNumber(x))
 		in.result(Value(floatBits(x).Xor(signBit).Plus(numberBias)))
 	})
+	Rarely(isCompat, func() { When(Any(x.Is(small(zero)), Int(x).Is(intTag)), stop()) }) // each gives a float
 	in.integerResult(zero.Minus(intOf(x)))
 }
 

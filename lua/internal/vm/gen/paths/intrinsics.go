@@ -170,6 +170,7 @@ func floor(c nativeCall) {
 	Rarely(isSmall(x), func() { c.give(x) })
 	f := strictFloat("f", x, c.other())
 	c.expect(magnitude(f.Bits()).Below(Bits(math.Float64bits(1 << 49))))
+	c.expect(f.Bits().IsNot(signBit)) // compat mode keeps that zero
 	n := Let("n", f.Truncate())
 	Rarely(f.Less(n.ToFloat()), func() { Set(n, n.Minus(one)) })
 	c.give(small(n))

@@ -35,7 +35,15 @@ func forPrep(in instruction) {
 }
 
 func forLoop(in instruction) {
-	loop, done := numericLoopAt(loopRegisters()), Once("done", in.next)
+	loop := numericLoopAt(loopRegisters())
+	// Above a small integer there are only greater ones.
+	i := Let("i", Int(loop.current))
+	Unless(All(loop.step.Is(small(one)), isSmall(Value(i)), i.Below(Int(loop.limit))), Aside("general", func() { anyTurn(in, loop) }))
+	loop.turn(Value(Let("i", i.Plus(one))))
+}
+
+func anyTurn(in instruction, loop numericLoop) {
+	done := Once("done", in.next)
 	i, limit, step := loop.loadSmall(in.outline("Other", forLoopBeyondSmall))
 	Rarely(step.Less(zero), func() {
 		Set(i, i.Plus(step))
