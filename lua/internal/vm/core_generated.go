@@ -1813,7 +1813,7 @@ opSetIndexOutside:
 		var _hash uint64
 		var _position uint64
 		var _part3 uint64
-		var _number3 uint64
+		var _number4 uint64
 		var _at8 uint64
 		var _at7 uint64
 		var _at5 uint64
@@ -1826,7 +1826,7 @@ opSetIndexOutside:
 		var _part uint64
 		var _passed uint64
 		var _number uint64
-		var _fingerprint uint64
+		var _number2 uint64
 		var _at2 uint64
 		var _at4 uint64
 		var _log2 unsafe.Pointer
@@ -1840,7 +1840,7 @@ opSetIndexOutside:
 		var _high uint64
 		var _high2 uint64
 		var _part2 uint64
-		var _number2 uint64
+		var _number3 uint64
 		var _at6 uint64
 		var _index uint64
 		var _fact unsafe.Pointer
@@ -1865,11 +1865,11 @@ opSetIndexOutside:
 		_position = _hash
 	opSetIndexOutside_probe2:
 		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashMask)))))
-		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position<<2), int(indexData))))
-		if _number3 == (0) {
+		_number4 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number4 == (0) {
 			goto opSetIndexOutside_vacant
 		}
-		_at8 = (_part3 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
+		_at8 = (_part3 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at8), -8))) != _key {
 			goto opSetIndexOutside_rare7
 		}
@@ -1949,25 +1949,29 @@ opSetIndexOutside:
 			goto opSetIndexOutside_after
 		}
 	opSetIndexOutside_again:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _part), (uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _passed<<2), int(indexData))))<<((4)&63))), int(hashData)-16))) == (0) {
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _passed<<2), int(indexData))))
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _part), (_number<<((4)&63))), int(hashData)-16))) != (0) {
+			goto opSetIndexOutside_decided3
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData)))) == (_hash >> ((32) & 63)) {
 			goto opSetIndexOutside_stop
 		}
+	opSetIndexOutside_decided3:
 		_passed = ((_passed + 1) & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
 		if _passed != _position {
 			goto opSetIndexOutside_again
 		}
 	opSetIndexOutside_after:
 	opSetIndexOutside_checked:
-		_number = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))))
-		if (_number + _number) == uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _part), int(headerLength)))) {
+		_number2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))))
+		if (_number2 + _number2) == uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _part), int(headerLength)))) {
 			goto opSetIndexOutside_stop
 		}
-		_number = (_number + 1)
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))) = uint64(_number)
-		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))) = uint32(_number)
-		_fingerprint = (_number + (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
-		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _fingerprint<<2), int(indexData))) = uint32((_hash >> ((32) & 63)))
-		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		_number2 = (_number2 + 1)
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))) = uint64(_number2)
+		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))) = uint32(_number2)
+		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number2+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData))) = uint32((_hash >> ((32) & 63)))
+		_at2 = (_part + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
 		_at3 = (_at2 - 8)
 		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_key)
 		if (_key - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
@@ -2000,12 +2004,12 @@ opSetIndexOutside:
 		goto opSetIndexOutside_back3
 	opSetIndexOutside_absent:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIndexOutside_decided3
+			goto opSetIndexOutside_decided4
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIndexOutside_handler
 		}
-	opSetIndexOutside_decided3:
+	opSetIndexOutside_decided4:
 		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) == (0) {
 			goto opSetIndexOutside_stop
 		}
@@ -2057,19 +2061,19 @@ opSetIndexOutside:
 			goto opSetIndexOutside_float
 		}
 		if _key >= 0x1000000000000 {
-			goto opSetIndexOutside_decided6
+			goto opSetIndexOutside_decided7
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) >= (uint64(tagFrozenTable)) {
-			goto opSetIndexOutside_decided5
+			goto opSetIndexOutside_decided6
 		}
-	opSetIndexOutside_decided6:
+	opSetIndexOutside_decided7:
 		if _key >= 0x1000000000000 {
 			goto opSetIndexOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opSetIndexOutside_stop
 		}
-	opSetIndexOutside_decided5:
+	opSetIndexOutside_decided6:
 		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
 		if _n2 == (0) {
 			goto opSetIndexOutside_stop
@@ -2088,11 +2092,11 @@ opSetIndexOutside:
 		_position = _hash
 	opSetIndexOutside_probe:
 		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
-		_number2 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position<<2), int(indexData))))
-		if _number2 == (0) {
+		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number3 == (0) {
 			goto opSetIndexOutside_vacant
 		}
-		_at6 = (_part2 + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
+		_at6 = (_part2 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at6), -8))) != _key {
 			goto opSetIndexOutside_rare5
 		}
@@ -2279,7 +2283,7 @@ opSetIndexKOutside:
 		var _hash uint64
 		var _position uint64
 		var _part3 uint64
-		var _number3 uint64
+		var _number4 uint64
 		var _at8 uint64
 		var _at7 uint64
 		var _at5 uint64
@@ -2292,7 +2296,7 @@ opSetIndexKOutside:
 		var _part uint64
 		var _passed uint64
 		var _number uint64
-		var _fingerprint uint64
+		var _number2 uint64
 		var _at2 uint64
 		var _at4 uint64
 		var _log2 unsafe.Pointer
@@ -2306,7 +2310,7 @@ opSetIndexKOutside:
 		var _high uint64
 		var _high2 uint64
 		var _part2 uint64
-		var _number2 uint64
+		var _number3 uint64
 		var _at6 uint64
 		var _index uint64
 		var _fact unsafe.Pointer
@@ -2331,11 +2335,11 @@ opSetIndexKOutside:
 		_position = _hash
 	opSetIndexKOutside_probe2:
 		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashMask)))))
-		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position<<2), int(indexData))))
-		if _number3 == (0) {
+		_number4 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number4 == (0) {
 			goto opSetIndexKOutside_vacant
 		}
-		_at8 = (_part3 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
+		_at8 = (_part3 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at8), -8))) != _key {
 			goto opSetIndexKOutside_rare7
 		}
@@ -2415,25 +2419,29 @@ opSetIndexKOutside:
 			goto opSetIndexKOutside_after
 		}
 	opSetIndexKOutside_again:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _part), (uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _passed<<2), int(indexData))))<<((4)&63))), int(hashData)-16))) == (0) {
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _passed<<2), int(indexData))))
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _part), (_number<<((4)&63))), int(hashData)-16))) != (0) {
+			goto opSetIndexKOutside_decided3
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData)))) == (_hash >> ((32) & 63)) {
 			goto opSetIndexKOutside_stop
 		}
+	opSetIndexKOutside_decided3:
 		_passed = ((_passed + 1) & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
 		if _passed != _position {
 			goto opSetIndexKOutside_again
 		}
 	opSetIndexKOutside_after:
 	opSetIndexKOutside_checked:
-		_number = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))))
-		if (_number + _number) == uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _part), int(headerLength)))) {
+		_number2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))))
+		if (_number2 + _number2) == uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _part), int(headerLength)))) {
 			goto opSetIndexKOutside_stop
 		}
-		_number = (_number + 1)
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))) = uint64(_number)
-		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))) = uint32(_number)
-		_fingerprint = (_number + (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
-		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _fingerprint<<2), int(indexData))) = uint32((_hash >> ((32) & 63)))
-		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		_number2 = (_number2 + 1)
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))) = uint64(_number2)
+		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))) = uint32(_number2)
+		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number2+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData))) = uint32((_hash >> ((32) & 63)))
+		_at2 = (_part + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
 		_at3 = (_at2 - 8)
 		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_key)
 		if (_key - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
@@ -2466,12 +2474,12 @@ opSetIndexKOutside:
 		goto opSetIndexKOutside_back3
 	opSetIndexKOutside_absent:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIndexKOutside_decided3
+			goto opSetIndexKOutside_decided4
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIndexKOutside_handler
 		}
-	opSetIndexKOutside_decided3:
+	opSetIndexKOutside_decided4:
 		if (*(*uint64)(unsafe.Add(pc, 8))) == (0) {
 			goto opSetIndexKOutside_stop
 		}
@@ -2523,19 +2531,19 @@ opSetIndexKOutside:
 			goto opSetIndexKOutside_float
 		}
 		if _key >= 0x1000000000000 {
-			goto opSetIndexKOutside_decided6
+			goto opSetIndexKOutside_decided7
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) >= (uint64(tagFrozenTable)) {
-			goto opSetIndexKOutside_decided5
+			goto opSetIndexKOutside_decided6
 		}
-	opSetIndexKOutside_decided6:
+	opSetIndexKOutside_decided7:
 		if _key >= 0x1000000000000 {
 			goto opSetIndexKOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opSetIndexKOutside_stop
 		}
-	opSetIndexKOutside_decided5:
+	opSetIndexKOutside_decided6:
 		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
 		if _n2 == (0) {
 			goto opSetIndexKOutside_stop
@@ -2554,11 +2562,11 @@ opSetIndexKOutside:
 		_position = _hash
 	opSetIndexKOutside_probe:
 		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
-		_number2 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position<<2), int(indexData))))
-		if _number2 == (0) {
+		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number3 == (0) {
 			goto opSetIndexKOutside_vacant
 		}
-		_at6 = (_part2 + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
+		_at6 = (_part2 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at6), -8))) != _key {
 			goto opSetIndexKOutside_rare5
 		}
@@ -2745,7 +2753,7 @@ opSetIntOutside:
 		var _hash uint64
 		var _position uint64
 		var _part3 uint64
-		var _number3 uint64
+		var _number4 uint64
 		var _at8 uint64
 		var _at7 uint64
 		var _at5 uint64
@@ -2758,7 +2766,7 @@ opSetIntOutside:
 		var _part uint64
 		var _passed uint64
 		var _number uint64
-		var _fingerprint uint64
+		var _number2 uint64
 		var _at2 uint64
 		var _at4 uint64
 		var _log2 unsafe.Pointer
@@ -2772,7 +2780,7 @@ opSetIntOutside:
 		var _high uint64
 		var _high2 uint64
 		var _part2 uint64
-		var _number2 uint64
+		var _number3 uint64
 		var _at6 uint64
 		var _index uint64
 		var _fact unsafe.Pointer
@@ -2797,11 +2805,11 @@ opSetIntOutside:
 		_position = _hash
 	opSetIntOutside_probe2:
 		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashMask)))))
-		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position<<2), int(indexData))))
-		if _number3 == (0) {
+		_number4 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number4 == (0) {
 			goto opSetIntOutside_vacant
 		}
-		_at8 = (_part3 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
+		_at8 = (_part3 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at8), -8))) != _key {
 			goto opSetIntOutside_rare7
 		}
@@ -2881,25 +2889,29 @@ opSetIntOutside:
 			goto opSetIntOutside_after
 		}
 	opSetIntOutside_again:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _part), (uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _passed<<2), int(indexData))))<<((4)&63))), int(hashData)-16))) == (0) {
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _passed<<2), int(indexData))))
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _part), (_number<<((4)&63))), int(hashData)-16))) != (0) {
+			goto opSetIntOutside_decided3
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData)))) == (_hash >> ((32) & 63)) {
 			goto opSetIntOutside_stop
 		}
+	opSetIntOutside_decided3:
 		_passed = ((_passed + 1) & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
 		if _passed != _position {
 			goto opSetIntOutside_again
 		}
 	opSetIntOutside_after:
 	opSetIntOutside_checked:
-		_number = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))))
-		if (_number + _number) == uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _part), int(headerLength)))) {
+		_number2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))))
+		if (_number2 + _number2) == uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _part), int(headerLength)))) {
 			goto opSetIntOutside_stop
 		}
-		_number = (_number + 1)
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))) = uint64(_number)
-		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))) = uint32(_number)
-		_fingerprint = (_number + (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
-		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _fingerprint<<2), int(indexData))) = uint32((_hash >> ((32) & 63)))
-		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		_number2 = (_number2 + 1)
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))) = uint64(_number2)
+		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))) = uint32(_number2)
+		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number2+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData))) = uint32((_hash >> ((32) & 63)))
+		_at2 = (_part + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
 		_at3 = (_at2 - 8)
 		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_key)
 		if (_key - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
@@ -2932,12 +2944,12 @@ opSetIntOutside:
 		goto opSetIntOutside_back3
 	opSetIntOutside_absent:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIntOutside_decided3
+			goto opSetIntOutside_decided4
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIntOutside_handler
 		}
-	opSetIntOutside_decided3:
+	opSetIntOutside_decided4:
 		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) == (0) {
 			goto opSetIntOutside_stop
 		}
@@ -2989,19 +3001,19 @@ opSetIntOutside:
 			goto opSetIntOutside_float
 		}
 		if _key >= 0x1000000000000 {
-			goto opSetIntOutside_decided6
+			goto opSetIntOutside_decided7
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) >= (uint64(tagFrozenTable)) {
-			goto opSetIntOutside_decided5
+			goto opSetIntOutside_decided6
 		}
-	opSetIntOutside_decided6:
+	opSetIntOutside_decided7:
 		if _key >= 0x1000000000000 {
 			goto opSetIntOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opSetIntOutside_stop
 		}
-	opSetIntOutside_decided5:
+	opSetIntOutside_decided6:
 		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
 		if _n2 == (0) {
 			goto opSetIntOutside_stop
@@ -3020,11 +3032,11 @@ opSetIntOutside:
 		_position = _hash
 	opSetIntOutside_probe:
 		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
-		_number2 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position<<2), int(indexData))))
-		if _number2 == (0) {
+		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number3 == (0) {
 			goto opSetIntOutside_vacant
 		}
-		_at6 = (_part2 + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
+		_at6 = (_part2 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at6), -8))) != _key {
 			goto opSetIntOutside_rare5
 		}

@@ -1624,7 +1624,7 @@ probe2:
 	ANDQ    const_hashMask(rHEAP)(DX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number3
+	MOVL    const_indexData(AX)(R15*4), AX // number4
 	TESTQ   AX, AX
 	JEQ     vacant
 	SHLQ    $4, AX
@@ -1703,57 +1703,73 @@ decided:
 	CMPQ    (rBASE)(AX*8), $0
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(SI*1), AX // part
-	MOVQ    AX, (State_spills+8)(rSTATE)
+	MOVQ    AX, (State_spills+16)(rSTATE)
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     rare
 	MOVQ    CX, AX // passed
-	MOVQ    (State_spills+8)(rSTATE), DX // part
+	MOVQ    (State_spills+16)(rSTATE), DX // part
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
 	CMPQ    AX, R15
 	JEQ     after
 again:
-	MOVQ    (State_spills+8)(rSTATE), DX // part
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVQ    DX, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), DX // part
+	MOVQ    (State_spills+16)(rSTATE), DX // part
 	MOVQ    const_hashIndex(rHEAP)(DX*1), DX
 	LEAQ    0(rHEAP)(DX*1), DX
-	MOVL    const_indexData(DX)(AX*4), DX
+	MOVL    const_indexData(DX)(AX*4), DX // number
+	MOVQ    DX, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+16)(rSTATE), DX // part
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    DX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), DX // number
 	SHLQ    $4, DX
 	MOVQ    (State_spills+0)(rSTATE), SI
 	CMPQ    (const_hashData-16)(SI)(DX*1), $0
+	JNE     decided3
+	MOVQ    (State_spills+16)(rSTATE), DX // part
+	MOVQ    const_hashIndex(rHEAP)(DX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    DX, (State_spills+24)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), DX // number
+	MOVQ    (State_spills+16)(rSTATE), SI // part
+	ADDQ    const_hashMask(rHEAP)(SI*1), DX
+	MOVQ    (State_spills+24)(rSTATE), SI
+	MOVL    const_indexData(SI)(DX*4), DX
+	MOVQ    CX, SI
+	SHRQ    $32, SI
+	CMPQ    DX, SI
 	JEQ     stop
+decided3:
 	ADDQ    $1, AX
-	MOVQ    (State_spills+8)(rSTATE), DX // part
+	MOVQ    (State_spills+16)(rSTATE), DX // part
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
 	CMPQ    AX, R15
 	JNE     again
 after:
 checked:
-	MOVQ    (State_spills+8)(rSTATE), AX // part
-	MOVQ    const_hashUsed(rHEAP)(AX*1), SI // number
+	MOVQ    (State_spills+16)(rSTATE), AX // part
+	MOVQ    const_hashUsed(rHEAP)(AX*1), SI // number2
 	LEAQ    (SI)(SI*1), AX
-	MOVQ    (State_spills+8)(rSTATE), DX // part
+	MOVQ    (State_spills+16)(rSTATE), DX // part
 	MOVL    const_headerLength(rHEAP)(DX*1), DX
 	CMPQ    AX, DX
 	JEQ     stop
 	ADDQ    $1, SI
-	MOVQ    (State_spills+8)(rSTATE), AX // part
+	MOVQ    (State_spills+16)(rSTATE), AX // part
 	MOVQ    SI, const_hashUsed(rHEAP)(AX*1)
-	MOVQ    (State_spills+8)(rSTATE), AX // part
+	MOVQ    (State_spills+16)(rSTATE), AX // part
 	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVL    SI, const_indexData(AX)(R15*4)
-	MOVQ    SI, AX // fingerprint
-	MOVQ    (State_spills+8)(rSTATE), DX // part
-	ADDQ    const_hashMask(rHEAP)(DX*1), AX
 	SHRQ    $32, CX
-	MOVQ    (State_spills+8)(rSTATE), DX // part
-	MOVQ    const_hashIndex(rHEAP)(DX*1), DX
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVL    CX, const_indexData(DX)(AX*4)
+	MOVQ    (State_spills+16)(rSTATE), AX // part
+	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
+	LEAQ    0(rHEAP)(AX*1), AX
+	MOVQ    SI, DX
+	MOVQ    (State_spills+16)(rSTATE), R15 // part
+	ADDQ    const_hashMask(rHEAP)(R15*1), DX
+	MOVL    CX, const_indexData(AX)(DX*4)
 	SHLQ    $4, SI
-	MOVQ    (State_spills+8)(rSTATE), AX // part
+	MOVQ    (State_spills+16)(rSTATE), AX // part
 	LEAQ    (const_hashData-8)(AX)(SI*1), AX // at2
 	LEAQ    -8(AX), CX // at3
 	MOVQ    BX, (rHEAP)(CX*1)
@@ -1793,12 +1809,12 @@ after6:
 	JMP     back3
 absent:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     decided3
+	JEQ     decided4
 	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     handler
-decided3:
+decided4:
 	MOVBLZX instruction_c(rPC), AX
 	CMPQ    (rBASE)(AX*8), $0
 	JEQ     stop
@@ -1847,15 +1863,15 @@ rare4:
 	CMPQ    BX, rBIAS
 	JCC     float
 	CMPQ    BX, x0001000000000000<>(SB)
-	JCC     decided6
+	JCC     decided7
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
-	JCC     decided5
-decided6:
+	JCC     decided6
+decided7:
 	CMPQ    BX, x0001000000000000<>(SB)
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
-decided5:
+decided6:
 	MOVQ    const_tableIdentity(rHEAP)(BX*1), CX // n2
 	TESTQ   CX, CX
 	JEQ     stop
@@ -1879,7 +1895,7 @@ probe:
 	ANDQ    const_hashMask(rHEAP)(DX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number2
+	MOVL    const_indexData(AX)(R15*4), AX // number3
 	TESTQ   AX, AX
 	JEQ     vacant
 	SHLQ    $4, AX
@@ -2070,7 +2086,7 @@ probe2:
 	ANDQ    const_hashMask(rHEAP)(DX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number3
+	MOVL    const_indexData(AX)(R15*4), AX // number4
 	TESTQ   AX, AX
 	JEQ     vacant
 	SHLQ    $4, AX
@@ -2146,57 +2162,73 @@ decided:
 	CMPQ    8(rPC), $0
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(SI*1), AX // part
-	MOVQ    AX, (State_spills+8)(rSTATE)
+	MOVQ    AX, (State_spills+16)(rSTATE)
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     rare
 	MOVQ    CX, AX // passed
-	MOVQ    (State_spills+8)(rSTATE), DX // part
+	MOVQ    (State_spills+16)(rSTATE), DX // part
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
 	CMPQ    AX, R15
 	JEQ     after
 again:
-	MOVQ    (State_spills+8)(rSTATE), DX // part
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVQ    DX, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), DX // part
+	MOVQ    (State_spills+16)(rSTATE), DX // part
 	MOVQ    const_hashIndex(rHEAP)(DX*1), DX
 	LEAQ    0(rHEAP)(DX*1), DX
-	MOVL    const_indexData(DX)(AX*4), DX
+	MOVL    const_indexData(DX)(AX*4), DX // number
+	MOVQ    DX, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+16)(rSTATE), DX // part
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    DX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), DX // number
 	SHLQ    $4, DX
 	MOVQ    (State_spills+0)(rSTATE), SI
 	CMPQ    (const_hashData-16)(SI)(DX*1), $0
+	JNE     decided3
+	MOVQ    (State_spills+16)(rSTATE), DX // part
+	MOVQ    const_hashIndex(rHEAP)(DX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    DX, (State_spills+24)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), DX // number
+	MOVQ    (State_spills+16)(rSTATE), SI // part
+	ADDQ    const_hashMask(rHEAP)(SI*1), DX
+	MOVQ    (State_spills+24)(rSTATE), SI
+	MOVL    const_indexData(SI)(DX*4), DX
+	MOVQ    CX, SI
+	SHRQ    $32, SI
+	CMPQ    DX, SI
 	JEQ     stop
+decided3:
 	ADDQ    $1, AX
-	MOVQ    (State_spills+8)(rSTATE), DX // part
+	MOVQ    (State_spills+16)(rSTATE), DX // part
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
 	CMPQ    AX, R15
 	JNE     again
 after:
 checked:
-	MOVQ    (State_spills+8)(rSTATE), AX // part
-	MOVQ    const_hashUsed(rHEAP)(AX*1), SI // number
+	MOVQ    (State_spills+16)(rSTATE), AX // part
+	MOVQ    const_hashUsed(rHEAP)(AX*1), SI // number2
 	LEAQ    (SI)(SI*1), AX
-	MOVQ    (State_spills+8)(rSTATE), DX // part
+	MOVQ    (State_spills+16)(rSTATE), DX // part
 	MOVL    const_headerLength(rHEAP)(DX*1), DX
 	CMPQ    AX, DX
 	JEQ     stop
 	ADDQ    $1, SI
-	MOVQ    (State_spills+8)(rSTATE), AX // part
+	MOVQ    (State_spills+16)(rSTATE), AX // part
 	MOVQ    SI, const_hashUsed(rHEAP)(AX*1)
-	MOVQ    (State_spills+8)(rSTATE), AX // part
+	MOVQ    (State_spills+16)(rSTATE), AX // part
 	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVL    SI, const_indexData(AX)(R15*4)
-	MOVQ    SI, AX // fingerprint
-	MOVQ    (State_spills+8)(rSTATE), DX // part
-	ADDQ    const_hashMask(rHEAP)(DX*1), AX
 	SHRQ    $32, CX
-	MOVQ    (State_spills+8)(rSTATE), DX // part
-	MOVQ    const_hashIndex(rHEAP)(DX*1), DX
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVL    CX, const_indexData(DX)(AX*4)
+	MOVQ    (State_spills+16)(rSTATE), AX // part
+	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
+	LEAQ    0(rHEAP)(AX*1), AX
+	MOVQ    SI, DX
+	MOVQ    (State_spills+16)(rSTATE), R15 // part
+	ADDQ    const_hashMask(rHEAP)(R15*1), DX
+	MOVL    CX, const_indexData(AX)(DX*4)
 	SHLQ    $4, SI
-	MOVQ    (State_spills+8)(rSTATE), AX // part
+	MOVQ    (State_spills+16)(rSTATE), AX // part
 	LEAQ    (const_hashData-8)(AX)(SI*1), AX // at2
 	LEAQ    -8(AX), CX // at3
 	MOVQ    BX, (rHEAP)(CX*1)
@@ -2236,12 +2268,12 @@ after6:
 	JMP     back3
 absent:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     decided3
+	JEQ     decided4
 	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     handler
-decided3:
+decided4:
 	CMPQ    8(rPC), $0
 	JEQ     stop
 	LEAQ    -1(BX)(rBIAS*1), AX
@@ -2289,15 +2321,15 @@ rare4:
 	CMPQ    BX, rBIAS
 	JCC     float
 	CMPQ    BX, x0001000000000000<>(SB)
-	JCC     decided6
+	JCC     decided7
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
-	JCC     decided5
-decided6:
+	JCC     decided6
+decided7:
 	CMPQ    BX, x0001000000000000<>(SB)
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
-decided5:
+decided6:
 	MOVQ    const_tableIdentity(rHEAP)(BX*1), CX // n2
 	TESTQ   CX, CX
 	JEQ     stop
@@ -2321,7 +2353,7 @@ probe:
 	ANDQ    const_hashMask(rHEAP)(DX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number2
+	MOVL    const_indexData(AX)(R15*4), AX // number3
 	TESTQ   AX, AX
 	JEQ     vacant
 	SHLQ    $4, AX
@@ -2514,7 +2546,7 @@ probe2:
 	ANDQ    const_hashMask(rHEAP)(DX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number3
+	MOVL    const_indexData(AX)(R15*4), AX // number4
 	TESTQ   AX, AX
 	JEQ     vacant
 	SHLQ    $4, AX
@@ -2593,57 +2625,73 @@ decided:
 	CMPQ    (rBASE)(AX*8), $0
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(SI*1), AX // part
-	MOVQ    AX, (State_spills+8)(rSTATE)
+	MOVQ    AX, (State_spills+16)(rSTATE)
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     rare
 	MOVQ    CX, AX // passed
-	MOVQ    (State_spills+8)(rSTATE), DX // part
+	MOVQ    (State_spills+16)(rSTATE), DX // part
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
 	CMPQ    AX, R15
 	JEQ     after
 again:
-	MOVQ    (State_spills+8)(rSTATE), DX // part
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVQ    DX, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), DX // part
+	MOVQ    (State_spills+16)(rSTATE), DX // part
 	MOVQ    const_hashIndex(rHEAP)(DX*1), DX
 	LEAQ    0(rHEAP)(DX*1), DX
-	MOVL    const_indexData(DX)(AX*4), DX
+	MOVL    const_indexData(DX)(AX*4), DX // number
+	MOVQ    DX, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+16)(rSTATE), DX // part
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    DX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), DX // number
 	SHLQ    $4, DX
 	MOVQ    (State_spills+0)(rSTATE), SI
 	CMPQ    (const_hashData-16)(SI)(DX*1), $0
+	JNE     decided3
+	MOVQ    (State_spills+16)(rSTATE), DX // part
+	MOVQ    const_hashIndex(rHEAP)(DX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    DX, (State_spills+24)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), DX // number
+	MOVQ    (State_spills+16)(rSTATE), SI // part
+	ADDQ    const_hashMask(rHEAP)(SI*1), DX
+	MOVQ    (State_spills+24)(rSTATE), SI
+	MOVL    const_indexData(SI)(DX*4), DX
+	MOVQ    CX, SI
+	SHRQ    $32, SI
+	CMPQ    DX, SI
 	JEQ     stop
+decided3:
 	ADDQ    $1, AX
-	MOVQ    (State_spills+8)(rSTATE), DX // part
+	MOVQ    (State_spills+16)(rSTATE), DX // part
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
 	CMPQ    AX, R15
 	JNE     again
 after:
 checked:
-	MOVQ    (State_spills+8)(rSTATE), AX // part
-	MOVQ    const_hashUsed(rHEAP)(AX*1), SI // number
+	MOVQ    (State_spills+16)(rSTATE), AX // part
+	MOVQ    const_hashUsed(rHEAP)(AX*1), SI // number2
 	LEAQ    (SI)(SI*1), AX
-	MOVQ    (State_spills+8)(rSTATE), DX // part
+	MOVQ    (State_spills+16)(rSTATE), DX // part
 	MOVL    const_headerLength(rHEAP)(DX*1), DX
 	CMPQ    AX, DX
 	JEQ     stop
 	ADDQ    $1, SI
-	MOVQ    (State_spills+8)(rSTATE), AX // part
+	MOVQ    (State_spills+16)(rSTATE), AX // part
 	MOVQ    SI, const_hashUsed(rHEAP)(AX*1)
-	MOVQ    (State_spills+8)(rSTATE), AX // part
+	MOVQ    (State_spills+16)(rSTATE), AX // part
 	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVL    SI, const_indexData(AX)(R15*4)
-	MOVQ    SI, AX // fingerprint
-	MOVQ    (State_spills+8)(rSTATE), DX // part
-	ADDQ    const_hashMask(rHEAP)(DX*1), AX
 	SHRQ    $32, CX
-	MOVQ    (State_spills+8)(rSTATE), DX // part
-	MOVQ    const_hashIndex(rHEAP)(DX*1), DX
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVL    CX, const_indexData(DX)(AX*4)
+	MOVQ    (State_spills+16)(rSTATE), AX // part
+	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
+	LEAQ    0(rHEAP)(AX*1), AX
+	MOVQ    SI, DX
+	MOVQ    (State_spills+16)(rSTATE), R15 // part
+	ADDQ    const_hashMask(rHEAP)(R15*1), DX
+	MOVL    CX, const_indexData(AX)(DX*4)
 	SHLQ    $4, SI
-	MOVQ    (State_spills+8)(rSTATE), AX // part
+	MOVQ    (State_spills+16)(rSTATE), AX // part
 	LEAQ    (const_hashData-8)(AX)(SI*1), AX // at2
 	LEAQ    -8(AX), CX // at3
 	MOVQ    BX, (rHEAP)(CX*1)
@@ -2683,12 +2731,12 @@ after6:
 	JMP     back3
 absent:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     decided3
+	JEQ     decided4
 	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     handler
-decided3:
+decided4:
 	MOVBLZX instruction_b(rPC), AX
 	CMPQ    (rBASE)(AX*8), $0
 	JEQ     stop
@@ -2737,15 +2785,15 @@ rare4:
 	CMPQ    BX, rBIAS
 	JCC     float
 	CMPQ    BX, x0001000000000000<>(SB)
-	JCC     decided6
+	JCC     decided7
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
-	JCC     decided5
-decided6:
+	JCC     decided6
+decided7:
 	CMPQ    BX, x0001000000000000<>(SB)
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
-decided5:
+decided6:
 	MOVQ    const_tableIdentity(rHEAP)(BX*1), CX // n2
 	TESTQ   CX, CX
 	JEQ     stop
@@ -2769,7 +2817,7 @@ probe:
 	ANDQ    const_hashMask(rHEAP)(DX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number2
+	MOVL    const_indexData(AX)(R15*4), AX // number3
 	TESTQ   AX, AX
 	JEQ     vacant
 	SHLQ    $4, AX

@@ -1986,7 +1986,7 @@ probe2:
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number3
+	MOVWU   const_indexData(R5), R5 // number4
 	CBZ     R5, vacant
 	LSL     $4, R5, R5
 	ADD     R5, R2, R5
@@ -2088,15 +2088,27 @@ decided:
 	BEQ     after
 again:
 	ADD     R5, rHEAP, R2
+	MOVD    const_hashIndex(R2), R2
+	ADD     R2, rHEAP, R2
+	ADD     R0<<2, R2, R2
+	MOVWU   const_indexData(R2), R2 // number
+	ADD     R5, rHEAP, R6
+	LSL     $4, R2, R7
+	ADD     R7, R6, R6
+	MOVD    (const_hashData-16)(R6), R6
+	CBNZ    R6, decided3
 	ADD     R5, rHEAP, R6
 	MOVD    const_hashIndex(R6), R6
 	ADD     R6, rHEAP, R6
-	ADD     R0<<2, R6, R6
-	MOVWU   const_indexData(R6), R6
-	LSL     $4, R6, R6
-	ADD     R6, R2, R2
-	MOVD    (const_hashData-16)(R2), R2
-	CBZ     R2, stop
+	ADD     R5, rHEAP, R7
+	MOVD    const_hashMask(R7), R7
+	ADD     R7, R2, R2
+	ADD     R2<<2, R6, R2
+	MOVWU   const_indexData(R2), R2
+	LSR     $32, R3, R6
+	CMP     R6, R2
+	BEQ     stop
+decided3:
 	ADD     R5, rHEAP, R2
 	MOVD    const_hashMask(R2), R2
 	ADD     $1, R0, R0
@@ -2106,13 +2118,13 @@ again:
 after:
 checked:
 	ADD     R5, rHEAP, R0
-	MOVD    const_hashUsed(R0), R0 // number
+	MOVD    const_hashUsed(R0), R0 // number2
 	ADD     R0, R0, R2
 	ADD     R5, rHEAP, R6
 	MOVWU   const_headerLength(R6), R6
 	CMP     R6, R2
 	BEQ     stop
-	ADD     $1, R0, R0 // number
+	ADD     $1, R0, R0 // number2
 	ADD     R5, rHEAP, R2
 	MOVD    R0, const_hashUsed(R2)
 	ADD     R5, rHEAP, R2
@@ -2120,15 +2132,15 @@ checked:
 	ADD     R2, rHEAP, R2
 	ADD     R4<<2, R2, R2
 	MOVW    R0, const_indexData(R2)
-	ADD     R5, rHEAP, R2
-	MOVD    const_hashMask(R2), R2
-	ADD     R2, R0, R2 // fingerprint
-	LSR     $32, R3, R3
+	LSR     $32, R3, R2
+	ADD     R5, rHEAP, R3
+	MOVD    const_hashIndex(R3), R3
+	ADD     R3, rHEAP, R3
 	ADD     R5, rHEAP, R4
-	MOVD    const_hashIndex(R4), R4
-	ADD     R4, rHEAP, R4
-	ADD     R2<<2, R4, R2
-	MOVW    R3, const_indexData(R2)
+	MOVD    const_hashMask(R4), R4
+	ADD     R4, R0, R4
+	ADD     R4<<2, R3, R3
+	MOVW    R2, const_indexData(R3)
 	LSL     $4, R0, R0
 	ADD     R0, R5, R0
 	ADD     $(const_hashData-8), R0, R6 // at2
@@ -2174,7 +2186,7 @@ after6:
 absent:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided3
+	CBZ     R2, decided4
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -2183,7 +2195,7 @@ absent:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-decided3:
+decided4:
 	MOVBU   instruction_c(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2
 	CBZ     R2, stop
@@ -2239,19 +2251,19 @@ rare4:
 	CMP     rBIAS, R1
 	BHS     float
 	CMP     rIMMEDIATE, R1
-	BHS     decided6
+	BHS     decided7
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BHS     decided5
-decided6:
+	BHS     decided6
+decided7:
 	CMP     rIMMEDIATE, R1
 	BHS     stop
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagClosure, R2
 	BNE     stop
-decided5:
+decided6:
 	ADD     R1, rHEAP, R2
 	MOVD    const_tableIdentity(R2), R2 // n2
 	CBZ     R2, stop
@@ -2283,7 +2295,7 @@ probe:
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number2
+	MOVWU   const_indexData(R5), R5 // number3
 	CBZ     R5, vacant
 	LSL     $4, R5, R5
 	ADD     R5, R2, R5
@@ -2536,7 +2548,7 @@ probe2:
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number3
+	MOVWU   const_indexData(R5), R5 // number4
 	CBZ     R5, vacant
 	LSL     $4, R5, R5
 	ADD     R5, R2, R5
@@ -2635,15 +2647,27 @@ decided:
 	BEQ     after
 again:
 	ADD     R5, rHEAP, R2
+	MOVD    const_hashIndex(R2), R2
+	ADD     R2, rHEAP, R2
+	ADD     R0<<2, R2, R2
+	MOVWU   const_indexData(R2), R2 // number
+	ADD     R5, rHEAP, R6
+	LSL     $4, R2, R7
+	ADD     R7, R6, R6
+	MOVD    (const_hashData-16)(R6), R6
+	CBNZ    R6, decided3
 	ADD     R5, rHEAP, R6
 	MOVD    const_hashIndex(R6), R6
 	ADD     R6, rHEAP, R6
-	ADD     R0<<2, R6, R6
-	MOVWU   const_indexData(R6), R6
-	LSL     $4, R6, R6
-	ADD     R6, R2, R2
-	MOVD    (const_hashData-16)(R2), R2
-	CBZ     R2, stop
+	ADD     R5, rHEAP, R7
+	MOVD    const_hashMask(R7), R7
+	ADD     R7, R2, R2
+	ADD     R2<<2, R6, R2
+	MOVWU   const_indexData(R2), R2
+	LSR     $32, R3, R6
+	CMP     R6, R2
+	BEQ     stop
+decided3:
 	ADD     R5, rHEAP, R2
 	MOVD    const_hashMask(R2), R2
 	ADD     $1, R0, R0
@@ -2653,13 +2677,13 @@ again:
 after:
 checked:
 	ADD     R5, rHEAP, R0
-	MOVD    const_hashUsed(R0), R0 // number
+	MOVD    const_hashUsed(R0), R0 // number2
 	ADD     R0, R0, R2
 	ADD     R5, rHEAP, R6
 	MOVWU   const_headerLength(R6), R6
 	CMP     R6, R2
 	BEQ     stop
-	ADD     $1, R0, R0 // number
+	ADD     $1, R0, R0 // number2
 	ADD     R5, rHEAP, R2
 	MOVD    R0, const_hashUsed(R2)
 	ADD     R5, rHEAP, R2
@@ -2667,15 +2691,15 @@ checked:
 	ADD     R2, rHEAP, R2
 	ADD     R4<<2, R2, R2
 	MOVW    R0, const_indexData(R2)
-	ADD     R5, rHEAP, R2
-	MOVD    const_hashMask(R2), R2
-	ADD     R2, R0, R2 // fingerprint
-	LSR     $32, R3, R3
+	LSR     $32, R3, R2
+	ADD     R5, rHEAP, R3
+	MOVD    const_hashIndex(R3), R3
+	ADD     R3, rHEAP, R3
 	ADD     R5, rHEAP, R4
-	MOVD    const_hashIndex(R4), R4
-	ADD     R4, rHEAP, R4
-	ADD     R2<<2, R4, R2
-	MOVW    R3, const_indexData(R2)
+	MOVD    const_hashMask(R4), R4
+	ADD     R4, R0, R4
+	ADD     R4<<2, R3, R3
+	MOVW    R2, const_indexData(R3)
 	LSL     $4, R0, R0
 	ADD     R0, R5, R0
 	ADD     $(const_hashData-8), R0, R6 // at2
@@ -2721,7 +2745,7 @@ after6:
 absent:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided3
+	CBZ     R2, decided4
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -2730,7 +2754,7 @@ absent:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-decided3:
+decided4:
 	MOVD    8(rPC), R2
 	CBZ     R2, stop
 	ADD     rBIAS, R1, R1
@@ -2785,19 +2809,19 @@ rare4:
 	CMP     rBIAS, R1
 	BHS     float
 	CMP     rIMMEDIATE, R1
-	BHS     decided6
+	BHS     decided7
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BHS     decided5
-decided6:
+	BHS     decided6
+decided7:
 	CMP     rIMMEDIATE, R1
 	BHS     stop
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagClosure, R2
 	BNE     stop
-decided5:
+decided6:
 	ADD     R1, rHEAP, R2
 	MOVD    const_tableIdentity(R2), R2 // n2
 	CBZ     R2, stop
@@ -2829,7 +2853,7 @@ probe:
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number2
+	MOVWU   const_indexData(R5), R5 // number3
 	CBZ     R5, vacant
 	LSL     $4, R5, R5
 	ADD     R5, R2, R5
@@ -3083,7 +3107,7 @@ probe2:
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number3
+	MOVWU   const_indexData(R5), R5 // number4
 	CBZ     R5, vacant
 	LSL     $4, R5, R5
 	ADD     R5, R2, R5
@@ -3185,15 +3209,27 @@ decided:
 	BEQ     after
 again:
 	ADD     R5, rHEAP, R2
+	MOVD    const_hashIndex(R2), R2
+	ADD     R2, rHEAP, R2
+	ADD     R0<<2, R2, R2
+	MOVWU   const_indexData(R2), R2 // number
+	ADD     R5, rHEAP, R6
+	LSL     $4, R2, R7
+	ADD     R7, R6, R6
+	MOVD    (const_hashData-16)(R6), R6
+	CBNZ    R6, decided3
 	ADD     R5, rHEAP, R6
 	MOVD    const_hashIndex(R6), R6
 	ADD     R6, rHEAP, R6
-	ADD     R0<<2, R6, R6
-	MOVWU   const_indexData(R6), R6
-	LSL     $4, R6, R6
-	ADD     R6, R2, R2
-	MOVD    (const_hashData-16)(R2), R2
-	CBZ     R2, stop
+	ADD     R5, rHEAP, R7
+	MOVD    const_hashMask(R7), R7
+	ADD     R7, R2, R2
+	ADD     R2<<2, R6, R2
+	MOVWU   const_indexData(R2), R2
+	LSR     $32, R3, R6
+	CMP     R6, R2
+	BEQ     stop
+decided3:
 	ADD     R5, rHEAP, R2
 	MOVD    const_hashMask(R2), R2
 	ADD     $1, R0, R0
@@ -3203,13 +3239,13 @@ again:
 after:
 checked:
 	ADD     R5, rHEAP, R0
-	MOVD    const_hashUsed(R0), R0 // number
+	MOVD    const_hashUsed(R0), R0 // number2
 	ADD     R0, R0, R2
 	ADD     R5, rHEAP, R6
 	MOVWU   const_headerLength(R6), R6
 	CMP     R6, R2
 	BEQ     stop
-	ADD     $1, R0, R0 // number
+	ADD     $1, R0, R0 // number2
 	ADD     R5, rHEAP, R2
 	MOVD    R0, const_hashUsed(R2)
 	ADD     R5, rHEAP, R2
@@ -3217,15 +3253,15 @@ checked:
 	ADD     R2, rHEAP, R2
 	ADD     R4<<2, R2, R2
 	MOVW    R0, const_indexData(R2)
-	ADD     R5, rHEAP, R2
-	MOVD    const_hashMask(R2), R2
-	ADD     R2, R0, R2 // fingerprint
-	LSR     $32, R3, R3
+	LSR     $32, R3, R2
+	ADD     R5, rHEAP, R3
+	MOVD    const_hashIndex(R3), R3
+	ADD     R3, rHEAP, R3
 	ADD     R5, rHEAP, R4
-	MOVD    const_hashIndex(R4), R4
-	ADD     R4, rHEAP, R4
-	ADD     R2<<2, R4, R2
-	MOVW    R3, const_indexData(R2)
+	MOVD    const_hashMask(R4), R4
+	ADD     R4, R0, R4
+	ADD     R4<<2, R3, R3
+	MOVW    R2, const_indexData(R3)
 	LSL     $4, R0, R0
 	ADD     R0, R5, R0
 	ADD     $(const_hashData-8), R0, R6 // at2
@@ -3271,7 +3307,7 @@ after6:
 absent:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided3
+	CBZ     R2, decided4
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -3280,7 +3316,7 @@ absent:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-decided3:
+decided4:
 	MOVBU   instruction_b(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2
 	CBZ     R2, stop
@@ -3336,19 +3372,19 @@ rare4:
 	CMP     rBIAS, R1
 	BHS     float
 	CMP     rIMMEDIATE, R1
-	BHS     decided6
+	BHS     decided7
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BHS     decided5
-decided6:
+	BHS     decided6
+decided7:
 	CMP     rIMMEDIATE, R1
 	BHS     stop
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagClosure, R2
 	BNE     stop
-decided5:
+decided6:
 	ADD     R1, rHEAP, R2
 	MOVD    const_tableIdentity(R2), R2 // n2
 	CBZ     R2, stop
@@ -3380,7 +3416,7 @@ probe:
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number2
+	MOVWU   const_indexData(R5), R5 // number3
 	CBZ     R5, vacant
 	LSL     $4, R5, R5
 	ADD     R5, R2, R5

@@ -127,10 +127,12 @@ func addEntry(t, key Value, v *vacancy) Addr {
 		require(All(position.IsNot(lengthOf(tableArray(t))), position.AtLeast(Const("smallList"))))
 		Goto(checked)
 	})
-	// Step may restore an erased entry that the probe has passed.
+	// Step may restore the key's erased entry. Which others the probe passes depends on the process's seeds, and
+	// so must not decide a stop.
 	passed := Let("passed", v.hash.And(hashMask(part)))
 	While(passed.IsNot(v.position), func() {
-		When(isNil(valueAt(entryKey(entryValue(part, indexCell(part, passed))))), stop())
+		number := Let("number", indexCell(part, passed))
+		When(All(isNil(valueAt(entryKey(entryValue(part, number)))), fingerprint(part, number).Is(v.hash.Shr(N(32)))), stop())
 		Set(passed, passed.Plus(one).And(hashMask(part)))
 	})
 	checked.Here()
@@ -139,7 +141,7 @@ func addEntry(t, key Value, v *vacancy) Addr {
 	Set(number, number.Plus(one))
 	Write(hashUsed(part), number)
 	Write(indexCell(part, v.position), number)
-	Write(indexCell(part, Let("fingerprint", number.Plus(hashMask(part)))), v.hash.Shr(N(32)))
+	Write(fingerprint(part, number), v.hash.Shr(N(32)))
 	at := Let("at", entryValue(part, number))
 	store(entryKey(at), key)
 	return at

@@ -18,6 +18,8 @@ func indexCell(part Value, position Int) Int {
 	return U32(hashIndex(part).At(Const("indexData")).Plus(position.Shl(N(2))).Ptr())
 }
 
+func fingerprint(part Value, number Int) Int { return indexCell(part, number.Plus(hashMask(part))) }
+
 // entryValue is the address of the value of the entry that an index knows by this number.
 func entryValue(part Value, number Int) Addr {
 	return part.At(number.Shl(N(4))).Plus(Const("hashData").Minus(one.Words()))
