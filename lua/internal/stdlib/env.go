@@ -46,15 +46,16 @@ type Env struct {
 	// Warnings says whether warnings are written to Stderr. Scripts change it with "@on" and "@off".
 	Warnings bool
 
-	scratch    *scratch
-	generator  random.Generator // all zero until it is seeded
-	standard   [standardCount]*file
-	files      map[*file]struct{}              // the others that are open
-	jobs       map[<-chan struct{}]*stream.Job // by the Done channel of their context
-	ownWatch   stream.Watch                    // takes the place of Watch while no script runs
-	clockStart time.Time
-	midWarning bool
-	stepCredit stats.Bytes // what collectgarbage("step") has done of an incremental cycle
+	scratch     *scratch
+	generator   random.Generator // all zero until it is seeded
+	standard    [standardCount]*file
+	files       map[*file]struct{}              // the others that are open
+	jobs        map[<-chan struct{}]*stream.Job // by the Done channel of their context
+	ownWatch    stream.Watch                    // takes the place of Watch while no script runs
+	clockStart  time.Time
+	midWarning  bool
+	systemCalls uint64      // made so far
+	stepCredit  stats.Bytes // what collectgarbage("step") has done of an incremental cycle
 }
 
 // scratch is work space that only some scripts need.

@@ -15,6 +15,8 @@ type file struct {
 	follows bool
 	// held is the charge for input that a stopped read gave back.
 	held stats.Bytes
+	// filledAt is the Env's systemCalls after the last read. Any later one may have changed the file.
+	filledAt uint64
 }
 
 const (

@@ -211,6 +211,10 @@ func (f *file) writeArguments(s *vm.State, first vm.Slot) (err error) {
 
 func fileSeek(s *vm.State) vm.Results {
 	f, whence, offset := checkFile(s), s.CheckOption(2, "cur", "set", "cur", "end"), s.OptInt(3, 0)
+	f.checkStillOpen(s)
+	if position, ok := f.stream.TrySeek(offset, whence, f.filledAt != EnvOf(s).systemCalls); ok {
+		return one(s, s.Int(position))
+	}
 	err := f.block(s, func() (err error) {
 		offset, err = f.stream.Seek(offset, whence)
 		return err

@@ -162,7 +162,7 @@ func stringGsub(s *vm.State) vm.Results {
 	}
 	isText := s.IsText(s.Get(replacementSlot))
 	if isText {
-		s.CheckString(replacementSlot)
+		s.BurnBytes(len(checkText(s, replacementSlot)))
 	} else if v := s.Get(replacementSlot); !s.IsFunction(v) && !s.IsTable(v) {
 		s.ArgTypeError(replacementSlot, "string/function/table")
 	}
@@ -171,13 +171,16 @@ func stringGsub(s *vm.State) vm.Results {
 	m := &scratchOf(s).matcher
 	// The subject up to copied is accounted for in the buffer, which stays unused until a change.
 	count, copied, changed := 0, 0, false
+	isLiteral := isText && bytes.IndexByte(textAt(s, replacementSlot), '%') < 0
 	for whole := noMatch; int64(count) < limit && nextToReplace(s, m, whole); count++ {
 		whole = m.Whole()
 		if !isText && !pushReplacement(s, m) {
 			continue
 		}
 		b.AddSubstring(s.Get(subjectSlot), copied, whole.Start)
-		if copied, changed = whole.End, true; isText {
+		if copied, changed = whole.End, true; isLiteral {
+			b.AddValue(s.Get(replacementSlot))
+		} else if isText {
 			expandReplacement(s, m, &b)
 		} else {
 			b.AddValue(s.Pop())

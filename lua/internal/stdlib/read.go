@@ -30,7 +30,7 @@ func (f *file) fill(s *vm.State) (bool, error) {
 		_, err := f.stream.ReadPiece(0)
 		return err
 	})
-	if errors.Is(err, io.EOF) {
+	if f.filledAt = EnvOf(s).systemCalls; errors.Is(err, io.EOF) {
 		return false, nil
 	}
 	return err == nil, err
@@ -68,6 +68,13 @@ func (f *file) remaining(s *vm.State) (size int64, err error) {
 }
 
 func (f *file) readBytes(s *vm.State, limit int64) (bool, error) {
+	if f.checkStillOpen(s); limit > stream.BlockSize {
+		f.stream.ExpectLongRead()
+	} else if limit == 1 && f.stream.Buffered() > 0 {
+		piece, _ := f.stream.ReadPiece(1)
+		s.Push(s.Strings().FromBytes(piece)) // it copies a short string before it can collect
+		return true, nil
+	}
 	var b vm.Buffer
 	b.Init(s)
 	more, err := f.fill(s)

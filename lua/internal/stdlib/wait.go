@@ -17,6 +17,7 @@ const systemCallCost = 256
 
 func tryBlock(s *vm.State, call func() error) (err error) {
 	s.Burn(systemCallCost)
+	EnvOf(s).systemCalls++
 	s.Blocking(func() { err = call() })
 	return err
 }

@@ -15,6 +15,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"sync"
 	"syscall"
 )
 
@@ -40,6 +41,9 @@ type File struct {
 	isProcess bool
 	isText    bool
 	buffering Buffering
+	// ownsBuffer says that no reader or writer can hold on to it, so that it can serve another File.
+	ownsBuffer bool
+	placement
 
 	// The buffer holds either unread input, at [next:end], or pending output, at [:pending].
 	buffer             *[BufferSize]byte
@@ -60,9 +64,11 @@ func FromWriter(w io.Writer, seeker io.Seeker, buffering Buffering) *File {
 	return &File{writer: w, seeker: seeker, buffering: buffering}
 }
 
+var buffers = sync.Pool{New: func() any { return new([BufferSize]byte) }}
+
 func (f *File) storage() *[BufferSize]byte {
 	if f.buffer == nil {
-		f.buffer = new([BufferSize]byte)
+		f.buffer = buffers.Get().(*[BufferSize]byte)
 	}
 	return f.buffer
 }
@@ -129,24 +135,6 @@ func (f *File) SetBuffering(buffering Buffering) error {
 	return f.Flush()
 }
 
-// Seek implements io.Seeker.
-func (f *File) Seek(offset int64, whence int) (int64, error) {
-	if err := f.Flush(); err != nil {
-		return 0, err
-	}
-	if f.seeker == nil {
-		return 0, syscall.ESPIPE
-	}
-	if whence == io.SeekCurrent {
-		offset -= int64(f.readAhead() + f.Returned())
-	}
-	position, err := f.seeker.Seek(offset, whence)
-	if err == nil {
-		f.next, f.heldBack, f.lateError, f.returned = f.end, 0, nil, nil
-	}
-	return position, err
-}
-
 // IsProcess reports whether f came from Popen, so that Close has a Status to tell.
 func (f *File) IsProcess() bool { return f.isProcess }
 
@@ -167,6 +155,9 @@ func (f *File) Close() (status Status, err error) {
 	// A process that left its input unread still has a status.
 	if err == nil && !f.isProcess {
 		err = flushErr
+	}
+	if f.ownsBuffer && f.buffer != nil {
+		buffers.Put(f.buffer)
 	}
 	*f = File{isProcess: f.isProcess}
 	return status, err

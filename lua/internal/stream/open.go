@@ -25,9 +25,11 @@ func Open(name, mode string, watch Watch) (*File, error) {
 	if f.isText = HasTextMode && !strings.HasSuffix(mode, "b"); waits {
 		f.reader, f.writer = watch.Reader(file), watch.Writer(file)
 	}
-	switch flag & (os.O_RDONLY | os.O_WRONLY | os.O_RDWR) {
+	switch f.ownsBuffer = !waits; flag & (os.O_RDONLY | os.O_WRONLY | os.O_RDWR) {
 	case os.O_RDONLY:
-		f.writer = nil
+		if f.writer = nil; !waits {
+			f.readerAt = file
+		}
 	case os.O_WRONLY:
 		if f.reader = nil; flag&os.O_APPEND != 0 {
 			_, _ = file.Seek(0, io.SeekEnd) // Only to show the position: pipes cannot, and need not.

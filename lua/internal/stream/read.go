@@ -37,7 +37,7 @@ func (f *File) fill() error {
 		}
 	}
 	if f.Returned() > 0 {
-		f.next, f.end = 0, copy(f.storage()[:], f.returned)
+		f.next, f.end, f.mirrors = 0, copy(f.storage()[:], f.returned), false
 		if f.returned = f.returned[f.end:]; f.Returned() == 0 {
 			f.returned = nil
 		}
@@ -54,9 +54,9 @@ func (f *File) fill() error {
 
 // refill reads once, into a buffer that has no unread input.
 func (f *File) refill() error {
-	buffer, n, err := f.storage()[:], 0, f.lateError
+	buffer, n, before, err := f.storage()[:], 0, 0, f.lateError
 	if f.lateError = nil; err == nil {
-		n, err = f.reader.Read(buffer[f.heldBack:])
+		n, before, err = f.readInto(buffer[f.heldBack:])
 	}
 	if n == 0 && (f.heldBack == 0 || !errors.Is(err, io.EOF)) {
 		return err
@@ -64,7 +64,7 @@ func (f *File) refill() error {
 	if f.heldBack > 0 {
 		buffer[0] = '\r'
 	}
-	f.next, f.end, f.heldBack, f.lateError = 0, f.heldBack+n, 0, err
+	f.next, f.end, f.heldBack, f.lateError = before, f.heldBack+n, 0, err
 	if f.isText && n > 0 && buffer[f.end-1] == '\r' {
 		f.end, f.heldBack = f.end-1, 1
 	}

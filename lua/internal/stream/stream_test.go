@@ -1,10 +1,13 @@
 package stream
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -115,4 +118,40 @@ func TestProcessesReportHowTheyEnded(t *testing.T) {
 	cancel()
 	expect(t, rest(f), "")
 	expect(t, must(f.Close()).Signaled, true)
+}
+
+func TestSeeksAndReadsFollowAModel(t *testing.T) {
+	content := make([]byte, 3*BufferSize+100)
+	for i := range content {
+		content[i] = byte(i % 251)
+	}
+	name := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(name, content, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	f, err := Open(name, "rb", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Abandon()
+	model, random := bytes.NewReader(content), rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		whence, reach := random.IntN(3), []int64{3, 300, int64(len(content)) + BufferSize}[random.IntN(3)]
+		offset := random.Int64N(2*reach) - reach
+		want, wantErr := model.Seek(offset, whence)
+		got, ok := f.TrySeek(offset, whence, random.IntN(8) == 0)
+		if err = nil; !ok {
+			got, err = f.Seek(offset, whence)
+		}
+		if (err == nil) != (wantErr == nil) || err == nil && got != want {
+			t.Fatalf("seek(%d, %d): got %d, %v; want %d, %v", offset, whence, got, err, want, wantErr)
+		}
+		for range random.IntN(3) {
+			piece, err := f.ReadPiece(1 + random.IntN(BlockSize))
+			next := make([]byte, max(len(piece), 1))
+			if n, wantErr := model.Read(next); !bytes.Equal(piece, next[:n]) || !errors.Is(err, wantErr) {
+				t.Fatalf("after %d: read %d bytes, %v; want %v", want, len(piece), err, wantErr)
+			}
+		}
+	}
 }

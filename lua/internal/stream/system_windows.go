@@ -17,3 +17,7 @@ func shellCommand(line string) *exec.Cmd {
 
 // Rename is C's rename, but that it replaces a file, as it does on other systems.
 func Rename(from, to string) error { return os.Rename(from, to) }
+
+func openWithoutPolling(name string, flag int) (*os.File, error) {
+	return os.OpenFile(name, flag, newFileMode)
+}

@@ -48,24 +48,25 @@ func (w Watch) Writer(target io.Writer) io.Writer {
 	return target
 }
 
+const newFileMode = 0o666
+
 // openFile is os.OpenFile, which for a named pipe waits for the other end.
 func (w Watch) openFile(name string, flag int) (_ *os.File, waits bool, _ error) {
+	switch info, err := os.Stat(name); {
+	case err == nil && info.IsDir() && runtime.GOOS == "windows": // where C opens no directory
+		return nil, false, syscall.EISDIR
+	case err != nil || !canWait(info.Mode()):
+		file, err := openWithoutPolling(name, flag)
+		return file, false, err
+	}
 	var (
 		file *os.File
 		err  error
 	)
-	open := func() { file, err = os.OpenFile(name, flag, 0o666) }
-	switch info, statErr := os.Stat(name); {
-	case statErr == nil && info.IsDir() && runtime.GOOS == "windows": // where C opens no directory
-		return nil, false, syscall.EISDIR
-	case statErr != nil || !canWait(info.Mode()):
-		open()
-		return file, false, err
-	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		open()
+		file, err = os.OpenFile(name, flag, newFileMode)
 	}()
 	if w.await(done, Interrupt) == nil {
 		return file, true, err

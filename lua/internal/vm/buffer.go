@@ -1,6 +1,7 @@
 package vm
 
 const (
+	fewBytes    = 8        // are quicker to copy in a loop than by a call
 	smallBuffer = 256      // what a Buffer holds before it moves into the heap
 	longBuffer  = 32 << 10 // from it a Buffer is extended, and becomes the string: neither needs room twice
 )
@@ -81,6 +82,13 @@ func (b *Buffer) AddByte(c byte) {
 
 // AddSubstring appends the bytes of a string from lo up to hi. May collect.
 func (b *Buffer) AddSubstring(str Value, lo, hi int) {
+	if n := hi - lo; n <= fewBytes && b.n <= smallBuffer-fewBytes && b.s.load(b.s.slot(b.slot)) == Nil {
+		for i, c := range b.s.Bytes(str)[lo:hi] {
+			b.small[uint8(b.n+i)] = c
+		}
+		b.n += n
+		return
+	}
 	all := b.all()
 	if len(all)-b.n < hi-lo {
 		all = b.grow(hi-lo, &str)

@@ -27,3 +27,16 @@ assert(io.open(name)) -- it is left to the collector
 same(select(3, io.open(name .. ".absent")), 2)
 same(io.type(io.stdout), "file")
 assert(io.write(1, long"o"):flush())
+
+do -- A seek shows what another handle has written.
+  local name = DIRECTORY .. "/shared"
+  local writer, reader = assert(io.open(name, "wb")), assert(io.open(name, "rb"))
+  for _, text in ipairs {"abc", "xyz"} do
+    writer:seek("set")
+    writer:write(text):flush()
+    same(joined(reader:seek("set", 1), reader:read(1), reader:seek("cur", -2), reader:read(1), reader:seek()),
+      joined(1, text:sub(2, 2), 0, text:sub(1, 1), 1))
+  end
+  writer:close()
+  reader:close()
+end
