@@ -218,8 +218,7 @@ func (m *Matcher) runEnd(subject []byte, s int, set *byteSet) int {
 // skip returns the first position from s where a match could start, or else the subject's end. It stops
 // short on an error.
 func (m *Matcher) skip(p *program, subject []byte, s int) int {
-	const fewBytes = 8 // for which a call does not pay
-	if p.literal >= 0 && len(subject)-s > fewBytes {
+	if p.literal >= 0 {
 		return m.skipToByte(subject, s, byte(p.literal))
 	}
 	for first := &p.items[0].first; ; {

@@ -1,5 +1,7 @@
 package pattern
 
+import "github.com/tenure/tenure/lua/internal/brief"
+
 // A Matcher keeps the first windows of the patterns that it has used lately. A pattern takes the same
 // steps whether or not it is found here.
 const (
@@ -11,11 +13,17 @@ const (
 // program is the start of a pattern, compiled.
 type program struct {
 	window
+	key  brief.Key
 	text []byte
 	// literal is the byte that every match starts with, or -1.
 	literal int
 	// isOneByte says that the pattern is a class and no more.
 	isOneByte bool
+}
+
+func (p *program) isOf(key brief.Key, pattern []byte) bool {
+	return p != nil && p.key == key && len(p.text) == len(pattern) &&
+		(len(pattern) <= brief.MaxExact || string(p.text) == string(pattern))
 }
 
 // programFor gives a program that is good until the next call.
@@ -25,20 +33,19 @@ func (m *Matcher) programFor(pattern []byte) *program {
 		m.spend(min(n, windowItems))
 		return m.prepare(&m.uncached, pattern)
 	}
-	sample := uint32(pattern[n/4]) | uint32(pattern[n/2])<<8 | uint32(pattern[n-1-n/4])<<16 | uint32(pattern[n-1])<<24
-	slot := (sample + uint32(n)) * 0x9E3779B1 >> (32 - cacheBits)
+	key := brief.KeyOf(pattern)
+	slot := key.Slot(cacheBits)
 	first, second := &m.cache[slot], &m.cache[slot^1]
-	if p := *first; p != nil && string(p.text) == string(pattern) {
-		return p
-	}
-	if p := *second; p != nil && string(p.text) == string(pattern) {
-		return p
+	if (*first).isOf(key, pattern) {
+		return *first
+	} else if (*second).isOf(key, pattern) {
+		return *second
 	}
 	if *first, *second = *second, *first; *first == nil {
 		*first = new(program)
 	}
 	p := m.prepare(*first, pattern)
-	p.text = append(p.text[:0], pattern...)
+	p.key, p.text = key, append(p.text[:0], pattern...)
 	return p
 }
 

@@ -28,6 +28,8 @@ const (
 	// bytesPerStep is how much vectorised searching or comparing counts as one step.
 	bytesPerStep = 16
 
+	// nearBytes is how far a search looks for a start before it calls on what is quicker over a distance.
+	nearBytes = 16
 	// keptWindows is the most windows past a pattern's first whose memory outlasts a match.
 	keptWindows = 4
 
@@ -117,8 +119,13 @@ func (m *Matcher) Match(subject, pattern []byte, at int) (bool, error) {
 func (m *Matcher) Search(subject, pattern []byte, from, lastEnd int) (bool, error) {
 	p := m.programFor(pattern)
 	for at := from; at <= len(subject) && m.err == nil; at++ {
-		if !p.items[0].mayStart(subject, at) {
-			at = m.skip(p, subject, at+1)
+		first, near := &p.items[0].first, subject[:min(at+nearBytes, len(subject))]
+		start := at
+		for uint(at) < uint(len(near)) && !first.has(near[at]) {
+			at++
+		}
+		if m.spend(at - start); at == start+nearBytes {
+			at = m.skip(p, subject, at)
 		}
 		if p.isOneByte { // then first is exact
 			if m.count = 0; at == len(subject) {

@@ -16,11 +16,13 @@ const (
 // checkSearch lends the subject and the pattern, and gives the offset that the third argument names,
 // which may be just past the subject's end. May collect.
 func checkSearch(s *vm.State) (subject, wanted []byte, from int) {
-	if !s.IsString(s.Get(subjectSlot)) || !s.IsString(s.Get(patternSlot)) {
+	first, second := s.Get(subjectSlot), s.Get(patternSlot)
+	if !s.IsString(first) || !s.IsString(second) {
 		s.CheckString(subjectSlot)
-		s.CheckString(patternSlot)
+		second = s.CheckString(patternSlot)
+		first = s.Get(subjectSlot)
 	}
-	subject, wanted = s.Bytes(s.Get(subjectSlot)), s.Bytes(s.Get(patternSlot))
+	subject, wanted = s.Bytes(first), s.Bytes(second)
 	if start := s.Get(3); start.IsInt() {
 		from = startOffset(start.Int(), len(subject))
 	} else if start != vm.Nil {

@@ -88,9 +88,12 @@ func endOffset(position int64, length int) int {
 func stringLen(s *vm.State) vm.Results { return one(s, vm.SmallInt(len(checkText(s, 1)))) }
 
 func stringSub(s *vm.State) vm.Results {
-	str := s.CheckString(1)
+	str, first, last := s.Get(1), s.Get(2).Int(), s.Get(3).Int()
+	if !s.IsString(str) || !s.Get(2).IsInt() || !s.Get(3).IsInt() {
+		str, first, last = s.CheckString(1), s.CheckInt(2), s.OptInt(3, -1)
+	}
 	length := len(s.Bytes(str))
-	lo, hi := startOffset(s.CheckInt(2), length), endOffset(s.OptInt(3, -1), length)
+	lo, hi := startOffset(first, length), endOffset(last, length)
 	return one(s, s.Strings().Substring(str, min(lo, hi), hi))
 }
 

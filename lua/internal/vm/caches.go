@@ -159,12 +159,19 @@ func (s *State) makeShapeCache() {
 	if s.shapeCache != &emptyShapeCache || s.uncachedMisses < missesBeforeCache {
 		return
 	}
-	s.uncachedMisses = 0
-	memory, err := s.t.Heap().Stats(stats.WantMemory)
-	if size := stats.Bytes(unsafe.Sizeof(shapeCache{})); err == nil && memory.Memory.Committed+16*size < memory.Memory.Limit {
-		s.Charge(size)
+	if s.uncachedMisses = 0; s.chargeForCache(unsafe.Sizeof(shapeCache{})) {
 		s.shapeCache = new(shapeCache)
 	}
+}
+
+// chargeForCache reports false, and charges nothing, near the limit. May collect.
+func (s *State) chargeForCache(size uintptr) bool {
+	memory, err := s.t.Heap().Stats(stats.WantMemory)
+	fits := err == nil && memory.Memory.Committed+16*stats.Bytes(size) < memory.Memory.Limit
+	if fits {
+		s.Charge(stats.Bytes(size))
+	}
+	return fits
 }
 
 func (s *State) forgetShapes() {

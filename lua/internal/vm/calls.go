@@ -239,7 +239,8 @@ func (s *State) slotsNeeded(nargs int) int {
 func (s *State) start(nargs int) {
 	function := s.load(s.base - word)
 	if s.tagOf(function) == tagNative {
-		s.next = s.payForNative(function).Call
+		s.payFor(function)
+		s.next = s.nativeOf(function).Call
 	} else {
 		s.startLua(function, nargs)
 	}

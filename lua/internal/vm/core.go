@@ -35,7 +35,13 @@ func (s *State) runCores() {
 			}
 			return
 		case toNative:
-			if results = s.payForNative(s.load(s.base - word)).Call(s); results == Pending {
+			function := s.load(s.base - word)
+			s.payFor(function)
+			native := builtins[*s.u32(addr(function) + nativeIndex)]
+			if native == nil {
+				native = s.nativeOf(function)
+			}
+			if results = native.Call(s); results == Pending {
 				return
 			}
 			if s.record(s.frame).flags != 0 || !s.isUndisturbed() {

@@ -126,6 +126,7 @@ func (s *State) pause() {
 		s.guarded = s.t.IsGuarded()
 		s.raiseFloor()
 		s.makeShapeCache()
+		s.Strings().makeCache()
 		if s.afterCollections(); s.countsSteps {
 			s.callCountHook()
 		}

@@ -42,12 +42,11 @@ func (s *State) nativeOf(function Value) *Native {
 	return s.lastNative
 }
 
-// payForNative is nativeOf for a function that is about to be called.
-func (s *State) payForNative(function Value) *Native {
+// payFor comes before the call of a native function.
+func (s *State) payFor(function Value) {
 	if Intrinsic(*s.u8(addr(function) + nativeKind)) == NotIntrinsic {
 		s.fuel -= nativeCost
 	}
-	return s.nativeOf(function)
 }
 
 //go:noinline

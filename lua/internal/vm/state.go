@@ -73,6 +73,9 @@ type State struct {
 	dispatch       DispatchStats
 	uncachedMisses int
 
+	recentStrings   *recentStrings
+	uncachedStrings int
+
 	t     *raw.Thread
 	epoch uint64 // of the heap, at the last reload
 
@@ -250,7 +253,9 @@ func (s *State) reload() {
 	}
 	if epoch := s.t.Epoch(); s.epoch != epoch {
 		s.epoch, s.lastHosted, s.lastNative, s.lastHook = epoch, Nil, nil, Nil
-		s.forgetShapes()
+		if s.forgetShapes(); s.recentStrings != nil {
+			clear(s.recentStrings[:])
+		}
 		s.bindCycle()
 	}
 }

@@ -1,6 +1,9 @@
 package vm
 
 import (
+	"unsafe"
+
+	"github.com/tenure/tenure/lua/internal/brief"
 	"github.com/tenure/tenure/lua/internal/bytecode"
 	"github.com/tenure/tenure/raw"
 )
@@ -78,10 +81,42 @@ func (s Strings) longString(n int, keep ...*Value) Value {
 	return str
 }
 
+// recentStrings spares the hash and the string table's cache miss for the tokens that a parser cuts again and
+// again. Each collection empties it.
+type recentStrings [1 << recentStringBits]recentString
+
+type recentString struct {
+	key brief.Key
+	str Value
+}
+
+const (
+	recentStringBits   = 8
+	stringsBeforeCache = 1 << 12
+)
+
+// makeCache gives the state its recentStrings once it has earned them, if they fit. May collect.
+func (s Strings) makeCache() {
+	if s.recentStrings == nil && s.uncachedStrings >= stringsBeforeCache {
+		if s.uncachedStrings = 0; s.chargeForCache(unsafe.Sizeof(recentStrings{})) {
+			s.recentStrings = new(recentStrings)
+		}
+	}
+}
+
 // shortString interns text, which may be lent from the heap. May collect.
 func (s Strings) shortString(text []byte) Value {
 	if len(text) > 1 {
-		return s.intern(text)
+		if s.recentStrings == nil || len(text) > brief.MaxExact {
+			s.uncachedStrings++
+			return s.intern(text)
+		}
+		key := brief.KeyOf(text)
+		recent := &s.recentStrings[key.Slot(recentStringBits)]
+		if recent.key != key || s.length(recent.str) != len(text) {
+			*recent = recentString{key, s.intern(text)}
+		}
+		return recent.str
 	}
 	if len(text) == 0 {
 		return s.specials[specialEmpty]
