@@ -14,7 +14,7 @@ import (
 func init() {
 	suites["awfy"] = awfySuite
 	suites["programs"] = programsSuite
-	suites["corners"] = cornersSuite
+	suites["outside"] = outsideSuite
 }
 
 // scripts is the folder of Lua programs that the command's tests run too.
@@ -152,14 +152,17 @@ func programsSuite(s *session) error {
 	return s.raceJobs(interpreters, []luaJob{exactJob("scripts", "fnv", atMost(2)), exactJob("scripts", "xorshift", atMost(2))}, noTarget)
 }
 
-func cornersSuite(s *session) error {
+func outsideSuite(s *session) error {
+	if !filepath.IsAbs(os.Getenv("PROGRAMS")) {
+		return errors.New("set PROGRAMS to the absolute path of a folder that holds Fennel, tl and LibDeflate: see docs/performance.md")
+	}
 	interpreters, err := s.interpreters()
 	if err != nil {
 		return err
 	}
 	var jobs []luaJob
-	for _, loop := range []string{"load", "errors", "close", "sparse", "append", "math", "gsub", "sort", "finalizers"} {
-		jobs = append(jobs, luaJob{name: loop, dir: "scripts", args: []string{"corners.lua", loop}, goal: atMost(1.2)})
+	for _, name := range []string{"fennel", "teal", "deflate"} {
+		jobs = append(jobs, exactJob("scripts", name, atMost(0.45)))
 	}
 	return s.raceJobs(interpreters, jobs, noTarget)
 }
