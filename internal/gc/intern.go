@@ -158,9 +158,13 @@ func (st *stringTable) planGrowth(room size) {
 	case st.count < st.countAt(loadNearLimit):
 		st.full = st.countAt(loadNearLimit)
 	default:
-		st.startResizing(n + 2*n/3)
+		st.startResizing(slotsNearLimit(n))
 	}
 }
+
+const leastStringSlots = 1024
+
+func slotsNearLimit(strings int) int { return strings + strings/2 }
 
 // resizeOn takes one step of the wave, and sets how many strings may come before the next.
 func (st *stringTable) resizeOn(h *Heap) bool {
@@ -235,7 +239,13 @@ func (st *stringTable) follow(mem object.Memory, from, to ref) {
 func (st *stringTable) shrinkSome(h *Heap) bool {
 	// The table must still hold the short-lived strings, or it would grow again at once.
 	shortLived := min(st.young.Cap, 2*manyYoungStrings)
-	if n := max(2*(st.count+shortLived), 1024); !st.isResizing() && st.capacity() > 2*space.RoundSegment(n) {
+	n := max(2*(st.count+shortLived), leastStringSlots)
+	most := 2 * space.RoundSegment(n)
+	if h.isShortOfRoom() {
+		shortLived, n = 1, max(slotsNearLimit(st.count), leastStringSlots)
+		most = space.RoundSegment(n + n/4)
+	}
+	if !st.isResizing() && st.capacity() > most {
 		st.startResizing(n)
 		st.full = min(st.full, st.countAt(usualLoad))
 	}

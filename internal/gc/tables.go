@@ -1,6 +1,9 @@
 package gc
 
-import "github.com/tenure/tenure/internal/space"
+import (
+	"github.com/tenure/tenure/internal/space"
+	"github.com/tenure/tenure/stats"
+)
 
 // The side tables refer to objects without keeping them alive: interned strings, finalizers, host
 // objects, identities, and the observer's own. This file has what they all go through.
@@ -27,6 +30,11 @@ func (h *Heap) updateTables(gen generation, condemned span, fates Fates) {
 // shrinkSomeTable gives back a few pages that a side table has stopped using, and reports whether it did.
 func (h *Heap) shrinkSomeTable() bool {
 	return h.strings.shrinkSome(h) || h.finalizers.shrinkSome(h) || h.hosts.objects.shrinkSome(h)
+}
+
+// isShortOfRoom reports whether the pause under way should leave the tables no slack.
+func (h *Heap) isShortOfRoom() bool {
+	return h.event.Cause == stats.CauseLimit && h.event.Operation != stats.OpSlice
 }
 
 // moveSegments follows the side tables' pages. No cycle is under way.
