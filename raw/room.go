@@ -28,3 +28,16 @@ func (t *Thread) Shorten(obj Ref, n int) (Ref, error) {
 	short, err := t.core.Shorten(object.Ref(obj), min(max(n, 0), t.Length(obj)))
 	return Ref(short), err
 }
+
+// Recast is New for an object whose tail starts with n bytes or slots of the tail of obj, from first on.
+// The two tails must both be of bytes or both of slots, and be long enough. The rules are those of Extend:
+// a large obj gives up its pages, so a smaller object needs no room. May collect.
+func (t *Thread) Recast(obj Ref, b Blueprint, first, n int) (Ref, error) {
+	t.Check(Value(obj))
+	if b.size != b.header.Size() {
+		return 0, t.core.Refuse(b.size)
+	}
+	first = min(max(first, 0), t.Length(obj))
+	made, err := t.core.Recast(object.Ref(obj), b.header, first, min(max(n, 0), t.Length(obj)-first, b.header.Length()))
+	return Ref(made), err
+}

@@ -181,7 +181,7 @@ func (t *Thread) retireBuffer() {
 func (t *Thread) allocateOld(place Placement, h header) (obj ref, err error) {
 	added := h.Size()
 	if t.donor != 0 {
-		added -= t.Memory.Header(t.donor).Size()
+		added = less(added, t.Memory.Header(t.donor).Size())
 	}
 	err = t.growOld(added, func() bool {
 		obj = t.takeOld(place, h)
@@ -211,6 +211,9 @@ func (t *Thread) takeOld(place Placement, h header) (obj ref) {
 	var run span
 	var ok bool
 	switch isSmall := n <= s.Geometry.LargeThreshold(); {
+	case donor != 0 && t.carved.Hi != 0:
+		t.Settle(donor, whole)
+		run, ok = s.Large.Carve(donor, n, t.carved, size(h.Shape().Fixed), t.Cards), true
 	case donor != 0:
 		t.Settle(donor, whole)
 		run, ok = s.Large.Replace(donor, n)

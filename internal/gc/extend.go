@@ -89,3 +89,25 @@ func (t *Thread) Shorten(obj ref, n int) (short ref, err error) {
 	}
 	return short, err
 }
+
+// Recast makes an object whose tail starts with n items of the tail of obj, from the item first on. If it
+// succeeds, obj may have lost its tail. May collect.
+func (t *Thread) Recast(obj ref, want header, first, n int) (made ref, err error) {
+	s, shape := t.heap.spaces, t.Memory.Header(obj).Shape()
+	lo := size(shape.Fixed) + size(first)*size(shape.ItemSize)
+	part := span{Lo: lo, Hi: lo + size(n)*size(shape.ItemSize)}
+	root := t.PushRoot(value(obj))
+	if err = t.lockWorld(); err == nil {
+		if obj = ref(t.Root(root)); want.Size() > s.Geometry.LargeThreshold() && s.Large.CanCarve(obj, want.Size()) {
+			t.donor, t.carved = obj, part
+		}
+		t.heap.world.Unlock()
+		made, err = t.Allocate(want)
+	}
+	if obj = ref(t.PopRoot()); err == nil && t.donor == 0 {
+		t.Settle(obj, whole)
+		copy(t.Memory.Bytes(addr(made)+size(want.Shape().Fixed), addr(made)+want.Size()), t.Memory.Bytes(addr(obj)+part.Lo, addr(obj)+part.Hi))
+	}
+	t.donor, t.carved = 0, span{}
+	return made, err
+}

@@ -58,7 +58,7 @@ func (t *Thread) NextFinalizable() ref {
 		*h.mem.Header(obj) &^= object.Finalizable
 		f.head++
 	}
-	t.FinalizersDue = f.due()
+	t.FinalizersDue, t.isFinalizing = f.due(), f.due()
 	return obj
 }
 

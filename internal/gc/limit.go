@@ -87,6 +87,10 @@ func (h *Heap) fits(n size) (now, ifCompacted bool) {
 // maxReclaims bounds how often one request makes room in a budget, which other heaps may take first.
 const maxReclaims = 32
 
+// maxGraces is how many requests in a row may go into the margin and the reserve while further finalizers
+// wait. Those will free room, but the one that is running may need some first.
+const maxGraces = 8
+
 // lastResort collects the whole heap, compacts it if that would help, asks the shared budget and then the
 // host for room, and otherwise refuses.
 func (t *Thread) lastResort(n size, take func() bool) error {
@@ -109,8 +113,8 @@ func (t *Thread) lastResort(n size, take func() bool) error {
 		capacity, bound := account.Capacity()
 		if now {
 			if take() {
-				h.policy.oldBudget = max(h.policy.oldBudget, h.budgetFor(h.oldSize()), h.oldSize()+capacity/32)
-				h.sizeYoungSpaces()
+				t.graces = 0
+				h.resume(capacity)
 				return nil
 			}
 			if bound = account.Struck; bound == stats.BoundLimit && !packed { // it fits, but no gap does
@@ -124,13 +128,35 @@ func (t *Thread) lastResort(n size, take func() bool) error {
 		if reclaims++; bound == stats.BoundBudget && reclaims <= maxReclaims && h.config.Budget.reclaim(h, h.roomFor(n)+h.roomFor(0)) {
 			continue
 		}
+		if t.isFinalizing && t.graces < maxGraces && h.takeWithoutMargin(n, take) {
+			t.graces++
+			h.resume(capacity)
+			return nil
+		}
 		if t.DefersRefusals && n <= account.Limit && h.finalizers.due() {
+			t.isFinalizing, t.graces = true, 0
 			return ErrFinalizersDue
 		}
 		if refusal := h.refusal(n, bound); !h.askHost(refusal) {
 			return t.refuse(refusal)
 		}
 	}
+}
+
+// takeWithoutMargin calls take with the reserve open, if the request could fit at all.
+func (h *Heap) takeWithoutMargin(n size, take func() bool) bool {
+	account := &h.spaces.Account
+	if capacity, _ := account.Capacity(); account.Used+less(h.withTables(n), h.spaces.Tenured.LastPageRoom()) > capacity {
+		return false
+	}
+	account.Reserve = 0
+	return take()
+}
+
+// resume follows a last resort that has found room.
+func (h *Heap) resume(capacity size) {
+	h.policy.oldBudget = max(h.policy.oldBudget, h.budgetFor(h.oldSize()), h.oldSize()+capacity/32)
+	h.sizeYoungSpaces()
 }
 
 // setAsideWorkSpace fits the mark stack to the limit, unless a cycle is using it.

@@ -40,6 +40,9 @@ type Thread struct {
 
 	// DefersRefusals gives ErrFinalizersDue in place of a refusal, while finalizers are due.
 	DefersRefusals bool
+	// isFinalizing says that it is working through the queue of finalizers, or has been told to.
+	isFinalizing bool
+	graces       int // that it has had: see maxGraces
 
 	state atomic.Uint32
 	heap  *Heap
@@ -50,6 +53,7 @@ type Thread struct {
 	bufferEnd  addr
 	nextBuffer size
 	donor      ref       // the large object that the allocation under way replaces
+	carved     span      // the offsets of its part that a recast object starts with
 	adopt      func(ref) // if set, is given the donor's replacement before anything can look for its contents
 	claim      int       // the buffer's index in the heap's claims
 	lane       int       // its part of the nursery

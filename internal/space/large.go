@@ -61,9 +61,7 @@ func (l *Large) Allocate(n size, isObject bool) (Range, bool) {
 // Replace is Allocate for a longer copy of obj, which is left with no tail. It needs room only for the
 // difference: the new pages are not touched until as many old ones have gone back.
 func (l *Large) Replace(obj object.Ref, n size) (Range, bool) {
-	old, header, account := l.From(addr(obj))[0], l.mem.Header(obj), l.account
-	emptied := header.WithLength(0)
-	kept := object.AlignUp(old.Lo+emptied.Size(), pageSize)
+	old, kept, account := l.From(addr(obj))[0], stubEnd(obj, *l.mem.Header(obj)), l.account
 	peak := account.Peak
 	account.Give(old.Hi - kept)
 	run, ok := l.Allocate(n, true)
@@ -80,13 +78,20 @@ func (l *Large) Replace(obj object.Ref, n size) (Range, bool) {
 		}
 	}
 	if ok {
-		*header, l.rover = emptied, 0
-		l.From(addr(obj))[0] = Run{Range: Range{Lo: old.Lo, Hi: kept}, Occupied: emptied.Size()}
-		l.Occupied -= old.Occupied - emptied.Size()
-		l.ObjectPages -= old.Hi - kept
+		l.leaveStub(obj)
 	}
 	account.Peak = max(peak, account.Used)
 	return run, ok
+}
+
+// leaveStub takes the tail of obj, whose pages have gone elsewhere.
+func (l *Large) leaveStub(obj object.Ref) {
+	run, header := &l.From(addr(obj))[0], l.mem.Header(obj)
+	*header = header.WithLength(0)
+	end := stubEnd(obj, *header)
+	l.Occupied -= run.Occupied - header.Size()
+	l.ObjectPages -= run.Hi - end
+	run.Hi, run.Occupied, l.rover = end, header.Size(), 0
 }
 
 // shiftUp is Replace where no other gap fits: the copy starts at from, within the old run, and reaches

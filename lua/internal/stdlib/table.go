@@ -103,6 +103,13 @@ func moveElements(s *vm.State, from int64, destination vm.Slot, to, n int64, bac
 	}
 }
 
+// mustGrowFor reports whether the first argument is plain, and its list has no slot i. Growing may run
+// finalizers that move its end.
+func mustGrowFor(s *vm.State, i int64) bool {
+	list, isPlain := s.Tables().PlainList(s.Get(1))
+	return isPlain && i > int64(len(list))
+}
+
 func tableInsert(s *vm.State) vm.Results {
 	end := checkLength(s) + 1
 	if s.Compat {
@@ -110,12 +117,21 @@ func tableInsert(s *vm.State) vm.Results {
 	}
 	switch s.Top() {
 	case 2:
-		setElement(s, 1, end, s.Get(2))
+		if mustGrowFor(s, end) {
+			s.Tables().Append(s.Get(1), s.Get(2))
+		} else {
+			setElement(s, 1, end, s.Get(2))
+		}
 	case 3:
 		at := s.CheckInt(2)
 		isInside := uint64(at-1) < uint64(end)
 		if !isInside && !s.Compat {
 			s.ArgError(2, "position out of bounds")
+		}
+		if isInside && s.Get(3) != vm.Nil && mustGrowFor(s, end) {
+			if end = s.Tables().Append(s.Get(1), s.Get(3)); end <= at {
+				return 0
+			}
 		}
 		if isInside && at < end {
 			moveElements(s, at, 1, at+1, end-at, true)

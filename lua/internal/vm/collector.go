@@ -39,11 +39,13 @@ func (s *State) SetIncremental(incremental bool) {
 }
 
 // Occupied gives the bytes of all objects. May collect.
-func (s *State) Occupied() (n stats.Bytes) {
+func (s *State) Occupied() stats.Bytes { return s.occupied() }
+
+func (s *State) occupied(keep ...*Value) (n stats.Bytes) {
 	s.collecting(func() (err error) {
 		n, err = s.t.Occupied()
 		return err
-	})
+	}, keep...)
 	return n
 }
 

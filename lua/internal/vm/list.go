@@ -28,6 +28,12 @@ func (s Tables) addToList(t *Value, n int64, v *Value) bool {
 	case size >= smallList && !hasAtLeast(list, len(list)/4):
 		key := raw.Int(n)
 		s.rebuild(t, &key, v, true) // as for a queue, whose front is empty
+	case size >= longList && list[0] == Nil && s.isLastChanceForQueue(t, int(size/8), v):
+		key := raw.Int(n)
+		if s.get(*t, tableShape) != dictionary {
+			s.makeDictionary(t, &key, v)
+		}
+		s.rebuildInPlace(t, 0, &key, v)
 	case size >= longList:
 		s.growList(t, int(min(max(n, size+size/8), maxList)), int(min(2*size, maxList)), v)
 	default:
@@ -38,6 +44,16 @@ func (s Tables) addToList(t *Value, n int64, v *Value) bool {
 		s.store(at, *v)
 	}
 	return at != 0
+}
+
+// Append stores v after the border that t has once there is room, and gives its index. May collect.
+func (s Tables) Append(t, v Value) (n int64) {
+	for r := (relief{}); ; {
+		s.checkNotFrozen(t)
+		if n = s.RawLen(t) + 1; s.tryChange(&r, func() { s.RawSetInt(t, n, v) }, &t, &v) {
+			return n
+		}
+	}
 }
 
 // startList is addToList's commonest case: the first item of a table whose own slots hold its fields.

@@ -10,12 +10,12 @@ import (
 // A large table may be most of the limit, so it is never copied: its parts are compacted where they are,
 // and extended or shortened by the heap. The table is whole at each point where the heap can refuse.
 
-// load is how full an index may get, in eighths. Near the limit, longer probes are better than a larger one.
+// load is how full an index may get, in sixteenths. Near the limit, longer probes are better than a larger one.
 type load int
 
-const usualLoad, loadNearLimit load = 6, 7
+const usualLoad, loadNearLimit, loadAtLimit load = 12, 14, 15
 
-func positionsFor(capacity int, l load) int { return 1 << bits.Len(uint(capacity*8/int(l))) }
+func positionsFor(capacity int, l load) int { return 1 << bits.Len(uint(capacity*16/int(l))) }
 
 // indexSize gives the bytes of an index: its positions, and a fingerprint for each entry.
 func indexSize(positions, capacity int) int { return 4 * (positions + capacity) }
@@ -25,7 +25,10 @@ func (s Tables) rebuildInPlace(t *Value, size int, key, v *Value) {
 	if more := size - len(s.list(*t)); more > 0 && s.canAfford(stats.Bytes(slots(more)), t, key, v) {
 		s.growList(t, size, size, key, v)
 	}
-	size = min(size, len(s.list(*t)))
+	if size = min(size, len(s.list(*t))); size == 0 && s.queueCapacity(*t) > 0 {
+		s.recastQueue(t, key, v)
+		return
+	}
 	isChurning := s.compactHash(s.hashPart(*t))
 	var spilled census
 	s.fitHash(t, len(s.entries(s.hashPart(*t)))/2+spilled.addList(s.list(*t)[size:])+1, isChurning, key, v)
@@ -63,11 +66,9 @@ func (s Tables) canAfford(n stats.Bytes, keep ...*Value) bool {
 	if n <= s.headroom(keep...) {
 		return true
 	}
-	first := s.pushRoots(keep)
-	if n > s.Occupied()/16 { // or each of many small tables would cost a collection
-		s.collecting(s.t.CollectAll)
+	if n > s.occupied(keep...)/16 { // or each of many small tables would cost a collection
+		s.collecting(s.t.CollectAll, keep...)
 	}
-	s.popRoots(first, keep)
 	return n <= s.headroom(keep...)
 }
 
@@ -115,16 +116,26 @@ func (s Tables) fitHash(t *Value, n int, isChurning bool, key, v *Value) {
 	if isChurning {
 		most = n + n/2
 	}
-	const bytesPerEntry = entrySize + 4 + 8 // with its fingerprint, and about two positions
 	switch {
 	case 4*n <= capacity && capacity > longList:
 		s.shrinkHash(t, 2*n, key, v)
 	case n+n/4 <= capacity:
-	case stats.Bytes(most-capacity)*bytesPerEntry <= s.headroom(t, key, v)/3:
+	case s.costOfExtending(*t, most, usualLoad) <= s.headroom(t, key, v)/3:
 		s.extendHash(t, most, usualLoad, key, v)
-	case n+n/16 >= capacity:
+	case n+n/16 < capacity:
+	case s.canAfford(s.costOfExtending(*t, least, loadNearLimit), t, key, v):
 		s.extendHash(t, least, loadNearLimit, key, v)
+	default: // too few keys will come before the next rebuild to pay for it
+		if s.spendOnValues(n * word); n+n/64 >= capacity {
+			s.extendHash(t, n+n/32+1, loadAtLimit, key, v)
+		}
 	}
+}
+
+func (s Tables) costOfExtending(t Value, capacity int, l load) stats.Bytes {
+	hash := s.hashPart(t)
+	more := capacity - s.length(hash)/2
+	return stats.Bytes(more*entrySize + indexSize(max(positionsFor(capacity, l)-s.positions(hash), 0), more))
 }
 
 // May collect.

@@ -17,9 +17,9 @@ end
 
 -- Leaves a share of the limit dead, and waiting for a finalizer that no collection has made due yet.
 function litter(share, finalizer)
-  local meta, all = {__gc = finalizer or function() end}, {}
+  local meta = {__gc = finalizer or function() end}
   collectgarbage "stop"
-  for i = 1, share * LIMIT // 4200 do all[i] = setmetatable({("x"):rep(4000)}, meta) end
+  for _ = 1, share * LIMIT // 4200 do setmetatable({("x"):rep(4000)}, meta) end
 end
 
 function count(t)
