@@ -104,38 +104,23 @@ func repeated(opening, piece, closing string) string {
 }
 
 func TestCompilingNeedsTenTimesTheSource(t *testing.T) {
-	expectCompilingToNeed(t, 10, map[string]string{
-		"statements": repeated("", "do local a,b=x.y,f(1,2) if a then g(a..b) end end\n", ""),
-		"calls":      repeated("", "f()", ""),
-		"nested":     repeated("local x return function() while x do ", "x=x+1 ", "end end"),
-		"ones":       repeated("return {", "1,", "}"),
-		"fields":     repeated("return {", "k#=#,", "}"),
-		"records":    repeated("return {", "{id=#,name='n#',tags={1,2}},", "}"),
-		"globals":    repeated("return a", "+a", ""),
-		"logic":      repeated("return a", " and b or c#", ""),
-		"functions":  repeated("", "function f#(a) return a+1 end ", ""),
-		"closures":   repeated("return {", "function()end,", "}"),
-	})
-}
-
-func TestCompilingShortDistinctConstantsNeedsTwelveTimes(t *testing.T) {
-	expectCompilingToNeed(t, 12, map[string]string{
-		"numbers": repeated("return {", "#,", "}"),
-		"strings": repeated("return {", "'k#',", "}"),
-	})
-}
-
-// A function's tree is whole when its end is parsed, at 20 bytes a token.
-func TestCompilingOneByteTokensNeedsTwentyTimes(t *testing.T) {
-	expectCompilingToNeed(t, 20, map[string]string{
+	for name, source := range map[string]string{
+		"statements":  repeated("", "do local a,b=x.y,f(1,2) if a then g(a..b) end end\n", ""),
+		"calls":       repeated("", "f()", ""),
+		"nested":      repeated("local x return function() while x do ", "x=x+1 ", "end end"),
+		"ones":        repeated("return {", "1,", "}"),
+		"fields":      repeated("return {", "k#=#,", "}"),
+		"records":     repeated("return {", "{id=#,name='n#',tags={1,2}},", "}"),
+		"globals":     repeated("return a", "+a", ""),
+		"logic":       repeated("return a", " and b or c#", ""),
+		"functions":   repeated("", "function f#(a) return a+1 end ", ""),
+		"closures":    repeated("return {", "function()end,", "}"),
+		"numbers":     repeated("return {", "#,", "}"),
+		"strings":     repeated("return {", "'k#',", "}"),
 		"assignments": repeated("local x ", "x=x+1 ", ""),
 		"sum":         repeated("local a return a", "+a", ""),
 		"constants":   repeated("return 1", "+1", ""),
-	})
-}
-
-func expectCompilingToNeed(t *testing.T, times int64, sources map[string]string) {
-	for name, source := range sources {
+	} {
 		t.Run(name, func(t *testing.T) {
 			s := newState(t, lua.Options{Heap: tenure.Config{Limit: 64 * tenure.MiB}})
 			expect(t, s, readFits("prelude.lua"), "")
@@ -145,7 +130,7 @@ func expectCompilingToNeed(t *testing.T, times int64, sources map[string]string)
 			check(eval(s, "live()").Decode(&loaded))
 			expect(t, s, "code = nil", "")
 			// The heap keeps an eighth of a small limit for its own needs.
-			check(s.Heap().SetLimit(stats.Bytes(loaded+times*int64(len(source))) * 8 / 7))
+			check(s.Heap().SetLimit(stats.Bytes(loaded+10*int64(len(source))) * 8 / 7))
 			expect(t, s, "for _ = 1, 2 do assert(load(source)) end", "")
 		})
 	}
@@ -162,4 +147,10 @@ func TestLoadLeavesGoLittleGarbage(t *testing.T) {
 	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > uint64(10*len(source)) {
 		t.Errorf("loading %d bytes ten times took %d of Go's", len(source), allocated)
 	}
+}
+
+func TestFoldingDropsNoLiteralThatIsInUse(t *testing.T) {
+	expect(t, newState(t, lua.Options{}), `local c <const> = 40 + 2
+		local a, b = c + 1, -(c)
+		return a, b, c, 70 + 7, 77 + 1, 80 + 8 + 88, 88, 1 + 1 + 1 + 1, 3, -(90 + 9), 99`, "43 -42 42 77 78 176 88 4 3 -99 99")
 }

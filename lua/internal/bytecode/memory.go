@@ -78,6 +78,15 @@ func (b *Budget) Text(text []byte) string {
 	return unsafe.String(unsafe.SliceData(Clone(b, text)), len(text))
 }
 
+// TextFrom is Text for bytes that may be a part of source, which outlasts all that a lender lends.
+func (b *Budget) TextFrom(source, text []byte) string {
+	offset := uintptr(unsafe.Pointer(unsafe.SliceData(text))) - uintptr(unsafe.Pointer(unsafe.SliceData(source)))
+	if b.lender == nil || offset >= uintptr(len(source)) {
+		return b.Text(text)
+	}
+	return unsafe.String(&source[offset], len(text))
+}
+
 // Append is append(s, values...), paid for. s is of no further use.
 func Append[T any](b *Budget, s []T, values ...T) []T {
 	if need := len(s) + len(values); need > cap(s) {
@@ -88,7 +97,7 @@ func Append[T any](b *Budget, s []T, values ...T) []T {
 
 func grow[T any](b *Budget, s []T, need int) []T {
 	if block := blockOf(b, s); block != nil {
-		n := max(need, cap(s)+cap(s)/4)
+		n := max(need, cap(s)+max(cap(s)/8, min(cap(s), SlabSize/sizeOf[T](1))))
 		return elementsOf[T](b.lender.Extend(block, sizeOf[T](n)), n)[:len(s)]
 	}
 	return append(Make[T](b, max(need, 2*cap(s), 8))[:0], s...)

@@ -33,7 +33,11 @@ func (g *generator) target(n *syntax.Node) target {
 func (g *generator) assignment(n *syntax.Node) {
 	base := g.top
 	g.targets = g.targets[:0]
-	for id := n.Left(); id != 0; id = g.node(id).Next {
+	if n.Left().IsLeaf() {
+		sole := n.Left().Leaf()
+		g.targets = bytecode.Append(g.budget, g.targets, target{kind: sole.Kind, name: sole.A})
+	}
+	for id := n.Left(); id > 0; id = g.node(id).Next {
 		t := g.target(g.node(id))
 		g.protectFrom(t, g.node(id).Line)
 		g.targets = bytecode.Append(g.budget, g.targets, t)
@@ -87,7 +91,7 @@ func (g *generator) protectFrom(later target, line int32) {
 
 // reads reports whether an operand is the variable that a target stores in.
 func (g *generator) reads(o operand, t target) bool {
-	if o.deferred != nil {
+	if o.isDeferred() {
 		return o.deferred.Kind == t.kind && o.deferred.A == t.name
 	}
 	return t.kind == syntax.Local && o.register == register(g.variable(t.name).Register)

@@ -39,7 +39,7 @@ func (g *generator) method(name *syntax.Node, object operand, base register) {
 	// Function.DescribeRegister knows a method by this choice of registers.
 	g.place(object, base, base, name.Line)
 	self := g.emitPush(name.Line, instruction{Op: bytecode.Move, B: uint8(base)})
-	key := g.emitPush(name.Line, g.loader(name))
+	key := g.emitPush(name.Line, g.loader(name.Leaf()))
 	g.emitTo(base, key, name.Line, instruction{Op: bytecode.GetIndex, B: uint8(self), C: uint8(key)})
 }
 

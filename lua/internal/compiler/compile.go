@@ -38,7 +38,7 @@ func CompileAs(dialect syntax.Dialect, source []byte, chunkName string, meter by
 }
 
 // Stream is CompileAs that keeps no function. It lends each to take, after its children, which are nil in it.
-// take may recycle its Code.
+// take may recycle its Code and its Constants.
 func Stream(dialect syntax.Dialect, source []byte, chunkName string, budget *bytecode.Budget, take func(*bytecode.Function)) error {
 	st := stream{generator: generator{budget: budget}, dialect: dialect, source: source, chunkName: chunkName, take: take}
 	err := st.run(recordRegisters)
@@ -99,7 +99,7 @@ type generator struct {
 
 	// The rest is for the function at hand; the next one reuses the memory.
 	code        []bytecode.Instruction
-	constants   syntax.Arena[int32, syntax.LiteralID] // a literal's Slot is its index here, if it is here
+	constants   []syntax.LiteralID // a literal's Slot is its index here plus one, if it is here
 	keys        []int32
 	locals      []bytecode.Local
 	result      bytecode.Function
@@ -149,7 +149,7 @@ func (g *generator) reset(estimate int) {
 	g.keys, g.locals = g.keys[:0], g.locals[:0]
 	g.active, g.closing, g.chain, g.loops = g.active[:0], g.closing[:0], g.chain[:0], g.loops[:0]
 	g.passedLines = g.passedLines[:0]
-	g.constants.Truncate(0)
+	g.constants = g.constants[:0]
 	g.top, g.frame, g.lastTarget = 0, 1, 0
 	g.tries++
 }
@@ -157,6 +157,7 @@ func (g *generator) reset(estimate int) {
 // finish lends the function that has been generated, until recycle.
 func (g *generator) finish(source *syntax.Function) *bytecode.Function {
 	f, isLast := &g.result, source.Line == 0
+	g.chain = bytecode.Recycle(g.budget, g.chain)
 	if isLast {
 		g.literals.Seal()
 	}
@@ -167,7 +168,7 @@ func (g *generator) finish(source *syntax.Function) *bytecode.Function {
 		Line:        source.Line,
 		LastLine:    source.LastLine,
 		Code:        g.code,
-		Constants:   bytecode.Resize(g.budget, f.Constants, int(g.constants.Last())),
+		Constants:   bytecode.Resize(g.budget, f.Constants, len(g.constants)),
 		Keys:        g.keys,
 		Upvalues:    source.Upvalues,
 		Locals:      g.locals,
@@ -175,10 +176,10 @@ func (g *generator) finish(source *syntax.Function) *bytecode.Function {
 		Children:    bytecode.Resize(g.budget, f.Children, int(source.Children)),
 	}
 	for i := range f.Constants {
-		f.Constants[i] = g.literals.Constant(*g.constants.At(int32(i) + 1))
+		f.Constants[i] = g.literals.Constant(g.constants[i])
 	}
-	g.constants.Release(g.budget, 0)
-	if g.chain = bytecode.Recycle(g.budget, g.chain); isLast {
+	g.constants = bytecode.Recycle(g.budget, g.constants)
+	if isLast {
 		g.literals.Release()
 	}
 	return f

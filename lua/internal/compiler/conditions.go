@@ -12,7 +12,7 @@ func (g *generator) branch(id syntax.NodeID, when bool, to *label, line int32) {
 	n, base := g.node(id), g.top
 	switch {
 	case n.Kind == syntax.Constant:
-		if g.literal(n).IsTrue() == when {
+		if g.literal(n.A).IsTrue() == when {
 			g.jump(line, to)
 		}
 	case n.Kind == syntax.Unary && n.Operator == syntax.Not:
@@ -110,7 +110,7 @@ func (g *generator) yieldIf(id syntax.NodeID, when bool, dst register, done *lab
 	n, base, line := g.node(id), g.top, g.endLine(id)
 	switch {
 	case n.Kind == syntax.Constant:
-		if g.literal(n).IsTrue() == when {
+		if g.literal(n.A).IsTrue() == when {
 			g.evaluate(id, dst)
 			g.jump(line, done)
 		}

@@ -70,15 +70,14 @@ func (g *generator) move(dst, base, src register, line int32) {
 func (g *generator) constant(literal int32) int32 {
 	id := syntax.LiteralID(literal)
 	slot := &g.literals.At(id).Slot
-	if *slot == 0 || *slot > g.constants.Last() || *g.constants.At(*slot) != id {
-		*slot = g.constants.Add(g.budget, id)
+	if *slot == 0 || int(*slot) > len(g.constants) || g.constants[*slot-1] != id {
+		g.constants = bytecode.Append(g.budget, g.constants, id)
+		*slot = int32(len(g.constants))
 	}
 	return *slot - 1
 }
 
-func (g *generator) literal(n *syntax.Node) *syntax.Literal {
-	return g.literals.At(syntax.LiteralID(n.A))
-}
+func (g *generator) literal(id int32) *syntax.Literal { return g.literals.At(syntax.LiteralID(id)) }
 
 func flag(b bool) uint8 {
 	if b {

@@ -20,7 +20,7 @@ func (g *generator) evaluate(id syntax.NodeID, dst register) {
 	case syntax.Constant, syntax.Local:
 		g.place(g.operand(id), dst, base, n.Line)
 	case syntax.Upvalue:
-		g.emitTo(dst, base, n.Line, g.loader(n))
+		g.emitTo(dst, base, n.Line, g.loader(n.Leaf()))
 	case syntax.Vararg:
 		g.emitTo(dst, base, n.Line, instruction{Op: bytecode.Vararg, C: 2})
 	case syntax.PackedVarargs:
@@ -54,7 +54,7 @@ func isLink(n *syntax.Node) bool {
 func (g *generator) leftOperand(n *syntax.Node) operand {
 	base, outer := g.top, len(g.chain)
 	var first syntax.NodeID
-	for isLink(g.node(n.Left())) {
+	for !n.Left().IsLeaf() && isLink(g.node(n.Left())) {
 		first = n.Left()
 		g.chain = bytecode.Append(g.budget, g.chain, first)
 		n = g.node(first)

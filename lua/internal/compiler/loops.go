@@ -30,7 +30,7 @@ func (g *generator) closeLoop() {
 func (g *generator) whileLoop(n *syntax.Node) {
 	var start, test label
 	condition, body, line := g.node(n.Left()), g.node(n.Right()), g.endLine(n.Left())
-	isEndless := condition.Kind == syntax.Constant && g.literal(condition).IsTrue()
+	isEndless := condition.Kind == syntax.Constant && g.literal(condition.A).IsTrue()
 	g.openLoop()
 	if !isEndless {
 		g.jump(g.startLine(n.Left()), &test)
@@ -50,6 +50,9 @@ func (g *generator) whileLoop(n *syntax.Node) {
 func (g *generator) startLine(id syntax.NodeID) int32 {
 	n := g.node(id)
 	for isLink(n) || n.Kind == syntax.And || n.Kind == syntax.Or || n.Kind == syntax.Unary || n.Kind == syntax.Concat {
+		if n.Left().IsLeaf() {
+			break
+		}
 		n = g.node(n.Left())
 	}
 	return n.Line

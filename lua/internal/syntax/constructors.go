@@ -55,7 +55,7 @@ func (p *parser) constructorIn(value NodeID) NodeID {
 
 // hintField tells a local's constructor of a field that is stored in the local.
 func (p *parser) hintField(target *Node) {
-	owner := p.node(target.Left())
+	owner := p.tree.Head(target.Left())
 	if owner.Kind != Local || p.variable(VariableID(owner.A)).constructedBy == 0 {
 		return
 	}

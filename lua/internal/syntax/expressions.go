@@ -90,8 +90,10 @@ func (p *parser) infix(n Node) NodeID {
 			p.tree.Nodes.Truncate(n.Left()) // all that came after it made the right operand
 			return n.Left()
 		}
+		return p.addOperation(n)
 	case Compare:
 		n.Line = p.lastLine
+		return p.addOperation(n)
 	case And, Or:
 		if left.Kind == Constant && p.literal(left).IsTrue() == (n.Kind == And) {
 			right := p.node(n.Right())
@@ -153,9 +155,9 @@ func (p *parser) prefix(operator Operator) NodeID {
 		return operand
 	}
 	if operator == Not {
-		line = p.lastLine
+		return p.add(Node{Kind: Unary, Operator: Not, A: int32(operand)})
 	}
-	return p.add(Node{Kind: Unary, Operator: operator, Line: line, A: int32(operand)})
+	return p.add(Node{Kind: Unary, Operator: operator, Line: line, A: p.pluck(int32(operand), Local, line)})
 }
 
 func (p *parser) primary() NodeID {
@@ -183,7 +185,7 @@ func (p *parser) suffixed() NodeID {
 			index := p.selector(p.settle(p.expression()), Field, Index)
 			p.expect(']')
 			index.A = int32(value)
-			value = p.add(index)
+			value = p.addOperation(index)
 		case ':':
 			p.advance()
 			name := p.constant(p.name())
@@ -203,7 +205,7 @@ func (p *parser) suffixed() NodeID {
 func (p *parser) field(table NodeID, name LiteralID) NodeID {
 	n := p.selectorFor(name, Field, Index)
 	n.A = int32(table)
-	return p.add(n)
+	return p.addOperation(n)
 }
 
 // selector starts a node whose B is the key: as a literal if it can name a field, else as a node.

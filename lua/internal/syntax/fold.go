@@ -12,8 +12,9 @@ func (p *parser) literal(n *Node) *Literal { return p.literals.At(LiteralID(n.A)
 
 func (p *parser) integer(i int64) LiteralID { return p.literals.number(number.Number{Int: i}) }
 
-// fold gives the result of an operator on two literals, or 0.
-func (p *parser) fold(op number.Operator, x, y *Literal) LiteralID {
+// fold gives the result of an operator on two Constants, or 0. The result must replace the first.
+func (p *parser) fold(op number.Operator, left, right *Node) LiteralID {
+	x, y := p.literal(left), p.literal(right)
 	if !x.IsNumber() || !y.IsNumber() {
 		return 0
 	}
@@ -30,7 +31,10 @@ func (p *parser) fold(op number.Operator, x, y *Literal) LiteralID {
 	if !ok || math.IsNaN(result.Float) {
 		return 0
 	}
-	return p.literals.number(result)
+	if left.B != 0 { // its variable keeps the literal
+		return p.literals.result(result, 0)
+	}
+	return p.literals.result(result, LiteralID(left.A))
 }
 
 // replace turns a Constant into the result of folding, if there is one.
@@ -47,11 +51,11 @@ func (p *parser) foldUnary(operator Operator, operand *Node) bool {
 		return false
 	}
 	var result LiteralID
-	switch x := p.literal(operand); {
+	switch {
 	case operator == Not:
-		result = p.literals.Boolean(!x.IsTrue())
+		result = p.literals.Boolean(!p.literal(operand).IsTrue())
 	case operator != Length:
-		result = p.fold(number.Operator(operator), x, x)
+		result = p.fold(number.Operator(operator), operand, operand)
 	}
 	return p.replace(operand, result)
 }
@@ -59,5 +63,5 @@ func (p *parser) foldUnary(operator Operator, operand *Node) bool {
 // foldBinary reports whether it could compute the result, which replaces the left operand.
 func (p *parser) foldBinary(operator Operator, left, right *Node) bool {
 	return left.Kind == Constant && right.Kind == Constant &&
-		p.replace(left, p.fold(number.Operator(operator), p.literal(left), p.literal(right)))
+		p.replace(left, p.fold(number.Operator(operator), left, right))
 }

@@ -11,7 +11,7 @@ import (
 
 // Literal is a constant or a name. Equal literals of a chunk have one LiteralID.
 type Literal struct {
-	bits uint64 // of a number; for a string, its textID
+	bits uint64 // of a number; for a string, the index of its text
 	Slot int32  // free for the code generator's use
 	Kind bytecode.ConstantKind
 }
@@ -29,8 +29,6 @@ func (l *Literal) number() number.Number {
 	return number.Number{IsFloat: true, Float: math.Float64frombits(l.bits)}
 }
 
-type textID int32
-
 // text is a string, with what it means as a name at the point that the parser has reached.
 type text struct {
 	value    string
@@ -41,10 +39,23 @@ type text struct {
 
 // Literals interns a chunk's literals. Its hashes are seeded, so no source can make them collide.
 type Literals struct {
-	Arena[LiteralID, Literal]
-	texts  Arena[textID, text]
+	// Arenas would scatter blocks among those of the tree, and keep its room from being of use when it goes.
+	all    []Literal
+	texts  []text
 	table  []LiteralID // open addressing; a power of two, at most three quarters full
+	folded LiteralID   // a result of folding that has been asked for only once, or 0
+	source []byte
 	budget *bytecode.Budget
+}
+
+// At points to a literal, until the next is interned.
+func (l *Literals) At(id LiteralID) *Literal { return &l.all[id-1] }
+
+func (l *Literals) last() LiteralID { return LiteralID(len(l.all)) }
+
+func (l *Literals) add(literal Literal) LiteralID {
+	l.all = bytecode.Append(l.budget, l.all, literal)
+	return l.last()
 }
 
 var hashSeed = maphash.MakeSeed()
@@ -71,17 +82,37 @@ func (l *Literals) IsName(id LiteralID) bool {
 	return l.At(id).Kind == bytecode.String && len(l.Text(id)) <= bytecode.MaxShortString
 }
 
-func (l *Literals) meaning(id LiteralID) *text { return l.texts.At(textID(l.At(id).bits)) }
+func (l *Literals) meaning(id LiteralID) *text { return &l.texts[l.At(id).bits] }
 
 // Scalar interns a literal other than a string.
 func (l *Literals) Scalar(kind bytecode.ConstantKind, bits uint64) LiteralID {
-	slot := l.find(hashBits(bits), func(other *Literal) bool {
-		return other.Kind == kind && other.bits == bits
-	})
-	if *slot == 0 {
-		*slot = l.Add(l.budget, Literal{Kind: kind, bits: bits})
+	slot := l.findScalar(kind, bits)
+	switch *slot {
+	case 0:
+		*slot = l.add(Literal{Kind: kind, bits: bits})
+	case l.folded:
+		l.folded = 0
 	}
 	return *slot
+}
+
+func (l *Literals) findScalar(kind bytecode.ConstantKind, bits uint64) *LiteralID {
+	return l.find(hashBits(bits), func(other *Literal) bool { return other.Kind == kind && other.bits == bits })
+}
+
+// result is number for a result of folding, which takes the place of an operand. So a long sum
+// leaves no trail of literals.
+func (l *Literals) result(n number.Number, operand LiteralID) LiteralID {
+	if operand != 0 && operand == l.folded && operand == l.last() { // no probe has passed the newest
+		*l.findScalar(l.At(operand).Kind, l.At(operand).bits) = 0
+		l.all, l.folded = l.all[:operand-1], 0
+	}
+	before := l.last()
+	id := l.number(n)
+	if id > before {
+		l.folded = id
+	}
+	return id
 }
 
 func (l *Literals) number(n number.Number) LiteralID {
@@ -101,18 +132,18 @@ func (l *Literals) Boolean(value bool) LiteralID {
 
 func (l *Literals) intern(value []byte) LiteralID {
 	slot := l.find(maphash.Bytes(hashSeed, value), func(other *Literal) bool {
-		return other.Kind == bytecode.String && l.texts.At(textID(other.bits)).value == string(value)
+		return other.Kind == bytecode.String && l.texts[other.bits].value == string(value)
 	})
 	if *slot == 0 {
-		id := l.texts.Add(l.budget, text{value: l.budget.Text(value)})
-		*slot = l.Add(l.budget, Literal{Kind: bytecode.String, bits: uint64(id)})
+		l.texts = bytecode.Append(l.budget, l.texts, text{value: l.budget.TextFrom(l.source, value)})
+		*slot = l.add(Literal{Kind: bytecode.String, bits: uint64(len(l.texts) - 1)})
 	}
 	return *slot
 }
 
 // find returns the slot of the literal that matches, or the empty slot where it belongs.
 func (l *Literals) find(hash uint64, matches func(*Literal) bool) *LiteralID {
-	if 4*int(l.Last()) >= 3*len(l.table) {
+	if 4*len(l.all) >= 3*len(l.table) {
 		l.grow()
 	}
 	for ; ; hash++ {
@@ -127,7 +158,7 @@ func (l *Literals) grow() {
 	size := max(64, 2*len(l.table))
 	bytecode.Recycle(l.budget, l.table)
 	l.table = bytecode.Make[LiteralID](l.budget, size)
-	for id := LiteralID(1); id <= l.Last(); id++ {
+	for id := LiteralID(1); id <= l.last(); id++ {
 		hash := hashBits(l.At(id).bits)
 		if l.At(id).Kind == bytecode.String {
 			hash = maphash.String(hashSeed, l.Text(id))
@@ -139,8 +170,7 @@ func (l *Literals) grow() {
 
 // Release ends the use of the literals. Their texts stay good.
 func (l *Literals) Release() {
-	l.Arena.Release(l.budget, 0)
-	l.texts.Release(l.budget, 0)
+	l.all, l.texts = bytecode.Recycle(l.budget, l.all), bytecode.Recycle(l.budget, l.texts)
 }
 
 // Seal gives back the memory that only interning needs. No literal may follow.

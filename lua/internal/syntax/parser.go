@@ -49,7 +49,7 @@ func (d Dialect) Blame(source []byte, chunkName string, budget *bytecode.Budget,
 
 func (d Dialect) newParser(source []byte, chunkName string, budget *bytecode.Budget, take func(*Tree, *Function)) *parser {
 	p := &parser{tree: bytecode.New[Tree](budget), take: take}
-	p.tree.Literals.budget = budget
+	p.tree.Literals.budget, p.tree.Literals.source = budget, source
 	p.lexer = lexer{dialect: d, source: source, chunkName: chunkName, line: 1, literals: &p.tree.Literals, budget: budget}
 	return p
 }

@@ -258,6 +258,9 @@ func (p *parser) assignment(first NodeID) NodeID {
 		p.descend()
 		p.checkTarget(targets.last)
 	}
+	if targets.last == first { // the line of a sole target does not matter
+		first = NodeID(p.pluck(int32(first), Upvalue, p.node(first).Line))
+	}
 	p.expect('=')
 	values := p.settledList()
 	p.nesting = nesting

@@ -155,7 +155,7 @@ type Function struct {
 	labelsBefore   LabelID
 }
 
-// Tree holds the functions that are being parsed, and none that has ended. It shares no memory with the source.
+// Tree holds the functions that are being parsed, and none that has ended.
 type Tree struct {
 	Nodes     Arena[NodeID, Node]
 	Variables Arena[VariableID, Variable]

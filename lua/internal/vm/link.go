@@ -21,6 +21,8 @@ type linker struct {
 
 	// For the function at hand.
 	children      raw.Root // a list
+	constants     raw.Root // a list
+	encoded       raw.Root // its record
 	firstCaptures []uint32 // of each child
 	record        []byte
 	starts        []uint32 // of each instruction, within its stream
@@ -62,14 +64,17 @@ func (l *linker) link(f *bytecode.Function) {
 	l.children = l.listOf(len(f.Children), func(i int) Value { return s.t.Root(first + raw.Root(i)) })
 	ownCaptures := l.findCaptures(len(f.Children))
 	f.NameChildren(func(i int, name string) { s.nameCode(l.child(i), name) })
-	constants := l.listOf(len(f.Constants), func(i int) Value { return l.constant(f.Constants[i]) })
-	record := s.t.PushRoot(l.encode(f))
-	words := l.layOut(f)
-	passed := s.t.PushRoot(l.passedLines(f))
-	span := lineSpan(f)
+	l.encoded = s.t.PushRoot(l.encode(f))
+	span, instructions := lineSpan(f), len(f.Code)
 	if l.ownsCode && bytecode.IsLarge(f.Code) { // the block takes its room, and is made from the record
 		f.Code = bytecode.Recycle(l.budget, f.Code)
 	}
+	l.constants = l.listOf(len(f.Constants), func(i int) Value { return l.constant(f.Constants[i]) })
+	if l.ownsCode {
+		f.Constants = bytecode.Recycle(l.budget, f.Constants)
+	}
+	words := l.layOut(f, instructions)
+	passed := s.t.PushRoot(l.passedLines(f))
 	info := s.newInfo(span, words)
 	code := s.allocateWith(s.t.NewCode, newCode.WithLength(words), &info)
 	s.t.SetWeakness(code.Ref(), tenure.WeakValues)
@@ -79,23 +84,31 @@ func (l *linker) link(f *bytecode.Function) {
 	*s.u8(addr(code) + codeUpvalues), *s.u32(addr(code) + codeFrame) = uint8(len(f.Upvalues)), uint32(f.Registers)*word
 	*s.u32(addr(code) + codeLines), *s.u32(addr(code) + codeLines + 4) = uint32(f.Line), uint32(f.LastLine)
 	s.storeInNew(code, codeInfo, info)
-	s.storeInNew(code, codeRecord, s.t.Root(record))
+	s.storeInNew(code, codeRecord, s.t.Root(l.encoded))
 	s.storeInNew(code, codeSource, s.t.Root(l.source))
 	s.storeInNew(code, codeChildren, s.t.Root(l.children))
 	s.storeInNew(code, codePassed, s.t.Root(passed))
-	emit := func(pc int, in bytecode.Instruction) { l.emit(f, code, pc, in, s.t.Root(constants)) }
-	if f.Code == nil {
-		bytecode.EachInstruction(s.t.Bytes(s.t.Root(record).Ref()), emit)
-	}
-	for pc, in := range f.Code {
-		emit(pc, in)
-	}
+	l.eachInstruction(f, func(pc int, in bytecode.Instruction) { l.emit(f, code, pc, in) })
 	s.t.TruncateRoots(first)
 	s.t.PushRoot(code)
 	l.captures, l.starts = l.captures[:ownCaptures], bytecode.Recycle(l.budget, l.starts)
 	for _, up := range f.Upvalues {
 		l.captures = bytecode.Append(l.budget, l.captures, uint16(int(up.Index)+capturedRegister*b2i(up.InRegister)))
 	}
+}
+
+// eachInstruction visits those of the function at hand. visit must not collect.
+func (l *linker) eachInstruction(f *bytecode.Function, visit func(pc int, in bytecode.Instruction)) {
+	if f.Code == nil {
+		bytecode.EachInstruction(l.s.t.Bytes(l.s.t.Root(l.encoded).Ref()), visit)
+	}
+	for pc, in := range f.Code {
+		visit(pc, in)
+	}
+}
+
+func (l *linker) constantAt(k int32) Value {
+	return l.s.get(l.s.t.Root(l.constants), listData+slots(int(k)))
 }
 
 func (l *linker) child(i int) Value {
@@ -158,7 +171,12 @@ func (l *linker) constant(k bytecode.Constant) Value {
 
 // encode gives f's record, as bytes in the heap.
 func (l *linker) encode(f *bytecode.Function) Value {
-	l.record = f.AppendRecord(bytecode.Resize(l.budget, l.record, f.MaxRecordSize())[:0], false)
+	most := f.MaxRecordSize()
+	if most > bytecode.SlabSize {
+		record := l.s.allocate(newBytes.WithLength(most))
+		return l.s.shorten(record, len(f.AppendRecord(l.s.t.Bytes(record.Ref())[:0], false)))
+	}
+	l.record = f.AppendRecord(bytecode.Resize(l.budget, l.record, most)[:0], false)
 	record := l.s.allocate(newBytes.WithLength(len(l.record)))
 	copy(l.s.t.Bytes(record.Ref()), l.record)
 	l.record = bytecode.Recycle(l.budget, l.record)
@@ -166,13 +184,13 @@ func (l *linker) encode(f *bytecode.Function) Value {
 }
 
 // layOut places each instruction, and gives the words of them all.
-func (l *linker) layOut(f *bytecode.Function) int {
-	l.starts = bytecode.Resize(l.budget, l.starts, len(f.Code))
+func (l *linker) layOut(f *bytecode.Function, instructions int) int {
+	l.starts = bytecode.Resize(l.budget, l.starts, instructions)
 	var next addr
-	for pc, in := range f.Code {
+	l.eachInstruction(f, func(pc int, in bytecode.Instruction) {
 		l.starts[pc] = uint32(next)
 		next += l.choose(f, in).size()
-	}
+	})
 	if next > math.MaxInt32 {
 		l.s.runtimeError("function too large")
 	}
@@ -196,7 +214,7 @@ func (l *linker) choose(f *bytecode.Function, in bytecode.Instruction) instructi
 	out := instruction{a: in.A, b: in.B, c: in.C, op: plainOpcodes[in.Op]}
 	switch in.Op {
 	case bytecode.SetField, bytecode.SetUpField:
-		if out.c = cold; f.Constants[in.K].Text == EventMode.String() {
+		if out.c = cold; l.constantAt(in.K) == l.s.specials[specialEvents+int(EventMode)] {
 			out.op = opSetMode + opcode(b2i(in.Op == bytecode.SetUpField))
 		}
 	case bytecode.GetInt, bytecode.SetInt, bytecode.NewTable:
@@ -222,7 +240,7 @@ func (l *linker) choose(f *bytecode.Function, in bytecode.Instruction) instructi
 	case bytecode.Closure:
 		out.c = l.upvaluesOf(int(in.K))
 	case bytecode.EqK:
-		if k := f.Constants[in.K]; k.Kind == bytecode.Integer || k.Kind == bytecode.Float || len(k.Text) > maxShort {
+		if k := l.constantAt(in.K); k != Nil && k != False && k != True && l.s.tagOf(k) != tagShortString {
 			out.op = opIfEqK
 		}
 	}
@@ -241,10 +259,9 @@ func (l *linker) choose(f *bytecode.Function, in bytecode.Instruction) instructi
 const capturedRegister = 1 << 8
 
 // emit writes one instruction into a new block.
-func (l *linker) emit(f *bytecode.Function, code Value, pc int, in bytecode.Instruction, constants Value) {
+func (l *linker) emit(f *bytecode.Function, code Value, pc int, in bytecode.Instruction) {
 	s := l.s
 	out, at := l.choose(f, in), addr(code)+codeStream+addr(l.starts[pc])
-	constant := func(k int32) Value { return s.get(constants, listData+addr(k)*word) }
 	if in.Op.HasTarget() {
 		out.d = int32(l.starts[in.Target] - l.starts[pc] - word)
 	}
@@ -252,7 +269,7 @@ func (l *linker) emit(f *bytecode.Function, code Value, pc int, in bytecode.Inst
 	switch {
 	case in.Op == bytecode.NewRecord:
 		for i := range rest[1:] {
-			rest[1+i] = constant(f.Keys[int(in.K)+i])
+			rest[1+i] = l.constantAt(f.Keys[int(in.K)+i])
 		}
 	case in.Op == bytecode.Closure:
 		rest[0] = l.child(int(in.K))
@@ -260,9 +277,9 @@ func (l *linker) emit(f *bytecode.Function, code Value, pc int, in bytecode.Inst
 			rest[1+i] = SmallInt(int(l.captures[int(l.firstCaptures[in.K])+i]))
 		}
 	case len(rest) == 1:
-		rest[0] = constant(in.K)
+		rest[0] = l.constantAt(in.K)
 	case len(rest) > 1:
-		s.storeInNew(code, at-addr(code)+addr(unsafe.Offsetof(site{}.key)), constant(in.K))
+		s.storeInNew(code, at-addr(code)+addr(unsafe.Offsetof(site{}.key)), l.constantAt(in.K))
 	}
 	*s.instruction(at) = out
 	s.describeWords(code, at, 1+len(rest), in)
