@@ -123,7 +123,7 @@ type load int
 
 // Near the limit, longer probes are better than a larger table; and the strings of a refusal's error
 // path must not need one again. A wave is over before the load has risen by waveLoad.
-const usualLoad, loadNearLimit, loadAfterRefusal, waveLoad load = 40, 52, 56, 1
+const usualLoad, loadNearLimit, loadAfterRefusal, waveLoad load = 40, 56, 59, 1
 
 func (hs *hashSet) countAt(l load) int { return hs.capacity() / 64 * int(l) }
 
@@ -164,7 +164,7 @@ func (st *stringTable) planGrowth(room size) {
 
 const leastStringSlots = 1024
 
-func slotsNearLimit(strings int) int { return strings + strings/2 }
+func slotsNearLimit(strings int) int { return strings + strings/4 }
 
 // resizeOn takes one step of the wave, and sets how many strings may come before the next.
 func (st *stringTable) resizeOn(h *Heap) bool {
