@@ -59,6 +59,22 @@ func TestDeadFinalizersGiveWayToTheHost(t *testing.T) {
 	check(s.Charge(fitsLimit / 2))
 }
 
+func TestTheShortestStringsLeaveLittleOfALimitUnused(t *testing.T) {
+	var live stats.Bytes
+	s := newState(t, lua.Options{
+		Heap:      tenure.Config{Limit: fitsLimit},
+		OnRefusal: func(_ *tenure.Heap, r *stats.Refusal) { live = r.Live },
+	})
+	expect(t, s, `list = {}
+		pcall(function() for i = 1, 1 << 24 do list[i] = string.pack("I3", i) end end)`, "")
+	var n int64
+	check(eval(s, "#list").Decode(&n))
+	const each = 24 + 8 + 10 // the string, its slot in the list, and its share of the table
+	if needed := stats.Bytes(n * each); min(needed, live) < fitsLimit*8/10 {
+		t.Errorf("refused after %d strings, which need %v, with %v live", n, needed, live)
+	}
+}
+
 func TestFinalizersCannotPutARefusalOffForEver(t *testing.T) {
 	options := small
 	options.MaxSteps = 1 << 26
