@@ -39,14 +39,14 @@ func (s Tables) hashOf(key Value) uint64 {
 		}
 		return *s.scalar(key, stringHash)
 	case tagBox:
-		return mix(uint64(*s.scalar(key, boxValue)))
+		return mix(*s.scalar(key, boxValue))
 	case tagNone:
 		return mix(uint64(key))
 	case tagCell:
 		return 0
 	case tagTable, tagFrozenTable:
 		if id := *s.scalar(key, tableIdentity); id != 0 {
-			return mix(uint64(id))
+			return mix(id)
 		}
 	}
 	return mix(uint64(s.t.KeyIdentity(key.Ref())))
