@@ -3,7 +3,7 @@ package vm
 // Core is one that a test may choose.
 type Core = func(*State, int)
 
-var DefaultCore, PortableCore Core = runCore, runPortableCore
+var DefaultCore Core = runCore
 
 // UseCore makes all states run on core, and count its stops for step, until restore is called.
 func UseCore(core Core, stops *int) (restore func()) {

@@ -28,6 +28,7 @@ func withState(t *testing.T, options lua.Options, use func(*lua.State)) string {
 	t.Helper()
 	var out bytes.Buffer
 	options.Stdout, options.Grants = &out, lua.GrantAll
+	options.Heap.Ceiling = max(64*tenure.MiB, 16*options.Heap.Nursery) // an emulator pays for each page that is reserved
 	state, err := lua.New(options)
 	must(t, err)
 	defer func() { must(t, state.Close(t.Context())) }()

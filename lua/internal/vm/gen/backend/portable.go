@@ -24,7 +24,7 @@ func Portable(p *ir.Program) []byte {
 	}
 	body := w.String()
 	w.Reset()
-	w.line("%spackage vm\n\nimport (\n\"math\"\n\"math/bits\"\n\"unsafe\"\n)\n", Banner)
+	w.line("%s//go:build !(amd64 || arm64) || purego\n\npackage vm\n\nimport (\n\"math\"\n\"math/bits\"\n\"unsafe\"\n)\n", Banner)
 	w.line("func runPortableCore(s *State, results int) {\nstate := unsafe.Pointer(s)\nvar key uint8")
 	for _, v := range ir.Registers[1:] {
 		w.line("var %s %s", v.Name, goTypes[v.Kind])
