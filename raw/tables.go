@@ -56,6 +56,12 @@ func (t *Thread) AddFinalizer(obj Ref) (Ref, error) {
 	return Ref(kept), err
 }
 
+// TryAddFinalizer is the fast path of AddFinalizer. It never collects, and reports false when that is needed.
+func (t *Thread) TryAddFinalizer(obj Ref) bool {
+	t.Check(Value(obj))
+	return t.core.TryAddFinalizer(object.Ref(obj))
+}
+
 // FinalizersDue reports whether the queue was non-empty when this thread last could know.
 func (t *Thread) FinalizersDue() bool { return t.core.FinalizersDue }
 

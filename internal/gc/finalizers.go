@@ -26,24 +26,32 @@ func (f *finalizerTable) queueNeed() int { return f.queue.Len + f.registered.Len
 func (t *Thread) AddFinalizer(obj ref) (ref, error) {
 	h := t.heap
 	f := &h.finalizers
-	return t.insert(obj, func(obj ref) bool {
-		at := h.mem.Header(obj)
-		if *at&object.Finalizable != 0 {
-			return true
-		}
-		if f.registered.Len == f.registered.Cap || f.queueNeed() > f.queue.Cap {
-			return false
-		}
-		*at |= object.Finalizable
-		h.spaces.Append(&f.registered.Vector, uint64(newEntry(obj, 0)))
-		h.cycle.spareFromFinalizing(obj)
-		return true
-	}, func() error {
+	return t.insert(obj, h.registerFinalizer, func() error {
 		if err := t.growVector(&f.registered.Vector, func() int { return f.registered.Len + 1 }); err != nil {
 			return err
 		}
 		return t.growVector(&f.queue, f.queueNeed)
 	})
+}
+
+// TryAddFinalizer is AddFinalizer where that needs no lock and no more room.
+func (t *Thread) TryAddFinalizer(obj ref) bool {
+	return !t.heap.shared && t.heap.registerFinalizer(obj)
+}
+
+// registerFinalizer reports false if the table is full.
+func (h *Heap) registerFinalizer(obj ref) bool {
+	f, at := &h.finalizers, h.mem.Header(obj)
+	if *at&object.Finalizable != 0 {
+		return true
+	}
+	if f.registered.Len == f.registered.Cap || f.queueNeed() > f.queue.Cap {
+		return false
+	}
+	*at |= object.Finalizable
+	h.spaces.Append(&f.registered.Vector, uint64(newEntry(obj, 0)))
+	h.cycle.spareFromFinalizing(obj)
+	return true
 }
 
 // NextFinalizable takes the next object off the queue, or gives nil.
