@@ -5,9 +5,13 @@ import (
 	"math/bits"
 )
 
-const halfPiHi = 0x1.921fb54442d18p0
+const (
+	halfPiHi   = 0x1.921fb54442d18p0
+	halfPiLo   = 0x1.1a62633145c07p-54
+	halfPiRest = math.Pi/2 - halfPiHi - halfPiLo
+)
 
-var halfPi = wide{halfPiHi, math.Pi/2 - halfPiHi}
+var halfPi = wide{halfPiHi, halfPiLo}
 
 // twoOverPi is the binary expansion of 2/pi, after two words of zeros.
 var twoOverPi = [...]uint64{
@@ -19,10 +23,12 @@ var twoOverPi = [...]uint64{
 
 // reduce returns r of at most pi/4, with x = quadrant*pi/2 + r modulo a turn, for a finite x >= 0.
 func reduce(x float64) (r wide, quadrant uint) {
-	if x < 1<<20 {
+	if x < 1<<32 {
 		n := step(rounder, x, 2/math.Pi) - rounder
-		if r = sum(math.FMA(n, -halfPiHi, x), float64(n*-halfPi.lo)); math.Abs(r.hi) > 0x1p-14 || n == 0 {
-			return r, uint(n)
+		first, second := math.FMA(n, -halfPiHi, x), product(n, -halfPiLo) // both are exact
+		if math.Abs(first) > 0x1p-14 || n == 0 {
+			r = orderedSum(first, second.hi)
+			return wide{r.hi, r.lo + step(second.lo, n, -halfPiRest)}, uint(n)
 		}
 	}
 	// Multiply by the 192 bits of 2/pi that leave two bits before the point; earlier ones make whole turns.
