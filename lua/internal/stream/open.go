@@ -17,24 +17,46 @@ func Open(name, mode string, watch Watch) (*File, error) {
 	if !ok {
 		return nil, ErrMode
 	}
-	file, waits, err := watch.openFile(name, flag)
+	f, err := watch.open(name, flag)
+	if err != nil {
+		return nil, err
+	}
+	f.isText = HasTextMode && !strings.HasSuffix(mode, "b")
+	switch flag & (os.O_RDONLY | os.O_WRONLY | os.O_RDWR) {
+	case os.O_RDONLY:
+		f.writer = nil
+	case os.O_WRONLY:
+		if f.reader = nil; flag&os.O_APPEND != 0 {
+			_, _ = f.seeker.Seek(0, io.SeekEnd) // Only to show the position: pipes cannot, and need not.
+		}
+	}
+	return f, nil
+}
+
+// storedFile is a file that depends on no other process, and on no person.
+type storedFile interface {
+	io.ReadWriteSeeker
+	io.ReaderAt
+	io.Closer
+}
+
+func (w Watch) open(name string, flag int) (*File, error) {
+	stored, err := openStored(name, flag)
+	if err != nil {
+		return nil, err
+	} else if stored != nil {
+		f := own(stored)
+		if f.ownsBuffer = true; flag == os.O_RDONLY {
+			f.readerAt = stored
+		}
+		return f, nil
+	}
+	file, err := w.openWaiting(name, flag)
 	if err != nil {
 		return nil, err
 	}
 	f := own(file)
-	if f.isText = HasTextMode && !strings.HasSuffix(mode, "b"); waits {
-		f.reader, f.writer = watch.Reader(file), watch.Writer(file)
-	}
-	switch f.ownsBuffer = !waits; flag & (os.O_RDONLY | os.O_WRONLY | os.O_RDWR) {
-	case os.O_RDONLY:
-		if f.writer = nil; !waits {
-			f.readerAt = file
-		}
-	case os.O_WRONLY:
-		if f.reader = nil; flag&os.O_APPEND != 0 {
-			_, _ = file.Seek(0, io.SeekEnd) // Only to show the position: pipes cannot, and need not.
-		}
-	}
+	f.reader, f.writer = w.Reader(file), w.Writer(file)
 	return f, nil
 }
 
@@ -57,7 +79,7 @@ func openFlag(mode string) (flag int, ok bool) {
 	return flag | access, true
 }
 
-func own(file *os.File) *File {
+func own(file storedFile) *File {
 	return &File{reader: file, writer: file, seeker: file, release: func() (Status, error) { return Status{}, file.Close() }}
 }
 

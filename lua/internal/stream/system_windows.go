@@ -18,6 +18,13 @@ func shellCommand(line string) *exec.Cmd {
 // Rename is C's rename, but that it replaces a file, as it does on other systems.
 func Rename(from, to string) error { return os.Rename(from, to) }
 
-func openWithoutPolling(name string, flag int) (*os.File, error) {
+// openStored opens a file that never waits, and gives nil for any other.
+func openStored(name string, flag int) (storedFile, error) {
+	switch info, err := os.Stat(name); {
+	case err == nil && info.IsDir(): // C opens no directory here
+		return nil, syscall.EISDIR
+	case err == nil && canWait(info.Mode()):
+		return nil, nil
+	}
 	return os.OpenFile(name, flag, newFileMode)
 }

@@ -4,8 +4,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"runtime"
-	"syscall"
 )
 
 // canWait reports whether a file of this type depends on another process or on a person.
@@ -50,15 +48,8 @@ func (w Watch) Writer(target io.Writer) io.Writer {
 
 const newFileMode = 0o666
 
-// openFile is os.OpenFile, which for a named pipe waits for the other end.
-func (w Watch) openFile(name string, flag int) (_ *os.File, waits bool, _ error) {
-	switch info, err := os.Stat(name); {
-	case err == nil && info.IsDir() && runtime.GOOS == "windows": // where C opens no directory
-		return nil, false, syscall.EISDIR
-	case err != nil || !canWait(info.Mode()):
-		file, err := openWithoutPolling(name, flag)
-		return file, false, err
-	}
+// openWaiting is os.OpenFile, which for a named pipe waits for the other end.
+func (w Watch) openWaiting(name string, flag int) (*os.File, error) {
 	var (
 		file *os.File
 		err  error
@@ -69,12 +60,12 @@ func (w Watch) openFile(name string, flag int) (_ *os.File, waits bool, _ error)
 		file, err = os.OpenFile(name, flag, newFileMode)
 	}()
 	if w.await(done, Interrupt) == nil {
-		return file, true, err
+		return file, err
 	}
 	go func() {
 		if <-done; err == nil {
 			_ = file.Close() // it was never used
 		}
 	}()
-	return nil, true, ErrStopped
+	return nil, ErrStopped
 }
