@@ -51,6 +51,9 @@ func (b *Budget) borrow(size int) []byte {
 	return piece
 }
 
+// Unused gives the bytes at the end of the budget's last slab that are still zeroes.
+func (b *Budget) Unused() int { return len(b.slab) }
+
 // Make is make([]T, n), paid for; it returns nil for no elements.
 func Make[T any](b *Budget, n int) []T {
 	switch {

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"errors"
+	"sync"
 
 	"github.com/tenure/tenure/lua/internal/bytecode"
 	"github.com/tenure/tenure/lua/internal/syntax"
@@ -40,13 +41,23 @@ func CompileAs(dialect syntax.Dialect, source []byte, chunkName string, meter by
 // Stream is CompileAs that keeps no function. It lends each to take, after its children, which are nil in it.
 // take may recycle its Code and its Constants.
 func Stream(dialect syntax.Dialect, source []byte, chunkName string, budget *bytecode.Budget, take func(*bytecode.Function)) error {
-	st := stream{generator: generator{budget: budget}, dialect: dialect, source: source, chunkName: chunkName, take: take}
+	st := streams.Get().(*stream)
+	st.budget, st.dialect, st.source, st.chunkName, st.take = budget, dialect, source, chunkName, take
 	err := st.run(recordRegisters)
 	if errors.Is(err, errRegisters) { // in a function whose tree is partly forgotten
 		err = st.run(0)
 	}
+	*st = stream{onParsed: st.onParsed}
+	streams.Put(st)
 	return err
 }
+
+// streams spares a small chunk any garbage in Go.
+var streams = sync.Pool{New: func() any {
+	st := new(stream)
+	st.onParsed = st.takeParsed
+	return st
+}}
 
 type stream struct {
 	generator
@@ -54,27 +65,32 @@ type stream struct {
 	source    []byte
 	chunkName string
 	take      func(*bytecode.Function)
-	taken     int
+	onParsed  func(*syntax.Tree, *syntax.Function) // takeParsed
+
+	parsed, taken int
+	firstLimit    register // for records, in each function's first try
 }
 
 // run parses the chunk, and generates the functions that have not been taken.
 func (st *stream) run(recordLimit register) error {
 	return bytecode.Catch(func() {
-		parsed := 0
-		st.dialect.Parse(st.source, st.chunkName, st.budget, func(tree *syntax.Tree, f *syntax.Function) {
-			if parsed++; parsed <= st.taken {
-				tree.Drop(f)
-				return
-			}
-			st.tree, st.literals = tree, &tree.Literals
-			st.generate(f, recordLimit)
-			tree.Drop(f)
-			st.take(st.finish(f))
-			st.taken++
-			st.recycle()
-		})
+		st.parsed, st.firstLimit = 0, recordLimit
+		st.dialect.Parse(st.source, st.chunkName, st.budget, st.onParsed)
 		st.budget.Flush()
 	})
+}
+
+func (st *stream) takeParsed(tree *syntax.Tree, f *syntax.Function) {
+	if st.parsed++; st.parsed <= st.taken {
+		tree.Drop(f)
+		return
+	}
+	st.tree, st.literals = tree, &tree.Literals
+	st.generate(f, st.firstLimit)
+	tree.Drop(f)
+	st.take(st.finish(f))
+	st.taken++
+	st.recycle()
 }
 
 func (st *stream) generate(f *syntax.Function, recordLimit register) {

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/tenure/tenure/lua/internal/bytecode"
 )
@@ -35,8 +36,14 @@ type parser struct {
 // Parse parses a chunk. It calls take as each function ends, and so for the main one last; take should
 // Drop it. Parse gives any fault to bytecode.Abort, as an *Error.
 func (d Dialect) Parse(source []byte, chunkName string, budget *bytecode.Budget, take func(*Tree, *Function)) {
-	d.newParser(source, chunkName, budget, take).chunk()
+	p := d.newParser(source, chunkName, budget, take)
+	p.chunk()
+	*p = parser{}
+	parsers.Put(p)
 }
+
+// parsers spares a small chunk any garbage in Go.
+var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 // Blame aborts with an *Error that has the message and the position of a node of a function.
 // Nodes keep no positions, so it parses the source again, as far as the node.
@@ -48,7 +55,8 @@ func (d Dialect) Blame(source []byte, chunkName string, budget *bytecode.Budget,
 }
 
 func (d Dialect) newParser(source []byte, chunkName string, budget *bytecode.Budget, take func(*Tree, *Function)) *parser {
-	p := &parser{tree: bytecode.New[Tree](budget), take: take}
+	p := parsers.Get().(*parser)
+	p.tree, p.take = bytecode.New[Tree](budget), take
 	p.tree.Literals.budget, p.tree.Literals.source = budget, source
 	p.lexer = lexer{dialect: d, source: source, chunkName: chunkName, line: 1, literals: &p.tree.Literals, budget: budget}
 	return p

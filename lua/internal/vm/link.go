@@ -2,6 +2,7 @@ package vm
 
 import (
 	"math"
+	"sync"
 	"unsafe"
 
 	"github.com/tenure/tenure"
@@ -28,11 +29,32 @@ type linker struct {
 	starts        []uint32 // of each instruction, within its stream
 }
 
-// newLinker starts a chunk with a name. The caller must defer release.
-func (s *State) newLinker(source Value) *linker {
-	l := &linker{workspace: workspace{meter: meter{s: s}}, source: s.t.PushRoot(source), longs: s.t.PushRoot(Nil)}
-	l.budget = bytecode.NewBudget(&l.workspace)
+// keptLinker is all the Go memory that the linking of a small chunk needs.
+type keptLinker struct {
+	linker
+	ownBudget bytecode.Budget
+	ownSlab   *slab
+	take      func(*bytecode.Function) // link
+}
+
+var linkers = sync.Pool{New: func() any {
+	l := &keptLinker{ownSlab: new(slab)}
+	l.take = l.link
 	return l
+}}
+
+// newLinker starts a chunk with a name. The caller must defer release.
+func (s *State) newLinker(source Value) *keptLinker {
+	l := linkers.Get().(*keptLinker)
+	l.s, l.first, l.source, l.longs = s, l.ownSlab, s.t.PushRoot(source), s.t.PushRoot(Nil)
+	l.ownBudget, l.budget = *bytecode.NewBudget(&l.workspace), &l.ownBudget
+	return l
+}
+
+func (l *keptLinker) release() {
+	l.workspace.release(l.budget)
+	l.linker, l.ownBudget = linker{}, bytecode.Budget{}
+	linkers.Put(l)
 }
 
 // finish drops the linker's roots, and pushes the main function of a chunk that is whole. May collect.

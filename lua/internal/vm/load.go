@@ -61,9 +61,11 @@ func (s *State) Load(source, name Slot, mode string) error {
 	}
 	s.Burn(loadCost)
 	// The compiler needs only enough of the name for its messages.
-	shortName := s.Excerpt(chunkName)
-	if full := s.Text(chunkName); len(full) > maxExcerpt && full[0] == '@' {
-		shortName = "@" + full[len(full)-maxExcerpt:]
+	shortName := s.Text(chunkName)
+	if len(shortName) > maxExcerpt && shortName[0] == '@' {
+		shortName = "@" + shortName[len(shortName)-maxExcerpt:]
+	} else if chunkName != text || isBinary { // or else it is pinned
+		shortName = excerpt(shortName)
 	}
 	s.Pin(text)
 	defer s.Unpin(text)
@@ -74,7 +76,7 @@ func (s *State) Load(source, name Slot, mode string) error {
 		if s.Compat {
 			dialect = syntax.Compat
 		}
-		err := compiler.Stream(dialect, s.Bytes(text), shortName, l.budget, l.link)
+		err := compiler.Stream(dialect, s.Bytes(text), shortName, l.budget, l.take)
 		l.finish(err == nil)
 		return err
 	}

@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"sync"
 	"unsafe"
 
 	"github.com/tenure/tenure/lua/internal/bytecode"
@@ -11,20 +10,17 @@ import (
 // long as they take room. Only the first slab is Go's, and is reused, so that a small chunk allocates none.
 type workspace struct {
 	meter
-	first  *slab
+	first  *slab // all zeroes until it is lent
+	lent   int   // slabs
 	pinned map[Value]struct{}
 }
 
 type slab [bytecode.SlabSize / word]uint64
 
-var slabs = sync.Pool{New: func() any { return new(slab) }}
-
 func (w *workspace) Slab() []byte {
-	if w.first != nil {
+	if w.lent++; w.lent > 1 {
 		return w.Extend(nil, bytecode.SlabSize)
 	}
-	w.first = slabs.Get().(*slab)
-	clear(w.first[:])
 	return unsafe.Slice((*byte)(unsafe.Pointer(w.first)), bytecode.SlabSize)
 }
 
@@ -55,13 +51,13 @@ func (w *workspace) objectOf(block *byte) Value {
 	return Value(addr(uintptr(unsafe.Pointer(block))-uintptr(w.s.origin)) - bytesData)
 }
 
-// release is deferred.
-func (w *workspace) release() {
+// release takes everything back. last is a budget that has drawn on the workspace; there may have been others.
+func (w *workspace) release(last *bytecode.Budget) {
 	for obj := range w.pinned {
 		w.s.Unpin(obj)
 	}
-	if w.first != nil {
-		slabs.Put(w.first)
+	if w.lent > 0 {
+		clear(w.first[:len(w.first)-last.Unused()/word*b2i(w.lent == 1)])
 	}
 	w.meter.release()
 }
