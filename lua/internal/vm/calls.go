@@ -87,7 +87,7 @@ func (s *State) runUntilError(depth int) (returned bool) {
 		case s.mustPause():
 			s.pause()
 		case s.isTraced():
-			s.stepWithHooks()
+			s.runTraced()
 		default:
 			s.runCores()
 		}
@@ -180,12 +180,12 @@ func (s *State) callHandler(then continuation, handler Value, args ...Value) {
 // enter pushes a frame for the function below the top nargs values. May collect.
 func (s *State) enter(nargs int, want uint8, then continuation) {
 	base := s.top - slots(nargs)
-	if function := s.load(base - word); s.tagOf(function) == tagClosure && !s.isTraced() {
+	if function := s.load(base - word); s.tagOf(function) == tagClosure && (s.hookMask&HookCall == 0 || s.currentHook() != nil) {
 		// Read as 16 bits, the parameters of a function with varargs are too many.
 		code := s.get(function, closureCode)
 		if int(uint16(*s.u32(addr(code) + codeParams))) <= min(nargs, 255) && base+addr(*s.u32(addr(code) + codeFrame)) <= s.limit && s.frame < s.frameLimit {
 			s.pushFrame(base, want, then)
-			s.pc = addr(code) + codeStream
+			s.pc, s.hookPC = addr(code)+codeStream, 0
 			s.fuel -= int64(s.length(code)) * word
 			return
 		}

@@ -57,23 +57,33 @@ func (m memory) describeWords(code Value, pc addr, n int, in bytecode.Instructio
 	}
 }
 
-// lineAt gives the line of the word at pc, or 0.
-func (m memory) lineAt(code Value, pc addr) uint32 {
+// lineTable finds the lines of a block, until the next collection.
+type lineTable struct {
+	first  addr // where the line of a word at address 0 would be
+	width  addr
+	origin uint32
+}
+
+func (m memory) linesOf(code Value) lineTable {
 	info := m.get(code, codeInfo)
-	width, origin := addr(*m.u8(addr(info) + infoWidth)), *m.u32(addr(code) + codeLines)-1
-	at := addr(info) + infoLive + addr(m.length(code)) + width*((pc-addr(code)-codeStream)/word)
-	line := uint32(*m.u8(at))
-	switch width {
-	case 2:
-		line = uint32(binary.LittleEndian.Uint16(m.bytes(at, 2)))
-	case 4:
+	width := addr(*m.u8(addr(info) + infoWidth))
+	return lineTable{addr(info) + infoLive + addr(m.length(code)) - (addr(code)+codeStream)/word*width, width, *m.u32(addr(code) + codeLines) - 1}
+}
+
+func (m memory) lineIn(lines lineTable, pc addr) uint32 {
+	at := lines.first + pc/word*lines.width
+	if lines.width == 4 {
 		return binary.LittleEndian.Uint32(m.bytes(at, 4))
 	}
+	line := uint32(*m.u8(at)) | uint32(*m.u8(at + lines.width - 1))<<(8*(lines.width-1)&8)
 	if line == 0 {
 		return 0
 	}
-	return origin + line
+	return lines.origin + line
 }
+
+// lineAt gives the line of the word at pc, or 0.
+func (m memory) lineAt(code Value, pc addr) uint32 { return m.lineIn(m.linesOf(code), pc) }
 
 // liveAt points to the number of registers in use at pc.
 func (m memory) liveAt(code Value, pc addr) *uint8 {

@@ -184,7 +184,13 @@ func callHookThenNative(s *State) Results {
 	return s.afterHook(s)
 }
 
-// stepWithHooks is the dispatch while instructions are traced.
+// runTraced is the dispatch while instructions are traced.
+func (s *State) runTraced() {
+	for s.stepWithHooks(); s.next == nil && !s.returned && !s.mustPause() && s.isTraced(); {
+		s.stepWithHooks()
+	}
+}
+
 func (s *State) stepWithHooks() {
 	if s.callHookDue {
 		s.setLiveTop()
@@ -207,13 +213,14 @@ func (s *State) stepWithHooks() {
 // traceLine calls the hook on a new line, and after a jump backwards.
 func (s *State) traceLine() {
 	code, last := s.code(), s.hookPC
-	line := s.lineAt(code, s.pc)
+	lines := s.linesOf(code)
+	line := s.lineIn(lines, s.pc)
 	if line == 0 && !s.isStripped(code) {
 		return
 	}
 	previous := -1
 	if last >= addr(code)+codeStream && last < s.pc {
-		previous = int(s.lineAt(code, last))
+		previous = int(s.lineIn(lines, last))
 	}
 	if s.hookPC = s.pc; s.get(code, codePassed) != Nil {
 		previous = s.tracePassedLines(code, previous)

@@ -82,7 +82,8 @@ func (s *State) SetMetatable(v, meta Value) {
 		return
 	}
 	s.Tables().checkNotFrozen(v)
-	if s.eventIn(meta, EventGC) != Nil && !s.closing && (!isTable || !s.Compat) { // Lua 5.1 finalizes only userdata
+	if s.eventIn(meta, EventGC) != Nil && !s.closing && (!isTable || !s.Compat) && // Lua 5.1 finalizes only userdata
+		!s.t.TryAddFinalizer(v.Ref()) {
 		s.collecting(func() error {
 			_, err := s.t.AddFinalizer(v.Ref())
 			return err

@@ -85,7 +85,6 @@ func (s Tables) newShape(parent, key Value) Value {
 	s.store(addr(keys)+listData+slots(n), key)
 
 	child := s.allocate(newShape, &parent, &key, &keys)
-	s.t.SetWeakness(child.Ref(), tenure.WeakValues)
 	copy(s.values(addr(child)+shapeIndexAt, 2), s.values(addr(parent)+shapeIndexAt, 2))
 	*s.scalar(child, shapeLast) = uint64(firstField + n)
 	s.storeInNew(child, shapeParent, parent)
@@ -103,6 +102,9 @@ func (s Tables) newShape(parent, key Value) Value {
 		}
 	}
 	if transitions := s.get(parent, shapeTransitions); isFirst {
+		if !s.isLasting(child) { // a weak slot costs each full collection several times what a strong one does
+			s.t.SetWeakness(parent.Ref(), tenure.WeakValues)
+		}
 		s.store(addr(parent)+shapeChild, child)
 	} else if at := s.findPlain(transitions, key, s.hashOf(key)); at != 0 {
 		s.store(at, child)

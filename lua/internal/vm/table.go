@@ -181,7 +181,9 @@ func (s Tables) put(t, key, v Value, at addr, origin keyOrigin) {
 			s.store(at, v)
 			return
 		}
-		if key == Nil {
+		if at == 0 && s.tagOf(key) == tagShortString && s.tryAddField(t, key, v, origin) {
+			return
+		} else if key == Nil {
 			s.runtimeError("table index is nil")
 		} else if key.IsFloat() {
 			if f := key.Float(); f != f {
@@ -239,18 +241,54 @@ func (s Tables) addField(t, key, v *Value, origin keyOrigin) bool {
 	if next == Nil || origin == computedKey && !s.isLasting(next) {
 		return false
 	}
-	n := s.fieldCount(next) - 1
-	if fields := s.get(*t, tableFields); n == s.length(fields) {
-		grown := *t
-		if fields != Nil || s.get(*t, tableArray) == *t || s.length(*t) == 0 {
-			grown = s.allocate(newVector.WithLength(max(defaultSlots, 2*n)), t, v, &next)
-			copy(s.values(addr(grown)+slotsData, n), s.values(addr(s.get(*t, tableFields))+slotsData, n))
-		}
-		s.replacePart(*t, tableFields, grown)
+	fields, size := s.roomForField(*t, s.fieldCount(next)-1)
+	if fields == Nil {
+		fields = s.allocate(newVector.WithLength(size), t, v, &next)
 	}
-	s.store(addr(*t)+tableShape, next)
-	s.store(addr(s.get(*t, tableFields))+slotsData+slots(n), *v)
+	s.takeShape(*t, next, fields, *v)
 	return true
+}
+
+// tryAddField is addField where that needs no new shape and no collection.
+func (s Tables) tryAddField(t, key, v Value, origin keyOrigin) bool {
+	shape := s.get(t, tableShape)
+	if shape == dictionary || v == Nil {
+		return false
+	}
+	next := s.transition(shape, key)
+	if next == Nil || origin == computedKey && !s.isLasting(next) {
+		return false
+	}
+	fields, size := s.roomForField(t, s.fieldCount(shape))
+	if fields == Nil {
+		if fields = s.t.TryNew(newVector.WithLength(size)).Value(); fields == Nil {
+			return false
+		}
+	}
+	s.takeShape(t, next, fields, v)
+	return true
+}
+
+// roomForField gives what can hold one more than a table's n fields, or else the size of a vector for them.
+func (s Tables) roomForField(t Value, n int) (fields Value, size int) {
+	switch fields = s.get(t, tableFields); {
+	case n < s.length(fields):
+		return fields, 0
+	case fields == Nil && s.get(t, tableArray) != t && s.length(t) != 0:
+		return t, 0
+	}
+	return Nil, max(defaultSlots, 2*n)
+}
+
+// takeShape gives a table a child of its shape, with v in the new field. It may move the others to a new part.
+func (s Tables) takeShape(t, child, fields, v Value) {
+	n := s.fieldCount(child) - 1
+	if old := s.get(t, tableFields); fields != old {
+		copy(s.values(addr(fields)+slotsData, n), s.values(addr(old)+slotsData, n))
+		s.replacePart(t, tableFields, fields)
+	}
+	s.store(addr(t)+tableShape, child)
+	s.store(addr(fields)+slotsData+slots(n), v)
 }
 
 // replacePart changes a table's list or its fields. If the old part was the table's own slots, it
