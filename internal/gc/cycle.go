@@ -80,6 +80,7 @@ func (c *cycle) begin(cause stats.Cause, toGain size) {
 	c.step, c.cause, c.unaided = marking, cause, h.unaided > 0
 	c.cycleMarking, c.cycleWeakness, c.cycleTables = cycleMarking{}, cycleWeakness{}, cycleTables{}
 	c.windows.choose(h, toGain)
+	h.policy.soughtNoGaps = toGain == 0
 	h.pacer.begin(h)
 	c.beginMarking()
 }

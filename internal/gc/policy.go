@@ -34,6 +34,7 @@ type policy struct {
 	backoff       int
 	openRoom      size // then, or when the sweep under way began
 	aged          size // when it began
+	soughtNoGaps  bool // the last cycle had no windows
 	rested        bool // no thread has run, come or gone since the shared budget compacted the heap
 }
 
@@ -126,6 +127,8 @@ func (h *Heap) isCycleDue(n size) (stats.Cause, bool) {
 		return stats.CauseOldBudget, true
 	case h.isPeriodOver():
 		return stats.CausePeriodic, true
+	case p.soughtNoGaps && h.openRoom() < h.wantedRoom()/2 && h.waste() > h.wantedRoom():
+		return stats.CauseLimit, true // its sweep made them, and windows need open room for their leads
 	}
 	// Open room goes only to objects that fit no gap, so while it holds steady it may be small.
 	return stats.CauseLimit, less(h.openRoom(), n) < min(h.policy.openRoom-h.policy.openRoom/4, h.wantedRoom())
