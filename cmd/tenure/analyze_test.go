@@ -84,6 +84,9 @@ func TestTheFirstSuspectIsThePlantedLeak(t *testing.T) {
 	if len(paths) == 0 || len(more) == 0 {
 		t.Fatal("there are no scripts")
 	}
+	if emulator != "" { // where each takes half a minute
+		paths, more = paths[:1], more[:1]
+	}
 	const hugeRequest = `assert(not pcall(string.rep, "x", 1 << 30)) `
 	for i, path := range append(paths, more...) {
 		l := readPlantedLeak(t, path)

@@ -149,7 +149,13 @@ func TestALateReaderGetsAllThatAStoppedScriptWrote(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("pipes cannot be widened")
 	}
-	k := startKeeper(t, "n = io.open('count', 'w') for i = 1, math.huge do io.write(i, '\\n') n:write(i, '\\n') end")
+	k := startKeeper(t, `n = io.open('count', 'w')
+		for i = 1, math.huge do
+			io.write(i, '\n') n:write(i, '\n')
+			if n:seek() > 1 << 16 then io.open('full', 'w'):close() end
+		end`)
+	awaitFile(t, filepath.Join(k.Dir, "full"))
+	time.Sleep(100 * time.Millisecond) // for it to block
 	succeed(t, k.Process.Signal(syscall.SIGTERM))
 	k.expectNothingLost(t, 143)
 	written, _ := os.ReadFile(filepath.Join(k.Dir, "count"))

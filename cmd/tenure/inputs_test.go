@@ -121,7 +121,7 @@ func TestScriptsWorkUnderALimit(t *testing.T) {
 	})
 	t.Run("greedy", func(t *testing.T) {
 		eachScript(t, "greedy", func(t *testing.T, path string) {
-			if c.run(t, path, "survived\n"); runtime.GOOS == "linux" {
+			if c.run(t, path, "survived\n"); runtime.GOOS == "linux" && emulator == "" {
 				expectOutput(t, exec.Command("sh", "-c", `ulimit -v 4194304 && exec tenure run --max-heap 64M "$0"`, path), "survived\n")
 			}
 		})

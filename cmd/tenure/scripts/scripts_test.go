@@ -4,6 +4,8 @@ package scripts_test
 
 import (
 	"errors"
+	"fmt"
+	"os"
 	"os/exec"
 	"strconv"
 	"testing"
@@ -16,7 +18,16 @@ func TestScripts(t *testing.T) {
 		Dir:                 "../testdata/script",
 		RequireExplicitExec: true,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
+		Condition:           condition,
 	})
+}
+
+// condition adds [native], without which a limit on memory would fall on an emulator.
+func condition(name string) (bool, error) {
+	if name != "native" {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	return os.Getenv("TENURE_TEST_EMULATOR") == "", nil
 }
 
 // expectStatus is exec for a program that must exit with the status in its first argument.
