@@ -789,7 +789,6 @@ opGetField:
 
 opSelf:
 	{
-		var _to uint64
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
@@ -797,8 +796,7 @@ opSelf:
 		var _offset2 unsafe.Pointer
 		var _method uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(base, _to<<3), 8)) = uint64(_receiver)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
 			goto opSelf_rare
 		}
@@ -838,7 +836,7 @@ opSelf:
 		if _method == (0) {
 			goto opSelf_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64(_method)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_method)
 		pc = unsafe.Add(pc, 48)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -6615,7 +6613,8 @@ opForLoopUnboxed:
 		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i)
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i)
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		passedWord0 = _written
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -9377,7 +9376,7 @@ opUnm:
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
 	opUnm_rare2:
-		if _x == ((0) + 0xfffe000000000000) {
+		if _x == 0xfffe000000000000 {
 			goto opUnm_stop
 		}
 		if _x == 0xfffc000000000000 {
@@ -9558,7 +9557,8 @@ opJump:
 	{
 		var _distance uint64
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opJump_stop
@@ -9582,7 +9582,8 @@ opIfTrue:
 		goto stop
 	opIfTrue_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfTrue_stop
@@ -9604,7 +9605,8 @@ opIfFalse:
 		goto stop
 	opIfFalse_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfFalse_stop
@@ -9639,7 +9641,8 @@ opIfEq:
 		goto stop
 	opIfEq_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfEq_stop
@@ -9751,7 +9754,8 @@ opIfEqNumber:
 		goto stop
 	opIfEqNumber_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfEqNumber_stop
@@ -9816,7 +9820,8 @@ opIfNotEq:
 		goto stop
 	opIfNotEq_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotEq_stop
@@ -9924,7 +9929,8 @@ opIfNotEqNumber:
 		goto stop
 	opIfNotEqNumber_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotEqNumber_stop
@@ -9968,7 +9974,8 @@ opIfSame:
 		goto stop
 	opIfSame_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfSame_stop
@@ -9990,7 +9997,8 @@ opIfNotSame:
 		goto stop
 	opIfNotSame_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotSame_stop
@@ -10025,7 +10033,8 @@ opIfEqK:
 		goto stop
 	opIfEqK_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfEqK_stop
@@ -10137,7 +10146,8 @@ opIfEqKNumber:
 		goto stop
 	opIfEqKNumber_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfEqKNumber_stop
@@ -10202,7 +10212,8 @@ opIfNotEqK:
 		goto stop
 	opIfNotEqK_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotEqK_stop
@@ -10310,7 +10321,8 @@ opIfNotEqKNumber:
 		goto stop
 	opIfNotEqKNumber_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotEqKNumber_stop
@@ -10366,7 +10378,8 @@ opIfLt:
 		goto stop
 	opIfLt_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfLt_stop
@@ -10431,7 +10444,8 @@ opIfLtOther:
 		goto opIfLtOther_decided4
 	opIfLtOther_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfLtOther_stop
@@ -10518,7 +10532,8 @@ opIfNotLt:
 		goto stop
 	opIfNotLt_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotLt_stop
@@ -10583,7 +10598,8 @@ opIfNotLtOther:
 		goto opIfNotLtOther_decided4
 	opIfNotLtOther_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotLtOther_stop
@@ -10670,7 +10686,8 @@ opIfLe:
 		goto stop
 	opIfLe_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfLe_stop
@@ -10735,7 +10752,8 @@ opIfLeOther:
 		goto opIfLeOther_decided4
 	opIfLeOther_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfLeOther_stop
@@ -10822,7 +10840,8 @@ opIfNotLe:
 		goto stop
 	opIfNotLe_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotLe_stop
@@ -10887,7 +10906,8 @@ opIfNotLeOther:
 		goto opIfNotLeOther_decided4
 	opIfNotLeOther_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotLeOther_stop
@@ -10974,7 +10994,8 @@ opIfLtK:
 		goto stop
 	opIfLtK_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfLtK_stop
@@ -11039,7 +11060,8 @@ opIfLtKOther:
 		goto opIfLtKOther_decided4
 	opIfLtKOther_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfLtKOther_stop
@@ -11126,7 +11148,8 @@ opIfNotLtK:
 		goto stop
 	opIfNotLtK_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotLtK_stop
@@ -11191,7 +11214,8 @@ opIfNotLtKOther:
 		goto opIfNotLtKOther_decided4
 	opIfNotLtKOther_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotLtKOther_stop
@@ -11278,7 +11302,8 @@ opIfLeK:
 		goto stop
 	opIfLeK_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfLeK_stop
@@ -11343,7 +11368,8 @@ opIfLeKOther:
 		goto opIfLeKOther_decided4
 	opIfLeKOther_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfLeKOther_stop
@@ -11430,7 +11456,8 @@ opIfNotLeK:
 		goto stop
 	opIfNotLeK_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotLeK_stop
@@ -11495,7 +11522,8 @@ opIfNotLeKOther:
 		goto opIfNotLeKOther_decided4
 	opIfNotLeKOther_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotLeKOther_stop
@@ -11582,7 +11610,8 @@ opIfGtK:
 		goto stop
 	opIfGtK_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfGtK_stop
@@ -11647,7 +11676,8 @@ opIfGtKOther:
 		goto opIfGtKOther_decided4
 	opIfGtKOther_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfGtKOther_stop
@@ -11734,7 +11764,8 @@ opIfNotGtK:
 		goto stop
 	opIfNotGtK_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotGtK_stop
@@ -11799,7 +11830,8 @@ opIfNotGtKOther:
 		goto opIfNotGtKOther_decided4
 	opIfNotGtKOther_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotGtKOther_stop
@@ -11886,7 +11918,8 @@ opIfGeK:
 		goto stop
 	opIfGeK_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfGeK_stop
@@ -11951,7 +11984,8 @@ opIfGeKOther:
 		goto opIfGeKOther_decided4
 	opIfGeKOther_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfGeKOther_stop
@@ -12038,7 +12072,8 @@ opIfNotGeK:
 		goto stop
 	opIfNotGeK_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotGeK_stop
@@ -12103,7 +12138,8 @@ opIfNotGeKOther:
 		goto opIfNotGeKOther_decided4
 	opIfNotGeKOther_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotGeKOther_stop
@@ -12167,13 +12203,13 @@ opIfNotGeKOther:
 
 opCall:
 	{
-		var _args unsafe.Pointer
 		var _callee uint64
 		var _code unsafe.Pointer
+		var _args unsafe.Pointer
 		var _count uint64
 		_args = unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)
+		_callee = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		_count = (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b))))) - 1)
-		_callee = (*(*uint64)(unsafe.Add(_args, -8)))
 		if _callee >= 0x1000000000000 {
 			goto opCall_rare
 		}
@@ -12434,7 +12470,7 @@ callIntrinsicIpairs:
 			goto callIntrinsicIpairs_native
 		}
 		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(_args, -8)))), int(nativeUpvalues)))))
-		*(*uint64)(unsafe.Add(_args, 8)) = uint64(((0) + 0xfffe000000000000))
+		*(*uint64)(unsafe.Add(_args, 8)) = uint64(0xfffe000000000000)
 		passedPointer0 = _args
 		passedWord1 = (3)
 		goto gave
@@ -13282,7 +13318,7 @@ callIntrinsicByte:
 		var _argument uint64
 		var _i uint64
 		var _code uint64
-		_position = ((1) + 0xfffe000000000000)
+		_position = 0xfffe000000000001
 		if _count == (1) {
 			goto callIntrinsicByte_after
 		}
@@ -13937,7 +13973,8 @@ returnValues:
 		goto opcodes
 	returnValues_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto returnValues_stop
@@ -14177,11 +14214,11 @@ opCallOpen:
 		var _callee uint64
 		var _code unsafe.Pointer
 		_args = unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)
+		_callee = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		_count = ((uint64(uintptr(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.top)))))))) - uint64(uintptr(_args))) >> ((3) & 63))
 		if _count >= (uint64(maxFreeValues)) {
 			goto opCallOpen_stop
 		}
-		_callee = (*(*uint64)(unsafe.Add(_args, -8)))
 		if _callee >= 0x1000000000000 {
 			goto opCallOpen_rare
 		}
@@ -14245,9 +14282,9 @@ opCallOpen:
 
 opTailCall:
 	{
-		var _args unsafe.Pointer
 		var _callee uint64
 		var _code unsafe.Pointer
+		var _args unsafe.Pointer
 		var _count uint64
 		var _to unsafe.Pointer
 		var _i uint64
@@ -14255,7 +14292,7 @@ opTailCall:
 		var _rise uint64
 		_args = unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)
 		_count = (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b))))) - 1)
-		_callee = (*(*uint64)(unsafe.Add(_args, -8)))
+		_callee = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _callee >= 0x1000000000000 {
 			goto opTailCall_rare
 		}
@@ -14346,7 +14383,7 @@ opTailCallOpen:
 		if _count >= (uint64(maxFreeValues)) {
 			goto opTailCallOpen_stop
 		}
-		_callee = (*(*uint64)(unsafe.Add(_args, -8)))
+		_callee = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _callee >= 0x1000000000000 {
 			goto opTailCallOpen_rare
 		}
@@ -14805,7 +14842,8 @@ opForPrep:
 		goto stop
 	opForPrep_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opForPrep_stop
@@ -14834,7 +14872,7 @@ opForLoop:
 		var _distance2 uint64
 		_loop = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
 		_i = (*(*uint64)(unsafe.Add(base, _loop<<3)))
-		if (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 16))) != ((1) + 0xfffe000000000000) {
+		if (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 16))) != 0xfffe000000000001 {
 			goto opForLoop_general
 		}
 		if _i < 0xfffc000000000000 {
@@ -14847,7 +14885,8 @@ opForLoop:
 		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i3)
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i3)
 		_distance3 = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance3), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance3)
 		fuel = (fuel + _distance3)
 		if int64(fuel) < int64((0)) {
 			goto opForLoop_stop
@@ -14870,7 +14909,8 @@ opForLoop:
 		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i2)
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i2)
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opForLoop_stop
@@ -14895,7 +14935,8 @@ opForLoop:
 		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i2)
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i2)
 		_distance2 = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance2), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance2)
 		fuel = (fuel + _distance2)
 		if int64(fuel) < int64((0)) {
 			goto opForLoop_stop
@@ -14952,7 +14993,8 @@ opForLoopOther:
 		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_next)
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_next)
 		_distance2 = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance2), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance2)
 		fuel = (fuel + _distance2)
 		if int64(fuel) < int64((0)) {
 			goto opForLoopOther_stop
@@ -14983,7 +15025,8 @@ opForLoopOther:
 		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i)
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i)
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opForLoopOther_stop
@@ -15018,7 +15061,7 @@ opIterPrep:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 16))) != (0) {
 			goto opIterPrep_after2
 		}
-		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(((0) + 0xfffe000000000000))
+		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(0xfffe000000000000)
 	opIterPrep_after2:
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _iterator), int(nativeKind)))) != (uint64(IntrinsicIpairsStep)) {
 			goto opIterPrep_after3
@@ -15027,7 +15070,8 @@ opIterPrep:
 	opIterPrep_after3:
 	opIterPrep_after:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIterPrep_stop
@@ -15100,7 +15144,8 @@ opIterCall:
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 40)) = uint64(_value4)
 		pc = unsafe.Add(pc, 8)
 		_distance4 = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance4), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance4)
 		fuel = (fuel + _distance4)
 		if int64(fuel) < int64((0)) {
 			goto opIterCall_stop
@@ -15147,7 +15192,8 @@ opIterCall:
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 40)) = uint64(_value)
 		pc = unsafe.Add(pc, 8)
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIterCall_stop
@@ -15181,7 +15227,8 @@ opIterCall:
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 40)) = uint64(_value2)
 		pc = unsafe.Add(pc, 8)
 		_distance2 = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance2), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance2)
 		fuel = (fuel + _distance2)
 		if int64(fuel) < int64((0)) {
 			goto opIterCall_stop
@@ -15222,7 +15269,8 @@ opIterCall:
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 40)) = uint64(_value3)
 		pc = unsafe.Add(pc, 8)
 		_distance3 = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance3), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance3)
 		fuel = (fuel + _distance3)
 		if int64(fuel) < int64((0)) {
 			goto opIterCall_stop
@@ -15258,9 +15306,9 @@ opIterCall:
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 32)) = uint64((*(*uint64)(unsafe.Add(base, _loop<<3))))
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 40)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 8))))
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 48)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 16))))
+		_callee = (*(*uint64)(unsafe.Add(base, _loop<<3)))
 		_args = unsafe.Add(unsafe.Add(base, _loop<<3), 40)
 		_count = (2)
-		_callee = (*(*uint64)(unsafe.Add(_args, -8)))
 		if _callee >= 0x1000000000000 {
 			goto opIterCall_rare6
 		}
@@ -15323,7 +15371,8 @@ opIterLoop:
 		}
 		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 16)) = uint64(_control)
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIterLoop_stop
@@ -16272,7 +16321,8 @@ opIfLtFloat:
 		goto stop
 	opIfLtFloat_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfLtFloat_stop
@@ -16335,7 +16385,8 @@ opIfNotLtFloat:
 		goto stop
 	opIfNotLtFloat_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotLtFloat_stop
@@ -16398,7 +16449,8 @@ opIfLeFloat:
 		goto stop
 	opIfLeFloat_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfLeFloat_stop
@@ -16461,7 +16513,8 @@ opIfNotLeFloat:
 		goto stop
 	opIfNotLeFloat_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotLeFloat_stop
@@ -16524,7 +16577,8 @@ opIfLtKFloat:
 		goto stop
 	opIfLtKFloat_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfLtKFloat_stop
@@ -16587,7 +16641,8 @@ opIfNotLtKFloat:
 		goto stop
 	opIfNotLtKFloat_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotLtKFloat_stop
@@ -16650,7 +16705,8 @@ opIfLeKFloat:
 		goto stop
 	opIfLeKFloat_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfLeKFloat_stop
@@ -16713,7 +16769,8 @@ opIfNotLeKFloat:
 		goto stop
 	opIfNotLeKFloat_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotLeKFloat_stop
@@ -16776,7 +16833,8 @@ opIfGtKFloat:
 		goto stop
 	opIfGtKFloat_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfGtKFloat_stop
@@ -16839,7 +16897,8 @@ opIfNotGtKFloat:
 		goto stop
 	opIfNotGtKFloat_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotGtKFloat_stop
@@ -16902,7 +16961,8 @@ opIfGeKFloat:
 		goto stop
 	opIfGeKFloat_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfGeKFloat_stop
@@ -16965,7 +17025,8 @@ opIfNotGeKFloat:
 		goto stop
 	opIfNotGeKFloat_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotGeKFloat_stop
@@ -17358,93 +17419,92 @@ opGetUpFieldIntoGetField:
 		goto opGetUpFieldIntoGetField_second
 	}
 
-opSelfThenCall:
+opSelfIntoCall:
 	{
-		var _to uint64
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(base, _to<<3), 8)) = uint64(_receiver)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
-			goto opSelfThenCall_rare
+			goto opSelfIntoCall_rare
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opSelfThenCall_rare
+			goto opSelfIntoCall_rare
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opSelfThenCall_lookUp
+			goto opSelfIntoCall_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places))))) != (0) {
-			goto opSelfThenCall_rare2
+			goto opSelfIntoCall_rare2
 		}
 		_t = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta))))
-	opSelfThenCall_inherited:
+	opSelfIntoCall_inherited:
 		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))), int(shapeIndexAt))))
 		if _place == (0) {
-			goto opSelfThenCall_lookUp
+			goto opSelfIntoCall_lookUp
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_t = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _t >= 0x1000000000000 {
-			goto opSelfThenCall_lookUp
+			goto opSelfIntoCall_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opSelfThenCall_lookUp
+			goto opSelfIntoCall_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.holder))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) {
-			goto opSelfThenCall_lookUp
+			goto opSelfIntoCall_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places))+3)))
 		if _place == (0) {
-			goto opSelfThenCall_lookUp
+			goto opSelfIntoCall_lookUp
 		}
-	opSelfThenCall_placed:
+	opSelfIntoCall_placed:
 		_offset2 = unsafe.Add(heap, _place<<3)
 		_method = (*(*uint64)(unsafe.Add(_offset2, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))))))
 		if _method == (0) {
-			goto opSelfThenCall_lookUp
+			goto opSelfIntoCall_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64(_method)
+		_fed = _method
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opCall
-	opSelfThenCall_lookUp:
+	opSelfIntoCall_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opSelfThenCall_rare:
+	opSelfIntoCall_rare:
 		if _receiver >= 0x1000000000000 {
-			goto opSelfThenCall_lookUp
+			goto opSelfIntoCall_lookUp
 		}
 		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
-			goto opSelfThenCall_lookUp
+			goto opSelfIntoCall_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (uint64(stringReceiver)) {
-			goto opSelfThenCall_lookUp
+			goto opSelfIntoCall_lookUp
 		}
 		_t = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialMetas)+8*int(TypeString))))
-		goto opSelfThenCall_inherited
-	opSelfThenCall_rare2:
+		goto opSelfIntoCall_inherited
+	opSelfIntoCall_rare2:
 		_t = _receiver
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
-		goto opSelfThenCall_placed
+		goto opSelfIntoCall_placed
 	}
 
 opSelfThenMove:
 	{
-		var _to uint64
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(base, _to<<3), 8)) = uint64(_receiver)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
 			goto opSelfThenMove_rare
 		}
@@ -17484,7 +17544,8 @@ opSelfThenMove:
 		if _method == (0) {
 			goto opSelfThenMove_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64(_method)
+		_fed = _method
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opMove
 	opSelfThenMove_lookUp:
@@ -17510,16 +17571,15 @@ opSelfThenMove:
 
 opSelfThenMoveThenCall:
 	{
-		var _to uint64
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(base, _to<<3), 8)) = uint64(_receiver)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
 			goto opSelfThenMoveThenCall_rare
 		}
@@ -17559,7 +17619,8 @@ opSelfThenMoveThenCall:
 		if _method == (0) {
 			goto opSelfThenMoveThenCall_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64(_method)
+		_fed = _method
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opMoveThenCall
 	opSelfThenMoveThenCall_lookUp:
@@ -17585,16 +17646,15 @@ opSelfThenMoveThenCall:
 
 opSelfThenMoveThenMove:
 	{
-		var _to uint64
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(base, _to<<3), 8)) = uint64(_receiver)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
 			goto opSelfThenMoveThenMove_rare
 		}
@@ -17634,7 +17694,8 @@ opSelfThenMoveThenMove:
 		if _method == (0) {
 			goto opSelfThenMoveThenMove_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64(_method)
+		_fed = _method
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opMoveThenMove
 	opSelfThenMoveThenMove_lookUp:
@@ -17660,16 +17721,15 @@ opSelfThenMoveThenMove:
 
 opSelfThenMoveThenMoveThenCall:
 	{
-		var _to uint64
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(base, _to<<3), 8)) = uint64(_receiver)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
 			goto opSelfThenMoveThenMoveThenCall_rare
 		}
@@ -17709,7 +17769,8 @@ opSelfThenMoveThenMoveThenCall:
 		if _method == (0) {
 			goto opSelfThenMoveThenMoveThenCall_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64(_method)
+		_fed = _method
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opMoveThenMoveThenCall
 	opSelfThenMoveThenMoveThenCall_lookUp:
@@ -17735,16 +17796,15 @@ opSelfThenMoveThenMoveThenCall:
 
 opSelfThenLoadK:
 	{
-		var _to uint64
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(base, _to<<3), 8)) = uint64(_receiver)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
 			goto opSelfThenLoadK_rare
 		}
@@ -17784,7 +17844,8 @@ opSelfThenLoadK:
 		if _method == (0) {
 			goto opSelfThenLoadK_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64(_method)
+		_fed = _method
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opLoadK
 	opSelfThenLoadK_lookUp:
@@ -17810,16 +17871,15 @@ opSelfThenLoadK:
 
 opSelfThenGetField:
 	{
-		var _to uint64
 		var _receiver uint64
 		var _t uint64
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
+		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(base, _to<<3), 8)) = uint64(_receiver)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
 			goto opSelfThenGetField_rare
 		}
@@ -17859,7 +17919,8 @@ opSelfThenGetField:
 		if _method == (0) {
 			goto opSelfThenGetField_lookUp
 		}
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64(_method)
+		_fed = _method
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
 		goto opGetField
 	opSelfThenGetField_lookUp:
@@ -19720,7 +19781,7 @@ opGetFieldIntoIfNotLtK:
 		goto opGetFieldIntoIfNotLtK_second
 	}
 
-opGetFieldIntoSelfThenCall:
+opGetFieldIntoSelfIntoCall:
 	{
 		var _receiver uint64
 		var _place uint64
@@ -19729,39 +19790,39 @@ opGetFieldIntoSelfThenCall:
 		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
-			goto opGetFieldIntoSelfThenCall_lookUp
+			goto opGetFieldIntoSelfIntoCall_lookUp
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetFieldIntoSelfThenCall_lookUp
+			goto opGetFieldIntoSelfIntoCall_lookUp
 		}
 		if (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) != (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape)))) {
-			goto opGetFieldIntoSelfThenCall_lookUp
+			goto opGetFieldIntoSelfIntoCall_lookUp
 		}
 		_place = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.places)))))
 		if _place == (0) {
-			goto opGetFieldIntoSelfThenCall_unset
+			goto opGetFieldIntoSelfIntoCall_unset
 		}
 		_offset = unsafe.Add(heap, _place<<3)
 		_value = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableFields)))))))
 		if _value == (0) {
-			goto opGetFieldIntoSelfThenCall_unset
+			goto opGetFieldIntoSelfIntoCall_unset
 		}
 		_fed = _value
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-	opGetFieldIntoSelfThenCall_second:
-		goto opSelfThenCall
-	opGetFieldIntoSelfThenCall_lookUp:
+	opGetFieldIntoSelfIntoCall_second:
+		goto opSelfIntoCall
+	opGetFieldIntoSelfIntoCall_lookUp:
 		passedWord0 = _receiver
 		goto lookUp
-	opGetFieldIntoSelfThenCall_unset:
+	opGetFieldIntoSelfIntoCall_unset:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
-			goto opGetFieldIntoSelfThenCall_lookUp
+			goto opGetFieldIntoSelfIntoCall_lookUp
 		}
 		_fed = (0)
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 48)
-		goto opGetFieldIntoSelfThenCall_second
+		goto opGetFieldIntoSelfIntoCall_second
 	}
 
 opGetFieldThenGetFieldIntoIfTrue:
@@ -20636,7 +20697,8 @@ opIfFalseThenGetField:
 		goto stop
 	opIfFalseThenGetField_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfFalseThenGetField_stop
@@ -20657,7 +20719,8 @@ opIfFalseThenGetUp:
 		goto stop
 	opIfFalseThenGetUp_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfFalseThenGetUp_stop
@@ -20678,7 +20741,8 @@ opIfFalseThenIfLtK:
 		goto stop
 	opIfFalseThenIfLtK_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfFalseThenIfLtK_stop
@@ -20699,7 +20763,8 @@ opIfNotSameThenGetField:
 		goto stop
 	opIfNotSameThenGetField_taken:
 		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(unsafe.Add(pc, _distance), 8)
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
 		fuel = (fuel + _distance)
 		if int64(fuel) < int64((0)) {
 			goto opIfNotSameThenGetField_stop
@@ -21938,8 +22003,8 @@ opcodes:
 		goto opGetUpFieldThenMoveThenCall
 	case uint8(opGetUpFieldIntoGetField):
 		goto opGetUpFieldIntoGetField
-	case uint8(opSelfThenCall):
-		goto opSelfThenCall
+	case uint8(opSelfIntoCall):
+		goto opSelfIntoCall
 	case uint8(opSelfThenMove):
 		goto opSelfThenMove
 	case uint8(opSelfThenMoveThenCall):
@@ -22044,8 +22109,8 @@ opcodes:
 		goto opGetFieldThenIfNotLt
 	case uint8(opGetFieldIntoIfNotLtK):
 		goto opGetFieldIntoIfNotLtK
-	case uint8(opGetFieldIntoSelfThenCall):
-		goto opGetFieldIntoSelfThenCall
+	case uint8(opGetFieldIntoSelfIntoCall):
+		goto opGetFieldIntoSelfIntoCall
 	case uint8(opGetFieldThenGetFieldIntoIfTrue):
 		goto opGetFieldThenGetFieldIntoIfTrue
 	case uint8(opGetFieldThenGetFieldIntoMulFloat):
@@ -22227,7 +22292,7 @@ unboxedOpcodes:
 		uint8(opGetUpFieldThenMove),
 		uint8(opGetUpFieldThenMoveThenCall),
 		uint8(opGetUpFieldIntoGetField),
-		uint8(opSelfThenCall),
+		uint8(opSelfIntoCall),
 		uint8(opSelfThenMove),
 		uint8(opSelfThenMoveThenCall),
 		uint8(opSelfThenMoveThenMove),
@@ -22260,7 +22325,7 @@ unboxedOpcodes:
 		uint8(opGetFieldThenIfEq),
 		uint8(opGetFieldThenIfNotLt),
 		uint8(opGetFieldIntoIfNotLtK),
-		uint8(opGetFieldIntoSelfThenCall),
+		uint8(opGetFieldIntoSelfIntoCall),
 		uint8(opGetFieldThenGetFieldIntoIfTrue),
 		uint8(opGetFieldThenGetFieldIntoMulFloat),
 		uint8(opSetFieldThenGetField),

@@ -11,9 +11,9 @@
 #define rSTATE R11
 #define rFRAME DI
 #define rFUEL R13
-#define rTABLE R12
 #define rLAST X8
 #define rBIAS R14
+#define rIMMEDIATE R12
 
 // func dispatchTable() *uintptr
 TEXT ·dispatchTable(SB), NOSPLIT|NOFRAME, $0-8
@@ -25,8 +25,8 @@ TEXT ·dispatchTable(SB), NOSPLIT|NOFRAME, $0-8
 TEXT ·runAssemblyCore(SB), NOSPLIT|NOFRAME, $0-16
 	MOVQ    s+0(FP), rSTATE
 	MOVQ    results+8(FP), AX
-	MOVQ    $table<>(SB), rTABLE
 	MOVQ    $0x2000000000000, rBIAS
+	MOVQ    $0x1000000000000, rIMMEDIATE
 	JMP     entry<>(SB)
 
 TEXT entry<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -63,10 +63,12 @@ TEXT entry<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	MOVQ    BX, CX
 	SHLQ    $3, CX
@@ -80,7 +82,8 @@ TEXT opMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), AX
@@ -88,7 +91,8 @@ TEXT opLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opLoadNil<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPB    instruction_b(rPC), $1
@@ -97,7 +101,8 @@ TEXT opLoadNil<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    (rBASE)(AX*8), AX // first
@@ -113,7 +118,8 @@ again:
 after:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opNewCell<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    State_zone(rSTATE), AX // zone
@@ -131,7 +137,8 @@ TEXT opNewCell<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 
@@ -152,7 +159,7 @@ TEXT stop<>(SB), NOSPLIT|NOFRAME, $0-0
 TEXT opGetCell<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // cell
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagCell
 	JNE     stop
@@ -161,14 +168,15 @@ TEXT opGetCell<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 
 TEXT opSetCell<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // cell
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagCell
 	JNE     stop
@@ -181,7 +189,8 @@ TEXT opSetCell<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -191,7 +200,8 @@ rare:
 	JCC     after
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $8, rPC
 	JMP     remember<>(SB)
@@ -222,7 +232,8 @@ after:
 	MOVB    $const_dirtyCard, (BX)(AX*1)
 remembered:
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), AX
@@ -234,7 +245,8 @@ TEXT opGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), AX
@@ -250,7 +262,8 @@ TEXT opSetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
 	MOVQ    AX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
@@ -258,7 +271,8 @@ rare:
 	JCC     after
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $8, rPC
 	JMP     remember<>(SB)
@@ -269,7 +283,7 @@ TEXT opGetUpField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
 	MOVQ    const_cellValue(rHEAP)(AX*1), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -288,7 +302,8 @@ TEXT opGetUpField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -298,11 +313,12 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT lookUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, CX // receiver
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     rare
@@ -330,7 +346,8 @@ nothing:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	ADDQ    $1, AX
 	JMP     probe
@@ -356,7 +373,8 @@ probe:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 inCache:
@@ -387,7 +405,8 @@ placed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare4:
 	ADDQ    $1, AX
 	JMP     probe2
@@ -429,7 +448,7 @@ inherit:
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
 	MOVQ    (DX)(AX*1), AX // index2
 found:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare5
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare5
@@ -448,7 +467,7 @@ TEXT lookUpByTag<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    $const_stringReceiver, AX // kind
 	MOVQ    State_specials(rSTATE), DX
 	MOVQ    (8*const_specialMetas+8*const_TypeString)(DX), DX // meta
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     rare5
 	MOVBLZX const_headerTag(rHEAP)(CX*1), SI
 	LEAQ    (-const_tagLongString)(SI), SI
@@ -490,7 +509,8 @@ probe:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 inCache:
 	MOVQ    const_tableShape(rHEAP)(CX*1), AX // shape
 	MOVQ    site_key(rPC), DX // key2
@@ -519,7 +539,8 @@ placed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare3:
 	ADDQ    $1, DX
 	JMP     probe2
@@ -562,7 +583,7 @@ inMetatable:
 	MOVQ    const_tableFields(rHEAP)(DX*1), DX
 	MOVQ    (AX)(DX*1), AX // index2
 found:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare4
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare4
@@ -575,7 +596,7 @@ found:
 	JEQ     inDictionary
 	JMP     inCache
 rare5:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagUserdata
 	JNE     stop
@@ -584,7 +605,7 @@ rare5:
 	JMP     back5
 
 TEXT callHandler<>(SB), NOSPLIT|NOFRAME, $0-0
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     stop
@@ -638,7 +659,8 @@ back:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
 	MOVQ    rBASE, DX // args
 	LEAQ    2(BX), SI // rise
@@ -669,7 +691,7 @@ stop:
 TEXT opGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -688,7 +710,8 @@ TEXT opGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -698,68 +721,71 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	MOVBLZX instruction_a(rPC), BX // to
+	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, 8(rBASE)(BX*8)
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(AX*1), CX
-	CMPQ    site_first(rPC), CX
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
 	JNE     lookUp
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(AX*1), BX // t
 inherited:
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-	LEAQ    (rHEAP)(DX*8), DX // offset
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     lookUp
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     lookUp
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	CMPQ    site_holder(rPC), DX
-	JNE     lookUp
-	MOVBLZX (site_places+3)(rPC), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-placed:
-	LEAQ    (rHEAP)(DX*8), DX // offset2
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // method
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	MOVQ    const_shapeIndexAt(rHEAP)(CX*1), CX // place
 	TESTQ   CX, CX
 	JEQ     lookUp
-	MOVQ    CX, (rBASE)(BX*8)
+	LEAQ    (rHEAP)(CX*8), CX // offset
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // t
+	CMPQ    BX, rIMMEDIATE
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	CMPQ    site_holder(rPC), CX
+	JNE     lookUp
+	MOVBLZX (site_places+3)(rPC), CX // place
+	TESTQ   CX, CX
+	JEQ     lookUp
+placed:
+	LEAQ    (rHEAP)(CX*8), CX // offset2
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // method
+	TESTQ   BX, BX
+	JEQ     lookUp
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
+	LEAQ    (-const_tagLongString)(BX), BX
+	CMPQ    BX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp
 	CMPQ    site_first(rPC), $const_stringReceiver
 	JNE     lookUp
-	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(BX), BX // t
 	JMP     inherited
 rare2:
-	MOVQ    AX, CX // t
-	MOVBLZX site_places(rPC), DX // place
+	MOVQ    AX, BX // t
+	MOVBLZX site_places(rPC), CX // place
 	JMP     placed
 
 TEXT opSetUpField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -768,7 +794,7 @@ TEXT opSetUpField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
 	MOVQ    const_cellValue(rHEAP)(AX*1), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -791,7 +817,8 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -816,7 +843,8 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
@@ -885,7 +913,8 @@ ready:
 	JCS     rare4
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 add:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     decided5
@@ -916,7 +945,8 @@ back7:
 	JCS     rare8
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare2:
@@ -955,7 +985,8 @@ rare4:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
@@ -1038,7 +1069,8 @@ rare8:
 	JCC     after8
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after8:
 	ADDQ    $40, rPC
 	JMP     remember<>(SB)
@@ -1104,7 +1136,7 @@ rare2:
 
 TEXT callNewIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (State_spills+0)(rSTATE)
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     stop
@@ -1144,7 +1176,7 @@ stop:
 TEXT opSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -1167,7 +1199,8 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -1192,7 +1225,8 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
@@ -1207,7 +1241,7 @@ TEXT opSetUpMode<>(SB), NOSPLIT|NOFRAME, $0-0
 TEXT opGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -1227,7 +1261,8 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 beyond:
@@ -1259,7 +1294,7 @@ link:
 	MOVQ    const_slotsData(BX)(AX*8), AX // value
 	JMP     got
 outside:
-	CMPQ    SI, x0001000000000000<>(SB)
+	CMPQ    SI, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagShortString
 	JNE     rare
@@ -1289,7 +1324,8 @@ got:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 absent:
@@ -1322,12 +1358,12 @@ rare:
 	JCC     after
 	CMPQ    SI, rBIAS
 	JCC     float
-	CMPQ    SI, x0001000000000000<>(SB)
+	CMPQ    SI, rIMMEDIATE
 	JCC     decided2
 	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagFrozenTable
 	JCC     decided
 decided2:
-	CMPQ    SI, x0001000000000000<>(SB)
+	CMPQ    SI, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagClosure
 	JNE     stop
@@ -1389,7 +1425,8 @@ nothing:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare7:
 	ADDQ    $1, AX
 	JMP     probe3
@@ -1437,7 +1474,7 @@ rare5:
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
 	MOVQ    (BX)(AX*1), AX // index2
 found3:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare8
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare8
@@ -1447,7 +1484,7 @@ found3:
 TEXT opGetInt<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -1466,7 +1503,8 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 beyond:
@@ -1485,7 +1523,7 @@ rare:
 TEXT opSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -1507,7 +1545,8 @@ TEXT opSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 toOutside:
@@ -1568,7 +1607,8 @@ rare5:
 	JCC     after4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after4:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
@@ -1588,7 +1628,8 @@ back3:
 	JCS     rare5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -1596,7 +1637,8 @@ rare6:
 	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
@@ -1610,7 +1652,7 @@ TEXT opSetIndexOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    State_specials(rSTATE), AX
 	CMPQ    BX, (8*const_specialEvents+8*const_EventMode)(AX)
 	JEQ     stop
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     rare4
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
 	JNE     rare4
@@ -1645,7 +1687,8 @@ ready:
 	JCS     rare9
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), CX
@@ -1862,12 +1905,12 @@ rare4:
 	JCC     after8
 	CMPQ    BX, rBIAS
 	JCC     float
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     decided7
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCC     decided6
 decided7:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
@@ -1942,7 +1985,8 @@ rare9:
 	JCC     after9
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after9:
 	ADDQ    $8, rPC
 	JMP     remember<>(SB)
@@ -1950,7 +1994,7 @@ after9:
 TEXT opSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -1971,7 +2015,8 @@ TEXT opSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare6
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 toOutside:
@@ -2031,7 +2076,8 @@ rare5:
 	JCC     after4
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after4:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
@@ -2050,7 +2096,8 @@ back3:
 	JCS     rare5
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -2058,7 +2105,8 @@ rare6:
 	JCC     after5
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
@@ -2072,7 +2120,7 @@ TEXT opSetIndexKOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    State_specials(rSTATE), AX
 	CMPQ    BX, (8*const_specialEvents+8*const_EventMode)(AX)
 	JEQ     stop
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     rare4
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
 	JNE     rare4
@@ -2106,7 +2154,8 @@ ready:
 	JCS     rare9
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVQ    8(rPC), CX
 	MOVQ    SI, AX
@@ -2320,12 +2369,12 @@ rare4:
 	JCC     after8
 	CMPQ    BX, rBIAS
 	JCC     float
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     decided7
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCC     decided6
 decided7:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
@@ -2400,7 +2449,8 @@ rare9:
 	JCC     after9
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after9:
 	ADDQ    $16, rPC
 	JMP     remember<>(SB)
@@ -2408,7 +2458,7 @@ after9:
 TEXT opSetInt<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -2429,7 +2479,8 @@ TEXT opSetInt<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 toOutside:
@@ -2490,7 +2541,8 @@ rare5:
 	JCC     after4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after4:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
@@ -2510,7 +2562,8 @@ back3:
 	JCS     rare5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -2518,7 +2571,8 @@ rare6:
 	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
@@ -2532,7 +2586,7 @@ TEXT opSetIntOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    State_specials(rSTATE), AX
 	CMPQ    BX, (8*const_specialEvents+8*const_EventMode)(AX)
 	JEQ     stop
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     rare4
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
 	JNE     rare4
@@ -2567,7 +2621,8 @@ ready:
 	JCS     rare9
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), CX
@@ -2784,12 +2839,12 @@ rare4:
 	JCC     after8
 	CMPQ    BX, rBIAS
 	JCC     float
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     decided7
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCC     decided6
 decided7:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
@@ -2864,7 +2919,8 @@ rare9:
 	JCC     after9
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after9:
 	ADDQ    $8, rPC
 	JMP     remember<>(SB)
@@ -2892,7 +2948,8 @@ TEXT opNewTable<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare2:
@@ -2921,7 +2978,8 @@ rare2:
 	MOVQ    DX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
 	LEAQ    -1(CX), BX
 	CMPQ    BX, $const_maxFields
@@ -2944,7 +3002,8 @@ rare:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opNewRecord<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    8(rPC), $0
@@ -2977,7 +3036,8 @@ again:
 	MOVQ    BX, (rBASE)(CX*8)
 	LEAQ    16(rPC)(AX*8), rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 
@@ -3014,7 +3074,8 @@ again:
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 
@@ -3055,14 +3116,15 @@ again:
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 
 TEXT opSetList<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -3094,7 +3156,8 @@ again:
 	JCS     again
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 
@@ -3118,7 +3181,8 @@ TEXT opAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddOther<>(SB)
 
@@ -3145,7 +3209,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
@@ -3155,14 +3220,14 @@ handler:
 	MOVQ    $(65536*const_thenStore+2), DX
 	JMP     binaryHandler<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     handler
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare2:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     handler
@@ -3196,7 +3261,8 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (BX)(rBIAS*1), BX // number
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -3225,7 +3291,7 @@ TEXT binaryHandler<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     after
 	MOVQ    (State_spills+16)(rSTATE), AX // y
 after:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -3302,8 +3368,9 @@ TEXT startRun<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     AX, BX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
 	MOVQ    BX, AX
-	JMP     2048(rTABLE)(CX*8)
+	JMP     (DX)(CX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -3320,7 +3387,8 @@ rare:
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMoveUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // from
@@ -3333,7 +3401,8 @@ TEXT opMoveUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opLoadKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), BX
@@ -3341,7 +3410,8 @@ TEXT opLoadKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(CX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT endRun<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), BX
@@ -3392,7 +3462,8 @@ after:
 	ANDQ    CX, AX
 	JNE     again
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetUpUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), BX
@@ -3404,7 +3475,8 @@ TEXT opGetUpUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(CX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opGetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_c(rPC), BX // i
@@ -3414,7 +3486,7 @@ TEXT opGetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    -1(BX), BX // position2
 	MOVBLZX instruction_b(rPC), CX
 	MOVQ    (rBASE)(CX*8), CX // t2
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     end
@@ -3430,11 +3502,12 @@ TEXT opGetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(CX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -3449,7 +3522,7 @@ unboxed:
 	LEAQ    -1(BX), BX // position
 	MOVBLZX instruction_b(rPC), CX
 	MOVQ    (rBASE)(CX*8), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     end
@@ -3465,14 +3538,15 @@ unboxed:
 	MOVQ    BX, (rBASE)(CX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opGetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL    instruction_d(rPC), BX
 	LEAQ    -1(BX), BX // position
 	MOVBLZX instruction_b(rPC), CX
 	MOVQ    (rBASE)(CX*8), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     end
@@ -3488,7 +3562,8 @@ TEXT opGetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(CX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 
@@ -3529,7 +3604,7 @@ after:
 	LEAQ    -1(BX), BX // position2
 	MOVBLZX instruction_a(rPC), CX
 	MOVQ    (rBASE)(CX*8), CX // t2
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
 	JNE     end
@@ -3549,11 +3624,12 @@ after:
 back4:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -3597,7 +3673,7 @@ unboxed:
 	LEAQ    -1(BX), BX // position
 	MOVBLZX instruction_a(rPC), CX
 	MOVQ    (rBASE)(CX*8), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
 	JNE     end
@@ -3617,7 +3693,8 @@ unboxed:
 back3:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare4:
 	MOVQ    CX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
@@ -3682,7 +3759,7 @@ after:
 	LEAQ    -1(BX), BX // position
 	MOVBLZX instruction_a(rPC), CX
 	MOVQ    (rBASE)(CX*8), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
 	JNE     end
@@ -3702,7 +3779,8 @@ after:
 back:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare:
@@ -3752,18 +3830,19 @@ TEXT opAddUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed
 rare4:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -3783,7 +3862,8 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare:
 	MOVQ    (rBASE)(BX*8), BX // n
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -3802,9 +3882,10 @@ unboxed:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare6:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -3824,7 +3905,8 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
@@ -3843,18 +3925,19 @@ TEXT opSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -3874,7 +3957,8 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare:
 	MOVQ    (rBASE)(BX*8), CX // n
 	CMPQ    CX, xfffc000000000000<>(SB)
@@ -3893,9 +3977,10 @@ unboxed:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare6:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -3915,7 +4000,8 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opMulUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
@@ -3934,18 +4020,19 @@ TEXT opMulUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -3965,7 +4052,8 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare:
 	MOVQ    (rBASE)(BX*8), CX // n
 	CMPQ    CX, xfffc000000000000<>(SB)
@@ -3984,9 +4072,10 @@ unboxed:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare6:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -4006,7 +4095,8 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, BX // written
@@ -4034,20 +4124,21 @@ decoded:
 	ORQ     AX, BX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
 	MOVQ    BX, AX
-	JMP     2048(rTABLE)(CX*8)
+	JMP     (DX)(CX*8)
 end:
 	MOVQ    BX, AX
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
 	JMP     unboxed
 rare4:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4072,7 +4163,7 @@ unboxed:
 	MOVQ    State_wide(rSTATE)(CX*8), CX // n4
 	JMP     decoded
 rare6:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4112,20 +4203,21 @@ decoded:
 	ORQ     AX, BX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
 	MOVQ    BX, AX
-	JMP     2048(rTABLE)(CX*8)
+	JMP     (DX)(CX*8)
 end:
 	MOVQ    BX, AX
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
 	JMP     unboxed
 rare4:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4150,7 +4242,7 @@ unboxed:
 	MOVQ    State_wide(rSTATE)(CX*8), CX // n4
 	JMP     decoded
 rare6:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4181,18 +4273,19 @@ TEXT opBAndUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -4212,7 +4305,8 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare:
 	MOVQ    (rBASE)(BX*8), CX // n
 	CMPQ    CX, xfffc000000000000<>(SB)
@@ -4231,9 +4325,10 @@ unboxed:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare6:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -4253,7 +4348,8 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opBOrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
@@ -4272,18 +4368,19 @@ TEXT opBOrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -4303,7 +4400,8 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare:
 	MOVQ    (rBASE)(BX*8), CX // n
 	CMPQ    CX, xfffc000000000000<>(SB)
@@ -4322,9 +4420,10 @@ unboxed:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare6:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -4344,7 +4443,8 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opBXorUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
@@ -4363,18 +4463,19 @@ TEXT opBXorUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -4394,7 +4495,8 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare:
 	MOVQ    (rBASE)(BX*8), CX // n
 	CMPQ    CX, xfffc000000000000<>(SB)
@@ -4413,9 +4515,10 @@ unboxed:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare6:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -4435,7 +4538,8 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
@@ -4456,18 +4560,19 @@ TEXT opShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed
 rare4:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4489,7 +4594,8 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare:
 	MOVQ    (rBASE)(BX*8), BX // n
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -4510,9 +4616,10 @@ unboxed:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare6:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4534,7 +4641,8 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
@@ -4555,18 +4663,19 @@ TEXT opShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed
 rare4:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4588,7 +4697,8 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare:
 	MOVQ    (rBASE)(BX*8), BX // n
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -4609,9 +4719,10 @@ unboxed:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare6:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4633,7 +4744,8 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opAddKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
@@ -4653,18 +4765,19 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed
 rare3:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4689,9 +4802,10 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare4:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4716,18 +4830,19 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed
 rare3:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -4752,9 +4867,10 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -4779,18 +4895,19 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed
 rare3:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -4815,9 +4932,10 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -4851,20 +4969,21 @@ decoded:
 	ORQ     AX, BX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
 	MOVQ    BX, AX
-	JMP     2048(rTABLE)(CX*8)
+	JMP     (DX)(CX*8)
 end:
 	MOVQ    BX, AX
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
 	JMP     unboxed
 rare3:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4883,7 +5002,7 @@ unboxed:
 unboxed2:
 	JMP     decoded
 rare4:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4917,20 +5036,21 @@ decoded:
 	ORQ     AX, BX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
 	MOVQ    BX, AX
-	JMP     2048(rTABLE)(CX*8)
+	JMP     (DX)(CX*8)
 end:
 	MOVQ    BX, AX
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
 	JMP     unboxed
 rare3:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4949,7 +5069,7 @@ unboxed:
 unboxed2:
 	JMP     decoded
 rare4:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -4974,18 +5094,19 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed
 rare3:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -5010,9 +5131,10 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -5037,18 +5159,19 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed
 rare3:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -5073,9 +5196,10 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -5100,18 +5224,19 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed
 rare3:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -5136,9 +5261,10 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -5165,18 +5291,19 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed
 rare3:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -5203,9 +5330,10 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare4:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -5232,18 +5360,19 @@ unboxed3:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed
 rare3:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -5270,9 +5399,10 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 rare4:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -5297,18 +5427,19 @@ unboxed:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
 	JMP     unboxed
 rare3:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -5328,7 +5459,8 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opKModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, BX // written
@@ -5357,20 +5489,21 @@ decoded:
 	ORQ     AX, BX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
 	MOVQ    BX, AX
-	JMP     2048(rTABLE)(CX*8)
+	JMP     (DX)(CX*8)
 end:
 	MOVQ    BX, AX
 	JMP     endRun<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // k
 	JMP     unboxed
 rare3:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -5411,20 +5544,21 @@ decoded:
 	ORQ     AX, BX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
 	MOVQ    BX, AX
-	JMP     2048(rTABLE)(CX*8)
+	JMP     (DX)(CX*8)
 end:
 	MOVQ    BX, AX
 	JMP     endRun<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // k
 	JMP     unboxed
 rare3:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -5458,18 +5592,19 @@ unboxed:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
 	JMP     unboxed
 rare3:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -5491,7 +5626,8 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opKShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), BX // k
@@ -5513,18 +5649,19 @@ unboxed:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
 	JMP     unboxed
 rare3:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     end
@@ -5546,7 +5683,8 @@ unboxed2:
 	ORQ     BX, AX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opBNotUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
@@ -5561,11 +5699,12 @@ TEXT opBNotUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 end:
 	JMP     endRun<>(SB)
 rare2:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     end
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     end
@@ -5585,36 +5724,41 @@ unboxed:
 	ORQ     BX, AX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	JMP     (CX)(BX*8)
 
 TEXT opForLoopUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_a(rPC), BX // loop
-	MOVQ    (rBASE)(BX*8), CX // i
-	MOVQ    8(rBASE)(BX*8), DX // limit
-	MOVQ    16(rBASE)(BX*8), SI // step
-	MOVQ    CX, R15
-	ANDQ    DX, R15
-	ANDQ    SI, R15
-	CMPQ    R15, xfffc000000000000<>(SB)
+	MOVQ    AX, (State_spills+0)(rSTATE)
+	MOVLQSX instruction_d(rPC), R15 // distance
+	MOVBLZX instruction_a(rPC), AX // loop
+	MOVQ    (rBASE)(AX*8), BX // i
+	MOVQ    8(rBASE)(AX*8), CX // limit
+	MOVQ    16(rBASE)(AX*8), DX // step
+	MOVQ    BX, SI
+	ANDQ    CX, SI
+	ANDQ    DX, SI
+	CMPQ    SI, xfffc000000000000<>(SB)
 	JCS     end
-	ADDQ    rBIAS, SI
-	ADDQ    SI, CX
-	TESTQ   SI, SI
-	JLT     end
-	CMPQ    CX, DX
-	JGT     end
-	MOVLQSX instruction_d(rPC), DX
-	LEAQ    (rFUEL)(DX*1), DX
+	ADDQ    rBIAS, DX
+	ADDQ    DX, BX
 	TESTQ   DX, DX
 	JLT     end
-	MOVQ    CX, (rBASE)(BX*8)
-	MOVQ    CX, 24(rBASE)(BX*8)
-	MOVLQSX instruction_d(rPC), BX // distance
-	LEAQ    8(rPC)(BX*1), rPC
-	ADDQ    BX, rFUEL
+	CMPQ    BX, CX
+	JGT     end
+	LEAQ    (rFUEL)(R15*1), CX
+	TESTQ   CX, CX
+	JLT     end
+	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    BX, 24(rBASE)(AX*8)
+	ADDQ    $8, rPC
+	ADDQ    R15, rPC
+	ADDQ    R15, rFUEL
 	MOVBLZX instruction_op(rPC), BX
-	JMP     2048(rTABLE)(BX*8)
+	LEAQ    table<>+2048(SB), CX
+	MOVQ    (State_spills+0)(rSTATE), AX // written
+	JMP     (CX)(BX*8)
 end:
+	MOVQ    (State_spills+0)(rSTATE), AX // written
 	JMP     endRun<>(SB)
 
 TEXT opSub<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -5634,7 +5778,8 @@ TEXT opSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubOther<>(SB)
 
@@ -5661,7 +5806,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
@@ -5671,14 +5817,14 @@ handler:
 	MOVQ    $(65536*const_thenStore+2), DX
 	JMP     binaryHandler<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     handler
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m
 	JMP     unboxed
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     handler
@@ -5712,7 +5858,8 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (BX)(rBIAS*1), BX // number
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -5752,7 +5899,8 @@ TEXT opMul<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opMulOther<>(SB)
 
@@ -5779,7 +5927,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
@@ -5789,14 +5938,14 @@ handler:
 	MOVQ    $(65536*const_thenStore+2), DX
 	JMP     binaryHandler<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     handler
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m
 	JMP     unboxed
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     handler
@@ -5830,7 +5979,8 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (BX)(rBIAS*1), BX // number
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -5876,7 +6026,8 @@ TEXT opMod<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opModOther<>(SB)
 stop:
@@ -5915,7 +6066,8 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -5979,16 +6131,17 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare3:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     floats
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     floats
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     floats
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     floats
@@ -6024,7 +6177,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x2
@@ -6076,7 +6230,8 @@ TEXT opIDiv<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIDivOther<>(SB)
 stop:
@@ -6115,7 +6270,8 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -6162,16 +6318,17 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare3:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     floats
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     floats
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     floats
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     floats
@@ -6198,7 +6355,8 @@ TEXT opBAnd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toWide:
 	JMP     opBAndWide<>(SB)
 
@@ -6223,18 +6381,19 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     stop
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m
 	JMP     unboxed
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -6261,7 +6420,8 @@ TEXT opBOr<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toWide:
 	JMP     opBOrWide<>(SB)
 
@@ -6286,18 +6446,19 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     stop
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m
 	JMP     unboxed
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -6324,7 +6485,8 @@ TEXT opBXor<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toWide:
 	JMP     opBXorWide<>(SB)
 
@@ -6349,18 +6511,19 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     stop
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m
 	JMP     unboxed
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -6390,11 +6553,12 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -6424,11 +6588,12 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -6454,7 +6619,8 @@ TEXT opAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
 
@@ -6480,7 +6646,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
@@ -6495,14 +6662,14 @@ after:
 	MOVQ    $(65536*const_thenStore+2), DX
 	JMP     binaryHandler<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     handler
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare2:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     handler
@@ -6535,7 +6702,8 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
@@ -6574,8 +6742,9 @@ TEXT startRunK<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     AX, BX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
 	MOVQ    BX, AX
-	JMP     2048(rTABLE)(CX*8)
+	JMP     (DX)(CX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -6592,7 +6761,8 @@ rare:
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSubK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -6610,7 +6780,8 @@ TEXT opSubK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubKOther<>(SB)
 
@@ -6636,7 +6807,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
@@ -6651,14 +6823,14 @@ after:
 	MOVQ    $(65536*const_thenStore+2), DX
 	JMP     binaryHandler<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     handler
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m
 	JMP     unboxed
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     handler
@@ -6691,7 +6863,8 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
@@ -6730,7 +6903,8 @@ TEXT opMulK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opMulKOther<>(SB)
 
@@ -6756,7 +6930,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
@@ -6771,14 +6946,14 @@ after:
 	MOVQ    $(65536*const_thenStore+2), DX
 	JMP     binaryHandler<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     handler
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m
 	JMP     unboxed
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     handler
@@ -6811,7 +6986,8 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
@@ -6856,7 +7032,8 @@ TEXT opModK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opModKOther<>(SB)
 stop:
@@ -6894,7 +7071,8 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -6957,16 +7135,17 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare3:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     floats
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     floats
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     floats
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     floats
@@ -7000,7 +7179,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -7042,7 +7222,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x2
@@ -7098,7 +7279,8 @@ TEXT opIDivK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIDivKOther<>(SB)
 stop:
@@ -7136,7 +7318,8 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -7182,16 +7365,17 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare3:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     floats
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     floats
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     floats
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     floats
@@ -7217,7 +7401,8 @@ TEXT opBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toWide:
 	JMP     opBAndKWide<>(SB)
 
@@ -7241,18 +7426,19 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     stop
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m
 	JMP     unboxed
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -7278,7 +7464,8 @@ TEXT opBOrK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toWide:
 	JMP     opBOrKWide<>(SB)
 
@@ -7302,18 +7489,19 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     stop
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m
 	JMP     unboxed
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -7339,7 +7527,8 @@ TEXT opBXorK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toWide:
 	JMP     opBXorKWide<>(SB)
 
@@ -7363,18 +7552,19 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     stop
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m
 	JMP     unboxed
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -7403,11 +7593,12 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -7436,11 +7627,12 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -7466,7 +7658,8 @@ TEXT opKSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opKSubOther<>(SB)
 
@@ -7492,7 +7685,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVQ    8(rPC), AX // x
 	MOVBLZX instruction_b(rPC), BX
@@ -7501,14 +7695,14 @@ handler:
 	MOVQ    $(65536*const_thenStore+2), DX
 	JMP     binaryHandler<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     handler
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // m
 	JMP     unboxed
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     handler
@@ -7541,7 +7735,8 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (BX)(rBIAS*1), BX // number
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -7586,7 +7781,8 @@ TEXT opKMod<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opKModOther<>(SB)
 stop:
@@ -7624,7 +7820,8 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -7687,16 +7884,17 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare3:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     floats
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     floats
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     floats
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     floats
@@ -7731,7 +7929,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 handler:
 	MOVQ    8(rPC), AX // x2
 	MOVBLZX instruction_b(rPC), BX
@@ -7781,7 +7980,8 @@ TEXT opKIDiv<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opKIDivOther<>(SB)
 stop:
@@ -7819,7 +8019,8 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -7865,16 +8066,17 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare3:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     floats
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     floats
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare4:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     floats
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     floats
@@ -7903,11 +8105,12 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -7936,11 +8139,12 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -7968,7 +8172,8 @@ back2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -7981,11 +8186,10 @@ rare:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
-	MOVQ    $0, BX
-	SUBQ    rBIAS, BX
-	CMPQ    AX, BX
+	CMPQ    AX, xfffe000000000000<>(SB)
 	JEQ     stop
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JEQ     stop
@@ -8009,11 +8213,12 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -8031,18 +8236,20 @@ TEXT opNot<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    $16, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    $8, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // v
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare
@@ -8074,11 +8281,12 @@ found:
 	MOVQ    DX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
 	LEAQ    (-const_tagLongString)(BX), BX
@@ -8090,7 +8298,8 @@ rare:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     back2
@@ -8131,75 +8340,87 @@ TEXT opConcat<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opJump<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    $8, rPC
+	ADDQ    AX, rPC
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 
 TEXT opIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	CMPQ    (rBASE)(AX*8), $8
 	JHI     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	CMPQ    (rBASE)(AX*8), $8
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     notSmall
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     notSmall
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JEQ     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfEqNumber<>(SB)
 handler:
@@ -8215,26 +8436,26 @@ handler:
 notSmall:
 	CMPQ    AX, rBIAS
 	JCC     toNumber
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JEQ     taken
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     notTaken
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX // tag
-	CMPQ    CX, $const_tagShortString
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX // tag
+	CMPQ    BX, $const_tagShortString
 	JEQ     notTaken
-	CMPQ    CX, $const_tagFrozenTable
+	CMPQ    BX, $const_tagFrozenTable
 	JCC     after
-	CMPQ    CX, $const_tagBox
+	CMPQ    BX, $const_tagBox
 	JEQ     stop
-	CMPQ    CX, $const_tagLongString
+	CMPQ    BX, $const_tagLongString
 	JEQ     stop
-	CMPQ    CX, $const_tagUserdata
+	CMPQ    BX, $const_tagUserdata
 	JEQ     stop
 	JMP     notTaken
 after:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     notTaken
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     notTaken
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     decided3
@@ -8243,25 +8464,26 @@ after:
 	TESTL   $(1<<const_EventEq), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     handler
 decided3:
-	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(CX*1), $0
 	JEQ     notTaken
-	MOVQ    const_tableMeta(rHEAP)(BX*1), AX
+	MOVQ    const_tableMeta(rHEAP)(CX*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventEq), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     stop
 	JMP     notTaken
 
 TEXT opIfEqNumber<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
 	CMPQ    AX, rBIAS
 	JCS     rare
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X0 // f
+	MOVQ    CX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
@@ -8274,33 +8496,36 @@ decoded2:
 skip1:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     notTaken
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JEQ     stop
 	JMP     notTaken
 rare2:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
+	LEAQ    (CX)(rBIAS*1), CX // number
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     stop
-	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (CX)(rBIAS*1), CX
 	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
+	CVTSQ2SD CX, X0
 	JMP     decoded
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // number2
@@ -8312,32 +8537,36 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotEq<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     notSmall
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     notSmall
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JNE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfNotEqNumber<>(SB)
 handler:
@@ -8353,26 +8582,26 @@ handler:
 notSmall:
 	CMPQ    AX, rBIAS
 	JCC     toNumber
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JEQ     notTaken
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     taken
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX // tag
-	CMPQ    CX, $const_tagShortString
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX // tag
+	CMPQ    DX, $const_tagShortString
 	JEQ     taken
-	CMPQ    CX, $const_tagFrozenTable
+	CMPQ    DX, $const_tagFrozenTable
 	JCC     after
-	CMPQ    CX, $const_tagBox
+	CMPQ    DX, $const_tagBox
 	JEQ     stop
-	CMPQ    CX, $const_tagLongString
+	CMPQ    DX, $const_tagLongString
 	JEQ     stop
-	CMPQ    CX, $const_tagUserdata
+	CMPQ    DX, $const_tagUserdata
 	JEQ     stop
 	JMP     taken
 after:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     taken
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     taken
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     decided3
@@ -8381,25 +8610,26 @@ after:
 	TESTL   $(1<<const_EventEq), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     handler
 decided3:
-	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(CX*1), $0
 	JEQ     taken
-	MOVQ    const_tableMeta(rHEAP)(BX*1), AX
+	MOVQ    const_tableMeta(rHEAP)(CX*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventEq), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     stop
 	JMP     taken
 
 TEXT opIfNotEqNumber<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
 	CMPQ    AX, rBIAS
 	JCS     rare
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X0 // f
+	MOVQ    CX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
@@ -8411,29 +8641,31 @@ decoded2:
 	JPS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     taken
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JEQ     stop
 	JMP     taken
 rare2:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
+	LEAQ    (CX)(rBIAS*1), CX // number
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     stop
-	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (CX)(rBIAS*1), CX
 	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
+	CVTSQ2SD CX, X0
 	JMP     decoded
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // number2
@@ -8445,67 +8677,77 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    8(rPC), BX
 	CMPQ    (rBASE)(AX*8), BX
 	JEQ     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    8(rPC), BX
 	CMPQ    (rBASE)(AX*8), BX
 	JNE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfEqK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
+	MOVQ    8(rPC), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     notSmall
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     notSmall
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JEQ     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfEqKNumber<>(SB)
 handler:
@@ -8520,26 +8762,26 @@ handler:
 notSmall:
 	CMPQ    AX, rBIAS
 	JCC     toNumber
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JEQ     taken
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     notTaken
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX // tag
-	CMPQ    CX, $const_tagShortString
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX // tag
+	CMPQ    BX, $const_tagShortString
 	JEQ     notTaken
-	CMPQ    CX, $const_tagFrozenTable
+	CMPQ    BX, $const_tagFrozenTable
 	JCC     after
-	CMPQ    CX, $const_tagBox
+	CMPQ    BX, $const_tagBox
 	JEQ     stop
-	CMPQ    CX, $const_tagLongString
+	CMPQ    BX, $const_tagLongString
 	JEQ     stop
-	CMPQ    CX, $const_tagUserdata
+	CMPQ    BX, $const_tagUserdata
 	JEQ     stop
 	JMP     notTaken
 after:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     notTaken
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     notTaken
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     decided3
@@ -8548,29 +8790,30 @@ after:
 	TESTL   $(1<<const_EventEq), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     handler
 decided3:
-	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(CX*1), $0
 	JEQ     notTaken
-	MOVQ    const_tableMeta(rHEAP)(BX*1), AX
+	MOVQ    const_tableMeta(rHEAP)(CX*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventEq), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     stop
 	JMP     notTaken
 
 TEXT opIfEqKNumber<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	CMPQ    BX, rBIAS
+	MOVQ    8(rPC), CX // y
+	CMPQ    CX, rBIAS
 	JCS     rare
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
 	MOVQ    AX, X0 // f
 decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare3
-	MOVQ    BX, X1 // g
+	MOVQ    CX, X1 // g
 decoded2:
 	UCOMISD X0, X1
 	JNE     skip1
@@ -8578,24 +8821,27 @@ decoded2:
 skip1:
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     notTaken
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JEQ     stop
 	JMP     notTaken
 rare2:
@@ -8607,7 +8853,7 @@ rare2:
 	CVTSQ2SD AX, X0
 	JMP     decoded
 rare3:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	LEAQ    (CX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     stop
 	LEAQ    (AX)(rBIAS*1), AX
@@ -8616,31 +8862,35 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotEqK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
+	MOVQ    8(rPC), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     notSmall
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     notSmall
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JNE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfNotEqKNumber<>(SB)
 handler:
@@ -8655,26 +8905,26 @@ handler:
 notSmall:
 	CMPQ    AX, rBIAS
 	JCC     toNumber
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JEQ     notTaken
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     taken
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX // tag
-	CMPQ    CX, $const_tagShortString
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX // tag
+	CMPQ    DX, $const_tagShortString
 	JEQ     taken
-	CMPQ    CX, $const_tagFrozenTable
+	CMPQ    DX, $const_tagFrozenTable
 	JCC     after
-	CMPQ    CX, $const_tagBox
+	CMPQ    DX, $const_tagBox
 	JEQ     stop
-	CMPQ    CX, $const_tagLongString
+	CMPQ    DX, $const_tagLongString
 	JEQ     stop
-	CMPQ    CX, $const_tagUserdata
+	CMPQ    DX, $const_tagUserdata
 	JEQ     stop
 	JMP     taken
 after:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     taken
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     taken
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     decided3
@@ -8683,49 +8933,52 @@ after:
 	TESTL   $(1<<const_EventEq), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     handler
 decided3:
-	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(CX*1), $0
 	JEQ     taken
-	MOVQ    const_tableMeta(rHEAP)(BX*1), AX
+	MOVQ    const_tableMeta(rHEAP)(CX*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventEq), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     stop
 	JMP     taken
 
 TEXT opIfNotEqKNumber<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	CMPQ    BX, rBIAS
+	MOVQ    8(rPC), CX // y
+	CMPQ    CX, rBIAS
 	JCS     rare
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
 	MOVQ    AX, X0 // f
 decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare3
-	MOVQ    BX, X1 // g
+	MOVQ    CX, X1 // g
 decoded2:
 	UCOMISD X0, X1
 	JNE     taken
 	JPS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     taken
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JEQ     stop
 	JMP     taken
 rare2:
@@ -8737,7 +8990,7 @@ rare2:
 	CVTSQ2SD AX, X0
 	JMP     decoded
 rare3:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	LEAQ    (CX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     stop
 	LEAQ    (AX)(rBIAS*1), AX
@@ -8746,40 +8999,44 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfLt<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JLT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfLtOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfLtOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x3
+	MOVQ    (rBASE)(AX*8), CX // x3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y3
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X0 // f
+	MOVQ    CX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
@@ -8791,7 +9048,8 @@ decoded2:
 	JHI     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 handler:
@@ -8806,64 +9064,66 @@ handler:
 	JMP     binaryHandler<>(SB)
 rare:
 	MOVL    const_headerLength(rHEAP)(AX*1), AX
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // difference
-	SUBQ    AX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX // difference
+	SUBQ    AX, DX
 	JMP     decided4
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(CX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	MOVQ    $0, DX // i
+	MOVQ    $0, SI // i
 again:
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	MOVL    const_headerLength(rHEAP)(AX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	LEAQ    0(rHEAP)(AX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), SI
-	LEAQ    0(rHEAP)(BX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), CX // difference
-	SUBQ    SI, CX
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), R15
+	LEAQ    0(rHEAP)(CX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), DX // difference
+	SUBQ    R15, DX
 	JNE     decided4
-	ADDQ    $1, DX
-	CMPQ    DX, $const_maxShort
+	ADDQ    $1, SI
+	CMPQ    SI, $const_maxShort
 	JCS     again
 	JMP     stop
 decided4:
-	TESTQ   CX, CX
+	TESTQ   DX, DX
 	JLT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
+	LEAQ    (CX)(rBIAS*1), CX // number
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     strings
-	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (CX)(rBIAS*1), CX
 	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
+	CVTSQ2SD CX, X0
 	JMP     decoded
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // number2
@@ -8875,40 +9135,44 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotLt<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JGE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfNotLtOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotLtOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x3
+	MOVQ    (rBASE)(AX*8), CX // x3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y3
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X0 // f
+	MOVQ    CX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
@@ -8920,7 +9184,8 @@ decoded2:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 handler:
@@ -8935,64 +9200,66 @@ handler:
 	JMP     binaryHandler<>(SB)
 rare:
 	MOVL    const_headerLength(rHEAP)(AX*1), AX
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // difference
-	SUBQ    AX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX // difference
+	SUBQ    AX, DX
 	JMP     decided4
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(CX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	MOVQ    $0, DX // i
+	MOVQ    $0, SI // i
 again:
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	MOVL    const_headerLength(rHEAP)(AX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	LEAQ    0(rHEAP)(AX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), SI
-	LEAQ    0(rHEAP)(BX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), CX // difference
-	SUBQ    SI, CX
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), R15
+	LEAQ    0(rHEAP)(CX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), DX // difference
+	SUBQ    R15, DX
 	JNE     decided4
-	ADDQ    $1, DX
-	CMPQ    DX, $const_maxShort
+	ADDQ    $1, SI
+	CMPQ    SI, $const_maxShort
 	JCS     again
 	JMP     stop
 decided4:
-	TESTQ   CX, CX
+	TESTQ   DX, DX
 	JGE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
+	LEAQ    (CX)(rBIAS*1), CX // number
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     strings
-	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (CX)(rBIAS*1), CX
 	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
+	CVTSQ2SD CX, X0
 	JMP     decoded
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // number2
@@ -9004,40 +9271,44 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JLE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfLeOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfLeOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x3
+	MOVQ    (rBASE)(AX*8), CX // x3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y3
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X0 // f
+	MOVQ    CX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
@@ -9049,7 +9320,8 @@ decoded2:
 	JCC     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 handler:
@@ -9064,64 +9336,66 @@ handler:
 	JMP     binaryHandler<>(SB)
 rare:
 	MOVL    const_headerLength(rHEAP)(AX*1), AX
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // difference
-	SUBQ    AX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX // difference
+	SUBQ    AX, DX
 	JMP     decided4
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(CX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	MOVQ    $0, DX // i
+	MOVQ    $0, SI // i
 again:
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	MOVL    const_headerLength(rHEAP)(AX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	LEAQ    0(rHEAP)(AX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), SI
-	LEAQ    0(rHEAP)(BX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), CX // difference
-	SUBQ    SI, CX
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), R15
+	LEAQ    0(rHEAP)(CX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), DX // difference
+	SUBQ    R15, DX
 	JNE     decided4
-	ADDQ    $1, DX
-	CMPQ    DX, $const_maxShort
+	ADDQ    $1, SI
+	CMPQ    SI, $const_maxShort
 	JCS     again
 	JMP     stop
 decided4:
-	TESTQ   CX, CX
+	TESTQ   DX, DX
 	JLE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
+	LEAQ    (CX)(rBIAS*1), CX // number
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     strings
-	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (CX)(rBIAS*1), CX
 	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
+	CVTSQ2SD CX, X0
 	JMP     decoded
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // number2
@@ -9133,40 +9407,44 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotLe<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JGT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfNotLeOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotLeOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x3
+	MOVQ    (rBASE)(AX*8), CX // x3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y3
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X0 // f
+	MOVQ    CX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
@@ -9178,7 +9456,8 @@ decoded2:
 	JCS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 handler:
@@ -9193,64 +9472,66 @@ handler:
 	JMP     binaryHandler<>(SB)
 rare:
 	MOVL    const_headerLength(rHEAP)(AX*1), AX
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // difference
-	SUBQ    AX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX // difference
+	SUBQ    AX, DX
 	JMP     decided4
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(CX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	MOVQ    $0, DX // i
+	MOVQ    $0, SI // i
 again:
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	MOVL    const_headerLength(rHEAP)(AX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	LEAQ    0(rHEAP)(AX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), SI
-	LEAQ    0(rHEAP)(BX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), CX // difference
-	SUBQ    SI, CX
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), R15
+	LEAQ    0(rHEAP)(CX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), DX // difference
+	SUBQ    R15, DX
 	JNE     decided4
-	ADDQ    $1, DX
-	CMPQ    DX, $const_maxShort
+	ADDQ    $1, SI
+	CMPQ    SI, $const_maxShort
 	JCS     again
 	JMP     stop
 decided4:
-	TESTQ   CX, CX
+	TESTQ   DX, DX
 	JGT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
+	LEAQ    (CX)(rBIAS*1), CX // number
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     strings
-	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (CX)(rBIAS*1), CX
 	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
+	CVTSQ2SD CX, X0
 	JMP     decoded
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // number2
@@ -9262,50 +9543,55 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
+	MOVQ    8(rPC), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JLT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfLtKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfLtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x3
-	MOVQ    8(rPC), BX // y3
+	MOVQ    8(rPC), CX // y3
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
 	MOVQ    AX, X0 // f
 decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare3
-	MOVQ    BX, X1 // g
+	MOVQ    CX, X1 // g
 decoded2:
 	MOVB    $const_opIfLtKFloat, instruction_op(rPC)
 	UCOMISD X0, X1
 	JHI     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 handler:
@@ -9319,56 +9605,58 @@ handler:
 	JMP     binaryHandler<>(SB)
 rare:
 	MOVL    const_headerLength(rHEAP)(AX*1), AX
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // difference
-	SUBQ    AX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX // difference
+	SUBQ    AX, DX
 	JMP     decided4
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVQ    8(rPC), AX // y
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(CX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	MOVQ    $0, DX // i
+	MOVQ    $0, SI // i
 again:
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	MOVL    const_headerLength(rHEAP)(AX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	LEAQ    0(rHEAP)(AX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), SI
-	LEAQ    0(rHEAP)(BX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), CX // difference
-	SUBQ    SI, CX
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), R15
+	LEAQ    0(rHEAP)(CX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), DX // difference
+	SUBQ    R15, DX
 	JNE     decided4
-	ADDQ    $1, DX
-	CMPQ    DX, $const_maxShort
+	ADDQ    $1, SI
+	CMPQ    SI, $const_maxShort
 	JCS     again
 	JMP     stop
 decided4:
-	TESTQ   CX, CX
+	TESTQ   DX, DX
 	JLT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
@@ -9378,7 +9666,7 @@ rare2:
 	CVTSQ2SD AX, X0
 	JMP     decoded
 rare3:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	LEAQ    (CX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     strings
 	LEAQ    (AX)(rBIAS*1), AX
@@ -9387,50 +9675,55 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
+	MOVQ    8(rPC), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JGE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfNotLtKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotLtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x3
-	MOVQ    8(rPC), BX // y3
+	MOVQ    8(rPC), CX // y3
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
 	MOVQ    AX, X0 // f
 decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare3
-	MOVQ    BX, X1 // g
+	MOVQ    CX, X1 // g
 decoded2:
 	MOVB    $const_opIfNotLtKFloat, instruction_op(rPC)
 	UCOMISD X0, X1
 	JLS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 handler:
@@ -9444,56 +9737,58 @@ handler:
 	JMP     binaryHandler<>(SB)
 rare:
 	MOVL    const_headerLength(rHEAP)(AX*1), AX
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // difference
-	SUBQ    AX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX // difference
+	SUBQ    AX, DX
 	JMP     decided4
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVQ    8(rPC), AX // y
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(CX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	MOVQ    $0, DX // i
+	MOVQ    $0, SI // i
 again:
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	MOVL    const_headerLength(rHEAP)(AX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	LEAQ    0(rHEAP)(AX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), SI
-	LEAQ    0(rHEAP)(BX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), CX // difference
-	SUBQ    SI, CX
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), R15
+	LEAQ    0(rHEAP)(CX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), DX // difference
+	SUBQ    R15, DX
 	JNE     decided4
-	ADDQ    $1, DX
-	CMPQ    DX, $const_maxShort
+	ADDQ    $1, SI
+	CMPQ    SI, $const_maxShort
 	JCS     again
 	JMP     stop
 decided4:
-	TESTQ   CX, CX
+	TESTQ   DX, DX
 	JGE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
@@ -9503,7 +9798,7 @@ rare2:
 	CVTSQ2SD AX, X0
 	JMP     decoded
 rare3:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	LEAQ    (CX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     strings
 	LEAQ    (AX)(rBIAS*1), AX
@@ -9512,50 +9807,55 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfLeK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
+	MOVQ    8(rPC), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JLE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfLeKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfLeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x3
-	MOVQ    8(rPC), BX // y3
+	MOVQ    8(rPC), CX // y3
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
 	MOVQ    AX, X0 // f
 decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare3
-	MOVQ    BX, X1 // g
+	MOVQ    CX, X1 // g
 decoded2:
 	MOVB    $const_opIfLeKFloat, instruction_op(rPC)
 	UCOMISD X0, X1
 	JCC     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 handler:
@@ -9569,56 +9869,58 @@ handler:
 	JMP     binaryHandler<>(SB)
 rare:
 	MOVL    const_headerLength(rHEAP)(AX*1), AX
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // difference
-	SUBQ    AX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX // difference
+	SUBQ    AX, DX
 	JMP     decided4
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVQ    8(rPC), AX // y
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(CX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	MOVQ    $0, DX // i
+	MOVQ    $0, SI // i
 again:
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	MOVL    const_headerLength(rHEAP)(AX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	LEAQ    0(rHEAP)(AX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), SI
-	LEAQ    0(rHEAP)(BX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), CX // difference
-	SUBQ    SI, CX
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), R15
+	LEAQ    0(rHEAP)(CX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), DX // difference
+	SUBQ    R15, DX
 	JNE     decided4
-	ADDQ    $1, DX
-	CMPQ    DX, $const_maxShort
+	ADDQ    $1, SI
+	CMPQ    SI, $const_maxShort
 	JCS     again
 	JMP     stop
 decided4:
-	TESTQ   CX, CX
+	TESTQ   DX, DX
 	JLE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
@@ -9628,7 +9930,7 @@ rare2:
 	CVTSQ2SD AX, X0
 	JMP     decoded
 rare3:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	LEAQ    (CX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     strings
 	LEAQ    (AX)(rBIAS*1), AX
@@ -9637,50 +9939,55 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotLeK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
+	MOVQ    8(rPC), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JGT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfNotLeKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotLeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x3
-	MOVQ    8(rPC), BX // y3
+	MOVQ    8(rPC), CX // y3
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
 	MOVQ    AX, X0 // f
 decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare3
-	MOVQ    BX, X1 // g
+	MOVQ    CX, X1 // g
 decoded2:
 	MOVB    $const_opIfNotLeKFloat, instruction_op(rPC)
 	UCOMISD X0, X1
 	JCS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 handler:
@@ -9694,56 +10001,58 @@ handler:
 	JMP     binaryHandler<>(SB)
 rare:
 	MOVL    const_headerLength(rHEAP)(AX*1), AX
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // difference
-	SUBQ    AX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX // difference
+	SUBQ    AX, DX
 	JMP     decided4
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVQ    8(rPC), AX // y
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(CX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	MOVQ    $0, DX // i
+	MOVQ    $0, SI // i
 again:
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	MOVL    const_headerLength(rHEAP)(AX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	LEAQ    0(rHEAP)(AX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), SI
-	LEAQ    0(rHEAP)(BX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), CX // difference
-	SUBQ    SI, CX
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), R15
+	LEAQ    0(rHEAP)(CX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), DX // difference
+	SUBQ    R15, DX
 	JNE     decided4
-	ADDQ    $1, DX
-	CMPQ    DX, $const_maxShort
+	ADDQ    $1, SI
+	CMPQ    SI, $const_maxShort
 	JCS     again
 	JMP     stop
 decided4:
-	TESTQ   CX, CX
+	TESTQ   DX, DX
 	JGT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
@@ -9753,7 +10062,7 @@ rare2:
 	CVTSQ2SD AX, X0
 	JMP     decoded
 rare3:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	LEAQ    (CX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     strings
 	LEAQ    (AX)(rBIAS*1), AX
@@ -9762,6 +10071,7 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfGtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVQ    8(rPC), AX // x
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX // y
@@ -9773,20 +10083,23 @@ TEXT opIfGtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfGtKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfGtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVQ    8(rPC), BX // x3
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y3
@@ -9805,7 +10118,8 @@ decoded2:
 	JHI     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 handler:
@@ -9819,56 +10133,58 @@ handler:
 	JMP     binaryHandler<>(SB)
 rare:
 	MOVL    const_headerLength(rHEAP)(AX*1), AX
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // difference
-	SUBQ    AX, CX
+	MOVL    const_headerLength(rHEAP)(BX*1), DX // difference
+	SUBQ    AX, DX
 	JMP     decided4
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 strings:
 	MOVQ    8(rPC), BX // x
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(BX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	MOVQ    $0, DX // i
+	MOVQ    $0, SI // i
 again:
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(BX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	MOVL    const_headerLength(rHEAP)(AX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	LEAQ    0(rHEAP)(AX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), SI
-	LEAQ    0(rHEAP)(BX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), CX // difference
-	SUBQ    SI, CX
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), R15
+	LEAQ    0(rHEAP)(BX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), DX // difference
+	SUBQ    R15, DX
 	JNE     decided4
-	ADDQ    $1, DX
-	CMPQ    DX, $const_maxShort
+	ADDQ    $1, SI
+	CMPQ    SI, $const_maxShort
 	JCS     again
 	JMP     stop
 decided4:
-	TESTQ   CX, CX
+	TESTQ   DX, DX
 	JLT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (BX)(rBIAS*1), BX // number
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -9887,6 +10203,7 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotGtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVQ    8(rPC), AX // x
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX // y
@@ -9898,20 +10215,23 @@ TEXT opIfNotGtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JGE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfNotGtKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotGtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVQ    8(rPC), BX // x3
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y3
@@ -9930,7 +10250,8 @@ decoded2:
 	JLS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 handler:
@@ -9944,56 +10265,58 @@ handler:
 	JMP     binaryHandler<>(SB)
 rare:
 	MOVL    const_headerLength(rHEAP)(AX*1), AX
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // difference
-	SUBQ    AX, CX
+	MOVL    const_headerLength(rHEAP)(BX*1), DX // difference
+	SUBQ    AX, DX
 	JMP     decided4
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 strings:
 	MOVQ    8(rPC), BX // x
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(BX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	MOVQ    $0, DX // i
+	MOVQ    $0, SI // i
 again:
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(BX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	MOVL    const_headerLength(rHEAP)(AX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	LEAQ    0(rHEAP)(AX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), SI
-	LEAQ    0(rHEAP)(BX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), CX // difference
-	SUBQ    SI, CX
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), R15
+	LEAQ    0(rHEAP)(BX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), DX // difference
+	SUBQ    R15, DX
 	JNE     decided4
-	ADDQ    $1, DX
-	CMPQ    DX, $const_maxShort
+	ADDQ    $1, SI
+	CMPQ    SI, $const_maxShort
 	JCS     again
 	JMP     stop
 decided4:
-	TESTQ   CX, CX
+	TESTQ   DX, DX
 	JGE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (BX)(rBIAS*1), BX // number
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -10012,6 +10335,7 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfGeK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVQ    8(rPC), AX // x
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX // y
@@ -10023,20 +10347,23 @@ TEXT opIfGeK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfGeKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfGeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVQ    8(rPC), BX // x3
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y3
@@ -10055,7 +10382,8 @@ decoded2:
 	JCC     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 handler:
@@ -10069,56 +10397,58 @@ handler:
 	JMP     binaryHandler<>(SB)
 rare:
 	MOVL    const_headerLength(rHEAP)(AX*1), AX
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // difference
-	SUBQ    AX, CX
+	MOVL    const_headerLength(rHEAP)(BX*1), DX // difference
+	SUBQ    AX, DX
 	JMP     decided4
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 strings:
 	MOVQ    8(rPC), BX // x
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(BX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	MOVQ    $0, DX // i
+	MOVQ    $0, SI // i
 again:
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(BX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	MOVL    const_headerLength(rHEAP)(AX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	LEAQ    0(rHEAP)(AX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), SI
-	LEAQ    0(rHEAP)(BX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), CX // difference
-	SUBQ    SI, CX
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), R15
+	LEAQ    0(rHEAP)(BX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), DX // difference
+	SUBQ    R15, DX
 	JNE     decided4
-	ADDQ    $1, DX
-	CMPQ    DX, $const_maxShort
+	ADDQ    $1, SI
+	CMPQ    SI, $const_maxShort
 	JCS     again
 	JMP     stop
 decided4:
-	TESTQ   CX, CX
+	TESTQ   DX, DX
 	JLE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (BX)(rBIAS*1), BX // number
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -10137,6 +10467,7 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotGeK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVQ    8(rPC), AX // x
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX // y
@@ -10148,20 +10479,23 @@ TEXT opIfNotGeK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JGT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfNotGeKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotGeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVQ    8(rPC), BX // x3
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y3
@@ -10180,7 +10514,8 @@ decoded2:
 	JCS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 handler:
@@ -10194,56 +10529,58 @@ handler:
 	JMP     binaryHandler<>(SB)
 rare:
 	MOVL    const_headerLength(rHEAP)(AX*1), AX
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // difference
-	SUBQ    AX, CX
+	MOVL    const_headerLength(rHEAP)(BX*1), DX // difference
+	SUBQ    AX, DX
 	JMP     decided4
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 strings:
 	MOVQ    8(rPC), BX // x
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(BX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     handler
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
 	JHI     handler
-	MOVQ    $0, DX // i
+	MOVQ    $0, SI // i
 again:
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(BX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	MOVL    const_headerLength(rHEAP)(AX*1), CX
-	CMPQ    DX, CX
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    SI, DX
 	JEQ     rare
-	LEAQ    0(rHEAP)(AX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), SI
-	LEAQ    0(rHEAP)(BX*1), CX
-	MOVBLZX const_stringData(CX)(DX*1), CX // difference
-	SUBQ    SI, CX
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), R15
+	LEAQ    0(rHEAP)(BX*1), DX
+	MOVBLZX const_stringData(DX)(SI*1), DX // difference
+	SUBQ    R15, DX
 	JNE     decided4
-	ADDQ    $1, DX
-	CMPQ    DX, $const_maxShort
+	ADDQ    $1, SI
+	CMPQ    SI, $const_maxShort
 	JCS     again
 	JMP     stop
 decided4:
-	TESTQ   CX, CX
+	TESTQ   DX, DX
 	JGT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (BX)(rBIAS*1), BX // number
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -10262,16 +10599,17 @@ rare3:
 	JMP     decoded2
 
 TEXT opCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), DX // distance
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -10303,18 +10641,20 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare2
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -10330,7 +10670,7 @@ rare4:
 
 TEXT callTable<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    CX, (State_spills+16)(rSTATE)
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -10357,7 +10697,7 @@ probe:
 	JNE     rare2
 found:
 	MOVQ    (rHEAP)(SI*1), CX // handler
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagClosure
 	JNE     stop
@@ -10534,15 +10874,14 @@ TEXT callIntrinsicIpairs<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    (AX), CX // argument
 	CMPB    instruction_c(rPC), $3
 	JLS     native
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     native
 	MOVQ    -8(AX), BX
 	MOVQ    const_nativeUpvalues(rHEAP)(BX*1), BX
 	MOVQ    BX, -8(AX)
-	MOVQ    $0, BX
-	SUBQ    rBIAS, BX
+	MOVQ    $0xfffe000000000000, BX
 	MOVQ    BX, 8(AX)
 	MOVQ    $3, BX
 	JMP     gave<>(SB)
@@ -10564,14 +10903,16 @@ again:
 after:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
 	LEAQ    -8(AX)(BX*8), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, State_top(rSTATE)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicPairs<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $1
@@ -10579,7 +10920,7 @@ TEXT callIntrinsicPairs<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    (AX), CX // argument
 	CMPB    instruction_c(rPC), $3
 	JLS     native
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     native
@@ -10606,7 +10947,7 @@ TEXT callIntrinsicType<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    $const_TypeNumber, DX // kind
 	CMPQ    CX, rBIAS
 	JCC     after
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	MOVQ    State_typeOfTag(rSTATE), BX
 	MOVBLZX const_headerTag(rHEAP)(CX*1), DX
@@ -10624,7 +10965,8 @@ after:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
 rare:
@@ -10688,7 +11030,7 @@ adjust:
 	MOVQ    $1, BX
 	JMP     gave<>(SB)
 rare:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagShortString
 	JNE     native
@@ -10705,18 +11047,19 @@ rare:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicSetMetatable<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $2
 	JNE     native
 	MOVQ    (AX), CX // argument
 	MOVQ    8(AX), DX // argument2
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
 	JNE     native
-	CMPQ    DX, x0001000000000000<>(SB)
+	CMPQ    DX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagFrozenTable
 	JCS     native
@@ -10741,7 +11084,8 @@ back2:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
 rare:
@@ -10791,7 +11135,7 @@ TEXT callIntrinsicGetMetatable<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $1
 	JNE     native
 	MOVQ    (AX), CX // argument
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     native
@@ -10810,7 +11154,8 @@ decided3:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
 adjust:
@@ -10825,7 +11170,7 @@ TEXT callIntrinsicRawGet<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    (AX), CX // argument
 	MOVQ    (State_spills+0)(rSTATE), AX // args
 	MOVQ    8(AX), SI // argument2
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     native
@@ -10838,7 +11183,7 @@ TEXT callIntrinsicRawGet<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    const_slotsData(BX)(AX*8), AX // value
 	JMP     got
 outside:
-	CMPQ    SI, x0001000000000000<>(SB)
+	CMPQ    SI, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagShortString
 	JNE     rare
@@ -10870,7 +11215,8 @@ got:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 native:
 	MOVQ    (State_spills+0)(rSTATE), AX // args
 	JMP     callNotIntrinsic<>(SB)
@@ -10903,12 +11249,12 @@ rare:
 	JCC     after
 	CMPQ    SI, rBIAS
 	JCC     float
-	CMPQ    SI, x0001000000000000<>(SB)
+	CMPQ    SI, rIMMEDIATE
 	JCC     decided3
 	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagFrozenTable
 	JCC     decided2
 decided3:
-	CMPQ    SI, x0001000000000000<>(SB)
+	CMPQ    SI, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagClosure
 	JNE     native
@@ -10991,7 +11337,8 @@ TEXT callIntrinsicAbs<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
 adjust:
@@ -11012,7 +11359,8 @@ rare:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicFloor<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $1
@@ -11045,7 +11393,8 @@ back2:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
 adjust:
@@ -11059,7 +11408,8 @@ rare:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	ADDQ    $-1, BX
 	JMP     back2
@@ -11083,7 +11433,8 @@ decoded:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
 rare:
@@ -11117,7 +11468,8 @@ TEXT callIntrinsicMin<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
 adjust:
@@ -11132,7 +11484,8 @@ rare2:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
 	SUBQ    rBIAS, CX
 	CMPQ    CX, xfffa000000000000<>(SB)
@@ -11152,7 +11505,8 @@ rare:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare3:
 	MOVQ    8(AX), BX
 	MOVQ    BX, -8(AX)
@@ -11162,7 +11516,8 @@ rare3:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicMax<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $2
@@ -11183,7 +11538,8 @@ TEXT callIntrinsicMax<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
 adjust:
@@ -11198,7 +11554,8 @@ rare2:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
 	SUBQ    rBIAS, CX
 	CMPQ    CX, xfffa000000000000<>(SB)
@@ -11218,7 +11575,8 @@ rare:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare3:
 	MOVQ    8(AX), BX
 	MOVQ    BX, -8(AX)
@@ -11228,11 +11586,11 @@ rare3:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicByte<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    $1, CX // position
-	SUBQ    rBIAS, CX
+	MOVQ    $0xfffe000000000001, CX // position
 	CMPQ    BX, $1
 	JEQ     after
 	TESTQ   BX, BX
@@ -11246,7 +11604,7 @@ decided:
 after:
 	MOVQ    (AX), DX // argument
 	LEAQ    -1(CX)(rBIAS*1), CX // i
-	CMPQ    DX, x0001000000000000<>(SB)
+	CMPQ    DX, rIMMEDIATE
 	JCC     native
 	MOVBLZX const_headerTag(rHEAP)(DX*1), SI
 	LEAQ    (-const_tagLongString)(SI), SI
@@ -11265,7 +11623,8 @@ after:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
 adjust:
@@ -11280,7 +11639,7 @@ TEXT callIntrinsicSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	JNE     native
 	MOVQ    (AX), DX // argument2
 	LEAQ    -1(CX)(rBIAS*1), CX // i
-	CMPQ    DX, x0001000000000000<>(SB)
+	CMPQ    DX, rIMMEDIATE
 	JCC     native
 	MOVBLZX const_headerTag(rHEAP)(DX*1), SI
 	LEAQ    (-const_tagLongString)(SI), SI
@@ -11304,7 +11663,8 @@ TEXT callIntrinsicSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
 adjust:
@@ -11315,7 +11675,7 @@ TEXT callIntrinsicLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $1
 	JNE     native
 	MOVQ    (AX), CX // argument
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	MOVBLZX const_headerTag(rHEAP)(CX*1), DX
 	LEAQ    (-const_tagLongString)(DX), DX
@@ -11330,7 +11690,8 @@ TEXT callIntrinsicLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
 adjust:
@@ -11341,7 +11702,7 @@ TEXT callIntrinsicInsert<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $2
 	JNE     native
 	MOVQ    (AX), CX // argument
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
 	JNE     native
@@ -11463,7 +11824,7 @@ TEXT callIntrinsicPcall<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $1
 	JCS     native
 	MOVQ    (AX), CX // argument
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagClosure
 	JNE     native
@@ -11525,7 +11886,7 @@ TEXT callIntrinsicXpcall<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $2
 	JCS     native
 	MOVQ    (AX), CX // argument
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagClosure
 	JNE     native
@@ -11550,7 +11911,7 @@ TEXT callIntrinsicXpcall<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    CX, State_coreLimit(rSTATE)
 	JHI     stop
 	MOVQ    8(AX), CX // argument2
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	MOVBLZX const_headerTag(rHEAP)(CX*1), SI
 	LEAQ    (-const_tagClosure)(SI), SI
@@ -11631,7 +11992,7 @@ TEXT callIntrinsicYield<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    (const_contextLocals+8*const_localBase)(rHEAP)(AX*1), DX
 	LEAQ    (DX)(rBIAS*1), DX
 	MOVQ    (const_stackData-8)(BX)(DX*8), BX // function
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagNative
 	JNE     native
@@ -11811,7 +12172,8 @@ back4:
 	CMPQ    AX, $const_thenLua
 	JNE     rare5
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -11874,14 +12236,17 @@ rare7:
 	JNE     rare8
 	ADDQ    $-8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 taken:
 	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
+	ADDQ    $8, rPC
+	ADDQ    AX, rPC
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare5:
 	CMPQ    AX, $const_thenNative
 	JNE     decided
@@ -11921,12 +12286,13 @@ after6:
 	MOVBLZX opcodeInfo_words(AX)(BX*1), AX
 	LEAQ    (rPC)(AX*8), rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicWrapped<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(AX), CX
 	MOVQ    const_nativeUpvalues(rHEAP)(CX*1), SI // co
-	CMPQ    SI, x0001000000000000<>(SB)
+	CMPQ    SI, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagThread
 	JNE     native
@@ -11975,7 +12341,7 @@ TEXT callIntrinsicWrapped<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    (const_contextLocals+8*const_localBase)(rHEAP)(SI*1), DX
 	LEAQ    (DX)(rBIAS*1), DX
 	MOVQ    (const_stackData-8)(CX)(DX*8), CX // function
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagNative
 	JNE     native
@@ -12024,7 +12390,7 @@ TEXT callIntrinsicResume<>(SB), NOSPLIT|NOFRAME, $0-0
 	TESTQ   BX, BX
 	JEQ     native
 	MOVQ    (AX), SI // argument
-	CMPQ    SI, x0001000000000000<>(SB)
+	CMPQ    SI, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagThread
 	JNE     native
@@ -12073,7 +12439,7 @@ TEXT callIntrinsicResume<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    (const_contextLocals+8*const_localBase)(rHEAP)(SI*1), DX
 	LEAQ    (DX)(rBIAS*1), DX
 	MOVQ    (const_stackData-8)(CX)(DX*8), CX // function
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagNative
 	JNE     native
@@ -12143,20 +12509,21 @@ stop:
 	JMP     stop<>(SB)
 
 TEXT opCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), DX // distance
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
 	MOVQ    rHEAP, CX // count
 	ADDQ    State_top(rSTATE), CX
 	SUBQ    BX, CX
 	SHRQ    $3, CX
 	CMPQ    CX, $const_maxFreeValues
 	JCC     stop
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -12188,20 +12555,22 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare2:
 	JMP     callTable<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare2
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -12214,23 +12583,24 @@ rare4:
 	JMP     callAdjusted<>(SB)
 
 TEXT opTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), AX // args
 	MOVBLZX instruction_b(rPC), BX
 	LEAQ    -1(BX), BX // count
-	MOVQ    -8(AX), CX // callee
-	CMPQ    CX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), DX
+	MOVQ    (rBASE)(DX*8), DX // callee
+	CMPQ    DX, rIMMEDIATE
 	JCC     rare
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagClosure
+	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
-	LEAQ    (rPC)(DX*1), DX // code
-	MOVQ    DX, SI
+	LEAQ    (rPC)(CX*1), CX // code
+	MOVQ    CX, SI
 	SUBQ    rHEAP, SI
-	CMPQ    SI, const_closureCode(rHEAP)(CX*1)
+	CMPQ    SI, const_closureCode(rHEAP)(DX*1)
 	JNE     rare2
 back2:
-	MOVL    const_codeFrame(DX), SI
+	MOVL    const_codeFrame(CX), SI
 	LEAQ    0(AX)(SI*2), SI
 	LEAQ    40(SI)(BX*8), SI
 	CMPQ    SI, State_coreLimit(rSTATE)
@@ -12238,42 +12608,44 @@ back2:
 	CMPB    frame_flags(rFRAME), $0
 	JNE     rare3
 back3:
-	MOVQ    CX, -8(rBASE)
+	MOVQ    DX, -8(rBASE)
 	TESTQ   BX, BX
 	JEQ     after
-	MOVQ    rBASE, CX // to
+	MOVQ    rBASE, DX // to
 	MOVQ    $0, SI // i
 again:
 	MOVQ    (AX)(SI*8), R15
-	MOVQ    R15, (CX)(SI*8)
+	MOVQ    R15, (DX)(SI*8)
 	ADDQ    $1, SI
 	CMPQ    SI, BX
 	JCS     again
 after:
 	MOVB    $const_isTail, frame_marks(rFRAME)
-	MOVWLZX const_codeParams(DX), AX
+	MOVWLZX const_codeParams(CX), AX
 	CMPQ    BX, AX
 	JCS     rare4
-	LEAQ    const_codeStream(DX), rPC
-	MOVL    const_headerLength(DX), AX
+	LEAQ    const_codeStream(CX), rPC
+	MOVL    const_headerLength(CX), AX
 	SHLQ    $3, AX
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    DX, rIMMEDIATE
 	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagNative
+	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagNative
 	JNE     stop
-	MOVBLZX const_nativeKind(rHEAP)(CX*1), CX
-	JMP     4096(rTABLE)(CX*8)
+	MOVBLZX const_nativeKind(rHEAP)(DX*1), CX
+	LEAQ    table<>+4096(SB), DX
+	JMP     (DX)(CX*8)
 rare2:
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(CX*1), DX
-	MOVQ    DX, SI
+	MOVQ    rHEAP, CX // code
+	ADDQ    const_closureCode(rHEAP)(DX*1), CX
+	MOVQ    CX, SI
 	SUBQ    rPC, SI
 	MOVL    SI, instruction_d(rPC)
 	JMP     back2
@@ -12294,10 +12666,11 @@ rare3:
 	MOVB    $0, frame_flags(rFRAME)
 	JMP     back3
 rare4:
-	MOVQ    DX, AX
+	MOVQ    CX, AX
 	JMP     startClosure<>(SB)
 
 TEXT opTailCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), AX // args
 	MOVQ    rHEAP, BX // count
@@ -12306,19 +12679,19 @@ TEXT opTailCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
 	SHRQ    $3, BX
 	CMPQ    BX, $const_maxFreeValues
 	JCC     stop
-	MOVQ    -8(AX), CX // callee
-	CMPQ    CX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), DX
+	MOVQ    (rBASE)(DX*8), DX // callee
+	CMPQ    DX, rIMMEDIATE
 	JCC     rare
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagClosure
+	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
-	LEAQ    (rPC)(DX*1), DX // code
-	MOVQ    DX, SI
+	LEAQ    (rPC)(CX*1), CX // code
+	MOVQ    CX, SI
 	SUBQ    rHEAP, SI
-	CMPQ    SI, const_closureCode(rHEAP)(CX*1)
+	CMPQ    SI, const_closureCode(rHEAP)(DX*1)
 	JNE     rare2
 back2:
-	MOVL    const_codeFrame(DX), SI
+	MOVL    const_codeFrame(CX), SI
 	LEAQ    0(AX)(SI*2), SI
 	LEAQ    40(SI)(BX*8), SI
 	CMPQ    SI, State_coreLimit(rSTATE)
@@ -12326,42 +12699,44 @@ back2:
 	CMPB    frame_flags(rFRAME), $0
 	JNE     rare3
 back3:
-	MOVQ    CX, -8(rBASE)
+	MOVQ    DX, -8(rBASE)
 	TESTQ   BX, BX
 	JEQ     after
-	MOVQ    rBASE, CX // to
+	MOVQ    rBASE, DX // to
 	MOVQ    $0, SI // i
 again:
 	MOVQ    (AX)(SI*8), R15
-	MOVQ    R15, (CX)(SI*8)
+	MOVQ    R15, (DX)(SI*8)
 	ADDQ    $1, SI
 	CMPQ    SI, BX
 	JCS     again
 after:
 	MOVB    $const_isTail, frame_marks(rFRAME)
-	MOVWLZX const_codeParams(DX), AX
+	MOVWLZX const_codeParams(CX), AX
 	CMPQ    BX, AX
 	JCS     rare4
-	LEAQ    const_codeStream(DX), rPC
-	MOVL    const_headerLength(DX), AX
+	LEAQ    const_codeStream(CX), rPC
+	MOVL    const_headerLength(CX), AX
 	SHLQ    $3, AX
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    DX, rIMMEDIATE
 	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagNative
+	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagNative
 	JNE     stop
-	MOVBLZX const_nativeKind(rHEAP)(CX*1), CX
-	JMP     4096(rTABLE)(CX*8)
+	MOVBLZX const_nativeKind(rHEAP)(DX*1), CX
+	LEAQ    table<>+4096(SB), DX
+	JMP     (DX)(CX*8)
 rare2:
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(CX*1), DX
-	MOVQ    DX, SI
+	MOVQ    rHEAP, CX // code
+	ADDQ    const_closureCode(rHEAP)(DX*1), CX
+	MOVQ    CX, SI
 	SUBQ    rPC, SI
 	MOVL    SI, instruction_d(rPC)
 	JMP     back2
@@ -12382,7 +12757,7 @@ rare3:
 	MOVB    $0, frame_flags(rFRAME)
 	JMP     back3
 rare4:
-	MOVQ    DX, AX
+	MOVQ    CX, AX
 	JMP     startClosure<>(SB)
 
 TEXT opReturn<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -12420,7 +12795,7 @@ TEXT closeBeforeReturn<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, BX
 	JCC     stop
 	MOVQ    (AX), AX // v
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -12447,7 +12822,7 @@ probe:
 	JNE     rare2
 found:
 	MOVQ    (rHEAP)(SI*1), BX // handler
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
@@ -12548,7 +12923,8 @@ TEXT opReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	JMP     closeBeforeReturn<>(SB)
 rare:
@@ -12573,7 +12949,8 @@ TEXT opReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare3:
 	JMP     closeBeforeReturn<>(SB)
 rare2:
@@ -12653,7 +13030,8 @@ after2:
 back2:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -12682,7 +13060,7 @@ again:
 	JEQ     after2
 	MOVBLZX 16(rPC)(BX*8), CX
 	MOVQ    (rBASE)(CX*8), CX // cell
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagCell
 	JNE     stop
@@ -12722,7 +13100,8 @@ after3:
 	MOVQ    CX, (rBASE)(BX*8)
 	LEAQ    16(rPC)(AX*8), rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -12733,6 +13112,7 @@ rare:
 	JMP     found
 
 TEXT opForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), R15 // distance
 	MOVBLZX instruction_a(rPC), AX // loop
 	MOVQ    (rBASE)(AX*8), BX // i
 	MOVQ    8(rBASE)(AX*8), CX // limit
@@ -12751,28 +13131,31 @@ TEXT opForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 	JGT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    R15, rPC
+	ADDQ    R15, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
 	CMPQ    BX, CX
 	JLT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), DX // distance
 	MOVBLZX instruction_a(rPC), AX // loop
 	MOVQ    (rBASE)(AX*8), BX // i
-	MOVQ    $1, CX
-	SUBQ    rBIAS, CX
+	MOVQ    $0xfffe000000000001, CX
 	CMPQ    16(rBASE)(AX*8), CX
 	JNE     general
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -12782,56 +13165,61 @@ TEXT opForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    1(BX), BX // i3
 	MOVQ    BX, (rBASE)(AX*8)
 	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance3
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    DX, rPC
+	ADDQ    DX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 done:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opForLoopOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 rare:
 	ADDQ    BX, CX
-	CMPQ    CX, DX
+	CMPQ    CX, SI
 	JLT     done
 	MOVQ    CX, (rBASE)(AX*8)
 	MOVQ    CX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    DX, rPC
+	ADDQ    DX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	MOVQ    (rBASE)(AX*8), CX // i2
-	MOVQ    8(rBASE)(AX*8), DX // limit
+	MOVQ    8(rBASE)(AX*8), SI // limit
 	MOVQ    16(rBASE)(AX*8), BX // step
-	MOVQ    CX, SI
-	ANDQ    DX, SI
-	ANDQ    BX, SI
-	CMPQ    SI, xfffc000000000000<>(SB)
+	MOVQ    CX, R15
+	ANDQ    SI, R15
+	ANDQ    BX, R15
+	CMPQ    R15, xfffc000000000000<>(SB)
 	JCS     toOther
 	ADDQ    rBIAS, BX
 	JMI     rare
 	ADDQ    BX, CX
-	CMPQ    CX, DX
+	CMPQ    CX, SI
 	JGT     done
 	MOVQ    CX, (rBASE)(AX*8)
 	MOVQ    CX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance2
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    DX, rPC
+	ADDQ    DX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opForLoopOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVBLZX instruction_a(rPC), AX // loop
 	MOVQ    $0xfffc000000000000, BX
 	CMPQ    (rBASE)(AX*8), BX
@@ -12862,52 +13250,55 @@ TEXT opForLoopOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    (BX)(rBIAS*1), BX // next
 	MOVQ    BX, (rBASE)(AX*8)
 	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance2
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
 	MOVQ    8(rBASE)(AX*8), BX // limit
-	MOVQ    16(rBASE)(AX*8), CX
-	LEAQ    (CX)(rBIAS*1), CX // step
-	MOVQ    $0xfffc000000000000, DX
-	CMPQ    16(rBASE)(AX*8), DX
+	MOVQ    16(rBASE)(AX*8), DX
+	LEAQ    (DX)(rBIAS*1), DX // step
+	MOVQ    $0xfffc000000000000, SI
+	CMPQ    16(rBASE)(AX*8), SI
 	JCS     stop
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
 	JNE     stop
-	MOVQ    CX, DX
-	XORQ    const_boxValue(rHEAP)(BX*1), DX
-	TESTQ   DX, DX
+	MOVQ    DX, SI
+	XORQ    const_boxValue(rHEAP)(BX*1), SI
+	TESTQ   SI, SI
 	JLT     stop
 	MOVQ    (rBASE)(AX*8), BX
-	LEAQ    (BX)(CX*1), BX // i
+	LEAQ    (BX)(DX*1), BX // i
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     stop
 	MOVQ    BX, (rBASE)(AX*8)
 	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIterPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX // loop
 	CMPQ    24(rBASE)(AX*8), $0
 	JNE     stop
 	MOVQ    (rBASE)(AX*8), BX // iterator
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     after
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagNative
 	JNE     after
@@ -12915,8 +13306,7 @@ TEXT opIterPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 	JNE     after2
 	CMPQ    16(rBASE)(AX*8), $0
 	JNE     after2
-	MOVQ    $0, CX
-	SUBQ    rBIAS, CX
+	MOVQ    $0xfffe000000000000, CX
 	MOVQ    CX, 24(rBASE)(AX*8)
 after2:
 	CMPB    const_nativeKind(rHEAP)(BX*1), $const_IntrinsicIpairsStep
@@ -12924,32 +13314,34 @@ after2:
 	MOVQ    $const_overList, 24(rBASE)(AX*8)
 after3:
 after:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
+	MOVLQSX instruction_d(rPC), AX // distance2
+	ADDQ    $8, rPC
+	ADDQ    AX, rPC
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 
 TEXT opIterCall<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_a(rPC), AX // loop
-	MOVQ    8(rBASE)(AX*8), BX // t
-	MOVQ    24(rBASE)(AX*8), CX // cursor
+	MOVBLZX instruction_a(rPC), BX // loop
+	MOVQ    8(rBASE)(BX*8), AX // t
+	MOVQ    24(rBASE)(BX*8), CX // cursor
 	CMPQ    CX, xfffc000000000000<>(SB)
 	JCC     traverse
 	CMPQ    CX, $const_overList
 	JNE     general
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     general
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     general
 	CMPB    instruction_c(rPC), $3
 	JHI     general
-	MOVQ    16(rBASE)(AX*8), CX // last
+	MOVQ    16(rBASE)(BX*8), CX // last
 	LEAQ    (CX)(rBIAS*1), DX // position
-	MOVQ    const_tableArray(rHEAP)(BX*1), SI // array2
+	MOVQ    const_tableArray(rHEAP)(AX*1), SI // array2
 	MOVL    const_headerLength(rHEAP)(SI*1), R15
 	CMPQ    DX, R15
 	JCC     pastList
@@ -12957,27 +13349,30 @@ TEXT opIterCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    const_slotsData(SI)(DX*8), DX // value4
 	TESTQ   DX, DX
 	JEQ     unset
-	LEAQ    1(CX), BX // key4
-	MOVQ    BX, 16(rBASE)(AX*8)
-	MOVQ    BX, 32(rBASE)(AX*8)
-	MOVQ    DX, 40(rBASE)(AX*8)
+	LEAQ    1(CX), AX // key4
+	MOVQ    AX, 16(rBASE)(BX*8)
+	MOVQ    AX, 32(rBASE)(BX*8)
+	MOVQ    DX, 40(rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVLQSX instruction_d(rPC), AX // distance4
-	LEAQ    8(rPC)(AX*1), rPC
+	MOVLQSX instruction_d(rPC), AX // distance5
+	ADDQ    $8, rPC
+	ADDQ    AX, rPC
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare2:
 	SUBQ    rBIAS, CX
-	MOVQ    CX, 24(rBASE)(AX*8)
+	MOVQ    CX, 24(rBASE)(BX*8)
 	JMP     stop
 end:
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare3:
 	ADDQ    $1, CX
 	ADDQ    $1, DX
@@ -12985,18 +13380,18 @@ rare3:
 rare:
 	TESTQ   DX, DX
 	JNE     decided3
-	CMPQ    const_hashUsed(rHEAP)(BX*1), $0
+	CMPQ    const_hashUsed(rHEAP)(AX*1), $0
 	JEQ     decided3
-	LEAQ    0(rHEAP)(BX*1), SI
+	LEAQ    0(rHEAP)(AX*1), SI
 	LEAQ    1(DX), R15
 	SHLQ    $4, R15
 	CMPQ    (const_hashData-8)(SI)(R15*1), $0
 	JEQ     rare2
 decided3:
 scan:
-	CMPQ    DX, const_hashUsed(rHEAP)(BX*1)
+	CMPQ    DX, const_hashUsed(rHEAP)(AX*1)
 	JCC     end
-	LEAQ    0(rHEAP)(BX*1), SI
+	LEAQ    0(rHEAP)(AX*1), SI
 	LEAQ    1(DX), R15
 	SHLQ    $4, R15
 	MOVQ    (const_hashData-8)(SI)(R15*1), SI // value
@@ -13005,21 +13400,23 @@ scan:
 	JEQ     rare3
 	LEAQ    1(CX), CX
 	SUBQ    rBIAS, CX
-	MOVQ    CX, 24(rBASE)(AX*8)
-	LEAQ    0(rHEAP)(BX*1), BX
+	MOVQ    CX, 24(rBASE)(BX*8)
+	LEAQ    0(rHEAP)(AX*1), AX
 	LEAQ    1(DX), CX
 	SHLQ    $4, CX
-	MOVQ    (const_hashData-16)(BX)(CX*1), BX // key
-	MOVQ    BX, 16(rBASE)(AX*8)
-	MOVQ    BX, 32(rBASE)(AX*8)
-	MOVQ    SI, 40(rBASE)(AX*8)
+	MOVQ    (const_hashData-16)(AX)(CX*1), AX // key
+	MOVQ    AX, 16(rBASE)(BX*8)
+	MOVQ    AX, 32(rBASE)(BX*8)
+	MOVQ    SI, 40(rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
+	MOVLQSX instruction_d(rPC), AX // distance2
+	ADDQ    $8, rPC
+	ADDQ    AX, rPC
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare4:
 	ADDQ    $1, CX
 	ADDQ    $1, DX
@@ -13028,48 +13425,50 @@ afterList:
 	MOVL    const_headerLength(rHEAP)(DX*1), SI
 	MOVQ    CX, DX // i
 	SUBQ    SI, DX
-	MOVQ    const_tableShape(rHEAP)(BX*1), SI // shape
-	MOVQ    const_tableFields(rHEAP)(BX*1), BX // fields
+	MOVQ    const_tableShape(rHEAP)(AX*1), SI // shape
+	MOVQ    const_tableFields(rHEAP)(AX*1), AX // fields
 	CMPQ    SI, $const_dictionary
 	JEQ     rare
 scan2:
 	LEAQ    const_firstField(DX), R15
 	CMPQ    R15, const_shapeLast(rHEAP)(SI*1)
 	JHI     end
-	LEAQ    0(rHEAP)(BX*1), R15
+	LEAQ    0(rHEAP)(AX*1), R15
 	MOVQ    const_slotsData(R15)(DX*8), R15 // value2
 	ADDQ    $-1, rFUEL
 	TESTQ   R15, R15
 	JEQ     rare4
-	LEAQ    1(CX), BX
-	SUBQ    rBIAS, BX
-	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVQ    const_shapeKeys(rHEAP)(SI*1), BX
-	LEAQ    0(rHEAP)(BX*1), BX
-	MOVQ    const_listData(BX)(DX*8), BX // key2
-	MOVQ    BX, 16(rBASE)(AX*8)
-	MOVQ    BX, 32(rBASE)(AX*8)
-	MOVQ    R15, 40(rBASE)(AX*8)
+	LEAQ    1(CX), AX
+	SUBQ    rBIAS, AX
+	MOVQ    AX, 24(rBASE)(BX*8)
+	MOVQ    const_shapeKeys(rHEAP)(SI*1), AX
+	LEAQ    0(rHEAP)(AX*1), AX
+	MOVQ    const_listData(AX)(DX*8), AX // key2
+	MOVQ    AX, 16(rBASE)(BX*8)
+	MOVQ    AX, 32(rBASE)(BX*8)
+	MOVQ    R15, 40(rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVLQSX instruction_d(rPC), AX // distance2
-	LEAQ    8(rPC)(AX*1), rPC
+	MOVLQSX instruction_d(rPC), AX // distance3
+	ADDQ    $8, rPC
+	ADDQ    AX, rPC
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare5:
 	ADDQ    $1, CX
 	JMP     scan3
 traverse:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
 	CMPB    instruction_c(rPC), $3
 	JHI     stop
 	ADDQ    rBIAS, CX
 	JMI     stop
-	MOVQ    const_tableArray(rHEAP)(BX*1), DX // array
+	MOVQ    const_tableArray(rHEAP)(AX*1), DX // array
 scan3:
 	MOVL    const_headerLength(rHEAP)(DX*1), SI
 	CMPQ    CX, SI
@@ -13079,32 +13478,35 @@ scan3:
 	ADDQ    $-1, rFUEL
 	TESTQ   SI, SI
 	JEQ     rare5
-	LEAQ    1(CX), BX
-	SUBQ    rBIAS, BX
-	MOVQ    BX, 24(rBASE)(AX*8)
-	LEAQ    1(CX), BX // key3
-	SUBQ    rBIAS, BX
-	MOVQ    BX, 16(rBASE)(AX*8)
-	MOVQ    BX, 32(rBASE)(AX*8)
-	MOVQ    SI, 40(rBASE)(AX*8)
+	LEAQ    1(CX), AX
+	SUBQ    rBIAS, AX
+	MOVQ    AX, 24(rBASE)(BX*8)
+	LEAQ    1(CX), AX // key3
+	SUBQ    rBIAS, AX
+	MOVQ    AX, 16(rBASE)(BX*8)
+	MOVQ    AX, 32(rBASE)(BX*8)
+	MOVQ    SI, 40(rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVLQSX instruction_d(rPC), AX // distance3
-	LEAQ    8(rPC)(AX*1), rPC
+	MOVLQSX instruction_d(rPC), AX // distance4
+	ADDQ    $8, rPC
+	ADDQ    AX, rPC
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare7:
 	JMP     callTable<>(SB)
 rare6:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare7
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare7
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare8:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -13116,16 +13518,16 @@ rare9:
 	MOVQ    DX, AX
 	JMP     callAdjusted<>(SB)
 general:
-	MOVQ    (rBASE)(AX*8), BX
-	MOVQ    BX, 32(rBASE)(AX*8)
-	MOVQ    8(rBASE)(AX*8), BX
-	MOVQ    BX, 40(rBASE)(AX*8)
-	MOVQ    16(rBASE)(AX*8), BX
-	MOVQ    BX, 48(rBASE)(AX*8)
-	LEAQ    40(rBASE)(AX*8), BX // args
+	MOVQ    (rBASE)(BX*8), AX
+	MOVQ    AX, 32(rBASE)(BX*8)
+	MOVQ    8(rBASE)(BX*8), AX
+	MOVQ    AX, 40(rBASE)(BX*8)
+	MOVQ    16(rBASE)(BX*8), AX
+	MOVQ    AX, 48(rBASE)(BX*8)
+	MOVQ    (rBASE)(BX*8), AX // callee
+	LEAQ    40(rBASE)(BX*8), BX // args
 	MOVQ    $2, CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare6
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare6
@@ -13161,38 +13563,42 @@ back8:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unset:
-	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     end
-	MOVQ    const_tableMeta(rHEAP)(BX*1), BX
-	MOVQ    const_tableShape(rHEAP)(BX*1), BX
-	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(BX*1)
+	MOVQ    const_tableMeta(rHEAP)(AX*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     general
 	JMP     end
 pastList:
 	CMPQ    DX, $2147483647
 	JHI     general
-	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
 	JEQ     general
 	JMP     unset
 
 TEXT opIterLoop<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVBLZX instruction_a(rPC), AX // loop
 	MOVQ    32(rBASE)(AX*8), BX // control
 	TESTQ   BX, BX
 	JEQ     rare
 	MOVQ    BX, 16(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 
@@ -13201,7 +13607,7 @@ TEXT opToClose<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    (rBASE)(AX*8), AX // v
 	CMPQ    AX, $8
 	JLS     rare
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -13255,11 +13661,13 @@ found:
 	MOVB    AX, frame_flags(rFRAME)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare2:
@@ -13290,11 +13698,13 @@ TEXT opClose<>(SB), NOSPLIT|NOFRAME, $0-0
 	JNE     rare
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 none:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare2:
@@ -13345,7 +13755,7 @@ rare:
 	CMPQ    BX, AX
 	JCC     stop
 	MOVQ    (BX), AX // v
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -13372,7 +13782,7 @@ probe:
 	JNE     rare3
 found:
 	MOVQ    (rHEAP)(CX*1), BX // handler
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
@@ -13446,7 +13856,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opAdd<>(SB)
 rare:
@@ -13488,7 +13899,8 @@ decoded:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
@@ -13521,7 +13933,8 @@ decoded:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
@@ -13556,7 +13969,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opSub<>(SB)
 rare:
@@ -13598,7 +14012,8 @@ decoded:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opSubFloat<>(SB)
 rare:
@@ -13631,7 +14046,8 @@ decoded:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opSubFloat<>(SB)
 rare:
@@ -13666,7 +14082,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
 rare:
@@ -13708,7 +14125,8 @@ decoded:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
@@ -13741,7 +14159,8 @@ decoded:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
@@ -13775,7 +14194,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opAddK<>(SB)
 rare:
@@ -13816,7 +14236,8 @@ decoded:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opAddKFloat<>(SB)
 rare:
@@ -13850,7 +14271,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opSubK<>(SB)
 rare:
@@ -13891,7 +14313,8 @@ decoded:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opSubKFloat<>(SB)
 rare:
@@ -13925,7 +14348,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opMulK<>(SB)
 rare:
@@ -13966,7 +14390,8 @@ decoded:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulKFloat<>(SB)
 rare:
@@ -14000,7 +14425,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opKSub<>(SB)
 rare:
@@ -14042,7 +14468,8 @@ decoded:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opKSubFloat<>(SB)
 rare:
@@ -14055,14 +14482,15 @@ rare:
 	JMP     decoded
 
 TEXT opIfLtFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X0 // f
+	MOVQ    CX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
@@ -14073,18 +14501,19 @@ decoded2:
 	JHI     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opIfLt<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
+	LEAQ    (CX)(rBIAS*1), CX // number
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     general
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (CX)(rBIAS*1), CX
 	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
+	CVTSQ2SD CX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
@@ -14097,22 +14526,24 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotLtFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X0 // f
+	MOVQ    CX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
@@ -14123,18 +14554,19 @@ decoded2:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opIfNotLt<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
+	LEAQ    (CX)(rBIAS*1), CX // number
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     general
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (CX)(rBIAS*1), CX
 	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
+	CVTSQ2SD CX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
@@ -14147,22 +14579,24 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfLeFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X0 // f
+	MOVQ    CX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
@@ -14173,18 +14607,19 @@ decoded2:
 	JCC     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opIfLe<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
+	LEAQ    (CX)(rBIAS*1), CX // number
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     general
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (CX)(rBIAS*1), CX
 	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
+	CVTSQ2SD CX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
@@ -14197,22 +14632,24 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotLeFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+	MOVQ    (rBASE)(AX*8), CX // x
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare
-	MOVQ    BX, X0 // f
+	MOVQ    CX, X0 // f
 decoded:
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
@@ -14223,18 +14660,19 @@ decoded2:
 	JCS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opIfNotLe<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
+	LEAQ    (CX)(rBIAS*1), CX // number
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     general
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
+	LEAQ    (CX)(rBIAS*1), CX
 	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
+	CVTSQ2SD CX, X0
 	JMP     decoded
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
@@ -14247,46 +14685,49 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfLtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
+	MOVQ    8(rPC), CX // y
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare
 	MOVQ    AX, X0 // f
 decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X1 // g
+	MOVQ    CX, X1 // g
 decoded2:
 	UCOMISD X0, X1
 	JHI     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opIfLtK<>(SB)
 rare:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // f
 	CVTSQ2SD AX, X0
 	JMP     decoded
 rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	LEAQ    (CX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
@@ -14296,46 +14737,49 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotLtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
+	MOVQ    8(rPC), CX // y
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare
 	MOVQ    AX, X0 // f
 decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X1 // g
+	MOVQ    CX, X1 // g
 decoded2:
 	UCOMISD X0, X1
 	JLS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opIfNotLtK<>(SB)
 rare:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // f
 	CVTSQ2SD AX, X0
 	JMP     decoded
 rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	LEAQ    (CX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
@@ -14345,46 +14789,49 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfLeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
+	MOVQ    8(rPC), CX // y
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare
 	MOVQ    AX, X0 // f
 decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X1 // g
+	MOVQ    CX, X1 // g
 decoded2:
 	UCOMISD X0, X1
 	JCC     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opIfLeK<>(SB)
 rare:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // f
 	CVTSQ2SD AX, X0
 	JMP     decoded
 rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	LEAQ    (CX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
@@ -14394,46 +14841,49 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotLeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
+	MOVQ    8(rPC), CX // y
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare
 	MOVQ    AX, X0 // f
 decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare2
-	MOVQ    BX, X1 // g
+	MOVQ    CX, X1 // g
 decoded2:
 	UCOMISD X0, X1
 	JCS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opIfNotLeK<>(SB)
 rare:
 	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // f
 	CVTSQ2SD AX, X0
 	JMP     decoded
 rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	LEAQ    (CX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
@@ -14443,14 +14893,16 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVQ    8(rPC), BX // x
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
@@ -14468,7 +14920,8 @@ decoded2:
 	JHI     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opIfGtK<>(SB)
 rare:
@@ -14492,14 +14945,16 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVQ    8(rPC), BX // x
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
@@ -14517,7 +14972,8 @@ decoded2:
 	JLS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opIfNotGtK<>(SB)
 rare:
@@ -14541,14 +14997,16 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfGeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVQ    8(rPC), BX // x
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
@@ -14566,7 +15024,8 @@ decoded2:
 	JCC     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opIfGeK<>(SB)
 rare:
@@ -14590,14 +15049,16 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotGeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance
 	MOVQ    8(rPC), BX // x
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
@@ -14615,7 +15076,8 @@ decoded2:
 	JCS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opIfNotGeK<>(SB)
 rare:
@@ -14639,14 +15101,16 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), DX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
@@ -14654,14 +15118,14 @@ TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -14693,18 +15157,20 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare2
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -14730,7 +15196,8 @@ TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -14743,7 +15210,8 @@ TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -14753,7 +15221,7 @@ TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -14772,7 +15240,8 @@ TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -14782,7 +15251,8 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -14799,9 +15269,11 @@ TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), CX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
@@ -14811,19 +15283,19 @@ TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    8(rBASE)(AX*8), AX // args
 	MOVBLZX instruction_b(rPC), BX
 	LEAQ    -1(BX), BX // count
-	MOVQ    -8(AX), CX // callee
-	CMPQ    CX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), DX
+	MOVQ    (rBASE)(DX*8), DX // callee
+	CMPQ    DX, rIMMEDIATE
 	JCC     rare
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagClosure
+	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
-	LEAQ    (rPC)(DX*1), DX // code
-	MOVQ    DX, SI
+	LEAQ    (rPC)(CX*1), CX // code
+	MOVQ    CX, SI
 	SUBQ    rHEAP, SI
-	CMPQ    SI, const_closureCode(rHEAP)(CX*1)
+	CMPQ    SI, const_closureCode(rHEAP)(DX*1)
 	JNE     rare2
 back2:
-	MOVL    const_codeFrame(DX), SI
+	MOVL    const_codeFrame(CX), SI
 	LEAQ    0(AX)(SI*2), SI
 	LEAQ    40(SI)(BX*8), SI
 	CMPQ    SI, State_coreLimit(rSTATE)
@@ -14831,42 +15303,44 @@ back2:
 	CMPB    frame_flags(rFRAME), $0
 	JNE     rare3
 back3:
-	MOVQ    CX, -8(rBASE)
+	MOVQ    DX, -8(rBASE)
 	TESTQ   BX, BX
 	JEQ     after
-	MOVQ    rBASE, CX // to
+	MOVQ    rBASE, DX // to
 	MOVQ    $0, SI // i
 again:
 	MOVQ    (AX)(SI*8), R15
-	MOVQ    R15, (CX)(SI*8)
+	MOVQ    R15, (DX)(SI*8)
 	ADDQ    $1, SI
 	CMPQ    SI, BX
 	JCS     again
 after:
 	MOVB    $const_isTail, frame_marks(rFRAME)
-	MOVWLZX const_codeParams(DX), AX
+	MOVWLZX const_codeParams(CX), AX
 	CMPQ    BX, AX
 	JCS     rare4
-	LEAQ    const_codeStream(DX), rPC
-	MOVL    const_headerLength(DX), AX
+	LEAQ    const_codeStream(CX), rPC
+	MOVL    const_headerLength(CX), AX
 	SHLQ    $3, AX
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    DX, rIMMEDIATE
 	JCC     stop
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagNative
+	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagNative
 	JNE     stop
-	MOVBLZX const_nativeKind(rHEAP)(CX*1), CX
-	JMP     4096(rTABLE)(CX*8)
+	MOVBLZX const_nativeKind(rHEAP)(DX*1), CX
+	LEAQ    table<>+4096(SB), DX
+	JMP     (DX)(CX*8)
 rare2:
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(CX*1), DX
-	MOVQ    DX, SI
+	MOVQ    rHEAP, CX // code
+	ADDQ    const_closureCode(rHEAP)(DX*1), CX
+	MOVQ    CX, SI
 	SUBQ    rPC, SI
 	MOVL    SI, instruction_d(rPC)
 	JMP     back2
@@ -14887,30 +15361,33 @@ rare3:
 	MOVB    $0, frame_flags(rFRAME)
 	JMP     back3
 rare4:
-	MOVQ    DX, AX
+	MOVQ    CX, AX
 	JMP     startClosure<>(SB)
 
 TEXT opMoveThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), BX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    AX, (rBASE)(CX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	CMPQ    (rBASE)(AX*8), $8
 	JHI     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMoveThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -14933,25 +15410,27 @@ TEXT opMoveThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
 
 TEXT opLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+16)(rPC), DX // distance3
 	MOVQ    8(rPC), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -14983,18 +15462,20 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare2
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -15018,7 +15499,8 @@ TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opLoadKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), AX // fed
@@ -15031,7 +15513,8 @@ TEXT opLoadKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opLoadKIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), AX // fed
@@ -15050,7 +15533,8 @@ TEXT opLoadKIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare3:
 	JMP     closeBeforeReturn<>(SB)
 rare2:
@@ -15091,44 +15575,48 @@ rare:
 	RET
 
 TEXT opLoadKThenForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+16)(rPC), CX // distance3
 	MOVQ    8(rPC), AX // fed
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_a(rPC), AX // loop
 	MOVQ    (rBASE)(AX*8), BX // i
-	MOVQ    8(rBASE)(AX*8), CX // limit
-	MOVQ    16(rBASE)(AX*8), DX // step
-	MOVQ    BX, SI
-	ANDQ    CX, SI
-	ANDQ    DX, SI
-	CMPQ    SI, xfffc000000000000<>(SB)
+	MOVQ    8(rBASE)(AX*8), DX // limit
+	MOVQ    16(rBASE)(AX*8), SI // step
+	MOVQ    BX, R15
+	ANDQ    DX, R15
+	ANDQ    SI, R15
+	CMPQ    R15, xfffc000000000000<>(SB)
 	JCS     stop
-	ADDQ    rBIAS, DX
+	ADDQ    rBIAS, SI
 	JEQ     stop
 	MOVQ    BX, 24(rBASE)(AX*8)
-	TESTQ   DX, DX
+	TESTQ   SI, SI
 	JLT     rare
-	CMPQ    BX, CX
+	CMPQ    BX, DX
 	JGT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare:
-	CMPQ    BX, CX
+	CMPQ    BX, DX
 	JLT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), AX // fed
@@ -15137,7 +15625,7 @@ TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $16, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -15156,7 +15644,8 @@ TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -15166,7 +15655,8 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opLoadKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), CX // fed
@@ -15175,7 +15665,7 @@ TEXT opLoadKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $16, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -15196,7 +15686,8 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -15221,13 +15712,15 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
 
 TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+16)(rPC), DX // distance4
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
@@ -15240,14 +15733,14 @@ TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -15279,18 +15772,20 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare2
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -15321,9 +15816,11 @@ TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+24)(rPC), DX // distance4
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // fed
 	MOVBLZX instruction_a(rPC), BX
@@ -15335,14 +15832,14 @@ TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $16, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -15374,18 +15871,20 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare2
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -15414,9 +15913,11 @@ TEXT opGetUpThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+16)(rPC), DX // distance4
 	MOVQ    -8(rBASE), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
@@ -15432,14 +15933,14 @@ TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -15471,18 +15972,20 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare2
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -15516,7 +16019,8 @@ TEXT opGetUpThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), AX
@@ -15529,7 +16033,7 @@ TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -15548,7 +16052,8 @@ TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -15558,7 +16063,8 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetUpIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -8(rBASE), AX
@@ -15569,7 +16075,7 @@ TEXT opGetUpIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -15588,7 +16094,8 @@ TEXT opGetUpIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -15598,9 +16105,11 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), DX // distance3
 	MOVQ    -8(rBASE), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
@@ -15611,14 +16120,14 @@ TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -15650,18 +16159,20 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare2
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -15684,63 +16195,65 @@ TEXT opGetUpIntoSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVBLZX instruction_a(rPC), BX // to
+	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, 8(rBASE)(BX*8)
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(AX*1), CX
-	CMPQ    site_first(rPC), CX
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
 	JNE     lookUp
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(AX*1), BX // t
 inherited:
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-	LEAQ    (rHEAP)(DX*8), DX // offset
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     lookUp
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     lookUp
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	CMPQ    site_holder(rPC), DX
-	JNE     lookUp
-	MOVBLZX (site_places+3)(rPC), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-placed:
-	LEAQ    (rHEAP)(DX*8), DX // offset2
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // method
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	MOVQ    const_shapeIndexAt(rHEAP)(CX*1), CX // place
 	TESTQ   CX, CX
 	JEQ     lookUp
-	MOVQ    CX, (rBASE)(BX*8)
+	LEAQ    (rHEAP)(CX*8), CX // offset
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // t
+	CMPQ    BX, rIMMEDIATE
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	CMPQ    site_holder(rPC), CX
+	JNE     lookUp
+	MOVBLZX (site_places+3)(rPC), CX // place
+	TESTQ   CX, CX
+	JEQ     lookUp
+placed:
+	LEAQ    (rHEAP)(CX*8), CX // offset2
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // method
+	TESTQ   BX, BX
+	JEQ     lookUp
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
+	LEAQ    (-const_tagLongString)(BX), BX
+	CMPQ    BX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp
 	CMPQ    site_first(rPC), $const_stringReceiver
 	JNE     lookUp
-	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(BX), BX // t
 	JMP     inherited
 rare2:
-	MOVQ    AX, CX // t
-	MOVBLZX site_places(rPC), DX // place
+	MOVQ    AX, BX // t
+	MOVBLZX site_places(rPC), CX // place
 	JMP     placed
 
 TEXT opGetUpIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -15752,7 +16265,7 @@ TEXT opGetUpIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -15772,7 +16285,8 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 beyond:
@@ -15789,40 +16303,44 @@ rare:
 	JMP     back
 
 TEXT opGetUpThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), BX // distance3
 	MOVQ    -8(rBASE), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    const_closureCells(AX)(BX*8), AX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    const_closureCells(AX)(CX*8), AX
 	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    AX, (rBASE)(CX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     notSmall
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     notSmall
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JEQ     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfEqNumber<>(SB)
 handler:
@@ -15838,26 +16356,26 @@ handler:
 notSmall:
 	CMPQ    AX, rBIAS
 	JCC     toNumber
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JEQ     taken
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     notTaken
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX // tag
-	CMPQ    CX, $const_tagShortString
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX // tag
+	CMPQ    BX, $const_tagShortString
 	JEQ     notTaken
-	CMPQ    CX, $const_tagFrozenTable
+	CMPQ    BX, $const_tagFrozenTable
 	JCC     after
-	CMPQ    CX, $const_tagBox
+	CMPQ    BX, $const_tagBox
 	JEQ     stop
-	CMPQ    CX, $const_tagLongString
+	CMPQ    BX, $const_tagLongString
 	JEQ     stop
-	CMPQ    CX, $const_tagUserdata
+	CMPQ    BX, $const_tagUserdata
 	JEQ     stop
 	JMP     notTaken
 after:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     notTaken
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     notTaken
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     decided3
@@ -15866,49 +16384,53 @@ after:
 	TESTL   $(1<<const_EventEq), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     handler
 decided3:
-	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(CX*1), $0
 	JEQ     notTaken
-	MOVQ    const_tableMeta(rHEAP)(BX*1), AX
+	MOVQ    const_tableMeta(rHEAP)(CX*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventEq), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     stop
 	JMP     notTaken
 
 TEXT opGetUpThenIfNotEq<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), BX // distance3
 	MOVQ    -8(rBASE), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    const_closureCells(AX)(BX*8), AX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    const_closureCells(AX)(CX*8), AX
 	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    AX, (rBASE)(CX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     notSmall
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     notSmall
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JNE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfNotEqNumber<>(SB)
 handler:
@@ -15924,26 +16446,26 @@ handler:
 notSmall:
 	CMPQ    AX, rBIAS
 	JCC     toNumber
-	CMPQ    AX, BX
+	CMPQ    AX, CX
 	JEQ     notTaken
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     taken
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX // tag
-	CMPQ    CX, $const_tagShortString
+	MOVBLZX const_headerTag(rHEAP)(AX*1), DX // tag
+	CMPQ    DX, $const_tagShortString
 	JEQ     taken
-	CMPQ    CX, $const_tagFrozenTable
+	CMPQ    DX, $const_tagFrozenTable
 	JCC     after
-	CMPQ    CX, $const_tagBox
+	CMPQ    DX, $const_tagBox
 	JEQ     stop
-	CMPQ    CX, $const_tagLongString
+	CMPQ    DX, $const_tagLongString
 	JEQ     stop
-	CMPQ    CX, $const_tagUserdata
+	CMPQ    DX, $const_tagUserdata
 	JEQ     stop
 	JMP     taken
 after:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     taken
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     taken
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     decided3
@@ -15952,9 +16474,9 @@ after:
 	TESTL   $(1<<const_EventEq), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     handler
 decided3:
-	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(CX*1), $0
 	JEQ     taken
-	MOVQ    const_tableMeta(rHEAP)(BX*1), AX
+	MOVQ    const_tableMeta(rHEAP)(CX*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventEq), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     stop
@@ -15966,7 +16488,7 @@ TEXT opGetUpFieldThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
 	MOVQ    const_cellValue(rHEAP)(AX*1), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -15991,7 +16513,8 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -16004,12 +16527,13 @@ unset:
 	JMP     second
 
 TEXT opGetUpFieldThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+56)(rPC), DX // distance4
 	MOVQ    -8(rBASE), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
 	MOVQ    const_cellValue(rHEAP)(AX*1), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -16035,14 +16559,14 @@ second:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -16074,7 +16598,8 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -16088,14 +16613,15 @@ unset:
 rare2:
 	JMP     callTable<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare2
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -16115,7 +16641,7 @@ TEXT opGetUpFieldIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
 	MOVQ    const_cellValue(rHEAP)(AX*1), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -16134,7 +16660,7 @@ TEXT opGetUpFieldIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     lookUp2
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCS     lookUp2
@@ -16153,7 +16679,8 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -16174,173 +16701,177 @@ unset2:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
-TEXT opSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opSelfIntoCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+48)(rPC), DX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	MOVBLZX instruction_a(rPC), BX // to
+	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, 8(rBASE)(BX*8)
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(AX*1), CX
-	CMPQ    site_first(rPC), CX
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
 	JNE     lookUp
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(AX*1), BX // t
 inherited:
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-	LEAQ    (rHEAP)(DX*8), DX // offset
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     lookUp
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     lookUp
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	CMPQ    site_holder(rPC), DX
-	JNE     lookUp
-	MOVBLZX (site_places+3)(rPC), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-placed:
-	LEAQ    (rHEAP)(DX*8), DX // offset2
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // method
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	MOVQ    const_shapeIndexAt(rHEAP)(CX*1), CX // place
 	TESTQ   CX, CX
 	JEQ     lookUp
-	MOVQ    CX, (rBASE)(BX*8)
+	LEAQ    (rHEAP)(CX*8), CX // offset
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // t
+	CMPQ    BX, rIMMEDIATE
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	CMPQ    site_holder(rPC), CX
+	JNE     lookUp
+	MOVBLZX (site_places+3)(rPC), CX // place
+	TESTQ   CX, CX
+	JEQ     lookUp
+placed:
+	LEAQ    (rHEAP)(CX*8), CX // offset2
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), SI // method
+	TESTQ   SI, SI
+	JEQ     lookUp
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    SI, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
 	MOVBLZX instruction_b(rPC), AX
 	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    SI, rIMMEDIATE
 	JCC     rare3
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
+	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagClosure
 	JNE     rare3
-	MOVLQSX instruction_d(rPC), DX
-	LEAQ    (rPC)(DX*1), DX // code
-	MOVQ    DX, SI
-	SUBQ    rHEAP, SI
-	CMPQ    SI, const_closureCode(rHEAP)(AX*1)
+	LEAQ    (rPC)(DX*1), AX // code
+	MOVQ    AX, DX
+	SUBQ    rHEAP, DX
+	CMPQ    DX, const_closureCode(rHEAP)(SI*1)
 	JNE     rare5
 back5:
-	MOVL    const_codeFrame(DX), AX
-	LEAQ    (BX)(AX*1), AX
-	CMPQ    AX, State_coreLimit(rSTATE)
+	MOVL    const_codeFrame(AX), DX
+	LEAQ    (BX)(DX*1), DX
+	CMPQ    DX, State_coreLimit(rSTATE)
 	JHI     stop
 	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
 	JCC     stop
-	MOVWLZX const_codeParams(DX), AX
-	CMPQ    CX, AX
+	MOVWLZX const_codeParams(AX), DX
+	CMPQ    CX, DX
 	JCS     rare6
 	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVQ    BX, AX
-	SUBQ    rBASE, AX
-	MOVL    AX, frame_delta(rFRAME)
-	MOVBLZX instruction_c(rPC), AX
-	MOVL    AX, frame_want(rFRAME)
+	LEAQ    8(rPC), CX
+	SUBQ    rHEAP, CX
+	MOVQ    CX, frame_returnPC(rFRAME)
+	MOVQ    BX, CX
+	SUBQ    rBASE, CX
+	MOVL    CX, frame_delta(rFRAME)
+	MOVBLZX instruction_c(rPC), CX
+	MOVL    CX, frame_want(rFRAME)
 	MOVQ    BX, rBASE
-	LEAQ    const_codeStream(DX), rPC
-	MOVL    const_headerLength(DX), AX
+	LEAQ    const_codeStream(AX), rPC
+	MOVL    const_headerLength(AX), AX
 	SHLQ    $3, AX
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
+	LEAQ    (-const_tagLongString)(BX), BX
+	CMPQ    BX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp
 	CMPQ    site_first(rPC), $const_stringReceiver
 	JNE     lookUp
-	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(BX), BX // t
 	JMP     inherited
 rare2:
-	MOVQ    AX, CX // t
-	MOVBLZX site_places(rPC), DX // place
+	MOVQ    AX, BX // t
+	MOVBLZX site_places(rPC), CX // place
 	JMP     placed
 rare4:
+	MOVQ    SI, AX
 	JMP     callTable<>(SB)
 rare3:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    SI, rIMMEDIATE
 	JCC     rare4
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
+	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagNative
 	JNE     rare4
-	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	MOVBLZX const_nativeKind(rHEAP)(SI*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare5:
-	MOVQ    rHEAP, DX // code
-	ADDQ    const_closureCode(rHEAP)(AX*1), DX
-	MOVQ    DX, AX
-	SUBQ    rPC, AX
-	MOVL    AX, instruction_d(rPC)
+	MOVQ    rHEAP, AX // code
+	ADDQ    const_closureCode(rHEAP)(SI*1), AX
+	MOVQ    AX, DX
+	SUBQ    rPC, DX
+	MOVL    DX, instruction_d(rPC)
 	JMP     back5
 stop:
 	JMP     stop<>(SB)
 rare6:
-	MOVQ    DX, AX
 	JMP     callAdjusted<>(SB)
 
 TEXT opSelfThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	MOVBLZX instruction_a(rPC), BX // to
+	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, 8(rBASE)(BX*8)
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(AX*1), CX
-	CMPQ    site_first(rPC), CX
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
 	JNE     lookUp
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(AX*1), BX // t
 inherited:
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-	LEAQ    (rHEAP)(DX*8), DX // offset
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     lookUp
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     lookUp
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	CMPQ    site_holder(rPC), DX
-	JNE     lookUp
-	MOVBLZX (site_places+3)(rPC), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-placed:
-	LEAQ    (rHEAP)(DX*8), DX // offset2
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // method
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	MOVQ    const_shapeIndexAt(rHEAP)(CX*1), CX // place
 	TESTQ   CX, CX
 	JEQ     lookUp
-	MOVQ    CX, (rBASE)(BX*8)
+	LEAQ    (rHEAP)(CX*8), CX // offset
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // t
+	CMPQ    BX, rIMMEDIATE
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	CMPQ    site_holder(rPC), CX
+	JNE     lookUp
+	MOVBLZX (site_places+3)(rPC), CX // place
+	TESTQ   CX, CX
+	JEQ     lookUp
+placed:
+	LEAQ    (rHEAP)(CX*8), CX // offset2
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // method
+	TESTQ   BX, BX
+	JEQ     lookUp
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX
@@ -16348,66 +16879,69 @@ placed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
+	LEAQ    (-const_tagLongString)(BX), BX
+	CMPQ    BX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp
 	CMPQ    site_first(rPC), $const_stringReceiver
 	JNE     lookUp
-	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(BX), BX // t
 	JMP     inherited
 rare2:
-	MOVQ    AX, CX // t
-	MOVBLZX site_places(rPC), DX // place
+	MOVQ    AX, BX // t
+	MOVBLZX site_places(rPC), CX // place
 	JMP     placed
 
 TEXT opSelfThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+56)(rPC), DX // distance4
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	MOVBLZX instruction_a(rPC), BX // to
+	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, 8(rBASE)(BX*8)
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(AX*1), CX
-	CMPQ    site_first(rPC), CX
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
 	JNE     lookUp
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(AX*1), BX // t
 inherited:
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-	LEAQ    (rHEAP)(DX*8), DX // offset
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     lookUp
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     lookUp
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	CMPQ    site_holder(rPC), DX
-	JNE     lookUp
-	MOVBLZX (site_places+3)(rPC), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-placed:
-	LEAQ    (rHEAP)(DX*8), DX // offset2
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // method
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	MOVQ    const_shapeIndexAt(rHEAP)(CX*1), CX // place
 	TESTQ   CX, CX
 	JEQ     lookUp
-	MOVQ    CX, (rBASE)(BX*8)
+	LEAQ    (rHEAP)(CX*8), CX // offset
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // t
+	CMPQ    BX, rIMMEDIATE
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	CMPQ    site_holder(rPC), CX
+	JNE     lookUp
+	MOVBLZX (site_places+3)(rPC), CX // place
+	TESTQ   CX, CX
+	JEQ     lookUp
+placed:
+	LEAQ    (rHEAP)(CX*8), CX // offset2
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // method
+	TESTQ   BX, BX
+	JEQ     lookUp
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // fed2
@@ -16416,14 +16950,14 @@ placed:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare3
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare3
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -16455,36 +16989,38 @@ back5:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
+	LEAQ    (-const_tagLongString)(BX), BX
+	CMPQ    BX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp
 	CMPQ    site_first(rPC), $const_stringReceiver
 	JNE     lookUp
-	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(BX), BX // t
 	JMP     inherited
 rare2:
-	MOVQ    AX, CX // t
-	MOVBLZX site_places(rPC), DX // place
+	MOVQ    AX, BX // t
+	MOVBLZX site_places(rPC), CX // place
 	JMP     placed
 rare4:
 	JMP     callTable<>(SB)
 rare3:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare4
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare4
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare5:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -16501,43 +17037,44 @@ rare6:
 TEXT opSelfThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	MOVBLZX instruction_a(rPC), BX // to
+	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, 8(rBASE)(BX*8)
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(AX*1), CX
-	CMPQ    site_first(rPC), CX
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
 	JNE     lookUp
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(AX*1), BX // t
 inherited:
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-	LEAQ    (rHEAP)(DX*8), DX // offset
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     lookUp
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     lookUp
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	CMPQ    site_holder(rPC), DX
-	JNE     lookUp
-	MOVBLZX (site_places+3)(rPC), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-placed:
-	LEAQ    (rHEAP)(DX*8), DX // offset2
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // method
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	MOVQ    const_shapeIndexAt(rHEAP)(CX*1), CX // place
 	TESTQ   CX, CX
 	JEQ     lookUp
-	MOVQ    CX, (rBASE)(BX*8)
+	LEAQ    (rHEAP)(CX*8), CX // offset
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // t
+	CMPQ    BX, rIMMEDIATE
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	CMPQ    site_holder(rPC), CX
+	JNE     lookUp
+	MOVBLZX (site_places+3)(rPC), CX // place
+	TESTQ   CX, CX
+	JEQ     lookUp
+placed:
+	LEAQ    (rHEAP)(CX*8), CX // offset2
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // method
+	TESTQ   BX, BX
+	JEQ     lookUp
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // fed2
@@ -16550,66 +17087,69 @@ placed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
+	LEAQ    (-const_tagLongString)(BX), BX
+	CMPQ    BX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp
 	CMPQ    site_first(rPC), $const_stringReceiver
 	JNE     lookUp
-	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(BX), BX // t
 	JMP     inherited
 rare2:
-	MOVQ    AX, CX // t
-	MOVBLZX site_places(rPC), DX // place
+	MOVQ    AX, BX // t
+	MOVBLZX site_places(rPC), CX // place
 	JMP     placed
 
 TEXT opSelfThenMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+64)(rPC), DX // distance5
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	MOVBLZX instruction_a(rPC), BX // to
+	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, 8(rBASE)(BX*8)
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(AX*1), CX
-	CMPQ    site_first(rPC), CX
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
 	JNE     lookUp
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(AX*1), BX // t
 inherited:
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-	LEAQ    (rHEAP)(DX*8), DX // offset
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     lookUp
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     lookUp
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	CMPQ    site_holder(rPC), DX
-	JNE     lookUp
-	MOVBLZX (site_places+3)(rPC), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-placed:
-	LEAQ    (rHEAP)(DX*8), DX // offset2
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // method
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	MOVQ    const_shapeIndexAt(rHEAP)(CX*1), CX // place
 	TESTQ   CX, CX
 	JEQ     lookUp
-	MOVQ    CX, (rBASE)(BX*8)
+	LEAQ    (rHEAP)(CX*8), CX // offset
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // t
+	CMPQ    BX, rIMMEDIATE
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	CMPQ    site_holder(rPC), CX
+	JNE     lookUp
+	MOVBLZX (site_places+3)(rPC), CX // place
+	TESTQ   CX, CX
+	JEQ     lookUp
+placed:
+	LEAQ    (rHEAP)(CX*8), CX // offset2
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // method
+	TESTQ   BX, BX
+	JEQ     lookUp
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // fed2
@@ -16623,14 +17163,14 @@ placed:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare3
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare3
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -16662,36 +17202,38 @@ back5:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
+	LEAQ    (-const_tagLongString)(BX), BX
+	CMPQ    BX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp
 	CMPQ    site_first(rPC), $const_stringReceiver
 	JNE     lookUp
-	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(BX), BX // t
 	JMP     inherited
 rare2:
-	MOVQ    AX, CX // t
-	MOVBLZX site_places(rPC), DX // place
+	MOVQ    AX, BX // t
+	MOVBLZX site_places(rPC), CX // place
 	JMP     placed
 rare4:
 	JMP     callTable<>(SB)
 rare3:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare4
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare4
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare5:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -16708,113 +17250,116 @@ rare6:
 TEXT opSelfThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	MOVBLZX instruction_a(rPC), BX // to
+	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, 8(rBASE)(BX*8)
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(AX*1), CX
-	CMPQ    site_first(rPC), CX
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
 	JNE     lookUp
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(AX*1), BX // t
 inherited:
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-	LEAQ    (rHEAP)(DX*8), DX // offset
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     lookUp
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     lookUp
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	CMPQ    site_holder(rPC), DX
-	JNE     lookUp
-	MOVBLZX (site_places+3)(rPC), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-placed:
-	LEAQ    (rHEAP)(DX*8), DX // offset2
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // method
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	MOVQ    const_shapeIndexAt(rHEAP)(CX*1), CX // place
 	TESTQ   CX, CX
 	JEQ     lookUp
-	MOVQ    CX, (rBASE)(BX*8)
+	LEAQ    (rHEAP)(CX*8), CX // offset
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // t
+	CMPQ    BX, rIMMEDIATE
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	CMPQ    site_holder(rPC), CX
+	JNE     lookUp
+	MOVBLZX (site_places+3)(rPC), CX // place
+	TESTQ   CX, CX
+	JEQ     lookUp
+placed:
+	LEAQ    (rHEAP)(CX*8), CX // offset2
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // method
+	TESTQ   BX, BX
+	JEQ     lookUp
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVQ    8(rPC), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
+	LEAQ    (-const_tagLongString)(BX), BX
+	CMPQ    BX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp
 	CMPQ    site_first(rPC), $const_stringReceiver
 	JNE     lookUp
-	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(BX), BX // t
 	JMP     inherited
 rare2:
-	MOVQ    AX, CX // t
-	MOVBLZX site_places(rPC), DX // place
+	MOVQ    AX, BX // t
+	MOVBLZX site_places(rPC), CX // place
 	JMP     placed
 
 TEXT opSelfThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	MOVBLZX instruction_a(rPC), BX // to
+	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, 8(rBASE)(BX*8)
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(AX*1), CX
-	CMPQ    site_first(rPC), CX
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	CMPQ    site_first(rPC), BX
 	JNE     lookUp
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(AX*1), BX // t
 inherited:
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-	LEAQ    (rHEAP)(DX*8), DX // offset
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     lookUp
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     lookUp
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	CMPQ    site_holder(rPC), DX
-	JNE     lookUp
-	MOVBLZX (site_places+3)(rPC), DX // place
-	TESTQ   DX, DX
-	JEQ     lookUp
-placed:
-	LEAQ    (rHEAP)(DX*8), DX // offset2
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // method
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	MOVQ    const_shapeIndexAt(rHEAP)(CX*1), CX // place
 	TESTQ   CX, CX
 	JEQ     lookUp
-	MOVQ    CX, (rBASE)(BX*8)
+	LEAQ    (rHEAP)(CX*8), CX // offset
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // t
+	CMPQ    BX, rIMMEDIATE
+	JCC     lookUp
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	JCS     lookUp
+	MOVQ    const_tableShape(rHEAP)(BX*1), CX
+	CMPQ    site_holder(rPC), CX
+	JNE     lookUp
+	MOVBLZX (site_places+3)(rPC), CX // place
+	TESTQ   CX, CX
+	JEQ     lookUp
+placed:
+	LEAQ    (rHEAP)(CX*8), CX // offset2
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (CX)(BX*1), BX // method
+	TESTQ   BX, BX
+	JEQ     lookUp
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver2
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp2
@@ -16833,24 +17378,25 @@ placed:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
-	MOVBLZX const_headerTag(rHEAP)(AX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
+	LEAQ    (-const_tagLongString)(BX), BX
+	CMPQ    BX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp
 	CMPQ    site_first(rPC), $const_stringReceiver
 	JNE     lookUp
-	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(BX), BX // t
 	JMP     inherited
 rare2:
-	MOVQ    AX, CX // t
-	MOVBLZX site_places(rPC), DX // place
+	MOVQ    AX, BX // t
+	MOVBLZX site_places(rPC), CX // place
 	JMP     placed
 lookUp2:
 	JMP     lookUp<>(SB)
@@ -16861,24 +17407,26 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), CX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
 	MOVBLZX instruction_c(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX
 	LEAQ    -1(BX)(rBIAS*1), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
+	MOVQ    const_tableArray(rHEAP)(AX*1), DX // array
+	MOVL    const_headerLength(rHEAP)(DX*1), SI
+	CMPQ    BX, SI
 	JCC     beyond
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    const_slotsData(CX)(BX*8), BX // value
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    const_slotsData(DX)(BX*8), BX // value
 	TESTQ   BX, BX
 	JEQ     rare
 back:
@@ -16889,7 +17437,8 @@ back:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 beyond:
@@ -16899,25 +17448,26 @@ beyond:
 rare:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     back
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(DX*1)
 	JEQ     beyond
 	JMP     back
 stop2:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetIndexThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -16938,7 +17488,7 @@ back:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -16957,7 +17507,8 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 beyond:
@@ -16981,12 +17532,13 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetIndexIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -17007,7 +17559,7 @@ back:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t2
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop2
@@ -17027,7 +17579,8 @@ back:
 	JCS     rare7
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 beyond:
@@ -17102,7 +17655,8 @@ rare6:
 	JCC     after4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after4:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
@@ -17122,7 +17676,8 @@ back4:
 	JCS     rare6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare7:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -17130,16 +17685,18 @@ rare7:
 	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
 
 TEXT opGetIndexThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), DX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -17147,8 +17704,8 @@ TEXT opGetIndexThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    (rBASE)(BX*8), BX
 	LEAQ    -1(BX)(rBIAS*1), BX // position
 	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
+	MOVL    const_headerLength(rHEAP)(CX*1), SI
+	CMPQ    BX, SI
 	JCC     beyond
 	LEAQ    0(rHEAP)(CX*1), CX
 	MOVQ    const_slotsData(CX)(BX*8), BX // value
@@ -17160,14 +17717,14 @@ back:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare2
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -17199,7 +17756,8 @@ back4:
 	SUBQ    AX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 beyond:
@@ -17217,14 +17775,15 @@ rare:
 rare3:
 	JMP     callTable<>(SB)
 rare2:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare3
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare3
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare4:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -17241,7 +17800,7 @@ rare5:
 TEXT opGetIndexIntoAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -17274,7 +17833,8 @@ back:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 beyond:
@@ -17293,20 +17853,21 @@ toOther:
 	JMP     opAddOther<>(SB)
 
 TEXT opGetIntIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), CX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
 	MOVL    instruction_d(rPC), BX
 	LEAQ    -1(BX), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
+	MOVQ    const_tableArray(rHEAP)(AX*1), DX // array
+	MOVL    const_headerLength(rHEAP)(DX*1), SI
+	CMPQ    BX, SI
 	JCC     beyond
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    const_slotsData(CX)(BX*8), BX // value
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    const_slotsData(DX)(BX*8), BX // value
 	TESTQ   BX, BX
 	JEQ     rare
 back:
@@ -17317,7 +17878,8 @@ back:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 beyond:
@@ -17327,48 +17889,51 @@ beyond:
 rare:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     back
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(DX*1)
 	JEQ     beyond
 	JMP     back
 stop2:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opAddIntoIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), BX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
+	MOVBLZX instruction_c(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
-	LEAQ    (AX)(rBIAS*1), BX // result
-	CMPQ    BX, xfffc000000000000<>(SB)
+	LEAQ    0(AX)(CX*1), AX
+	LEAQ    (AX)(rBIAS*1), CX // result
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y2
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther2
-	CMPQ    BX, AX
+	CMPQ    CX, AX
 	JLE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddOther<>(SB)
 toOther2:
@@ -17376,12 +17941,13 @@ toOther2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -17401,7 +17967,7 @@ TEXT opAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -17422,7 +17988,8 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddOther<>(SB)
 stop:
@@ -17449,7 +18016,8 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
@@ -17473,7 +18041,7 @@ TEXT opAddIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -17491,7 +18059,8 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddOther<>(SB)
 stop:
@@ -17510,84 +18079,88 @@ rare:
 	JMP     back
 
 TEXT opAddThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), BX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // y
+	MOVBLZX instruction_c(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
+	LEAQ    0(AX)(CX*1), AX
 	LEAQ    (AX)(rBIAS*1), AX // result
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    AX, (rBASE)(CX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX // loop
-	MOVQ    (rBASE)(AX*8), BX // i
-	MOVQ    $1, CX
-	SUBQ    rBIAS, CX
-	CMPQ    16(rBASE)(AX*8), CX
+	MOVQ    (rBASE)(AX*8), CX // i
+	MOVQ    $0xfffe000000000001, DX
+	CMPQ    16(rBASE)(AX*8), DX
 	JNE     general
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    BX, 8(rBASE)(AX*8)
+	CMPQ    CX, 8(rBASE)(AX*8)
 	JCC     general
-	LEAQ    1(BX), BX // i3
-	MOVQ    BX, (rBASE)(AX*8)
-	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance3
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	LEAQ    1(CX), CX // i3
+	MOVQ    CX, (rBASE)(AX*8)
+	MOVQ    CX, 24(rBASE)(AX*8)
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddOther<>(SB)
 done:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther2:
 	JMP     opForLoopOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 rare:
-	ADDQ    BX, CX
-	CMPQ    CX, DX
+	ADDQ    CX, DX
+	CMPQ    DX, SI
 	JLT     done
-	MOVQ    CX, (rBASE)(AX*8)
-	MOVQ    CX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	MOVQ    DX, (rBASE)(AX*8)
+	MOVQ    DX, 24(rBASE)(AX*8)
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
-	MOVQ    (rBASE)(AX*8), CX // i2
-	MOVQ    8(rBASE)(AX*8), DX // limit
-	MOVQ    16(rBASE)(AX*8), BX // step
-	MOVQ    CX, SI
-	ANDQ    DX, SI
-	ANDQ    BX, SI
-	CMPQ    SI, xfffc000000000000<>(SB)
+	MOVQ    (rBASE)(AX*8), DX // i2
+	MOVQ    8(rBASE)(AX*8), SI // limit
+	MOVQ    16(rBASE)(AX*8), CX // step
+	MOVQ    DX, R15
+	ANDQ    SI, R15
+	ANDQ    CX, R15
+	CMPQ    R15, xfffc000000000000<>(SB)
 	JCS     toOther2
-	ADDQ    rBIAS, BX
+	ADDQ    rBIAS, CX
 	JMI     rare
-	ADDQ    BX, CX
-	CMPQ    CX, DX
+	ADDQ    CX, DX
+	CMPQ    DX, SI
 	JGT     done
-	MOVQ    CX, (rBASE)(AX*8)
-	MOVQ    CX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance2
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	MOVQ    DX, (rBASE)(AX*8)
+	MOVQ    DX, 24(rBASE)(AX*8)
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opAddKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -17606,7 +18179,7 @@ TEXT opAddKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $16, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -17627,7 +18200,8 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
 stop:
@@ -17654,7 +18228,8 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
@@ -17677,7 +18252,7 @@ TEXT opAddKIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $16, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -17695,7 +18270,8 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
 stop:
@@ -17730,7 +18306,7 @@ TEXT opAddKIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $16, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -17750,7 +18326,8 @@ TEXT opAddKIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
 stop:
@@ -17813,7 +18390,8 @@ rare5:
 	JCC     after4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after4:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
@@ -17833,7 +18411,8 @@ back3:
 	JCS     rare5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -17841,13 +18420,15 @@ rare6:
 	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
 
 TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+16)(rPC), DX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
 	MOVQ    8(rPC), BX // y
@@ -17864,14 +18445,14 @@ TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $16, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -17903,20 +18484,22 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
 rare2:
 	JMP     callTable<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare2
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -17931,37 +18514,40 @@ rare4:
 	JMP     callAdjusted<>(SB)
 
 TEXT opAddKThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+16)(rPC), BX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
+	MOVQ    8(rPC), CX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     toOther
-	LEAQ    0(AX)(BX*1), AX
+	LEAQ    0(AX)(CX*1), AX
 	LEAQ    (AX)(rBIAS*1), AX // result
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     toOther
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    AX, (rBASE)(CX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_a(rPC), AX
 	CMPQ    (rBASE)(AX*8), $8
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSubKIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -17980,7 +18566,7 @@ TEXT opSubKIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $16, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
@@ -17998,7 +18584,8 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubKOther<>(SB)
 stop:
@@ -18033,7 +18620,7 @@ TEXT opSubKIntoSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $16, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -18052,7 +18639,8 @@ TEXT opSubKIntoSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare6
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubKOther<>(SB)
 stop:
@@ -18114,7 +18702,8 @@ rare5:
 	JCC     after4
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after4:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
@@ -18133,7 +18722,8 @@ back3:
 	JCS     rare5
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -18141,7 +18731,8 @@ rare6:
 	JCC     after5
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
@@ -18168,11 +18759,13 @@ TEXT opSubKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubKOther<>(SB)
 
 TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+16)(rPC), DX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // x
 	MOVQ    8(rPC), AX // y
@@ -18189,14 +18782,14 @@ TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $16, rPC
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -18228,20 +18821,22 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubKOther<>(SB)
 rare2:
 	JMP     callTable<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare2
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -18256,6 +18851,7 @@ rare4:
 	JMP     callAdjusted<>(SB)
 
 TEXT opSubKIntoGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+24)(rPC), CX // distance4
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // x
 	MOVQ    8(rPC), AX // y
@@ -18272,17 +18868,17 @@ TEXT opSubKIntoGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $16, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
 	LEAQ    -1(BX)(rBIAS*1), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
+	MOVQ    const_tableArray(rHEAP)(AX*1), DX // array
+	MOVL    const_headerLength(rHEAP)(DX*1), SI
+	CMPQ    BX, SI
 	JCC     beyond
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    const_slotsData(CX)(BX*8), BX // value
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    const_slotsData(DX)(BX*8), BX // value
 	TESTQ   BX, BX
 	JEQ     rare
 back:
@@ -18293,7 +18889,8 @@ back:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubKOther<>(SB)
 stop:
@@ -18305,25 +18902,26 @@ beyond:
 rare:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     back
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(CX*1)
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(DX*1)
 	JEQ     beyond
 	JMP     back
 stop2:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opLenIntoAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // v
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     rare
@@ -18368,11 +18966,12 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
 	LEAQ    (-const_tagLongString)(BX), BX
@@ -18424,7 +19023,7 @@ toOther:
 TEXT opGetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -18445,7 +19044,7 @@ TEXT opGetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver2
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp2
@@ -18464,7 +19063,8 @@ second:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -18484,12 +19084,13 @@ unset2:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -18508,7 +19109,7 @@ TEXT opGetFieldIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     lookUp2
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCS     lookUp2
@@ -18527,7 +19128,8 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -18548,12 +19150,13 @@ unset2:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -18572,7 +19175,7 @@ TEXT opGetFieldIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     stop
@@ -18592,7 +19195,8 @@ back:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -18622,7 +19226,7 @@ rare:
 TEXT opGetFieldIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -18641,7 +19245,7 @@ TEXT opGetFieldIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    DX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	CMPQ    DX, x0001000000000000<>(SB)
+	CMPQ    DX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagTable
 	JNE     stop
@@ -18663,7 +19267,8 @@ second:
 	JCS     rare6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -18735,7 +19340,8 @@ rare5:
 	JCC     after4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after4:
 	ADDQ    $8, rPC
 	JMP     remember<>(SB)
@@ -18754,7 +19360,8 @@ back3:
 	JCS     rare5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare6:
 	MOVQ    AX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
@@ -18762,7 +19369,8 @@ rare6:
 	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $8, rPC
 	JMP     remember<>(SB)
@@ -18770,7 +19378,7 @@ after5:
 TEXT opGetFieldIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -18791,7 +19399,7 @@ TEXT opGetFieldIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -18812,7 +19420,8 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -18847,7 +19456,8 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
@@ -18856,7 +19466,7 @@ after:
 TEXT opGetFieldIntoSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -18875,46 +19485,48 @@ TEXT opGetFieldIntoSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVBLZX instruction_a(rPC), AX // to
+	MOVBLZX instruction_a(rPC), AX
 	MOVQ    BX, 8(rBASE)(AX*8)
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(BX*1), CX
-	CMPQ    site_first(rPC), CX
+	MOVQ    const_tableShape(rHEAP)(BX*1), AX
+	CMPQ    site_first(rPC), AX
 	JNE     lookUp2
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(BX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(BX*1), AX // t
 inherited:
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place2
-	TESTQ   DX, DX
-	JEQ     lookUp2
-	LEAQ    (rHEAP)(DX*8), DX // offset2
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     lookUp2
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     lookUp2
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	CMPQ    site_holder(rPC), DX
-	JNE     lookUp2
-	MOVBLZX (site_places+3)(rPC), DX // place2
-	TESTQ   DX, DX
-	JEQ     lookUp2
-placed:
-	LEAQ    (rHEAP)(DX*8), DX // offset3
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // method
+	MOVQ    const_tableShape(rHEAP)(AX*1), CX
+	MOVQ    const_shapeIndexAt(rHEAP)(CX*1), CX // place2
 	TESTQ   CX, CX
 	JEQ     lookUp2
-	MOVQ    CX, (rBASE)(AX*8)
+	LEAQ    (rHEAP)(CX*8), CX // offset2
+	MOVQ    const_tableFields(rHEAP)(AX*1), AX
+	MOVQ    (CX)(AX*1), AX // t
+	CMPQ    AX, rIMMEDIATE
+	JCC     lookUp2
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp2
+	MOVQ    const_tableShape(rHEAP)(AX*1), CX
+	CMPQ    site_holder(rPC), CX
+	JNE     lookUp2
+	MOVBLZX (site_places+3)(rPC), CX // place2
+	TESTQ   CX, CX
+	JEQ     lookUp2
+placed:
+	LEAQ    (rHEAP)(CX*8), CX // offset3
+	MOVQ    const_tableFields(rHEAP)(AX*1), AX
+	MOVQ    (CX)(AX*1), AX // method
+	TESTQ   AX, AX
+	JEQ     lookUp2
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -18929,26 +19541,27 @@ lookUp2:
 	MOVQ    BX, AX
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     lookUp2
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(BX*1), AX
+	LEAQ    (-const_tagLongString)(AX), AX
+	CMPQ    AX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp2
 	CMPQ    site_first(rPC), $const_stringReceiver
 	JNE     lookUp2
-	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
+	MOVQ    State_specials(rSTATE), AX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(AX), AX // t
 	JMP     inherited
 rare2:
-	MOVQ    BX, CX // t
-	MOVBLZX site_places(rPC), DX // place2
+	MOVQ    BX, AX // t
+	MOVBLZX site_places(rPC), CX // place2
 	JMP     placed
 
 TEXT opGetFieldThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+48)(rPC), DX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -18969,14 +19582,14 @@ TEXT opGetFieldThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBLZX instruction_a(rPC), AX
 	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // callee
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -19008,7 +19621,8 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19022,14 +19636,15 @@ unset:
 rare2:
 	JMP     callTable<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare2
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare3:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -19046,7 +19661,7 @@ rare4:
 TEXT opGetFieldThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19071,7 +19686,8 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19086,7 +19702,7 @@ unset:
 TEXT opGetFieldThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19114,7 +19730,8 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19129,7 +19746,7 @@ unset:
 TEXT opGetFieldIntoLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19148,7 +19765,7 @@ TEXT opGetFieldIntoLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCS     rare
@@ -19180,7 +19797,8 @@ found:
 	MOVQ    DX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19194,7 +19812,7 @@ unset:
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	MOVBLZX const_headerTag(rHEAP)(BX*1), AX
 	LEAQ    (-const_tagLongString)(AX), AX
@@ -19206,7 +19824,8 @@ rare:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 rare2:
 	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
 	JEQ     back2
@@ -19245,7 +19864,7 @@ rare5:
 TEXT opGetFieldIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19276,7 +19895,8 @@ second:
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19329,7 +19949,7 @@ rare:
 TEXT opGetFieldIntoAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19362,7 +19982,8 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19379,7 +20000,7 @@ toOther:
 TEXT opGetFieldIntoAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19411,7 +20032,8 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19428,7 +20050,7 @@ toOther:
 TEXT opGetFieldIntoMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19467,7 +20089,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19502,7 +20125,7 @@ rare2:
 TEXT opGetFieldIntoSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19541,7 +20164,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19576,7 +20200,7 @@ rare2:
 TEXT opGetFieldIntoAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19610,7 +20234,7 @@ second:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -19631,7 +20255,8 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19668,7 +20293,8 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
@@ -19677,7 +20303,7 @@ after:
 TEXT opGetFieldIntoAddKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19710,7 +20336,7 @@ second:
 	ADDQ    $16, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -19731,7 +20357,8 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19768,58 +20395,61 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
 
 TEXT opGetFieldIntoGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+56)(rPC), BX // distance4
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
-	MOVQ    const_tableShape(rHEAP)(AX*1), BX
-	CMPQ    site_first(rPC), BX
+	MOVQ    const_tableShape(rHEAP)(AX*1), CX
+	CMPQ    site_first(rPC), CX
 	JNE     lookUp
-	MOVBLZX site_places(rPC), BX // place
-	TESTQ   BX, BX
+	MOVBLZX site_places(rPC), CX // place
+	TESTQ   CX, CX
 	JEQ     unset
-	LEAQ    (rHEAP)(BX*8), BX // offset
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), CX // value
+	LEAQ    (rHEAP)(CX*8), CX // offset
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	MOVQ    (CX)(DX*1), CX // value
 	TESTQ   CX, CX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	CMPQ    CX, x0001000000000000<>(SB)
+	CMPQ    CX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     stop
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX
 	LEAQ    -1(AX)(rBIAS*1), AX // position
-	MOVQ    const_tableArray(rHEAP)(CX*1), BX // array
-	MOVL    const_headerLength(rHEAP)(BX*1), DX
-	CMPQ    AX, DX
+	MOVQ    const_tableArray(rHEAP)(CX*1), DX // array
+	MOVL    const_headerLength(rHEAP)(DX*1), SI
+	CMPQ    AX, SI
 	JCC     beyond
-	LEAQ    0(rHEAP)(BX*1), BX
-	MOVQ    const_slotsData(BX)(AX*8), AX // value2
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    const_slotsData(DX)(AX*8), AX // value2
 	TESTQ   AX, AX
 	JEQ     rare
 back:
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    AX, (rBASE)(CX*8)
 	ADDQ    $8, rPC
 	CMPQ    AX, $8
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19840,25 +20470,27 @@ beyond:
 rare:
 	CMPQ    const_tableMeta(rHEAP)(CX*1), $0
 	JEQ     back
-	MOVQ    const_tableMeta(rHEAP)(CX*1), BX
-	MOVQ    const_tableShape(rHEAP)(BX*1), BX
-	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(BX*1)
+	MOVQ    const_tableMeta(rHEAP)(CX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(DX*1)
 	JEQ     beyond
 	JMP     back
 stop2:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+48)(rPC), CX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19869,8 +20501,8 @@ TEXT opGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	TESTQ   BX, BX
 	JEQ     unset
 	LEAQ    (rHEAP)(BX*8), BX // offset
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	MOVQ    (BX)(DX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -19881,7 +20513,8 @@ second:
 	JHI     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19895,17 +20528,19 @@ unset:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+48)(rPC), CX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19916,8 +20551,8 @@ TEXT opGetFieldIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	TESTQ   BX, BX
 	JEQ     unset
 	LEAQ    (rHEAP)(BX*8), BX // offset
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	MOVQ    (BX)(DX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -19928,7 +20563,8 @@ second:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19942,17 +20578,19 @@ unset:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+48)(rPC), CX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -19963,8 +20601,8 @@ TEXT opGetFieldIntoIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	TESTQ   BX, BX
 	JEQ     unset
 	LEAQ    (rHEAP)(BX*8), BX // offset
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	MOVQ    (BX)(DX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -19975,7 +20613,8 @@ second:
 	JEQ     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -19989,17 +20628,19 @@ unset:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+48)(rPC), CX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -20010,8 +20651,8 @@ TEXT opGetFieldIntoIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	TESTQ   BX, BX
 	JEQ     unset
 	LEAQ    (rHEAP)(BX*8), BX // offset
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	MOVQ    (BX)(DX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -20022,7 +20663,8 @@ second:
 	JNE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -20036,17 +20678,19 @@ unset:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetFieldThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+48)(rPC), CX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -20057,8 +20701,8 @@ TEXT opGetFieldThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	TESTQ   BX, BX
 	JEQ     unset
 	LEAQ    (rHEAP)(BX*8), BX // offset
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	MOVQ    (BX)(DX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -20077,7 +20721,8 @@ second:
 	JEQ     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -20091,16 +20736,18 @@ unset:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfEqNumber<>(SB)
 handler:
@@ -20118,7 +20765,7 @@ notSmall:
 	JCC     toNumber
 	CMPQ    AX, BX
 	JEQ     taken
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     notTaken
 	MOVBLZX const_headerTag(rHEAP)(AX*1), CX // tag
 	CMPQ    CX, $const_tagShortString
@@ -20133,7 +20780,7 @@ notSmall:
 	JEQ     stop
 	JMP     notTaken
 after:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     notTaken
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCS     notTaken
@@ -20153,9 +20800,10 @@ decided5:
 	JMP     notTaken
 
 TEXT opGetFieldThenIfNotLt<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+48)(rPC), CX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -20166,8 +20814,8 @@ TEXT opGetFieldThenIfNotLt<>(SB), NOSPLIT|NOFRAME, $0-0
 	TESTQ   BX, BX
 	JEQ     unset
 	LEAQ    (rHEAP)(BX*8), BX // offset
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	MOVQ    (BX)(DX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -20186,7 +20834,8 @@ second:
 	JGE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -20202,17 +20851,19 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+48)(rPC), CX // distance3
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -20223,8 +20874,8 @@ TEXT opGetFieldIntoIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	TESTQ   BX, BX
 	JEQ     unset
 	LEAQ    (rHEAP)(BX*8), BX // offset
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	MOVQ    (BX)(DX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -20240,7 +20891,8 @@ second:
 	JGE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -20256,17 +20908,19 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
-TEXT opGetFieldIntoSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoSelfIntoCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+96)(rPC), DX // distance4
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -20285,54 +20939,53 @@ TEXT opGetFieldIntoSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVBLZX instruction_a(rPC), AX // to
+	MOVBLZX instruction_a(rPC), AX
 	MOVQ    BX, 8(rBASE)(AX*8)
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    const_tableShape(rHEAP)(BX*1), CX
-	CMPQ    site_first(rPC), CX
+	MOVQ    const_tableShape(rHEAP)(BX*1), AX
+	CMPQ    site_first(rPC), AX
 	JNE     lookUp2
 	CMPB    site_places(rPC), $0
 	JNE     rare2
-	MOVQ    const_tableMeta(rHEAP)(BX*1), CX // t
+	MOVQ    const_tableMeta(rHEAP)(BX*1), AX // t
 inherited:
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place2
-	TESTQ   DX, DX
-	JEQ     lookUp2
-	LEAQ    (rHEAP)(DX*8), DX // offset2
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // t
-	CMPQ    CX, x0001000000000000<>(SB)
-	JCC     lookUp2
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     lookUp2
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX
-	CMPQ    site_holder(rPC), DX
-	JNE     lookUp2
-	MOVBLZX (site_places+3)(rPC), DX // place2
-	TESTQ   DX, DX
-	JEQ     lookUp2
-placed:
-	LEAQ    (rHEAP)(DX*8), DX // offset3
-	MOVQ    const_tableFields(rHEAP)(CX*1), CX
-	MOVQ    (DX)(CX*1), CX // method
+	MOVQ    const_tableShape(rHEAP)(AX*1), CX
+	MOVQ    const_shapeIndexAt(rHEAP)(CX*1), CX // place2
 	TESTQ   CX, CX
 	JEQ     lookUp2
-	MOVQ    CX, (rBASE)(AX*8)
+	LEAQ    (rHEAP)(CX*8), CX // offset2
+	MOVQ    const_tableFields(rHEAP)(AX*1), AX
+	MOVQ    (CX)(AX*1), AX // t
+	CMPQ    AX, rIMMEDIATE
+	JCC     lookUp2
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     lookUp2
+	MOVQ    const_tableShape(rHEAP)(AX*1), CX
+	CMPQ    site_holder(rPC), CX
+	JNE     lookUp2
+	MOVBLZX (site_places+3)(rPC), CX // place2
+	TESTQ   CX, CX
+	JEQ     lookUp2
+placed:
+	LEAQ    (rHEAP)(CX*8), CX // offset3
+	MOVQ    const_tableFields(rHEAP)(AX*1), AX
+	MOVQ    (CX)(AX*1), AX // method
+	TESTQ   AX, AX
+	JEQ     lookUp2
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
-	MOVBLZX instruction_a(rPC), AX
-	LEAQ    8(rBASE)(AX*8), BX // args
-	MOVBLZX instruction_b(rPC), AX
-	LEAQ    -1(AX), CX // count
-	MOVQ    -8(BX), AX // callee
-	CMPQ    AX, x0001000000000000<>(SB)
+	MOVBLZX instruction_a(rPC), BX
+	LEAQ    8(rBASE)(BX*8), BX // args
+	MOVBLZX instruction_b(rPC), CX
+	LEAQ    -1(CX), CX // count
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare3
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagClosure
 	JNE     rare3
-	MOVLQSX instruction_d(rPC), DX
 	LEAQ    (rPC)(DX*1), DX // code
 	MOVQ    DX, SI
 	SUBQ    rHEAP, SI
@@ -20364,7 +21017,8 @@ back5:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -20379,32 +21033,33 @@ lookUp2:
 	MOVQ    BX, AX
 	JMP     lookUp<>(SB)
 rare:
-	CMPQ    BX, x0001000000000000<>(SB)
+	CMPQ    BX, rIMMEDIATE
 	JCC     lookUp2
-	MOVBLZX const_headerTag(rHEAP)(BX*1), CX
-	LEAQ    (-const_tagLongString)(CX), CX
-	CMPQ    CX, $(const_tagShortString-const_tagLongString)
+	MOVBLZX const_headerTag(rHEAP)(BX*1), AX
+	LEAQ    (-const_tagLongString)(AX), AX
+	CMPQ    AX, $(const_tagShortString-const_tagLongString)
 	JHI     lookUp2
 	CMPQ    site_first(rPC), $const_stringReceiver
 	JNE     lookUp2
-	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialMetas+8*const_TypeString)(CX), CX // t
+	MOVQ    State_specials(rSTATE), AX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(AX), AX // t
 	JMP     inherited
 rare2:
-	MOVQ    BX, CX // t
-	MOVBLZX site_places(rPC), DX // place2
+	MOVQ    BX, AX // t
+	MOVBLZX site_places(rPC), CX // place2
 	JMP     placed
 rare4:
 	JMP     callTable<>(SB)
 rare3:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     rare4
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagNative
 	JNE     rare4
 	MOVBLZX const_nativeKind(rHEAP)(AX*1), DX
+	LEAQ    table<>+4096(SB), SI
 	MOVQ    BX, AX
 	MOVQ    CX, BX
-	JMP     4096(rTABLE)(DX*8)
+	JMP     (SI)(DX*8)
 rare5:
 	MOVQ    rHEAP, DX // code
 	ADDQ    const_closureCode(rHEAP)(AX*1), DX
@@ -20419,9 +21074,10 @@ rare6:
 	JMP     callAdjusted<>(SB)
 
 TEXT opGetFieldThenGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+96)(rPC), CX // distance4
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -20432,8 +21088,8 @@ TEXT opGetFieldThenGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	TESTQ   BX, BX
 	JEQ     unset
 	LEAQ    (rHEAP)(BX*8), BX // offset
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	MOVQ    (BX)(DX*1), BX // value
 	TESTQ   BX, BX
 	JEQ     unset
 	MOVBLZX instruction_a(rPC), AX
@@ -20442,7 +21098,7 @@ TEXT opGetFieldThenGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver2
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp2
@@ -20453,8 +21109,8 @@ second:
 	TESTQ   BX, BX
 	JEQ     unset2
 	LEAQ    (rHEAP)(BX*8), BX // offset2
-	MOVQ    const_tableFields(rHEAP)(AX*1), CX
-	MOVQ    (BX)(CX*1), BX // value2
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX
+	MOVQ    (BX)(DX*1), BX // value2
 	TESTQ   BX, BX
 	JEQ     unset2
 	MOVBLZX instruction_a(rPC), AX
@@ -20465,7 +21121,8 @@ second2:
 	JHI     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -20489,17 +21146,18 @@ unset2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetFieldThenGetFieldIntoMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -20520,7 +21178,7 @@ TEXT opGetFieldThenGetFieldIntoMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver2
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp2
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp2
@@ -20559,7 +21217,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -20604,7 +21263,7 @@ rare2:
 TEXT opSetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -20629,7 +21288,7 @@ back2:
 second:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -20648,7 +21307,8 @@ second:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -20686,12 +21346,13 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSetFieldThenReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -20726,7 +21387,8 @@ second:
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -20767,7 +21429,7 @@ rare4:
 TEXT opSetFieldThenReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -20804,7 +21466,8 @@ second:
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -20875,7 +21538,7 @@ rare4:
 TEXT opSetFieldThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -20907,7 +21570,8 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
@@ -20940,7 +21604,7 @@ after:
 TEXT opSetIndexThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -20964,7 +21628,7 @@ TEXT opSetIndexThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -20983,7 +21647,8 @@ second:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 toOutside:
@@ -21083,12 +21748,13 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSetIndexThenReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -21122,7 +21788,8 @@ second:
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 toOutside:
@@ -21223,20 +21890,21 @@ rare7:
 	JMP     returnValues<>(SB)
 
 TEXT opSetIndexThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), CX // distance3
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX
 	LEAQ    -1(BX)(rBIAS*1), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
+	MOVQ    const_tableArray(rHEAP)(AX*1), DX // array
+	MOVL    const_headerLength(rHEAP)(DX*1), SI
+	CMPQ    BX, SI
 	JCC     toOutside
-	LEAQ    const_slotsData(CX)(BX*8), BX // at
+	LEAQ    const_slotsData(DX)(BX*8), BX // at
 	CMPQ    (rHEAP)(BX*1), $0
 	JEQ     rare
 	MOVBLZX instruction_c(rPC), AX
@@ -21249,9 +21917,8 @@ TEXT opSetIndexThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBLZX instruction_a(rPC), AX // loop
 	MOVQ    (rBASE)(AX*8), BX // i
-	MOVQ    $1, CX
-	SUBQ    rBIAS, CX
-	CMPQ    16(rBASE)(AX*8), CX
+	MOVQ    $0xfffe000000000001, DX
+	CMPQ    16(rBASE)(AX*8), DX
 	JNE     general
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
@@ -21260,50 +21927,51 @@ second:
 	LEAQ    1(BX), BX // i3
 	MOVQ    BX, (rBASE)(AX*8)
 	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance3
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 toOutside:
 	JMP     opSetIndexOutside<>(SB)
 rare2:
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
+	MOVQ    const_tableArray(rHEAP)(AX*1), DX // array2
+	CMPL    const_headerLength(rHEAP)(DX*1), $const_smallList
 	JHI     after
-	CMPQ    CX, AX
+	CMPQ    DX, AX
 	JEQ     decided2
-	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
-	LEAQ    const_slotsData(CX)(DX*8), DX
-	CMPQ    BX, DX
+	MOVQ    const_vectorHint(rHEAP)(DX*1), SI
+	LEAQ    const_slotsData(DX)(SI*8), SI
+	CMPQ    BX, SI
 	JHI     stop
 decided2:
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
+	CMPL    const_headerLength(rHEAP)(DX*1), $const_defaultSlots
 	JNE     decided3
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
 	JEQ     decided3
-	CMPQ    const_slotsData(rHEAP)(CX*1), $0
+	CMPQ    const_slotsData(rHEAP)(DX*1), $0
 	JEQ     decided3
-	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
-	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
-	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
-	TESTQ   DX, DX
+	MOVQ    (const_slotsData+8)(rHEAP)(DX*1), SI
+	ORQ     (const_slotsData+16)(rHEAP)(DX*1), SI
+	ORQ     (const_slotsData+24)(rHEAP)(DX*1), SI
+	TESTQ   SI, SI
 	JNE     decided3
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
 decided3:
 after:
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	CMPL    const_headerLength(rHEAP)(DX*1), $const_maxOwnList
 	JLS     back2
-	MOVQ    BX, DX
-	SUBQ    CX, DX
-	LEAQ    (-const_slotsData)(DX), DX // offset
-	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	MOVQ    BX, SI
+	SUBQ    DX, SI
+	LEAQ    (-const_slotsData)(SI), SI // offset
+	CMPQ    SI, const_vectorFront(rHEAP)(DX*1)
 	JCC     back2
-	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
+	MOVQ    SI, const_vectorFront(rHEAP)(DX*1)
 	JMP     back2
 rare4:
 	MOVBLZX instruction_b(rPC), BX
@@ -21314,9 +21982,9 @@ rare4:
 rare3:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     back3
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
 	JEQ     rare4
 	JMP     back3
 rare5:
@@ -21359,61 +22027,65 @@ after5:
 done:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opForLoopOther<>(SB)
 stop2:
 	JMP     stop<>(SB)
 rare7:
-	ADDQ    BX, CX
-	CMPQ    CX, DX
+	ADDQ    BX, DX
+	CMPQ    DX, SI
 	JLT     done
-	MOVQ    CX, (rBASE)(AX*8)
-	MOVQ    CX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	MOVQ    DX, (rBASE)(AX*8)
+	MOVQ    DX, 24(rBASE)(AX*8)
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
-	MOVQ    (rBASE)(AX*8), CX // i2
-	MOVQ    8(rBASE)(AX*8), DX // limit
+	MOVQ    (rBASE)(AX*8), DX // i2
+	MOVQ    8(rBASE)(AX*8), SI // limit
 	MOVQ    16(rBASE)(AX*8), BX // step
-	MOVQ    CX, SI
-	ANDQ    DX, SI
-	ANDQ    BX, SI
-	CMPQ    SI, xfffc000000000000<>(SB)
+	MOVQ    DX, R15
+	ANDQ    SI, R15
+	ANDQ    BX, R15
+	CMPQ    R15, xfffc000000000000<>(SB)
 	JCS     toOther
 	ADDQ    rBIAS, BX
 	JMI     rare7
-	ADDQ    BX, CX
-	CMPQ    CX, DX
+	ADDQ    BX, DX
+	CMPQ    DX, SI
 	JGT     done
-	MOVQ    CX, (rBASE)(AX*8)
-	MOVQ    CX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance2
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	MOVQ    DX, (rBASE)(AX*8)
+	MOVQ    DX, 24(rBASE)(AX*8)
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSetIndexKThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+16)(rPC), CX // distance3
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX
 	LEAQ    -1(BX)(rBIAS*1), BX // position
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
+	MOVQ    const_tableArray(rHEAP)(AX*1), DX // array
+	MOVL    const_headerLength(rHEAP)(DX*1), SI
+	CMPQ    BX, SI
 	JCC     toOutside
-	LEAQ    const_slotsData(CX)(BX*8), BX // at
+	LEAQ    const_slotsData(DX)(BX*8), BX // at
 	CMPQ    (rHEAP)(BX*1), $0
 	JEQ     rare
 	MOVQ    8(rPC), AX // value2
@@ -21425,9 +22097,8 @@ TEXT opSetIndexKThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 second:
 	MOVBLZX instruction_a(rPC), AX // loop
 	MOVQ    (rBASE)(AX*8), BX // i
-	MOVQ    $1, CX
-	SUBQ    rBIAS, CX
-	CMPQ    16(rBASE)(AX*8), CX
+	MOVQ    $0xfffe000000000001, DX
+	CMPQ    16(rBASE)(AX*8), DX
 	JNE     general
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
@@ -21436,50 +22107,51 @@ second:
 	LEAQ    1(BX), BX // i3
 	MOVQ    BX, (rBASE)(AX*8)
 	MOVQ    BX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance3
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 toOutside:
 	JMP     opSetIndexKOutside<>(SB)
 rare2:
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_smallList
+	MOVQ    const_tableArray(rHEAP)(AX*1), DX // array2
+	CMPL    const_headerLength(rHEAP)(DX*1), $const_smallList
 	JHI     after
-	CMPQ    CX, AX
+	CMPQ    DX, AX
 	JEQ     decided2
-	MOVQ    const_vectorHint(rHEAP)(CX*1), DX
-	LEAQ    const_slotsData(CX)(DX*8), DX
-	CMPQ    BX, DX
+	MOVQ    const_vectorHint(rHEAP)(DX*1), SI
+	LEAQ    const_slotsData(DX)(SI*8), SI
+	CMPQ    BX, SI
 	JHI     stop
 decided2:
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
+	CMPL    const_headerLength(rHEAP)(DX*1), $const_defaultSlots
 	JNE     decided3
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
 	JEQ     decided3
-	CMPQ    const_slotsData(rHEAP)(CX*1), $0
+	CMPQ    const_slotsData(rHEAP)(DX*1), $0
 	JEQ     decided3
-	MOVQ    (const_slotsData+8)(rHEAP)(CX*1), DX
-	ORQ     (const_slotsData+16)(rHEAP)(CX*1), DX
-	ORQ     (const_slotsData+24)(rHEAP)(CX*1), DX
-	TESTQ   DX, DX
+	MOVQ    (const_slotsData+8)(rHEAP)(DX*1), SI
+	ORQ     (const_slotsData+16)(rHEAP)(DX*1), SI
+	ORQ     (const_slotsData+24)(rHEAP)(DX*1), SI
+	TESTQ   SI, SI
 	JNE     decided3
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JEQ     stop
 decided3:
 after:
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	CMPL    const_headerLength(rHEAP)(DX*1), $const_maxOwnList
 	JLS     back2
-	MOVQ    BX, DX
-	SUBQ    CX, DX
-	LEAQ    (-const_slotsData)(DX), DX // offset
-	CMPQ    DX, const_vectorFront(rHEAP)(CX*1)
+	MOVQ    BX, SI
+	SUBQ    DX, SI
+	LEAQ    (-const_slotsData)(SI), SI // offset
+	CMPQ    SI, const_vectorFront(rHEAP)(DX*1)
 	JCC     back2
-	MOVQ    DX, const_vectorFront(rHEAP)(CX*1)
+	MOVQ    SI, const_vectorFront(rHEAP)(DX*1)
 	JMP     back2
 rare4:
 	MOVBLZX instruction_b(rPC), BX
@@ -21489,9 +22161,9 @@ rare4:
 rare3:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     back3
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
+	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
 	JEQ     rare4
 	JMP     back3
 rare5:
@@ -21533,54 +22205,58 @@ after5:
 done:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opForLoopOther<>(SB)
 stop2:
 	JMP     stop<>(SB)
 rare7:
-	ADDQ    BX, CX
-	CMPQ    CX, DX
+	ADDQ    BX, DX
+	CMPQ    DX, SI
 	JLT     done
-	MOVQ    CX, (rBASE)(AX*8)
-	MOVQ    CX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	MOVQ    DX, (rBASE)(AX*8)
+	MOVQ    DX, 24(rBASE)(AX*8)
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
-	MOVQ    (rBASE)(AX*8), CX // i2
-	MOVQ    8(rBASE)(AX*8), DX // limit
+	MOVQ    (rBASE)(AX*8), DX // i2
+	MOVQ    8(rBASE)(AX*8), SI // limit
 	MOVQ    16(rBASE)(AX*8), BX // step
-	MOVQ    CX, SI
-	ANDQ    DX, SI
-	ANDQ    BX, SI
-	CMPQ    SI, xfffc000000000000<>(SB)
+	MOVQ    DX, R15
+	ANDQ    SI, R15
+	ANDQ    BX, R15
+	CMPQ    R15, xfffc000000000000<>(SB)
 	JCS     toOther
 	ADDQ    rBIAS, BX
 	JMI     rare7
-	ADDQ    BX, CX
-	CMPQ    CX, DX
+	ADDQ    BX, DX
+	CMPQ    DX, SI
 	JGT     done
-	MOVQ    CX, (rBASE)(AX*8)
-	MOVQ    CX, 24(rBASE)(AX*8)
-	MOVLQSX instruction_d(rPC), AX // distance2
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	MOVQ    DX, (rBASE)(AX*8)
+	MOVQ    DX, 24(rBASE)(AX*8)
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfFalseThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance2
 	MOVBLZX instruction_a(rPC), AX
 	CMPQ    (rBASE)(AX*8), $8
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -21599,16 +22275,18 @@ TEXT opIfFalseThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -21618,9 +22296,11 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfFalseThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance2
 	MOVBLZX instruction_a(rPC), AX
 	CMPQ    (rBASE)(AX*8), $8
 	JLS     taken
@@ -21634,18 +22314,22 @@ TEXT opIfFalseThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfFalseThenIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), BX // distance2
+	MOVLQSX (instruction_d+8)(rPC), CX // distance3
 	MOVBLZX instruction_a(rPC), AX
 	CMPQ    (rBASE)(AX*8), $8
 	JLS     taken
@@ -21661,29 +22345,33 @@ TEXT opIfFalseThenIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLT     taken2
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfLtKOther<>(SB)
 stop2:
 	JMP     stop<>(SB)
 taken2:
-	MOVLQSX instruction_d(rPC), AX // distance2
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX instruction_d(rPC), CX // distance2
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    8(rPC), BX
 	CMPQ    (rBASE)(AX*8), BX
@@ -21691,7 +22379,7 @@ TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $16, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -21710,16 +22398,18 @@ TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -21729,7 +22419,8 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opAddFloatIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -21755,7 +22446,7 @@ decoded2:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -21776,7 +22467,8 @@ back4:
 	JCS     rare5
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opAdd<>(SB)
 rare:
@@ -21821,7 +22513,8 @@ rare5:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
@@ -21868,7 +22561,8 @@ decoded3:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
@@ -21922,7 +22616,7 @@ decoded:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -21943,7 +22637,8 @@ back3:
 	JCS     rare4
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
@@ -21978,17 +22673,19 @@ rare4:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
 
 TEXT opAddRightIntoIfNotGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVLQSX (instruction_d+8)(rPC), BX // distance3
 	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_c(rPC), BX
-	CMPQ    AX, (rBASE)(BX*8)
+	MOVBLZX instruction_c(rPC), CX
+	CMPQ    AX, (rBASE)(CX*8)
 	JNE     unchained
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // bits
@@ -22000,9 +22697,9 @@ decoded:
 	ADDSD   rLAST, X0
 	MOVAPS  X0, rLAST
 	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), BX // fed
+	LEAQ    (AX)(rBIAS*1), CX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVQ    8(rPC), AX // x
 	SUBQ    rBIAS, AX
@@ -22010,16 +22707,17 @@ decoded:
 	JCC     rare2
 	MOVQ    AX, X0 // f
 decoded2:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
+	SUBQ    rBIAS, CX
+	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare3
-	MOVQ    BX, X1 // g2
+	MOVQ    CX, X1 // g2
 decoded3:
 	UCOMISD X0, X1
 	JLS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
@@ -22036,14 +22734,14 @@ rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    BX, xfffc000000000000<>(SB)
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCC     general
 	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // f
 	CVTSQ2SD AX, X0
 	JMP     decoded2
 rare3:
-	LEAQ    (BX)(rBIAS*1), AX // number3
+	LEAQ    (CX)(rBIAS*1), AX // number3
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
@@ -22053,12 +22751,13 @@ rare3:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVLQSX instruction_d(rPC), AX // distance
-	LEAQ    8(rPC)(AX*1), rPC
-	ADDQ    AX, rFUEL
+	ADDQ    $8, rPC
+	ADDQ    BX, rPC
+	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSubFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -22096,7 +22795,8 @@ decoded3:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opSub<>(SB)
 rare:
@@ -22152,7 +22852,7 @@ decoded2:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     lookUp
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     lookUp
@@ -22171,7 +22871,8 @@ decoded2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opSub<>(SB)
 rare:
@@ -22201,7 +22902,8 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSubRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -22225,7 +22927,7 @@ decoded:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -22246,7 +22948,8 @@ back3:
 	JCS     rare4
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opSubFloat<>(SB)
 rare:
@@ -22281,7 +22984,8 @@ rare4:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
@@ -22323,7 +23027,8 @@ decoded3:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
 rare:
@@ -22392,7 +23097,8 @@ decoded3:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
 rare:
@@ -22461,7 +23167,8 @@ decoded3:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
 rare:
@@ -22537,7 +23244,8 @@ decoded4:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
 rare:
@@ -22615,7 +23323,8 @@ decoded3:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
 rare:
@@ -22705,7 +23414,8 @@ decoded5:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
 rare:
@@ -22790,7 +23500,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
@@ -22847,7 +23558,7 @@ decoded2:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -22868,7 +23579,8 @@ back4:
 	JCS     rare5
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
@@ -22913,7 +23625,8 @@ rare5:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
@@ -22954,7 +23667,7 @@ decoded2:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     stop
@@ -22975,7 +23688,8 @@ back4:
 	JCS     rare5
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
@@ -23020,7 +23734,8 @@ rare5:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
@@ -23058,7 +23773,8 @@ decoded2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulKFloat<>(SB)
 rare:
@@ -23125,7 +23841,8 @@ decoded3:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulKFloat<>(SB)
 rare:
@@ -23189,11 +23906,12 @@ unboxed:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -23239,11 +23957,12 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -23287,11 +24006,12 @@ unboxed:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -23334,11 +24054,12 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	JMP     (rTABLE)(AX*8)
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMPQ    AX, x0001000000000000<>(SB)
+	CMPQ    AX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
 	JNE     stop
@@ -23511,7 +24232,7 @@ DATA table<>+(0+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpThenIfNotEq<>(SB)
 DATA table<>+(0+8*const_opGetUpFieldThenMove)(SB)/8, $opGetUpFieldThenMove<>(SB)
 DATA table<>+(0+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $opGetUpFieldThenMoveThenCall<>(SB)
 DATA table<>+(0+8*const_opGetUpFieldIntoGetField)(SB)/8, $opGetUpFieldIntoGetField<>(SB)
-DATA table<>+(0+8*const_opSelfThenCall)(SB)/8, $opSelfThenCall<>(SB)
+DATA table<>+(0+8*const_opSelfIntoCall)(SB)/8, $opSelfIntoCall<>(SB)
 DATA table<>+(0+8*const_opSelfThenMove)(SB)/8, $opSelfThenMove<>(SB)
 DATA table<>+(0+8*const_opSelfThenMoveThenCall)(SB)/8, $opSelfThenMoveThenCall<>(SB)
 DATA table<>+(0+8*const_opSelfThenMoveThenMove)(SB)/8, $opSelfThenMoveThenMove<>(SB)
@@ -23564,7 +24285,7 @@ DATA table<>+(0+8*const_opGetFieldIntoIfNotSame)(SB)/8, $opGetFieldIntoIfNotSame
 DATA table<>+(0+8*const_opGetFieldThenIfEq)(SB)/8, $opGetFieldThenIfEq<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenIfNotLt)(SB)/8, $opGetFieldThenIfNotLt<>(SB)
 DATA table<>+(0+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $opGetFieldIntoIfNotLtK<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoSelfThenCall)(SB)/8, $opGetFieldIntoSelfThenCall<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSelfIntoCall)(SB)/8, $opGetFieldIntoSelfIntoCall<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $opGetFieldThenGetFieldIntoIfTrue<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $opGetFieldThenGetFieldIntoMulFloat<>(SB)
 DATA table<>+(0+8*const_opSetFieldThenGetField)(SB)/8, $opSetFieldThenGetField<>(SB)
@@ -23762,7 +24483,7 @@ DATA table<>+(2048+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpUnboxed<>(SB)
 DATA table<>+(2048+8*const_opGetUpFieldThenMove)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetUpFieldIntoGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfIntoCall)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opSelfThenMove)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opSelfThenMoveThenCall)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opSelfThenMoveThenMove)(SB)/8, $endRun<>(SB)
@@ -23815,7 +24536,7 @@ DATA table<>+(2048+8*const_opGetFieldIntoIfNotSame)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetFieldThenIfEq)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetFieldThenIfNotLt)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoSelfThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSelfIntoCall)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opSetFieldThenGetField)(SB)/8, $endRun<>(SB)
@@ -23879,9 +24600,6 @@ DATA table<>+(4096+8*const_IntrinsicWrapped)(SB)/8, $callIntrinsicWrapped<>(SB)
 DATA table<>+(4096+8*const_IntrinsicResume)(SB)/8, $callIntrinsicResume<>(SB)
 GLOBL table<>(SB), RODATA, $6144
 
-DATA x0001000000000000<>(SB)/8, $0x1000000000000
-GLOBL x0001000000000000<>(SB), RODATA|NOPTR, $8
-
 DATA xfffc000000000000<>(SB)/8, $0xfffc000000000000
 GLOBL xfffc000000000000<>(SB), RODATA|NOPTR, $8
 
@@ -23896,6 +24614,9 @@ GLOBL x4000000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA x8000000000000000<>(SB)/8, $0x8000000000000000
 GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xfffe000000000000<>(SB)/8, $0xfffe000000000000
+GLOBL xfffe000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA x7fffffffffffffff<>(SB)/8, $0x7fffffffffffffff
 GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $8

@@ -832,54 +832,55 @@ unset:
 TEXT opSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
-	MOVBU   instruction_a(rPC), R1 // to
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 8(R2)
+	MOVBU   instruction_a(rPC), R1
+	ADD     R1<<3, rBASE, R1
+	MOVD    R0, 8(R1)
 	CMP     rIMMEDIATE, R0
 	BHS     rare
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     rare
+	MOVD    site_first(rPC), R1
 	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1
+	CBNZ    R1, rare2
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1 // t
+inherited:
+	ADD     R1, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeIndexAt(R2), R2 // place
+	CBZ     R2, lookUp
+	ADD     R2<<3, rHEAP, R2 // offset
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // t
+	CMP     rIMMEDIATE, R1
+	BHS     lookUp
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BLO     rare
-	MOVD    site_first(rPC), R2
-	ADD     R0, rHEAP, R3
+	BLO     lookUp
+	MOVD    site_holder(rPC), R2
+	ADD     R1, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     R3, R2
 	BNE     lookUp
-	MOVBU   site_places(rPC), R2
-	CBNZ    R2, rare2
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2 // t
-inherited:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_shapeIndexAt(R3), R3 // place
-	CBZ     R3, lookUp
-	ADD     R3<<3, rHEAP, R3 // offset
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     lookUp
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
-	BLO     lookUp
-	MOVD    site_holder(rPC), R3
-	ADD     R2, rHEAP, R4
-	MOVD    const_tableShape(R4), R4
-	CMP     R4, R3
-	BNE     lookUp
-	MOVBU   (site_places+3)(rPC), R3 // place
-	CBZ     R3, lookUp
-placed:
-	ADD     R3<<3, rHEAP, R3 // offset2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // method
+	MOVBU   (site_places+3)(rPC), R2 // place
 	CBZ     R2, lookUp
-	MOVD    R2, (rBASE)(R1<<3)
+placed:
+	ADD     R2<<3, rHEAP, R2 // offset2
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // method
+	CBZ     R1, lookUp
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -889,20 +890,20 @@ lookUp:
 rare:
 	CMP     rIMMEDIATE, R0
 	BHS     lookUp
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	ADD     $(-const_tagLongString), R1, R1
+	CMP     $(const_tagShortString-const_tagLongString), R1
 	BHI     lookUp
-	MOVD    site_first(rPC), R2
-	CMP     $const_stringReceiver, R2
+	MOVD    site_first(rPC), R1
+	CMP     $const_stringReceiver, R1
 	BNE     lookUp
-	MOVD    State_specials(rSTATE), R2
-	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
+	MOVD    State_specials(rSTATE), R1
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R1), R1 // t
 	JMP     inherited
 rare2:
-	MOVD    R0, R2 // t
-	MOVBU   site_places(rPC), R3 // place
+	MOVD    R0, R1 // t
+	MOVBU   site_places(rPC), R2 // place
 	JMP     placed
 
 TEXT opSetUpField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -6888,31 +6889,30 @@ unboxed:
 	JMP     (R1)
 
 TEXT opForLoopUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R4 // distance
 	MOVBU   instruction_a(rPC), R1 // loop
 	MOVD    (rBASE)(R1<<3), R2 // i
 	ADD     R1<<3, rBASE, R3
 	MOVD    8(R3), R3 // limit
-	ADD     R1<<3, rBASE, R4
-	MOVD    16(R4), R4 // step
-	AND     R3, R2, R5
-	AND     R4, R5, R5
-	CMP     rINT, R5
+	ADD     R1<<3, rBASE, R5
+	MOVD    16(R5), R5 // step
+	AND     R3, R2, R6
+	AND     R5, R6, R6
+	CMP     rINT, R6
 	BLO     end
-	ADD     rBIAS, R4, R4 // step
-	ADD     R4, R2, R2 // i
-	TBNZ    $63, R4, end
+	ADD     rBIAS, R5, R5 // step
+	ADD     R5, R2, R2 // i
+	TBNZ    $63, R5, end
 	CMP     R3, R2
 	BGT     end
-	MOVW    instruction_d(rPC), R3
-	ADD     R3, rFUEL, R3
+	ADD     R4, rFUEL, R3
 	TBNZ    $63, R3, end
 	MOVD    R2, (rBASE)(R1<<3)
 	ADD     R1<<3, rBASE, R1
 	MOVD    R2, 24(R1)
-	MOVW    instruction_d(rPC), R1 // distance
-	ADD     R1, rPC, R2
-	ADD     $8, R2, rPC
-	ADD     R1, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R4, rPC, rPC
+	ADD     R4, rFUEL, rFUEL
 	MOVBU   instruction_op(rPC), R1
 	ADD     $2048, rTABLE, R2
 	MOVD    (R2)(R1<<3), R1
@@ -9421,8 +9421,7 @@ rare:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 rare2:
-	MOVD    $0, R1
-	SUB     rBIAS, R1, R1
+	MOVD    $0xfffe000000000000, R1
 	CMP     R1, R0
 	BEQ     stop
 	CMP     rINT, R0
@@ -9601,8 +9600,8 @@ TEXT opConcat<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opJump<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
+	ADD     $8, rPC, rPC
+	ADD     R0, rPC, rPC
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
@@ -9612,6 +9611,7 @@ stop:
 	JMP     stop<>(SB)
 
 TEXT opIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	CMP     $8, R0
@@ -9623,16 +9623,16 @@ TEXT opIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	CMP     $8, R0
@@ -9644,25 +9644,25 @@ TEXT opIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	CMP     rINT, R0
 	BLO     notSmall
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     notSmall
-	CMP     R1, R0
+	CMP     R2, R0
 	BEQ     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -9671,10 +9671,9 @@ TEXT opIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -9699,33 +9698,33 @@ handler:
 notSmall:
 	CMP     rBIAS, R0
 	BHS     toNumber
-	CMP     R1, R0
+	CMP     R2, R0
 	BEQ     taken
 	CMP     rIMMEDIATE, R0
 	BHS     notTaken
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2 // tag
-	CMP     $const_tagShortString, R2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1 // tag
+	CMP     $const_tagShortString, R1
 	BEQ     notTaken
-	CMP     $const_tagFrozenTable, R2
+	CMP     $const_tagFrozenTable, R1
 	BHS     after
-	CMP     $const_tagBox, R2
+	CMP     $const_tagBox, R1
 	BEQ     stop
-	CMP     $const_tagLongString, R2
+	CMP     $const_tagLongString, R1
 	BEQ     stop
-	CMP     $const_tagUserdata, R2
+	CMP     $const_tagUserdata, R1
 	BEQ     stop
 	JMP     notTaken
 after:
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     notTaken
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagFrozenTable, R2
+	ADD     R2, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
 	BLO     notTaken
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided3
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBZ     R1, decided3
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
@@ -9735,10 +9734,10 @@ after:
 	TST     $(1<<const_EventEq), R0
 	BEQ     handler
 decided3:
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	CBZ     R0, notTaken
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableShape(R0), R0
@@ -9749,18 +9748,19 @@ decided3:
 	JMP     notTaken
 
 TEXT opIfEqNumber<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	CMP     rBIAS, R1
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
+	CMP     rBIAS, R2
 	BLO     rare
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g
@@ -9774,10 +9774,9 @@ decoded2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -9788,9 +9787,9 @@ notTaken:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 rare:
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     notTaken
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVBU   const_headerTag(R0), R0
 	CMP     $const_tagBox, R0
 	BEQ     stop
@@ -9811,15 +9810,16 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotEq<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	CMP     rINT, R0
 	BLO     notSmall
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     notSmall
-	CMP     R1, R0
+	CMP     R2, R0
 	BNE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -9833,10 +9833,9 @@ notTaken:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -9856,33 +9855,33 @@ handler:
 notSmall:
 	CMP     rBIAS, R0
 	BHS     toNumber
-	CMP     R1, R0
+	CMP     R2, R0
 	BEQ     notTaken
 	CMP     rIMMEDIATE, R0
 	BHS     taken
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2 // tag
-	CMP     $const_tagShortString, R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3 // tag
+	CMP     $const_tagShortString, R3
 	BEQ     taken
-	CMP     $const_tagFrozenTable, R2
+	CMP     $const_tagFrozenTable, R3
 	BHS     after
-	CMP     $const_tagBox, R2
+	CMP     $const_tagBox, R3
 	BEQ     stop
-	CMP     $const_tagLongString, R2
+	CMP     $const_tagLongString, R3
 	BEQ     stop
-	CMP     $const_tagUserdata, R2
+	CMP     $const_tagUserdata, R3
 	BEQ     stop
 	JMP     taken
 after:
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     taken
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagFrozenTable, R2
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagFrozenTable, R3
 	BLO     taken
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided3
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, decided3
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
@@ -9892,10 +9891,10 @@ after:
 	TST     $(1<<const_EventEq), R0
 	BEQ     handler
 decided3:
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	CBZ     R0, taken
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableShape(R0), R0
@@ -9906,18 +9905,19 @@ decided3:
 	JMP     taken
 
 TEXT opIfNotEqNumber<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	CMP     rBIAS, R1
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
+	CMP     rBIAS, R2
 	BLO     rare
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g
@@ -9931,18 +9931,17 @@ decoded2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 rare:
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     taken
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVBU   const_headerTag(R0), R0
 	CMP     $const_tagBox, R0
 	BEQ     stop
@@ -9963,10 +9962,11 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	MOVD    8(rPC), R1
-	CMP     R1, R0
+	MOVD    8(rPC), R2
+	CMP     R2, R0
 	BEQ     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -9975,20 +9975,20 @@ TEXT opIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	MOVD    8(rPC), R1
-	CMP     R1, R0
+	MOVD    8(rPC), R2
+	CMP     R2, R0
 	BNE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -9997,24 +9997,24 @@ TEXT opIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfEqK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
+	MOVD    8(rPC), R2 // y
 	CMP     rINT, R0
 	BLO     notSmall
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     notSmall
-	CMP     R1, R0
+	CMP     R2, R0
 	BEQ     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -10023,10 +10023,9 @@ TEXT opIfEqK<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -10050,33 +10049,33 @@ handler:
 notSmall:
 	CMP     rBIAS, R0
 	BHS     toNumber
-	CMP     R1, R0
+	CMP     R2, R0
 	BEQ     taken
 	CMP     rIMMEDIATE, R0
 	BHS     notTaken
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2 // tag
-	CMP     $const_tagShortString, R2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1 // tag
+	CMP     $const_tagShortString, R1
 	BEQ     notTaken
-	CMP     $const_tagFrozenTable, R2
+	CMP     $const_tagFrozenTable, R1
 	BHS     after
-	CMP     $const_tagBox, R2
+	CMP     $const_tagBox, R1
 	BEQ     stop
-	CMP     $const_tagLongString, R2
+	CMP     $const_tagLongString, R1
 	BEQ     stop
-	CMP     $const_tagUserdata, R2
+	CMP     $const_tagUserdata, R1
 	BEQ     stop
 	JMP     notTaken
 after:
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     notTaken
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagFrozenTable, R2
+	ADD     R2, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
 	BLO     notTaken
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided3
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBZ     R1, decided3
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
@@ -10086,10 +10085,10 @@ after:
 	TST     $(1<<const_EventEq), R0
 	BEQ     handler
 decided3:
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	CBZ     R0, notTaken
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableShape(R0), R0
@@ -10100,17 +10099,18 @@ decided3:
 	JMP     notTaken
 
 TEXT opIfEqKNumber<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rBIAS, R1
+	MOVD    8(rPC), R2 // y
+	CMP     rBIAS, R2
 	BLO     rare
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g
@@ -10124,10 +10124,9 @@ decoded2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -10138,9 +10137,9 @@ notTaken:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 rare:
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     notTaken
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVBU   const_headerTag(R0), R0
 	CMP     $const_tagBox, R0
 	BEQ     stop
@@ -10161,14 +10160,15 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotEqK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
+	MOVD    8(rPC), R2 // y
 	CMP     rINT, R0
 	BLO     notSmall
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     notSmall
-	CMP     R1, R0
+	CMP     R2, R0
 	BNE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -10182,10 +10182,9 @@ notTaken:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -10204,33 +10203,33 @@ handler:
 notSmall:
 	CMP     rBIAS, R0
 	BHS     toNumber
-	CMP     R1, R0
+	CMP     R2, R0
 	BEQ     notTaken
 	CMP     rIMMEDIATE, R0
 	BHS     taken
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2 // tag
-	CMP     $const_tagShortString, R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3 // tag
+	CMP     $const_tagShortString, R3
 	BEQ     taken
-	CMP     $const_tagFrozenTable, R2
+	CMP     $const_tagFrozenTable, R3
 	BHS     after
-	CMP     $const_tagBox, R2
+	CMP     $const_tagBox, R3
 	BEQ     stop
-	CMP     $const_tagLongString, R2
+	CMP     $const_tagLongString, R3
 	BEQ     stop
-	CMP     $const_tagUserdata, R2
+	CMP     $const_tagUserdata, R3
 	BEQ     stop
 	JMP     taken
 after:
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     taken
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagFrozenTable, R2
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagFrozenTable, R3
 	BLO     taken
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided3
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, decided3
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
@@ -10240,10 +10239,10 @@ after:
 	TST     $(1<<const_EventEq), R0
 	BEQ     handler
 decided3:
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	CBZ     R0, taken
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableShape(R0), R0
@@ -10254,17 +10253,18 @@ decided3:
 	JMP     taken
 
 TEXT opIfNotEqKNumber<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	CMP     rBIAS, R1
+	MOVD    8(rPC), R2 // y
+	CMP     rBIAS, R2
 	BLO     rare
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g
@@ -10278,18 +10278,17 @@ decoded2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 rare:
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     taken
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVBU   const_headerTag(R0), R0
 	CMP     $const_tagBox, R0
 	BEQ     stop
@@ -10310,15 +10309,16 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfLt<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	CMP     rINT, R0
 	BLO     toOther
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     toOther
-	CMP     R1, R0
+	CMP     R2, R0
 	BLT     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -10329,26 +10329,26 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLtOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x3
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y3
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y3
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g
@@ -10376,62 +10376,61 @@ handler:
 rare:
 	ADD     R0, rHEAP, R0
 	MOVWU   const_headerLength(R0), R0
-	ADD     R1, rHEAP, R1
-	MOVWU   const_headerLength(R1), R1
-	SUB     R0, R1, R2 // difference
+	ADD     R2, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	SUB     R0, R2, R3 // difference
 	JMP     decided4
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R1 // x
+	MOVD    (rBASE)(R0<<3), R2 // x
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // y
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     handler
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
 	CMP     rIMMEDIATE, R0
 	BHS     handler
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
-	MOVD    $0, R3 // i
+	MOVD    $0, R4 // i
 again:
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R0, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	ADD     R3, R2, R2
-	MOVBU   const_stringData(R2), R2
-	ADD     R1, rHEAP, R4
-	ADD     R3, R4, R4
-	MOVBU   const_stringData(R4), R4
-	SUB     R2, R4, R2 // difference
-	CBNZ    R2, decided4
-	ADD     $1, R3, R3 // i
-	CMP     $const_maxShort, R3
+	ADD     R0, rHEAP, R3
+	ADD     R4, R3, R3
+	MOVBU   const_stringData(R3), R3
+	ADD     R2, rHEAP, R5
+	ADD     R4, R5, R5
+	MOVBU   const_stringData(R5), R5
+	SUB     R3, R5, R3 // difference
+	CBNZ    R3, decided4
+	ADD     $1, R4, R4 // i
+	CMP     $const_maxShort, R4
 	BLO     again
 	JMP     stop
 decided4:
-	TBNZ    $63, R2, taken
+	TBNZ    $63, R3, taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -10452,15 +10451,16 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotLt<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	CMP     rINT, R0
 	BLO     toOther
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     toOther
-	CMP     R1, R0
+	CMP     R2, R0
 	BGE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -10471,26 +10471,26 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLtOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x3
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y3
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y3
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g
@@ -10518,62 +10518,61 @@ handler:
 rare:
 	ADD     R0, rHEAP, R0
 	MOVWU   const_headerLength(R0), R0
-	ADD     R1, rHEAP, R1
-	MOVWU   const_headerLength(R1), R1
-	SUB     R0, R1, R2 // difference
+	ADD     R2, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	SUB     R0, R2, R3 // difference
 	JMP     decided4
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R1 // x
+	MOVD    (rBASE)(R0<<3), R2 // x
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // y
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     handler
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
 	CMP     rIMMEDIATE, R0
 	BHS     handler
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
-	MOVD    $0, R3 // i
+	MOVD    $0, R4 // i
 again:
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R0, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	ADD     R3, R2, R2
-	MOVBU   const_stringData(R2), R2
-	ADD     R1, rHEAP, R4
-	ADD     R3, R4, R4
-	MOVBU   const_stringData(R4), R4
-	SUB     R2, R4, R2 // difference
-	CBNZ    R2, decided4
-	ADD     $1, R3, R3 // i
-	CMP     $const_maxShort, R3
+	ADD     R0, rHEAP, R3
+	ADD     R4, R3, R3
+	MOVBU   const_stringData(R3), R3
+	ADD     R2, rHEAP, R5
+	ADD     R4, R5, R5
+	MOVBU   const_stringData(R5), R5
+	SUB     R3, R5, R3 // difference
+	CBNZ    R3, decided4
+	ADD     $1, R4, R4 // i
+	CMP     $const_maxShort, R4
 	BLO     again
 	JMP     stop
 decided4:
-	CMP     $0, R2
+	CMP     $0, R3
 	BGE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -10595,15 +10594,16 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	CMP     rINT, R0
 	BLO     toOther
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     toOther
-	CMP     R1, R0
+	CMP     R2, R0
 	BLE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -10614,26 +10614,26 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLeOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x3
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y3
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y3
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g
@@ -10661,62 +10661,61 @@ handler:
 rare:
 	ADD     R0, rHEAP, R0
 	MOVWU   const_headerLength(R0), R0
-	ADD     R1, rHEAP, R1
-	MOVWU   const_headerLength(R1), R1
-	SUB     R0, R1, R2 // difference
+	ADD     R2, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	SUB     R0, R2, R3 // difference
 	JMP     decided4
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R1 // x
+	MOVD    (rBASE)(R0<<3), R2 // x
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // y
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     handler
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
 	CMP     rIMMEDIATE, R0
 	BHS     handler
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
-	MOVD    $0, R3 // i
+	MOVD    $0, R4 // i
 again:
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R0, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	ADD     R3, R2, R2
-	MOVBU   const_stringData(R2), R2
-	ADD     R1, rHEAP, R4
-	ADD     R3, R4, R4
-	MOVBU   const_stringData(R4), R4
-	SUB     R2, R4, R2 // difference
-	CBNZ    R2, decided4
-	ADD     $1, R3, R3 // i
-	CMP     $const_maxShort, R3
+	ADD     R0, rHEAP, R3
+	ADD     R4, R3, R3
+	MOVBU   const_stringData(R3), R3
+	ADD     R2, rHEAP, R5
+	ADD     R4, R5, R5
+	MOVBU   const_stringData(R5), R5
+	SUB     R3, R5, R3 // difference
+	CBNZ    R3, decided4
+	ADD     $1, R4, R4 // i
+	CMP     $const_maxShort, R4
 	BLO     again
 	JMP     stop
 decided4:
-	CMP     $0, R2
+	CMP     $0, R3
 	BLE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -10738,15 +10737,16 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotLe<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	CMP     rINT, R0
 	BLO     toOther
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     toOther
-	CMP     R1, R0
+	CMP     R2, R0
 	BGT     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -10757,26 +10757,26 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLeOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x3
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y3
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y3
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g
@@ -10804,62 +10804,61 @@ handler:
 rare:
 	ADD     R0, rHEAP, R0
 	MOVWU   const_headerLength(R0), R0
-	ADD     R1, rHEAP, R1
-	MOVWU   const_headerLength(R1), R1
-	SUB     R0, R1, R2 // difference
+	ADD     R2, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	SUB     R0, R2, R3 // difference
 	JMP     decided4
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R1 // x
+	MOVD    (rBASE)(R0<<3), R2 // x
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // y
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     handler
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
 	CMP     rIMMEDIATE, R0
 	BHS     handler
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
-	MOVD    $0, R3 // i
+	MOVD    $0, R4 // i
 again:
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R0, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	ADD     R3, R2, R2
-	MOVBU   const_stringData(R2), R2
-	ADD     R1, rHEAP, R4
-	ADD     R3, R4, R4
-	MOVBU   const_stringData(R4), R4
-	SUB     R2, R4, R2 // difference
-	CBNZ    R2, decided4
-	ADD     $1, R3, R3 // i
-	CMP     $const_maxShort, R3
+	ADD     R0, rHEAP, R3
+	ADD     R4, R3, R3
+	MOVBU   const_stringData(R3), R3
+	ADD     R2, rHEAP, R5
+	ADD     R4, R5, R5
+	MOVBU   const_stringData(R5), R5
+	SUB     R3, R5, R3 // difference
+	CBNZ    R3, decided4
+	ADD     $1, R4, R4 // i
+	CMP     $const_maxShort, R4
 	BLO     again
 	JMP     stop
 decided4:
-	CMP     $0, R2
+	CMP     $0, R3
 	BGT     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -10881,14 +10880,15 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
+	MOVD    8(rPC), R2 // y
 	CMP     rINT, R0
 	BLO     toOther
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     toOther
-	CMP     R1, R0
+	CMP     R2, R0
 	BLT     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -10899,25 +10899,25 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x3
-	MOVD    8(rPC), R1 // y3
+	MOVD    8(rPC), R2 // y3
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g
@@ -10944,61 +10944,60 @@ handler:
 rare:
 	ADD     R0, rHEAP, R0
 	MOVWU   const_headerLength(R0), R0
-	ADD     R1, rHEAP, R1
-	MOVWU   const_headerLength(R1), R1
-	SUB     R0, R1, R2 // difference
+	ADD     R2, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	SUB     R0, R2, R3 // difference
 	JMP     decided4
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R1 // x
+	MOVD    (rBASE)(R0<<3), R2 // x
 	MOVD    8(rPC), R0 // y
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     handler
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
 	CMP     rIMMEDIATE, R0
 	BHS     handler
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
-	MOVD    $0, R3 // i
+	MOVD    $0, R4 // i
 again:
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R0, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	ADD     R3, R2, R2
-	MOVBU   const_stringData(R2), R2
-	ADD     R1, rHEAP, R4
-	ADD     R3, R4, R4
-	MOVBU   const_stringData(R4), R4
-	SUB     R2, R4, R2 // difference
-	CBNZ    R2, decided4
-	ADD     $1, R3, R3 // i
-	CMP     $const_maxShort, R3
+	ADD     R0, rHEAP, R3
+	ADD     R4, R3, R3
+	MOVBU   const_stringData(R3), R3
+	ADD     R2, rHEAP, R5
+	ADD     R4, R5, R5
+	MOVBU   const_stringData(R5), R5
+	SUB     R3, R5, R3 // difference
+	CBNZ    R3, decided4
+	ADD     $1, R4, R4 // i
+	CMP     $const_maxShort, R4
 	BLO     again
 	JMP     stop
 decided4:
-	TBNZ    $63, R2, taken
+	TBNZ    $63, R3, taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -11019,14 +11018,15 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
+	MOVD    8(rPC), R2 // y
 	CMP     rINT, R0
 	BLO     toOther
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     toOther
-	CMP     R1, R0
+	CMP     R2, R0
 	BGE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -11037,25 +11037,25 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x3
-	MOVD    8(rPC), R1 // y3
+	MOVD    8(rPC), R2 // y3
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g
@@ -11082,61 +11082,60 @@ handler:
 rare:
 	ADD     R0, rHEAP, R0
 	MOVWU   const_headerLength(R0), R0
-	ADD     R1, rHEAP, R1
-	MOVWU   const_headerLength(R1), R1
-	SUB     R0, R1, R2 // difference
+	ADD     R2, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	SUB     R0, R2, R3 // difference
 	JMP     decided4
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R1 // x
+	MOVD    (rBASE)(R0<<3), R2 // x
 	MOVD    8(rPC), R0 // y
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     handler
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
 	CMP     rIMMEDIATE, R0
 	BHS     handler
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
-	MOVD    $0, R3 // i
+	MOVD    $0, R4 // i
 again:
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R0, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	ADD     R3, R2, R2
-	MOVBU   const_stringData(R2), R2
-	ADD     R1, rHEAP, R4
-	ADD     R3, R4, R4
-	MOVBU   const_stringData(R4), R4
-	SUB     R2, R4, R2 // difference
-	CBNZ    R2, decided4
-	ADD     $1, R3, R3 // i
-	CMP     $const_maxShort, R3
+	ADD     R0, rHEAP, R3
+	ADD     R4, R3, R3
+	MOVBU   const_stringData(R3), R3
+	ADD     R2, rHEAP, R5
+	ADD     R4, R5, R5
+	MOVBU   const_stringData(R5), R5
+	SUB     R3, R5, R3 // difference
+	CBNZ    R3, decided4
+	ADD     $1, R4, R4 // i
+	CMP     $const_maxShort, R4
 	BLO     again
 	JMP     stop
 decided4:
-	CMP     $0, R2
+	CMP     $0, R3
 	BGE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -11158,14 +11157,15 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfLeK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
+	MOVD    8(rPC), R2 // y
 	CMP     rINT, R0
 	BLO     toOther
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     toOther
-	CMP     R1, R0
+	CMP     R2, R0
 	BLE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -11176,25 +11176,25 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x3
-	MOVD    8(rPC), R1 // y3
+	MOVD    8(rPC), R2 // y3
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g
@@ -11221,61 +11221,60 @@ handler:
 rare:
 	ADD     R0, rHEAP, R0
 	MOVWU   const_headerLength(R0), R0
-	ADD     R1, rHEAP, R1
-	MOVWU   const_headerLength(R1), R1
-	SUB     R0, R1, R2 // difference
+	ADD     R2, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	SUB     R0, R2, R3 // difference
 	JMP     decided4
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R1 // x
+	MOVD    (rBASE)(R0<<3), R2 // x
 	MOVD    8(rPC), R0 // y
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     handler
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
 	CMP     rIMMEDIATE, R0
 	BHS     handler
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
-	MOVD    $0, R3 // i
+	MOVD    $0, R4 // i
 again:
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R0, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	ADD     R3, R2, R2
-	MOVBU   const_stringData(R2), R2
-	ADD     R1, rHEAP, R4
-	ADD     R3, R4, R4
-	MOVBU   const_stringData(R4), R4
-	SUB     R2, R4, R2 // difference
-	CBNZ    R2, decided4
-	ADD     $1, R3, R3 // i
-	CMP     $const_maxShort, R3
+	ADD     R0, rHEAP, R3
+	ADD     R4, R3, R3
+	MOVBU   const_stringData(R3), R3
+	ADD     R2, rHEAP, R5
+	ADD     R4, R5, R5
+	MOVBU   const_stringData(R5), R5
+	SUB     R3, R5, R3 // difference
+	CBNZ    R3, decided4
+	ADD     $1, R4, R4 // i
+	CMP     $const_maxShort, R4
 	BLO     again
 	JMP     stop
 decided4:
-	CMP     $0, R2
+	CMP     $0, R3
 	BLE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -11297,14 +11296,15 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotLeK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
+	MOVD    8(rPC), R2 // y
 	CMP     rINT, R0
 	BLO     toOther
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     toOther
-	CMP     R1, R0
+	CMP     R2, R0
 	BGT     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -11315,25 +11315,25 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x3
-	MOVD    8(rPC), R1 // y3
+	MOVD    8(rPC), R2 // y3
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g
@@ -11360,61 +11360,60 @@ handler:
 rare:
 	ADD     R0, rHEAP, R0
 	MOVWU   const_headerLength(R0), R0
-	ADD     R1, rHEAP, R1
-	MOVWU   const_headerLength(R1), R1
-	SUB     R0, R1, R2 // difference
+	ADD     R2, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	SUB     R0, R2, R3 // difference
 	JMP     decided4
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
-	MOVD    (rBASE)(R0<<3), R1 // x
+	MOVD    (rBASE)(R0<<3), R2 // x
 	MOVD    8(rPC), R0 // y
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     handler
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
 	CMP     rIMMEDIATE, R0
 	BHS     handler
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
-	MOVD    $0, R3 // i
+	MOVD    $0, R4 // i
 again:
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R0, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	ADD     R3, R2, R2
-	MOVBU   const_stringData(R2), R2
-	ADD     R1, rHEAP, R4
-	ADD     R3, R4, R4
-	MOVBU   const_stringData(R4), R4
-	SUB     R2, R4, R2 // difference
-	CBNZ    R2, decided4
-	ADD     $1, R3, R3 // i
-	CMP     $const_maxShort, R3
+	ADD     R0, rHEAP, R3
+	ADD     R4, R3, R3
+	MOVBU   const_stringData(R3), R3
+	ADD     R2, rHEAP, R5
+	ADD     R4, R5, R5
+	MOVBU   const_stringData(R5), R5
+	SUB     R3, R5, R3 // difference
+	CBNZ    R3, decided4
+	ADD     $1, R4, R4 // i
+	CMP     $const_maxShort, R4
 	BLO     again
 	JMP     stop
 decided4:
-	CMP     $0, R2
+	CMP     $0, R3
 	BGT     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -11436,6 +11435,7 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfGtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVD    8(rPC), R0 // x
 	MOVBU   instruction_a(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
@@ -11454,16 +11454,16 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfGtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVD    8(rPC), R0 // x3
 	MOVBU   instruction_a(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y3
@@ -11501,13 +11501,12 @@ rare:
 	MOVWU   const_headerLength(R0), R0
 	ADD     R1, rHEAP, R1
 	MOVWU   const_headerLength(R1), R1
-	SUB     R0, R1, R2 // difference
+	SUB     R0, R1, R3 // difference
 	JMP     decided4
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -11518,42 +11517,42 @@ strings:
 	MOVD    (rBASE)(R0<<3), R0 // y
 	CMP     rIMMEDIATE, R1
 	BHS     handler
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R1, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
 	CMP     rIMMEDIATE, R0
 	BHS     handler
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
-	MOVD    $0, R3 // i
+	MOVD    $0, R4 // i
 again:
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R1, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R0, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	ADD     R3, R2, R2
-	MOVBU   const_stringData(R2), R2
-	ADD     R1, rHEAP, R4
-	ADD     R3, R4, R4
-	MOVBU   const_stringData(R4), R4
-	SUB     R2, R4, R2 // difference
-	CBNZ    R2, decided4
-	ADD     $1, R3, R3 // i
-	CMP     $const_maxShort, R3
+	ADD     R0, rHEAP, R3
+	ADD     R4, R3, R3
+	MOVBU   const_stringData(R3), R3
+	ADD     R1, rHEAP, R5
+	ADD     R4, R5, R5
+	MOVBU   const_stringData(R5), R5
+	SUB     R3, R5, R3 // difference
+	CBNZ    R3, decided4
+	ADD     $1, R4, R4 // i
+	CMP     $const_maxShort, R4
 	BLO     again
 	JMP     stop
 decided4:
-	TBNZ    $63, R2, taken
+	TBNZ    $63, R3, taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -11574,6 +11573,7 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotGtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVD    8(rPC), R0 // x
 	MOVBU   instruction_a(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
@@ -11592,16 +11592,16 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotGtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVD    8(rPC), R0 // x3
 	MOVBU   instruction_a(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y3
@@ -11639,13 +11639,12 @@ rare:
 	MOVWU   const_headerLength(R0), R0
 	ADD     R1, rHEAP, R1
 	MOVWU   const_headerLength(R1), R1
-	SUB     R0, R1, R2 // difference
+	SUB     R0, R1, R3 // difference
 	JMP     decided4
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -11656,42 +11655,42 @@ strings:
 	MOVD    (rBASE)(R0<<3), R0 // y
 	CMP     rIMMEDIATE, R1
 	BHS     handler
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R1, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
 	CMP     rIMMEDIATE, R0
 	BHS     handler
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
-	MOVD    $0, R3 // i
+	MOVD    $0, R4 // i
 again:
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R1, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R0, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	ADD     R3, R2, R2
-	MOVBU   const_stringData(R2), R2
-	ADD     R1, rHEAP, R4
-	ADD     R3, R4, R4
-	MOVBU   const_stringData(R4), R4
-	SUB     R2, R4, R2 // difference
-	CBNZ    R2, decided4
-	ADD     $1, R3, R3 // i
-	CMP     $const_maxShort, R3
+	ADD     R0, rHEAP, R3
+	ADD     R4, R3, R3
+	MOVBU   const_stringData(R3), R3
+	ADD     R1, rHEAP, R5
+	ADD     R4, R5, R5
+	MOVBU   const_stringData(R5), R5
+	SUB     R3, R5, R3 // difference
+	CBNZ    R3, decided4
+	ADD     $1, R4, R4 // i
+	CMP     $const_maxShort, R4
 	BLO     again
 	JMP     stop
 decided4:
-	CMP     $0, R2
+	CMP     $0, R3
 	BGE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -11713,6 +11712,7 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfGeK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVD    8(rPC), R0 // x
 	MOVBU   instruction_a(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
@@ -11731,16 +11731,16 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfGeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVD    8(rPC), R0 // x3
 	MOVBU   instruction_a(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y3
@@ -11778,13 +11778,12 @@ rare:
 	MOVWU   const_headerLength(R0), R0
 	ADD     R1, rHEAP, R1
 	MOVWU   const_headerLength(R1), R1
-	SUB     R0, R1, R2 // difference
+	SUB     R0, R1, R3 // difference
 	JMP     decided4
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -11795,42 +11794,42 @@ strings:
 	MOVD    (rBASE)(R0<<3), R0 // y
 	CMP     rIMMEDIATE, R1
 	BHS     handler
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R1, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
 	CMP     rIMMEDIATE, R0
 	BHS     handler
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
-	MOVD    $0, R3 // i
+	MOVD    $0, R4 // i
 again:
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R1, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R0, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	ADD     R3, R2, R2
-	MOVBU   const_stringData(R2), R2
-	ADD     R1, rHEAP, R4
-	ADD     R3, R4, R4
-	MOVBU   const_stringData(R4), R4
-	SUB     R2, R4, R2 // difference
-	CBNZ    R2, decided4
-	ADD     $1, R3, R3 // i
-	CMP     $const_maxShort, R3
+	ADD     R0, rHEAP, R3
+	ADD     R4, R3, R3
+	MOVBU   const_stringData(R3), R3
+	ADD     R1, rHEAP, R5
+	ADD     R4, R5, R5
+	MOVBU   const_stringData(R5), R5
+	SUB     R3, R5, R3 // difference
+	CBNZ    R3, decided4
+	ADD     $1, R4, R4 // i
+	CMP     $const_maxShort, R4
 	BLO     again
 	JMP     stop
 decided4:
-	CMP     $0, R2
+	CMP     $0, R3
 	BLE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -11852,6 +11851,7 @@ rare3:
 	JMP     decoded2
 
 TEXT opIfNotGeK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVD    8(rPC), R0 // x
 	MOVBU   instruction_a(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
@@ -11870,16 +11870,16 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotGeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVD    8(rPC), R0 // x3
 	MOVBU   instruction_a(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y3
@@ -11917,13 +11917,12 @@ rare:
 	MOVWU   const_headerLength(R0), R0
 	ADD     R1, rHEAP, R1
 	MOVWU   const_headerLength(R1), R1
-	SUB     R0, R1, R2 // difference
+	SUB     R0, R1, R3 // difference
 	JMP     decided4
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -11934,42 +11933,42 @@ strings:
 	MOVD    (rBASE)(R0<<3), R0 // y
 	CMP     rIMMEDIATE, R1
 	BHS     handler
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R1, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
 	CMP     rIMMEDIATE, R0
 	BHS     handler
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
 	BHI     handler
-	MOVD    $0, R3 // i
+	MOVD    $0, R4 // i
 again:
-	ADD     R1, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R1, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R3
+	ADD     R0, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
 	BEQ     rare
-	ADD     R0, rHEAP, R2
-	ADD     R3, R2, R2
-	MOVBU   const_stringData(R2), R2
-	ADD     R1, rHEAP, R4
-	ADD     R3, R4, R4
-	MOVBU   const_stringData(R4), R4
-	SUB     R2, R4, R2 // difference
-	CBNZ    R2, decided4
-	ADD     $1, R3, R3 // i
-	CMP     $const_maxShort, R3
+	ADD     R0, rHEAP, R3
+	ADD     R4, R3, R3
+	MOVBU   const_stringData(R3), R3
+	ADD     R1, rHEAP, R5
+	ADD     R4, R5, R5
+	MOVBU   const_stringData(R5), R5
+	SUB     R3, R5, R3 // difference
+	CBNZ    R3, decided4
+	ADD     $1, R4, R4 // i
+	CMP     $const_maxShort, R4
 	BLO     again
 	JMP     stop
 decided4:
-	CMP     $0, R2
+	CMP     $0, R3
 	BGT     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -11991,19 +11990,20 @@ rare3:
 	JMP     decoded2
 
 TEXT opCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R3 // distance
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -12294,8 +12294,7 @@ TEXT callIntrinsicIpairs<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1, rHEAP, R1
 	MOVD    const_nativeUpvalues(R1), R1
 	MOVD    R1, -8(R0)
-	MOVD    $0, R1
-	SUB     rBIAS, R1, R1
+	MOVD    $0xfffe000000000000, R1
 	MOVD    R1, 8(R0)
 	MOVD    $3, R1
 	JMP     gave<>(SB)
@@ -13074,8 +13073,7 @@ rare3:
 	JMP     (R0)
 
 TEXT callIntrinsicByte<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    $1, R2
-	SUB     rBIAS, R2, R2 // position
+	MOVD    $0xfffe000000000001, R2 // position
 	CMP     $1, R1
 	BEQ     after
 	CBZ     R1, native
@@ -13841,8 +13839,8 @@ rare7:
 	JMP     (R0)
 taken:
 	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
+	ADD     $8, rPC, rPC
+	ADD     R0, rPC, rPC
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
@@ -14176,23 +14174,24 @@ stop:
 	JMP     stop<>(SB)
 
 TEXT opCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R3 // distance
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVD    State_top(rSTATE), R0
-	ADD     R0, rHEAP, R0
-	SUB     R1, R0, R0
-	LSR     $3, R0, R2 // count
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVD    State_top(rSTATE), R2
+	ADD     R2, rHEAP, R2
+	SUB     R1, R2, R2
+	LSR     $3, R2, R2 // count
 	CMP     $const_maxFreeValues, R2
 	BHS     stop
-	MOVD    -8(R1), R0 // callee
 	CMP     rIMMEDIATE, R0
 	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -14258,27 +14257,28 @@ rare4:
 	JMP     callAdjusted<>(SB)
 
 TEXT opTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R0 // args
 	MOVBU   instruction_b(rPC), R1
 	SUB     $1, R1, R1 // count
-	MOVD    -8(R0), R2 // callee
-	CMP     rIMMEDIATE, R2
+	MOVBU   instruction_a(rPC), R3
+	MOVD    (rBASE)(R3<<3), R3 // callee
+	CMP     rIMMEDIATE, R3
 	BHS     rare
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R3, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
-	ADD     R3, rPC, R3 // code
-	SUB     rHEAP, R3, R4
-	ADD     R2, rHEAP, R5
+	ADD     R2, rPC, R2 // code
+	SUB     rHEAP, R2, R4
+	ADD     R3, rHEAP, R5
 	MOVD    const_closureCode(R5), R5
 	CMP     R5, R4
 	BNE     rare2
 back2:
-	MOVWU   const_codeFrame(R3), R4
+	MOVWU   const_codeFrame(R2), R4
 	ADD     R4<<1, R0, R4
 	ADD     R1<<3, R4, R4
 	ADD     $40, R4, R4
@@ -14288,24 +14288,24 @@ back2:
 	MOVBU   frame_flags(rFRAME), R4
 	CBNZ    R4, rare3
 back3:
-	MOVD    R2, -8(rBASE)
+	MOVD    R3, -8(rBASE)
 	CBZ     R1, after
-	MOVD    rBASE, R2 // to
+	MOVD    rBASE, R3 // to
 	MOVD    $0, R4 // i
 again:
 	MOVD    (R0)(R4<<3), R5
-	MOVD    R5, (R2)(R4<<3)
+	MOVD    R5, (R3)(R4<<3)
 	ADD     $1, R4, R4 // i
 	CMP     R1, R4
 	BLO     again
 after:
 	MOVD    $const_isTail, R0
 	MOVB    R0, frame_marks(rFRAME)
-	MOVHU   const_codeParams(R3), R0
+	MOVHU   const_codeParams(R2), R0
 	CMP     R0, R1
 	BLO     rare4
-	ADD     $const_codeStream, R3, rPC
-	MOVWU   const_headerLength(R3), R0
+	ADD     $const_codeStream, R2, rPC
+	MOVWU   const_headerLength(R2), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -14315,22 +14315,22 @@ after:
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMP     rIMMEDIATE, R2
+	CMP     rIMMEDIATE, R3
 	BHS     stop
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagNative, R3
+	ADD     R3, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagNative, R2
 	BNE     stop
-	ADD     R2, rHEAP, R2
+	ADD     R3, rHEAP, R2
 	MOVBU   const_nativeKind(R2), R2
 	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R2<<3), R2
 	JMP     (R2)
 rare2:
-	ADD     R2, rHEAP, R3
-	MOVD    const_closureCode(R3), R3
-	ADD     R3, rHEAP, R3 // code
-	SUB     rPC, R3, R4
+	ADD     R3, rHEAP, R2
+	MOVD    const_closureCode(R2), R2
+	ADD     R2, rHEAP, R2 // code
+	SUB     rPC, R2, R4
 	MOVW    R4, instruction_d(rPC)
 	JMP     back2
 rare3:
@@ -14354,10 +14354,11 @@ rare3:
 	MOVB    ZR, frame_flags(rFRAME)
 	JMP     back3
 rare4:
-	MOVD    R3, R0
+	MOVD    R2, R0
 	JMP     startClosure<>(SB)
 
 TEXT opTailCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R0 // args
@@ -14367,22 +14368,22 @@ TEXT opTailCallOpen<>(SB), NOSPLIT|NOFRAME, $0-0
 	LSR     $3, R1, R1 // count
 	CMP     $const_maxFreeValues, R1
 	BHS     stop
-	MOVD    -8(R0), R2 // callee
-	CMP     rIMMEDIATE, R2
+	MOVBU   instruction_a(rPC), R3
+	MOVD    (rBASE)(R3<<3), R3 // callee
+	CMP     rIMMEDIATE, R3
 	BHS     rare
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R3, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
-	ADD     R3, rPC, R3 // code
-	SUB     rHEAP, R3, R4
-	ADD     R2, rHEAP, R5
+	ADD     R2, rPC, R2 // code
+	SUB     rHEAP, R2, R4
+	ADD     R3, rHEAP, R5
 	MOVD    const_closureCode(R5), R5
 	CMP     R5, R4
 	BNE     rare2
 back2:
-	MOVWU   const_codeFrame(R3), R4
+	MOVWU   const_codeFrame(R2), R4
 	ADD     R4<<1, R0, R4
 	ADD     R1<<3, R4, R4
 	ADD     $40, R4, R4
@@ -14392,24 +14393,24 @@ back2:
 	MOVBU   frame_flags(rFRAME), R4
 	CBNZ    R4, rare3
 back3:
-	MOVD    R2, -8(rBASE)
+	MOVD    R3, -8(rBASE)
 	CBZ     R1, after
-	MOVD    rBASE, R2 // to
+	MOVD    rBASE, R3 // to
 	MOVD    $0, R4 // i
 again:
 	MOVD    (R0)(R4<<3), R5
-	MOVD    R5, (R2)(R4<<3)
+	MOVD    R5, (R3)(R4<<3)
 	ADD     $1, R4, R4 // i
 	CMP     R1, R4
 	BLO     again
 after:
 	MOVD    $const_isTail, R0
 	MOVB    R0, frame_marks(rFRAME)
-	MOVHU   const_codeParams(R3), R0
+	MOVHU   const_codeParams(R2), R0
 	CMP     R0, R1
 	BLO     rare4
-	ADD     $const_codeStream, R3, rPC
-	MOVWU   const_headerLength(R3), R0
+	ADD     $const_codeStream, R2, rPC
+	MOVWU   const_headerLength(R2), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -14419,22 +14420,22 @@ after:
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMP     rIMMEDIATE, R2
+	CMP     rIMMEDIATE, R3
 	BHS     stop
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagNative, R3
+	ADD     R3, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagNative, R2
 	BNE     stop
-	ADD     R2, rHEAP, R2
+	ADD     R3, rHEAP, R2
 	MOVBU   const_nativeKind(R2), R2
 	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R2<<3), R2
 	JMP     (R2)
 rare2:
-	ADD     R2, rHEAP, R3
-	MOVD    const_closureCode(R3), R3
-	ADD     R3, rHEAP, R3 // code
-	SUB     rPC, R3, R4
+	ADD     R3, rHEAP, R2
+	MOVD    const_closureCode(R2), R2
+	ADD     R2, rHEAP, R2 // code
+	SUB     rPC, R2, R4
 	MOVW    R4, instruction_d(rPC)
 	JMP     back2
 rare3:
@@ -14458,7 +14459,7 @@ rare3:
 	MOVB    ZR, frame_flags(rFRAME)
 	JMP     back3
 rare4:
-	MOVD    R3, R0
+	MOVD    R2, R0
 	JMP     startClosure<>(SB)
 
 TEXT opReturn<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -14862,21 +14863,22 @@ rare:
 	JMP     found
 
 TEXT opForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R3 // distance
 	MOVBU   instruction_a(rPC), R0 // loop
 	MOVD    (rBASE)(R0<<3), R1 // i
 	ADD     R0<<3, rBASE, R2
 	MOVD    8(R2), R2 // limit
-	ADD     R0<<3, rBASE, R3
-	MOVD    16(R3), R3 // step
-	AND     R2, R1, R4
-	AND     R3, R4, R4
-	CMP     rINT, R4
+	ADD     R0<<3, rBASE, R4
+	MOVD    16(R4), R4 // step
+	AND     R2, R1, R5
+	AND     R4, R5, R5
+	CMP     rINT, R5
 	BLO     stop
-	ADD     rBIAS, R3, R3 // step
-	CBZ     R3, stop
+	ADD     rBIAS, R4, R4 // step
+	CBZ     R4, stop
 	ADD     R0<<3, rBASE, R0
 	MOVD    R1, 24(R0)
-	TBNZ    $63, R3, rare
+	TBNZ    $63, R4, rare
 	CMP     R2, R1
 	BGT     taken
 	ADD     $8, rPC, rPC
@@ -14886,10 +14888,9 @@ TEXT opForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R3, rPC, rPC
+	ADD     R3, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -14903,13 +14904,13 @@ rare:
 	JMP     (R0)
 
 TEXT opForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R3 // distance
 	MOVBU   instruction_a(rPC), R0 // loop
 	MOVD    (rBASE)(R0<<3), R1 // i
 	ADD     R0<<3, rBASE, R2
 	MOVD    16(R2), R2
-	MOVD    $1, R3
-	SUB     rBIAS, R3, R3
-	CMP     R3, R2
+	MOVD    $0xfffe000000000001, R4
+	CMP     R4, R2
 	BNE     general
 	CMP     rINT, R1
 	BLO     general
@@ -14921,10 +14922,9 @@ TEXT opForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
 	MOVD    R1, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance3
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R3, rPC, rPC
+	ADD     R3, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -14940,15 +14940,14 @@ stop:
 	JMP     stop<>(SB)
 rare:
 	ADD     R1, R2, R2 // i2
-	CMP     R3, R2
+	CMP     R4, R2
 	BLT     done
 	MOVD    R2, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
 	MOVD    R2, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R3, rPC, rPC
+	ADD     R3, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -14956,31 +14955,31 @@ rare:
 general:
 	MOVD    (rBASE)(R0<<3), R2 // i2
 	ADD     R0<<3, rBASE, R1
-	MOVD    8(R1), R3 // limit
+	MOVD    8(R1), R4 // limit
 	ADD     R0<<3, rBASE, R1
 	MOVD    16(R1), R1 // step
-	AND     R3, R2, R4
-	AND     R1, R4, R4
-	CMP     rINT, R4
+	AND     R4, R2, R5
+	AND     R1, R5, R5
+	CMP     rINT, R5
 	BLO     toOther
 	ADD     rBIAS, R1, R1 // step
 	TBNZ    $63, R1, rare
 	ADD     R1, R2, R2 // i2
-	CMP     R3, R2
+	CMP     R4, R2
 	BGT     done
 	MOVD    R2, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
 	MOVD    R2, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance2
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R3, rPC, rPC
+	ADD     R3, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opForLoopOther<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVBU   instruction_a(rPC), R0 // loop
 	MOVD    (rBASE)(R0<<3), R1
 	CMP     rINT, R1
@@ -15014,10 +15013,9 @@ TEXT opForLoopOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
 	MOVD    R1, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance2
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -15027,34 +15025,33 @@ stop:
 rare:
 	ADD     R0<<3, rBASE, R1
 	MOVD    8(R1), R1 // limit
-	ADD     R0<<3, rBASE, R2
-	MOVD    16(R2), R2
-	ADD     rBIAS, R2, R2 // step
 	ADD     R0<<3, rBASE, R3
 	MOVD    16(R3), R3
-	CMP     rINT, R3
+	ADD     rBIAS, R3, R3 // step
+	ADD     R0<<3, rBASE, R4
+	MOVD    16(R4), R4
+	CMP     rINT, R4
 	BLO     stop
 	CMP     rIMMEDIATE, R1
 	BHS     stop
-	ADD     R1, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
+	ADD     R1, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagBox, R4
 	BNE     stop
 	ADD     R1, rHEAP, R1
 	MOVD    const_boxValue(R1), R1
-	EOR     R1, R2, R1
+	EOR     R1, R3, R1
 	TBNZ    $63, R1, stop
 	MOVD    (rBASE)(R0<<3), R1
-	ADD     R2, R1, R1 // i
+	ADD     R3, R1, R1 // i
 	CMP     rINT, R1
 	BLO     stop
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
 	MOVD    R1, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -15084,8 +15081,7 @@ TEXT opIterPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R0<<3, rBASE, R2
 	MOVD    16(R2), R2
 	CBNZ    R2, after2
-	MOVD    $0, R2
-	SUB     rBIAS, R2, R2
+	MOVD    $0xfffe000000000000, R2
 	ADD     R0<<3, rBASE, R3
 	MOVD    R2, 24(R3)
 after2:
@@ -15098,9 +15094,9 @@ after2:
 	MOVD    R1, 24(R0)
 after3:
 after:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
+	MOVW    instruction_d(rPC), R0 // distance2
+	ADD     $8, rPC, rPC
+	ADD     R0, rPC, rPC
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
@@ -15110,28 +15106,28 @@ stop:
 	JMP     stop<>(SB)
 
 TEXT opIterCall<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_a(rPC), R0 // loop
-	ADD     R0<<3, rBASE, R1
-	MOVD    8(R1), R1 // t
-	ADD     R0<<3, rBASE, R2
+	MOVBU   instruction_a(rPC), R1 // loop
+	ADD     R1<<3, rBASE, R0
+	MOVD    8(R0), R0 // t
+	ADD     R1<<3, rBASE, R2
 	MOVD    24(R2), R2 // cursor
 	CMP     rINT, R2
 	BHS     traverse
 	CMP     $const_overList, R2
 	BNE     general
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R0
 	BHS     general
-	ADD     R1, rHEAP, R2
+	ADD     R0, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
 	BLO     general
 	MOVBU   instruction_c(rPC), R2
 	CMP     $3, R2
 	BHI     general
-	ADD     R0<<3, rBASE, R2
+	ADD     R1<<3, rBASE, R2
 	MOVD    16(R2), R2 // last
 	ADD     rBIAS, R2, R3 // position
-	ADD     R1, rHEAP, R4
+	ADD     R0, rHEAP, R4
 	MOVD    const_tableArray(R4), R4 // array2
 	ADD     R4, rHEAP, R5
 	MOVWU   const_headerLength(R5), R5
@@ -15141,17 +15137,17 @@ TEXT opIterCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R3<<3, R4, R3
 	MOVD    const_slotsData(R3), R3 // value4
 	CBZ     R3, unset
-	ADD     $1, R2, R1 // key4
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 16(R2)
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 32(R2)
-	ADD     R0<<3, rBASE, R0
+	ADD     $1, R2, R0 // key4
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 16(R2)
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 32(R2)
+	ADD     R1<<3, rBASE, R0
 	MOVD    R3, 40(R0)
 	ADD     $8, rPC, rPC
-	MOVW    instruction_d(rPC), R0 // distance4
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
+	MOVW    instruction_d(rPC), R0 // distance5
+	ADD     $8, rPC, rPC
+	ADD     R0, rPC, rPC
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
@@ -15160,9 +15156,9 @@ TEXT opIterCall<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 rare2:
-	SUB     rBIAS, R2, R1
-	ADD     R0<<3, rBASE, R0
-	MOVD    R1, 24(R0)
+	SUB     rBIAS, R2, R0
+	ADD     R1<<3, rBASE, R1
+	MOVD    R0, 24(R1)
 	JMP     stop
 end:
 	ADD     $16, rPC, rPC
@@ -15175,10 +15171,10 @@ rare3:
 	JMP     scan
 rare:
 	CBNZ    R3, decided3
-	ADD     R1, rHEAP, R4
+	ADD     R0, rHEAP, R4
 	MOVD    const_hashUsed(R4), R4
 	CBZ     R4, decided3
-	ADD     R1, rHEAP, R4
+	ADD     R0, rHEAP, R4
 	ADD     $1, R3, R5
 	LSL     $4, R5, R5
 	ADD     R5, R4, R4
@@ -15186,11 +15182,11 @@ rare:
 	CBZ     R4, rare2
 decided3:
 scan:
-	ADD     R1, rHEAP, R4
+	ADD     R0, rHEAP, R4
 	MOVD    const_hashUsed(R4), R4
 	CMP     R4, R3
 	BHS     end
-	ADD     R1, rHEAP, R4
+	ADD     R0, rHEAP, R4
 	ADD     $1, R3, R5
 	LSL     $4, R5, R5
 	ADD     R5, R4, R4
@@ -15199,23 +15195,23 @@ scan:
 	CBZ     R4, rare3
 	ADD     $1, R2, R2
 	SUB     rBIAS, R2, R2
-	ADD     R0<<3, rBASE, R5
+	ADD     R1<<3, rBASE, R5
 	MOVD    R2, 24(R5)
-	ADD     R1, rHEAP, R1
+	ADD     R0, rHEAP, R0
 	ADD     $1, R3, R2
 	LSL     $4, R2, R2
-	ADD     R2, R1, R1
-	MOVD    (const_hashData-16)(R1), R1 // key
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 16(R2)
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 32(R2)
-	ADD     R0<<3, rBASE, R0
+	ADD     R2, R0, R0
+	MOVD    (const_hashData-16)(R0), R0 // key
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 16(R2)
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 32(R2)
+	ADD     R1<<3, rBASE, R0
 	MOVD    R4, 40(R0)
 	ADD     $8, rPC, rPC
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
+	MOVW    instruction_d(rPC), R0 // distance2
+	ADD     $8, rPC, rPC
+	ADD     R0, rPC, rPC
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
@@ -15229,10 +15225,10 @@ afterList:
 	ADD     R3, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	SUB     R3, R2, R3 // i
-	ADD     R1, rHEAP, R4
+	ADD     R0, rHEAP, R4
 	MOVD    const_tableShape(R4), R4 // shape
-	ADD     R1, rHEAP, R1
-	MOVD    const_tableFields(R1), R1 // fields
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableFields(R0), R0 // fields
 	CMP     $const_dictionary, R4
 	BEQ     rare
 scan2:
@@ -15241,30 +15237,30 @@ scan2:
 	MOVD    const_shapeLast(R6), R6
 	CMP     R6, R5
 	BHI     end
-	ADD     R1, rHEAP, R5
+	ADD     R0, rHEAP, R5
 	ADD     R3<<3, R5, R5
 	MOVD    const_slotsData(R5), R5 // value2
 	SUB     $1, rFUEL, rFUEL
 	CBZ     R5, rare4
-	ADD     $1, R2, R1
-	SUB     rBIAS, R1, R1
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 24(R2)
-	ADD     R4, rHEAP, R1
-	MOVD    const_shapeKeys(R1), R1
-	ADD     R1, rHEAP, R1
-	ADD     R3<<3, R1, R1
-	MOVD    const_listData(R1), R1 // key2
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 16(R2)
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 32(R2)
-	ADD     R0<<3, rBASE, R0
+	ADD     $1, R2, R0
+	SUB     rBIAS, R0, R0
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 24(R2)
+	ADD     R4, rHEAP, R0
+	MOVD    const_shapeKeys(R0), R0
+	ADD     R0, rHEAP, R0
+	ADD     R3<<3, R0, R0
+	MOVD    const_listData(R0), R0 // key2
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 16(R2)
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 32(R2)
+	ADD     R1<<3, rBASE, R0
 	MOVD    R5, 40(R0)
 	ADD     $8, rPC, rPC
-	MOVW    instruction_d(rPC), R0 // distance2
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
+	MOVW    instruction_d(rPC), R0 // distance3
+	ADD     $8, rPC, rPC
+	ADD     R0, rPC, rPC
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
@@ -15274,9 +15270,9 @@ rare5:
 	ADD     $1, R2, R2 // cursor
 	JMP     scan3
 traverse:
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R0
 	BHS     stop
-	ADD     R1, rHEAP, R3
+	ADD     R0, rHEAP, R3
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagFrozenTable, R3
 	BLO     stop
@@ -15285,7 +15281,7 @@ traverse:
 	BHI     stop
 	ADD     rBIAS, R2, R2 // cursor
 	TBNZ    $63, R2, stop
-	ADD     R1, rHEAP, R3
+	ADD     R0, rHEAP, R3
 	MOVD    const_tableArray(R3), R3 // array
 scan3:
 	ADD     R3, rHEAP, R4
@@ -15297,22 +15293,22 @@ scan3:
 	MOVD    const_slotsData(R4), R4 // value3
 	SUB     $1, rFUEL, rFUEL
 	CBZ     R4, rare5
-	ADD     $1, R2, R1
-	SUB     rBIAS, R1, R1
-	ADD     R0<<3, rBASE, R3
-	MOVD    R1, 24(R3)
-	ADD     $1, R2, R1
-	SUB     rBIAS, R1, R1 // key3
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 16(R2)
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 32(R2)
-	ADD     R0<<3, rBASE, R0
+	ADD     $1, R2, R0
+	SUB     rBIAS, R0, R0
+	ADD     R1<<3, rBASE, R3
+	MOVD    R0, 24(R3)
+	ADD     $1, R2, R0
+	SUB     rBIAS, R0, R0 // key3
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 16(R2)
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 32(R2)
+	ADD     R1<<3, rBASE, R0
 	MOVD    R4, 40(R0)
 	ADD     $8, rPC, rPC
-	MOVW    instruction_d(rPC), R0 // distance3
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
+	MOVW    instruction_d(rPC), R0 // distance4
+	ADD     $8, rPC, rPC
+	ADD     R0, rPC, rPC
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
@@ -15345,21 +15341,21 @@ rare9:
 	MOVD    R3, R0
 	JMP     callAdjusted<>(SB)
 general:
-	MOVD    (rBASE)(R0<<3), R1
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 32(R2)
-	ADD     R0<<3, rBASE, R1
-	MOVD    8(R1), R1
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 40(R2)
-	ADD     R0<<3, rBASE, R1
-	MOVD    16(R1), R1
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 48(R2)
-	ADD     R0<<3, rBASE, R0
-	ADD     $40, R0, R1 // args
+	MOVD    (rBASE)(R1<<3), R0
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 32(R2)
+	ADD     R1<<3, rBASE, R0
+	MOVD    8(R0), R0
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 40(R2)
+	ADD     R1<<3, rBASE, R0
+	MOVD    16(R0), R0
+	ADD     R1<<3, rBASE, R2
+	MOVD    R0, 48(R2)
+	MOVD    (rBASE)(R1<<3), R0 // callee
+	ADD     R1<<3, rBASE, R1
+	ADD     $40, R1, R1 // args
 	MOVD    $2, R2 // count
-	MOVD    -8(R1), R0 // callee
 	CMP     rIMMEDIATE, R0
 	BHS     rare6
 	ADD     R0, rHEAP, R3
@@ -15403,38 +15399,38 @@ back8:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 unset:
-	ADD     R1, rHEAP, R2
+	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	CBZ     R2, end
-	ADD     R1, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	ADD     R1, rHEAP, R1
-	MOVD    const_tableShape(R1), R1
-	ADD     R1, rHEAP, R1
-	MOVWU   const_shapeLacks(R1), R1
-	TST     $(1<<const_EventIndex), R1
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableMeta(R0), R0
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableShape(R0), R0
+	ADD     R0, rHEAP, R0
+	MOVWU   const_shapeLacks(R0), R0
+	TST     $(1<<const_EventIndex), R0
 	BEQ     general
 	JMP     end
 pastList:
 	CMP     $2147483647, R3
 	BHI     general
-	ADD     R1, rHEAP, R2
+	ADD     R0, rHEAP, R2
 	MOVD    const_tableShape(R2), R2
 	CMP     $const_dictionary, R2
 	BEQ     general
 	JMP     unset
 
 TEXT opIterLoop<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVBU   instruction_a(rPC), R0 // loop
 	ADD     R0<<3, rBASE, R1
 	MOVD    32(R1), R1 // control
 	CBZ     R1, rare
 	ADD     R0<<3, rBASE, R0
 	MOVD    R1, 16(R0)
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -16356,16 +16352,17 @@ rare:
 	JMP     decoded
 
 TEXT opIfLtFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F1 // g
@@ -16382,7 +16379,7 @@ rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
 	BLO     general
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BHS     general
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // f
@@ -16397,26 +16394,26 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLtFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F1 // g
@@ -16433,7 +16430,7 @@ rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
 	BLO     general
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BHS     general
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // f
@@ -16448,26 +16445,26 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLeFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F1 // g
@@ -16484,7 +16481,7 @@ rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
 	BLO     general
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BHS     general
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // f
@@ -16499,26 +16496,26 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLeFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F1 // g
@@ -16535,7 +16532,7 @@ rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
 	BLO     general
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BHS     general
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // f
@@ -16550,25 +16547,25 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
+	MOVD    8(rPC), R2 // y
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F1 // g
@@ -16585,7 +16582,7 @@ rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
 	BLO     general
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BHS     general
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // f
@@ -16600,25 +16597,25 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
+	MOVD    8(rPC), R2 // y
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F1 // g
@@ -16635,7 +16632,7 @@ rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
 	BLO     general
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BHS     general
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // f
@@ -16650,25 +16647,25 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
+	MOVD    8(rPC), R2 // y
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F1 // g
@@ -16685,7 +16682,7 @@ rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
 	BLO     general
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BHS     general
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // f
@@ -16700,25 +16697,25 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
+	MOVD    8(rPC), R2 // y
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare
 	FMOVD   R0, F0 // f
 decoded:
-	SUB     rBIAS, R1, R0 // bits2
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F1 // g
@@ -16735,7 +16732,7 @@ rare:
 	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
 	BLO     general
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BHS     general
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // f
@@ -16750,16 +16747,16 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVD    8(rPC), R0 // x
 	MOVBU   instruction_a(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
@@ -16800,16 +16797,16 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVD    8(rPC), R0 // x
 	MOVBU   instruction_a(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
@@ -16850,16 +16847,16 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfGeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVD    8(rPC), R0 // x
 	MOVBU   instruction_a(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
@@ -16900,16 +16897,16 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotGeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R2 // distance
 	MOVD    8(rPC), R0 // x
 	MOVBU   instruction_a(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
@@ -16950,16 +16947,16 @@ rare2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R3 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
@@ -16968,16 +16965,16 @@ TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -17137,6 +17134,7 @@ TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     (R0)
 
 TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R2 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
@@ -17147,22 +17145,22 @@ TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     $8, R0, R0 // args
 	MOVBU   instruction_b(rPC), R1
 	SUB     $1, R1, R1 // count
-	MOVD    -8(R0), R2 // callee
-	CMP     rIMMEDIATE, R2
+	MOVBU   instruction_a(rPC), R3
+	MOVD    (rBASE)(R3<<3), R3 // callee
+	CMP     rIMMEDIATE, R3
 	BHS     rare
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R3, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
-	ADD     R3, rPC, R3 // code
-	SUB     rHEAP, R3, R4
-	ADD     R2, rHEAP, R5
+	ADD     R2, rPC, R2 // code
+	SUB     rHEAP, R2, R4
+	ADD     R3, rHEAP, R5
 	MOVD    const_closureCode(R5), R5
 	CMP     R5, R4
 	BNE     rare2
 back2:
-	MOVWU   const_codeFrame(R3), R4
+	MOVWU   const_codeFrame(R2), R4
 	ADD     R4<<1, R0, R4
 	ADD     R1<<3, R4, R4
 	ADD     $40, R4, R4
@@ -17172,24 +17170,24 @@ back2:
 	MOVBU   frame_flags(rFRAME), R4
 	CBNZ    R4, rare3
 back3:
-	MOVD    R2, -8(rBASE)
+	MOVD    R3, -8(rBASE)
 	CBZ     R1, after
-	MOVD    rBASE, R2 // to
+	MOVD    rBASE, R3 // to
 	MOVD    $0, R4 // i
 again:
 	MOVD    (R0)(R4<<3), R5
-	MOVD    R5, (R2)(R4<<3)
+	MOVD    R5, (R3)(R4<<3)
 	ADD     $1, R4, R4 // i
 	CMP     R1, R4
 	BLO     again
 after:
 	MOVD    $const_isTail, R0
 	MOVB    R0, frame_marks(rFRAME)
-	MOVHU   const_codeParams(R3), R0
+	MOVHU   const_codeParams(R2), R0
 	CMP     R0, R1
 	BLO     rare4
-	ADD     $const_codeStream, R3, rPC
-	MOVWU   const_headerLength(R3), R0
+	ADD     $const_codeStream, R2, rPC
+	MOVWU   const_headerLength(R2), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -17199,22 +17197,22 @@ after:
 stop:
 	JMP     stop<>(SB)
 rare:
-	CMP     rIMMEDIATE, R2
+	CMP     rIMMEDIATE, R3
 	BHS     stop
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagNative, R3
+	ADD     R3, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagNative, R2
 	BNE     stop
-	ADD     R2, rHEAP, R2
+	ADD     R3, rHEAP, R2
 	MOVBU   const_nativeKind(R2), R2
 	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R2<<3), R2
 	JMP     (R2)
 rare2:
-	ADD     R2, rHEAP, R3
-	MOVD    const_closureCode(R3), R3
-	ADD     R3, rHEAP, R3 // code
-	SUB     rPC, R3, R4
+	ADD     R3, rHEAP, R2
+	MOVD    const_closureCode(R2), R2
+	ADD     R2, rHEAP, R2 // code
+	SUB     rPC, R2, R4
 	MOVW    R4, instruction_d(rPC)
 	JMP     back2
 rare3:
@@ -17238,14 +17236,15 @@ rare3:
 	MOVB    ZR, frame_flags(rFRAME)
 	JMP     back3
 rare4:
-	MOVD    R3, R0
+	MOVD    R2, R0
 	JMP     startClosure<>(SB)
 
 TEXT opMoveThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R1 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // fed
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R0, (rBASE)(R2<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
@@ -17258,10 +17257,9 @@ TEXT opMoveThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -17294,6 +17292,7 @@ toOther:
 	JMP     opAddKOther<>(SB)
 
 TEXT opLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+16)(rPC), R3 // distance3
 	MOVD    8(rPC), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
@@ -17301,16 +17300,16 @@ TEXT opLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -17460,26 +17459,27 @@ rare:
 	RET
 
 TEXT opLoadKThenForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+16)(rPC), R2 // distance3
 	MOVD    8(rPC), R0 // fed
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_a(rPC), R0 // loop
 	MOVD    (rBASE)(R0<<3), R1 // i
-	ADD     R0<<3, rBASE, R2
-	MOVD    8(R2), R2 // limit
 	ADD     R0<<3, rBASE, R3
-	MOVD    16(R3), R3 // step
-	AND     R2, R1, R4
-	AND     R3, R4, R4
-	CMP     rINT, R4
+	MOVD    8(R3), R3 // limit
+	ADD     R0<<3, rBASE, R4
+	MOVD    16(R4), R4 // step
+	AND     R3, R1, R5
+	AND     R4, R5, R5
+	CMP     rINT, R5
 	BLO     stop
-	ADD     rBIAS, R3, R3 // step
-	CBZ     R3, stop
+	ADD     rBIAS, R4, R4 // step
+	CBZ     R4, stop
 	ADD     R0<<3, rBASE, R0
 	MOVD    R1, 24(R0)
-	TBNZ    $63, R3, rare
-	CMP     R2, R1
+	TBNZ    $63, R4, rare
+	CMP     R3, R1
 	BGT     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -17488,16 +17488,15 @@ TEXT opLoadKThenForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 rare:
-	CMP     R2, R1
+	CMP     R3, R1
 	BLT     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -17621,6 +17620,7 @@ after:
 	JMP     remember<>(SB)
 
 TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+16)(rPC), R3 // distance4
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
@@ -17634,16 +17634,16 @@ TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -17729,6 +17729,7 @@ TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     (R0)
 
 TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+24)(rPC), R3 // distance4
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // fed
 	MOVBU   instruction_a(rPC), R1
@@ -17741,16 +17742,16 @@ TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -17836,6 +17837,7 @@ TEXT opGetUpThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     (R0)
 
 TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+16)(rPC), R3 // distance4
 	MOVD    -8(rBASE), R0
 	ADD     R0, rHEAP, R0
 	MOVBU   instruction_b(rPC), R1
@@ -17854,16 +17856,16 @@ TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -18052,6 +18054,7 @@ unset:
 	JMP     (R0)
 
 TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R3 // distance3
 	MOVD    -8(rBASE), R0
 	ADD     R0, rHEAP, R0
 	MOVBU   instruction_b(rPC), R1
@@ -18065,16 +18068,16 @@ TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -18150,54 +18153,55 @@ TEXT opGetUpIntoSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVBU   instruction_a(rPC), R1 // to
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 8(R2)
+	MOVBU   instruction_a(rPC), R1
+	ADD     R1<<3, rBASE, R1
+	MOVD    R0, 8(R1)
 	CMP     rIMMEDIATE, R0
 	BHS     rare
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     rare
+	MOVD    site_first(rPC), R1
 	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1
+	CBNZ    R1, rare2
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1 // t
+inherited:
+	ADD     R1, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeIndexAt(R2), R2 // place
+	CBZ     R2, lookUp
+	ADD     R2<<3, rHEAP, R2 // offset
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // t
+	CMP     rIMMEDIATE, R1
+	BHS     lookUp
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BLO     rare
-	MOVD    site_first(rPC), R2
-	ADD     R0, rHEAP, R3
+	BLO     lookUp
+	MOVD    site_holder(rPC), R2
+	ADD     R1, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     R3, R2
 	BNE     lookUp
-	MOVBU   site_places(rPC), R2
-	CBNZ    R2, rare2
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2 // t
-inherited:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_shapeIndexAt(R3), R3 // place
-	CBZ     R3, lookUp
-	ADD     R3<<3, rHEAP, R3 // offset
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     lookUp
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
-	BLO     lookUp
-	MOVD    site_holder(rPC), R3
-	ADD     R2, rHEAP, R4
-	MOVD    const_tableShape(R4), R4
-	CMP     R4, R3
-	BNE     lookUp
-	MOVBU   (site_places+3)(rPC), R3 // place
-	CBZ     R3, lookUp
-placed:
-	ADD     R3<<3, rHEAP, R3 // offset2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // method
+	MOVBU   (site_places+3)(rPC), R2 // place
 	CBZ     R2, lookUp
-	MOVD    R2, (rBASE)(R1<<3)
+placed:
+	ADD     R2<<3, rHEAP, R2 // offset2
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // method
+	CBZ     R1, lookUp
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -18207,20 +18211,20 @@ lookUp:
 rare:
 	CMP     rIMMEDIATE, R0
 	BHS     lookUp
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	ADD     $(-const_tagLongString), R1, R1
+	CMP     $(const_tagShortString-const_tagLongString), R1
 	BHI     lookUp
-	MOVD    site_first(rPC), R2
-	CMP     $const_stringReceiver, R2
+	MOVD    site_first(rPC), R1
+	CMP     $const_stringReceiver, R1
 	BNE     lookUp
-	MOVD    State_specials(rSTATE), R2
-	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
+	MOVD    State_specials(rSTATE), R1
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R1), R1 // t
 	JMP     inherited
 rare2:
-	MOVD    R0, R2 // t
-	MOVBU   site_places(rPC), R3 // place
+	MOVD    R0, R1 // t
+	MOVBU   site_places(rPC), R2 // place
 	JMP     placed
 
 TEXT opGetUpIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18282,25 +18286,26 @@ rare:
 	JMP     back
 
 TEXT opGetUpThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R1 // distance3
 	MOVD    -8(rBASE), R0
 	ADD     R0, rHEAP, R0
-	MOVBU   instruction_b(rPC), R1
-	ADD     R1<<3, R0, R0
+	MOVBU   instruction_b(rPC), R2
+	ADD     R2<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
 	MOVD    const_cellValue(R0), R0 // fed
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R0, (rBASE)(R2<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	CMP     rINT, R0
 	BLO     notSmall
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     notSmall
-	CMP     R1, R0
+	CMP     R2, R0
 	BEQ     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -18309,10 +18314,9 @@ TEXT opGetUpThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -18337,33 +18341,33 @@ handler:
 notSmall:
 	CMP     rBIAS, R0
 	BHS     toNumber
-	CMP     R1, R0
+	CMP     R2, R0
 	BEQ     taken
 	CMP     rIMMEDIATE, R0
 	BHS     notTaken
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2 // tag
-	CMP     $const_tagShortString, R2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1 // tag
+	CMP     $const_tagShortString, R1
 	BEQ     notTaken
-	CMP     $const_tagFrozenTable, R2
+	CMP     $const_tagFrozenTable, R1
 	BHS     after
-	CMP     $const_tagBox, R2
+	CMP     $const_tagBox, R1
 	BEQ     stop
-	CMP     $const_tagLongString, R2
+	CMP     $const_tagLongString, R1
 	BEQ     stop
-	CMP     $const_tagUserdata, R2
+	CMP     $const_tagUserdata, R1
 	BEQ     stop
 	JMP     notTaken
 after:
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     notTaken
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagFrozenTable, R2
+	ADD     R2, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
 	BLO     notTaken
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided3
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBZ     R1, decided3
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
@@ -18373,10 +18377,10 @@ after:
 	TST     $(1<<const_EventEq), R0
 	BEQ     handler
 decided3:
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	CBZ     R0, notTaken
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableShape(R0), R0
@@ -18387,25 +18391,26 @@ decided3:
 	JMP     notTaken
 
 TEXT opGetUpThenIfNotEq<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R1 // distance3
 	MOVD    -8(rBASE), R0
 	ADD     R0, rHEAP, R0
-	MOVBU   instruction_b(rPC), R1
-	ADD     R1<<3, R0, R0
+	MOVBU   instruction_b(rPC), R2
+	ADD     R2<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
 	MOVD    const_cellValue(R0), R0 // fed
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R0, (rBASE)(R2<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	CMP     rINT, R0
 	BLO     notSmall
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     notSmall
-	CMP     R1, R0
+	CMP     R2, R0
 	BNE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -18419,10 +18424,9 @@ notTaken:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -18442,33 +18446,33 @@ handler:
 notSmall:
 	CMP     rBIAS, R0
 	BHS     toNumber
-	CMP     R1, R0
+	CMP     R2, R0
 	BEQ     notTaken
 	CMP     rIMMEDIATE, R0
 	BHS     taken
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2 // tag
-	CMP     $const_tagShortString, R2
+	ADD     R0, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3 // tag
+	CMP     $const_tagShortString, R3
 	BEQ     taken
-	CMP     $const_tagFrozenTable, R2
+	CMP     $const_tagFrozenTable, R3
 	BHS     after
-	CMP     $const_tagBox, R2
+	CMP     $const_tagBox, R3
 	BEQ     stop
-	CMP     $const_tagLongString, R2
+	CMP     $const_tagLongString, R3
 	BEQ     stop
-	CMP     $const_tagUserdata, R2
+	CMP     $const_tagUserdata, R3
 	BEQ     stop
 	JMP     taken
 after:
-	CMP     rIMMEDIATE, R1
+	CMP     rIMMEDIATE, R2
 	BHS     taken
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagFrozenTable, R2
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagFrozenTable, R3
 	BLO     taken
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided3
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, decided3
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
@@ -18478,10 +18482,10 @@ after:
 	TST     $(1<<const_EventEq), R0
 	BEQ     handler
 decided3:
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	CBZ     R0, taken
-	ADD     R1, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableShape(R0), R0
@@ -18542,6 +18546,7 @@ unset:
 	JMP     second
 
 TEXT opGetUpFieldThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+56)(rPC), R3 // distance4
 	MOVD    -8(rBASE), R0
 	ADD     R0, rHEAP, R0
 	MOVBU   instruction_b(rPC), R1
@@ -18579,16 +18584,16 @@ second:
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -18743,100 +18748,100 @@ unset2:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opSelfIntoCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+48)(rPC), R3 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
-	MOVBU   instruction_a(rPC), R1 // to
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 8(R2)
+	MOVBU   instruction_a(rPC), R1
+	ADD     R1<<3, rBASE, R1
+	MOVD    R0, 8(R1)
 	CMP     rIMMEDIATE, R0
 	BHS     rare
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     rare
+	MOVD    site_first(rPC), R1
 	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1
+	CBNZ    R1, rare2
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1 // t
+inherited:
+	ADD     R1, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeIndexAt(R2), R2 // place
+	CBZ     R2, lookUp
+	ADD     R2<<3, rHEAP, R2 // offset
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // t
+	CMP     rIMMEDIATE, R1
+	BHS     lookUp
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BLO     rare
-	MOVD    site_first(rPC), R2
-	ADD     R0, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	CMP     R3, R2
-	BNE     lookUp
-	MOVBU   site_places(rPC), R2
-	CBNZ    R2, rare2
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2 // t
-inherited:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_shapeIndexAt(R3), R3 // place
-	CBZ     R3, lookUp
-	ADD     R3<<3, rHEAP, R3 // offset
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     lookUp
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
 	BLO     lookUp
-	MOVD    site_holder(rPC), R3
-	ADD     R2, rHEAP, R4
+	MOVD    site_holder(rPC), R2
+	ADD     R1, rHEAP, R4
 	MOVD    const_tableShape(R4), R4
-	CMP     R4, R3
+	CMP     R4, R2
 	BNE     lookUp
-	MOVBU   (site_places+3)(rPC), R3 // place
-	CBZ     R3, lookUp
-placed:
-	ADD     R3<<3, rHEAP, R3 // offset2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // method
+	MOVBU   (site_places+3)(rPC), R2 // place
 	CBZ     R2, lookUp
-	MOVD    R2, (rBASE)(R1<<3)
+placed:
+	ADD     R2<<3, rHEAP, R2 // offset2
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R4 // method
+	CBZ     R4, lookUp
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R4, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
 	MOVBU   instruction_b(rPC), R0
 	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
-	CMP     rIMMEDIATE, R0
+	CMP     rIMMEDIATE, R4
 	BHS     rare3
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R4, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagClosure, R0
 	BNE     rare3
-	MOVW    instruction_d(rPC), R3
-	ADD     R3, rPC, R3 // code
-	SUB     rHEAP, R3, R4
-	ADD     R0, rHEAP, R5
+	ADD     R3, rPC, R0 // code
+	SUB     rHEAP, R0, R3
+	ADD     R4, rHEAP, R5
 	MOVD    const_closureCode(R5), R5
-	CMP     R5, R4
+	CMP     R5, R3
 	BNE     rare5
 back5:
-	MOVWU   const_codeFrame(R3), R0
-	ADD     R0, R1, R0
+	MOVWU   const_codeFrame(R0), R3
+	ADD     R3, R1, R3
 	MOVD    State_coreLimit(rSTATE), R4
-	CMP     R4, R0
+	CMP     R4, R3
 	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R0
-	CMP     R0, rFRAME
+	MOVD    State_coreFrameLimit(rSTATE), R3
+	CMP     R3, rFRAME
 	BHS     stop
-	MOVHU   const_codeParams(R3), R0
-	CMP     R0, R2
+	MOVHU   const_codeParams(R0), R3
+	CMP     R3, R2
 	BLO     rare6
 	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R0
-	SUB     rHEAP, R0, R0
-	MOVD    R0, frame_returnPC(rFRAME)
-	SUB     rBASE, R1, R0
-	MOVW    R0, frame_delta(rFRAME)
-	MOVBU   instruction_c(rPC), R0
-	MOVW    R0, frame_want(rFRAME)
+	ADD     $8, rPC, R2
+	SUB     rHEAP, R2, R2
+	MOVD    R2, frame_returnPC(rFRAME)
+	SUB     rBASE, R1, R2
+	MOVW    R2, frame_delta(rFRAME)
+	MOVBU   instruction_c(rPC), R2
+	MOVW    R2, frame_want(rFRAME)
 	MOVD    R1, rBASE
-	ADD     $const_codeStream, R3, rPC
-	MOVWU   const_headerLength(R3), R0
+	ADD     $const_codeStream, R0, rPC
+	MOVWU   const_headerLength(R0), R0
 	LSL     $3, R0, R0
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
@@ -18848,31 +18853,32 @@ lookUp:
 rare:
 	CMP     rIMMEDIATE, R0
 	BHS     lookUp
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	ADD     $(-const_tagLongString), R1, R1
+	CMP     $(const_tagShortString-const_tagLongString), R1
 	BHI     lookUp
-	MOVD    site_first(rPC), R2
-	CMP     $const_stringReceiver, R2
+	MOVD    site_first(rPC), R1
+	CMP     $const_stringReceiver, R1
 	BNE     lookUp
-	MOVD    State_specials(rSTATE), R2
-	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
+	MOVD    State_specials(rSTATE), R1
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R1), R1 // t
 	JMP     inherited
 rare2:
-	MOVD    R0, R2 // t
-	MOVBU   site_places(rPC), R3 // place
+	MOVD    R0, R1 // t
+	MOVBU   site_places(rPC), R2 // place
 	JMP     placed
 rare4:
+	MOVD    R4, R0
 	JMP     callTable<>(SB)
 rare3:
-	CMP     rIMMEDIATE, R0
+	CMP     rIMMEDIATE, R4
 	BHS     rare4
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagNative, R3
+	ADD     R4, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagNative, R0
 	BNE     rare4
-	ADD     R0, rHEAP, R0
+	ADD     R4, rHEAP, R0
 	MOVBU   const_nativeKind(R0), R0
 	ADD     $4096, rTABLE, R3
 	MOVD    (R3)(R0<<3), R3
@@ -18880,69 +18886,69 @@ rare3:
 	MOVD    R2, R1
 	JMP     (R3)
 rare5:
-	ADD     R0, rHEAP, R0
+	ADD     R4, rHEAP, R0
 	MOVD    const_closureCode(R0), R0
-	ADD     R0, rHEAP, R3 // code
-	SUB     rPC, R3, R0
-	MOVW    R0, instruction_d(rPC)
+	ADD     R0, rHEAP, R0 // code
+	SUB     rPC, R0, R3
+	MOVW    R3, instruction_d(rPC)
 	JMP     back5
 stop:
 	JMP     stop<>(SB)
 rare6:
-	MOVD    R3, R0
 	JMP     callAdjusted<>(SB)
 
 TEXT opSelfThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
-	MOVBU   instruction_a(rPC), R1 // to
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 8(R2)
+	MOVBU   instruction_a(rPC), R1
+	ADD     R1<<3, rBASE, R1
+	MOVD    R0, 8(R1)
 	CMP     rIMMEDIATE, R0
 	BHS     rare
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     rare
+	MOVD    site_first(rPC), R1
 	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1
+	CBNZ    R1, rare2
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1 // t
+inherited:
+	ADD     R1, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeIndexAt(R2), R2 // place
+	CBZ     R2, lookUp
+	ADD     R2<<3, rHEAP, R2 // offset
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // t
+	CMP     rIMMEDIATE, R1
+	BHS     lookUp
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BLO     rare
-	MOVD    site_first(rPC), R2
-	ADD     R0, rHEAP, R3
+	BLO     lookUp
+	MOVD    site_holder(rPC), R2
+	ADD     R1, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     R3, R2
 	BNE     lookUp
-	MOVBU   site_places(rPC), R2
-	CBNZ    R2, rare2
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2 // t
-inherited:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_shapeIndexAt(R3), R3 // place
-	CBZ     R3, lookUp
-	ADD     R3<<3, rHEAP, R3 // offset
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     lookUp
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
-	BLO     lookUp
-	MOVD    site_holder(rPC), R3
-	ADD     R2, rHEAP, R4
-	MOVD    const_tableShape(R4), R4
-	CMP     R4, R3
-	BNE     lookUp
-	MOVBU   (site_places+3)(rPC), R3 // place
-	CBZ     R3, lookUp
-placed:
-	ADD     R3<<3, rHEAP, R3 // offset2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // method
+	MOVBU   (site_places+3)(rPC), R2 // place
 	CBZ     R2, lookUp
-	MOVD    R2, (rBASE)(R1<<3)
+placed:
+	ADD     R2<<3, rHEAP, R2 // offset2
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // method
+	CBZ     R1, lookUp
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
@@ -18957,73 +18963,75 @@ lookUp:
 rare:
 	CMP     rIMMEDIATE, R0
 	BHS     lookUp
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	ADD     $(-const_tagLongString), R1, R1
+	CMP     $(const_tagShortString-const_tagLongString), R1
 	BHI     lookUp
-	MOVD    site_first(rPC), R2
-	CMP     $const_stringReceiver, R2
+	MOVD    site_first(rPC), R1
+	CMP     $const_stringReceiver, R1
 	BNE     lookUp
-	MOVD    State_specials(rSTATE), R2
-	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
+	MOVD    State_specials(rSTATE), R1
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R1), R1 // t
 	JMP     inherited
 rare2:
-	MOVD    R0, R2 // t
-	MOVBU   site_places(rPC), R3 // place
+	MOVD    R0, R1 // t
+	MOVBU   site_places(rPC), R2 // place
 	JMP     placed
 
 TEXT opSelfThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+56)(rPC), R3 // distance4
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
-	MOVBU   instruction_a(rPC), R1 // to
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 8(R2)
+	MOVBU   instruction_a(rPC), R1
+	ADD     R1<<3, rBASE, R1
+	MOVD    R0, 8(R1)
 	CMP     rIMMEDIATE, R0
 	BHS     rare
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     rare
+	MOVD    site_first(rPC), R1
 	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1
+	CBNZ    R1, rare2
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1 // t
+inherited:
+	ADD     R1, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeIndexAt(R2), R2 // place
+	CBZ     R2, lookUp
+	ADD     R2<<3, rHEAP, R2 // offset
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // t
+	CMP     rIMMEDIATE, R1
+	BHS     lookUp
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BLO     rare
-	MOVD    site_first(rPC), R2
-	ADD     R0, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	CMP     R3, R2
-	BNE     lookUp
-	MOVBU   site_places(rPC), R2
-	CBNZ    R2, rare2
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2 // t
-inherited:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_shapeIndexAt(R3), R3 // place
-	CBZ     R3, lookUp
-	ADD     R3<<3, rHEAP, R3 // offset
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     lookUp
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
 	BLO     lookUp
-	MOVD    site_holder(rPC), R3
-	ADD     R2, rHEAP, R4
+	MOVD    site_holder(rPC), R2
+	ADD     R1, rHEAP, R4
 	MOVD    const_tableShape(R4), R4
-	CMP     R4, R3
+	CMP     R4, R2
 	BNE     lookUp
-	MOVBU   (site_places+3)(rPC), R3 // place
-	CBZ     R3, lookUp
-placed:
-	ADD     R3<<3, rHEAP, R3 // offset2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // method
+	MOVBU   (site_places+3)(rPC), R2 // place
 	CBZ     R2, lookUp
-	MOVD    R2, (rBASE)(R1<<3)
+placed:
+	ADD     R2<<3, rHEAP, R2 // offset2
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // method
+	CBZ     R1, lookUp
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // fed2
@@ -19033,16 +19041,16 @@ placed:
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare3
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare3
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -19083,20 +19091,20 @@ lookUp:
 rare:
 	CMP     rIMMEDIATE, R0
 	BHS     lookUp
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	ADD     $(-const_tagLongString), R1, R1
+	CMP     $(const_tagShortString-const_tagLongString), R1
 	BHI     lookUp
-	MOVD    site_first(rPC), R2
-	CMP     $const_stringReceiver, R2
+	MOVD    site_first(rPC), R1
+	CMP     $const_stringReceiver, R1
 	BNE     lookUp
-	MOVD    State_specials(rSTATE), R2
-	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
+	MOVD    State_specials(rSTATE), R1
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R1), R1 // t
 	JMP     inherited
 rare2:
-	MOVD    R0, R2 // t
-	MOVBU   site_places(rPC), R3 // place
+	MOVD    R0, R1 // t
+	MOVBU   site_places(rPC), R2 // place
 	JMP     placed
 rare4:
 	JMP     callTable<>(SB)
@@ -19130,54 +19138,55 @@ rare6:
 TEXT opSelfThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
-	MOVBU   instruction_a(rPC), R1 // to
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 8(R2)
+	MOVBU   instruction_a(rPC), R1
+	ADD     R1<<3, rBASE, R1
+	MOVD    R0, 8(R1)
 	CMP     rIMMEDIATE, R0
 	BHS     rare
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     rare
+	MOVD    site_first(rPC), R1
 	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1
+	CBNZ    R1, rare2
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1 // t
+inherited:
+	ADD     R1, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeIndexAt(R2), R2 // place
+	CBZ     R2, lookUp
+	ADD     R2<<3, rHEAP, R2 // offset
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // t
+	CMP     rIMMEDIATE, R1
+	BHS     lookUp
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BLO     rare
-	MOVD    site_first(rPC), R2
-	ADD     R0, rHEAP, R3
+	BLO     lookUp
+	MOVD    site_holder(rPC), R2
+	ADD     R1, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     R3, R2
 	BNE     lookUp
-	MOVBU   site_places(rPC), R2
-	CBNZ    R2, rare2
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2 // t
-inherited:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_shapeIndexAt(R3), R3 // place
-	CBZ     R3, lookUp
-	ADD     R3<<3, rHEAP, R3 // offset
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     lookUp
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
-	BLO     lookUp
-	MOVD    site_holder(rPC), R3
-	ADD     R2, rHEAP, R4
-	MOVD    const_tableShape(R4), R4
-	CMP     R4, R3
-	BNE     lookUp
-	MOVBU   (site_places+3)(rPC), R3 // place
-	CBZ     R3, lookUp
-placed:
-	ADD     R3<<3, rHEAP, R3 // offset2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // method
+	MOVBU   (site_places+3)(rPC), R2 // place
 	CBZ     R2, lookUp
-	MOVD    R2, (rBASE)(R1<<3)
+placed:
+	ADD     R2<<3, rHEAP, R2 // offset2
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // method
+	CBZ     R1, lookUp
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // fed2
@@ -19197,73 +19206,75 @@ lookUp:
 rare:
 	CMP     rIMMEDIATE, R0
 	BHS     lookUp
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	ADD     $(-const_tagLongString), R1, R1
+	CMP     $(const_tagShortString-const_tagLongString), R1
 	BHI     lookUp
-	MOVD    site_first(rPC), R2
-	CMP     $const_stringReceiver, R2
+	MOVD    site_first(rPC), R1
+	CMP     $const_stringReceiver, R1
 	BNE     lookUp
-	MOVD    State_specials(rSTATE), R2
-	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
+	MOVD    State_specials(rSTATE), R1
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R1), R1 // t
 	JMP     inherited
 rare2:
-	MOVD    R0, R2 // t
-	MOVBU   site_places(rPC), R3 // place
+	MOVD    R0, R1 // t
+	MOVBU   site_places(rPC), R2 // place
 	JMP     placed
 
 TEXT opSelfThenMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+64)(rPC), R3 // distance5
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
-	MOVBU   instruction_a(rPC), R1 // to
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 8(R2)
+	MOVBU   instruction_a(rPC), R1
+	ADD     R1<<3, rBASE, R1
+	MOVD    R0, 8(R1)
 	CMP     rIMMEDIATE, R0
 	BHS     rare
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     rare
+	MOVD    site_first(rPC), R1
 	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1
+	CBNZ    R1, rare2
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1 // t
+inherited:
+	ADD     R1, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeIndexAt(R2), R2 // place
+	CBZ     R2, lookUp
+	ADD     R2<<3, rHEAP, R2 // offset
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // t
+	CMP     rIMMEDIATE, R1
+	BHS     lookUp
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BLO     rare
-	MOVD    site_first(rPC), R2
-	ADD     R0, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	CMP     R3, R2
-	BNE     lookUp
-	MOVBU   site_places(rPC), R2
-	CBNZ    R2, rare2
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2 // t
-inherited:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_shapeIndexAt(R3), R3 // place
-	CBZ     R3, lookUp
-	ADD     R3<<3, rHEAP, R3 // offset
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     lookUp
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
 	BLO     lookUp
-	MOVD    site_holder(rPC), R3
-	ADD     R2, rHEAP, R4
+	MOVD    site_holder(rPC), R2
+	ADD     R1, rHEAP, R4
 	MOVD    const_tableShape(R4), R4
-	CMP     R4, R3
+	CMP     R4, R2
 	BNE     lookUp
-	MOVBU   (site_places+3)(rPC), R3 // place
-	CBZ     R3, lookUp
-placed:
-	ADD     R3<<3, rHEAP, R3 // offset2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // method
+	MOVBU   (site_places+3)(rPC), R2 // place
 	CBZ     R2, lookUp
-	MOVD    R2, (rBASE)(R1<<3)
+placed:
+	ADD     R2<<3, rHEAP, R2 // offset2
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // method
+	CBZ     R1, lookUp
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // fed2
@@ -19278,16 +19289,16 @@ placed:
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare3
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare3
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -19328,20 +19339,20 @@ lookUp:
 rare:
 	CMP     rIMMEDIATE, R0
 	BHS     lookUp
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	ADD     $(-const_tagLongString), R1, R1
+	CMP     $(const_tagShortString-const_tagLongString), R1
 	BHI     lookUp
-	MOVD    site_first(rPC), R2
-	CMP     $const_stringReceiver, R2
+	MOVD    site_first(rPC), R1
+	CMP     $const_stringReceiver, R1
 	BNE     lookUp
-	MOVD    State_specials(rSTATE), R2
-	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
+	MOVD    State_specials(rSTATE), R1
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R1), R1 // t
 	JMP     inherited
 rare2:
-	MOVD    R0, R2 // t
-	MOVBU   site_places(rPC), R3 // place
+	MOVD    R0, R1 // t
+	MOVBU   site_places(rPC), R2 // place
 	JMP     placed
 rare4:
 	JMP     callTable<>(SB)
@@ -19375,54 +19386,55 @@ rare6:
 TEXT opSelfThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
-	MOVBU   instruction_a(rPC), R1 // to
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 8(R2)
+	MOVBU   instruction_a(rPC), R1
+	ADD     R1<<3, rBASE, R1
+	MOVD    R0, 8(R1)
 	CMP     rIMMEDIATE, R0
 	BHS     rare
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     rare
+	MOVD    site_first(rPC), R1
 	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1
+	CBNZ    R1, rare2
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1 // t
+inherited:
+	ADD     R1, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeIndexAt(R2), R2 // place
+	CBZ     R2, lookUp
+	ADD     R2<<3, rHEAP, R2 // offset
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // t
+	CMP     rIMMEDIATE, R1
+	BHS     lookUp
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BLO     rare
-	MOVD    site_first(rPC), R2
-	ADD     R0, rHEAP, R3
+	BLO     lookUp
+	MOVD    site_holder(rPC), R2
+	ADD     R1, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     R3, R2
 	BNE     lookUp
-	MOVBU   site_places(rPC), R2
-	CBNZ    R2, rare2
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2 // t
-inherited:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_shapeIndexAt(R3), R3 // place
-	CBZ     R3, lookUp
-	ADD     R3<<3, rHEAP, R3 // offset
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     lookUp
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
-	BLO     lookUp
-	MOVD    site_holder(rPC), R3
-	ADD     R2, rHEAP, R4
-	MOVD    const_tableShape(R4), R4
-	CMP     R4, R3
-	BNE     lookUp
-	MOVBU   (site_places+3)(rPC), R3 // place
-	CBZ     R3, lookUp
-placed:
-	ADD     R3<<3, rHEAP, R3 // offset2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // method
+	MOVBU   (site_places+3)(rPC), R2 // place
 	CBZ     R2, lookUp
-	MOVD    R2, (rBASE)(R1<<3)
+placed:
+	ADD     R2<<3, rHEAP, R2 // offset2
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // method
+	CBZ     R1, lookUp
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVD    8(rPC), R0
 	MOVBU   instruction_a(rPC), R1
@@ -19436,73 +19448,74 @@ lookUp:
 rare:
 	CMP     rIMMEDIATE, R0
 	BHS     lookUp
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	ADD     $(-const_tagLongString), R1, R1
+	CMP     $(const_tagShortString-const_tagLongString), R1
 	BHI     lookUp
-	MOVD    site_first(rPC), R2
-	CMP     $const_stringReceiver, R2
+	MOVD    site_first(rPC), R1
+	CMP     $const_stringReceiver, R1
 	BNE     lookUp
-	MOVD    State_specials(rSTATE), R2
-	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
+	MOVD    State_specials(rSTATE), R1
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R1), R1 // t
 	JMP     inherited
 rare2:
-	MOVD    R0, R2 // t
-	MOVBU   site_places(rPC), R3 // place
+	MOVD    R0, R1 // t
+	MOVBU   site_places(rPC), R2 // place
 	JMP     placed
 
 TEXT opSelfThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
-	MOVBU   instruction_a(rPC), R1 // to
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 8(R2)
+	MOVBU   instruction_a(rPC), R1
+	ADD     R1<<3, rBASE, R1
+	MOVD    R0, 8(R1)
 	CMP     rIMMEDIATE, R0
 	BHS     rare
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagFrozenTable, R1
+	BLO     rare
+	MOVD    site_first(rPC), R1
 	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R1
+	BNE     lookUp
+	MOVBU   site_places(rPC), R1
+	CBNZ    R1, rare2
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1 // t
+inherited:
+	ADD     R1, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeIndexAt(R2), R2 // place
+	CBZ     R2, lookUp
+	ADD     R2<<3, rHEAP, R2 // offset
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // t
+	CMP     rIMMEDIATE, R1
+	BHS     lookUp
+	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BLO     rare
-	MOVD    site_first(rPC), R2
-	ADD     R0, rHEAP, R3
+	BLO     lookUp
+	MOVD    site_holder(rPC), R2
+	ADD     R1, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     R3, R2
 	BNE     lookUp
-	MOVBU   site_places(rPC), R2
-	CBNZ    R2, rare2
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2 // t
-inherited:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_shapeIndexAt(R3), R3 // place
-	CBZ     R3, lookUp
-	ADD     R3<<3, rHEAP, R3 // offset
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     lookUp
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
-	BLO     lookUp
-	MOVD    site_holder(rPC), R3
-	ADD     R2, rHEAP, R4
-	MOVD    const_tableShape(R4), R4
-	CMP     R4, R3
-	BNE     lookUp
-	MOVBU   (site_places+3)(rPC), R3 // place
-	CBZ     R3, lookUp
-placed:
-	ADD     R3<<3, rHEAP, R3 // offset2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // method
+	MOVBU   (site_places+3)(rPC), R2 // place
 	CBZ     R2, lookUp
-	MOVD    R2, (rBASE)(R1<<3)
+placed:
+	ADD     R2<<3, rHEAP, R2 // offset2
+	ADD     R1, rHEAP, R1
+	MOVD    const_tableFields(R1), R1
+	MOVD    (R2)(R1), R1 // method
+	CBZ     R1, lookUp
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver2
@@ -19535,20 +19548,20 @@ lookUp:
 rare:
 	CMP     rIMMEDIATE, R0
 	BHS     lookUp
-	ADD     R0, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R0, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	ADD     $(-const_tagLongString), R1, R1
+	CMP     $(const_tagShortString-const_tagLongString), R1
 	BHI     lookUp
-	MOVD    site_first(rPC), R2
-	CMP     $const_stringReceiver, R2
+	MOVD    site_first(rPC), R1
+	CMP     $const_stringReceiver, R1
 	BNE     lookUp
-	MOVD    State_specials(rSTATE), R2
-	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
+	MOVD    State_specials(rSTATE), R1
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R1), R1 // t
 	JMP     inherited
 rare2:
-	MOVD    R0, R2 // t
-	MOVBU   site_places(rPC), R3 // place
+	MOVD    R0, R1 // t
+	MOVBU   site_places(rPC), R2 // place
 	JMP     placed
 lookUp2:
 	JMP     lookUp<>(SB)
@@ -19564,6 +19577,7 @@ unset:
 	JMP     (R0)
 
 TEXT opGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R2 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -19576,14 +19590,14 @@ TEXT opGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R1
 	ADD     rBIAS, R1, R1
 	SUB     $1, R1, R1 // position
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R1
 	BHS     beyond
-	ADD     R2, rHEAP, R2
-	ADD     R1<<3, R2, R1
+	ADD     R3, rHEAP, R3
+	ADD     R1<<3, R3, R1
 	MOVD    const_slotsData(R1), R1 // value
 	CBZ     R1, rare
 back:
@@ -19603,25 +19617,24 @@ beyond:
 	MOVD    (rBASE)(R1<<3), R1
 	JMP     getBeyondList<>(SB)
 rare:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventIndex), R2
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, back
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventIndex), R3
 	BEQ     beyond
 	JMP     back
 stop2:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -19915,6 +19928,7 @@ after5:
 	JMP     remember<>(SB)
 
 TEXT opGetIndexThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R3 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -19929,9 +19943,9 @@ TEXT opGetIndexThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $1, R1, R1 // position
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
+	ADD     R2, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R1
 	BHS     beyond
 	ADD     R2, rHEAP, R2
 	ADD     R1<<3, R2, R1
@@ -19944,16 +19958,16 @@ back:
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare2
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare2
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -20103,6 +20117,7 @@ toOther:
 	JMP     opAddOther<>(SB)
 
 TEXT opGetIntIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R2 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -20113,14 +20128,14 @@ TEXT opGetIntIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLO     stop
 	MOVWU   instruction_d(rPC), R1
 	SUB     $1, R1, R1 // position
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R1
 	BHS     beyond
-	ADD     R2, rHEAP, R2
-	ADD     R1<<3, R2, R1
+	ADD     R3, rHEAP, R3
+	ADD     R1<<3, R3, R1
 	MOVD    const_slotsData(R1), R1 // value
 	CBZ     R1, rare
 back:
@@ -20140,53 +20155,53 @@ beyond:
 	SUB     rBIAS, R1, R1
 	JMP     getBeyondList<>(SB)
 rare:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventIndex), R2
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, back
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventIndex), R3
 	BEQ     beyond
 	JMP     back
 stop2:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opAddIntoIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R1 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_c(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	CMP     rINT, R0
 	BLO     toOther
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     toOther
-	ADD     R1, R0, R0
-	ADD     rBIAS, R0, R1 // result
-	CMP     rINT, R1
+	ADD     R2, R0, R0
+	ADD     rBIAS, R0, R2 // result
+	CMP     rINT, R2
 	BLO     toOther
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // y2
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     toOther2
 	CMP     rINT, R0
 	BLO     toOther2
-	CMP     R0, R1
+	CMP     R0, R2
 	BLE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -20199,10 +20214,9 @@ toOther2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -20359,43 +20373,42 @@ rare:
 	JMP     back
 
 TEXT opAddThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R1 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
+	MOVBU   instruction_c(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // y
 	CMP     rINT, R0
 	BLO     toOther
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     toOther
-	ADD     R1, R0, R0
+	ADD     R2, R0, R0
 	ADD     rBIAS, R0, R0 // result
 	CMP     rINT, R0
 	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R0, (rBASE)(R2<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_a(rPC), R0 // loop
-	MOVD    (rBASE)(R0<<3), R1 // i
-	ADD     R0<<3, rBASE, R2
-	MOVD    16(R2), R2
-	MOVD    $1, R3
-	SUB     rBIAS, R3, R3
-	CMP     R3, R2
+	MOVD    (rBASE)(R0<<3), R2 // i
+	ADD     R0<<3, rBASE, R3
+	MOVD    16(R3), R3
+	MOVD    $0xfffe000000000001, R4
+	CMP     R4, R3
 	BNE     general
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     general
-	ADD     R0<<3, rBASE, R2
-	MOVD    8(R2), R2
-	CMP     R2, R1
+	ADD     R0<<3, rBASE, R3
+	MOVD    8(R3), R3
+	CMP     R3, R2
 	BHS     general
-	ADD     $1, R1, R1 // i3
-	MOVD    R1, (rBASE)(R0<<3)
+	ADD     $1, R2, R2 // i3
+	MOVD    R2, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
-	MOVD    R1, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance3
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	MOVD    R2, 24(R0)
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -20412,42 +20425,40 @@ toOther2:
 stop:
 	JMP     stop<>(SB)
 rare:
-	ADD     R1, R2, R2 // i2
-	CMP     R3, R2
+	ADD     R2, R3, R3 // i2
+	CMP     R4, R3
 	BLT     done
-	MOVD    R2, (rBASE)(R0<<3)
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
-	MOVD    R2, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	MOVD    R3, 24(R0)
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 general:
-	MOVD    (rBASE)(R0<<3), R2 // i2
-	ADD     R0<<3, rBASE, R1
-	MOVD    8(R1), R3 // limit
-	ADD     R0<<3, rBASE, R1
-	MOVD    16(R1), R1 // step
-	AND     R3, R2, R4
-	AND     R1, R4, R4
-	CMP     rINT, R4
+	MOVD    (rBASE)(R0<<3), R3 // i2
+	ADD     R0<<3, rBASE, R2
+	MOVD    8(R2), R4 // limit
+	ADD     R0<<3, rBASE, R2
+	MOVD    16(R2), R2 // step
+	AND     R4, R3, R5
+	AND     R2, R5, R5
+	CMP     rINT, R5
 	BLO     toOther2
-	ADD     rBIAS, R1, R1 // step
-	TBNZ    $63, R1, rare
-	ADD     R1, R2, R2 // i2
-	CMP     R3, R2
+	ADD     rBIAS, R2, R2 // step
+	TBNZ    $63, R2, rare
+	ADD     R2, R3, R3 // i2
+	CMP     R4, R3
 	BGT     done
-	MOVD    R2, (rBASE)(R0<<3)
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
-	MOVD    R2, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance2
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	MOVD    R3, 24(R0)
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -20775,6 +20786,7 @@ after5:
 	JMP     remember<>(SB)
 
 TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+16)(rPC), R3 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVD    8(rPC), R1 // y
@@ -20792,16 +20804,16 @@ TEXT opAddKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -20869,19 +20881,20 @@ rare4:
 	JMP     callAdjusted<>(SB)
 
 TEXT opAddKThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+16)(rPC), R1 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
+	MOVD    8(rPC), R2 // y
 	CMP     rINT, R0
 	BLO     toOther
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BLO     toOther
-	ADD     R1, R0, R0
+	ADD     R2, R0, R0
 	ADD     rBIAS, R0, R0 // result
 	CMP     rINT, R0
 	BLO     toOther
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R0, (rBASE)(R2<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
@@ -20896,10 +20909,9 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -21166,6 +21178,7 @@ toOther:
 	JMP     opSubKOther<>(SB)
 
 TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+16)(rPC), R3 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVD    8(rPC), R1 // y
@@ -21183,16 +21196,16 @@ TEXT opSubKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -21260,6 +21273,7 @@ rare4:
 	JMP     callAdjusted<>(SB)
 
 TEXT opSubKIntoGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+24)(rPC), R3 // distance4
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVD    8(rPC), R1 // y
@@ -21286,9 +21300,9 @@ TEXT opSubKIntoGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $1, R1, R1 // position
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
+	ADD     R2, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R1
 	BHS     beyond
 	ADD     R2, rHEAP, R2
 	ADD     R1<<3, R2, R1
@@ -21328,10 +21342,9 @@ rare:
 stop2:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R3, rPC, rPC
+	ADD     R3, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -22012,54 +22025,55 @@ TEXT opGetFieldIntoSelf<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
-	MOVBU   instruction_a(rPC), R0 // to
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 8(R2)
+	MOVBU   instruction_a(rPC), R0
+	ADD     R0<<3, rBASE, R0
+	MOVD    R1, 8(R0)
 	CMP     rIMMEDIATE, R1
 	BHS     rare
+	ADD     R1, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagFrozenTable, R0
+	BLO     rare
+	MOVD    site_first(rPC), R0
 	ADD     R1, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R0
+	BNE     lookUp2
+	MOVBU   site_places(rPC), R0
+	CBNZ    R0, rare2
+	ADD     R1, rHEAP, R0
+	MOVD    const_tableMeta(R0), R0 // t
+inherited:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeIndexAt(R2), R2 // place2
+	CBZ     R2, lookUp2
+	ADD     R2<<3, rHEAP, R2 // offset2
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableFields(R0), R0
+	MOVD    (R2)(R0), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     lookUp2
+	ADD     R0, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BLO     rare
-	MOVD    site_first(rPC), R2
-	ADD     R1, rHEAP, R3
+	BLO     lookUp2
+	MOVD    site_holder(rPC), R2
+	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     R3, R2
 	BNE     lookUp2
-	MOVBU   site_places(rPC), R2
-	CBNZ    R2, rare2
-	ADD     R1, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2 // t
-inherited:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_shapeIndexAt(R3), R3 // place2
-	CBZ     R3, lookUp2
-	ADD     R3<<3, rHEAP, R3 // offset2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     lookUp2
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
-	BLO     lookUp2
-	MOVD    site_holder(rPC), R3
-	ADD     R2, rHEAP, R4
-	MOVD    const_tableShape(R4), R4
-	CMP     R4, R3
-	BNE     lookUp2
-	MOVBU   (site_places+3)(rPC), R3 // place2
-	CBZ     R3, lookUp2
-placed:
-	ADD     R3<<3, rHEAP, R3 // offset3
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // method
+	MOVBU   (site_places+3)(rPC), R2 // place2
 	CBZ     R2, lookUp2
-	MOVD    R2, (rBASE)(R0<<3)
+placed:
+	ADD     R2<<3, rHEAP, R2 // offset3
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableFields(R0), R0
+	MOVD    (R2)(R0), R0 // method
+	CBZ     R0, lookUp2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -22081,23 +22095,24 @@ lookUp2:
 rare:
 	CMP     rIMMEDIATE, R1
 	BHS     lookUp2
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R1, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	ADD     $(-const_tagLongString), R0, R0
+	CMP     $(const_tagShortString-const_tagLongString), R0
 	BHI     lookUp2
-	MOVD    site_first(rPC), R2
-	CMP     $const_stringReceiver, R2
+	MOVD    site_first(rPC), R0
+	CMP     $const_stringReceiver, R0
 	BNE     lookUp2
-	MOVD    State_specials(rSTATE), R2
-	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
+	MOVD    State_specials(rSTATE), R0
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R0), R0 // t
 	JMP     inherited
 rare2:
-	MOVD    R1, R2 // t
-	MOVBU   site_places(rPC), R3 // place2
+	MOVD    R1, R0 // t
+	MOVBU   site_places(rPC), R2 // place2
 	JMP     placed
 
 TEXT opGetFieldThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+48)(rPC), R3 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -22125,16 +22140,16 @@ second:
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
 	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVBU   instruction_a(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // callee
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -23033,25 +23048,26 @@ after:
 	JMP     remember<>(SB)
 
 TEXT opGetFieldIntoGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+56)(rPC), R1 // distance4
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
 	BHS     lookUp
-	ADD     R0, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagFrozenTable, R1
+	ADD     R0, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagFrozenTable, R2
 	BLO     lookUp
-	MOVD    site_first(rPC), R1
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	CMP     R2, R1
+	MOVD    site_first(rPC), R2
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     R3, R2
 	BNE     lookUp
-	MOVBU   site_places(rPC), R1 // place
-	CBZ     R1, unset
-	ADD     R1<<3, rHEAP, R1 // offset
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R2 // value
+	MOVBU   site_places(rPC), R2 // place
+	CBZ     R2, unset
+	ADD     R2<<3, rHEAP, R2 // offset
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableFields(R3), R3
+	MOVD    (R2)(R3), R2 // value
 	CBZ     R2, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R2, (rBASE)(R0<<3)
@@ -23067,19 +23083,19 @@ second:
 	MOVD    (rBASE)(R0<<3), R0
 	ADD     rBIAS, R0, R0
 	SUB     $1, R0, R0 // position
-	ADD     R2, rHEAP, R1
-	MOVD    const_tableArray(R1), R1 // array
-	ADD     R1, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R0
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R0
 	BHS     beyond
-	ADD     R1, rHEAP, R1
-	ADD     R0<<3, R1, R0
+	ADD     R3, rHEAP, R3
+	ADD     R0<<3, R3, R0
 	MOVD    const_slotsData(R0), R0 // value2
 	CBZ     R0, rare
 back:
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R0, (rBASE)(R2<<3)
 	ADD     $8, rPC, rPC
 	CMP     $8, R0
 	BLS     taken
@@ -23090,9 +23106,9 @@ back:
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	CBNZ    R1, lookUp
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBNZ    R2, lookUp
 	MOVD    $0, R2 // fed
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R2, (rBASE)(R0<<3)
@@ -23106,31 +23122,31 @@ beyond:
 	MOVD    R2, R0
 	JMP     getBeyondList<>(SB)
 rare:
-	ADD     R2, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	CBZ     R1, back
-	ADD     R2, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	ADD     R1, rHEAP, R1
-	MOVD    const_tableShape(R1), R1
-	ADD     R1, rHEAP, R1
-	MOVWU   const_shapeLacks(R1), R1
-	TST     $(1<<const_EventIndex), R1
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, back
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventIndex), R3
 	BEQ     beyond
 	JMP     back
 stop2:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+48)(rPC), R2 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -23140,16 +23156,16 @@ TEXT opGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $const_tagFrozenTable, R1
 	BLO     lookUp
 	MOVD    site_first(rPC), R1
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	CMP     R2, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     R3, R1
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
 	ADD     R1<<3, rHEAP, R1 // offset
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableFields(R3), R3
+	MOVD    (R1)(R3), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -23175,16 +23191,16 @@ unset:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+48)(rPC), R2 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -23194,16 +23210,16 @@ TEXT opGetFieldIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $const_tagFrozenTable, R1
 	BLO     lookUp
 	MOVD    site_first(rPC), R1
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	CMP     R2, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     R3, R1
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
 	ADD     R1<<3, rHEAP, R1 // offset
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableFields(R3), R3
+	MOVD    (R1)(R3), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -23229,16 +23245,16 @@ unset:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+48)(rPC), R2 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -23248,16 +23264,16 @@ TEXT opGetFieldIntoIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $const_tagFrozenTable, R1
 	BLO     lookUp
 	MOVD    site_first(rPC), R1
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	CMP     R2, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     R3, R1
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
 	ADD     R1<<3, rHEAP, R1 // offset
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableFields(R3), R3
+	MOVD    (R1)(R3), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -23284,16 +23300,16 @@ unset:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+48)(rPC), R2 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -23303,16 +23319,16 @@ TEXT opGetFieldIntoIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $const_tagFrozenTable, R1
 	BLO     lookUp
 	MOVD    site_first(rPC), R1
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	CMP     R2, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     R3, R1
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
 	ADD     R1<<3, rHEAP, R1 // offset
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableFields(R3), R3
+	MOVD    (R1)(R3), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -23339,16 +23355,16 @@ unset:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+48)(rPC), R2 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -23358,16 +23374,16 @@ TEXT opGetFieldThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $const_tagFrozenTable, R1
 	BLO     lookUp
 	MOVD    site_first(rPC), R1
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	CMP     R2, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     R3, R1
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
 	ADD     R1<<3, rHEAP, R1 // offset
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableFields(R3), R3
+	MOVD    (R1)(R3), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -23401,10 +23417,9 @@ unset:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -23479,6 +23494,7 @@ decided5:
 	JMP     notTaken
 
 TEXT opGetFieldThenIfNotLt<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+48)(rPC), R2 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -23488,16 +23504,16 @@ TEXT opGetFieldThenIfNotLt<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $const_tagFrozenTable, R1
 	BLO     lookUp
 	MOVD    site_first(rPC), R1
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	CMP     R2, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     R3, R1
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
 	ADD     R1<<3, rHEAP, R1 // offset
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableFields(R3), R3
+	MOVD    (R1)(R3), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -23533,16 +23549,16 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+48)(rPC), R2 // distance3
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -23552,16 +23568,16 @@ TEXT opGetFieldIntoIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $const_tagFrozenTable, R1
 	BLO     lookUp
 	MOVD    site_first(rPC), R1
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	CMP     R2, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     R3, R1
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
 	ADD     R1<<3, rHEAP, R1 // offset
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableFields(R3), R3
+	MOVD    (R1)(R3), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -23594,16 +23610,16 @@ toOther:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
-TEXT opGetFieldIntoSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT opGetFieldIntoSelfIntoCall<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+96)(rPC), R3 // distance4
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -23628,68 +23644,67 @@ TEXT opGetFieldIntoSelfThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
-	MOVBU   instruction_a(rPC), R0 // to
-	ADD     R0<<3, rBASE, R2
-	MOVD    R1, 8(R2)
-	CMP     rIMMEDIATE, R1
-	BHS     rare
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagFrozenTable, R2
-	BLO     rare
-	MOVD    site_first(rPC), R2
-	ADD     R1, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	CMP     R3, R2
-	BNE     lookUp2
-	MOVBU   site_places(rPC), R2
-	CBNZ    R2, rare2
-	ADD     R1, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2 // t
-inherited:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_shapeIndexAt(R3), R3 // place2
-	CBZ     R3, lookUp2
-	ADD     R3<<3, rHEAP, R3 // offset2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     lookUp2
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
-	BLO     lookUp2
-	MOVD    site_holder(rPC), R3
-	ADD     R2, rHEAP, R4
-	MOVD    const_tableShape(R4), R4
-	CMP     R4, R3
-	BNE     lookUp2
-	MOVBU   (site_places+3)(rPC), R3 // place2
-	CBZ     R3, lookUp2
-placed:
-	ADD     R3<<3, rHEAP, R3 // offset3
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R3)(R2), R2 // method
-	CBZ     R2, lookUp2
-	MOVD    R2, (rBASE)(R0<<3)
-	ADD     $48, rPC, rPC
 	MOVBU   instruction_a(rPC), R0
 	ADD     R0<<3, rBASE, R0
-	ADD     $8, R0, R1 // args
-	MOVBU   instruction_b(rPC), R0
-	SUB     $1, R0, R2 // count
-	MOVD    -8(R1), R0 // callee
+	MOVD    R1, 8(R0)
+	CMP     rIMMEDIATE, R1
+	BHS     rare
+	ADD     R1, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagFrozenTable, R0
+	BLO     rare
+	MOVD    site_first(rPC), R0
+	ADD     R1, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     R2, R0
+	BNE     lookUp2
+	MOVBU   site_places(rPC), R0
+	CBNZ    R0, rare2
+	ADD     R1, rHEAP, R0
+	MOVD    const_tableMeta(R0), R0 // t
+inherited:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeIndexAt(R2), R2 // place2
+	CBZ     R2, lookUp2
+	ADD     R2<<3, rHEAP, R2 // offset2
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableFields(R0), R0
+	MOVD    (R2)(R0), R0 // t
+	CMP     rIMMEDIATE, R0
+	BHS     lookUp2
+	ADD     R0, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagFrozenTable, R2
+	BLO     lookUp2
+	MOVD    site_holder(rPC), R2
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     R4, R2
+	BNE     lookUp2
+	MOVBU   (site_places+3)(rPC), R2 // place2
+	CBZ     R2, lookUp2
+placed:
+	ADD     R2<<3, rHEAP, R2 // offset3
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableFields(R0), R0
+	MOVD    (R2)(R0), R0 // method
+	CBZ     R0, lookUp2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $48, rPC, rPC
+	MOVBU   instruction_a(rPC), R1
+	ADD     R1<<3, rBASE, R1
+	ADD     $8, R1, R1 // args
+	MOVBU   instruction_b(rPC), R2
+	SUB     $1, R2, R2 // count
 	CMP     rIMMEDIATE, R0
 	BHS     rare3
-	ADD     R0, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagClosure, R3
+	ADD     R0, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
 	BNE     rare3
-	MOVW    instruction_d(rPC), R3
 	ADD     R3, rPC, R3 // code
 	SUB     rHEAP, R3, R4
 	ADD     R0, rHEAP, R5
@@ -23742,20 +23757,20 @@ lookUp2:
 rare:
 	CMP     rIMMEDIATE, R1
 	BHS     lookUp2
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	ADD     $(-const_tagLongString), R2, R2
-	CMP     $(const_tagShortString-const_tagLongString), R2
+	ADD     R1, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	ADD     $(-const_tagLongString), R0, R0
+	CMP     $(const_tagShortString-const_tagLongString), R0
 	BHI     lookUp2
-	MOVD    site_first(rPC), R2
-	CMP     $const_stringReceiver, R2
+	MOVD    site_first(rPC), R0
+	CMP     $const_stringReceiver, R0
 	BNE     lookUp2
-	MOVD    State_specials(rSTATE), R2
-	MOVD    (8*const_specialMetas+8*const_TypeString)(R2), R2 // t
+	MOVD    State_specials(rSTATE), R0
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R0), R0 // t
 	JMP     inherited
 rare2:
-	MOVD    R1, R2 // t
-	MOVBU   site_places(rPC), R3 // place2
+	MOVD    R1, R0 // t
+	MOVBU   site_places(rPC), R2 // place2
 	JMP     placed
 rare4:
 	JMP     callTable<>(SB)
@@ -23787,6 +23802,7 @@ rare6:
 	JMP     callAdjusted<>(SB)
 
 TEXT opGetFieldThenGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+96)(rPC), R2 // distance4
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -23796,16 +23812,16 @@ TEXT opGetFieldThenGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $const_tagFrozenTable, R1
 	BLO     lookUp
 	MOVD    site_first(rPC), R1
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	CMP     R2, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     R3, R1
 	BNE     lookUp
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, unset
 	ADD     R1<<3, rHEAP, R1 // offset
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableFields(R3), R3
+	MOVD    (R1)(R3), R1 // value
 	CBZ     R1, unset
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -23820,16 +23836,16 @@ second:
 	CMP     $const_tagFrozenTable, R1
 	BLO     lookUp2
 	MOVD    site_first(rPC), R1
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	CMP     R2, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     R3, R1
 	BNE     lookUp2
 	MOVBU   site_places(rPC), R1 // place2
 	CBZ     R1, unset2
 	ADD     R1<<3, rHEAP, R1 // offset2
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2
-	MOVD    (R1)(R2), R1 // value2
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableFields(R3), R3
+	MOVD    (R1)(R3), R1 // value2
 	CBZ     R1, unset2
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R1, (rBASE)(R0<<3)
@@ -23866,10 +23882,9 @@ unset2:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -24741,6 +24756,7 @@ rare7:
 	JMP     returnValues<>(SB)
 
 TEXT opSetIndexThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R2 // distance3
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -24753,47 +24769,45 @@ TEXT opSetIndexThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R1
 	ADD     rBIAS, R1, R1
 	SUB     $1, R1, R1 // position
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R1
 	BHS     toOutside
-	ADD     R1<<3, R2, R1
+	ADD     R1<<3, R3, R1
 	ADD     $const_slotsData, R1, R1 // at
-	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare
+	MOVD    (rHEAP)(R1), R3
+	CBZ     R3, rare
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value2
 	MOVD    R0, (rHEAP)(R1)
 	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
+	MOVD    State_storeSpan(rSTATE), R3
+	CMP     R3, R0
 	BLO     rare6
 	ADD     $8, rPC, rPC
 second:
 	MOVBU   instruction_a(rPC), R0 // loop
 	MOVD    (rBASE)(R0<<3), R1 // i
-	ADD     R0<<3, rBASE, R2
-	MOVD    16(R2), R2
-	MOVD    $1, R3
-	SUB     rBIAS, R3, R3
-	CMP     R3, R2
+	ADD     R0<<3, rBASE, R3
+	MOVD    16(R3), R3
+	MOVD    $0xfffe000000000001, R4
+	CMP     R4, R3
 	BNE     general
 	CMP     rINT, R1
 	BLO     general
-	ADD     R0<<3, rBASE, R2
-	MOVD    8(R2), R2
-	CMP     R2, R1
+	ADD     R0<<3, rBASE, R3
+	MOVD    8(R3), R3
+	CMP     R3, R1
 	BHS     general
 	ADD     $1, R1, R1 // i3
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
 	MOVD    R1, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance3
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -24803,57 +24817,57 @@ stop:
 toOutside:
 	JMP     opSetIndexOutside<>(SB)
 rare2:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array2
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_smallList, R3
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array2
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     $const_smallList, R4
 	BHI     after
-	CMP     R0, R2
+	CMP     R0, R3
 	BEQ     decided2
-	ADD     R2, rHEAP, R3
-	MOVD    const_vectorHint(R3), R3
-	ADD     R3<<3, R2, R3
-	ADD     $const_slotsData, R3, R3
-	CMP     R3, R1
+	ADD     R3, rHEAP, R4
+	MOVD    const_vectorHint(R4), R4
+	ADD     R4<<3, R3, R4
+	ADD     $const_slotsData, R4, R4
+	CMP     R4, R1
 	BHI     stop
 decided2:
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_defaultSlots, R3
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     $const_defaultSlots, R4
 	BNE     decided3
-	ADD     R0, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	CMP     $const_dictionary, R3
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     $const_dictionary, R4
 	BEQ     decided3
-	ADD     R2, rHEAP, R3
-	MOVD    const_slotsData(R3), R3
-	CBZ     R3, decided3
-	ADD     R2, rHEAP, R3
-	MOVD    (const_slotsData+24)(R3), R3
-	ADD     R2, rHEAP, R4
-	MOVD    (const_slotsData+16)(R4), R4
-	ADD     R2, rHEAP, R5
-	MOVD    (const_slotsData+8)(R5), R5
+	ADD     R3, rHEAP, R4
+	MOVD    const_slotsData(R4), R4
+	CBZ     R4, decided3
+	ADD     R3, rHEAP, R4
+	MOVD    (const_slotsData+24)(R4), R4
+	ADD     R3, rHEAP, R5
+	MOVD    (const_slotsData+16)(R5), R5
+	ADD     R3, rHEAP, R6
+	MOVD    (const_slotsData+8)(R6), R6
+	ORR     R5, R6, R5
 	ORR     R4, R5, R4
-	ORR     R3, R4, R3
-	CBNZ    R3, decided3
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
-	CBZ     R3, stop
+	CBNZ    R4, decided3
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R4
+	CBZ     R4, stop
 decided3:
 after:
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_maxOwnList, R3
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     $const_maxOwnList, R4
 	BLS     back2
-	SUB     R2, R1, R3
-	ADD     $(-const_slotsData), R3, R3 // offset
-	ADD     R2, rHEAP, R4
-	MOVD    const_vectorFront(R4), R4
-	CMP     R4, R3
+	SUB     R3, R1, R4
+	ADD     $(-const_slotsData), R4, R4 // offset
+	ADD     R3, rHEAP, R5
+	MOVD    const_vectorFront(R5), R5
+	CMP     R5, R4
 	BHS     back2
-	ADD     R2, rHEAP, R2
-	MOVD    R3, const_vectorFront(R2)
+	ADD     R3, rHEAP, R3
+	MOVD    R4, const_vectorFront(R3)
 	JMP     back2
 rare4:
 	MOVBU   instruction_b(rPC), R1
@@ -24862,23 +24876,23 @@ rare4:
 	MOVD    (rBASE)(R2<<3), R2
 	JMP     newIndexHandler<>(SB)
 rare3:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back3
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventNewIndex), R2
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, back3
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventNewIndex), R3
 	BEQ     rare4
 	JMP     back3
 rare5:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
+	MOVD    State_nurserySpan(rSTATE), R3
+	CMP     R3, R0
 	BHS     after4
 	ADD     $8, rPC, rPC
 	JMP     second
@@ -24887,28 +24901,28 @@ after4:
 	MOVD    R1, R0
 	JMP     remember<>(SB)
 rare:
-	ADD     R1, rHEAP, R2
-	MOVD    -8(R2), R2
-	CBZ     R2, rare2
+	ADD     R1, rHEAP, R3
+	MOVD    -8(R3), R3
+	CBZ     R3, rare2
 back2:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBNZ    R2, rare3
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBNZ    R3, rare3
 back3:
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value
 	MOVD    R0, (rHEAP)(R1)
 	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
+	MOVD    State_storeSpan(rSTATE), R3
+	CMP     R3, R0
 	BLO     rare5
 	ADD     $8, rPC, rPC
 	JMP     second
 rare6:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
+	MOVD    State_nurserySpan(rSTATE), R3
+	CMP     R3, R0
 	BHS     after5
 	ADD     $8, rPC, rPC
 	JMP     second
@@ -24926,48 +24940,47 @@ toOther:
 stop2:
 	JMP     stop<>(SB)
 rare7:
-	ADD     R1, R2, R2 // i2
-	CMP     R3, R2
+	ADD     R1, R3, R3 // i2
+	CMP     R4, R3
 	BLT     done
-	MOVD    R2, (rBASE)(R0<<3)
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
-	MOVD    R2, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	MOVD    R3, 24(R0)
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 general:
-	MOVD    (rBASE)(R0<<3), R2 // i2
+	MOVD    (rBASE)(R0<<3), R3 // i2
 	ADD     R0<<3, rBASE, R1
-	MOVD    8(R1), R3 // limit
+	MOVD    8(R1), R4 // limit
 	ADD     R0<<3, rBASE, R1
 	MOVD    16(R1), R1 // step
-	AND     R3, R2, R4
-	AND     R1, R4, R4
-	CMP     rINT, R4
+	AND     R4, R3, R5
+	AND     R1, R5, R5
+	CMP     rINT, R5
 	BLO     toOther
 	ADD     rBIAS, R1, R1 // step
 	TBNZ    $63, R1, rare7
-	ADD     R1, R2, R2 // i2
-	CMP     R3, R2
+	ADD     R1, R3, R3 // i2
+	CMP     R4, R3
 	BGT     done
-	MOVD    R2, (rBASE)(R0<<3)
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
-	MOVD    R2, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance2
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	MOVD    R3, 24(R0)
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSetIndexKThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+16)(rPC), R2 // distance3
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -24980,46 +24993,44 @@ TEXT opSetIndexKThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R1
 	ADD     rBIAS, R1, R1
 	SUB     $1, R1, R1 // position
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R1
 	BHS     toOutside
-	ADD     R1<<3, R2, R1
+	ADD     R1<<3, R3, R1
 	ADD     $const_slotsData, R1, R1 // at
-	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare
+	MOVD    (rHEAP)(R1), R3
+	CBZ     R3, rare
 	MOVD    8(rPC), R0 // value2
 	MOVD    R0, (rHEAP)(R1)
 	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
+	MOVD    State_storeSpan(rSTATE), R3
+	CMP     R3, R0
 	BLO     rare6
 	ADD     $16, rPC, rPC
 second:
 	MOVBU   instruction_a(rPC), R0 // loop
 	MOVD    (rBASE)(R0<<3), R1 // i
-	ADD     R0<<3, rBASE, R2
-	MOVD    16(R2), R2
-	MOVD    $1, R3
-	SUB     rBIAS, R3, R3
-	CMP     R3, R2
+	ADD     R0<<3, rBASE, R3
+	MOVD    16(R3), R3
+	MOVD    $0xfffe000000000001, R4
+	CMP     R4, R3
 	BNE     general
 	CMP     rINT, R1
 	BLO     general
-	ADD     R0<<3, rBASE, R2
-	MOVD    8(R2), R2
-	CMP     R2, R1
+	ADD     R0<<3, rBASE, R3
+	MOVD    8(R3), R3
+	CMP     R3, R1
 	BHS     general
 	ADD     $1, R1, R1 // i3
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
 	MOVD    R1, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance3
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -25029,57 +25040,57 @@ stop:
 toOutside:
 	JMP     opSetIndexKOutside<>(SB)
 rare2:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array2
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_smallList, R3
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array2
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     $const_smallList, R4
 	BHI     after
-	CMP     R0, R2
+	CMP     R0, R3
 	BEQ     decided2
-	ADD     R2, rHEAP, R3
-	MOVD    const_vectorHint(R3), R3
-	ADD     R3<<3, R2, R3
-	ADD     $const_slotsData, R3, R3
-	CMP     R3, R1
+	ADD     R3, rHEAP, R4
+	MOVD    const_vectorHint(R4), R4
+	ADD     R4<<3, R3, R4
+	ADD     $const_slotsData, R4, R4
+	CMP     R4, R1
 	BHI     stop
 decided2:
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_defaultSlots, R3
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     $const_defaultSlots, R4
 	BNE     decided3
-	ADD     R0, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	CMP     $const_dictionary, R3
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     $const_dictionary, R4
 	BEQ     decided3
-	ADD     R2, rHEAP, R3
-	MOVD    const_slotsData(R3), R3
-	CBZ     R3, decided3
-	ADD     R2, rHEAP, R3
-	MOVD    (const_slotsData+24)(R3), R3
-	ADD     R2, rHEAP, R4
-	MOVD    (const_slotsData+16)(R4), R4
-	ADD     R2, rHEAP, R5
-	MOVD    (const_slotsData+8)(R5), R5
+	ADD     R3, rHEAP, R4
+	MOVD    const_slotsData(R4), R4
+	CBZ     R4, decided3
+	ADD     R3, rHEAP, R4
+	MOVD    (const_slotsData+24)(R4), R4
+	ADD     R3, rHEAP, R5
+	MOVD    (const_slotsData+16)(R5), R5
+	ADD     R3, rHEAP, R6
+	MOVD    (const_slotsData+8)(R6), R6
+	ORR     R5, R6, R5
 	ORR     R4, R5, R4
-	ORR     R3, R4, R3
-	CBNZ    R3, decided3
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
-	CBZ     R3, stop
+	CBNZ    R4, decided3
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R4
+	CBZ     R4, stop
 decided3:
 after:
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_maxOwnList, R3
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     $const_maxOwnList, R4
 	BLS     back2
-	SUB     R2, R1, R3
-	ADD     $(-const_slotsData), R3, R3 // offset
-	ADD     R2, rHEAP, R4
-	MOVD    const_vectorFront(R4), R4
-	CMP     R4, R3
+	SUB     R3, R1, R4
+	ADD     $(-const_slotsData), R4, R4 // offset
+	ADD     R3, rHEAP, R5
+	MOVD    const_vectorFront(R5), R5
+	CMP     R5, R4
 	BHS     back2
-	ADD     R2, rHEAP, R2
-	MOVD    R3, const_vectorFront(R2)
+	ADD     R3, rHEAP, R3
+	MOVD    R4, const_vectorFront(R3)
 	JMP     back2
 rare4:
 	MOVBU   instruction_b(rPC), R1
@@ -25087,23 +25098,23 @@ rare4:
 	MOVD    8(rPC), R2
 	JMP     newIndexHandler<>(SB)
 rare3:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back3
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableShape(R2), R2
-	ADD     R2, rHEAP, R2
-	MOVWU   const_shapeLacks(R2), R2
-	TST     $(1<<const_EventNewIndex), R2
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, back3
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventNewIndex), R3
 	BEQ     rare4
 	JMP     back3
 rare5:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
+	MOVD    State_nurserySpan(rSTATE), R3
+	CMP     R3, R0
 	BHS     after4
 	ADD     $16, rPC, rPC
 	JMP     second
@@ -25112,27 +25123,27 @@ after4:
 	MOVD    R1, R0
 	JMP     remember<>(SB)
 rare:
-	ADD     R1, rHEAP, R2
-	MOVD    -8(R2), R2
-	CBZ     R2, rare2
+	ADD     R1, rHEAP, R3
+	MOVD    -8(R3), R3
+	CBZ     R3, rare2
 back2:
-	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBNZ    R2, rare3
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBNZ    R3, rare3
 back3:
 	MOVD    8(rPC), R0 // value
 	MOVD    R0, (rHEAP)(R1)
 	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
+	MOVD    State_storeSpan(rSTATE), R3
+	CMP     R3, R0
 	BLO     rare5
 	ADD     $16, rPC, rPC
 	JMP     second
 rare6:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
+	MOVD    State_nurserySpan(rSTATE), R3
+	CMP     R3, R0
 	BHS     after5
 	ADD     $16, rPC, rPC
 	JMP     second
@@ -25150,48 +25161,47 @@ toOther:
 stop2:
 	JMP     stop<>(SB)
 rare7:
-	ADD     R1, R2, R2 // i2
-	CMP     R3, R2
+	ADD     R1, R3, R3 // i2
+	CMP     R4, R3
 	BLT     done
-	MOVD    R2, (rBASE)(R0<<3)
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
-	MOVD    R2, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	MOVD    R3, 24(R0)
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 general:
-	MOVD    (rBASE)(R0<<3), R2 // i2
+	MOVD    (rBASE)(R0<<3), R3 // i2
 	ADD     R0<<3, rBASE, R1
-	MOVD    8(R1), R3 // limit
+	MOVD    8(R1), R4 // limit
 	ADD     R0<<3, rBASE, R1
 	MOVD    16(R1), R1 // step
-	AND     R3, R2, R4
-	AND     R1, R4, R4
-	CMP     rINT, R4
+	AND     R4, R3, R5
+	AND     R1, R5, R5
+	CMP     rINT, R5
 	BLO     toOther
 	ADD     rBIAS, R1, R1 // step
 	TBNZ    $63, R1, rare7
-	ADD     R1, R2, R2 // i2
-	CMP     R3, R2
+	ADD     R1, R3, R3 // i2
+	CMP     R4, R3
 	BGT     done
-	MOVD    R2, (rBASE)(R0<<3)
+	MOVD    R3, (rBASE)(R0<<3)
 	ADD     R0<<3, rBASE, R0
-	MOVD    R2, 24(R0)
-	MOVW    instruction_d(rPC), R0 // distance2
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	MOVD    R3, 24(R0)
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfFalseThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance2
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	CMP     $8, R0
@@ -25226,10 +25236,9 @@ TEXT opIfFalseThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -25248,6 +25257,7 @@ unset:
 	JMP     (R0)
 
 TEXT opIfFalseThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance2
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	CMP     $8, R0
@@ -25269,16 +25279,17 @@ TEXT opIfFalseThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfFalseThenIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance2
+	MOVW    (instruction_d+8)(rPC), R2 // distance3
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
 	CMP     $8, R0
@@ -25300,10 +25311,9 @@ TEXT opIfFalseThenIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -25313,20 +25323,20 @@ toOther:
 stop2:
 	JMP     stop<>(SB)
 taken2:
-	MOVW    instruction_d(rPC), R0 // distance2
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R1 // distance2
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	MOVD    8(rPC), R1
-	CMP     R1, R0
+	MOVD    8(rPC), R2
+	CMP     R2, R0
 	BNE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
@@ -25358,10 +25368,9 @@ TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -25653,11 +25662,12 @@ after:
 	JMP     remember<>(SB)
 
 TEXT opAddRightIntoIfNotGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    (instruction_d+8)(rPC), R1 // distance3
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     R1, R0
+	MOVBU   instruction_c(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2
+	CMP     R2, R0
 	BNE     unchained
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
@@ -25668,9 +25678,9 @@ TEXT opAddRightIntoIfNotGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 decoded:
 	FADDD   rLAST, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R1 // fed
+	ADD     rBIAS, R0, R2 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVD    8(rPC), R0 // x
 	SUB     rBIAS, R0, R0 // bits2
@@ -25678,7 +25688,7 @@ decoded:
 	BHS     rare2
 	FMOVD   R0, F0 // f
 decoded2:
-	SUB     rBIAS, R1, R0 // bits3
+	SUB     rBIAS, R2, R0 // bits3
 	CMP     rFLOATS, R0
 	BHS     rare3
 	FMOVD   R0, F1 // g2
@@ -25704,7 +25714,7 @@ rare2:
 	ADD     rBIAS, R0, R0 // number2
 	CMP     rINT, R0
 	BLO     general
-	CMP     rINT, R1
+	CMP     rINT, R2
 	BHS     general
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // f
@@ -25719,10 +25729,9 @@ rare3:
 stop:
 	JMP     stop<>(SB)
 taken:
-	MOVW    instruction_d(rPC), R0 // distance
-	ADD     R0, rPC, R1
-	ADD     $8, R1, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     $8, rPC, rPC
+	ADD     R1, rPC, rPC
+	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -27202,7 +27211,7 @@ DATA table<>+(0+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpThenIfNotEq<>(SB)
 DATA table<>+(0+8*const_opGetUpFieldThenMove)(SB)/8, $opGetUpFieldThenMove<>(SB)
 DATA table<>+(0+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $opGetUpFieldThenMoveThenCall<>(SB)
 DATA table<>+(0+8*const_opGetUpFieldIntoGetField)(SB)/8, $opGetUpFieldIntoGetField<>(SB)
-DATA table<>+(0+8*const_opSelfThenCall)(SB)/8, $opSelfThenCall<>(SB)
+DATA table<>+(0+8*const_opSelfIntoCall)(SB)/8, $opSelfIntoCall<>(SB)
 DATA table<>+(0+8*const_opSelfThenMove)(SB)/8, $opSelfThenMove<>(SB)
 DATA table<>+(0+8*const_opSelfThenMoveThenCall)(SB)/8, $opSelfThenMoveThenCall<>(SB)
 DATA table<>+(0+8*const_opSelfThenMoveThenMove)(SB)/8, $opSelfThenMoveThenMove<>(SB)
@@ -27255,7 +27264,7 @@ DATA table<>+(0+8*const_opGetFieldIntoIfNotSame)(SB)/8, $opGetFieldIntoIfNotSame
 DATA table<>+(0+8*const_opGetFieldThenIfEq)(SB)/8, $opGetFieldThenIfEq<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenIfNotLt)(SB)/8, $opGetFieldThenIfNotLt<>(SB)
 DATA table<>+(0+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $opGetFieldIntoIfNotLtK<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoSelfThenCall)(SB)/8, $opGetFieldIntoSelfThenCall<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSelfIntoCall)(SB)/8, $opGetFieldIntoSelfIntoCall<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $opGetFieldThenGetFieldIntoIfTrue<>(SB)
 DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $opGetFieldThenGetFieldIntoMulFloat<>(SB)
 DATA table<>+(0+8*const_opSetFieldThenGetField)(SB)/8, $opSetFieldThenGetField<>(SB)
@@ -27453,7 +27462,7 @@ DATA table<>+(2048+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpUnboxed<>(SB)
 DATA table<>+(2048+8*const_opGetUpFieldThenMove)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetUpFieldIntoGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opSelfIntoCall)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opSelfThenMove)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opSelfThenMoveThenCall)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opSelfThenMoveThenMove)(SB)/8, $endRun<>(SB)
@@ -27506,7 +27515,7 @@ DATA table<>+(2048+8*const_opGetFieldIntoIfNotSame)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetFieldThenIfEq)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetFieldThenIfNotLt)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoSelfThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSelfIntoCall)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
 DATA table<>+(2048+8*const_opSetFieldThenGetField)(SB)/8, $endRun<>(SB)

@@ -169,7 +169,7 @@ const (
 	opGetUpFieldThenMove
 	opGetUpFieldThenMoveThenCall
 	opGetUpFieldIntoGetField
-	opSelfThenCall
+	opSelfIntoCall
 	opSelfThenMove
 	opSelfThenMoveThenCall
 	opSelfThenMoveThenMove
@@ -222,7 +222,7 @@ const (
 	opGetFieldThenIfEq
 	opGetFieldThenIfNotLt
 	opGetFieldIntoIfNotLtK
-	opGetFieldIntoSelfThenCall
+	opGetFieldIntoSelfIntoCall
 	opGetFieldThenGetFieldIntoIfTrue
 	opGetFieldThenGetFieldIntoMulFloat
 	opSetFieldThenGetField
@@ -423,7 +423,7 @@ var opcodes = [256]opcodeInfo{
 	opGetUpFieldThenMove:               {bytecode.GetUpField, 6, fixedExtent, opGetUpField},
 	opGetUpFieldThenMoveThenCall:       {bytecode.GetUpField, 6, fixedExtent, opGetUpField},
 	opGetUpFieldIntoGetField:           {bytecode.GetUpField, 6, fixedExtent, opGetUpField},
-	opSelfThenCall:                     {bytecode.Self, 6, fixedExtent, opSelf},
+	opSelfIntoCall:                     {bytecode.Self, 6, fixedExtent, opSelf},
 	opSelfThenMove:                     {bytecode.Self, 6, fixedExtent, opSelf},
 	opSelfThenMoveThenCall:             {bytecode.Self, 6, fixedExtent, opSelf},
 	opSelfThenMoveThenMove:             {bytecode.Self, 6, fixedExtent, opSelf},
@@ -476,7 +476,7 @@ var opcodes = [256]opcodeInfo{
 	opGetFieldThenIfEq:                 {bytecode.GetField, 6, fixedExtent, opGetField},
 	opGetFieldThenIfNotLt:              {bytecode.GetField, 6, fixedExtent, opGetField},
 	opGetFieldIntoIfNotLtK:             {bytecode.GetField, 6, fixedExtent, opGetField},
-	opGetFieldIntoSelfThenCall:         {bytecode.GetField, 6, fixedExtent, opGetField},
+	opGetFieldIntoSelfIntoCall:         {bytecode.GetField, 6, fixedExtent, opGetField},
 	opGetFieldThenGetFieldIntoIfTrue:   {bytecode.GetField, 6, fixedExtent, opGetField},
 	opGetFieldThenGetFieldIntoMulFloat: {bytecode.GetField, 6, fixedExtent, opGetField},
 	opSetFieldThenGetField:             {bytecode.SetField, 5, fixedExtent, opSetField},
@@ -621,6 +621,10 @@ func fused(first, second instruction) opcode {
 		if second.b == first.a {
 			return opGetUpFieldIntoGetField
 		}
+	case uint16(opSelf)<<8 | uint16(opCall):
+		if second.a == first.a {
+			return opSelfIntoCall
+		}
 	case uint16(opGetIndex)<<8 | uint16(opIfFalse):
 		if second.a == first.a {
 			return opGetIndexIntoIfFalse
@@ -753,9 +757,9 @@ func fused(first, second instruction) opcode {
 		if second.a == first.a {
 			return opGetFieldIntoIfNotLtK
 		}
-	case uint16(opGetField)<<8 | uint16(opSelfThenCall):
+	case uint16(opGetField)<<8 | uint16(opSelfIntoCall):
 		if second.b == first.a {
-			return opGetFieldIntoSelfThenCall
+			return opGetFieldIntoSelfIntoCall
 		}
 	case uint16(opAddFloat)<<8 | uint16(opSetField):
 		if second.b == first.a {
@@ -837,8 +841,6 @@ func fused(first, second instruction) opcode {
 		return opGetUpFieldThenMove
 	case uint16(opGetUpField)<<8 | uint16(opMoveThenCall):
 		return opGetUpFieldThenMoveThenCall
-	case uint16(opSelf)<<8 | uint16(opCall):
-		return opSelfThenCall
 	case uint16(opSelf)<<8 | uint16(opMove):
 		return opSelfThenMove
 	case uint16(opSelf)<<8 | uint16(opMoveThenCall):

@@ -12,16 +12,18 @@ import (
 	"github.com/tenure/tenure/lua/internal/vm/gen/paths"
 )
 
+var assembly = lang.Machine{CopiesFusedCode: true, KeepsOrder: true}
+
 var outputs = map[string]func() ([]byte, error){
 	"opcodes_generated.go": func() ([]byte, error) { return format.Source(tables()) },
 	"core_generated.go": func() ([]byte, error) {
 		return format.Source(backend.Portable(lang.Build(lang.Machine{}, paths.Entry)))
 	},
 	"core_generated_amd64.s": func() ([]byte, error) {
-		return backend.AMD64(lang.Build(lang.Machine{CopiesFusedCode: true}, paths.Entry)), nil
+		return backend.AMD64(lang.Build(assembly, paths.Entry)), nil
 	},
 	"core_generated_arm64.s": func() ([]byte, error) {
-		return backend.ARM64(lang.Build(lang.Machine{CopiesFusedCode: true}, paths.Entry)), nil
+		return backend.ARM64(lang.Build(assembly, paths.Entry)), nil
 	},
 }
 

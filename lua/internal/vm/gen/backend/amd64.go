@@ -14,8 +14,8 @@ func AMD64(p *ir.Program) []byte {
 	return processor{
 		pins: []pin{
 			{"rPC", "R8", ir.PC, 0}, {"rBASE", "R9", ir.Base, 0}, {"rHEAP", "R10", ir.Heap, 0}, {"rSTATE", "R11", ir.State, 0},
-			{"rFRAME", "DI", ir.Frame, 0}, {"rFUEL", "R13", ir.Fuel, 0}, {tablePin, "R12", nil, 0}, {"rLAST", "X8", ir.LastFloat, 0},
-			{"rBIAS", "R14", nil, uint64(raw.NumberBias)},
+			{"rFRAME", "DI", ir.Frame, 0}, {"rFUEL", "R13", ir.Fuel, 0}, {"rLAST", "X8", ir.LastFloat, 0},
+			{"rBIAS", "R14", nil, uint64(raw.NumberBias)}, {"rIMMEDIATE", "R12", nil, uint64(raw.FirstImmediate)},
 		},
 		words:  []string{"AX", "BX", "CX", "DX", "SI", "R15"},
 		floats: []string{"X0", "X1", "X2", "X3", "X4", "X5", "X6", "X7"},
@@ -250,5 +250,7 @@ func (a amd64) multiply(to *register, x, y *ir.Expr, overflow *ir.Label) {
 }
 
 func (a amd64) entry(key *register, offset int) operand {
-	return operand{displacement(ir.Offset{Number: int64(offset)}) + "(" + tablePin + ")(?*8)", []*register{key}}
+	table := &register{}
+	a.define("LEAQ", table, literal(fmt.Sprintf("table<>+%d(SB)", offset)))
+	return operand{"(?)(?*8)", []*register{table, key}}
 }

@@ -163,9 +163,10 @@ func (a *assembler) writeEntry(out *strings.Builder) {
 	out.WriteString("\tRET\n\n// func runAssemblyCore(s *State, results int)\nTEXT ·runAssemblyCore(SB), NOSPLIT|NOFRAME, $0-16\n")
 	line(a.move, "s+0(FP), rSTATE")
 	line(a.move, "results+8(FP), %s", a.words[0])
-	line(a.move, "$table<>(SB), %s", tablePin)
 	for _, pin := range a.pins {
-		if pin.bits != 0 {
+		if pin.alias == tablePin {
+			line(a.move, "$table<>(SB), %s", pin.alias)
+		} else if pin.bits != 0 {
 			line(a.move, "$%#x, %s", pin.bits, pin.alias)
 		}
 	}

@@ -12,6 +12,8 @@ import (
 type Machine struct {
 	// CopiesFusedCode says that a copy of a routine is worth its size, to save a direct jump.
 	CopiesFusedCode bool
+	// KeepsOrder says that no compiler moves a load after the back end has placed it.
+	KeepsOrder bool
 }
 
 type programBuilder struct {

@@ -104,6 +104,9 @@ func (x Int) Plus(y Int) Int {
 
 // Minus is x - y.
 func (x Int) Minus(y Int) Int {
+	if n, ok := x.e.Number(); ok && y.e.Op == ir.Wide {
+		return N(n - int64(y.e.Bits))
+	}
 	if y.isConstant() {
 		return x.Plus(constant(ir.Offset{}.Plus(y.e.Offset, -1)))
 	}

@@ -44,7 +44,7 @@ func start(code Ptr) {
 // guessed gives a closure's code by way of the distance to the code that the instruction called last. Finding a
 // method is a long chain of loads, and everything in the callee would wait for it; a processor runs ahead of a
 // branch that checks a guess.
-func guessed(closure Value) Ptr {
+func guessed(closure Value, distance Int) Ptr {
 	code := Let("code", PC.Plus(distance))
 	Rarely(Int(code.Addr()).IsNot(Int(closureCode(closure))), func() {
 		Set(code, closureCode(closure).Ptr())
@@ -67,19 +67,18 @@ func upToTop(args Ptr) Int {
 }
 
 func call(arguments argumentCount) path {
-	return func(instruction) {
+	return func(in instruction) {
 		args := Let("args", firstArgument)
-		callValue(args, arguments(args))
+		callValue(Let("callee", registerA), args, arguments(args), in.distance)
 	}
 }
 
-func callValue(args Ptr, count Int) {
-	callee := Let("callee", slot(args, -1))
+func callValue(callee Value, args Ptr, count, distance Int) {
 	Rarely(Not(hasTag(callee, "tagClosure")), func() {
 		Rarely(Not(hasTag(callee, "tagNative")), func() { callTable(callee, args, count) })
 		callNative(callee, args, count)
 	})
-	code := guessed(callee)
+	code := guessed(callee, distance)
 	require(All(fitsStack(args.Plus(codeFrame(code))), hasRoomForRecord()))
 	Rarely(count.Below(leastArguments(code)), func() {
 		Shared("callAdjusted", Params{&code, &args, &count}, func() {
@@ -132,14 +131,14 @@ func enterNative(args Ptr, count Int) {
 
 // tailCall gives a native function a frame of its own, and the Return that follows passes its results on.
 func tailCall(arguments argumentCount) path {
-	return func(instruction) {
+	return func(in instruction) {
 		args := Let("args", firstArgument)
-		count, callee := arguments(args), Let("callee", slot(args, -1))
+		count, callee := arguments(args), Let("callee", registerA)
 		Rarely(Not(hasTag(callee, "tagClosure")), func() {
 			require(hasTag(callee, "tagNative"))
 			callNative(callee, args, count)
 		})
-		code := guessed(callee)
+		code := guessed(callee, in.distance)
 		requireRoomForAnyCall(code, args, count)
 		Rarely(frameFlags.IsNot(zero), func() {
 			require(frameFlags.Is(Const("hasVarargs")))

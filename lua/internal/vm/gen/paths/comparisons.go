@@ -23,7 +23,7 @@ var (
 	constantFirst = operands{x: constantK, y: registerA}
 )
 
-func alwaysJump(instruction) { jump() }
+func alwaysJump(in instruction) { jump(in.distance) }
 
 func ifTruthy(s sense) path {
 	return func(in instruction) { in.jumpIf(s.of(isTruthy(registerA))) }
@@ -97,9 +97,9 @@ func compareStrings(x, y Value) Int {
 
 func (in instruction) outcomes(s sense) (holds, fails Label) {
 	if s {
-		return taken(), Once("notTaken", in.next)
+		return in.taken(), Once("notTaken", in.next)
 	}
-	return Once("notTaken", in.next), taken()
+	return Once("notTaken", in.next), in.taken()
 }
 
 func ifEqual(s sense, from operands) path {

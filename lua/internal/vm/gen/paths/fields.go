@@ -49,8 +49,8 @@ func (in instruction) loadOwnField(t Value) {
 
 // self expects the method one link away, in the holder.
 func self(in instruction) {
-	receiver, to := Let("receiver", registerB), Let("to", operandA)
-	setSlot(register(to.Plus(one)), receiver)
+	receiver := Let("receiver", registerB)
+	setSlot(register(operandA.Plus(one)), receiver)
 	general := Aside("lookUp", func() { in.lookUp(receiver) })
 	t, place := Var[Value]("t"), Var[Int]("place")
 	inherited, placed := NewLabel("inherited"), NewLabel("placed")
@@ -76,8 +76,7 @@ func self(in instruction) {
 	placed.Here()
 	method := Let("method", fieldValue(t, place))
 	When(isNil(method), general)
-	setSlot(register(to), method)
-	in.next()
+	in.result(method)
 }
 
 // lookUp completes a load from any value. The sites that load are all of one size.

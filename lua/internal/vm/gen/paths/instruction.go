@@ -28,6 +28,7 @@ type instruction struct {
 	*Opcode
 	follower *follower // if it is known
 	isFused  bool      // the instruction before has run on into this one
+	distance Int       // see readAhead
 }
 
 // follower is the next instruction, whose code comes straight after this one's.
@@ -58,7 +59,7 @@ func (in instruction) result(v Value) {
 
 // jumpIf ends a test.
 func (in instruction) jumpIf(c Cond) {
-	When(c, taken())
+	When(c, in.taken())
 	in.next()
 }
 
@@ -66,7 +67,7 @@ func (in instruction) jumpIf(c Cond) {
 // variants of the opcode share.
 func (in instruction) outline(name string, path func(instruction)) Label {
 	plain := in.plain()
-	return Once("to"+name, func() { Shared(plain.Name+name, nil, func() { path(instruction{Opcode: plain}) }) })
+	return Once("to"+name, func() { Shared(plain.Name+name, nil, func() { path(plain.begin()) }) })
 }
 
 // general gives a label that performs the instruction as the opcode of which this one is a variant.
@@ -81,20 +82,31 @@ func skip(words Int) {
 	dispatch()
 }
 
-// jump follows the instruction's distance, and pays for it or is refunded.
-func jump() {
-	followDistance()
+// readAhead loads the distance of the instruction some words on, unless it turns out to have no use. All that
+// comes after a jump waits for that load, and a processor serves the oldest of its loads first.
+func readAhead(words int64) Int {
+	ahead := I32(inInstruction("d").Slot(N(words)))
+	if Target().KeepsOrder {
+		return Let("distance", ahead)
+	}
+	return distance
+}
+
+// jump follows a distance, and pays for it or is refunded.
+func jump(distance Int) {
+	follow(distance)
 	When(Fuel.Less(zero), stop())
 	dispatch()
 }
 
-func followDistance() {
+func follow(distance Int) {
 	d := Let("distance", distance)
-	Set(PC, PC.Plus(d).Slot(one))
+	Set(PC, PC.Slot(one))
+	Set(PC, PC.Plus(d))
 	Set(Fuel, Fuel.Plus(d))
 }
 
-func taken() Label { return Once("taken", jump) }
+func (in instruction) taken() Label { return Once("taken", func() { jump(in.distance) }) }
 
 // burn spends fuel that the instruction's size does not cover. The next jump or call finds if it is out.
 func burn(n Int) { Set(Fuel, Fuel.Minus(n)) }

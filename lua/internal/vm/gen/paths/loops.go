@@ -19,10 +19,10 @@ func (l numericLoop) loadSmall(other Label) (i, limit, step Int) {
 	return i, limit, step
 }
 
-func (l numericLoop) turn(v Value) {
+func (l numericLoop) turn(v Value, distance Int) {
 	setSlot(l.current, v)
 	setSlot(l.variable, v)
-	jump()
+	jump(distance)
 }
 
 func forPrep(in instruction) {
@@ -39,7 +39,7 @@ func forLoop(in instruction) {
 	// Above a small integer there are only greater ones.
 	i := Let("i", Int(loop.current))
 	Unless(All(loop.step.Is(small(one)), isSmall(Value(i)), i.Below(Int(loop.limit))), Aside("general", func() { anyTurn(in, loop) }))
-	loop.turn(Value(Let("i", i.Plus(one))))
+	loop.turn(Value(Let("i", i.Plus(one))), in.distance)
 }
 
 func anyTurn(in instruction, loop numericLoop) {
@@ -48,11 +48,11 @@ func anyTurn(in instruction, loop numericLoop) {
 	Rarely(step.Less(zero), func() {
 		Set(i, i.Plus(step))
 		When(i.Less(limit), done)
-		loop.turn(Value(i))
+		loop.turn(Value(i), in.distance)
 	})
 	Set(i, i.Plus(step))
 	When(i.Greater(limit), done)
-	loop.turn(Value(i))
+	loop.turn(Value(i), in.distance)
 }
 
 func forLoopBeyondSmall(in instruction) {
@@ -62,13 +62,13 @@ func forLoopBeyondSmall(in instruction) {
 		require(All(isSmall(loop.step), hasTag(limit, "tagBox"), Not(step.Xor(boxValue(limit)).Less(zero))))
 		i := Let("i", Value(Int(loop.current).Plus(step)))
 		require(isSmall(i))
-		loop.turn(i)
+		loop.turn(i, in.distance)
 	})
 	step := strictFloat("step", loop.step, stop())
 	require(Let("zero", zero).AsFloat().Less(step))
 	i := Let("i", strictFloat("i", loop.current, stop()).Plus(step))
 	Rarely(Not(i.AtMost(strictFloat("limit", loop.limit, stop()))), in.next)
-	loop.turn(Let("next", floatValue(i)))
+	loop.turn(Let("next", floatValue(i)), in.distance)
 }
 
 // genericLoop is the registers of one. closing may hold a Cursor or overList instead.
@@ -91,7 +91,7 @@ func iterPrep(instruction) {
 		If(All(nativeKind(iterator).Is(Const("IntrinsicNext")), isNil(loop.control)), func() { setSlot(loop.closing, small(zero)) })
 		If(nativeKind(iterator).Is(Const("IntrinsicIpairsStep")), func() { setSlot(loop.closing, overList) })
 	})
-	jump()
+	jump(distance)
 }
 
 // yield gives the loop an entry, and does the IterLoop that follows.
@@ -101,7 +101,7 @@ func (l genericLoop) yield(key, v Value) {
 	setSlot(slot(l.variables, 0), key)
 	setSlot(slot(l.variables, 1), v)
 	Set(PC, PC.Slot(one))
-	jump()
+	jump(distance)
 }
 
 // endOfLoop gives a label that skips that IterLoop.
@@ -122,7 +122,7 @@ func iterCall(instruction) {
 		for i, v := range []Value{loop.iterator, loop.state, loop.control} {
 			setSlot(slot(loop.variables, int64(i)), v)
 		}
-		callValue(Let("args", loop.variables.Slot(one)), Let("count", N(2)))
+		callValue(Let("callee", loop.iterator), Let("args", loop.variables.Slot(one)), Let("count", N(2)), distance)
 	})
 	Unless(All(Value(cursor).Is(overList), isTable(t), hasTwoVariablesAtMost), general)
 	last := Let("last", loop.control)
@@ -179,5 +179,5 @@ func iterLoop(in instruction) {
 	control := Let("control", slot(loop.variables, 0))
 	Rarely(isNil(control), in.next)
 	setSlot(loop.control, control)
-	jump()
+	jump(in.distance)
 }

@@ -69,7 +69,9 @@ func (op *Opcode) plain() *Opcode {
 	return op
 }
 
-func (op *Opcode) perform() { op.path(instruction{Opcode: op}) }
+func (op *Opcode) begin() instruction { return instruction{Opcode: op, distance: readAhead(0)} }
+
+func (op *Opcode) perform() { op.path(op.begin()) }
 
 // enter performs the instruction at PC as this opcode.
 func (op *Opcode) enter() { Shared(op.Name, nil, op.perform) }
@@ -104,7 +106,7 @@ func fuse(first, second *Opcode, fed string) *Opcode {
 	if fed != "" {
 		joint = "Into"
 	}
-	fused := first.variant(joint+strings.TrimPrefix(second.Name, "op"), func(in instruction) { in.run(predecessor{}) })
+	fused := first.variant(joint+strings.TrimPrefix(second.Name, "op"), func(in instruction) { in.run(predecessor{}, in.distances()) })
 	fused.First, fused.Second, fused.Fed = first, second, fed
 	return fused
 }
@@ -118,9 +120,17 @@ type predecessor struct {
 
 var registerNamed = map[string]Value{"a": registerA, "b": registerB, "c": registerC}
 
+// distances reads ahead that of each instruction in a fused run.
+func (op *Opcode) distances() (all []Int) {
+	for words := int64(0); op != nil; op, words = op.Second, words+op.Words {
+		all = append(all, readAhead(words))
+	}
+	return all
+}
+
 // run performs an opcode in line, with all that are fused to it.
-func (op *Opcode) run(before predecessor) {
-	in := instruction{Opcode: op, isFused: before.hasRun}
+func (op *Opcode) run(before predecessor, distances []Int) {
+	in := instruction{Opcode: op, isFused: before.hasRun, distance: distances[0]}
 	if op.First != nil {
 		in.Opcode, in.follower = op.First, &follower{NewLabel("second"), Var[Value]("fed")}
 	}
@@ -134,7 +144,7 @@ func (op *Opcode) run(before predecessor) {
 		return
 	}
 	if in.follower.code.Here(); Target().CopiesFusedCode {
-		op.Second.run(predecessor{true, op.Fed, in.follower.result})
+		op.Second.run(predecessor{true, op.Fed, in.follower.result}, distances[1:])
 	} else {
 		op.Second.enter()
 	}

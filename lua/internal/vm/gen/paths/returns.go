@@ -98,7 +98,7 @@ func proceed(then Int) {
 	If(then.Is(Const("thenStore")), func() { setSlot(registerA, result) })
 	If(then.Is(Const("thenTest")), func() {
 		jumpsIfTrue := operandC.IsNot(zero)
-		When(Any(All(isTruthy(result), jumpsIfTrue), All(Not(isTruthy(result)), Not(jumpsIfTrue))), taken())
+		When(Any(All(isTruthy(result), jumpsIfTrue), All(Not(isTruthy(result)), Not(jumpsIfTrue))), Aside("taken", func() { jump(distance) }))
 	})
 	info := At[Ptr](inState("opcodes")).Plus(opcodeByte.Times(Const("opcodeInfoSize")))
 	skip(U8(info.Plus(OffsetOf("opcodeInfo.words"))))

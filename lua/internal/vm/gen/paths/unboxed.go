@@ -212,12 +212,12 @@ func unboxedSetIndex(i index, v Value) unboxedPath {
 
 // unboxedForLoop takes a turn upwards that is not the last, if there is fuel for it.
 func unboxedForLoop(r unboxedRun) {
-	loop := numericLoopAt(loopRegisters())
+	d, loop := readAhead(0), numericLoopAt(loopRegisters())
 	i, limit, step := loop.loadSmall(r.end())
 	Set(i, i.Plus(step))
-	When(Any(step.Less(zero), i.Greater(limit), Fuel.Plus(distance).Less(zero)), r.end())
+	When(Any(step.Less(zero), i.Greater(limit), Fuel.Plus(d).Less(zero)), r.end())
 	setSlot(loop.current, Value(i))
 	setSlot(loop.variable, Value(i))
-	followDistance()
+	follow(d)
 	r.dispatch()
 }
