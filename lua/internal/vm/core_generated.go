@@ -15619,29 +15619,18 @@ opClose:
 
 opAddFloat:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) + math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opAddFloat_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opAddFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opAddFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opAddFloat_decoded2:
-		lastFloat = float64(_f + _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -15649,39 +15638,49 @@ opAddFloat:
 	opAddFloat_general:
 		goto opAdd
 	opAddFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opAddFloat_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opAddFloat_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f + float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opAddFloat_after:
+		if _x < 0xfffc000000000000 {
 			goto opAddFloat_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opAddFloat_decoded
-	opAddFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opAddFloat_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opAddFloat_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) + _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opAddLeft:
 	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opAddLeft_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(lastFloat + math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opAddLeft_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opAddLeft_decoded:
-		lastFloat = float64(lastFloat + _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -15689,29 +15688,29 @@ opAddLeft:
 	opAddLeft_unchained:
 		goto opAddFloat
 	opAddLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opAddLeft_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opAddLeft_decoded
+		lastFloat = float64(lastFloat + float64(int64((_n + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opAddRight:
 	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
 			goto opAddRight_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) + lastFloat)
+		if _result != _result {
 			goto opAddRight_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opAddRight_decoded:
-		lastFloat = float64(_g + lastFloat)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -15719,39 +15718,31 @@ opAddRight:
 	opAddRight_unchained:
 		goto opAddFloat
 	opAddRight_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opAddRight_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opAddRight_decoded
+		lastFloat = float64(float64(int64((_n + 0x2000000000000))) + lastFloat)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opSubFloat:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) - math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opSubFloat_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opSubFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opSubFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opSubFloat_decoded2:
-		lastFloat = float64(_f - _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -15759,39 +15750,49 @@ opSubFloat:
 	opSubFloat_general:
 		goto opSub
 	opSubFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opSubFloat_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opSubFloat_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f - float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opSubFloat_after:
+		if _x < 0xfffc000000000000 {
 			goto opSubFloat_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opSubFloat_decoded
-	opSubFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opSubFloat_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opSubFloat_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) - _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opSubLeft:
 	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opSubLeft_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(lastFloat - math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opSubLeft_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opSubLeft_decoded:
-		lastFloat = float64(lastFloat - _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -15799,29 +15800,29 @@ opSubLeft:
 	opSubLeft_unchained:
 		goto opSubFloat
 	opSubLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opSubLeft_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opSubLeft_decoded
+		lastFloat = float64(lastFloat - float64(int64((_n + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opSubRight:
 	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
 			goto opSubRight_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) - lastFloat)
+		if _result != _result {
 			goto opSubRight_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opSubRight_decoded:
-		lastFloat = float64(_g - lastFloat)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -15829,39 +15830,31 @@ opSubRight:
 	opSubRight_unchained:
 		goto opSubFloat
 	opSubRight_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opSubRight_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opSubRight_decoded
+		lastFloat = float64(float64(int64((_n + 0x2000000000000))) - lastFloat)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opMulFloat:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) * math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulFloat_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opMulFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloat_decoded2:
-		lastFloat = float64(_f * _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -15869,39 +15862,49 @@ opMulFloat:
 	opMulFloat_general:
 		goto opMul
 	opMulFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opMulFloat_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opMulFloat_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f * float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opMulFloat_after:
+		if _x < 0xfffc000000000000 {
 			goto opMulFloat_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloat_decoded
-	opMulFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opMulFloat_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloat_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opMulLeft:
 	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opMulLeft_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(lastFloat * math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulLeft_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opMulLeft_decoded:
-		lastFloat = float64(lastFloat * _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -15909,29 +15912,29 @@ opMulLeft:
 	opMulLeft_unchained:
 		goto opMulFloat
 	opMulLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opMulLeft_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opMulLeft_decoded
+		lastFloat = float64(lastFloat * float64(int64((_n + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opMulRight:
 	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
 			goto opMulRight_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) * lastFloat)
+		if _result != _result {
 			goto opMulRight_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opMulRight_decoded:
-		lastFloat = float64(_g * lastFloat)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -15939,39 +15942,31 @@ opMulRight:
 	opMulRight_unchained:
 		goto opMulFloat
 	opMulRight_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opMulRight_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opMulRight_decoded
+		lastFloat = float64(float64(int64((_n + 0x2000000000000))) * lastFloat)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opAddKFloat:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) + math.Float64frombits(((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)))
+		if _result != _result {
 			goto opAddKFloat_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opAddKFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opAddKFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opAddKFloat_decoded2:
-		lastFloat = float64(_f + _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -15979,39 +15974,49 @@ opAddKFloat:
 	opAddKFloat_general:
 		goto opAddK
 	opAddKFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _y < 0xfffc000000000000 {
+			goto opAddKFloat_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opAddKFloat_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f + float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opAddKFloat_after:
+		if _x < 0xfffc000000000000 {
 			goto opAddKFloat_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opAddKFloat_decoded
-	opAddKFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opAddKFloat_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opAddKFloat_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) + _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opAddKLeft:
 	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opAddKLeft_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(lastFloat + math.Float64frombits(((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)))
+		if _result != _result {
 			goto opAddKLeft_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opAddKLeft_decoded:
-		lastFloat = float64(lastFloat + _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -16019,39 +16024,31 @@ opAddKLeft:
 	opAddKLeft_unchained:
 		goto opAddKFloat
 	opAddKLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _n < 0xfffc000000000000 {
 			goto opAddKLeft_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opAddKLeft_decoded
+		lastFloat = float64(lastFloat + float64(int64((_n + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opSubKFloat:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) - math.Float64frombits(((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)))
+		if _result != _result {
 			goto opSubKFloat_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opSubKFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opSubKFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opSubKFloat_decoded2:
-		lastFloat = float64(_f - _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -16059,39 +16056,49 @@ opSubKFloat:
 	opSubKFloat_general:
 		goto opSubK
 	opSubKFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _y < 0xfffc000000000000 {
+			goto opSubKFloat_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opSubKFloat_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f - float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opSubKFloat_after:
+		if _x < 0xfffc000000000000 {
 			goto opSubKFloat_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opSubKFloat_decoded
-	opSubKFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opSubKFloat_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opSubKFloat_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) - _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opSubKLeft:
 	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opSubKLeft_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(lastFloat - math.Float64frombits(((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)))
+		if _result != _result {
 			goto opSubKLeft_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opSubKLeft_decoded:
-		lastFloat = float64(lastFloat - _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -16099,39 +16106,31 @@ opSubKLeft:
 	opSubKLeft_unchained:
 		goto opSubKFloat
 	opSubKLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _n < 0xfffc000000000000 {
 			goto opSubKLeft_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opSubKLeft_decoded
+		lastFloat = float64(lastFloat - float64(int64((_n + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opMulKFloat:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(pc, 8)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) * math.Float64frombits(((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulKFloat_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opMulKFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulKFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulKFloat_decoded2:
-		lastFloat = float64(_f * _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -16139,39 +16138,49 @@ opMulKFloat:
 	opMulKFloat_general:
 		goto opMulK
 	opMulKFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _y < 0xfffc000000000000 {
+			goto opMulKFloat_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opMulKFloat_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f * float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opMulKFloat_after:
+		if _x < 0xfffc000000000000 {
 			goto opMulKFloat_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulKFloat_decoded
-	opMulKFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opMulKFloat_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulKFloat_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opMulKLeft:
 	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opMulKLeft_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(lastFloat * math.Float64frombits(((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulKLeft_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opMulKLeft_decoded:
-		lastFloat = float64(lastFloat * _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -16179,39 +16188,31 @@ opMulKLeft:
 	opMulKLeft_unchained:
 		goto opMulKFloat
 	opMulKLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _n < 0xfffc000000000000 {
 			goto opMulKLeft_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opMulKLeft_decoded
+		lastFloat = float64(lastFloat * float64(int64((_n + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opKSubFloat:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(pc, 8)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)) - math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opKSubFloat_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opKSubFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opKSubFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opKSubFloat_decoded2:
-		lastFloat = float64(_f - _g)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -16219,39 +16220,49 @@ opKSubFloat:
 	opKSubFloat_general:
 		goto opKSub
 	opKSubFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(pc, 8)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opKSubFloat_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opKSubFloat_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f - float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opKSubFloat_after:
+		if _x < 0xfffc000000000000 {
 			goto opKSubFloat_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opKSubFloat_decoded
-	opKSubFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opKSubFloat_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opKSubFloat_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) - _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opKSubRight:
 	{
-		var _bits uint64
-		var _g float64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opKSubRight_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)) - lastFloat)
+		if _result != _result {
 			goto opKSubRight_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opKSubRight_decoded:
-		lastFloat = float64(_g - lastFloat)
+		lastFloat = _result
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -16259,12 +16270,15 @@ opKSubRight:
 	opKSubRight_unchained:
 		goto opKSubFloat
 	opKSubRight_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _n < 0xfffc000000000000 {
 			goto opKSubRight_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opKSubRight_decoded
+		lastFloat = float64(float64(int64((_n + 0x2000000000000))) - lastFloat)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opIfLtFloat:
@@ -17037,99 +17051,77 @@ opIfNotGeKFloat:
 
 opMoveThenCall:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
 		pc = unsafe.Add(pc, 8)
 		goto opCall
 	}
 
 opMoveThenMove:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
 		pc = unsafe.Add(pc, 8)
 		goto opMove
 	}
 
 opMoveThenLoadK:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
 		pc = unsafe.Add(pc, 8)
 		goto opLoadK
 	}
 
 opMoveThenGetField:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
 		pc = unsafe.Add(pc, 8)
 		goto opGetField
 	}
 
 opMoveThenGetUp:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
 		pc = unsafe.Add(pc, 8)
 		goto opGetUp
 	}
 
 opMoveThenTailCall:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
 		pc = unsafe.Add(pc, 8)
 		goto opTailCall
 	}
 
 opMoveThenIfTrue:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
 		pc = unsafe.Add(pc, 8)
 		goto opIfTrue
 	}
 
 opMoveThenAddK:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
 		pc = unsafe.Add(pc, 8)
 		goto opAddK
 	}
 
 opLoadKThenCall:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(pc, 8)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
 		pc = unsafe.Add(pc, 16)
 		goto opCall
 	}
 
 opLoadKThenLoadK:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(pc, 8)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
 		pc = unsafe.Add(pc, 16)
 		goto opLoadK
 	}
 
 opLoadKThenMove:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(pc, 8)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
 		pc = unsafe.Add(pc, 16)
 		goto opMove
 	}
@@ -17145,18 +17137,14 @@ opLoadKIntoReturn1:
 
 opLoadKThenForPrep:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(pc, 8)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
 		pc = unsafe.Add(pc, 16)
 		goto opForPrep
 	}
 
 opLoadKThenGetField:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(pc, 8)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
 		pc = unsafe.Add(pc, 16)
 		goto opGetField
 	}
@@ -17172,63 +17160,49 @@ opLoadKIntoSetField:
 
 opMoveThenMoveThenCall:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
 		pc = unsafe.Add(pc, 8)
 		goto opMoveThenCall
 	}
 
 opMoveThenMoveThenMove:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
 		pc = unsafe.Add(pc, 8)
 		goto opMoveThenMove
 	}
 
 opMoveThenLoadKThenCall:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))))
 		pc = unsafe.Add(pc, 8)
 		goto opLoadKThenCall
 	}
 
 opGetUpThenMove:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
 		pc = unsafe.Add(pc, 8)
 		goto opMove
 	}
 
 opGetUpThenMoveThenCall:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
 		pc = unsafe.Add(pc, 8)
 		goto opMoveThenCall
 	}
 
 opGetUpThenMoveThenMove:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
 		pc = unsafe.Add(pc, 8)
 		goto opMoveThenMove
 	}
 
 opGetUpThenGetField:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
 		pc = unsafe.Add(pc, 8)
 		goto opGetField
 	}
@@ -17244,9 +17218,7 @@ opGetUpIntoGetField:
 
 opGetUpThenCall:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
 		pc = unsafe.Add(pc, 8)
 		goto opCall
 	}
@@ -17271,18 +17243,14 @@ opGetUpIntoGetIndex:
 
 opGetUpThenIfEq:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
 		pc = unsafe.Add(pc, 8)
 		goto opIfEq
 	}
 
 opGetUpThenIfNotEq:
 	{
-		var _fed uint64
-		_fed = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
 		pc = unsafe.Add(pc, 8)
 		goto opIfNotEq
 	}
@@ -17293,7 +17261,6 @@ opGetUpFieldThenMove:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
 		if _receiver >= 0x1000000000000 {
 			goto opGetUpFieldThenMove_lookUp
@@ -17313,8 +17280,7 @@ opGetUpFieldThenMove:
 		if _value == (0) {
 			goto opGetUpFieldThenMove_unset
 		}
-		_fed = _value
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 48)
 	opGetUpFieldThenMove_second:
 		goto opMove
@@ -17325,8 +17291,7 @@ opGetUpFieldThenMove:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetUpFieldThenMove_lookUp
 		}
-		_fed = (0)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
 		pc = unsafe.Add(pc, 48)
 		goto opGetUpFieldThenMove_second
 	}
@@ -17337,7 +17302,6 @@ opGetUpFieldThenMoveThenCall:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue))))
 		if _receiver >= 0x1000000000000 {
 			goto opGetUpFieldThenMoveThenCall_lookUp
@@ -17357,8 +17321,7 @@ opGetUpFieldThenMoveThenCall:
 		if _value == (0) {
 			goto opGetUpFieldThenMoveThenCall_unset
 		}
-		_fed = _value
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 48)
 	opGetUpFieldThenMoveThenCall_second:
 		goto opMoveThenCall
@@ -17369,8 +17332,7 @@ opGetUpFieldThenMoveThenCall:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetUpFieldThenMoveThenCall_lookUp
 		}
-		_fed = (0)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
 		pc = unsafe.Add(pc, 48)
 		goto opGetUpFieldThenMoveThenCall_second
 	}
@@ -17502,7 +17464,6 @@ opSelfThenMove:
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
@@ -17544,8 +17505,7 @@ opSelfThenMove:
 		if _method == (0) {
 			goto opSelfThenMove_lookUp
 		}
-		_fed = _method
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_method)
 		pc = unsafe.Add(pc, 48)
 		goto opMove
 	opSelfThenMove_lookUp:
@@ -17577,7 +17537,6 @@ opSelfThenMoveThenCall:
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
@@ -17619,8 +17578,7 @@ opSelfThenMoveThenCall:
 		if _method == (0) {
 			goto opSelfThenMoveThenCall_lookUp
 		}
-		_fed = _method
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_method)
 		pc = unsafe.Add(pc, 48)
 		goto opMoveThenCall
 	opSelfThenMoveThenCall_lookUp:
@@ -17652,7 +17610,6 @@ opSelfThenMoveThenMove:
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
@@ -17694,8 +17651,7 @@ opSelfThenMoveThenMove:
 		if _method == (0) {
 			goto opSelfThenMoveThenMove_lookUp
 		}
-		_fed = _method
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_method)
 		pc = unsafe.Add(pc, 48)
 		goto opMoveThenMove
 	opSelfThenMoveThenMove_lookUp:
@@ -17727,7 +17683,6 @@ opSelfThenMoveThenMoveThenCall:
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
@@ -17769,8 +17724,7 @@ opSelfThenMoveThenMoveThenCall:
 		if _method == (0) {
 			goto opSelfThenMoveThenMoveThenCall_lookUp
 		}
-		_fed = _method
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_method)
 		pc = unsafe.Add(pc, 48)
 		goto opMoveThenMoveThenCall
 	opSelfThenMoveThenMoveThenCall_lookUp:
@@ -17802,7 +17756,6 @@ opSelfThenLoadK:
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
@@ -17844,8 +17797,7 @@ opSelfThenLoadK:
 		if _method == (0) {
 			goto opSelfThenLoadK_lookUp
 		}
-		_fed = _method
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_method)
 		pc = unsafe.Add(pc, 48)
 		goto opLoadK
 	opSelfThenLoadK_lookUp:
@@ -17877,7 +17829,6 @@ opSelfThenGetField:
 		var _offset unsafe.Pointer
 		var _offset2 unsafe.Pointer
 		var _method uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		*(*uint64)(unsafe.Add(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3), 8)) = uint64(_receiver)
 		if _receiver >= 0x1000000000000 {
@@ -17919,8 +17870,7 @@ opSelfThenGetField:
 		if _method == (0) {
 			goto opSelfThenGetField_lookUp
 		}
-		_fed = _method
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_method)
 		pc = unsafe.Add(pc, 48)
 		goto opGetField
 	opSelfThenGetField_lookUp:
@@ -17994,7 +17944,6 @@ opGetIndexThenGetField:
 		var _position uint64
 		var _array uint64
 		var _value uint64
-		var _fed uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _t >= 0x1000000000000 {
 			goto opGetIndexThenGetField_stop
@@ -18012,8 +17961,7 @@ opGetIndexThenGetField:
 			goto opGetIndexThenGetField_rare
 		}
 	opGetIndexThenGetField_back:
-		_fed = _value
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 8)
 		goto opGetField
 	opGetIndexThenGetField_stop:
@@ -18082,7 +18030,6 @@ opGetIndexThenCall:
 		var _position uint64
 		var _array uint64
 		var _value uint64
-		var _fed uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _t >= 0x1000000000000 {
 			goto opGetIndexThenCall_stop
@@ -18100,8 +18047,7 @@ opGetIndexThenCall:
 			goto opGetIndexThenCall_rare
 		}
 	opGetIndexThenCall_back:
-		_fed = _value
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 8)
 		goto opCall
 	opGetIndexThenCall_stop:
@@ -18291,7 +18237,6 @@ opAddThenForLoop:
 		var _x uint64
 		var _y uint64
 		var _result uint64
-		var _fed uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		if _x < 0xfffc000000000000 {
@@ -18304,8 +18249,7 @@ opAddThenForLoop:
 		if _result < 0xfffc000000000000 {
 			goto opAddThenForLoop_toOther
 		}
-		_fed = _result
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 8)
 		goto opForLoop
 	opAddThenForLoop_toOther:
@@ -18395,7 +18339,6 @@ opAddKThenCall:
 		var _x uint64
 		var _y uint64
 		var _result uint64
-		var _fed uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _x < 0xfffc000000000000 {
@@ -18408,8 +18351,7 @@ opAddKThenCall:
 		if _result < 0xfffc000000000000 {
 			goto opAddKThenCall_toOther
 		}
-		_fed = _result
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 16)
 		goto opCall
 	opAddKThenCall_toOther:
@@ -18421,7 +18363,6 @@ opAddKThenIfFalse:
 		var _x uint64
 		var _y uint64
 		var _result uint64
-		var _fed uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _x < 0xfffc000000000000 {
@@ -18434,8 +18375,7 @@ opAddKThenIfFalse:
 		if _result < 0xfffc000000000000 {
 			goto opAddKThenIfFalse_toOther
 		}
-		_fed = _result
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 16)
 		goto opIfFalse
 	opAddKThenIfFalse_toOther:
@@ -18499,7 +18439,6 @@ opSubKThenMove:
 		var _x uint64
 		var _y uint64
 		var _result uint64
-		var _fed uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _x < 0xfffc000000000000 {
@@ -18512,8 +18451,7 @@ opSubKThenMove:
 		if _result < 0xfffc000000000000 {
 			goto opSubKThenMove_toOther
 		}
-		_fed = _result
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 16)
 		goto opMove
 	opSubKThenMove_toOther:
@@ -18525,7 +18463,6 @@ opSubKThenCall:
 		var _x uint64
 		var _y uint64
 		var _result uint64
-		var _fed uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _x < 0xfffc000000000000 {
@@ -18538,8 +18475,7 @@ opSubKThenCall:
 		if _result < 0xfffc000000000000 {
 			goto opSubKThenCall_toOther
 		}
-		_fed = _result
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 16)
 		goto opCall
 	opSubKThenCall_toOther:
@@ -18687,7 +18623,6 @@ opGetFieldThenGetField:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenGetField_lookUp
@@ -18707,8 +18642,7 @@ opGetFieldThenGetField:
 		if _value == (0) {
 			goto opGetFieldThenGetField_unset
 		}
-		_fed = _value
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenGetField_second:
 		goto opGetField
@@ -18719,8 +18653,7 @@ opGetFieldThenGetField:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenGetField_lookUp
 		}
-		_fed = (0)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenGetField_second
 	}
@@ -18951,7 +18884,6 @@ opGetFieldThenCall:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenCall_lookUp
@@ -18971,8 +18903,7 @@ opGetFieldThenCall:
 		if _value == (0) {
 			goto opGetFieldThenCall_unset
 		}
-		_fed = _value
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenCall_second:
 		goto opCall
@@ -18983,8 +18914,7 @@ opGetFieldThenCall:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenCall_lookUp
 		}
-		_fed = (0)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenCall_second
 	}
@@ -18995,7 +18925,6 @@ opGetFieldThenMove:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenMove_lookUp
@@ -19015,8 +18944,7 @@ opGetFieldThenMove:
 		if _value == (0) {
 			goto opGetFieldThenMove_unset
 		}
-		_fed = _value
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenMove_second:
 		goto opMove
@@ -19027,8 +18955,7 @@ opGetFieldThenMove:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenMove_lookUp
 		}
-		_fed = (0)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenMove_second
 	}
@@ -19039,7 +18966,6 @@ opGetFieldThenGetUp:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenGetUp_lookUp
@@ -19059,8 +18985,7 @@ opGetFieldThenGetUp:
 		if _value == (0) {
 			goto opGetFieldThenGetUp_unset
 		}
-		_fed = _value
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenGetUp_second:
 		goto opGetUp
@@ -19071,8 +18996,7 @@ opGetFieldThenGetUp:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenGetUp_lookUp
 		}
-		_fed = (0)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenGetUp_second
 	}
@@ -19655,7 +19579,6 @@ opGetFieldThenIfEq:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenIfEq_lookUp
@@ -19675,8 +19598,7 @@ opGetFieldThenIfEq:
 		if _value == (0) {
 			goto opGetFieldThenIfEq_unset
 		}
-		_fed = _value
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenIfEq_second:
 		goto opIfEq
@@ -19687,8 +19609,7 @@ opGetFieldThenIfEq:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenIfEq_lookUp
 		}
-		_fed = (0)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenIfEq_second
 	}
@@ -19699,7 +19620,6 @@ opGetFieldThenIfNotLt:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenIfNotLt_lookUp
@@ -19719,8 +19639,7 @@ opGetFieldThenIfNotLt:
 		if _value == (0) {
 			goto opGetFieldThenIfNotLt_unset
 		}
-		_fed = _value
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenIfNotLt_second:
 		goto opIfNotLt
@@ -19731,8 +19650,7 @@ opGetFieldThenIfNotLt:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenIfNotLt_lookUp
 		}
-		_fed = (0)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenIfNotLt_second
 	}
@@ -19831,7 +19749,6 @@ opGetFieldThenGetFieldIntoIfTrue:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenGetFieldIntoIfTrue_lookUp
@@ -19851,8 +19768,7 @@ opGetFieldThenGetFieldIntoIfTrue:
 		if _value == (0) {
 			goto opGetFieldThenGetFieldIntoIfTrue_unset
 		}
-		_fed = _value
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenGetFieldIntoIfTrue_second:
 		goto opGetFieldIntoIfTrue
@@ -19863,8 +19779,7 @@ opGetFieldThenGetFieldIntoIfTrue:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenGetFieldIntoIfTrue_lookUp
 		}
-		_fed = (0)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenGetFieldIntoIfTrue_second
 	}
@@ -19875,7 +19790,6 @@ opGetFieldThenGetFieldIntoMulFloat:
 		var _place uint64
 		var _offset unsafe.Pointer
 		var _value uint64
-		var _fed uint64
 		_receiver = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _receiver >= 0x1000000000000 {
 			goto opGetFieldThenGetFieldIntoMulFloat_lookUp
@@ -19895,8 +19809,7 @@ opGetFieldThenGetFieldIntoMulFloat:
 		if _value == (0) {
 			goto opGetFieldThenGetFieldIntoMulFloat_unset
 		}
-		_fed = _value
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 48)
 	opGetFieldThenGetFieldIntoMulFloat_second:
 		goto opGetFieldIntoMulFloat
@@ -19907,8 +19820,7 @@ opGetFieldThenGetFieldIntoMulFloat:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta)))) != (0) {
 			goto opGetFieldThenGetFieldIntoMulFloat_lookUp
 		}
-		_fed = (0)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
 		pc = unsafe.Add(pc, 48)
 		goto opGetFieldThenGetFieldIntoMulFloat_second
 	}
@@ -20775,740 +20687,726 @@ opIfNotSameThenGetField:
 
 opAddFloatIntoSetField:
 	{
+		var _result float64
+		var _fed uint64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _fed uint64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) + math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opAddFloatIntoSetField_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opAddFloatIntoSetField_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opAddFloatIntoSetField_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opAddFloatIntoSetField_decoded2:
-		lastFloat = float64(_f + _g)
+		lastFloat = _result
 		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
+	opAddFloatIntoSetField_second:
 		goto opSetField
 	opAddFloatIntoSetField_general:
 		goto opAdd
 	opAddFloatIntoSetField_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opAddFloatIntoSetField_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opAddFloatIntoSetField_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f + float64(int64((_y + 0x2000000000000))))
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opAddFloatIntoSetField_second
+	opAddFloatIntoSetField_after:
+		if _x < 0xfffc000000000000 {
 			goto opAddFloatIntoSetField_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opAddFloatIntoSetField_decoded
-	opAddFloatIntoSetField_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opAddFloatIntoSetField_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opAddFloatIntoSetField_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) + _g)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opAddFloatIntoSetField_second
 	}
 
 opAddLeftThenMulFloat:
 	{
-		var _bits uint64
-		var _g float64
-		var _fed uint64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opAddLeftThenMulFloat_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(lastFloat + math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opAddLeftThenMulFloat_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opAddLeftThenMulFloat_decoded:
-		lastFloat = float64(lastFloat + _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
+	opAddLeftThenMulFloat_second:
 		goto opMulFloat
 	opAddLeftThenMulFloat_unchained:
 		goto opAddFloat
 	opAddLeftThenMulFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opAddLeftThenMulFloat_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opAddLeftThenMulFloat_decoded
+		lastFloat = float64(lastFloat + float64(int64((_n + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opAddLeftThenMulFloat_second
 	}
 
 opAddRightIntoSetField:
 	{
-		var _bits uint64
-		var _g float64
+		var _result float64
 		var _fed uint64
-		var _number uint64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
 			goto opAddRightIntoSetField_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) + lastFloat)
+		if _result != _result {
 			goto opAddRightIntoSetField_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opAddRightIntoSetField_decoded:
-		lastFloat = float64(_g + lastFloat)
+		lastFloat = _result
 		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
+	opAddRightIntoSetField_second:
 		goto opSetField
 	opAddRightIntoSetField_unchained:
 		goto opAddFloat
 	opAddRightIntoSetField_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opAddRightIntoSetField_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opAddRightIntoSetField_decoded
+		lastFloat = float64(float64(int64((_n + 0x2000000000000))) + lastFloat)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opAddRightIntoSetField_second
 	}
 
 opAddRightIntoIfNotGtKFloat:
 	{
-		var _bits uint64
-		var _g float64
+		var _result float64
 		var _fed uint64
-		var _number uint64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
 			goto opAddRightIntoIfNotGtKFloat_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) + lastFloat)
+		if _result != _result {
 			goto opAddRightIntoIfNotGtKFloat_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opAddRightIntoIfNotGtKFloat_decoded:
-		lastFloat = float64(_g + lastFloat)
+		lastFloat = _result
 		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
+	opAddRightIntoIfNotGtKFloat_second:
 		goto opIfNotGtKFloat
 	opAddRightIntoIfNotGtKFloat_unchained:
 		goto opAddFloat
 	opAddRightIntoIfNotGtKFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opAddRightIntoIfNotGtKFloat_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opAddRightIntoIfNotGtKFloat_decoded
+		lastFloat = float64(float64(int64((_n + 0x2000000000000))) + lastFloat)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opAddRightIntoIfNotGtKFloat_second
 	}
 
 opSubFloatThenAddLeft:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _fed uint64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) - math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opSubFloatThenAddLeft_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opSubFloatThenAddLeft_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opSubFloatThenAddLeft_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opSubFloatThenAddLeft_decoded2:
-		lastFloat = float64(_f - _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
+	opSubFloatThenAddLeft_second:
 		goto opAddLeft
 	opSubFloatThenAddLeft_general:
 		goto opSub
 	opSubFloatThenAddLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opSubFloatThenAddLeft_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opSubFloatThenAddLeft_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f - float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opSubFloatThenAddLeft_second
+	opSubFloatThenAddLeft_after:
+		if _x < 0xfffc000000000000 {
 			goto opSubFloatThenAddLeft_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opSubFloatThenAddLeft_decoded
-	opSubFloatThenAddLeft_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opSubFloatThenAddLeft_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opSubFloatThenAddLeft_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) - _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opSubFloatThenAddLeft_second
 	}
 
 opSubFloatThenGetField:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _fed uint64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) - math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opSubFloatThenGetField_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opSubFloatThenGetField_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opSubFloatThenGetField_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opSubFloatThenGetField_decoded2:
-		lastFloat = float64(_f - _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
+	opSubFloatThenGetField_second:
 		goto opGetField
 	opSubFloatThenGetField_general:
 		goto opSub
 	opSubFloatThenGetField_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opSubFloatThenGetField_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opSubFloatThenGetField_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f - float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opSubFloatThenGetField_second
+	opSubFloatThenGetField_after:
+		if _x < 0xfffc000000000000 {
 			goto opSubFloatThenGetField_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opSubFloatThenGetField_decoded
-	opSubFloatThenGetField_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opSubFloatThenGetField_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opSubFloatThenGetField_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) - _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opSubFloatThenGetField_second
 	}
 
 opSubRightIntoSetField:
 	{
-		var _bits uint64
-		var _g float64
+		var _result float64
 		var _fed uint64
-		var _number uint64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) {
 			goto opSubRightIntoSetField_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) - lastFloat)
+		if _result != _result {
 			goto opSubRightIntoSetField_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opSubRightIntoSetField_decoded:
-		lastFloat = float64(_g - lastFloat)
+		lastFloat = _result
 		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
 		pc = unsafe.Add(pc, 8)
+	opSubRightIntoSetField_second:
 		goto opSetField
 	opSubRightIntoSetField_unchained:
 		goto opSubFloat
 	opSubRightIntoSetField_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opSubRightIntoSetField_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opSubRightIntoSetField_decoded
+		lastFloat = float64(float64(int64((_n + 0x2000000000000))) - lastFloat)
+		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		pc = unsafe.Add(pc, 8)
+		goto opSubRightIntoSetField_second
 	}
 
 opMulFloatThenAddLeft:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _fed uint64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) * math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulFloatThenAddLeft_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenAddLeft_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenAddLeft_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenAddLeft_decoded2:
-		lastFloat = float64(_f * _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
+	opMulFloatThenAddLeft_second:
 		goto opAddLeft
 	opMulFloatThenAddLeft_general:
 		goto opMul
 	opMulFloatThenAddLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opMulFloatThenAddLeft_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opMulFloatThenAddLeft_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f * float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenAddLeft_second
+	opMulFloatThenAddLeft_after:
+		if _x < 0xfffc000000000000 {
 			goto opMulFloatThenAddLeft_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenAddLeft_decoded
-	opMulFloatThenAddLeft_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opMulFloatThenAddLeft_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenAddLeft_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenAddLeft_second
 	}
 
 opMulFloatThenAddRight:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _fed uint64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) * math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulFloatThenAddRight_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenAddRight_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenAddRight_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenAddRight_decoded2:
-		lastFloat = float64(_f * _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
+	opMulFloatThenAddRight_second:
 		goto opAddRight
 	opMulFloatThenAddRight_general:
 		goto opMul
 	opMulFloatThenAddRight_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opMulFloatThenAddRight_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opMulFloatThenAddRight_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f * float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenAddRight_second
+	opMulFloatThenAddRight_after:
+		if _x < 0xfffc000000000000 {
 			goto opMulFloatThenAddRight_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenAddRight_decoded
-	opMulFloatThenAddRight_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opMulFloatThenAddRight_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenAddRight_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenAddRight_second
 	}
 
 opMulFloatThenSubRight:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _fed uint64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) * math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulFloatThenSubRight_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenSubRight_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenSubRight_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenSubRight_decoded2:
-		lastFloat = float64(_f * _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
+	opMulFloatThenSubRight_second:
 		goto opSubRight
 	opMulFloatThenSubRight_general:
 		goto opMul
 	opMulFloatThenSubRight_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opMulFloatThenSubRight_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opMulFloatThenSubRight_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f * float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenSubRight_second
+	opMulFloatThenSubRight_after:
+		if _x < 0xfffc000000000000 {
 			goto opMulFloatThenSubRight_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenSubRight_decoded
-	opMulFloatThenSubRight_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opMulFloatThenSubRight_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenSubRight_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenSubRight_second
 	}
 
 opMulFloatThenMulFloat:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _fed uint64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) * math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulFloatThenMulFloat_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenMulFloat_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenMulFloat_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenMulFloat_decoded2:
-		lastFloat = float64(_f * _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
+	opMulFloatThenMulFloat_second:
 		goto opMulFloat
 	opMulFloatThenMulFloat_general:
 		goto opMul
 	opMulFloatThenMulFloat_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opMulFloatThenMulFloat_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opMulFloatThenMulFloat_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f * float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenMulFloat_second
+	opMulFloatThenMulFloat_after:
+		if _x < 0xfffc000000000000 {
 			goto opMulFloatThenMulFloat_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenMulFloat_decoded
-	opMulFloatThenMulFloat_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opMulFloatThenMulFloat_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenMulFloat_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenMulFloat_second
 	}
 
 opMulFloatThenMulLeft:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _fed uint64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) * math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulFloatThenMulLeft_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenMulLeft_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenMulLeft_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenMulLeft_decoded2:
-		lastFloat = float64(_f * _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
+	opMulFloatThenMulLeft_second:
 		goto opMulLeft
 	opMulFloatThenMulLeft_general:
 		goto opMul
 	opMulFloatThenMulLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opMulFloatThenMulLeft_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opMulFloatThenMulLeft_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f * float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenMulLeft_second
+	opMulFloatThenMulLeft_after:
+		if _x < 0xfffc000000000000 {
 			goto opMulFloatThenMulLeft_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenMulLeft_decoded
-	opMulFloatThenMulLeft_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opMulFloatThenMulLeft_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenMulLeft_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenMulLeft_second
 	}
 
 opMulFloatThenMulFloatThenAddRight:
 	{
+		var _result float64
+		var _y uint64
 		var _x uint64
 		var _bits uint64
-		var _y uint64
-		var _bits2 uint64
 		var _f float64
+		var _bits2 uint64
 		var _g float64
-		var _fed uint64
-		var _number uint64
-		var _number2 uint64
-		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_bits = (_x - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) - 0x2000000000000)) * math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulFloatThenMulFloatThenAddRight_rare
 		}
-		_f = math.Float64frombits(_bits)
-	opMulFloatThenMulFloatThenAddRight_decoded:
-		_bits2 = (_y - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto opMulFloatThenMulFloatThenAddRight_rare2
-		}
-		_g = math.Float64frombits(_bits2)
-	opMulFloatThenMulFloatThenAddRight_decoded2:
-		lastFloat = float64(_f * _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
+	opMulFloatThenMulFloatThenAddRight_second:
 		goto opMulFloatThenAddRight
 	opMulFloatThenMulFloatThenAddRight_general:
 		goto opMul
 	opMulFloatThenMulFloatThenAddRight_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _y < 0xfffc000000000000 {
+			goto opMulFloatThenMulFloatThenAddRight_after
+		}
+		_bits = (_x - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
 			goto opMulFloatThenMulFloatThenAddRight_general
 		}
-		if _y >= 0xfffc000000000000 {
+		_f = math.Float64frombits(_bits)
+		lastFloat = float64(_f * float64(int64((_y + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenMulFloatThenAddRight_second
+	opMulFloatThenMulFloatThenAddRight_after:
+		if _x < 0xfffc000000000000 {
 			goto opMulFloatThenMulFloatThenAddRight_general
 		}
-		_f = float64(int64((_number + 0x2000000000000)))
-		goto opMulFloatThenMulFloatThenAddRight_decoded
-	opMulFloatThenMulFloatThenAddRight_rare2:
-		_number2 = (_bits2 + 0x2000000000000)
-		if _number2 < 0xfffc000000000000 {
+		_bits2 = (_y - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
 			goto opMulFloatThenMulFloatThenAddRight_general
 		}
-		_g = float64(int64((_number2 + 0x2000000000000)))
-		goto opMulFloatThenMulFloatThenAddRight_decoded2
+		_g = math.Float64frombits(_bits2)
+		lastFloat = float64(float64(int64((_x + 0x2000000000000))) * _g)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulFloatThenMulFloatThenAddRight_second
 	}
 
 opMulLeftThenAddLeft:
 	{
-		var _bits uint64
-		var _g float64
-		var _fed uint64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opMulLeftThenAddLeft_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(lastFloat * math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulLeftThenAddLeft_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opMulLeftThenAddLeft_decoded:
-		lastFloat = float64(lastFloat * _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
+	opMulLeftThenAddLeft_second:
 		goto opAddLeft
 	opMulLeftThenAddLeft_unchained:
 		goto opMulFloat
 	opMulLeftThenAddLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opMulLeftThenAddLeft_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opMulLeftThenAddLeft_decoded
+		lastFloat = float64(lastFloat * float64(int64((_n + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulLeftThenAddLeft_second
 	}
 
 opMulLeftThenAddRightIntoSetField:
 	{
-		var _bits uint64
-		var _g float64
-		var _fed uint64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opMulLeftThenAddRightIntoSetField_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(lastFloat * math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulLeftThenAddRightIntoSetField_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opMulLeftThenAddRightIntoSetField_decoded:
-		lastFloat = float64(lastFloat * _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
+	opMulLeftThenAddRightIntoSetField_second:
 		goto opAddRightIntoSetField
 	opMulLeftThenAddRightIntoSetField_unchained:
 		goto opMulFloat
 	opMulLeftThenAddRightIntoSetField_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opMulLeftThenAddRightIntoSetField_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opMulLeftThenAddRightIntoSetField_decoded
+		lastFloat = float64(lastFloat * float64(int64((_n + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulLeftThenAddRightIntoSetField_second
 	}
 
 opMulLeftThenSubRightIntoSetField:
 	{
-		var _bits uint64
-		var _g float64
-		var _fed uint64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opMulLeftThenSubRightIntoSetField_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(lastFloat * math.Float64frombits(((*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulLeftThenSubRightIntoSetField_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opMulLeftThenSubRightIntoSetField_decoded:
-		lastFloat = float64(lastFloat * _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
+	opMulLeftThenSubRightIntoSetField_second:
 		goto opSubRightIntoSetField
 	opMulLeftThenSubRightIntoSetField_unchained:
 		goto opMulFloat
 	opMulLeftThenSubRightIntoSetField_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		if _n < 0xfffc000000000000 {
 			goto opMulLeftThenSubRightIntoSetField_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opMulLeftThenSubRightIntoSetField_decoded
+		lastFloat = float64(lastFloat * float64(int64((_n + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		goto opMulLeftThenSubRightIntoSetField_second
 	}
 
 opMulKLeftThenMulLeft:
 	{
-		var _bits uint64
-		var _g float64
-		var _fed uint64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opMulKLeftThenMulLeft_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(lastFloat * math.Float64frombits(((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulKLeftThenMulLeft_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opMulKLeftThenMulLeft_decoded:
-		lastFloat = float64(lastFloat * _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
+	opMulKLeftThenMulLeft_second:
 		goto opMulLeft
 	opMulKLeftThenMulLeft_unchained:
 		goto opMulKFloat
 	opMulKLeftThenMulLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _n < 0xfffc000000000000 {
 			goto opMulKLeftThenMulLeft_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opMulKLeftThenMulLeft_decoded
+		lastFloat = float64(lastFloat * float64(int64((_n + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		goto opMulKLeftThenMulLeft_second
 	}
 
 opMulKLeftThenMulLeftThenAddLeft:
 	{
-		var _bits uint64
-		var _g float64
-		var _fed uint64
-		var _number uint64
+		var _result float64
+		var _n uint64
 		if (math.Float64bits(lastFloat) + 0x2000000000000) != (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) {
 			goto opMulKLeftThenMulLeftThenAddLeft_unchained
 		}
-		_bits = ((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
+		_result = float64(lastFloat * math.Float64frombits(((*(*uint64)(unsafe.Add(pc, 8))) - 0x2000000000000)))
+		if _result != _result {
 			goto opMulKLeftThenMulLeftThenAddLeft_rare
 		}
-		_g = math.Float64frombits(_bits)
-	opMulKLeftThenMulLeftThenAddLeft_decoded:
-		lastFloat = float64(lastFloat * _g)
-		_fed = (math.Float64bits(lastFloat) + 0x2000000000000)
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		lastFloat = _result
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
 		pc = unsafe.Add(pc, 16)
+	opMulKLeftThenMulLeftThenAddLeft_second:
 		goto opMulLeftThenAddLeft
 	opMulKLeftThenMulLeftThenAddLeft_unchained:
 		goto opMulKFloat
 	opMulKLeftThenMulLeftThenAddLeft_rare:
-		_number = (_bits + 0x2000000000000)
-		if _number < 0xfffc000000000000 {
+		_n = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _n < 0xfffc000000000000 {
 			goto opMulKLeftThenMulLeftThenAddLeft_unchained
 		}
-		_g = float64(int64((_number + 0x2000000000000)))
-		goto opMulKLeftThenMulLeftThenAddLeft_decoded
+		lastFloat = float64(lastFloat * float64(int64((_n + 0x2000000000000))))
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(lastFloat) + 0x2000000000000))
+		pc = unsafe.Add(pc, 16)
+		goto opMulKLeftThenMulLeftThenAddLeft_second
 	}
 
 opShlKIntoBXor:
@@ -21558,7 +21456,6 @@ opShlKThenBOr:
 		var _m uint64
 		var _n uint64
 		var _result uint64
-		var _fed uint64
 		var _wide uint64
 		_m = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _m < 0xfffc000000000000 {
@@ -21574,8 +21471,7 @@ opShlKThenBOr:
 		if _result < 0xfffc000000000000 {
 			goto opShlKThenBOr_rare2
 		}
-		_fed = _result
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_fed)
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
 		pc = unsafe.Add(pc, 16)
 		goto opBOr
 	opShlKThenBOr_stop:

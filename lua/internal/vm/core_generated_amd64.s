@@ -3203,10 +3203,9 @@ decoded:
 decoded2:
 	MOVB    $const_opAddFloat, instruction_op(rPC)
 	ADDSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X1
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -5800,10 +5799,9 @@ decoded:
 decoded2:
 	MOVB    $const_opSubFloat, instruction_op(rPC)
 	SUBSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X1
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -5921,10 +5919,9 @@ decoded:
 decoded2:
 	MOVB    $const_opMulFloat, instruction_op(rPC)
 	MULSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X1
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -6125,10 +6122,9 @@ decoded2:
 	CVTSQ2SD CX, X1
 	SUBSD   X1, X2
 	ADDSD   X0, X2
-	MOVQ    X2, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X2
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X2, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -6171,10 +6167,10 @@ decoded:
 decoded2:
 	MOVAPS  X0, rLAST
 	DIVSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -6312,10 +6308,9 @@ decoded2:
 	CVTTSD2SQ X1, AX // whole
 	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	MOVQ    X0, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -6640,10 +6635,9 @@ decoded:
 decoded2:
 	MOVB    $const_opAddKFloat, instruction_op(rPC)
 	ADDSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X1
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -6801,10 +6795,9 @@ decoded:
 decoded2:
 	MOVB    $const_opSubKFloat, instruction_op(rPC)
 	SUBSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X1
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -6924,10 +6917,9 @@ decoded:
 decoded2:
 	MOVB    $const_opMulKFloat, instruction_op(rPC)
 	MULSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X1
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -7129,10 +7121,9 @@ decoded2:
 	CVTSQ2SD CX, X1
 	SUBSD   X1, X2
 	ADDSD   X0, X2
-	MOVQ    X2, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X2
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X2, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -7173,10 +7164,9 @@ decoded2:
 	CMPQ    AX, x4000000000000000<>(SB)
 	JNE     stop
 	MULSD   X1, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X1
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -7216,10 +7206,10 @@ decoded:
 decoded2:
 	MOVAPS  X0, rLAST
 	DIVSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -7359,10 +7349,9 @@ decoded2:
 	CVTTSD2SQ X1, AX // whole
 	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	MOVQ    X0, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -7679,10 +7668,9 @@ decoded:
 decoded2:
 	MOVB    $const_opKSubFloat, instruction_op(rPC)
 	SUBSD   X0, X1
-	MOVQ    X1, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X1
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -7878,10 +7866,9 @@ decoded2:
 	CVTSQ2SD CX, X1
 	SUBSD   X1, X2
 	ADDSD   X0, X2
-	MOVQ    X2, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X2
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X2, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -7923,10 +7910,10 @@ decoded:
 decoded2:
 	MOVAPS  X0, rLAST
 	DIVSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -8060,10 +8047,9 @@ decoded2:
 	CVTTSD2SQ X1, AX // whole
 	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	MOVQ    X0, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -11424,9 +11410,8 @@ TEXT callIntrinsicSqrt<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    CX, X0 // f
 decoded:
 	SQRTSD  X0, X0
-	MOVQ    X0, BX
-	LEAQ    (BX)(rBIAS*1), BX
-	MOVQ    BX, -8(AX)
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVQ    X0, -8(AX)
 	MOVBLZX instruction_c(rPC), BX
 	LEAQ    -1(BX), BX
 	CMPQ    BX, $1
@@ -13834,26 +13819,20 @@ kept:
 	JMP     startClosure<>(SB)
 
 TEXT opAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	ADDSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	ADDSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -13861,23 +13840,48 @@ decoded2:
 general:
 	JMP     opAdd<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // f
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	ADDSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	ADDSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -13886,17 +13890,17 @@ TEXT opAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	ADDSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result
+	ADDSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -13904,13 +13908,22 @@ decoded:
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	ADDSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -13919,18 +13932,16 @@ TEXT opAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
+	MOVQ    (rBASE)(AX*8), X0 // result
+	PSUBQ   x0002000000000000<>(SB), X0
 	ADDSD   rLAST, X0
+	UCOMISD X0, X0
+	JPS     rare
 	MOVAPS  X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -13938,35 +13949,39 @@ decoded:
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	SUBSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	SUBSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -13974,23 +13989,48 @@ decoded2:
 general:
 	JMP     opSub<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // f
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	SUBSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -13999,17 +14039,17 @@ TEXT opSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	SUBSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result
+	SUBSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14017,13 +14057,22 @@ decoded:
 unchained:
 	JMP     opSubFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	SUBSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -14032,18 +14081,16 @@ TEXT opSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
+	MOVQ    (rBASE)(AX*8), X0 // result
+	PSUBQ   x0002000000000000<>(SB), X0
 	SUBSD   rLAST, X0
+	UCOMISD X0, X0
+	JPS     rare
 	MOVAPS  X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14051,35 +14098,39 @@ decoded:
 unchained:
 	JMP     opSubFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	SUBSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14087,23 +14138,48 @@ decoded2:
 general:
 	JMP     opMul<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // f
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -14112,17 +14188,17 @@ TEXT opMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	MULSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14130,13 +14206,22 @@ decoded:
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMulRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -14145,18 +14230,16 @@ TEXT opMulRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
+	MOVQ    (rBASE)(AX*8), X0 // result
+	PSUBQ   x0002000000000000<>(SB), X0
 	MULSD   rLAST, X0
+	UCOMISD X0, X0
+	JPS     rare
 	MOVAPS  X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14164,34 +14247,38 @@ decoded:
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	MULSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opAddKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), X0
+	PSUBQ   x0002000000000000<>(SB), X0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // f
-decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    BX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	ADDSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	ADDSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14199,23 +14286,47 @@ decoded2:
 general:
 	JMP     opAddK<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
 	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // f
-	CVTSQ2SD AX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	MOVQ    AX, X0 // f
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	ADDSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // g
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	ADDSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opAddKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -14223,17 +14334,17 @@ TEXT opAddKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
-	MOVQ    8(rPC), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	ADDSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    8(rPC), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result
+	ADDSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14241,34 +14352,36 @@ decoded:
 unchained:
 	JMP     opAddKFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVQ    8(rPC), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	ADDSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSubKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), X0
+	PSUBQ   x0002000000000000<>(SB), X0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // f
-decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    BX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	SUBSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	SUBSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14276,23 +14389,47 @@ decoded2:
 general:
 	JMP     opSubK<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
 	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // f
-	CVTSQ2SD AX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	MOVQ    AX, X0 // f
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // g
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	SUBSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSubKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -14300,17 +14437,17 @@ TEXT opSubKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
-	MOVQ    8(rPC), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	SUBSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    8(rPC), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result
+	SUBSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14318,34 +14455,36 @@ decoded:
 unchained:
 	JMP     opSubKFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVQ    8(rPC), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	SUBSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMulKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), X0
+	PSUBQ   x0002000000000000<>(SB), X0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	MOVQ    8(rPC), BX // y
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // f
-decoded:
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    BX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14353,23 +14492,47 @@ decoded2:
 general:
 	JMP     opMulK<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // x
+	MOVQ    8(rPC), BX // y
 	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // f
-	CVTSQ2SD AX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
+	MOVQ    AX, X0 // f
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after:
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // g
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMulKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -14377,17 +14540,17 @@ TEXT opMulKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
-	MOVQ    8(rPC), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	MULSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    8(rPC), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14395,34 +14558,36 @@ decoded:
 unchained:
 	JMP     opMulKFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVQ    8(rPC), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opKSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), BX // x
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	SUBSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVQ    8(rPC), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	SUBSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14430,23 +14595,47 @@ decoded2:
 general:
 	JMP     opKSub<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
+	MOVQ    8(rPC), BX // x
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // f
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	SUBSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opKSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -14454,18 +14643,16 @@ TEXT opKSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
-	MOVQ    8(rPC), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
+	MOVQ    8(rPC), X0 // result
+	PSUBQ   x0002000000000000<>(SB), X0
 	SUBSD   rLAST, X0
+	UCOMISD X0, X0
+	JPS     rare
 	MOVAPS  X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14473,13 +14660,22 @@ decoded:
 unchained:
 	JMP     opKSubFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVQ    8(rPC), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	SUBSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opIfLtFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVLQSX instruction_d(rPC), BX // distance
@@ -15112,7 +15308,7 @@ taken:
 TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVLQSX (instruction_d+8)(rPC), DX // distance3
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -15186,7 +15382,7 @@ rare4:
 
 TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -15201,7 +15397,7 @@ TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -15215,7 +15411,7 @@ TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -15256,7 +15452,7 @@ unset:
 
 TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -15275,7 +15471,7 @@ TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVLQSX (instruction_d+8)(rPC), CX // distance3
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -15367,7 +15563,7 @@ rare4:
 TEXT opMoveThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVLQSX (instruction_d+8)(rPC), BX // distance3
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), CX
 	MOVQ    AX, (rBASE)(CX*8)
 	ADDQ    $8, rPC
@@ -15391,7 +15587,7 @@ taken:
 
 TEXT opMoveThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -15417,7 +15613,7 @@ toOther:
 
 TEXT opLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVLQSX (instruction_d+16)(rPC), DX // distance3
-	MOVQ    8(rPC), AX // fed
+	MOVQ    8(rPC), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -15490,7 +15686,7 @@ rare4:
 	JMP     callAdjusted<>(SB)
 
 TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), AX // fed
+	MOVQ    8(rPC), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -15503,7 +15699,7 @@ TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     (BX)(AX*8)
 
 TEXT opLoadKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), AX // fed
+	MOVQ    8(rPC), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -15576,7 +15772,7 @@ rare:
 
 TEXT opLoadKThenForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVLQSX (instruction_d+16)(rPC), CX // distance3
-	MOVQ    8(rPC), AX // fed
+	MOVQ    8(rPC), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -15619,7 +15815,7 @@ rare:
 	JMP     (BX)(AX*8)
 
 TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), AX // fed
+	MOVQ    8(rPC), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -15722,12 +15918,12 @@ after:
 TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVLQSX (instruction_d+16)(rPC), DX // distance4
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed2
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -15801,12 +15997,12 @@ rare4:
 
 TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed2
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -15822,11 +16018,11 @@ TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVLQSX (instruction_d+24)(rPC), DX // distance4
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVQ    8(rPC), AX // fed2
+	MOVQ    8(rPC), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -15903,7 +16099,7 @@ TEXT opGetUpThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -15922,12 +16118,12 @@ TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed2
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -16004,12 +16200,12 @@ TEXT opGetUpThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed2
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -16027,7 +16223,7 @@ TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -16114,7 +16310,7 @@ TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    const_closureCells(AX)(BX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -16308,7 +16504,7 @@ TEXT opGetUpThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), CX
 	MOVQ    const_closureCells(AX)(CX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX
 	MOVBLZX instruction_a(rPC), CX
 	MOVQ    AX, (rBASE)(CX*8)
 	ADDQ    $8, rPC
@@ -16398,7 +16594,7 @@ TEXT opGetUpThenIfNotEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVBLZX instruction_b(rPC), CX
 	MOVQ    const_closureCells(AX)(CX*8), AX
-	MOVQ    const_cellValue(rHEAP)(AX*1), AX // fed
+	MOVQ    const_cellValue(rHEAP)(AX*1), AX
 	MOVBLZX instruction_a(rPC), CX
 	MOVQ    AX, (rBASE)(CX*8)
 	ADDQ    $8, rPC
@@ -16520,9 +16716,8 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
-	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 
@@ -16553,7 +16748,7 @@ TEXT opGetUpFieldThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    $48, rPC
 second:
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed2
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -16605,9 +16800,8 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
-	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 rare2:
@@ -16944,7 +17138,7 @@ placed:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed2
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -17077,7 +17271,7 @@ placed:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed2
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -17152,12 +17346,12 @@ placed:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed2
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // fed3
+	MOVQ    (rBASE)(AX*8), AX
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -19070,9 +19264,8 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
-	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 lookUp2:
@@ -19628,9 +19821,8 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
-	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 rare2:
@@ -19693,9 +19885,8 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
-	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 
@@ -19737,9 +19928,8 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
-	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 
@@ -20069,24 +20259,19 @@ TEXT opGetFieldIntoMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // f
-decoded:
 	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    BX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    BX, X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -20104,23 +20289,48 @@ unset:
 general:
 	JMP     opMul<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     general
+	MOVQ    BX, X0 // f
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // f
-	CVTSQ2SD AX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
+	XORPS   X1, X1
 	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after:
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -20144,24 +20354,19 @@ TEXT opGetFieldIntoSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // f
-decoded:
 	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    BX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	SUBSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    BX, X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	SUBSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -20179,23 +20384,48 @@ unset:
 general:
 	JMP     opSub<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     general
+	MOVQ    BX, X0 // f
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // f
-	CVTSQ2SD AX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
+	XORPS   X1, X1
 	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after:
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	SUBSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -20728,9 +20958,8 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
-	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 stop:
@@ -20841,9 +21070,8 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
-	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 toOther:
@@ -21128,9 +21356,8 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
-	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 lookUp2:
@@ -21197,24 +21424,19 @@ second:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 second2:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // x
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // f
-decoded:
 	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    BX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    BX, X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -21224,9 +21446,8 @@ lookUp:
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     lookUp
-	MOVQ    $0, BX // fed
 	MOVBLZX instruction_a(rPC), AX
-	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	JMP     second
 lookUp2:
@@ -21242,23 +21463,48 @@ unset2:
 general:
 	JMP     opMul<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
 	JCC     general
+	MOVQ    BX, X0 // f
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // f
-	CVTSQ2SD AX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (BX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
+	XORPS   X1, X1
 	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after:
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opSetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
@@ -22423,27 +22669,22 @@ unset:
 	JMP     (BX)(AX*8)
 
 TEXT opAddFloatIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	ADDSD   X1, rLAST
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	ADDSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
 	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), CX // fed
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second:
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
 	CMPQ    AX, rIMMEDIATE
@@ -22452,19 +22693,19 @@ decoded2:
 	JNE     stop
 	MOVQ    const_tableShape(rHEAP)(AX*1), BX // shape
 	CMPQ    BX, site_first(rPC)
-	JNE     rare3
+	JNE     rare2
 	MOVBLZX site_places(rPC), BX // place
 	TESTQ   BX, BX
 	JEQ     handler
 	MOVQ    const_tableFields(rHEAP)(AX*1), DX
 	LEAQ    (DX)(BX*8), BX // at
 	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     rare4
-back4:
+	JEQ     rare3
+back3:
 	MOVQ    CX, (rHEAP)(BX*1)
 	LEAQ    -4096(CX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
+	JCS     rare4
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -22472,50 +22713,71 @@ back4:
 general:
 	JMP     opAdd<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // f
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	ADDSD   X1, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), CX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
+after:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	ADDSD   X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), CX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 stop:
 	JMP     stop<>(SB)
-rare3:
+rare2:
 	JMP     assign<>(SB)
 handler:
 	MOVQ    site_key(rPC), BX
 	MOVBLZX instruction_b(rPC), CX
 	MOVQ    (rBASE)(CX*8), CX
 	JMP     newIndexHandler<>(SB)
-rare4:
+rare3:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back4
+	JEQ     back3
 	MOVQ    const_tableMeta(rHEAP)(AX*1), DX
 	MOVQ    const_tableShape(rHEAP)(DX*1), DX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
 	JEQ     handler
-	JMP     back4
-rare5:
+	JMP     back3
+rare4:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after
+	JCC     after2
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
-after:
+after2:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -22527,38 +22789,33 @@ TEXT opAddLeftThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	ADDSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result
+	ADDSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
+second:
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    BX, X0 // f
-decoded2:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    AX, X1 // g2
-decoded3:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result2
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare2
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -22566,33 +22823,65 @@ decoded3:
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	ADDSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 general:
 	JMP     opMul<>(SB)
 rare2:
-	LEAQ    (BX)(rBIAS*1), BX // number2
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // f
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded2
-rare3:
-	LEAQ    (AX)(rBIAS*1), AX // number3
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g2
-	CVTSQ2SD AX, X1
-	JMP     decoded3
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -22601,19 +22890,18 @@ TEXT opAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
+	MOVQ    (rBASE)(AX*8), X0 // result
+	PSUBQ   x0002000000000000<>(SB), X0
 	ADDSD   rLAST, X0
+	UCOMISD X0, X0
+	JPS     rare
 	MOVAPS  X0, rLAST
 	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), CX // fed
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second:
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
 	CMPQ    AX, rIMMEDIATE
@@ -22642,13 +22930,21 @@ back3:
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), CX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 stop:
 	JMP     stop<>(SB)
 rare2:
@@ -22688,30 +22984,29 @@ TEXT opAddRightIntoIfNotGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(CX*8)
 	JNE     unchained
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
+	MOVQ    (rBASE)(AX*8), X0 // result
+	PSUBQ   x0002000000000000<>(SB), X0
 	ADDSD   rLAST, X0
+	UCOMISD X0, X0
+	JPS     rare
 	MOVAPS  X0, rLAST
 	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), CX // fed
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second:
 	MOVQ    8(rPC), AX // x
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     rare2
 	MOVQ    AX, X0 // f
-decoded2:
+decoded:
 	SUBQ    rBIAS, CX
 	CMPQ    CX, xfffa000000000000<>(SB)
 	JCC     rare3
-	MOVQ    CX, X1 // g2
-decoded3:
+	MOVQ    CX, X1 // g
+decoded2:
 	UCOMISD X0, X1
 	JLS     taken
 	ADDQ    $16, rPC
@@ -22721,17 +23016,25 @@ decoded3:
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), CX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 general:
 	JMP     opIfNotGtK<>(SB)
 rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
+	LEAQ    (AX)(rBIAS*1), AX // number
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	CMPQ    CX, xfffc000000000000<>(SB)
@@ -22739,15 +23042,15 @@ rare2:
 	LEAQ    (AX)(rBIAS*1), AX
 	XORPS   X0, X0 // f
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	JMP     decoded
 rare3:
-	LEAQ    (CX)(rBIAS*1), AX // number3
+	LEAQ    (CX)(rBIAS*1), AX // number2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     general
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g2
+	XORPS   X1, X1 // g
 	CVTSQ2SD AX, X1
-	JMP     decoded3
+	JMP     decoded2
 stop:
 	JMP     stop<>(SB)
 taken:
@@ -22760,39 +23063,34 @@ taken:
 	JMP     (BX)(AX*8)
 
 TEXT opSubFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	SUBSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	SUBSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second:
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits3
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    AX, X0 // g2
-decoded3:
-	ADDSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result2
+	ADDSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare2
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -22800,56 +23098,81 @@ decoded3:
 general:
 	JMP     opSub<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
-unchained:
-	JMP     opAddFloat<>(SB)
-rare3:
-	LEAQ    (AX)(rBIAS*1), AX // number3
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     unchained
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
-	CVTSQ2SD AX, X0
-	JMP     decoded3
-
-TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
+	JCC     general
 	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
 	MOVAPS  X0, rLAST
 	SUBSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+	JMP     second
+after:
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	SUBSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
+unchained:
+	JMP     opAddFloat<>(SB)
+rare2:
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0
+	CVTSQ2SD AX, X0
+	ADDSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+
+TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	SUBSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+second:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // receiver
 	CMPQ    AX, rIMMEDIATE
@@ -22876,23 +23199,44 @@ decoded2:
 general:
 	JMP     opSub<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // f
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	SUBSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
+after:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	SUBSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -22912,19 +23256,18 @@ TEXT opSubRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
+	MOVQ    (rBASE)(AX*8), X0 // result
+	PSUBQ   x0002000000000000<>(SB), X0
 	SUBSD   rLAST, X0
+	UCOMISD X0, X0
+	JPS     rare
 	MOVAPS  X0, rLAST
 	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), CX // fed
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second:
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
 	CMPQ    AX, rIMMEDIATE
@@ -22953,13 +23296,21 @@ back3:
 unchained:
 	JMP     opSubFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	SUBSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), CX // fed
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 stop:
 	JMP     stop<>(SB)
 rare2:
@@ -22992,39 +23343,34 @@ after:
 	JMP     remember<>(SB)
 
 TEXT opMulFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second:
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits3
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    AX, X0 // g2
-decoded3:
-	ADDSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result2
+	ADDSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare2
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -23032,69 +23378,92 @@ decoded3:
 general:
 	JMP     opMul<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // f
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
+after:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 unchained:
 	JMP     opAddFloat<>(SB)
-rare3:
-	LEAQ    (AX)(rBIAS*1), AX // number3
+rare2:
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded3
+	ADDSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits3
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    AX, X0 // g2
-decoded3:
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+second:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X0 // result2
+	PSUBQ   x0002000000000000<>(SB), X0
 	ADDSD   rLAST, X0
+	UCOMISD X0, X0
+	JPS     rare2
 	MOVAPS  X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -23102,69 +23471,93 @@ decoded3:
 general:
 	JMP     opMul<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // f
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
+after:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 unchained:
 	JMP     opAddFloat<>(SB)
-rare3:
-	LEAQ    (AX)(rBIAS*1), AX // number3
+rare2:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded3
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMulFloatThenSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
-	ADDQ    $8, rPC
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits3
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    AX, X0 // g2
-decoded3:
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+second:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X0 // result2
+	PSUBQ   x0002000000000000<>(SB), X0
 	SUBSD   rLAST, X0
+	UCOMISD X0, X0
+	JPS     rare2
 	MOVAPS  X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -23172,76 +23565,96 @@ decoded3:
 general:
 	JMP     opMul<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // f
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
+after:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 unchained:
 	JMP     opSubFloat<>(SB)
-rare3:
-	LEAQ    (AX)(rBIAS*1), AX // number3
+rare2:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded3
+	SUBSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMulFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x2
+second:
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y2
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    BX, X0 // f2
-decoded3:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare4
-	MOVQ    AX, X1 // g2
-decoded4:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result2
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare2
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -23249,78 +23662,119 @@ decoded4:
 general:
 	JMP     opMul<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // f
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
+after:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 general2:
 	JMP     opMul<>(SB)
-rare3:
-	LEAQ    (BX)(rBIAS*1), BX // number3
+rare2:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x2
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after2
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general2
+	MOVQ    BX, X0 // f2
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after2:
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     general2
-	CMPQ    AX, xfffc000000000000<>(SB)
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
 	JCC     general2
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f2
-	CVTSQ2SD BX, X0
-	JMP     decoded3
-rare4:
-	LEAQ    (AX)(rBIAS*1), AX // number4
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g2
-	CVTSQ2SD AX, X1
-	JMP     decoded4
+	MOVQ    AX, X0 // g2
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMulFloatThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), BX // x
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // y
-	SUBQ    rBIAS, BX
-	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
-	MOVAPS  X0, rLAST
-	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second:
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits3
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    AX, X0 // g2
-decoded3:
-	MULSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result2
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare2
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -23328,144 +23782,214 @@ decoded3:
 general:
 	JMP     opMul<>(SB)
 rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
-unchained:
-	JMP     opMulFloat<>(SB)
-rare3:
-	LEAQ    (AX)(rBIAS*1), AX // number3
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     unchained
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
-	CVTSQ2SD AX, X0
-	JMP     decoded3
-
-TEXT opMulFloatThenMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // x
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare
+	JCC     general
 	MOVQ    BX, X0 // f
-decoded:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X1 // g
-decoded2:
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
 	MOVAPS  X0, rLAST
 	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+	JMP     second
+after:
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
+unchained:
+	JMP     opMulFloat<>(SB)
+rare2:
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0
+	CVTSQ2SD AX, X0
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+
+TEXT opMulFloatThenMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+second:
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X1 // result2
+	PSUBQ   x0002000000000000<>(SB), X1
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare2
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+second2:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), X0 // result3
+	PSUBQ   x0002000000000000<>(SB), X0
+	ADDSD   rLAST, X0
+	UCOMISD X0, X0
+	JPS     rare3
+	MOVAPS  X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+general:
+	JMP     opMul<>(SB)
+rare:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // x
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // y
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    BX, X0 // f
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
+	MOVAPS  X0, rLAST
+	MULSD   X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
+after:
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffa000000000000<>(SB)
+	JCC     general
+	MOVQ    AX, X0 // g
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
+general2:
+	JMP     opMul<>(SB)
+rare2:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), BX // x2
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // y2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     after2
 	SUBQ    rBIAS, BX
 	CMPQ    BX, xfffa000000000000<>(SB)
-	JCC     rare3
+	JCC     general2
 	MOVQ    BX, X0 // f2
-decoded3:
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare4
-	MOVQ    AX, X1 // g2
-decoded4:
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X1, X1
+	CVTSQ2SD AX, X1
 	MOVAPS  X0, rLAST
 	MULSD   X1, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed2
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits5
+	JMP     second2
+after2:
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     general2
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare5
-	MOVQ    AX, X0 // g3
-decoded5:
+	JCC     general2
+	MOVQ    AX, X0 // g2
+	LEAQ    (BX)(rBIAS*1), AX
+	XORPS   rLAST, rLAST
+	CVTSQ2SD AX, rLAST
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second2
+unchained:
+	JMP     opAddFloat<>(SB)
+rare3:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     unchained
+	LEAQ    (AX)(rBIAS*1), AX
+	XORPS   X0, X0
+	CVTSQ2SD AX, X0
 	ADDSD   rLAST, X0
 	MOVAPS  X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
-general:
-	JMP     opMul<>(SB)
-rare:
-	LEAQ    (BX)(rBIAS*1), BX // number
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f
-	CVTSQ2SD BX, X0
-	JMP     decoded
-rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g
-	CVTSQ2SD AX, X1
-	JMP     decoded2
-general2:
-	JMP     opMul<>(SB)
-rare3:
-	LEAQ    (BX)(rBIAS*1), BX // number3
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     general2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCC     general2
-	LEAQ    (BX)(rBIAS*1), BX
-	XORPS   X0, X0 // f2
-	CVTSQ2SD BX, X0
-	JMP     decoded3
-rare4:
-	LEAQ    (AX)(rBIAS*1), AX // number4
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     general2
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X1, X1 // g2
-	CVTSQ2SD AX, X1
-	JMP     decoded4
-unchained:
-	JMP     opAddFloat<>(SB)
-rare5:
-	LEAQ    (AX)(rBIAS*1), AX // number5
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     unchained
-	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g3
-	CVTSQ2SD AX, X0
-	JMP     decoded5
 
 TEXT opMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -23474,30 +23998,31 @@ TEXT opMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	MULSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second:
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits2
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X0 // g2
-decoded2:
-	ADDSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result2
+	ADDSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare2
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -23505,23 +24030,39 @@ decoded2:
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 unchained2:
 	JMP     opAddFloat<>(SB)
 rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained2
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	ADDSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMulLeftThenAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -23530,32 +24071,32 @@ TEXT opMulLeftThenAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	MULSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second:
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits2
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X0 // g2
-decoded2:
+	MOVQ    (rBASE)(AX*8), X0 // result2
+	PSUBQ   x0002000000000000<>(SB), X0
 	ADDSD   rLAST, X0
+	UCOMISD X0, X0
+	JPS     rare2
 	MOVAPS  X0, rLAST
 	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), CX // fed2
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second2:
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
 	CMPQ    AX, rIMMEDIATE
@@ -23584,23 +24125,38 @@ back4:
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 unchained2:
 	JMP     opAddFloat<>(SB)
 rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained2
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	ADDSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), CX // fed2
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second2
 stop:
 	JMP     stop<>(SB)
 rare3:
@@ -23639,32 +24195,32 @@ TEXT opMulLeftThenSubRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	MULSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second:
 	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits2
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X0 // g2
-decoded2:
+	MOVQ    (rBASE)(AX*8), X0 // result2
+	PSUBQ   x0002000000000000<>(SB), X0
 	SUBSD   rLAST, X0
+	UCOMISD X0, X0
+	JPS     rare2
 	MOVAPS  X0, rLAST
 	MOVQ    rLAST, AX
 	LEAQ    (AX)(rBIAS*1), CX // fed2
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second2:
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // t
 	CMPQ    AX, rIMMEDIATE
@@ -23693,23 +24249,38 @@ back4:
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second
 unchained2:
 	JMP     opSubFloat<>(SB)
 rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained2
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	SUBSD   rLAST, X0
+	MOVAPS  X0, rLAST
+	MOVQ    rLAST, AX
+	LEAQ    (AX)(rBIAS*1), CX // fed2
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    CX, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second2
 stop:
 	JMP     stop<>(SB)
 rare3:
@@ -23747,30 +24318,31 @@ TEXT opMulKLeftThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
-	MOVQ    8(rPC), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	MULSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    8(rPC), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
+second:
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits2
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X0 // g2
-decoded2:
-	MULSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result2
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare2
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -23778,23 +24350,38 @@ decoded2:
 unchained:
 	JMP     opMulKFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVQ    8(rPC), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	JMP     second
 unchained2:
 	JMP     opMulFloat<>(SB)
 rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained2
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMulKLeftThenMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rLAST, AX
@@ -23802,43 +24389,45 @@ TEXT opMulKLeftThenMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX
 	CMPQ    AX, (rBASE)(BX*8)
 	JNE     unchained
-	MOVQ    8(rPC), AX // bits
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare
-	MOVQ    AX, X0 // g
-decoded:
-	MULSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    8(rPC), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
+second:
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits2
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare2
-	MOVQ    AX, X0 // g2
-decoded2:
-	MULSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX // fed2
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result2
+	MULSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare2
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
+second2:
 	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // bits3
-	SUBQ    rBIAS, AX
-	CMPQ    AX, xfffa000000000000<>(SB)
-	JCC     rare3
-	MOVQ    AX, X0 // g3
-decoded3:
-	ADDSD   X0, rLAST
-	MOVQ    rLAST, AX
-	LEAQ    (AX)(rBIAS*1), AX
-	MOVBLZX instruction_a(rPC), BX
-	MOVQ    AX, (rBASE)(BX*8)
+	MOVQ    (rBASE)(AX*8), X0
+	PSUBQ   x0002000000000000<>(SB), X0
+	MOVAPS  rLAST, X1 // result3
+	ADDSD   X0, X1
+	UCOMISD X1, X1
+	JPS     rare3
+	MOVAPS  X1, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -23846,33 +24435,55 @@ decoded3:
 unchained:
 	JMP     opMulKFloat<>(SB)
 rare:
-	LEAQ    (AX)(rBIAS*1), AX // number
+	MOVQ    8(rPC), AX // n
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $16, rPC
+	JMP     second
 unchained2:
 	JMP     opMulFloat<>(SB)
 rare2:
-	LEAQ    (AX)(rBIAS*1), AX // number2
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n2
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained2
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g2
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded2
+	MULSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	JMP     second2
 unchained3:
 	JMP     opAddFloat<>(SB)
 rare3:
-	LEAQ    (AX)(rBIAS*1), AX // number3
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // n3
 	CMPQ    AX, xfffc000000000000<>(SB)
 	JCS     unchained3
 	LEAQ    (AX)(rBIAS*1), AX
-	XORPS   X0, X0 // g3
+	XORPS   X0, X0
 	CVTSQ2SD AX, X0
-	JMP     decoded3
+	ADDSD   X0, rLAST
+	MOVAPS  rLAST, X0
+	PADDQ   x0002000000000000<>(SB), X0
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X0, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opShlKIntoBXor<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -24601,28 +25212,31 @@ DATA table<>+(4096+8*const_IntrinsicResume)(SB)/8, $callIntrinsicResume<>(SB)
 GLOBL table<>(SB), RODATA, $6144
 
 DATA xfffc000000000000<>(SB)/8, $0xfffc000000000000
-GLOBL xfffc000000000000<>(SB), RODATA|NOPTR, $8
+GLOBL xfffc000000000000<>(SB), RODATA|NOPTR, $16
 
 DATA xfffa000000000000<>(SB)/8, $0xfffa000000000000
-GLOBL xfffa000000000000<>(SB), RODATA|NOPTR, $8
+GLOBL xfffa000000000000<>(SB), RODATA|NOPTR, $16
+
+DATA x0002000000000000<>(SB)/8, $0x2000000000000
+GLOBL x0002000000000000<>(SB), RODATA|NOPTR, $16
 
 DATA x43e0000000000000<>(SB)/8, $0x43e0000000000000
-GLOBL x43e0000000000000<>(SB), RODATA|NOPTR, $8
+GLOBL x43e0000000000000<>(SB), RODATA|NOPTR, $16
 
 DATA x4000000000000000<>(SB)/8, $0x4000000000000000
-GLOBL x4000000000000000<>(SB), RODATA|NOPTR, $8
+GLOBL x4000000000000000<>(SB), RODATA|NOPTR, $16
 
 DATA x8000000000000000<>(SB)/8, $0x8000000000000000
-GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
+GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $16
 
 DATA xfffe000000000000<>(SB)/8, $0xfffe000000000000
-GLOBL xfffe000000000000<>(SB), RODATA|NOPTR, $8
+GLOBL xfffe000000000000<>(SB), RODATA|NOPTR, $16
 
 DATA x7fffffffffffffff<>(SB)/8, $0x7fffffffffffffff
-GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $8
+GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $16
 
 DATA x7ff0000000000000<>(SB)/8, $0x7ff0000000000000
-GLOBL x7ff0000000000000<>(SB), RODATA|NOPTR, $8
+GLOBL x7ff0000000000000<>(SB), RODATA|NOPTR, $16
 
 DATA x4300000000000000<>(SB)/8, $0x4300000000000000
-GLOBL x4300000000000000<>(SB), RODATA|NOPTR, $8
+GLOBL x4300000000000000<>(SB), RODATA|NOPTR, $16

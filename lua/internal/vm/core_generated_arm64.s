@@ -15729,21 +15729,18 @@ kept:
 	JMP     startClosure<>(SB)
 
 TEXT opAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FADDD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FADDD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -15755,21 +15752,45 @@ decoded2:
 general:
 	JMP     opAdd<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FADDD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FADDD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -15780,12 +15801,12 @@ TEXT opAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FADDD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   F0, rLAST, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -15797,12 +15818,21 @@ decoded:
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -15813,12 +15843,12 @@ TEXT opAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FADDD   rLAST, F0, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   rLAST, F0, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -15830,29 +15860,35 @@ decoded:
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FSUBD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FSUBD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -15864,21 +15900,45 @@ decoded2:
 general:
 	JMP     opSub<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FSUBD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -15889,12 +15949,12 @@ TEXT opSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FSUBD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FSUBD   F0, rLAST, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -15906,12 +15966,21 @@ decoded:
 unchained:
 	JMP     opSubFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FSUBD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -15922,12 +15991,12 @@ TEXT opSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FSUBD   rLAST, F0, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FSUBD   rLAST, F0, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -15939,29 +16008,35 @@ decoded:
 unchained:
 	JMP     opSubFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FSUBD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -15973,21 +16048,45 @@ decoded2:
 general:
 	JMP     opMul<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -15998,12 +16097,12 @@ TEXT opMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FMULD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FMULD   F0, rLAST, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -16015,12 +16114,21 @@ decoded:
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opMulRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -16031,12 +16139,12 @@ TEXT opMulRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FMULD   rLAST, F0, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FMULD   rLAST, F0, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -16048,28 +16156,34 @@ decoded:
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FMULD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opAddKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FADDD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FADDD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -16081,21 +16195,44 @@ decoded2:
 general:
 	JMP     opAddK<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FADDD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FADDD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opAddKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -16105,12 +16242,12 @@ TEXT opAddKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     R1, R0
 	BNE     unchained
 	MOVD    8(rPC), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FADDD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   F0, rLAST, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -16122,28 +16259,33 @@ decoded:
 unchained:
 	JMP     opAddKFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVD    8(rPC), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opSubKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FSUBD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FSUBD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -16155,21 +16297,44 @@ decoded2:
 general:
 	JMP     opSubK<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FSUBD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opSubKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -16179,12 +16344,12 @@ TEXT opSubKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     R1, R0
 	BNE     unchained
 	MOVD    8(rPC), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FSUBD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FSUBD   F0, rLAST, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -16196,28 +16361,33 @@ decoded:
 unchained:
 	JMP     opSubKFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVD    8(rPC), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FSUBD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opMulKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVD    8(rPC), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -16229,21 +16399,44 @@ decoded2:
 general:
 	JMP     opMulK<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVD    8(rPC), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opMulKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -16253,12 +16446,12 @@ TEXT opMulKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     R1, R0
 	BNE     unchained
 	MOVD    8(rPC), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FMULD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FMULD   F0, rLAST, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -16270,28 +16463,33 @@ decoded:
 unchained:
 	JMP     opMulKFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVD    8(rPC), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opKSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R0 // x
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FSUBD   F1, F0, rLAST
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	MOVD    8(rPC), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FSUBD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -16303,21 +16501,44 @@ decoded2:
 general:
 	JMP     opKSub<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVD    8(rPC), R0 // x
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FSUBD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opKSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -16327,12 +16548,12 @@ TEXT opKSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     R1, R0
 	BNE     unchained
 	MOVD    8(rPC), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FSUBD   rLAST, F0, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FSUBD   rLAST, F0, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -16344,12 +16565,20 @@ decoded:
 unchained:
 	JMP     opKSubFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVD    8(rPC), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FSUBD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opIfLtFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVW    instruction_d(rPC), R1 // distance
@@ -16958,7 +17187,7 @@ taken:
 TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVW    (instruction_d+8)(rPC), R3 // distance3
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -17041,7 +17270,7 @@ rare4:
 
 TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -17056,7 +17285,7 @@ TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -17070,7 +17299,7 @@ TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -17115,7 +17344,7 @@ unset:
 
 TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -17136,7 +17365,7 @@ TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVW    (instruction_d+8)(rPC), R2 // distance3
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -17242,7 +17471,7 @@ rare4:
 TEXT opMoveThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVW    (instruction_d+8)(rPC), R1 // distance3
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R2
 	MOVD    R0, (rBASE)(R2<<3)
 	ADD     $8, rPC, rPC
@@ -17267,7 +17496,7 @@ taken:
 
 TEXT opMoveThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -17293,7 +17522,7 @@ toOther:
 
 TEXT opLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVW    (instruction_d+16)(rPC), R3 // distance3
-	MOVD    8(rPC), R0 // fed
+	MOVD    8(rPC), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -17375,7 +17604,7 @@ rare4:
 	JMP     callAdjusted<>(SB)
 
 TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R0 // fed
+	MOVD    8(rPC), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -17388,7 +17617,7 @@ TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     (R0)
 
 TEXT opLoadKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R0 // fed
+	MOVD    8(rPC), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -17460,7 +17689,7 @@ rare:
 
 TEXT opLoadKThenForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVW    (instruction_d+16)(rPC), R2 // distance3
-	MOVD    8(rPC), R0 // fed
+	MOVD    8(rPC), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -17504,7 +17733,7 @@ rare:
 	JMP     (R0)
 
 TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R0 // fed
+	MOVD    8(rPC), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -17622,12 +17851,12 @@ after:
 TEXT opMoveThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVW    (instruction_d+16)(rPC), R3 // distance4
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed2
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -17710,12 +17939,12 @@ rare4:
 
 TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed2
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -17731,11 +17960,11 @@ TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVW    (instruction_d+24)(rPC), R3 // distance4
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVD    8(rPC), R0 // fed2
+	MOVD    8(rPC), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -17823,7 +18052,7 @@ TEXT opGetUpThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0 // fed
+	MOVD    const_cellValue(R0), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -17844,12 +18073,12 @@ TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0 // fed
+	MOVD    const_cellValue(R0), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed2
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -17937,12 +18166,12 @@ TEXT opGetUpThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0 // fed
+	MOVD    const_cellValue(R0), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed2
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -17962,7 +18191,7 @@ TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0 // fed
+	MOVD    const_cellValue(R0), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -18061,7 +18290,7 @@ TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0 // fed
+	MOVD    const_cellValue(R0), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -18293,7 +18522,7 @@ TEXT opGetUpThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R2<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0 // fed
+	MOVD    const_cellValue(R0), R0
 	MOVBU   instruction_a(rPC), R2
 	MOVD    R0, (rBASE)(R2<<3)
 	ADD     $8, rPC, rPC
@@ -18398,7 +18627,7 @@ TEXT opGetUpThenIfNotEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R2<<3, R0, R0
 	MOVD    const_closureCells(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_cellValue(R0), R0 // fed
+	MOVD    const_cellValue(R0), R0
 	MOVBU   instruction_a(rPC), R2
 	MOVD    R0, (rBASE)(R2<<3)
 	ADD     $8, rPC, rPC
@@ -18539,9 +18768,8 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
-	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 
@@ -18577,7 +18805,7 @@ TEXT opGetUpFieldThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     $48, rPC, rPC
 second:
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed2
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -18635,9 +18863,8 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
-	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 rare2:
@@ -19034,7 +19261,7 @@ placed:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed2
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -19189,7 +19416,7 @@ placed:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed2
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -19277,12 +19504,12 @@ placed:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed2
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // fed3
+	MOVD    (rBASE)(R0<<3), R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -21530,9 +21757,8 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
-	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 lookUp2:
@@ -22191,9 +22417,8 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
-	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 rare2:
@@ -22264,9 +22489,8 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
-	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 
@@ -22314,9 +22538,8 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
-	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 
@@ -22685,19 +22908,16 @@ TEXT opGetFieldIntoMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
+	SUB     rBIAS, R1, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -22720,21 +22940,45 @@ unset:
 general:
 	JMP     opMul<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opGetFieldIntoSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -22761,19 +23005,16 @@ TEXT opGetFieldIntoSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second:
+	SUB     rBIAS, R1, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FSUBD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FSUBD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -22796,21 +23037,45 @@ unset:
 general:
 	JMP     opSub<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FSUBD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opGetFieldIntoAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -23409,9 +23674,8 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
-	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 stop:
@@ -23539,9 +23803,8 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
-	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 toOther:
@@ -23863,9 +24126,8 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
-	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 lookUp2:
@@ -23939,19 +24201,16 @@ second:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 second2:
+	SUB     rBIAS, R1, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -23966,9 +24225,8 @@ unset:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	CBNZ    R1, lookUp
-	MOVD    $0, R1 // fed
 	MOVBU   instruction_a(rPC), R0
-	MOVD    R1, (rBASE)(R0<<3)
+	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	JMP     second
 lookUp2:
@@ -23985,21 +24243,45 @@ unset2:
 general:
 	JMP     opMul<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opSetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
@@ -25389,26 +25671,24 @@ unset:
 	JMP     (R0)
 
 TEXT opAddFloatIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FADDD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FADDD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R3 // fed
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
+second:
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -25421,20 +25701,20 @@ decoded2:
 	MOVD    const_tableShape(R1), R1 // shape
 	MOVD    site_first(rPC), R2
 	CMP     R2, R1
-	BNE     rare3
+	BNE     rare2
 	MOVBU   site_places(rPC), R1 // place
 	CBZ     R1, handler
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
 	ADD     R1<<3, R2, R1 // at
 	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare4
-back4:
+	CBZ     R2, rare3
+back3:
 	MOVD    R3, (rHEAP)(R1)
 	SUB     $4096, R3, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare5
+	BLO     rare4
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -25442,34 +25722,54 @@ back4:
 general:
 	JMP     opAdd<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FADDD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R3 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FADDD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R3 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
 stop:
 	JMP     stop<>(SB)
-rare3:
+rare2:
 	JMP     assign<>(SB)
 handler:
 	MOVD    site_key(rPC), R1
 	MOVBU   instruction_b(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2
 	JMP     newIndexHandler<>(SB)
-rare4:
+rare3:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back4
+	CBZ     R2, back3
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -25478,18 +25778,18 @@ rare4:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-	JMP     back4
-rare5:
+	JMP     back3
+rare4:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after
+	BHS     after2
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after:
+after2:
 	ADD     $40, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -25503,32 +25803,30 @@ TEXT opAddLeftThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FADDD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   F0, rLAST, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
+second:
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F0 // f
-decoded2:
-	SUB     rBIAS, R1, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F1 // g2
-decoded3:
-	FMULD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -25540,30 +25838,61 @@ decoded3:
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
 general:
 	JMP     opMul<>(SB)
 rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded2
-rare3:
-	ADD     rBIAS, R0, R0 // number3
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded3
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -25574,17 +25903,18 @@ TEXT opAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FADDD   rLAST, F0, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   rLAST, F0, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R3 // fed
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
+second:
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -25618,12 +25948,19 @@ back3:
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R3 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
 stop:
 	JMP     stop<>(SB)
 rare2:
@@ -25671,28 +26008,29 @@ TEXT opAddRightIntoIfNotGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FADDD   rLAST, F0, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   rLAST, F0, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R2 // fed
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
+second:
 	MOVD    8(rPC), R0 // x
-	SUB     rBIAS, R0, R0 // bits2
+	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
 	BHS     rare2
 	FMOVD   R0, F0 // f
-decoded2:
-	SUB     rBIAS, R2, R0 // bits3
+decoded:
+	SUB     rBIAS, R2, R0 // bits2
 	CMP     rFLOATS, R0
 	BHS     rare3
-	FMOVD   R0, F1 // g2
-decoded3:
+	FMOVD   R0, F1 // g
+decoded2:
 	FCMPD   F1, F0
 	BPL     taken
 	ADD     $16, rPC, rPC
@@ -25702,30 +26040,37 @@ decoded3:
 unchained:
 	JMP     opAddFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R2 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R2, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
 general:
 	JMP     opIfNotGtK<>(SB)
 rare2:
-	ADD     rBIAS, R0, R0 // number2
+	ADD     rBIAS, R0, R0 // number
 	CMP     rINT, R0
 	BLO     general
 	CMP     rINT, R2
 	BHS     general
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F0 // f
-	JMP     decoded2
+	JMP     decoded
 rare3:
-	ADD     rBIAS, R0, R0 // number3
+	ADD     rBIAS, R0, R0 // number2
 	CMP     rINT, R0
 	BLO     general
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded3
+	SCVTFD  R0, F1 // g
+	JMP     decoded2
 stop:
 	JMP     stop<>(SB)
 taken:
@@ -25738,34 +26083,32 @@ taken:
 	JMP     (R0)
 
 TEXT opSubFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FSUBD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FSUBD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
+second:
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // g2
-decoded3:
-	FADDD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   F0, rLAST, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -25777,52 +26120,79 @@ decoded3:
 general:
 	JMP     opSub<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-unchained:
-	JMP     opAddFloat<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     unchained
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded3
-
-TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVBU   instruction_c(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R1
+	BLO     after
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
-	BHS     rare
+	BHS     general
 	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
 	FSUBD   F1, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
+	JMP     second
+after:
+	CMP     rINT, R0
+	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1
+	FSUBD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
+unchained:
+	JMP     opAddFloat<>(SB)
+rare2:
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FSUBD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+second:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // receiver
 	CMP     rIMMEDIATE, R0
@@ -25852,21 +26222,41 @@ decoded2:
 general:
 	JMP     opSub<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FSUBD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FSUBD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
 lookUp:
 	JMP     lookUp<>(SB)
 unset:
@@ -25889,17 +26279,18 @@ TEXT opSubRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FSUBD   rLAST, F0, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FSUBD   rLAST, F0, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R3 // fed
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
+second:
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -25933,12 +26324,19 @@ back3:
 unchained:
 	JMP     opSubFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FSUBD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R3 // fed
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
 stop:
 	JMP     stop<>(SB)
 rare2:
@@ -25977,33 +26375,87 @@ after:
 	JMP     remember<>(SB)
 
 TEXT opMulFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+second:
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   F0, rLAST, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	JMP     opMul<>(SB)
+rare:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVBU   instruction_c(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R1
+	BLO     after
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
-	BHS     rare
+	BHS     general
 	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
 	FMULD   F1, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
+	JMP     second
+after:
+	CMP     rINT, R0
+	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
+unchained:
+	JMP     opAddFloat<>(SB)
+rare2:
 	MOVBU   instruction_c(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // g2
-decoded3:
+	MOVD    (rBASE)(R0<<3), R0 // n
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0
 	FADDD   F0, rLAST, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
@@ -26013,63 +26465,34 @@ decoded3:
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-general:
-	JMP     opMul<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-unchained:
-	JMP     opAddFloat<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     unchained
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded3
 
 TEXT opMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
+second:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // g2
-decoded3:
-	FADDD   rLAST, F0, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   rLAST, F0, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -26081,59 +26504,142 @@ decoded3:
 general:
 	JMP     opMul<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-unchained:
-	JMP     opAddFloat<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     unchained
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded3
-
-TEXT opMulFloatThenSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVBU   instruction_c(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R1
+	BLO     after
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
-	BHS     rare
+	BHS     general
 	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
 	FMULD   F1, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
+	JMP     second
+after:
+	CMP     rINT, R0
+	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
+unchained:
+	JMP     opAddFloat<>(SB)
+rare2:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opMulFloatThenSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits3
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+second:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FSUBD   rLAST, F0, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	JMP     opMul<>(SB)
+rare:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // g2
-decoded3:
+	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
+after:
+	CMP     rINT, R0
+	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
+unchained:
+	JMP     opSubFloat<>(SB)
+rare2:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0
 	FSUBD   rLAST, F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
@@ -26143,70 +26649,38 @@ decoded3:
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-general:
-	JMP     opMul<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-unchained:
-	JMP     opSubFloat<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     unchained
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded3
 
 TEXT opMulFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
+second:
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x2
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y2
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // f2
-decoded3:
-	SUB     rBIAS, R1, R0 // bits4
-	CMP     rFLOATS, R0
-	BHS     rare4
-	FMOVD   R0, F1 // g2
-decoded4:
-	FMULD   F1, F0, rLAST
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -26218,68 +26692,166 @@ decoded4:
 general:
 	JMP     opMul<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-general2:
-	JMP     opMul<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     general2
-	CMP     rINT, R1
-	BHS     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f2
-	JMP     decoded3
-rare4:
-	ADD     rBIAS, R0, R0 // number4
-	CMP     rINT, R0
-	BLO     general2
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded4
-
-TEXT opMulFloatThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // x
 	MOVBU   instruction_c(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R1
+	BLO     after
 	SUB     rBIAS, R0, R0 // bits
 	CMP     rFLOATS, R0
-	BHS     rare
+	BHS     general
 	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
 	FMULD   F1, F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
-	MOVBU   instruction_c(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0
+	JMP     second
+after:
+	CMP     rINT, R0
+	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
+general2:
+	JMP     opMul<>(SB)
+rare2:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x2
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y2
+	CMP     rINT, R1
+	BLO     after2
 	SUB     rBIAS, R0, R0 // bits3
 	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // g2
-decoded3:
+	BHS     general2
+	FMOVD   R0, F0 // f2
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after2:
+	CMP     rINT, R0
+	BLO     general2
+	SUB     rBIAS, R1, R1 // bits4
+	CMP     rFLOATS, R1
+	BHS     general2
+	FMOVD   R1, F0 // g2
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT opMulFloatThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+second:
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FMULD   F0, rLAST, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+general:
+	JMP     opMul<>(SB)
+rare:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
+	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
+	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
+after:
+	CMP     rINT, R0
+	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
+unchained:
+	JMP     opMulFloat<>(SB)
+rare2:
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
+	CMP     rINT, R0
+	BLO     unchained
+	ADD     rBIAS, R0, R0
+	SCVTFD  R0, F0
 	FMULD   F0, rLAST, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
@@ -26289,83 +26861,52 @@ decoded3:
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-general:
-	JMP     opMul<>(SB)
-rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
-	CMP     rINT, R1
-	BHS     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
-	CMP     rINT, R0
-	BLO     general
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
-unchained:
-	JMP     opMulFloat<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     unchained
-	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded3
 
 TEXT opMulFloatThenMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // f
-decoded:
-	SUB     rBIAS, R1, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F1 // g
-decoded2:
-	FMULD   F1, F0, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_b(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // x2
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // y2
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // f2
-decoded3:
-	SUB     rBIAS, R1, R0 // bits4
-	CMP     rFLOATS, R0
-	BHS     rare4
-	FMOVD   R0, F1 // g2
-decoded4:
-	FMULD   F1, F0, rLAST
-	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed2
-	MOVBU   instruction_a(rPC), R1
-	MOVD    R0, (rBASE)(R1<<3)
-	ADD     $8, rPC, rPC
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits5
-	CMP     rFLOATS, R0
-	BHS     rare5
-	FMOVD   R0, F0 // g3
-decoded5:
-	FADDD   rLAST, F0, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+second:
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F1
+	FMULD   F0, F1, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+second2:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   rLAST, F0, F0 // result3
+	FCMPD   F0, F0
+	BNE     rare3
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -26377,48 +26918,97 @@ decoded5:
 general:
 	JMP     opMul<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
-	CMP     rINT, R0
-	BLO     general
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y
 	CMP     rINT, R1
+	BLO     after
+	SUB     rBIAS, R0, R0 // bits
+	CMP     rFLOATS, R0
 	BHS     general
+	FMOVD   R0, F0 // f
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f
-	JMP     decoded
-rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
+after:
 	CMP     rINT, R0
 	BLO     general
+	SUB     rBIAS, R1, R1 // bits2
+	CMP     rFLOATS, R1
+	BHS     general
+	FMOVD   R1, F0 // g
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g
-	JMP     decoded2
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
 general2:
 	JMP     opMul<>(SB)
-rare3:
-	ADD     rBIAS, R0, R0 // number3
-	CMP     rINT, R0
-	BLO     general2
+rare2:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // x2
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // y2
 	CMP     rINT, R1
+	BLO     after2
+	SUB     rBIAS, R0, R0 // bits3
+	CMP     rFLOATS, R0
 	BHS     general2
+	FMOVD   R0, F0 // f2
+	ADD     rBIAS, R1, R0
+	SCVTFD  R0, F1
+	FMULD   F1, F0, rLAST
+	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // f2
-	JMP     decoded3
-rare4:
-	ADD     rBIAS, R0, R0 // number4
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second2
+after2:
 	CMP     rINT, R0
 	BLO     general2
+	SUB     rBIAS, R1, R1 // bits4
+	CMP     rFLOATS, R1
+	BHS     general2
+	FMOVD   R1, F0 // g2
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F1 // g2
-	JMP     decoded4
+	SCVTFD  R0, F1
+	FMULD   F0, F1, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second2
 unchained:
 	JMP     opAddFloat<>(SB)
-rare5:
-	ADD     rBIAS, R0, R0 // number5
+rare3:
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g3
-	JMP     decoded5
+	SCVTFD  R0, F0
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -26429,25 +27019,26 @@ TEXT opMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FMULD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FMULD   F0, rLAST, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
+second:
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F0 // g2
-decoded2:
-	FADDD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   F0, rLAST, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -26459,21 +27050,37 @@ decoded2:
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
 unchained2:
 	JMP     opAddFloat<>(SB)
 rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n2
 	CMP     rINT, R0
 	BLO     unchained2
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded2
+	SCVTFD  R0, F0
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opMulLeftThenAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -26484,30 +27091,32 @@ TEXT opMulLeftThenAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FMULD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FMULD   F0, rLAST, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
+second:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F0 // g2
-decoded2:
-	FADDD   rLAST, F0, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   rLAST, F0, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R3 // fed2
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
+second2:
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -26541,21 +27150,35 @@ back4:
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
 unchained2:
 	JMP     opAddFloat<>(SB)
 rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n2
 	CMP     rINT, R0
 	BLO     unchained2
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded2
+	SCVTFD  R0, F0
+	FADDD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R3 // fed2
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	JMP     second2
 stop:
 	JMP     stop<>(SB)
 rare3:
@@ -26602,30 +27225,32 @@ TEXT opMulLeftThenSubRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     unchained
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FMULD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FMULD   F0, rLAST, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
+second:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F0 // g2
-decoded2:
-	FSUBD   rLAST, F0, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FSUBD   rLAST, F0, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R3 // fed2
 	MOVBU   instruction_a(rPC), R0
 	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
+second2:
 	MOVBU   instruction_a(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // t
 	CMP     rIMMEDIATE, R0
@@ -26659,21 +27284,35 @@ back4:
 unchained:
 	JMP     opMulFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second
 unchained2:
 	JMP     opSubFloat<>(SB)
 rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n2
 	CMP     rINT, R0
 	BLO     unchained2
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded2
+	SCVTFD  R0, F0
+	FSUBD   rLAST, F0, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R3 // fed2
+	MOVBU   instruction_a(rPC), R0
+	MOVD    R3, (rBASE)(R0<<3)
+	ADD     $8, rPC, rPC
+	JMP     second2
 stop:
 	JMP     stop<>(SB)
 rare3:
@@ -26719,25 +27358,26 @@ TEXT opMulKLeftThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     R1, R0
 	BNE     unchained
 	MOVD    8(rPC), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FMULD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FMULD   F0, rLAST, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
+second:
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F0 // g2
-decoded2:
-	FMULD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FMULD   F0, rLAST, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -26749,21 +27389,36 @@ decoded2:
 unchained:
 	JMP     opMulKFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVD    8(rPC), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	JMP     second
 unchained2:
 	JMP     opMulFloat<>(SB)
 rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n2
 	CMP     rINT, R0
 	BLO     unchained2
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded2
+	SCVTFD  R0, F0
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opMulKLeftThenMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVD   rLAST, R0
@@ -26773,38 +27428,40 @@ TEXT opMulKLeftThenMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     R1, R0
 	BNE     unchained
 	MOVD    8(rPC), R0
-	SUB     rBIAS, R0, R0 // bits
-	CMP     rFLOATS, R0
-	BHS     rare
-	FMOVD   R0, F0 // g
-decoded:
-	FMULD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FMULD   F0, rLAST, F0 // result
+	FCMPD   F0, F0
+	BNE     rare
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
+second:
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits2
-	CMP     rFLOATS, R0
-	BHS     rare2
-	FMOVD   R0, F0 // g2
-decoded2:
-	FMULD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FMULD   F0, rLAST, F0 // result2
+	FCMPD   F0, F0
+	BNE     rare2
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
-	ADD     rBIAS, R0, R0 // fed2
+	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
+second2:
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0
-	SUB     rBIAS, R0, R0 // bits3
-	CMP     rFLOATS, R0
-	BHS     rare3
-	FMOVD   R0, F0 // g3
-decoded3:
-	FADDD   F0, rLAST, rLAST
+	SUB     rBIAS, R0, R0
+	FMOVD   R0, F0
+	FADDD   F0, rLAST, F0 // result3
+	FCMPD   F0, F0
+	BNE     rare3
+	FMOVD   F0, rLAST
 	FMOVD   rLAST, R0
 	ADD     rBIAS, R0, R0
 	MOVBU   instruction_a(rPC), R1
@@ -26816,30 +27473,52 @@ decoded3:
 unchained:
 	JMP     opMulKFloat<>(SB)
 rare:
-	ADD     rBIAS, R0, R0 // number
+	MOVD    8(rPC), R0 // n
 	CMP     rINT, R0
 	BLO     unchained
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g
-	JMP     decoded
+	SCVTFD  R0, F0
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	JMP     second
 unchained2:
 	JMP     opMulFloat<>(SB)
 rare2:
-	ADD     rBIAS, R0, R0 // number2
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n2
 	CMP     rINT, R0
 	BLO     unchained2
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g2
-	JMP     decoded2
+	SCVTFD  R0, F0
+	FMULD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	JMP     second2
 unchained3:
 	JMP     opAddFloat<>(SB)
 rare3:
-	ADD     rBIAS, R0, R0 // number3
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // n3
 	CMP     rINT, R0
 	BLO     unchained3
 	ADD     rBIAS, R0, R0
-	SCVTFD  R0, F0 // g3
-	JMP     decoded3
+	SCVTFD  R0, F0
+	FADDD   F0, rLAST, rLAST
+	FMOVD   rLAST, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opShlKIntoBXor<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0

@@ -48,6 +48,12 @@ for _, body in ipairs {
 } do
   bodies[#bodies + 1] = body
 end
+-- The first turn of each loop specialises its arithmetic for floats, and the second gives that anything.
+for op in ("+ - *"):gmatch("%S+") do
+  for _, sum in ipairs {"x ? y", "x ? 2", "2.5 ? x", "x * 0.5 ? y", "y ? x * x", "x / 3 ? y ? 1"} do
+    bodies[#bodies + 1] = ("local x, y, z = 0.5, 1.5 for _ = 1, 2 do z = %s x, y = a, b end return z"):format(sum:gsub("?", {["?"] = op}))
+  end
+end
 -- The first operation of each of these has a wide result, which starts a run of unboxed integers.
 for op in ("+ - * / % // & | ~ << >> == <"):gmatch("%S+") do
   bodies[#bodies + 1] = ("local w = 1 w = w << 62 local x, y = a + 0, b return w, x %s y, y %s ~w"):format(op, op)

@@ -52,12 +52,16 @@ func (a amd64) source(e *ir.Expr) operand {
 	case e.Op == ir.Load && e.Size == 8:
 		return a.address(e.X)
 	case e.Op == ir.Wide && a.holding(e) == nil:
-		if !slices.Contains(a.pool, e.Bits) {
-			a.pool = append(a.pool, e.Bits)
-		}
-		return literal(poolName(e.Bits))
+		return a.pooled(e.Bits)
 	}
 	return a.value(e).operand()
+}
+
+func (a amd64) pooled(bits uint64) operand {
+	if !slices.Contains(a.pool, bits) {
+		a.pool = append(a.pool, bits)
+	}
+	return literal(poolName(bits))
 }
 
 // direct gives e as a constant or a register.
@@ -124,7 +128,14 @@ func (a amd64) compute(to *register, e *ir.Expr) {
 		a.update("BSFQ", to, to.operand())
 	case ir.Truncate:
 		a.define("CVTTSD2SQ", to, a.value(e.X).operand())
-	case ir.FromBits, ir.ToBits:
+	case ir.FromBits:
+		if from := e.X; from.Op == ir.Sub && from.X.Op == ir.Load && from.X.Size == 8 && from.Y.Op == ir.Wide {
+			a.define("MOVQ", to, a.address(from.X.X))
+			a.update("PSUBQ", to, a.pooled(from.Y.Bits))
+		} else {
+			a.define("MOVQ", to, a.value(from).operand())
+		}
+	case ir.ToBits:
 		a.define("MOVQ", to, a.value(e.X).operand())
 	default:
 		a.binary(to, e)
@@ -187,6 +198,13 @@ func (a amd64) computeInPair(to *register, e *ir.Expr) {
 }
 
 func (a amd64) store(place, e *ir.Expr) {
+	if e.Op == ir.Add && e.X.Op == ir.ToBits && e.Y.Op == ir.Wide && place.Size == 8 {
+		sum := &register{isFloat: true} // a move between the two kinds of register takes as long as a multiplication
+		a.compute(sum, e.X.X)
+		a.update("PADDQ", sum, a.pooled(e.Y.Bits))
+		a.emit("MOVQ", sum.operand(), a.address(place.X))
+		return
+	}
 	mnemonic := "MOV"
 	if e.Op == ir.Add && e.X == place {
 		mnemonic, e = "ADD", e.Y
@@ -237,7 +255,9 @@ func (a amd64) branchOnFloats(r ir.Relation, x, y *register, to *ir.Label) {
 		a.jump("JPC", to)
 		a.mark(differ)
 	case ir.FloatNotEqual:
-		a.jump("JNE", to)
+		if x != y {
+			a.jump("JNE", to)
+		}
 		a.jump("JPS", to)
 	default:
 		a.jump(amd64Jumps[r], to)

@@ -181,8 +181,8 @@ func (a *assembler) writeData(out *strings.Builder) {
 		}
 	}
 	fmt.Fprintf(out, "GLOBL table<>(SB), RODATA, $%d\n", len(a.program.Tables)*ir.TableSize*8)
-	for _, bits := range a.pool {
-		fmt.Fprintf(out, "\nDATA %s/8, $%#x\nGLOBL %[1]s, RODATA|NOPTR, $8\n", poolName(bits), bits)
+	for _, bits := range a.pool { // the linker aligns 16 bytes as vector instructions need
+		fmt.Fprintf(out, "\nDATA %s/8, $%#x\nGLOBL %[1]s, RODATA|NOPTR, $16\n", poolName(bits), bits)
 	}
 }
 

@@ -98,9 +98,20 @@ func arithmetic(op operator, from operands) path {
 
 func floatArithmetic(op operator, from operands) path {
 	return func(in instruction) {
-		x, y := from.load()
-		in.floatResult(op.onFloats(mixedFloats(x, y, in.general())))
+		in.resultUnlessNaN(op.onFloats(asFloat(from.x), asFloat(from.y)), func() {
+			x, y := from.load()
+			If(isSmall(y), func() { in.floatResult(op.onFloats(strictFloat("f", x, in.general()), intOf(y).ToFloat())) })
+			Unless(isSmall(x), in.general())
+			in.floatResult(op.onFloats(intOf(x).ToFloat(), strictFloat("g", y, in.general())))
+		})
 	}
+}
+
+// resultUnlessNaN checks all the operands of f, which came from asFloat, at once.
+func (in instruction) resultUnlessNaN(f Float, otherwise func()) {
+	f = Let("result", f)
+	Rarely(Not(f.Equals(f)), otherwise)
+	in.floatResult(f)
 }
 
 func (in instruction) floatResult(f Float) {
@@ -121,11 +132,17 @@ func chainedArithmetic(op operator, from operands, chained side) path {
 		if !in.isFused {
 			Unless(floatValue(LastFloat).Is(last), other)
 		}
-		f, g := LastFloat, toFloat("g", fresh, other, nothing)
-		if chained == right {
-			f, g = g, f
+		with := func(g Float) Float {
+			if chained == right {
+				return op.onFloats(g, LastFloat)
+			}
+			return op.onFloats(LastFloat, g)
 		}
-		in.floatResult(op.onFloats(f, g))
+		in.resultUnlessNaN(with(asFloat(fresh)), func() {
+			n := Let("n", fresh)
+			Unless(isSmall(n), other)
+			in.floatResult(with(intOf(n).ToFloat()))
+		})
 	}
 }
 

@@ -34,6 +34,7 @@ type instruction struct {
 // follower is the next instruction, whose code comes straight after this one's.
 type follower struct {
 	code   Label
+	isFed  bool
 	result Value // a temporary for what this one leaves in register A, which spares a trip through memory
 }
 
@@ -50,8 +51,9 @@ func (in instruction) next() {
 // result stores v in register A, and goes on.
 func (in instruction) result(v Value) {
 	if in.follower != nil {
-		Set(in.follower.result, v)
-		v = in.follower.result
+		if Set(in.follower.result, v); in.follower.isFed {
+			v = in.follower.result
+		}
 	}
 	setSlot(registerA, v)
 	in.next()

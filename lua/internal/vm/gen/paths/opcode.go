@@ -132,7 +132,7 @@ func (op *Opcode) distances() (all []Int) {
 func (op *Opcode) run(before predecessor, distances []Int) {
 	in := instruction{Opcode: op, isFused: before.hasRun, distance: distances[0]}
 	if op.First != nil {
-		in.Opcode, in.follower = op.First, &follower{NewLabel("second"), Var[Value]("fed")}
+		in.Opcode, in.follower = op.First, &follower{NewLabel("second"), op.Fed != "", Var[Value]("fed")}
 	}
 	Separately(func() {
 		if before.fed != "" {

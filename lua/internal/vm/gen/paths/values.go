@@ -53,6 +53,9 @@ func floatBits(v Value) Int { return Int(v).Minus(numberBias) }
 // floatValue encodes a float that is not a NaN with a payload.
 func floatValue(f Float) Value { return Value(f.Bits().Plus(numberBias)) }
 
+// asFloat decodes a float, and makes a NaN of any other value.
+func asFloat(v Value) Float { return floatBits(v).AsFloat() }
+
 // strictFloat decodes a float.
 func strictFloat(name string, v Value, other Label) Float {
 	bits := Let("bits", floatBits(v))
