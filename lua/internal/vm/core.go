@@ -6,9 +6,6 @@ package vm
 // stopped. If its argument is not negative, it first returns that many values from the native function in
 // the top frame, whose record must be plain.
 
-// high picks the upper half of a product, for the portable core.
-func high(hi, _ uint64) uint64 { return hi }
-
 // unboxedMark is in a register whose integer is in State.wide. Only a core sees it: see gen/paths/unboxed.go.
 const unboxedMark = True + 2*word
 

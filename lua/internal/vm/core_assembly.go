@@ -2,7 +2,13 @@
 
 package vm
 
+import "unsafe"
+
 var runCore = runAssemblyCore
+
+// Only the assembly uses these, where a linter does not look.
+const _ = uintptr(unboxedMark) + opcodeInfoSize + unsafe.Offsetof(State{}.coreLimit) + unsafe.Offsetof(State{}.coreFrameLimit) +
+	unsafe.Offsetof(State{}.spills) + unsafe.Offsetof(State{}.wide)
 
 //go:noescape
 func runAssemblyCore(s *State, results int)

@@ -22428,3 +22428,5 @@ intrinsics:
 	}
 	panic("vm: no entry in intrinsics")
 }
+
+func high(hi, _ uint64) uint64 { return hi }

@@ -32,7 +32,7 @@ func Portable(p *ir.Program) []byte {
 	for _, name := range w.order {
 		w.line("var %s %s", name, goTypes[w.arguments[name]])
 	}
-	w.line("%s}", body)
+	w.line("%s}\n\nfunc high(hi, _ uint64) uint64 { return hi }", body)
 	return []byte(w.String())
 }
 
