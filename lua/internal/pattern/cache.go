@@ -19,6 +19,7 @@ type program struct {
 	literal int
 	// isOneByte says that the pattern is a class and no more.
 	isOneByte bool
+	needsByte bool
 }
 
 func (p *program) isOf(key brief.Key, pattern []byte) bool {
@@ -53,5 +54,6 @@ func (m *Matcher) prepare(p *program, pattern []byte) *program {
 	m.compile(&p.window, pattern, place{})
 	p.literal = p.items[0].first.onlyMember()
 	p.isOneByte = p.items[0].kind == single && p.items[1].kind == accept
+	p.needsByte = needsByte(p.items)
 	return p
 }

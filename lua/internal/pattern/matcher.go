@@ -103,10 +103,23 @@ func IsPlain(pattern []byte) bool {
 // Find looks for the first match at or after from, or only at from if the pattern starts with '^'.
 // Here and below, 0 <= from <= len(subject), and an error is a fault in the pattern or Burn's own.
 func (m *Matcher) Find(subject, pattern []byte, from int) (bool, error) {
-	if rest, anchored := CutAnchor(pattern); anchored {
-		return m.Match(subject, rest, from)
+	pattern, anchored := CutAnchor(pattern)
+	p := m.programFor(pattern)
+	if p.needsByte {
+		first, near := &p.items[0].first, subject[:min(from+reachOf(anchored), len(subject))]
+		for uint(from) < uint(len(near)) && !first.has(near[from]) {
+			from++
+		}
+		if from == len(near) && (anchored || from == len(subject)) {
+			return m.finish(0, failed)
+		} else if m.count = 0; from < len(near) && p.isOneByte {
+			return m.finish(from, from+1)
+		}
 	}
-	return m.Search(subject, pattern, from, NoLastEnd)
+	if anchored {
+		return m.finish(from, m.matchAt(p, subject, pattern, from))
+	}
+	return m.search(p, subject, pattern, from, NoLastEnd)
 }
 
 // Match tries the pattern at one position. A leading '^' is an ordinary character.
@@ -117,7 +130,10 @@ func (m *Matcher) Match(subject, pattern []byte, at int) (bool, error) {
 // Search looks for the first match at or after from that does not end at lastEnd. A leading '^' is
 // an ordinary character.
 func (m *Matcher) Search(subject, pattern []byte, from, lastEnd int) (bool, error) {
-	p := m.programFor(pattern)
+	return m.search(m.programFor(pattern), subject, pattern, from, lastEnd)
+}
+
+func (m *Matcher) search(p *program, subject, pattern []byte, from, lastEnd int) (bool, error) {
 	for at := from; at <= len(subject) && m.err == nil; at++ {
 		first, near := &p.items[0].first, subject[:min(at+nearBytes, len(subject))]
 		start := at
@@ -157,7 +173,14 @@ func (m *Matcher) FindPlain(subject, text []byte, from int) (bool, error) {
 	// bytes.Index cannot be interrupted, so it gets a short needle and a bounded window.
 	const window = burnPeriod * bytesPerStep
 	head := text[:min(len(text), 32)]
-	m.count = 0
+	if m.count = 0; len(text) > 0 {
+		near := subject[from:min(from+sieveReach, len(subject))]
+		if i := bytes.IndexByte(near, text[0]); i < 0 && from+len(near) == len(subject) {
+			return m.finish(0, failed)
+		} else if i >= 0 && len(text) == 1 {
+			return m.finish(from+i, from+i+1)
+		}
+	}
 	for last := len(subject) - len(text); from <= last && m.err == nil; {
 		limit := min(from+window, last)
 		i := bytes.Index(subject[from:limit+len(head)], head)

@@ -37,14 +37,17 @@ func checkSearch(s *vm.State) (subject, wanted []byte, from int) {
 func stringFind(s *vm.State) vm.Results {
 	subject, wanted, from := checkSearch(s)
 	m := &scratchOf(s).matcher
-	s.Spend(len(wanted) / 8)
+	isLiteral := vm.Truthy(s.Get(4))
+	if s.Spend(vm.SearchCost + len(wanted)/8); s.Top() <= 3 {
+		offerSieve(s, m)
+	}
 	var (
 		found bool
 		err   error
 	)
 	switch {
 	case from > len(subject):
-	case vm.Truthy(s.Get(4)) || pattern.IsPlain(wanted):
+	case isLiteral || pattern.IsPlain(wanted):
 		found, err = m.FindPlain(subject, wanted, from)
 	default:
 		found, err = m.Find(subject, wanted, from)
@@ -59,6 +62,12 @@ func stringFind(s *vm.State) vm.Results {
 	return 2 + pushCaptures(s, m, m.Captures())
 }
 
+func offerSieve(s *vm.State, m *pattern.Matcher) {
+	if wanted := s.Get(patternSlot); s.Strings().WantsSieve(wanted) {
+		s.Strings().SetSieve(wanted, m.SieveOf(s.Bytes(wanted)))
+	}
+}
+
 func noneFound(s *vm.State, err error) vm.Results {
 	check(s, err)
 	s.Push(vm.Nil)
@@ -67,10 +76,11 @@ func noneFound(s *vm.State, err error) vm.Results {
 
 func stringMatch(s *vm.State) vm.Results {
 	subject, wanted, from := checkSearch(s)
-	if from > len(subject) {
+	if s.Spend(vm.SearchCost); from > len(subject) {
 		return one(s, vm.Nil)
 	}
 	m := &scratchOf(s).matcher
+	offerSieve(s, m)
 	if found, err := m.Find(subject, wanted, from); !found {
 		return noneFound(s, err)
 	}

@@ -13368,29 +13368,37 @@ callIntrinsicSub:
 		_count := passedWord1
 		_args := passedPointer0
 		var _argument uint64
-		var _argument2 uint64
+		var _argument3 uint64
 		var _i uint64
 		var _code uint64
 		var _letter uint64
+		var _text unsafe.Pointer
+		var _n uint64
+		var _argument2 uint64
+		var _from uint64
+		var _head uint64
+		var _hash uint64
+		var _tail uint64
+		var _entry unsafe.Pointer
 		if _count != (3) {
 			goto callIntrinsicSub_native
 		}
 		_argument = (*(*uint64)(unsafe.Add(_args, 8)))
 		if _argument != (*(*uint64)(unsafe.Add(_args, 16))) {
-			goto callIntrinsicSub_native
+			goto callIntrinsicSub_rare
 		}
-		_argument2 = (*(*uint64)(_args))
+		_argument3 = (*(*uint64)(_args))
 		_i = (_argument + 0x2000000000000 - 1)
-		if _argument2 >= 0x1000000000000 {
+		if _argument3 >= 0x1000000000000 {
 			goto callIntrinsicSub_native
 		}
-		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
+		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument3), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
 			goto callIntrinsicSub_native
 		}
-		if _i >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerLength)))) {
+		if _i >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument3), int(headerLength)))) {
 			goto callIntrinsicSub_native
 		}
-		_code = uint64(*(*uint8)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument2), _i), int(stringData))))
+		_code = uint64(*(*uint8)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument3), _i), int(stringData))))
 		_letter = (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialLetters))))), _code<<3), int(listData))))
 		if _letter == (0) {
 			goto callIntrinsicSub_native
@@ -13407,6 +13415,258 @@ callIntrinsicSub:
 		passedWord1 = _count
 		goto callNotIntrinsic
 	callIntrinsicSub_adjust:
+		passedPointer0 = _args
+		passedWord1 = (1)
+		goto gave
+	callIntrinsicSub_rare2:
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialEmpty)))))
+		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
+			goto callIntrinsicSub_adjust
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	callIntrinsicSub_rare3:
+		_head = (*(*uint64)(_text))
+		_tail = (*(*uint64)(unsafe.Add(unsafe.Add(_text, _n), -8)))
+		goto callIntrinsicSub_keyed
+	callIntrinsicSub_rare4:
+		_head = uint64(*(*uint16)(_text))
+		_tail = uint64(*(*uint16)(unsafe.Add(unsafe.Add(_text, _n), -2)))
+		goto callIntrinsicSub_keyed
+	callIntrinsicSub_rare:
+		_argument2 = (*(*uint64)(_args))
+		_from = (_argument + 0x2000000000000 - 1)
+		_n = ((*(*uint64)(unsafe.Add(_args, 16))) + 0x2000000000000)
+		if _argument2 >= 0x1000000000000 {
+			goto callIntrinsicSub_native
+		}
+		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
+			goto callIntrinsicSub_native
+		}
+		if _from > _n {
+			goto callIntrinsicSub_native
+		}
+		if _n > uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerLength)))) {
+			goto callIntrinsicSub_native
+		}
+		_n = (_n - _from)
+		if _n == (0) {
+			goto callIntrinsicSub_rare2
+		}
+		if _n > (16) {
+			goto callIntrinsicSub_native
+		}
+		_text = unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument2), _from), int(stringData))
+		if _n >= (8) {
+			goto callIntrinsicSub_rare3
+		}
+		if _n < (4) {
+			goto callIntrinsicSub_rare4
+		}
+		_head = uint64(*(*uint32)(_text))
+		_tail = uint64(*(*uint32)(unsafe.Add(unsafe.Add(_text, _n), -4)))
+	callIntrinsicSub_keyed:
+		_hash = (_head * 0x9e3779b97f4a7c15)
+		_hash = ((_hash + (_tail * 0xc2b2ae3d27d4eb4f)) >> ((uint64(recentStringShift)) & 63))
+		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.textCache))))) == (0) {
+			goto callIntrinsicSub_native
+		}
+		_entry = unsafe.Add(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.textCache))))), (_hash*(uint64(recentStringSize)))), int(unsafe.Offsetof(textCache{}.strings)))
+		if (*(*uint64)(unsafe.Add(_entry, int(unsafe.Offsetof(recentString{}.head))))) != _head {
+			goto callIntrinsicSub_native
+		}
+		if (*(*uint64)(unsafe.Add(_entry, int(unsafe.Offsetof(recentString{}.tail))))) != _tail {
+			goto callIntrinsicSub_native
+		}
+		if (*(*uint64)(unsafe.Add(_entry, int(unsafe.Offsetof(recentString{}.length))))) != _n {
+			goto callIntrinsicSub_native
+		}
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(unsafe.Add(_entry, int(unsafe.Offsetof(recentString{}.str))))))
+		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
+			goto callIntrinsicSub_adjust
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	}
+
+callIntrinsicFind:
+	{
+		_count := passedWord1
+		_args := passedPointer0
+		var _argument uint64
+		var _i uint64
+		var _argument2 uint64
+		var _entry unsafe.Pointer
+		var _end uint64
+		var _code uint64
+		var _position uint64
+		_i = (0)
+		if _count == (2) {
+			goto callIntrinsicFind_after
+		}
+		if _count != (3) {
+			goto callIntrinsicFind_native
+		}
+		_i = ((*(*uint64)(unsafe.Add(_args, 16))) + 0x2000000000000 - 1)
+	callIntrinsicFind_after:
+		_argument = (*(*uint64)(_args))
+		_argument2 = (*(*uint64)(unsafe.Add(_args, 8)))
+		if _argument >= 0x1000000000000 {
+			goto callIntrinsicFind_native
+		}
+		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
+			goto callIntrinsicFind_native
+		}
+		if _i >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) {
+			goto callIntrinsicFind_native
+		}
+		if _argument2 == (0) {
+			goto callIntrinsicFind_native
+		}
+		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.textCache))))) == (0) {
+			goto callIntrinsicFind_native
+		}
+		_entry = unsafe.Add(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.textCache))))), (((_argument2>>((3)&63))&(uint64(sieveCount)-1))*(uint64(sieveSize)))), int(unsafe.Offsetof(textCache{}.sieves)))
+		if (*(*uint64)(unsafe.Add(_entry, int(unsafe.Offsetof(sieve{}.pattern))))) != _argument2 {
+			goto callIntrinsicFind_native
+		}
+		_end = (_i + (*(*uint64)(unsafe.Add(_entry, int(unsafe.Offsetof(sieve{}.reach))))))
+		if _end <= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) {
+			goto callIntrinsicFind_after2
+		}
+		_end = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength))))
+	callIntrinsicFind_after2:
+		if _i >= _end {
+			goto callIntrinsicFind_after3
+		}
+	callIntrinsicFind_again:
+		_code = uint64(*(*uint8)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument), _i), int(stringData))))
+		_i = (_i + 1)
+		if ((*(*uint64)(unsafe.Add(unsafe.Add(_entry, (_code>>((6)&63))<<3), int(unsafe.Offsetof(sieve{}.starts)))))>>((_code&(63))&63))&(1) != 0 {
+			goto callIntrinsicFind_found
+		}
+		if _i < _end {
+			goto callIntrinsicFind_again
+		}
+	callIntrinsicFind_after3:
+		if uint64(*(*uint8)(unsafe.Add(_entry, int(unsafe.Offsetof(sieve{}.isAnchored))))) != (0) {
+			goto callIntrinsicFind_decided3
+		}
+		if _end != uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) {
+			goto callIntrinsicFind_native
+		}
+	callIntrinsicFind_decided3:
+		fuel = (fuel - (((uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(_args, 8)))), int(headerLength)))) >> ((3) & 63)) + uint64(SearchCost)) << ((3) & 63)))
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64((0))
+		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
+			goto callIntrinsicFind_adjust
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	callIntrinsicFind_found:
+		if uint64(*(*uint8)(unsafe.Add(_entry, int(unsafe.Offsetof(sieve{}.isWhole))))) == (0) {
+			goto callIntrinsicFind_native
+		}
+		_position = (_i - 0x2000000000000)
+		fuel = (fuel - (((uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(_args, 8)))), int(headerLength)))) >> ((3) & 63)) + uint64(SearchCost)) << ((3) & 63)))
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_position)
+		*(*uint64)(_args) = uint64(_position)
+		passedPointer0 = _args
+		passedWord1 = (2)
+		goto gave
+	callIntrinsicFind_native:
+		passedPointer0 = _args
+		passedWord1 = _count
+		goto callNotIntrinsic
+	callIntrinsicFind_adjust:
+		passedPointer0 = _args
+		passedWord1 = (1)
+		goto gave
+	}
+
+callIntrinsicMatch:
+	{
+		_count := passedWord1
+		_args := passedPointer0
+		var _argument uint64
+		var _i uint64
+		var _argument2 uint64
+		var _entry unsafe.Pointer
+		var _end uint64
+		var _code uint64
+		_i = (0)
+		if _count == (2) {
+			goto callIntrinsicMatch_after
+		}
+		if _count != (3) {
+			goto callIntrinsicMatch_native
+		}
+		_i = ((*(*uint64)(unsafe.Add(_args, 16))) + 0x2000000000000 - 1)
+	callIntrinsicMatch_after:
+		_argument = (*(*uint64)(_args))
+		_argument2 = (*(*uint64)(unsafe.Add(_args, 8)))
+		if _argument >= 0x1000000000000 {
+			goto callIntrinsicMatch_native
+		}
+		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
+			goto callIntrinsicMatch_native
+		}
+		if _i >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) {
+			goto callIntrinsicMatch_native
+		}
+		if _argument2 == (0) {
+			goto callIntrinsicMatch_native
+		}
+		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.textCache))))) == (0) {
+			goto callIntrinsicMatch_native
+		}
+		_entry = unsafe.Add(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.textCache))))), (((_argument2>>((3)&63))&(uint64(sieveCount)-1))*(uint64(sieveSize)))), int(unsafe.Offsetof(textCache{}.sieves)))
+		if (*(*uint64)(unsafe.Add(_entry, int(unsafe.Offsetof(sieve{}.pattern))))) != _argument2 {
+			goto callIntrinsicMatch_native
+		}
+		_end = (_i + (*(*uint64)(unsafe.Add(_entry, int(unsafe.Offsetof(sieve{}.reach))))))
+		if _end <= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) {
+			goto callIntrinsicMatch_after2
+		}
+		_end = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength))))
+	callIntrinsicMatch_after2:
+		if _i >= _end {
+			goto callIntrinsicMatch_after3
+		}
+	callIntrinsicMatch_again:
+		_code = uint64(*(*uint8)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument), _i), int(stringData))))
+		_i = (_i + 1)
+		if ((*(*uint64)(unsafe.Add(unsafe.Add(_entry, (_code>>((6)&63))<<3), int(unsafe.Offsetof(sieve{}.starts)))))>>((_code&(63))&63))&(1) != 0 {
+			goto callIntrinsicMatch_found
+		}
+		if _i < _end {
+			goto callIntrinsicMatch_again
+		}
+	callIntrinsicMatch_after3:
+		if uint64(*(*uint8)(unsafe.Add(_entry, int(unsafe.Offsetof(sieve{}.isAnchored))))) != (0) {
+			goto callIntrinsicMatch_decided3
+		}
+		if _end != uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) {
+			goto callIntrinsicMatch_native
+		}
+	callIntrinsicMatch_decided3:
+		fuel = (fuel - 8*uint64(SearchCost))
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64((0))
+		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
+			goto callIntrinsicMatch_adjust
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	callIntrinsicMatch_found:
+	callIntrinsicMatch_native:
+		passedPointer0 = _args
+		passedWord1 = _count
+		goto callNotIntrinsic
+	callIntrinsicMatch_adjust:
 		passedPointer0 = _args
 		passedWord1 = (1)
 		goto gave
@@ -22411,6 +22671,10 @@ intrinsics:
 		goto callIntrinsicByte
 	case uint8(IntrinsicSub):
 		goto callIntrinsicSub
+	case uint8(IntrinsicFind):
+		goto callIntrinsicFind
+	case uint8(IntrinsicMatch):
+		goto callIntrinsicMatch
 	case uint8(IntrinsicLen):
 		goto callIntrinsicLen
 	case uint8(IntrinsicInsert):

@@ -11621,8 +11621,8 @@ TEXT callIntrinsicSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	JNE     native
 	MOVQ    8(AX), CX // argument
 	CMPQ    CX, 16(AX)
-	JNE     native
-	MOVQ    (AX), DX // argument2
+	JNE     rare
+	MOVQ    (AX), DX // argument3
 	LEAQ    -1(CX)(rBIAS*1), CX // i
 	CMPQ    DX, rIMMEDIATE
 	JCC     native
@@ -11654,6 +11654,287 @@ native:
 	JMP     callNotIntrinsic<>(SB)
 adjust:
 	MOVQ    $1, BX
+	JMP     gave<>(SB)
+rare2:
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialEmpty)(BX), BX
+	MOVQ    BX, -8(AX)
+	MOVBLZX instruction_c(rPC), BX
+	LEAQ    -1(BX), BX
+	CMPQ    BX, $1
+	JHI     adjust
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare3:
+	MOVQ    (DX), SI // head
+	MOVQ    SI, (State_spills+0)(rSTATE)
+	MOVQ    -8(DX)(CX*1), DX // tail
+	JMP     keyed
+rare4:
+	MOVWLZX (DX), SI // head
+	MOVQ    SI, (State_spills+0)(rSTATE)
+	MOVWLZX -2(DX)(CX*1), DX // tail
+	JMP     keyed
+rare:
+	MOVQ    (AX), DX // argument2
+	LEAQ    -1(CX)(rBIAS*1), SI // from
+	MOVQ    16(AX), CX
+	LEAQ    (CX)(rBIAS*1), CX // n
+	CMPQ    DX, rIMMEDIATE
+	JCC     native
+	MOVBLZX const_headerTag(rHEAP)(DX*1), R15
+	LEAQ    (-const_tagLongString)(R15), R15
+	CMPQ    R15, $(const_tagShortString-const_tagLongString)
+	JHI     native
+	CMPQ    SI, CX
+	JHI     native
+	MOVL    const_headerLength(rHEAP)(DX*1), R15
+	CMPQ    CX, R15
+	JHI     native
+	SUBQ    SI, CX
+	JEQ     rare2
+	CMPQ    CX, $16
+	JHI     native
+	LEAQ    0(rHEAP)(DX*1), DX
+	LEAQ    const_stringData(DX)(SI*1), DX // text
+	CMPQ    CX, $8
+	JCC     rare3
+	CMPQ    CX, $4
+	JCS     rare4
+	MOVL    (DX), SI // head
+	MOVQ    SI, (State_spills+0)(rSTATE)
+	MOVL    -4(DX)(CX*1), DX // tail
+keyed:
+	MOVQ    (State_spills+0)(rSTATE), R15 // head
+	IMULQ   x9e3779b97f4a7c15<>(SB), R15
+	MOVQ    DX, SI
+	IMULQ   xc2b2ae3d27d4eb4f<>(SB), SI
+	ADDQ    SI, R15
+	SHRQ    $const_recentStringShift, R15
+	CMPQ    State_textCache(rSTATE), $0
+	JEQ     native
+	MOVQ    State_textCache(rSTATE), SI
+	IMULQ   $const_recentStringSize, R15
+	LEAQ    textCache_strings(SI)(R15*1), SI // entry
+	MOVQ    (State_spills+0)(rSTATE), R15 // head
+	CMPQ    recentString_head(SI), R15
+	JNE     native
+	CMPQ    recentString_tail(SI), DX
+	JNE     native
+	CMPQ    recentString_length(SI), CX
+	JNE     native
+	MOVQ    recentString_str(SI), BX
+	MOVQ    BX, -8(AX)
+	MOVBLZX instruction_c(rPC), BX
+	LEAQ    -1(BX), BX
+	CMPQ    BX, $1
+	JHI     adjust
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+
+TEXT callIntrinsicFind<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, (State_spills+8)(rSTATE)
+	MOVQ    BX, (State_spills+0)(rSTATE)
+	MOVQ    $0, R15 // i
+	MOVQ    (State_spills+0)(rSTATE), AX // count
+	CMPQ    AX, $2
+	JEQ     after
+	MOVQ    (State_spills+0)(rSTATE), AX // count
+	CMPQ    AX, $3
+	JNE     native
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    16(AX), AX
+	LEAQ    -1(AX)(rBIAS*1), R15 // i
+after:
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    (AX), AX // argument
+	MOVQ    (State_spills+8)(rSTATE), BX // args
+	MOVQ    8(BX), CX // argument2
+	CMPQ    AX, rIMMEDIATE
+	JCC     native
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
+	LEAQ    (-const_tagLongString)(BX), BX
+	CMPQ    BX, $(const_tagShortString-const_tagLongString)
+	JHI     native
+	MOVL    const_headerLength(rHEAP)(AX*1), BX
+	CMPQ    R15, BX
+	JCC     native
+	TESTQ   CX, CX
+	JEQ     native
+	CMPQ    State_textCache(rSTATE), $0
+	JEQ     native
+	MOVQ    State_textCache(rSTATE), BX
+	MOVQ    CX, DX
+	SHRQ    $3, DX
+	ANDQ    $(const_sieveCount-1), DX
+	IMULQ   $const_sieveSize, DX
+	LEAQ    textCache_sieves(BX)(DX*1), BX // entry
+	CMPQ    sieve_pattern(BX), CX
+	JNE     native
+	MOVQ    R15, DX // end
+	ADDQ    sieve_reach(BX), DX
+	MOVL    const_headerLength(rHEAP)(AX*1), CX
+	CMPQ    DX, CX
+	JLS     after2
+	MOVL    const_headerLength(rHEAP)(AX*1), DX // end
+after2:
+	CMPQ    R15, DX
+	JCC     after3
+again:
+	LEAQ    0(rHEAP)(AX*1), CX
+	MOVBLZX const_stringData(CX)(R15*1), SI // code
+	ADDQ    $1, R15
+	MOVQ    SI, CX
+	ANDQ    $63, CX
+	SHRQ    $6, SI
+	MOVQ    sieve_starts(BX)(SI*8), SI
+	SHRQ    CX, SI
+	TESTQ   $1, SI
+	JNE     found
+	CMPQ    R15, DX
+	JCS     again
+after3:
+	CMPB    sieve_isAnchored(BX), $0
+	JNE     decided3
+	MOVL    const_headerLength(rHEAP)(AX*1), AX
+	CMPQ    DX, AX
+	JNE     native
+decided3:
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    8(AX), AX
+	MOVL    const_headerLength(rHEAP)(AX*1), AX
+	SHRQ    $3, AX
+	LEAQ    const_SearchCost(AX), AX
+	SHLQ    $3, AX
+	SUBQ    AX, rFUEL
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    $0, -8(AX)
+	MOVBLZX instruction_c(rPC), AX
+	LEAQ    -1(AX), AX
+	CMPQ    AX, $1
+	JHI     adjust
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+found:
+	CMPB    sieve_isWhole(BX), $0
+	JEQ     native
+	SUBQ    rBIAS, R15
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    8(AX), AX
+	MOVL    const_headerLength(rHEAP)(AX*1), AX
+	SHRQ    $3, AX
+	LEAQ    const_SearchCost(AX), AX
+	SHLQ    $3, AX
+	SUBQ    AX, rFUEL
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    R15, -8(AX)
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    R15, (AX)
+	MOVQ    $2, BX
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	JMP     gave<>(SB)
+native:
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    (State_spills+0)(rSTATE), BX // count
+	JMP     callNotIntrinsic<>(SB)
+adjust:
+	MOVQ    $1, BX
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	JMP     gave<>(SB)
+
+TEXT callIntrinsicMatch<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, (State_spills+8)(rSTATE)
+	MOVQ    BX, (State_spills+0)(rSTATE)
+	MOVQ    $0, AX // i
+	MOVQ    (State_spills+0)(rSTATE), BX // count
+	CMPQ    BX, $2
+	JEQ     after
+	MOVQ    (State_spills+0)(rSTATE), AX // count
+	CMPQ    AX, $3
+	JNE     native
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    16(AX), AX
+	LEAQ    -1(AX)(rBIAS*1), AX // i
+after:
+	MOVQ    (State_spills+8)(rSTATE), BX // args
+	MOVQ    (BX), BX // argument
+	MOVQ    (State_spills+8)(rSTATE), CX // args
+	MOVQ    8(CX), CX // argument2
+	CMPQ    BX, rIMMEDIATE
+	JCC     native
+	MOVBLZX const_headerTag(rHEAP)(BX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
+	JHI     native
+	MOVL    const_headerLength(rHEAP)(BX*1), DX
+	CMPQ    AX, DX
+	JCC     native
+	TESTQ   CX, CX
+	JEQ     native
+	CMPQ    State_textCache(rSTATE), $0
+	JEQ     native
+	MOVQ    State_textCache(rSTATE), DX
+	MOVQ    CX, SI
+	SHRQ    $3, SI
+	ANDQ    $(const_sieveCount-1), SI
+	IMULQ   $const_sieveSize, SI
+	LEAQ    textCache_sieves(DX)(SI*1), DX // entry
+	CMPQ    sieve_pattern(DX), CX
+	JNE     native
+	MOVQ    AX, SI // end
+	ADDQ    sieve_reach(DX), SI
+	MOVL    const_headerLength(rHEAP)(BX*1), CX
+	CMPQ    SI, CX
+	JLS     after2
+	MOVL    const_headerLength(rHEAP)(BX*1), SI // end
+after2:
+	CMPQ    AX, SI
+	JCC     after3
+again:
+	LEAQ    0(rHEAP)(BX*1), CX
+	MOVBLZX const_stringData(CX)(AX*1), R15 // code
+	ADDQ    $1, AX
+	MOVQ    R15, CX
+	ANDQ    $63, CX
+	SHRQ    $6, R15
+	MOVQ    sieve_starts(DX)(R15*8), R15
+	SHRQ    CX, R15
+	TESTQ   $1, R15
+	JNE     found
+	CMPQ    AX, SI
+	JCS     again
+after3:
+	CMPB    sieve_isAnchored(DX), $0
+	JNE     decided3
+	MOVL    const_headerLength(rHEAP)(BX*1), AX
+	CMPQ    SI, AX
+	JNE     native
+decided3:
+	ADDQ    $(-8*const_SearchCost), rFUEL
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    $0, -8(AX)
+	MOVBLZX instruction_c(rPC), AX
+	LEAQ    -1(AX), AX
+	CMPQ    AX, $1
+	JHI     adjust
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+found:
+native:
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    (State_spills+0)(rSTATE), BX // count
+	JMP     callNotIntrinsic<>(SB)
+adjust:
+	MOVQ    $1, BX
+	MOVQ    (State_spills+8)(rSTATE), AX // args
 	JMP     gave<>(SB)
 
 TEXT callIntrinsicLen<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -25202,6 +25483,8 @@ DATA table<>+(4096+8*const_IntrinsicMin)(SB)/8, $callIntrinsicMin<>(SB)
 DATA table<>+(4096+8*const_IntrinsicMax)(SB)/8, $callIntrinsicMax<>(SB)
 DATA table<>+(4096+8*const_IntrinsicByte)(SB)/8, $callIntrinsicByte<>(SB)
 DATA table<>+(4096+8*const_IntrinsicSub)(SB)/8, $callIntrinsicSub<>(SB)
+DATA table<>+(4096+8*const_IntrinsicFind)(SB)/8, $callIntrinsicFind<>(SB)
+DATA table<>+(4096+8*const_IntrinsicMatch)(SB)/8, $callIntrinsicMatch<>(SB)
 DATA table<>+(4096+8*const_IntrinsicLen)(SB)/8, $callIntrinsicLen<>(SB)
 DATA table<>+(4096+8*const_IntrinsicInsert)(SB)/8, $callIntrinsicInsert<>(SB)
 DATA table<>+(4096+8*const_IntrinsicPcall)(SB)/8, $callIntrinsicPcall<>(SB)
@@ -25240,3 +25523,9 @@ GLOBL x7ff0000000000000<>(SB), RODATA|NOPTR, $16
 
 DATA x4300000000000000<>(SB)/8, $0x4300000000000000
 GLOBL x4300000000000000<>(SB), RODATA|NOPTR, $16
+
+DATA x9e3779b97f4a7c15<>(SB)/8, $0x9e3779b97f4a7c15
+GLOBL x9e3779b97f4a7c15<>(SB), RODATA|NOPTR, $16
+
+DATA xc2b2ae3d27d4eb4f<>(SB)/8, $0xc2b2ae3d27d4eb4f
+GLOBL xc2b2ae3d27d4eb4f<>(SB), RODATA|NOPTR, $16

@@ -13124,8 +13124,8 @@ TEXT callIntrinsicSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    8(R0), R2 // argument
 	MOVD    16(R0), R3
 	CMP     R3, R2
-	BNE     native
-	MOVD    (R0), R3 // argument2
+	BNE     rare
+	MOVD    (R0), R3 // argument3
 	ADD     rBIAS, R2, R2
 	SUB     $1, R2, R2 // i
 	CMP     rIMMEDIATE, R3
@@ -13157,6 +13157,286 @@ TEXT callIntrinsicSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+native:
+	JMP     callNotIntrinsic<>(SB)
+adjust:
+	MOVD    $1, R1
+	JMP     gave<>(SB)
+rare2:
+	MOVD    State_specials(rSTATE), R1
+	MOVD    (8*const_specialEmpty)(R1), R1
+	MOVD    R1, -8(R0)
+	MOVBU   instruction_c(rPC), R1
+	SUB     $1, R1, R1
+	CMP     $1, R1
+	BHI     adjust
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare3:
+	MOVD    (R3), R4 // head
+	ADD     R2, R3, R3
+	MOVD    -8(R3), R3 // tail
+	JMP     keyed
+rare4:
+	MOVHU   (R3), R4 // head
+	ADD     R2, R3, R3
+	MOVHU   -2(R3), R3 // tail
+	JMP     keyed
+rare:
+	MOVD    (R0), R3 // argument2
+	ADD     rBIAS, R2, R2
+	SUB     $1, R2, R4 // from
+	MOVD    16(R0), R2
+	ADD     rBIAS, R2, R2 // n
+	CMP     rIMMEDIATE, R3
+	BHS     native
+	ADD     R3, rHEAP, R5
+	MOVBU   const_headerTag(R5), R5
+	ADD     $(-const_tagLongString), R5, R5
+	CMP     $(const_tagShortString-const_tagLongString), R5
+	BHI     native
+	CMP     R2, R4
+	BHI     native
+	ADD     R3, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	CMP     R5, R2
+	BHI     native
+	SUB     R4, R2, R2 // n
+	CBZ     R2, rare2
+	CMP     $16, R2
+	BHI     native
+	ADD     R3, rHEAP, R3
+	ADD     R4, R3, R3
+	ADD     $const_stringData, R3, R3 // text
+	CMP     $8, R2
+	BHS     rare3
+	CMP     $4, R2
+	BLO     rare4
+	MOVWU   (R3), R4 // head
+	ADD     R2, R3, R3
+	MOVWU   -4(R3), R3 // tail
+keyed:
+	MOVD    $0x9e3779b97f4a7c15, R5
+	MUL     R5, R4, R5 // hash
+	MOVD    $0xc2b2ae3d27d4eb4f, R6
+	MUL     R6, R3, R6
+	ADD     R6, R5, R5
+	LSR     $const_recentStringShift, R5, R5 // hash
+	MOVD    State_textCache(rSTATE), R6
+	CBZ     R6, native
+	MOVD    State_textCache(rSTATE), R6
+	MOVD    $const_recentStringSize, R7
+	MUL     R7, R5, R5
+	ADD     R5, R6, R5
+	ADD     $textCache_strings, R5, R5 // entry
+	MOVD    recentString_head(R5), R6
+	CMP     R4, R6
+	BNE     native
+	MOVD    recentString_tail(R5), R4
+	CMP     R3, R4
+	BNE     native
+	MOVD    recentString_length(R5), R3
+	CMP     R2, R3
+	BNE     native
+	MOVD    recentString_str(R5), R1
+	MOVD    R1, -8(R0)
+	MOVBU   instruction_c(rPC), R1
+	SUB     $1, R1, R1
+	CMP     $1, R1
+	BHI     adjust
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+
+TEXT callIntrinsicFind<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    $0, R2 // i
+	CMP     $2, R1
+	BEQ     after
+	CMP     $3, R1
+	BNE     native
+	MOVD    16(R0), R2
+	ADD     rBIAS, R2, R2
+	SUB     $1, R2, R2 // i
+after:
+	MOVD    (R0), R3 // argument
+	MOVD    8(R0), R4 // argument2
+	CMP     rIMMEDIATE, R3
+	BHS     native
+	ADD     R3, rHEAP, R5
+	MOVBU   const_headerTag(R5), R5
+	ADD     $(-const_tagLongString), R5, R5
+	CMP     $(const_tagShortString-const_tagLongString), R5
+	BHI     native
+	ADD     R3, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	CMP     R5, R2
+	BHS     native
+	CBZ     R4, native
+	MOVD    State_textCache(rSTATE), R5
+	CBZ     R5, native
+	MOVD    State_textCache(rSTATE), R5
+	MOVD    $const_sieveSize, R6
+	LSR     $3, R4, R7
+	AND     $(const_sieveCount-1), R7, R7
+	MUL     R6, R7, R6
+	ADD     R6, R5, R5
+	ADD     $textCache_sieves, R5, R5 // entry
+	MOVD    sieve_pattern(R5), R6
+	CMP     R4, R6
+	BNE     native
+	MOVD    sieve_reach(R5), R4
+	ADD     R4, R2, R4 // end
+	ADD     R3, rHEAP, R6
+	MOVWU   const_headerLength(R6), R6
+	CMP     R6, R4
+	BLS     after2
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4 // end
+after2:
+	CMP     R4, R2
+	BHS     after3
+again:
+	ADD     R3, rHEAP, R6
+	ADD     R2, R6, R6
+	MOVBU   const_stringData(R6), R6 // code
+	ADD     $1, R2, R2 // i
+	AND     $63, R6, R7
+	LSR     $6, R6, R6
+	ADD     R6<<3, R5, R6
+	MOVD    sieve_starts(R6), R6
+	LSR     R7, R6, R6
+	TST     $1, R6
+	BNE     found
+	CMP     R4, R2
+	BLO     again
+after3:
+	MOVBU   sieve_isAnchored(R5), R2
+	CBNZ    R2, decided3
+	ADD     R3, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	CMP     R2, R4
+	BNE     native
+decided3:
+	MOVD    8(R0), R1
+	ADD     R1, rHEAP, R1
+	MOVWU   const_headerLength(R1), R1
+	LSR     $3, R1, R1
+	ADD     $const_SearchCost, R1, R1
+	LSL     $3, R1, R1
+	SUB     R1, rFUEL, rFUEL
+	MOVD    ZR, -8(R0)
+	MOVBU   instruction_c(rPC), R1
+	SUB     $1, R1, R1
+	CMP     $1, R1
+	BHI     adjust
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+found:
+	MOVBU   sieve_isWhole(R5), R3
+	CBZ     R3, native
+	SUB     rBIAS, R2, R1 // position
+	MOVD    8(R0), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	LSR     $3, R2, R2
+	ADD     $const_SearchCost, R2, R2
+	LSL     $3, R2, R2
+	SUB     R2, rFUEL, rFUEL
+	MOVD    R1, -8(R0)
+	MOVD    R1, (R0)
+	MOVD    $2, R1
+	JMP     gave<>(SB)
+native:
+	JMP     callNotIntrinsic<>(SB)
+adjust:
+	MOVD    $1, R1
+	JMP     gave<>(SB)
+
+TEXT callIntrinsicMatch<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    $0, R2 // i
+	CMP     $2, R1
+	BEQ     after
+	CMP     $3, R1
+	BNE     native
+	MOVD    16(R0), R2
+	ADD     rBIAS, R2, R2
+	SUB     $1, R2, R2 // i
+after:
+	MOVD    (R0), R3 // argument
+	MOVD    8(R0), R4 // argument2
+	CMP     rIMMEDIATE, R3
+	BHS     native
+	ADD     R3, rHEAP, R5
+	MOVBU   const_headerTag(R5), R5
+	ADD     $(-const_tagLongString), R5, R5
+	CMP     $(const_tagShortString-const_tagLongString), R5
+	BHI     native
+	ADD     R3, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	CMP     R5, R2
+	BHS     native
+	CBZ     R4, native
+	MOVD    State_textCache(rSTATE), R5
+	CBZ     R5, native
+	MOVD    State_textCache(rSTATE), R5
+	MOVD    $const_sieveSize, R6
+	LSR     $3, R4, R7
+	AND     $(const_sieveCount-1), R7, R7
+	MUL     R6, R7, R6
+	ADD     R6, R5, R5
+	ADD     $textCache_sieves, R5, R5 // entry
+	MOVD    sieve_pattern(R5), R6
+	CMP     R4, R6
+	BNE     native
+	MOVD    sieve_reach(R5), R4
+	ADD     R4, R2, R4 // end
+	ADD     R3, rHEAP, R6
+	MOVWU   const_headerLength(R6), R6
+	CMP     R6, R4
+	BLS     after2
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4 // end
+after2:
+	CMP     R4, R2
+	BHS     after3
+again:
+	ADD     R3, rHEAP, R6
+	ADD     R2, R6, R6
+	MOVBU   const_stringData(R6), R6 // code
+	ADD     $1, R2, R2 // i
+	AND     $63, R6, R7
+	LSR     $6, R6, R6
+	ADD     R6<<3, R5, R6
+	MOVD    sieve_starts(R6), R6
+	LSR     R7, R6, R6
+	TST     $1, R6
+	BNE     found
+	CMP     R4, R2
+	BLO     again
+after3:
+	MOVBU   sieve_isAnchored(R5), R2
+	CBNZ    R2, decided3
+	ADD     R3, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	CMP     R2, R4
+	BNE     native
+decided3:
+	ADD     $(-8*const_SearchCost), rFUEL, rFUEL
+	MOVD    ZR, -8(R0)
+	MOVBU   instruction_c(rPC), R1
+	SUB     $1, R1, R1
+	CMP     $1, R1
+	BHI     adjust
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+found:
 native:
 	JMP     callNotIntrinsic<>(SB)
 adjust:
@@ -28249,6 +28529,8 @@ DATA table<>+(4096+8*const_IntrinsicMin)(SB)/8, $callIntrinsicMin<>(SB)
 DATA table<>+(4096+8*const_IntrinsicMax)(SB)/8, $callIntrinsicMax<>(SB)
 DATA table<>+(4096+8*const_IntrinsicByte)(SB)/8, $callIntrinsicByte<>(SB)
 DATA table<>+(4096+8*const_IntrinsicSub)(SB)/8, $callIntrinsicSub<>(SB)
+DATA table<>+(4096+8*const_IntrinsicFind)(SB)/8, $callIntrinsicFind<>(SB)
+DATA table<>+(4096+8*const_IntrinsicMatch)(SB)/8, $callIntrinsicMatch<>(SB)
 DATA table<>+(4096+8*const_IntrinsicLen)(SB)/8, $callIntrinsicLen<>(SB)
 DATA table<>+(4096+8*const_IntrinsicInsert)(SB)/8, $callIntrinsicInsert<>(SB)
 DATA table<>+(4096+8*const_IntrinsicPcall)(SB)/8, $callIntrinsicPcall<>(SB)

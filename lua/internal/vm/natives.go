@@ -9,7 +9,7 @@ type Native struct {
 	// Resume goes on after CallThen, Resume or Yield.
 	Resume func(*State) Results
 	// Intrinsic promises that Call does what the standard function of that name does, so that a
-	// core may do its simple cases itself. Call must burn nothing in those.
+	// core may do its simple cases itself. Call must burn in those what the core does.
 	Intrinsic Intrinsic
 
 	index uint32

@@ -988,6 +988,8 @@ const (
 	IntrinsicMax                    // math.max
 	IntrinsicByte                   // string.byte
 	IntrinsicSub                    // string.sub
+	IntrinsicFind                   // string.find
+	IntrinsicMatch                  // string.match
 	IntrinsicLen                    // string.len
 	IntrinsicInsert                 // table.insert
 	IntrinsicPcall                  // pcall, whose Resume is FinishProtected

@@ -73,8 +73,8 @@ type State struct {
 	dispatch       DispatchStats
 	uncachedMisses int
 
-	recentStrings   *recentStrings
-	uncachedStrings int
+	textCache     *textCache
+	uncachedTexts int
 
 	t     *raw.Thread
 	epoch uint64 // of the heap, at the last reload
@@ -253,8 +253,8 @@ func (s *State) reload() {
 	}
 	if epoch := s.t.Epoch(); s.epoch != epoch {
 		s.epoch, s.lastHosted, s.lastNative, s.lastHook = epoch, Nil, nil, Nil
-		if s.forgetShapes(); s.recentStrings != nil {
-			clear(s.recentStrings[:])
+		if s.forgetShapes(); s.textCache != nil {
+			*s.textCache = textCache{}
 		}
 		s.bindCycle()
 	}

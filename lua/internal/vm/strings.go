@@ -1,8 +1,6 @@
 package vm
 
 import (
-	"unsafe"
-
 	"github.com/tenure/tenure/lua/internal/brief"
 	"github.com/tenure/tenure/lua/internal/bytecode"
 	"github.com/tenure/tenure/raw"
@@ -81,40 +79,17 @@ func (s Strings) longString(n int, keep ...*Value) Value {
 	return str
 }
 
-// recentStrings spares the hash and the string table's cache miss for the tokens that a parser cuts again and
-// again. Each collection empties it.
-type recentStrings [1 << recentStringBits]recentString
-
-type recentString struct {
-	key brief.Key
-	str Value
-}
-
-const (
-	recentStringBits   = 8
-	stringsBeforeCache = 1 << 12
-)
-
-// makeCache gives the state its recentStrings once it has earned them, if they fit. May collect.
-func (s Strings) makeCache() {
-	if s.recentStrings == nil && s.uncachedStrings >= stringsBeforeCache {
-		if s.uncachedStrings = 0; s.chargeForCache(unsafe.Sizeof(recentStrings{})) {
-			s.recentStrings = new(recentStrings)
-		}
-	}
-}
-
 // shortString interns text, which may be lent from the heap. May collect.
 func (s Strings) shortString(text []byte) Value {
 	if len(text) > 1 {
-		if s.recentStrings == nil || len(text) > brief.MaxExact {
-			s.uncachedStrings++
+		if s.textCache == nil || len(text) > brief.MaxExact {
+			s.uncachedTexts++
 			return s.intern(text)
 		}
 		key := brief.KeyOf(text)
-		recent := &s.recentStrings[key.Slot(recentStringBits)]
-		if recent.key != key || s.length(recent.str) != len(text) {
-			*recent = recentString{key, s.intern(text)}
+		recent := &s.textCache.strings[key.Slot(recentStringBits)]
+		if recent.head != key.Head || recent.tail != key.Tail || recent.length != len(text) {
+			*recent = recentString{key.Head, key.Tail, len(text), s.intern(text)}
 		}
 		return recent.str
 	}

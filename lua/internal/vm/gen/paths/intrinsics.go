@@ -6,7 +6,7 @@ import (
 	. "github.com/tenure/tenure/lua/internal/vm/gen/lang"
 )
 
-// The simple cases of standard functions, which burn no fuel.
+// The simple cases of standard functions, which burn no fuel but where they say so.
 
 // nativeCall is a call that the current instruction, which is one word long, is about to make.
 type nativeCall struct {
@@ -207,16 +207,6 @@ func stringByteOf(c nativeCall) {
 		c.expect(Any(c.count.Is(N(2)), position.Is(slot(c.args, 2))))
 	})
 	c.give(small(c.byteAt(position)))
-}
-
-// substring takes those of one byte.
-func substring(c nativeCall) {
-	c.expect(c.count.Is(N(3)))
-	position := c.argument(1)
-	c.expect(position.Is(slot(c.args, 2)))
-	letter := Let("letter", valueAt(element(special(Const("specialLetters")), "listData", c.byteAt(position))))
-	c.expect(Not(isNil(letter)))
-	c.give(letter)
 }
 
 func stringLength(c nativeCall) {

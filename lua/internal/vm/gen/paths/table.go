@@ -206,6 +206,8 @@ func init() {
 		{"IntrinsicMax", "math.max", extreme(0, 1)},
 		{"IntrinsicByte", "string.byte", stringByteOf},
 		{"IntrinsicSub", "string.sub", substring},
+		{"IntrinsicFind", "string.find", findInString},
+		{"IntrinsicMatch", "string.match", matchInString},
 		{"IntrinsicLen", "string.len", stringLength},
 		{"IntrinsicInsert", "table.insert", insert},
 		{"IntrinsicPcall", "pcall, whose Resume is FinishProtected", pcall},

@@ -1,0 +1,91 @@
+package paths
+
+import (
+	"github.com/tenure/tenure/lua/internal/brief"
+	. "github.com/tenure/tenure/lua/internal/vm/gen/lang"
+)
+
+// The string functions that a parser calls for each token: see textcache.go in package vm.
+
+func (c nativeCall) inTextCache(part string, offset Int) Ptr {
+	c.expect(At[Int](inState("textCache")).IsNot(zero))
+	return Let("entry", At[Ptr](inState("textCache")).Plus(OffsetOf("textCache."+part)).Plus(offset))
+}
+
+// substring takes those that lie within the string, and are empty, one byte or recent.
+func substring(c nativeCall) {
+	c.expect(c.count.Is(N(3)))
+	position := c.argument(1)
+	Rarely(position.IsNot(slot(c.args, 2)), func() { c.giveRecent(position) })
+	letter := Let("letter", valueAt(element(special(Const("specialLetters")), "listData", c.byteAt(position))))
+	c.expect(Not(isNil(letter)))
+	c.give(letter)
+}
+
+func (c nativeCall) giveRecent(first Value) {
+	s, from, n := c.argument(0), Let("from", positionOf(first)), Let("n", intOf(slot(c.args, 2)))
+	c.expect(All(isString(s), from.AtMost(n), n.AtMost(lengthOf(s))))
+	Set(n, n.Minus(from))
+	Rarely(n.Is(zero), func() { c.give(special(Const("specialEmpty"))) })
+	c.expect(n.AtMost(N(brief.MaxExact)))
+	text, head, tail, keyed := Let("text", s.At(Const("stringData")).Plus(from).Ptr()), Var[Int]("head"), Var[Int]("tail"), NewLabel("keyed")
+	key := func(width int64, read func(Ptr) Int) func() {
+		return func() {
+			Set(head, read(text))
+			Set(tail, read(text.Plus(n).Plus(N(-width))))
+			Goto(keyed)
+		}
+	}
+	Rarely(n.AtLeast(N(8)), key(8, At[Int]))
+	Rarely(n.Below(N(4)), key(2, U16))
+	key(4, U32)()
+	keyed.Here()
+	hash := Let("hash", head.Times(Bits(brief.HeadFactor)))
+	Set(hash, hash.Plus(tail.Times(Bits(brief.TailFactor))).Shr(Const("recentStringShift")))
+	entry := c.inTextCache("strings", hash.Times(Const("recentStringSize")))
+	has := func(field string, x Int) Cond { return At[Int](entry.Plus(OffsetOf("recentString." + field))).Is(x) }
+	c.expect(All(has("head", head), has("tail", tail), has("length", n)))
+	c.give(At[Value](entry.Plus(OffsetOf("recentString.str"))))
+}
+
+// sift completes a search that the pattern's sieve shows to fail, and otherwise gives the position from 1 of
+// a match of one byte. pay burns what the search costs.
+func (c nativeCall) sift(pay func()) Int {
+	i := Let("i", zero)
+	If(c.count.IsNot(N(2)), func() {
+		c.expect(c.count.Is(N(3)))
+		Set(i, positionOf(slot(c.args, 2)))
+	})
+	s, pattern := c.argument(0), c.argument(1)
+	c.expect(All(isString(s), i.Below(lengthOf(s)), Not(isNil(pattern))))
+	entry := c.inTextCache("sieves", Int(pattern).InWords().And(Const("sieveCount").Minus(one)).Times(Const("sieveSize")))
+	in := func(field string) Ptr { return entry.Plus(OffsetOf("sieve." + field)) }
+	c.expect(At[Value](in("pattern")).Is(pattern))
+	end, found := Let("end", i.Plus(At[Int](in("reach")))), NewLabel("found")
+	If(end.Above(lengthOf(s)), func() { Set(end, lengthOf(s)) })
+	While(i.Below(end), func() {
+		code := Let("code", stringByte(s, i))
+		Set(i, i.Plus(one))
+		When(At[Int](in("starts").Slot(code.Shr(N(6)))).Shr(code.And(N(63))).HasAny(one), found)
+	})
+	c.expect(Any(U8(in("isAnchored")).IsNot(zero), end.Is(lengthOf(s))))
+	pay()
+	c.give(nilValue)
+	found.Here()
+	c.expect(U8(in("isWhole")).IsNot(zero))
+	return i
+}
+
+func findInString(c nativeCall) {
+	pay := func() { burn(lengthOf(slot(c.args, 1)).InWords().Plus(Const("SearchCost")).Words()) }
+	position := Let("position", small(c.sift(pay)))
+	pay()
+	setSlot(slot(c.args, -1), position)
+	setSlot(slot(c.args, 0), position)
+	gave(c.args, N(2))
+}
+
+func matchInString(c nativeCall) {
+	c.sift(func() { burn(Const("SearchCost").Words()) })
+	Goto(c.other())
+}
