@@ -1,0 +1,87 @@
+package lua
+
+import (
+	"runtime"
+	"runtime/metrics"
+	"sync/atomic"
+	"time"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/stats"
+)
+
+// Go's collector releases a state that is dropped, but is not paced by a heap's memory, which it cannot see.
+// So that is counted here, and Go is made to collect about when it would if the memory were its own.
+
+const (
+	// leastFootprint stands for a small heap's pages, and for its share of the process's address space.
+	leastFootprint = 256 * tenure.KiB
+	// leastDebt is the least growth that is worth a collection of Go's.
+	leastDebt = 32 * tenure.MiB
+)
+
+// unreleased is the memory of all heaps, and the least that it has been since Go was last made to collect.
+var unreleased, leastUnreleased atomic.Int64
+
+// footprint is one heap's part of that.
+type footprint struct {
+	counted *atomic.Int64 // apart from the machine, for the cleanup
+	cleanup runtime.Cleanup
+	epoch   uint64 // of the heap, when it was counted
+}
+
+func (m *machine) startFootprint() {
+	m.counted = new(atomic.Int64)
+	recount(m.counted, leastFootprint)
+	m.cleanup = runtime.AddCleanup(m.heap, uncount, m.counted)
+}
+
+func (m *machine) endFootprint() {
+	m.cleanup.Stop()
+	uncount(m.counted)
+}
+
+func (m *machine) countFootprint() {
+	if heap, err := m.heap.Stats(stats.WantMemory); err == nil {
+		recount(m.counted, max(heap.Memory.Committed, leastFootprint))
+	}
+}
+
+func uncount(counted *atomic.Int64) { recount(counted, 0) }
+
+func recount(counted *atomic.Int64, size stats.Bytes) {
+	if total := unreleased.Add(int64(size) - counted.Swap(int64(size))); total < leastUnreleased.Load() {
+		leastUnreleased.Store(total)
+	}
+}
+
+// isWorthCollecting reports whether memory that Go may have dropped has doubled, and outgrown Go's own.
+func isWorthCollecting(now, least stats.Bytes) bool {
+	debt := now - 2*least
+	return debt > leastDebt && debt > stats.Bytes(readMetric("/gc/heap/live:bytes"))
+}
+
+func readMetric(name string) uint64 {
+	sample := [1]metrics.Sample{{Name: name}}
+	metrics.Read(sample[:])
+	return sample[0].Value.Uint64()
+}
+
+func paceDroppedStates() {
+	if isWorthCollecting(stats.Bytes(unreleased.Load()), stats.Bytes(leastUnreleased.Load())) {
+		releaseDroppedStates()
+	}
+}
+
+// releaseDroppedStates reports whether any went. Cleanups run in the background, so it waits for as long as
+// they make progress.
+func releaseDroppedStates() bool {
+	before := unreleased.Load()
+	leastUnreleased.Store(before)
+	runtime.GC()
+	for least := before; ; least = leastUnreleased.Load() {
+		if time.Sleep(time.Millisecond); leastUnreleased.Load() >= least {
+			return least < before
+		}
+	}
+}

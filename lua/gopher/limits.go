@@ -1,0 +1,111 @@
+package lua
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"sync"
+
+	"github.com/docker/go-units"
+
+	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/stats"
+)
+
+const (
+	defaultLimit = tenure.GiB
+	leastLimit   = 256 * tenure.KiB
+	mostLimit    = 256 * tenure.GiB
+	// usualCeiling is how far SetMx can raise a limit that starts below it.
+	usualCeiling = 4 * tenure.GiB
+)
+
+// sizeIn reads an environment variable, and gives 0 if it is not set.
+func sizeIn(variable string, most stats.Bytes) (stats.Bytes, error) {
+	text := os.Getenv(variable)
+	if text == "" {
+		return 0, nil
+	}
+	n, err := units.RAMInBytes(text)
+	if size := stats.Bytes(n); err == nil && size >= leastLimit && size <= most {
+		return size, nil
+	}
+	return 0, fmt.Errorf("%s=%q is not a size from %v to %v: write one such as 64M or 1.5G", variable, text, leastLimit, most)
+}
+
+// shared is the budget of all states that were made while TENURE_BUDGET had its present value.
+var shared struct {
+	sync.Mutex
+	budget *tenure.Budget
+	size   stats.Bytes
+}
+
+func sharedBudget() (*tenure.Budget, error) {
+	size, err := sizeIn("TENURE_BUDGET", math.MaxInt64/2+1)
+	if size == 0 {
+		return nil, err
+	}
+	shared.Lock()
+	defer shared.Unlock()
+	if size != shared.size {
+		budget, err := tenure.NewBudget(size)
+		if err != nil {
+			return nil, fmt.Errorf("TENURE_BUDGET: %w", err)
+		}
+		shared.budget, shared.size = budget, size
+	}
+	return shared.budget, nil
+}
+
+func configFor(o *Options) (config tenure.Config, err error) {
+	if config.Limit, err = sizeIn("TENURE_MAX_HEAP", mostLimit); err != nil {
+		return config, err
+	} else if o.MaxHeap != 0 && (o.MaxHeap < leastLimit || o.MaxHeap > mostLimit) {
+		return config, fmt.Errorf("the option MaxHeap is %v, and not from %v to %v", o.MaxHeap, leastLimit, mostLimit)
+	}
+	config.Limit = cmp.Or(o.MaxHeap, config.Limit, defaultLimit)
+	config.Budget, err = sharedBudget()
+	return config, err
+}
+
+// newHeap copies a template. Where memory or address space is short, it first has Go release the states that
+// it has dropped, and then does with the lowest ceiling that the limit allows.
+func newHeap(o *Options) (t *template, heap *tenure.Heap, err error) {
+	config, err := configFor(o)
+	if err != nil {
+		return nil, nil, err
+	}
+	paceDroppedStates()
+	usual := max(config.Limit, usualCeiling)
+	for i, ceiling := range [...]stats.Bytes{usual, usual, config.Limit} {
+		if i == 1 {
+			releaseDroppedStates()
+		}
+		if t, err = templateFor(ceiling); err == nil {
+			if heap, err = t.image(o.SkipOpenLibs).NewHeap(config, func(host any) (any, error) { return host, nil }); err == nil {
+				break
+			}
+		}
+	}
+	return t, heap, err
+}
+
+// SetMx sets the memory limit, in MiB. It goes no higher than 4 GiB, or than the state's first limit if that
+// is more. A script that passes it gets an error, and the process goes on.
+func (ls *LState) SetMx(mx int) {
+	m := ls.m
+	if ls != &m.main {
+		ls.RaiseError("only the main thread can set a memory limit")
+	} else if m.heap == nil || m.closing.Load() {
+		return
+	}
+	limit := max(stats.Bytes(min(mx, int(m.heap.Ceiling()/tenure.MiB)))*tenure.MiB, leastLimit)
+	if m.heap.SetLimit(limit) == nil {
+		return
+	}
+	m.whileOpen(func() { m.shed() })
+	if err := m.heap.SetLimit(limit); err != nil {
+		ls.RaiseError("cannot limit the state to %v: %v", limit, err)
+	}
+}
