@@ -43,7 +43,14 @@ func (m *machine) whyEnding() error {
 // checkEnding aborts: on gopher-lua, a script that catches the error meets it again at its next instruction.
 func (m *machine) checkEnding() {
 	if cause := m.whyEnding(); cause != nil {
-		m.vm.Abort(&ApiError{Type: ApiErrorRun, Object: LString(m.vm.Debug().Blame(0) + cause.Error()), Cause: cause})
+		err := &ApiError{Type: ApiErrorRun, Object: LString(m.vm.Debug().Blame(0) + cause.Error()), Cause: cause}
+		if top := m.vm.Top(); m.vm.HasRoom() {
+			// Without the memory for a traceback, the script ends all the same.
+			if m.vm.TryAsHost(nil, func() { err.StackTrace = m.vm.Debug().Traceback(vm.Nil, 0) }) != nil && !m.vm.IsHeapClosed() {
+				m.vm.SetTop(top)
+			}
+		}
+		m.vm.Abort(err)
 	}
 }
 

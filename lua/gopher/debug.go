@@ -1,7 +1,6 @@
 package lua
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/tenure/tenure/lua/internal/vm"
@@ -26,43 +25,9 @@ func isTraced(err *ApiError) bool { return strings.Contains(err.StackTrace, trac
 
 // keepTraceback is the message handler of a call that has none.
 func keepTraceback(s *vm.State, v vm.Value) vm.Value {
-	const shownAtEachEnd = 7
 	s.Push(v)
-	var text strings.Builder
-	text.WriteString(tracebackTitle)
-	d := s.Debug()
-	for f, ok, shown := firstFrame(s); ok; shown++ {
-		if shown < shownAtEachEnd || f.Depth() < shownAtEachEnd {
-			fmt.Fprintf(&text, "\n\t%s in %s", whereIs(s, f), quoted(d.CalleeName(f)))
-		} else if shown == shownAtEachEnd {
-			text.WriteString("\n\t...")
-		}
-		f, ok = d.Caller(f)
-	}
-	machineOf(s).trace = text.String() + "\n\t[G]: ?"
+	machineOf(s).trace = s.Debug().Traceback(vm.Nil, 0)
 	return s.Pop()
-}
-
-func firstFrame(s *vm.State) (vm.Frame, bool, int) {
-	f, ok := s.Debug().FrameAt(vm.Nil, 0)
-	return f, ok, 0
-}
-
-func quoted(name string) string {
-	switch {
-	case name == "main chunk":
-		return name
-	case name[0] == '<' || name[0] == '(':
-		return "function " + name
-	}
-	return "function '" + name + "'"
-}
-
-func whereIs(s *vm.State, f vm.Frame) string {
-	if function := s.Debug().FunctionOf(f); s.IsLuaFunction(function) {
-		return fmt.Sprintf("%s:%d:", s.Debug().Describe(function).ShortSource, s.Debug().LineOf(f))
-	}
-	return "[G]:"
 }
 
 // atLevel visits one of the state's calls, if it has so many.
@@ -97,7 +62,7 @@ func (ls *LState) functionName() string {
 
 // Where gives "file:line:" for the call at a level, "[G]:" if that is in Go, and "" if there is none.
 func (ls *LState) Where(level int) (where string) {
-	ls.atLevel(level, func(f vm.Frame) { where = whereIs(ls.m.vm, f) })
+	ls.atLevel(level, func(f vm.Frame) { where = ls.m.vm.Debug().Place(f) })
 	return where
 }
 

@@ -128,6 +128,9 @@ func (ls *LState) Error(lv LValue, level int) {
 // throw ends a method that has no error to return.
 func (ls *LState) throw(err *ApiError) {
 	if ls.Panic != nil && ls.function == nil {
+		if err.StackTrace == "" {
+			err.StackTrace = tracebackTitle + "\n\t[G]: ?"
+		}
 		ls.Push(err.Object)
 		ls.thrown = err
 		ls.Panic(ls)

@@ -128,10 +128,14 @@ func (m *machine) setPath() {
 	m.vm.Tables().RawSetField(held(m.vm, m.template.libraries[packageLibrary]), "path", text)
 }
 
-var collectNative, setenvNative, typeNative *vm.Native
+var collectNative, setenvNative, dumpNative, typeNative *vm.Native
 
 func init() {
 	collectNative, typeNative = vm.Builtin(vm.Native{Call: collectGarbage}), vm.Builtin(vm.Native{Call: typeWithChannels})
+	dumpNative = builtin(func(L *LState) int {
+		L.RaiseError("GopherLua does not support the string.dump")
+		return 0
+	})
 	setenvNative = builtin(func(L *LState) int {
 		if err := os.Setenv(L.CheckString(1), L.CheckString(2)); err != nil {
 			L.Push(LNil)

@@ -204,4 +204,3 @@ func (m *machine) flush() {
 		m.unpark()
 	}
 }
-

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/lua/gopher/internal/source"
 	"github.com/tenure/tenure/lua/internal/stdlib"
 	"github.com/tenure/tenure/lua/internal/vm"
 )
@@ -72,6 +73,7 @@ func (m *machine) start(o *Options) error {
 	m.vm, m.thread, m.heap, m.template = s, s.Thread(), heap, t
 	m.env = stdlib.Env{
 		Stdin: os.Stdin, Stdout: standardOutput{}, Stderr: os.Stderr, Context: m.context, Watch: m.watch, Exit: exit, Owner: m,
+		RewordLoadError: source.Reword,
 	}
 	stdlib.Install(s, &m.env)
 	s.OnInterrupt, s.IsEnding, s.LetGo = onInterrupt, isEnding, m.onRefusal

@@ -77,7 +77,11 @@ func raiseAt(s *vm.State, v vm.Value, level int64) vm.Results {
 }
 
 func basePcall(s *vm.State) vm.Results {
-	s.CheckAny(1)
+	if v := s.CheckAny(1); s.Gopher && !s.IsFunction(v) && s.Metamethod(v, vm.EventCall) == vm.Nil {
+		s.Push(vm.False)
+		s.Push(s.Strings().New("attempt to call a " + s.Type(v).String() + " value"))
+		return 2
+	}
 	s.Insert(1, vm.Nil)
 	return s.ProtectThen()
 }
@@ -105,7 +109,10 @@ func checkMetatable(s *vm.State, i vm.Slot) vm.Value {
 }
 
 func baseSetmetatable(s *vm.State) vm.Results {
-	t, meta := s.Check(1, vm.TypeTable), checkMetatable(s, 2)
+	if !s.Gopher || s.Type(s.Get(1)) != vm.TypeUserdata {
+		s.Check(1, vm.TypeTable)
+	}
+	t, meta := s.Get(1), checkMetatable(s, 2)
 	if s.Metamethod(t, vm.EventMetatable) != vm.Nil {
 		s.Errorf("cannot change a protected metatable")
 	}
@@ -138,6 +145,9 @@ func baseIpairs(s *vm.State) vm.Results {
 
 // iterate returns what a generic for needs to go over the first argument.
 func iterate(s *vm.State, step, control vm.Value) vm.Results {
+	if s.Gopher {
+		s.Check(1, vm.TypeTable)
+	}
 	s.Push(step)
 	s.Push(s.Get(1))
 	s.Push(control)

@@ -55,7 +55,7 @@ func finishWrapped(s *vm.State) vm.Results {
 			s.Set(2, v)
 		}
 	}
-	if v := s.Get(2); s.IsString(v) && s.Text(v) == "not enough memory" {
+	if v := s.Get(2); s.Gopher || s.IsString(v) && s.Text(v) == "not enough memory" {
 		return s.Raise(v)
 	}
 	return raiseAt(s, s.Get(2), 1)

@@ -41,6 +41,8 @@ type Env struct {
 	Exit func(s *vm.State, code int, close bool)
 	// AroundRelief, if set, is as the state's, which the libraries take.
 	AroundRelief func(s *vm.State, run func())
+	// RewordLoadError, if set, gives the error for a chunk that does not load. Its text is lent.
+	RewordLoadError func(err error, text, name string) error
 	// Owner is for the embedder.
 	Owner any
 	// Warnings says whether warnings are written to Stderr. Scripts change it with "@on" and "@off".

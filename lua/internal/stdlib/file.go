@@ -168,7 +168,9 @@ func hostString(s *vm.State, i vm.Slot) string {
 // failure returns nil, a message and a number for an error of the system. May collect.
 func failure(s *vm.State, err error, prefix string) vm.Results {
 	message, errno := stream.Describe(err)
-	fail(s, prefix+message)
+	if fail(s, prefix+message); s.Gopher {
+		errno = 1
+	}
 	s.Push(vm.SmallInt(errno))
 	return 3
 }

@@ -32,6 +32,10 @@ func debugGetinfo(s *vm.State) vm.Results {
 		function = s.Debug().FunctionOf(in.frame)
 	}
 	if strings.Trim(options, "SlnrutLf") != "" {
+		if s.Gopher {
+			s.Debug().ReleaseFrame(in.frame)
+			return one(s, vm.Nil)
+		}
 		s.ArgError(subject+1, "invalid option")
 	}
 	in.function, in.table = push(s, function), push(s, s.Tables().New(0, 16))
@@ -55,6 +59,9 @@ func (in *info) add(option rune) {
 		in.set("short_src", s.Strings().New(d.ShortSource))
 		in.set("linedefined", vm.SmallInt(d.Line))
 		in.set("lastlinedefined", vm.SmallInt(d.LastLine))
+		if s.Gopher && d.What == "C" {
+			d.What = "G"
+		}
 		in.set("what", s.Strings().New(d.What))
 	case 'l':
 		line := -1

@@ -88,7 +88,11 @@ func compile(s *vm.State, source, name vm.Slot, mode string) error {
 	if bytecode.IsBinary(textAt(s, source)) && !isGranted(s, GrantBinaryChunks) {
 		mode = "t"
 	}
-	return s.Load(source, name, mode)
+	err := s.Load(source, name, mode)
+	if reword := EnvOf(s).RewordLoadError; err != nil && reword != nil {
+		return reword(err, s.Text(s.Get(source)), s.Excerpt(s.Get(name)))
+	}
+	return err
 }
 
 // loadArgument pushes the function in the file that the first argument names, or in Stdin.

@@ -100,7 +100,9 @@ func round(s *vm.State, toWhole func(float64) float64) vm.Results {
 
 func extreme(s *vm.State, greatest bool) vm.Results {
 	best := vm.Slot(1)
-	if s.Top() == 0 {
+	if s.Top() == 0 && s.Gopher {
+		s.Errorf("wrong number of arguments")
+	} else if s.Top() == 0 {
 		s.ArgError(1, "value expected")
 	}
 	for i := vm.Slot(1); s.Compat && i <= s.Top(); i++ {

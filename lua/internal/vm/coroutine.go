@@ -197,7 +197,7 @@ func (s *State) Resume(co Value, nargs int) Results {
 	if problem != "" {
 		s.top -= slots(nargs)
 		s.Push(False)
-		s.Push(s.Strings().New(problem))
+		s.Push(s.Strings().New(s.worded(problem)))
 		s.resumeNative()
 		return Pending
 	}

@@ -141,6 +141,9 @@ func (s *State) Errorf(format string, args ...any) {
 
 // runtimeError raises a message, after the position in the running function if that is in Lua.
 func (s *State) runtimeError(format string, args ...any) {
+	if s.Gopher {
+		s.gopherError(s.worded(format), args...)
+	}
 	s.Throw(s.message(fmt.Sprintf(format, args...)))
 }
 

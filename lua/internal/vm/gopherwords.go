@@ -78,3 +78,60 @@ func (s *State) GopherOperandError(event Event, a, b Value) {
 		s.gopherError("cannot perform %s operation between %s and %s", event.String()[2:], s.Type(a), s.Type(b))
 	}
 }
+
+// gopherWordings has the messages that differ only in their words.
+var gopherWordings = map[string]string{
+	"cannot resume dead coroutine":               "can not resume a dead thread",
+	"cannot resume non-suspended coroutine":      "can not resume a running thread",
+	"attempt to yield from outside a coroutine":  "can not yield from outside of a coroutine",
+	"'__index' chain too long; possible loop":    "too many recursions in gettable",
+	"'__newindex' chain too long; possible loop": "too many recursions in settable",
+}
+
+// worded gives a message as the dialect has it.
+func (s *State) worded(message string) string {
+	if other, ok := gopherWordings[message]; ok && s.Gopher {
+		return other
+	}
+	return message
+}
+
+// Place gives "file:line:" for the frame of a Lua function, and otherwise "[G]:".
+func (s Debug) Place(f Frame) string {
+	if s.IsLuaFunction(s.FunctionOf(f)) {
+		return strings.TrimSuffix(s.position(f), " ")
+	}
+	return "[G]:"
+}
+
+// gopherTraceback ends with a line for the host, which is a level too. May collect.
+func (s Debug) gopherTraceback(co Value, level int) string {
+	const shownAtEachEnd = 7
+	var text strings.Builder
+	text.WriteString("stack traceback:")
+	f, ok := s.FrameAt(co, level)
+	reachesHost, isLong := ok || f.Depth() == level, f.Depth() > 3*shownAtEachEnd
+	for shown := 0; ok; shown++ {
+		if !isLong || shown < shownAtEachEnd || f.Depth() < shownAtEachEnd {
+			s.Spend(100)
+			fmt.Fprintf(&text, "\n\t%s in %s", s.Place(f), describeCallee(s.CalleeName(f)))
+		} else if shown == shownAtEachEnd {
+			text.WriteString("\n\t...")
+		}
+		f, ok = s.Caller(f)
+	}
+	if s.ReleaseFrame(f); reachesHost {
+		text.WriteString("\n\t[G]: ?")
+	}
+	return text.String()
+}
+
+func describeCallee(name string) string {
+	switch {
+	case name == "main chunk":
+		return name
+	case name[0] == '<' || name[0] == '(':
+		return "function " + name
+	}
+	return "function '" + name + "'"
+}

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"math"
+	"strings"
 
 	"github.com/tenure/tenure/lua/internal/number"
 )
@@ -41,7 +42,9 @@ func (s *State) stepForPrep(in *instruction) {
 
 func (s *State) loopNumber(v Value, role string) number.Number {
 	n, ok := s.ToNumber(v)
-	if !ok {
+	if !ok && s.Gopher {
+		s.gopherError("for statement %s must be a number", strings.TrimSuffix(role, "ial value"))
+	} else if !ok {
 		s.runtimeError("bad 'for' %s (number expected, got %s)", role, s.TypeName(v))
 	}
 	return n

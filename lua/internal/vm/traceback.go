@@ -17,6 +17,9 @@ const LoadedKey = "_LOADED"
 // Traceback describes the calls of a coroutine, nil meaning the current one, from a level down.
 // It starts with "stack traceback:". May collect.
 func (s Debug) Traceback(co Value, level int) string {
+	if s.Gopher {
+		return s.gopherTraceback(co, level)
+	}
 	var text strings.Builder
 	text.WriteString("stack traceback:")
 	f, ok := s.FrameAt(co, level)

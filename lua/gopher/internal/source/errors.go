@@ -53,15 +53,18 @@ var wordings = [...][2]string{
 
 // Reword gives a *SyntaxError or a *CompileError for an error of the compiler's.
 func Reword(err error, text, name string) error {
+	name = strings.TrimPrefix(name, "@")
 	fault, ok := errors.AsType[*syntax.Error](err)
 	if !ok {
-		return &SyntaxError{Pos: Position{name, 1, 1}, Message: "Invalid token", Token: text[:min(len(text), 1)]} // a binary chunk
+		return &SyntaxError{Pos: Position{name, 1, 1}, Message: "Invalid token", Token: strings.Clone(text[:min(len(text), 1)])} // a binary chunk
 	}
 	message, token, isNear := strings.Cut(fault.Message, " near ")
 	if strings.HasPrefix(message, "break outside") {
 		message = "no loop to break"
+	} else if strings.HasPrefix(message, "too many local") {
+		message = "register overflow(" + message + ")"
 	}
-	if !isNear || strings.HasPrefix(message, "cannot use") || strings.HasPrefix(message, "too many") {
+	if !isNear || strings.HasPrefix(message, "cannot use") || strings.Contains(message, "too many") {
 		return &CompileError{Line: fault.Line, Message: message, source: name}
 	}
 	e := &SyntaxError{Pos: Position{Source: name, Line: EOF}, Message: "syntax error"}
@@ -79,15 +82,17 @@ func Reword(err error, text, name string) error {
 }
 
 // columnOf finds which of a token's places on the line is at fault: the first at which the text, cut off
-// after it, has that same fault. It gives 0 if the token is not spelled there.
+// after it, has that same fault. It gives 0 if the token is not spelled there. No limit applies to that
+// search, so in a long text it takes the first place.
 func columnOf(token, text string, fault *syntax.Error) int {
+	const longestSearched = 64 << 10
 	start := 0
 	for range fault.Line - 1 {
 		start += strings.IndexByte(text[start:], '\n') + 1
 	}
 	line, _, _ := strings.Cut(text[start:], "\n")
 	var ends []int
-	for at := 0; token != ""; {
+	for at := 0; token != "" && (at == 0 || start+at < longestSearched); {
 		i := strings.Index(line[at:], token)
 		if i < 0 {
 			break
