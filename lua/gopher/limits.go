@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"strconv"
+	"strings"
 	"sync"
-
-	"github.com/docker/go-units"
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/stats"
@@ -27,11 +27,26 @@ func sizeIn(variable string, most stats.Bytes) (stats.Bytes, error) {
 	if text == "" {
 		return 0, nil
 	}
-	n, err := units.RAMInBytes(text)
-	if size := stats.Bytes(n); err == nil && size >= leastLimit && size <= most {
-		return size, nil
+	if size := bytesIn(text); size >= float64(leastLimit) && size <= float64(most) {
+		return stats.Bytes(size), nil
 	}
 	return 0, fmt.Errorf("%s=%q is not a size from %v to %v: write one such as 64M or 1.5G", variable, text, leastLimit, most)
+}
+
+// bytesIn reads a size in binary units, as 64M, 64Mi, 64MB or "64 MiB". It gives 0 for any other text.
+func bytesIn(text string) float64 {
+	text = strings.ToLower(strings.TrimSpace(text))
+	unit := strings.TrimLeft(text, "0123456789.")
+	amount, err := strconv.ParseFloat(strings.TrimSuffix(text, unit), 64)
+	if unit = strings.TrimSuffix(strings.TrimSpace(unit), "b"); err != nil {
+		return 0
+	}
+	for power, prefix := range [...]string{"", "k", "m", "g", "t"} {
+		if unit == prefix || power > 0 && unit == prefix+"i" {
+			return math.Ldexp(amount, 10*power)
+		}
+	}
+	return 0
 }
 
 // shared is the budget of all states that were made while TENURE_BUDGET had its present value.
