@@ -12,6 +12,7 @@ require (
 )
 
 require (
+	github.com/alicebob/miniredis/v2 v2.41.0 // indirect
 	github.com/cespare/xxhash/v2 v2.2.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 )

@@ -71,9 +71,9 @@ func (g *Gopher) run(ctx context.Context, script Script, object, parameters Obje
 		}
 	}
 	state.SetContext(ctx)
-	state.SetGlobal("obj", toGopher(state, object))
+	state.SetGlobal("obj", ToGopher(state, object))
 	if parameters != nil {
-		state.SetGlobal("actionParams", toGopher(state, parameters))
+		state.SetGlobal("actionParams", ToGopher(state, parameters))
 	}
 	state.Push(state.NewFunctionFromProto(function))
 	if err := state.PCall(0, 1, nil); err != nil {
@@ -82,7 +82,8 @@ func (g *Gopher) run(ctx context.Context, script Script, object, parameters Obje
 	return state.Get(-1), nil
 }
 
-func toGopher(state *lua.LState, x any) lua.LValue {
+// ToGopher builds an object field by field.
+func ToGopher(state *lua.LState, x any) lua.LValue {
 	switch x := x.(type) {
 	case nil:
 		return lua.LNil
@@ -97,13 +98,13 @@ func toGopher(state *lua.LState, x any) lua.LValue {
 	case []any:
 		list := state.CreateTable(len(x), 0)
 		for _, item := range x {
-			list.Append(toGopher(state, item))
+			list.Append(ToGopher(state, item))
 		}
 		return list
 	case map[string]any:
 		table := state.CreateTable(0, len(x))
 		for key, item := range x {
-			table.RawSetString(key, toGopher(state, item))
+			table.RawSetString(key, ToGopher(state, item))
 		}
 		return table
 	}
