@@ -12,7 +12,7 @@ import (
 
 // Bounds of a pool.
 const (
-	maxPooledMapping = 2 << 20 // committed bytes
+	maxPooledMapping = 2 << 20 // resident bytes
 	maxPooledTotal   = 16 << 20
 	poolIdleTime     = 2 * time.Second
 )
@@ -44,19 +44,19 @@ func (p *pool) take(g space.Geometry) *space.Spaces {
 func (p *pool) remove(i int) *space.Spaces {
 	s := p.spaces[i]
 	p.spaces = slices.Delete(p.spaces, i, i+1)
-	p.bytes.Add(-int64(s.Account.Used))
+	p.bytes.Add(-int64(s.Resident()))
 	return s
 }
 
 func (p *pool) put(s *space.Spaces) bool {
-	if s.Soiled || s.Account.Used > maxPooledMapping || size(p.size())+s.Account.Used > maxPooledTotal {
+	if s.Soiled || s.Resident() > maxPooledMapping || size(p.size())+s.Resident() > maxPooledTotal {
 		return false
 	}
 	s.Wipe()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.spaces = append(p.spaces, s)
-	p.bytes.Add(int64(s.Account.Used))
+	p.bytes.Add(int64(s.Resident()))
 	if p.timer == nil {
 		p.timer = time.AfterFunc(poolIdleTime, p.expire)
 	}

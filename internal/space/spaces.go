@@ -155,6 +155,15 @@ func (s *Spaces) SetAsideWorkSpace() bool {
 	return true
 }
 
+// Resident bounds the memory that a mapping really holds. A high limit sets a large mark stack aside, of
+// which a heap that has stayed small has touched little. A lender is told of all of it.
+func (s *Spaces) Resident() size {
+	if stack := s.markStack.Size(); s.Account.Lender == nil && s.Account.Peak < stack+stack/2 {
+		return s.Account.Used - stack
+	}
+	return s.Account.Used
+}
+
 // MarkStack lends the mark stack, empty. It must not be appended to beyond its capacity.
 func (s *Spaces) MarkStack() []uint64 {
 	return s.Memory.Words(s.markStack.Lo, s.markStack.Hi)[:0]
