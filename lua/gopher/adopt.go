@@ -73,7 +73,7 @@ func (m *machine) fail(format string, args ...any) {
 	m.vm.Throw(m.vm.Strings().New(m.vm.Debug().Blame(0) + fmt.Sprintf(format, args...)))
 }
 
-// existing is value for a key that is no string, and gives nil if the machine has no object for it.
+// existing is value that gives nil for a long string, and if the machine has no object for the key.
 func (m *machine) existing(key LValue) vm.Value {
 	if l := linkOf(key); l != nil {
 		if l.owner.Load() != m {
@@ -81,6 +81,9 @@ func (m *machine) existing(key LValue) vm.Value {
 		}
 		return m.object(l)
 	} else if v, ok := immediate(key); ok {
+		return v
+	} else if text, ok := key.(LString); ok {
+		v, _ := m.vm.Proxies().FindString(string(text))
 		return v
 	}
 	return m.findHosted(key)

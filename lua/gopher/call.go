@@ -221,6 +221,7 @@ func (m *machine) comeBack(depth int) {
 		m.vm.Abort(errClosed)
 	}
 	m.vm.Follow()
+	m.mayChange()
 }
 
 // abandon follows a runtime.Goexit, as from a test's Fatal, which leaves the machine's calls under way for good.

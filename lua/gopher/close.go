@@ -131,6 +131,7 @@ func (m *machine) isSmall() bool {
 // evacuation turns the tables that Go can reach into plain ones.
 type evacuation struct {
 	*machine
+	known stocks  // none, once objects may have moved
 	links []*link // every proxy's; those of tables are filled in turn
 	text  strings.Builder
 	room  []entry
@@ -139,6 +140,9 @@ type evacuation struct {
 // evacuate leaves the machine, and closes its heap.
 func (m *machine) evacuate() {
 	e := evacuation{machine: m, links: make([]*link, 0, len(m.young)+32)}
+	if m.mayChange(); m.thread.Epoch() == m.firstEpoch {
+		e.known = *m.stocks
+	}
 	m.isAdopting = true // so that no proxy ages
 	m.eachLink(func(l *link) { e.links = append(e.links, l) })
 	for i := 0; i < len(e.links); i++ {
@@ -147,18 +151,25 @@ func (m *machine) evacuate() {
 		}
 	}
 	m.eachLink(func(l *link) { l.owner.Store(nil) })
+	if len(m.young) < 128 && m.aged == nil {
+		clear(m.young)
+		spareLinks.Put(m.young)
+	}
 	m.isReleased, m.proxies, m.fields, m.texts = true, proxies{}, fields{}, texts{}
-	m.version.Add(1)
 	m.leave()
 	m.endFootprint()
 	_ = m.heap.Close() // it fails only if the host has closed it
 }
 
 func (e *evacuation) fill(tb *LTable) {
-	const entriesAtOnce, longestGap = 128, 64
+	const entriesAtOnce, longestGap = 96, 64
 	s, t := e.vm, e.object(&tb.link)
 	if meta := e.copy(s.Metatable(t)); !tb.hasNewMetatable() {
 		tb.Metatable = meta
+	}
+	if st := e.known.tables[t]; st != nil && st.matches(s, t) {
+		tb.plain = st.plain
+		return
 	}
 	first := len(e.room)
 	for k, v, i := s.Tables().Traverse(t, 0); k != vm.Nil; k, v, i = s.Tables().Traverse(t, i) {
@@ -168,7 +179,9 @@ func (e *evacuation) fill(tb *LTable) {
 		} else if len(e.room) == cap(e.room) {
 			e.room, first = append(make([]entry, 0, max(entriesAtOnce, 2*(len(e.room)-first))), e.room[first:]...), 0
 		}
-		if s.IsString(k) {
+		if name, ok := e.known.names[k]; ok {
+			e.room = append(e.room, entry{name: name, value: e.copy(v)})
+		} else if s.IsString(k) {
 			e.room = append(e.room, entry{name: e.copyText(k), value: e.copy(v)})
 		} else {
 			e.room = append(e.room, entry{key: e.copy(k), value: e.copy(v)})
@@ -183,7 +196,7 @@ func (e *evacuation) fill(tb *LTable) {
 
 // settle follows the filling of a table's entries in bulk. It moves to the list those that go on from it.
 func (p *plain) settle() {
-	const mostScannedOnceClosed = 48 // the libraries, which are seldom read again, stay without an index
+	const mostScannedOnceClosed = 64 // the globals, which are seldom read again, stay without an index
 	if len(p.entries) > mostScannedOnceClosed {
 		p.makeIndex()
 	}
@@ -197,7 +210,7 @@ func (p *plain) settle() {
 }
 
 func (e *evacuation) copyText(str vm.Value) string {
-	const block = 2048
+	const block = 512
 	text := e.vm.Text(str)
 	if len(text) > block/2 {
 		return e.exportString(str).String()

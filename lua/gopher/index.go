@@ -74,7 +74,7 @@ func (ls *LState) SetField(obj LValue, key string, value LValue) {
 			tb.RawSetString(key, value)
 			return
 		} else if m.vm.Metatable(m.object(&tb.link)) == vm.Nil {
-			m.change(func() { m.setName(tb, key, value) })
+			m.setNameAndLeave(tb, key, value)
 			return
 		}
 		m.leave()

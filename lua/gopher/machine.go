@@ -23,7 +23,7 @@ type machine struct {
 	global  Global
 	main    LState
 	closing atomic.Bool
-	version atomic.Uint32 // changes whenever a table may have
+	version atomic.Uint32 // changes whenever a table may have, while isWatched
 
 	isReleased bool      // the heap is gone, and no proxy is left
 	failure    error     // why nothing can run any more
@@ -37,10 +37,13 @@ type machine struct {
 	raised      *ApiError
 	hasChannels bool
 	hostedCount int
+	stocks      *stocks // of its image
+	firstEpoch  uint64
 
 	proxies
 	fields
 	texts
+	views
 	adoption
 	footprint
 	watcher
@@ -110,7 +113,7 @@ func (m *machine) inspect(body func()) {
 // a panic, so there the next call reports that memory has run out.
 func (m *machine) change(body func()) {
 	var err *ApiError
-	m.version.Add(1)
+	m.mayChange()
 	m.mayShed = true
 	if failure := m.vm.TryAsHost(nil, body); failure != nil {
 		err = m.unlessDeferred(m.errorFor(failure))
@@ -146,7 +149,7 @@ func (ls *LState) run(why purpose, handler func(*vm.State, vm.Value) vm.Value, b
 	}
 	caller, level := m.caller, m.callerLevel
 	m.caller, m.callerLevel = ls, m.vm.Proxies().Level()
-	m.version.Add(1)
+	m.mayChange()
 	if m.mayShed = true; ls.ctx != nil {
 		m.vm.Interrupt()
 	}

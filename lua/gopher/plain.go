@@ -10,6 +10,7 @@ type plain struct {
 	removed int32 // entries that have no value
 
 	hasNumberEntry bool
+	isShared       bool // its entries are a stock's, and have no index
 }
 
 // entry has a name, unless it has a key. One whose value is nil keeps its place for a traversal.
@@ -125,6 +126,9 @@ func (p *plain) setKey(key, v LValue) (isNew bool) {
 }
 
 func (p *plain) setEntry(i int, e entry) (isNew bool) {
+	if p.isShared {
+		p.entries, p.isShared = slices.Clone(p.entries), false
+	}
 	if i >= 0 {
 		p.setAt(i, e.value)
 	} else if e.value != nil {
@@ -177,6 +181,8 @@ func (x *entryIndex) add(e *entry, number int) {
 	}
 	x.keys[e.key] = int32(number)
 }
+
+func (p *plain) has(key LValue) bool { return !isNil(p.get(key)) }
 
 // next gives the pair after key, and nils at the end or for a key that the table has never had.
 func (p *plain) next(key LValue) (LValue, LValue) {

@@ -3,6 +3,7 @@ package lua
 import (
 	"fmt"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"weak"
 
@@ -59,6 +60,9 @@ type proxies struct {
 	settled       stats.Bytes // the least that has been occupied since then
 	mayShed       bool        // Go has run since then
 }
+
+// spareLinks has empty maps for young, from closed states.
+var spareLinks = sync.Pool{New: func() any { return make(map[identity]*link, 32) }}
 
 type agedLink struct {
 	link   weak.Pointer[link]
@@ -143,6 +147,7 @@ func (m *machine) sweep() bool {
 
 // shed has Go collect, and then sweeps.
 func (m *machine) shed() bool {
+	m.mayChange()
 	m.weaken()
 	m.forgetRecent()
 	m.long = nil

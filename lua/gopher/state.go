@@ -80,9 +80,10 @@ func (m *machine) start(o *Options) error {
 	if o.CallStackSize != defaultCallStackSize {
 		s.MaxDepth = o.CallStackSize
 	}
+	m.stocks, m.firstEpoch = &t.image(o.SkipOpenLibs).stocks, m.thread.Epoch()
 	m.startFootprint()
 	m.whileOpen(func() {
-		m.young = make(map[identity]*link, 16)
+		m.young = spareLinks.Get().(map[identity]*link)
 		m.register(&m.main.link, &m.main, s.Main())
 		m.global.Global, m.global.Registry = m.export(s.Globals()).(*LTable), m.export(s.Registry()).(*LTable)
 	})

@@ -2,6 +2,7 @@ package lua
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/lua/internal/vm"
@@ -16,6 +17,9 @@ type LTable struct {
 	link
 	knownMetatable *LTable
 	plain
+	view             atomic.Pointer[view]
+	reads, readsAsOf uint32 // since the machine's last change, and the number of that
+
 	home   *machine // that made it, and adopts it if it grows heavy
 	weight int      // about the bytes of its plain data, and of the plain tables that were put in it
 }
@@ -64,12 +68,15 @@ func (tb *LTable) moveHome() {
 
 // Len gives the length, without metamethods.
 func (tb *LTable) Len() int {
+	if v := tb.view.Load(); v != nil {
+		return v.length
+	}
 	m := tb.open()
 	if m == nil {
 		return len(tb.list)
 	}
 	n := m.vm.Tables().RawLen(m.object(&tb.link))
-	m.leave()
+	m.leaveAfterRead(tb)
 	return int(n)
 }
 
@@ -80,13 +87,15 @@ func (tb *LTable) MaxN() int { return tb.Len() }
 func (tb *LTable) RawGet(key LValue) LValue {
 	if name, ok := key.(LString); ok {
 		return tb.RawGetString(string(name))
+	} else if v := tb.view.Load(); v != nil {
+		return v.get(key)
 	}
 	m := tb.open()
 	if m == nil {
 		return tb.get(key)
 	}
 	v := m.export(m.vm.Tables().RawGet(m.object(&tb.link), m.existing(key)))
-	m.leave()
+	m.leaveAfterRead(tb)
 	return v
 }
 
@@ -95,17 +104,23 @@ func (tb *LTable) RawGetH(key LValue) LValue { return tb.RawGet(key) }
 
 // RawGetInt is RawGet for an integer.
 func (tb *LTable) RawGetInt(key int) LValue {
+	if v := tb.view.Load(); v != nil {
+		return v.getInt(key)
+	}
 	m := tb.open()
 	if m == nil {
 		return tb.getInt(key)
 	}
 	v := m.export(m.vm.Tables().RawGetInt(m.object(&tb.link), int64(key)))
-	m.leave()
+	m.leaveAfterRead(tb)
 	return v
 }
 
 // RawGetString is RawGet for a string.
 func (tb *LTable) RawGetString(key string) LValue {
+	if v := tb.view.Load(); v != nil {
+		return v.valueAt(v.findName(key))
+	}
 	m := tb.open()
 	if m == nil {
 		return tb.valueAt(tb.findName(key))
@@ -115,7 +130,7 @@ func (tb *LTable) RawGetString(key string) LValue {
 		return m.getLong(tb, key)
 	}
 	v := m.export(m.vm.Tables().RawGet(m.object(&tb.link), name))
-	m.leave()
+	m.leaveAfterRead(tb)
 	return v
 }
 
@@ -165,7 +180,7 @@ func (tb *LTable) RawSetInt(key int, value LValue) {
 
 func (m *machine) setInt(tb *LTable, key int, value LValue) {
 	if v, ok := immediate(value); ok && v != vm.Nil && m.vm.Tables().ReplaceListItem(m.object(&tb.link), int64(key), v) {
-		m.version.Add(1)
+		m.mayChange()
 		m.leave()
 		return
 	}
@@ -178,10 +193,23 @@ func (m *machine) setInt(tb *LTable, key int, value LValue) {
 // RawSetString is RawSet for a string.
 func (tb *LTable) RawSetString(key string, value LValue) {
 	if m := tb.open(); m != nil {
-		m.change(func() { m.setName(tb, key, value) })
+		m.setNameAndLeave(tb, key, value)
 	} else if tb.setName(key, stored(value)) {
 		tb.gain(entryWeight+len(key), value)
 	}
+}
+
+func (m *machine) setNameAndLeave(tb *LTable, key string, value LValue) {
+	v, _ := immediate(value)
+	if text, ok := value.(LString); ok {
+		v, _ = m.vm.Proxies().FindString(string(text))
+	}
+	if v != vm.Nil && m.vm.Proxies().ReplaceField(m.object(&tb.link), key, v) {
+		m.mayChange()
+		m.leave()
+		return
+	}
+	m.change(func() { m.setName(tb, key, value) })
 }
 
 // setName takes the key of a function for a name, which may start a shape, and any other for data. May collect.

@@ -15,7 +15,7 @@ import (
 // template is what new states are copied from. Both images have every library built, so that opening one
 // only makes it known. The handles are good in each copy.
 type template struct {
-	opened, bare *vm.Image
+	opened, bare image
 
 	libraries [libraryCount]raw.Handle // for base, a table of its globals
 	loaded    raw.Handle
@@ -25,11 +25,16 @@ type template struct {
 	typeFunction, getfenv, setfenv, resume raw.Handle
 }
 
-func (t *template) image(isBare bool) *vm.Image {
+type image struct {
+	*vm.Image
+	stocks
+}
+
+func (t *template) image(isBare bool) *image {
 	if isBare {
-		return t.bare
+		return &t.bare
 	}
-	return t.opened
+	return &t.opened
 }
 
 // templates has one for each power of two, since a copy has its original's ceiling.
@@ -65,11 +70,11 @@ func newTemplate(ceiling stats.Bytes) (*template, error) {
 	t := new(template)
 	failure := s.TryAsHost(nil, func() {
 		t.build(s)
-		t.bare = takeImage(s)
+		t.bare = t.takeImage(s)
 		for library := range libraryCount {
 			t.open(s, library)
 		}
-		t.opened = takeImage(s)
+		t.opened = t.takeImage(s)
 	})
 	if failure != nil {
 		return nil, errors.Join(errors.New("the standard library cannot be built"), failure.Aborted)
@@ -77,12 +82,12 @@ func newTemplate(ceiling stats.Bytes) (*template, error) {
 	return t, nil
 }
 
-func takeImage(s *vm.State) *vm.Image {
-	image, err := s.Image()
+func (t *template) takeImage(s *vm.State) image {
+	taken, err := s.Image()
 	if err != nil {
 		s.Abort(err)
 	}
-	return image
+	return image{taken, t.takeStock(s)}
 }
 
 func held(s *vm.State, h raw.Handle) vm.Value {

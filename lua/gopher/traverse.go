@@ -7,11 +7,20 @@ import (
 
 // Next gives the pair after key, or the first for LNil. At the end it gives LNil twice.
 func (tb *LTable) Next(key LValue) (LValue, LValue) {
+	if v := tb.view.Load(); v != nil && (isNil(key) || v.has(key)) {
+		return v.next(key)
+	}
 	m := tb.open()
 	if m == nil {
 		return tb.next(key)
 	}
 	next, value := LNil, LNil
+	if t, after := m.object(&tb.link), m.existing(key); isNil(key) || m.vm.Tables().RawGet(t, after) != vm.Nil {
+		k, v := m.vm.Tables().Next(t, after)
+		next, value = m.export(k), m.export(v)
+		m.leaveAfterRead(tb)
+		return next, value
+	}
 	m.change(func() {
 		after := m.value(key)
 		k, v := m.vm.Tables().Next(m.object(&tb.link), after)
@@ -66,7 +75,7 @@ func (m *machine) forEach(tb *LTable, cb func(LValue, LValue)) {
 	for k, v, i := s.Tables().Traverse(t, vm.Cursor(items)); k != vm.Nil; k, v, i = s.Tables().Traverse(t, i) {
 		others = append(others, pair{m.export(k), m.export(v)})
 	}
-	version := m.version.Load()
+	version := m.watchChanges()
 	m.leave()
 	for first := int64(1); first <= items; first += batchSize {
 		var values [batchSize]LValue
@@ -76,7 +85,7 @@ func (m *machine) forEach(tb *LTable, cb func(LValue, LValue)) {
 			for i := range n {
 				values[i] = m.export(s.Tables().RawGet(m.object(&tb.link), raw.Int(first+i)))
 			}
-			asOf = m.version.Load()
+			asOf = m.watchChanges()
 			m.leave()
 		}
 		for i, v := range values[:n] {

@@ -79,6 +79,17 @@ func (s Proxies) FindString(text string) (Value, bool) {
 	return s.Strings().findString(text), true
 }
 
+// ReplaceField changes a name's value to one that is not nil, or reports that it takes RawSet. It never collects.
+func (s Proxies) ReplaceField(t Value, name string, v Value) bool {
+	key, _ := s.FindString(name)
+	at := s.Tables().find(t, key)
+	if s.load(at) == Nil || s.Tables().IsFrozen(t) || key == s.specials[specialEvents+int(EventMode)] {
+		return false
+	}
+	s.store(at, v)
+	return true
+}
+
 // HashOf gives the hash of a string, if it is a short one.
 func (s Proxies) HashOf(str Value) (uint64, bool) {
 	return *s.scalar(str, stringHash), s.tagOf(str) == tagShortString

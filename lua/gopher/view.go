@@ -1,0 +1,98 @@
+package lua
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/tenure/tenure/lua/internal/vm"
+)
+
+// Entering the machine costs several times what a read does. So a table that Go keeps reading, while nothing
+// runs or changes, gets a view: an immutable copy that any goroutine reads without the lock. It is made only
+// once the reads have cost about as much as it does, and the next change to any table ends it.
+type view struct {
+	plain
+	length int
+}
+
+const (
+	readsBeforeView = 16
+	mostViewed      = 1 << 14 // pairs, in all of a machine's views
+	longestViewed   = 256     // bytes of a string
+)
+
+// views is a machine's part in that.
+type views struct {
+	changes     uint32 // counts the times that a table may have changed
+	isWatched   bool   // a view or a ForEach must learn of the next
+	viewed      []*LTable
+	viewedPairs int
+}
+
+// mayChange comes before anything that may change a table.
+func (m *machine) mayChange() {
+	if m.changes++; m.isWatched {
+		m.endViews()
+	}
+}
+
+// watchChanges gives a version that stays for as long as no table changes.
+func (m *machine) watchChanges() uint32 {
+	m.isWatched = true
+	return m.version.Load()
+}
+
+// endViews looks for assigned fields, since a value that is read from a view does not cross.
+func (m *machine) endViews() {
+	check := func(lv LValue) {
+		if hasNewFields(lv) {
+			m.overdue = append(m.overdue, lv)
+		}
+	}
+	for _, tb := range m.viewed {
+		v := tb.view.Swap(nil)
+		for _, item := range v.list {
+			check(item)
+		}
+		for i := range v.entries {
+			check(v.entries[i].key)
+			check(v.entries[i].value)
+		}
+	}
+	m.version.Add(1)
+	m.viewed, m.viewedPairs, m.isWatched = slices.Delete(m.viewed, 0, len(m.viewed)), 0, false
+}
+
+// leaveAfterRead counts a read of a table, and leaves the machine.
+func (m *machine) leaveAfterRead(tb *LTable) {
+	if tb.readsAsOf != m.changes {
+		tb.readsAsOf, tb.reads = m.changes, 0
+	}
+	if tb.reads++; tb.reads >= readsBeforeView && bits.OnesCount32(tb.reads) == 1 && tb.view.Load() == nil {
+		m.makeView(tb, min(int(tb.reads), mostViewed-m.viewedPairs))
+	}
+	m.leave()
+}
+
+// makeView does nothing for a table of more pairs than the most, or one with a long string.
+func (m *machine) makeView(tb *LTable, most int) {
+	s, t, pairs := m.vm, m.object(&tb.link), 0
+	isLong := func(v vm.Value) bool { return s.IsString(v) && len(s.Bytes(v)) > longestViewed }
+	for k, v, i := s.Tables().Traverse(t, 0); k != vm.Nil; k, v, i = s.Tables().Traverse(t, i) {
+		if pairs++; pairs > most || isLong(k) || isLong(v) {
+			return
+		}
+	}
+	made := &view{length: int(s.Tables().RawLen(t))}
+	for k, v, i := s.Tables().Traverse(t, 0); k != vm.Nil; k, v, i = s.Tables().Traverse(t, i) {
+		if len(made.entries) == 0 && k == vm.SmallInt(len(made.list)+1) {
+			made.list = append(made.list, m.export(v))
+		} else if s.IsString(k) {
+			made.add(entry{name: m.exportString(k).String(), value: m.export(v)})
+		} else {
+			made.add(entry{key: m.export(k), value: m.export(v)})
+		}
+	}
+	tb.view.Store(made)
+	m.viewed, m.viewedPairs, m.isWatched = append(m.viewed, tb), m.viewedPairs+pairs+1, true
+}
