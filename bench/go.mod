@@ -3,6 +3,7 @@ module github.com/tenure/tenure/bench
 go 1.26.0
 
 require (
+	github.com/alicebob/miniredis/v2 v2.41.0
 	github.com/coocood/freecache v1.2.7
 	github.com/maypok86/otter/v2 v2.4.0
 	github.com/prometheus/procfs v0.22.0
@@ -12,7 +13,6 @@ require (
 )
 
 require (
-	github.com/alicebob/miniredis/v2 v2.41.0 // indirect
 	github.com/cespare/xxhash/v2 v2.2.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 )
