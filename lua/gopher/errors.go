@@ -11,7 +11,7 @@ import (
 )
 
 // ApiError is what a protected call returns, and what any other panics with.
-type ApiError struct { //nolint:staticcheck // the name is gopher-lua's
+type ApiError struct {
 	Type       ApiErrorType
 	Object     LValue
 	StackTrace string
@@ -21,11 +21,11 @@ type ApiError struct { //nolint:staticcheck // the name is gopher-lua's
 }
 
 // ApiErrorType says what failed.
-type ApiErrorType int //nolint:staticcheck // the name is gopher-lua's
+type ApiErrorType int
 
 // The kinds of failure.
 const (
-	ApiErrorSyntax ApiErrorType = iota //nolint:staticcheck // the names are gopher-lua's
+	ApiErrorSyntax ApiErrorType = iota
 	ApiErrorFile
 	ApiErrorRun
 	ApiErrorError // a call with a message handler

@@ -10,7 +10,7 @@ func (ls *LState) RawGetInt(tb *LTable, key int) LValue { return tb.RawGetInt(ke
 
 // RawSet is tb.RawSet, and raises an error for a key that is nil or NaN.
 func (ls *LState) RawSet(tb *LTable, key, value LValue) {
-	if n, ok := key.(LNumber); ok && n != n { //nolint:staticcheck // NaN
+	if n, ok := key.(LNumber); ok && n != n {
 		ls.RaiseError("table index is NaN")
 	} else if isNil(key) {
 		ls.RaiseError("table index is nil")

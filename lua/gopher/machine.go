@@ -123,6 +123,16 @@ func (m *machine) change(body func()) {
 	}
 }
 
+// write is change for a store of a value in a table. Once a refusal has been deferred it only removes, since a
+// loop of refusals would collect the whole heap at each turn.
+func (m *machine) write(value LValue, body func()) {
+	if m.deferred != nil && !isNil(value) {
+		m.leave()
+		return
+	}
+	m.change(body)
+}
+
 func (m *machine) unlessDeferred(err *ApiError) *ApiError {
 	if m.depth == 0 && err.isRefusal() {
 		m.deferred = err

@@ -61,8 +61,8 @@ func (tb *LTable) gain(weight int, v LValue) {
 // moveHome tries once. A table that does not fit stays whole, and is refused again when it enters Lua.
 func (tb *LTable) moveHome() {
 	m := tb.home
-	if tb.home = nil; !m.closing.Load() {
-		m.whileOpen(func() { m.value(tb) })
+	if tb.home = nil; !m.closing.Load() && m.enter() {
+		m.write(tb, func() { m.value(tb) })
 	}
 }
 
@@ -149,10 +149,10 @@ func (tb *LTable) RawSet(key, value LValue) {
 		tb.RawSetString(string(name), value)
 	} else if n, ok := listIndex(key); ok {
 		tb.RawSetInt(n, value)
-	} else if isNil(key) || key != key { //nolint:staticcheck // NaN
+	} else if isNil(key) || key != key { // NaN
 		return // no script could read it
 	} else if m := tb.open(); m != nil {
-		m.change(func() {
+		m.write(value, func() {
 			m.push(key)
 			v := m.value(value)
 			m.vm.Tables().RawSet(m.object(&tb.link), m.vm.Pop(), v)
@@ -184,7 +184,7 @@ func (m *machine) setInt(tb *LTable, key int, value LValue) {
 		m.leave()
 		return
 	}
-	m.change(func() {
+	m.write(value, func() {
 		v := m.value(value)
 		m.vm.Tables().RawSetInt(m.object(&tb.link), int64(key), v)
 	})
@@ -209,7 +209,7 @@ func (m *machine) setNameAndLeave(tb *LTable, key string, value LValue) {
 		m.leave()
 		return
 	}
-	m.change(func() { m.setName(tb, key, value) })
+	m.write(value, func() { m.setName(tb, key, value) })
 }
 
 // setName takes the key of a function for a name, which may start a shape, and any other for data. May collect.
@@ -230,7 +230,7 @@ func (tb *LTable) Append(value LValue) {
 	if isNil(value) {
 		return
 	} else if m := tb.open(); m != nil {
-		m.change(func() {
+		m.write(value, func() {
 			v, t := m.value(value), m.object(&tb.link)
 			m.vm.Tables().RawSetInt(t, m.vm.Tables().RawLen(t)+1, v)
 		})
@@ -245,7 +245,7 @@ func (tb *LTable) Insert(i int, value LValue) {
 	if n := tb.Len(); i < 1 || i > n {
 		tb.RawSetInt(i, value)
 	} else if m := tb.open(); m != nil {
-		m.change(func() {
+		m.write(value, func() {
 			m.push(value)
 			for at := int64(n); at >= int64(i); at-- {
 				m.moveItem(tb, at, at+1)
