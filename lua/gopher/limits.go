@@ -17,7 +17,7 @@ const (
 	defaultLimit = tenure.GiB
 	leastLimit   = 256 * tenure.KiB
 	mostLimit    = 256 * tenure.GiB
-	// usualCeiling is how far SetMx can raise a limit that starts below it.
+	// usualCeiling is how far SetMx can raise a limit that the program has not chosen.
 	usualCeiling = 4 * tenure.GiB
 )
 
@@ -92,7 +92,7 @@ func newHeap(o *Options) (t *template, heap *tenure.Heap, err error) {
 		return nil, nil, err
 	}
 	paceDroppedStates()
-	usual := max(config.Limit, usualCeiling)
+	usual := cmp.Or(o.MaxHeap, max(config.Limit, usualCeiling))
 	for i, ceiling := range [...]stats.Bytes{usual, usual, config.Limit} {
 		if i == 1 {
 			releaseDroppedStates()
@@ -106,8 +106,8 @@ func newHeap(o *Options) (t *template, heap *tenure.Heap, err error) {
 	return t, heap, err
 }
 
-// SetMx sets the memory limit, in MiB. It goes no higher than 4 GiB, or than the state's first limit if that
-// is more. A script that passes it gets an error, and the process goes on.
+// SetMx sets the memory limit, in MiB. It goes no higher than Options.MaxHeap or, without that, than the larger
+// of 4 GiB and TENURE_MAX_HEAP. A script that passes it gets an error, and the process goes on.
 func (ls *LState) SetMx(mx int) {
 	m := ls.m
 	if ls != &m.main {
@@ -115,7 +115,8 @@ func (ls *LState) SetMx(mx int) {
 	} else if m.heap == nil || m.closing.Load() {
 		return
 	}
-	limit := max(stats.Bytes(min(mx, int(m.heap.Ceiling()/tenure.MiB)))*tenure.MiB, leastLimit)
+	most := min(cmp.Or(ls.Options.MaxHeap, mostLimit), m.heap.Ceiling())
+	limit := min(max(stats.Bytes(min(max(mx, 0), int(mostLimit/tenure.MiB)))*tenure.MiB, leastLimit), most)
 	if m.heap.SetLimit(limit) == nil {
 		return
 	}

@@ -124,3 +124,9 @@ func TestTheHeapCanBeInspectedFromAGoFunction(t *testing.T) {
 	})
 	equal[LValue](t, run(t, L, "local before = committed() kept = ('x'):rep(2^20) return committed() - before >= 2^20"), LTrue)
 }
+
+func TestSetMxStaysWithinTheOption(t *testing.T) {
+	L := newState(t, 3)
+	L.SetMx(1 << 50)
+	equal(t, refusalIn(t, L.DoString("return ('x'):rep(2^30)")).Limit, 3*tenure.MiB)
+}
