@@ -41,8 +41,9 @@ const (
 
 var (
 	fields = [...]string{"name", "kind", "replicas", "ready", "phase", "port", "zone", "weight"}
-	sink   lua.LValue
-	count  int
+	// Sink keeps a result from being optimised away.
+	Sink  lua.LValue
+	count int
 )
 
 // calls prepare the common uses of the API. A table is one that a script has made, unless the job builds it.
@@ -54,15 +55,15 @@ var calls = map[string]func(L *lua.LState) func(i int){
 	"Push-Get-Pop": func(L *lua.LState) func(int) {
 		return func(int) {
 			L.Push(lua.LTrue)
-			sink = L.Get(-1)
+			Sink = L.Get(-1)
 			L.Pop(1)
 		}
 	},
-	"GetGlobal": func(L *lua.LState) func(int) { return func(int) { sink = L.GetGlobal("print") } },
+	"GetGlobal": func(L *lua.LState) func(int) { return func(int) { Sink = L.GetGlobal("print") } },
 	"SetGlobal": func(L *lua.LState) func(int) { return func(i int) { L.SetGlobal("n", lua.LNumber(i)) } },
 	"GetField": func(L *lua.LState) func(int) {
 		t := result[*lua.LTable](L, record)
-		return func(i int) { sink = L.GetField(t, fields[i%8]) }
+		return func(i int) { Sink = L.GetField(t, fields[i%8]) }
 	},
 	"SetField": func(L *lua.LState) func(int) {
 		t := result[*lua.LTable](L, record)
@@ -70,7 +71,7 @@ var calls = map[string]func(L *lua.LState) func(i int){
 	},
 	"RawGetString": func(L *lua.LState) func(int) {
 		t := result[*lua.LTable](L, record)
-		return func(i int) { sink = t.RawGetString(fields[i%8]) }
+		return func(i int) { Sink = t.RawGetString(fields[i%8]) }
 	},
 	"RawSetString": func(L *lua.LState) func(int) {
 		t := result[*lua.LTable](L, record)
@@ -78,7 +79,7 @@ var calls = map[string]func(L *lua.LState) func(i int){
 	},
 	"RawGetInt": func(L *lua.LState) func(int) {
 		t := result[*lua.LTable](L, list)
-		return func(i int) { sink = t.RawGetInt(i%16 + 1) }
+		return func(i int) { Sink = t.RawGetInt(i%16 + 1) }
 	},
 	"RawSetInt": func(L *lua.LState) func(int) {
 		t := result[*lua.LTable](L, list)
@@ -90,15 +91,15 @@ var calls = map[string]func(L *lua.LState) func(i int){
 	},
 	"ForEach": func(L *lua.LState) func(int) {
 		t := result[*lua.LTable](L, record)
-		return func(int) { t.ForEach(func(_, v lua.LValue) { sink = v }) }
+		return func(int) { t.ForEach(func(_, v lua.LValue) { Sink = v }) }
 	},
 	"ForEach-list": func(L *lua.LState) func(int) {
 		t := result[*lua.LTable](L, list)
-		return func(int) { t.ForEach(func(_, v lua.LValue) { sink = v }) }
+		return func(int) { t.ForEach(func(_, v lua.LValue) { Sink = v }) }
 	},
 	"Next": func(L *lua.LState) func(int) {
 		t, key := result[*lua.LTable](L, record), lua.LNil
-		return func(int) { key, sink = t.Next(key) }
+		return func(int) { key, Sink = t.Next(key) }
 	},
 	"Append": func(L *lua.LState) func(int) {
 		var t *lua.LTable
@@ -109,16 +110,16 @@ var calls = map[string]func(L *lua.LState) func(i int){
 			t.Append(lua.LNumber(i))
 		}
 	},
-	"NewTable-fill": func(L *lua.LState) func(int) { return func(int) { sink = newRecord(L) } },
+	"NewTable-fill": func(L *lua.LState) func(int) { return func(int) { Sink = newRecord(L) } },
 	"PCall": func(L *lua.LState) func(int) {
 		add := result[*lua.LFunction](L, "function(a, b) return a + b end")
-		return func(i int) { sink = call(L, add, lua.LNumber(i), lua.LNumber(1)) }
+		return func(i int) { Sink = call(L, add, lua.LNumber(i), lua.LNumber(1)) }
 	},
 	"PCall-context": func(L *lua.LState) func(int) {
 		add := result[*lua.LFunction](L, "function(a, b) return a + b end")
 		ctx, cancel := context.WithCancel(context.Background())
 		L.SetContext(context.WithValue(ctx, &count, cancel))
-		return func(i int) { sink = call(L, add, lua.LNumber(i), lua.LNumber(1)) }
+		return func(i int) { Sink = call(L, add, lua.LNumber(i), lua.LNumber(1)) }
 	},
 	"PCall-error": func(L *lua.LState) func(int) {
 		fail := result[*lua.LFunction](L, `function() error("no") end`)
@@ -130,11 +131,11 @@ var calls = map[string]func(L *lua.LState) func(i int){
 	},
 	"PCall-table-in": func(L *lua.LState) func(int) {
 		read := result[*lua.LFunction](L, "function(t) return t.port end")
-		return func(int) { sink = call(L, read, newRecord(L)) }
+		return func(int) { Sink = call(L, read, newRecord(L)) }
 	},
 	"PCall-table-out": func(L *lua.LState) func(int) {
 		build := result[*lua.LFunction](L, "function() return "+record+" end")
-		return func(int) { sink = call(L, build).(*lua.LTable).RawGetString("phase") }
+		return func(int) { Sink = call(L, build).(*lua.LTable).RawGetString("phase") }
 	},
 	"Go-function": func(L *lua.LState) func(int) {
 		L.Register("add", func(L *lua.LState) int {
@@ -184,7 +185,7 @@ func newRecord(L *lua.LState) *lua.LTable {
 func resume(L, co *lua.LState, body *lua.LFunction) {
 	_, err, values := L.Resume(co, body, lua.LTrue)
 	must.Do(err)
-	sink = values[0]
+	Sink = values[0]
 }
 
 func registerCounter(L *lua.LState) {
