@@ -2,4 +2,6 @@ module github.com/yuin/gopher-lua
 
 go 1.26.0
 
-require github.com/tenure/tenure v0.0.0
+require github.com/tenure/tenure v0.0.0-20261230073711-513bec319f4b
+
+require golang.org/x/sys v0.22.0 // indirect
