@@ -2,7 +2,6 @@ package vm
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 )
 
@@ -16,7 +15,7 @@ func (s Tables) resizeSmallList(t *Value, n int64, v *Value) {
 	list, hash, key := s.list(*t), s.hashPart(*t), SmallInt(int(n))
 	isNext := int(n) == len(list)+1
 	if s.Compat || isNext && hash == Nil && !slices.Contains(list, Nil) {
-		s.growList(t, max(defaultSlots, 1<<bits.Len(uint(n-1))), 0, v)
+		s.growList(t, smallSizeFor(n), 0, v)
 		return
 	}
 	var keys census

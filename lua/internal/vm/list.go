@@ -2,6 +2,7 @@ package vm
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/raw"
@@ -50,11 +51,33 @@ func (s Tables) addToList(t *Value, n int64, v *Value) bool {
 func (s Tables) Append(t, v Value) (n int64) {
 	for r := (relief{}); ; {
 		s.checkNotFrozen(t)
-		if n = s.RawLen(t) + 1; s.tryChange(&r, func() { s.RawSetInt(t, n, v) }, &t, &v) {
+		if n = s.RawLen(t) + 1; s.tryGrowSmallList(t, n, v) || s.tryChange(&r, func() { s.RawSetInt(t, n, v) }, &t, &v) {
 			return n
 		}
 	}
 }
+
+// tryGrowSmallList is addKey for the item after a small, full list that has no hash part, where that needs no
+// collection.
+func (s Tables) tryGrowSmallList(t Value, n int64, v Value) bool {
+	list := s.list(t)
+	if n != int64(len(list)+1) || n > smallList || v == Nil || s.hashPart(t) != Nil || slices.Contains(list, Nil) ||
+		n == 1 && s.get(t, tableFields) != t && s.length(t) == defaultSlots {
+		return false
+	}
+	size := smallSizeFor(n)
+	vector := s.t.TryNew(newVector.WithLength(size)).Value()
+	if vector == Nil {
+		return false
+	}
+	*s.scalar(vector, vectorHint) = uint64(size)
+	items := s.values(addr(vector)+slotsData, size)
+	items[copy(items, list)] = v
+	s.replacePart(t, tableArray, vector)
+	return true
+}
+
+func smallSizeFor(n int64) int { return max(defaultSlots, 1<<bits.Len64(uint64(n-1))) }
 
 // startList is addToList's commonest case: the first item of a table whose own slots hold its fields.
 // May collect.

@@ -183,6 +183,8 @@ func (s Tables) put(t, key, v Value, at addr, origin keyOrigin) {
 		}
 		if at == 0 && s.tagOf(key) == tagShortString && s.tryAddField(t, key, v, origin) {
 			return
+		} else if at == 0 && key.IsInt() && s.tryGrowSmallList(t, key.Int(), v) {
+			return
 		} else if key == Nil {
 			s.runtimeError("table index is nil")
 		} else if key.IsFloat() {
