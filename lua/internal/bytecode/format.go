@@ -118,13 +118,9 @@ func (op Op) String() string {
 func (op Op) HasTarget() bool { return formats[op].operands&hasTarget != 0 }
 
 // nonZero returns the operands that are not zero.
-func (in *Instruction) nonZero() (set operands) {
-	for i, value := range [...]int32{int32(in.A), int32(in.B), int32(in.C), in.K, int32(in.Target)} {
-		if value != 0 {
-			set |= 1 << i
-		}
-	}
-	return set
+func (in *Instruction) nonZero() operands {
+	has := func(is bool) operands { return operands(flag(is)) }
+	return has(in.A != 0)*hasA | has(in.B != 0)*hasB | has(in.C != 0)*hasC | has(in.K != 0)*hasK | has(in.Target != 0)*hasTarget
 }
 
 // written returns the registers that the instruction gives a value: count of them, from first.

@@ -89,12 +89,7 @@ func appendCode(dst []byte, code []Instruction, strip bool) []byte {
 		if !strip && in.Line != line {
 			fields |= hasLine
 		}
-		dst = append(dst, byte(in.Op), byte(fields), in.Live)
-		for _, value := range [...]uint8{in.A, in.B, in.C} {
-			if value != 0 {
-				dst = append(dst, value)
-			}
-		}
+		dst = appendOperand(appendOperand(appendOperand(append(dst, byte(in.Op), byte(fields), in.Live), in.A), in.B), in.C)
 		if fields&hasK != 0 {
 			dst = appendNumber(dst, in.K)
 		}
@@ -105,6 +100,13 @@ func appendCode(dst []byte, code []Instruction, strip bool) []byte {
 			dst = binary.AppendVarint(dst, int64(in.Line-line))
 			line = in.Line
 		}
+	}
+	return dst
+}
+
+func appendOperand(dst []byte, value uint8) []byte {
+	if value != 0 {
+		dst = append(dst, value)
 	}
 	return dst
 }
@@ -216,16 +218,16 @@ func (d *decoder) code() (code []Instruction) {
 	if !d.onlyVariables {
 		code = Make[Instruction](d.budget, n)
 	}
-	d.instructions(n, func(pc int, in Instruction) {
+	d.instructions(n, func(pc int, in *Instruction) {
 		if code != nil {
-			code[pc] = in
+			code[pc] = *in
 		}
 	})
 	return code
 }
 
 // EachInstruction visits the code in a record that AppendRecord has made.
-func EachInstruction(record []byte, visit func(pc int, in Instruction)) {
+func EachInstruction(record []byte, visit func(pc int, in *Instruction)) {
 	d := decoder{data: record, budget: NewBudget(nil)}
 	d.signature(new(Function))
 	d.instructions(d.count(minInstructionBytes), visit)
@@ -236,10 +238,11 @@ func (d *decoder) signature(f *Function) {
 	f.Line, f.LastLine = d.number(), d.number()
 }
 
-func (d *decoder) instructions(n int, visit func(pc int, in Instruction)) {
+func (d *decoder) instructions(n int, visit func(pc int, in *Instruction)) {
 	var line int32
+	in := new(Instruction)
 	for pc := range n {
-		var in Instruction
+		in.K, in.Target = 0, 0
 		in.Op = Op(d.byte())
 		fields := operands(d.byte())
 		in.Live = d.byte()

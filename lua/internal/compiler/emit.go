@@ -19,8 +19,13 @@ func (g *generator) emit(line int32, in instruction) {
 	if len(g.code) == bytecode.MaxInstructions {
 		bytecode.Abort(errInstructions)
 	}
-	in.Line, in.Live = line, uint8(g.top)
-	g.code = bytecode.Append(g.budget, g.code, in)
+	if len(g.code) == cap(g.code) {
+		g.code = bytecode.Append(g.budget, g.code, in)
+	} else {
+		g.code = g.code[:len(g.code)+1]
+	}
+	to := &g.code[len(g.code)-1]
+	to.Op, to.A, to.B, to.C, to.Live, to.K, to.Target, to.Line = in.Op, in.A, in.B, in.C, uint8(g.top), in.K, in.Target, line
 	g.budget.Burn(2)
 }
 

@@ -26,12 +26,16 @@ func (a *Arena[ID, T]) Last() ID { return a.last }
 
 // Add appends an element and returns its index.
 func (a *Arena[ID, T]) Add(budget *bytecode.Budget, element T) ID {
-	a.last++
-	if int(a.last)/pageSize == len(a.pages) {
+	*a.Extend(budget) = element
+	return a.last
+}
+
+// Extend appends an element of any value.
+func (a *Arena[ID, T]) Extend(budget *bytecode.Budget) *T {
+	if a.last++; int(a.last)/pageSize == len(a.pages) {
 		a.grow(budget)
 	}
-	*a.At(a.last) = element
-	return a.last
+	return a.At(a.last)
 }
 
 // Truncate drops the elements after last, and keeps their memory for reuse.

@@ -74,10 +74,54 @@ const tokenCost = 16
 
 // current is peek(0) for a loop that the source can make long. It pays for the bytes so far.
 func (l *lexer) current() int {
-	if l.position-l.paid >= 256 {
+	if l.position-l.paid >= paidAtOnce {
 		l.pay()
 	}
 	return l.peek(0)
+}
+
+// paidAtOnce is about how many bytes are.
+const paidAtOnce = 256
+
+// class is a set of the kinds of run that a character can be in.
+type class uint8
+
+const (
+	blank class = 1 << iota // but no line break
+	inWord
+	withinLine
+)
+
+var classes = func() (all [256]class) {
+	for c := range all {
+		switch {
+		case isNewline(c):
+		case isSpace(c):
+			all[c] = withinLine | blank
+		case isLetter(c) || isDigit(c):
+			all[c] = withinLine | inWord
+		default:
+			all[c] = withinLine
+		}
+	}
+	return all
+}()
+
+// skipAll passes a run of characters, pays for them, and gives the next.
+func (l *lexer) skipAll(kind class) int {
+	for {
+		piece, i := l.source[:min(l.paid+paidAtOnce, len(l.source))], l.position
+		for ; uint(i) < uint(len(piece)); i++ {
+			if classes[piece[i]]&kind == 0 {
+				l.position = i
+				return int(piece[i])
+			}
+		}
+		if l.position = i; i >= len(l.source) {
+			return endOfSource
+		}
+		l.pay()
+	}
 }
 
 func (l *lexer) pay() {
@@ -87,11 +131,9 @@ func (l *lexer) pay() {
 
 func (l *lexer) skipBlanks() {
 	for {
-		switch c := l.current(); {
+		switch c := l.skipAll(blank); {
 		case isNewline(c):
 			l.skipNewline()
-		case isSpace(c):
-			l.position++
 		case c == '-' && l.peek(1) == '-':
 			l.skipComment()
 		default:
@@ -115,19 +157,15 @@ func (l *lexer) skipComment() {
 		l.longText(level, "comment")
 		return
 	}
-	for c := l.peek(0); c != endOfSource && !isNewline(c); c = l.current() {
-		l.position++
-	}
+	l.skipAll(withinLine)
 }
 
 func (l *lexer) word() (symbol, LiteralID) {
 	start := l.position
-	for c := l.peek(0); isLetter(c) || isDigit(c); c = l.current() {
-		l.position++
-	}
+	l.skipAll(inWord)
 	word := l.source[start:l.position]
 	for _, keyword := range keywords[word[0]] {
-		if spellings[keyword-tAnd] == string(word) {
+		if spelling := spellings[keyword-tAnd]; len(spelling) == len(word) && spelling[1] == word[1] && spelling == string(word) {
 			return keyword, 0
 		}
 	}

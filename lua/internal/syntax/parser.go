@@ -142,10 +142,12 @@ func (p *parser) node(id NodeID) *Node { return p.tree.Nodes.At(id) }
 
 // add makes a node. Its line, unless given, is that of the last token taken.
 func (p *parser) add(n Node) NodeID {
-	if n.Line == 0 {
-		n.Line = p.lastLine
+	to := p.tree.Nodes.Extend(p.budget)
+	to.Kind, to.Operator, to.Count, to.Parenthesised, to.A, to.B, to.Next = n.Kind, n.Operator, n.Count, n.Parenthesised, n.A, n.B, n.Next
+	if to.Line = n.Line; n.Line == 0 {
+		to.Line = p.lastLine
 	}
-	id := p.tree.Nodes.Add(p.budget, n)
+	id := p.tree.Nodes.Last()
 	if id == p.blamed && p.function.ordinal == p.blamedIn {
 		p.failHere(p.message)
 	}

@@ -33,27 +33,18 @@ func (s *State) newInfo(span uint32, words int) Value {
 	return info
 }
 
-// lineBytes lends the lines of a block from the word at pc on, with their width and the line that 0 would be.
-func (m memory) lineBytes(code Value, pc addr) (lines []byte, width int, origin uint32) {
-	info := m.get(code, codeInfo)
-	if width = int(*m.u8(addr(info) + infoWidth)); width < 4 {
-		origin = *m.u32(addr(code) + codeLines) - 1
-	}
-	return m.bytes(addr(info)+infoLive, m.length(info)-1)[m.length(code)+width*int((pc-addr(code)-codeStream)/word):], width, origin
-}
-
 // describeWords notes the line and the live registers of an instruction, for its n words from pc.
-func (m memory) describeWords(code Value, pc addr, n int, in bytecode.Instruction) {
-	lines, width, origin := m.lineBytes(code, pc)
-	line := uint32(in.Line)
-	if line != 0 {
-		line -= origin
+func (m memory) describeWords(code Value, pc addr, n int, in *bytecode.Instruction) {
+	lines, line, live := m.linesOf(code), uint32(in.Line), m.bytes(m.livePlace(code, pc), n)
+	if line != 0 && lines.width < 4 {
+		line -= lines.origin
 	}
-	for i := range n * width {
-		lines[i] = byte(line >> (8 * (i & (width - 1))))
-	}
-	for i := range n {
-		*m.liveAt(code, pc+slots(i)) = in.Live
+	at := lines.first + pc/word*lines.width
+	for i := range live {
+		live[i] = in.Live
+		for shift := addr(0); shift < 8*lines.width; shift, at = shift+8, at+1 {
+			*m.u8(at) = byte(line >> (shift & 31))
+		}
 	}
 }
 
@@ -86,14 +77,16 @@ func (m memory) lineIn(lines lineTable, pc addr) uint32 {
 func (m memory) lineAt(code Value, pc addr) uint32 { return m.lineIn(m.linesOf(code), pc) }
 
 // liveAt points to the number of registers in use at pc.
-func (m memory) liveAt(code Value, pc addr) *uint8 {
-	return m.u8(addr(m.get(code, codeInfo)) + infoLive + (pc-addr(code)-codeStream)/word)
+func (m memory) liveAt(code Value, pc addr) *uint8 { return m.u8(m.livePlace(code, pc)) }
+
+func (m memory) livePlace(code Value, pc addr) addr {
+	return addr(m.get(code, codeInfo)) + infoLive + (pc-addr(code)-codeStream)/word
 }
 
 // nameOfCode lends the name of a block, which only the profiler shows.
 func (m memory) nameOfCode(code Value) []byte {
-	name, _, _ := m.lineBytes(code, addr(code)+codeStream+slots(m.length(code)))
-	return name
+	info := m.get(code, codeInfo)
+	return m.bytes(addr(info)+infoLive, m.length(info)-1)[m.length(code)*(1+int(m.linesOf(code).width)):]
 }
 
 // nameCode gives a name to a block that has none. May collect.

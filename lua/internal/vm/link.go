@@ -78,6 +78,10 @@ func (l *linker) linkTree(f *bytecode.Function) {
 	l.link(f)
 }
 
+// mostKeptInstructions is how many a function may have for its bytecode to stay beside its block. That of a longer
+// one is decoded twice instead.
+const mostKeptInstructions = 1 << 11
+
 // link puts the code block of f in the place of its children's. May collect.
 func (l *linker) link(f *bytecode.Function) {
 	s := l.s
@@ -88,7 +92,7 @@ func (l *linker) link(f *bytecode.Function) {
 	f.NameChildren(func(i int, name string) { s.nameCode(l.child(i), name) })
 	l.encoded = s.t.PushRoot(l.encode(f))
 	span, instructions := lineSpan(f), len(f.Code)
-	if l.ownsCode && bytecode.IsLarge(f.Code) { // the block takes its room, and is made from the record
+	if l.ownsCode && len(f.Code) > mostKeptInstructions { // the block takes its room, and is made from the record
 		f.Code = bytecode.Recycle(l.budget, f.Code)
 	}
 	l.constants = l.listOf(len(f.Constants), func(i int) Value { return l.constant(f.Constants[i]) })
@@ -110,7 +114,7 @@ func (l *linker) link(f *bytecode.Function) {
 	s.storeInNew(code, codeSource, s.t.Root(l.source))
 	s.storeInNew(code, codeChildren, s.t.Root(l.children))
 	s.storeInNew(code, codePassed, s.t.Root(passed))
-	l.eachInstruction(f, func(pc int, in bytecode.Instruction) { l.emit(f, code, pc, in) })
+	l.eachInstruction(f, func(pc int, in *bytecode.Instruction) { l.emit(f, code, pc, in) })
 	s.t.TruncateRoots(first)
 	s.t.PushRoot(code)
 	l.captures, l.starts = l.captures[:ownCaptures], bytecode.Recycle(l.budget, l.starts)
@@ -120,12 +124,12 @@ func (l *linker) link(f *bytecode.Function) {
 }
 
 // eachInstruction visits those of the function at hand. visit must not collect.
-func (l *linker) eachInstruction(f *bytecode.Function, visit func(pc int, in bytecode.Instruction)) {
+func (l *linker) eachInstruction(f *bytecode.Function, visit func(pc int, in *bytecode.Instruction)) {
 	if f.Code == nil {
 		bytecode.EachInstruction(l.s.t.Bytes(l.s.t.Root(l.encoded).Ref()), visit)
 	}
-	for pc, in := range f.Code {
-		visit(pc, in)
+	for pc := range f.Code {
+		visit(pc, &f.Code[pc])
 	}
 }
 
@@ -209,9 +213,11 @@ func (l *linker) encode(f *bytecode.Function) Value {
 func (l *linker) layOut(f *bytecode.Function, instructions int) int {
 	l.starts = bytecode.Resize(l.budget, l.starts, instructions)
 	var next addr
-	l.eachInstruction(f, func(pc int, in bytecode.Instruction) {
+	l.eachInstruction(f, func(pc int, in *bytecode.Instruction) {
 		l.starts[pc] = uint32(next)
-		next += l.choose(f, in).size()
+		var out instruction
+		l.choose(f, in, &out)
+		next += out.size()
 	})
 	if next > math.MaxInt32 {
 		l.s.runtimeError("function too large")
@@ -231,9 +237,10 @@ func (l *linker) passedLines(f *bytecode.Function) Value {
 	return list
 }
 
-// choose gives the first word for an instruction, but for a jump's distance.
-func (l *linker) choose(f *bytecode.Function, in bytecode.Instruction) instruction {
-	out := instruction{a: in.A, b: in.B, c: in.C, op: plainOpcodes[in.Op]}
+// choose writes the first word for an instruction, but for a jump's distance. Here and in the compiler, a
+// structure is not copied just after its fields are written, which would stall the processor.
+func (l *linker) choose(f *bytecode.Function, in *bytecode.Instruction, out *instruction) {
+	out.a, out.b, out.c, out.op = in.A, in.B, in.C, plainOpcodes[in.Op]
 	switch in.Op {
 	case bytecode.SetField, bytecode.SetUpField:
 		if out.c = cold; l.constantAt(in.K) == l.s.specials[specialEvents+int(EventMode)] {
@@ -274,17 +281,17 @@ func (l *linker) choose(f *bytecode.Function, in bytecode.Instruction) instructi
 	} else if in.C == 1 && out.op >= opAddK && out.op <= opShrK && reversedOpcodes[out.op] != 0 {
 		out.op = reversedOpcodes[out.op]
 	}
-	return out
 }
 
 // capturedRegister flags the word of a Closure instruction for a cell that is in a register.
 const capturedRegister = 1 << 8
 
 // emit writes one instruction into a new block.
-func (l *linker) emit(f *bytecode.Function, code Value, pc int, in bytecode.Instruction) {
+func (l *linker) emit(f *bytecode.Function, code Value, pc int, in *bytecode.Instruction) {
 	s := l.s
-	out, at := l.choose(f, in), addr(code)+codeStream+addr(l.starts[pc])
-	if in.Op.HasTarget() {
+	at := addr(code) + codeStream + addr(l.starts[pc])
+	out := s.instruction(at)
+	if l.choose(f, in, out); in.Op.HasTarget() {
 		out.d = int32(l.starts[in.Target] - l.starts[pc] - word)
 	}
 	rest := s.values(at, int(out.size()/word))[1:]
@@ -303,7 +310,6 @@ func (l *linker) emit(f *bytecode.Function, code Value, pc int, in bytecode.Inst
 	case len(rest) > 1:
 		s.storeInNew(code, at-addr(code)+addr(unsafe.Offsetof(site{}.key)), l.constantAt(in.K))
 	}
-	*s.instruction(at) = out
 	s.describeWords(code, at, 1+len(rest), in)
 }
 

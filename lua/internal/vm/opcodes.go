@@ -39,12 +39,12 @@ const (
 	countedExtent        // operand C counts more words
 )
 
-var reversedOpcodes = map[opcode]opcode{
+var reversedOpcodes = [256]opcode{
 	opSubK: opKSub, opModK: opKMod, opPowK: opKPow, opDivK: opKDiv, opIDivK: opKIDiv, opShlK: opKShl, opShrK: opKShr,
 }
 
 // size gives the bytes that an instruction takes, with its constants and its cache.
-func (in instruction) size() addr {
+func (in *instruction) size() addr {
 	n := addr(opcodes[in.op].words)
 	if opcodes[in.op].extent == countedExtent {
 		n += addr(in.c)
