@@ -4432,15 +4432,17 @@ opModUnboxed:
 		var _n7 uint64
 		var _n uint64
 		var _m uint64
-		var _rest uint64
-		var _to uint64
-		var _result uint64
+		var _to2 uint64
+		var _result2 uint64
 		_written := passedWord0
 		var _n2 uint64
 		var _n3 uint64
 		var _i2 uint64
 		var _n4 uint64
 		var _n6 uint64
+		var _rest uint64
+		var _to uint64
+		var _result uint64
 		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opModUnboxed_rare
@@ -4457,11 +4459,13 @@ opModUnboxed:
 		if int64(_n) <= int64((0)) {
 			goto opModUnboxed_end
 		}
-		_rest = uint64(int64(_m) % int64(_n))
-		_result = (_rest + (uint64(int64(_rest)>>(63)) & _n))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		if _n&(_n-1) != 0 {
+			goto opModUnboxed_rare7
+		}
+		_result2 = (_m & (_n - 1))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _written
@@ -4532,6 +4536,17 @@ opModUnboxed:
 		_m = _n5
 		_n = _n6
 		goto opModUnboxed_decoded
+	opModUnboxed_rare7:
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = (_rest + (uint64(int64(_rest)>>((63)&63)) & _n))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
 	}
 
 opIDivUnboxed:
@@ -4542,15 +4557,17 @@ opIDivUnboxed:
 		var _n7 uint64
 		var _n uint64
 		var _m uint64
-		var _sign uint64
-		var _to uint64
-		var _result uint64
+		var _to2 uint64
+		var _result2 uint64
 		_written := passedWord0
 		var _n2 uint64
 		var _n3 uint64
 		var _i2 uint64
 		var _n4 uint64
 		var _n6 uint64
+		var _sign uint64
+		var _to uint64
+		var _result uint64
 		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opIDivUnboxed_rare
@@ -4567,11 +4584,13 @@ opIDivUnboxed:
 		if int64(_n) <= int64((0)) {
 			goto opIDivUnboxed_end
 		}
-		_sign = uint64(int64(_m) >> (63))
-		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		if _n&(_n-1) != 0 {
+			goto opIDivUnboxed_rare7
+		}
+		_result2 = uint64(int64(_m) >> (uint64(bits.TrailingZeros64(_n)) & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _written
@@ -4642,6 +4661,17 @@ opIDivUnboxed:
 		_m = _n5
 		_n = _n6
 		goto opIDivUnboxed_decoded
+	opIDivUnboxed_rare7:
+		_sign = uint64(int64(_m) >> ((63) & 63))
+		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
 	}
 
 opBAndUnboxed:
@@ -5553,12 +5583,14 @@ opModKUnboxed:
 		var _n3 uint64
 		var _n uint64
 		var _m uint64
-		var _rest uint64
-		var _to uint64
-		var _result uint64
+		var _to2 uint64
+		var _result2 uint64
 		_written := passedWord0
 		var _n2 uint64
 		var _k uint64
+		var _rest uint64
+		var _to uint64
+		var _result uint64
 		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opModKUnboxed_rare
@@ -5576,11 +5608,13 @@ opModKUnboxed:
 		if int64(_n) <= int64((0)) {
 			goto opModKUnboxed_end
 		}
-		_rest = uint64(int64(_m) % int64(_n))
-		_result = (_rest + (uint64(int64(_rest)>>(63)) & _n))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		if _n&(_n-1) != 0 {
+			goto opModKUnboxed_rare5
+		}
+		_result2 = (_m & (_n - 1))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _written
@@ -5632,6 +5666,17 @@ opModKUnboxed:
 		}
 		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
 		goto opModKUnboxed_unboxed3
+	opModKUnboxed_rare5:
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = (_rest + (uint64(int64(_rest)>>((63)&63)) & _n))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
 	}
 
 opIDivKUnboxed:
@@ -5641,12 +5686,14 @@ opIDivKUnboxed:
 		var _n3 uint64
 		var _n uint64
 		var _m uint64
-		var _sign uint64
-		var _to uint64
-		var _result uint64
+		var _to2 uint64
+		var _result2 uint64
 		_written := passedWord0
 		var _n2 uint64
 		var _k uint64
+		var _sign uint64
+		var _to uint64
+		var _result uint64
 		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opIDivKUnboxed_rare
@@ -5664,11 +5711,13 @@ opIDivKUnboxed:
 		if int64(_n) <= int64((0)) {
 			goto opIDivKUnboxed_end
 		}
-		_sign = uint64(int64(_m) >> (63))
-		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		if _n&(_n-1) != 0 {
+			goto opIDivKUnboxed_rare5
+		}
+		_result2 = uint64(int64(_m) >> (uint64(bits.TrailingZeros64(_n)) & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _written
@@ -5720,6 +5769,17 @@ opIDivKUnboxed:
 		}
 		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
 		goto opIDivKUnboxed_unboxed3
+	opIDivKUnboxed_rare5:
+		_sign = uint64(int64(_m) >> ((63) & 63))
+		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
 	}
 
 opBAndKUnboxed:
@@ -6241,11 +6301,13 @@ opKModUnboxed:
 		var _n3 uint64
 		var _n uint64
 		var _m uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n2 uint64
 		var _rest uint64
 		var _to uint64
 		var _result uint64
-		_written := passedWord0
-		var _n2 uint64
 		_k = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _k < 0xfffc000000000000 {
 			goto opKModUnboxed_rare
@@ -6263,11 +6325,13 @@ opKModUnboxed:
 		if int64(_n) <= int64((0)) {
 			goto opKModUnboxed_end
 		}
-		_rest = uint64(int64(_m) % int64(_n))
-		_result = (_rest + (uint64(int64(_rest)>>(63)) & _n))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		if _n&(_n-1) != 0 {
+			goto opKModUnboxed_rare4
+		}
+		_result2 = (_m & (_n - 1))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _written
@@ -6304,6 +6368,17 @@ opKModUnboxed:
 		_m = _k
 		_n = _n2
 		goto opKModUnboxed_decoded
+	opKModUnboxed_rare4:
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = (_rest + (uint64(int64(_rest)>>((63)&63)) & _n))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
 	}
 
 opKIDivUnboxed:
@@ -6313,11 +6388,13 @@ opKIDivUnboxed:
 		var _n3 uint64
 		var _n uint64
 		var _m uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n2 uint64
 		var _sign uint64
 		var _to uint64
 		var _result uint64
-		_written := passedWord0
-		var _n2 uint64
 		_k = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _k < 0xfffc000000000000 {
 			goto opKIDivUnboxed_rare
@@ -6335,11 +6412,13 @@ opKIDivUnboxed:
 		if int64(_n) <= int64((0)) {
 			goto opKIDivUnboxed_end
 		}
-		_sign = uint64(int64(_m) >> (63))
-		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		if _n&(_n-1) != 0 {
+			goto opKIDivUnboxed_rare4
+		}
+		_result2 = uint64(int64(_m) >> (uint64(bits.TrailingZeros64(_n)) & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _written
@@ -6376,6 +6455,17 @@ opKIDivUnboxed:
 		_m = _k
 		_n = _n2
 		goto opKIDivUnboxed_decoded
+	opKIDivUnboxed_rare4:
+		_sign = uint64(int64(_m) >> ((63) & 63))
+		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
 	}
 
 opKShlUnboxed:
@@ -6909,9 +6999,11 @@ opMod:
 		var _y uint64
 		var _n uint64
 		var _m uint64
-		var _rest uint64
+		var _result2 uint64
 		var _result uint64
 		var _wide uint64
+		var _rest uint64
+		var _wide2 uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		if _x < 0xfffc000000000000 {
@@ -6925,12 +7017,14 @@ opMod:
 		if int64(_n) <= int64((0)) {
 			goto opMod_stop
 		}
-		_rest = uint64(int64(_m) % int64(_n))
-		_result = ((_rest + (uint64(int64(_rest)>>(63)) & _n)) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
+		if _n&(_n-1) != 0 {
 			goto opMod_rare
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_result2 = ((_m & (_n - 1)) - 0x2000000000000)
+		if _result2 < 0xfffc000000000000 {
+			goto opMod_rare3
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result2)
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -6938,9 +7032,23 @@ opMod:
 		goto opModOther
 	opMod_stop:
 		goto stop
-	opMod_rare:
+	opMod_rare2:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
+		goto startRun
+	opMod_rare:
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = ((_rest + (uint64(int64(_rest)>>((63)&63)) & _n)) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opMod_rare2
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opMod_rare3:
+		_wide2 = (_result2 + 0x2000000000000)
+		passedWord0 = _wide2
 		goto startRun
 	}
 
@@ -6948,8 +7056,7 @@ opModOther:
 	{
 		var _m uint64
 		var _n uint64
-		var _rest uint64
-		var _result uint64
+		var _result2 uint64
 		var _bits uint64
 		var _number uint64
 		var _bits2 uint64
@@ -6960,7 +7067,10 @@ opModOther:
 		var _whole uint64
 		var _f float64
 		var _whole2 uint64
+		var _result uint64
 		var _wide uint64
+		var _rest uint64
+		var _wide2 uint64
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opModOther_floats
 		}
@@ -6979,12 +7089,14 @@ opModOther:
 		if int64(_n) <= int64((0)) {
 			goto opModOther_stop
 		}
-		_rest = uint64(int64(_m) % int64(_n))
-		_result = ((_rest + (uint64(int64(_rest)>>(63)) & _n)) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
+		if _n&(_n-1) != 0 {
 			goto opModOther_rare5
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_result2 = ((_m & (_n - 1)) - 0x2000000000000)
+		if _result2 < 0xfffc000000000000 {
+			goto opModOther_rare7
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result2)
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -7055,9 +7167,23 @@ opModOther:
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opModOther_unboxed2
-	opModOther_rare5:
+	opModOther_rare6:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
+		goto startRun
+	opModOther_rare5:
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = ((_rest + (uint64(int64(_rest)>>((63)&63)) & _n)) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opModOther_rare6
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opModOther_rare7:
+		_wide2 = (_result2 + 0x2000000000000)
+		passedWord0 = _wide2
 		goto startRun
 	}
 
@@ -7127,9 +7253,11 @@ opIDiv:
 		var _y uint64
 		var _n uint64
 		var _m uint64
-		var _sign uint64
+		var _result2 uint64
 		var _result uint64
 		var _wide uint64
+		var _sign uint64
+		var _wide2 uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		if _x < 0xfffc000000000000 {
@@ -7143,12 +7271,14 @@ opIDiv:
 		if int64(_n) <= int64((0)) {
 			goto opIDiv_stop
 		}
-		_sign = uint64(int64(_m) >> (63))
-		_result = ((uint64(int64((_m^_sign))/int64(_n)) ^ _sign) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
+		if _n&(_n-1) != 0 {
 			goto opIDiv_rare
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_result2 = (uint64(int64(_m)>>(uint64(bits.TrailingZeros64(_n))&63)) - 0x2000000000000)
+		if _result2 < 0xfffc000000000000 {
+			goto opIDiv_rare3
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result2)
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -7156,9 +7286,23 @@ opIDiv:
 		goto opIDivOther
 	opIDiv_stop:
 		goto stop
-	opIDiv_rare:
+	opIDiv_rare2:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
+		goto startRun
+	opIDiv_rare:
+		_sign = uint64(int64(_m) >> ((63) & 63))
+		_result = ((uint64(int64((_m^_sign))/int64(_n)) ^ _sign) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opIDiv_rare2
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opIDiv_rare3:
+		_wide2 = (_result2 + 0x2000000000000)
+		passedWord0 = _wide2
 		goto startRun
 	}
 
@@ -7166,8 +7310,7 @@ opIDivOther:
 	{
 		var _m uint64
 		var _n uint64
-		var _sign uint64
-		var _result uint64
+		var _result2 uint64
 		var _bits uint64
 		var _number uint64
 		var _bits2 uint64
@@ -7178,7 +7321,10 @@ opIDivOther:
 		var _g float64
 		var _quotient float64
 		var _whole uint64
+		var _result uint64
 		var _wide uint64
+		var _sign uint64
+		var _wide2 uint64
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opIDivOther_floats
 		}
@@ -7197,12 +7343,14 @@ opIDivOther:
 		if int64(_n) <= int64((0)) {
 			goto opIDivOther_stop
 		}
-		_sign = uint64(int64(_m) >> (63))
-		_result = ((uint64(int64((_m^_sign))/int64(_n)) ^ _sign) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
+		if _n&(_n-1) != 0 {
 			goto opIDivOther_rare5
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_result2 = (uint64(int64(_m)>>(uint64(bits.TrailingZeros64(_n))&63)) - 0x2000000000000)
+		if _result2 < 0xfffc000000000000 {
+			goto opIDivOther_rare7
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result2)
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -7264,9 +7412,23 @@ opIDivOther:
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opIDivOther_unboxed2
-	opIDivOther_rare5:
+	opIDivOther_rare6:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
+		goto startRun
+	opIDivOther_rare5:
+		_sign = uint64(int64(_m) >> ((63) & 63))
+		_result = ((uint64(int64((_m^_sign))/int64(_n)) ^ _sign) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opIDivOther_rare6
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opIDivOther_rare7:
+		_wide2 = (_result2 + 0x2000000000000)
+		passedWord0 = _wide2
 		goto startRun
 	}
 
@@ -8051,9 +8213,11 @@ opModK:
 		var _y uint64
 		var _n uint64
 		var _m uint64
-		var _rest uint64
+		var _result2 uint64
 		var _result uint64
 		var _wide uint64
+		var _rest uint64
+		var _wide2 uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _x < 0xfffc000000000000 {
@@ -8067,12 +8231,14 @@ opModK:
 		if int64(_n) <= int64((0)) {
 			goto opModK_stop
 		}
-		_rest = uint64(int64(_m) % int64(_n))
-		_result = ((_rest + (uint64(int64(_rest)>>(63)) & _n)) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
+		if _n&(_n-1) != 0 {
 			goto opModK_rare
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_result2 = ((_m & (_n - 1)) - 0x2000000000000)
+		if _result2 < 0xfffc000000000000 {
+			goto opModK_rare3
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result2)
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -8080,9 +8246,23 @@ opModK:
 		goto opModKOther
 	opModK_stop:
 		goto stop
-	opModK_rare:
+	opModK_rare2:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
+		goto startRunK
+	opModK_rare:
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = ((_rest + (uint64(int64(_rest)>>((63)&63)) & _n)) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opModK_rare2
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opModK_rare3:
+		_wide2 = (_result2 + 0x2000000000000)
+		passedWord0 = _wide2
 		goto startRunK
 	}
 
@@ -8090,8 +8270,7 @@ opModKOther:
 	{
 		var _m uint64
 		var _n uint64
-		var _rest uint64
-		var _result uint64
+		var _result2 uint64
 		var _bits uint64
 		var _number uint64
 		var _bits2 uint64
@@ -8102,7 +8281,10 @@ opModKOther:
 		var _whole uint64
 		var _f float64
 		var _whole2 uint64
+		var _result uint64
 		var _wide uint64
+		var _rest uint64
+		var _wide2 uint64
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opModKOther_floats
 		}
@@ -8121,12 +8303,14 @@ opModKOther:
 		if int64(_n) <= int64((0)) {
 			goto opModKOther_stop
 		}
-		_rest = uint64(int64(_m) % int64(_n))
-		_result = ((_rest + (uint64(int64(_rest)>>(63)) & _n)) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
+		if _n&(_n-1) != 0 {
 			goto opModKOther_rare5
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_result2 = ((_m & (_n - 1)) - 0x2000000000000)
+		if _result2 < 0xfffc000000000000 {
+			goto opModKOther_rare7
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result2)
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -8197,9 +8381,23 @@ opModKOther:
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opModKOther_unboxed2
-	opModKOther_rare5:
+	opModKOther_rare6:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
+		goto startRunK
+	opModKOther_rare5:
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = ((_rest + (uint64(int64(_rest)>>((63)&63)) & _n)) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opModKOther_rare6
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opModKOther_rare7:
+		_wide2 = (_result2 + 0x2000000000000)
+		passedWord0 = _wide2
 		goto startRunK
 	}
 
@@ -8319,9 +8517,11 @@ opIDivK:
 		var _y uint64
 		var _n uint64
 		var _m uint64
-		var _sign uint64
+		var _result2 uint64
 		var _result uint64
 		var _wide uint64
+		var _sign uint64
+		var _wide2 uint64
 		_x = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		_y = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _x < 0xfffc000000000000 {
@@ -8335,12 +8535,14 @@ opIDivK:
 		if int64(_n) <= int64((0)) {
 			goto opIDivK_stop
 		}
-		_sign = uint64(int64(_m) >> (63))
-		_result = ((uint64(int64((_m^_sign))/int64(_n)) ^ _sign) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
+		if _n&(_n-1) != 0 {
 			goto opIDivK_rare
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_result2 = (uint64(int64(_m)>>(uint64(bits.TrailingZeros64(_n))&63)) - 0x2000000000000)
+		if _result2 < 0xfffc000000000000 {
+			goto opIDivK_rare3
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result2)
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -8348,9 +8550,23 @@ opIDivK:
 		goto opIDivKOther
 	opIDivK_stop:
 		goto stop
-	opIDivK_rare:
+	opIDivK_rare2:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
+		goto startRunK
+	opIDivK_rare:
+		_sign = uint64(int64(_m) >> ((63) & 63))
+		_result = ((uint64(int64((_m^_sign))/int64(_n)) ^ _sign) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opIDivK_rare2
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opIDivK_rare3:
+		_wide2 = (_result2 + 0x2000000000000)
+		passedWord0 = _wide2
 		goto startRunK
 	}
 
@@ -8358,8 +8574,7 @@ opIDivKOther:
 	{
 		var _m uint64
 		var _n uint64
-		var _sign uint64
-		var _result uint64
+		var _result2 uint64
 		var _bits uint64
 		var _number uint64
 		var _bits2 uint64
@@ -8370,7 +8585,10 @@ opIDivKOther:
 		var _g float64
 		var _quotient float64
 		var _whole uint64
+		var _result uint64
 		var _wide uint64
+		var _sign uint64
+		var _wide2 uint64
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opIDivKOther_floats
 		}
@@ -8389,12 +8607,14 @@ opIDivKOther:
 		if int64(_n) <= int64((0)) {
 			goto opIDivKOther_stop
 		}
-		_sign = uint64(int64(_m) >> (63))
-		_result = ((uint64(int64((_m^_sign))/int64(_n)) ^ _sign) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
+		if _n&(_n-1) != 0 {
 			goto opIDivKOther_rare5
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_result2 = (uint64(int64(_m)>>(uint64(bits.TrailingZeros64(_n))&63)) - 0x2000000000000)
+		if _result2 < 0xfffc000000000000 {
+			goto opIDivKOther_rare7
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result2)
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -8456,9 +8676,23 @@ opIDivKOther:
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opIDivKOther_unboxed2
-	opIDivKOther_rare5:
+	opIDivKOther_rare6:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
+		goto startRunK
+	opIDivKOther_rare5:
+		_sign = uint64(int64(_m) >> ((63) & 63))
+		_result = ((uint64(int64((_m^_sign))/int64(_n)) ^ _sign) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opIDivKOther_rare6
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opIDivKOther_rare7:
+		_wide2 = (_result2 + 0x2000000000000)
+		passedWord0 = _wide2
 		goto startRunK
 	}
 
@@ -8901,9 +9135,11 @@ opKMod:
 		var _y uint64
 		var _n uint64
 		var _m uint64
-		var _rest uint64
+		var _result2 uint64
 		var _result uint64
 		var _wide uint64
+		var _rest uint64
+		var _wide2 uint64
 		_x = (*(*uint64)(unsafe.Add(pc, 8)))
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _x < 0xfffc000000000000 {
@@ -8917,12 +9153,14 @@ opKMod:
 		if int64(_n) <= int64((0)) {
 			goto opKMod_stop
 		}
-		_rest = uint64(int64(_m) % int64(_n))
-		_result = ((_rest + (uint64(int64(_rest)>>(63)) & _n)) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
+		if _n&(_n-1) != 0 {
 			goto opKMod_rare
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_result2 = ((_m & (_n - 1)) - 0x2000000000000)
+		if _result2 < 0xfffc000000000000 {
+			goto opKMod_rare3
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result2)
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -8930,9 +9168,23 @@ opKMod:
 		goto opKModOther
 	opKMod_stop:
 		goto stop
-	opKMod_rare:
+	opKMod_rare2:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
+		goto startRunK
+	opKMod_rare:
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = ((_rest + (uint64(int64(_rest)>>((63)&63)) & _n)) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opKMod_rare2
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opKMod_rare3:
+		_wide2 = (_result2 + 0x2000000000000)
+		passedWord0 = _wide2
 		goto startRunK
 	}
 
@@ -8940,8 +9192,7 @@ opKModOther:
 	{
 		var _m uint64
 		var _n uint64
-		var _rest uint64
-		var _result uint64
+		var _result2 uint64
 		var _bits uint64
 		var _number uint64
 		var _bits2 uint64
@@ -8952,7 +9203,10 @@ opKModOther:
 		var _whole uint64
 		var _f float64
 		var _whole2 uint64
+		var _result uint64
 		var _wide uint64
+		var _rest uint64
+		var _wide2 uint64
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opKModOther_floats
 		}
@@ -8971,12 +9225,14 @@ opKModOther:
 		if int64(_n) <= int64((0)) {
 			goto opKModOther_stop
 		}
-		_rest = uint64(int64(_m) % int64(_n))
-		_result = ((_rest + (uint64(int64(_rest)>>(63)) & _n)) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
+		if _n&(_n-1) != 0 {
 			goto opKModOther_rare5
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_result2 = ((_m & (_n - 1)) - 0x2000000000000)
+		if _result2 < 0xfffc000000000000 {
+			goto opKModOther_rare7
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result2)
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -9047,9 +9303,23 @@ opKModOther:
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opKModOther_unboxed2
-	opKModOther_rare5:
+	opKModOther_rare6:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
+		goto startRunK
+	opKModOther_rare5:
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = ((_rest + (uint64(int64(_rest)>>((63)&63)) & _n)) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opKModOther_rare6
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opKModOther_rare7:
+		_wide2 = (_result2 + 0x2000000000000)
+		passedWord0 = _wide2
 		goto startRunK
 	}
 
@@ -9119,9 +9389,11 @@ opKIDiv:
 		var _y uint64
 		var _n uint64
 		var _m uint64
-		var _sign uint64
+		var _result2 uint64
 		var _result uint64
 		var _wide uint64
+		var _sign uint64
+		var _wide2 uint64
 		_x = (*(*uint64)(unsafe.Add(pc, 8)))
 		_y = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _x < 0xfffc000000000000 {
@@ -9135,12 +9407,14 @@ opKIDiv:
 		if int64(_n) <= int64((0)) {
 			goto opKIDiv_stop
 		}
-		_sign = uint64(int64(_m) >> (63))
-		_result = ((uint64(int64((_m^_sign))/int64(_n)) ^ _sign) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
+		if _n&(_n-1) != 0 {
 			goto opKIDiv_rare
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_result2 = (uint64(int64(_m)>>(uint64(bits.TrailingZeros64(_n))&63)) - 0x2000000000000)
+		if _result2 < 0xfffc000000000000 {
+			goto opKIDiv_rare3
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result2)
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -9148,9 +9422,23 @@ opKIDiv:
 		goto opKIDivOther
 	opKIDiv_stop:
 		goto stop
-	opKIDiv_rare:
+	opKIDiv_rare2:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
+		goto startRunK
+	opKIDiv_rare:
+		_sign = uint64(int64(_m) >> ((63) & 63))
+		_result = ((uint64(int64((_m^_sign))/int64(_n)) ^ _sign) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opKIDiv_rare2
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opKIDiv_rare3:
+		_wide2 = (_result2 + 0x2000000000000)
+		passedWord0 = _wide2
 		goto startRunK
 	}
 
@@ -9158,8 +9446,7 @@ opKIDivOther:
 	{
 		var _m uint64
 		var _n uint64
-		var _sign uint64
-		var _result uint64
+		var _result2 uint64
 		var _bits uint64
 		var _number uint64
 		var _bits2 uint64
@@ -9170,7 +9457,10 @@ opKIDivOther:
 		var _g float64
 		var _quotient float64
 		var _whole uint64
+		var _result uint64
 		var _wide uint64
+		var _sign uint64
+		var _wide2 uint64
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opKIDivOther_floats
 		}
@@ -9189,12 +9479,14 @@ opKIDivOther:
 		if int64(_n) <= int64((0)) {
 			goto opKIDivOther_stop
 		}
-		_sign = uint64(int64(_m) >> (63))
-		_result = ((uint64(int64((_m^_sign))/int64(_n)) ^ _sign) - 0x2000000000000)
-		if _result < 0xfffc000000000000 {
+		if _n&(_n-1) != 0 {
 			goto opKIDivOther_rare5
 		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		_result2 = (uint64(int64(_m)>>(uint64(bits.TrailingZeros64(_n))&63)) - 0x2000000000000)
+		if _result2 < 0xfffc000000000000 {
+			goto opKIDivOther_rare7
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result2)
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
@@ -9256,9 +9548,23 @@ opKIDivOther:
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
 		goto opKIDivOther_unboxed2
-	opKIDivOther_rare5:
+	opKIDivOther_rare6:
 		_wide = (_result + 0x2000000000000)
 		passedWord0 = _wide
+		goto startRunK
+	opKIDivOther_rare5:
+		_sign = uint64(int64(_m) >> ((63) & 63))
+		_result = ((uint64(int64((_m^_sign))/int64(_n)) ^ _sign) - 0x2000000000000)
+		if _result < 0xfffc000000000000 {
+			goto opKIDivOther_rare6
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_result)
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opKIDivOther_rare7:
+		_wide2 = (_result2 + 0x2000000000000)
+		passedWord0 = _wide2
 		goto startRunK
 	}
 
@@ -13016,7 +13322,7 @@ callIntrinsicAbs:
 			goto callIntrinsicAbs_rare
 		}
 		_n = (_argument + 0x2000000000000)
-		_sign = uint64(int64(_n) >> (63))
+		_sign = uint64(int64(_n) >> ((63) & 63))
 		_argument = (((_n ^ _sign) - _sign) - 0x2000000000000)
 		if _argument < 0xfffc000000000000 {
 			goto callIntrinsicAbs_native
@@ -13158,27 +13464,39 @@ callIntrinsicMin:
 	{
 		_count := passedWord1
 		_args := passedPointer0
+		var _i uint64
+		var _v uint64
 		var _argument uint64
-		var _argument2 uint64
 		var _bits uint64
+		var _number uint64
 		var _bits2 uint64
+		var _number2 uint64
 		var _f float64
 		var _g float64
-		if _count != (2) {
+		if (_count - 2) >= (uint64(maxFreeValues) - 2) {
 			goto callIntrinsicMin_native
 		}
-		_argument = (*(*uint64)(unsafe.Add(_args, 8)))
-		_argument2 = (*(*uint64)(_args))
+		_argument = (*(*uint64)(_args))
+		_i = (1)
+	callIntrinsicMin_again:
+		_v = (*(*uint64)(unsafe.Add(_args, _i<<3)))
+		if _v < 0xfffc000000000000 {
+			goto callIntrinsicMin_rare
+		}
 		if _argument < 0xfffc000000000000 {
 			goto callIntrinsicMin_rare
 		}
-		if _argument2 < 0xfffc000000000000 {
-			goto callIntrinsicMin_rare
+		if int64(_v) >= int64(_argument) {
+			goto callIntrinsicMin_lost
 		}
-		if int64(_argument) < int64(_argument2) {
-			goto callIntrinsicMin_rare3
+	callIntrinsicMin_won:
+		_argument = _v
+	callIntrinsicMin_lost:
+		_i = (_i + 1)
+		if _i < _count {
+			goto callIntrinsicMin_again
 		}
-		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(_args)))
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_argument)
 		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
 			goto callIntrinsicMin_adjust
 		}
@@ -13189,74 +13507,80 @@ callIntrinsicMin:
 		passedPointer0 = _args
 		passedWord1 = _count
 		goto callNotIntrinsic
+	callIntrinsicMin_rare2:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto callIntrinsicMin_native
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto callIntrinsicMin_decoded
+	callIntrinsicMin_rare3:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto callIntrinsicMin_native
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto callIntrinsicMin_decoded2
+	callIntrinsicMin_rare:
+		_bits = (_v - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto callIntrinsicMin_rare2
+		}
+		_f = math.Float64frombits(_bits)
+	callIntrinsicMin_decoded:
+		_bits2 = (_argument - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto callIntrinsicMin_rare3
+		}
+		_g = math.Float64frombits(_bits2)
+	callIntrinsicMin_decoded2:
+		if _f < _g {
+			goto callIntrinsicMin_won
+		}
+		goto callIntrinsicMin_lost
 	callIntrinsicMin_adjust:
 		passedPointer0 = _args
 		passedWord1 = (1)
 		goto gave
-	callIntrinsicMin_rare2:
-		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(unsafe.Add(_args, 8))))
-		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
-			goto callIntrinsicMin_adjust
-		}
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
-	callIntrinsicMin_rare:
-		_bits = (_argument - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto callIntrinsicMin_native
-		}
-		_f = math.Float64frombits(_bits)
-		_bits2 = (_argument2 - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto callIntrinsicMin_native
-		}
-		_g = math.Float64frombits(_bits2)
-		if _f < _g {
-			goto callIntrinsicMin_rare2
-		}
-		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(_args)))
-		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
-			goto callIntrinsicMin_adjust
-		}
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
-	callIntrinsicMin_rare3:
-		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(unsafe.Add(_args, 8))))
-		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
-			goto callIntrinsicMin_adjust
-		}
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
 	}
 
 callIntrinsicMax:
 	{
 		_count := passedWord1
 		_args := passedPointer0
+		var _i uint64
 		var _argument uint64
-		var _argument2 uint64
+		var _v uint64
 		var _bits uint64
+		var _number uint64
 		var _bits2 uint64
+		var _number2 uint64
 		var _f float64
 		var _g float64
-		if _count != (2) {
+		if (_count - 2) >= (uint64(maxFreeValues) - 2) {
 			goto callIntrinsicMax_native
 		}
 		_argument = (*(*uint64)(_args))
-		_argument2 = (*(*uint64)(unsafe.Add(_args, 8)))
+		_i = (1)
+	callIntrinsicMax_again:
+		_v = (*(*uint64)(unsafe.Add(_args, _i<<3)))
 		if _argument < 0xfffc000000000000 {
 			goto callIntrinsicMax_rare
 		}
-		if _argument2 < 0xfffc000000000000 {
+		if _v < 0xfffc000000000000 {
 			goto callIntrinsicMax_rare
 		}
-		if int64(_argument) < int64(_argument2) {
-			goto callIntrinsicMax_rare3
+		if int64(_argument) >= int64(_v) {
+			goto callIntrinsicMax_lost
 		}
-		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(_args)))
+	callIntrinsicMax_won:
+		_argument = _v
+	callIntrinsicMax_lost:
+		_i = (_i + 1)
+		if _i < _count {
+			goto callIntrinsicMax_again
+		}
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_argument)
 		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
 			goto callIntrinsicMax_adjust
 		}
@@ -13267,47 +13591,41 @@ callIntrinsicMax:
 		passedPointer0 = _args
 		passedWord1 = _count
 		goto callNotIntrinsic
+	callIntrinsicMax_rare2:
+		_number = (_bits + 0x2000000000000)
+		if _number < 0xfffc000000000000 {
+			goto callIntrinsicMax_native
+		}
+		_f = float64(int64((_number + 0x2000000000000)))
+		goto callIntrinsicMax_decoded
+	callIntrinsicMax_rare3:
+		_number2 = (_bits2 + 0x2000000000000)
+		if _number2 < 0xfffc000000000000 {
+			goto callIntrinsicMax_native
+		}
+		_g = float64(int64((_number2 + 0x2000000000000)))
+		goto callIntrinsicMax_decoded2
+	callIntrinsicMax_rare:
+		_bits = (_argument - 0x2000000000000)
+		if _bits >= 0xfffa000000000000 {
+			goto callIntrinsicMax_rare2
+		}
+		_f = math.Float64frombits(_bits)
+	callIntrinsicMax_decoded:
+		_bits2 = (_v - 0x2000000000000)
+		if _bits2 >= 0xfffa000000000000 {
+			goto callIntrinsicMax_rare3
+		}
+		_g = math.Float64frombits(_bits2)
+	callIntrinsicMax_decoded2:
+		if _f < _g {
+			goto callIntrinsicMax_won
+		}
+		goto callIntrinsicMax_lost
 	callIntrinsicMax_adjust:
 		passedPointer0 = _args
 		passedWord1 = (1)
 		goto gave
-	callIntrinsicMax_rare2:
-		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(unsafe.Add(_args, 8))))
-		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
-			goto callIntrinsicMax_adjust
-		}
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
-	callIntrinsicMax_rare:
-		_bits = (_argument - 0x2000000000000)
-		if _bits >= 0xfffa000000000000 {
-			goto callIntrinsicMax_native
-		}
-		_f = math.Float64frombits(_bits)
-		_bits2 = (_argument2 - 0x2000000000000)
-		if _bits2 >= 0xfffa000000000000 {
-			goto callIntrinsicMax_native
-		}
-		_g = math.Float64frombits(_bits2)
-		if _f < _g {
-			goto callIntrinsicMax_rare2
-		}
-		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(_args)))
-		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
-			goto callIntrinsicMax_adjust
-		}
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
-	callIntrinsicMax_rare3:
-		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(unsafe.Add(_args, 8))))
-		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
-			goto callIntrinsicMax_adjust
-		}
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
 	}
 
 callIntrinsicByte:

@@ -4110,6 +4110,71 @@ TEXT opModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 decoded:
 	TESTQ   CX, CX
 	JLE     end
+	LEAQ    -1(CX), DX
+	TESTQ   DX, CX
+	JNE     rare7
+	LEAQ    -1(CX), CX
+	ANDQ    CX, AX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    AX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
+	JMP     unboxed
+rare4:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n3
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(CX*8), CX // n3
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare:
+	MOVQ    (rBASE)(AX*8), AX // n2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVBLZX instruction_c(rPC), CX // i2
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE)(CX*8), CX // n4
+	JMP     decoded
+rare6:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n6
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(CX*8), CX // n6
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, CX
+unboxed3:
+	JMP     decoded
+rare7:
 	CQO
 	IDIVQ   CX
 	MOVQ    DX, AX
@@ -4126,55 +4191,6 @@ decoded:
 	LEAQ    table<>+2048(SB), DX
 	MOVQ    BX, AX
 	JMP     (DX)(CX*8)
-end:
-	MOVQ    BX, AX
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    AX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
-	JMP     unboxed
-rare4:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n3
-	JMP     unboxed2
-rare3:
-	MOVQ    (rBASE)(CX*8), CX // n3
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, CX
-unboxed2:
-	JMP     decoded
-rare:
-	MOVQ    (rBASE)(AX*8), AX // n2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, AX
-unboxed:
-	MOVBLZX instruction_c(rPC), CX // i2
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare3
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n4
-	JMP     decoded
-rare6:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n6
-	JMP     unboxed3
-rare5:
-	MOVQ    (rBASE)(CX*8), CX // n6
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare6
-	ADDQ    rBIAS, CX
-unboxed3:
-	JMP     decoded
 
 TEXT opIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, BX // written
@@ -4189,13 +4205,12 @@ TEXT opIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 decoded:
 	TESTQ   CX, CX
 	JLE     end
-	MOVQ    AX, SI // sign
-	SARQ    $63, SI
-	XORQ    SI, AX
-	CQO
-	IDIVQ   CX
-	XORQ    SI, AX
-	MOVBLZX instruction_a(rPC), CX // to
+	LEAQ    -1(CX), DX
+	TESTQ   DX, CX
+	JNE     rare7
+	BSFQ    CX, CX
+	SARQ    CX, AX
+	MOVBLZX instruction_a(rPC), CX // to2
 	MOVQ    AX, State_wide(rSTATE)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
@@ -4254,6 +4269,23 @@ rare5:
 	ADDQ    rBIAS, CX
 unboxed3:
 	JMP     decoded
+rare7:
+	MOVQ    AX, SI // sign
+	SARQ    $63, SI
+	XORQ    SI, AX
+	CQO
+	IDIVQ   CX
+	XORQ    SI, AX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
 
 TEXT opBAndUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
@@ -4955,6 +4987,58 @@ unboxed3:
 decoded:
 	TESTQ   CX, CX
 	JLE     end
+	LEAQ    -1(CX), DX
+	TESTQ   DX, CX
+	JNE     rare5
+	LEAQ    -1(CX), CX
+	ANDQ    CX, AX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    AX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
+	JMP     unboxed
+rare3:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(AX*8), AX // n2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVQ    8(rPC), CX // k
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare4:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
+	JMP     unboxed3
+rare5:
 	CQO
 	IDIVQ   CX
 	MOVQ    DX, AX
@@ -4971,42 +5055,6 @@ decoded:
 	LEAQ    table<>+2048(SB), DX
 	MOVQ    BX, AX
 	JMP     (DX)(CX*8)
-end:
-	MOVQ    BX, AX
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    AX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
-	JMP     unboxed
-rare3:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
-	JMP     unboxed2
-rare:
-	MOVQ    (rBASE)(AX*8), AX // n2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, AX
-unboxed:
-	MOVQ    8(rPC), CX // k
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, CX
-unboxed2:
-	JMP     decoded
-rare4:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
-	JMP     unboxed3
 
 TEXT opIDivKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, BX // written
@@ -5022,13 +5070,12 @@ unboxed3:
 decoded:
 	TESTQ   CX, CX
 	JLE     end
-	MOVQ    AX, SI // sign
-	SARQ    $63, SI
-	XORQ    SI, AX
-	CQO
-	IDIVQ   CX
-	XORQ    SI, AX
-	MOVBLZX instruction_a(rPC), CX // to
+	LEAQ    -1(CX), DX
+	TESTQ   DX, CX
+	JNE     rare5
+	BSFQ    CX, CX
+	SARQ    CX, AX
+	MOVBLZX instruction_a(rPC), CX // to2
 	MOVQ    AX, State_wide(rSTATE)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
@@ -5074,6 +5121,23 @@ rare4:
 	JNE     end
 	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
 	JMP     unboxed3
+rare5:
+	MOVQ    AX, SI // sign
+	SARQ    $63, SI
+	XORQ    SI, AX
+	CQO
+	IDIVQ   CX
+	XORQ    SI, AX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
 
 TEXT opBAndKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
@@ -5475,6 +5539,46 @@ unboxed:
 decoded:
 	TESTQ   CX, CX
 	JLE     end
+	LEAQ    -1(CX), DX
+	TESTQ   DX, CX
+	JNE     rare4
+	LEAQ    -1(CX), CX
+	ANDQ    CX, AX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare:
+	CMPQ    AX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // k
+	JMP     unboxed
+rare3:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
+	JMP     unboxed2
+rare2:
+	MOVQ    (rBASE)(CX*8), CX // n2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare4:
 	CQO
 	IDIVQ   CX
 	MOVQ    DX, AX
@@ -5491,30 +5595,6 @@ decoded:
 	LEAQ    table<>+2048(SB), DX
 	MOVQ    BX, AX
 	JMP     (DX)(CX*8)
-end:
-	MOVQ    BX, AX
-	JMP     endRun<>(SB)
-rare:
-	CMPQ    AX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // k
-	JMP     unboxed
-rare3:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
-	JMP     unboxed2
-rare2:
-	MOVQ    (rBASE)(CX*8), CX // n2
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, CX
-unboxed2:
-	JMP     decoded
 
 TEXT opKIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, BX // written
@@ -5530,13 +5610,12 @@ unboxed:
 decoded:
 	TESTQ   CX, CX
 	JLE     end
-	MOVQ    AX, SI // sign
-	SARQ    $63, SI
-	XORQ    SI, AX
-	CQO
-	IDIVQ   CX
-	XORQ    SI, AX
-	MOVBLZX instruction_a(rPC), CX // to
+	LEAQ    -1(CX), DX
+	TESTQ   DX, CX
+	JNE     rare4
+	BSFQ    CX, CX
+	SARQ    CX, AX
+	MOVBLZX instruction_a(rPC), CX // to2
 	MOVQ    AX, State_wide(rSTATE)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
@@ -5570,6 +5649,23 @@ rare2:
 	ADDQ    rBIAS, CX
 unboxed2:
 	JMP     decoded
+rare4:
+	MOVQ    AX, SI // sign
+	SARQ    $63, SI
+	XORQ    SI, AX
+	CQO
+	IDIVQ   CX
+	XORQ    SI, AX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+2048(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
 
 TEXT opKShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    8(rPC), BX // k
@@ -6010,15 +6106,14 @@ TEXT opMod<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    (BX)(rBIAS*1), BX // n
 	TESTQ   BX, BX
 	JLE     stop
-	CQO
-	IDIVQ   BX
-	MOVQ    DX, AX
-	SARQ    $63, AX
+	LEAQ    -1(BX), CX
+	TESTQ   CX, BX
+	JNE     rare
+	LEAQ    -1(BX), BX
 	ANDQ    BX, AX
-	LEAQ    (DX)(AX*1), AX // result
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare
+	JCS     rare3
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -6029,8 +6124,27 @@ toOther:
 	JMP     opModOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
+rare:
+	CQO
+	IDIVQ   BX
+	MOVQ    DX, AX
+	SARQ    $63, AX
+	ANDQ    BX, AX
+	LEAQ    (DX)(AX*1), AX // result
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // wide2
 	JMP     startRun<>(SB)
 
 TEXT opModOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -6050,15 +6164,14 @@ unboxed:
 unboxed2:
 	TESTQ   BX, BX
 	JLE     stop
-	CQO
-	IDIVQ   BX
-	MOVQ    DX, AX
-	SARQ    $63, AX
+	LEAQ    -1(BX), CX
+	TESTQ   CX, BX
+	JNE     rare5
+	LEAQ    -1(BX), BX
 	ANDQ    BX, AX
-	LEAQ    (DX)(AX*1), AX // result
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare5
+	JCS     rare7
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -6143,8 +6256,27 @@ rare4:
 	JNE     floats
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed2
-rare5:
+rare6:
 	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
+rare5:
+	CQO
+	IDIVQ   BX
+	MOVQ    DX, AX
+	SARQ    $63, AX
+	ANDQ    BX, AX
+	LEAQ    (DX)(AX*1), AX // result
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare6
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare7:
+	LEAQ    (AX)(rBIAS*1), AX // wide2
 	JMP     startRun<>(SB)
 
 TEXT opPow<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -6210,18 +6342,17 @@ TEXT opIDiv<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     toOther
 	LEAQ    (AX)(rBIAS*1), AX // m
-	LEAQ    (BX)(rBIAS*1), BX // n
-	TESTQ   BX, BX
+	LEAQ    (BX)(rBIAS*1), CX // n
+	TESTQ   CX, CX
 	JLE     stop
-	MOVQ    AX, CX // sign
-	SARQ    $63, CX
-	XORQ    CX, AX
-	CQO
-	IDIVQ   BX
-	XORQ    CX, AX
+	LEAQ    -1(CX), BX
+	TESTQ   BX, CX
+	JNE     rare
+	BSFQ    CX, CX
+	SARQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare
+	JCS     rare3
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -6232,8 +6363,27 @@ toOther:
 	JMP     opIDivOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
+rare:
+	MOVQ    AX, BX // sign
+	SARQ    $63, BX
+	XORQ    BX, AX
+	CQO
+	IDIVQ   CX
+	XORQ    BX, AX
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // wide2
 	JMP     startRun<>(SB)
 
 TEXT opIDivOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -6246,22 +6396,21 @@ TEXT opIDivOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    rBIAS, AX
 unboxed:
 	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     rare4
-	ADDQ    rBIAS, BX
+	ADDQ    rBIAS, CX
 unboxed2:
-	TESTQ   BX, BX
+	TESTQ   CX, CX
 	JLE     stop
-	MOVQ    AX, CX // sign
-	SARQ    $63, CX
-	XORQ    CX, AX
-	CQO
-	IDIVQ   BX
-	XORQ    CX, AX
+	LEAQ    -1(CX), BX
+	TESTQ   BX, CX
+	JNE     rare5
+	BSFQ    CX, CX
+	SARQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare5
+	JCS     rare7
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -6323,14 +6472,33 @@ rare3:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare4:
-	CMPQ    BX, rIMMEDIATE
+	CMPQ    CX, rIMMEDIATE
 	JCC     floats
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     floats
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed2
-rare5:
+rare6:
 	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRun<>(SB)
+rare5:
+	MOVQ    AX, BX // sign
+	SARQ    $63, BX
+	XORQ    BX, AX
+	CQO
+	IDIVQ   CX
+	XORQ    BX, AX
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare6
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare7:
+	LEAQ    (AX)(rBIAS*1), AX // wide2
 	JMP     startRun<>(SB)
 
 TEXT opBAnd<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -7011,15 +7179,14 @@ TEXT opModK<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    (BX)(rBIAS*1), BX // n
 	TESTQ   BX, BX
 	JLE     stop
-	CQO
-	IDIVQ   BX
-	MOVQ    DX, AX
-	SARQ    $63, AX
+	LEAQ    -1(BX), CX
+	TESTQ   CX, BX
+	JNE     rare
+	LEAQ    -1(BX), BX
 	ANDQ    BX, AX
-	LEAQ    (DX)(AX*1), AX // result
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare
+	JCS     rare3
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -7030,8 +7197,27 @@ toOther:
 	JMP     opModKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+rare:
+	CQO
+	IDIVQ   BX
+	MOVQ    DX, AX
+	SARQ    $63, AX
+	ANDQ    BX, AX
+	LEAQ    (DX)(AX*1), AX // result
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opModKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -7050,15 +7236,14 @@ unboxed:
 unboxed2:
 	TESTQ   BX, BX
 	JLE     stop
-	CQO
-	IDIVQ   BX
-	MOVQ    DX, AX
-	SARQ    $63, AX
+	LEAQ    -1(BX), CX
+	TESTQ   CX, BX
+	JNE     rare5
+	LEAQ    -1(BX), BX
 	ANDQ    BX, AX
-	LEAQ    (DX)(AX*1), AX // result
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare5
+	JCS     rare7
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -7142,8 +7327,27 @@ rare4:
 	JNE     floats
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed2
-rare5:
+rare6:
 	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+rare5:
+	CQO
+	IDIVQ   BX
+	MOVQ    DX, AX
+	SARQ    $63, AX
+	ANDQ    BX, AX
+	LEAQ    (DX)(AX*1), AX // result
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare6
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare7:
+	LEAQ    (AX)(rBIAS*1), AX // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opPowK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -7253,18 +7457,17 @@ TEXT opIDivK<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     toOther
 	LEAQ    (AX)(rBIAS*1), AX // m
-	LEAQ    (BX)(rBIAS*1), BX // n
-	TESTQ   BX, BX
+	LEAQ    (BX)(rBIAS*1), CX // n
+	TESTQ   CX, CX
 	JLE     stop
-	MOVQ    AX, CX // sign
-	SARQ    $63, CX
-	XORQ    CX, AX
-	CQO
-	IDIVQ   BX
-	XORQ    CX, AX
+	LEAQ    -1(CX), BX
+	TESTQ   BX, CX
+	JNE     rare
+	BSFQ    CX, CX
+	SARQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare
+	JCS     rare3
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -7275,8 +7478,27 @@ toOther:
 	JMP     opIDivKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+rare:
+	MOVQ    AX, BX // sign
+	SARQ    $63, BX
+	XORQ    BX, AX
+	CQO
+	IDIVQ   CX
+	XORQ    BX, AX
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opIDivKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -7288,22 +7510,21 @@ TEXT opIDivKOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare3
 	ADDQ    rBIAS, AX
 unboxed:
-	MOVQ    8(rPC), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
+	MOVQ    8(rPC), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     rare4
-	ADDQ    rBIAS, BX
+	ADDQ    rBIAS, CX
 unboxed2:
-	TESTQ   BX, BX
+	TESTQ   CX, CX
 	JLE     stop
-	MOVQ    AX, CX // sign
-	SARQ    $63, CX
-	XORQ    CX, AX
-	CQO
-	IDIVQ   BX
-	XORQ    CX, AX
+	LEAQ    -1(CX), BX
+	TESTQ   BX, CX
+	JNE     rare5
+	BSFQ    CX, CX
+	SARQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare5
+	JCS     rare7
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -7364,14 +7585,33 @@ rare3:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare4:
-	CMPQ    BX, rIMMEDIATE
+	CMPQ    CX, rIMMEDIATE
 	JCC     floats
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     floats
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed2
-rare5:
+rare6:
 	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+rare5:
+	MOVQ    AX, BX // sign
+	SARQ    $63, BX
+	XORQ    BX, AX
+	CQO
+	IDIVQ   CX
+	XORQ    BX, AX
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare6
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare7:
+	LEAQ    (AX)(rBIAS*1), AX // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -7756,15 +7996,14 @@ TEXT opKMod<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    (BX)(rBIAS*1), BX // n
 	TESTQ   BX, BX
 	JLE     stop
-	CQO
-	IDIVQ   BX
-	MOVQ    DX, AX
-	SARQ    $63, AX
+	LEAQ    -1(BX), CX
+	TESTQ   CX, BX
+	JNE     rare
+	LEAQ    -1(BX), BX
 	ANDQ    BX, AX
-	LEAQ    (DX)(AX*1), AX // result
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare
+	JCS     rare3
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -7775,8 +8014,27 @@ toOther:
 	JMP     opKModOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+rare:
+	CQO
+	IDIVQ   BX
+	MOVQ    DX, AX
+	SARQ    $63, AX
+	ANDQ    BX, AX
+	LEAQ    (DX)(AX*1), AX // result
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opKModOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -7795,15 +8053,14 @@ unboxed:
 unboxed2:
 	TESTQ   BX, BX
 	JLE     stop
-	CQO
-	IDIVQ   BX
-	MOVQ    DX, AX
-	SARQ    $63, AX
+	LEAQ    -1(BX), CX
+	TESTQ   CX, BX
+	JNE     rare5
+	LEAQ    -1(BX), BX
 	ANDQ    BX, AX
-	LEAQ    (DX)(AX*1), AX // result
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare5
+	JCS     rare7
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -7887,8 +8144,27 @@ rare4:
 	JNE     floats
 	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
 	JMP     unboxed2
-rare5:
+rare6:
 	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+rare5:
+	CQO
+	IDIVQ   BX
+	MOVQ    DX, AX
+	SARQ    $63, AX
+	ANDQ    BX, AX
+	LEAQ    (DX)(AX*1), AX // result
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare6
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare7:
+	LEAQ    (AX)(rBIAS*1), AX // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opKPow<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -7951,18 +8227,17 @@ TEXT opKIDiv<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     toOther
 	LEAQ    (AX)(rBIAS*1), AX // m
-	LEAQ    (BX)(rBIAS*1), BX // n
-	TESTQ   BX, BX
+	LEAQ    (BX)(rBIAS*1), CX // n
+	TESTQ   CX, CX
 	JLE     stop
-	MOVQ    AX, CX // sign
-	SARQ    $63, CX
-	XORQ    CX, AX
-	CQO
-	IDIVQ   BX
-	XORQ    CX, AX
+	LEAQ    -1(CX), BX
+	TESTQ   BX, CX
+	JNE     rare
+	BSFQ    CX, CX
+	SARQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare
+	JCS     rare3
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -7973,8 +8248,27 @@ toOther:
 	JMP     opKIDivOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+rare:
+	MOVQ    AX, BX // sign
+	SARQ    $63, BX
+	XORQ    BX, AX
+	CQO
+	IDIVQ   CX
+	XORQ    BX, AX
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare3:
+	LEAQ    (AX)(rBIAS*1), AX // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opKIDivOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -7986,22 +8280,21 @@ TEXT opKIDivOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    rBIAS, AX
 unboxed:
 	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     rare4
-	ADDQ    rBIAS, BX
+	ADDQ    rBIAS, CX
 unboxed2:
-	TESTQ   BX, BX
+	TESTQ   CX, CX
 	JLE     stop
-	MOVQ    AX, CX // sign
-	SARQ    $63, CX
-	XORQ    CX, AX
-	CQO
-	IDIVQ   BX
-	XORQ    CX, AX
+	LEAQ    -1(CX), BX
+	TESTQ   BX, CX
+	JNE     rare5
+	BSFQ    CX, CX
+	SARQ    CX, AX
 	SUBQ    rBIAS, AX
 	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare5
+	JCS     rare7
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
@@ -8062,14 +8355,33 @@ rare3:
 	MOVQ    const_boxValue(rHEAP)(AX*1), AX // m
 	JMP     unboxed
 rare4:
-	CMPQ    BX, rIMMEDIATE
+	CMPQ    CX, rIMMEDIATE
 	JCC     floats
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
 	JNE     floats
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
 	JMP     unboxed2
-rare5:
+rare6:
 	LEAQ    (AX)(rBIAS*1), AX // wide
+	JMP     startRunK<>(SB)
+rare5:
+	MOVQ    AX, BX // sign
+	SARQ    $63, BX
+	XORQ    BX, AX
+	CQO
+	IDIVQ   CX
+	XORQ    BX, AX
+	SUBQ    rBIAS, AX
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare6
+	MOVBLZX instruction_a(rPC), BX
+	MOVQ    AX, (rBASE)(BX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare7:
+	LEAQ    (AX)(rBIAS*1), AX // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opKShl<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11435,18 +11747,26 @@ adjust:
 	JMP     gave<>(SB)
 
 TEXT callIntrinsicMin<>(SB), NOSPLIT|NOFRAME, $0-0
-	CMPQ    BX, $2
-	JNE     native
-	MOVQ    8(AX), CX // argument
-	MOVQ    (AX), DX // argument2
+	LEAQ    -2(BX), CX
+	CMPQ    CX, $(const_maxFreeValues-2)
+	JCC     native
+	MOVQ    (AX), CX // argument
+	MOVQ    $1, DX // i
+again:
+	MOVQ    (AX)(DX*8), SI // v
+	CMPQ    SI, xfffc000000000000<>(SB)
+	JCS     rare
 	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     rare
-	CMPQ    DX, xfffc000000000000<>(SB)
-	JCS     rare
-	CMPQ    CX, DX
-	JLT     rare3
-	MOVQ    (AX), BX
-	MOVQ    BX, -8(AX)
+	CMPQ    SI, CX
+	JGE     lost
+won:
+	MOVQ    SI, CX // argument
+lost:
+	ADDQ    $1, DX
+	CMPQ    DX, BX
+	JCS     again
+	MOVQ    CX, -8(AX)
 	MOVBLZX instruction_c(rPC), BX
 	LEAQ    -1(BX), BX
 	CMPQ    BX, $1
@@ -11457,66 +11777,63 @@ TEXT callIntrinsicMin<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
+rare2:
+	LEAQ    (R15)(rBIAS*1), R15 // number
+	CMPQ    R15, xfffc000000000000<>(SB)
+	JCS     native
+	LEAQ    (R15)(rBIAS*1), R15
+	XORPS   X0, X0 // f
+	CVTSQ2SD R15, X0
+	JMP     decoded
+rare3:
+	LEAQ    (R15)(rBIAS*1), R15 // number2
+	CMPQ    R15, xfffc000000000000<>(SB)
+	JCS     native
+	LEAQ    (R15)(rBIAS*1), R15
+	XORPS   X1, X1 // g
+	CVTSQ2SD R15, X1
+	JMP     decoded2
+rare:
+	MOVQ    SI, R15 // bits
+	SUBQ    rBIAS, R15
+	CMPQ    R15, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    R15, X0 // f
+decoded:
+	MOVQ    CX, R15 // bits2
+	SUBQ    rBIAS, R15
+	CMPQ    R15, xfffa000000000000<>(SB)
+	JCC     rare3
+	MOVQ    R15, X1 // g
+decoded2:
+	UCOMISD X0, X1
+	JHI     won
+	JMP     lost
 adjust:
 	MOVQ    $1, BX
 	JMP     gave<>(SB)
-rare2:
-	MOVQ    8(AX), BX
-	MOVQ    BX, -8(AX)
-	MOVBLZX instruction_c(rPC), BX
-	LEAQ    -1(BX), BX
-	CMPQ    BX, $1
-	JHI     adjust
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-rare:
-	SUBQ    rBIAS, CX
-	CMPQ    CX, xfffa000000000000<>(SB)
-	JCC     native
-	MOVQ    CX, X0 // f
-	SUBQ    rBIAS, DX
-	CMPQ    DX, xfffa000000000000<>(SB)
-	JCC     native
-	MOVQ    DX, X1 // g
-	UCOMISD X0, X1
-	JHI     rare2
-	MOVQ    (AX), BX
-	MOVQ    BX, -8(AX)
-	MOVBLZX instruction_c(rPC), BX
-	LEAQ    -1(BX), BX
-	CMPQ    BX, $1
-	JHI     adjust
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-rare3:
-	MOVQ    8(AX), BX
-	MOVQ    BX, -8(AX)
-	MOVBLZX instruction_c(rPC), BX
-	LEAQ    -1(BX), BX
-	CMPQ    BX, $1
-	JHI     adjust
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicMax<>(SB), NOSPLIT|NOFRAME, $0-0
-	CMPQ    BX, $2
-	JNE     native
+	LEAQ    -2(BX), CX
+	CMPQ    CX, $(const_maxFreeValues-2)
+	JCC     native
 	MOVQ    (AX), CX // argument
-	MOVQ    8(AX), DX // argument2
+	MOVQ    $1, DX // i
+again:
+	MOVQ    (AX)(DX*8), SI // v
 	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     rare
-	CMPQ    DX, xfffc000000000000<>(SB)
+	CMPQ    SI, xfffc000000000000<>(SB)
 	JCS     rare
-	CMPQ    CX, DX
-	JLT     rare3
-	MOVQ    (AX), BX
-	MOVQ    BX, -8(AX)
+	CMPQ    CX, SI
+	JGE     lost
+won:
+	MOVQ    SI, CX // argument
+lost:
+	ADDQ    $1, DX
+	CMPQ    DX, BX
+	JCS     again
+	MOVQ    CX, -8(AX)
 	MOVBLZX instruction_c(rPC), BX
 	LEAQ    -1(BX), BX
 	CMPQ    BX, $1
@@ -11527,52 +11844,41 @@ TEXT callIntrinsicMax<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
+rare2:
+	LEAQ    (R15)(rBIAS*1), R15 // number
+	CMPQ    R15, xfffc000000000000<>(SB)
+	JCS     native
+	LEAQ    (R15)(rBIAS*1), R15
+	XORPS   X0, X0 // f
+	CVTSQ2SD R15, X0
+	JMP     decoded
+rare3:
+	LEAQ    (R15)(rBIAS*1), R15 // number2
+	CMPQ    R15, xfffc000000000000<>(SB)
+	JCS     native
+	LEAQ    (R15)(rBIAS*1), R15
+	XORPS   X1, X1 // g
+	CVTSQ2SD R15, X1
+	JMP     decoded2
+rare:
+	MOVQ    CX, R15 // bits
+	SUBQ    rBIAS, R15
+	CMPQ    R15, xfffa000000000000<>(SB)
+	JCC     rare2
+	MOVQ    R15, X0 // f
+decoded:
+	MOVQ    SI, R15 // bits2
+	SUBQ    rBIAS, R15
+	CMPQ    R15, xfffa000000000000<>(SB)
+	JCC     rare3
+	MOVQ    R15, X1 // g
+decoded2:
+	UCOMISD X0, X1
+	JHI     won
+	JMP     lost
 adjust:
 	MOVQ    $1, BX
 	JMP     gave<>(SB)
-rare2:
-	MOVQ    8(AX), BX
-	MOVQ    BX, -8(AX)
-	MOVBLZX instruction_c(rPC), BX
-	LEAQ    -1(BX), BX
-	CMPQ    BX, $1
-	JHI     adjust
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-rare:
-	SUBQ    rBIAS, CX
-	CMPQ    CX, xfffa000000000000<>(SB)
-	JCC     native
-	MOVQ    CX, X0 // f
-	SUBQ    rBIAS, DX
-	CMPQ    DX, xfffa000000000000<>(SB)
-	JCC     native
-	MOVQ    DX, X1 // g
-	UCOMISD X0, X1
-	JHI     rare2
-	MOVQ    (AX), BX
-	MOVQ    BX, -8(AX)
-	MOVBLZX instruction_c(rPC), BX
-	LEAQ    -1(BX), BX
-	CMPQ    BX, $1
-	JHI     adjust
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-rare3:
-	MOVQ    8(AX), BX
-	MOVQ    BX, -8(AX)
-	MOVBLZX instruction_c(rPC), BX
-	LEAQ    -1(BX), BX
-	CMPQ    BX, $1
-	JHI     adjust
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicByte<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    $0xfffe000000000001, CX // position

@@ -4895,11 +4895,12 @@ TEXT opModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 decoded:
 	CMP     $0, R1
 	BLE     end
-	REM     R1, R3, R2 // rest
-	ASR     $63, R2, R3
-	AND     R1, R3, R1
-	ADD     R1, R2, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare7
+	SUB     $1, R1, R1
+	AND     R1, R3, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
 	ADD     R2<<3, rSTATE, R3
 	MOVD    R1, State_wide(R3)
 	MOVD    $const_unboxedMark, R1
@@ -4970,6 +4971,23 @@ rare5:
 	ADD     rBIAS, R1, R1 // n6
 unboxed3:
 	JMP     decoded
+rare7:
+	REM     R1, R3, R2 // rest
+	ASR     $63, R2, R3
+	AND     R1, R3, R1
+	ADD     R1, R2, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
 
 TEXT opIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R1 // i
@@ -4987,11 +5005,13 @@ TEXT opIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 decoded:
 	CMP     $0, R1
 	BLE     end
-	ASR     $63, R3, R2 // sign
-	EOR     R2, R3, R3
-	SDIV    R1, R3, R1
-	EOR     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare7
+	RBIT    R1, R1
+	CLZ     R1, R1
+	ASR     R1, R3, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
 	ADD     R2<<3, rSTATE, R3
 	MOVD    R1, State_wide(R3)
 	MOVD    $const_unboxedMark, R1
@@ -5062,6 +5082,23 @@ rare5:
 	ADD     rBIAS, R1, R1 // n6
 unboxed3:
 	JMP     decoded
+rare7:
+	ASR     $63, R3, R2 // sign
+	EOR     R2, R3, R3
+	SDIV    R1, R3, R1
+	EOR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
 
 TEXT opBAndUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R1 // i
@@ -5950,6 +5987,68 @@ unboxed3:
 decoded:
 	CMP     $0, R2
 	BLE     end
+	SUB     $1, R2, R3
+	TST     R3, R2
+	BNE     rare5
+	SUB     $1, R2, R2
+	AND     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n2
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n2
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n2
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	JMP     decoded
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+rare5:
 	REM     R2, R1, R1 // rest
 	ASR     $63, R1, R3
 	AND     R2, R3, R2
@@ -5966,50 +6065,6 @@ decoded:
 	ADD     $2048, rTABLE, R2
 	MOVD    (R2)(R1<<3), R1
 	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n2
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k
-	JMP     unboxed2
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n2
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n2
-unboxed:
-	MOVD    8(rPC), R2 // k
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // k
-unboxed2:
-	JMP     decoded
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k2
-	JMP     unboxed3
 
 TEXT opIDivKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R1 // i
@@ -6026,11 +6081,13 @@ unboxed3:
 decoded:
 	CMP     $0, R2
 	BLE     end
-	ASR     $63, R1, R3 // sign
-	EOR     R3, R1, R1
-	SDIV    R2, R1, R1
-	EOR     R3, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
+	SUB     $1, R2, R3
+	TST     R3, R2
+	BNE     rare5
+	RBIT    R2, R2
+	CLZ     R2, R2
+	ASR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
 	ADD     R2<<3, rSTATE, R3
 	MOVD    R1, State_wide(R3)
 	MOVD    $const_unboxedMark, R1
@@ -6086,6 +6143,23 @@ rare4:
 	ADD     R2, rHEAP, R2
 	MOVD    const_boxValue(R2), R2 // k2
 	JMP     unboxed3
+rare5:
+	ASR     $63, R1, R3 // sign
+	EOR     R3, R1, R1
+	SDIV    R2, R1, R1
+	EOR     R3, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
 
 TEXT opBAndKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R1 // i
@@ -6587,6 +6661,53 @@ unboxed:
 decoded:
 	CMP     $0, R1
 	BLE     end
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare4
+	SUB     $1, R1, R1
+	AND     R1, R3, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMP     rIMMEDIATE, R3
+	BHS     end
+	ADD     R3, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagBox, R1
+	BNE     end
+	ADD     R3, rHEAP, R1
+	MOVD    const_boxValue(R1), R3 // k
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n2
+	JMP     unboxed2
+rare2:
+	MOVD    (rBASE)(R1<<3), R1 // n2
+	CMP     rINT, R1
+	BLO     rare3
+	ADD     rBIAS, R1, R1 // n2
+unboxed2:
+	JMP     decoded
+rare4:
 	REM     R1, R3, R2 // rest
 	ASR     $63, R2, R3
 	AND     R1, R3, R1
@@ -6603,35 +6724,6 @@ decoded:
 	ADD     $2048, rTABLE, R2
 	MOVD    (R2)(R1<<3), R1
 	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare:
-	CMP     rIMMEDIATE, R3
-	BHS     end
-	ADD     R3, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagBox, R1
-	BNE     end
-	ADD     R3, rHEAP, R1
-	MOVD    const_boxValue(R1), R3 // k
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n2
-	JMP     unboxed2
-rare2:
-	MOVD    (rBASE)(R1<<3), R1 // n2
-	CMP     rINT, R1
-	BLO     rare3
-	ADD     rBIAS, R1, R1 // n2
-unboxed2:
-	JMP     decoded
 
 TEXT opKIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    8(rPC), R3 // k
@@ -6648,11 +6740,13 @@ unboxed:
 decoded:
 	CMP     $0, R1
 	BLE     end
-	ASR     $63, R3, R2 // sign
-	EOR     R2, R3, R3
-	SDIV    R1, R3, R1
-	EOR     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare4
+	RBIT    R1, R1
+	CLZ     R1, R1
+	ASR     R1, R3, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
 	ADD     R2<<3, rSTATE, R3
 	MOVD    R1, State_wide(R3)
 	MOVD    $const_unboxedMark, R1
@@ -6693,6 +6787,23 @@ rare2:
 	ADD     rBIAS, R1, R1 // n2
 unboxed2:
 	JMP     decoded
+rare4:
+	ASR     $63, R3, R2 // sign
+	EOR     R2, R3, R3
+	SDIV    R1, R3, R1
+	EOR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	ADD     R2<<3, rSTATE, R3
+	MOVD    R1, State_wide(R3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	ADD     $2048, rTABLE, R2
+	MOVD    (R2)(R1<<3), R1
+	JMP     (R1)
 
 TEXT opKShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    8(rPC), R1 // k
@@ -7184,13 +7295,14 @@ TEXT opMod<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     rBIAS, R1, R1 // n
 	CMP     $0, R1
 	BLE     stop
-	REM     R1, R0, R0 // rest
-	ASR     $63, R0, R2
-	AND     R1, R2, R1
-	ADD     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare
+	SUB     $1, R1, R1
+	AND     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result2
 	CMP     rINT, R0
-	BLO     rare
+	BLO     rare3
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -7201,8 +7313,25 @@ toOther:
 	JMP     opModOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
+rare:
+	REM     R1, R0, R0 // rest
+	ASR     $63, R0, R2
+	AND     R1, R2, R1
+	ADD     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     rare2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare3:
+	ADD     rBIAS, R0, R0 // wide2
 	JMP     startRun<>(SB)
 
 TEXT opModOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -7222,13 +7351,14 @@ unboxed:
 unboxed2:
 	CMP     $0, R1
 	BLE     stop
-	REM     R1, R0, R0 // rest
-	ASR     $63, R0, R2
-	AND     R1, R2, R1
-	ADD     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare5
+	SUB     $1, R1, R1
+	AND     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result2
 	CMP     rINT, R0
-	BLO     rare5
+	BLO     rare7
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -7313,8 +7443,25 @@ rare4:
 	ADD     R1, rHEAP, R1
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
-rare5:
+rare6:
 	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
+rare5:
+	REM     R1, R0, R0 // rest
+	ASR     $63, R0, R2
+	AND     R1, R2, R1
+	ADD     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     rare6
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare7:
+	ADD     rBIAS, R0, R0 // wide2
 	JMP     startRun<>(SB)
 
 TEXT opPow<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -7380,13 +7527,15 @@ TEXT opIDiv<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     rBIAS, R1, R1 // n
 	CMP     $0, R1
 	BLE     stop
-	ASR     $63, R0, R2 // sign
-	EOR     R2, R0, R0
-	SDIV    R1, R0, R0
-	EOR     R2, R0, R0
-	SUB     rBIAS, R0, R0 // result
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare
+	RBIT    R1, R1
+	CLZ     R1, R1
+	ASR     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result2
 	CMP     rINT, R0
-	BLO     rare
+	BLO     rare3
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -7397,8 +7546,25 @@ toOther:
 	JMP     opIDivOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
+rare:
+	ASR     $63, R0, R2 // sign
+	EOR     R2, R0, R0
+	SDIV    R1, R0, R0
+	EOR     R2, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     rare2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare3:
+	ADD     rBIAS, R0, R0 // wide2
 	JMP     startRun<>(SB)
 
 TEXT opIDivOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -7418,13 +7584,15 @@ unboxed:
 unboxed2:
 	CMP     $0, R1
 	BLE     stop
-	ASR     $63, R0, R2 // sign
-	EOR     R2, R0, R0
-	SDIV    R1, R0, R0
-	EOR     R2, R0, R0
-	SUB     rBIAS, R0, R0 // result
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare5
+	RBIT    R1, R1
+	CLZ     R1, R1
+	ASR     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result2
 	CMP     rINT, R0
-	BLO     rare5
+	BLO     rare7
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -7497,8 +7665,25 @@ rare4:
 	ADD     R1, rHEAP, R1
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
-rare5:
+rare6:
 	ADD     rBIAS, R0, R0 // wide
+	JMP     startRun<>(SB)
+rare5:
+	ASR     $63, R0, R2 // sign
+	EOR     R2, R0, R0
+	SDIV    R1, R0, R0
+	EOR     R2, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     rare6
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare7:
+	ADD     rBIAS, R0, R0 // wide2
 	JMP     startRun<>(SB)
 
 TEXT opBAnd<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -8232,13 +8417,14 @@ TEXT opModK<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     rBIAS, R1, R1 // n
 	CMP     $0, R1
 	BLE     stop
-	REM     R1, R0, R0 // rest
-	ASR     $63, R0, R2
-	AND     R1, R2, R1
-	ADD     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare
+	SUB     $1, R1, R1
+	AND     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result2
 	CMP     rINT, R0
-	BLO     rare
+	BLO     rare3
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -8249,8 +8435,25 @@ toOther:
 	JMP     opModKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
+rare:
+	REM     R1, R0, R0 // rest
+	ASR     $63, R0, R2
+	AND     R1, R2, R1
+	ADD     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     rare2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare3:
+	ADD     rBIAS, R0, R0 // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opModKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -8269,13 +8472,14 @@ unboxed:
 unboxed2:
 	CMP     $0, R1
 	BLE     stop
-	REM     R1, R0, R0 // rest
-	ASR     $63, R0, R2
-	AND     R1, R2, R1
-	ADD     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare5
+	SUB     $1, R1, R1
+	AND     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result2
 	CMP     rINT, R0
-	BLO     rare5
+	BLO     rare7
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -8359,8 +8563,25 @@ rare4:
 	ADD     R1, rHEAP, R1
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
-rare5:
+rare6:
 	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
+rare5:
+	REM     R1, R0, R0 // rest
+	ASR     $63, R0, R2
+	AND     R1, R2, R1
+	ADD     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     rare6
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare7:
+	ADD     rBIAS, R0, R0 // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opPowK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -8470,13 +8691,15 @@ TEXT opIDivK<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     rBIAS, R1, R1 // n
 	CMP     $0, R1
 	BLE     stop
-	ASR     $63, R0, R2 // sign
-	EOR     R2, R0, R0
-	SDIV    R1, R0, R0
-	EOR     R2, R0, R0
-	SUB     rBIAS, R0, R0 // result
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare
+	RBIT    R1, R1
+	CLZ     R1, R1
+	ASR     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result2
 	CMP     rINT, R0
-	BLO     rare
+	BLO     rare3
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -8487,8 +8710,25 @@ toOther:
 	JMP     opIDivKOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
+rare:
+	ASR     $63, R0, R2 // sign
+	EOR     R2, R0, R0
+	SDIV    R1, R0, R0
+	EOR     R2, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     rare2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare3:
+	ADD     rBIAS, R0, R0 // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opIDivKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -8507,13 +8747,15 @@ unboxed:
 unboxed2:
 	CMP     $0, R1
 	BLE     stop
-	ASR     $63, R0, R2 // sign
-	EOR     R2, R0, R0
-	SDIV    R1, R0, R0
-	EOR     R2, R0, R0
-	SUB     rBIAS, R0, R0 // result
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare5
+	RBIT    R1, R1
+	CLZ     R1, R1
+	ASR     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result2
 	CMP     rINT, R0
-	BLO     rare5
+	BLO     rare7
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -8585,8 +8827,25 @@ rare4:
 	ADD     R1, rHEAP, R1
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
-rare5:
+rare6:
 	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
+rare5:
+	ASR     $63, R0, R2 // sign
+	EOR     R2, R0, R0
+	SDIV    R1, R0, R0
+	EOR     R2, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     rare6
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare7:
+	ADD     rBIAS, R0, R0 // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -9001,13 +9260,14 @@ TEXT opKMod<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     rBIAS, R1, R1 // n
 	CMP     $0, R1
 	BLE     stop
-	REM     R1, R0, R0 // rest
-	ASR     $63, R0, R2
-	AND     R1, R2, R1
-	ADD     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare
+	SUB     $1, R1, R1
+	AND     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result2
 	CMP     rINT, R0
-	BLO     rare
+	BLO     rare3
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -9018,8 +9278,25 @@ toOther:
 	JMP     opKModOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
+rare:
+	REM     R1, R0, R0 // rest
+	ASR     $63, R0, R2
+	AND     R1, R2, R1
+	ADD     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     rare2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare3:
+	ADD     rBIAS, R0, R0 // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opKModOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -9038,13 +9315,14 @@ unboxed:
 unboxed2:
 	CMP     $0, R1
 	BLE     stop
-	REM     R1, R0, R0 // rest
-	ASR     $63, R0, R2
-	AND     R1, R2, R1
-	ADD     R1, R0, R0
-	SUB     rBIAS, R0, R0 // result
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare5
+	SUB     $1, R1, R1
+	AND     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result2
 	CMP     rINT, R0
-	BLO     rare5
+	BLO     rare7
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -9128,8 +9406,25 @@ rare4:
 	ADD     R1, rHEAP, R1
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
-rare5:
+rare6:
 	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
+rare5:
+	REM     R1, R0, R0 // rest
+	ASR     $63, R0, R2
+	AND     R1, R2, R1
+	ADD     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     rare6
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare7:
+	ADD     rBIAS, R0, R0 // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opKPow<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -9192,13 +9487,15 @@ TEXT opKIDiv<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     rBIAS, R1, R1 // n
 	CMP     $0, R1
 	BLE     stop
-	ASR     $63, R0, R2 // sign
-	EOR     R2, R0, R0
-	SDIV    R1, R0, R0
-	EOR     R2, R0, R0
-	SUB     rBIAS, R0, R0 // result
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare
+	RBIT    R1, R1
+	CLZ     R1, R1
+	ASR     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result2
 	CMP     rINT, R0
-	BLO     rare
+	BLO     rare3
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -9209,8 +9506,25 @@ toOther:
 	JMP     opKIDivOther<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
+rare2:
 	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
+rare:
+	ASR     $63, R0, R2 // sign
+	EOR     R2, R0, R0
+	SDIV    R1, R0, R0
+	EOR     R2, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     rare2
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare3:
+	ADD     rBIAS, R0, R0 // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opKIDivOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -9229,13 +9543,15 @@ unboxed:
 unboxed2:
 	CMP     $0, R1
 	BLE     stop
-	ASR     $63, R0, R2 // sign
-	EOR     R2, R0, R0
-	SDIV    R1, R0, R0
-	EOR     R2, R0, R0
-	SUB     rBIAS, R0, R0 // result
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare5
+	RBIT    R1, R1
+	CLZ     R1, R1
+	ASR     R1, R0, R0
+	SUB     rBIAS, R0, R0 // result2
 	CMP     rINT, R0
-	BLO     rare5
+	BLO     rare7
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
@@ -9307,8 +9623,25 @@ rare4:
 	ADD     R1, rHEAP, R1
 	MOVD    const_boxValue(R1), R1 // n
 	JMP     unboxed2
-rare5:
+rare6:
 	ADD     rBIAS, R0, R0 // wide
+	JMP     startRunK<>(SB)
+rare5:
+	ASR     $63, R0, R2 // sign
+	EOR     R2, R0, R0
+	SDIV    R1, R0, R0
+	EOR     R2, R0, R0
+	SUB     rBIAS, R0, R0 // result
+	CMP     rINT, R0
+	BLO     rare6
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare7:
+	ADD     rBIAS, R0, R0 // wide2
 	JMP     startRunK<>(SB)
 
 TEXT opKShl<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -12933,18 +13266,26 @@ adjust:
 	JMP     gave<>(SB)
 
 TEXT callIntrinsicMin<>(SB), NOSPLIT|NOFRAME, $0-0
-	CMP     $2, R1
-	BNE     native
-	MOVD    8(R0), R2 // argument
-	MOVD    (R0), R3 // argument2
+	SUB     $2, R1, R2
+	CMP     $(const_maxFreeValues-2), R2
+	BHS     native
+	MOVD    (R0), R2 // argument
+	MOVD    $1, R3 // i
+again:
+	MOVD    (R0)(R3<<3), R4 // v
+	CMP     rINT, R4
+	BLO     rare
 	CMP     rINT, R2
 	BLO     rare
-	CMP     rINT, R3
-	BLO     rare
-	CMP     R3, R2
-	BLT     rare3
-	MOVD    (R0), R1
-	MOVD    R1, -8(R0)
+	CMP     R2, R4
+	BGE     lost
+won:
+	MOVD    R4, R2 // argument
+lost:
+	ADD     $1, R3, R3 // i
+	CMP     R1, R3
+	BLO     again
+	MOVD    R2, -8(R0)
 	MOVBU   instruction_c(rPC), R1
 	SUB     $1, R1, R1
 	CMP     $1, R1
@@ -12955,66 +13296,59 @@ TEXT callIntrinsicMin<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
+rare2:
+	ADD     rBIAS, R5, R5 // number
+	CMP     rINT, R5
+	BLO     native
+	ADD     rBIAS, R5, R5
+	SCVTFD  R5, F0 // f
+	JMP     decoded
+rare3:
+	ADD     rBIAS, R5, R5 // number2
+	CMP     rINT, R5
+	BLO     native
+	ADD     rBIAS, R5, R5
+	SCVTFD  R5, F1 // g
+	JMP     decoded2
+rare:
+	SUB     rBIAS, R4, R5 // bits
+	CMP     rFLOATS, R5
+	BHS     rare2
+	FMOVD   R5, F0 // f
+decoded:
+	SUB     rBIAS, R2, R5 // bits2
+	CMP     rFLOATS, R5
+	BHS     rare3
+	FMOVD   R5, F1 // g
+decoded2:
+	FCMPD   F1, F0
+	BMI     won
+	JMP     lost
 adjust:
 	MOVD    $1, R1
 	JMP     gave<>(SB)
-rare2:
-	MOVD    8(R0), R1
-	MOVD    R1, -8(R0)
-	MOVBU   instruction_c(rPC), R1
-	SUB     $1, R1, R1
-	CMP     $1, R1
-	BHI     adjust
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-rare:
-	SUB     rBIAS, R2, R2 // bits
-	CMP     rFLOATS, R2
-	BHS     native
-	FMOVD   R2, F0 // f
-	SUB     rBIAS, R3, R2 // bits2
-	CMP     rFLOATS, R2
-	BHS     native
-	FMOVD   R2, F1 // g
-	FCMPD   F1, F0
-	BMI     rare2
-	MOVD    (R0), R1
-	MOVD    R1, -8(R0)
-	MOVBU   instruction_c(rPC), R1
-	SUB     $1, R1, R1
-	CMP     $1, R1
-	BHI     adjust
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-rare3:
-	MOVD    8(R0), R1
-	MOVD    R1, -8(R0)
-	MOVBU   instruction_c(rPC), R1
-	SUB     $1, R1, R1
-	CMP     $1, R1
-	BHI     adjust
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
 
 TEXT callIntrinsicMax<>(SB), NOSPLIT|NOFRAME, $0-0
-	CMP     $2, R1
-	BNE     native
+	SUB     $2, R1, R2
+	CMP     $(const_maxFreeValues-2), R2
+	BHS     native
 	MOVD    (R0), R2 // argument
-	MOVD    8(R0), R3 // argument2
+	MOVD    $1, R3 // i
+again:
+	MOVD    (R0)(R3<<3), R4 // v
 	CMP     rINT, R2
 	BLO     rare
-	CMP     rINT, R3
+	CMP     rINT, R4
 	BLO     rare
-	CMP     R3, R2
-	BLT     rare3
-	MOVD    (R0), R1
-	MOVD    R1, -8(R0)
+	CMP     R4, R2
+	BGE     lost
+won:
+	MOVD    R4, R2 // argument
+lost:
+	ADD     $1, R3, R3 // i
+	CMP     R1, R3
+	BLO     again
+	MOVD    R2, -8(R0)
 	MOVBU   instruction_c(rPC), R1
 	SUB     $1, R1, R1
 	CMP     $1, R1
@@ -13025,52 +13359,37 @@ TEXT callIntrinsicMax<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
+rare2:
+	ADD     rBIAS, R5, R5 // number
+	CMP     rINT, R5
+	BLO     native
+	ADD     rBIAS, R5, R5
+	SCVTFD  R5, F0 // f
+	JMP     decoded
+rare3:
+	ADD     rBIAS, R5, R5 // number2
+	CMP     rINT, R5
+	BLO     native
+	ADD     rBIAS, R5, R5
+	SCVTFD  R5, F1 // g
+	JMP     decoded2
+rare:
+	SUB     rBIAS, R2, R5 // bits
+	CMP     rFLOATS, R5
+	BHS     rare2
+	FMOVD   R5, F0 // f
+decoded:
+	SUB     rBIAS, R4, R5 // bits2
+	CMP     rFLOATS, R5
+	BHS     rare3
+	FMOVD   R5, F1 // g
+decoded2:
+	FCMPD   F1, F0
+	BMI     won
+	JMP     lost
 adjust:
 	MOVD    $1, R1
 	JMP     gave<>(SB)
-rare2:
-	MOVD    8(R0), R1
-	MOVD    R1, -8(R0)
-	MOVBU   instruction_c(rPC), R1
-	SUB     $1, R1, R1
-	CMP     $1, R1
-	BHI     adjust
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-rare:
-	SUB     rBIAS, R2, R2 // bits
-	CMP     rFLOATS, R2
-	BHS     native
-	FMOVD   R2, F0 // f
-	SUB     rBIAS, R3, R2 // bits2
-	CMP     rFLOATS, R2
-	BHS     native
-	FMOVD   R2, F1 // g
-	FCMPD   F1, F0
-	BMI     rare2
-	MOVD    (R0), R1
-	MOVD    R1, -8(R0)
-	MOVBU   instruction_c(rPC), R1
-	SUB     $1, R1, R1
-	CMP     $1, R1
-	BHI     adjust
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-rare3:
-	MOVD    8(R0), R1
-	MOVD    R1, -8(R0)
-	MOVBU   instruction_c(rPC), R1
-	SUB     $1, R1, R1
-	CMP     $1, R1
-	BHI     adjust
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
 
 TEXT callIntrinsicByte<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    $0xfffe000000000001, R2 // position

@@ -67,6 +67,7 @@ for name in ("type assert select getmetatable rawget pcall xpcall math.abs math.
   bodies[#bodies + 1] = "return " .. name .. "(a)"
   bodies[#bodies + 1] = "local x, y = " .. name .. "(a, b) return x, y"
 end
+bodies[#bodies + 1] = "return math.min(1, a, b), math.max(a, 0.0, b, -1)"
 bodies[#bodies + 1] = "return string.sub(a, b, b), select(b, 1, 2, 3)"
 for _, resume in ipairs {
   "local co = coroutine.wrap(body)",

@@ -47,7 +47,7 @@ var (
 	goForms = map[ir.Op]string{
 		ir.Sub: "(%s - %s)", ir.Mul: "(%s * %s)", ir.And: "(%s & %s)", ir.Or: "(%s | %s)", ir.Xor: "(%s ^ %s)",
 		ir.Quo: "uint64(int64(%s) / int64(%s))", ir.Rem: "uint64(int64(%s) %% int64(%s))", ir.MulHigh: "high(bits.Mul64(%s, %s))",
-		ir.Shl: "(%s << (%s & 63))", ir.Shr: "(%s >> (%s & 63))", ir.Sar: "uint64(int64(%s) >> %s)",
+		ir.Shl: "(%s << (%s & 63))", ir.Shr: "(%s >> (%s & 63))", ir.Sar: "uint64(int64(%s) >> (%s & 63))",
 		ir.FloatAdd: "float64(%s + %s)", ir.FloatSub: "float64(%s - %s)", ir.FloatMul: "float64(%s * %s)", ir.FloatDiv: "float64(%s / %s)",
 	}
 	goUnaryForms = map[ir.Op]string{

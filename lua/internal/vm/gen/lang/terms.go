@@ -124,8 +124,11 @@ func (x Int) Shl(y Int) Int {
 // Shr is x >> y, bringing in zeros, for a y below 64.
 func (x Int) Shr(y Int) Int { return apply[Int](ir.Shr, x.e, y.e) }
 
+// Sar is x >> y, bringing in the sign, for a y below 64.
+func (x Int) Sar(y Int) Int { return apply[Int](ir.Sar, x.e, y.e) }
+
 // Sign is all ones if x is negative, and otherwise 0.
-func (x Int) Sign() Int { return apply[Int](ir.Sar, x.e, N(63).e) }
+func (x Int) Sign() Int { return x.Sar(N(63)) }
 
 // Words is the size in bytes of x words.
 func (x Int) Words() Int { return x.Shl(N(wordShift)) }

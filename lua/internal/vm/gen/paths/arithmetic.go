@@ -177,14 +177,20 @@ func wholePart(f Float) Int {
 
 // floored is an operator that rounds down. A core takes it only for a positive divisor.
 type floored struct {
-	onIntegers func(m, n Int) Int
-	onFloats   func(f, g Float) Float
+	byAny, byPowerOfTwo func(m, n Int) Int
+	onFloats            func(f, g Float) Float
 }
 
 var (
-	modulo        = floored{floorModulo, floatModulo}
-	floorDivision = floored{floorDivide, floatFloorDivide}
+	modulo        = floored{floorModulo, func(m, n Int) Int { return m.And(n.Minus(one)) }, floatModulo}
+	floorDivision = floored{floorDivide, func(m, n Int) Int { return m.Sar(n.TrailingZeros()) }, floatFloorDivide}
 )
+
+// onIntegers goes on with the result. A division takes long enough to hide the jump to it.
+func (op floored) onIntegers(m, n Int, then func(result Int)) {
+	Rarely(n.HasAny(n.Minus(one)), func() { then(op.byAny(m, n)) })
+	then(op.byPowerOfTwo(m, n))
+}
 
 func floorModulo(m, n Int) Int {
 	rest := Let("rest", m.Rem(n))
@@ -210,7 +216,7 @@ func floatFloorDivide(f, g Float) Float { return wholePart(Let("quotient", f.Ove
 func flooredArithmetic(op floored, from operands) path {
 	divide := func(in instruction, m, n Int) {
 		require(n.Greater(zero))
-		in.integerResult(op.onIntegers(m, n))
+		op.onIntegers(m, n, in.integerResult)
 	}
 	return func(in instruction) {
 		x, y := from.loadSmall(in.outline("Other", func(in instruction) {

@@ -178,19 +178,30 @@ func floor(c nativeCall) {
 
 func sqrt(c nativeCall) { c.give(floatValue(toFloat("f", c.only(), c.other(), nothing).Sqrt())) }
 
-// extreme gives the second of two numbers of one subtype if they are in this order, and otherwise the first.
-func extreme(lesser, greater int64) func(nativeCall) {
+// extreme gives the first of some numbers that no later one beats. beats puts the lesser of the two first.
+func extreme(beats func(v, best Value) (lesser, greater Value)) func(nativeCall) {
 	return func(c nativeCall) {
-		c.expect(c.count.Is(N(2)))
-		x, y := c.argument(lesser), c.argument(greater)
-		choose := func(isOrdered Cond) {
-			Rarely(isOrdered, func() { c.give(slot(c.args, 1)) })
-			c.give(slot(c.args, 0))
-		}
-		Rarely(Not(All(isSmall(x), isSmall(y))), func() { choose(strictFloat("f", x, c.other()).Less(strictFloat("g", y, c.other()))) })
-		choose(Int(x).Less(Int(y)))
+		c.expect(c.count.Minus(N(2)).Below(Const("maxFreeValues").Minus(N(2))))
+		best, i := c.argument(0), Let("i", one)
+		Repeat(func() {
+			v, won, lost := Let("v", At[Value](c.args.Slot(i))), NewLabel("won"), NewLabel("lost")
+			x, y := beats(v, best)
+			Rarely(Not(All(isSmall(x), isSmall(y))), func() {
+				When(Float.Less(toFloats(x, y, c.other())), won)
+				Goto(lost)
+			})
+			Unless(Int(x).Less(Int(y)), lost)
+			won.Here()
+			Set(best, v)
+			lost.Here()
+			Set(i, i.Plus(one))
+		}, i.Below(c.count))
+		c.give(best)
 	}
 }
+
+func byBeingLess(v, best Value) (lesser, greater Value)    { return v, best }
+func byBeingGreater(v, best Value) (lesser, greater Value) { return best, v }
 
 // byteAt gives the byte of the first argument at a position from 1.
 func (c nativeCall) byteAt(position Value) Int {

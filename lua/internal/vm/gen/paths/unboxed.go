@@ -155,7 +155,7 @@ func unboxedDivision(op floored, from operands) unboxedPath {
 		})
 		decoded.Here()
 		r.expect(n.Greater(zero))
-		r.result(op.onIntegers(m, n))
+		op.onIntegers(m, n, r.result)
 	}
 }
 
