@@ -13921,12 +13921,12 @@ TEXT opIterCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    const_slotsData(SI)(DX*8), DX // value4
 	TESTQ   DX, DX
 	JEQ     unset
-	LEAQ    1(CX), AX // key4
-	MOVQ    AX, 16(rBASE)(BX*8)
-	MOVQ    AX, 32(rBASE)(BX*8)
+	MOVLQSX (instruction_d+8)(rPC), AX // distance8
+	LEAQ    1(CX), CX // key4
+	MOVQ    CX, 16(rBASE)(BX*8)
+	MOVQ    CX, 32(rBASE)(BX*8)
 	MOVQ    DX, 40(rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVLQSX instruction_d(rPC), AX // distance5
 	ADDQ    $8, rPC
 	ADDQ    AX, rPC
 	ADDQ    AX, rFUEL
@@ -13973,18 +13973,18 @@ scan:
 	LEAQ    1(CX), CX
 	SUBQ    rBIAS, CX
 	MOVQ    CX, 24(rBASE)(BX*8)
+	MOVLQSX (instruction_d+8)(rPC), CX // distance2
 	LEAQ    0(rHEAP)(AX*1), AX
-	LEAQ    1(DX), CX
-	SHLQ    $4, CX
-	MOVQ    (const_hashData-16)(AX)(CX*1), AX // key
+	LEAQ    1(DX), DX
+	SHLQ    $4, DX
+	MOVQ    (const_hashData-16)(AX)(DX*1), AX // key
 	MOVQ    AX, 16(rBASE)(BX*8)
 	MOVQ    AX, 32(rBASE)(BX*8)
 	MOVQ    SI, 40(rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVLQSX instruction_d(rPC), AX // distance2
 	ADDQ    $8, rPC
-	ADDQ    AX, rPC
-	ADDQ    AX, rFUEL
+	ADDQ    CX, rPC
+	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -14013,14 +14013,14 @@ scan2:
 	LEAQ    1(CX), AX
 	SUBQ    rBIAS, AX
 	MOVQ    AX, 24(rBASE)(BX*8)
-	MOVQ    const_shapeKeys(rHEAP)(SI*1), AX
-	LEAQ    0(rHEAP)(AX*1), AX
-	MOVQ    const_listData(AX)(DX*8), AX // key2
-	MOVQ    AX, 16(rBASE)(BX*8)
-	MOVQ    AX, 32(rBASE)(BX*8)
+	MOVLQSX (instruction_d+8)(rPC), AX // distance4
+	MOVQ    const_shapeKeys(rHEAP)(SI*1), CX
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    const_listData(CX)(DX*8), CX // key2
+	MOVQ    CX, 16(rBASE)(BX*8)
+	MOVQ    CX, 32(rBASE)(BX*8)
 	MOVQ    R15, 40(rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVLQSX instruction_d(rPC), AX // distance3
 	ADDQ    $8, rPC
 	ADDQ    AX, rPC
 	ADDQ    AX, rFUEL
@@ -14053,13 +14053,13 @@ scan3:
 	LEAQ    1(CX), AX
 	SUBQ    rBIAS, AX
 	MOVQ    AX, 24(rBASE)(BX*8)
-	LEAQ    1(CX), AX // key3
-	SUBQ    rBIAS, AX
-	MOVQ    AX, 16(rBASE)(BX*8)
-	MOVQ    AX, 32(rBASE)(BX*8)
+	MOVLQSX (instruction_d+8)(rPC), AX // distance6
+	LEAQ    1(CX), CX // key3
+	SUBQ    rBIAS, CX
+	MOVQ    CX, 16(rBASE)(BX*8)
+	MOVQ    CX, 32(rBASE)(BX*8)
 	MOVQ    SI, 40(rBASE)(BX*8)
 	ADDQ    $8, rPC
-	MOVLQSX instruction_d(rPC), AX // distance4
 	ADDQ    $8, rPC
 	ADDQ    AX, rPC
 	ADDQ    AX, rFUEL

@@ -15736,15 +15736,15 @@ TEXT opIterCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R3<<3, R4, R3
 	MOVD    const_slotsData(R3), R3 // value4
 	CBZ     R3, unset
-	ADD     $1, R2, R0 // key4
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 16(R2)
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 32(R2)
-	ADD     R1<<3, rBASE, R0
-	MOVD    R3, 40(R0)
+	MOVW    (instruction_d+8)(rPC), R0 // distance8
+	ADD     $1, R2, R2 // key4
+	ADD     R1<<3, rBASE, R4
+	MOVD    R2, 16(R4)
+	ADD     R1<<3, rBASE, R4
+	MOVD    R2, 32(R4)
+	ADD     R1<<3, rBASE, R1
+	MOVD    R3, 40(R1)
 	ADD     $8, rPC, rPC
-	MOVW    instruction_d(rPC), R0 // distance5
 	ADD     $8, rPC, rPC
 	ADD     R0, rPC, rPC
 	ADD     R0, rFUEL, rFUEL
@@ -15796,22 +15796,22 @@ scan:
 	SUB     rBIAS, R2, R2
 	ADD     R1<<3, rBASE, R5
 	MOVD    R2, 24(R5)
+	MOVW    (instruction_d+8)(rPC), R2 // distance2
 	ADD     R0, rHEAP, R0
-	ADD     $1, R3, R2
-	LSL     $4, R2, R2
-	ADD     R2, R0, R0
+	ADD     $1, R3, R3
+	LSL     $4, R3, R3
+	ADD     R3, R0, R0
 	MOVD    (const_hashData-16)(R0), R0 // key
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 16(R2)
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 32(R2)
+	ADD     R1<<3, rBASE, R3
+	MOVD    R0, 16(R3)
+	ADD     R1<<3, rBASE, R3
+	MOVD    R0, 32(R3)
 	ADD     R1<<3, rBASE, R0
 	MOVD    R4, 40(R0)
 	ADD     $8, rPC, rPC
-	MOVW    instruction_d(rPC), R0 // distance2
 	ADD     $8, rPC, rPC
-	ADD     R0, rPC, rPC
-	ADD     R0, rFUEL, rFUEL
+	ADD     R2, rPC, rPC
+	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -15845,19 +15845,19 @@ scan2:
 	SUB     rBIAS, R0, R0
 	ADD     R1<<3, rBASE, R2
 	MOVD    R0, 24(R2)
-	ADD     R4, rHEAP, R0
-	MOVD    const_shapeKeys(R0), R0
-	ADD     R0, rHEAP, R0
-	ADD     R3<<3, R0, R0
-	MOVD    const_listData(R0), R0 // key2
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 16(R2)
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 32(R2)
-	ADD     R1<<3, rBASE, R0
-	MOVD    R5, 40(R0)
+	MOVW    (instruction_d+8)(rPC), R0 // distance4
+	ADD     R4, rHEAP, R2
+	MOVD    const_shapeKeys(R2), R2
+	ADD     R2, rHEAP, R2
+	ADD     R3<<3, R2, R2
+	MOVD    const_listData(R2), R2 // key2
+	ADD     R1<<3, rBASE, R3
+	MOVD    R2, 16(R3)
+	ADD     R1<<3, rBASE, R3
+	MOVD    R2, 32(R3)
+	ADD     R1<<3, rBASE, R1
+	MOVD    R5, 40(R1)
 	ADD     $8, rPC, rPC
-	MOVW    instruction_d(rPC), R0 // distance3
 	ADD     $8, rPC, rPC
 	ADD     R0, rPC, rPC
 	ADD     R0, rFUEL, rFUEL
@@ -15896,16 +15896,16 @@ scan3:
 	SUB     rBIAS, R0, R0
 	ADD     R1<<3, rBASE, R3
 	MOVD    R0, 24(R3)
-	ADD     $1, R2, R0
-	SUB     rBIAS, R0, R0 // key3
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 16(R2)
-	ADD     R1<<3, rBASE, R2
-	MOVD    R0, 32(R2)
-	ADD     R1<<3, rBASE, R0
-	MOVD    R4, 40(R0)
+	MOVW    (instruction_d+8)(rPC), R0 // distance6
+	ADD     $1, R2, R2
+	SUB     rBIAS, R2, R2 // key3
+	ADD     R1<<3, rBASE, R3
+	MOVD    R2, 16(R3)
+	ADD     R1<<3, rBASE, R3
+	MOVD    R2, 32(R3)
+	ADD     R1<<3, rBASE, R1
+	MOVD    R4, 40(R1)
 	ADD     $8, rPC, rPC
-	MOVW    instruction_d(rPC), R0 // distance4
 	ADD     $8, rPC, rPC
 	ADD     R0, rPC, rPC
 	ADD     R0, rFUEL, rFUEL

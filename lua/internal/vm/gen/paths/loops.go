@@ -96,6 +96,7 @@ func iterPrep(instruction) {
 
 // yield gives the loop an entry, and does the IterLoop that follows.
 func (l genericLoop) yield(key, v Value) {
+	distance := readAhead(1)
 	key = Let("key", key)
 	setSlot(l.control, key)
 	setSlot(slot(l.variables, 0), key)
