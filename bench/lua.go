@@ -14,6 +14,7 @@ import (
 func init() {
 	suites["awfy"] = awfySuite
 	suites["programs"] = programsSuite
+	suites["hashes"] = hashesSuite
 	suites["outside"] = outsideSuite
 }
 
@@ -60,8 +61,9 @@ func (s *session) interpreters() ([]interpreter, error) {
 	return all, nil
 }
 
-// raceJobs runs each job on each interpreter, and compares the others with the first.
-func (s *session) raceJobs(interpreters []interpreter, jobs []luaJob, meanGoal target) error {
+// raceJobs runs each job on each interpreter, and compares the others with the first. The goals are for the
+// others' geometric means, in order.
+func (s *session) raceJobs(interpreters []interpreter, jobs []luaJob, meanGoals ...target) error {
 	logSums := make([]float64, len(interpreters))
 	for _, job := range jobs {
 		fmt.Println("--", job.name)
@@ -82,7 +84,11 @@ func (s *session) raceJobs(interpreters []interpreter, jobs []luaJob, meanGoal t
 	}
 	for i, in := range interpreters[1:] {
 		mean := math.Exp(logSums[i] / float64(len(jobs)))
-		fmt.Printf("geometric mean, %s / %s: %.2f%s\n", in.name, interpreters[0].name, mean, onlyFirst(i, meanGoal).judge(mean))
+		goal := noTarget
+		if i < len(meanGoals) {
+			goal = meanGoals[i]
+		}
+		fmt.Printf("geometric mean, %s / %s: %.2f%s\n", in.name, interpreters[0].name, mean, goal.judge(mean))
 		if in.name == baselineName {
 			change := math.Exp((logSums[0] - logSums[i]) / float64(len(jobs)))
 			fmt.Printf("geometric mean, %s / %s: %.2f%s\n", interpreters[1].name, in.name, change, atMost(1).judge(change))
@@ -130,7 +136,7 @@ func awfySuite(s *session) error {
 		}
 		jobs = append(jobs, job)
 	}
-	return s.raceJobs(interpreters, jobs, atMost(0.35))
+	return s.raceJobs(interpreters, jobs, atMost(0.35), atMost(0.75))
 }
 
 func exactJob(dir, name string, goal target) luaJob {
@@ -143,13 +149,22 @@ func programsSuite(s *session) error {
 		return err
 	}
 	dir := filepath.Join(scripts, "programs")
-	if err := s.raceJobs(interpreters, []luaJob{
+	return s.raceJobs(interpreters, []luaJob{
 		exactJob(dir, "churn", atMost(1.5)), exactJob(dir, "json", atMost(0.45)), exactJob(dir, "lint", atMost(0.45)),
 		exactJob(dir, "trees", atMost(0.4)), exactJob(dir, "xml", atMost(0.45)),
-	}, atMost(1)); err != nil {
+	}, atMost(1))
+}
+
+func hashesSuite(s *session) error {
+	interpreters, err := s.interpreters()
+	if err != nil {
 		return err
 	}
-	return s.raceJobs(interpreters, []luaJob{exactJob("scripts", "fnv", atMost(2)), exactJob("scripts", "xorshift", atMost(2))}, noTarget)
+	var jobs []luaJob
+	for _, name := range []string{"fnv", "xorshift", "xoshiro", "sha256", "sha3"} {
+		jobs = append(jobs, exactJob("scripts", name, atMost(1.2)))
+	}
+	return s.raceJobs(interpreters, jobs)
 }
 
 func outsideSuite(s *session) error {
