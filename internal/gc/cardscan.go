@@ -9,8 +9,8 @@ const cacheLine = 64
 
 // copyFromDirtyCards keeps alive what the spaces outside the condemned range refer to.
 func (c *copier) copyFromDirtyCards(wanted space.CardBits) {
-	h, s, e := c.heap, c.heap.spaces, &c.heap.event
-	h.watch.turnTo(&e.CardScan)
+	h, s, e := c.heap, c.heap.spaces, &c.heap.kit.event
+	h.kit.watch.turnTo(&e.CardScan)
 	for i := range s.Aging {
 		if aging := &s.Aging[i]; !c.condemned.Contains(aging.Lo) {
 			c.scanCards(aging.Filled(), wanted)
@@ -18,9 +18,9 @@ func (c *copier) copyFromDirtyCards(wanted space.CardBits) {
 	}
 	c.scanCards(s.Tenured.Filled(), wanted)
 	c.scanCards(s.Large.Used(), wanted)
-	h.watch.turnTo(&e.CodeScan)
+	h.kit.watch.turnTo(&e.CodeScan)
 	e.CodeBlocksScanned += c.scanCards(s.Code.Filled(), wanted)
-	h.watch.turnTo(&e.Copying)
+	h.kit.watch.turnTo(&e.Copying)
 }
 
 // cardBatch is a few runs of cards on their way through the cache. Scattered cards each miss it several
@@ -76,8 +76,8 @@ func (c *copier) scanCards(filled span, wanted space.CardBits) (objects int) {
 		}
 	})
 	h.work += work(cards)*cardWork + work(decks)*missWork
-	h.event.CardsScanned += cards
-	h.event.DecksScanned += decks
+	h.kit.event.CardsScanned += cards
+	h.kit.event.DecksScanned += decks
 	return objects + c.scanRuns(filled, batch.take(h))
 }
 

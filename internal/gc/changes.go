@@ -28,9 +28,9 @@ func (c *cycle) needsCards() bool {
 
 // absorb follows a young collection.
 func (c *cycle) absorb() {
-	h, m, changed := c.heap, &c.heap.marker, &c.changes
+	h, m, changed := c.heap, &c.heap.kit.marker, &c.changes
 	if c.followsStores() {
-		h.watch.turnTo(&h.event.Marking)
+		h.kit.watch.turnTo(&h.kit.event.Marking)
 		for _, run := range changed.promoted {
 			c.scanPromoted(run)
 		}
@@ -56,7 +56,7 @@ func (c *cycle) absorb() {
 // markChangedRoots follows the young collection through the roots that marking has passed. Starting
 // them again instead might never end.
 func (c *cycle) markChangedRoots() {
-	m := &c.heap.marker
+	m := &c.heap.kit.marker
 	m.mode = 0
 	for _, t := range c.heap.world.threads {
 		for i := t.changedRoots; c.step == marking && i < min(t.markedRoots, len(t.roots)); i++ {
@@ -68,13 +68,13 @@ func (c *cycle) markChangedRoots() {
 
 // isScanned reports whether the marker may not come to the old obj again, and if so takes its colour.
 func (c *cycle) isScanned(obj ref) bool {
-	c.heap.marker.adopt(obj)
-	_, survives := c.heap.marker.Fate(obj)
+	c.heap.kit.marker.adopt(obj)
+	_, survives := c.heap.kit.marker.Fate(obj)
 	return survives
 }
 
 func (c *cycle) scanPromoted(run span) {
-	m := &c.heap.marker
+	m := &c.heap.kit.marker
 	m.mode = 0
 	last, plain := object.Form{}, false
 	for a := run.Lo; a < run.Hi; a += last.Size {
@@ -96,7 +96,7 @@ func (c *cycle) scanPromoted(run span) {
 // table lock.
 func (c *cycle) noteStore(a addr, v value) {
 	if c.step == marking {
-		c.heap.marker.shade(v)
+		c.heap.kit.marker.shade(v)
 	}
 	c.windows.recordSlot(c.heap, v, a)
 }
@@ -104,7 +104,7 @@ func (c *cycle) noteStore(a addr, v value) {
 // noteHandle is noteStore for a handle.
 func (c *cycle) noteHandle(index uint32, v value) {
 	if c.step == marking {
-		c.heap.marker.shade(v)
+		c.heap.kit.marker.shade(v)
 	}
 	c.windows.recordEntry(c.heap, v, inHandle, int(index))
 }
@@ -112,7 +112,7 @@ func (c *cycle) noteHandle(index uint32, v value) {
 // scanAgain follows some of obj's slots becoming strong. The next slice scans obj on top of its own
 // work, or a thread could keep marking from ever ending. The caller holds the table lock.
 func (c *cycle) scanAgain(obj ref) {
-	m := &c.heap.marker
+	m := &c.heap.kit.marker
 	if c.step != marking || !m.covers(value(obj)) || m.colors.Of(obj) == space.White {
 		return
 	}

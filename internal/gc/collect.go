@@ -48,7 +48,7 @@ func (h *Heap) collect(r request) (stranded bool) {
 	default:
 		h.collectFull(r)
 	}
-	h.watch.turnTo(&h.event.Bookkeeping)
+	h.kit.watch.turnTo(&h.kit.event.Bookkeeping)
 	if r.cause == stats.CauseNurseryFull {
 		h.fitNursery(h.work - before)
 	}
@@ -56,7 +56,7 @@ func (h *Heap) collect(r request) (stranded bool) {
 		h.counts.Explicit++
 	}
 	h.endPause()
-	return h.copier.stranded
+	return h.kit.copier.stranded
 }
 
 func (h *Heap) collectSlice(r request) {
@@ -71,29 +71,29 @@ func (h *Heap) collectSlice(r request) {
 }
 
 func (h *Heap) beginPause(r request) {
-	e, c := &h.event, &h.cycle
+	e, c := &h.kit.event, &h.cycle
 	*e = stats.Event{Operation: r.op, Cause: r.cause, Start: h.world.askedAt}
-	h.watch.start(e.Start, &e.Stopping)
-	h.watch.turnTo(&e.Bookkeeping)
+	h.kit.watch.start(e.Start, &e.Stopping)
+	h.kit.watch.turnTo(&e.Bookkeeping)
 	for _, t := range h.world.threads {
 		t.retireBuffer()
 		t.emptyLog()
 	}
-	h.copier.stranded, h.collectedYoung = false, false
+	h.kit.copier.stranded, h.collectedYoung = false, false
 	c.emptied, c.rootsKnown, c.rechecked = false, false, false
 	e.Before = h.room()
 	h.checkIfAsked()
 }
 
 func (h *Heap) endPause() {
-	e := &h.event
+	e := &h.kit.event
 	if h.collectedYoung {
 		h.sizeYoungSpaces()
 		h.assignLanes()
 	}
 	for _, t := range h.world.threads {
 		t.Epoch++
-		t.FinalizersDue = h.finalizers.due()
+		t.FinalizersDue = h.kit.finalizers.due()
 		if t.setBarrier(); h.collectedYoung {
 			t.atCollection = t.retired
 		}
@@ -101,7 +101,7 @@ func (h *Heap) endPause() {
 	h.pacer.space(h)
 	h.checkIfAsked()
 	e.After, e.Stage = h.room(), h.cycle.step.stage()
-	h.world.askedAt = h.watch.stop() // where a further operation in this stop starts
+	h.world.askedAt = h.kit.watch.stop() // where a further operation in this stop starts
 	e.Total = h.world.askedAt.Sub(e.Start)
 	h.announce(e)
 }

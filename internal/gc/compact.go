@@ -28,16 +28,16 @@ type compactor struct {
 // compact replaces the sweep of tenured.
 func (h *Heap) compact() {
 	s := h.spaces
-	h.watch.turnTo(&h.event.Compaction)
-	c := &h.compactor
-	*c = compactor{marker: &h.marker, spaces: s, marks: s.Marks, filled: s.Tenured.Filled(), pins: h.pinQueue.section(s.Tenured.Range)}
+	h.kit.watch.turnTo(&h.kit.event.Compaction)
+	c := &h.kit.compactor
+	*c = compactor{marker: &h.kit.marker, spaces: s, marks: s.Marks, filled: s.Tenured.Filled(), pins: h.pinQueue.section(s.Tenured.Range)}
 	c.moving = span{Lo: s.Marks.NextClear(c.filled.Lo, c.filled.Hi), Hi: c.filled.Hi}
 	h.hosts.update(h, everything, c.marker) // it renumbers objects, which it cannot while they move
 	c.plan()
 	s.Cards.Clear(s.Tenured.Used())
 	c.updateReferences()
 	h.updateTables(everything, whole, c)
-	h.watch.turnTo(&h.event.Compaction)
+	h.kit.watch.turnTo(&h.kit.event.Compaction)
 	c.slide()
 	s.Marks.Clear(c.filled)
 	s.ForgetDestinations(c.filled)

@@ -14,7 +14,7 @@ type largeMoves []space.Move
 // It is the only thing that moves a large object. A donor gets n bytes of room after it.
 func (h *Heap) compactLarge(donor ref, n size) {
 	s := h.spaces
-	h.watch.turnTo(&h.event.Compaction)
+	h.kit.watch.turnTo(&h.kit.event.Compaction)
 	h.resolvePins(s.Large.Range, false)
 	moves := largeMoves(s.Large.Plan(h.pinQueue.holds, addr(donor), n))
 	update := func(v *value) { *v = value(moves.forward(addr(*v))) }
@@ -38,7 +38,7 @@ func (h *Heap) compactLarge(donor ref, n size) {
 		}
 	})
 	h.updateTables(everything, whole, moves)
-	h.watch.turnTo(&h.event.Compaction)
+	h.kit.watch.turnTo(&h.kit.event.Compaction)
 	h.moveSegments(moves.forward)
 	s.Large.Slide(moves)
 	for _, obj := range holdYoung {

@@ -51,7 +51,7 @@ type copier struct {
 // copyInto changes the destination.
 func (c *copier) copyInto(to destination) {
 	c.returnBuffer()
-	promoted := &c.heap.event.Promoted
+	promoted := &c.heap.kit.event.Promoted
 	c.leftNursery += c.copied - c.copiedFromAging
 	promoted[0] += stats.Bytes(c.copied - c.copiedFromAging)
 	if c.to == destination(&c.heap.spaces.Tenured) {

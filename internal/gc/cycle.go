@@ -102,32 +102,32 @@ func (c *cycle) slice(most work) {
 
 // proceed does some of the current step, and reports whether that is over.
 func (c *cycle) proceed() bool {
-	h, s, e := c.heap, c.heap.spaces, &c.heap.event
+	h, s, e := c.heap, c.heap.spaces, &c.heap.kit.event
 	switch c.step {
 	case marking:
 		return c.markSome()
 	case clearingSlots:
-		h.watch.turnTo(&e.WeakSlots)
+		h.kit.watch.turnTo(&e.WeakSlots)
 		return c.clearSome()
 	case sweepingCode:
-		h.watch.turnTo(&e.CodeSweep)
+		h.kit.watch.turnTo(&e.CodeSweep)
 		return h.sweepSome(&s.Code)
 	case sweepingTenured:
-		h.watch.turnTo(&e.DataSweep)
+		h.kit.watch.turnTo(&e.DataSweep)
 		return h.sweepSome(&s.Tenured)
 	case sweepingLarge:
-		h.watch.turnTo(&e.DataSweep)
+		h.kit.watch.turnTo(&e.DataSweep)
 		return h.sweepSomeLarge()
 	case evacuating:
 		return c.evacuateSome()
 	case shrinkingTables:
-		h.watch.turnTo(&e.SideTables)
+		h.kit.watch.turnTo(&e.SideTables)
 		return !h.spendOn(segmentWork, c.waiters.freeSome(s) || s.Shorten(&c.windows.arena, 0) || h.shrinkSomeTable())
 	case releasing:
-		h.watch.turnTo(&e.Release)
+		h.kit.watch.turnTo(&e.Release)
 		return !h.spendOn(releaseWork, h.releaseSome(c.cause))
 	}
-	h.watch.turnTo(&e.SideTables)
+	h.kit.watch.turnTo(&e.SideTables)
 	return c.pruneSome()
 }
 
@@ -148,7 +148,7 @@ func (c *cycle) advance() {
 		c.endMarking()
 	case queueingFinalizers:
 		c.guarded.Store(false)
-		c.unqueued = h.finalizers.registered.Len
+		c.unqueued = h.kit.finalizers.registered.Len
 	case sweepingCode:
 		if h.observer != nil {
 			h.observer.Collected(whole, c)
@@ -159,7 +159,7 @@ func (c *cycle) advance() {
 		s.Tenured.BeginSweep()
 		c.windows.withhold(h)
 	case shrinkingTables:
-		h.watch.turnTo(&h.event.Bookkeeping)
+		h.kit.watch.turnTo(&h.kit.event.Bookkeeping)
 		h.endCycleBudget()
 	case releasing + 1:
 		c.step = idle
@@ -181,9 +181,9 @@ func (c *cycle) abandon() {
 	c.windows.forget()
 	for c.waiters.freeSome(s) || s.Shorten(&c.windows.arena, 0) {
 	}
-	h.finalizers.registered.rewind()
+	h.kit.finalizers.registered.rewind()
 	h.pinQueue.recement(h)
-	h.marker.stack, c.step = nil, idle
+	h.kit.marker.stack, c.step = nil, idle
 }
 
 // clearTheWay leaves no cycle under way.

@@ -16,10 +16,10 @@ type cycleMarking struct {
 }
 
 func (c *cycle) beginMarking() {
-	h, m := c.heap, &c.heap.marker
-	h.watch.turnTo(&h.event.Marking)
+	h, m := c.heap, &c.heap.kit.marker
+	h.kit.watch.turnTo(&h.kit.event.Marking)
 	m.begin(c)
-	h.finalizers.marked = 0
+	h.kit.finalizers.marked = 0
 	h.pinQueue.loosen(h)
 	for _, t := range h.world.threads {
 		t.markedRoots = 0
@@ -33,8 +33,8 @@ func (c *cycle) beginMarking() {
 // markSome does the most urgent piece of marking, and reports whether there was none left. Marking is
 // over when a pause finds nothing to do with the young spaces empty and every root looked at again.
 func (c *cycle) markSome() bool {
-	h, m := c.heap, &c.heap.marker
-	h.watch.turnTo(&h.event.Marking)
+	h, m := c.heap, &c.heap.kit.marker
+	h.kit.watch.turnTo(&h.kit.event.Marking)
 	for !h.isSliceOver() {
 		switch {
 		case len(m.stack) > 0:
@@ -59,7 +59,7 @@ func (c *cycle) markSome() bool {
 }
 
 func (c *cycle) findDropped() {
-	m := &c.heap.marker
+	m := &c.heap.kit.marker
 	if c.droppedAt == 0 {
 		m.dropped, c.droppedAt = false, c.heap.spaces.Code.Lo
 	}
@@ -89,7 +89,7 @@ func (c *cycle) nextNoted(cursor *addr, notes space.CardBits, most int, counted 
 // markSomeRoots marks a chunk of the roots that there can be many of, and reports whether any was
 // left. What changes behind it is seen by the barrier, or by a young collection.
 func (c *cycle) markSomeRoots() bool {
-	h, m := c.heap, &c.heap.marker
+	h, m := c.heap, &c.heap.kit.marker
 	some := func(cursor *int, end int, root func(i int) value) bool {
 		first := *cursor
 		for end = min(end, first+markChunk/word); *cursor < end; *cursor++ {
@@ -103,7 +103,7 @@ func (c *cycle) markSomeRoots() bool {
 			return true
 		}
 	}
-	f := &h.finalizers
+	f := &h.kit.finalizers
 	f.marked = max(f.marked, f.head)
 	return some(&f.marked, f.queue.Len, func(i int) value { return *f.queued(h, i) }) ||
 		some(&c.handles, h.handles.slots.len, func(i int) value {
@@ -115,9 +115,9 @@ func (c *cycle) markSomeRoots() bool {
 
 // catchUp marks what the barrier does not see: the young objects, the stacks and the few roots.
 func (c *cycle) catchUp() {
-	h, m := c.heap, &c.heap.marker
+	h, m := c.heap, &c.heap.kit.marker
 	c.emptyYoungSpaces()
-	h.watch.turnTo(&h.event.Marking)
+	h.kit.watch.turnTo(&h.kit.event.Marking)
 	c.caughtUp, c.rootsKnown = true, true
 	h.eachFixedRoot(func(root *value) { m.mark(*root) })
 	h.eachResident(func(obj ref) {
@@ -137,8 +137,8 @@ func (c *cycle) catchUp() {
 // retainSome keeps some of the objects that will be finalized, and so all that they refer to, in a
 // colour of their own: weak values let go of it, and the threads may still make it black.
 func (c *cycle) retainSome() bool {
-	h, m := c.heap, &c.heap.marker
-	l, first := &h.finalizers.registered, h.finalizers.registered.read
+	h, m := c.heap, &c.heap.kit.marker
+	l, first := &h.kit.finalizers.registered, h.kit.finalizers.registered.read
 	m.mode = retaining
 	for end := min(l.Len, first+len(m.cold)); l.read < end; l.read++ {
 		m.mark(value(l.at(h, l.read).ref()))
@@ -150,10 +150,10 @@ func (c *cycle) retainSome() bool {
 
 func (c *cycle) endMarking() {
 	h := c.heap
-	h.marker.cover(object.FirstImmediate) // from here on it only watches
-	h.marker.stack = nil
+	h.kit.marker.cover(object.FirstImmediate) // from here on it only watches
+	h.kit.marker.stack = nil
 	h.pinQueue.loosened = h.pinQueue.loosened[:0]
-	h.finalizers.registered.rewind()
+	h.kit.finalizers.registered.rewind()
 	c.beginClearing()
 }
 

@@ -20,7 +20,7 @@ func (c *cycle) pruneSome() bool {
 	case queueingFinalizers:
 		return c.queueSome()
 	case pruningFinalizers:
-		return h.finalizers.registered.pruneSome(h, func(e entry, _, to int) entry {
+		return h.kit.finalizers.registered.pruneSome(h, func(e entry, _, to int) entry {
 			c.windows.recordEntry(h, value(e.ref()), inFinalizers, to)
 			return e
 		})
@@ -34,7 +34,7 @@ func (c *cycle) pruneSome() bool {
 
 // queueSome goes backwards, since finalizers run in the reverse of the order of their registration.
 func (c *cycle) queueSome() bool {
-	h, f := c.heap, &c.heap.finalizers
+	h, f := c.heap, &c.heap.kit.finalizers
 	f.dropTaken(h)
 	for c.unqueued = min(c.unqueued, f.registered.Len); c.unqueued > 0 && !h.isSliceOver(); c.unqueued-- {
 		h.work += entryWork
@@ -84,7 +84,7 @@ func (c *cycle) pruneSomeIdentities() bool {
 }
 
 func (c *cycle) pruneSomeStrings() bool {
-	h, st := c.heap, &c.heap.strings
+	h, st := c.heap, &c.heap.kit.strings
 	s := st.shardFor(h.mem, c.strings)
 	h.work += work(len(s.slots)) * entryWork / 2
 	c.deadStrings += s.update(c, h.spaces.Marks)

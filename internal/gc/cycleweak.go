@@ -48,27 +48,27 @@ func (c *cycle) resolveSome() bool {
 	case c.resolved:
 		return false
 	}
-	h.watch.turnTo(&h.event.WeakSlots)
-	for m := &h.marker; !c.resolved && len(m.stack) < cap(m.stack)/2 && h.work+m.work < h.sliceEnd; {
+	h.kit.watch.turnTo(&h.kit.event.WeakSlots)
+	for m := &h.kit.marker; !c.resolved && len(m.stack) < cap(m.stack)/2 && h.work+m.work < h.sliceEnd; {
 		c.resolved = !c.resolveNext(&c.cursor)
 	}
-	h.watch.turnTo(&h.event.Marking)
+	h.kit.watch.turnTo(&h.kit.event.Marking)
 	return true
 }
 
 // resolveAll is the first pass again, at once, for pairs that an unaided thread may have changed.
 func (c *cycle) resolveAll() {
 	h := c.heap
-	h.watch.turnTo(&h.event.WeakSlots)
+	h.kit.watch.turnTo(&h.kit.event.WeakSlots)
 	for at := h.spaces.Code.Lo; c.resolveNext(&at); {
 	}
-	h.sliceEnd += h.marker.work
+	h.sliceEnd += h.kit.marker.work
 	c.rechecked = true
-	h.watch.turnTo(&h.event.Marking)
+	h.kit.watch.turnTo(&h.kit.event.Marking)
 }
 
 func (c *cycle) resolveNext(cursor *addr) bool {
-	h, m := c.heap, &c.heap.marker
+	h, m := c.heap, &c.heap.kit.marker
 	run, ok := c.nextNoted(cursor, weakNote, unsettledCards, &m.work)
 	if ok {
 		m.work += work(run.Size()/space.CardSize) * cardWork
@@ -84,7 +84,7 @@ func (c *cycle) resolveNext(cursor *addr) bool {
 
 // fetchDoubts asks for the marks of all that some cards seem to refer to, and then for the white objects.
 func (c *cycle) fetchDoubts(run span) {
-	m := &c.heap.marker
+	m := &c.heap.kit.marker
 	c.heap.eachObjectOn(run, func(obj ref) {
 		it := itemsOf(m.mem, obj, run)
 		m.fetchMarks(it.span)
@@ -109,7 +109,7 @@ func (c *cycle) resolve(it items) {
 
 // resolveKey gives the key of a pair, if the pair dies with it.
 func (c *cycle) resolveKey(it items, pair addr) ref {
-	m := &c.heap.marker
+	m := &c.heap.kit.marker
 	key := *m.mem.Slot(pair)
 	if !m.isInDoubt(key) {
 		return 0
@@ -128,7 +128,7 @@ func (c *cycle) resolveKey(it items, pair addr) ref {
 }
 
 func (c *cycle) resolveValue(it items, item, slot addr, needs ref) {
-	m := &c.heap.marker
+	m := &c.heap.kit.marker
 	v := *m.mem.Slot(slot)
 	if !m.isInDoubt(v) {
 		return
@@ -150,7 +150,7 @@ func (c *cycle) resolveValue(it items, item, slot addr, needs ref) {
 // beginClearing ends the guard at once if a slice is enough for that, or if a thread would ignore it.
 func (c *cycle) beginClearing() {
 	h := c.heap
-	h.watch.turnTo(&h.event.WeakSlots)
+	h.kit.watch.turnTo(&h.kit.event.WeakSlots)
 	c.guardAt = h.spaces.Code.Lo
 	c.guarded.Store(true)
 	if c.unaided {

@@ -28,9 +28,9 @@ func (c *cycle) evacuateSome() bool {
 	if !w.givenUp {
 		c.emptyYoungSpaces() // which may give it up
 	}
-	h.watch.turnTo(&h.event.Compaction)
+	h.kit.watch.turnTo(&h.kit.event.Compaction)
 	if !w.givenUp {
-		h.evacuator.evacuate(w)
+		h.kit.evacuator.evacuate(w)
 	}
 	if w.withheld {
 		h.reopen(w.deck.span())
@@ -57,7 +57,7 @@ func (e *evacuator) evacuate(w *window) {
 
 	// An object with a finalizer moves only if the cycle knows its entry.
 	ws.eachLead(h, w, func(span) {}, func(kind lead, i int) {
-		if l := &h.finalizers.registered; kind == inFinalizers && i < l.Len && e.window.Contains(addr(l.at(h, i).ref())) {
+		if l := &h.kit.finalizers.registered; kind == inFinalizers && i < l.Len && e.window.Contains(addr(l.at(h, i).ref())) {
 			*l.at(h, i) = newEntry(e.move(l.at(h, i).ref()), 0)
 		}
 	})
@@ -76,7 +76,7 @@ func (e *evacuator) evacuate(w *window) {
 // move gives where obj is afterwards.
 func (e *evacuator) move(obj ref) ref {
 	h, s := e.heap, e.heap.spaces
-	if h.pinQueue.holds(obj) || h.pins.old[obj] > 0 || h.strings.cannotFollow(*e.mem.Header(obj)) {
+	if h.pinQueue.holds(obj) || h.pins.old[obj] > 0 || h.kit.strings.cannotFollow(*e.mem.Header(obj)) {
 		return obj
 	}
 	n := e.mem.Header(obj).Size()
@@ -192,11 +192,11 @@ func (e *evacuator) introduce(obj ref) {
 
 func (e *evacuator) updateTables() {
 	h := e.heap
-	h.watch.turnTo(&h.event.SideTables)
+	h.kit.watch.turnTo(&h.kit.event.SideTables)
 	for _, from := range e.moved {
 		to, _ := e.Fate(from)
-		if h.hosts.follow(h, from, to); h.strings.mayHold(*e.mem.Header(to)) {
-			h.strings.follow(e.mem, from, to)
+		if h.hosts.follow(h, from, to); h.kit.strings.mayHold(*e.mem.Header(to)) {
+			h.kit.strings.follow(e.mem, from, to)
 			h.work += missWork
 		}
 		if h.observer != nil {
@@ -204,7 +204,7 @@ func (e *evacuator) updateTables() {
 		}
 	}
 	h.identities.updateDeck(h, deckOf(e.window.Lo), e)
-	h.watch.turnTo(&h.event.Compaction)
+	h.kit.watch.turnTo(&h.kit.event.Compaction)
 }
 
 func (e *evacuator) vacate() {

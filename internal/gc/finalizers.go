@@ -25,7 +25,7 @@ func (f *finalizerTable) queueNeed() int { return f.queue.Len + f.registered.Len
 // reference afterwards. May collect.
 func (t *Thread) AddFinalizer(obj ref) (ref, error) {
 	h := t.heap
-	f := &h.finalizers
+	f := &h.kit.finalizers
 	return t.insert(obj, h.registerFinalizer, func() error {
 		if err := t.growVector(&f.registered.Vector, func() int { return f.registered.Len + 1 }); err != nil {
 			return err
@@ -41,7 +41,7 @@ func (t *Thread) TryAddFinalizer(obj ref) bool {
 
 // registerFinalizer reports false if the table is full.
 func (h *Heap) registerFinalizer(obj ref) bool {
-	f, at := &h.finalizers, h.mem.Header(obj)
+	f, at := &h.kit.finalizers, h.mem.Header(obj)
 	if *at&object.Finalizable != 0 {
 		return true
 	}
@@ -57,7 +57,7 @@ func (h *Heap) registerFinalizer(obj ref) bool {
 // NextFinalizable takes the next object off the queue, or gives nil.
 func (t *Thread) NextFinalizable() ref {
 	h := t.heap
-	f := &h.finalizers
+	f := &h.kit.finalizers
 	h.lockTables()
 	defer h.unlockTables()
 	var obj ref
@@ -75,8 +75,8 @@ func (t *Thread) QueueAllFinalizers() {
 	h := t.heap
 	h.lockTables()
 	defer h.unlockTables()
-	h.finalizers.queueWhere(h, everything, func(ref) bool { return true })
-	t.FinalizersDue = h.finalizers.due()
+	h.kit.finalizers.queueWhere(h, everything, func(ref) bool { return true })
+	t.FinalizersDue = h.kit.finalizers.due()
 }
 
 // queueWhere queues objects in the reverse of the order in which they were registered, and gives the

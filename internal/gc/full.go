@@ -7,12 +7,12 @@ import (
 
 // collectFull runs OpFull, OpCompact or OpGrow, all at once.
 func (h *Heap) collectFull(r request) {
-	s, e := h.spaces, &h.event
+	s, e := h.spaces, &h.kit.event
 	h.cycle.clearTheWay()
 	unused, before := s.Tenured.Gaps(), h.oldSize()
 	// Finalizers wait for the marking, so that one collection's all run in their proper order.
 	h.collectToTenured(false)
-	stayed := h.copier.stranded || len(h.pinQueue.cemented) > 0
+	stayed := h.kit.copier.stranded || len(h.pinQueue.cemented) > 0
 	h.uncement()
 	h.markEverything()
 
@@ -22,38 +22,38 @@ func (h *Heap) collectFull(r request) {
 		e.Operation = stats.OpCompact
 		h.compact()
 	} else {
-		h.updateTables(everything, whole, &h.marker)
-		h.watch.turnTo(&e.DataSweep)
+		h.updateTables(everything, whole, &h.kit.marker)
+		h.kit.watch.turnTo(&e.DataSweep)
 		s.Tenured.Sweep()
 	}
-	h.watch.turnTo(&e.DataSweep)
+	h.kit.watch.turnTo(&e.DataSweep)
 	h.sweepYoungAndLarge()
-	h.watch.turnTo(&e.CodeSweep)
+	h.kit.watch.turnTo(&e.CodeSweep)
 	s.Code.Sweep()
 	if t := r.packsLargeFor; t != nil {
 		h.compactLarge(t.donor, r.pending)
 	}
 	if stayed {
-		h.watch.turnTo(&e.Release)
+		h.kit.watch.turnTo(&e.Release)
 		s.Trim()
 		h.collectToTenured(false)
 	}
-	h.watch.turnTo(&e.SideTables)
+	h.kit.watch.turnTo(&e.SideTables)
 	for h.shrinkSomeTable() {
 	}
-	h.watch.turnTo(&e.Bookkeeping)
+	h.kit.watch.turnTo(&e.Bookkeeping)
 	h.adjustPeriod(r.cause, before, h.oldSize())
 	h.endWholeHeapPause(r)
 }
 
 func (h *Heap) endWholeHeapPause(r request) {
-	e := &h.event
+	e := &h.kit.event
 	if grew := h.setOldBudget(h.oldSize(), r.pending); r.op == stats.OpGrow && !grew {
 		h.policy.oldBudget = min(h.policy.oldBudget+size(h.config.Segment), h.budgetFor(max(h.oldSize(), h.policy.oldBudget)))
 	} else if grew && r.byPolicy && e.Operation == stats.OpFull {
 		e.Operation = stats.OpGrow
 	}
-	h.watch.turnTo(&e.Release)
+	h.kit.watch.turnTo(&e.Release)
 	if r.cause == stats.CauseLimit || r.cause == stats.CauseSharedBudget {
 		h.spaces.Trim()
 	}
@@ -62,8 +62,8 @@ func (h *Heap) endWholeHeapPause(r request) {
 }
 
 func (h *Heap) markEverything() {
-	m := &h.marker
-	h.watch.turnTo(&h.event.Marking)
+	m := &h.kit.marker
+	h.kit.watch.turnTo(&h.kit.event.Marking)
 	m.begin(nil)
 	h.resolvePins(whole, false)
 	for _, p := range h.pinQueue.entries {
@@ -112,7 +112,7 @@ func (h *Heap) collectInSlices(r request) {
 	if c.begin(r.cause, 0); !c.isWatching() {
 		for c.markSomeRoots() {
 		}
-		h.marker.drainTogether(r.interrupted)
+		h.kit.marker.drainTogether(r.interrupted)
 	}
 	if !h.finishCycle(r) {
 		return
@@ -123,7 +123,7 @@ func (h *Heap) collectInSlices(r request) {
 	}
 	h.endWholeHeapPause(r)
 	for waste := h.waste(); r.byPolicy && h.wantsEvacuation(r); waste = h.waste() {
-		h.event.Operation = stats.OpCompact
+		h.kit.event.Operation = stats.OpCompact
 		if c.begin(r.cause, waste); !h.finishCycle(r) {
 			return
 		}

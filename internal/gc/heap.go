@@ -21,6 +21,8 @@ type Heap struct {
 	mem     object.Memory
 	cleanup runtime.Cleanup
 
+	kit *kit // nil once it is closed
+
 	// Protected by the world lock.
 	world                    world
 	policy                   policy
@@ -33,12 +35,6 @@ type Heap struct {
 	onClose                  []func()
 	ignoredAt                uint64 // one more than the safepoints, when it last did not give way to its budget
 	pinQueue                 pinQueue
-	event                    stats.Event
-	watch                    stopwatch
-	copier                   copier
-	marker                   marker
-	compactor                compactor
-	evacuator                evacuator
 	cycle                    cycle
 	pacer                    pacer
 	work, sliceEnd           work // all that pauses have done, and where the slice under way ends
@@ -56,11 +52,8 @@ type Heap struct {
 
 	// Protected by the table lock.
 	tables     sync.Mutex
-	specials   [SpecialCount]value
 	handles    handleTable
 	pins       pinTable
-	strings    stringTable
-	finalizers finalizerTable
 	hosts      hostTable
 	identities identityTable
 
@@ -77,8 +70,8 @@ func New(config Config) (*Heap, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Heap{config: config, spaces: spaces, mem: spaces.Memory}
-	h.copier.heap, h.marker.heap, h.evacuator.heap, h.cycle.heap = h, h, h, h
+	h := &Heap{config: config, spaces: spaces, mem: spaces.Memory, kit: takeKit()}
+	h.kit.copier.heap, h.kit.marker.heap, h.kit.evacuator.heap, h.cycle.heap = h, h, h, h
 	h.setLimit(size(config.Limit))
 	if spaces.Account.Used > spaces.Account.Limit/2 {
 		spaces.Trim() // a pooled mapping comes with its pages
@@ -115,7 +108,7 @@ func (h *Heap) Close() error {
 	h.world.closed = true
 	for _, t := range h.world.threads {
 		t.state.Or(threadClosed)
-		t.Zone, t.bufferEnd = Zone{}, 0
+		t.Zone, t.bufferEnd, t.Specials = Zone{}, 0, nil
 	}
 	h.cleanup.Stop()
 	h.config.Budget.leave(h)
@@ -125,6 +118,8 @@ func (h *Heap) Close() error {
 	}
 	err := h.releaseMapping()
 	h.hosts, h.handles, h.identities, h.subscribers = hostTable{}, handleTable{}, identityTable{}, nil
+	h.kit.handOn()
+	h.kit = nil
 	h.report.close()
 	onClose := h.onClose
 	h.leave()

@@ -37,11 +37,11 @@ func (t *Thread) Image() (img *Image, err error) {
 		if young := h.room().Generations(); young[0]+young[1] > 0 || len(h.pins.old) > 0 {
 			return errors.New("tenure: cannot copy a heap that has pinned objects, or no room to promote its young ones")
 		}
-		for h.spaces.Shorten(&h.strings.young.Vector, 0) {
+		for h.spaces.Shorten(&h.kit.strings.young.Vector, 0) {
 		}
 		img = &Image{
 			spaces: h.spaces.Image(), ceiling: h.config.Ceiling, nursery: h.config.Nursery, charged: h.charged, policy: h.policy,
-			specials: h.specials, handles: h.handles.clone(), strings: h.strings.clone(), finalizers: h.finalizers.clone(),
+			specials: h.kit.specials, handles: h.handles.clone(), strings: h.kit.strings.clone(), finalizers: h.kit.finalizers.clone(),
 			hosts: h.hosts.clone(), identities: h.identities.clone(),
 		}
 		return nil
@@ -89,7 +89,7 @@ func (h *Heap) restore(img *Image, hosts hostTable) error {
 		s.Wipe()
 		return h.refusal(needed, s.Account.Struck)
 	}
-	h.charged, h.specials, h.strings, h.finalizers = img.charged, img.specials, img.strings.clone(), img.finalizers.clone()
+	h.charged, h.kit.specials, h.kit.strings, h.kit.finalizers = img.charged, img.specials, img.strings.clone(), img.finalizers.clone()
 	h.handles, h.hosts, h.identities = img.handles.clone(), hosts, img.identities.clone()
 	h.policy.paused, h.policy.fullFinalizes = img.policy.paused, img.policy.fullFinalizes
 	h.startPolicy()

@@ -44,21 +44,21 @@ func (st *stringTable) find(h *Heap, of object.TypeID, text []byte, hash uint64)
 func (t *Thread) FindInterned(of object.TypeID, text []byte, hash uint64) ref {
 	h := t.heap
 	h.lockTables()
-	obj := h.strings.find(h, of, text, hash)
+	obj := h.kit.strings.find(h, of, text, hash)
 	h.unlockTables()
 	return obj
 }
 
 // TryIntern is the fast path of Intern. It never collects, and reports false when Intern is needed.
 func (t *Thread) TryIntern(obj ref, hash uint64) bool {
-	return !t.heap.shared && t.heap.strings.tryAdd(t, obj, hash)
+	return !t.heap.shared && t.heap.kit.strings.tryAdd(t, obj, hash)
 }
 
 // Intern adds obj, which FindInterned has just missed. It gives obj's reference afterwards, or that
 // of an equal object which another thread added meanwhile. May collect.
 func (t *Thread) Intern(obj ref, hash uint64) (ref, error) {
 	h := t.heap
-	st := &h.strings
+	st := &h.kit.strings
 	if t.TryIntern(obj, hash) {
 		return obj, nil
 	}
@@ -105,7 +105,7 @@ const manyYoungStrings = 1 << 13
 // and reports whether that left plenty of room. May collect.
 func (t *Thread) collectForStrings() (freed bool, err error) {
 	h := t.heap
-	st := &h.strings
+	st := &h.kit.strings
 	if h.shared || st.young.Len-st.young.from[nurseryOnly] < max(manyYoungStrings, st.count/4) {
 		return false, nil
 	}
@@ -130,7 +130,7 @@ func (hs *hashSet) countAt(l load) int { return hs.capacity() / 64 * int(l) }
 // growStringTable makes room for one more entry. May collect.
 func (t *Thread) growStringTable() error {
 	h := t.heap
-	st := &h.strings
+	st := &h.kit.strings
 	err := t.growTable(func() int {
 		if st.count >= st.full && !st.isResizing() {
 			st.planGrowth(less(h.usable(), h.oldSize()) / word)

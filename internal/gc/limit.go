@@ -105,7 +105,7 @@ func (t *Thread) lastResort(n size, take func() bool) error {
 			collected = true
 		}
 		now, ifCompacted := h.fits(n)
-		if !compacted && n <= account.Limit && (!collected || !now && ifCompacted || h.copier.stranded) {
+		if !compacted && n <= account.Limit && (!collected || !now && ifCompacted || h.kit.copier.stranded) {
 			collected, compacted = true, true
 			h.collect(request{op: stats.OpCompact, cause: stats.CauseLimit, pending: n})
 			continue
@@ -133,7 +133,7 @@ func (t *Thread) lastResort(n size, take func() bool) error {
 			h.resume(capacity)
 			return nil
 		}
-		if t.DefersRefusals && n <= account.Limit && h.finalizers.due() {
+		if t.DefersRefusals && n <= account.Limit && h.kit.finalizers.due() {
 			t.isFinalizing, t.graces = true, 0
 			return ErrFinalizersDue
 		}

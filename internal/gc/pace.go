@@ -35,7 +35,7 @@ func (p *pacer) begin(h *Heap) {
 
 // end learns from a cycle that went at the threads' pace. How a team shares its work is not repeatable.
 func (p *pacer) end(h *Heap) {
-	if h.event.Operation == stats.OpSlice {
+	if h.kit.event.Operation == stats.OpSlice {
 		p.density = max(float64(p.done-work(len(h.cycle.windows.list))*windowWork)/float64(p.oldSize+1), p.density/2)
 	}
 }
@@ -89,7 +89,7 @@ func (t *Thread) pace(n, old size) error {
 		if h.slidesInsteadOfWindows(cause) {
 			t.stopOthers()
 			h.collect(request{op: stats.OpCompact, cause: cause, pending: old})
-			return t.checkRoom(h.copier.stranded, n)
+			return t.checkRoom(h.kit.copier.stranded, n)
 		}
 		if err := t.slice(cause, n); err != nil {
 			return err

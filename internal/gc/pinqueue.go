@@ -54,10 +54,10 @@ func (h *Heap) resolvePins(condemned span, young bool) {
 	q.entries = resolved
 
 	// A full collection resolves three times, and its marking sees the most.
-	if len(resolved) >= h.event.PinnedObjects {
-		h.event.PinnedObjects, h.event.PinnedBytes = len(resolved), 0
+	if len(resolved) >= h.kit.event.PinnedObjects {
+		h.kit.event.PinnedObjects, h.kit.event.PinnedBytes = len(resolved), 0
 		for _, p := range resolved {
-			h.event.PinnedBytes += stats.Bytes(p.size)
+			h.kit.event.PinnedBytes += stats.Bytes(p.size)
 		}
 	}
 }

@@ -98,10 +98,10 @@ func (h *Heap) setOldBudget(found, pending size) (grew bool) {
 func (h *Heap) endCycleBudget() {
 	s, p := h.spaces, &h.policy
 	now := h.oldSize()
-	live := min(h.marker.reached+s.Large.VectorsPages+h.charged, now)
+	live := min(h.kit.marker.reached+s.Large.VectorsPages+h.charged, now)
 	h.adjustPeriod(h.cycle.cause, h.pacer.oldSize, live)
 	h.setOldBudget(live, 0)
-	kept := min(live+h.marker.retained, now)
+	kept := min(live+h.kit.marker.retained, now)
 	p.oldBudget = max(p.oldBudget, min(h.budgetFor(kept)+kept/8, h.highestBudget(live)), now+(h.budgetFor(now)-now)/3)
 }
 

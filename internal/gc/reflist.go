@@ -32,7 +32,7 @@ func (l *refList) startFor(h *Heap, gen generation) int {
 	}
 	start := l.from[gen]
 	for _, i := range l.pinned {
-		if obj := l.at(h, i).ref(); h.copier.condemned.Contains(addr(obj)) && !h.pinQueue.holds(obj) {
+		if obj := l.at(h, i).ref(); h.kit.copier.condemned.Contains(addr(obj)) && !h.pinQueue.holds(obj) {
 			start = min(start, i)
 		}
 	}

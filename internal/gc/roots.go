@@ -11,15 +11,15 @@ func (h *Heap) eachRoot(visit func(*value)) {
 	for i := range h.handles.slots.len {
 		visit(&h.handles.slots.at(i).value)
 	}
-	for f, i := &h.finalizers, h.finalizers.head; i < f.queue.Len; i++ {
+	for f, i := &h.kit.finalizers, h.kit.finalizers.head; i < f.queue.Len; i++ {
 		visit(f.queued(h, i))
 	}
 }
 
 // eachFixedRoot visits the roots that are too few to be split into young and old.
 func (h *Heap) eachFixedRoot(visit func(*value)) {
-	for i := range h.specials {
-		visit(&h.specials[i])
+	for i := range h.kit.specials {
+		visit(&h.kit.specials[i])
 	}
 	for _, t := range h.world.threads {
 		visit((*value)(&t.Context))
@@ -31,7 +31,7 @@ func (h *Heap) eachFixedRoot(visit func(*value)) {
 func (c *copier) copyRoots() {
 	h := c.heap
 	h.eachFixedRoot(func(root *value) { *root = c.survivor(*root) })
-	h.finalizers.copyYoung(c)
+	h.kit.finalizers.copyYoung(c)
 	for _, t := range h.world.threads {
 		for _, obj := range [...]ref{t.Context, t.Spare} {
 			if obj != 0 {

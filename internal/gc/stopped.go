@@ -57,7 +57,7 @@ func (s Stopped) Threads() []*Thread { return s.heap.world.threads }
 func (s Stopped) Memory() object.Memory { return s.heap.mem }
 
 // Specials lends the special objects.
-func (s Stopped) Specials() []value { return s.heap.specials[:] }
+func (s Stopped) Specials() []value { return s.heap.kit.specials[:] }
 
 // EachHandle visits the handles, released ones too, which hold no object.
 func (s Stopped) EachHandle(visit func(v value, name string, isCharge bool)) {
@@ -89,7 +89,7 @@ func (s Stopped) EachPin(visit func(ref, stats.PinKind)) {
 
 // EachQueued visits the objects that wait for their finalizers.
 func (s Stopped) EachQueued(visit func(ref)) {
-	for f, i := &s.heap.finalizers, s.heap.finalizers.head; i < f.queue.Len; i++ {
+	for f, i := &s.heap.kit.finalizers, s.heap.kit.finalizers.head; i < f.queue.Len; i++ {
 		visit(ref(*f.queued(s.heap, i)))
 	}
 }

@@ -17,9 +17,9 @@ type Fates interface {
 // updateTables applies a collection to the side tables. The dead still lie where they were, but their
 // headers may be spoilt.
 func (h *Heap) updateTables(gen generation, condemned span, fates Fates) {
-	h.watch.turnTo(&h.event.SideTables)
-	h.strings.update(h, gen, fates)
-	h.finalizers.registered.update(h, gen, fates)
+	h.kit.watch.turnTo(&h.kit.event.SideTables)
+	h.kit.strings.update(h, gen, fates)
+	h.kit.finalizers.registered.update(h, gen, fates)
 	h.hosts.update(h, gen, fates)
 	h.identities.update(h, gen, fates)
 	if h.observer != nil {
@@ -29,22 +29,22 @@ func (h *Heap) updateTables(gen generation, condemned span, fates Fates) {
 
 // shrinkSomeTable gives back a few pages that a side table has stopped using, and reports whether it did.
 func (h *Heap) shrinkSomeTable() bool {
-	return h.strings.shrinkSome(h) || h.finalizers.shrinkSome(h) || h.hosts.objects.shrinkSome(h)
+	return h.kit.strings.shrinkSome(h) || h.kit.finalizers.shrinkSome(h) || h.hosts.objects.shrinkSome(h)
 }
 
 // isShortOfRoom reports whether the pause under way should leave the tables no slack.
 func (h *Heap) isShortOfRoom() bool {
-	return h.event.Cause == stats.CauseLimit && h.event.Operation != stats.OpSlice
+	return h.kit.event.Cause == stats.CauseLimit && h.kit.event.Operation != stats.OpSlice
 }
 
 // moveSegments follows the side tables' pages. No cycle is under way.
 func (h *Heap) moveSegments(forwardRun func(addr) addr) {
 	forward := h.spaces.MoveSegments(forwardRun)
-	for _, v := range [...]*space.Vector{&h.strings.young.Vector, &h.finalizers.registered.Vector, &h.finalizers.queue, &h.hosts.objects.Vector} {
+	for _, v := range [...]*space.Vector{&h.kit.strings.young.Vector, &h.kit.finalizers.registered.Vector, &h.kit.finalizers.queue, &h.hosts.objects.Vector} {
 		v.Move(forward)
 	}
-	h.strings.now.move(forward)
-	h.strings.next.move(forward)
+	h.kit.strings.now.move(forward)
+	h.kit.strings.next.move(forward)
 }
 
 // growVector takes one step towards room for need() words in a vector, which the table lock covers.

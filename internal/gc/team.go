@@ -39,7 +39,7 @@ func (h *Heap) markerCount() int {
 	if h.oldSize() < parallelFrom && (!h.config.Verify || h.counts.Generations[2]%2 == 0) {
 		return 1
 	}
-	return min(runtime.GOMAXPROCS(0), maxMarkers, cap(h.marker.stack)/(2*partsRoom))
+	return min(runtime.GOMAXPROCS(0), maxMarkers, cap(h.kit.marker.stack)/(2*partsRoom))
 }
 
 // drainTogether does most of drain with a team, if one is worth having, the caller's goroutine being

@@ -117,7 +117,7 @@ func (h *Heap) attach(t *Thread, name string) {
 	w.lastID++
 	h.policy.rested = false
 	t.heap, t.id, t.name = h, w.lastID, name
-	t.Memory, t.Cards, t.Specials = h.mem, s.Cards, &h.specials
+	t.Memory, t.Cards, t.Specials = h.mem, s.Cards, &h.kit.specials
 	t.YoungEnd, t.RefSpan = value(s.Young.Hi), object.FirstImmediate-object.FirstRef
 	t.NurseryStart, t.NurserySpan = s.Nursery.Lo, s.Nursery.Range.Size()
 	if t.setBarrier(); t.Unaided {

@@ -231,7 +231,7 @@ func (v *verifier) checkRoots() {
 			v.fail(tableCoversYoungRef, "thread %d has a young root below its mark", t.id)
 		}
 	}
-	for f, i := &v.finalizers, v.finalizers.head; i < f.clean; i++ {
+	for f, i := &v.kit.finalizers, v.kit.finalizers.head; i < f.clean; i++ {
 		if isYoung(*f.queued(v.Heap, i)) {
 			v.fail(tableCoversYoungRef, "the queue of finalizers has a young root below its mark")
 		}
@@ -244,19 +244,19 @@ func (v *verifier) checkRoots() {
 }
 
 func (v *verifier) checkTables() {
-	v.checkList("finalizers", &v.finalizers.registered)
+	v.checkList("finalizers", &v.kit.finalizers.registered)
 	v.checkList("host objects", &v.hosts.objects)
-	v.checkList("young interned strings", &v.strings.young)
+	v.checkList("young interned strings", &v.kit.strings.young)
 	young := 0
-	v.strings.each(v.mem, func(e entry) {
+	v.kit.strings.each(v.mem, func(e entry) {
 		if obj := e.ref(); v.dangles(value(obj)) {
 			v.fail(refHitsObject, "the string table holds %#x", obj)
 		} else if v.spaces.Young.Contains(addr(obj)) {
 			young++
 		}
 	})
-	if young != v.strings.young.Len {
-		v.fail(tableCoversYoungRef, "%d interned strings are young, and %d are listed", young, v.strings.young.Len)
+	if young != v.kit.strings.young.Len {
+		v.fail(tableCoversYoungRef, "%d interned strings are young, and %d are listed", young, v.kit.strings.young.Len)
 	}
 }
 

@@ -59,7 +59,7 @@ func TestVerifierNamesEachBrokenInvariant(t *testing.T) {
 		tableCoversYoungRef: {
 			func(s scene) { s.roots[0] = value(s.young) },
 			func(s scene) { s.NewHandle(0, ""); s.heap.handles.slots.at(0).value = value(s.young) },
-			func(s scene) { must(s.AddFinalizer(s.young)); s.heap.finalizers.registered.from = [2]int{1, 1} },
+			func(s scene) { must(s.AddFinalizer(s.young)); s.heap.kit.finalizers.registered.from = [2]int{1, 1} },
 		},
 		zeroPageIsZero: {func(s scene) { *s.Memory.Word(word) = 1 }},
 		withinLimit:    {func(s scene) { s.heap.spaces.Account.Limit = 4096 }},

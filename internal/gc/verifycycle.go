@@ -32,7 +32,7 @@ func (v *verifier) checkCycle() {
 		return
 	}
 	c := cycleVerifier{v, map[ref]bool{}, map[knownLead]bool{}}
-	for _, t := range v.marker.stack {
+	for _, t := range v.kit.marker.stack {
 		c.tasks[task(t).object()] = true
 	}
 	ws := &v.cycle.windows
@@ -65,7 +65,7 @@ func (c *cycleVerifier) checkRoots() {
 
 // isHidden reports whether v is an old object that lacks the colour of its holder, and has no task.
 func (c *cycleVerifier) isHidden(v value, holder space.Color) bool {
-	if !c.marker.covers(v) || c.tasks[ref(v)] {
+	if !c.kit.marker.covers(v) || c.tasks[ref(v)] {
 		return false
 	}
 	color := c.spaces.Of(ref(v))
@@ -77,7 +77,7 @@ func (c *cycleVerifier) checkObject(obj ref) {
 	if isOld && s.IsUnswept(addr(obj)) {
 		color = s.Of(obj)
 	}
-	isDropped := isOld && *s.Notes.Card(addr(obj))&space.Dropped != 0 && (c.marker.dropped || c.cycle.droppedAt != 0)
+	isDropped := isOld && *s.Notes.Card(addr(obj))&space.Dropped != 0 && (c.kit.marker.dropped || c.cycle.droppedAt != 0)
 	if color == space.Grey && !isDropped && !c.tasks[obj] {
 		c.fail(greyIsFindable, "%s has neither", c.name(obj))
 	}

@@ -18,7 +18,7 @@ func (b bucket) payload(key ref) payload {
 
 // eachWaiter visits the pairs with a payload, and reports whether they fill a bucket.
 func (c *cycle) eachWaiter(p payload, visit func(pair addr)) (full bool) {
-	c.heap.marker.work += missWork
+	c.heap.kit.marker.work += missWork
 	s, count := c.waiters.shardFor(c.heap.mem, p), 0
 	for i := s.home(p); s.slots[i] != 0; i = s.next(i) {
 		if e := entry(s.slots[i]); e.payload() == p {
@@ -47,7 +47,7 @@ func (c *cycle) wait(pair addr, key ref) bool {
 	}
 	// A wave takes a step whenever the load has risen by that step's share of waveLoad.
 	if w.isResizing() && (w.count-w.countAt(usualLoad))*int(payloads) >= w.countAt(waveLoad)*int(w.boundary) {
-		h.marker.work += segmentWork
+		h.kit.marker.work += segmentWork
 		c.imprecise = c.imprecise || !w.resizeOn(h.spaces)
 	}
 	e := newEntry(ref(pair), b.payload(key))
@@ -60,7 +60,7 @@ func (c *cycle) wait(pair addr, key ref) bool {
 
 // wakeWaiters marks the values that wait for key, in the colour that it is being painted.
 func (c *cycle) wakeWaiters(key ref) {
-	if m := &c.heap.marker; m.mode != retaining {
+	if m := &c.heap.kit.marker; m.mode != retaining {
 		*m.mem.Header(key) &^= object.Awaited
 	}
 	if c.missedKey = c.resolving; c.waiters.count > 0 {
@@ -69,7 +69,7 @@ func (c *cycle) wakeWaiters(key ref) {
 }
 
 func (c *cycle) wakeFrom(b bucket, key ref) {
-	m := &c.heap.marker
+	m := &c.heap.kit.marker
 	full := c.eachWaiter(b.payload(key), func(pair addr) {
 		if *m.mem.Slot(pair) == value(key) {
 			m.keep(pair + word)

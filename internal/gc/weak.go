@@ -134,11 +134,11 @@ func (w *weakSlots) scan(it items) {
 // settle finishes tracing. Weak values are cleared before any object is resurrected for its
 // finalizer, and weak keys afterwards.
 func (w *weakSlots) settle(gen generation) {
-	w.heap.watch.turnTo(&w.heap.event.WeakSlots)
+	w.heap.kit.watch.turnTo(&w.heap.kit.event.WeakSlots)
 	w.resolving = true
 	w.retryEphemerons()
 	w.tracer.drain()
-	f := &w.heap.finalizers
+	f := &w.heap.kit.finalizers
 	if first := f.queueWhere(w.heap, gen, func(obj ref) bool { return !w.tracer.isAlive(obj) }); first < f.queue.Len {
 		w.eachUnsettled(0, w.clearValues)
 		for i := first; i < f.queue.Len; i++ {

@@ -7,7 +7,7 @@ import (
 
 // collectNursery copies the nursery's survivors to aging.
 func (h *Heap) collectNursery() {
-	c, aging := &h.copier, &h.spaces.Aging[h.active]
+	c, aging := &h.kit.copier, &h.spaces.Aging[h.active]
 	c.begin(nurseryOnly, h.spaces.Nursery.Range, aging.Range)
 	c.copyInto(aging)
 	c.copyFromDirtyCards(space.PointsToNursery)
@@ -18,7 +18,7 @@ func (h *Heap) collectNursery() {
 // collectAging promotes the young objects that older ones refer to, since they would keep cards
 // dirty, and copies the other survivors to the idle half.
 func (h *Heap) collectAging() {
-	c, s := &h.copier, h.spaces
+	c, s := &h.kit.copier, h.spaces
 	from, to := &s.Aging[h.active], &s.Aging[1-h.active]
 	c.begin(allYoung, span{Lo: min(from.Lo, s.Nursery.Lo), Hi: max(from.Hi, s.Nursery.Hi)}, to.Range)
 	c.copyInto(&s.Tenured)
@@ -33,7 +33,7 @@ func (h *Heap) collectAging() {
 
 // collectToTenured promotes every young survivor.
 func (h *Heap) collectToTenured(finalize bool) {
-	c := &h.copier
+	c := &h.kit.copier
 	c.begin(allYoung, h.spaces.Young, span{})
 	young, aged := h.spaces.Nursery.Occupied+h.spaces.Aging[h.active].Occupied, h.aged
 	c.copyInto(&h.spaces.Tenured)
@@ -52,10 +52,10 @@ func (c *copier) begin(gen generation, condemned, home span) {
 		gen: gen, condemned: condemned, young: s.Young, nursery: s.Nursery.Range, home: home,
 		attribute: h.shared,
 	}
-	h.watch.turnTo(&h.event.Copying)
+	h.kit.watch.turnTo(&h.kit.event.Copying)
 	c.weak = weakSlots{heap: h, tracer: c, subject: s.Young, notes: s.Cards, weakNote: space.Unsettled, lists: true}
 	if h.cycle.step == marking {
-		c.work = c.work[len(h.marker.stack):len(h.marker.stack)]
+		c.work = c.work[len(h.kit.marker.stack):len(h.kit.marker.stack)]
 	}
 	h.flagAttached(1)
 	h.resolvePins(condemned, true)
@@ -77,7 +77,7 @@ func (c *copier) begin(gen generation, condemned, home span) {
 func (c *copier) finish(finalize bool) {
 	h, s := c.heap, c.heap.spaces
 	if !finalize {
-		h.finalizers.registered.sweep(h, c.gen, func(e entry, _, _ int) entry {
+		h.kit.finalizers.registered.sweep(h, c.gen, func(e entry, _, _ int) entry {
 			return e.with(ref(c.survivor(value(e.ref()))))
 		})
 	}
@@ -87,7 +87,7 @@ func (c *copier) finish(finalize bool) {
 	h.flagAttached(0)
 	h.updateTables(c.gen, c.condemned, c)
 
-	h.watch.turnTo(&h.event.Bookkeeping)
+	h.kit.watch.turnTo(&h.kit.event.Bookkeeping)
 	p := &h.policy
 	p.survived, p.filled, p.allocatedLast = c.leftNursery, s.Nursery.Occupied, h.allocated
 	c.attributeSurvivors()

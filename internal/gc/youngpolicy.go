@@ -27,14 +27,14 @@ func (h *Heap) isNurseryOverdue() bool {
 	}
 	h.lockTables()
 	defer h.unlockTables()
-	return work(h.dirtyCards())*cardWork+h.strings.youngWork() > h.youngAllowance()*2/3 && h.mayCollectYoung()
+	return work(h.dirtyCards())*cardWork+h.kit.strings.youngWork() > h.youngAllowance()*2/3 && h.mayCollectYoung()
 }
 
 // fitNursery sizes the nursery by the work that it took to empty it.
 func (h *Heap) fitNursery(done work) {
 	p, s := &h.policy, h.spaces
 	allowed := float64(h.youngAllowance())
-	switch n := float64(h.event.Before.Nursery.Occupied); {
+	switch n := float64(h.kit.event.Before.Nursery.Occupied); {
 	case float64(done) > allowed:
 		p.nurseryBound = max(size(n*max(allowed/float64(done), 0.25)), min(firstNursery, s.Geometry.Nursery))
 	case float64(done) < allowed/2:

@@ -159,6 +159,7 @@ func (m *machine) evacuate() {
 	m.leave()
 	m.endFootprint()
 	_ = m.heap.Close() // it fails only if the host has closed it
+	m.vm.Retire()
 }
 
 func (e *evacuation) fill(tb *LTable) {

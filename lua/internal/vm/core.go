@@ -1,5 +1,7 @@
 package vm
 
+import "sync"
+
 //go:generate go run ./gen
 
 // A core runs instructions for as long as they take their fast paths, and then says in State.exit why it has
@@ -8,6 +10,19 @@ package vm
 
 // unboxedMark is in a register whose integer is in State.wide. Only a core sees it: see gen/paths/unboxed.go.
 const unboxedMark = True + 2*word
+
+// wideRegisters holds nothing between two runs, so a state takes over a closed one's as they are.
+type wideRegisters [256]int64
+
+var spareWideRegisters = sync.Pool{New: func() any { return new(wideRegisters) }}
+
+// Retire follows the last use of the machine.
+func (s *State) Retire() {
+	if s.wide != nil {
+		spareWideRegisters.Put(s.wide)
+		s.wide = nil
+	}
+}
 
 // coreExit says why a core has stopped.
 type coreExit uint8

@@ -3570,7 +3570,7 @@ startRun:
 		_written = (0)
 		_result = _wide
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -3602,7 +3602,7 @@ opMoveUnboxed:
 		_written := passedWord0
 		_from = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(state, _from<<3), int(unsafe.Offsetof(State{}.wide))))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _from<<3))))
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((*(*uint64)(unsafe.Add(base, _from<<3))))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -3643,7 +3643,7 @@ endRun:
 		if _i >= _live {
 			goto endRun_after2
 		}
-		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide))))) - 0x2000000000000))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))) - 0x2000000000000))
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) >= 0xfffc000000000000 {
 			goto endRun_after3
 		}
@@ -3651,7 +3651,7 @@ endRun:
 		_box = (*(*uint64)(_zone))
 		*(*uint64)(_zone) = uint64((_box + 16))
 		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))))
 		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(_box)
 	endRun_after3:
 	endRun_after2:
@@ -3696,7 +3696,7 @@ opGetIndexUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opGetIndexUnboxed_rare
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_position2 = (_n2 - 1)
 		_t2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _t2 >= 0x1000000000000 {
@@ -3827,7 +3827,7 @@ opSetIndexUnboxed:
 			goto opSetIndexUnboxed_end
 		}
 		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide))))) - 0x2000000000000))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))) - 0x2000000000000))
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) >= 0xfffc000000000000 {
 			goto opSetIndexUnboxed_after2
 		}
@@ -3835,7 +3835,7 @@ opSetIndexUnboxed:
 		_box = (*(*uint64)(_zone2))
 		*(*uint64)(_zone2) = uint64((_box + 16))
 		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))))
 		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(_box)
 	opSetIndexUnboxed_after2:
 	opSetIndexUnboxed_after:
@@ -3843,7 +3843,7 @@ opSetIndexUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
 			goto opSetIndexUnboxed_rare
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
 		_position2 = (_n2 - 1)
 		_t2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t2 >= 0x1000000000000 {
@@ -3986,7 +3986,7 @@ opSetIntUnboxed:
 			goto opSetIntUnboxed_end
 		}
 		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide))))) - 0x2000000000000))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))) - 0x2000000000000))
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) >= 0xfffc000000000000 {
 			goto opSetIntUnboxed_after2
 		}
@@ -3994,7 +3994,7 @@ opSetIntUnboxed:
 		_box = (*(*uint64)(_zone2))
 		*(*uint64)(_zone2) = uint64((_box + 16))
 		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))))
 		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(_box)
 	opSetIntUnboxed_after2:
 	opSetIntUnboxed_after:
@@ -4076,15 +4076,15 @@ opAddUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opAddUnboxed_rare
 		}
-		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
 		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
 			goto opAddUnboxed_rare5
 		}
-		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
 		_result4 = (_n4 + _n6)
 		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
 		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4121,7 +4121,7 @@ opAddUnboxed:
 	opAddUnboxed_unboxed2:
 		_result = (_n + _n2)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4139,10 +4139,10 @@ opAddUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
 			goto opAddUnboxed_rare3
 		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
 		_result2 = (_n + _n3)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4167,7 +4167,7 @@ opAddUnboxed:
 	opAddUnboxed_unboxed3:
 		_result3 = (_n4 + _n5)
 		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
 		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4200,15 +4200,15 @@ opSubUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opSubUnboxed_rare
 		}
-		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
 		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
 			goto opSubUnboxed_rare5
 		}
-		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
 		_result4 = (_n4 - _n6)
 		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
 		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4245,7 +4245,7 @@ opSubUnboxed:
 	opSubUnboxed_unboxed2:
 		_result = (_n - _n2)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4263,10 +4263,10 @@ opSubUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
 			goto opSubUnboxed_rare3
 		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
 		_result2 = (_n - _n3)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4291,7 +4291,7 @@ opSubUnboxed:
 	opSubUnboxed_unboxed3:
 		_result3 = (_n4 - _n5)
 		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
 		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4324,15 +4324,15 @@ opMulUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opMulUnboxed_rare
 		}
-		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
 		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
 			goto opMulUnboxed_rare5
 		}
-		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
 		_result4 = (_n4 * _n6)
 		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
 		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4369,7 +4369,7 @@ opMulUnboxed:
 	opMulUnboxed_unboxed2:
 		_result = (_n * _n2)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4387,10 +4387,10 @@ opMulUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
 			goto opMulUnboxed_rare3
 		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
 		_result2 = (_n * _n3)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4415,7 +4415,7 @@ opMulUnboxed:
 	opMulUnboxed_unboxed3:
 		_result3 = (_n4 * _n5)
 		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
 		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4447,12 +4447,12 @@ opModUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opModUnboxed_rare
 		}
-		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n5 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
 		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
 			goto opModUnboxed_rare5
 		}
-		_n7 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n7 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
 		_m = _n5
 		_n = _n7
 	opModUnboxed_decoded:
@@ -4464,7 +4464,7 @@ opModUnboxed:
 		}
 		_result2 = (_m & (_n - 1))
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4513,7 +4513,7 @@ opModUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
 			goto opModUnboxed_rare3
 		}
-		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
 		_m = _n2
 		_n = _n4
 		goto opModUnboxed_decoded
@@ -4540,7 +4540,7 @@ opModUnboxed:
 		_rest = uint64(int64(_m) % int64(_n))
 		_result = (_rest + (uint64(int64(_rest)>>((63)&63)) & _n))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4572,12 +4572,12 @@ opIDivUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opIDivUnboxed_rare
 		}
-		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n5 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
 		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
 			goto opIDivUnboxed_rare5
 		}
-		_n7 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n7 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
 		_m = _n5
 		_n = _n7
 	opIDivUnboxed_decoded:
@@ -4589,7 +4589,7 @@ opIDivUnboxed:
 		}
 		_result2 = uint64(int64(_m) >> (uint64(bits.TrailingZeros64(_n)) & 63))
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4638,7 +4638,7 @@ opIDivUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
 			goto opIDivUnboxed_rare3
 		}
-		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
 		_m = _n2
 		_n = _n4
 		goto opIDivUnboxed_decoded
@@ -4665,7 +4665,7 @@ opIDivUnboxed:
 		_sign = uint64(int64(_m) >> ((63) & 63))
 		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4698,15 +4698,15 @@ opBAndUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opBAndUnboxed_rare
 		}
-		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
 		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
 			goto opBAndUnboxed_rare5
 		}
-		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
 		_result4 = (_n4 & _n6)
 		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
 		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4743,7 +4743,7 @@ opBAndUnboxed:
 	opBAndUnboxed_unboxed2:
 		_result = (_n & _n2)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4761,10 +4761,10 @@ opBAndUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
 			goto opBAndUnboxed_rare3
 		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
 		_result2 = (_n & _n3)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4789,7 +4789,7 @@ opBAndUnboxed:
 	opBAndUnboxed_unboxed3:
 		_result3 = (_n4 & _n5)
 		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
 		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4822,15 +4822,15 @@ opBOrUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opBOrUnboxed_rare
 		}
-		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
 		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
 			goto opBOrUnboxed_rare5
 		}
-		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
 		_result4 = (_n4 | _n6)
 		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
 		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4867,7 +4867,7 @@ opBOrUnboxed:
 	opBOrUnboxed_unboxed2:
 		_result = (_n | _n2)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4885,10 +4885,10 @@ opBOrUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
 			goto opBOrUnboxed_rare3
 		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
 		_result2 = (_n | _n3)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4913,7 +4913,7 @@ opBOrUnboxed:
 	opBOrUnboxed_unboxed3:
 		_result3 = (_n4 | _n5)
 		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
 		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4946,15 +4946,15 @@ opBXorUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opBXorUnboxed_rare
 		}
-		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
 		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
 			goto opBXorUnboxed_rare5
 		}
-		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
 		_result4 = (_n4 ^ _n6)
 		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
 		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -4991,7 +4991,7 @@ opBXorUnboxed:
 	opBXorUnboxed_unboxed2:
 		_result = (_n ^ _n2)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -5009,10 +5009,10 @@ opBXorUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
 			goto opBXorUnboxed_rare3
 		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
 		_result2 = (_n ^ _n3)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -5037,7 +5037,7 @@ opBXorUnboxed:
 	opBXorUnboxed_unboxed3:
 		_result3 = (_n4 ^ _n5)
 		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
 		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -5070,18 +5070,18 @@ opShlUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opShlUnboxed_rare
 		}
-		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
 		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
 			goto opShlUnboxed_rare5
 		}
-		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
 		if _n6 >= (64) {
 			goto opShlUnboxed_end
 		}
 		_result4 = (_n4 << (_n6 & 63))
 		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
 		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -5121,7 +5121,7 @@ opShlUnboxed:
 		}
 		_result = (_n << (_n2 & 63))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -5139,13 +5139,13 @@ opShlUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
 			goto opShlUnboxed_rare3
 		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
 		if _n3 >= (64) {
 			goto opShlUnboxed_end
 		}
 		_result2 = (_n << (_n3 & 63))
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -5173,7 +5173,7 @@ opShlUnboxed:
 		}
 		_result3 = (_n4 << (_n5 & 63))
 		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
 		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -5206,18 +5206,18 @@ opShrUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opShrUnboxed_rare
 		}
-		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
 		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
 			goto opShrUnboxed_rare5
 		}
-		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i3<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
 		if _n6 >= (64) {
 			goto opShrUnboxed_end
 		}
 		_result4 = (_n4 >> (_n6 & 63))
 		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to4<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result4)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
 		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -5257,7 +5257,7 @@ opShrUnboxed:
 		}
 		_result = (_n >> (_n2 & 63))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -5275,13 +5275,13 @@ opShrUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
 			goto opShrUnboxed_rare3
 		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i2<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
 		if _n3 >= (64) {
 			goto opShrUnboxed_end
 		}
 		_result2 = (_n >> (_n3 & 63))
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -5309,7 +5309,7 @@ opShrUnboxed:
 		}
 		_result3 = (_n4 >> (_n5 & 63))
 		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to3<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result3)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
 		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -5334,7 +5334,7 @@ opAddKUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opAddKUnboxed_rare
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _k2 < 0xfffc000000000000 {
 			goto opAddKUnboxed_rare4
@@ -5343,7 +5343,7 @@ opAddKUnboxed:
 	opAddKUnboxed_unboxed3:
 		_result2 = (_n2 + _k2)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5386,7 +5386,7 @@ opAddKUnboxed:
 	opAddKUnboxed_unboxed2:
 		_result = (_n + _k)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5420,7 +5420,7 @@ opSubKUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opSubKUnboxed_rare
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _k2 < 0xfffc000000000000 {
 			goto opSubKUnboxed_rare4
@@ -5429,7 +5429,7 @@ opSubKUnboxed:
 	opSubKUnboxed_unboxed3:
 		_result2 = (_n2 - _k2)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5472,7 +5472,7 @@ opSubKUnboxed:
 	opSubKUnboxed_unboxed2:
 		_result = (_n - _k)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5506,7 +5506,7 @@ opMulKUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opMulKUnboxed_rare
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _k2 < 0xfffc000000000000 {
 			goto opMulKUnboxed_rare4
@@ -5515,7 +5515,7 @@ opMulKUnboxed:
 	opMulKUnboxed_unboxed3:
 		_result2 = (_n2 * _k2)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5558,7 +5558,7 @@ opMulKUnboxed:
 	opMulKUnboxed_unboxed2:
 		_result = (_n * _k)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5595,7 +5595,7 @@ opModKUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opModKUnboxed_rare
 		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _k2 < 0xfffc000000000000 {
 			goto opModKUnboxed_rare4
@@ -5613,7 +5613,7 @@ opModKUnboxed:
 		}
 		_result2 = (_m & (_n - 1))
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5670,7 +5670,7 @@ opModKUnboxed:
 		_rest = uint64(int64(_m) % int64(_n))
 		_result = (_rest + (uint64(int64(_rest)>>((63)&63)) & _n))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5698,7 +5698,7 @@ opIDivKUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opIDivKUnboxed_rare
 		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _k2 < 0xfffc000000000000 {
 			goto opIDivKUnboxed_rare4
@@ -5716,7 +5716,7 @@ opIDivKUnboxed:
 		}
 		_result2 = uint64(int64(_m) >> (uint64(bits.TrailingZeros64(_n)) & 63))
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5773,7 +5773,7 @@ opIDivKUnboxed:
 		_sign = uint64(int64(_m) >> ((63) & 63))
 		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5798,7 +5798,7 @@ opBAndKUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opBAndKUnboxed_rare
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _k2 < 0xfffc000000000000 {
 			goto opBAndKUnboxed_rare4
@@ -5807,7 +5807,7 @@ opBAndKUnboxed:
 	opBAndKUnboxed_unboxed3:
 		_result2 = (_n2 & _k2)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5850,7 +5850,7 @@ opBAndKUnboxed:
 	opBAndKUnboxed_unboxed2:
 		_result = (_n & _k)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5884,7 +5884,7 @@ opBOrKUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opBOrKUnboxed_rare
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _k2 < 0xfffc000000000000 {
 			goto opBOrKUnboxed_rare4
@@ -5893,7 +5893,7 @@ opBOrKUnboxed:
 	opBOrKUnboxed_unboxed3:
 		_result2 = (_n2 | _k2)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5936,7 +5936,7 @@ opBOrKUnboxed:
 	opBOrKUnboxed_unboxed2:
 		_result = (_n | _k)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -5970,7 +5970,7 @@ opBXorKUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opBXorKUnboxed_rare
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _k2 < 0xfffc000000000000 {
 			goto opBXorKUnboxed_rare4
@@ -5979,7 +5979,7 @@ opBXorKUnboxed:
 	opBXorKUnboxed_unboxed3:
 		_result2 = (_n2 ^ _k2)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6022,7 +6022,7 @@ opBXorKUnboxed:
 	opBXorKUnboxed_unboxed2:
 		_result = (_n ^ _k)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6056,7 +6056,7 @@ opShlKUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opShlKUnboxed_rare
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _k2 < 0xfffc000000000000 {
 			goto opShlKUnboxed_rare4
@@ -6068,7 +6068,7 @@ opShlKUnboxed:
 		}
 		_result2 = (_n2 << (_k2 & 63))
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6114,7 +6114,7 @@ opShlKUnboxed:
 		}
 		_result = (_n << (_k & 63))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6148,7 +6148,7 @@ opShrKUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opShrKUnboxed_rare
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
 		if _k2 < 0xfffc000000000000 {
 			goto opShrKUnboxed_rare4
@@ -6160,7 +6160,7 @@ opShrKUnboxed:
 		}
 		_result2 = (_n2 >> (_k2 & 63))
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6206,7 +6206,7 @@ opShrKUnboxed:
 		}
 		_result = (_n >> (_k & 63))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6245,10 +6245,10 @@ opKSubUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opKSubUnboxed_rare2
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_result2 = (_k - _n2)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6285,7 +6285,7 @@ opKSubUnboxed:
 	opKSubUnboxed_unboxed2:
 		_result = (_k - _n)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6318,7 +6318,7 @@ opKModUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opKModUnboxed_rare2
 		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_m = _k
 		_n = _n3
 	opKModUnboxed_decoded:
@@ -6330,7 +6330,7 @@ opKModUnboxed:
 		}
 		_result2 = (_m & (_n - 1))
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6372,7 +6372,7 @@ opKModUnboxed:
 		_rest = uint64(int64(_m) % int64(_n))
 		_result = (_rest + (uint64(int64(_rest)>>((63)&63)) & _n))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6405,7 +6405,7 @@ opKIDivUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opKIDivUnboxed_rare2
 		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_m = _k
 		_n = _n3
 	opKIDivUnboxed_decoded:
@@ -6417,7 +6417,7 @@ opKIDivUnboxed:
 		}
 		_result2 = uint64(int64(_m) >> (uint64(bits.TrailingZeros64(_n)) & 63))
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6459,7 +6459,7 @@ opKIDivUnboxed:
 		_sign = uint64(int64(_m) >> ((63) & 63))
 		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6489,13 +6489,13 @@ opKShlUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opKShlUnboxed_rare2
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		if _n2 >= (64) {
 			goto opKShlUnboxed_end
 		}
 		_result2 = (_k << (_n2 & 63))
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6535,7 +6535,7 @@ opKShlUnboxed:
 		}
 		_result = (_k << (_n & 63))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6565,13 +6565,13 @@ opKShrUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opKShrUnboxed_rare2
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		if _n2 >= (64) {
 			goto opKShrUnboxed_end
 		}
 		_result2 = (_k >> (_n2 & 63))
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6611,7 +6611,7 @@ opKShrUnboxed:
 		}
 		_result = (_k >> (_n & 63))
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)
@@ -6634,10 +6634,10 @@ opBNotUnboxed:
 		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
 			goto opBNotUnboxed_rare
 		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(state, _i<<3), int(unsafe.Offsetof(State{}.wide)))))
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
 		_result2 = (_n2 ^ 0xffffffffffffffff)
 		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to2<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result2)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
 		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -6665,7 +6665,7 @@ opBNotUnboxed:
 	opBNotUnboxed_unboxed:
 		_result = (_n ^ 0xffffffffffffffff)
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 8)
@@ -7891,7 +7891,7 @@ startRunK:
 		_written = (0)
 		_result = _wide
 		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add(unsafe.Add(state, _to<<3), int(unsafe.Offsetof(State{}.wide)))) = uint64(_result)
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
 		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
 		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
 		pc = unsafe.Add(pc, 16)

@@ -3361,7 +3361,8 @@ TEXT startRun<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     rare
 	MOVQ    $0, BX // written
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -3392,8 +3393,10 @@ rare:
 TEXT opMoveUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // from
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE)(BX*8), DX
-	MOVQ    DX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(BX*8), DX
+	MOVQ    State_wide(rSTATE), SI
+	MOVQ    DX, (SI)(CX*8)
 	MOVQ    (rBASE)(BX*8), BX
 	MOVQ    BX, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
@@ -3436,7 +3439,8 @@ again2:
 	MOVQ    (State_spills+0)(rSTATE), DX // live
 	CMPQ    CX, DX
 	JCC     after2
-	MOVQ    State_wide(rSTATE)(CX*8), DX
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), DX
 	SUBQ    rBIAS, DX
 	MOVQ    DX, (rBASE)(CX*8)
 	MOVQ    $0xfffc000000000000, DX
@@ -3448,7 +3452,8 @@ again2:
 	MOVQ    R15, (DX)
 	MOVQ    (State_headers+headers_box)(rSTATE), DX
 	MOVQ    DX, (rHEAP)(SI*1)
-	MOVQ    State_wide(rSTATE)(CX*8), DX
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), DX
 	MOVQ    DX, const_boxValue(rHEAP)(SI*1)
 	MOVQ    SI, (rBASE)(CX*8)
 after3:
@@ -3481,7 +3486,8 @@ TEXT opGetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_c(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
 	LEAQ    -1(BX), BX // position2
 	MOVBLZX instruction_b(rPC), CX
 	MOVQ    (rBASE)(CX*8), CX // t2
@@ -3579,7 +3585,8 @@ TEXT opSetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    CX, 8(BX)
 	JHI     end
 	MOVBLZX instruction_c(rPC), BX // i
-	MOVQ    State_wide(rSTATE)(BX*8), CX
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX
 	SUBQ    rBIAS, CX
 	MOVQ    CX, (rBASE)(BX*8)
 	MOVQ    $0xfffc000000000000, CX
@@ -3591,7 +3598,8 @@ TEXT opSetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    SI, (CX)
 	MOVQ    (State_headers+headers_box)(rSTATE), CX
 	MOVQ    CX, (rHEAP)(DX*1)
-	MOVQ    State_wide(rSTATE)(BX*8), CX
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX
 	MOVQ    CX, const_boxValue(rHEAP)(DX*1)
 	MOVQ    DX, (rBASE)(BX*8)
 after2:
@@ -3599,7 +3607,8 @@ after:
 	MOVBLZX instruction_b(rPC), BX // i2
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
 	LEAQ    -1(BX), BX // position2
 	MOVBLZX instruction_a(rPC), CX
 	MOVQ    (rBASE)(CX*8), CX // t2
@@ -3737,7 +3746,8 @@ TEXT opSetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    CX, 8(BX)
 	JHI     end
 	MOVBLZX instruction_b(rPC), BX // i
-	MOVQ    State_wide(rSTATE)(BX*8), CX
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX
 	SUBQ    rBIAS, CX
 	MOVQ    CX, (rBASE)(BX*8)
 	MOVQ    $0xfffc000000000000, CX
@@ -3749,7 +3759,8 @@ TEXT opSetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    SI, (CX)
 	MOVQ    (State_headers+headers_box)(rSTATE), CX
 	MOVQ    CX, (rHEAP)(DX*1)
-	MOVQ    State_wide(rSTATE)(BX*8), CX
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX
 	MOVQ    CX, const_boxValue(rHEAP)(DX*1)
 	MOVQ    DX, (rBASE)(BX*8)
 after2:
@@ -3816,14 +3827,17 @@ TEXT opAddUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n4
 	MOVBLZX instruction_c(rPC), CX // i3
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare5
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n6
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n6
 	LEAQ    (BX)(CX*1), BX // result4
 	MOVBLZX instruction_a(rPC), CX // to4
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -3855,7 +3869,8 @@ rare3:
 unboxed2:
 	LEAQ    (BX)(CX*1), BX // result
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -3872,10 +3887,12 @@ unboxed:
 	MOVBLZX instruction_c(rPC), CX // i2
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare3
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n3
 	LEAQ    (BX)(CX*1), BX // result2
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -3898,7 +3915,8 @@ rare5:
 unboxed3:
 	LEAQ    (BX)(CX*1), BX // result3
 	MOVBLZX instruction_a(rPC), CX // to3
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -3911,14 +3929,17 @@ TEXT opSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), CX // n4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), DX // n4
 	MOVBLZX instruction_c(rPC), BX // i3
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare5
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n6
-	SUBQ    BX, CX
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n6
+	SUBQ    BX, DX
 	MOVBLZX instruction_a(rPC), BX // to4
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -3950,7 +3971,8 @@ rare3:
 unboxed2:
 	SUBQ    BX, CX
 	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -3967,10 +3989,12 @@ unboxed:
 	MOVBLZX instruction_c(rPC), BX // i2
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare3
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(BX*8), BX // n3
 	SUBQ    BX, CX
 	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -3991,9 +4015,10 @@ rare5:
 	JCS     rare6
 	ADDQ    rBIAS, BX
 unboxed3:
-	SUBQ    BX, CX
+	SUBQ    BX, DX
 	MOVBLZX instruction_a(rPC), BX // to3
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4006,14 +4031,17 @@ TEXT opMulUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), CX // n4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), DX // n4
 	MOVBLZX instruction_c(rPC), BX // i3
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare5
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n6
-	IMULQ   BX, CX
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n6
+	IMULQ   BX, DX
 	MOVBLZX instruction_a(rPC), BX // to4
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4045,7 +4073,8 @@ rare3:
 unboxed2:
 	IMULQ   BX, CX
 	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4062,10 +4091,12 @@ unboxed:
 	MOVBLZX instruction_c(rPC), BX // i2
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare3
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(BX*8), BX // n3
 	IMULQ   BX, CX
 	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4086,9 +4117,10 @@ rare5:
 	JCS     rare6
 	ADDQ    rBIAS, BX
 unboxed3:
-	IMULQ   BX, CX
+	IMULQ   BX, DX
 	MOVBLZX instruction_a(rPC), BX // to3
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4102,11 +4134,13 @@ TEXT opModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX // i
 	CMPQ    (rBASE)(AX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(AX*8), AX // n5
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(AX*8), AX // n5
 	MOVBLZX instruction_c(rPC), CX // i3
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare5
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n7
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n7
 decoded:
 	TESTQ   CX, CX
 	JLE     end
@@ -4116,7 +4150,8 @@ decoded:
 	LEAQ    -1(CX), CX
 	ANDQ    CX, AX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -4158,7 +4193,8 @@ unboxed:
 	MOVBLZX instruction_c(rPC), CX // i2
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare3
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n4
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n4
 	JMP     decoded
 rare6:
 	CMPQ    CX, rIMMEDIATE
@@ -4182,7 +4218,8 @@ rare7:
 	ANDQ    CX, AX
 	LEAQ    (DX)(AX*1), AX // result
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -4197,11 +4234,13 @@ TEXT opIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX // i
 	CMPQ    (rBASE)(AX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(AX*8), AX // n5
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(AX*8), AX // n5
 	MOVBLZX instruction_c(rPC), CX // i3
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare5
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n7
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n7
 decoded:
 	TESTQ   CX, CX
 	JLE     end
@@ -4211,7 +4250,8 @@ decoded:
 	BSFQ    CX, CX
 	SARQ    CX, AX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -4253,7 +4293,8 @@ unboxed:
 	MOVBLZX instruction_c(rPC), CX // i2
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare3
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n4
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n4
 	JMP     decoded
 rare6:
 	CMPQ    CX, rIMMEDIATE
@@ -4277,7 +4318,8 @@ rare7:
 	IDIVQ   CX
 	XORQ    SI, AX
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -4291,14 +4333,17 @@ TEXT opBAndUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), CX // n4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), DX // n4
 	MOVBLZX instruction_c(rPC), BX // i3
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare5
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n6
-	ANDQ    BX, CX
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n6
+	ANDQ    BX, DX
 	MOVBLZX instruction_a(rPC), BX // to4
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4330,7 +4375,8 @@ rare3:
 unboxed2:
 	ANDQ    BX, CX
 	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4347,10 +4393,12 @@ unboxed:
 	MOVBLZX instruction_c(rPC), BX // i2
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare3
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(BX*8), BX // n3
 	ANDQ    BX, CX
 	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4371,9 +4419,10 @@ rare5:
 	JCS     rare6
 	ADDQ    rBIAS, BX
 unboxed3:
-	ANDQ    BX, CX
+	ANDQ    BX, DX
 	MOVBLZX instruction_a(rPC), BX // to3
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4386,14 +4435,17 @@ TEXT opBOrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), CX // n4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), DX // n4
 	MOVBLZX instruction_c(rPC), BX // i3
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare5
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n6
-	ORQ     BX, CX
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n6
+	ORQ     BX, DX
 	MOVBLZX instruction_a(rPC), BX // to4
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4425,7 +4477,8 @@ rare3:
 unboxed2:
 	ORQ     BX, CX
 	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4442,10 +4495,12 @@ unboxed:
 	MOVBLZX instruction_c(rPC), BX // i2
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare3
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(BX*8), BX // n3
 	ORQ     BX, CX
 	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4466,9 +4521,10 @@ rare5:
 	JCS     rare6
 	ADDQ    rBIAS, BX
 unboxed3:
-	ORQ     BX, CX
+	ORQ     BX, DX
 	MOVBLZX instruction_a(rPC), BX // to3
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4481,14 +4537,17 @@ TEXT opBXorUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), CX // n4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), DX // n4
 	MOVBLZX instruction_c(rPC), BX // i3
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare5
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n6
-	XORQ    BX, CX
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n6
+	XORQ    BX, DX
 	MOVBLZX instruction_a(rPC), BX // to4
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4520,7 +4579,8 @@ rare3:
 unboxed2:
 	XORQ    BX, CX
 	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4537,10 +4597,12 @@ unboxed:
 	MOVBLZX instruction_c(rPC), BX // i2
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare3
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(BX*8), BX // n3
 	XORQ    BX, CX
 	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4561,9 +4623,10 @@ rare5:
 	JCS     rare6
 	ADDQ    rBIAS, BX
 unboxed3:
-	XORQ    BX, CX
+	XORQ    BX, DX
 	MOVBLZX instruction_a(rPC), BX // to3
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4576,16 +4639,19 @@ TEXT opShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n4
 	MOVBLZX instruction_c(rPC), CX // i3
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare5
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n6
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n6
 	CMPQ    CX, $64
 	JCC     end
 	SHLQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to4
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4619,7 +4685,8 @@ unboxed2:
 	JCC     end
 	SHLQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4636,12 +4703,14 @@ unboxed:
 	MOVBLZX instruction_c(rPC), CX // i2
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare3
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n3
 	CMPQ    CX, $64
 	JCC     end
 	SHLQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4666,7 +4735,8 @@ unboxed3:
 	JCC     end
 	SHLQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to3
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4679,16 +4749,19 @@ TEXT opShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n4
 	MOVBLZX instruction_c(rPC), CX // i3
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare5
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n6
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n6
 	CMPQ    CX, $64
 	JCC     end
 	SHRQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to4
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4722,7 +4795,8 @@ unboxed2:
 	JCC     end
 	SHRQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4739,12 +4813,14 @@ unboxed:
 	MOVBLZX instruction_c(rPC), CX // i2
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare3
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n3
 	CMPQ    CX, $64
 	JCC     end
 	SHRQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4769,7 +4845,8 @@ unboxed3:
 	JCC     end
 	SHRQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to3
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4782,7 +4859,8 @@ TEXT opAddKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
 	MOVQ    8(rPC), CX // k2
 	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     rare4
@@ -4790,7 +4868,8 @@ TEXT opAddKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 unboxed3:
 	LEAQ    (BX)(CX*1), BX // result2
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4827,7 +4906,8 @@ unboxed:
 unboxed2:
 	LEAQ    (BX)(CX*1), BX // result
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4847,7 +4927,8 @@ TEXT opSubKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), CX // n2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX // n2
 	MOVQ    8(rPC), BX // k2
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     rare4
@@ -4855,7 +4936,8 @@ TEXT opSubKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 unboxed3:
 	SUBQ    BX, CX
 	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4892,7 +4974,8 @@ unboxed:
 unboxed2:
 	SUBQ    BX, CX
 	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4912,7 +4995,8 @@ TEXT opMulKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), CX // n2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX // n2
 	MOVQ    8(rPC), BX // k2
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     rare4
@@ -4920,7 +5004,8 @@ TEXT opMulKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 unboxed3:
 	IMULQ   BX, CX
 	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4957,7 +5042,8 @@ unboxed:
 unboxed2:
 	IMULQ   BX, CX
 	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -4978,7 +5064,8 @@ TEXT opModKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX // i
 	CMPQ    (rBASE)(AX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(AX*8), AX // n3
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(AX*8), AX // n3
 	MOVQ    8(rPC), CX // k2
 	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     rare4
@@ -4993,7 +5080,8 @@ decoded:
 	LEAQ    -1(CX), CX
 	ANDQ    CX, AX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -5046,7 +5134,8 @@ rare5:
 	ANDQ    CX, AX
 	LEAQ    (DX)(AX*1), AX // result
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -5061,7 +5150,8 @@ TEXT opIDivKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX // i
 	CMPQ    (rBASE)(AX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(AX*8), AX // n3
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(AX*8), AX // n3
 	MOVQ    8(rPC), CX // k2
 	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     rare4
@@ -5076,7 +5166,8 @@ decoded:
 	BSFQ    CX, CX
 	SARQ    CX, AX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -5129,7 +5220,8 @@ rare5:
 	IDIVQ   CX
 	XORQ    SI, AX
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -5143,7 +5235,8 @@ TEXT opBAndKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), CX // n2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX // n2
 	MOVQ    8(rPC), BX // k2
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     rare4
@@ -5151,7 +5244,8 @@ TEXT opBAndKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 unboxed3:
 	ANDQ    BX, CX
 	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5188,7 +5282,8 @@ unboxed:
 unboxed2:
 	ANDQ    BX, CX
 	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5208,7 +5303,8 @@ TEXT opBOrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), CX // n2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX // n2
 	MOVQ    8(rPC), BX // k2
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     rare4
@@ -5216,7 +5312,8 @@ TEXT opBOrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 unboxed3:
 	ORQ     BX, CX
 	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5253,7 +5350,8 @@ unboxed:
 unboxed2:
 	ORQ     BX, CX
 	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5273,7 +5371,8 @@ TEXT opBXorKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), CX // n2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX // n2
 	MOVQ    8(rPC), BX // k2
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCS     rare4
@@ -5281,7 +5380,8 @@ TEXT opBXorKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 unboxed3:
 	XORQ    BX, CX
 	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5318,7 +5418,8 @@ unboxed:
 unboxed2:
 	XORQ    BX, CX
 	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5338,7 +5439,8 @@ TEXT opShlKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
 	MOVQ    8(rPC), CX // k2
 	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     rare4
@@ -5348,7 +5450,8 @@ unboxed3:
 	JCC     end
 	SHLQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5387,7 +5490,8 @@ unboxed2:
 	JCC     end
 	SHLQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5407,7 +5511,8 @@ TEXT opShrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
 	MOVQ    8(rPC), CX // k2
 	CMPQ    CX, xfffc000000000000<>(SB)
 	JCS     rare4
@@ -5417,7 +5522,8 @@ unboxed3:
 	JCC     end
 	SHRQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5456,7 +5562,8 @@ unboxed2:
 	JCC     end
 	SHRQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5473,18 +5580,20 @@ rare4:
 	JMP     unboxed3
 
 TEXT opKSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), CX // k
-	CMPQ    CX, xfffc000000000000<>(SB)
+	MOVQ    8(rPC), DX // k
+	CMPQ    DX, xfffc000000000000<>(SB)
 	JCS     rare
-	ADDQ    rBIAS, CX
+	ADDQ    rBIAS, DX
 unboxed:
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare2
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
-	SUBQ    BX, CX
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
+	SUBQ    BX, DX
 	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5495,11 +5604,11 @@ unboxed:
 end:
 	JMP     endRun<>(SB)
 rare:
-	CMPQ    CX, rIMMEDIATE
+	CMPQ    DX, rIMMEDIATE
 	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagBox
 	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	MOVQ    const_boxValue(rHEAP)(DX*1), DX // k
 	JMP     unboxed
 rare3:
 	CMPQ    BX, rIMMEDIATE
@@ -5514,9 +5623,10 @@ rare2:
 	JCS     rare3
 	ADDQ    rBIAS, BX
 unboxed2:
-	SUBQ    BX, CX
+	SUBQ    BX, DX
 	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    CX, State_wide(rSTATE)(BX*8)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5535,7 +5645,8 @@ unboxed:
 	MOVBLZX instruction_b(rPC), CX // i
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare2
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n3
 decoded:
 	TESTQ   CX, CX
 	JLE     end
@@ -5545,7 +5656,8 @@ decoded:
 	LEAQ    -1(CX), CX
 	ANDQ    CX, AX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -5586,7 +5698,8 @@ rare4:
 	ANDQ    CX, AX
 	LEAQ    (DX)(AX*1), AX // result
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -5606,7 +5719,8 @@ unboxed:
 	MOVBLZX instruction_b(rPC), CX // i
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare2
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n3
 decoded:
 	TESTQ   CX, CX
 	JLE     end
@@ -5616,7 +5730,8 @@ decoded:
 	BSFQ    CX, CX
 	SARQ    CX, AX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -5657,7 +5772,8 @@ rare4:
 	IDIVQ   CX
 	XORQ    SI, AX
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX
@@ -5676,12 +5792,14 @@ unboxed:
 	MOVBLZX instruction_b(rPC), CX // i
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare2
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n2
 	CMPQ    CX, $64
 	JCC     end
 	SHLQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5715,7 +5833,8 @@ unboxed2:
 	JCC     end
 	SHLQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5733,12 +5852,14 @@ unboxed:
 	MOVBLZX instruction_b(rPC), CX // i
 	CMPQ    (rBASE)(CX*8), $const_unboxedMark
 	JNE     rare2
-	MOVQ    State_wide(rSTATE)(CX*8), CX // n2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n2
 	CMPQ    CX, $64
 	JCC     end
 	SHRQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5772,7 +5893,8 @@ unboxed2:
 	JCC     end
 	SHRQ    CX, BX
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5785,10 +5907,12 @@ TEXT opBNotUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), BX // i
 	CMPQ    (rBASE)(BX*8), $const_unboxedMark
 	JNE     rare
-	MOVQ    State_wide(rSTATE)(BX*8), BX // n2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
 	XORQ    $-1, BX
 	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -5813,7 +5937,8 @@ rare:
 unboxed:
 	XORQ    $-1, BX
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    BX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), BX
 	ORQ     BX, AX
@@ -6898,7 +7023,8 @@ TEXT startRunK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     rare
 	MOVQ    $0, BX // written
 	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    AX, State_wide(rSTATE)(CX*8)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
 	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
 	MOVL    instruction_d(rPC), AX
 	ORQ     AX, BX

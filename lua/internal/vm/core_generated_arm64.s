@@ -3976,8 +3976,8 @@ TEXT startRun<>(SB), NOSPLIT|NOFRAME, $0-0
 	BHI     rare
 	MOVD    $0, R1 // written
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R0, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R0, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R0
 	MOVD    R0, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R0
@@ -4012,10 +4012,10 @@ rare:
 TEXT opMoveUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R1 // from
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R1<<3, rSTATE, R3
-	MOVD    State_wide(R3), R3
-	ADD     R2<<3, rSTATE, R4
-	MOVD    R3, State_wide(R4)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R1<<3), R3
+	MOVD    State_wide(rSTATE), R4
+	MOVD    R3, (R4)(R2<<3)
 	MOVD    (rBASE)(R1<<3), R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4060,8 +4060,8 @@ again2:
 	MOVD    ZR, (rBASE)(R3<<3)
 	CMP     R1, R3
 	BHS     after2
-	ADD     R3<<3, rSTATE, R4
-	MOVD    State_wide(R4), R4
+	MOVD    State_wide(rSTATE), R4
+	MOVD    (R4)(R3<<3), R4
 	SUB     rBIAS, R4, R4
 	MOVD    R4, (rBASE)(R3<<3)
 	MOVD    (rBASE)(R3<<3), R4
@@ -4073,8 +4073,8 @@ again2:
 	MOVD    R6, (R4)
 	MOVD    (State_headers+headers_box)(rSTATE), R4
 	MOVD    R4, (rHEAP)(R5)
-	ADD     R3<<3, rSTATE, R4
-	MOVD    State_wide(R4), R4
+	MOVD    State_wide(rSTATE), R4
+	MOVD    (R4)(R3<<3), R4
 	ADD     R5, rHEAP, R6
 	MOVD    R4, const_boxValue(R6)
 	MOVD    R5, (rBASE)(R3<<3)
@@ -4112,8 +4112,8 @@ TEXT opGetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
 	SUB     $1, R1, R1 // position2
 	MOVBU   instruction_b(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2 // t2
@@ -4237,8 +4237,8 @@ TEXT opSetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     R1, R2
 	BHI     end
 	MOVBU   instruction_c(rPC), R1 // i
-	ADD     R1<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R2
 	SUB     rBIAS, R2, R2
 	MOVD    R2, (rBASE)(R1<<3)
 	MOVD    (rBASE)(R1<<3), R2
@@ -4250,8 +4250,8 @@ TEXT opSetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R4, (R2)
 	MOVD    (State_headers+headers_box)(rSTATE), R2
 	MOVD    R2, (rHEAP)(R3)
-	ADD     R1<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R2
 	ADD     R3, rHEAP, R4
 	MOVD    R2, const_boxValue(R4)
 	MOVD    R3, (rBASE)(R1<<3)
@@ -4261,8 +4261,8 @@ after:
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
 	SUB     $1, R1, R1 // position2
 	MOVBU   instruction_a(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2 // t2
@@ -4426,8 +4426,8 @@ TEXT opSetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     R1, R2
 	BHI     end
 	MOVBU   instruction_b(rPC), R1 // i
-	ADD     R1<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R2
 	SUB     rBIAS, R2, R2
 	MOVD    R2, (rBASE)(R1<<3)
 	MOVD    (rBASE)(R1<<3), R2
@@ -4439,8 +4439,8 @@ TEXT opSetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R4, (R2)
 	MOVD    (State_headers+headers_box)(rSTATE), R2
 	MOVD    R2, (rHEAP)(R3)
-	ADD     R1<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R2
 	ADD     R3, rHEAP, R4
 	MOVD    R2, const_boxValue(R4)
 	MOVD    R3, (rBASE)(R1<<3)
@@ -4518,18 +4518,18 @@ TEXT opAddUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n4
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
 	MOVBU   instruction_c(rPC), R2 // i3
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare5
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n6
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
 	ADD     R2, R1, R1 // result4
 	MOVBU   instruction_a(rPC), R2 // to4
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4569,8 +4569,8 @@ rare3:
 unboxed2:
 	ADD     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4590,12 +4590,12 @@ unboxed:
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare3
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
 	ADD     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4623,8 +4623,8 @@ rare5:
 unboxed3:
 	ADD     R2, R1, R1 // result3
 	MOVBU   instruction_a(rPC), R2 // to3
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4640,18 +4640,18 @@ TEXT opSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n4
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
 	MOVBU   instruction_c(rPC), R2 // i3
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare5
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n6
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
 	SUB     R2, R1, R1 // result4
 	MOVBU   instruction_a(rPC), R2 // to4
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4691,8 +4691,8 @@ rare3:
 unboxed2:
 	SUB     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4712,12 +4712,12 @@ unboxed:
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare3
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
 	SUB     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4745,8 +4745,8 @@ rare5:
 unboxed3:
 	SUB     R2, R1, R1 // result3
 	MOVBU   instruction_a(rPC), R2 // to3
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4762,18 +4762,18 @@ TEXT opMulUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n4
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
 	MOVBU   instruction_c(rPC), R2 // i3
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare5
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n6
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
 	MUL     R2, R1, R1 // result4
 	MOVBU   instruction_a(rPC), R2 // to4
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4813,8 +4813,8 @@ rare3:
 unboxed2:
 	MUL     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4834,12 +4834,12 @@ unboxed:
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare3
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
 	MUL     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4867,8 +4867,8 @@ rare5:
 unboxed3:
 	MUL     R2, R1, R1 // result3
 	MOVBU   instruction_a(rPC), R2 // to3
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4884,14 +4884,14 @@ TEXT opModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R3 // n5
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R3 // n5
 	MOVBU   instruction_c(rPC), R1 // i3
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare5
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n7
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n7
 decoded:
 	CMP     $0, R1
 	BLE     end
@@ -4901,8 +4901,8 @@ decoded:
 	SUB     $1, R1, R1
 	AND     R1, R3, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4951,8 +4951,8 @@ unboxed:
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare3
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n4
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
 	JMP     decoded
 rare6:
 	CMP     rIMMEDIATE, R1
@@ -4977,8 +4977,8 @@ rare7:
 	AND     R1, R3, R1
 	ADD     R1, R2, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -4994,14 +4994,14 @@ TEXT opIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R3 // n5
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R3 // n5
 	MOVBU   instruction_c(rPC), R1 // i3
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare5
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n7
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n7
 decoded:
 	CMP     $0, R1
 	BLE     end
@@ -5012,8 +5012,8 @@ decoded:
 	CLZ     R1, R1
 	ASR     R1, R3, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5062,8 +5062,8 @@ unboxed:
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare3
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n4
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
 	JMP     decoded
 rare6:
 	CMP     rIMMEDIATE, R1
@@ -5088,8 +5088,8 @@ rare7:
 	SDIV    R1, R3, R1
 	EOR     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5105,18 +5105,18 @@ TEXT opBAndUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n4
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
 	MOVBU   instruction_c(rPC), R2 // i3
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare5
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n6
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
 	AND     R2, R1, R1 // result4
 	MOVBU   instruction_a(rPC), R2 // to4
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5156,8 +5156,8 @@ rare3:
 unboxed2:
 	AND     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5177,12 +5177,12 @@ unboxed:
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare3
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
 	AND     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5210,8 +5210,8 @@ rare5:
 unboxed3:
 	AND     R2, R1, R1 // result3
 	MOVBU   instruction_a(rPC), R2 // to3
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5227,18 +5227,18 @@ TEXT opBOrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n4
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
 	MOVBU   instruction_c(rPC), R2 // i3
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare5
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n6
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
 	ORR     R2, R1, R1 // result4
 	MOVBU   instruction_a(rPC), R2 // to4
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5278,8 +5278,8 @@ rare3:
 unboxed2:
 	ORR     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5299,12 +5299,12 @@ unboxed:
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare3
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
 	ORR     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5332,8 +5332,8 @@ rare5:
 unboxed3:
 	ORR     R2, R1, R1 // result3
 	MOVBU   instruction_a(rPC), R2 // to3
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5349,18 +5349,18 @@ TEXT opBXorUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n4
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
 	MOVBU   instruction_c(rPC), R2 // i3
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare5
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n6
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
 	EOR     R2, R1, R1 // result4
 	MOVBU   instruction_a(rPC), R2 // to4
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5400,8 +5400,8 @@ rare3:
 unboxed2:
 	EOR     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5421,12 +5421,12 @@ unboxed:
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare3
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
 	EOR     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5454,8 +5454,8 @@ rare5:
 unboxed3:
 	EOR     R2, R1, R1 // result3
 	MOVBU   instruction_a(rPC), R2 // to3
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5471,20 +5471,20 @@ TEXT opShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n4
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
 	MOVBU   instruction_c(rPC), R2 // i3
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare5
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n6
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
 	CMP     $64, R2
 	BHS     end
 	LSL     R2, R1, R1 // result4
 	MOVBU   instruction_a(rPC), R2 // to4
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5526,8 +5526,8 @@ unboxed2:
 	BHS     end
 	LSL     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5547,14 +5547,14 @@ unboxed:
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare3
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
 	CMP     $64, R2
 	BHS     end
 	LSL     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5584,8 +5584,8 @@ unboxed3:
 	BHS     end
 	LSL     R2, R1, R1 // result3
 	MOVBU   instruction_a(rPC), R2 // to3
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5601,20 +5601,20 @@ TEXT opShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n4
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
 	MOVBU   instruction_c(rPC), R2 // i3
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare5
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n6
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
 	CMP     $64, R2
 	BHS     end
 	LSR     R2, R1, R1 // result4
 	MOVBU   instruction_a(rPC), R2 // to4
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5656,8 +5656,8 @@ unboxed2:
 	BHS     end
 	LSR     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5677,14 +5677,14 @@ unboxed:
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare3
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
 	CMP     $64, R2
 	BHS     end
 	LSR     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5714,8 +5714,8 @@ unboxed3:
 	BHS     end
 	LSR     R2, R1, R1 // result3
 	MOVBU   instruction_a(rPC), R2 // to3
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5731,8 +5731,8 @@ TEXT opAddKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
 	MOVD    8(rPC), R2 // k2
 	CMP     rINT, R2
 	BLO     rare4
@@ -5740,8 +5740,8 @@ TEXT opAddKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 unboxed3:
 	ADD     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5786,8 +5786,8 @@ unboxed:
 unboxed2:
 	ADD     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5813,8 +5813,8 @@ TEXT opSubKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
 	MOVD    8(rPC), R2 // k2
 	CMP     rINT, R2
 	BLO     rare4
@@ -5822,8 +5822,8 @@ TEXT opSubKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 unboxed3:
 	SUB     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5868,8 +5868,8 @@ unboxed:
 unboxed2:
 	SUB     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5895,8 +5895,8 @@ TEXT opMulKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
 	MOVD    8(rPC), R2 // k2
 	CMP     rINT, R2
 	BLO     rare4
@@ -5904,8 +5904,8 @@ TEXT opMulKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 unboxed3:
 	MUL     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5950,8 +5950,8 @@ unboxed:
 unboxed2:
 	MUL     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -5977,8 +5977,8 @@ TEXT opModKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n3
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n3
 	MOVD    8(rPC), R2 // k2
 	CMP     rINT, R2
 	BLO     rare4
@@ -5993,8 +5993,8 @@ decoded:
 	SUB     $1, R2, R2
 	AND     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6054,8 +6054,8 @@ rare5:
 	AND     R2, R3, R2
 	ADD     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6071,8 +6071,8 @@ TEXT opIDivKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n3
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n3
 	MOVD    8(rPC), R2 // k2
 	CMP     rINT, R2
 	BLO     rare4
@@ -6088,8 +6088,8 @@ decoded:
 	CLZ     R2, R2
 	ASR     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6149,8 +6149,8 @@ rare5:
 	SDIV    R2, R1, R1
 	EOR     R3, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6166,8 +6166,8 @@ TEXT opBAndKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
 	MOVD    8(rPC), R2 // k2
 	CMP     rINT, R2
 	BLO     rare4
@@ -6175,8 +6175,8 @@ TEXT opBAndKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 unboxed3:
 	AND     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6221,8 +6221,8 @@ unboxed:
 unboxed2:
 	AND     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6248,8 +6248,8 @@ TEXT opBOrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
 	MOVD    8(rPC), R2 // k2
 	CMP     rINT, R2
 	BLO     rare4
@@ -6257,8 +6257,8 @@ TEXT opBOrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 unboxed3:
 	ORR     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6303,8 +6303,8 @@ unboxed:
 unboxed2:
 	ORR     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6330,8 +6330,8 @@ TEXT opBXorKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
 	MOVD    8(rPC), R2 // k2
 	CMP     rINT, R2
 	BLO     rare4
@@ -6339,8 +6339,8 @@ TEXT opBXorKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 unboxed3:
 	EOR     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6385,8 +6385,8 @@ unboxed:
 unboxed2:
 	EOR     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6412,8 +6412,8 @@ TEXT opShlKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
 	MOVD    8(rPC), R2 // k2
 	CMP     rINT, R2
 	BLO     rare4
@@ -6423,8 +6423,8 @@ unboxed3:
 	BHS     end
 	LSL     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6471,8 +6471,8 @@ unboxed2:
 	BHS     end
 	LSL     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6498,8 +6498,8 @@ TEXT opShrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
 	MOVD    8(rPC), R2 // k2
 	CMP     rINT, R2
 	BLO     rare4
@@ -6509,8 +6509,8 @@ unboxed3:
 	BHS     end
 	LSR     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6557,8 +6557,8 @@ unboxed2:
 	BHS     end
 	LSR     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6589,12 +6589,12 @@ unboxed:
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare2
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n2
 	SUB     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6634,8 +6634,8 @@ rare2:
 unboxed2:
 	SUB     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6656,8 +6656,8 @@ unboxed:
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare2
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n3
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n3
 decoded:
 	CMP     $0, R1
 	BLE     end
@@ -6667,8 +6667,8 @@ decoded:
 	SUB     $1, R1, R1
 	AND     R1, R3, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6713,8 +6713,8 @@ rare4:
 	AND     R1, R3, R1
 	ADD     R1, R2, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6735,8 +6735,8 @@ unboxed:
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare2
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n3
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n3
 decoded:
 	CMP     $0, R1
 	BLE     end
@@ -6747,8 +6747,8 @@ decoded:
 	CLZ     R1, R1
 	ASR     R1, R3, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6793,8 +6793,8 @@ rare4:
 	SDIV    R1, R3, R1
 	EOR     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6815,14 +6815,14 @@ unboxed:
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare2
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n2
 	CMP     $64, R2
 	BHS     end
 	LSL     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6864,8 +6864,8 @@ unboxed2:
 	BHS     end
 	LSL     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6886,14 +6886,14 @@ unboxed:
 	MOVD    (rBASE)(R2<<3), R3
 	CMP     $const_unboxedMark, R3
 	BNE     rare2
-	ADD     R2<<3, rSTATE, R2
-	MOVD    State_wide(R2), R2 // n2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n2
 	CMP     $64, R2
 	BHS     end
 	LSR     R2, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6935,8 +6935,8 @@ unboxed2:
 	BHS     end
 	LSR     R2, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6952,12 +6952,12 @@ TEXT opBNotUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (rBASE)(R1<<3), R2
 	CMP     $const_unboxedMark, R2
 	BNE     rare
-	ADD     R1<<3, rSTATE, R1
-	MOVD    State_wide(R1), R1 // n2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
 	EOR     $-1, R1, R1 // result2
 	MOVBU   instruction_a(rPC), R2 // to2
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -6987,8 +6987,8 @@ rare:
 unboxed:
 	EOR     $-1, R1, R1 // result
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R1, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R1
 	MOVD    R1, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R1
@@ -8117,8 +8117,8 @@ TEXT startRunK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BHI     rare
 	MOVD    $0, R1 // written
 	MOVBU   instruction_a(rPC), R2 // to
-	ADD     R2<<3, rSTATE, R3
-	MOVD    R0, State_wide(R3)
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R0, (R3)(R2<<3)
 	MOVD    $const_unboxedMark, R0
 	MOVD    R0, (rBASE)(R2<<3)
 	MOVWU   instruction_d(rPC), R0

@@ -68,6 +68,7 @@ type State struct {
 	exit                      coreExit
 	pendingThen               continuation
 	spills                    [spillSlots]uint64 // for the assembly's temporaries
+	wide                      *wideRegisters     // see unboxedMark
 
 	shapeCache     *shapeCache
 	dispatch       DispatchStats
@@ -104,7 +105,6 @@ type State struct {
 	heapClosed  bool
 	refusal     *stats.Refusal
 	scratch     [64]byte
-	wide        [256]int64 // the cores' own too: see unboxedMark
 
 	Dialect
 	// Host is for the package that embeds the machine.
@@ -140,7 +140,7 @@ func newState(heap *tenure.Heap) (*State, error) {
 		cell: Value(newCell.Header()), box: Value(newBox.Header()), table: Value(newTable.Header()),
 		vector: Value(newVector.Header()), closure: Value(newClosure.Header()),
 	}}
-	s.opcodes, s.typeOfTag = &opcodes, &typeOfTag
+	s.opcodes, s.typeOfTag, s.wide = &opcodes, &typeOfTag, spareWideRegisters.Get().(*wideRegisters)
 	s.SetSteps(Unlimited)
 	s.bindMemory()
 	if err := t.Unpark(); err != nil {

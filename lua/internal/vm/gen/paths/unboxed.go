@@ -13,7 +13,7 @@ import . "github.com/tenure/tenure/lua/internal/vm/gen/lang"
 
 var unboxedMark = Value(Const("unboxedMark"))
 
-func unboxedBits(register Int) Int { return At[Int](inState("wide").Slot(register)) }
+func unboxedBits(register Int) Int { return At[Int](At[Ptr](inState("wide")).Slot(register)) }
 
 // unboxedPath performs an instruction within a run.
 type unboxedPath func(unboxedRun)
