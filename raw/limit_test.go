@@ -44,6 +44,16 @@ func TestSeventyPercentOfTheLimitCanLive(t *testing.T) {
 	}
 }
 
+func TestAPeakOwesNothingToTheMappingsLastHeap(t *testing.T) {
+	const ceiling = 4 * tenure.GiB
+	if err := run(t, tenure.Config{Ceiling: ceiling}).Heap().Close(); err != nil {
+		t.Fatal(err)
+	}
+	if peak := run(t, tenure.Config{Limit: 2 * tenure.MiB, Ceiling: ceiling}).counters().Memory.PeakCommitted; peak > 2*tenure.MiB {
+		t.Errorf("a new heap's peak is %v", peak)
+	}
+}
+
 func TestRefusalHasFiguresAndLeavesAReserve(t *testing.T) {
 	const limit = 4 * tenure.MiB
 	r := run(t, tenure.Config{Limit: limit, Verify: true})

@@ -76,12 +76,12 @@ func New(config Config) (*Heap, error) {
 	if spaces.Account.Used > spaces.Account.Limit/2 {
 		spaces.Trim() // a pooled mapping comes with its pages
 	}
-	spaces.Account.Peak = spaces.Account.Used
 	if !spaces.SetAsideWorkSpace() && (!config.Budget.reclaim(h, size(MinLimit)) || !spaces.SetAsideWorkSpace()) {
 		refusal := h.refusal(size(MinLimit), spaces.Account.Struck)
 		_ = spaces.Free() // the refusal is the error that matters
 		return nil, refusal
 	}
+	spaces.Account.Peak = spaces.Account.Used
 	h.startPolicy()
 	h.publish()
 	h.cleanup = runtime.AddCleanup(h, releaseDropped, spaces)
