@@ -46,7 +46,9 @@ func TestSeventyPercentOfTheLimitCanLive(t *testing.T) {
 
 func TestAPeakOwesNothingToTheMappingsLastHeap(t *testing.T) {
 	const ceiling = 4 * tenure.GiB
-	if err := run(t, tenure.Config{Ceiling: ceiling}).Heap().Close(); err != nil {
+	first := run(t, tenure.Config{Ceiling: ceiling})
+	first.Park()
+	if err := first.Heap().Close(); err != nil {
 		t.Fatal(err)
 	}
 	if peak := run(t, tenure.Config{Limit: 2 * tenure.MiB, Ceiling: ceiling}).counters().Memory.PeakCommitted; peak > 2*tenure.MiB {
