@@ -135,6 +135,7 @@ func TestCompilingNeedsTenTimesTheSource(t *testing.T) {
 		"strings":     repeated("return {", "'k#',", "}"),
 		"assignments": repeated("local x ", "x=x+1 ", ""),
 		"sum":         repeated("local a return a", "+a", ""),
+		"comparisons": repeated("local a return a", "<a", ""),
 		"constants":   repeated("return 1", "+1", ""),
 	} {
 		t.Run(name, func(t *testing.T) {

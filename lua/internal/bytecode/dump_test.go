@@ -53,7 +53,11 @@ func TestDumpsLoadUnchanged(t *testing.T) {
 
 func TestRecordsLeaveOutChildren(t *testing.T) {
 	want := *compileSample(t).Main
-	got, err := bytecode.DecodeRecord(want.AppendRecord(nil, false), nil)
+	record := want.AppendRecord(nil, false)
+	if most := want.MaxRecordSize(); len(record) > most {
+		t.Errorf("a record of %d bytes, for a bound of %d", len(record), most)
+	}
+	got, err := bytecode.DecodeRecord(record, nil)
 	want.Children = []*bytecode.Function{nil}
 	if err != nil || !reflect.DeepEqual(*got, want) {
 		t.Errorf("got %+v, %v", got, err)

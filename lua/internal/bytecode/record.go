@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"math/bits"
 )
 
 // A record is a function's fields in order of declaration, with a count before each list. Numbers
@@ -66,7 +67,8 @@ func (f *Function) MaxRecordSize() int {
 	size := 3 + 9*number + len(f.Keys)*number + len(f.PassedLines)*2*number
 	for i := range f.Code {
 		in := &f.Code[i]
-		size += 6 + number*int(flag(in.K != 0)+flag(in.Target != 0)+flag(i == 0 || in.Line != f.Code[i-1].Line))
+		size += minInstructionBytes + int(flag(in.A != 0)+flag(in.B != 0)+flag(in.C != 0)) + numberSize(in.K) + numberSize(in.Target)
+		size += number * int(flag(i == 0 || in.Line != f.Code[i-1].Line))
 	}
 	for _, c := range f.Constants {
 		size += 1 + binary.MaxVarintLen64 + len(c.Text)
@@ -75,7 +77,7 @@ func (f *Function) MaxRecordSize() int {
 		size += 2 + number + len(up.Name)
 	}
 	for _, local := range f.Locals {
-		size += 1 + 3*number + len(local.Name)
+		size += minLocalBytes + numberSize(len(local.Name)) + len(local.Name) + numberSize(local.Start) + numberSize(local.End)
 	}
 	return size
 }
@@ -127,6 +129,9 @@ func appendConstant(dst []byte, c Constant) []byte {
 func appendNumber[T int | int32 | PC](dst []byte, n T) []byte {
 	return binary.AppendUvarint(dst, uint64(n))
 }
+
+// numberSize gives what appendNumber adds, or nothing for zero.
+func numberSize[T int | int32 | PC](n T) int { return (bits.Len64(uint64(n)) + 6) / 7 }
 
 func appendText(dst []byte, text string) []byte {
 	return append(appendNumber(dst, len(text)), text...)
