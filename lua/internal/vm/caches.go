@@ -127,9 +127,9 @@ type shapeFact struct {
 }
 
 const (
-	shapeCacheSize = 1024
+	shapeCacheSize = 4096
 	// A state does without the cache until it has missed this often, so that short runs stay small.
-	missesBeforeCache = 512
+	missesBeforeCache = 1024
 )
 
 // emptyShapeCache is never written.
@@ -167,7 +167,7 @@ func (s *State) makeShapeCache() {
 // chargeForCache reports false, and charges nothing, near the limit. May collect.
 func (s *State) chargeForCache(size uintptr) bool {
 	memory, err := s.t.Heap().Stats(stats.WantMemory)
-	fits := err == nil && memory.Memory.Committed+16*stats.Bytes(size) < memory.Memory.Limit
+	fits := err == nil && memory.Memory.Committed+8*stats.Bytes(size) < memory.Memory.Limit
 	if fits {
 		s.Charge(stats.Bytes(size))
 	}
