@@ -42,7 +42,7 @@ func (s *State) runCores() {
 	for results := Pending; ; {
 		switch runCore(s, int(results)); s.exit {
 		case toProceed:
-			if s.returned = s.pendingThen == thenGo; !s.returned {
+			if s.returned = s.pendingThen >= thenGo; !s.returned {
 				s.proceed(s.pendingThen)
 			}
 			return

@@ -68,7 +68,7 @@ func (s *State) Metatable(v Value) Value {
 func (s *State) Metamethod(v Value, event Event) Value { return s.eventIn(s.Metatable(v), event) }
 
 func (s *State) eventIn(meta Value, event Event) Value {
-	if meta == Nil || *s.scalar(s.get(meta, tableShape), shapeLacks)>>event&1 != 0 {
+	if meta == Nil || *s.scalar(s.get(meta, tableShape), shapeLacks)>>(event%64)&1 != 0 {
 		return Nil
 	}
 	return s.load(s.Tables().findField(meta, s.specials[specialEvents+int(event)]))
@@ -89,7 +89,8 @@ func (s *State) SetMetatable(v, meta Value) {
 			return err
 		}, &v, &meta)
 	}
-	if isTable {
+	const neverWeak = 1<<EventMode | notRootBit
+	if isTable && (s.get(v, tableShape) == dictionary || *s.scalar(s.get(meta, tableShape), shapeLacks)&neverWeak != neverWeak) {
 		s.Tables().followMode(&v, &meta)
 	}
 	s.store(addr(v)+tableMeta, meta)
