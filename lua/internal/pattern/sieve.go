@@ -23,6 +23,21 @@ func (m *Matcher) SieveOf(pattern []byte) Sieve {
 	return Sieve{Starts: p.items[0].first, Reach: reachOf(anchored), IsAnchored: anchored, IsWhole: p.isOneByte}
 }
 
+// RulesOut reports whether the pattern's Sieve shows that there is no match in the subject. It takes no steps.
+func (m *Matcher) RulesOut(subject, pattern []byte) bool {
+	rest, anchored := CutAnchor(pattern)
+	if len(rest) > maxCachedText || !anchored && len(subject) > sieveReach {
+		return false
+	}
+	p := m.programFor(rest)
+	for _, c := range subject[:min(reachOf(anchored), len(subject))] {
+		if p.items[0].first.has(c) {
+			return false
+		}
+	}
+	return p.needsByte
+}
+
 func reachOf(anchored bool) int {
 	if anchored {
 		return 1

@@ -173,14 +173,21 @@ func stringGsub(s *vm.State) vm.Results {
 		limit = int64(length) + 1
 	}
 	isText := s.IsText(s.Get(replacementSlot))
+	if v := s.Get(replacementSlot); !isText && !s.IsFunction(v) && !s.IsTable(v) {
+		s.ArgTypeError(replacementSlot, "string/function/table")
+	}
+	m := &scratchOf(s).matcher
+	if s.Spend(vm.SearchCost); m.RulesOut(textAt(s, subjectSlot), textAt(s, patternSlot)) {
+		offerSieve(s, m)
+		s.Push(s.Get(subjectSlot))
+		s.Push(vm.SmallInt(0))
+		return 2
+	}
 	if isText {
 		s.BurnBytes(len(checkText(s, replacementSlot)))
-	} else if v := s.Get(replacementSlot); !s.IsFunction(v) && !s.IsTable(v) {
-		s.ArgTypeError(replacementSlot, "string/function/table")
 	}
 	var b vm.Buffer
 	b.Init(s)
-	m := &scratchOf(s).matcher
 	// The subject up to copied is accounted for in the buffer, which stays unused until a change.
 	count, copied, changed := 0, 0, false
 	isLiteral := isText && bytes.IndexByte(textAt(s, replacementSlot), '%') < 0

@@ -18,7 +18,7 @@ var stringFunctions = []function{
 	intrinsic("find", stringFind, vm.IntrinsicFind),
 	plain("format", stringFormat),
 	plain("gmatch", stringGmatch),
-	plain("gsub", stringGsub),
+	intrinsic("gsub", stringGsub, vm.IntrinsicGsub),
 	plain("lower", func(s *vm.State) vm.Results { return changeCase(s, 'A', unicode.ToLower) }),
 	intrinsic("match", stringMatch, vm.IntrinsicMatch),
 	plain("pack", stringPack),

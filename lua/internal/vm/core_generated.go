@@ -13990,6 +13990,96 @@ callIntrinsicMatch:
 		goto gave
 	}
 
+callIntrinsicGsub:
+	{
+		_count := passedWord1
+		_args := passedPointer0
+		var _argument uint64
+		var _argument2 uint64
+		var _i uint64
+		var _argument3 uint64
+		var _entry unsafe.Pointer
+		var _end uint64
+		var _code uint64
+		if _count != (3) {
+			goto callIntrinsicGsub_native
+		}
+		_argument = (*(*uint64)(unsafe.Add(_args, 16)))
+		if _argument >= 0x1000000000000 {
+			goto callIntrinsicGsub_decided2
+		}
+		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) - uint64(tagLongString)) <= (uint64(tagNative) - uint64(tagLongString)) {
+			goto callIntrinsicGsub_decided
+		}
+	callIntrinsicGsub_decided2:
+		if _argument >= 0x1000000000000 {
+			goto callIntrinsicGsub_native
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto callIntrinsicGsub_native
+		}
+	callIntrinsicGsub_decided:
+		_i = (0)
+		_argument2 = (*(*uint64)(_args))
+		_argument3 = (*(*uint64)(unsafe.Add(_args, 8)))
+		if _argument2 >= 0x1000000000000 {
+			goto callIntrinsicGsub_native
+		}
+		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
+			goto callIntrinsicGsub_native
+		}
+		if _i >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerLength)))) {
+			goto callIntrinsicGsub_native
+		}
+		if _argument3 == (0) {
+			goto callIntrinsicGsub_native
+		}
+		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.textCache))))) == (0) {
+			goto callIntrinsicGsub_native
+		}
+		_entry = unsafe.Add(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.textCache))))), (((_argument3>>((3)&63))&(uint64(sieveCount)-1))*(uint64(sieveSize)))), int(unsafe.Offsetof(textCache{}.sieves)))
+		if (*(*uint64)(unsafe.Add(_entry, int(unsafe.Offsetof(sieve{}.pattern))))) != _argument3 {
+			goto callIntrinsicGsub_native
+		}
+		_end = (_i + (*(*uint64)(unsafe.Add(_entry, int(unsafe.Offsetof(sieve{}.reach))))))
+		if _end <= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerLength)))) {
+			goto callIntrinsicGsub_after
+		}
+		_end = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerLength))))
+	callIntrinsicGsub_after:
+		if _i >= _end {
+			goto callIntrinsicGsub_after2
+		}
+	callIntrinsicGsub_again:
+		_code = uint64(*(*uint8)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument2), _i), int(stringData))))
+		_i = (_i + 1)
+		if ((*(*uint64)(unsafe.Add(unsafe.Add(_entry, (_code>>((6)&63))<<3), int(unsafe.Offsetof(sieve{}.starts)))))>>((_code&(63))&63))&(1) != 0 {
+			goto callIntrinsicGsub_found
+		}
+		if _i < _end {
+			goto callIntrinsicGsub_again
+		}
+	callIntrinsicGsub_after2:
+		if uint64(*(*uint8)(unsafe.Add(_entry, int(unsafe.Offsetof(sieve{}.isAnchored))))) != (0) {
+			goto callIntrinsicGsub_decided6
+		}
+		if _end != uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerLength)))) {
+			goto callIntrinsicGsub_native
+		}
+	callIntrinsicGsub_decided6:
+		fuel = (fuel - 8*uint64(SearchCost))
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(_args)))
+		*(*uint64)(_args) = uint64(0xfffe000000000000)
+		passedPointer0 = _args
+		passedWord1 = (2)
+		goto gave
+	callIntrinsicGsub_found:
+	callIntrinsicGsub_native:
+		passedPointer0 = _args
+		passedWord1 = _count
+		goto callNotIntrinsic
+	}
+
 callIntrinsicLen:
 	{
 		_count := passedWord1
@@ -22993,6 +23083,8 @@ intrinsics:
 		goto callIntrinsicFind
 	case uint8(IntrinsicMatch):
 		goto callIntrinsicMatch
+	case uint8(IntrinsicGsub):
+		goto callIntrinsicGsub
 	case uint8(IntrinsicLen):
 		goto callIntrinsicLen
 	case uint8(IntrinsicInsert):

@@ -12369,6 +12369,98 @@ adjust:
 	MOVQ    (State_spills+8)(rSTATE), AX // args
 	JMP     gave<>(SB)
 
+TEXT callIntrinsicGsub<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, (State_spills+8)(rSTATE)
+	MOVQ    BX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), AX // count
+	CMPQ    AX, $3
+	JNE     native
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    16(AX), AX // argument
+	CMPQ    AX, rIMMEDIATE
+	JCC     decided2
+	MOVBLZX const_headerTag(rHEAP)(AX*1), BX
+	LEAQ    (-const_tagLongString)(BX), BX
+	CMPQ    BX, $(const_tagNative-const_tagLongString)
+	JLS     decided
+decided2:
+	CMPQ    AX, rIMMEDIATE
+	JCC     native
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
+	JCS     native
+decided:
+	MOVQ    $0, AX // i
+	MOVQ    (State_spills+8)(rSTATE), BX // args
+	MOVQ    (BX), BX // argument2
+	MOVQ    (State_spills+8)(rSTATE), CX // args
+	MOVQ    8(CX), CX // argument3
+	CMPQ    BX, rIMMEDIATE
+	JCC     native
+	MOVBLZX const_headerTag(rHEAP)(BX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
+	JHI     native
+	MOVL    const_headerLength(rHEAP)(BX*1), DX
+	CMPQ    AX, DX
+	JCC     native
+	TESTQ   CX, CX
+	JEQ     native
+	CMPQ    State_textCache(rSTATE), $0
+	JEQ     native
+	MOVQ    State_textCache(rSTATE), DX
+	MOVQ    CX, SI
+	SHRQ    $3, SI
+	ANDQ    $(const_sieveCount-1), SI
+	IMULQ   $const_sieveSize, SI
+	LEAQ    textCache_sieves(DX)(SI*1), DX // entry
+	CMPQ    sieve_pattern(DX), CX
+	JNE     native
+	MOVQ    AX, SI // end
+	ADDQ    sieve_reach(DX), SI
+	MOVL    const_headerLength(rHEAP)(BX*1), CX
+	CMPQ    SI, CX
+	JLS     after
+	MOVL    const_headerLength(rHEAP)(BX*1), SI // end
+after:
+	CMPQ    AX, SI
+	JCC     after2
+again:
+	LEAQ    0(rHEAP)(BX*1), CX
+	MOVBLZX const_stringData(CX)(AX*1), R15 // code
+	ADDQ    $1, AX
+	MOVQ    R15, CX
+	ANDQ    $63, CX
+	SHRQ    $6, R15
+	MOVQ    sieve_starts(DX)(R15*8), R15
+	SHRQ    CX, R15
+	TESTQ   $1, R15
+	JNE     found
+	CMPQ    AX, SI
+	JCS     again
+after2:
+	CMPB    sieve_isAnchored(DX), $0
+	JNE     decided6
+	MOVL    const_headerLength(rHEAP)(BX*1), AX
+	CMPQ    SI, AX
+	JNE     native
+decided6:
+	ADDQ    $(-8*const_SearchCost), rFUEL
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    (AX), AX
+	MOVQ    (State_spills+8)(rSTATE), BX // args
+	MOVQ    AX, -8(BX)
+	MOVQ    $0xfffe000000000000, AX
+	MOVQ    (State_spills+8)(rSTATE), BX // args
+	MOVQ    AX, (BX)
+	MOVQ    $2, BX
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	JMP     gave<>(SB)
+found:
+native:
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    (State_spills+0)(rSTATE), BX // count
+	JMP     callNotIntrinsic<>(SB)
+
 TEXT callIntrinsicLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $1
 	JNE     native
@@ -25917,6 +26009,7 @@ DATA table<>+(4096+8*const_IntrinsicByte)(SB)/8, $callIntrinsicByte<>(SB)
 DATA table<>+(4096+8*const_IntrinsicSub)(SB)/8, $callIntrinsicSub<>(SB)
 DATA table<>+(4096+8*const_IntrinsicFind)(SB)/8, $callIntrinsicFind<>(SB)
 DATA table<>+(4096+8*const_IntrinsicMatch)(SB)/8, $callIntrinsicMatch<>(SB)
+DATA table<>+(4096+8*const_IntrinsicGsub)(SB)/8, $callIntrinsicGsub<>(SB)
 DATA table<>+(4096+8*const_IntrinsicLen)(SB)/8, $callIntrinsicLen<>(SB)
 DATA table<>+(4096+8*const_IntrinsicInsert)(SB)/8, $callIntrinsicInsert<>(SB)
 DATA table<>+(4096+8*const_IntrinsicPcall)(SB)/8, $callIntrinsicPcall<>(SB)

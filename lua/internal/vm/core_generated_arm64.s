@@ -13762,6 +13762,96 @@ adjust:
 	MOVD    $1, R1
 	JMP     gave<>(SB)
 
+TEXT callIntrinsicGsub<>(SB), NOSPLIT|NOFRAME, $0-0
+	CMP     $3, R1
+	BNE     native
+	MOVD    16(R0), R2 // argument
+	CMP     rIMMEDIATE, R2
+	BHS     decided2
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagNative-const_tagLongString), R3
+	BLS     decided
+decided2:
+	CMP     rIMMEDIATE, R2
+	BHS     native
+	ADD     R2, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagFrozenTable, R2
+	BLO     native
+decided:
+	MOVD    $0, R2 // i
+	MOVD    (R0), R3 // argument2
+	MOVD    8(R0), R4 // argument3
+	CMP     rIMMEDIATE, R3
+	BHS     native
+	ADD     R3, rHEAP, R5
+	MOVBU   const_headerTag(R5), R5
+	ADD     $(-const_tagLongString), R5, R5
+	CMP     $(const_tagShortString-const_tagLongString), R5
+	BHI     native
+	ADD     R3, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	CMP     R5, R2
+	BHS     native
+	CBZ     R4, native
+	MOVD    State_textCache(rSTATE), R5
+	CBZ     R5, native
+	MOVD    State_textCache(rSTATE), R5
+	MOVD    $const_sieveSize, R6
+	LSR     $3, R4, R7
+	AND     $(const_sieveCount-1), R7, R7
+	MUL     R6, R7, R6
+	ADD     R6, R5, R5
+	ADD     $textCache_sieves, R5, R5 // entry
+	MOVD    sieve_pattern(R5), R6
+	CMP     R4, R6
+	BNE     native
+	MOVD    sieve_reach(R5), R4
+	ADD     R4, R2, R4 // end
+	ADD     R3, rHEAP, R6
+	MOVWU   const_headerLength(R6), R6
+	CMP     R6, R4
+	BLS     after
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4 // end
+after:
+	CMP     R4, R2
+	BHS     after2
+again:
+	ADD     R3, rHEAP, R6
+	ADD     R2, R6, R6
+	MOVBU   const_stringData(R6), R6 // code
+	ADD     $1, R2, R2 // i
+	AND     $63, R6, R7
+	LSR     $6, R6, R6
+	ADD     R6<<3, R5, R6
+	MOVD    sieve_starts(R6), R6
+	LSR     R7, R6, R6
+	TST     $1, R6
+	BNE     found
+	CMP     R4, R2
+	BLO     again
+after2:
+	MOVBU   sieve_isAnchored(R5), R2
+	CBNZ    R2, decided6
+	ADD     R3, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2
+	CMP     R2, R4
+	BNE     native
+decided6:
+	ADD     $(-8*const_SearchCost), rFUEL, rFUEL
+	MOVD    (R0), R1
+	MOVD    R1, -8(R0)
+	MOVD    $0xfffe000000000000, R1
+	MOVD    R1, (R0)
+	MOVD    $2, R1
+	JMP     gave<>(SB)
+found:
+native:
+	JMP     callNotIntrinsic<>(SB)
+
 TEXT callIntrinsicLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $1, R1
 	BNE     native
@@ -28850,6 +28940,7 @@ DATA table<>+(4096+8*const_IntrinsicByte)(SB)/8, $callIntrinsicByte<>(SB)
 DATA table<>+(4096+8*const_IntrinsicSub)(SB)/8, $callIntrinsicSub<>(SB)
 DATA table<>+(4096+8*const_IntrinsicFind)(SB)/8, $callIntrinsicFind<>(SB)
 DATA table<>+(4096+8*const_IntrinsicMatch)(SB)/8, $callIntrinsicMatch<>(SB)
+DATA table<>+(4096+8*const_IntrinsicGsub)(SB)/8, $callIntrinsicGsub<>(SB)
 DATA table<>+(4096+8*const_IntrinsicLen)(SB)/8, $callIntrinsicLen<>(SB)
 DATA table<>+(4096+8*const_IntrinsicInsert)(SB)/8, $callIntrinsicInsert<>(SB)
 DATA table<>+(4096+8*const_IntrinsicPcall)(SB)/8, $callIntrinsicPcall<>(SB)

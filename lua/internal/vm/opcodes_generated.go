@@ -990,6 +990,7 @@ const (
 	IntrinsicSub                    // string.sub
 	IntrinsicFind                   // string.find
 	IntrinsicMatch                  // string.match
+	IntrinsicGsub                   // string.gsub
 	IntrinsicLen                    // string.len
 	IntrinsicInsert                 // table.insert
 	IntrinsicPcall                  // pcall, whose Resume is FinishProtected

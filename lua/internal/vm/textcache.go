@@ -47,7 +47,7 @@ func (s Strings) makeCache() {
 	}
 }
 
-// SearchCost is the steps of a call of string.find or string.match that a sieve decides. string.find also takes
+// SearchCost is the steps of a call of string.find, match or gsub that a sieve decides. string.find also takes
 // one for each eight bytes of the pattern.
 const SearchCost = 4
 

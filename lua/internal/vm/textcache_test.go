@@ -11,7 +11,7 @@ import (
 func TestCachedTextsChangeNoResultAndNoStep(t *testing.T) {
 	source, err := os.ReadFile("testdata/texts.lua")
 	must(t, err)
-	const ofCLua = "179111100\n"
+	const ofCLua = "967788576\n"
 	cached := runOn(t, vm.DefaultCore, string(source))
 	if cached.printed != ofCLua {
 		t.Errorf("got %q, want %q", cached.printed, ofCLua)

@@ -18,6 +18,7 @@ local function cut(s, i, j) return (sub(s, i, j)) end
 local function found(s, p, i) local first, last, capture = find(s, p, i) return first, last, capture end
 local function foundAnywhere(s, p) return find(s, p) end
 local function matched(s, p, i) return match(s, p, i) end
+local function replaced(s, p, with) return s:gsub(p, with) end
 local function thrice(...)
   local function try(ok, ...) if ok then add(...) else add(false) end end
   for _ = 1, 3 do try(pcall(...)) end
@@ -27,6 +28,7 @@ for i = 1, 100000 do cut("a cache is earned", 1, 2 + i % 9) end
 for _, s in ipairs(subjects) do
   for _, p in ipairs(patterns) do
     thrice(foundAnywhere, s, p)
+    for _, with in ipairs {"%0_", {a = 1}, string.upper, 7, true, io.stdout} do thrice(replaced, s, p, with) end
     for _, i in ipairs(positions) do
       thrice(found, s, p, i)
       thrice(matched, s, p, i)

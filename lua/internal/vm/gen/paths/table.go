@@ -208,6 +208,7 @@ func init() {
 		{"IntrinsicSub", "string.sub", substring},
 		{"IntrinsicFind", "string.find", findInString},
 		{"IntrinsicMatch", "string.match", matchInString},
+		{"IntrinsicGsub", "string.gsub", replaceInString},
 		{"IntrinsicLen", "string.len", stringLength},
 		{"IntrinsicInsert", "table.insert", insert},
 		{"IntrinsicPcall", "pcall, whose Resume is FinishProtected", pcall},

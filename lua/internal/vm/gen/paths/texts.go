@@ -48,14 +48,19 @@ func (c nativeCall) giveRecent(first Value) {
 	c.give(At[Value](entry.Plus(OffsetOf("recentString.str"))))
 }
 
-// sift completes a search that the pattern's sieve shows to fail, and otherwise gives the position from 1 of
-// a match of one byte. pay burns what the search costs.
-func (c nativeCall) sift(pay func()) Int {
+// searchStart gives the offset from which find or match looks.
+func (c nativeCall) searchStart() Int {
 	i := Let("i", zero)
 	If(c.count.IsNot(N(2)), func() {
 		c.expect(c.count.Is(N(3)))
 		Set(i, positionOf(slot(c.args, 2)))
 	})
+	return i
+}
+
+// sift goes on with none if the pattern's sieve shows that nothing matches from the offset i, and otherwise
+// gives the position from 1 of a match of one byte.
+func (c nativeCall) sift(i Int, none func()) Int {
 	s, pattern := c.argument(0), c.argument(1)
 	c.expect(All(isString(s), i.Below(lengthOf(s)), Not(isNil(pattern))))
 	entry := c.inTextCache("sieves", Int(pattern).InWords().And(Const("sieveCount").Minus(one)).Times(Const("sieveSize")))
@@ -69,8 +74,7 @@ func (c nativeCall) sift(pay func()) Int {
 		When(At[Int](in("starts").Slot(code.Shr(N(6)))).Shr(code.And(N(63))).HasAny(one), found)
 	})
 	c.expect(Any(U8(in("isAnchored")).IsNot(zero), end.Is(lengthOf(s))))
-	pay()
-	c.give(nilValue)
+	none()
 	found.Here()
 	c.expect(U8(in("isWhole")).IsNot(zero))
 	return i
@@ -78,7 +82,10 @@ func (c nativeCall) sift(pay func()) Int {
 
 func findInString(c nativeCall) {
 	pay := func() { burn(lengthOf(slot(c.args, 1)).InWords().Plus(Const("SearchCost")).Words()) }
-	position := Let("position", small(c.sift(pay)))
+	position := Let("position", small(c.sift(c.searchStart(), func() {
+		pay()
+		c.give(nilValue)
+	})))
 	pay()
 	setSlot(slot(c.args, -1), position)
 	setSlot(slot(c.args, 0), position)
@@ -86,6 +93,23 @@ func findInString(c nativeCall) {
 }
 
 func matchInString(c nativeCall) {
-	c.sift(func() { burn(Const("SearchCost").Words()) })
+	c.sift(c.searchStart(), func() {
+		burn(Const("SearchCost").Words())
+		c.give(nilValue)
+	})
+	Goto(c.other())
+}
+
+// replaceInString takes a call that has nothing to replace.
+func replaceInString(c nativeCall) {
+	c.expect(c.count.Is(N(3)))
+	with := c.argument(2)
+	c.expect(Any(hasTagIn(with, "tagLongString", "tagNative"), isTable(with)))
+	c.sift(Let("i", zero), func() {
+		burn(Const("SearchCost").Words())
+		setSlot(slot(c.args, -1), slot(c.args, 0))
+		setSlot(slot(c.args, 0), small(zero))
+		gave(c.args, N(2))
+	})
 	Goto(c.other())
 }
