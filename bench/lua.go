@@ -169,14 +169,14 @@ func hashesSuite(s *session) error {
 
 func outsideSuite(s *session) error {
 	if !filepath.IsAbs(os.Getenv("PROGRAMS")) {
-		return errors.New("set PROGRAMS to the absolute path of a folder that holds Fennel, tl and LibDeflate: see docs/performance.md")
+		return errors.New("set PROGRAMS to the absolute path of a folder that holds the programs that docs/performance.md lists")
 	}
 	interpreters, err := s.interpreters()
 	if err != nil {
 		return err
 	}
 	var jobs []luaJob
-	for _, name := range []string{"fennel", "teal", "deflate"} {
+	for _, name := range []string{"fennel", "teal", "deflate", "minify", "peg", "yaml"} {
 		jobs = append(jobs, exactJob("scripts", name, atMost(0.45)))
 	}
 	return s.raceJobs(interpreters, jobs, noTarget)
