@@ -1,6 +1,9 @@
 package vm
 
-import "github.com/tenure/tenure/lua/internal/number"
+import (
+	"github.com/tenure/tenure/lua/internal/number"
+	"github.com/tenure/tenure/raw"
+)
 
 func (e Event) operator() number.Operator { return number.Operator(e - EventAdd) }
 
@@ -38,6 +41,12 @@ func (s *State) binaryHandler(event Event, a, b Value) Value {
 
 // stepArith performs an arithmetic instruction.
 func (s *State) stepArith(op Event, a, b Value, fromA, fromB operand) {
+	if a.IsInt() && b.IsInt() && op <= EventSub {
+		if n := a.Int() + b.Int()*int64(1-2*b2i(op == EventSub)); raw.FitsInt(n) {
+			s.complete(raw.Int(n))
+			return
+		}
+	}
 	x, aIsNumber := s.AsNumber(a)
 	y, bIsNumber := s.AsNumber(b)
 	if aIsNumber && bIsNumber {

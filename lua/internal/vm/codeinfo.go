@@ -36,7 +36,7 @@ func (s *State) newInfo(span uint32, words int) Value {
 // describeWords notes the line and the live registers of an instruction, for its n words from pc.
 func (m memory) describeWords(code Value, pc addr, n int, in *bytecode.Instruction) {
 	lines, line, live := m.linesOf(code), uint32(in.Line), m.bytes(m.livePlace(code, pc), n)
-	if line != 0 && lines.width < 4 {
+	if line != 0 {
 		line -= lines.origin
 	}
 	at := lines.first + pc/word*lines.width
@@ -58,19 +58,20 @@ type lineTable struct {
 func (m memory) linesOf(code Value) lineTable {
 	info := m.get(code, codeInfo)
 	width := addr(*m.u8(addr(info) + infoWidth))
-	return lineTable{addr(info) + infoLive + addr(m.length(code)) - (addr(code)+codeStream)/word*width, width, *m.u32(addr(code) + codeLines) - 1}
+	lines := lineTable{first: addr(info) + infoLive + addr(m.length(code)) - (addr(code)+codeStream)/word*width, width: width}
+	if width < 4 {
+		lines.origin = *m.u32(addr(code) + codeLines) - 1
+	}
+	return lines
 }
 
 func (m memory) lineIn(lines lineTable, pc addr) uint32 {
-	at := lines.first + pc/word*lines.width
-	if lines.width == 4 {
-		return binary.LittleEndian.Uint32(m.bytes(at, 4))
+	// The four bytes that end with the line's last lie within the info, if only in its header.
+	line := binary.LittleEndian.Uint32((*[4]byte)(m.bytes(lines.first+(pc/word+1)*lines.width-4, 4))[:]) >> ((32 - 8*lines.width) % 32)
+	if line != 0 {
+		line += lines.origin
 	}
-	line := uint32(*m.u8(at)) | uint32(*m.u8(at + lines.width - 1))<<(8*(lines.width-1)&8)
-	if line == 0 {
-		return 0
-	}
-	return lines.origin + line
+	return line
 }
 
 // lineAt gives the line of the word at pc, or 0.

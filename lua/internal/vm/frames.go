@@ -40,21 +40,21 @@ func (s Debug) ReleaseFrame(f Frame) {
 	}
 }
 
-func (s Debug) coroutineOf(f Frame) Value {
+func (s Debug) coroutineOf(f *Frame) Value {
 	if f.co == 0 {
 		return s.Current()
 	}
 	return s.t.Root(f.co - 1)
 }
 
-func (s Debug) open(f Frame) (base addr, record *frame) {
+func (s Debug) open(f *Frame) (base addr, record *frame) {
 	stack, frames := s.stacksOf(s.coroutineOf(f))
 	return stack + f.base, s.record(frames + f.record)
 }
 
 // Caller gives the frame below f, if that is a call.
 func (s Debug) Caller(f Frame) (Frame, bool) {
-	base, record := s.open(f)
+	base, record := s.open(&f)
 	s.fuel--
 	return Frame{
 		co: f.co, record: f.record - frameSize, pc: record.returnPC - word,
@@ -67,7 +67,7 @@ func (f Frame) Depth() int { return int(f.record / frameSize) }
 
 // FunctionOf gives the function that a frame runs.
 func (s Debug) FunctionOf(f Frame) Value {
-	base, _ := s.open(f)
+	base, _ := s.open(&f)
 	return s.load(base - word)
 }
 
@@ -96,7 +96,7 @@ func (s Debug) LineOf(f Frame) int {
 
 // IsTailCall reports whether a frame took the place of its caller's.
 func (s Debug) IsTailCall(f Frame) bool {
-	_, record := s.open(f)
+	_, record := s.open(&f)
 	return record.marks&isTail != 0
 }
 
@@ -109,7 +109,7 @@ func (s Debug) Transfer(f Frame) (first, count int) {
 // NameOf gives the name by which a frame's function was called, and what kind of name that is.
 // May collect.
 func (s Debug) NameOf(f Frame) (kind, name string) {
-	_, record := s.open(f)
+	_, record := s.open(&f)
 	if record.marks&isTail != 0 {
 		return "", ""
 	}
@@ -173,7 +173,7 @@ func (s Debug) findLocal(f Frame, n int64) (name string, at addr) {
 			name, register = local.Name, int64(local.Register)
 		}
 	}
-	base, record := s.open(f)
+	base, record := s.open(&f)
 	inUse := int64((f.top - f.base) / word)
 	switch {
 	case n < 0 && record.flags&hasVarargs != 0 && n >= -int64(len(s.varargs(base))):
@@ -211,7 +211,7 @@ func (s Debug) SetLocal(f Frame, n int64, from Slot) string {
 	case s.tagOf(s.load(at)) == tagCell:
 		s.store(addr(s.load(at))+cellValue, s.Get(from))
 	default:
-		co := s.coroutineOf(f).Ref()
+		co := s.coroutineOf(&f).Ref()
 		s.t.Context(co).SetFloor(0)
 		s.storeInStack(at, s.Get(from))
 		s.t.Remember(co)

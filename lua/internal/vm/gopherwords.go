@@ -32,7 +32,7 @@ func (s Debug) Blame(level int) string {
 
 // CalleeName gives the name by which gopher-lua knows the function of a frame. May collect.
 func (s Debug) CalleeName(f Frame) string {
-	if f.Depth() == 1 && s.coroutineOf(f) == s.Main() {
+	if f.Depth() == 1 && s.coroutineOf(&f) == s.Main() {
 		return "main chunk"
 	} else if _, name := s.NameOf(f); name != "" {
 		return name

@@ -135,8 +135,10 @@ func (s *State) callHook(event string, hook runningHook) {
 	if s.currentHook() != nil || s.Hook == nil {
 		return
 	}
-	hook.level, hook.goDepth, hook.frame = s.level, s.goDepth+1, s.frame-s.frames
-	s.runningHooks = append(s.runningHooks, hook)
+	s.runningHooks = append(s.runningHooks, runningHook{})
+	running := &s.runningHooks[len(s.runningHooks)-1] // a copy of the whole would wait for its fields' stores
+	running.level, running.goDepth, running.frame = s.level, s.goDepth+1, s.frame-s.frames
+	running.line, running.firstTransferred, running.transferred = hook.line, hook.firstTransferred, hook.transferred
 	s.ensure(NativeSlots)
 	hookPC, afterHook := s.hookPC, s.afterHook
 	if s.pushHook(event) {
