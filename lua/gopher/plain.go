@@ -182,28 +182,36 @@ func (x *entryIndex) add(e *entry, number int) {
 	x.keys[e.key] = int32(number)
 }
 
-func (p *plain) has(key LValue) bool { return !isNil(p.get(key)) }
+func (p *plain) findLastIndex() int {
+	last := len(p.list)
+	for i := 0; p.hasNumberEntry && i < len(p.entries); i++ {
+		if n, ok := listIndex(p.entries[i].key); ok && p.entries[i].value != nil {
+			last = max(last, n)
+		}
+	}
+	return last
+}
 
-// next gives the pair after key, and nils at the end or for a key that the table has never had.
-func (p *plain) next(key LValue) (LValue, LValue) {
-	item, entry := 0, 0
+// next gives the pair after key, and nils at the end. It reports whether it has a place for the key.
+func (p *plain) next(key LValue) (_, _ LValue, isKnown bool) {
+	item, entry, isKnown := 0, 0, true
 	if !isNil(key) {
 		n, isItem := listIndex(key)
 		if i := p.find(key); i >= 0 && (!isItem || n > len(p.list) || p.list[n-1] == nil) {
 			item, entry = len(p.list), i+1
-		} else if item = n; !isItem {
-			return LNil, LNil
+		} else if item, isKnown = n, n <= len(p.list); !isItem {
+			return LNil, LNil, false
 		}
 	}
 	for ; item < len(p.list); item++ {
 		if v := p.list[item]; v != nil {
-			return integer(int64(item + 1)), v
+			return integer(int64(item + 1)), v, isKnown
 		}
 	}
 	for ; entry < len(p.entries); entry++ {
 		if e := &p.entries[entry]; e.value != nil {
-			return e.luaKey(), e.value
+			return e.luaKey(), e.value, isKnown
 		}
 	}
-	return LNil, LNil
+	return LNil, LNil, isKnown
 }

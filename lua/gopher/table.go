@@ -80,8 +80,19 @@ func (tb *LTable) Len() int {
 	return int(n)
 }
 
-// MaxN gives the last key of the list.
-func (tb *LTable) MaxN() int { return tb.Len() }
+// MaxN gives the highest whole key below MaxArrayIndex, whatever holes come before it, or 0.
+func (tb *LTable) MaxN() int {
+	if v := tb.view.Load(); v != nil {
+		return v.lastIndex
+	}
+	m := tb.open()
+	if m == nil {
+		return tb.findLastIndex()
+	}
+	n := m.vm.Proxies().LastIndex(m.object(&tb.link), MaxArrayIndex)
+	m.leaveAfterRead(tb)
+	return int(n)
+}
 
 // RawGet reads any key, without metamethods.
 func (tb *LTable) RawGet(key LValue) LValue {

@@ -148,3 +148,13 @@ func TestGoroutinesReadOneTableAtOnce(t *testing.T) {
 	}
 	group.Wait()
 }
+
+func TestMaxNPassesOverHoles(t *testing.T) {
+	L := newState(t)
+	tb := run(t, L, "return {1, [1000] = 1, [2^40] = 1, [-5] = 1, x = 1}").(*LTable)
+	equal(t, tb.MaxN(), 1000)
+	readOften(tb, "x")
+	equal(t, tb.MaxN(), 1000)
+	L.Close()
+	equal(t, tb.MaxN(), 1000)
+}

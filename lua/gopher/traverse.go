@@ -7,12 +7,15 @@ import (
 
 // Next gives the pair after key, or the first for LNil. At the end it gives LNil twice.
 func (tb *LTable) Next(key LValue) (LValue, LValue) {
-	if v := tb.view.Load(); v != nil && (isNil(key) || v.has(key)) {
-		return v.next(key)
+	if v := tb.view.Load(); v != nil {
+		if next, value, ok := v.next(key); ok {
+			return next, value
+		}
 	}
 	m := tb.open()
 	if m == nil {
-		return tb.next(key)
+		next, value, _ := tb.next(key)
+		return next, value
 	}
 	next, value := LNil, LNil
 	if t, after := m.object(&tb.link), m.existing(key); isNil(key) || m.vm.Tables().RawGet(t, after) != vm.Nil {

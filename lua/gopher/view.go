@@ -12,7 +12,7 @@ import (
 // once the reads have cost about as much as it does, and the next change to any table ends it.
 type view struct {
 	plain
-	length int
+	length, lastIndex int
 }
 
 const (
@@ -93,6 +93,7 @@ func (m *machine) makeView(tb *LTable, most int) {
 			made.add(entry{key: m.export(k), value: m.export(v)})
 		}
 	}
+	made.lastIndex = made.findLastIndex()
 	tb.view.Store(made)
 	m.viewed, m.viewedPairs, m.isWatched = append(m.viewed, tb), m.viewedPairs+pairs+1, true
 }
