@@ -48,11 +48,18 @@ func (m *machine) userdataValue(ud *LUserData) vm.Value {
 		return vm.Nil
 	} else if m.note(ud); ud.link != nil {
 		return m.linked(ud.link, LTUserData)
-	} else if u := m.findHosted(ud); u != vm.Nil {
-		return u
+	} else if ud.hasCrossed {
+		if u := m.findHosted(ud); u != vm.Nil {
+			return u
+		}
 	}
 	meta := metatableIn(ud.Metatable)
 	m.value(meta) // now, since an adoption needs slots
+	if meta != nil && ud.hasCrossed {
+		if u := m.findHosted(ud); u != vm.Nil { // its own metatable holds it
+			return u
+		}
+	}
 	u := m.vm.NewUserdata(ud, hostedCost, 0)
 	if meta != nil {
 		m.vm.Proxies().SetUserdataMetatable(u, m.object(&meta.link))

@@ -192,26 +192,26 @@ func (p *plain) findLastIndex() int {
 	return last
 }
 
-// next gives the pair after key, and nils at the end. It reports whether it has a place for the key.
-func (p *plain) next(key LValue) (_, _ LValue, isKnown bool) {
-	item, entry, isKnown := 0, 0, true
+// next gives the pair after key, and nils at the end or for a key that the table has never had.
+func (p *plain) next(key LValue) (LValue, LValue) {
+	item, entry := 0, 0
 	if !isNil(key) {
 		n, isItem := listIndex(key)
 		if i := p.find(key); i >= 0 && (!isItem || n > len(p.list) || p.list[n-1] == nil) {
 			item, entry = len(p.list), i+1
-		} else if item, isKnown = n, n <= len(p.list); !isItem {
-			return LNil, LNil, false
+		} else if item = n; !isItem {
+			return LNil, LNil
 		}
 	}
 	for ; item < len(p.list); item++ {
 		if v := p.list[item]; v != nil {
-			return integer(int64(item + 1)), v, isKnown
+			return integer(int64(item + 1)), v
 		}
 	}
 	for ; entry < len(p.entries); entry++ {
 		if e := &p.entries[entry]; e.value != nil {
-			return e.luaKey(), e.value, isKnown
+			return e.luaKey(), e.value
 		}
 	}
-	return LNil, LNil, isKnown
+	return LNil, LNil
 }

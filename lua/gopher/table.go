@@ -115,6 +115,13 @@ func (tb *LTable) RawGetH(key LValue) LValue { return tb.RawGet(key) }
 
 // RawGetInt is RawGet for an integer.
 func (tb *LTable) RawGetInt(key int) LValue {
+	if v := tb.view.Load(); v != nil && uint(key-1) < uint(len(v.list)) {
+		return v.list[key-1]
+	}
+	return tb.findInt(key)
+}
+
+func (tb *LTable) findInt(key int) LValue {
 	if v := tb.view.Load(); v != nil {
 		return v.getInt(key)
 	}

@@ -158,3 +158,12 @@ func TestMaxNPassesOverHoles(t *testing.T) {
 	L.Close()
 	equal(t, tb.MaxN(), 1000)
 }
+
+func TestAUserdataThatItsMetatableHoldsIsOneObject(t *testing.T) {
+	L := newState(t)
+	ud, meta := L.NewUserData(), L.NewTable()
+	ud.Metatable = meta
+	meta.RawSetString("owner", ud)
+	L.SetGlobal("ud", ud)
+	equal[LValue](t, run(t, L, "return rawequal(ud, getmetatable(ud).owner)"), LTrue)
+}

@@ -14,8 +14,7 @@ func (tb *LTable) Next(key LValue) (LValue, LValue) {
 	}
 	m := tb.open()
 	if m == nil {
-		next, value, _ := tb.next(key)
-		return next, value
+		return tb.next(key)
 	}
 	next, value := LNil, LNil
 	if t, after := m.object(&tb.link), m.existing(key); isNil(key) || m.vm.Tables().RawGet(t, after) != vm.Nil {

@@ -12,7 +12,26 @@ import (
 // once the reads have cost about as much as it does, and the next change to any table ends it.
 type view struct {
 	plain
+	keys              []LValue // of the entries, so that a traversal allocates none
 	length, lastIndex int
+}
+
+// next reports false if the view does not have the key.
+func (v *view) next(key LValue) (_, _ LValue, isKnown bool) {
+	at := 0 // among the items and then the entries
+	if n, ok := listIndex(key); ok && n <= len(v.list) {
+		at = n
+	} else if i := v.find(key); i >= 0 {
+		at = len(v.list) + i + 1
+	} else if !isNil(key) {
+		return nil, nil, false
+	}
+	if at < len(v.list) {
+		return integer(int64(at + 1)), v.list[at], true
+	} else if at -= len(v.list); at < len(v.keys) {
+		return v.keys[at], v.entries[at].value, true
+	}
+	return LNil, LNil, true
 }
 
 const (
@@ -88,9 +107,13 @@ func (m *machine) makeView(tb *LTable, most int) {
 		if len(made.entries) == 0 && k == vm.SmallInt(len(made.list)+1) {
 			made.list = append(made.list, m.export(v))
 		} else if s.IsString(k) {
-			made.add(entry{name: m.exportString(k).String(), value: m.export(v)})
+			name := m.exportString(k)
+			made.add(entry{name: name.String(), value: m.export(v)})
+			made.keys = append(made.keys, name)
 		} else {
-			made.add(entry{key: m.export(k), value: m.export(v)})
+			key := m.export(k)
+			made.add(entry{key: key, value: m.export(v)})
+			made.keys = append(made.keys, key)
 		}
 	}
 	made.lastIndex = made.findLastIndex()

@@ -81,6 +81,29 @@ var calls = map[string]func(L *lua.LState) func(i int){
 		t := result[*lua.LTable](L, list)
 		return func(i int) { Sink = t.RawGetInt(i%16 + 1) }
 	},
+	// These two are too large for the copy that Tenure makes of a table that Go keeps reading.
+	"RawGetInt-large": func(L *lua.LState) func(int) {
+		t := result[*lua.LTable](L, "(function() local t = {} for i = 1, 2^15 do t[i] = i + 0.5 end return t end)()")
+		return func(i int) { Sink = t.RawGetInt(i%(1<<15) + 1) }
+	},
+	"RawGetString-large": func(L *lua.LState) func(int) {
+		t := result[*lua.LTable](L, "(function() local t = "+record+" for i = 1, 2^15 do t['k' .. i] = i end return t end)()")
+		return func(i int) { Sink = t.RawGetString(fields[i%8]) }
+	},
+	"Go-function-table": func(L *lua.LState) func(int) {
+		L.Register("read", func(L *lua.LState) int {
+			for _, name := range fields {
+				Sink = L.CheckTable(1).RawGetString(name)
+			}
+			return 0
+		})
+		must.Do(L.DoString("t = " + record))
+		return fromLua(L, "read(t)")
+	},
+	"GetGlobal-PCall": func(L *lua.LState) func(int) {
+		must.Do(L.DoString("function add(a, b) return a + b end"))
+		return func(i int) { Sink = call(L, L.GetGlobal("add"), lua.LNumber(i), lua.LNumber(1)) }
+	},
 	"RawSetInt": func(L *lua.LState) func(int) {
 		t := result[*lua.LTable](L, list)
 		return func(i int) { t.RawSetInt(i%16+1, lua.LNumber(i)) }
