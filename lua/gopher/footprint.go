@@ -23,6 +23,9 @@ const (
 // unreleased is the memory of all heaps, and the least that it has been since Go was last made to collect.
 var unreleased, leastUnreleased atomic.Int64
 
+// heapCount is the number of those heaps.
+var heapCount atomic.Int64
+
 // footprint is one heap's part of that.
 type footprint struct {
 	counted *atomic.Int64 // apart from the machine, for the cleanup
@@ -33,6 +36,7 @@ type footprint struct {
 func (m *machine) startFootprint() {
 	m.counted = new(atomic.Int64)
 	recount(m.counted, leastFootprint)
+	heapCount.Add(1)
 	m.cleanup = runtime.AddCleanup(m.heap, uncount, m.counted)
 }
 
@@ -47,7 +51,10 @@ func (m *machine) countFootprint() {
 	}
 }
 
-func uncount(counted *atomic.Int64) { recount(counted, 0) }
+func uncount(counted *atomic.Int64) {
+	recount(counted, 0)
+	heapCount.Add(-1)
+}
 
 func recount(counted *atomic.Int64, size stats.Bytes) {
 	if total := unreleased.Add(int64(size) - counted.Swap(int64(size))); total < leastUnreleased.Load() {

@@ -19,6 +19,8 @@ const (
 	mostLimit    = 256 * tenure.GiB
 	// usualCeiling is how far SetMx can raise a limit that the program has not chosen.
 	usualCeiling = 4 * tenure.GiB
+	// manyHeaps is the number past which address space is saved for more, with ceilings at the limits.
+	manyHeaps = 2000
 )
 
 // sizeIn reads an environment variable, and gives 0 if it is not set.
@@ -93,6 +95,9 @@ func newHeap(o *Options) (t *template, heap *tenure.Heap, err error) {
 	}
 	paceDroppedStates()
 	usual := cmp.Or(o.MaxHeap, max(config.Limit, usualCeiling))
+	if heapCount.Load() >= manyHeaps {
+		usual = config.Limit
+	}
 	for i, ceiling := range [...]stats.Bytes{usual, usual, config.Limit} {
 		if i == 1 {
 			releaseDroppedStates()
