@@ -131,6 +131,20 @@ func (m *machine) running() *LState {
 	return ls
 }
 
+// goFrame is what a Go function's call hides of its state.
+type goFrame struct {
+	top, base int
+	function  *LFunction
+	current   *LState
+}
+
+// returnTo ends a Go function's call, and lends its part of the stack.
+func (ls *LState) returnTo(outer *goFrame) []LValue {
+	values := ls.stack[outer.top:]
+	ls.stack, ls.base, ls.function, ls.m.global.CurrentThread = ls.stack[:outer.top], outer.base, outer.function, outer.current
+	return values
+}
+
 // callGo is the body of a native function. May collect.
 func (m *machine) callGo(fn *LFunction) vm.Results {
 	s := m.vm
@@ -138,15 +152,14 @@ func (m *machine) callGo(fn *LFunction) vm.Results {
 		return 0
 	}
 	ls := m.running()
-	first, base, outer, current := len(ls.stack), ls.base, ls.function, m.global.CurrentThread
-	ls.base, ls.function, m.global.CurrentThread = first, fn, ls
+	outer := goFrame{len(ls.stack), ls.base, ls.function, m.global.CurrentThread}
+	ls.base, ls.function, m.global.CurrentThread = outer.top, fn, ls
 	ls.takeResults(0)
 	if m.env.HasOutput() {
 		m.flush()
 	}
-	n, err := m.callOut(ls, fn)
-	values := ls.stack[first:]
-	ls.stack, ls.base, ls.function, m.global.CurrentThread = ls.stack[:first], base, outer, current
+	n, err := m.callOut(ls, fn, &outer)
+	values := ls.returnTo(&outer)
 	m.checkEnding()
 	switch {
 	case err != nil:
@@ -180,7 +193,7 @@ func (m *machine) raise(err *ApiError) vm.Results {
 }
 
 // callOut runs the host's code, with the machine left, and gives its error or its panic. May collect.
-func (m *machine) callOut(ls *LState, fn *LFunction) (n int, err *ApiError) {
+func (m *machine) callOut(ls *LState, fn *LFunction, outer *goFrame) (n int, err *ApiError) {
 	m.depth++
 	depth, returned := m.depth, false
 	m.leave()
@@ -191,7 +204,9 @@ func (m *machine) callOut(ls *LState, fn *LFunction) (n int, err *ApiError) {
 			err = ls.errorForPanic(panicked)
 			m.comeBack(depth)
 		} else {
-			m.abandon(depth)
+			m.reenter(depth) // after a runtime.Goexit, as from a test's Skip
+			clear(ls.returnTo(outer))
+			m.isExiting = true
 		}
 	}()
 	n = fn.GFunction(ls)
@@ -200,33 +215,27 @@ func (m *machine) callOut(ls *LState, fn *LFunction) (n int, err *ApiError) {
 	return n, nil
 }
 
-// comeBack enters the machine again. The calls of a goroutine that has slipped in lie above this one's, so it
-// waits for those to end.
 func (m *machine) comeBack(depth int) {
+	if m.reenter(depth); m.vm.IsHeapClosed() {
+		m.vm.Abort(errClosed)
+	}
+}
+
+// reenter follows a Go function. The calls of a goroutine that has slipped in lie above this one's, so it
+// waits for those to end.
+func (m *machine) reenter(depth int) {
 	if !m.thread.TryLockAndUnpark() {
 		m.lock()
 		m.unpark()
 	}
-	for m.depth > depth && m.failure == nil {
+	for m.depth > depth {
 		m.leave()
 		time.Sleep(50 * time.Microsecond)
 		m.lock()
 		m.unpark()
 	}
-	if m.failure != nil {
-		m.depth = min(m.depth, depth-1)
-		m.leave()
-		panic(causedBy(ApiErrorRun, m.failure))
-	} else if m.depth--; m.vm.IsHeapClosed() {
-		m.vm.Abort(errClosed)
+	if m.depth--; !m.vm.IsHeapClosed() {
+		m.vm.Follow()
 	}
-	m.vm.Follow()
 	m.mayChange()
-}
-
-// abandon follows a runtime.Goexit, as from a test's Fatal, which leaves the machine's calls under way for good.
-func (m *machine) abandon(depth int) {
-	m.lock()
-	m.depth, m.failure = min(m.depth, depth-1), errAbandoned
-	m.thread.Unlock()
 }

@@ -3,6 +3,7 @@ package lua
 import (
 	"context"
 	"errors"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -47,4 +48,29 @@ func TestGoroutinesShareAPrototypeAndAChannel(t *testing.T) {
 	L.SetGlobal("results", results)
 	shows(t, run(t, L, "local sum = 0 for _ = 1, 4 do sum = sum + select(2, results:receive()).square end return sum"), "14")
 	group.Wait()
+}
+
+func TestAStateOutlivesAGoroutineThatExitsInIt(t *testing.T) {
+	L := newState(t)
+	L.Register("exit", func(*LState) int { runtime.Goexit(); return 0 })
+	L.Register("call", func(L *LState) int { L.Call(0, 0); return 0 })
+	L.Register("spawn", func(L *LState) int {
+		var group sync.WaitGroup
+		group.Go(func() { t.Error("it returned", L.CallByParam(P{Fn: L.Get(1), Protect: true})) })
+		group.Wait()
+		return L.GetTop()
+	})
+	for _, body := range []string{"exit()", "pcall(call, exit)", "coroutine.wrap(exit)()", "table.sort({1, 2}, exit)"} {
+		shows(t, run(t, L, "local n = 1 return n + select(2, spawn(function() "+body+" end, 2))"), "3")
+		var group sync.WaitGroup
+		group.Go(func() { t.Error("it returned", L.DoString(body)) })
+		group.Wait()
+		equal(t, L.GetTop(), 0)
+	}
+}
+
+func TestTheClockRunsWhileAScriptSleeps(t *testing.T) {
+	L := newState(t)
+	L.Register("sleep", func(*LState) int { time.Sleep(50 * time.Millisecond); return 0 })
+	equal[LValue](t, run(t, L, "local before = os.clock() sleep() return os.clock() - before > 0.03"), LTrue)
 }

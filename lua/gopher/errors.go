@@ -46,8 +46,8 @@ func (e *ApiError) Error() string {
 func (e *ApiError) Unwrap() error { return e.Cause }
 
 var (
-	errClosed    = errors.New("the state is closed")
-	errAbandoned = errors.New("the state cannot run: a goroutine exited in one of its Go functions")
+	errClosed = errors.New("the state is closed")
+	errExited = errors.New("a goroutine exited in a Go function")
 )
 
 func causedBy(kind ApiErrorType, cause error) *ApiError {

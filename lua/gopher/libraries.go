@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tenure/tenure/lua/internal/vm"
 )
@@ -129,6 +130,15 @@ func (m *machine) setPath() {
 }
 
 var collectNative, setenvNative, dumpNative, typeNative *vm.Native
+
+// clockNative is os.clock, which on gopher-lua is the time since the process started, and not its CPU time.
+var (
+	started     = time.Now()
+	clockNative = vm.Builtin(vm.Native{Call: func(s *vm.State) vm.Results {
+		s.Push(vm.Float(time.Since(started).Seconds()))
+		return 1
+	}})
+)
 
 func init() {
 	collectNative, typeNative = vm.Builtin(vm.Native{Call: collectGarbage}), vm.Builtin(vm.Native{Call: typeWithChannels})

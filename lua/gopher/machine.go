@@ -14,11 +14,12 @@ import (
 // machine is what a state and its coroutines share. The thread's lock guards it. That lets goroutines read
 // one state's tables at once, as they may in gopher-lua, and keeps the heap sound if they do more.
 type machine struct {
-	// These never change. All are nil if the state could not be made.
+	// These never change. All but the last are nil if the state could not be made.
 	vm       *vm.State
 	thread   *raw.Thread
 	heap     *tenure.Heap
 	template *template
+	failure  error // why it could not
 
 	global  Global
 	main    LState
@@ -26,7 +27,7 @@ type machine struct {
 	version atomic.Uint32 // changes whenever a table may have, while isWatched
 
 	isReleased bool      // the heap is gone, and no proxy is left
-	failure    error     // why nothing can run any more
+	isExiting  bool      // a runtime.Goexit is on its way from callOut to run
 	deferred   *ApiError // see change
 
 	env         stdlib.Env
@@ -154,7 +155,7 @@ func (ls *LState) run(why purpose, handler func(*vm.State, vm.Value) vm.Value, b
 	m := ls.m
 	if !m.enter() {
 		return m.whyUnusable()
-	} else if m.failure != nil || m.closing.Load() || why == forCall && m.deferred != nil {
+	} else if m.closing.Load() || why == forCall && m.deferred != nil {
 		return m.refuseToRun()
 	}
 	caller, level := m.caller, m.callerLevel
@@ -163,24 +164,39 @@ func (ls *LState) run(why purpose, handler func(*vm.State, vm.Value) vm.Value, b
 	if m.mayShed = true; ls.ctx != nil {
 		m.vm.Interrupt()
 	}
+	hasReturned := false
+	defer func() {
+		if !hasReturned && m.isExiting {
+			m.isExiting = false
+			m.vm.Proxies().AbandonTry(errExited)
+			m.endRun(caller, level)
+		}
+	}()
 	if failure := m.vm.TryAsHost(handler, body); failure != nil {
 		if err = m.errorFor(failure); why == forAccess {
 			err = m.unlessDeferred(err)
 		}
 	}
+	hasReturned = true
+	m.endRun(caller, level)
+	return err
+}
+
+// endRun goes back to an outer call's state, and leaves the machine.
+func (m *machine) endRun(caller *LState, level int) {
+	inner := m.caller
 	if m.env.HasOutput() {
 		m.flush()
 	}
 	if m.caller, m.callerLevel = caller, level; m.depth > 0 {
-		if caller != nil && caller.ctx != nil && caller != ls {
+		if caller != nil && caller.ctx != nil && caller != inner {
 			m.vm.Interrupt() // to watch its context again
 		}
 	} else if m.endOutermost(); m.closing.Load() {
 		m.close()
-		return err
+		return
 	}
 	m.leave()
-	return err
 }
 
 func (m *machine) endOutermost() {
@@ -192,11 +208,8 @@ func (m *machine) endOutermost() {
 
 func (m *machine) refuseToRun() (err *ApiError) {
 	defer m.leave()
-	switch {
-	case m.closing.Load():
+	if m.closing.Load() {
 		return m.whyUnusable()
-	case m.failure != nil:
-		return causedBy(ApiErrorRun, m.failure)
 	}
 	err, m.deferred = m.deferred, nil
 	return err

@@ -147,6 +147,7 @@ func (t *template) amend(s *vm.State) {
 	collect := s.NewFunction(collectNative, 1)
 	tables.RawSetField(held(s, t.libraries[baseLibrary]), "collectgarbage", collect)
 	set(t.libraries[stringLibrary], "dump", dumpNative)
+	set(t.libraries[osLibrary], "clock", clockNative)
 	set(t.libraries[osLibrary], "setenv", setenvNative)
 	set(t.libraries[channelLibrary], "make", makeChannelNative)
 	set(t.libraries[channelLibrary], "select", selectNative)

@@ -33,6 +33,17 @@ func (s *State) depthLimit() (addr, bool) {
 	return addr(s.MaxDepth+1) * frameSize, s.MaxDepth > 0 && s.handlerDepth == 0
 }
 
+// AbandonTry ends the innermost TryAsHost as an Abort would, once a runtime.Goexit has passed through it.
+func (s Proxies) AbandonTry(reason error) {
+	n := len(s.tries) - 1
+	for !s.tries[n].stopsAbort {
+		n--
+	}
+	s.aborted = reason
+	s.recoverTo(n)
+	s.goDepth, s.tries = s.tries[n].goDepth-1, s.tries[:n]
+}
+
 // Level gives the number of resumes under way.
 func (s Proxies) Level() int { return s.level }
 
