@@ -41,10 +41,6 @@ func simpleCopy(s *vm.State, v vm.Value) LValue {
 		return &closedBuiltins[n]
 	} else if v.IsFloat() {
 		return LNumber(v.Float())
-	} else if v.IsInt() {
-		return LNumber(v.Int())
-	} else if n, ok := s.AsInt(v); ok && s.Type(v) == vm.TypeNumber {
-		return LNumber(n)
 	}
 	return nil
 }

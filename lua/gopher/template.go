@@ -3,6 +3,7 @@ package lua
 import (
 	"errors"
 	"math/bits"
+	"strings"
 	"sync"
 
 	"github.com/tenure/tenure"
@@ -136,7 +137,18 @@ func (t *template) build(s *vm.State) {
 	t.indexStrings(s, vm.Nil)
 }
 
-// amend adds and replaces functions. May collect.
+// beyondGopherLua is what a sandbox that was written for gopher-lua would not know to take away, and what a
+// script might take for a sign of a later Lua.
+var beyondGopherLua = [libraryCount]string{
+	packageLibrary:   "searchers searchpath",
+	tableLibrary:     "move pack unpack",
+	stringLibrary:    "pack packsize unpack",
+	mathLibrary:      "maxinteger mininteger tointeger type ult",
+	debugLibrary:     "debug gethook getregistry getuservalue setcstacklimit sethook setuservalue upvalueid upvaluejoin",
+	coroutineLibrary: "close isyieldable",
+}
+
+// amend adds, replaces and removes functions. May collect.
 func (t *template) amend(s *vm.State) {
 	tables := s.Tables()
 	set := func(table raw.Handle, name string, native *vm.Native) {
@@ -156,9 +168,13 @@ func (t *template) amend(s *vm.State) {
 	set(t.channels, "close", closeChannelNative)
 	set(t.channels, "__tostring", describeChannelNative)
 	tables.RawSetField(held(s, t.channels), "__index", held(s, t.channels))
-	for _, name := range [...]string{"searchers", "searchpath"} {
-		tables.RawSetField(held(s, t.libraries[packageLibrary]), name, vm.Nil)
+	for library, names := range beyondGopherLua {
+		for name := range strings.FieldsSeq(names) {
+			tables.RawSetField(held(s, t.libraries[library]), name, vm.Nil)
+		}
 	}
+	noPath := s.Strings().New("")
+	tables.RawSetField(held(s, t.libraries[packageLibrary]), "cpath", noPath)
 	for i := int64(4); i > 2; i-- { // those of C modules
 		tables.RawSetInt(tables.RawGetField(held(s, t.libraries[packageLibrary]), "loaders"), i, vm.Nil)
 	}

@@ -32,6 +32,7 @@ func (g *game) setUp() {
 			g.say(meta.RawGetString(event))
 		}
 	}
+	g.say(g.call("libraries"))
 	g.L.SetTop(0)
 }
 

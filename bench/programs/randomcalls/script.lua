@@ -51,6 +51,17 @@ function M.generate(a, b)
   return a, b
 end
 
+function M.libraries()
+  local names = {}
+  for library, members in pairs(package.loaded) do
+    for name in pairs(members) do
+      if name:sub(1, 1) ~= "_" then names[#names + 1] = library .. "." .. name end
+    end
+  end
+  table.sort(names)
+  return table.concat(names, " ")
+end
+
 function M.litter(n, collects)
   local kept
   for i = 1, n do kept = {i, "s" .. i} end
