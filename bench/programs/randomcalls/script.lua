@@ -53,8 +53,8 @@ end
 
 function M.libraries()
   local names = {}
-  for library, members in pairs(package.loaded) do
-    for name in pairs(members) do
+  for library in ("_G channel coroutine debug io math os package string table"):gmatch("%S+") do
+    for name in pairs(_G[library]) do
       if name:sub(1, 1) ~= "_" then names[#names + 1] = library .. "." .. name end
     end
   end
