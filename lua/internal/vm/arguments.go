@@ -8,8 +8,13 @@ import (
 	"strings"
 )
 
-// ArgError raises an error about argument i of the running native function.
-func (s *State) ArgError(i Slot, problem string) { s.Throw(s.argMessage(i, problem)) }
+// ArgError raises an error about argument i of the running native function. It inlines, as Throw does.
+func (s *State) ArgError(i Slot, problem string) {
+	s.aimArgError(i, problem)
+	panic(thrown{})
+}
+
+func (s *State) aimArgError(i Slot, problem string) { s.handleAndAim(s.argMessage(i, problem)) }
 
 // May collect.
 func (s *State) argMessage(i Slot, problem string) Value {
@@ -34,6 +39,11 @@ func (s *State) argMessage(i Slot, problem string) Value {
 
 // ArgTypeError raises the error that argument i is not what was expected.
 func (s *State) ArgTypeError(i Slot, expected string) {
+	s.aimArgTypeError(i, expected)
+	panic(thrown{})
+}
+
+func (s *State) aimArgTypeError(i Slot, expected string) {
 	got := s.TypeName(s.Get(i))
 	if s.Gopher {
 		got = s.Type(s.Get(i)).String()
@@ -42,7 +52,7 @@ func (s *State) ArgTypeError(i Slot, expected string) {
 	} else if s.Type(s.Get(i)) == TypeLightUserdata {
 		got = "light userdata"
 	}
-	s.Throw(s.argMessage(i, expected+" expected, got "+got))
+	s.aimArgError(i, expected+" expected, got "+got)
 }
 
 // CheckAny gives argument i, which may be nil but must be there.
