@@ -50,6 +50,10 @@ func (s *State) stepArith(op Event, a, b Value, fromA, fromB operand) {
 	x, aIsNumber := s.AsNumber(a)
 	y, bIsNumber := s.AsNumber(b)
 	if aIsNumber && bIsNumber {
+		if op == EventPow { // the cores leave most powers to step
+			s.complete(Float(number.Pow(x.ToFloat(), y.ToFloat())))
+			return
+		}
 		if v, ok := s.Arith(op, x, y); ok {
 			s.complete(v)
 			return
