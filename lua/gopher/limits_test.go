@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/explain"
+	"github.com/tenure/tenure/profile"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -129,4 +131,16 @@ func TestSetMxStaysWithinTheOption(t *testing.T) {
 	L := newState(t, 3)
 	L.SetMx(1 << 50)
 	equal(t, refusalIn(t, L.DoString("return ('x'):rep(2^30)")).Limit, 3*tenure.MiB)
+}
+
+func TestAnExplanationNamesTheGlobalAndItsLine(t *testing.T) {
+	L := newState(t)
+	running, err := profile.Start(L.Heap(), profile.Options{Exact: true})
+	equal(t, err, nil)
+	run(t, L, "hoard = {}\nfor i = 1, 200 do hoard[i] = ('x'):rep(1000) end")
+	report, err := explain.Heap(t.Context(), L.Heap(), 16*tenure.MiB)
+	if err != nil || !strings.Contains(report.String(), "hoard") || !strings.Contains(report.String(), "<string>:2") {
+		t.Errorf("got %v, %v", report, err)
+	}
+	equal(t, running.Stop(), nil)
 }
