@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/tenure/tenure"
-	"github.com/tenure/tenure/lua/internal/bytecode"
 	"github.com/tenure/tenure/profile"
 	"github.com/tenure/tenure/raw"
 	"github.com/tenure/tenure/trace"
@@ -34,7 +33,7 @@ func (s *State) briefSource(code Value) string {
 	if len(source) > trace.MaxText && source[0] != '@' {
 		source = source[:trace.MaxText]
 	}
-	return bytecode.ShortSource(source)
+	return s.chunkLabel(source)
 }
 
 func (s *State) functionName(code Value) string {
