@@ -248,3 +248,22 @@ func TestReservedRoomStaysUntilItIsLetGo(t *testing.T) {
 		}
 	})
 }
+
+// Thousands of threads can find one map full at once, and wait for memory together.
+func TestAThreadHoldsNoNewPieceOfAMapAcrossACollection(t *testing.T) {
+	const onePiece = 384
+	heap := newHeap(t, tenure.Config{StressEvery: 1})
+	shared := keptMap(heap)
+	set := func(n int) {
+		check(heap.Do(func(s tenure.Scope) error { return shared.Get(s).Map().Set(tenure.Int(int32(n)), tenure.Int(0)) }))
+	}
+	for n := range onePiece {
+		set(n)
+	}
+	check(heap.Collect(2))
+	before, most := must(heap.Room()).Occupied(), stats.Bytes(0)
+	must(heap.Subscribe(func(e stats.Event) { most = max(most, e.After.Occupied()) }))
+	if set(onePiece); most == 0 || most > before+stats.KiB {
+		t.Errorf("%v grew to %v", before, most)
+	}
+}

@@ -2,6 +2,7 @@ package tenure
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/tenure/tenure/internal/object"
 )
@@ -72,16 +73,8 @@ func (m Map) grow(t *Thread, capacity, wanted int) error {
 	for entries < min(wanted, pieceEntries) {
 		entries *= 2
 	}
-	added, err := t.newPiece(entries)
 	last := uint(capacity / pieceEntries)
-	if last > 0 {
-		for level := 0; level < ownLevels(last) && err == nil; level++ {
-			added, err = t.newDirectory(0, added)
-		}
-		if needsNewTop(last) && err == nil {
-			added, err = t.newDirectory(1, added)
-		}
-	}
+	added, err := t.newBranch(last, entries)
 	if err != nil {
 		return err
 	}
@@ -118,14 +111,38 @@ func (t *Thread) newPiece(entries int) (object.Ref, error) {
 	return piece, nil
 }
 
-// newDirectory makes a directory that has only part, in slot i. May collect.
-func (t *Thread) newDirectory(i object.Addr, part object.Ref) (object.Ref, error) {
-	t.core.PushRoot(object.Value(part))
-	directory, err := t.allocate(directoryHeader, directorySlots)
-	if moved := t.core.PopRoot(); err == nil {
-		t.store(firstItem(directory)+i*object.Word, moved)
+// newBranch makes a last piece, within the directories that it needs. Any number of threads may be doing
+// so for one map, so none holds the piece, which is large, while it waits for memory. May collect.
+func (t *Thread) newBranch(last uint, entries int) (object.Ref, error) {
+	if last == 0 || ownLevels(last) == 0 && !needsNewTop(last) {
+		return t.newPiece(entries)
 	}
-	return directory, err
+	var slots [32/directoryBits + 1]object.Addr // the one that each directory uses, from the piece up
+	path := slots[:ownLevels(last)]
+	if needsNewTop(last) {
+		path = append(path, 1)
+	}
+	branch := object.Nil
+	for _, i := range path {
+		t.core.PushRoot(branch)
+		directory, err := t.allocate(directoryHeader, directorySlots)
+		if branch = t.core.PopRoot(); err != nil {
+			return 0, err
+		}
+		t.store(firstItem(directory)+i*object.Word, branch)
+		branch = object.Value(directory)
+	}
+	t.core.PushRoot(branch)
+	piece, err := t.newPiece(entries)
+	if branch = t.core.PopRoot(); err != nil {
+		return 0, err
+	}
+	lowest := object.Ref(branch)
+	for _, i := range slices.Backward(path[1:]) {
+		lowest = object.Ref(*t.core.Memory.Slot(firstItem(lowest) + i*object.Word))
+	}
+	t.store(firstItem(lowest)+path[0]*object.Word, object.Value(piece))
+	return object.Ref(branch), nil
 }
 
 // replacePiece moves a small map to a larger piece.
