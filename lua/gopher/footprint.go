@@ -80,15 +80,16 @@ func paceDroppedStates() {
 	}
 }
 
-// releaseDroppedStates reports whether any went. Cleanups run in the background, so it waits for as long as
-// they make progress.
+// releaseDroppedStates reports whether any went. Cleanups run in the background, behind the program's own,
+// which may block.
 func releaseDroppedStates() bool {
+	const longestWait = time.Second
 	before := unreleased.Load()
 	leastUnreleased.Store(before)
 	runtime.GC()
-	for least := before; ; least = leastUnreleased.Load() {
-		if time.Sleep(time.Millisecond); leastUnreleased.Load() >= least {
-			return least < before
-		}
+	queued, start := readMetric("/gc/cleanups/queued:cleanups"), time.Now()
+	for readMetric("/gc/cleanups/executed:cleanups") < queued && time.Since(start) < longestWait {
+		time.Sleep(100 * time.Microsecond)
 	}
+	return leastUnreleased.Load() < before
 }
