@@ -9,6 +9,8 @@ const (
 	smallHeap = 4 << 20
 	// firstDensity is the work for each byte of the old generation, until a cycle has measured it.
 	firstDensity = 0.5
+	// briskPace is the allocation that pays for a slice of a cycle that is behind.
+	briskPace = 128 << 10
 )
 
 // pacer spreads the work of a cycle over what is allocated meanwhile.
@@ -59,6 +61,15 @@ func (p *pacer) space(h *Heap) {
 		slices = max(slices, p.owed(h, 0)/h.sliceSize()+2)
 	}
 	p.wait = h.spaces.Nursery.Size / size(slices)
+	if h.cycle.step != idle && p.mayLag(h) {
+		p.wait = max(p.wait, min(briskPace, h.spaces.Nursery.Size/4))
+	}
+}
+
+// mayLag reports whether the cycle had better end late than crowd its slices, which the program would
+// feel as one long pause. It may overrun by a quarter, while the limit is far away.
+func (p *pacer) mayLag(h *Heap) bool {
+	return h.aged-p.aged < p.runway+p.runway/4 && h.openRoom() > p.openRoom-p.openRoom/4
 }
 
 // sliceSize gives the work of a slice. Under stress it is so little that a small heap takes many.
@@ -107,7 +118,7 @@ func (t *Thread) pace(n, old size) error {
 // the cycle is falling behind.
 func (h *Heap) bytesPerSlice() size {
 	if p := &h.pacer; h.aged-p.aged > p.runway || h.openRoom() < p.openRoom/2 {
-		return 128 << 10
+		return briskPace
 	}
 	return 4 << 20
 }
