@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenure/tenure/cmd/tenure/internal/runner"
 	"github.com/tenure/tenure/internal/nested"
 	"github.com/tenure/tenure/stats"
 )
@@ -25,7 +26,7 @@ var emulator = os.Getenv("TENURE_TEST_EMULATOR")
 func TestMain(m *testing.M) {
 	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "tenure" {
 		if emulator != "" {
-			unlimitedCeiling = stats.GiB // it takes seconds to reserve all of memory, a page at a time
+			runner.UnlimitedCeiling = stats.GiB // it takes seconds to reserve all of memory, a page at a time
 		}
 		main()
 		return

@@ -20,7 +20,12 @@ func TestTheInstrumentsAgreeOnARunWithCycles(t *testing.T) {
 	run := tenureRun("--gc-log", "--stats-json", "-", "--trace", file, "-e", cycling)
 	run.Stderr = &log
 	text, err := run.Output()
-	var d statsDocument
+	var d struct {
+		Collections map[string]int64
+		Phases      map[string]time.Duration
+		PauseTotal  time.Duration `json:"pause_total_ns"`
+		Cycles      struct{ Finished int64 }
+	}
 	if err := errors.Join(err, json.Unmarshal(text, &d)); err != nil {
 		t.Fatal(err, &log)
 	}

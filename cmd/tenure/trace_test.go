@@ -15,6 +15,10 @@ import (
 	"time"
 )
 
+type siteDocument struct {
+	Location string
+}
+
 func sitesIn(t *testing.T, trace string) (sites []siteDocument) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(output(t, exec.Command("tenure", "sites", "--json", trace))), &sites); err != nil {
