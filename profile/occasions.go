@@ -52,6 +52,7 @@ func (o *observer) Refused(t *gc.Thread, refusal *stats.Refusal) {
 		return
 	}
 	p.tick()
+	p.emit(generationsOf(p.world.Room()))
 	functions, _ := p.sites.functionsOf(t)
 	p.emit(&trace.Refusal{Figures: *refusal, Thread: t.ID(), Functions: functions})
 
@@ -106,6 +107,7 @@ func (p *Profile) SnapshotAtExit() error {
 
 func (p *Profile) record(s *snapshot, opening trace.Snapshot) {
 	p.tick()
+	p.emit(generationsOf(p.world.Room()))
 	p.emitGauges()
 	p.drainRing()
 	if o := &p.outputs; o.sink == nil && o.writer != nil {

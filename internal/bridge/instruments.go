@@ -8,6 +8,9 @@ import (
 // Thread gives the inside of a *raw.Thread. Package raw fills it in.
 var Thread func(thread any) *gc.Thread
 
+// Location gives the "file:line" at which a stopped thread stands, or "". Package profile fills it in.
+var Location func(*gc.Thread) string
+
 // SafeTypes describes the safe tier's own types to the profiler.
 var SafeTypes struct {
 	String, Int, Map object.TypeID

@@ -32,6 +32,7 @@ type Heap struct {
 	sharedBuffer             size    // a full buffer while several threads allocate, or 0
 	charged                  size
 	subscribers              []*subscriber
+	onRefusal                []RefusalWatcher
 	onClose                  []func()
 	ignoredAt                uint64 // one more than the safepoints, when it last did not give way to its budget
 	pinQueue                 pinQueue

@@ -198,6 +198,9 @@ func (t *Thread) refuse(refusal *stats.Refusal) error {
 	h := t.heap
 	h.counts.Refusals++
 	h.spaces.Account.Reserve = 0
+	for _, watch := range h.onRefusal {
+		watch(t, *refusal, h.room())
+	}
 	if h.observer != nil {
 		h.observer.Refused(t, refusal)
 	}

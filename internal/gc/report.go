@@ -93,6 +93,14 @@ func (h *Heap) Subscribe(notify func(stats.Event)) (cancel func(), err error) {
 	return cancel, h.locked(func() { h.subscribers = append(h.subscribers, s) })
 }
 
+// RefusalWatcher is told of a refusal as an Observer is, with the room at that moment.
+type RefusalWatcher func(*Thread, stats.Refusal, stats.Room)
+
+// OnRefusal adds a watcher, for as long as the heap lasts.
+func (h *Heap) OnRefusal(watch RefusalWatcher) error {
+	return h.locked(func() { h.onRefusal = append(h.onRefusal, watch) })
+}
+
 func (h *Heap) announce(e *stats.Event) {
 	h.counts.Operations[e.Operation]++
 	if e.Operation.Generation() < 2 || e.Stage == stats.StageIdle {
