@@ -77,6 +77,7 @@ func (c *cycle) Fate(obj ref) (ref, bool) { return obj, !c.heap.isDead(obj) }
 // begin starts a cycle, which will evacuate windows for so many bytes of gaps.
 func (c *cycle) begin(cause stats.Cause, toGain size) {
 	h := c.heap
+	h.kit.standing.forget(h)
 	c.step, c.cause, c.unaided = marking, cause, h.unaided > 0
 	c.cycleMarking, c.cycleWeakness, c.cycleTables = cycleMarking{}, cycleWeakness{}, cycleTables{}
 	c.windows.choose(h, toGain)

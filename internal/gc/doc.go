@@ -29,7 +29,8 @@
 // A whole-heap collection (full.go) is for a small heap, a request, or the last resort (limit.go). It:
 //
 //  1. abandons or finishes a cycle, and promotes every young survivor;
-//  2. marks every word of each reachable object in a bitmap, on several processors if there are many;
+//  2. marks every word of each reachable object in a bitmap, on several processors if there are many.
+//     A small heap that is asked again and again compares what stands still instead (standing.go);
 //  3. settles the weak slots and finalizers as a young collection does;
 //  4. sweeps by reading the bitmap, or slides tenured together around the pins (compact.go);
 //  5. sets the next old budget, and gives pages back.

@@ -42,6 +42,7 @@ func (h *Heap) collectFull(r request) {
 	for h.shrinkSomeTable() {
 	}
 	h.kit.watch.turnTo(&e.Bookkeeping)
+	h.kit.standing.noteCollection(h)
 	h.adjustPeriod(r.cause, before, h.oldSize())
 	h.endWholeHeapPause(r)
 }
@@ -65,11 +66,17 @@ func (h *Heap) markEverything() {
 	m := &h.kit.marker
 	h.kit.watch.turnTo(&h.kit.event.Marking)
 	m.begin(nil)
+	m.markStanding()
 	h.resolvePins(whole, false)
 	for _, p := range h.pinQueue.entries {
 		m.mark(value(p.at))
 	}
-	h.eachRoot(func(root *value) { m.mark(*root) })
+	for _, v := range &h.kit.specials {
+		if m.isInDoubt(v) {
+			m.mark(v)
+		}
+	}
+	h.eachRootButSpecials(func(root *value) { m.mark(*root) })
 	m.drainTogether(func() bool { return false })
 	m.drain()
 	m.weak.settle(everything)

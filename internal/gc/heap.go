@@ -112,6 +112,7 @@ func (h *Heap) Close() error {
 		t.Zone, t.bufferEnd, t.Specials = Zone{}, 0, nil
 	}
 	h.cleanup.Stop()
+	h.kit.standing.forget(h)
 	h.config.Budget.leave(h)
 	h.spaces.Account.Give(h.charged)
 	if h.cycle.step != idle {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/internal/space"
+	"github.com/tenure/tenure/stats"
 )
 
 var hashSeed = maphash.MakeSeed()
@@ -180,7 +181,7 @@ func (st *stringTable) resizeOn(h *Heap) bool {
 
 func (st *stringTable) update(h *Heap, gen generation, fates Fates) {
 	if gen == everything {
-		for p := payload(0); p < payloads; p = st.after(p) {
+		for p, changes := payload(0), st.mayChange(h); changes && p < payloads; p = st.after(p) {
 			st.count -= st.shardFor(h.mem, p).update(fates, h.spaces.Marks)
 		}
 		st.young.update(h, gen, fates)
@@ -206,6 +207,28 @@ func (st *stringTable) update(h *Heap, gen generation, fates Fates) {
 		}
 		return e.with(obj)
 	})
+}
+
+// mayChange follows the marking of the whole heap. Where little has died, the dead are quicker to look
+// through than the table.
+func (st *stringTable) mayChange(h *Heap) bool {
+	s, left := h.spaces, st.count/8
+	if h.kit.event.Operation == stats.OpCompact || st.young.Len > 0 || s.Large.Occupied > 0 || h.oldSize() > mostStanding {
+		return true
+	}
+	for _, filled := range [...]span{s.Code.Filled(), s.Tenured.Filled()} {
+		for gap := (span{Hi: filled.Lo}); gap.Hi < filled.Hi; {
+			gap.Lo = s.Marks.NextClear(gap.Hi, filled.Hi)
+			gap.Hi = s.Marks.Next(gap.Lo, filled.Hi)
+			for a := s.Starts.Next(gap.Lo, gap.Hi); a < gap.Hi; a = s.Starts.Next(a+object.MinSize, gap.Hi) {
+				dead := *h.mem.Header(ref(a))
+				if left--; left < 0 || dead&object.Waiting != 0 || st.mayHold(dead) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func (st *stringTable) isLarge() bool { return st.capacity() > 8*space.SegmentWords }

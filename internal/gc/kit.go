@@ -12,6 +12,7 @@ type kit struct {
 	marker    marker
 	compactor compactor
 	evacuator evacuator
+	standing  standing
 
 	// Protected by the table lock.
 	specials   [SpecialCount]value

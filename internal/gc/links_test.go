@@ -51,6 +51,11 @@ func (t *Thread) randomGraph(random *rand.Rand, place Placement) {
 // byTheRules gives the numbers of the nodes that EachLink keeps alive.
 func (t *Thread) byTheRules() []uint64 {
 	reached := map[ref]bool{t.Context: true}
+	for _, v := range &t.heap.kit.specials {
+		if v.IsRef() {
+			reached[ref(v)] = true
+		}
+	}
 	for before := 0; before != len(reached); {
 		before = len(reached)
 		for _, obj := range slices.Collect(maps.Keys(reached)) {

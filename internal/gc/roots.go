@@ -2,7 +2,14 @@ package gc
 
 // eachRoot visits every root but the pins. The visitor may change it.
 func (h *Heap) eachRoot(visit func(*value)) {
-	h.eachFixedRoot(visit)
+	for i := range h.kit.specials {
+		visit(&h.kit.specials[i])
+	}
+	h.eachRootButSpecials(visit)
+}
+
+func (h *Heap) eachRootButSpecials(visit func(*value)) {
+	h.eachContextRoot(visit)
 	for _, t := range h.world.threads {
 		for i := range t.roots {
 			visit(&t.roots[i])
@@ -21,6 +28,10 @@ func (h *Heap) eachFixedRoot(visit func(*value)) {
 	for i := range h.kit.specials {
 		visit(&h.kit.specials[i])
 	}
+	h.eachContextRoot(visit)
+}
+
+func (h *Heap) eachContextRoot(visit func(*value)) {
 	for _, t := range h.world.threads {
 		visit((*value)(&t.Context))
 		visit((*value)(&t.Spare))
@@ -30,7 +41,12 @@ func (h *Heap) eachFixedRoot(visit func(*value)) {
 // copyRoots keeps alive what the roots that may be young refer to.
 func (c *copier) copyRoots() {
 	h := c.heap
-	h.eachFixedRoot(func(root *value) { *root = c.survivor(*root) })
+	for i, v := range &h.kit.specials {
+		if c.condemned.Contains(addr(v)) {
+			h.kit.specials[i] = c.survivor(v)
+		}
+	}
+	h.eachContextRoot(func(root *value) { *root = c.survivor(*root) })
 	h.kit.finalizers.copyYoung(c)
 	for _, t := range h.world.threads {
 		for _, obj := range [...]ref{t.Context, t.Spare} {

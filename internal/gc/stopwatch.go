@@ -20,6 +20,9 @@ func (w *stopwatch) start(at time.Time, phase *time.Duration) {
 
 // turnTo counts in phase from now on.
 func (w *stopwatch) turnTo(phase *time.Duration) {
+	if phase == w.phase {
+		return
+	}
 	now := fineClock()
 	*w.phase += now - w.since
 	w.phase, w.since = phase, now

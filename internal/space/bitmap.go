@@ -31,8 +31,16 @@ func (b Bitmap) Unset(a addr) { *b.Word(a) &^= Bit(a) }
 
 // SetRange sets the bits of r.
 func (b Bitmap) SetRange(r Range) {
-	for a := r.Lo; a < r.Hi; a = object.AlignUp(a+1, BitmapSpan) {
-		*b.Word(a) |= Mask(a, r.Hi)
+	if r.Lo >= r.Hi {
+		return
+	}
+	words := b.Words(r)
+	words[0] |= Mask(r.Lo, r.Hi)
+	if last := len(words) - 1; last > 0 {
+		for i := 1; i < last; i++ {
+			words[i] = ^uint64(0)
+		}
+		words[last] |= Bit(r.Hi-object.Word)<<1 - 1
 	}
 }
 
@@ -66,12 +74,16 @@ func (b Bitmap) Next(lo, hi addr) addr { return b.next(lo, hi, 0) }
 func (b Bitmap) NextClear(lo, hi addr) addr { return b.next(lo, hi, ^uint64(0)) }
 
 func (b Bitmap) next(lo, hi addr, invert uint64) addr {
-	mask := -Bit(lo)
-	for a := object.AlignDown(lo, BitmapSpan); a < hi; a += BitmapSpan {
-		if w := (*b.Word(a) ^ invert) & mask; w != 0 {
-			return min(a+addr(bits.TrailingZeros64(w))*object.Word, hi)
+	if lo >= hi {
+		return hi
+	}
+	if w := (*b.Word(lo) ^ invert) >> (lo / object.Word % 64); w != 0 {
+		return min(object.AlignDown(lo, object.Word)+addr(bits.TrailingZeros64(w))*object.Word, hi)
+	}
+	for i, w := range b.Words(Range{Lo: lo, Hi: hi})[1:] {
+		if w != invert {
+			return min(object.AlignDown(lo, BitmapSpan)+addr(i+1)*BitmapSpan+addr(bits.TrailingZeros64(w^invert))*object.Word, hi)
 		}
-		mask = ^uint64(0)
 	}
 	return hi
 }
