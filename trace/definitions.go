@@ -69,10 +69,8 @@ func (d *Definitions) Write(r Record) error {
 	case *Type:
 		return define(&d.Types, *r, r.ID, "type")
 	case *Stack:
-		for _, id := range r.Functions {
-			if err := defined(d.Functions, id, "function"); err != nil {
-				return err
-			}
+		if err := d.checkFunctions(r.Functions); err != nil {
+			return err
 		}
 		if err := defined(d.Types, r.Type, "type"); err != nil {
 			return err
@@ -92,10 +90,17 @@ func (d *Definitions) Write(r Record) error {
 		}
 		return defined(d.Types, r.Type, "type")
 	case *Refusal:
-		for _, id := range r.Functions {
-			if err := defined(d.Functions, id, "function"); err != nil {
-				return err
-			}
+		return d.checkFunctions(r.Functions)
+	case *TimeSample:
+		return d.checkFunctions(r.Functions)
+	}
+	return nil
+}
+
+func (d *Definitions) checkFunctions(ids []FunctionID) error {
+	for _, id := range ids {
+		if err := defined(d.Functions, id, "function"); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -133,8 +138,9 @@ func (d *Definitions) Type(id TypeID) Type { return lookUp(d.Types, id) }
 func (d *Definitions) Stack(id StackID) Stack { return lookUp(d.Stacks, id) }
 
 // Frames gives a stack's functions, innermost first.
-func (d *Definitions) Frames(id StackID) []Function {
-	ids := d.Stack(id).Functions
+func (d *Definitions) Frames(id StackID) []Function { return d.functionsOf(d.Stack(id).Functions) }
+
+func (d *Definitions) functionsOf(ids []FunctionID) []Function {
 	frames := make([]Function, len(ids))
 	for i, function := range ids {
 		frames[i] = d.Function(function)

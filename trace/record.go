@@ -49,6 +49,7 @@ const (
 	KindObject
 	KindReferences
 	KindSnapshotEnd
+	KindTimeSample
 
 	kindLimit
 )
@@ -57,7 +58,7 @@ const (
 func (k Kind) String() string {
 	return name(k-1, "start", "end", "function", "type", "stack", "allocation", "move", "free", "delete-arena",
 		"interval", "generations", "collection", "refusal", "pins", "counter", "dropped", "site-total",
-		"snapshot", "root", "object", "references", "snapshot-end")
+		"snapshot", "root", "object", "references", "snapshot-end", "time-sample")
 }
 
 // Kinds gives every kind of record that a Reader can give.
@@ -79,6 +80,7 @@ func newRecords() (all records) {
 		new(Start), new(end), new(Function), new(Type), new(Stack), new(Allocation), new(Move), new(Free),
 		new(DeleteArena), new(Interval), new(Generations), new(Collection), new(Refusal), new(Pins), new(Counter),
 		new(Dropped), new(SiteTotal), new(Snapshot), new(Root), new(Object), new(References), new(SnapshotEnd),
+		new(TimeSample),
 	} {
 		all[r.Kind()] = r
 	}
@@ -156,3 +158,6 @@ func (*References) Kind() Kind { return KindReferences }
 
 // Kind gives KindSnapshotEnd.
 func (*SnapshotEnd) Kind() Kind { return KindSnapshotEnd }
+
+// Kind gives KindTimeSample.
+func (*TimeSample) Kind() Kind { return KindTimeSample }
