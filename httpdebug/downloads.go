@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/internal/export"
+	"github.com/tenure/tenure/internal/report"
 	"github.com/tenure/tenure/profile"
 	"github.com/tenure/tenure/trace"
 )
@@ -57,7 +58,7 @@ func (h *Handler) servePprof(w http.ResponseWriter, r *http.Request) error {
 	heap := export.Heap{Start: time.Now()}
 	var isProfiled bool
 	if s.member != nil {
-		heap.Sites, isProfiled = s.member.profiles.sites(), s.member.profiles.follow() != unprofiled
+		heap.Sites, isProfiled = s.member.profiles.sites(), s.member.profiles.follow() != report.Unprofiled
 	} else {
 		heap.Sites = h.sitesOf(s.group)
 		h.mu.Lock()
@@ -65,7 +66,7 @@ func (h *Handler) servePprof(w http.ResponseWriter, r *http.Request) error {
 		h.mu.Unlock()
 	}
 	if !isProfiled && len(heap.Sites) == 0 {
-		return refuse(http.StatusConflict, "nothing has been profiled here: start profiling first, with a POST to %s", s.link("start"))
+		return errUnprofiled(s)
 	}
 	var data bytes.Buffer
 	if err := export.Pprof(&data, heap); err != nil {

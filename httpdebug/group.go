@@ -6,9 +6,10 @@ import (
 	"github.com/tenure/tenure/trace"
 )
 
-// group is the heaps that share a label. Handler.mu protects all but its name.
+// group is the heaps that share a label. Handler.mu protects all but its name and number.
 type group struct {
 	name       string
+	number     int
 	isProfiled bool
 	// What its closed and dropped heaps counted.
 	retired      report.Entry
@@ -19,6 +20,37 @@ func (g *group) retire(last stats.Heap, sites []trace.Site) {
 	g.retired.Closed++
 	addCounters(&g.retired, last)
 	g.retiredSites.addAllocated(sites)
+}
+
+// closedHeaps remembers the groups of the latest heaps to close, for the links to them that are still about.
+type closedHeaps struct {
+	latest []closedHeap
+	count  int
+}
+
+type closedHeap struct {
+	id    heapID
+	group *group
+}
+
+const maxClosed = 1 << 16
+
+func (c *closedHeaps) add(m *member) {
+	if c.count < maxClosed {
+		c.latest = append(c.latest, closedHeap{})
+	}
+	c.latest[c.count%maxClosed] = closedHeap{m.id, m.group}
+	c.count++
+}
+
+// groupOf gives nil for a heap that is forgotten.
+func (c *closedHeaps) groupOf(id heapID) *group {
+	for _, heap := range c.latest {
+		if heap.id == id {
+			return heap.group
+		}
+	}
+	return nil
 }
 
 func addCounters(e *report.Entry, heap stats.Heap) {
@@ -35,15 +67,10 @@ func (h *Handler) sitesOf(g *group) []trace.Site {
 	members, retired := h.membersOf(g), g.retiredSites.list()
 	h.mu.Unlock()
 	var sums siteSums
-	add := func(sites []trace.Site) {
-		for _, site := range sites {
-			sums.add(site)
-		}
-	}
 	for _, m := range members { // first, so that what is live keeps its name if the sums fill
-		add(m.profiles.sites())
+		sums.add(m.profiles.sites()...)
 	}
-	add(retired)
+	sums.add(retired...)
 	trace.SortSites(sums.sites)
 	return sums.sites
 }

@@ -37,6 +37,7 @@ type Handler struct {
 	members map[heapID]*member
 	added   map[weak.Pointer[tenure.Heap]]bool
 	lastID  heapID
+	closed  closedHeaps
 }
 
 // heapID names a heap in URLs. None is used twice.
@@ -82,7 +83,9 @@ func (h *Handler) reserve(group, name string, heap *tenure.Heap) (*member, error
 
 // watch follows a heap's collections and its end. Only the heap refers to the functions that refer to it.
 func (h *Handler) watch(m *member, heap *tenure.Heap) error {
-	m.sample()
+	if err := m.begin(heap); err != nil {
+		return err
+	}
 	cancel, err := heap.Subscribe(m.collected)
 	if err != nil {
 		return err
@@ -112,12 +115,13 @@ func (h *Handler) admit(m *member) bool {
 
 // retire moves what a heap has counted to its group.
 func (h *Handler) retire(m *member) {
-	last, sites := m.sample(), m.profiles.sites()
+	last, sites := m.counters(), m.profiles.sites()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(h.members, m.id)
 	delete(h.added, m.heap)
 	m.group.retire(last, sites)
+	h.closed.add(m)
 }
 
 // group finds or makes a group. mu is held.
@@ -126,7 +130,7 @@ func (h *Handler) group(name string) *group {
 		h.groups, h.members, h.added = map[string]*group{}, map[heapID]*member{}, map[weak.Pointer[tenure.Heap]]bool{}
 	}
 	if h.groups[name] == nil {
-		h.groups[name] = &group{name: name}
+		h.groups[name] = &group{name: name, number: len(h.groups) + 1}
 	}
 	return h.groups[name]
 }

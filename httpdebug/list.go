@@ -19,11 +19,15 @@ func (h *Handler) serveList(w http.ResponseWriter, _ *http.Request) error {
 		committed += g.Committed
 	}
 	subtitle := fmt.Sprintf("%v committed by %s", committed, graph.Quantity(int64(len(listing.Heaps)), "open heap"))
-	return send(w, &report.Page{Title: "Heaps", Subtitle: subtitle, Listing: listing})
+	return send(w, http.StatusOK, &report.Page{Title: "Heaps", Subtitle: subtitle, Listing: listing})
 }
 
 // list describes one group and its heaps, or with nil all of them. It stops no thread.
 func (h *Handler) list(only *group) *report.Listing {
+	page := listURL
+	if only != nil {
+		page = subject{group: only}.link("report")
+	}
 	groups := map[*group]*report.Entry{}
 	h.mu.Lock()
 	members := slices.Collect(maps.Values(h.members))
@@ -35,23 +39,32 @@ func (h *Handler) list(only *group) *report.Listing {
 	h.mu.Unlock()
 
 	var l report.Listing
+	hosts := map[*group]int64{} // heaps that the host profiles
 	slices.SortFunc(members, func(a, b *member) int { return cmp.Compare(a.id, b.id) })
 	for _, m := range members {
 		sum := groups[m.group]
 		if sum == nil {
 			continue
 		}
-		now, s, profiled := m.sample(), subject{member: m}, m.profiles.follow()
+		now, s := m.counters(), subject{member: m}
 		e := report.Entry{
-			Name: m.title(), URL: s.link("report"), Group: m.group.name, Committed: now.Memory.Committed, Limit: now.Memory.Limit,
-			Profiled: profiled != unprofiled, Links: s.links(profiled),
+			Name: m.title(), URL: s.link("report"), Anchor: fmt.Sprint("heap-", m.id), Group: m.group.name,
+			Committed: now.Memory.Committed, Limit: now.Memory.Limit, Profiling: m.profiles.follow(),
+		}
+		e.Links = s.links(e.Profiling, page+"#"+e.Anchor)
+		if e.Profiling == report.ProfiledByHost {
+			hosts[m.group]++
 		}
 		addCounters(&e, now)
 		addCounters(sum, now)
 		sum.Open, sum.Committed = sum.Open+1, sum.Committed+e.Committed
 		l.Heaps = append(l.Heaps, e)
 	}
-	for _, e := range groups {
+	for g, e := range groups {
+		if e.Open > 0 && e.Open == hosts[g] { // a button would change nothing
+			e.Profiling = report.ProfiledByHost
+		}
+		e.Links = subject{group: g}.links(e.Profiling, page+"#"+e.Anchor)
 		l.Groups = append(l.Groups, *e)
 	}
 	largestFirst := func(a, b report.Entry) int { return cmp.Compare(b.Committed, a.Committed) }
@@ -62,27 +75,13 @@ func (h *Handler) list(only *group) *report.Listing {
 
 // entry describes a group without its open heaps. Handler.mu is held.
 func (g *group) entry() *report.Entry {
-	e, s, profiled := g.retired, subject{group: g}, unprofiled
+	e := g.retired
+	e.Name, e.URL, e.Anchor, e.Profiling = g.title(), subject{group: g}.link("report"), fmt.Sprint("group-", g.number), report.Unprofiled
 	if g.isProfiled {
-		profiled = profiledByUs
+		e.Profiling = report.Profiled
 	}
-	e.Name, e.URL, e.Profiled, e.Links = g.title(), s.link("report"), g.isProfiled, s.links(profiled)
 	return &e
 }
 
 func (g *group) title() string  { return cmp.Or(g.name, "(no name)") }
 func (m *member) title() string { return fmt.Sprintf("#%d %s", m.id, m.name) }
-
-// links gives what can be done with s.
-func (s subject) links(profiled state) (links []report.Link) {
-	switch profiled {
-	case unprofiled:
-		links = append(links, report.Link{Label: "Start profiling", URL: s.link("start"), Post: true})
-	case profiledByUs:
-		links = append(links, report.Link{Label: "Stop profiling", URL: s.link("stop"), Post: true})
-	}
-	if s.member != nil {
-		links = append(links, report.Link{Label: "Snapshot", URL: s.link("snapshot")})
-	}
-	return append(links, report.Link{Label: "pprof", URL: s.link("pprof")})
-}

@@ -29,19 +29,19 @@ func (m *member) inTurn(ctx context.Context, read func(*tenure.Heap) error) erro
 		return ctx.Err()
 	}
 	if heap := m.heap.Value(); heap != nil {
-		return read(heap)
+		return m.orGone(read(heap))
 	}
-	return errGone(m.id)
+	return errGone(m.id, m.group)
 }
 
-var backToList = report.Link{Label: "All heaps", URL: "./"}
+var backToList = report.Link{Label: "All heaps", URL: listURL}
 
 func (h *Handler) serveReport(w http.ResponseWriter, r *http.Request) error {
 	s, err := h.subjectOf(r)
 	if err != nil {
 		return err
 	} else if s.group != nil {
-		return send(w, h.groupPage(s.group))
+		return send(w, http.StatusOK, h.groupPage(s.group))
 	}
 	var html bytes.Buffer
 	err = s.member.inTurn(r.Context(), func(heap *tenure.Heap) error {
@@ -52,55 +52,61 @@ func (h *Handler) serveReport(w http.ResponseWriter, r *http.Request) error {
 		return page.Write(&html)
 	})
 	if err == nil {
-		sendHTML(w, &html)
+		sendHTML(w, http.StatusOK, &html)
 	}
 	return err
 }
 
-func send(w http.ResponseWriter, page *report.Page) error {
+func send(w http.ResponseWriter, status int, page *report.Page) error {
 	var html bytes.Buffer
 	err := page.Write(&html)
 	if err == nil {
-		sendHTML(w, &html)
+		sendHTML(w, status, &html)
 	}
 	return err
 }
 
-func sendHTML(w http.ResponseWriter, html *bytes.Buffer) {
+func sendHTML(w http.ResponseWriter, status int, html *bytes.Buffer) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
 	_, _ = html.WriteTo(w) // only a client that has left can fail it
 }
 
 func (h *Handler) groupPage(g *group) *report.Page {
-	page := &report.Page{
-		Title: g.title(), Subtitle: "A group of heaps", Links: []report.Link{backToList}, Listing: h.list(g), Sites: h.sitesOf(g),
-		SitesNote: "Added up over the heaps that were profiled, closed ones included. Live means not yet freed.",
+	return &report.Page{
+		Source: report.OfGroup, Title: g.title(), Subtitle: "A group of heaps", Links: []report.Link{backToList}, Listing: h.list(g), Sites: h.sitesOf(g),
+		SitesNote: "Added up over the heaps that were profiled, closed ones included. Live means not yet freed, in a heap that is being profiled.",
 	}
-	if len(page.Sites) == 0 {
-		page.Warnings = []string{"no allocation has been sampled in this group: start profiling to see its sites"}
-	}
-	return page
 }
 
 func (m *member) page(ctx context.Context, heap *tenure.Heap, allowance stats.Bytes) (*report.Page, error) {
-	history := report.NewHistory(1)
+	history, profiling, sites := report.NewHistory(1), m.profiles.follow(), m.profiles.earlier()
 	result, err := analyse(ctx, heap, allowance, history)
 	if err != nil && !errors.Is(err, graph.ErrAllowance) {
 		return nil, err
 	}
-	page, profiled := history.Page(), m.profiles.follow()
-	page.Title, page.Subtitle, page.Result = m.title(), "In group "+m.group.title(), result
-	page.Links = append([]report.Link{backToList}, subject{member: m}.links(profiled)...)
-	page.Activity, page.Warnings = m.history(), nil // whatever a ring has dropped, this has it
+	s, page := subject{member: m}, history.Page()
+	page.Source, page.Title, page.Subtitle, page.Result = report.OfHeap, m.title(), "In group "+m.group.title(), result
+	page.Links = append([]report.Link{backToList, {Label: "Its group", URL: subject{group: m.group}.link("report")}}, s.links(profiling, s.link("report"))...)
+	sites.add(page.Sites...)
+	page.Sites, page.Warnings = sites.list(), nil // whatever a ring has dropped, the history has it
 	if err != nil {
 		page.Warnings = append(page.Warnings, fmt.Sprintf(
 			"finding who holds the memory needs more than the allowance of %v: download a snapshot, and give it to 'tenure report'", allowance))
 	}
-	if profiled == unprofiled {
+	switch {
+	case profiling == report.ProfiledByHost:
+		page.Subtitle += " · profiled by its host"
+	case profiling == report.Profiled:
+		page.Subtitle += " · being profiled"
+	case len(page.Sites) > 0:
+		page.SitesNote = "Live means not yet freed when profiling stopped."
+		page.Warnings = append(page.Warnings, "profiling has stopped: the sites, and the live and allocated bytes by call, are as it left them")
+	default:
 		page.Warnings = append(page.Warnings, "this heap is not being profiled, so the lines that allocated its objects are unknown")
 	}
-	room, err := heap.Room()
-	page.Room, page.RoomNote = &room, "As of now."
+	room, err := m.measure(heap)
+	page.Activity, page.Room, page.RoomNote = m.history(), &room, "As of now."
 	return page, err
 }
 

@@ -6,6 +6,8 @@ import (
 	"weak"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/internal/bridge"
+	"github.com/tenure/tenure/internal/gc"
 	"github.com/tenure/tenure/internal/report"
 	"github.com/tenure/tenure/stats"
 )
@@ -35,6 +37,15 @@ func newMember(id heapID, name string, g *group, heap weak.Pointer[tenure.Heap])
 	}
 }
 
+// begin opens the history, and watches for refusals.
+func (m *member) begin(heap *tenure.Heap) error {
+	if _, err := m.measure(heap); err != nil {
+		return err
+	}
+	m.activity.CountRefusals(m.counters().Counts.Refusals)
+	return (*gc.Heap)(heap).OnRefusal(m.refused)
+}
+
 func (m *member) collected(e stats.Event) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -42,28 +53,40 @@ func (m *member) collected(e stats.Event) {
 	m.activity.Collection(time.Since(m.added), e)
 }
 
+func (m *member) refused(t *gc.Thread, figures stats.Refusal, room stats.Room) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	now := time.Since(m.added)
+	m.activity.Sizes(now, room.Generations(), room.Committed, room.Limit)
+	m.activity.Refusal(now, figures, func() string { return bridge.Location(t) })
+}
+
 // refresh reads the heap's counters, which waits for nothing. mu is held.
 func (m *member) refresh() {
 	if heap := m.heap.Value(); heap != nil {
 		m.last, _ = heap.Stats(stats.WantCounts | stats.WantMemory) // a closed heap still gives its counters
 	}
-	// No event tells of a refusal, but one usually comes straight after a collection.
-	m.activity.Refusals(0, m.last.Counts.Refusals)
 }
 
-// sample gives the heap's counters, and adds its sizes to its history.
-func (m *member) sample() stats.Heap {
+func (m *member) counters() stats.Heap {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.refresh()
-	memory := m.last.Memory
-	memory.Generations[2] += memory.LargeObjects
-	m.activity.Sizes(time.Since(m.added), memory.Generations, memory.Committed, memory.Limit)
 	return m.last
 }
 
+// measure gives the heap's room, and adds its sizes to its history.
+func (m *member) measure(heap *tenure.Heap) (stats.Room, error) {
+	room, err := heap.Room()
+	if err == nil {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.activity.Sizes(time.Since(m.added), room.Generations(), room.Committed, room.Limit)
+	}
+	return room, err
+}
+
 func (m *member) history() *report.Activity {
-	m.sample()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.activity.Clone()

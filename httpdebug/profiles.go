@@ -7,6 +7,7 @@ import (
 	"weak"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/internal/report"
 	"github.com/tenure/tenure/profile"
 	"github.com/tenure/tenure/trace"
 )
@@ -22,27 +23,19 @@ type profiles struct {
 	isOurs  bool
 	seen    []trace.Site // at the last look, in case the profile is gone by the next
 	ended   siteSums
+	atEnd   []trace.Site // of the latest to end
 }
 
-// state is whether a heap is profiled, and by whom.
-type state uint8
-
-const (
-	unprofiled state = iota
-	profiledByUs
-	profiledByHost
-)
-
-func (p *profiles) follow() state {
+func (p *profiles) follow() report.Profiling {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
 	case p.current() == nil:
-		return unprofiled
+		return report.Unprofiled
 	case p.isOurs:
-		return profiledByUs
+		return report.Profiled
 	}
-	return profiledByHost
+	return report.ProfiledByHost
 }
 
 // current gives the running profile or nil, and takes the totals of one that has ended. mu is held.
@@ -55,6 +48,9 @@ func (p *profiles) current() (now *profile.Profile) {
 			p.seen = before.Sites()
 		}
 		p.ended.addAllocated(p.seen)
+		if p.seen != nil {
+			p.atEnd = p.seen
+		}
 		p.running, p.isOurs, p.seen = weak.Make(now), false, nil
 	}
 	return now
@@ -98,4 +94,23 @@ func (p *profiles) sites() []trace.Site {
 		p.seen = running.Sites()
 	}
 	return append(p.ended.list(), p.seen...)
+}
+
+// earlier gives what the profiles that have ended saw allocated. While none is running, it adds what the
+// latest saw live at its end.
+func (p *profiles) earlier() *siteSums {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var sums siteSums
+	if running := p.current(); running != nil {
+		p.seen = running.Sites()
+	} else {
+		for _, site := range p.atEnd {
+			if site.AllocatedObjects, site.AllocatedBytes = 0, 0; site.LiveBytes > 0 {
+				sums.add(site)
+			}
+		}
+	}
+	sums.add(p.ended.sites...)
+	return &sums
 }

@@ -1,14 +1,11 @@
 package httpdebug
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
-
-	"github.com/tenure/tenure"
 )
 
 type route struct {
@@ -27,35 +24,16 @@ var routes = map[string]route{
 	"stop":     {http.MethodPost, (*Handler).serveStop},
 }
 
-// statusError is a fault of the request.
-type statusError struct {
-	status int
-	text   string
-}
-
-func (e statusError) Error() string { return e.text }
-
-func refuse(status int, format string, args ...any) error {
-	return statusError{status, fmt.Sprintf(format, args...)}
-}
+const listURL = "./"
 
 // ServeHTTP answers a request. Only a POST changes anything, and a browser's must come from the same origin.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("X-Frame-Options", "DENY")
-	err := h.route(w, r)
-	if err == nil {
-		return
+	if err := h.route(w, r); err != nil {
+		h.fail(w, r, err)
 	}
-	status := http.StatusInternalServerError
-	if e, ok := errors.AsType[statusError](err); ok {
-		status = e.status
-	} else if errors.Is(err, tenure.ErrClosed) {
-		status = http.StatusGone
-	}
-	w.Header().Set("X-Go-Pprof", "1") // go tool pprof shows the text only of such a response
-	http.Error(w, err.Error(), status)
 }
 
 func (h *Handler) route(w http.ResponseWriter, r *http.Request) error {
@@ -98,7 +76,7 @@ func (h *Handler) subjectOf(r *http.Request) (subject, error) {
 		if err != nil || id == 0 || heapID(id) > h.lastID {
 			return subject{}, refuse(http.StatusNotFound, "there is no heap %q: heaps go by their numbers in the list", query.Get("heap"))
 		} else if h.members[heapID(id)] == nil {
-			return subject{}, errGone(heapID(id))
+			return subject{}, errGone(heapID(id), h.closed.groupOf(heapID(id)))
 		}
 		return subject{member: h.members[heapID(id)]}, nil
 	}
@@ -110,8 +88,12 @@ func (h *Handler) subjectOf(r *http.Request) (subject, error) {
 	return subject{}, refuse(http.StatusBadRequest, "%d heaps are open: add ?heap=NUMBER or ?group=NAME", len(h.members))
 }
 
-func errGone(id heapID) error {
-	return refuse(http.StatusGone, "heap %d has closed: its group's profile has what it allocated", id)
+// ownGroup gives the group that s is, or is in.
+func (s subject) ownGroup() *group {
+	if s.member != nil {
+		return s.member.group
+	}
+	return s.group
 }
 
 // link gives the URL of a route for s.
@@ -120,32 +102,4 @@ func (s subject) link(route string) string {
 		return fmt.Sprintf("%s?heap=%d", route, s.member.id)
 	}
 	return route + "?group=" + url.QueryEscape(s.group.name)
-}
-
-func (h *Handler) serveStart(w http.ResponseWriter, r *http.Request) error {
-	return h.change(w, r, func(m *member) error { return m.profiles.start(m.name) }, h.StartProfiling)
-}
-
-func (h *Handler) serveStop(w http.ResponseWriter, r *http.Request) error {
-	return h.change(w, r, func(m *member) error {
-		if m.profiles.follow() == profiledByHost {
-			return refuse(http.StatusConflict, "the host started this profile, and only it can stop it")
-		}
-		return m.profiles.stop()
-	}, h.StopProfiling)
-}
-
-// change acts on a heap or a group, and then leads back to the list.
-func (h *Handler) change(w http.ResponseWriter, r *http.Request, onHeap func(*member) error, onGroup func(string) error) error {
-	s, err := h.subjectOf(r)
-	if s.member != nil {
-		err = onHeap(s.member)
-	} else if s.group != nil {
-		err = onGroup(s.group.name)
-	}
-	if err == nil {
-		w.Header().Set("Location", "./") // http.Redirect would make it absolute, without any stripped prefix
-		w.WriteHeader(http.StatusSeeOther)
-	}
-	return err
 }

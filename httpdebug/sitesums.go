@@ -30,7 +30,13 @@ func (s *siteSums) addAllocated(sites []trace.Site) {
 	}
 }
 
-func (s *siteSums) add(site trace.Site) {
+func (s *siteSums) add(sites ...trace.Site) {
+	for _, site := range sites {
+		s.addOne(site)
+	}
+}
+
+func (s *siteSums) addOne(site trace.Site) {
 	key := describe(site)
 	if _, ok := s.index[key]; !ok && (len(s.sites) >= maxSums || s.text >= maxSumsText) {
 		site = trace.Site{Type: "(other sites)", Totals: site.Totals}

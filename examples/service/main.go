@@ -1,9 +1,10 @@
 // Service runs its tenants' Lua scripts over HTTP, each request in a fresh sandboxed clone of its
 // tenant's template.
 //
+//	GET  /             lists the tenants
 //	POST /run/TENANT   gives the JSON body to the function that TENANT.lua returns, and answers with its result
 //
-// A second address, for operators, has /metrics and the live page at /debug/heaps/. Try:
+// A second address, for operators, has /metrics and the live page at /debug/heaps/, to which / leads. Try:
 //
 //	curl localhost:8080/run/prices -d '{"items": [{"sku": "tea", "count": 12}]}'
 //	curl localhost:8080/run/hoarder -d '{"how": "tables"}'

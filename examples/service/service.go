@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,13 +82,22 @@ func (s *service) forOperators() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	mux.Handle("/debug/heaps/", &s.page)
+	mux.Handle("GET /{$}", http.RedirectHandler("/debug/heaps/", http.StatusFound))
 	return mux
 }
 
 func (s *service) forTenants() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /run/{tenant}", s.serve)
+	mux.HandleFunc("GET /{$}", s.listTenants)
 	return mux
+}
+
+func (s *service) listTenants(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	for _, name := range slices.Sorted(maps.Keys(s.tenants)) {
+		_, _ = fmt.Fprintf(w, "POST /run/%s with a JSON body\n", name) // a client that has left needs no answer
+	}
 }
 
 func (s *service) serve(w http.ResponseWriter, r *http.Request) {

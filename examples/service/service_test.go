@@ -62,6 +62,12 @@ func TestEachTenantGetsItsOwnAnswerAmongTheOthers(t *testing.T) {
 	expect(t, s.forOperators(), "GET", "/debug/heaps/", "", 200, `hoarder`)
 }
 
+func TestTheAddressesThatItPrintsLeadSomewhere(t *testing.T) {
+	s := start(t, usual)
+	expect(t, s.forTenants(), "GET", "/", "", 200, `POST /run/prices`)
+	expect(t, s.forOperators(), "GET", "/", "", 302, `/debug/heaps/`)
+}
+
 func TestADeadlineEndsWhatTheStepsAllow(t *testing.T) {
 	l := usual
 	l.steps, l.timeout = 1<<50, 300*time.Millisecond

@@ -21,7 +21,7 @@ type Activity struct {
 	cycles     []stretch   // those that have ended, and no more than there may be buckets
 	peak       stats.Bytes // committed
 	refusals   int64
-	snapshotAt *time.Duration
+	snapshot   *moment
 
 	gaps    []stretch // whose events a ring dropped: the longest ones
 	unseen  time.Duration
@@ -43,10 +43,11 @@ func (m moment) occupied() stats.Bytes { return m.generations[0] + m.generations
 type bucket struct {
 	low, high moment
 	longest   [stats.Operations]time.Duration
-	refused   bool
+	pausedAt  time.Duration // when the longest of them ended
+	refusals  refusals
 }
 
-// NewActivity makes an Activity of at most so many buckets, of 160 bytes each.
+// NewActivity makes an Activity of at most so many buckets, of 184 bytes each.
 func NewActivity(resolution int) *Activity {
 	return &Activity{resolution: max(resolution, 2), width: 1}
 }
@@ -70,6 +71,9 @@ func (a *Activity) Collection(at time.Duration, e stats.Event) {
 	if e.Operation >= stats.Operations || e.Total < 0 { // of a later version, or not true
 		return
 	}
+	if e.Total > b.longestPause() {
+		b.pausedAt = a.last.at
+	}
 	b.longest[e.Operation] = max(b.longest[e.Operation], e.Total)
 	if a.pauses.Add(a.last.at, &e) {
 		a.keepCycle()
@@ -89,14 +93,6 @@ func (a *Activity) keepCycle() {
 		} else {
 			a.cycles = append(a.cycles, c)
 		}
-	}
-}
-
-// Refusals records that so many requests have been refused by a time since the start.
-func (a *Activity) Refusals(at time.Duration, total int64) {
-	if total > a.refusals {
-		a.refusals = total
-		a.mark(at).refused = true
 	}
 }
 
@@ -163,11 +159,17 @@ func (b *bucket) merge(later bucket) {
 	if later.high.occupied() >= b.high.occupied() {
 		b.high = later.high
 	}
-	b.high.committed, b.refused = committed, b.refused || later.refused
+	b.high.committed = committed
+	b.refusals.merge(later.refusals)
+	if later.longestPause() > b.longestPause() {
+		b.pausedAt = later.pausedAt
+	}
 	for op, pause := range later.longest {
 		b.longest[op] = max(b.longest[op], pause)
 	}
 }
+
+func (b bucket) longestPause() time.Duration { return slices.Max(b.longest[:]) }
 
 // moments gives the bucket's extremes in order of time.
 func (b bucket) moments() []moment {

@@ -25,7 +25,7 @@ type assets struct {
 
 var loadAssets = sync.OnceValue(func() *assets {
 	// The scripts share one scope, and only declare things, so their order does not matter.
-	script := join("web/libraries/*.js") + "\n(() => {\n\"use strict\";\n" + join("web/page/*.js") + "main();\n})();"
+	script := join("web/libraries/*.js") + "\n(() => {\n\"use strict\";\n" + join("web/page/*.js") + "start();\n})();"
 	sum := sha256.Sum256([]byte(script))
 	return &assets{
 		template: template.Must(template.New("page.html").Funcs(formats).ParseFS(web, "web/page/*.html")),

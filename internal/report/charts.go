@@ -1,10 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"html/template"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/tenure/tenure/internal/graph"
 	"github.com/tenure/tenure/internal/pause"
@@ -24,6 +25,8 @@ type charts struct {
 	Live      *flame        `json:"live"`
 	Allocated *flame        `json:"allocated"`
 	Tree      *graph.Branch `json:"tree"`
+	// Absences says why each view of the flame graph would be empty.
+	Absences map[string]string `json:"absences"`
 }
 
 // timeline has columns, as uPlot takes them. Times are in seconds.
@@ -35,9 +38,14 @@ type timeline struct {
 	PauseTimes  []float64        `json:"pauseTimes"`
 	Pauses      []pauseSeries    `json:"pauses"`
 	Cycles      [][2]float64     `json:"cycles"`
-	Refusals    []float64        `json:"refusals"`
+	Refusals    []refusalMark    `json:"refusals"`
 	Gaps        [][2]float64     `json:"gaps"`
 	Snapshot    *float64         `json:"snapshot"`
+}
+
+type refusalMark struct {
+	Time      float64     `json:"time"`
+	Requested stats.Bytes `json:"requested"`
 }
 
 type pauseSeries struct {
@@ -47,7 +55,7 @@ type pauseSeries struct {
 }
 
 func (p *Page) encodeCharts() (template.JS, error) {
-	c := charts{Timeline: p.Activity.timeline()}
+	c := charts{Timeline: p.Activity.timeline(), Absences: p.flameAbsences()}
 	for budget := mostBoxes; ; budget /= 2 {
 		c.Live, c.Allocated = flameOf(p.Sites, live, budget), flameOf(p.Sites, allocated, budget)
 		if p.Result != nil {
@@ -81,22 +89,21 @@ func (a *Activity) timeline() *timeline {
 	if a.isEmpty() {
 		return nil
 	}
-	t := &timeline{PauseTimes: []float64{}, Pauses: []pauseSeries{}, Refusals: []float64{}, Cycles: inSeconds(a.cycles), Gaps: inSeconds(a.gaps)}
+	t := &timeline{PauseTimes: []float64{}, Pauses: []pauseSeries{}, Refusals: []refusalMark{}, Cycles: inSeconds(a.cycles), Gaps: inSeconds(a.gaps)}
 	if a.pauses.IsUnderWay() {
 		t.Cycles = append(t.Cycles, [2]float64{a.pauses.Cycle.Start.Seconds(), a.last.at.Seconds()})
 	}
+	for _, m := range a.moments() {
+		t.add(m)
+	}
 	for _, b := range a.buckets {
-		for _, m := range b.moments() {
-			t.add(m)
-		}
-		if b.refused {
-			t.Refusals = append(t.Refusals, b.high.at.Seconds())
+		if r := b.refusals.largest; r != nil {
+			t.Refusals = append(t.Refusals, refusalMark{r.at.Seconds(), r.figures.Requested})
 		}
 		if b.hasPauses() {
-			t.PauseTimes = append(t.PauseTimes, b.high.at.Seconds())
+			t.PauseTimes = append(t.PauseTimes, b.pausedAt.Seconds())
 		}
 	}
-	t.add(a.last)
 	for op := range stats.Operation(stats.Operations) {
 		if a.pauses.Operations[op].Count == 0 {
 			continue
@@ -109,10 +116,26 @@ func (a *Activity) timeline() *timeline {
 		}
 		t.Pauses = append(t.Pauses, series)
 	}
-	if a.snapshotAt != nil {
-		t.Snapshot = new(a.snapshotAt.Seconds())
+	if a.snapshot != nil {
+		t.Snapshot = new(a.snapshot.at.Seconds())
 	}
 	return t
+}
+
+// moments gives, in order of time, the buckets' extremes and each moment that has a mark, so that the
+// lines cross a mark at its own sizes.
+func (a *Activity) moments() (all []moment) {
+	for _, b := range a.buckets {
+		if all = append(all, b.moments()...); b.refusals.largest != nil {
+			all = append(all, b.refusals.largest.moment)
+		}
+	}
+	if a.snapshot != nil {
+		all = append(all, *a.snapshot)
+	}
+	all = append(all, a.last)
+	slices.SortStableFunc(all, func(x, y moment) int { return cmp.Compare(x.at, y.at) })
+	return all
 }
 
 func inSeconds(stretches []stretch) [][2]float64 {
@@ -123,7 +146,7 @@ func inSeconds(stretches []stretch) [][2]float64 {
 	return pairs
 }
 
-func (b bucket) hasPauses() bool { return b.longest != [stats.Operations]time.Duration{} }
+func (b bucket) hasPauses() bool { return b.longestPause() > 0 }
 
 func (t *timeline) add(m moment) {
 	t.Times, t.Committed, t.Limit = append(t.Times, m.at.Seconds()), append(t.Committed, m.committed), append(t.Limit, m.limit)

@@ -20,7 +20,7 @@ func FromFile(ctx context.Context, f *analyser.File, snapshot int) (*Page, error
 	}
 	var p *Page
 	if f.Format == analyser.FormatHPROF {
-		p = &Page{Subtitle: "JVM heap dump", Sites: sitesOf(result.BySite), SitesNote: "Reachable objects, by the traces in the dump."}
+		p = &Page{Source: OfDump, Subtitle: "JVM heap dump", Sites: sitesOf(result.BySite), SitesNote: "Reachable objects, by the traces in the dump."}
 	} else if p, err = fromTrace(ctx, f, result); err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}

@@ -81,7 +81,7 @@ func flameOf(sites []trace.Site, amounts measure, budget int) *flame {
 	return root
 }
 
-const noStack = "(no stack)"
+const noStack = "(no known line)"
 
 func (f *flame) add(bytes stats.Bytes, objects int64) {
 	f.Bytes, f.Objects = f.Bytes+bytes, f.Objects+objects

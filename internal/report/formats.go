@@ -64,10 +64,20 @@ func duration(d time.Duration) string {
 		return "<1 µs"
 	case d < time.Millisecond:
 		return fmt.Sprintf("%d µs", d.Microseconds())
-	case d < time.Second:
+	case d.Round(100*time.Microsecond) < time.Second:
 		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
-	case d < time.Minute:
+	case d.Round(10*time.Millisecond) < time.Minute:
 		return fmt.Sprintf("%.2f s", d.Seconds())
 	}
-	return d.Round(time.Second).String()
+	d = d.Round(time.Second)
+	var parts []string
+	for _, unit := range []struct {
+		size time.Duration
+		name string
+	}{{time.Hour, "h"}, {time.Minute, "min"}, {time.Second, "s"}} {
+		if d >= unit.size {
+			parts, d = append(parts, fmt.Sprintf("%d %s", d/unit.size, unit.name)), d%unit.size
+		}
+	}
+	return strings.Join(parts, " ")
 }

@@ -23,6 +23,7 @@ type History struct {
 	start         trace.Start
 	activity      *Activity
 	tally         trace.Tally
+	functions     []trace.Function // by id, from 1
 	room          *stats.Room
 	roomAt        time.Duration
 	roomStage     stats.Stage
@@ -41,6 +42,8 @@ func (h *History) Write(record trace.Record) error {
 	switch r := record.(type) {
 	case *trace.Start:
 		h.start = *r
+	case *trace.Function:
+		h.functions = append(h.functions, *r)
 	case *trace.Interval:
 		h.now += r.Elapsed
 	case *trace.Generations:
@@ -51,7 +54,7 @@ func (h *History) Write(record trace.Record) error {
 			h.room, h.roomAt, h.roomStage = new(r.After), h.now, r.Stage
 		}
 	case *trace.Refusal:
-		h.activity.Refusals(h.now, h.activity.refusals+1)
+		h.activity.Refusal(h.now, r.Figures, func() string { return h.locationOf(r.Functions) })
 	case *trace.Pins:
 		if !isPast {
 			h.pins = new(r.Pins)
@@ -67,13 +70,24 @@ func (h *History) Write(record trace.Record) error {
 			return nil
 		}
 		h.activity.mark(h.now)
-		h.activity.snapshotAt = new(h.now)
+		h.activity.snapshot = new(h.activity.last)
 	case *trace.Root, *trace.Object, *trace.References, *trace.SnapshotEnd:
 		if h.begun != h.wanted {
 			return nil
 		}
 	}
 	return h.tally.Write(record)
+}
+
+// locationOf gives the line of the innermost call that has one.
+func (h *History) locationOf(calls []trace.FunctionID) string {
+	known := trace.Definitions{Functions: h.functions}
+	for _, id := range calls {
+		if f := known.Function(id); f.File != "" {
+			return f.Location()
+		}
+	}
+	return ""
 }
 
 func (h *History) count(c trace.Counter) {
@@ -86,7 +100,7 @@ func (h *History) count(c trace.Counter) {
 
 // Page gives a page with what has been gathered.
 func (h *History) Page() *Page {
-	p := &Page{Title: h.start.Name, Activity: h.activity, Sites: h.tally.Sites(), Room: h.room, Pins: h.pins, Counters: h.counters}
+	p := &Page{Source: OfTrace, Title: h.start.Name, Activity: h.activity, Sites: h.tally.Sites(), Room: h.room, Pins: h.pins, Counters: h.counters}
 	p.RoomNote = fmt.Sprintf("After the pause at %s.", duration(h.roomAt))
 	if h.roomStage != stats.StageIdle {
 		p.RoomNote += fmt.Sprintf(" A cycle was %v.", h.roomStage)
@@ -102,7 +116,7 @@ func (h *History) Page() *Page {
 	}
 	if h.dropped > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf(
-			"the ring dropped %s events: sizes and pauses cover only the rest, but the sites' totals are whole", graph.Grouped(h.dropped)))
+			"the ring dropped %s: sizes and pauses cover only the rest, but the sites' totals are whole", graph.Quantity(h.dropped, "event")))
 	}
 	return p
 }

@@ -14,8 +14,9 @@ import (
 	"github.com/tenure/tenure/trace"
 )
 
-// Page is what is known of a heap. A part that is empty is left out. Any text may be the guest's.
+// Page is what is known of a heap. A section without data says why. Any text may be the guest's.
 type Page struct {
+	Source   Source
 	Title    string
 	Subtitle string
 	Warnings []string
@@ -48,15 +49,26 @@ type Listing struct {
 // Entry is a heap or a group of them.
 type Entry struct {
 	Name, URL string
+	Anchor    string // the id of its row
 	Group     string // of a heap
 	// Open and Closed count a group's heaps.
 	Open, Closed          int64
 	Committed, Limit      stats.Bytes
 	Allocated             stats.Bytes
 	Collections, Refusals int64
-	Profiled              bool
+	Profiling             Profiling
 	Links                 []Link
 }
+
+// Profiling is whether a heap is profiled, and by whom.
+type Profiling string
+
+// The values are what the list shows.
+const (
+	Unprofiled     Profiling = "off"
+	Profiled       Profiling = "on"
+	ProfiledByHost Profiling = "on, by the host"
+)
 
 // Write writes the whole page, or nothing if it cannot be made.
 func (p *Page) Write(out io.Writer) error {

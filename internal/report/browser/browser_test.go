@@ -3,148 +3,48 @@ package browser_test
 
 import (
 	"bytes"
-	"context"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/tenure/tenure"
-	"github.com/tenure/tenure/httpdebug"
 	"github.com/tenure/tenure/internal/analyser"
 	"github.com/tenure/tenure/internal/report"
 	"github.com/tenure/tenure/internal/report/leaky"
-	"github.com/tenure/tenure/lua"
-	"github.com/tenure/tenure/profile"
+	"github.com/tenure/tenure/trace"
 )
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func savedPage(t *testing.T) (path string) {
-	recorded := bytes.NewReader(must(leaky.Trace(t.Context())))
-	file := must(analyser.OpenAt(t.Context(), "app.trace", recorded, recorded.Size(), analyser.Options{}))
+// saved writes the page of a trace, and gives its URL.
+func saved(t *testing.T, recorded []byte) string {
+	file := must(analyser.OpenAt(t.Context(), "app.trace", bytes.NewReader(recorded), int64(len(recorded)), analyser.Options{}))
 	page := must(os.Create(filepath.Join(t.TempDir(), "report.html")))
 	check(must(report.FromFile(t.Context(), file, 0)).Write(page))
 	check(page.Close())
-	return page.Name()
+	return "file:///" + strings.TrimPrefix(filepath.ToSlash(page.Name()), "/")
 }
 
-// tab is a browser's page, whose console must stay clean.
-type tab struct {
-	*testing.T
-	ctx context.Context
-}
-
-func startBrowser(t *testing.T) context.Context {
-	path, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("CI") != "" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
+func traceOf(records ...trace.Record) []byte {
+	var data bytes.Buffer
+	w := trace.NewWriter(&data)
+	for _, r := range records {
+		check(w.Write(r))
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(1280, 900),
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	tab{t, ctx}.do(chromedp.Navigate("about:blank"))
-	return ctx
+	check(w.Close())
+	return data.Bytes()
 }
 
-func open(t *testing.T, browser context.Context, url string) tab {
-	p, messages := tab{t, browser}, chromedp.Console(browser)
-	t.Cleanup(func() {
-		const last = "the test is over"
-		p.eval(fmt.Sprintf("console.log(%q)", last))
-		for message, err := range messages {
-			if err != nil {
-				t.Fatal(err)
-			} else if message.Text == last {
-				break
-			}
-			t.Errorf("the console has: %v", message)
-		}
-	})
-	p.do(chromedp.Navigate(url))
-	return p
-}
-
-func (p tab) do(steps ...chromedp.Action[chromedp.Void]) {
-	p.Helper()
-	if err := chromedp.Do(p.ctx, steps...); err != nil {
-		p.Fatal(err)
-	}
-}
-
-func (p tab) eval(expression string) string {
-	p.Helper()
-	text, err := chromedp.Run(p.ctx, chromedp.Evaluate[string]("String("+expression+")"))
-	if err != nil {
-		p.Fatalf("%s: %v", expression, err)
-	}
-	return text
-}
-
-// await waits for a condition, through any navigation.
-func (p tab) await(condition string) {
-	p.Helper()
-	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(20 * time.Millisecond) {
-		holds, err := chromedp.Run(p.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
-		if holds {
-			return
-		} else if time.Now().After(deadline) {
-			p.Fatalf("never true: %s (%v)", condition, err)
-		}
-	}
-}
-
-func (p tab) awaitText(selector, want string) {
-	p.Helper()
-	p.await(fmt.Sprintf("document.querySelector(%q).textContent.includes(%q)", selector, want))
-}
-
-func (p tab) click(selector string) {
-	p.Helper()
-	p.do(chromedp.Click(chromedp.CSS(selector)))
-}
-
-// painted counts a chart's pixels that have a colour of the theme.
-func painted(chart, colour string) string {
-	return fmt.Sprintf(`(() => {
-		const probe = document.body.appendChild(document.createElement("i"));
-		probe.style.color = "var(--%s)";
-		const want = getComputedStyle(probe).color.match(/\d+/g).map(Number);
-		const canvas = document.querySelector("%s canvas"), copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
-		copy.drawImage(canvas, 0, 0);
-		const {data} = copy.getImageData(0, 0, canvas.width, canvas.height);
-		return data.filter((_, i) => i %% 4 == 0 && want.every((level, c) => Math.abs(data[i + c] - level) < 3)).length;
-	})()`, colour, chart)
-}
-
+// TestInABrowser has them all, since a browser is slow to start.
 func TestInABrowser(t *testing.T) {
 	browser := startBrowser(t)
-	file := "file:///" + strings.TrimPrefix(filepath.ToSlash(savedPage(t)), "/")
+	file := saved(t, must(leaky.Trace(t.Context())))
+	t.Run("charts", func(t *testing.T) { testCharts(t, browser) })
+	t.Run("flames", func(t *testing.T) { testFlames(t, browser) })
+	t.Run("live", func(t *testing.T) { testLivePages(t, browser) })
 
 	t.Run("the charts draw in both themes", func(t *testing.T) {
 		p := open(t, browser, file)
@@ -232,27 +132,40 @@ func TestInABrowser(t *testing.T) {
 		open(t, browser, server.URL).awaitText("h1", "nothing")
 	})
 
-	t.Run("the live pages start a profile and show a heap", func(t *testing.T) {
-		state := must(lua.New(lua.Options{Heap: tenure.Config{Limit: 4 * tenure.MiB}}))
-		t.Cleanup(func() { check(state.Close(context.Background())) })
-		var heaps httpdebug.Handler
-		check(heaps.Add(leaky.Hostile, leaky.Hostile, state.Heap()))
-		server := httptest.NewServer(http.StripPrefix("/debug", &heaps))
-		t.Cleanup(server.Close)
-
-		p := open(t, browser, server.URL+"/debug/")
-		p.click("#heaps button")
-		p.awaitText("#heaps button", "Stop profiling")
-		if profile.Of(state.Heap()) == nil {
-			t.Fatal("no profile is running")
+	t.Run("the theme is remembered", func(t *testing.T) {
+		p := open(t, browser, file)
+		const background = "getComputedStyle(document.body).backgroundColor"
+		for range 2 {
+			before := p.eval(background)
+			p.click("#theme")
+			p.do(chromedp.Reload())
+			if p.eval(background) == before {
+				t.Errorf("the background is %s again", before)
+			}
 		}
-		must(state.RunString(t.Context(), "app.lua", leaky.Script))
-		p.click("#heaps td:first-child a")
-		p.awaitText("#suspects", "allocated at app.lua:4")
-		p.await(painted("#memory-chart", "indigo") + " > 100")
-		p.click("header .button")
-		p.awaitText("#groups", leaky.Hostile)
-		p.click("#groups td:first-child a")
-		p.awaitText("#flame", "remember (app.lua:4)")
+	})
+
+	t.Run("the tree has Home and End, and keeps the row and its path in view", func(t *testing.T) {
+		p := open(t, browser, file)
+		p.resize(700, 400)
+		p.focus(`#tree [aria-selected="true"]`)
+		for _, step := range [][2]string{
+			{kb.ArrowRight + kb.Home, ":first-child"}, {kb.ArrowDown, ":nth-child(2)"}, {kb.PageDown, ":nth-child(12)"},
+			{kb.End, ":last-child"}, {kb.ArrowUp, ":nth-last-child(2)"}, {kb.Home, ":first-child"},
+		} {
+			p.press(step[0])
+			p.await(inView("#tree > "+step[1]+`[aria-selected="true"]:focus`) + " && " + inView("#path-readout"))
+			p.await(`document.querySelector("#path").textContent == document.activeElement.title`)
+		}
+	})
+
+	t.Run("a section without data says why, and how to get it", func(t *testing.T) {
+		p := open(t, browser, saved(t, traceOf(&trace.Start{})))
+		for section, want := range map[string]string{
+			"suspects": "no snapshot", "memory": "--trace", "flames": "--sample exact", "dominators": "Profile.Snapshot", "sites": "--sample exact",
+			"types": "no snapshot", "pauses": "no collection", "room": "longer run", "pins": "Let the run finish", "counters": "SetRuntime",
+		} {
+			p.awaitText("#"+section, want)
+		}
 	})
 }

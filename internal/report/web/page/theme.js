@@ -1,3 +1,14 @@
+const themeKey = "tenure-theme";
+
+function restoreTheme() {
+  try {
+    const theme = localStorage.getItem(themeKey);
+    if (theme) document.documentElement.dataset.theme = theme;
+  } catch {
+    // A browser may deny a page its storage.
+  }
+}
+
 /**
  * Follows the system's theme until the button chooses one.
  * @param {() => void} changed
@@ -10,6 +21,11 @@ function watchTheme(changed) {
     const isDark = chosen.theme ? chosen.theme === "dark" : system.matches;
     chosen.theme = isDark ? "light" : "dark";
     changed();
+    try {
+      localStorage.setItem(themeKey, chosen.theme);
+    } catch {
+      // The choice then lasts as long as the page.
+    }
   });
 }
 

@@ -9,62 +9,101 @@ const operationColours = {
  * @returns {() => void} what draws them again in the current theme
  */
 function showTimeline(timeline) {
+  const { times, committed, limit, pauseTimes } = timeline;
+  // A far limit would flatten everything else. A click on the legend shows it.
+  const isNear = Math.min(...limit.filter((bytes) => bytes > 0)) <= 8 * Math.max(...committed);
+  /** @type {TimelineState} */
+  const state = { zoom: null, hidden: new Map([["memory-chart limit", !isNear]]) };
+  const charts = () => (pauseTimes.length > 0 ? [memoryChart(timeline), pauseChart(timeline)] : [memoryChart(timeline)]);
   /** @type {Plot[]} */
   let plots = [];
   const draw = () => {
     plots.forEach((plot) => plot.destroy());
-    plots = [plotMemory(timeline)];
-    if (timeline.pauseTimes.length > 0) plots.push(plotPauses(timeline));
+    plots = charts().map((chart) => plot(chart, timeline, state));
   };
   draw();
   onWidth(byId("memory-chart"), (width) => plots.forEach((plot) => plot.setSize({ width, height: plot.height })));
+
+  /** @type {Stretch} */
+  const whole = [times[0], times[times.length - 1]];
+  for (const { parent } of charts()) {
+    onKey(parent, (key) => {
+      const next = zoomForKey(state.zoom ?? whole, whole, key);
+      if (next) plots.forEach((plot) => plot.setScale("x", { min: next[0], max: next[1] }));
+      return next !== null;
+    });
+  }
   return draw;
 }
 
-/** @param {Timeline} timeline */
-function plotMemory(timeline) {
-  const { times, committed, limit, generations: [nursery, aging, old] } = timeline;
-  /** @type {(label: string, colour: string, sizes: number[]) => PlotSeries} */
+/**
+ * Gives the stretch that is in view after a key, or null for a key that means nothing here.
+ * @param {Stretch} view
+ * @param {Stretch} whole
+ * @param {string} key
+ * @returns {Stretch | null}
+ */
+function zoomForKey([from, to], [first, last], key) {
+  /** @type {Record<string, [growth: number, shift: number] | undefined>} */
+  const changes = { "+": [0.5, 0], "=": [0.5, 0], "-": [2, 0], ArrowLeft: [1, -0.25], ArrowRight: [1, 0.25], Escape: [Infinity, 0] };
+  const change = changes[key];
+  if (!change) return null;
+  const length = Math.min(Math.max((to - from) * change[0], narrowestView), last - first);
+  const start = Math.max(Math.min((from + to - length) / 2 + change[1] * length, last - length), first);
+  return [start, start + length];
+}
+
+/**
+ * @param {Timeline} timeline
+ * @returns {TimeChart}
+ */
+function memoryChart({ times, committed, limit, generations: [nursery, aging, old] }) {
+  /** @type {(label: string, colour: string, sizes: number[]) => TimeChart["series"][0]} */
   const series = (label, colour, sizes) => ({
     label,
     stroke: themeColour(colour),
     points: { show: false },
     value: (_plot, _stacked, _series, i) => (i === null ? "" : formatBytes(sizes[i])),
   });
-  /** @type {typeof series} */
-  const area = (label, colour, sizes) => ({ ...series(label, colour, sizes), fill: themeColour(colour, 0.4) });
-  // A far limit would flatten everything else. A click on the legend shows it.
-  const isNear = Math.min(...limit.filter((bytes) => bytes > 0)) <= 8 * Math.max(...committed);
-  const sizeSteps = Array.from({ length: 62 }, (_, power) => 2 ** power);
-
-  return plot(byId("memory-chart"), timeline, {
+  // The tallest area comes first, so that the others are painted over it.
+  const layers = [
+    { label: "nursery", colour: "amber", sizes: nursery },
+    { label: "aging", colour: "teal", sizes: aging },
+    { label: "old", colour: "indigo", sizes: old },
+  ];
+  return {
+    parent: byId("memory-chart"),
     height: 250,
-    // The tallest area comes first, so that the others are painted over it.
     series: [
-      area("nursery", "amber", nursery),
-      area("aging", "teal", aging),
-      area("old", "indigo", old),
+      ...layers.map(({ label, colour, sizes }) => ({ ...series(label, colour, sizes), fill: themeColour(colour, 0.4) })),
       { ...series("committed", "slate", committed), width: 1.5 },
-      { ...series("limit", "alarm", limit), width: 1.5, dash: [6, 4], show: isNear },
+      { ...series("limit", "alarm", limit), width: 1.5, dash: [6, 4] },
     ],
     scale: { range: (_plot, _least, most) => [0, 1.06 * most || 1] },
-    axis: { incrs: sizeSteps, values: (_plot, ticks) => ticks.map((tick) => formatBytes(tick).replace(".0 ", " ")) },
-    columns: [
+    axis: {
+      incrs: Array.from({ length: 62 }, (_, power) => 2 ** power),
+      values: (_plot, ticks) => ticks.map((tick) => scaleBytes(tick).join(" ")),
+    },
+    columns: (isShown) => [
       times,
-      old.map((bytes, i) => bytes + aging[i] + nursery[i]),
-      old.map((bytes, i) => bytes + aging[i]),
-      old,
+      ...layers.map((_, top) => {
+        const stack = layers.slice(top).filter(({ label }) => isShown(label));
+        return times.map((_, i) => stack.reduce((sum, { sizes }) => sum + sizes[i], 0));
+      }),
       committed,
       limit.map((bytes) => bytes || null),
     ],
-  });
+  };
 }
 
-/** @param {Timeline} timeline */
-function plotPauses(timeline) {
-  const { times, pauseTimes, pauses } = timeline;
+/**
+ * @param {Timeline} timeline
+ * @returns {TimeChart}
+ */
+function pauseChart({ times, pauseTimes, pauses }) {
   const powers = pauses.flatMap(({ longest }) => longest.filter((seconds) => seconds > 0).map(Math.log10));
-  return plot(byId("pause-chart"), timeline, {
+  return {
+    parent: byId("pause-chart"),
     height: 190,
     series: pauses.map(({ operation, isWholeHeap }) => {
       const colour = themeColour(operationColours[operation]);
@@ -81,110 +120,12 @@ function plotPauses(timeline) {
     axis: {
       splits: (_plot, _axis, least, most) => Array.from({ length: Math.round(Math.log10(most / least)) + 1 }, (_, i) => least * 10 ** i),
       filter: (_plot, ticks) => ticks,
-      values: (_plot, ticks) => ticks.map(formatSeconds),
+      values: (_plot, ticks) => ticks.map((tick) => formatSeconds(tick)),
     },
     // Empty ends give both charts the same span of time.
-    columns: [
+    columns: () => [
       [times[0], ...pauseTimes, times[times.length - 1]],
       ...pauses.map(({ longest }) => [null, ...longest.map((seconds) => seconds || null), null]),
     ],
-  });
-}
-
-/**
- * @param {HTMLElement} parent
- * @param {Timeline} timeline
- * @param {{height: number, series: PlotSeries[], scale: PlotScale, axis: PlotAxis, columns: PlotData}} chart
- */
-function plot(parent, timeline, { height, series, scale, axis, columns }) {
-  const font = `11px ${getComputedStyle(parent).fontFamily}`;
-  const [muted, rule, alarm, inset] = ["muted", "rule", "alarm", "inset"].map((name) => themeColour(name));
-  const shade = themeColour("sky", 0.13);
-  /** @type {PlotAxis} */
-  const plain = { font, stroke: muted, grid: { stroke: rule, width: 1 }, ticks: { show: false } };
-  const timeSteps = [1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1].flatMap((step) => [step, 2 * step, 5 * step]);
-  timeSteps.push(10, 15, 30, 60, 120, 300, 600, 900, 1800, ...Array.from({ length: 22 }, (_, power) => 3600 * 2 ** power));
-
-  /** @type {PlotOptions} */
-  const options = {
-    width: parent.clientWidth,
-    height,
-    padding: [18, 24, 0, 0],
-    scales: { x: { time: false }, y: scale },
-    cursor: { y: false, sync: { key: "time" } },
-    legend: { markers: { width: 0, fill: (_plot, i) => String(series[i - 1]?.stroke ?? "none") } },
-    series: [{ label: "time", value: (_plot, seconds) => (seconds === null ? "" : formatSeconds(seconds)) }, ...series],
-    axes: [
-      { ...plain, size: 28, space: 90, incrs: timeSteps, values: (_plot, ticks) => ticks.map(formatSeconds) },
-      { ...plain, size: 64, ...axis },
-    ],
-    hooks: {
-      drawClear: [(drawn) => timeline.cycles.forEach((cycle) => fillStretch(drawn, cycle, shade))],
-      draw: [(drawn) => {
-        const { refusals, snapshot } = timeline;
-        const pixel = (/** @type {number} */ time) => drawn.valToPos(time, "x");
-        const isCrowded = snapshot !== null && refusals.length > 0 && Math.abs(pixel(snapshot) - pixel(refusals[0])) < 60;
-        for (const gap of timeline.gaps) drawGap(drawn, gap, inset, muted);
-        refusals.forEach((time, i) => drawMark(drawn, time, i === 0 ? "refused" : "", alarm));
-        if (snapshot !== null && !isCrowded) drawMark(drawn, snapshot, "snapshot", muted);
-      }],
-    },
   };
-  return new libraries.uPlot(options, columns, parent);
-}
-
-/**
- * Fills the part of a stretch that is in view.
- * @param {Plot} drawn
- * @param {Stretch} stretch
- * @param {string} fill
- * @returns {{left: number, width: number}} in the canvas's pixels
- */
-function fillStretch(drawn, [from, to], fill) {
-  const { ctx, bbox } = drawn;
-  const left = Math.max(drawn.valToPos(from, "x", true), bbox.left);
-  const width = Math.max(Math.min(drawn.valToPos(to, "x", true), bbox.left + bbox.width) - left, 0);
-  ctx.save();
-  ctx.fillStyle = fill;
-  ctx.fillRect(left, bbox.top, width, bbox.height + devicePixelRatio);
-  ctx.restore();
-  return { left, width };
-}
-
-/**
- * Covers a stretch of which nothing is known, so that the lines across it suggest nothing.
- * @param {Plot} drawn
- * @param {Stretch} gap
- * @param {string} fill
- * @param {string} ink
- */
-function drawGap(drawn, gap, fill, ink) {
-  const { ctx, bbox } = drawn;
-  const { left, width } = fillStretch(drawn, gap, fill);
-  const label = "dropped by the ring";
-  ctx.save();
-  ctx.fillStyle = ink;
-  ctx.textAlign = "center";
-  if (ctx.measureText(label).width < width) ctx.fillText(label, left + width / 2, bbox.top + bbox.height / 2);
-  ctx.restore();
-}
-
-/**
- * Marks a moment with a line and a label.
- * @param {Plot} drawn
- * @param {number} time
- * @param {string} label
- * @param {string} colour
- */
-function drawMark(drawn, time, label, colour) {
-  const { ctx, bbox } = drawn;
-  const x = Math.round(drawn.valToPos(time, "x", true));
-  if (x < bbox.left - 1 || x > bbox.left + bbox.width + 1) return;
-  ctx.save();
-  ctx.fillStyle = colour;
-  ctx.textAlign = "center";
-  ctx.textBaseline = "bottom";
-  ctx.fillRect(x, bbox.top, devicePixelRatio, bbox.height);
-  ctx.fillText(label, x, bbox.top - 3 * devicePixelRatio);
-  ctx.restore();
 }

@@ -44,13 +44,14 @@ function showTree(root) {
     if (!(row instanceof HTMLElement)) return;
     select(row);
     toggle(row);
+    focusAbove(row, byId("path-readout"));
   });
-  tree.addEventListener("keydown", (event) => {
-    const next = selected && rowForKey(selected, event.key, toggle);
-    if (!(next instanceof HTMLElement)) return;
-    event.preventDefault();
+  onKey(tree, (key) => {
+    const next = selected && rowForKey(selected, key, toggle);
+    if (!(next instanceof HTMLElement)) return false;
     select(next);
-    next.focus();
+    focusAbove(next, byId("path-readout"));
+    return true;
   });
 
   tree.append(...rowsUnder(root, 1));
@@ -78,8 +79,11 @@ function rowForKey(row, key, toggle) {
     toggle(row);
     return row;
   }
-  if (key === "ArrowDown" || key === "ArrowRight") return row.nextElementSibling ?? row;
-  if (key === "ArrowUp") return row.previousElementSibling ?? row;
+  const rows = [...(row.parentElement?.children ?? [])];
+  /** @type {Record<string, number | undefined>} */
+  const moves = { ArrowDown: 1, ArrowUp: -1, ArrowRight: row.ariaExpanded ? 1 : 0, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity };
+  const move = moves[key];
+  if (move !== undefined) return stepAmong(rows, row, move);
   if (key !== "ArrowLeft") return null;
   let above = row.previousElementSibling;
   while (above && Number(above.ariaLevel) >= Number(row.ariaLevel)) above = above.previousElementSibling;

@@ -5,6 +5,8 @@ interface Charts {
   live: Flame | null;
   allocated: Flame | null;
   tree: Branch | null;
+  /** Why each view of the flame graph would be empty. */
+  absences: Record<"live" | "allocated" | "retained" | "time", string>;
 }
 
 /** Columns of equal length. Times and pauses are in seconds, sizes in bytes. */
@@ -16,7 +18,7 @@ interface Timeline {
   pauseTimes: number[];
   pauses: { operation: string; isWholeHeap: boolean; longest: number[] }[];
   cycles: Stretch[];
-  refusals: number[];
+  refusals: { time: number; requested: number }[];
   gaps: Stretch[];
   snapshot: number | null;
 }
@@ -50,14 +52,42 @@ type PlotScale = import("uplot").Scale;
 type PlotAxis = import("uplot").Axis;
 type PlotData = import("uplot").AlignedData;
 
+/** A Flame as d3-flame-graph lays it out. */
 interface FlameBox {
   data: Flame;
+  depth: number;
+  x0: number;
+  parent: FlameBox | null;
+  children?: FlameBox[];
   highlight?: boolean;
+}
+
+/** One thing that the widths of the flame graph can show. */
+interface FlameView {
+  host: HTMLElement;
+  /** Draws it at its host's width, with the same zoom. */
+  draw(term: string): void;
+}
+
+/** What the user has done to the charts of time. It outlasts their drawing. */
+interface TimelineState {
+  zoom: Stretch | null;
+  hidden: Map<string, boolean>;
+}
+
+interface TimeChart {
+  parent: HTMLElement;
+  height: number;
+  series: (PlotSeries & { label: string })[];
+  scale: PlotScale;
+  axis: PlotAxis;
+  /** The data, given which series are shown. */
+  columns(isShown: (label: string) => boolean): PlotData;
 }
 
 /** The part of d3-flame-graph that the page uses. The package has no declarations of its own. */
 interface FlameChart {
-  (selection: import("d3-selection").Selection<HTMLElement, Flame, null, undefined>): void;
+  (selection: import("d3-selection").Selection<HTMLDivElement, Flame, null, undefined>): void;
   width(pixels: number): this;
   cellHeight(pixels: number): this;
   inverted(rootOnTop: boolean): this;
@@ -67,7 +97,8 @@ interface FlameChart {
   setLabelHandler(label: (box: FlameBox) => string): this;
   setDetailsHandler(show: (label: string | null) => void): this;
   setSearchMatch(matches: (box: FlameBox, term: string) => boolean): this;
-  setSearchHandler(found: (boxes: FlameBox[], bytes: number) => void): this;
+  onClick(zoomed: (box: FlameBox) => void): this;
+  zoomTo(box: FlameBox): void;
   resetHeightOnZoom(reset: boolean): this;
   search(term: string): void;
 }

@@ -1,0 +1,73 @@
+package report
+
+import (
+	"time"
+
+	"github.com/tenure/tenure/stats"
+)
+
+// refusal is a refused request, with the heap's sizes at that moment. It never changes.
+type refusal struct {
+	moment
+	figures  stats.Refusal
+	location string
+}
+
+// refusals is those of a span of time: their number, and the first of the largest.
+type refusals struct {
+	count   int64
+	largest *refusal
+}
+
+func (r refusals) isOutdoneBy(requested stats.Bytes) bool {
+	return r.largest == nil || requested > r.largest.figures.Requested
+}
+
+func (r *refusals) merge(later refusals) {
+	if r.count += later.count; later.largest != nil && r.isOutdoneBy(later.largest.figures.Requested) {
+		r.largest = later.largest
+	}
+}
+
+// Refusal records a refused request at a time since the start, with the latest sizes. A guest can catch
+// refusals in a loop, so location is called only for one that is kept.
+func (a *Activity) Refusal(at time.Duration, figures stats.Refusal, location func() string) {
+	r := &a.mark(at).refusals
+	if r.isOutdoneBy(figures.Requested) {
+		r.largest = &refusal{a.last, figures, shown(location(), maxName)}
+	}
+	r.count++
+	a.refusals++
+}
+
+// CountRefusals adds refusals of which nothing else is known. They get no mark.
+func (a *Activity) CountRefusals(n int64) { a.refusals += n }
+
+type refusalRow struct {
+	stats.Refusal
+	At       time.Duration
+	Location string
+	Others   int64 // in the same span of time
+}
+
+// Cause says what the request ran into.
+func (r refusalRow) Cause() string {
+	switch r.Bound {
+	case stats.BoundBudget:
+		return "shared budget of " + r.Limit.String()
+	case stats.BoundSystem:
+		return "operating system"
+	}
+	return "limit of " + r.Limit.String()
+}
+
+// Refusals gives a row for each mark on the chart.
+func (v view) Refusals() table[refusalRow] {
+	var rows []refusalRow
+	for _, b := range v.Activity.buckets {
+		if r := b.refusals.largest; r != nil {
+			rows = append(rows, refusalRow{r.figures, r.at, r.location, b.refusals.count - 1})
+		}
+	}
+	return firstRows(rows, maxRows)
+}
