@@ -117,3 +117,37 @@ func TestNamesAreEscapedOnceAndCutBetweenCharacters(t *testing.T) {
 		}
 	}
 }
+
+func TestEndlessRefusalsKeepTheirOwnMomentsInBoundedRoom(t *testing.T) {
+	const refusals, resolution, huge = 100_000, 20, 54_321
+	a, located := NewActivity(resolution), 0
+	for i := range refusals {
+		figures, at := stats.Refusal{Requested: 64}, time.Duration(i)*time.Millisecond
+		if i == huge {
+			figures.Requested = stats.GiB
+		}
+		a.Sizes(at, [3]stats.Bytes{stats.Bytes(i)}, 0, 0)
+		a.Refusal(at, figures, func() string { located++; return "app.lua:1" })
+	}
+	line, counted := a.timeline(), int64(0)
+	for _, row := range (view{Page: &Page{Activity: a}}).Refusals().Rows {
+		counted += 1 + row.Others
+	}
+	if len(line.Refusals) > resolution || located > refusals/100 || counted != refusals {
+		t.Errorf("%d marks stand for %d refusals, of which %d were located", len(line.Refusals), counted, located)
+	}
+	at := (huge * time.Millisecond).Seconds()
+	if !slices.Contains(line.Refusals, refusalMark{at, stats.GiB}) || line.Generations[0][slices.Index(line.Times, at)] != huge {
+		t.Errorf("the largest is not among %v, at its own size", line.Refusals)
+	}
+}
+
+func TestLongTimesAreWrittenInWholeUnits(t *testing.T) {
+	for d, want := range map[time.Duration]string{
+		999_990 * time.Microsecond: "1.00 s", 59_999 * time.Millisecond: "1 min", 130 * time.Second: "2 min 10 s", 3605 * time.Second: "1 h 5 s",
+	} {
+		if got := duration(d); got != want {
+			t.Errorf("%v is written as %q, want %q", d, got, want)
+		}
+	}
+}

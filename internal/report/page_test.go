@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tenure/tenure/internal/report"
 	"github.com/tenure/tenure/internal/report/leaky"
 	"github.com/tenure/tenure/stats"
 	"github.com/tenure/tenure/trace"
@@ -154,4 +155,16 @@ func TestAPageStaysUnderTenMegabytes(t *testing.T) {
 		t.Errorf("the page has %d bytes", len(html))
 	}
 	expect(t, prose(html), "And 4,000 more.", "Refusals 4,100")
+}
+
+func TestASectionWithoutDataStaysAndSaysWhy(t *testing.T) {
+	explained := regexp.MustCompile(`class="absent"><h2>[^<]+</h2><p class="note">[^<]{40,}`)
+	for source, want := range map[report.Source]int{report.OfTrace: 10, report.OfGroup: 2, "": 0} {
+		if got := len(explained.FindAllString(htmlOf(&report.Page{Source: source}), -1)); got != want {
+			t.Errorf("an empty page of a %q explains %d sections, want %d", source, got, want)
+		}
+	}
+	dump := pageOf(t, twoSnapshots(), 0)
+	dump = &report.Page{Source: report.OfDump, Result: dump.Result}
+	expect(t, prose(htmlOf(dump)), "Memory A heap dump is of one moment", "Sites The dump does not say", "-Xlog:gc", "Room A JVM", "Pins A JVM", "Dispatch A JVM")
 }

@@ -35,27 +35,27 @@ function drawGap(drawn, gap, fill, ink) {
 }
 
 /**
- * Marks moments with lines. Each gets its label too, unless an earlier one's is in the way.
+ * Marks moments with lines. Each gets its label too, unless an earlier one's is in the way; a minor
+ * mark is then left out.
  * @param {Plot} drawn
- * @param {{time: number, label: string, colour: string}[]} marks
+ * @param {{time: number, label: string, colour: string, isMinor?: boolean}[]} marks
  */
 function drawMarks(drawn, marks) {
   const { ctx, bbox } = drawn;
   /** @type {Stretch[]} */
   const taken = [];
-  const lines = new Set();
   ctx.save();
   ctx.textAlign = "left";
   ctx.textBaseline = "bottom";
-  for (const { time, label, colour } of marks) {
+  for (const { time, label, colour, isMinor } of marks) {
     const x = Math.round(drawn.valToPos(time, "x", true));
-    if (x < bbox.left - 1 || x > bbox.left + bbox.width + 1 || lines.has(x)) continue;
-    lines.add(x);
-    ctx.fillStyle = colour;
-    ctx.fillRect(x, bbox.top, devicePixelRatio, bbox.height);
+    if (x < bbox.left - 1 || x > bbox.left + bbox.width + 1) continue;
     const { width } = ctx.measureText(label);
     const left = Math.min(x - width / 2, ctx.canvas.width - width);
-    if (taken.some(([from, to]) => left < to && from < left + width)) continue;
+    const hasRoom = !taken.some(([from, to]) => left < to && from < left + width);
+    ctx.fillStyle = colour;
+    if (hasRoom || !isMinor) ctx.fillRect(x, bbox.top, devicePixelRatio, bbox.height);
+    if (!hasRoom) continue;
     taken.push([left - 8, left + width + 8]);
     ctx.fillText(label, left, bbox.top - 3 * devicePixelRatio);
   }

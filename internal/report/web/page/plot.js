@@ -46,7 +46,7 @@ function plot({ parent, height, series, scale, axis, columns }, timeline, state)
         for (const gap of gaps) drawGap(drawn, gap, inset, muted);
         const marks = refusals.toSorted((a, b) => b.requested - a.requested)
           .map(({ time, requested }) => ({ time, label: `${formatBytes(requested)} refused`, colour: alarm }));
-        drawMarks(drawn, snapshot === null ? marks : [...marks, { time: snapshot, label: "snapshot", colour: muted }]);
+        drawMarks(drawn, snapshot === null ? marks : [...marks, { time: snapshot, label: "snapshot", colour: muted, isMinor: true }]);
       }],
     },
   };
