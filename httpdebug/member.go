@@ -12,7 +12,7 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-// resolution keeps a heap's history to about 50 KB.
+// resolution keeps a heap's history to about 50 KB, and its refusals to as much again.
 const resolution = 256
 
 // member is one heap. Nothing in it refers strongly to the heap.

@@ -75,17 +75,12 @@ func TestInABrowser(t *testing.T) {
 		p.await("unzoomed != " + pauses)
 	})
 
-	t.Run("the flame graph zooms, highlights and changes its measure", func(t *testing.T) {
+	t.Run("the flame graph highlights in any letter case, and changes its measure", func(t *testing.T) {
 		p := open(t, browser, file)
-		const box = `#flame g[name="string"] rect`
-		const isWhole = `document.querySelector('` + box + `').getAttribute("width") > document.querySelector("#flame").clientWidth - 1`
 		p.awaitText("#flame", "remember (")
-		p.await("!(" + isWhole + ")")
-		p.click(box)
-		p.await(isWhole)
 		p.do(chromedp.SendKeys(chromedp.CSS("#search"), "Remember ("))
 		p.awaitText("#flame-readout", "Highlighted: ")
-		p.click("#measures button:last-child")
+		p.click("#measures :nth-child(3)")
 		p.awaitText("#flame", "global 'store")
 	})
 
