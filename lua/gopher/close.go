@@ -163,7 +163,7 @@ func (m *machine) evacuate() {
 }
 
 func (e *evacuation) fill(tb *LTable) {
-	const entriesAtOnce, longestGap = 96, 64
+	const entriesAtOnce = 96
 	s, t := e.vm, e.object(&tb.link)
 	if meta := e.copy(s.Metatable(t)); !tb.hasNewMetatable() {
 		tb.Metatable = meta
@@ -174,7 +174,7 @@ func (e *evacuation) fill(tb *LTable) {
 	}
 	first := len(e.room)
 	for k, v, i := s.Tables().Traverse(t, 0); k != vm.Nil; k, v, i = s.Tables().Traverse(t, i) {
-		if k.IsInt() && k.Int() > 0 && k.Int() <= int64(len(tb.list))+longestGap {
+		if k.IsInt() && k.Int() > 0 && k.Int() <= int64(len(tb.list))+longestGap && (tb.topKey == 0 || k.Int() <= int64(len(tb.list))) {
 			tb.setInt(int(k.Int()), e.copy(v))
 			continue
 		} else if len(e.room) == cap(e.room) {
@@ -187,6 +187,7 @@ func (e *evacuation) fill(tb *LTable) {
 		} else {
 			e.room = append(e.room, entry{key: e.copy(k), value: e.copy(v)})
 			tb.hasNumberEntry = tb.hasNumberEntry || s.Type(k) == vm.TypeNumber
+			tb.followTopKey(&e.room[len(e.room)-1])
 		}
 	}
 	if last := len(e.room); last > first {
@@ -195,19 +196,13 @@ func (e *evacuation) fill(tb *LTable) {
 	tb.settle()
 }
 
-// settle follows the filling of a table's entries in bulk. It moves to the list those that go on from it.
+// settle follows the filling of a table's entries in bulk.
 func (p *plain) settle() {
 	const mostScannedOnceClosed = 64 // the globals, which are seldom read again, stay without an index
 	if len(p.entries) > mostScannedOnceClosed {
 		p.makeIndex()
 	}
-	for p.hasNumberEntry {
-		v := p.getInt(len(p.list) + 1)
-		if v == LNil {
-			return
-		}
-		p.setInt(len(p.list)+1, v)
-	}
+	p.gatherItems()
 }
 
 func (e *evacuation) copyText(str vm.Value) string {

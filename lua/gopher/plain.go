@@ -8,6 +8,7 @@ type plain struct {
 	entries []entry  // the others, in the order of their arrival
 	index   *entryIndex
 	removed int32 // entries that have no value
+	topKey  int32 // the highest among them that could be the list's
 
 	hasNumberEntry bool
 	isShared       bool // its entries are a stock's, and have no index
@@ -25,7 +26,10 @@ type entryIndex struct {
 	keys  map[LValue]int32
 }
 
-const mostScanned = 12
+const (
+	mostScanned = 12
+	longestGap  = 1 << 10 // that a list grows over for one key
+)
 
 func (e *entry) luaKey() LValue {
 	if e.key == nil {
@@ -93,20 +97,33 @@ func stored(v LValue) LValue {
 
 // setInt takes a key of the list's range, and a stored value, as the setters below do.
 func (p *plain) setInt(n int, v LValue) {
-	if p.hasNumberEntry {
-		if i := p.find(LNumber(n)); i >= 0 {
-			p.setAt(i, nil)
-		}
-	}
-	switch {
-	case n <= len(p.list):
+	switch gap := n - len(p.list); {
+	case gap <= 0:
 		p.list[n-1] = v
 		p.trim()
-	case v == nil:
-	case n == len(p.list)+1:
+	case gap == 1 && v != nil && p.topKey == 0:
 		p.list = append(p.list, v)
+	case v == nil || gap > longestGap || p.topKey > 0:
+		if p.setKey(LNumber(n), v) && v != nil {
+			p.gatherItems()
+		}
 	default:
-		p.list = append(append(p.list, make([]LValue, n-1-len(p.list))...), v)
+		p.list = append(append(p.list, make([]LValue, gap-1)...), v)
+	}
+}
+
+// gatherItems moves to the list the entries that could be its items, if they could fill a quarter of the
+// new slots. So a traversal takes a sequence in order, however it was filled.
+func (p *plain) gatherItems() {
+	if gap := int(p.topKey) - len(p.list); p.topKey == 0 || gap > max(longestGap, 4*len(p.entries)) {
+		return
+	}
+	p.list, p.topKey = append(p.list, make([]LValue, max(int(p.topKey)-len(p.list), 0))...), 0
+	for i, e := range p.entries {
+		if n, ok := listIndex(e.key); ok && e.value != nil {
+			p.list[n-1] = e.value
+			p.setAt(i, nil)
+		}
 	}
 }
 
@@ -144,7 +161,34 @@ func (p *plain) setAt(i int, v LValue) {
 	} else if e.value != nil && v == nil {
 		p.removed++
 	}
-	e.value = v
+	if e.value = v; e.key != nil {
+		p.followTopKey(e)
+	}
+}
+
+// followTopKey comes after a change to an entry.
+func (p *plain) followTopKey(e *entry) {
+	n, ok := listIndex(e.key)
+	if ok && e.value != nil {
+		p.topKey = max(p.topKey, int32(n))
+	} else if ok && n == int(p.topKey) {
+		p.topKey = p.findTopKey(n)
+	}
+}
+
+// findTopKey takes time for the gap below a key that has gone, or for all entries if they are fewer.
+func (p *plain) findTopKey(gone int) (top int32) {
+	for n := gone - 1; n > max(gone-len(p.entries), len(p.list)); n-- {
+		if !isNil(p.getInt(n)) {
+			return int32(n)
+		}
+	}
+	for _, e := range p.entries {
+		if n, ok := listIndex(e.key); ok && e.value != nil {
+			top = max(top, int32(n))
+		}
+	}
+	return top
 }
 
 func (p *plain) add(e entry) {
@@ -157,6 +201,7 @@ func (p *plain) add(e entry) {
 	}
 	if _, ok := e.key.(LNumber); ok {
 		p.hasNumberEntry = true
+		p.followTopKey(&e)
 	}
 	if p.entries = append(p.entries, e); p.index != nil {
 		p.index.add(&e, len(p.entries))
@@ -182,22 +227,15 @@ func (x *entryIndex) add(e *entry, number int) {
 	x.keys[e.key] = int32(number)
 }
 
-func (p *plain) findLastIndex() int {
-	last := len(p.list)
-	for i := 0; p.hasNumberEntry && i < len(p.entries); i++ {
-		if n, ok := listIndex(p.entries[i].key); ok && p.entries[i].value != nil {
-			last = max(last, n)
-		}
-	}
-	return last
-}
+// length gives the last item's key.
+func (p *plain) length() int { return max(len(p.list), int(p.topKey)) }
 
 // next gives the pair after key, and nils at the end or for a key that the table has never had.
 func (p *plain) next(key LValue) (LValue, LValue) {
 	item, entry := 0, 0
 	if !isNil(key) {
 		n, isItem := listIndex(key)
-		if i := p.find(key); i >= 0 && (!isItem || n > len(p.list) || p.list[n-1] == nil) {
+		if i := p.find(key); i >= 0 && (!isItem || n > len(p.list)) {
 			item, entry = len(p.list), i+1
 		} else if item = n; !isItem {
 			return LNil, LNil

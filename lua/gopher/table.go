@@ -66,33 +66,22 @@ func (tb *LTable) moveHome() {
 	}
 }
 
-// Len gives the length, without metamethods.
+// Len gives the highest whole key below MaxArrayIndex, whatever holes come before it, or 0.
 func (tb *LTable) Len() int {
 	if v := tb.view.Load(); v != nil {
-		return v.length
+		return v.length()
 	}
 	m := tb.open()
 	if m == nil {
-		return len(tb.list)
+		return tb.length()
 	}
 	n := m.vm.Tables().RawLen(m.object(&tb.link))
 	m.leaveAfterRead(tb)
 	return int(n)
 }
 
-// MaxN gives the highest whole key below MaxArrayIndex, whatever holes come before it, or 0.
-func (tb *LTable) MaxN() int {
-	if v := tb.view.Load(); v != nil {
-		return v.lastIndex
-	}
-	m := tb.open()
-	if m == nil {
-		return tb.findLastIndex()
-	}
-	n := m.vm.Proxies().LastIndex(m.object(&tb.link), MaxArrayIndex)
-	m.leaveAfterRead(tb)
-	return int(n)
-}
+// MaxN is Len.
+func (tb *LTable) MaxN() int { return tb.Len() }
 
 // RawGet reads any key, without metamethods.
 func (tb *LTable) RawGet(key LValue) LValue {
@@ -187,12 +176,12 @@ func (tb *LTable) RawSetH(key, value LValue) { tb.RawSet(key, value) }
 func (tb *LTable) RawSetInt(key int, value LValue) {
 	if m := tb.open(); m != nil {
 		m.setInt(tb, key, value)
-	} else if gap := key - len(tb.list); key < 1 || key >= MaxArrayIndex || gap > heavy/itemWeight {
+	} else if items, entries := len(tb.list), len(tb.entries); key < 1 || key >= MaxArrayIndex {
 		if tb.setKey(LNumber(key), stored(value)) {
 			tb.gain(entryWeight, value)
 		}
-	} else if tb.setInt(key, stored(value)); gap > 0 && key == len(tb.list) {
-		tb.gain(gap*itemWeight, value)
+	} else if tb.setInt(key, stored(value)); len(tb.list) > items || len(tb.entries) > entries {
+		tb.gain(max(len(tb.list)-items, 0)*itemWeight+max(len(tb.entries)-entries, 0)*entryWeight, value)
 	}
 }
 
@@ -254,7 +243,7 @@ func (tb *LTable) Append(value LValue) {
 		})
 		return
 	}
-	tb.setInt(len(tb.list)+1, value)
+	tb.setInt(tb.length()+1, value)
 	tb.gain(itemWeight, value)
 }
 
@@ -270,6 +259,11 @@ func (tb *LTable) Insert(i int, value LValue) {
 			}
 			m.vm.Tables().RawSetInt(m.object(&tb.link), int64(i), m.vm.Pop())
 		})
+	} else if tb.topKey > 0 {
+		for at := n; at >= i; at-- {
+			tb.RawSetInt(at+1, tb.RawGetInt(at))
+		}
+		tb.RawSetInt(i, value)
 	} else {
 		tb.list = slices.Insert(tb.list, i-1, stored(value))
 		tb.gain(itemWeight, value)
@@ -291,6 +285,10 @@ func (tb *LTable) Remove(pos int) LValue {
 				m.moveItem(tb, at+1, at)
 			}
 		})
+	} else if tb.topKey > 0 {
+		for at := pos; at <= n; at++ {
+			tb.RawSetInt(at, tb.RawGetInt(at+1))
+		}
 	} else {
 		tb.list = slices.Delete(tb.list, pos-1, pos)
 		tb.trim()

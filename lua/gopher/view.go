@@ -12,8 +12,7 @@ import (
 // once the reads have cost about as much as it does, and the next change to any table ends it.
 type view struct {
 	plain
-	keys              []LValue // of the entries, so that a traversal allocates none
-	length, lastIndex int
+	keys []LValue // of the entries, so that a traversal allocates none
 }
 
 // next reports false if the view does not have the key.
@@ -102,7 +101,7 @@ func (m *machine) makeView(tb *LTable, most int) {
 			return
 		}
 	}
-	made := &view{length: int(s.Tables().RawLen(t))}
+	made := new(view)
 	for k, v, i := s.Tables().Traverse(t, 0); k != vm.Nil; k, v, i = s.Tables().Traverse(t, i) {
 		if len(made.entries) == 0 && k == vm.SmallInt(len(made.list)+1) {
 			made.list = append(made.list, m.export(v))
@@ -116,7 +115,6 @@ func (m *machine) makeView(tb *LTable, most int) {
 			made.keys = append(made.keys, key)
 		}
 	}
-	made.lastIndex = made.findLastIndex()
 	tb.view.Store(made)
 	m.viewed, m.viewedPairs, m.isWatched = append(m.viewed, tb), m.viewedPairs+pairs+1, true
 }

@@ -7,8 +7,7 @@ import (
 
 // The manual lets # give any border of a table with holes, but programs come to rely on the one that
 // they have seen. That depends on the size of the list, so a small list gets the size that C Lua would
-// give it, and is searched in the same order. In compat mode it takes every small key, and its border
-// is its last item, as in gopher-lua.
+// give it, and is searched in the same order. In compat mode it takes every small key: see lastitem.go.
 
 // resizeSmallList is addToList's choice of size for a small key. May collect.
 func (s Tables) resizeSmallList(t *Value, n int64, v *Value) {
@@ -53,6 +52,9 @@ func (s Tables) fillAfterGap(t Value, at addr) bool {
 
 // RawLen gives a border of a table.
 func (s Tables) RawLen(t Value) int64 {
+	if s.Compat {
+		return s.lastItem(t)
+	}
 	list, array := s.list(t), s.get(t, tableArray)
 	hint := s.scalar(array, vectorHint) // a table's own slots have none
 	switch n := len(list); {
@@ -61,9 +63,9 @@ func (s Tables) RawLen(t Value) int64 {
 	case n == 0 || list[n-1] != Nil:
 		return s.borderAbove(t, int64(n))
 	case array == t:
-		return int64(s.firstBorder(list))
+		return int64(firstBorder(list))
 	case int(*hint) >= n:
-		*hint = uint64(s.firstBorder(list))
+		*hint = uint64(firstBorder(list))
 	default:
 		*hint = uint64(borderNear(list, int(*hint)))
 	}
@@ -71,11 +73,8 @@ func (s Tables) RawLen(t Value) int64 {
 }
 
 // firstBorder finds a border in a list that ends in nil, with no hint.
-func (s Tables) firstBorder(list []Value) int {
+func firstBorder(list []Value) int {
 	n := len(list) - 1
-	for s.Compat && len(list) <= maxOwnList && n > 0 && list[n-1] == Nil {
-		n--
-	}
 	if n == 0 || list[n-1] != Nil {
 		return n
 	}

@@ -1684,6 +1684,8 @@ opSetIndex:
 		var _value2 uint64
 		var _array2 uint64
 		var _offset uint64
+		var _array3 uint64
+		var _n uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -1704,7 +1706,7 @@ opSetIndex:
 		_value2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value2)
 		if (_value2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndex_rare6
+			goto opSetIndex_rare7
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -1765,13 +1767,24 @@ opSetIndex:
 		}
 		goto opSetIndex_back3
 	opSetIndex_rare5:
+		_array3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		_n = ((((_at - _array3) - uint64(slotsData)) >> ((3) & 63)) + 1)
+		if _array3 == _t {
+			goto opSetIndex_back5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint)))) >= _n {
+			goto opSetIndex_back5
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint))) = uint64(_n)
+		goto opSetIndex_back5
+	opSetIndex_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndex_after4
+			goto opSetIndex_after5
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetIndex_after4:
+	opSetIndex_after5:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -1784,22 +1797,26 @@ opSetIndex:
 			goto opSetIndex_rare3
 		}
 	opSetIndex_back3:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto opSetIndex_rare5
+		}
+	opSetIndex_back5:
 		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndex_rare5
+			goto opSetIndex_rare6
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetIndex_rare6:
+	opSetIndex_rare7:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndex_after5
+			goto opSetIndex_after6
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetIndex_after5:
+	opSetIndex_after6:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -1904,6 +1921,9 @@ opSetIndexOutside:
 			goto opSetIndexOutside_stop
 		}
 		if _position2 < (uint64(smallList)) {
+			goto opSetIndexOutside_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opSetIndexOutside_stop
 		}
 		goto opSetIndexOutside_checked
@@ -2125,6 +2145,13 @@ opSetIndexOutside:
 		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log))))) != (0) {
 			goto opSetIndexOutside_stop
 		}
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
+			goto opSetIndexOutside_decided10
+		}
+		if _key >= 0x2000000000000 {
+			goto opSetIndexOutside_stop
+		}
+	opSetIndexOutside_decided10:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
 			goto opSetIndexOutside_back8
 		}
@@ -2154,6 +2181,8 @@ opSetIndexK:
 		var _value2 uint64
 		var _array2 uint64
 		var _offset uint64
+		var _array3 uint64
+		var _n uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -2174,7 +2203,7 @@ opSetIndexK:
 		_value2 = (*(*uint64)(unsafe.Add(pc, 8)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value2)
 		if (_value2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexK_rare6
+			goto opSetIndexK_rare7
 		}
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -2235,13 +2264,24 @@ opSetIndexK:
 		}
 		goto opSetIndexK_back3
 	opSetIndexK_rare5:
+		_array3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		_n = ((((_at - _array3) - uint64(slotsData)) >> ((3) & 63)) + 1)
+		if _array3 == _t {
+			goto opSetIndexK_back5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint)))) >= _n {
+			goto opSetIndexK_back5
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint))) = uint64(_n)
+		goto opSetIndexK_back5
+	opSetIndexK_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexK_after4
+			goto opSetIndexK_after5
 		}
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetIndexK_after4:
+	opSetIndexK_after5:
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _at
 		goto remember
@@ -2254,22 +2294,26 @@ opSetIndexK:
 			goto opSetIndexK_rare3
 		}
 	opSetIndexK_back3:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto opSetIndexK_rare5
+		}
+	opSetIndexK_back5:
 		_value = (*(*uint64)(unsafe.Add(pc, 8)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexK_rare5
+			goto opSetIndexK_rare6
 		}
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetIndexK_rare6:
+	opSetIndexK_rare7:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexK_after5
+			goto opSetIndexK_after6
 		}
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetIndexK_after5:
+	opSetIndexK_after6:
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _at
 		goto remember
@@ -2374,6 +2418,9 @@ opSetIndexKOutside:
 			goto opSetIndexKOutside_stop
 		}
 		if _position2 < (uint64(smallList)) {
+			goto opSetIndexKOutside_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opSetIndexKOutside_stop
 		}
 		goto opSetIndexKOutside_checked
@@ -2595,6 +2642,13 @@ opSetIndexKOutside:
 		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log))))) != (0) {
 			goto opSetIndexKOutside_stop
 		}
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
+			goto opSetIndexKOutside_decided10
+		}
+		if _key >= 0x2000000000000 {
+			goto opSetIndexKOutside_stop
+		}
+	opSetIndexKOutside_decided10:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
 			goto opSetIndexKOutside_back8
 		}
@@ -2624,6 +2678,8 @@ opSetInt:
 		var _value2 uint64
 		var _array2 uint64
 		var _offset uint64
+		var _array3 uint64
+		var _n uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -2644,7 +2700,7 @@ opSetInt:
 		_value2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value2)
 		if (_value2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetInt_rare6
+			goto opSetInt_rare7
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -2705,13 +2761,24 @@ opSetInt:
 		}
 		goto opSetInt_back3
 	opSetInt_rare5:
+		_array3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		_n = ((((_at - _array3) - uint64(slotsData)) >> ((3) & 63)) + 1)
+		if _array3 == _t {
+			goto opSetInt_back5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint)))) >= _n {
+			goto opSetInt_back5
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint))) = uint64(_n)
+		goto opSetInt_back5
+	opSetInt_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetInt_after4
+			goto opSetInt_after5
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetInt_after4:
+	opSetInt_after5:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -2724,22 +2791,26 @@ opSetInt:
 			goto opSetInt_rare3
 		}
 	opSetInt_back3:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto opSetInt_rare5
+		}
+	opSetInt_back5:
 		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetInt_rare5
+			goto opSetInt_rare6
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetInt_rare6:
+	opSetInt_rare7:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetInt_after5
+			goto opSetInt_after6
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	opSetInt_after5:
+	opSetInt_after6:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -2844,6 +2915,9 @@ opSetIntOutside:
 			goto opSetIntOutside_stop
 		}
 		if _position2 < (uint64(smallList)) {
+			goto opSetIntOutside_stop
+		}
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opSetIntOutside_stop
 		}
 		goto opSetIntOutside_checked
@@ -3065,6 +3139,13 @@ opSetIntOutside:
 		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log))))) != (0) {
 			goto opSetIntOutside_stop
 		}
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
+			goto opSetIntOutside_decided10
+		}
+		if _key >= 0x2000000000000 {
+			goto opSetIntOutside_stop
+		}
+	opSetIntOutside_decided10:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
 			goto opSetIntOutside_back8
 		}
@@ -9767,21 +9848,25 @@ opLen:
 		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableArray))))
 		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength))))
 		_items = unsafe.Add(unsafe.Add(heap, _array), int(slotsData))
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto opLen_rare3
+		}
+	opLen_back3:
 		if _n == (0) {
 			goto opLen_full
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
-			goto opLen_rare3
+			goto opLen_rare4
 		}
 		if _array == _v {
-			goto opLen_rare4
+			goto opLen_rare5
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint)))) >= _n {
 			goto opLen_stop
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))))
 		if (*(*uint64)(unsafe.Add(_items, _n<<3))) == (0) {
-			goto opLen_rare5
+			goto opLen_rare6
 		}
 		_n = (_n + 1)
 		if (*(*uint64)(unsafe.Add(_items, _n<<3))) != (0) {
@@ -9816,6 +9901,14 @@ opLen:
 		}
 		goto opLen_back2
 	opLen_rare3:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableShape)))) != (uint64(dictionary)) {
+			goto opLen_back3
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableFields))))), int(hashTopKey)))) != (0) {
+			goto opLen_stop
+		}
+		goto opLen_back3
+	opLen_rare4:
 		if (*(*uint64)(_items)) == (0) {
 			goto opLen_stop
 		}
@@ -9824,7 +9917,7 @@ opLen:
 			goto opLen_stop
 		}
 		goto opLen_found
-	opLen_rare4:
+	opLen_rare5:
 	opLen_again:
 		_n = (_n - 1)
 		if _n == (0) {
@@ -9837,7 +9930,7 @@ opLen:
 			goto opLen_again
 		}
 		goto opLen_stop
-	opLen_rare5:
+	opLen_rare6:
 		if _n == (0) {
 			goto opLen_found
 		}
@@ -13022,6 +13115,9 @@ callIntrinsicSetMetatable:
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerTag)))) < (uint64(tagFrozenTable)) {
 			goto callIntrinsicSetMetatable_native
 		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableIdentity)))) != (0) {
+			goto callIntrinsicSetMetatable_native
+		}
 		if (uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument2), int(tableShape))))), int(shapeLacks)))) & (uint64(1<<EventGC) + uint64(1<<EventMode) + uint64(notRootBit))) != (uint64(1<<EventGC) + uint64(1<<EventMode) + uint64(notRootBit)) {
 			goto callIntrinsicSetMetatable_native
 		}
@@ -14122,7 +14218,10 @@ callIntrinsicInsert:
 		var _items unsafe.Pointer
 		var _array2 uint64
 		var _at uint64
+		var _at2 uint64
 		var _argument2 uint64
+		var _array3 uint64
+		var _n2 uint64
 		var _log unsafe.Pointer
 		var _left uint64
 		if _count != (2) {
@@ -14152,21 +14251,25 @@ callIntrinsicInsert:
 		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
 		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength))))
 		_items = unsafe.Add(unsafe.Add(heap, _array), int(slotsData))
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto callIntrinsicInsert_rare
+		}
+	callIntrinsicInsert_back:
 		if _n == (0) {
 			goto callIntrinsicInsert_full
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
-			goto callIntrinsicInsert_rare
+			goto callIntrinsicInsert_rare2
 		}
 		if _array == _argument {
-			goto callIntrinsicInsert_rare2
+			goto callIntrinsicInsert_rare3
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint)))) >= _n {
 			goto callIntrinsicInsert_native
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))))
 		if (*(*uint64)(unsafe.Add(_items, _n<<3))) == (0) {
-			goto callIntrinsicInsert_rare3
+			goto callIntrinsicInsert_rare4
 		}
 		_n = (_n + 1)
 		if (*(*uint64)(unsafe.Add(_items, _n<<3))) != (0) {
@@ -14176,26 +14279,31 @@ callIntrinsicInsert:
 		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))) = uint64(_n)
 	callIntrinsicInsert_found:
 		if _n != (0) {
-			goto callIntrinsicInsert_decided8
+			goto callIntrinsicInsert_decided9
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))), int(headerLength)))) <= (uint64(maxOwnList)) {
-			goto callIntrinsicInsert_decided8
+			goto callIntrinsicInsert_decided9
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))), int(vectorFront)))) != (0) {
 			goto callIntrinsicInsert_native
 		}
-	callIntrinsicInsert_decided8:
+	callIntrinsicInsert_decided9:
 		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
 		if _n >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) {
 			goto callIntrinsicInsert_native
 		}
-		_argument2 = (*(*uint64)(unsafe.Add(_args, 8)))
 		_at = (_array2 + _n<<3 + uint64(slotsData))
-		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_argument2)
-		if (_argument2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto callIntrinsicInsert_rare4
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto callIntrinsicInsert_rare5
 		}
-	callIntrinsicInsert_back4:
+	callIntrinsicInsert_back5:
+		_argument2 = (*(*uint64)(unsafe.Add(_args, 8)))
+		_at2 = _at
+		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_argument2)
+		if (_argument2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto callIntrinsicInsert_rare6
+		}
+	callIntrinsicInsert_back6:
 		passedPointer0 = _args
 		passedWord1 = (0)
 		goto gave
@@ -14204,6 +14312,14 @@ callIntrinsicInsert:
 		passedWord1 = _count
 		goto callNotIntrinsic
 	callIntrinsicInsert_rare:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
+			goto callIntrinsicInsert_back
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))), int(hashTopKey)))) != (0) {
+			goto callIntrinsicInsert_native
+		}
+		goto callIntrinsicInsert_back
+	callIntrinsicInsert_rare2:
 		if (*(*uint64)(_items)) == (0) {
 			goto callIntrinsicInsert_native
 		}
@@ -14212,7 +14328,7 @@ callIntrinsicInsert:
 			goto callIntrinsicInsert_native
 		}
 		goto callIntrinsicInsert_found
-	callIntrinsicInsert_rare2:
+	callIntrinsicInsert_rare3:
 	callIntrinsicInsert_again:
 		_n = (_n - 1)
 		if _n == (0) {
@@ -14225,7 +14341,7 @@ callIntrinsicInsert:
 			goto callIntrinsicInsert_again
 		}
 		goto callIntrinsicInsert_native
-	callIntrinsicInsert_rare3:
+	callIntrinsicInsert_rare4:
 		if _n == (0) {
 			goto callIntrinsicInsert_found
 		}
@@ -14240,28 +14356,39 @@ callIntrinsicInsert:
 			goto callIntrinsicInsert_hinted
 		}
 		goto callIntrinsicInsert_native
-	callIntrinsicInsert_rare4:
-		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto callIntrinsicInsert_back4
+	callIntrinsicInsert_rare5:
+		_array3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		_n2 = ((((_at - _array3) - uint64(slotsData)) >> ((3) & 63)) + 1)
+		if _array3 == _argument {
+			goto callIntrinsicInsert_back5
 		}
-		if (*(*uint64)(unsafe.Add(heap, _at))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
-			goto callIntrinsicInsert_after2
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint)))) >= _n2 {
+			goto callIntrinsicInsert_back5
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint))) = uint64(_n2)
+		goto callIntrinsicInsert_back5
+	callIntrinsicInsert_rare6:
+		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto callIntrinsicInsert_back6
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto callIntrinsicInsert_after3
 		}
 		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
 		_left = ((*(*uint64)(_log)) - uint64(logEntry))
 		*(*uint64)(_log) = uint64(_left)
 		if int64(_left) < int64((0)) {
-			goto callIntrinsicInsert_after3
+			goto callIntrinsicInsert_after4
 		}
 		_log = unsafe.Add(_log, _left)
-		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at)
-		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at))))
-		goto callIntrinsicInsert_back4
+		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at2)
+		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
+		goto callIntrinsicInsert_back6
+	callIntrinsicInsert_after4:
 	callIntrinsicInsert_after3:
-	callIntrinsicInsert_after2:
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto callIntrinsicInsert_back4
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto callIntrinsicInsert_back6
 	}
 
 callIntrinsicPcall:
@@ -19197,21 +19324,25 @@ opLenIntoAddK:
 		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableArray))))
 		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength))))
 		_items = unsafe.Add(unsafe.Add(heap, _array), int(slotsData))
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto opLenIntoAddK_rare3
+		}
+	opLenIntoAddK_back3:
 		if _n == (0) {
 			goto opLenIntoAddK_full
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
-			goto opLenIntoAddK_rare3
+			goto opLenIntoAddK_rare4
 		}
 		if _array == _v {
-			goto opLenIntoAddK_rare4
+			goto opLenIntoAddK_rare5
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint)))) >= _n {
 			goto opLenIntoAddK_stop
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))))
 		if (*(*uint64)(unsafe.Add(_items, _n<<3))) == (0) {
-			goto opLenIntoAddK_rare5
+			goto opLenIntoAddK_rare6
 		}
 		_n = (_n + 1)
 		if (*(*uint64)(unsafe.Add(_items, _n<<3))) != (0) {
@@ -19247,6 +19378,14 @@ opLenIntoAddK:
 		}
 		goto opLenIntoAddK_back2
 	opLenIntoAddK_rare3:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableShape)))) != (uint64(dictionary)) {
+			goto opLenIntoAddK_back3
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableFields))))), int(hashTopKey)))) != (0) {
+			goto opLenIntoAddK_stop
+		}
+		goto opLenIntoAddK_back3
+	opLenIntoAddK_rare4:
 		if (*(*uint64)(_items)) == (0) {
 			goto opLenIntoAddK_stop
 		}
@@ -19255,7 +19394,7 @@ opLenIntoAddK:
 			goto opLenIntoAddK_stop
 		}
 		goto opLenIntoAddK_found
-	opLenIntoAddK_rare4:
+	opLenIntoAddK_rare5:
 	opLenIntoAddK_again:
 		_n = (_n - 1)
 		if _n == (0) {
@@ -19268,7 +19407,7 @@ opLenIntoAddK:
 			goto opLenIntoAddK_again
 		}
 		goto opLenIntoAddK_stop
-	opLenIntoAddK_rare5:
+	opLenIntoAddK_rare6:
 		if _n == (0) {
 			goto opLenIntoAddK_found
 		}
@@ -20766,6 +20905,8 @@ opSetIndexThenGetField:
 		var _value2 uint64
 		var _array2 uint64
 		var _offset uint64
+		var _array3 uint64
+		var _n uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -20786,7 +20927,7 @@ opSetIndexThenGetField:
 		_value2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value2)
 		if (_value2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexThenGetField_rare6
+			goto opSetIndexThenGetField_rare7
 		}
 		pc = unsafe.Add(pc, 8)
 	opSetIndexThenGetField_second:
@@ -20847,12 +20988,23 @@ opSetIndexThenGetField:
 		}
 		goto opSetIndexThenGetField_back3
 	opSetIndexThenGetField_rare5:
+		_array3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		_n = ((((_at - _array3) - uint64(slotsData)) >> ((3) & 63)) + 1)
+		if _array3 == _t {
+			goto opSetIndexThenGetField_back5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint)))) >= _n {
+			goto opSetIndexThenGetField_back5
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint))) = uint64(_n)
+		goto opSetIndexThenGetField_back5
+	opSetIndexThenGetField_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexThenGetField_after4
+			goto opSetIndexThenGetField_after5
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenGetField_second
-	opSetIndexThenGetField_after4:
+	opSetIndexThenGetField_after5:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -20865,20 +21017,24 @@ opSetIndexThenGetField:
 			goto opSetIndexThenGetField_rare3
 		}
 	opSetIndexThenGetField_back3:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto opSetIndexThenGetField_rare5
+		}
+	opSetIndexThenGetField_back5:
 		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexThenGetField_rare5
+			goto opSetIndexThenGetField_rare6
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenGetField_second
-	opSetIndexThenGetField_rare6:
+	opSetIndexThenGetField_rare7:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexThenGetField_after5
+			goto opSetIndexThenGetField_after6
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenGetField_second
-	opSetIndexThenGetField_after5:
+	opSetIndexThenGetField_after6:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -20893,6 +21049,8 @@ opSetIndexThenReturn0:
 		var _value2 uint64
 		var _array2 uint64
 		var _offset uint64
+		var _array3 uint64
+		var _n uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -20913,7 +21071,7 @@ opSetIndexThenReturn0:
 		_value2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value2)
 		if (_value2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexThenReturn0_rare6
+			goto opSetIndexThenReturn0_rare7
 		}
 		pc = unsafe.Add(pc, 8)
 	opSetIndexThenReturn0_second:
@@ -20974,12 +21132,23 @@ opSetIndexThenReturn0:
 		}
 		goto opSetIndexThenReturn0_back3
 	opSetIndexThenReturn0_rare5:
+		_array3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		_n = ((((_at - _array3) - uint64(slotsData)) >> ((3) & 63)) + 1)
+		if _array3 == _t {
+			goto opSetIndexThenReturn0_back5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint)))) >= _n {
+			goto opSetIndexThenReturn0_back5
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint))) = uint64(_n)
+		goto opSetIndexThenReturn0_back5
+	opSetIndexThenReturn0_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexThenReturn0_after4
+			goto opSetIndexThenReturn0_after5
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenReturn0_second
-	opSetIndexThenReturn0_after4:
+	opSetIndexThenReturn0_after5:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -20992,20 +21161,24 @@ opSetIndexThenReturn0:
 			goto opSetIndexThenReturn0_rare3
 		}
 	opSetIndexThenReturn0_back3:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto opSetIndexThenReturn0_rare5
+		}
+	opSetIndexThenReturn0_back5:
 		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexThenReturn0_rare5
+			goto opSetIndexThenReturn0_rare6
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenReturn0_second
-	opSetIndexThenReturn0_rare6:
+	opSetIndexThenReturn0_rare7:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexThenReturn0_after5
+			goto opSetIndexThenReturn0_after6
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenReturn0_second
-	opSetIndexThenReturn0_after5:
+	opSetIndexThenReturn0_after6:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -21020,6 +21193,8 @@ opSetIndexThenForLoop:
 		var _value2 uint64
 		var _array2 uint64
 		var _offset uint64
+		var _array3 uint64
+		var _n uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -21040,7 +21215,7 @@ opSetIndexThenForLoop:
 		_value2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value2)
 		if (_value2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexThenForLoop_rare6
+			goto opSetIndexThenForLoop_rare7
 		}
 		pc = unsafe.Add(pc, 8)
 	opSetIndexThenForLoop_second:
@@ -21101,12 +21276,23 @@ opSetIndexThenForLoop:
 		}
 		goto opSetIndexThenForLoop_back3
 	opSetIndexThenForLoop_rare5:
+		_array3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		_n = ((((_at - _array3) - uint64(slotsData)) >> ((3) & 63)) + 1)
+		if _array3 == _t {
+			goto opSetIndexThenForLoop_back5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint)))) >= _n {
+			goto opSetIndexThenForLoop_back5
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint))) = uint64(_n)
+		goto opSetIndexThenForLoop_back5
+	opSetIndexThenForLoop_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexThenForLoop_after4
+			goto opSetIndexThenForLoop_after5
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenForLoop_second
-	opSetIndexThenForLoop_after4:
+	opSetIndexThenForLoop_after5:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -21119,20 +21305,24 @@ opSetIndexThenForLoop:
 			goto opSetIndexThenForLoop_rare3
 		}
 	opSetIndexThenForLoop_back3:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto opSetIndexThenForLoop_rare5
+		}
+	opSetIndexThenForLoop_back5:
 		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexThenForLoop_rare5
+			goto opSetIndexThenForLoop_rare6
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenForLoop_second
-	opSetIndexThenForLoop_rare6:
+	opSetIndexThenForLoop_rare7:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexThenForLoop_after5
+			goto opSetIndexThenForLoop_after6
 		}
 		pc = unsafe.Add(pc, 8)
 		goto opSetIndexThenForLoop_second
-	opSetIndexThenForLoop_after5:
+	opSetIndexThenForLoop_after6:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
 		goto remember
@@ -21147,6 +21337,8 @@ opSetIndexKThenForLoop:
 		var _value2 uint64
 		var _array2 uint64
 		var _offset uint64
+		var _array3 uint64
+		var _n uint64
 		var _value uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _t >= 0x1000000000000 {
@@ -21167,7 +21359,7 @@ opSetIndexKThenForLoop:
 		_value2 = (*(*uint64)(unsafe.Add(pc, 8)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value2)
 		if (_value2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexKThenForLoop_rare6
+			goto opSetIndexKThenForLoop_rare7
 		}
 		pc = unsafe.Add(pc, 16)
 	opSetIndexKThenForLoop_second:
@@ -21228,12 +21420,23 @@ opSetIndexKThenForLoop:
 		}
 		goto opSetIndexKThenForLoop_back3
 	opSetIndexKThenForLoop_rare5:
+		_array3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		_n = ((((_at - _array3) - uint64(slotsData)) >> ((3) & 63)) + 1)
+		if _array3 == _t {
+			goto opSetIndexKThenForLoop_back5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint)))) >= _n {
+			goto opSetIndexKThenForLoop_back5
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint))) = uint64(_n)
+		goto opSetIndexKThenForLoop_back5
+	opSetIndexKThenForLoop_rare6:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexKThenForLoop_after4
+			goto opSetIndexKThenForLoop_after5
 		}
 		pc = unsafe.Add(pc, 16)
 		goto opSetIndexKThenForLoop_second
-	opSetIndexKThenForLoop_after4:
+	opSetIndexKThenForLoop_after5:
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _at
 		goto remember
@@ -21246,20 +21449,24 @@ opSetIndexKThenForLoop:
 			goto opSetIndexKThenForLoop_rare3
 		}
 	opSetIndexKThenForLoop_back3:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto opSetIndexKThenForLoop_rare5
+		}
+	opSetIndexKThenForLoop_back5:
 		_value = (*(*uint64)(unsafe.Add(pc, 8)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexKThenForLoop_rare5
+			goto opSetIndexKThenForLoop_rare6
 		}
 		pc = unsafe.Add(pc, 16)
 		goto opSetIndexKThenForLoop_second
-	opSetIndexKThenForLoop_rare6:
+	opSetIndexKThenForLoop_rare7:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexKThenForLoop_after5
+			goto opSetIndexKThenForLoop_after6
 		}
 		pc = unsafe.Add(pc, 16)
 		goto opSetIndexKThenForLoop_second
-	opSetIndexKThenForLoop_after5:
+	opSetIndexKThenForLoop_after6:
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _at
 		goto remember

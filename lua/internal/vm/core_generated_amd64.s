@@ -1542,7 +1542,7 @@ TEXT opSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
+	JCS     rare7
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -1601,35 +1601,18 @@ rare3:
 	JEQ     rare4
 	JMP     back3
 rare5:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after4
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-after4:
-	ADDQ    $8, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-rare:
-	CMPQ    -8(rHEAP)(BX*1), $0
-	JEQ     rare2
-back2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     rare3
-back3:
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array3
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX
+	SHRQ    $3, DX
+	LEAQ    1(DX), DX // n
+	CMPQ    CX, AX
+	JEQ     back5
+	CMPQ    const_vectorHint(rHEAP)(CX*1), DX
+	JCC     back5
+	MOVQ    DX, const_vectorHint(rHEAP)(CX*1)
+	JMP     back5
 rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -1640,6 +1623,39 @@ rare6:
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
 after5:
+	ADDQ    $8, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+rare:
+	CMPQ    -8(rHEAP)(BX*1), $0
+	JEQ     rare2
+back2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     rare3
+back3:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare5
+back5:
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // value
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare6
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare7:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after6
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after6:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -1704,6 +1720,8 @@ rare:
 	JEQ     stop
 	CMPQ    AX, $const_smallList
 	JCS     stop
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     stop
 	JMP     checked
 rare2:
 	MOVQ    CX, BX
@@ -1971,6 +1989,11 @@ rare7:
 rare8:
 	CMPQ    State_log(rSTATE), $0
 	JNE     stop
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JEQ     decided10
+	CMPQ    BX, rBIAS
+	JCC     stop
+decided10:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
 	JEQ     back8
 	MOVQ    const_tableMeta(rHEAP)(SI*1), CX
@@ -2012,7 +2035,7 @@ TEXT opSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
+	JCS     rare7
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -2070,34 +2093,18 @@ rare3:
 	JEQ     rare4
 	JMP     back3
 rare5:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after4
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-after4:
-	ADDQ    $16, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-rare:
-	CMPQ    -8(rHEAP)(BX*1), $0
-	JEQ     rare2
-back2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     rare3
-back3:
-	MOVQ    8(rPC), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array3
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX
+	SHRQ    $3, DX
+	LEAQ    1(DX), DX // n
+	CMPQ    CX, AX
+	JEQ     back5
+	CMPQ    const_vectorHint(rHEAP)(CX*1), DX
+	JCC     back5
+	MOVQ    DX, const_vectorHint(rHEAP)(CX*1)
+	JMP     back5
 rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -2108,6 +2115,38 @@ rare6:
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
 after5:
+	ADDQ    $16, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+rare:
+	CMPQ    -8(rHEAP)(BX*1), $0
+	JEQ     rare2
+back2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     rare3
+back3:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare5
+back5:
+	MOVQ    8(rPC), AX // value
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare6
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare7:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after6
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after6:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -2170,6 +2209,8 @@ rare:
 	JEQ     stop
 	CMPQ    AX, $const_smallList
 	JCS     stop
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     stop
 	JMP     checked
 rare2:
 	MOVQ    CX, BX
@@ -2435,6 +2476,11 @@ rare7:
 rare8:
 	CMPQ    State_log(rSTATE), $0
 	JNE     stop
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JEQ     decided10
+	CMPQ    BX, rBIAS
+	JCC     stop
+decided10:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
 	JEQ     back8
 	MOVQ    const_tableMeta(rHEAP)(SI*1), CX
@@ -2476,7 +2522,7 @@ TEXT opSetInt<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
+	JCS     rare7
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -2535,35 +2581,18 @@ rare3:
 	JEQ     rare4
 	JMP     back3
 rare5:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after4
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-after4:
-	ADDQ    $8, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-rare:
-	CMPQ    -8(rHEAP)(BX*1), $0
-	JEQ     rare2
-back2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     rare3
-back3:
-	MOVBLZX instruction_b(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array3
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX
+	SHRQ    $3, DX
+	LEAQ    1(DX), DX // n
+	CMPQ    CX, AX
+	JEQ     back5
+	CMPQ    const_vectorHint(rHEAP)(CX*1), DX
+	JCC     back5
+	MOVQ    DX, const_vectorHint(rHEAP)(CX*1)
+	JMP     back5
 rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -2574,6 +2603,39 @@ rare6:
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
 after5:
+	ADDQ    $8, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+rare:
+	CMPQ    -8(rHEAP)(BX*1), $0
+	JEQ     rare2
+back2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     rare3
+back3:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare5
+back5:
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // value
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare6
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare7:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after6
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after6:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -2638,6 +2700,8 @@ rare:
 	JEQ     stop
 	CMPQ    AX, $const_smallList
 	JCS     stop
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     stop
 	JMP     checked
 rare2:
 	MOVQ    CX, BX
@@ -2905,6 +2969,11 @@ rare7:
 rare8:
 	CMPQ    State_log(rSTATE), $0
 	JNE     stop
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JEQ     decided10
+	CMPQ    BX, rBIAS
+	JCC     stop
+decided10:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
 	JEQ     back8
 	MOVQ    const_tableMeta(rHEAP)(SI*1), CX
@@ -8683,17 +8752,20 @@ back2:
 	MOVQ    const_tableArray(rHEAP)(AX*1), BX // array
 	MOVL    const_headerLength(rHEAP)(BX*1), DX // n
 	LEAQ    const_slotsData(rHEAP)(BX*1), CX // items
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare3
+back3:
 	TESTQ   DX, DX
 	JEQ     full
 	CMPQ    -8(CX)(DX*8), $0
-	JNE     rare3
+	JNE     rare4
 	CMPQ    BX, AX
-	JEQ     rare4
+	JEQ     rare5
 	CMPQ    const_vectorHint(rHEAP)(BX*1), DX
 	JCC     stop
 	MOVQ    const_vectorHint(rHEAP)(BX*1), DX // n
 	CMPQ    (CX)(DX*8), $0
-	JEQ     rare5
+	JEQ     rare6
 	ADDQ    $1, DX
 	CMPQ    (CX)(DX*8), $0
 	JNE     stop
@@ -8733,13 +8805,20 @@ rare2:
 	JEQ     stop
 	JMP     back2
 rare3:
+	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
+	JNE     back3
+	MOVQ    const_tableFields(rHEAP)(AX*1), SI
+	CMPL    const_hashTopKey(rHEAP)(SI*1), $0
+	JNE     stop
+	JMP     back3
+rare4:
 	CMPQ    (CX), $0
 	JEQ     stop
 full:
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
 	JEQ     stop
 	JMP     found
-rare4:
+rare5:
 again:
 	ADDQ    $-1, DX
 	JEQ     found
@@ -8748,7 +8827,7 @@ again:
 	CMPQ    DX, $const_defaultSlots
 	JCS     again
 	JMP     stop
-rare5:
+rare6:
 	TESTQ   DX, DX
 	JEQ     found
 	CMPQ    -8(CX)(DX*8), $0
@@ -11487,6 +11566,8 @@ TEXT callIntrinsicSetMetatable<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     native
 	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagFrozenTable
 	JCS     native
+	CMPQ    const_tableIdentity(rHEAP)(CX*1), $0
+	JNE     native
 	MOVQ    const_tableShape(rHEAP)(DX*1), SI
 	MOVL    const_shapeLacks(rHEAP)(SI*1), SI
 	ANDQ    $((1<<const_EventGC)+(1<<const_EventMode)+const_notRootBit), SI
@@ -12489,126 +12570,159 @@ adjust:
 	JMP     gave<>(SB)
 
 TEXT callIntrinsicInsert<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, (State_spills+8)(rSTATE)
 	CMPQ    BX, $2
 	JNE     native
-	MOVQ    (AX), CX // argument
-	CMPQ    CX, rIMMEDIATE
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    (AX), AX // argument
+	CMPQ    AX, rIMMEDIATE
 	JCC     native
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
 	JNE     native
-	CMPQ    const_tableMeta(rHEAP)(CX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     decided3
-	MOVQ    const_tableMeta(rHEAP)(CX*1), DX
-	MOVQ    const_tableShape(rHEAP)(DX*1), DX
-	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(DX*1)
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(CX*1), CX
+	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(CX*1)
 	JEQ     native
 decided3:
-	CMPQ    const_tableMeta(rHEAP)(CX*1), $0
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JEQ     decided4
-	MOVQ    const_tableMeta(rHEAP)(CX*1), DX
-	MOVQ    const_tableShape(rHEAP)(DX*1), DX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(DX*1)
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(CX*1), CX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
 	JEQ     native
 decided4:
-	MOVQ    const_tableArray(rHEAP)(CX*1), DX // array
-	MOVL    const_headerLength(rHEAP)(DX*1), SI // n
-	LEAQ    const_slotsData(rHEAP)(DX*1), R15 // items
-	TESTQ   SI, SI
-	JEQ     full
-	CMPQ    -8(R15)(SI*8), $0
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX // n
+	LEAQ    const_slotsData(rHEAP)(CX*1), SI // items
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JNE     rare
-	CMPQ    DX, CX
-	JEQ     rare2
-	CMPQ    const_vectorHint(rHEAP)(DX*1), SI
-	JCC     native
-	MOVQ    const_vectorHint(rHEAP)(DX*1), SI // n
-	CMPQ    (R15)(SI*8), $0
+back:
+	TESTQ   DX, DX
+	JEQ     full
+	CMPQ    -8(SI)(DX*8), $0
+	JNE     rare2
+	CMPQ    CX, AX
 	JEQ     rare3
-	ADDQ    $1, SI
-	CMPQ    (R15)(SI*8), $0
+	CMPQ    const_vectorHint(rHEAP)(CX*1), DX
+	JCC     native
+	MOVQ    const_vectorHint(rHEAP)(CX*1), DX // n
+	CMPQ    (SI)(DX*8), $0
+	JEQ     rare4
+	ADDQ    $1, DX
+	CMPQ    (SI)(DX*8), $0
 	JNE     native
 hinted:
-	MOVQ    SI, const_vectorHint(rHEAP)(DX*1)
+	MOVQ    DX, const_vectorHint(rHEAP)(CX*1)
 found:
-	TESTQ   SI, SI
-	JNE     decided8
-	MOVQ    const_tableArray(rHEAP)(CX*1), DX
-	CMPL    const_headerLength(rHEAP)(DX*1), $const_maxOwnList
-	JLS     decided8
-	MOVQ    const_tableArray(rHEAP)(CX*1), DX
-	CMPQ    const_vectorFront(rHEAP)(DX*1), $0
+	TESTQ   DX, DX
+	JNE     decided9
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
+	JLS     decided9
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX
+	CMPQ    const_vectorFront(rHEAP)(CX*1), $0
 	JNE     native
-decided8:
-	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array2
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    SI, DX
+decided9:
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
+	MOVL    const_headerLength(rHEAP)(CX*1), SI
+	CMPQ    DX, SI
 	JCC     native
-	MOVQ    8(AX), BX // argument2
-	LEAQ    const_slotsData(CX)(SI*8), CX // at
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    -4096(BX), BX
-	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare4
-back4:
+	LEAQ    const_slotsData(CX)(DX*8), DX // at
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare5
+back5:
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    8(AX), AX // argument2
+	MOVQ    AX, (rHEAP)(DX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare6
+back6:
 	MOVQ    $0, BX
+	MOVQ    (State_spills+8)(rSTATE), AX // args
 	JMP     gave<>(SB)
 native:
+	MOVQ    (State_spills+8)(rSTATE), AX // args
 	JMP     callNotIntrinsic<>(SB)
 rare:
-	CMPQ    (R15), $0
+	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
+	JNE     back
+	MOVQ    const_tableFields(rHEAP)(AX*1), R15
+	MOVQ    R15, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), R15
+	CMPL    const_hashTopKey(rHEAP)(R15*1), $0
+	JNE     native
+	JMP     back
+rare2:
+	CMPQ    (SI), $0
 	JEQ     native
 full:
-	CMPQ    const_tableShape(rHEAP)(CX*1), $const_dictionary
+	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
 	JEQ     native
 	JMP     found
-rare2:
+rare3:
 again:
-	ADDQ    $-1, SI
+	ADDQ    $-1, DX
 	JEQ     found
-	CMPQ    -8(R15)(SI*8), $0
+	CMPQ    -8(SI)(DX*8), $0
 	JNE     found
-	CMPQ    SI, $const_defaultSlots
+	CMPQ    DX, $const_defaultSlots
 	JCS     again
 	JMP     native
-rare3:
-	TESTQ   SI, SI
+rare4:
+	TESTQ   DX, DX
 	JEQ     found
-	CMPQ    -8(R15)(SI*8), $0
+	CMPQ    -8(SI)(DX*8), $0
 	JNE     found
-	ADDQ    $-1, SI
+	ADDQ    $-1, DX
 	JEQ     hinted
-	CMPQ    -8(R15)(SI*8), $0
+	CMPQ    -8(SI)(DX*8), $0
 	JNE     hinted
 	JMP     native
-rare4:
-	MOVQ    CX, BX
-	SUBQ    State_nurseryStart(rSTATE), BX
-	CMPQ    BX, State_nurserySpan(rSTATE)
-	JCS     back4
-	MOVQ    State_youngEnd(rSTATE), BX
-	CMPQ    (rHEAP)(CX*1), BX
-	JCS     after2
-	MOVQ    State_log(rSTATE), BX // log
-	MOVQ    (BX), DX
-	LEAQ    (-const_logEntry)(DX), DX // left
-	MOVQ    DX, (BX)
-	TESTQ   DX, DX
-	JLT     after3
-	ADDQ    DX, BX
-	MOVQ    CX, 8(BX)
-	MOVQ    (rHEAP)(CX*1), CX
-	MOVQ    CX, 16(BX)
-	JMP     back4
+rare5:
+	MOVQ    const_tableArray(rHEAP)(AX*1), BX // array3
+	MOVQ    DX, CX
+	SUBQ    BX, CX
+	LEAQ    (-const_slotsData)(CX), CX
+	SHRQ    $3, CX
+	LEAQ    1(CX), CX // n2
+	CMPQ    BX, AX
+	JEQ     back5
+	CMPQ    const_vectorHint(rHEAP)(BX*1), CX
+	JCC     back5
+	MOVQ    CX, const_vectorHint(rHEAP)(BX*1)
+	JMP     back5
+rare6:
+	MOVQ    DX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCS     back6
+	MOVQ    State_youngEnd(rSTATE), AX
+	CMPQ    (rHEAP)(DX*1), AX
+	JCS     after3
+	MOVQ    State_log(rSTATE), AX // log
+	MOVQ    (AX), BX
+	LEAQ    (-const_logEntry)(BX), BX // left
+	MOVQ    BX, (AX)
+	TESTQ   BX, BX
+	JLT     after4
+	ADDQ    BX, AX
+	MOVQ    DX, 8(AX)
+	MOVQ    (rHEAP)(DX*1), BX
+	MOVQ    BX, 16(AX)
+	JMP     back6
+after4:
 after3:
-after2:
-	MOVQ    State_cards(rSTATE), BX
-	MOVQ    CX, DX
-	SHRQ    $const_cardShift, DX
-	MOVB    $const_dirtyCard, (BX)(DX*1)
-	MOVQ    State_decks(rSTATE), BX
-	SHRQ    $const_deckShift, CX
-	MOVB    $const_dirtyCard, (BX)(CX*1)
-	JMP     back4
+	MOVQ    State_cards(rSTATE), AX
+	MOVQ    DX, BX
+	SHRQ    $const_cardShift, BX
+	MOVB    $const_dirtyCard, (AX)(BX*1)
+	MOVQ    State_decks(rSTATE), AX
+	SHRQ    $const_deckShift, DX
+	MOVB    $const_dirtyCard, (AX)(DX*1)
+	JMP     back6
 
 TEXT callIntrinsicPcall<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $1
@@ -18575,7 +18689,7 @@ back:
 	MOVQ    CX, (rHEAP)(BX*1)
 	LEAQ    -4096(CX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare7
+	JCS     rare8
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -18648,35 +18762,18 @@ rare4:
 	JEQ     rare5
 	JMP     back4
 rare6:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after4
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-after4:
-	ADDQ    $8, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-rare2:
-	CMPQ    -8(rHEAP)(BX*1), $0
-	JEQ     rare3
-back3:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     rare4
-back4:
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value2
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array4
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX
+	SHRQ    $3, DX
+	LEAQ    1(DX), DX // n
+	CMPQ    CX, AX
+	JEQ     back6
+	CMPQ    const_vectorHint(rHEAP)(CX*1), DX
+	JCC     back6
+	MOVQ    DX, const_vectorHint(rHEAP)(CX*1)
+	JMP     back6
 rare7:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -18687,6 +18784,39 @@ rare7:
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
 after5:
+	ADDQ    $8, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+rare2:
+	CMPQ    -8(rHEAP)(BX*1), $0
+	JEQ     rare3
+back3:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     rare4
+back4:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare6
+back6:
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // value2
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare7
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare8:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after6
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after6:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -19322,7 +19452,7 @@ TEXT opAddKIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
+	JCS     rare7
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -19383,35 +19513,18 @@ rare3:
 	JEQ     rare4
 	JMP     back3
 rare5:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after4
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-after4:
-	ADDQ    $8, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-rare:
-	CMPQ    -8(rHEAP)(BX*1), $0
-	JEQ     rare2
-back2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     rare3
-back3:
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array3
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX
+	SHRQ    $3, DX
+	LEAQ    1(DX), DX // n
+	CMPQ    CX, AX
+	JEQ     back5
+	CMPQ    const_vectorHint(rHEAP)(CX*1), DX
+	JCC     back5
+	MOVQ    DX, const_vectorHint(rHEAP)(CX*1)
+	JMP     back5
 rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -19422,6 +19535,39 @@ rare6:
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
 after5:
+	ADDQ    $8, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+rare:
+	CMPQ    -8(rHEAP)(BX*1), $0
+	JEQ     rare2
+back2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     rare3
+back3:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare5
+back5:
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // value
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare6
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare7:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after6
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after6:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -19635,7 +19781,7 @@ TEXT opSubKIntoSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
+	JCS     rare7
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -19695,34 +19841,18 @@ rare3:
 	JEQ     rare4
 	JMP     back3
 rare5:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after4
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-after4:
-	ADDQ    $16, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-rare:
-	CMPQ    -8(rHEAP)(BX*1), $0
-	JEQ     rare2
-back2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     rare3
-back3:
-	MOVQ    8(rPC), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array3
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX
+	SHRQ    $3, DX
+	LEAQ    1(DX), DX // n
+	CMPQ    CX, AX
+	JEQ     back5
+	CMPQ    const_vectorHint(rHEAP)(CX*1), DX
+	JCC     back5
+	MOVQ    DX, const_vectorHint(rHEAP)(CX*1)
+	JMP     back5
 rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -19733,6 +19863,38 @@ rare6:
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
 after5:
+	ADDQ    $16, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+rare:
+	CMPQ    -8(rHEAP)(BX*1), $0
+	JEQ     rare2
+back2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     rare3
+back3:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare5
+back5:
+	MOVQ    8(rPC), AX // value
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare6
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare7:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after6
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after6:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -19930,17 +20092,20 @@ back2:
 	MOVQ    const_tableArray(rHEAP)(AX*1), BX // array
 	MOVL    const_headerLength(rHEAP)(BX*1), DX // n
 	LEAQ    const_slotsData(rHEAP)(BX*1), CX // items
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare3
+back3:
 	TESTQ   DX, DX
 	JEQ     full
 	CMPQ    -8(CX)(DX*8), $0
-	JNE     rare3
+	JNE     rare4
 	CMPQ    BX, AX
-	JEQ     rare4
+	JEQ     rare5
 	CMPQ    const_vectorHint(rHEAP)(BX*1), DX
 	JCC     stop
 	MOVQ    const_vectorHint(rHEAP)(BX*1), DX // n
 	CMPQ    (CX)(DX*8), $0
-	JEQ     rare5
+	JEQ     rare6
 	ADDQ    $1, DX
 	CMPQ    (CX)(DX*8), $0
 	JNE     stop
@@ -19991,13 +20156,20 @@ rare2:
 	JEQ     stop
 	JMP     back2
 rare3:
+	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
+	JNE     back3
+	MOVQ    const_tableFields(rHEAP)(AX*1), SI
+	CMPL    const_hashTopKey(rHEAP)(SI*1), $0
+	JNE     stop
+	JMP     back3
+rare4:
 	CMPQ    (CX), $0
 	JEQ     stop
 full:
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
 	JEQ     stop
 	JMP     found
-rare4:
+rare5:
 again:
 	ADDQ    $-1, DX
 	JEQ     found
@@ -20006,7 +20178,7 @@ again:
 	CMPQ    DX, $const_defaultSlots
 	JCS     again
 	JMP     stop
-rare5:
+rare6:
 	TESTQ   DX, DX
 	JEQ     found
 	CMPQ    -8(CX)(DX*8), $0
@@ -20262,7 +20434,7 @@ second:
 	MOVQ    BX, (rHEAP)(AX*1)
 	LEAQ    -4096(BX), BX
 	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare6
+	JCS     rare7
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -20332,34 +20504,18 @@ rare3:
 	JEQ     rare4
 	JMP     back3
 rare5:
-	MOVQ    AX, BX
-	SUBQ    State_nurseryStart(rSTATE), BX
-	CMPQ    BX, State_nurserySpan(rSTATE)
-	JCC     after4
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-after4:
-	ADDQ    $8, rPC
-	JMP     remember<>(SB)
-rare:
-	CMPQ    -8(rHEAP)(AX*1), $0
-	JEQ     rare2
-back2:
-	CMPQ    const_tableMeta(rHEAP)(DX*1), $0
-	JNE     rare3
-back3:
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // value2
-	MOVQ    BX, (rHEAP)(AX*1)
-	LEAQ    -4096(BX), BX
-	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare5
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
+	MOVQ    const_tableArray(rHEAP)(DX*1), BX // array3
+	MOVQ    AX, CX
+	SUBQ    BX, CX
+	LEAQ    (-const_slotsData)(CX), CX
+	SHRQ    $3, CX
+	LEAQ    1(CX), CX // n
+	CMPQ    BX, DX
+	JEQ     back5
+	CMPQ    const_vectorHint(rHEAP)(BX*1), CX
+	JCC     back5
+	MOVQ    CX, const_vectorHint(rHEAP)(BX*1)
+	JMP     back5
 rare6:
 	MOVQ    AX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
@@ -20370,6 +20526,38 @@ rare6:
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
 after5:
+	ADDQ    $8, rPC
+	JMP     remember<>(SB)
+rare:
+	CMPQ    -8(rHEAP)(AX*1), $0
+	JEQ     rare2
+back2:
+	CMPQ    const_tableMeta(rHEAP)(DX*1), $0
+	JNE     rare3
+back3:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare5
+back5:
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // value2
+	MOVQ    BX, (rHEAP)(AX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare6
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare7:
+	MOVQ    AX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCC     after6
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after6:
 	ADDQ    $8, rPC
 	JMP     remember<>(SB)
 
@@ -20770,17 +20958,20 @@ back2:
 	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array
 	MOVL    const_headerLength(rHEAP)(AX*1), DX // n
 	LEAQ    const_slotsData(rHEAP)(AX*1), CX // items
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare3
+back3:
 	TESTQ   DX, DX
 	JEQ     full
 	CMPQ    -8(CX)(DX*8), $0
-	JNE     rare3
+	JNE     rare4
 	CMPQ    AX, BX
-	JEQ     rare4
+	JEQ     rare5
 	CMPQ    const_vectorHint(rHEAP)(AX*1), DX
 	JCC     stop
 	MOVQ    const_vectorHint(rHEAP)(AX*1), DX // n
 	CMPQ    (CX)(DX*8), $0
-	JEQ     rare5
+	JEQ     rare6
 	ADDQ    $1, DX
 	CMPQ    (CX)(DX*8), $0
 	JNE     stop
@@ -20830,13 +21021,20 @@ rare2:
 	JEQ     stop
 	JMP     back2
 rare3:
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	JNE     back3
+	MOVQ    const_tableFields(rHEAP)(BX*1), SI
+	CMPL    const_hashTopKey(rHEAP)(SI*1), $0
+	JNE     stop
+	JMP     back3
+rare4:
 	CMPQ    (CX), $0
 	JEQ     stop
 full:
 	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
 	JEQ     stop
 	JMP     found
-rare4:
+rare5:
 again:
 	ADDQ    $-1, DX
 	JEQ     found
@@ -20845,7 +21043,7 @@ again:
 	CMPQ    DX, $const_defaultSlots
 	JCS     again
 	JMP     stop
-rare5:
+rare6:
 	TESTQ   DX, DX
 	JEQ     found
 	CMPQ    -8(CX)(DX*8), $0
@@ -22674,7 +22872,7 @@ TEXT opSetIndexThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
+	JCS     rare7
 	ADDQ    $8, rPC
 second:
 	MOVBLZX instruction_b(rPC), AX
@@ -22754,13 +22952,26 @@ rare3:
 	JEQ     rare4
 	JMP     back3
 rare5:
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array3
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX
+	SHRQ    $3, DX
+	LEAQ    1(DX), DX // n
+	CMPQ    CX, AX
+	JEQ     back5
+	CMPQ    const_vectorHint(rHEAP)(CX*1), DX
+	JCC     back5
+	MOVQ    DX, const_vectorHint(rHEAP)(CX*1)
+	JMP     back5
+rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after4
+	JCC     after5
 	ADDQ    $8, rPC
 	JMP     second
-after4:
+after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -22771,22 +22982,25 @@ back2:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     rare3
 back3:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare5
+back5:
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // value
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
+	JCS     rare6
 	ADDQ    $8, rPC
 	JMP     second
-rare6:
+rare7:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after5
+	JCC     after6
 	ADDQ    $8, rPC
 	JMP     second
-after5:
+after6:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -22824,14 +23038,14 @@ TEXT opSetIndexThenReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
+	JCS     rare7
 	ADDQ    $8, rPC
 second:
 	MOVL    frame_want(rFRAME), AX
 	ANDQ    $-65281, AX
 	LEAQ    -1(AX), AX
 	CMPQ    AX, $1
-	JHI     rare7
+	JHI     rare8
 	MOVQ    $0, -8(rBASE)
 	MOVQ    rHEAP, rPC
 	ADDQ    frame_returnPC(rFRAME), rPC
@@ -22895,31 +23109,18 @@ rare3:
 	JEQ     rare4
 	JMP     back3
 rare5:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after4
-	ADDQ    $8, rPC
-	JMP     second
-after4:
-	ADDQ    $8, rPC
-	MOVQ    BX, AX
-	JMP     remember<>(SB)
-rare:
-	CMPQ    -8(rHEAP)(BX*1), $0
-	JEQ     rare2
-back2:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JNE     rare3
-back3:
-	MOVBLZX instruction_c(rPC), AX
-	MOVQ    (rBASE)(AX*8), AX // value
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
-	ADDQ    $8, rPC
-	JMP     second
+	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array3
+	MOVQ    BX, DX
+	SUBQ    CX, DX
+	LEAQ    (-const_slotsData)(DX), DX
+	SHRQ    $3, DX
+	LEAQ    1(DX), DX // n
+	CMPQ    CX, AX
+	JEQ     back5
+	CMPQ    const_vectorHint(rHEAP)(CX*1), DX
+	JCC     back5
+	MOVQ    DX, const_vectorHint(rHEAP)(CX*1)
+	JMP     back5
 rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
@@ -22931,11 +23132,40 @@ after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
-rare8:
-	JMP     closeBeforeReturn<>(SB)
+rare:
+	CMPQ    -8(rHEAP)(BX*1), $0
+	JEQ     rare2
+back2:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JNE     rare3
+back3:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare5
+back5:
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), AX // value
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare6
+	ADDQ    $8, rPC
+	JMP     second
 rare7:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after6
+	ADDQ    $8, rPC
+	JMP     second
+after6:
+	ADDQ    $8, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+rare9:
+	JMP     closeBeforeReturn<>(SB)
+rare8:
 	TESTB   $const_hasToClose, frame_flags(rFRAME)
-	JNE     rare8
+	JNE     rare9
 	MOVQ    rBASE, AX // from
 	MOVQ    $0, BX
 	JMP     returnValues<>(SB)
@@ -22963,7 +23193,7 @@ TEXT opSetIndexThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
+	JCS     rare7
 	ADDQ    $8, rPC
 second:
 	MOVBLZX instruction_a(rPC), AX // loop
@@ -23039,13 +23269,26 @@ rare3:
 	JEQ     rare4
 	JMP     back3
 rare5:
+	MOVQ    const_tableArray(rHEAP)(AX*1), DX // array3
+	MOVQ    BX, SI
+	SUBQ    DX, SI
+	LEAQ    (-const_slotsData)(SI), SI
+	SHRQ    $3, SI
+	LEAQ    1(SI), SI // n
+	CMPQ    DX, AX
+	JEQ     back5
+	CMPQ    const_vectorHint(rHEAP)(DX*1), SI
+	JCC     back5
+	MOVQ    SI, const_vectorHint(rHEAP)(DX*1)
+	JMP     back5
+rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after4
+	JCC     after5
 	ADDQ    $8, rPC
 	JMP     second
-after4:
+after5:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -23056,22 +23299,25 @@ back2:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     rare3
 back3:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare5
+back5:
 	MOVBLZX instruction_c(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // value
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
+	JCS     rare6
 	ADDQ    $8, rPC
 	JMP     second
-rare6:
+rare7:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after5
+	JCC     after6
 	ADDQ    $8, rPC
 	JMP     second
-after5:
+after6:
 	ADDQ    $8, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -23084,7 +23330,7 @@ toOther:
 	JMP     opForLoopOther<>(SB)
 stop2:
 	JMP     stop<>(SB)
-rare7:
+rare8:
 	ADDQ    BX, DX
 	CMPQ    DX, SI
 	JLT     done
@@ -23107,7 +23353,7 @@ general:
 	CMPQ    R15, xfffc000000000000<>(SB)
 	JCS     toOther
 	ADDQ    rBIAS, BX
-	JMI     rare7
+	JMI     rare8
 	ADDQ    BX, DX
 	CMPQ    DX, SI
 	JGT     done
@@ -23143,7 +23389,7 @@ TEXT opSetIndexKThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
+	JCS     rare7
 	ADDQ    $16, rPC
 second:
 	MOVBLZX instruction_a(rPC), AX // loop
@@ -23218,13 +23464,26 @@ rare3:
 	JEQ     rare4
 	JMP     back3
 rare5:
+	MOVQ    const_tableArray(rHEAP)(AX*1), DX // array3
+	MOVQ    BX, SI
+	SUBQ    DX, SI
+	LEAQ    (-const_slotsData)(SI), SI
+	SHRQ    $3, SI
+	LEAQ    1(SI), SI // n
+	CMPQ    DX, AX
+	JEQ     back5
+	CMPQ    const_vectorHint(rHEAP)(DX*1), SI
+	JCC     back5
+	MOVQ    SI, const_vectorHint(rHEAP)(DX*1)
+	JMP     back5
+rare6:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after4
+	JCC     after5
 	ADDQ    $16, rPC
 	JMP     second
-after4:
+after5:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -23235,21 +23494,24 @@ back2:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
 	JNE     rare3
 back3:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare5
+back5:
 	MOVQ    8(rPC), AX // value
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare5
+	JCS     rare6
 	ADDQ    $16, rPC
 	JMP     second
-rare6:
+rare7:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after5
+	JCC     after6
 	ADDQ    $16, rPC
 	JMP     second
-after5:
+after6:
 	ADDQ    $16, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
@@ -23262,7 +23524,7 @@ toOther:
 	JMP     opForLoopOther<>(SB)
 stop2:
 	JMP     stop<>(SB)
-rare7:
+rare8:
 	ADDQ    BX, DX
 	CMPQ    DX, SI
 	JLT     done
@@ -23285,7 +23547,7 @@ general:
 	CMPQ    R15, xfffc000000000000<>(SB)
 	JCS     toOther
 	ADDQ    rBIAS, BX
-	JMI     rare7
+	JMI     rare8
 	ADDQ    BX, DX
 	CMPQ    DX, SI
 	JGT     done

@@ -1825,7 +1825,7 @@ TEXT opSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare6
+	BLO     rare7
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -1907,16 +1907,32 @@ rare3:
 	BEQ     rare4
 	JMP     back3
 rare5:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array3
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3
+	LSR     $3, R3, R3
+	ADD     $1, R3, R3 // n
+	CMP     R0, R2
+	BEQ     back5
+	ADD     R2, rHEAP, R0
+	MOVD    const_vectorHint(R0), R0
+	CMP     R3, R0
+	BHS     back5
+	ADD     R2, rHEAP, R0
+	MOVD    R3, const_vectorHint(R0)
+	JMP     back5
+rare6:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after4
+	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after4:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -1929,28 +1945,31 @@ back2:
 	MOVD    const_tableMeta(R2), R2
 	CBNZ    R2, rare3
 back3:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBNZ    R2, rare5
+back5:
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value
 	MOVD    R0, (rHEAP)(R1)
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare5
+	BLO     rare6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-rare6:
+rare7:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after5
+	BHS     after6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after5:
+after6:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -2030,6 +2049,8 @@ rare:
 	BEQ     stop
 	CMP     $const_smallList, R2
 	BLO     stop
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R0
+	CBNZ    R0, stop
 	JMP     checked
 rare2:
 	MOVD    State_nurseryStart(rSTATE), R1
@@ -2334,6 +2355,11 @@ rare7:
 rare8:
 	MOVD    State_log(rSTATE), R2
 	CBNZ    R2, stop
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBZ     R2, decided10
+	CMP     rBIAS, R1
+	BHS     stop
+decided10:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	CBZ     R2, back8
@@ -2389,7 +2415,7 @@ TEXT opSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare6
+	BLO     rare7
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -2470,16 +2496,32 @@ rare3:
 	BEQ     rare4
 	JMP     back3
 rare5:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array3
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3
+	LSR     $3, R3, R3
+	ADD     $1, R3, R3 // n
+	CMP     R0, R2
+	BEQ     back5
+	ADD     R2, rHEAP, R0
+	MOVD    const_vectorHint(R0), R0
+	CMP     R3, R0
+	BHS     back5
+	ADD     R2, rHEAP, R0
+	MOVD    R3, const_vectorHint(R0)
+	JMP     back5
+rare6:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after4
+	BHS     after5
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after4:
+after5:
 	ADD     $16, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -2492,27 +2534,30 @@ back2:
 	MOVD    const_tableMeta(R2), R2
 	CBNZ    R2, rare3
 back3:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBNZ    R2, rare5
+back5:
 	MOVD    8(rPC), R0 // value
 	MOVD    R0, (rHEAP)(R1)
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare5
+	BLO     rare6
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-rare6:
+rare7:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after5
+	BHS     after6
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after5:
+after6:
 	ADD     $16, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -2590,6 +2635,8 @@ rare:
 	BEQ     stop
 	CMP     $const_smallList, R2
 	BLO     stop
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R0
+	CBNZ    R0, stop
 	JMP     checked
 rare2:
 	MOVD    State_nurseryStart(rSTATE), R1
@@ -2892,6 +2939,11 @@ rare7:
 rare8:
 	MOVD    State_log(rSTATE), R2
 	CBNZ    R2, stop
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBZ     R2, decided10
+	CMP     rBIAS, R1
+	BHS     stop
+decided10:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	CBZ     R2, back8
@@ -2946,7 +2998,7 @@ TEXT opSetInt<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare6
+	BLO     rare7
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -3028,16 +3080,32 @@ rare3:
 	BEQ     rare4
 	JMP     back3
 rare5:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array3
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3
+	LSR     $3, R3, R3
+	ADD     $1, R3, R3 // n
+	CMP     R0, R2
+	BEQ     back5
+	ADD     R2, rHEAP, R0
+	MOVD    const_vectorHint(R0), R0
+	CMP     R3, R0
+	BHS     back5
+	ADD     R2, rHEAP, R0
+	MOVD    R3, const_vectorHint(R0)
+	JMP     back5
+rare6:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after4
+	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after4:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -3050,28 +3118,31 @@ back2:
 	MOVD    const_tableMeta(R2), R2
 	CBNZ    R2, rare3
 back3:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBNZ    R2, rare5
+back5:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value
 	MOVD    R0, (rHEAP)(R1)
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare5
+	BLO     rare6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-rare6:
+rare7:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after5
+	BHS     after6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after5:
+after6:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -3151,6 +3222,8 @@ rare:
 	BEQ     stop
 	CMP     $const_smallList, R2
 	BLO     stop
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R0
+	CBNZ    R0, stop
 	JMP     checked
 rare2:
 	MOVD    State_nurseryStart(rSTATE), R1
@@ -3455,6 +3528,11 @@ rare7:
 rare8:
 	MOVD    State_log(rSTATE), R2
 	CBNZ    R2, stop
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBZ     R2, decided10
+	CMP     rBIAS, R1
+	BHS     stop
+decided10:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	CBZ     R2, back8
@@ -9837,12 +9915,15 @@ back2:
 	MOVWU   const_headerLength(R2), R2 // n
 	ADD     R1, rHEAP, R3
 	ADD     $const_slotsData, R3, R3 // items
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R4
+	CBNZ    R4, rare3
+back3:
 	CBZ     R2, full
 	ADD     R2<<3, R3, R4
 	MOVD    -8(R4), R4
-	CBNZ    R4, rare3
+	CBNZ    R4, rare4
 	CMP     R0, R1
-	BEQ     rare4
+	BEQ     rare5
 	ADD     R1, rHEAP, R0
 	MOVD    const_vectorHint(R0), R0
 	CMP     R2, R0
@@ -9850,7 +9931,7 @@ back2:
 	ADD     R1, rHEAP, R0
 	MOVD    const_vectorHint(R0), R2 // n
 	MOVD    (R3)(R2<<3), R0
-	CBZ     R0, rare5
+	CBZ     R0, rare6
 	ADD     $1, R2, R2 // n
 	MOVD    (R3)(R2<<3), R0
 	CBNZ    R0, stop
@@ -9898,6 +9979,17 @@ rare2:
 	BEQ     stop
 	JMP     back2
 rare3:
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     $const_dictionary, R4
+	BNE     back3
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4
+	ADD     R4, rHEAP, R4
+	MOVWU   const_hashTopKey(R4), R4
+	CBNZ    R4, stop
+	JMP     back3
+rare4:
 	MOVD    (R3), R1
 	CBZ     R1, stop
 full:
@@ -9906,7 +9998,7 @@ full:
 	CMP     $const_dictionary, R0
 	BEQ     stop
 	JMP     found
-rare4:
+rare5:
 again:
 	SUB     $1, R2, R2 // n
 	CBZ     R2, found
@@ -9916,7 +10008,7 @@ again:
 	CMP     $const_defaultSlots, R2
 	BLO     again
 	JMP     stop
-rare5:
+rare6:
 	CBZ     R2, found
 	ADD     R2<<3, R3, R0
 	MOVD    -8(R0), R0
@@ -12827,6 +12919,9 @@ TEXT callIntrinsicSetMetatable<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_headerTag(R4), R4
 	CMP     $const_tagFrozenTable, R4
 	BLO     native
+	ADD     R2, rHEAP, R4
+	MOVD    const_tableIdentity(R4), R4
+	CBNZ    R4, native
 	ADD     R3, rHEAP, R4
 	MOVD    const_tableShape(R4), R4
 	ADD     R4, rHEAP, R4
@@ -13921,12 +14016,15 @@ decided4:
 	MOVWU   const_headerLength(R4), R4 // n
 	ADD     R3, rHEAP, R5
 	ADD     $const_slotsData, R5, R5 // items
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R6
+	CBNZ    R6, rare
+back:
 	CBZ     R4, full
 	ADD     R4<<3, R5, R6
 	MOVD    -8(R6), R6
-	CBNZ    R6, rare
+	CBNZ    R6, rare2
 	CMP     R2, R3
-	BEQ     rare2
+	BEQ     rare3
 	ADD     R3, rHEAP, R6
 	MOVD    const_vectorHint(R6), R6
 	CMP     R4, R6
@@ -13934,7 +14032,7 @@ decided4:
 	ADD     R3, rHEAP, R4
 	MOVD    const_vectorHint(R4), R4 // n
 	MOVD    (R5)(R4<<3), R6
-	CBZ     R6, rare3
+	CBZ     R6, rare4
 	ADD     $1, R4, R4 // n
 	MOVD    (R5)(R4<<3), R5
 	CBNZ    R5, native
@@ -13942,39 +14040,53 @@ hinted:
 	ADD     R3, rHEAP, R3
 	MOVD    R4, const_vectorHint(R3)
 found:
-	CBNZ    R4, decided8
+	CBNZ    R4, decided9
 	ADD     R2, rHEAP, R3
 	MOVD    const_tableArray(R3), R3
 	ADD     R3, rHEAP, R3
 	MOVWU   const_headerLength(R3), R3
 	CMP     $const_maxOwnList, R3
-	BLS     decided8
+	BLS     decided9
 	ADD     R2, rHEAP, R3
 	MOVD    const_tableArray(R3), R3
 	ADD     R3, rHEAP, R3
 	MOVD    const_vectorFront(R3), R3
 	CBNZ    R3, native
-decided8:
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array2
+decided9:
 	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R4
+	MOVD    const_tableArray(R3), R3 // array2
+	ADD     R3, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	CMP     R5, R4
 	BHS     native
+	ADD     R4<<3, R3, R1
+	ADD     $const_slotsData, R1, R3 // at
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R1
+	CBNZ    R1, rare5
+back5:
 	MOVD    8(R0), R1 // argument2
-	ADD     R4<<3, R2, R2
-	ADD     $const_slotsData, R2, R2 // at
-	MOVD    R1, (rHEAP)(R2)
+	MOVD    R1, (rHEAP)(R3)
 	SUB     $4096, R1, R1
-	MOVD    State_storeSpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     rare4
-back4:
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R1
+	BLO     rare6
+back6:
 	MOVD    $0, R1
 	JMP     gave<>(SB)
 native:
 	JMP     callNotIntrinsic<>(SB)
 rare:
+	ADD     R2, rHEAP, R6
+	MOVD    const_tableShape(R6), R6
+	CMP     $const_dictionary, R6
+	BNE     back
+	ADD     R2, rHEAP, R6
+	MOVD    const_tableFields(R6), R6
+	ADD     R6, rHEAP, R6
+	MOVWU   const_hashTopKey(R6), R6
+	CBNZ    R6, native
+	JMP     back
+rare2:
 	MOVD    (R5), R3
 	CBZ     R3, native
 full:
@@ -13983,7 +14095,7 @@ full:
 	CMP     $const_dictionary, R3
 	BEQ     native
 	JMP     found
-rare2:
+rare3:
 again:
 	SUB     $1, R4, R4 // n
 	CBZ     R4, found
@@ -13993,7 +14105,7 @@ again:
 	CMP     $const_defaultSlots, R4
 	BLO     again
 	JMP     native
-rare3:
+rare4:
 	CBZ     R4, found
 	ADD     R4<<3, R5, R6
 	MOVD    -8(R6), R6
@@ -14004,37 +14116,53 @@ rare3:
 	MOVD    -8(R5), R5
 	CBNZ    R5, hinted
 	JMP     native
-rare4:
+rare5:
+	ADD     R2, rHEAP, R1
+	MOVD    const_tableArray(R1), R1 // array3
+	SUB     R1, R3, R4
+	ADD     $(-const_slotsData), R4, R4
+	LSR     $3, R4, R4
+	ADD     $1, R4, R4 // n2
+	CMP     R2, R1
+	BEQ     back5
+	ADD     R1, rHEAP, R2
+	MOVD    const_vectorHint(R2), R2
+	CMP     R4, R2
+	BHS     back5
+	ADD     R1, rHEAP, R1
+	MOVD    R4, const_vectorHint(R1)
+	JMP     back5
+rare6:
 	MOVD    State_nurseryStart(rSTATE), R1
-	SUB     R1, R2, R1
-	MOVD    State_nurserySpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     back4
-	MOVD    (rHEAP)(R2), R1
-	MOVD    State_youngEnd(rSTATE), R3
-	CMP     R3, R1
-	BLO     after2
+	SUB     R1, R3, R1
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R1
+	BLO     back6
+	MOVD    (rHEAP)(R3), R1
+	MOVD    State_youngEnd(rSTATE), R2
+	CMP     R2, R1
+	BLO     after3
 	MOVD    State_log(rSTATE), R1 // log
-	MOVD    (R1), R3
-	ADD     $(-const_logEntry), R3, R3 // left
-	MOVD    R3, (R1)
-	TBNZ    $63, R3, after3
-	ADD     R3, R1, R1 // log
-	MOVD    R2, 8(R1)
-	MOVD    (rHEAP)(R2), R2
+	MOVD    (R1), R2
+	ADD     $(-const_logEntry), R2, R2 // left
+	MOVD    R2, (R1)
+	TBNZ    $63, R2, after4
+	ADD     R2, R1, R1 // log
+	MOVD    R3, 8(R1)
+	MOVD    (rHEAP)(R3), R2
 	MOVD    R2, 16(R1)
-	JMP     back4
+	JMP     back6
+after4:
 after3:
-after2:
 	MOVD    $const_dirtyCard, R1
-	MOVD    State_cards(rSTATE), R3
-	LSR     $const_cardShift, R2, R4
-	MOVB    R1, (R3)(R4)
+	MOVD    State_cards(rSTATE), R2
+	LSR     $const_cardShift, R3, R4
+	MOVB    R1, (R2)(R4)
 	MOVD    $const_dirtyCard, R1
-	MOVD    State_decks(rSTATE), R3
-	LSR     $const_deckShift, R2, R2
-	MOVB    R1, (R3)(R2)
-	JMP     back4
+	MOVD    State_decks(rSTATE), R2
+	LSR     $const_deckShift, R3, R3
+	MOVB    R1, (R2)(R3)
+	JMP     back6
 
 TEXT callIntrinsicPcall<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $1, R1
@@ -20694,7 +20822,7 @@ back:
 	SUB     $4096, R2, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare7
+	BLO     rare8
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -20795,16 +20923,32 @@ rare4:
 	BEQ     rare5
 	JMP     back4
 rare6:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array4
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3
+	LSR     $3, R3, R3
+	ADD     $1, R3, R3 // n
+	CMP     R0, R2
+	BEQ     back6
+	ADD     R2, rHEAP, R0
+	MOVD    const_vectorHint(R0), R0
+	CMP     R3, R0
+	BHS     back6
+	ADD     R2, rHEAP, R0
+	MOVD    R3, const_vectorHint(R0)
+	JMP     back6
+rare7:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after4
+	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after4:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -20817,28 +20961,31 @@ back3:
 	MOVD    const_tableMeta(R2), R2
 	CBNZ    R2, rare4
 back4:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBNZ    R2, rare6
+back6:
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value2
 	MOVD    R0, (rHEAP)(R1)
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare6
+	BLO     rare7
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-rare7:
+rare8:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after5
+	BHS     after6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after5:
+after6:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -21569,7 +21716,7 @@ TEXT opAddKIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare6
+	BLO     rare7
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -21653,16 +21800,32 @@ rare3:
 	BEQ     rare4
 	JMP     back3
 rare5:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array3
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3
+	LSR     $3, R3, R3
+	ADD     $1, R3, R3 // n
+	CMP     R0, R2
+	BEQ     back5
+	ADD     R2, rHEAP, R0
+	MOVD    const_vectorHint(R0), R0
+	CMP     R3, R0
+	BHS     back5
+	ADD     R2, rHEAP, R0
+	MOVD    R3, const_vectorHint(R0)
+	JMP     back5
+rare6:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after4
+	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after4:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -21675,28 +21838,31 @@ back2:
 	MOVD    const_tableMeta(R2), R2
 	CBNZ    R2, rare3
 back3:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBNZ    R2, rare5
+back5:
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value
 	MOVD    R0, (rHEAP)(R1)
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare5
+	BLO     rare6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-rare6:
+rare7:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after5
+	BHS     after6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after5:
+after6:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -21937,7 +22103,7 @@ TEXT opSubKIntoSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare6
+	BLO     rare7
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -22020,16 +22186,32 @@ rare3:
 	BEQ     rare4
 	JMP     back3
 rare5:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array3
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3
+	LSR     $3, R3, R3
+	ADD     $1, R3, R3 // n
+	CMP     R0, R2
+	BEQ     back5
+	ADD     R2, rHEAP, R0
+	MOVD    const_vectorHint(R0), R0
+	CMP     R3, R0
+	BHS     back5
+	ADD     R2, rHEAP, R0
+	MOVD    R3, const_vectorHint(R0)
+	JMP     back5
+rare6:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after4
+	BHS     after5
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after4:
+after5:
 	ADD     $16, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -22042,27 +22224,30 @@ back2:
 	MOVD    const_tableMeta(R2), R2
 	CBNZ    R2, rare3
 back3:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBNZ    R2, rare5
+back5:
 	MOVD    8(rPC), R0 // value
 	MOVD    R0, (rHEAP)(R1)
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare5
+	BLO     rare6
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-rare6:
+rare7:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after5
+	BHS     after6
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after5:
+after6:
 	ADD     $16, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -22285,12 +22470,15 @@ back2:
 	MOVWU   const_headerLength(R2), R2 // n
 	ADD     R1, rHEAP, R3
 	ADD     $const_slotsData, R3, R3 // items
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R4
+	CBNZ    R4, rare3
+back3:
 	CBZ     R2, full
 	ADD     R2<<3, R3, R4
 	MOVD    -8(R4), R4
-	CBNZ    R4, rare3
+	CBNZ    R4, rare4
 	CMP     R0, R1
-	BEQ     rare4
+	BEQ     rare5
 	ADD     R1, rHEAP, R0
 	MOVD    const_vectorHint(R0), R0
 	CMP     R2, R0
@@ -22298,7 +22486,7 @@ back2:
 	ADD     R1, rHEAP, R0
 	MOVD    const_vectorHint(R0), R2 // n
 	MOVD    (R3)(R2<<3), R0
-	CBZ     R0, rare5
+	CBZ     R0, rare6
 	ADD     $1, R2, R2 // n
 	MOVD    (R3)(R2<<3), R0
 	CBNZ    R0, stop
@@ -22357,6 +22545,17 @@ rare2:
 	BEQ     stop
 	JMP     back2
 rare3:
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     $const_dictionary, R4
+	BNE     back3
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4
+	ADD     R4, rHEAP, R4
+	MOVWU   const_hashTopKey(R4), R4
+	CBNZ    R4, stop
+	JMP     back3
+rare4:
 	MOVD    (R3), R1
 	CBZ     R1, stop
 full:
@@ -22365,7 +22564,7 @@ full:
 	CMP     $const_dictionary, R0
 	BEQ     stop
 	JMP     found
-rare4:
+rare5:
 again:
 	SUB     $1, R2, R2 // n
 	CBZ     R2, found
@@ -22375,7 +22574,7 @@ again:
 	CMP     $const_defaultSlots, R2
 	BLO     again
 	JMP     stop
-rare5:
+rare6:
 	CBZ     R2, found
 	ADD     R2<<3, R3, R0
 	MOVD    -8(R0), R0
@@ -22672,7 +22871,7 @@ second:
 	SUB     $4096, R1, R1
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     rare6
+	BLO     rare7
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -22766,38 +22965,21 @@ rare3:
 	BEQ     rare4
 	JMP     back3
 rare5:
-	MOVD    State_nurseryStart(rSTATE), R1
-	SUB     R1, R0, R1
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R1
-	BHS     after4
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-after4:
-	ADD     $8, rPC, rPC
-	JMP     remember<>(SB)
-rare:
-	ADD     R0, rHEAP, R1
-	MOVD    -8(R1), R1
-	CBZ     R1, rare2
-back2:
 	ADD     R3, rHEAP, R1
-	MOVD    const_tableMeta(R1), R1
-	CBNZ    R1, rare3
-back3:
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // value2
-	MOVD    R1, (rHEAP)(R0)
-	SUB     $4096, R1, R1
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R1
-	BLO     rare5
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
+	MOVD    const_tableArray(R1), R1 // array3
+	SUB     R1, R0, R2
+	ADD     $(-const_slotsData), R2, R2
+	LSR     $3, R2, R2
+	ADD     $1, R2, R2 // n
+	CMP     R3, R1
+	BEQ     back5
+	ADD     R1, rHEAP, R3
+	MOVD    const_vectorHint(R3), R3
+	CMP     R2, R3
+	BHS     back5
+	ADD     R1, rHEAP, R1
+	MOVD    R2, const_vectorHint(R1)
+	JMP     back5
 rare6:
 	MOVD    State_nurseryStart(rSTATE), R1
 	SUB     R1, R0, R1
@@ -22809,6 +22991,42 @@ rare6:
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
 after5:
+	ADD     $8, rPC, rPC
+	JMP     remember<>(SB)
+rare:
+	ADD     R0, rHEAP, R1
+	MOVD    -8(R1), R1
+	CBZ     R1, rare2
+back2:
+	ADD     R3, rHEAP, R1
+	MOVD    const_tableMeta(R1), R1
+	CBNZ    R1, rare3
+back3:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R1
+	CBNZ    R1, rare5
+back5:
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // value2
+	MOVD    R1, (rHEAP)(R0)
+	SUB     $4096, R1, R1
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R1
+	BLO     rare6
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare7:
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R0, R1
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R1
+	BHS     after6
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after6:
 	ADD     $8, rPC, rPC
 	JMP     remember<>(SB)
 
@@ -23273,12 +23491,15 @@ back2:
 	MOVWU   const_headerLength(R2), R2 // n
 	ADD     R0, rHEAP, R3
 	ADD     $const_slotsData, R3, R3 // items
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R4
+	CBNZ    R4, rare3
+back3:
 	CBZ     R2, full
 	ADD     R2<<3, R3, R4
 	MOVD    -8(R4), R4
-	CBNZ    R4, rare3
+	CBNZ    R4, rare4
 	CMP     R1, R0
-	BEQ     rare4
+	BEQ     rare5
 	ADD     R0, rHEAP, R1
 	MOVD    const_vectorHint(R1), R1
 	CMP     R2, R1
@@ -23286,7 +23507,7 @@ back2:
 	ADD     R0, rHEAP, R1
 	MOVD    const_vectorHint(R1), R2 // n
 	MOVD    (R3)(R2<<3), R1
-	CBZ     R1, rare5
+	CBZ     R1, rare6
 	ADD     $1, R2, R2 // n
 	MOVD    (R3)(R2<<3), R1
 	CBNZ    R1, stop
@@ -23345,6 +23566,17 @@ rare2:
 	BEQ     stop
 	JMP     back2
 rare3:
+	ADD     R1, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     $const_dictionary, R4
+	BNE     back3
+	ADD     R1, rHEAP, R4
+	MOVD    const_tableFields(R4), R4
+	ADD     R4, rHEAP, R4
+	MOVWU   const_hashTopKey(R4), R4
+	CBNZ    R4, stop
+	JMP     back3
+rare4:
 	MOVD    (R3), R0
 	CBZ     R0, stop
 full:
@@ -23353,7 +23585,7 @@ full:
 	CMP     $const_dictionary, R0
 	BEQ     stop
 	JMP     found
-rare4:
+rare5:
 again:
 	SUB     $1, R2, R2 // n
 	CBZ     R2, found
@@ -23363,7 +23595,7 @@ again:
 	CMP     $const_defaultSlots, R2
 	BLO     again
 	JMP     stop
-rare5:
+rare6:
 	CBZ     R2, found
 	ADD     R2<<3, R3, R1
 	MOVD    -8(R1), R1
@@ -25392,7 +25624,7 @@ TEXT opSetIndexThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare6
+	BLO     rare7
 	ADD     $8, rPC, rPC
 second:
 	MOVBU   instruction_b(rPC), R0
@@ -25498,14 +25730,30 @@ rare3:
 	BEQ     rare4
 	JMP     back3
 rare5:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array3
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3
+	LSR     $3, R3, R3
+	ADD     $1, R3, R3 // n
+	CMP     R0, R2
+	BEQ     back5
+	ADD     R2, rHEAP, R0
+	MOVD    const_vectorHint(R0), R0
+	CMP     R3, R0
+	BHS     back5
+	ADD     R2, rHEAP, R0
+	MOVD    R3, const_vectorHint(R0)
+	JMP     back5
+rare6:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after4
+	BHS     after5
 	ADD     $8, rPC, rPC
 	JMP     second
-after4:
+after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -25518,24 +25766,27 @@ back2:
 	MOVD    const_tableMeta(R2), R2
 	CBNZ    R2, rare3
 back3:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBNZ    R2, rare5
+back5:
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value
 	MOVD    R0, (rHEAP)(R1)
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare5
+	BLO     rare6
 	ADD     $8, rPC, rPC
 	JMP     second
-rare6:
+rare7:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after5
+	BHS     after6
 	ADD     $8, rPC, rPC
 	JMP     second
-after5:
+after6:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
@@ -25581,14 +25832,14 @@ TEXT opSetIndexThenReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare6
+	BLO     rare7
 	ADD     $8, rPC, rPC
 second:
 	MOVWU   frame_want(rFRAME), R0
 	AND     $-65281, R0, R0
 	SUB     $1, R0, R0
 	CMP     $1, R0
-	BHI     rare7
+	BHI     rare8
 	MOVD    ZR, -8(rBASE)
 	MOVD    frame_returnPC(rFRAME), R0
 	ADD     R0, rHEAP, rPC
@@ -25675,35 +25926,21 @@ rare3:
 	BEQ     rare4
 	JMP     back3
 rare5:
-	MOVD    State_nurseryStart(rSTATE), R0
-	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R2
-	CMP     R2, R0
-	BHS     after4
-	ADD     $8, rPC, rPC
-	JMP     second
-after4:
-	ADD     $8, rPC, rPC
-	MOVD    R1, R0
-	JMP     remember<>(SB)
-rare:
-	ADD     R1, rHEAP, R2
-	MOVD    -8(R2), R2
-	CBZ     R2, rare2
-back2:
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableMeta(R2), R2
-	CBNZ    R2, rare3
-back3:
-	MOVBU   instruction_c(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R0
-	BLO     rare5
-	ADD     $8, rPC, rPC
-	JMP     second
+	MOVD    const_tableArray(R2), R2 // array3
+	SUB     R2, R1, R3
+	ADD     $(-const_slotsData), R3, R3
+	LSR     $3, R3, R3
+	ADD     $1, R3, R3 // n
+	CMP     R0, R2
+	BEQ     back5
+	ADD     R2, rHEAP, R0
+	MOVD    const_vectorHint(R0), R0
+	CMP     R3, R0
+	BHS     back5
+	ADD     R2, rHEAP, R0
+	MOVD    R3, const_vectorHint(R0)
+	JMP     back5
 rare6:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
@@ -25716,12 +25953,45 @@ after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
-rare8:
-	JMP     closeBeforeReturn<>(SB)
+rare:
+	ADD     R1, rHEAP, R2
+	MOVD    -8(R2), R2
+	CBZ     R2, rare2
+back2:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBNZ    R2, rare3
+back3:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
+	CBNZ    R2, rare5
+back5:
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // value
+	MOVD    R0, (rHEAP)(R1)
+	SUB     $4096, R0, R0
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R0
+	BLO     rare6
+	ADD     $8, rPC, rPC
+	JMP     second
 rare7:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R0
+	BHS     after6
+	ADD     $8, rPC, rPC
+	JMP     second
+after6:
+	ADD     $8, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
+rare9:
+	JMP     closeBeforeReturn<>(SB)
+rare8:
 	MOVBU   frame_flags(rFRAME), R0
 	TST     $const_hasToClose, R0
-	BNE     rare8
+	BNE     rare9
 	MOVD    rBASE, R0 // from
 	MOVD    $0, R1
 	JMP     returnValues<>(SB)
@@ -25756,7 +26026,7 @@ TEXT opSetIndexThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R3
 	CMP     R3, R0
-	BLO     rare6
+	BLO     rare7
 	ADD     $8, rPC, rPC
 second:
 	MOVBU   instruction_a(rPC), R0 // loop
@@ -25860,35 +26130,21 @@ rare3:
 	BEQ     rare4
 	JMP     back3
 rare5:
-	MOVD    State_nurseryStart(rSTATE), R0
-	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R3
-	CMP     R3, R0
-	BHS     after4
-	ADD     $8, rPC, rPC
-	JMP     second
-after4:
-	ADD     $8, rPC, rPC
-	MOVD    R1, R0
-	JMP     remember<>(SB)
-rare:
-	ADD     R1, rHEAP, R3
-	MOVD    -8(R3), R3
-	CBZ     R3, rare2
-back2:
 	ADD     R0, rHEAP, R3
-	MOVD    const_tableMeta(R3), R3
-	CBNZ    R3, rare3
-back3:
-	MOVBU   instruction_c(rPC), R0
-	MOVD    (rBASE)(R0<<3), R0 // value
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R3
-	CMP     R3, R0
-	BLO     rare5
-	ADD     $8, rPC, rPC
-	JMP     second
+	MOVD    const_tableArray(R3), R3 // array3
+	SUB     R3, R1, R4
+	ADD     $(-const_slotsData), R4, R4
+	LSR     $3, R4, R4
+	ADD     $1, R4, R4 // n
+	CMP     R0, R3
+	BEQ     back5
+	ADD     R3, rHEAP, R0
+	MOVD    const_vectorHint(R0), R0
+	CMP     R4, R0
+	BHS     back5
+	ADD     R3, rHEAP, R0
+	MOVD    R4, const_vectorHint(R0)
+	JMP     back5
 rare6:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
@@ -25901,6 +26157,39 @@ after5:
 	ADD     $8, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
+rare:
+	ADD     R1, rHEAP, R3
+	MOVD    -8(R3), R3
+	CBZ     R3, rare2
+back2:
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBNZ    R3, rare3
+back3:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBNZ    R3, rare5
+back5:
+	MOVBU   instruction_c(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // value
+	MOVD    R0, (rHEAP)(R1)
+	SUB     $4096, R0, R0
+	MOVD    State_storeSpan(rSTATE), R3
+	CMP     R3, R0
+	BLO     rare6
+	ADD     $8, rPC, rPC
+	JMP     second
+rare7:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R3
+	CMP     R3, R0
+	BHS     after6
+	ADD     $8, rPC, rPC
+	JMP     second
+after6:
+	ADD     $8, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
 done:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -25910,7 +26199,7 @@ toOther:
 	JMP     opForLoopOther<>(SB)
 stop2:
 	JMP     stop<>(SB)
-rare7:
+rare8:
 	ADD     R1, R3, R3 // i2
 	CMP     R4, R3
 	BLT     done
@@ -25935,7 +26224,7 @@ general:
 	CMP     rINT, R5
 	BLO     toOther
 	ADD     rBIAS, R1, R1 // step
-	TBNZ    $63, R1, rare7
+	TBNZ    $63, R1, rare8
 	ADD     R1, R3, R3 // i2
 	CMP     R4, R3
 	BGT     done
@@ -25979,7 +26268,7 @@ TEXT opSetIndexKThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R3
 	CMP     R3, R0
-	BLO     rare6
+	BLO     rare7
 	ADD     $16, rPC, rPC
 second:
 	MOVBU   instruction_a(rPC), R0 // loop
@@ -26082,34 +26371,21 @@ rare3:
 	BEQ     rare4
 	JMP     back3
 rare5:
-	MOVD    State_nurseryStart(rSTATE), R0
-	SUB     R0, R1, R0
-	MOVD    State_nurserySpan(rSTATE), R3
-	CMP     R3, R0
-	BHS     after4
-	ADD     $16, rPC, rPC
-	JMP     second
-after4:
-	ADD     $16, rPC, rPC
-	MOVD    R1, R0
-	JMP     remember<>(SB)
-rare:
-	ADD     R1, rHEAP, R3
-	MOVD    -8(R3), R3
-	CBZ     R3, rare2
-back2:
 	ADD     R0, rHEAP, R3
-	MOVD    const_tableMeta(R3), R3
-	CBNZ    R3, rare3
-back3:
-	MOVD    8(rPC), R0 // value
-	MOVD    R0, (rHEAP)(R1)
-	SUB     $4096, R0, R0
-	MOVD    State_storeSpan(rSTATE), R3
-	CMP     R3, R0
-	BLO     rare5
-	ADD     $16, rPC, rPC
-	JMP     second
+	MOVD    const_tableArray(R3), R3 // array3
+	SUB     R3, R1, R4
+	ADD     $(-const_slotsData), R4, R4
+	LSR     $3, R4, R4
+	ADD     $1, R4, R4 // n
+	CMP     R0, R3
+	BEQ     back5
+	ADD     R3, rHEAP, R0
+	MOVD    const_vectorHint(R0), R0
+	CMP     R4, R0
+	BHS     back5
+	ADD     R3, rHEAP, R0
+	MOVD    R4, const_vectorHint(R0)
+	JMP     back5
 rare6:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
@@ -26122,6 +26398,38 @@ after5:
 	ADD     $16, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
+rare:
+	ADD     R1, rHEAP, R3
+	MOVD    -8(R3), R3
+	CBZ     R3, rare2
+back2:
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBNZ    R3, rare3
+back3:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBNZ    R3, rare5
+back5:
+	MOVD    8(rPC), R0 // value
+	MOVD    R0, (rHEAP)(R1)
+	SUB     $4096, R0, R0
+	MOVD    State_storeSpan(rSTATE), R3
+	CMP     R3, R0
+	BLO     rare6
+	ADD     $16, rPC, rPC
+	JMP     second
+rare7:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R1, R0
+	MOVD    State_nurserySpan(rSTATE), R3
+	CMP     R3, R0
+	BHS     after6
+	ADD     $16, rPC, rPC
+	JMP     second
+after6:
+	ADD     $16, rPC, rPC
+	MOVD    R1, R0
+	JMP     remember<>(SB)
 done:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
@@ -26131,7 +26439,7 @@ toOther:
 	JMP     opForLoopOther<>(SB)
 stop2:
 	JMP     stop<>(SB)
-rare7:
+rare8:
 	ADD     R1, R3, R3 // i2
 	CMP     R4, R3
 	BLT     done
@@ -26156,7 +26464,7 @@ general:
 	CMP     rINT, R5
 	BLO     toOther
 	ADD     rBIAS, R1, R1 // step
-	TBNZ    $63, R1, rare7
+	TBNZ    $63, R1, rare8
 	ADD     R1, R3, R3 // i2
 	CMP     R4, R3
 	BGT     done

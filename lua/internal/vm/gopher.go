@@ -101,21 +101,6 @@ func (s Proxies) ReplaceField(t Value, name string, v Value) bool {
 	return true
 }
 
-// LastIndex gives a table's highest integer key that is positive and below a bound, or 0.
-func (s Proxies) LastIndex(t Value, bound int64) int64 {
-	list := s.Tables().list(t)
-	last := int64(len(list))
-	for last > 0 && list[last-1] == Nil {
-		last--
-	}
-	for k, _, i := s.Tables().Traverse(t, Cursor(len(list))); k != Nil; k, _, i = s.Tables().Traverse(t, i) {
-		if k.IsInt() && k.Int() < bound {
-			last = max(last, k.Int())
-		}
-	}
-	return last
-}
-
 // HashOf gives the hash of a string, if it is a short one.
 func (s Proxies) HashOf(str Value) (uint64, bool) {
 	return *s.scalar(str, stringHash), s.tagOf(str) == tagShortString

@@ -161,6 +161,9 @@ func (s Tables) initEntry(hash, key, v Value) addr {
 
 func (s Tables) indexEntry(hash, key Value, number uint32) {
 	index, mask := addr(s.get(hash, hashIndex))+indexData, *s.scalar(hash, hashMask)
+	if s.Compat {
+		s.coverEntry(hash, key)
+	}
 	h := s.hashOf(key)
 	*s.fingerprint(hash, number) = uint32(h >> 32)
 	i := h & mask
@@ -193,7 +196,7 @@ func (s Tables) restoreEntry(hash, key, v Value) bool {
 		return false
 	}
 	n := s.findErased(hash, key)
-	if n < int(*s.scalar(hash, hashFirst)) {
+	if n < int(*s.u32(addr(hash) + hashFront)) {
 		return false
 	}
 	s.store(addr(hash)+hashData+addr(n)*entrySize, key)

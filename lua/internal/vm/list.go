@@ -25,8 +25,7 @@ func (s Tables) addToList(t *Value, n int64, v *Value) bool {
 	case n <= smallList && len(s.entries(s.hashPart(*t))) <= 2*smallList:
 		s.resizeSmallList(t, n, v)
 	case !isNear:
-		return false
-	case size >= smallList && !hasAtLeast(list, len(list)/4):
+	case size >= smallList && (!s.Gopher || n > gopherList) && !hasAtLeast(list, len(list)/4):
 		key := raw.Int(n)
 		s.rebuild(t, &key, v, true) // as for a queue, whose front is empty
 	case size >= longList && list[0] == Nil && s.isLastChanceForQueue(t, int(size/8), v):
@@ -40,7 +39,10 @@ func (s Tables) addToList(t *Value, n int64, v *Value) bool {
 	default:
 		s.growList(t, max(defaultSlots, 2*int(size)), 0, v)
 	}
-	at := s.findInt(*t, n)
+	if s.Compat {
+		s.gatherItems(t, n, v)
+	}
+	at := s.listSlot(*t, n)
 	if at != 0 {
 		s.store(at, *v)
 	}
@@ -142,7 +144,9 @@ func (s Tables) newListVector(size, hint int, keep ...*Value) Value {
 
 func (s Tables) installList(t, array Value) {
 	s.replacePart(t, tableArray, array)
-	s.lowerFront(array, 0)
+	if s.lowerFront(array, 0); s.Compat {
+		s.coverList(t, s.length(array))
+	}
 	if hash := s.hashPart(t); hash != Nil && array != Nil {
 		s.t.SetWeakness(array.Ref(), s.t.Weakness(hash.Ref())&tenure.WeakValues)
 	}
@@ -250,7 +254,7 @@ func (c *census) bestSize(d Dialect) (size, covered int) {
 	sum := 0
 	for power := 0; sum < c.total; power++ {
 		least := 1 << power / 4
-		if 1<<power <= smallList {
+		if 1<<power <= smallList || d.Gopher && 1<<power <= gopherList {
 			least = 1 << power / 2 * b2i(!d.Compat)
 		}
 		if sum += c.counts[power]; c.counts[power] > 0 && sum > least {
@@ -307,6 +311,8 @@ func (s Tables) PlainList(v Value) ([]Value, bool) {
 
 // TouchList is the write barrier for the elements of PlainList from lo up to hi.
 func (s Tables) TouchList(t Value, lo, hi int) {
-	s.lowerFront(s.get(t, tableArray), uint64(lo))
+	if s.lowerFront(s.get(t, tableArray), uint64(lo)); s.Compat {
+		s.coverList(t, hi)
+	}
 	s.t.Touch(s.get(t, tableArray).Ref(), raw.Offset(slotsData).Plus(lo), hi-lo)
 }

@@ -46,12 +46,13 @@ const (
 	vectorHint  addr = 8  // the list's length when it was last asked for, or its size if that is unknown
 	vectorFront addr = 16 // of a list longer than maxOwnList, the bytes of nils that it is known to start with
 
-	hashUsed  addr = 8  // entries appended so far
-	hashMask  addr = 16 // of a position in the index
-	hashFirst addr = 24 // the entries before it have neither key nor value, for good
-	hashIndex addr = 32 // 32 bits a position: 0, or an entry's number plus one; then 32 bits an entry: its fingerprint
-	hashData  addr = 40
-	indexData addr = 8
+	hashUsed   addr = 8  // entries appended so far
+	hashMask   addr = 16 // of a position in the index
+	hashFront  addr = 24 // 32 bits: the entries before it have neither key nor value, for good
+	hashTopKey addr = 28 // 32 bits: see lastitem.go
+	hashIndex  addr = 32 // 32 bits a position: 0, or an entry's number plus one; then 32 bits an entry: its fingerprint
+	hashData   addr = 40
+	indexData  addr = 8
 
 	shapeLast        addr = 8  // the place of its newest field
 	shapeIndexAt     addr = 16 // the place of __index, or 0
@@ -120,7 +121,7 @@ var (
 		Name: "table slots", Words: []string{"hint", "front", "unused 1", "unused 2", "unused 3"}, Tail: tenure.SlotsTail,
 	})
 	hashType = tenure.MustType(tenure.TypeSpec{
-		Name: "table hash", Words: []string{"used", "mask", "first"}, Slots: []string{"index"}, Tail: tenure.PairsTail,
+		Name: "table hash", Words: []string{"used", "mask", "front and top key"}, Slots: []string{"index"}, Tail: tenure.PairsTail,
 	})
 	indexType = tenure.MustType(tenure.TypeSpec{Name: "table index", Tail: tenure.BytesTail})
 	shapeType = tenure.MustType(tenure.TypeSpec{

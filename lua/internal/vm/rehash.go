@@ -90,7 +90,7 @@ func (s Tables) compactHash(hash Value) bool {
 	}
 	clear(entries[kept:])
 	s.t.Touch(hash.Ref(), raw.Offset(hashData).Plus(firstMoved), kept-firstMoved)
-	*s.scalar(hash, hashUsed), *s.scalar(hash, hashFirst) = uint64(kept/2), 0
+	*s.scalar(hash, hashUsed), *s.u32(addr(hash) + hashFront) = uint64(kept/2), 0
 	s.reindex(hash, s.positions(hash))
 	return true
 }

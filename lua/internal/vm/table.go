@@ -177,7 +177,9 @@ func (s Tables) put(t, key, v Value, at addr, origin keyOrigin) {
 			s.changeMode(t, at, v)
 		}
 		if at != 0 && (s.load(at)|s.load(at-word) != Nil || v == Nil || s.fillAfterGap(t, at)) {
-			s.refill(t, key, at)
+			if s.refill(t, key, at); s.Compat && s.load(at) == Nil {
+				s.coverItem(t, key)
+			}
 			s.store(at, v)
 			return
 		}

@@ -39,14 +39,14 @@ func (s Tables) Traverse(t Value, from Cursor) (key, v Value, next Cursor) {
 // of removed keys at the start, so that taking the first key again and again stays quick.
 func (s Tables) firstEntry(hash Value) int {
 	const longRun = 16
-	first, entries := int(*s.scalar(hash, hashFirst)), s.entries(hash)
+	first, entries := int(*s.u32(addr(hash) + hashFront)), s.entries(hash)
 	live := first
 	for 2*live < len(entries) && entries[2*live+1] == Nil {
 		live++
 	}
 	if live-first >= longRun {
 		clear(entries[2*first : 2*live])
-		*s.scalar(hash, hashFirst) = uint64(live)
+		*s.u32(addr(hash) + hashFront) = uint32(live)
 	}
 	return live
 }

@@ -59,10 +59,20 @@ func setIndex(i index, v Value) path {
 			Rarely(Not(isNil(tableMeta(t))), func() {
 				Rarely(Not(lacks(t, "EventNewIndex")), func() { newIndexHandler(t, i.key, v) })
 			})
+			coverItem(t, at)
 			in.storeAndGoOn(at, v)
 		})
 		in.storeAndGoOn(at, v)
 	}
+}
+
+// coverItem keeps the rule bounds-cover-the-items for an empty slot of a table's list.
+func coverItem(t Value, at Addr) {
+	Rarely(isCompat, func() {
+		array := Let("array", tableArray(t))
+		n := Let("n", Int(at).Minus(Int(array)).Minus(slotsData).InWords().Plus(one))
+		If(All(array.IsNot(t), vectorHint(array).Below(n)), func() { Write(vectorHint(array), n) })
+	})
 }
 
 // requirePlainGap stops unless fillAfterGap would only lower the front for this slot of a table's list.
@@ -113,6 +123,7 @@ func (in instruction) setOutsideList(t, key, v Value) {
 	Set(at, find(t, key, absent, vacancy, onFloat, stop()))
 	Rarely(isNil(valueAt(at)), func() {
 		requireFreeRefill()
+		When(All(isCompat, isNumber(key)), stop())
 		Unless(lacks(t, "EventNewIndex"), handler)
 	})
 	ready.Here()
@@ -124,7 +135,7 @@ func addEntry(t, key Value, v *vacancy) Addr {
 	part, checked := Let("part", tableFields(t)), NewLabel("checked")
 	Rarely(isSmall(key), func() {
 		position := Let("position", positionOf(key))
-		require(All(position.IsNot(lengthOf(tableArray(t))), position.AtLeast(Const("smallList"))))
+		require(All(position.IsNot(lengthOf(tableArray(t))), position.AtLeast(Const("smallList")), Not(isCompat)))
 		Goto(checked)
 	})
 	// Step may restore the key's erased entry. Which others the probe passes depends on the process's seeds, and
@@ -160,6 +171,7 @@ func border(t Value, unknown Label) Int {
 	n, found, full := Let("n", lengthOf(array)), NewLabel("found"), NewLabel("full")
 	items := Let("items", listSlot(array, zero).Ptr())
 	has := func(offset int64) Cond { return Not(isNil(slot(items.Slot(n), offset))) }
+	Rarely(isCompat, func() { When(All(tableShape(t).Is(dictionary), hashTopKey(tableFields(t)).IsNot(zero)), unknown) })
 	When(n.Is(zero), full)
 	Rarely(has(-1), func() {
 		When(isNil(slot(items, 0)), unknown)

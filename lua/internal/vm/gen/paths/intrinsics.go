@@ -106,11 +106,11 @@ func rawGetOf(c nativeCall) {
 	c.give(rawGet(t, key, NewLabel("outside"), c.other()))
 }
 
-// setMetatable takes a table that is not weak, and a metatable that makes it neither weak nor finalized. One
-// with no fields is left for followMode to mark.
+// setMetatable takes a table that is not weak and that no host can know, and a metatable that makes it neither
+// weak nor finalized. One with no fields is left for followMode to mark.
 func setMetatable(c nativeCall) {
 	t, meta := c.pair()
-	c.expect(All(isMutableTable(t), isTable(meta)))
+	c.expect(All(isMutableTable(t), isTable(meta), identityOf(t).Is(zero)))
 	harmless := Flag("EventGC").Plus(Flag("EventMode")).Plus(Const("notRootBit"))
 	c.expect(shapeLacks(tableShape(meta)).And(harmless).Is(harmless))
 	Rarely(Not(isNil(tableMeta(t))), func() { c.expect(All(tableShape(t).IsNot(dictionary), lacks(t, "EventMetatable"))) })
@@ -233,7 +233,9 @@ func insert(c nativeCall) {
 	c.expect(All(isMutableTable(t), lacks(t, "EventLen"), lacks(t, "EventNewIndex")))
 	position := border(t, c.other())
 	c.expect(Any(position.IsNot(zero), lengthOf(tableArray(t)).AtMost(Const("maxOwnList")), vectorFront(tableArray(t)).Is(zero)))
-	store(inList(t, position, c.other()), c.argument(1))
+	at := Let("at", inList(t, position, c.other()))
+	coverItem(t, at)
+	store(at, c.argument(1))
 	gave(c.args, zero)
 }
 

@@ -25,9 +25,10 @@ var (
 	vectorFront = field("vectorFront", At[Int])
 	vectorHint  = field("vectorHint", At[Int])
 
-	hashUsed  = field("hashUsed", At[Int])
-	hashMask  = field("hashMask", At[Int])
-	hashIndex = field("hashIndex", At[Value])
+	hashUsed   = field("hashUsed", At[Int])
+	hashMask   = field("hashMask", At[Int])
+	hashTopKey = field("hashTopKey", U32)
+	hashIndex  = field("hashIndex", At[Value])
 
 	shapeLast    = field("shapeLast", At[Int])
 	shapeIndexAt = field("shapeIndexAt", At[Int])
