@@ -39,6 +39,7 @@ const (
 	returnsBare
 	returnsValues
 	yieldsValues
+	suspendsTask
 )
 
 // Arguments past this many count against the limit, and their memory is not kept for the next call.
@@ -171,6 +172,8 @@ func (s *State) conclude(a *activation, err error) vm.Results {
 		m.Push(a.result)
 	case a.ending == yieldsValues:
 		return s.yield(a, results)
+	case a.ending == suspendsTask:
+		return s.suspend(results)
 	default:
 		s.pushAll(results)
 	}
@@ -189,10 +192,14 @@ func (s *State) yield(a *activation, values []Value) vm.Results {
 	return s.vm.Yield(len(values))
 }
 
+// afterYield is also what follows a suspension.
 func afterYield(m *vm.State) vm.Results {
 	next := m.Get(1)
-	if next == vm.Nil {
-		return vm.Results(m.Top() - 1)
+	switch next {
+	case vm.Nil: // which is also hasAnswer
+		return vm.Results(max(m.Top()-1, 0))
+	case hasFailure:
+		ownerOf(m).raiseFailure()
 	}
 	m.Insert(1, vm.Nil)
 	return m.CallThen(int(m.Top())-2, vm.All)

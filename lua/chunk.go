@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ func CompileCompat(name, source string) (*Chunk, error) { return compile(syntax.
 func compile(dialect syntax.Dialect, name, source string) (*Chunk, error) {
 	code, err := compiler.CompileAs(dialect, []byte(withoutPreamble(source)), chunkName(name), nil)
 	if err != nil {
-		return nil, loadError(err)
+		return nil, loadError(err, name)
 	}
 	return &Chunk{code}, nil
 }
@@ -55,9 +56,13 @@ func withoutPreamble(source string) string {
 	return ""
 }
 
-func loadError(err error) error {
+func loadError(err error, name string) error {
 	if e, ok := errors.AsType[*syntax.Error](err); ok {
-		return (*SyntaxError)(e)
+		fault := &SyntaxError{Source: e.Source, Line: e.Line, Message: e.Message, Incomplete: e.Incomplete}
+		if whole := vm.ChunkTitle(chunkName(name)); whole != e.Source {
+			fault.wholeName = whole
+		}
+		return fault
 	}
 	if _, isFile := errors.AsType[*stdlib.FileError](err); isFile {
 		return err
@@ -110,7 +115,7 @@ func (s *State) LoadFile(ctx context.Context, path string) (function Value, err 
 			s.vm.Abort(fmt.Errorf("lua: the path is empty, and the state has no Stdin: %w", fs.ErrNotExist))
 		}
 		if err := stdlib.LoadFile(s.vm, path, s.loadMode()); err != nil {
-			s.vm.Abort(loadError(err))
+			s.vm.Abort(loadError(err, "@"+cmp.Or(path, "stdin")))
 		}
 		function = s.wrap(s.vm.Pop())
 	})
@@ -137,7 +142,7 @@ func (s *State) pushSource(name, source string) {
 	m.Push(m.Strings().New(chunkName(name)))
 	first := m.Top() - 1
 	if err := m.Load(first, first+vm.Slot(1), s.loadMode()); err != nil {
-		m.Abort(loadError(err))
+		m.Abort(loadError(err, name))
 	}
 	m.Set(first, m.Pop())
 	m.SetTop(first)

@@ -40,6 +40,8 @@ func (v Value) Status() (status Status, err error) {
 var resumer = vm.Builtin(vm.Native{
 	Call:   func(m *vm.State) vm.Results { return m.Resume(m.Check(1, vm.TypeThread), int(m.Top())-1) },
 	Resume: func(m *vm.State) vm.Results { return vm.Results(m.Top() - 1) },
+
+	PassesErrorsOn: true,
 })
 
 // Resume runs a coroutine until it yields or ends, and gives the values that it yielded or returned.
@@ -57,7 +59,7 @@ func (s *State) Resume(ctx context.Context, co Value, args ...Value) (results []
 		m.Call(1+len(args), vm.All)
 		if m.Get(outcome) == vm.False {
 			traceback = m.Debug().Traceback(s.open(co), 0)
-			m.Throw(s.top())
+			m.PassOn(s.top())
 		}
 		done = m.StatusOf(s.open(co)) == vm.Dead
 		results = s.popResults(outcome)

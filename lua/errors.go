@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -41,13 +42,21 @@ var (
 
 // SyntaxError is a fault in source text, or a binary chunk that is damaged or not granted.
 type SyntaxError struct {
-	Source     string // the chunk's name; empty for a binary chunk
+	Source     string // the chunk's name, as messages shorten it; empty for a binary chunk
 	Line       int    // 0 if the fault has no one place
 	Message    string
 	Incomplete bool // the source ended too soon: more of it might mend the fault
+
+	wholeName string // if Source is not
 }
 
-func (e *SyntaxError) Error() string { return (*syntax.Error)(e).Error() }
+func (e *SyntaxError) where() *Frame {
+	return &Frame{Source: cmp.Or(e.wholeName, e.Source), Line: e.Line}
+}
+
+func (e *SyntaxError) Error() string {
+	return (&syntax.Error{Source: e.Source, Line: e.Line, Message: e.Message}).Error()
+}
 
 // RuntimeError is an error that a script or a Go function raised, and that nothing caught.
 type RuntimeError struct {
@@ -59,6 +68,7 @@ type RuntimeError struct {
 	// Traceback starts with "stack traceback:", or is empty if no function was running.
 	Traceback string
 
+	origin
 	cause error
 	isNil bool // nil was raised, as opposed to a Value that the host has left unset
 }
@@ -73,6 +83,7 @@ type ContextError struct {
 	// Traceback says where the script was, if it had started.
 	Traceback string
 
+	origin
 	err, cause error
 }
 
@@ -136,13 +147,13 @@ func clip(text string) string {
 func (s *State) errorFor(failure *vm.Failure) error {
 	r := s.report
 	if s.report = (report{}); failure.Aborted != nil {
-		return failure.Aborted
+		return locate(failure.Aborted, failure.Origin)
 	}
 	v := s.vm.Pop()
 	if failure.Refusal != nil {
 		return failure.Refusal
 	}
-	e := &RuntimeError{Message: r.message, Traceback: r.traceback, isNil: v == vm.Nil}
+	e := &RuntimeError{Message: r.message, Traceback: r.traceback, origin: origin{failure.Origin}, isNil: v == vm.Nil}
 	switch {
 	case s.vm.IsString(v):
 		e.Message = clip(s.vm.Text(v))

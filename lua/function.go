@@ -45,21 +45,33 @@ func (s *State) raise(err error) {
 	if exit, ok := errors.AsType[*ExitError](err); ok {
 		m.Abort(exit)
 	}
-	switch e := err.(type) { //nolint:errorlint // a wrapped error has a message of its own to show
-	case *argumentError:
+	if e, ok := err.(*argumentError); ok { //nolint:errorlint // a wrapped error has a message of its own to show
 		text := problem{e.err}.Error()
 		s.noteGoError(e.err, "("+text+")")
 		m.ArgError(vm.Slot(e.position), text)
-	case *RuntimeError:
-		if _, dead := s.lookUp(e.Value); e.Value.state == nil && (!e.Value.IsNil() || e.isNil) || dead == nil {
-			if e.cause != nil {
-				s.noteGoError(e.cause, e.Message)
-			}
-			m.Throw(s.open(e.Value))
-		}
+	}
+	if v, ok := s.valueRaisedBy(err); ok {
+		s.noteCauseOf(err)
+		m.Throw(s.open(v))
 	}
 	s.noteGoError(err, fmt.Sprint(err))
 	m.Errorf("%v", err)
+}
+
+// valueRaisedBy gives the Value of a *RuntimeError, if that is set and still alive.
+func (s *State) valueRaisedBy(err error) (Value, bool) {
+	e, ok := err.(*RuntimeError) //nolint:errorlint // as in raise
+	if !ok {
+		return Value{}, false
+	}
+	_, dead := s.lookUp(e.Value)
+	return e.Value, e.Value.state == nil && (!e.Value.IsNil() || e.isNil) || dead == nil
+}
+
+func (s *State) noteCauseOf(err error) {
+	if e, ok := errors.AsType[*RuntimeError](err); ok && e.cause != nil {
+		s.noteGoError(e.cause, e.Message)
+	}
 }
 
 // raised is the panic with which a Check method leaves a Go function.

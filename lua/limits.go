@@ -149,6 +149,9 @@ func onInterrupt(machine *vm.State) {
 			}
 		}
 	}
+	if s.task != nil && s.task.pauseWanted.Load() {
+		machine.Halt()
+	}
 	if len(s.calls) > 0 && s.interrupted.Swap(false) {
 		machine.Throw(machine.Strings().New("interrupted!"))
 	}

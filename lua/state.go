@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -43,6 +44,10 @@ type State struct {
 	callsVersion uint64 // changes with calls
 	scopeDue     bool   // the innermost Go function has no scope yet
 	depth        int    // how many of those are in use
+
+	tasks    map[uint64]*Task // that have not ended, by serial
+	lastTask uint64
+	task     *Task // that is running
 
 	report   report
 	goErrors []goError   // the last few that Go functions raised during the outermost call
@@ -89,7 +94,7 @@ func newState(machine *vm.State, heap *tenure.Heap, options *Options) *State {
 	}
 	stdlib.Install(machine, &s.env)
 	machine.OnInterrupt, machine.GoGarbage = onInterrupt, options.OnGoGarbage
-	machine.IsEnding = isEnding
+	machine.IsEnding, machine.LocatesErrors = isEnding, true
 	if options.OnRefusal != nil {
 		machine.OnRefusal = s.onRefusal
 	}
@@ -112,7 +117,7 @@ func exit(machine *vm.State, code int, closes bool) {
 	machine.Abort(&ExitError{Code: code, Close: closes})
 }
 
-// Close runs the finalizers, as one call under ctx and its step budget, closes the files that
+// Close abandons the tasks and runs the finalizers, as one call under ctx and its step budget, closes the files that
 // scripts left open, and gives all memory back. If ctx has ended it runs no finalizer, and does not
 // wait for a pipe that is full. Whatever error it returns, the state is closed, unless that is ErrBusy.
 func (s *State) Close(ctx context.Context) error {
@@ -145,7 +150,10 @@ func (s *State) finalize(ctx context.Context) error {
 		s.vm.Leave()
 	}()
 	limits := s.beginCall(ctx)
-	err := s.try(nil, s.vm.Shutdown)
+	err := s.closeTasks()
+	if err == nil || isClosingExit(err) {
+		err = cmp.Or(err, s.try(nil, s.vm.Shutdown))
+	}
 	for again := err; isClosingExit(again); {
 		again = s.try(nil, s.vm.RunFinalizers)
 	}

@@ -22,10 +22,11 @@ type Template struct {
 	userdata map[*userdata]*userdata // the image's, and the copy that clones start from
 	charged  stats.Bytes
 	warnings bool
+	tasks    []taskRecord
 }
 
-// Template copies the state as it is: its globals, its loaded modules, its coroutines and its kept
-// values. The state stays usable. It fails with ErrNotCloneable, and the class's name, if the state
+// Template copies the state as it is: its globals, its loaded modules, its coroutines, its tasks and its
+// kept values. The state stays usable. It fails with ErrNotCloneable, and the class's name, if the state
 // holds a userdata that is neither shared nor has a clone hook, or an open file.
 func (s *State) Template() (t *Template, err error) {
 	err = s.do(func() {
@@ -36,7 +37,10 @@ func (s *State) Template() (t *Template, err error) {
 		if err != nil {
 			s.vm.Abort(err)
 		}
-		t = &Template{image, s.options, s.kept.clone(), s.classes, map[*userdata]*userdata{}, s.charged, s.env.Warnings}
+		t = &Template{image, s.options, s.kept.clone(), s.classes, map[*userdata]*userdata{}, s.charged, s.env.Warnings, nil}
+		for _, task := range s.orderedTasks() {
+			t.tasks = append(t.tasks, task.taskRecord)
+		}
 	})
 	if err != nil {
 		return nil, err
@@ -131,5 +135,16 @@ func (t *Template) New(options CloneOptions) (*State, error) {
 	}
 	s := newState(machine, heap, &o)
 	s.kept, s.classes, s.charged, s.env.Warnings = t.kept.clone(), t.classes, t.charged, t.warnings
+	if len(t.tasks) == 0 {
+		return s, nil
+	}
+	err = s.do(func() {
+		for _, record := range t.tasks {
+			s.adoptTask(record)
+		}
+	})
+	if err != nil {
+		return nil, errors.Join(err, heap.Close())
+	}
 	return s, nil
 }

@@ -27,6 +27,8 @@ type Refusal struct {
 	Requested Bytes
 	Live      Bytes // objects, their tables and charges; an upper bound if the request was too large to collect for
 	Limit     Bytes // the size of the budget, if that is what struck
+	// Where is the call that asked, in the error that a runtime gives.
+	Where *Frame `json:"-"`
 }
 
 func (r *Refusal) Error() string {

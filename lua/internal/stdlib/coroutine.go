@@ -17,7 +17,7 @@ var coroutineFunctions = []function{
 	})},
 }
 
-var wrappedNative = vm.Builtin(vm.Native{Call: resumeWrapped, Resume: finishWrapped, Intrinsic: vm.IntrinsicWrapped})
+var wrappedNative = vm.Builtin(vm.Native{Call: resumeWrapped, Resume: finishWrapped, Intrinsic: vm.IntrinsicWrapped, PassesErrorsOn: true})
 
 func pushCoroutine(s *vm.State) vm.Slot { return pushLibrary(s, coroutineFunctions, 0) }
 

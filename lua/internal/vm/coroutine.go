@@ -272,7 +272,7 @@ func (s *State) closeEverything(v Value, hasError bool) (Value, bool) {
 		value, handler := s.takePending()
 		s.top = max(min(s.top, at), s.slot(2))
 		if s.Try(nil, func() { s.CallWith(handler, value, s.Get(1)) }) != nil {
-			s.Set(1, s.Pop())
+			s.Set(1, s.Pop()) // and that Try has dropped the origin of the error that this one replaces
 			hasError = true
 		}
 	}

@@ -11,7 +11,8 @@
 //  4. run (calls.go) alternates the two, and runs native functions between them.
 //
 // Calls, metamethods, iterators, pcall and coroutines push a frame that says how to go on when the
-// callee returns, and never recurse in Go. Only Call does, and so nothing yields across it.
+// callee returns, and never recurse in Go. Only Call does, and so nothing yields across it, and
+// no task (task.go) halts within it.
 //
 // Errors unwind by panicking (errors.go), so a native function just returns its results.
 //

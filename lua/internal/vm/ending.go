@@ -5,7 +5,17 @@ package vm
 // call it calls atEnd once more, when the callee has ended. atEnd must not use the state. May collect.
 func (s *State) CallMain(nargs int, atEnd func()) {
 	s.checkNesting()
-	pc, outer := s.pc, s.ending
+	pc := s.pc
+	s.enter(nargs, 0, thenGo)
+	s.runMain(s.frame, atEnd)
+	if s.pc = pc; s.top+NativeSlots*word > s.limit {
+		s.growStacks(NativeSlots)
+	}
+}
+
+// runMain is run, with atEnd for the function of a frame. A task that halts has not ended. May collect.
+func (s *State) runMain(frame addr, atEnd func()) {
+	outer := s.ending
 	s.ending = ending{atEnd: atEnd}
 	defer func() {
 		// An error unwinds by panicking, and the frames stay until its Try has recovered.
@@ -14,19 +24,14 @@ func (s *State) CallMain(nargs int, atEnd func()) {
 		}
 		s.ending = outer
 	}()
-	s.enter(nargs, 0, thenGo)
-	s.record(s.frame).flags |= isMain
-	s.run()
-	if s.pc = pc; !s.ending.hasReturned {
+	s.record(frame).flags |= isMain
+	if s.run(); !s.ending.hasReturned && !s.hasHalted {
 		s.ending.hasReturned = true
 		s.collecting(s.ending.notify(s))
 	}
-	if s.top+NativeSlots*word > s.limit {
-		s.growStacks(NativeSlots)
-	}
 }
 
-// ending belongs to the innermost CallMain.
+// ending belongs to the innermost runMain.
 type ending struct {
 	atEnd       func()
 	hasReturned bool
@@ -42,7 +47,7 @@ func (e ending) notify(s *State) func() error {
 
 // noteEnd comes before each Return and TailCall that step performs. May collect.
 func (s *State) noteEnd(returns bool) {
-	if s.record(s.frame).flags&isMain != 0 && !s.ending.hasReturned {
+	if s.record(s.frame).flags&isMain != 0 && s.ending.atEnd != nil && !s.ending.hasReturned {
 		s.ending.hasReturned = returns
 		s.collecting(s.ending.notify(s))
 	}

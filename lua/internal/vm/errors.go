@@ -14,12 +14,13 @@ import (
 // unwinding is the state of errors.
 type unwinding struct {
 	tries         []try
-	catcher       int         // the goDepth that is to recover the panic under way, or 0
-	aborted       error       // the panic is one that no script can catch
-	unwoundCharge stats.Bytes // for Go memory that the panic makes garbage
-	hasOverflowed bool        // the error that is being handled is an overflow
-	handlerDepth  int         // the goDepth of the outermost message handler that is running, or 0
-	handlerStack  int         // the slots that it may use: more than any earlier handler has left exposed
+	catcher       int          // the goDepth that is to recover the panic under way, or 0
+	aborted       error        // the panic is one that no script can catch
+	unwoundCharge stats.Bytes  // for Go memory that the panic makes garbage
+	errorOrigin   *stats.Frame // of the error that is on its way to the host
+	hasOverflowed bool         // the error that is being handled is an overflow
+	handlerDepth  int          // the goDepth of the outermost message handler that is running, or 0
+	handlerStack  int          // the slots that it may use: more than any earlier handler has left exposed
 }
 
 // try is one Try under way.
@@ -43,6 +44,8 @@ type Failure struct {
 	Aborted error
 	// Refusal is set if that value is the memory error.
 	Refusal *stats.Refusal
+	// Origin is where it happened, if the state LocatesErrors. A Refusal has its own.
+	Origin *stats.Frame
 }
 
 func (s *State) stopUnwinding(panicked any) {
@@ -77,7 +80,7 @@ func (s *State) findCatcher() (depth int, handler Value, t *try) {
 // handle gives the error's value after the message handler. May collect.
 func (s *State) handle(v Value) Value {
 	_, handler, t := s.findCatcher()
-	if handler == Nil && (t == nil || t.handler == nil) || s.isMemoryError(v) {
+	if s.noteOrigin(); handler == Nil && (t == nil || t.handler == nil) || s.isMemoryError(v) {
 		return v
 	}
 	outer := s.handlerDepth
@@ -150,7 +153,7 @@ func (s *State) runtimeError(format string, args ...any) {
 // Abort ends the run with an error that no pcall, handler, coroutine, __close or __gc sees.
 // It unwinds to the nearest TryAsHost.
 func (s *State) Abort(reason error) {
-	s.aborted = reason
+	s.aborted, s.errorOrigin = reason, s.locate()
 	for i := len(s.tries) - 1; i >= 0; i-- {
 		if s.tries[i].stopsAbort {
 			s.catcher = s.tries[i].goDepth
@@ -239,11 +242,17 @@ func (s *State) TryAsHost(handler func(*State, Value) Value, body func()) *Failu
 }
 
 func (s *State) protect(handler func(*State, Value) Value, stopsAbort bool, body func()) *Failure {
-	s.goDepth++
-	s.tries = append(s.tries, try{
+	return s.protectAt(try{
 		level: s.level, frame: s.frame - s.frames, base: s.base - s.stack, top: s.top - s.stack, pc: s.pc,
-		goDepth: s.goDepth, pcalls: s.pcalls, roots: s.t.NextRoot(), handler: handler, stopsAbort: stopsAbort,
-	})
+		pcalls: s.pcalls, handler: handler, stopsAbort: stopsAbort,
+	}, body)
+}
+
+// protectAt runs body in a try that goes back to the place in t.
+func (s *State) protectAt(t try, body func()) *Failure {
+	s.goDepth++
+	t.goDepth, t.roots = s.goDepth, s.t.NextRoot()
+	s.tries = append(s.tries, t)
 	n := len(s.tries) - 1
 	var failure *Failure
 	if !s.attempt(s.goDepth, body) {
@@ -286,10 +295,10 @@ func (s *State) recoverTo(n int) *Failure {
 				s.context().Release(1)
 			}
 			s.top = s.stack + t.top
-			return &Failure{Aborted: aborted}
+			return &Failure{Aborted: aborted, Origin: s.takeOrigin()}
 		}
 		if s.attempt(t.goDepth, func() { s.closeAbove(t.top) }) {
-			failure := &Failure{}
+			failure := &Failure{Origin: s.takeOrigin()}
 			if s.isMemoryError(s.Get(s.Top())) {
 				failure.Refusal = s.refusal
 			}

@@ -38,16 +38,23 @@ type budget struct {
 }
 
 // SetSteps sets the step budget. Once it is spent, it stays so until the next SetSteps.
-func (s *State) SetSteps(n int64) {
-	total := min(n, Unlimited) * word
+func (s *State) SetSteps(n int64) { s.setFuel(min(n, Unlimited) * word) }
+
+func (s *State) setFuel(total int64) {
 	s.countEnd += total - s.reserve - s.fuel
+	if s.haltEnd != noHalt {
+		s.haltEnd += total - s.reserve - s.fuel
+	}
 	s.startSlice(total)
 	s.pauseDue = s.pauseDue || s.countsSteps && total < s.countEnd
 }
 
-// startSlice divides all the fuel that is left. A slice ends where a count hook is due.
+// startSlice divides all the fuel that is left. A slice ends where a count hook or a halt is due.
 func (s *State) startSlice(total int64) {
-	if s.fuel = min(total, fuelSlice); s.countsSteps && total >= s.countEnd {
+	if total < s.haltEnd {
+		s.Halt()
+	}
+	if s.fuel = min(total, fuelSlice, total-s.haltEnd); s.countsSteps && total >= s.countEnd {
 		s.fuel = min(s.fuel, total-s.countEnd)
 	}
 	s.reserve = total - s.fuel
@@ -62,6 +69,21 @@ func (s *State) shortenSlice(most int64) {
 
 // StepsLeft gives what remains of the step budget.
 func (s *State) StepsLeft() int64 { return (s.reserve + s.fuel) / word }
+
+// Fuel is an amount of work, in parts of a step.
+type Fuel int64
+
+// Steps rounds up.
+func (f Fuel) Steps() int64 { return (int64(f) + word - 1) / word }
+
+// FuelLeft is StepsLeft, exactly.
+func (s *State) FuelLeft() Fuel { return Fuel(s.reserve + s.fuel) }
+
+// Carry takes from a fresh budget what the earlier runs of a task have burnt, and gives StepsLeft.
+func (s *State) Carry(burnt Fuel) int64 {
+	s.setFuel(max(s.reserve+s.fuel-int64(burnt), -word))
+	return s.StepsLeft()
+}
 
 // IsSpent reports whether the step budget has run out.
 func (s *State) IsSpent() bool { return s.reserve+s.fuel < 0 }
@@ -109,7 +131,7 @@ func (s *State) refuel() {
 }
 
 func (s *State) mustPause() bool {
-	return s.fuel < 0 || s.pauseDue || s.t.FinalizersDue() && !s.finalizing
+	return s.fuel < 0 || s.pauseDue || s.goDepth == s.haltDepth || s.t.FinalizersDue() && !s.finalizing
 }
 
 // pause does, between two instructions, what is too slow to do at each. May collect.
@@ -131,5 +153,7 @@ func (s *State) pause() {
 			s.callCountHook()
 		}
 	}
-	s.RunFinalizers()
+	if s.RunFinalizers(); s.goDepth == s.haltDepth {
+		s.halt()
+	}
 }

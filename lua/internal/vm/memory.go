@@ -220,6 +220,9 @@ func (s *State) check(err error) {
 	if !ok {
 		s.Abort(err)
 	}
+	if refusal.Where == nil {
+		refusal.Where = s.locate()
+	}
 	if s.OnRefusal != nil && refusal != s.refusal {
 		s.reportRefusal(refusal)
 	}

@@ -52,7 +52,7 @@ func (n *namer) Special(which raw.Special) (trace.RootKind, string) {
 		return trace.RootGlobals, "_G"
 	case i == specialRegistry:
 		return trace.RootSpecial, "registry"
-	case i == specialMain:
+	case i == specialMain || i == specialHostMain:
 		return trace.RootCoroutine, "main"
 	case i == specialError:
 		return trace.RootSpecial, "the error being raised"

@@ -11,6 +11,8 @@ type Native struct {
 	// Intrinsic promises that Call does what the standard function of that name does, so that a
 	// core may do its simple cases itself. Call must burn in those what the core does.
 	Intrinsic Intrinsic
+	// PassesErrorsOn says that the error of the coroutine that Call resumes is raised again.
+	PassesErrorsOn bool
 
 	index uint32
 }

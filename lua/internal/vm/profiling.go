@@ -15,16 +15,21 @@ type profiled State
 
 func (p *profiled) Function(call profile.Call) trace.Function {
 	s, code := (*State)(p), call.Code.Value()
-	f := trace.Function{Name: s.functionName(code), Line: call.Line, FirstLine: int(*s.u32(addr(code) + codeLines))}
+	f := trace.Function{Name: s.functionName(code), Line: s.lineOfCall(call), FirstLine: int(*s.u32(addr(code) + codeLines))}
 	if source := s.Text(s.get(code, codeSource)); strings.HasPrefix(source, "@") {
 		f.File = strings.Clone(source[max(1, len(source)-trace.MaxText):])
 	} else {
 		f.File = s.briefSource(code)
 	}
-	if f.Line == 0 && !s.isStripped(code) {
-		f.Line = f.FirstLine
-	}
 	return f
+}
+
+// lineOfCall takes a call that is at no line yet to be at its function's first.
+func (s *State) lineOfCall(call profile.Call) int {
+	if code := call.Code.Value(); call.Line == 0 && !s.isStripped(code) {
+		return int(*s.u32(addr(code) + codeLines))
+	}
+	return call.Line
 }
 
 // briefSource is shortSource in a time that does not depend on the source's length.

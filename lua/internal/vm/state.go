@@ -14,7 +14,8 @@ import (
 const (
 	specialGlobals = iota
 	specialRegistry
-	specialMain      // the main coroutine
+	specialMain      // the main coroutine, or the root of the task that is running
+	specialHostMain  // the main coroutine, while a task is running
 	specialRootShape // in the code space, so that it never moves
 	specialLasting   // the newest lasting shape
 	specialNoMemory
@@ -27,6 +28,9 @@ const (
 	specialEvents    = specialTypeNames + int(typeCount)
 	specialCount     = specialEvents + int(eventCount)
 )
+
+// The registry's positions.
+const registryMain, registryGlobals = 1, 2
 
 var _ [raw.SpecialCount - specialCount]struct{}
 
@@ -94,6 +98,7 @@ type State struct {
 	level      int                  // resumes under way
 	unwinding
 	budget
+	halting
 	hooks
 	collector
 	reliefs
@@ -107,6 +112,8 @@ type State struct {
 	scratch     [64]byte
 
 	Dialect
+	// LocatesErrors has each Failure of a TryAsHost say where it happened.
+	LocatesErrors bool
 	// Host is for the package that embeds the machine.
 	Host any
 	// Warn receives the pieces of each warning.
@@ -141,6 +148,7 @@ func newState(heap *tenure.Heap) (*State, error) {
 		vector: Value(newVector.Header()), closure: Value(newClosure.Header()),
 	}}
 	s.opcodes, s.typeOfTag, s.wide = &opcodes, &typeOfTag, spareWideRegisters.Get().(*wideRegisters)
+	s.haltEnd = noHalt
 	s.SetSteps(Unlimited)
 	s.bindMemory()
 	if err := t.Unpark(); err != nil {
@@ -195,8 +203,8 @@ func (s *State) populate() {
 	s.specials[specialLetters] = s.allocate(newList.WithLength(256))
 	s.specials[specialGlobals] = s.Tables().New(0, 48)
 	s.specials[specialRegistry] = s.Tables().New(2, 4)
-	s.Tables().RawSetInt(s.Registry(), 1, s.specials[specialMain])
-	s.Tables().RawSetInt(s.Registry(), 2, s.Globals())
+	s.Tables().RawSetInt(s.Registry(), registryMain, s.specials[specialMain])
+	s.Tables().RawSetInt(s.Registry(), registryGlobals, s.Globals())
 }
 
 // Enter makes a parked state run, which every other method but Interrupt needs. May collect.

@@ -1,0 +1,185 @@
+package vm
+
+import "math"
+
+// A task is a call that can halt, and go on later. It runs on a root coroutine of its own, which stands in
+// for the main one meanwhile. A halted task is a chain of Normal coroutines, known by the innermost, whose top is
+//
+//   - no frame, if it has not started;
+//   - a Lua function's frame, before an instruction; or
+//   - the frame of a native function that called Suspend, and whose Resume runs next.
+//
+// Rule halt-only-in-the-task's-loop: a task halts only where no Go frame lies between it and RunTask, so all
+// of it is in the heap. Halting burns no fuel, and no script can tell that it has happened.
+
+// halting is the state of the task that is running.
+type halting struct {
+	taskDepth int   // the goDepth of its run loop, or 0 if there is none
+	haltDepth int   // the same once a halt is due, or else 0
+	haltEnd   int64 // a halt is due once the fuel and its reserve are less
+	hasHalted bool
+}
+
+// noHalt is the haltEnd that no fuel reaches.
+const noHalt = math.MinInt64 / 4
+
+// NewTask makes a task that will call the value below the top nargs, and pops them all. It gives the task's
+// innermost coroutine. May collect.
+func (s *State) NewTask(nargs int) Value {
+	root := s.NewCoroutine(s.load(s.top - slots(nargs+1)))
+	s.moveTo(&root, 2, nargs)
+	s.setLocal(root, localStatus, int(Normal))
+	s.Pop()
+	return root
+}
+
+// moveTo pops n values, which take the place of all but the first few of a coroutine that is not running.
+// May collect.
+func (s *State) moveTo(co *Value, kept, n int) {
+	if !s.makeRoomIn(co, n) {
+		s.Errorf("stack overflow (too many values)")
+	}
+	s.t.Context(co.Ref()).SetTop(kept)
+	s.pass(*co, Nil, n)
+	s.t.Remember(co.Ref())
+}
+
+// EnterTask makes a halted task current. No function may be running, and LeaveTask must follow.
+func (s *State) EnterTask(innermost Value) {
+	root := innermost
+	for {
+		resumer := s.t.Context(root.Ref()).Local(localResumer)
+		if resumer == Nil {
+			break
+		}
+		s.setLocal(root, localResumedAt, s.goDepth+2) // within RunTask's try and its run loop
+		s.level, s.outerCalls, root = s.level+1, s.outerCalls+s.local(resumer, localPcalls)+1, resumer
+	}
+	s.specials[specialHostMain] = s.Main()
+	s.trade(root, innermost, Normal)
+}
+
+// LeaveTask makes the main coroutine current again. It gives the task's innermost coroutine.
+func (s *State) LeaveTask(hasEnded bool) Value {
+	innermost, main, status := s.Current(), s.specials[specialHostMain], Normal
+	if hasEnded {
+		s.top, status = s.base, Dead
+	}
+	s.specials[specialHostMain], s.level, s.outerCalls = Nil, 0, 0
+	s.trade(main, main, status)
+	return innermost
+}
+
+// trade leaves the current coroutine with a status, and makes one coroutine the main one and another current.
+func (s *State) trade(main, current Value, status Status) {
+	fuel := s.fuel
+	if at := s.Tables().findInt(s.Registry(), registryMain); s.load(at) == s.Main() {
+		s.store(at, main)
+	}
+	s.fuel = fuel
+	s.leaveContext()
+	s.setLocal(s.Current(), localStatus, int(status))
+	s.setLocal(s.Current(), localPcalls, s.pcalls)
+	s.specials[specialMain] = main
+	s.enterContext(current)
+	s.setLocal(current, localStatus, int(Running))
+	s.pcalls, s.hookPC = s.local(current, localPcalls), 0
+}
+
+// tryTask is TryAsHost for the whole of the current task: a failure ends all of its frames and coroutines.
+func (s *State) tryTask(handler func(*State, Value) Value, body func()) *Failure {
+	return s.protectAt(try{base: word, top: word, handler: handler, stopsAbort: true}, body)
+}
+
+// RunTask runs the current task until it halts, which it does soon after so many steps, or ends. Its results
+// are then all the slots, or else its error is as TryAsHost leaves it. atEnd is nil, or as for CallMain.
+// May collect.
+func (s *State) RunTask(handler func(*State, Value) Value, steps int64, atEnd func()) (hasHalted bool, failure *Failure) {
+	s.halting = halting{taskDepth: s.goDepth + 2, haltEnd: max(s.reserve+s.fuel-min(steps, Unlimited)*word, noHalt)}
+	s.shortenSlice(min(steps, Unlimited) * word)
+	failure = s.tryTask(handler, func() {
+		if s.frame == s.frames {
+			s.enter(int(s.Top())-1, 0, thenGo)
+		} else if !s.IsLuaFunction(s.load(s.base - word)) {
+			s.resumeNative()
+		}
+		if atEnd == nil {
+			s.run()
+		} else {
+			s.runMain(s.firstFrameOf(s.Main()), atEnd)
+		}
+	})
+	hasHalted, s.halting = s.hasHalted, halting{haltEnd: noHalt}
+	return hasHalted, failure
+}
+
+func (s *State) firstFrameOf(co Value) addr {
+	_, frames := s.stacksOf(co)
+	return frames + frameSize
+}
+
+// Halt has the running task, if there is one, halt as soon as it can.
+func (s *State) Halt() { s.haltDepth, s.haltEnd = s.taskDepth, noHalt }
+
+// halt is part of a pause. It leaves the hooks nothing to remember, and so may take one instruction instead.
+// May collect.
+func (s *State) halt() {
+	if s.isTraced() {
+		if s.callHookDue {
+			s.entryHook()
+		}
+		if s.hookMask&HookLine != 0 && s.hookPC != 0 && s.hookPC < s.pc {
+			s.stepWithHooks()
+			return
+		}
+	}
+	s.setLiveTop()
+	s.hasHalted, s.returned = true, true
+}
+
+// Suspend halts the task. The native function returns what Suspend does; its Resume runs when the task goes on.
+func (s *State) Suspend() Results {
+	if s.taskDepth == 0 {
+		s.Errorf("attempt to suspend a call that is not a task")
+	} else if s.goDepth != s.taskDepth {
+		s.Errorf("attempt to suspend across a C-call boundary")
+	}
+	s.hasHalted, s.returned = true, true
+	return Pending
+}
+
+// SuspendedSlots lends the slots of the native function that a halted task waits in, if it does.
+func (s *State) SuspendedSlots(innermost Value) []Value {
+	c := s.topFrame(innermost)
+	if !c.isCall() || s.IsLuaFunction(s.load(c.base-word)) {
+		return nil
+	}
+	stack, _ := s.stacksOf(innermost)
+	return s.values(c.base, s.t.Context(innermost.Ref()).Top()-int((c.base-stack)/word))
+}
+
+// ReplaceSuspendedSlots pops n values, which become those slots. May collect.
+func (s *State) ReplaceSuspendedSlots(innermost Value, n int) {
+	s.moveTo(&innermost, s.local(innermost, localBase), n)
+}
+
+// CloseTask ends the current task. It closes its pending variables from the innermost out, or else drops them.
+// The failure is an Abort's, or that of the last variable to raise an error. May collect.
+func (s *State) CloseTask(closes bool) *Failure {
+	return s.tryTask(nil, func() {
+		v, hasError := Nil, false
+		for {
+			for !closes && s.hasPending(s.stack) {
+				s.context().Release(1)
+			}
+			s.pcalls = 0
+			if v, hasError = s.closeEverything(v, hasError); s.level == 0 {
+				break
+			}
+			s.switchBack(Dead)
+		}
+		if hasError {
+			s.Throw(v)
+		}
+	})
+}
