@@ -1,6 +1,10 @@
 package lua
 
-import "context"
+import (
+	"context"
+
+	"github.com/tenure/tenure/lua/internal/vm"
+)
 
 // CallMain is Call for a program's main function. It calls atEnd as that function ends, by whatever
 // means, while its locals are still alive: the moment for profile.Profile.SnapshotAtExit. If the
@@ -19,3 +23,18 @@ func (s *State) CallMain(ctx context.Context, function Value, atEnd func(), args
 	})
 	return results, err
 }
+
+// StartMain is Start for a program's main function. As in the standard interpreter, the script finds a
+// function that is not Lua's at the level below it.
+func (s *State) StartMain(function Value, args ...Value) (t *Task, err error) {
+	err = s.do(func() {
+		s.vm.Push(s.vm.NewFunction(vm.MainCaller, 0))
+		s.push(function)
+		s.pushAll(args)
+		t = s.addTask(s.vm.NewTask(1+len(args)), 0)
+	})
+	return t, err
+}
+
+// OnEnd gives a task that StartMain made, here or before a save, what CallMain takes as atEnd.
+func (t *Task) OnEnd(atEnd func()) { t.atEnd = atEnd }

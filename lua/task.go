@@ -97,9 +97,6 @@ func (t *Task) Status() TaskStatus { return t.status }
 // Steps gives the steps that the task's runs have taken in all. Pausing takes none.
 func (t *Task) Steps() Steps { return Steps(t.burnt.Steps()) }
 
-// OnEnd gives the task a function that is called as that of CallMain is.
-func (t *Task) OnEnd(atEnd func()) { t.atEnd = atEnd }
-
 // Pause makes the Run that is under way, or else the next one, return soon. Any goroutine may call it.
 func (t *Task) Pause() {
 	if t != nil && t.state != nil {

@@ -270,7 +270,7 @@ func TestEachCloneHasItsOwnTasks(t *testing.T) {
 func TestOnEndComesWhenATaskEndsAndNotWhenItPauses(t *testing.T) {
 	s := withAsk(t, small)
 	for _, source := range []string{`ask()`, `coroutine.wrap(ask)() error()`} {
-		task, ends := start(s, source), 0
+		task, ends := must(s.StartMain(must(s.LoadString(background, "task", source)))), 0
 		task.OnEnd(func() { ends++ })
 		expectRun(t, task, 0, "suspended [] <nil>")
 		check(task.Answer())

@@ -66,7 +66,7 @@ func (l *Lines) keysOf(t reflect.Type) []lineKey {
 			l.keys = map[reflect.Type][]lineKey{}
 		}
 		for _, f := range reflect.VisibleFields(t) {
-			if !f.Anonymous {
+			if !f.Anonymous && f.Tag.Get("json") != "-" {
 				l.keys[t] = append(l.keys[t], lineKey{keyOf(f), f.Index})
 			}
 		}

@@ -7,14 +7,15 @@ func (s *State) CallMain(nargs int, atEnd func()) {
 	s.checkNesting()
 	pc := s.pc
 	s.enter(nargs, 0, thenGo)
-	s.runMain(s.frame, atEnd)
+	s.record(s.frame).flags |= isMain
+	s.runMain(atEnd)
 	if s.pc = pc; s.top+NativeSlots*word > s.limit {
 		s.growStacks(NativeSlots)
 	}
 }
 
-// runMain is run, with atEnd for the function of a frame. A task that halts has not ended. May collect.
-func (s *State) runMain(frame addr, atEnd func()) {
+// runMain is run, with atEnd for the frame that isMain. A task that halts has not ended. May collect.
+func (s *State) runMain(atEnd func()) {
 	outer := s.ending
 	s.ending = ending{atEnd: atEnd}
 	defer func() {
@@ -24,10 +25,30 @@ func (s *State) runMain(frame addr, atEnd func()) {
 		}
 		s.ending = outer
 	}()
-	s.record(frame).flags |= isMain
 	if s.run(); !s.ending.hasReturned && !s.hasHalted {
 		s.ending.hasReturned = true
 		s.collecting(s.ending.notify(s))
+	}
+}
+
+// MainCaller calls its first argument with the others, as a program's main function. It is the frame that the
+// standard interpreter has below that.
+var MainCaller = Builtin(Native{
+	Call: func(s *State) Results {
+		s.CheckAny(1)
+		s.CallThen(int(s.Top())-1, All)
+		s.markMain()
+		return Pending
+	},
+	Resume: func(s *State) Results { return Results(s.Top()) },
+})
+
+// markMain gives isMain to the frame above a task's first, if that is a native function's. A saved task does not
+// keep it.
+func (s *State) markMain() {
+	c := s.topFrame(s.Main())
+	if stack, _ := s.stacksOf(s.Main()); s.taskDepth != 0 && c.frame > c.frames+frameSize && s.tagOf(s.load(stack+word)) == tagNative {
+		s.record(c.frames + 2*frameSize).flags |= isMain
 	}
 }
 

@@ -92,7 +92,8 @@ func (s *State) tryTask(handler func(*State, Value) Value, body func()) *Failure
 }
 
 // RunTask runs the current task until it halts, which it does soon after so many steps, or ends. Its results
-// are then all the slots, or else its error is as TryAsHost leaves it. atEnd is nil, or as for CallMain.
+// are then all the slots, or else its error is as TryAsHost leaves it. atEnd is nil, or as for CallMain if the task calls
+// MainCaller.
 // May collect.
 func (s *State) RunTask(handler func(*State, Value) Value, steps int64, atEnd func()) (hasHalted bool, failure *Failure) {
 	s.halting = halting{taskDepth: s.goDepth + 2, haltEnd: max(s.reserve+s.fuel-min(steps, Unlimited)*word, noHalt)}
@@ -106,16 +107,12 @@ func (s *State) RunTask(handler func(*State, Value) Value, steps int64, atEnd fu
 		if atEnd == nil {
 			s.run()
 		} else {
-			s.runMain(s.firstFrameOf(s.Main()), atEnd)
+			s.markMain()
+			s.runMain(atEnd)
 		}
 	})
 	hasHalted, s.halting = s.hasHalted, halting{haltEnd: noHalt}
 	return hasHalted, failure
-}
-
-func (s *State) firstFrameOf(co Value) addr {
-	_, frames := s.stacksOf(co)
-	return frames + frameSize
 }
 
 // Halt has the running task, if there is one, halt as soon as it can.
