@@ -38,7 +38,9 @@ func fill(v reflect.Value, next *int64) {
 		v.SetString(fmt.Sprint("text ", *next%5, "\x00"))
 	case v.Kind() == reflect.Struct:
 		for i := range v.NumField() {
-			fill(v.Field(i), next)
+			if v.Type().Field(i).Tag.Get("json") != "-" { // a refusal's Where is for errors, and a trace has the stack instead
+				fill(v.Field(i), next)
+			}
 		}
 	default:
 		if v.Kind() == reflect.Slice {
