@@ -88,17 +88,17 @@ func TestAPrunedFlameGraphLosesNoBytes(t *testing.T) {
 	}
 	sites = append(sites, trace.Site{Type: "deep", Frames: make([]trace.Function, 500), Totals: trace.Totals{LiveBytes: 5000, LiveObjects: 1}})
 
-	boxes, names := 0, map[string]stats.Bytes{}
+	boxes, names := 0, map[string]int64{}
 	var visit func(*flame)
 	visit = func(f *flame) {
-		boxes, names[f.Name] = boxes+1, f.Bytes
-		var sum stats.Bytes
+		boxes, names[f.Name] = boxes+1, f.Value
+		var sum int64
 		for _, child := range f.Children {
-			sum += child.Bytes
+			sum += child.Value
 			visit(child)
 		}
-		if len(f.Children) > 0 && sum != f.Bytes {
-			t.Errorf("%s has %d bytes, and its children %d", f.Name, f.Bytes, sum)
+		if len(f.Children) > 0 && sum != f.Value {
+			t.Errorf("%s has %d bytes, and its children %d", f.Name, f.Value, sum)
 		}
 	}
 	visit(flameOf(sites, live, 100))

@@ -24,6 +24,8 @@ type charts struct {
 	Timeline  *timeline     `json:"timeline"`
 	Live      *flame        `json:"live"`
 	Allocated *flame        `json:"allocated"`
+	Time      *flame        `json:"time"`
+	ShowsTime bool          `json:"showsTime"`
 	Tree      *graph.Branch `json:"tree"`
 	// Absences says why each view of the flame graph would be empty.
 	Absences map[string]string `json:"absences"`
@@ -55,9 +57,10 @@ type pauseSeries struct {
 }
 
 func (p *Page) encodeCharts() (template.JS, error) {
-	c := charts{Timeline: p.Activity.timeline(), Absences: p.flameAbsences()}
+	c := charts{Timeline: p.Activity.timeline(), ShowsTime: p.SampledFor > 0, Absences: p.flameAbsences()}
 	for budget := mostBoxes; ; budget /= 2 {
 		c.Live, c.Allocated = flameOf(p.Sites, live, budget), flameOf(p.Sites, allocated, budget)
+		c.Time = flameOfTime(p.Times, budget)
 		if p.Result != nil {
 			c.Tree = p.Result.Tree(budget)
 			nameBranches(c.Tree)

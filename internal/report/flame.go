@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tenure/tenure/internal/graph"
-	"github.com/tenure/tenure/stats"
 	"github.com/tenure/tenure/trace"
 )
 
@@ -15,76 +14,106 @@ const maxFlameDepth = 48
 
 // flame is a box of a flame graph. Its amounts include its children's.
 type flame struct {
-	Name     string      `json:"name"`
-	Kind     flameKind   `json:"kind"`
-	Bytes    stats.Bytes `json:"value"`
-	Objects  int64       `json:"objects"`
-	Children []*flame    `json:"children,omitempty"`
+	Name string    `json:"name"`
+	Kind flameKind `json:"kind"`
+	amount
+	Children []*flame `json:"children,omitempty"`
 }
+
+// amount is what a box stands for: bytes and their objects, or nanoseconds.
+type amount struct {
+	Value   int64 `json:"value"`
+	Objects int64 `json:"objects,omitempty"`
+}
+
+func (a *amount) add(b amount) { a.Value, a.Objects = a.Value+b.Value, a.Objects+b.Objects }
 
 type flameKind string
 
 const (
-	flameCall flameKind = "call"
-	flameType flameKind = "type"
-	flameRest flameKind = "rest"
+	flameCall    flameKind = "call"
+	flameForeign flameKind = "foreign" // a call that is not the guest's
+	flameType    flameKind = "type"
+	flameRest    flameKind = "rest"
 )
 
-// measure picks the amounts that a flame graph shows.
-type measure func(trace.Totals) (stats.Bytes, int64)
+// measure picks the amounts that a flame graph of sites shows.
+type measure func(trace.Totals) amount
 
-func live(t trace.Totals) (stats.Bytes, int64)      { return t.LiveBytes, t.LiveObjects }
-func allocated(t trace.Totals) (stats.Bytes, int64) { return t.AllocatedBytes, t.AllocatedObjects }
+func live(t trace.Totals) amount      { return amount{int64(t.LiveBytes), t.LiveObjects} }
+func allocated(t trace.Totals) amount { return amount{int64(t.AllocatedBytes), t.AllocatedObjects} }
 
-// flameOf merges the sites' stacks from the outermost call, and keeps the budget's number of the
-// widest boxes. It gives nil if the sites have no bytes.
-func flameOf(sites []trace.Site, amounts measure, budget int) *flame {
-	type key struct {
-		parent *flame
-		frame  trace.Function
-		kind   flameKind
-	}
-	root := &flame{Name: "all", Kind: flameRest}
-	boxes, known := []*flame{root}, map[key]*flame{}
+// flameOf draws the sites' stacks, down to their types, in the budget's number of boxes. It gives nil
+// if the sites have no bytes.
+func flameOf(sites []trace.Site, of measure, budget int) *flame {
+	f := newFlames()
 	for _, site := range sites {
-		bytes, objects := amounts(site.Totals)
-		if bytes <= 0 {
-			continue
+		if a := of(site.Totals); a.Value > 0 {
+			f.descend(f.addStack(site.Frames, a), trace.Function{Name: site.Type}, flameType, a)
 		}
-		box := root
-		box.add(bytes, objects)
-		descend := func(frame trace.Function, kind flameKind) {
-			frame.ID = 0
-			k := key{box, frame, kind}
-			child := known[k]
-			if child == nil {
-				child = &flame{Name: frameName(frame), Kind: kind}
-				known[k], boxes, box.Children = child, append(boxes, child), append(box.Children, child)
-			}
-			box = child
-			box.add(bytes, objects)
-		}
-		if len(site.Frames) == 0 {
-			descend(trace.Function{Name: noStack}, flameRest)
-		} else if len(site.Frames) > maxFlameDepth {
-			descend(trace.Function{Name: "(outer calls)"}, flameRest)
-		}
-		for _, frame := range slices.Backward(site.Frames[:min(len(site.Frames), maxFlameDepth)]) {
-			descend(frame, flameCall)
-		}
-		descend(trace.Function{Name: site.Type}, flameType)
 	}
-	if root.Bytes == 0 {
-		return nil
+	return f.pruned(budget)
+}
+
+// flameOfTime is flameOf for processor time. A box is wider than its children by its own time.
+func flameOfTime(stacks []trace.TimedStack, budget int) *flame {
+	f := newFlames()
+	for _, stack := range stacks {
+		if stack.Time > 0 {
+			f.addStack(stack.Frames, amount{Value: int64(stack.Time)})
+		}
 	}
-	prune(boxes, budget)
-	return root
+	for key, box := range f.known {
+		if key.kind == flameCall && key.frame.File == "" {
+			box.Kind = flameForeign
+		}
+	}
+	return f.pruned(budget)
+}
+
+// flames merges stacks from their outermost calls.
+type flames struct {
+	boxes []*flame // each after its parent
+	known map[flameKey]*flame
+}
+
+type flameKey struct {
+	parent *flame
+	frame  trace.Function
+	kind   flameKind
+}
+
+func newFlames() *flames {
+	return &flames{[]*flame{{Name: "all", Kind: flameRest}}, map[flameKey]*flame{}}
 }
 
 const noStack = "(no known line)"
 
-func (f *flame) add(bytes stats.Bytes, objects int64) {
-	f.Bytes, f.Objects = f.Bytes+bytes, f.Objects+objects
+// addStack adds an amount along a stack, and gives the innermost box.
+func (f *flames) addStack(frames []trace.Function, a amount) *flame {
+	box := f.boxes[0]
+	box.add(a)
+	if len(frames) == 0 {
+		box = f.descend(box, trace.Function{Name: noStack}, flameRest, a)
+	} else if len(frames) > maxFlameDepth {
+		box = f.descend(box, trace.Function{Name: "(outer calls)"}, flameRest, a)
+	}
+	for _, frame := range slices.Backward(frames[:min(len(frames), maxFlameDepth)]) {
+		box = f.descend(box, frame, flameCall, a)
+	}
+	return box
+}
+
+func (f *flames) descend(parent *flame, frame trace.Function, kind flameKind, a amount) *flame {
+	frame.ID = 0
+	key := flameKey{parent, frame, kind}
+	child := f.known[key]
+	if child == nil {
+		child = &flame{Name: frameName(frame), Kind: kind}
+		f.known[key], f.boxes, parent.Children = child, append(f.boxes, child), append(parent.Children, child)
+	}
+	child.add(a)
+	return child
 }
 
 func frameName(f trace.Function) string {
@@ -95,10 +124,14 @@ func frameName(f trace.Function) string {
 	return shown(cmp.Or(name, location, "?"), maxName)
 }
 
-// prune needs boxes to list each parent before its children. As no child is wider than its parent,
-// the widest then form a tree.
-func prune(boxes []*flame, budget int) {
-	widestFirst := func(a, b *flame) int { return cmp.Compare(b.Bytes, a.Bytes) }
+// pruned gives the root of the widest boxes, which form a tree, as no child is wider than its parent or
+// comes before it. It gives nil for a graph of nothing.
+func (f *flames) pruned(budget int) *flame {
+	root, boxes := f.boxes[0], f.boxes
+	if root.Value == 0 {
+		return nil
+	}
+	widestFirst := func(a, b *flame) int { return cmp.Compare(b.Value, a.Value) }
 	slices.SortStableFunc(boxes, widestFirst)
 	boxes = boxes[:min(len(boxes), budget)]
 	kept := make(map[*flame]bool, len(boxes))
@@ -109,7 +142,7 @@ func prune(boxes []*flame, budget int) {
 		rest, all := &flame{Kind: flameRest}, len(box.Children)
 		box.Children = slices.DeleteFunc(box.Children, func(child *flame) bool {
 			if !kept[child] {
-				rest.add(child.Bytes, child.Objects)
+				rest.add(child.amount)
 			}
 			return !kept[child]
 		})
@@ -119,4 +152,5 @@ func prune(boxes []*flame, budget int) {
 			box.Children = append(box.Children, rest)
 		}
 	}
+	return root
 }

@@ -23,6 +23,7 @@ type History struct {
 	start         trace.Start
 	activity      *Activity
 	tally         trace.Tally
+	times         trace.Times
 	functions     []trace.Function // by id, from 1
 	room          *stats.Room
 	roomAt        time.Duration
@@ -76,7 +77,10 @@ func (h *History) Write(record trace.Record) error {
 			return nil
 		}
 	}
-	return h.tally.Write(record)
+	if err := h.tally.Write(record); err != nil {
+		return err
+	}
+	return h.times.Write(record)
 }
 
 // locationOf gives the line of the innermost call that has one.
@@ -101,6 +105,7 @@ func (h *History) count(c trace.Counter) {
 // Page gives a page with what has been gathered.
 func (h *History) Page() *Page {
 	p := &Page{Source: OfTrace, Title: h.start.Name, Activity: h.activity, Sites: h.tally.Sites(), Room: h.room, Pins: h.pins, Counters: h.counters}
+	p.Times = h.times.Stacks()
 	p.RoomNote = fmt.Sprintf("After the pause at %s.", duration(h.roomAt))
 	if h.roomStage != stats.StageIdle {
 		p.RoomNote += fmt.Sprintf(" A cycle was %v.", h.roomStage)
@@ -116,7 +121,7 @@ func (h *History) Page() *Page {
 	}
 	if h.dropped > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf(
-			"the ring dropped %s: sizes and pauses cover only the rest, but the sites' totals are whole", graph.Quantity(h.dropped, "event")))
+			"the ring dropped %s: sizes, pauses and time cover only the rest, but the sites' totals are whole", graph.Quantity(h.dropped, "event")))
 	}
 	return p
 }

@@ -8,6 +8,7 @@ package report
 import (
 	"bytes"
 	"io"
+	"time"
 
 	"github.com/tenure/tenure/internal/analyser"
 	"github.com/tenure/tenure/stats"
@@ -27,7 +28,10 @@ type Page struct {
 	Sites    []trace.Site
 	// SitesNote says how the sites were counted.
 	SitesNote string
-	Room      *stats.Room
+	Times     []trace.TimedStack
+	// SampledFor is how long Times was sampled for, if the reader asked for that.
+	SampledFor time.Duration
+	Room       *stats.Room
 	// RoomNote says when the room was measured.
 	RoomNote string
 	Pins     *stats.Pins
@@ -39,6 +43,7 @@ type Page struct {
 type Link struct {
 	Label, URL string
 	Post       bool
+	Seconds    int // that the answer takes
 }
 
 // Listing is a host's heaps and their groups, each with the largest first.

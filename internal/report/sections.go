@@ -103,7 +103,7 @@ func (v view) Sections() (sections []section) {
 	}
 	add("suspects", "Suspects", needSnapshot, v.Result != nil)
 	add("memory", "Memory", needSizes, v.HasTimeline())
-	add("flames", "Flame graph", needSites, v.Result != nil || len(v.Sites) > 0)
+	add("flames", "Flame graph", needSites, v.Result != nil || len(v.Sites) > 0 || len(v.Times) > 0 || v.SampledFor > 0)
 	add("dominators", "Dominators", needSnapshot, v.Result != nil)
 	add("sites", "Sites", needSites, len(v.Sites) > 0)
 	add("types", "Types", needSnapshot, v.Result != nil)
@@ -120,6 +120,9 @@ func (p *Page) flameAbsences() map[string]string {
 	why := map[string]string{"live": of[needLive], "allocated": of[needAllocated], "retained": of[needSnapshot], "time": of[needTime]}
 	if len(p.Sites) == 0 {
 		why["live"] = of[needSites]
+	}
+	if p.SampledFor > 0 {
+		why["time"] = "No guest ran while time was sampled. Try again under load."
 	}
 	if p.Result != nil {
 		why["retained"] = "Nothing in the snapshot is reachable."

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -79,10 +80,24 @@ func testFlames(t *testing.T, browser context.Context) {
 		p.awaitReadout("right: 300 B (30.0%), 3 objects")
 	})
 
+	t.Run("time is drawn by call, with a line's own time in its box", func(t *testing.T) {
+		p := open(t, browser, saved(t, traceOf(&trace.Start{},
+			&trace.Function{ID: 1, Name: "main", File: "app.lua", Line: 3}, &trace.Function{ID: 2, Name: "string.find"},
+			&trace.TimeSample{Time: 100 * time.Second, Functions: []trace.FunctionID{1}},
+			&trace.TimeSample{Time: 30 * time.Second, Functions: []trace.FunctionID{2, 1}})))
+		p.focus("#search")
+		p.press(kb.Tab + kb.ArrowDown)
+		p.awaitReadout("main (app.lua:3): 2 min 10 s (100.0%)")
+		p.press(kb.ArrowDown)
+		p.awaitReadout("string.find: 30 s (23.1%)")
+	})
+
 	t.Run("a view without data says why", func(t *testing.T) {
 		p := open(t, browser, file)
 		p.click("#measures :nth-child(3)")
 		p.await(inView("#flame-absence"))
 		p.awaitText("#flame-absence", "no snapshot")
+		p.click("#measures :nth-child(4)")
+		p.awaitText("#flame-absence", "--cpuprofile")
 	})
 }

@@ -2,18 +2,22 @@
  * Shows the flame graph, with a button for each thing that its widths can show.
  * @param {Charts} charts
  */
-function showFlames({ live, allocated, tree, absences }) {
+function showFlames({ live, allocated, tree, time, showsTime, absences }) {
   const measures = [
     { label: "Live", root: live, absence: absences.live, note: "The calls that allocated what is still live, down to its type." },
     { label: "Allocated", root: allocated, absence: absences.allocated, note: "The calls that allocated anything, live or dead, down to its type." },
     { label: "Retained", root: tree && flameOfTree(tree), absence: absences.retained, note: "The dominator tree: what each object alone keeps alive." },
-  ].map(({ root, ...measure }) => {
-    const view = root && root.value > 0 ? flameView(root, formatBytes) : null;
+    {
+      label: "Time", root: time, absence: absences.time, format: (/** @type {number} */ nanoseconds) => formatSeconds(nanoseconds / 1e9),
+      note: "Processor time by call. Library functions, the host's and collections are in another colour.",
+    },
+  ].map(({ root, format = formatBytes, ...measure }) => {
+    const view = root && root.value > 0 ? flameView(root, format) : null;
     return { ...measure, view, button: element("button", view ? "" : "idle", measure.label) };
   });
 
   const search = /** @type {HTMLInputElement} */ (byId("search"));
-  let chosen = measures.find(({ view }) => view) ?? measures[0];
+  let chosen = measures.find(({ label, view }) => (showsTime ? label === "Time" : view)) ?? measures[0];
   const draw = () => chosen.view?.draw(search.value);
   const choose = (/** @type {typeof chosen} */ measure) => {
     const { view, note, absence } = (chosen = measure);

@@ -79,7 +79,7 @@ function boxOf(drawn) {
  * @param {FlameBox} box
  */
 function flameColour({ data, highlight }) {
-  const colour = highlight ? "rose" : { call: "amber", type: "teal", holder: "indigo", rest: "slate" }[data.kind];
+  const colour = highlight ? "rose" : { call: "amber", foreign: "sky", type: "teal", holder: "indigo", rest: "slate" }[data.kind];
   const hash = [...data.name].reduce((sum, letter) => (31 * sum + letter.charCodeAt(0)) % 1009, 0);
   return `color-mix(in srgb, var(--${colour}) ${highlight ? 58 : 26 + (hash % 18)}%, var(--card))`;
 }

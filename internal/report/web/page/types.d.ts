@@ -4,6 +4,9 @@ interface Charts {
   timeline: Timeline | null;
   live: Flame | null;
   allocated: Flame | null;
+  time: Flame | null;
+  /** Whether the flame graph opens on it. */
+  showsTime: boolean;
   tree: Branch | null;
   /** Why each view of the flame graph would be empty. */
   absences: Record<"live" | "allocated" | "retained" | "time", string>;
@@ -27,8 +30,8 @@ type Stretch = [from: number, to: number];
 
 interface Flame {
   name: string;
-  kind: "call" | "type" | "rest" | "holder";
-  /** Bytes, with those of the children. */
+  kind: "call" | "foreign" | "type" | "rest" | "holder";
+  /** Bytes or nanoseconds, with those of the children. */
   value: number;
   objects?: number;
   children?: Flame[];
