@@ -37,6 +37,7 @@ type Suspect struct {
 	// Holder is the end of Path, from its last variable on.
 	Holder string `json:"holder"`
 	// HolderCount counts the holders like it, such as handles or recursive calls, that are taken together.
+	// Their Path has * where they differ.
 	HolderCount int `json:"holder_count"`
 	// AlsoHeldBy is another path to these objects, if dropping the holder would not free most of them.
 	AlsoHeldBy string `json:"also_held_by,omitempty"`
@@ -45,12 +46,20 @@ type Suspect struct {
 	// Type has most of the bytes, in TypeObjects objects.
 	Type        string `json:"type"`
 	TypeObjects int64  `json:"type_objects"`
-	// Location is the file:line that allocated most of the bytes, if any is known.
-	Location string `json:"location"`
+	// Line is the file:line that is known to have allocated the most: LineShare of the bytes, 0 to 1.
+	// Location is the same, but empty if more bytes than that have no known line, as when they are older
+	// than the profile.
+	Location  string  `json:"location"`
+	Line      string  `json:"line,omitempty"`
+	LineShare float64 `json:"line_share,omitempty"`
 }
 
 // String says it in a sentence.
-func (s Suspect) String() string { return graph.Suspect(s).String() }
+func (s Suspect) String() string { return s.internal().String() }
+
+func (s Suspect) internal() graph.Suspect {
+	return graph.Suspect{Holding: graph.Holding(s)}
+}
 
 // Site counts the reachable objects of one type from one line: an estimate, if the profile samples.
 type Site struct {
@@ -81,7 +90,7 @@ func newReport(totals *analyser.Totaller, analysis *graph.Analysis) *Report {
 	}
 	if analysis != nil {
 		for _, s := range analysis.Suspects {
-			r.Suspects = append(r.Suspects, Suspect(s))
+			r.Suspects = append(r.Suspects, Suspect(s.Holding))
 		}
 	}
 	return r
@@ -92,7 +101,7 @@ func (r *Report) String() string {
 	if !r.SitesOnly {
 		suspects := make([]graph.Suspect, len(r.Suspects))
 		for i, s := range r.Suspects {
-			suspects[i] = graph.Suspect(s)
+			suspects[i] = s.internal()
 		}
 		return analyser.SuspectsText(suspects)
 	}

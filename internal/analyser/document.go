@@ -9,13 +9,16 @@ import (
 type Document struct {
 	Origin
 	// Objects counts the unreachable ones too. Bytes does not.
-	Objects            int64           `json:"objects"`
-	ReachableObjects   int64           `json:"reachable_objects"`
-	UnreachableObjects int64           `json:"unreachable_objects"`
-	Bytes              stats.Bytes     `json:"bytes"`
-	UnreachableBytes   stats.Bytes     `json:"unreachable_bytes"`
-	Suspects           []graph.Suspect `json:"suspects"`
-	Types              []graph.TypeRow `json:"types"`
+	Objects            int64       `json:"objects"`
+	ReachableObjects   int64       `json:"reachable_objects"`
+	UnreachableObjects int64       `json:"unreachable_objects"`
+	Bytes              stats.Bytes `json:"bytes"`
+	UnreachableBytes   stats.Bytes `json:"unreachable_bytes"`
+	// These are parts of Bytes.
+	SoftBytes        stats.Bytes     `json:"soft_bytes,omitempty"`
+	FinalizableBytes stats.Bytes     `json:"finalizable_bytes,omitempty"`
+	Suspects         []graph.Suspect `json:"suspects"`
+	Types            []graph.TypeRow `json:"types"`
 }
 
 // Document gives the result's figures.
@@ -24,5 +27,6 @@ func (r *Result) Document() Document {
 		Origin: r.Origin, Objects: r.Reachable.Objects + r.Unreachable.Objects,
 		ReachableObjects: r.Reachable.Objects, UnreachableObjects: r.Unreachable.Objects,
 		Bytes: r.Reachable.Bytes, UnreachableBytes: r.Unreachable.Bytes, Suspects: r.Suspects, Types: r.ByType,
+		SoftBytes: r.Loose.Soft, FinalizableBytes: r.Loose.Finalizable,
 	}
 }

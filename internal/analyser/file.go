@@ -51,6 +51,7 @@ type File struct {
 	size      int64
 	isGzipped bool
 	cut       error
+	refused   requests
 	close     func() error
 }
 
@@ -86,7 +87,7 @@ func OpenAt(ctx context.Context, name string, data io.ReaderAt, size int64, opti
 		if err = f.copyTrace(ctx, "reading the trace", &census); errors.Is(err, trace.ErrCut) {
 			f.cut, err = err, nil
 		}
-		f.Snapshots = census.Snapshots
+		f.Snapshots, f.refused = census.Snapshots, census.refused
 	}
 	if err != nil {
 		return nil, f.named(err)

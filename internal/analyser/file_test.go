@@ -82,7 +82,7 @@ func TestARealDumpAgreesWithVisualVM(t *testing.T) {
 	if s := r.Suspects[0]; s.Holder != "static field Leaky.SESSIONS" || !strings.Contains(s.Path, "thread 'main'") || s.RetainedBytes < want*99/100 || s.RetainedBytes > want*101/100 {
 		t.Errorf("got %#v", s)
 	}
-	if r.Layout != (hprof.Layout{Header: 12, Reference: 4}) {
+	if r.Layout != (hprof.Layout{Header: 12, Reference: 4, ArrayHeader: 16, Alignment: 8}) {
 		t.Errorf("the layout is %+v", r.Layout)
 	}
 	counts := map[string]int64{}

@@ -3,6 +3,7 @@ package analyser
 import (
 	"bytes"
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/tenure/tenure/trace"
@@ -13,6 +14,7 @@ import (
 type Keeper struct {
 	mu          sync.Mutex
 	definitions trace.Definitions
+	run         Census // of the refusals alone
 
 	open          *kept
 	writer        *trace.Writer // of open
@@ -29,15 +31,20 @@ type kept struct {
 func (k *Keeper) Write(record trace.Record) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if s, ok := record.(*trace.Snapshot); ok && s.Reason != trace.ReasonRequest {
-		if err := k.begin(); err != nil {
+	switch r := record.(type) {
+	case *trace.Function, *trace.Refusal:
+		_ = k.run.Write(r) // a Census never fails
+	case *trace.Snapshot:
+		if r.Reason == trace.ReasonRequest {
+			break
+		} else if err := k.begin(); err != nil {
 			return err
 		}
 	}
 	if err := k.definitions.Write(record); err != nil || k.open == nil {
 		return err
 	}
-	_ = k.open.Write(record) // a Census never fails
+	_ = k.open.Write(record)
 	if err := k.writer.Write(record); err != nil || record.Kind() != trace.KindSnapshotEnd {
 		return err
 	}
@@ -53,7 +60,7 @@ func (k *Keeper) Write(record trace.Record) error {
 }
 
 func (k *Keeper) begin() error {
-	k.open = new(kept)
+	k.open = &kept{Census: Census{latest: k.run.latest}}
 	k.writer = trace.NewWriter(&k.open.data)
 	records, d := []trace.Record{&trace.Start{}}, &k.definitions
 	for i := range d.Functions {
@@ -80,6 +87,7 @@ func (k *Keeper) Analyse(ctx context.Context, options Options) (*Result, error) 
 	if best == nil || k.exit != nil && outgrew(*k.exit.last(), *best.last()) {
 		best = k.exit
 	}
+	refused := slices.Clone(k.run.refused)
 	k.mu.Unlock()
 	if best == nil {
 		return nil, ErrNoSnapshot
@@ -88,5 +96,6 @@ func (k *Keeper) Analyse(ctx context.Context, options Options) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
+	f.Snapshots, f.refused = best.Snapshots, refused
 	return f.Analyse(ctx, 0)
 }

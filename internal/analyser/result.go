@@ -48,7 +48,13 @@ func (f *File) Analyse(ctx context.Context, number int) (*Result, error) {
 		return nil, f.named(err)
 	}
 	origin.Snapshot.Live = a.Reachable.Bytes
-	return &Result{origin, a}, nil
+	r := &Result{origin, a}
+	if number == 0 {
+		r.addRequests(f.refused)
+	} else {
+		r.addRequests(nil) // one moment was asked for, and not the run
+	}
+	return r, nil
 }
 
 // Load is Analyse without the analysis.

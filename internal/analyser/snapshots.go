@@ -20,6 +20,7 @@ type Snapshot struct {
 	Live      stats.Bytes `json:"bytes"`
 	Limit     stats.Bytes `json:"limit_bytes,omitempty"`
 	Requested stats.Bytes `json:"requested_bytes,omitempty"` // and refused
+	Location  string      `json:"location,omitempty"`        // of that request
 	Cut       bool        `json:"cut,omitempty"`
 }
 
@@ -27,6 +28,9 @@ type Snapshot struct {
 func (s Snapshot) Occasion() string {
 	switch s.Reason {
 	case trace.ReasonRefusal.String():
+		if s.Location != "" {
+			return fmt.Sprintf("when a request for %v at %s was refused", s.Requested, s.Location)
+		}
 		return fmt.Sprintf("when a request for %v was refused", s.Requested)
 	case trace.ReasonExit.String():
 		return "at exit"
@@ -39,19 +43,31 @@ func (s Snapshot) Occasion() string {
 	return "on request"
 }
 
-// Census is a trace.Sink that lists the snapshots among its records.
+// Census is a trace.Sink that lists the snapshots and the refused requests among its records.
 type Census struct {
 	Snapshots []Snapshot
+
+	functions []trace.Function
+	refused   requests
+	latest    request
 }
 
 // Write never fails.
 func (c *Census) Write(record trace.Record) error {
 	switch r := record.(type) {
+	case *trace.Function:
+		c.functions = append(c.functions, *r)
+	case *trace.Refusal:
+		c.latest = request{figures: r.Figures, location: locate(c.functions, r.Functions), times: 1}
+		c.refused.add(c.latest)
 	case *trace.Snapshot:
 		c.Snapshots = append(c.Snapshots, Snapshot{
 			Number: len(c.Snapshots) + 1, Reason: r.Reason.String(), Label: graph.Printable(r.Label), Time: r.Time.UTC(),
 			Limit: r.Limit, Requested: r.Refusal.Requested, Cut: true,
 		})
+		if r.Reason == trace.ReasonRefusal && r.Refusal == c.latest.figures {
+			c.last().Location = c.latest.location
+		}
 	case *trace.Root:
 		c.last().Live += r.Charge
 	case *trace.Object:
@@ -63,6 +79,13 @@ func (c *Census) Write(record trace.Record) error {
 }
 
 func (c *Census) last() *Snapshot { return &c.Snapshots[len(c.Snapshots)-1] }
+
+// Result explains the last snapshot, of which a is the analysis.
+func (c *Census) Result(a *graph.Analysis) *Result {
+	r := &Result{Origin{Format: FormatTrace, Snapshot: *c.last(), Snapshots: len(c.Snapshots)}, a}
+	r.addRequests(c.refused)
+	return r
+}
 
 // best picks, from at least one, the snapshot that best explains a run: the refusal with the most live
 // data, or else the last.

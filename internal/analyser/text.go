@@ -17,13 +17,26 @@ func (o Origin) Heading() string {
 	if o.Format == FormatHPROF {
 		text += fmt.Sprintf("; sizes assume %d-byte headers and %d-byte references", o.Layout.Header, o.Layout.Reference)
 	}
+	if o.Layout.Alignment > 8 {
+		text += fmt.Sprintf(", aligned to %d bytes", o.Layout.Alignment)
+	}
 	return text
 }
 
 // Totals gives the reachable and the unreachable in a line.
-func Totals(reachable, unreachable graph.Count) string {
-	return fmt.Sprintf("%v in %s reachable; %v in %s unreachable", reachable.Bytes, graph.Quantity(reachable.Objects, "object"),
-		unreachable.Bytes, graph.Quantity(unreachable.Objects, "object"))
+func (r *Result) Totals() string {
+	var loose []string
+	if r.Loose.Soft > 0 {
+		loose = append(loose, fmt.Sprint(r.Loose.Soft, " only through soft references"))
+	}
+	if r.Loose.Finalizable > 0 {
+		loose = append(loose, fmt.Sprint(r.Loose.Finalizable, " waiting for finalization"))
+	}
+	text := fmt.Sprintf("%v in %s reachable", r.Reachable.Bytes, graph.Quantity(r.Reachable.Objects, "object"))
+	if loose != nil {
+		text += " (" + strings.Join(loose, ", ") + ")"
+	}
+	return fmt.Sprintf("%s; %v in %s unreachable", text, r.Unreachable.Bytes, graph.Quantity(r.Unreachable.Objects, "object"))
 }
 
 // SuspectsText gives a sentence for each suspect, with its paths beneath.

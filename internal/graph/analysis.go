@@ -8,6 +8,7 @@ type Analysis struct {
 	routes
 
 	Reachable, Unreachable Count
+	Loose                  Loose     // of Reachable
 	ByType                 []TypeRow // by reachable bytes, largest first
 	BySite                 []SiteRow // likewise
 	Suspects               []Suspect // by retained bytes, largest first

@@ -29,6 +29,7 @@ type Builder struct {
 	rootLabels    column
 	index         *index
 	orphans       Label
+	hasLoose      bool
 	globals       []ID
 	recent, older map[Name]Label
 	internLimit   int
@@ -43,7 +44,7 @@ func Build(ctx context.Context, options Options, describe func(*Builder) error) 
 	g := &Graph{
 		Types: []Type{{Name: "roots", Auxiliary: true}}, Sites: []Site{{}}, job: j,
 		ids: j.wide(1), sizes: j.wide(1), types: j.column(1), first: j.column(1), sites: j.sparse(), standsFor: j.sparse(),
-		labels: j.column(1), texts: j.column(1),
+		grips: j.sparse(), labels: j.column(1), texts: j.column(1),
 	}
 	b := &Builder{g: g, job: j, targets: j.wide(1), roots: j.wide(0), rootLabels: j.column(0)}
 	b.recent, b.older, b.internLimit = map[Name]Label{}, map[Name]Label{}, maxInterned
@@ -148,6 +149,29 @@ func (b *Builder) Follow(id ID, field string) ID {
 	return 0
 }
 
+// Relabel gives each reference of an object the label that rename chooses. No object may be added afterwards.
+func (b *Builder) Relabel(id ID, rename func(to ID, l Label) Label) {
+	if n := b.find(id); n != Root {
+		for e, end := b.g.edges(n); e < end; e++ {
+			b.g.labels.set(e, uint32(rename(unpacked(b.targets.at(e)), b.g.label(e))))
+		}
+	}
+}
+
+// EachReference visits the references between objects that lead to a wanted id. No object may be added afterwards.
+func (b *Builder) EachReference(wanted func(ID) bool, visit func(from Type, name Name, to ID)) {
+	g := b.g
+	b.find(0)
+	for n := Node(1); n < g.Len(); n++ {
+		b.job.tick()
+		for e, end := g.edges(n); e < end; e++ {
+			if to := unpacked(b.targets.at(e)); wanted(to) {
+				visit(g.Types[g.TypeOf(n)], g.Name(g.label(e)), to)
+			}
+		}
+	}
+}
+
 func (b *Builder) find(id ID) Node {
 	if b.index == nil {
 		b.g.first.push(b.g.labels.len)
@@ -175,6 +199,9 @@ func (b *Builder) finish() {
 	if b.orphans != 0 {
 		b.adopt()
 	}
+	if b.hasLoose {
+		g.settleGrips()
+	}
 }
 
 func (b *Builder) nameGlobals() {
@@ -191,7 +218,7 @@ func (b *Builder) nameGlobals() {
 		seen[n] = true
 		for e, end := g.edges(n); e < end; e++ {
 			if l := g.label(e); l.Kind() == Field {
-				g.labels.set(e, uint32(Label(Global)<<kindShift|l&payloadMask))
+				g.labels.set(e, uint32(l.as(Global)))
 			} else if l.Kind() == Hidden && g.isOfPartType(g.held(e)) {
 				pending = append(pending, g.held(e))
 			}

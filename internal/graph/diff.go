@@ -12,6 +12,8 @@ import (
 type Change struct {
 	Name          string
 	Before, After Count
+	// Holders is more than 1 for a group of holders.
+	Holders int
 }
 
 // Growth gives the bytes that were gained.
@@ -22,7 +24,7 @@ type Diff struct {
 	Total   Change
 	Types   []Change
 	Sites   []Change // by location
-	Holders []Change // by path
+	Holders []Change // by path; they add up to Total
 }
 
 // Compare finds what grew and what shrank. Objects move, so holders are matched by their paths.
@@ -60,7 +62,7 @@ func changes(before, after map[string]Count) (list []Change) {
 	maps.Copy(names, after)
 	for name := range names {
 		if before[name] != after[name] {
-			list = append(list, Change{name, before[name], after[name]})
+			list = append(list, Change{Name: name, Before: before[name], After: after[name]})
 		}
 	}
 	return byGrowth(list)

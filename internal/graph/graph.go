@@ -41,6 +41,8 @@ type Type struct {
 	// A Part, such as a table's hash part, is not an object to the guest: a suspect is described by
 	// the types of the objects that own the parts.
 	Part bool
+	// An Application type is the program's own, and is named beside the library's type that has its bytes.
+	Application bool
 }
 
 // Frame is a place in the guest's code.
@@ -98,6 +100,7 @@ type Graph struct {
 	types, first column
 	sites        sparse
 	standsFor    sparse // float32 bits: how many objects of its site a sampled one stands for, if not 1
+	grips        sparse
 	// By edge. Root's come last.
 	targets, labels column
 	texts           column

@@ -48,6 +48,7 @@ func (a *Analysis) countTypes() {
 		if a.reaches(n) {
 			row.Add(count)
 			a.Reachable.Add(count)
+			a.Loose.add(a.Graph, n)
 		} else {
 			row.UnreachableObjects += count.Objects
 			row.UnreachableBytes += count.Bytes
@@ -70,9 +71,14 @@ func (a *Analysis) countTypes() {
 type estimate struct{ objects, bytes float64 }
 
 func (e *estimate) add(g *Graph, n Node) {
-	standsFor := float64(max(1, math.Float32frombits(g.standsFor.at(n))))
+	standsFor := g.standsForObjects(n)
 	e.objects += standsFor
 	e.bytes += standsFor * float64(g.Size(n))
+}
+
+// standsForObjects gives how many objects of its site n stands for, itself included.
+func (g *Graph) standsForObjects(n Node) float64 {
+	return float64(max(1, math.Float32frombits(g.standsFor.at(n))))
 }
 
 func (e estimate) count() Count {

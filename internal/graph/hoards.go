@@ -16,11 +16,12 @@ const (
 
 func isBulk(part, whole stats.Bytes) bool { return float64(part) >= bulkShare*float64(whole) }
 
-// hoard is a suspect before it is put into words: what is routed through some nodes.
+// hoard is a suspect before it is put into words: what is routed through some nodes, less the hoards
+// inside it.
 type hoard struct {
-	tops []Node // the heaviest first
-	// except are hoards inside this one that are named apart.
-	except []hoard
+	tops []Node // one, or a group with the heaviest first
+	// sharers are the tops of other hoards, which hold the same objects and are counted in.
+	sharers [][]Node
 	// shared says that the bulk of it has other holders too.
 	shared bool
 	isList bool
@@ -31,13 +32,14 @@ type hoard struct {
 // parts of that size, so no deeper than the heap has such parts.
 type hunt struct {
 	*Analysis
-	floor stats.Bytes
-	tally *tally
+	floor    stats.Bytes
+	tally    *tally
+	essences [61]knownEssence
 }
 
 func (a *Analysis) findHoards(share float64, most int) []hoard {
 	a.job.begin("looking for suspects", 2*int(a.Len()))
-	h := &hunt{a, max(1, stats.Bytes(share*float64(a.Reachable.Bytes))), newTally(a)}
+	h := &hunt{Analysis: a, floor: max(1, stats.Bytes(share*float64(a.Reachable.Bytes))), tally: newTally(a)}
 	found := h.inScope(Root)
 	if heaviest := h.heaviest(Root); len(found) == 0 && heaviest != Root {
 		found = h.under(heaviest)

@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"strings"
-
 	"github.com/tenure/tenure/stats"
 )
 
@@ -17,13 +15,16 @@ const (
 	Key                   // [name], where name is written as the guest would write it
 	Index                 // [n]
 	Link                  // (name): a reference that the guest cannot spell, such as a metatable
+	Soft                  // a Link that retains only what no strong path leads to
 	Global                // global 'name'
 	Static                // static field owner.name
 	Upvalue               // upvalue 'name' of owner
 	Local                 // local 'name' of owner
 	Passing               // a Local of an inner call, which a path uses only if no lasting name will do
-	Holder                // name, as it stands: a root, such as a handle or a thread
+	Holder                // name, as it stands: a root, such as a handle, or a thread's own variable
+	Thread                // a Holder that is like all other threads, whatever its name
 	Temporary             // a Holder that a path uses only if no name will do
+	Final                 // a Holder that retains only what no other path leads to, until its finalizer has run
 	Weak                  // retains nothing
 )
 
@@ -41,18 +42,12 @@ type Name struct {
 	Owner string
 }
 
-// family is what is left of a holder without its own name: all of the host's handles are of one family.
-func (n Name) family() Name {
-	text, _, _ := strings.Cut(n.Text, "'")
-	return Name{Kind: n.Kind, Text: text}
-}
-
-// Label is a Name that a Builder has stored: its kind in the top four bits, and below them an index,
+// Label is a Name that a Builder has stored: its kind in the top five bits, and below them an index,
 // or the place of its text.
 type Label uint32
 
 const (
-	kindShift   = 28
+	kindShift   = 27
 	payloadMask = 1<<kindShift - 1
 	// Longer texts are cut when they are stored. No path shows as much.
 	maxText = 200
@@ -71,9 +66,18 @@ func (b *Builder) IndexLabel(n int64) Label {
 // Kind gives the kind of the label's name.
 func (l Label) Kind() Kind { return Kind(l >> kindShift) }
 
+// as gives l with another kind. An Index, which has no text, then has the empty name.
+func (l Label) as(k Kind) Label {
+	if l.Kind() == Index {
+		l = 0
+	}
+	return Label(k)<<kindShift | l&payloadMask
+}
+
 // Label stores a name of any kind but Index.
 func (b *Builder) Label(name Name) Label {
 	name.Text, name.Owner = name.Text[:min(len(name.Text), maxText)], name.Owner[:min(len(name.Owner), maxText)]
+	b.hasLoose = b.hasLoose || name.Kind.grip() != strongly
 	l, ok := b.recent[name]
 	if ok {
 		return l
@@ -95,7 +99,7 @@ func (b *Builder) Label(name Name) Label {
 func (g *Graph) store(name Name) Label {
 	l := Label(name.Kind) << kindShift
 	if g.texts.len > payloadMask {
-		return l // after a gigabyte of names, the rest go without
+		return l // after half a gigabyte of names, the rest go without
 	}
 	l |= Label(g.texts.len)
 	g.texts.push(uint32(len(name.Text))<<16 | uint32(len(name.Owner)))

@@ -18,14 +18,16 @@ type step struct {
 	Name
 	times int // in a row; for a gap, how many references it leaves out
 	isGap bool
+	// A group's step has a blurred name. Its members' names have this likeness to sample.
+	likeness likeness
+	sample   Name
 }
 
 // Path gives the route to a reachable node in the guest's names, in fewer than 300 characters.
 func (a *Analysis) Path(n Node) string { return write(fold(a.steps(n))) }
 
-// holder gives the end of the path to n, from its last variable on.
-func (a *Analysis) holder(n Node) string {
-	steps := a.steps(n)
+// holderOf gives the end of a path, from its last variable on.
+func holderOf(steps []step) string {
 	for i, s := range slices.Backward(steps) {
 		// "A local of f" says too little without the thread or the coroutine before it.
 		if s.Kind.isVariable() && s.Text != "" {
@@ -131,7 +133,7 @@ func (s step) access() string {
 	}
 	text := shorten(s.Text, maxShownText)
 	switch {
-	case s.Kind == Link:
+	case s.Kind == Link || s.Kind == Soft:
 		text = ".(" + text + ")"
 	case s.Kind == Key || s.Kind == Index:
 		text = "[" + text + "]"

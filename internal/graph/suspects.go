@@ -6,73 +6,155 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-// Suspect is a place where memory accumulates. No two suspects of one analysis overlap.
-type Suspect struct {
-	// RetainedBytes would come free with the suspect, once it has no holder.
+// Holding is what any heap's suspect has. explain.Suspect has the same fields, and describes them.
+type Holding struct {
 	RetainedBytes stats.Bytes `json:"retained_bytes"`
-	Share         float64     `json:"share"` // of the reachable bytes, 0 to 1
+	Share         float64     `json:"share"`
 	Objects       int64       `json:"objects"`
 	Path          string      `json:"path"`
-	// Holder is the end of Path, from its last variable on.
-	Holder string `json:"holder"`
-	// HolderCount counts the holders that have this path, such as handles or recursive calls.
-	HolderCount int `json:"holder_count"`
-	// AlsoHeldBy is another path to these objects, if dropping the holder would not free most of them.
-	AlsoHeldBy string `json:"also_held_by,omitempty"`
-	LinkedList bool   `json:"linked_list,omitempty"`
-	// Type has most of the bytes, in TypeObjects objects.
-	Type        string `json:"type"`
-	TypeObjects int64  `json:"type_objects"`
-	// Location is the line that allocated most of the bytes, if any is known.
-	Location string `json:"location"`
+	Holder        string      `json:"holder"`
+	HolderCount   int         `json:"holder_count"`
+	AlsoHeldBy    string      `json:"also_held_by,omitempty"`
+	LinkedList    bool        `json:"linked_list,omitempty"`
+	Type          string      `json:"type"`
+	TypeObjects   int64       `json:"type_objects"`
+	Location      string      `json:"location"`
+	Line          string      `json:"line,omitempty"`
+	LineShare     float64     `json:"line_share,omitempty"`
 }
+
+// Suspect is a place where memory accumulates, or a huge request that was refused. No two suspects of
+// one analysis overlap.
+type Suspect struct {
+	Holding
+	// ApplicationType is the program's own class that the objects of a library's Type belong to.
+	ApplicationType    string `json:"application_type,omitempty"`
+	ApplicationObjects int64  `json:"application_objects,omitempty"`
+	// These are the parts of RetainedBytes that Loose describes.
+	SoftBytes        stats.Bytes `json:"soft_bytes,omitempty"`
+	FinalizableBytes stats.Bytes `json:"finalizable_bytes,omitempty"`
+	// RequestedBytes marks a refused request, which holds nothing. Location made it HolderCount times.
+	RequestedBytes stats.Bytes `json:"requested_bytes,omitempty"`
+}
+
+// A part with this much of a suspect's bytes is spoken of as all of it, and the remainder not at all.
+const nearlyAll = 0.95
 
 // String says it in a sentence.
 func (s Suspect) String() string {
-	text := fmt.Sprintf("%v (%.0f%%) is held by %s", s.RetainedBytes, 100*s.Share, s.Holder)
-	if s.HolderCount > 1 {
-		text += fmt.Sprintf(" and %s more like it", Grouped(int64(s.HolderCount-1)))
+	if s.RequestedBytes > 0 {
+		return s.request()
 	}
-	text += ": " + Quantity(s.TypeObjects, s.Type)
+	text := fmt.Sprintf("%v (%.0f%%) is held by %s: %s", s.RetainedBytes, 100*s.Share, AndOthers(s.Holder, s.HolderCount), s.Contents())
+	if s.Line != "" {
+		text += ", " + s.Attribution() + " " + s.Line
+	}
+	return text
+}
+
+// AndOthers marks a holder as a group, if there are several.
+func AndOthers(holder string, count int) string {
+	if count > 1 {
+		return holder + " and " + Grouped(int64(count-1)) + " more like it"
+	}
+	return holder
+}
+
+func (s Suspect) request() string {
+	text := s.RequestedBytes.String() + " was requested"
+	if s.Location != "" {
+		text += " at " + s.Location
+	}
+	if text += " and refused"; s.HolderCount > 1 {
+		text += fmt.Sprintf(", the last of %s such requests", Grouped(int64(s.HolderCount)))
+	}
+	return text
+}
+
+// Contents says what the objects are, and how they are held.
+func (s Suspect) Contents() string {
+	text := Quantity(s.TypeObjects, s.Type)
 	if s.LinkedList {
 		text += " in a linked list"
 	}
-	if s.Location != "" {
-		text += ", allocated at " + s.Location
+	if s.ApplicationType != "" {
+		text += ", with " + Quantity(s.ApplicationObjects, s.ApplicationType)
 	}
-	return text
+	return text + s.part(s.SoftBytes, "held through soft references") + s.part(s.FinalizableBytes, "waiting for finalization")
+}
+
+func (s Suspect) part(bytes stats.Bytes, how string) string {
+	switch share := float64(bytes) / float64(max(1, s.RetainedBytes)); {
+	case share >= nearlyAll:
+		return ", " + how
+	case share > 1-nearlyAll:
+		return fmt.Sprintf(", %v of it %s", bytes, how)
+	}
+	return ""
+}
+
+// Attribution gives the words that go before Line.
+func (s Suspect) Attribution() string {
+	share := fmt.Sprintf("%.0f%%", 100*s.LineShare)
+	if s.LineShare < 0.01 {
+		share = "under 1%"
+	}
+	switch {
+	case s.Location == "":
+		return share + " of it known to be allocated at"
+	case s.LineShare < nearlyAll:
+		return share + " of it allocated at"
+	}
+	return "allocated at"
 }
 
 func (a *Analysis) findSuspects(share float64, most int) []Suspect {
 	suspects := []Suspect{}
 	for _, h := range a.findHoards(share, most) {
-		top := h.tops[0]
-		s := Suspect{
-			RetainedBytes: h.Bytes, Share: float64(h.Bytes) / float64(max(1, a.Reachable.Bytes)), Objects: h.Objects,
-			Path: a.Path(top), Holder: a.holder(top), LinkedList: h.isList,
-			Type: Printable(a.Types[h.typ].Name), TypeObjects: h.ofType, Location: Printable(h.location),
-		}
-		for _, other := range h.tops {
-			if a.areAlike(other, top) {
-				s.HolderCount++
-			}
-		}
-		if h.shared {
-			s.AlsoHeldBy = a.otherHolder(h)
-		}
-		suspects = append(suspects, s)
+		suspects = append(suspects, a.suspect(h))
 	}
 	return suspects
 }
 
-// otherHolder gives the path of the outside object that refers to the most of a shared hoard.
+func (a *Analysis) suspect(h hoard) Suspect {
+	steps := a.groupSteps(h.tops)
+	s := Suspect{SoftBytes: h.loose.Soft, FinalizableBytes: h.loose.Finalizable}
+	s.Holding = Holding{
+		RetainedBytes: h.Bytes, Share: float64(h.Bytes) / float64(max(1, a.Reachable.Bytes)), Objects: h.Objects,
+		Path: write(fold(steps)), Holder: holderOf(steps), HolderCount: a.holders(h.tops), LinkedList: h.isList,
+		Type: Printable(a.Types[h.typ].Name), TypeObjects: h.ofType,
+	}
+	if h.location != "" {
+		s.Line, s.LineShare = Printable(h.location), min(1, h.ofLine/h.allocated)
+	}
+	if h.ofLine >= h.allocated-h.ofLines {
+		s.Location = s.Line
+	}
+	if h.application != 0 {
+		s.ApplicationType, s.ApplicationObjects = Printable(a.Types[h.application].Name), h.ofApplication
+	}
+	if len(h.sharers) > 0 {
+		s.AlsoHeldBy = write(fold(a.groupSteps(h.sharers[0])))
+	} else if h.shared || len(h.tops) > 1 {
+		s.AlsoHeldBy = a.otherHolder(h)
+	}
+	return s
+}
+
+// holders counts the members of a group. The queue of finalizers is one holder, however long it is.
+func (a *Analysis) holders(tops []Node) int {
+	if len(tops) > 0 && a.arrival(tops[0]).Kind() == Final {
+		return 1
+	}
+	return len(tops)
+}
+
+// otherHolder gives the path of the outside object that refers to the most of a shared hoard, or to
+// the bulk of what a group holds.
 func (a *Analysis) otherHolder(h hoard) string {
 	inside := a.job.set(a.Len())
 	defer a.job.release(&inside.words)
 	for _, top := range h.tops {
-		if !a.areAlike(top, h.tops[0]) {
-			return a.Path(top)
-		}
 		a.walkRouted(top, inside.add)
 	}
 	var best edge
@@ -99,7 +181,7 @@ func (a *Analysis) otherHolder(h hoard) string {
 			best, most, spread = heaviest, sum, n != Root && !isBulk(largest, sum)
 		}
 	}
-	if best == 0 {
+	if best == 0 || !h.shared && !isBulk(most, h.Bytes) {
 		return ""
 	}
 	steps := a.steps(a.source(best))

@@ -40,7 +40,7 @@ func TestSuspects(t *testing.T) {
 			for i := range 1024 {
 				s.add(Root, Name{Kind: Holder, Text: fmt.Sprintf("handle 'request %d'", i)}, "string", 100)
 			}
-		}, []string{"100.0 KiB (100%) is held by handle 'request 0' and 1,023 more like it: 1,024 strings"}},
+		}, []string{"100.0 KiB (100%) is held by handle 'request *' and 1,023 more like it: 1,024 strings"}},
 
 		"a list is named at its head": {func(s *sketch) {
 			at := s.add(s.add(Root, global("queue"), "table", 0), field("first"), "link", 100)
@@ -217,12 +217,12 @@ func TestCompareMatchesHoldersByPath(t *testing.T) {
 	}
 	diff, err := Compare(heap(1, 1, 50), heap(2, 101, 0))
 	want := Diff{
-		Total: Change{"", Count{5055, 505100}, Count{5105, 510100}},
-		Types: []Change{{"string", Count{5051, 505100}, Count{5101, 510100}}},
-		Sites: []Change{{"grown.lua:1", Count{1, 100}, Count{101, 10100}}, {"shrunk.lua:1", Count{50, 5000}, Count{}}},
+		Total: Change{"", Count{5055, 505100}, Count{5105, 510100}, 0},
+		Types: []Change{{"string", Count{5051, 505100}, Count{5101, 510100}, 0}},
+		Sites: []Change{{"grown.lua:1", Count{1, 100}, Count{101, 10100}, 0}, {"shrunk.lua:1", Count{50, 5000}, Count{}, 0}},
 		Holders: []Change{
-			{"local 'app.grown' of main (a.lua:2)", Count{2, 100}, Count{102, 10100}},
-			{"local 'app.shrunk' of main (a.lua:1)", Count{51, 5000}, Count{1, 0}},
+			{"local 'app.grown' of main (a.lua:2)", Count{2, 100}, Count{102, 10100}, 1},
+			{"local 'app.shrunk' of main (a.lua:1)", Count{51, 5000}, Count{1, 0}, 1},
 		},
 	}
 	if err != nil || fmt.Sprint(diff) != fmt.Sprint(want) {

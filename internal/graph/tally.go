@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tenure/tenure/stats"
@@ -17,35 +18,53 @@ type contents struct {
 	Count
 	origin
 	ofType int64 // how many have the origin's type
+	// application is the type that most of them belong to, or 0, and ofApplication counts its objects.
+	application   TypeID
+	ofApplication int64
+	loose         Loose
+	// The bytes that the origin's line made, that any known line did, and that a line could have.
+	ofLine, ofLines, allocated float64
+}
+
+// join adds contents of the same origin.
+func (c *contents) join(other contents) {
+	c.Add(other.Count)
+	if c.ofType += other.ofType; c.application == other.application {
+		c.ofApplication += other.ofApplication
+	}
+	c.loose = Loose{c.loose.Soft + other.loose.Soft, c.loose.Finalizable + other.loose.Finalizable}
+	c.ofLine, c.ofLines, c.allocated = c.ofLine+other.ofLine, c.ofLines+other.ofLines, c.allocated+other.allocated
+}
+
+// belongTo notes some objects of a type that hold c, if it is the first of the application's own.
+func (c *contents) belongTo(g *Graph, t TypeID, objects int) {
+	if g.Types[t].Application && c.application == 0 && !g.Types[c.typ].Application {
+		c.application, c.ofApplication = t, int64(objects)
+	}
 }
 
 // tally adds objects up into contents.
 type tally struct {
-	a         *Analysis
-	hasParts  bool
-	parts     []Node
-	total     Count
-	byType    []Count
-	types     []TypeID // those in use, in the order of meeting
-	lineOf    []int    // by site: a position in lines, where 0 is unknown
-	lines     []string
-	byLine    []estimate
-	usedLines []int
+	a        *Analysis
+	hasParts bool
+	parts    []Node
+	total    Count
+	loose    Loose
+	byType   []typeSum
+	types    []TypeID // those in use, in the order of meeting
+	lines    lineTally
+}
+
+type typeSum struct {
+	Count
+	weight stats.Bytes // only of an Application type
 }
 
 func newTally(a *Analysis) *tally {
-	g := a.Graph
-	t := &tally{a: a, hasParts: slices.ContainsFunc(g.Types, func(t Type) bool { return t.Part }), byType: make([]Count, len(g.Types)), lineOf: make([]int, len(g.Sites)), lines: []string{""}}
-	known := map[string]int{"": 0}
-	for id, site := range g.Sites {
-		at := site.Location()
-		if _, ok := known[at]; !ok {
-			known[at], t.lines = len(t.lines), append(t.lines, at)
-		}
-		t.lineOf[id] = known[at]
+	return &tally{
+		a: a, hasParts: slices.ContainsFunc(a.Types, func(t Type) bool { return t.Part }),
+		byType: make([]typeSum, len(a.Types)), lines: newLineTally(a.Graph),
 	}
-	t.byLine = make([]estimate, len(t.lines))
-	return t
 }
 
 func (t *tally) add(n Node) {
@@ -54,15 +73,16 @@ func (t *tally) add(n Node) {
 		return
 	}
 	t.total.Add(count)
-	if t.byType[typ] == (Count{}) {
+	t.loose.add(t.a.Graph, n)
+	sum := &t.byType[typ]
+	if sum.Objects == 0 {
 		t.types = append(t.types, typ)
 	}
-	t.byType[typ].Add(Count{1, t.withParts(n)})
-	if line := t.lineOf[t.a.SiteOf(n)]; line != 0 {
-		if t.byLine[line].objects == 0 {
-			t.usedLines = append(t.usedLines, line)
-		}
-		t.byLine[line].add(t.a.Graph, n)
+	if sum.Add(Count{1, t.withParts(n)}); t.a.Types[typ].Application {
+		sum.weight = min(sum.weight+t.a.weight(n), maxBytes)
+	}
+	if count.Objects > 0 {
+		t.lines.add(n)
 	}
 }
 
@@ -87,22 +107,23 @@ func (t *tally) withParts(n Node) (bytes stats.Bytes) {
 
 // take gives the sum, and starts anew.
 func (t *tally) take() contents {
-	c := contents{Count: t.total}
-	var ofType Count
+	c := contents{Count: t.total, loose: t.loose}
+	var most, owner typeSum
+	var ownerType TypeID
 	for _, typ := range t.types {
-		if ofType.Objects == 0 || t.byType[typ].Bytes > ofType.Bytes {
-			c.typ, ofType = typ, t.byType[typ]
+		sum := t.byType[typ]
+		if most.Objects == 0 || sum.Bytes > most.Bytes {
+			c.typ, most = typ, sum
 		}
-		t.byType[typ] = Count{}
-	}
-	c.ofType = ofType.Objects
-	var most float64
-	for _, line := range t.usedLines {
-		if t.byLine[line].bytes > most {
-			c.location, most = t.lines[line], t.byLine[line].bytes
+		// Of the types that lead to a good part of the bytes, the most numerous, and then the innermost.
+		if sum.weight > c.Bytes/4 && cmp.Or(cmp.Compare(sum.Objects, owner.Objects), cmp.Compare(owner.weight, sum.weight)) > 0 {
+			ownerType, owner = typ, sum
 		}
-		t.byLine[line] = estimate{}
+		t.byType[typ] = typeSum{}
 	}
-	t.total, t.types, t.usedLines = Count{}, t.types[:0], t.usedLines[:0]
+	c.ofType = most.Objects
+	c.belongTo(t.a.Graph, ownerType, int(owner.Objects))
+	t.lines.take(&c)
+	t.total, t.loose, t.types = Count{}, Loose{}, t.types[:0]
 	return c
 }

@@ -12,6 +12,7 @@ type class struct {
 	id, superID, loader, signers, domain graph.ID
 
 	statics  []static // the references among them, and among the constants
+	numbers  []number // its static ints and longs
 	fields   []field  // its own
 	ownBytes int64    // of those fields in the file
 
@@ -19,14 +20,23 @@ type class struct {
 	isResolved bool
 	name       string
 	// nextWithFields skips superclasses that have none, so that an instance costs no more steps than bytes.
-	nextWithFields         *class
-	references             []field
-	allReferences, allData int64 // how many reference fields, and the bytes of the others, with inherited ones
-	instanceType           graph.TypeID
-	arrayType              graph.TypeID
+	nextWithFields *class
+	references     []field
+	extent         extent
+	// referent is the kind of a java.lang.ref.Reference's field of that name.
+	referent graph.Kind
+	// stackWords is the field that gives a StackChunk's length.
+	stackWords   *field
+	instanceType graph.TypeID
+	arrayType    graph.TypeID
 }
 
 type static struct{ name, to graph.ID }
+
+type number struct {
+	name  graph.ID
+	value uint64
+}
 
 type field struct {
 	name   graph.ID
@@ -44,34 +54,55 @@ func (l *loader) resolve(c *class) error {
 		}
 	}
 	for _, c := range slices.Backward(chain) {
-		c.isResolved, c.name = true, l.className(c.id)
-		if super := l.classes[c.superID]; super != nil {
-			c.nextWithFields, c.allReferences, c.allData = super, super.allReferences, super.allData
-			if len(super.fields) == 0 {
-				c.nextWithFields = super.nextWithFields
-			}
-		}
-		for _, f := range c.fields {
-			if f.typ != typeObject {
-				c.allData += primitives[f.typ].size
-				continue
-			}
-			name := l.texts[f.name]
-			f.label = l.Label(graph.Name{Kind: fieldKind(c.name, name), Text: name})
-			c.references, c.allReferences = append(c.references, f), c.allReferences+1
-		}
+		l.layOut(c)
 	}
 	return nil
+}
+
+func (l *loader) layOut(c *class) {
+	c.isResolved, c.name, c.extent = true, l.className(c.id), extent{end: l.layout.Header}
+	if super := l.classes[c.superID]; super != nil {
+		c.nextWithFields, c.extent, c.referent = super, super.extent, super.referent
+		if len(super.fields) == 0 {
+			c.nextWithFields = super.nextWithFields
+		}
+	}
+	c.extent = l.extend(c, c.extent)
+	switch c.name {
+	case "java.lang.ref.SoftReference":
+		c.referent = graph.Soft
+	case "java.lang.ref.FinalReference":
+		c.referent = graph.Final
+	case stackChunk:
+		if f, ok := l.field(c, "size"); ok && f.typ == typeInt {
+			c.stackWords = &f
+		}
+	}
+	for _, f := range c.fields {
+		if f.typ == typeObject {
+			name := l.texts[f.name]
+			f.label = l.Label(graph.Name{Kind: fieldKind(c.name, name), Text: name})
+			c.references = append(c.references, f)
+		}
+	}
 }
 
 func fieldKind(class, field string) graph.Kind {
 	switch {
 	case class == "java.lang.ref.Reference" && field == "referent":
 		return graph.Weak
+	case isThreadLocalPlumbing(class, field):
+		return graph.Hidden
 	case strings.HasPrefix(class, "java.util."), strings.HasPrefix(class, "java.lang.") && field == "value":
 		return graph.Detail
 	}
 	return graph.Field
+}
+
+// isApplication reports whether a class is not an array, nor part of a language's own library.
+func isApplication(class string) bool {
+	libraries := []string{"java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "scala.", "clojure.lang."}
+	return !strings.HasSuffix(class, "[]") && !slices.ContainsFunc(libraries, func(prefix string) bool { return strings.HasPrefix(class, prefix) })
 }
 
 func (c *catalogue) className(id graph.ID) string {

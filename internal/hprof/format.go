@@ -47,6 +47,7 @@ const (
 	typeObject basicType = 2
 	typeChar   basicType = 5
 	typeByte   basicType = 8
+	typeInt    basicType = 10
 	typeLong   basicType = 11
 )
 

@@ -61,6 +61,17 @@ func (in *input) more() bool {
 	return in.next < in.end
 }
 
+// peek lends the next n bytes, or as many as there are, and leaves them unread. Whatever stops the
+// source is met again by the next read.
+func (in *input) peek(n int64) []byte {
+	if unread := in.end - in.next; unread < n && in.err == nil {
+		copy(in.buffer, in.buffer[in.next:in.end])
+		added, _ := io.ReadAtLeast(in.source, in.buffer[unread:], int(n-unread))
+		in.next, in.end, in.filled = 0, unread+int64(added), in.filled+int64(added)
+	}
+	return in.buffer[in.next:min(in.end, in.next+n)]
+}
+
 // some lends up to n of the record's next bytes: at least one, unless there is an error.
 func (in *input) some(n int64) []byte {
 	for in.left == 0 && in.err == nil {
@@ -123,6 +134,14 @@ func (in *input) skip(n int64) {
 	for n > 0 && in.err == nil {
 		n -= int64(len(in.some(n)))
 	}
+}
+
+// peekU32 gives the number that lies some bytes ahead, or 0 if the file ends before it.
+func (in *input) peekU32(ahead int64) uint32 {
+	if next := in.peek(ahead + 4); int64(len(next)) == ahead+4 {
+		return binary.BigEndian.Uint32(next[ahead:])
+	}
+	return 0
 }
 
 func (in *input) u8() uint8      { return in.take(1)[0] }

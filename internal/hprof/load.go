@@ -42,6 +42,9 @@ type loader struct {
 	lastTrace      serial
 	lastSite       graph.SiteID
 	classLink      graph.Label
+	softLink       graph.Label
+
+	finalizable, threadLocalTables []graph.ID
 }
 
 // Last stands for the number of a file's last dump.
@@ -68,7 +71,7 @@ func Load(b *graph.Builder, source Source, wanted int, layout Layout) (Info, err
 	if info.IsPartial {
 		b.AdoptOrphans()
 	}
-	l.layout = l.spacing.complete(layout, first.idSize)
+	l.layout = l.inferLayout(layout, first.idSize)
 	info.Layout = l.layout
 	if err := l.addClasses(); err != nil {
 		return info, err
@@ -76,6 +79,7 @@ func Load(b *graph.Builder, source Source, wanted int, layout Layout) (Info, err
 	if err := l.addObjects(); err != nil {
 		return info, err
 	}
+	l.nameThreadLocals()
 	return info, l.addRoots(info.IsPartial)
 }
 
@@ -138,7 +142,7 @@ func (l *loader) refer(to graph.ID, label graph.Label) {
 func (l *loader) addObjects() error {
 	return l.eachObject("reading objects", func(in *input, o *object) {
 		if o.tag == itemPrimitiveArray {
-			l.add(o, l.typeOnce(&l.primitiveTypes[o.element], primitives[o.element].name, "[]"), l.layout.array(o, in.idSize))
+			l.add(o, l.typeOnce(&l.primitiveTypes[o.element], primitives[o.element].name, "[]"), l.layout.array(o))
 			in.skip(o.body)
 			return
 		}
@@ -169,7 +173,7 @@ func (l *loader) classOf(o *object) *class {
 
 func (l *loader) typeOnce(id *graph.TypeID, name, suffix string) graph.TypeID {
 	if *id == 0 {
-		*id = l.Type(graph.Type{Name: name + suffix})
+		*id = l.Type(graph.Type{Name: name + suffix, Application: isApplication(name + suffix)})
 	}
 	return *id
 }
@@ -185,23 +189,45 @@ func (l *loader) add(o *object, t graph.TypeID, size stats.Bytes) {
 }
 
 func (l *loader) addInstance(in *input, o *object, c *class) {
-	data := c.allData
+	size := c.extent.end
 	if !c.isResolved {
-		data = o.body
+		size = l.layout.Header + stats.Bytes(o.body)
+	} else if f := c.stackWords; f != nil && f.offset+4 <= min(o.body, bufferSize) {
+		size = l.layout.stackChunk(size, in.peekU32(f.offset))
 	}
-	l.add(o, l.typeOnce(&c.instanceType, c.name, ""), l.layout.instance(c.allReferences, data))
+	l.add(o, l.typeOnce(&c.instanceType, c.name, ""), l.layout.aligned(size))
 	var at, base int64
-	for ; c != nil && base < o.body; base, c = base+c.ownBytes, c.nextWithFields {
-		for _, f := range c.references {
+	for part := c; part != nil && base < o.body; base, part = base+part.ownBytes, part.nextWithFields {
+		for _, f := range part.references {
 			if base+f.offset+in.idSize > o.body {
 				break
 			}
 			in.skip(base + f.offset - at)
-			l.refer(in.id(), f.label)
+			if to := in.id(); to != 0 && f.label.Kind() == graph.Weak {
+				l.addReferent(to, f.label, c.referent)
+			} else {
+				l.refer(to, f.label)
+			}
 			at = base + f.offset + in.idSize
 		}
 	}
 	in.skip(o.body - at)
+}
+
+// addReferent leaves what a finalizer holds for addRoots: the JVM's lists of them lead every way.
+func (l *loader) addReferent(to graph.ID, weak graph.Label, kind graph.Kind) {
+	switch kind {
+	case graph.Soft:
+		if l.softLink == 0 {
+			l.softLink = l.Label(graph.Name{Kind: graph.Soft, Text: "soft referent"})
+		}
+		l.Reference(to, l.softLink)
+	case graph.Final:
+		l.finalizable = append(l.finalizable, to)
+		fallthrough
+	default:
+		l.Reference(to, weak)
+	}
 }
 
 func (l *loader) addArray(in *input, o *object, c *class) {
@@ -209,7 +235,10 @@ func (l *loader) addArray(in *input, o *object, c *class) {
 	if !strings.HasSuffix(c.name, "[]") { // some writers of 1.0.1 give the elements' class
 		suffix = "[]"
 	}
-	l.add(o, l.typeOnce(&c.arrayType, c.name, suffix), l.layout.array(o, in.idSize))
+	l.add(o, l.typeOnce(&c.arrayType, c.name, suffix), l.layout.array(o))
+	if strings.HasPrefix(c.name, threadLocalEntry) {
+		l.threadLocalTables = append(l.threadLocalTables, o.id)
+	}
 	for i := int64(0); i < o.length && in.err == nil; i++ {
 		if to := in.id(); to != 0 {
 			l.Reference(to, l.IndexLabel(i))

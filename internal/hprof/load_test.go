@@ -223,7 +223,7 @@ func TestAnExportKeepsReachabilityAndSites(t *testing.T) {
 		t.Fatal(err)
 	}
 	after, info, err := load(t.Context(), data.Bytes(), 1)
-	if err != nil || info.Layout != (Layout{16, 8}) || info.CutAt != 0 {
+	if err != nil || info.Layout != usualLayout(16, 8) || info.CutAt != 0 {
 		t.Fatalf("%+v, %v", info, err)
 	}
 	if s := after.BySite; s[0].Location != "App.java:17" || s[0].Bytes+s[1].Bytes != 2048 || after.Unreachable.Objects != 1 {

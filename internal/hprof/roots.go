@@ -1,7 +1,10 @@
 package hprof
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/tenure/tenure/internal/graph"
 )
@@ -17,10 +20,39 @@ func (l *loader) addRoots(isCut bool) error {
 			l.Root(c.id, l.Label(l.rootName(root{tag: rootStickyClass, id: c.id}, thread{})))
 		}
 	}
+	// Of the calls that have an object in a local, the outermost owns it, and the others were passed it.
+	slices.SortStableFunc(l.roots, func(x, y root) int { return cmp.Compare(y.frame, x.frame) })
 	for _, r := range l.roots {
 		l.Root(r.id, l.Label(l.rootName(r, threads[r.thread])))
 	}
+	if len(l.finalizable) > 0 {
+		queue := l.Label(graph.Name{Kind: graph.Final, Text: "the queue of java.lang.ref.Finalizer", Owner: l.finalizing(threads)})
+		for _, id := range l.finalizable {
+			l.Root(id, queue)
+		}
+	}
 	return nil
+}
+
+// finalizing says which finalizer the queue waits for, if one is running.
+func (l *loader) finalizing(threads map[serial]thread) string {
+	for _, number := range slices.Sorted(maps.Keys(threads)) {
+		for _, id := range l.traces[threads[number].trace] {
+			if threads[number].name == "Finalizer" && l.texts[l.frames[id].method] == "finalize" {
+				return "behind " + l.place(id)
+			}
+		}
+	}
+	return ""
+}
+
+// place gives a frame as "app.App.fill (App.java:17)".
+func (c *catalogue) place(id graph.ID) string {
+	f := c.frame(id)
+	if at := f.Location(); at != "" {
+		return f.Function + " (" + at + ")"
+	}
+	return f.Function
 }
 
 func (l *loader) rootName(r root, t thread) graph.Name {
@@ -32,16 +64,12 @@ func (l *loader) rootName(r root, t thread) graph.Name {
 	case rootStickyClass:
 		return graph.Name{Kind: graph.Holder, Text: "class '" + l.className(r.id) + "'"}
 	case rootThread:
-		return graph.Name{Kind: graph.Holder, Text: threadName}
+		return graph.Name{Kind: graph.Thread, Text: threadName}
 	case rootJNIGlobal:
 		return graph.Name{Kind: graph.Holder, Text: "a JNI global reference"}
 	case rootJavaFrame, rootJNILocal:
 		if frames := l.traces[t.trace]; int64(r.frame) < int64(len(frames)) {
-			f := l.frame(frames[r.frame])
-			if at := f.Location(); at != "" {
-				f.Function += " (" + at + ")"
-			}
-			threadName = f.Function + " in " + threadName
+			threadName = l.place(frames[r.frame]) + " in " + threadName
 		}
 		return graph.Name{Kind: graph.Passing, Owner: threadName}
 	case rootNativeStack, rootThreadBlock:

@@ -62,8 +62,7 @@ func (s *scanner) scan(source io.Reader) error {
 		tag := recordTag(s.u8())
 		s.skip(4)
 		s.left = int64(s.u32())
-		// A writer that was interrupted leaves a length of 0.
-		endsDump := tag == tagDumpEnd || tag == tagDump && s.left > 0
+		endsDump := tag == tagDumpEnd || tag == tagDump
 		switch {
 		case s.err != nil:
 		case tag == 0:
@@ -73,9 +72,8 @@ func (s *scanner) scan(source io.Reader) error {
 				s.dumps++
 				wanted = s.wants(s.dumps)
 			}
-			if isOpen = tag == tagSegment; wanted {
-				s.readItems()
-			}
+			isOpen = tag == tagSegment
+			s.readSegment(wanted)
 		case tag == tagDumpEnd:
 			isOpen = false
 		case s.record != nil:
@@ -110,28 +108,49 @@ func (s *scanner) readHeader() {
 	}
 }
 
-func (s *scanner) readItems() {
+// readSegment goes by the sub-records where the length is unset or too short.
+func (s *scanner) readSegment(wanted bool) {
 	s.inSegment = true
+	hasNoLength := isUnset(s.left)
+	if hasNoLength {
+		s.left = 0
+	} else if !wanted {
+		s.skip(s.left)
+	}
 	var o object
-	for s.left > 0 && s.err == nil {
-		switch tag := itemTag(s.u8()); tag {
-		case 0:
-			s.fail(errCut)
-		case itemInstance, itemObjectArray, itemPrimitiveArray:
-			if s.readObject(tag, &o); s.err == nil {
-				s.object(&o)
+	for s.err == nil {
+		if s.left == 0 {
+			if !s.itemFollows(hasNoLength) {
+				break
 			}
-		case itemClass:
-			if c := s.readClass(); s.err == nil && s.class != nil {
-				s.class(c)
-			}
-		default:
-			if r := s.readRoot(tag); s.err == nil && s.root != nil {
-				s.root(r)
-			}
+			s.left, hasNoLength = unbounded, true
 		}
-		if s.overran() {
+		if s.readItem(&o, wanted); s.overran() {
 			s.left = 0
+		}
+	}
+	if hasNoLength && !s.more() {
+		s.fail(errCut)
+	}
+}
+
+func (s *scanner) readItem(o *object, wanted bool) {
+	switch tag := itemTag(s.u8()); tag {
+	case 0:
+		s.fail(errCut)
+	case itemInstance, itemObjectArray, itemPrimitiveArray:
+		if s.readObject(tag, o); !wanted {
+			s.skip(o.body)
+		} else if s.err == nil {
+			s.object(o)
+		}
+	case itemClass:
+		if c := s.readClass(); wanted && s.err == nil && s.class != nil {
+			s.class(c)
+		}
+	default:
+		if r := s.readRoot(tag); wanted && s.err == nil && s.root != nil {
+			s.root(r)
 		}
 	}
 }
@@ -186,14 +205,10 @@ func (s *scanner) readClass() *class {
 	s.skip(2*s.idSize + 4)
 	for n := s.u16(); n > 0 && s.err == nil; n-- {
 		s.skip(2)
-		if to := s.readValue(); to != 0 {
-			c.statics = append(c.statics, static{0, to})
-		}
+		s.readStatic(c, 0)
 	}
 	for n := s.u16(); n > 0 && s.err == nil; n-- {
-		if name, to := s.id(), s.readValue(); to != 0 {
-			c.statics = append(c.statics, static{name, to})
-		}
+		s.readStatic(c, s.id())
 	}
 	for n := s.u16(); n > 0 && s.err == nil; n-- {
 		name := s.id()
@@ -204,12 +219,14 @@ func (s *scanner) readClass() *class {
 	return c
 }
 
-// readValue gives a typed value if it is a reference.
-func (s *scanner) readValue() graph.ID {
+// readStatic keeps a typed value if it is a reference, an int or a long, and is not zero.
+func (s *scanner) readStatic(c *class, name graph.ID) {
 	t, size := s.basicType()
-	if t == typeObject {
-		return s.id()
+	if t != typeObject && t != typeInt && t != typeLong {
+		s.skip(size)
+	} else if value := idOf(s.take(size)); value != 0 && t == typeObject {
+		c.statics = append(c.statics, static{name, value})
+	} else if value != 0 {
+		c.numbers = append(c.numbers, number{name, uint64(value)})
 	}
-	s.skip(size)
-	return 0
 }

@@ -53,13 +53,13 @@ func (l *loader) readStrings(wanted map[graph.ID]*javaString) error {
 	if len(wanted) == 0 {
 		return nil
 	}
-	var mayBeWanted [1 << 12]bool // which spares most objects a look in the map
+	var filter idFilter
 	for id := range wanted {
-		mayBeWanted[id/8%(1<<12)] = true
+		filter.add(id)
 	}
 	return l.eachObject("reading the names of threads", func(in *input, o *object) {
 		var read int64
-		if mayBeWanted[o.id/8%(1<<12)] && wanted[o.id] != nil {
+		if filter.mayHave(o.id) && wanted[o.id] != nil {
 			read = l.readString(in, o, wanted[o.id])
 			delete(wanted, o.id)
 		}
@@ -77,15 +77,10 @@ func (l *loader) readString(in *input, o *object, s *javaString) int64 {
 		in.read(s.data)
 		return int64(len(s.data))
 	case itemInstance:
-		for _, f := range l.classOf(o).fields {
-			if f.offset >= o.body {
-				break
-			}
-			if l.texts[f.name] == "coder" {
-				in.skip(f.offset)
-				s.isUTF16 = in.u8() != 0
-				return f.offset + 1
-			}
+		if f, ok := l.field(l.classOf(o), "coder"); ok && f.offset < o.body {
+			in.skip(f.offset)
+			s.isUTF16 = in.u8() != 0
+			return f.offset + 1
 		}
 	}
 	return 0

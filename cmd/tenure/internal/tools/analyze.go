@@ -101,7 +101,7 @@ func (f *analyzeFlags) listSnapshots(ctx context.Context, path string) error {
 
 func (f *analyzeFlags) text(path string, r *analyser.Result) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s\n%s\n", path, r.Heading(), analyser.Totals(r.Reachable, r.Unreachable))
+	fmt.Fprintf(&text, "%s: %s\n%s\n", path, r.Heading(), r.Totals())
 	if len(r.Suspects) > 0 {
 		fmt.Fprint(&text, "\n", analyser.SuspectsText(r.Suspects))
 	}

@@ -93,7 +93,7 @@ func (f *diffFlags) writeChanges(text *strings.Builder, kind string, changes []g
 	slices.SortStableFunc(shown, func(x, y graph.Change) int { return cmp.Compare(y.Growth(), x.Growth()) })
 	fmt.Fprintf(text, "\n%11s %13s %11s  %s\n", "growth", "objects", "after", kind)
 	for _, c := range shown {
-		fmt.Fprintf(text, "%11s %13s %11v  %s\n", withSign(c.Growth()), objectsGained(c), c.After.Bytes, c.Name)
+		fmt.Fprintf(text, "%11s %13s %11v  %s\n", withSign(c.Growth()), objectsGained(c), c.After.Bytes, graph.AndOthers(c.Name, c.Holders))
 	}
 }
 
@@ -122,6 +122,7 @@ type diffDocument struct {
 
 type changeDocument struct {
 	Path          string      `json:"path,omitempty"`
+	HolderCount   int         `json:"holder_count,omitempty"`
 	Location      string      `json:"location,omitempty"`
 	Name          string      `json:"name,omitempty"`
 	GrowthBytes   stats.Bytes `json:"growth_bytes"`
@@ -131,7 +132,9 @@ type changeDocument struct {
 }
 
 func newChangeDocument(c graph.Change) changeDocument {
-	return changeDocument{GrowthBytes: c.Growth(), GrowthObjects: c.After.Objects - c.Before.Objects, Before: c.Before, After: c.After}
+	return changeDocument{
+		HolderCount: c.Holders, GrowthBytes: c.Growth(), GrowthObjects: c.After.Objects - c.Before.Objects, Before: c.Before, After: c.After,
+	}
 }
 
 func newDiffDocument(from, to analyser.Origin, diff graph.Diff) diffDocument {

@@ -1,0 +1,82 @@
+package analyser
+
+import (
+	"slices"
+
+	"github.com/tenure/tenure/internal/graph"
+	"github.com/tenure/tenure/stats"
+	"github.com/tenure/tenure/trace"
+)
+
+const (
+	// A request is huge if it is for more than this many times the live data. Up to that, it may be a
+	// collection that doubles, and its holder explains it.
+	hugeFactor = 2
+
+	maxKeptRequests  = 64
+	maxShownRequests = 3
+)
+
+// request is the latest that was refused at one line.
+type request struct {
+	figures  stats.Refusal
+	location string
+	times    int
+}
+
+// requests has the large ones, the latest first. Few of them get a snapshot of their own.
+type requests []request
+
+func (list *requests) add(r request) {
+	if r.figures.Requested <= min(r.figures.Live, r.figures.Limit) {
+		return
+	}
+	if i := slices.IndexFunc(*list, func(other request) bool { return other.location == r.location }); i >= 0 {
+		r.times += (*list)[i].times
+		*list = slices.Delete(*list, i, i+1)
+	}
+	*list = slices.Insert((*list)[:min(len(*list), maxKeptRequests-1)], 0, r)
+}
+
+// locate gives the innermost line of a stack.
+func locate(functions []trace.Function, stack []trace.FunctionID) string {
+	definitions := trace.Definitions{Functions: functions}
+	for _, id := range stack {
+		if f := definitions.Function(id); f.File != "" && f.Line > 0 {
+			return graph.Printable(f.Location())
+		}
+	}
+	return ""
+}
+
+// addRequests makes suspects of the huge ones among refused, and of the snapshot's own. They come first,
+// unless the heap has since grown and is the better explanation.
+func (r *Result) addRequests(refused requests) {
+	s := r.Snapshot
+	isHuge := func(q request) bool { return q.figures.Requested/hugeFactor > r.Reachable.Bytes }
+	own := request{figures: stats.Refusal{Requested: s.Requested, Live: s.Live}, location: s.Location, times: 1}
+	huge := slices.DeleteFunc(slices.Clone(refused), func(q request) bool { return !isHuge(q) })
+	huge = huge[:min(len(huge), maxShownRequests)]
+	if isHuge(own) && !slices.ContainsFunc(huge, func(q request) bool { return q.location == own.location }) {
+		huge = append(huge, own)
+	}
+	var first, last []graph.Suspect
+	for _, q := range huge {
+		if isHuge(own) || s.Requested == 0 && r.Reachable.Bytes/hugeFactor <= q.figures.Live {
+			first = append(first, q.suspect())
+		} else {
+			last = append(last, q.suspect())
+		}
+	}
+	if len(huge) > 0 {
+		r.Suspects = slices.Concat(first, r.Suspects, last)
+	}
+}
+
+func (q request) suspect() graph.Suspect {
+	const holder = "a refused request"
+	return graph.Suspect{
+		Holding:        graph.Holding{Path: holder, Holder: holder, HolderCount: q.times, Location: q.location},
+		RequestedBytes: q.figures.Requested,
+	}
+}
