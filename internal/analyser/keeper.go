@@ -37,7 +37,9 @@ func (k *Keeper) Write(record trace.Record) error {
 	case *trace.Snapshot:
 		if r.Reason == trace.ReasonRequest {
 			break
-		} else if err := k.begin(); err != nil {
+		}
+		k.run.refused.explained(r.Refusal)
+		if err := k.begin(); err != nil {
 			return err
 		}
 	}

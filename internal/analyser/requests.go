@@ -13,15 +13,19 @@ const (
 	// collection that doubles, and its holder explains it.
 	hugeFactor = 2
 
+	// A heap with less than this, and far from its limit, is mostly the runtime's own.
+	slightHeap = stats.MiB
+
 	maxKeptRequests  = 64
 	maxShownRequests = 3
 )
 
 // request is the latest that was refused at one line.
 type request struct {
-	figures  stats.Refusal
-	location string
-	times    int
+	figures     stats.Refusal
+	location    string
+	times       int
+	hasSnapshot bool
 }
 
 // requests has the large ones, the latest first. Few of them get a snapshot of their own.
@@ -38,6 +42,13 @@ func (list *requests) add(r request) {
 	*list = slices.Insert((*list)[:min(len(*list), maxKeptRequests-1)], 0, r)
 }
 
+// explained notes that the latest refusal got a snapshot.
+func (list requests) explained(figures stats.Refusal) {
+	if len(list) > 0 && list[0].figures == figures {
+		list[0].hasSnapshot = true
+	}
+}
+
 // locate gives the innermost line of a stack.
 func locate(functions []trace.Function, stack []trace.FunctionID) string {
 	definitions := trace.Definitions{Functions: functions}
@@ -50,7 +61,7 @@ func locate(functions []trace.Function, stack []trace.FunctionID) string {
 }
 
 // addRequests makes suspects of the huge ones among refused, and of the snapshot's own. They come first,
-// unless the heap has since grown and is the better explanation.
+// unless the heap has since filled or grown, and is the better explanation.
 func (r *Result) addRequests(refused requests) {
 	s := r.Snapshot
 	isHuge := func(q request) bool { return q.figures.Requested/hugeFactor > r.Reachable.Bytes }
@@ -60,9 +71,10 @@ func (r *Result) addRequests(refused requests) {
 	if isHuge(own) && !slices.ContainsFunc(huge, func(q request) bool { return q.location == own.location }) {
 		huge = append(huge, own)
 	}
+	isSlight := r.Reachable.Bytes < min(slightHeap, s.Limit/4)
 	var first, last []graph.Suspect
 	for _, q := range huge {
-		if isHuge(own) || s.Requested == 0 && r.Reachable.Bytes/hugeFactor <= q.figures.Live {
+		if isHuge(own) || isSlight || s.Requested == 0 && !q.hasSnapshot && r.Reachable.Bytes <= q.figures.Live {
 			first = append(first, q.suspect())
 		} else {
 			last = append(last, q.suspect())

@@ -67,6 +67,7 @@ func (c *Census) Write(record trace.Record) error {
 		})
 		if r.Reason == trace.ReasonRefusal && r.Refusal == c.latest.figures {
 			c.last().Location = c.latest.location
+			c.refused.explained(r.Refusal)
 		}
 	case *trace.Root:
 		c.last().Live += r.Charge

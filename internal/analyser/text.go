@@ -2,6 +2,7 @@ package analyser
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tenure/tenure/internal/graph"
@@ -37,6 +38,16 @@ func (r *Result) Totals() string {
 		text += " (" + strings.Join(loose, ", ") + ")"
 	}
 	return fmt.Sprintf("%s; %v in %s unreachable", text, r.Unreachable.Bytes, graph.Quantity(r.Unreachable.Objects, "object"))
+}
+
+// Brief gives the sentences of the largest few suspects, and of every refused request.
+func (r *Result) Brief(most int) string {
+	return SuspectsText(slices.DeleteFunc(slices.Clone(r.Suspects), func(s graph.Suspect) bool {
+		if s.RequestedBytes == 0 {
+			most--
+		}
+		return s.RequestedBytes == 0 && most < 0
+	}))
 }
 
 // SuspectsText gives a sentence for each suspect, with its paths beneath.

@@ -71,13 +71,13 @@ func (a *Analysis) countTypes() {
 type estimate struct{ objects, bytes float64 }
 
 func (e *estimate) add(g *Graph, n Node) {
-	standsFor := g.standsForObjects(n)
+	standsFor := g.StandsFor(n)
 	e.objects += standsFor
 	e.bytes += standsFor * float64(g.Size(n))
 }
 
-// standsForObjects gives how many objects of its site n stands for, itself included.
-func (g *Graph) standsForObjects(n Node) float64 {
+// StandsFor gives how many objects of its site n stands for, itself included.
+func (g *Graph) StandsFor(n Node) float64 {
 	return float64(max(1, math.Float32frombits(g.standsFor.at(n))))
 }
 

@@ -39,7 +39,7 @@ func (t *lineTally) add(n Node) {
 	if t.bytes += size; site == 0 || size == 0 {
 		return
 	}
-	others := size * (t.g.standsForObjects(n) - 1)
+	others := size * (t.g.StandsFor(n) - 1)
 	t.all = sampled{t.all.own + size, t.all.others + others}
 	if line := t.lineOf[site]; line != 0 {
 		sum := &t.byLine[line]

@@ -42,7 +42,7 @@ func standardClasses() []exportedClass {
 		{name: "java/lang/ref/PhantomReference", super: classReference},
 		{name: "[Ljava/lang/Object;", super: classObject},
 		{name: "[B", super: classObject},
-		{name: "tenure/Guest", super: classObject},
+		{name: guestClass, super: classObject},
 	}
 }
 
@@ -73,6 +73,8 @@ type exporter struct {
 	classOf  []serial
 	nameless []bool
 
+	weights []weight
+
 	shape  shape
 	key    []byte
 	texts  map[string]graph.ID
@@ -86,7 +88,7 @@ func Export(w io.Writer, g *graph.Graph, taken time.Time, sites []Site) error {
 		classes: standardClasses(), classUses: map[string]int{"Guest": 1},
 		byShape: map[string]serial{}, bySpelling: map[string]serial{}, byType: map[string]serial{},
 		ids: make([]graph.ID, g.Len()), classOf: make([]serial, g.Len()), nameless: make([]bool, g.Len()),
-		texts: map[string]graph.ID{}, frames: map[graph.Frame]graph.ID{},
+		texts: map[string]graph.ID{}, frames: map[graph.Frame]graph.ID{}, weights: weightsOf(g),
 	}
 	if err := e.placeObjects(); err != nil {
 		return err
@@ -177,6 +179,9 @@ func (e *exporter) writeTexts(stacks [][]graph.Frame) {
 	}
 	write(signature)
 	write(paddingFields[:]...)
+	for _, w := range e.weights {
+		write(w.field)
+	}
 	for _, c := range e.classes {
 		write(c.name)
 		write(c.fields...)
@@ -197,7 +202,16 @@ func (e *exporter) writeClasses() {
 			slots += len(e.classes[c.super-1].fields)
 		}
 		b := e.item(itemClass, classID(serial(i+1))).serial(firstTrace).ids(classID(c.super), 0, 0, 0, 0, 0)
-		b = b.u32(uint32(headerSize + referenceSize*slots)).u16(0).u16(0).u16(len(c.fields) + c.longs)
+		b = b.u32(uint32(headerSize + referenceSize*slots)).u16(0)
+		var statics []weight
+		if serial(i+1) == classGuest {
+			statics = e.weights
+		}
+		b = b.u16(len(statics))
+		for _, w := range statics {
+			b = b.ids(e.texts[w.field]).u8(uint8(typeLong)).u64(w.value)
+		}
+		b = b.u16(len(c.fields) + c.longs)
 		for _, name := range c.fields {
 			b = b.ids(e.texts[name]).u8(uint8(typeObject))
 		}

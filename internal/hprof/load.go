@@ -41,6 +41,8 @@ type loader struct {
 	recentClasses  [251]*class
 	lastTrace      serial
 	lastSite       graph.SiteID
+	lastWeight     float64
+	weightOf       map[serial]float64
 	classLink      graph.Label
 	softLink       graph.Label
 
@@ -72,7 +74,7 @@ func Load(b *graph.Builder, source Source, wanted int, layout Layout) (Info, err
 		b.AdoptOrphans()
 	}
 	l.layout = l.inferLayout(layout, first.idSize)
-	info.Layout = l.layout
+	info.Layout, l.weightOf = l.layout, l.weights()
 	if err := l.addClasses(); err != nil {
 		return info, err
 	}
@@ -181,10 +183,10 @@ func (l *loader) typeOnce(id *graph.TypeID, name, suffix string) graph.TypeID {
 func (l *loader) add(o *object, t graph.TypeID, size stats.Bytes) {
 	l.Object(o.id, t, size)
 	if o.trace != l.lastTrace {
-		l.lastTrace, l.lastSite = o.trace, l.site(o.trace)
+		l.lastTrace, l.lastSite, l.lastWeight = o.trace, l.site(o.trace), l.weightOf[o.trace]
 	}
 	if l.lastSite != 0 {
-		l.AllocatedAt(l.lastSite, 1)
+		l.AllocatedAt(l.lastSite, l.lastWeight)
 	}
 }
 
@@ -249,7 +251,7 @@ func (l *loader) addArray(in *input, o *object, c *class) {
 // site gives 0 for the empty trace that a JVM without an agent gives every object.
 func (l *loader) site(trace serial) graph.SiteID {
 	id, ok := l.sites[trace]
-	if ok || len(l.traces[trace]) == 0 {
+	if ok || len(l.traces[trace]) == 0 && l.weightOf[trace] == 0 {
 		return id
 	}
 	var stack []graph.Frame

@@ -37,6 +37,5 @@ func (t *tracer) explain(ctx context.Context) {
 		complain(fmt.Errorf("--explain: %w", err))
 		return
 	}
-	cli.Say("tenure: %v was reachable %s\n%s", result.Reachable.Bytes, result.Snapshot.Occasion(),
-		analyser.SuspectsText(cli.FirstOf(result.Suspects, explainedSuspects)))
+	cli.Say("tenure: %v was reachable %s\n%s", result.Reachable.Bytes, result.Snapshot.Occasion(), result.Brief(explainedSuspects))
 }
