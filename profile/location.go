@@ -1,6 +1,8 @@
 package profile
 
 import (
+	"slices"
+
 	"github.com/tenure/tenure/internal/bridge"
 	"github.com/tenure/tenure/internal/gc"
 	"github.com/tenure/tenure/trace"
@@ -8,15 +10,25 @@ import (
 
 func init() { bridge.Location = locationOf }
 
-// locationOf names a thread's line as a site's is named, whether or not a profile is running.
+// locationOf gives a thread's innermost line, whether or not a profile is running.
 func locationOf(t *gc.Thread) string {
-	var definitions trace.Definitions
-	sites := newSiteTable(func(r trace.Record) { _ = definitions.Write(r) }, false) // they come in order
-	ids, _ := sites.functionsOf(t)
-	for _, id := range ids {
-		if f := definitions.Function(id); f.File != "" {
-			return f.Location()
+	if g := guestOf(t); g != nil {
+		stack := g.look()
+		for _, call := range slices.Backward(stack.calls[:stack.depth]) {
+			if f := g.Function(call); f.File != "" && f.Line > 0 {
+				return lineOf(f.File, f.Line)
+			}
+		}
+		return ""
+	}
+	for _, f := range slices.Backward(t.Frames()) {
+		if f.File != "" && f.Line > 0 {
+			return lineOf(f.File, f.Line)
 		}
 	}
 	return ""
+}
+
+func lineOf(file string, line int) string {
+	return trace.Function{File: clipPath(file), Line: line}.Location()
 }

@@ -49,8 +49,16 @@ func (list requests) explained(figures stats.Refusal) {
 	}
 }
 
-// locate gives the innermost line of a stack.
-func locate(functions []trace.Function, stack []trace.FunctionID) string {
+// AddRefusal counts a refusal that is in no trace.
+func (c *Census) AddRefusal(figures stats.Refusal, location string) {
+	c.refused.add(request{figures: figures, location: graph.Printable(location), times: 1})
+}
+
+// CopyRefusals replaces c's refusals with those of other.
+func (c *Census) CopyRefusals(other *Census) { c.refused = slices.Clone(other.refused) }
+
+// Locate gives the innermost line of a stack.
+func Locate(functions []trace.Function, stack []trace.FunctionID) string {
 	definitions := trace.Definitions{Functions: functions}
 	for _, id := range stack {
 		if f := definitions.Function(id); f.File != "" && f.Line > 0 {

@@ -58,7 +58,7 @@ func (c *Census) Write(record trace.Record) error {
 	case *trace.Function:
 		c.functions = append(c.functions, *r)
 	case *trace.Refusal:
-		c.latest = request{figures: r.Figures, location: locate(c.functions, r.Functions), times: 1}
+		c.latest = request{figures: r.Figures, location: Locate(c.functions, r.Functions), times: 1}
 		c.refused.add(c.latest)
 	case *trace.Snapshot:
 		c.Snapshots = append(c.Snapshots, Snapshot{
