@@ -81,7 +81,7 @@ func (h *Handler) groupPage(g *group) *report.Page {
 
 func (m *member) page(ctx context.Context, heap *tenure.Heap, allowance stats.Bytes) (*report.Page, error) {
 	history, profiling, sites := report.NewHistory(1), m.profiles.follow(), m.profiles.earlier()
-	result, err := analyse(ctx, heap, allowance, history)
+	result, err := m.analyse(ctx, heap, allowance, history)
 	if err != nil && !errors.Is(err, graph.ErrAllowance) {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (m *member) page(ctx context.Context, heap *tenure.Heap, allowance stats.By
 
 // analyse takes a snapshot, of which history gets the whole even if the graph does not fit.
 // The threads stop for the snapshot only.
-func analyse(ctx context.Context, heap *tenure.Heap, allowance stats.Bytes, history *report.History) (*analyser.Result, error) {
+func (m *member) analyse(ctx context.Context, heap *tenure.Heap, allowance stats.Bytes, history *report.History) (*analyser.Result, error) {
 	var census analyser.Census
 	var loadErr error
 	dump := func(loader trace.Sink) error {
@@ -138,8 +138,10 @@ func analyse(ctx context.Context, heap *tenure.Heap, allowance stats.Bytes, hist
 	if err != nil {
 		return nil, err
 	}
-	origin := analyser.Origin{Format: analyser.FormatTrace, Snapshot: census.Snapshots[0], Snapshots: 1}
-	return &analyser.Result{Origin: origin, Analysis: analysis}, nil
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	census.CopyRefusals(&m.requests)
+	return census.Result(analysis), nil
 }
 
 // untilDone lets a heap's threads go on as soon as the client has left.

@@ -6,6 +6,7 @@ import (
 	"weak"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/internal/analyser"
 	"github.com/tenure/tenure/internal/bridge"
 	"github.com/tenure/tenure/internal/gc"
 	"github.com/tenure/tenure/internal/report"
@@ -27,7 +28,8 @@ type member struct {
 	// mu is taken during collections, so its holder must wait for no heap.
 	mu       sync.Mutex
 	activity *report.Activity
-	last     stats.Heap // all that is left of a heap that is dropped
+	requests analyser.Census // the large ones that were refused
+	last     stats.Heap      // all that is left of a heap that is dropped
 }
 
 func newMember(id heapID, name string, g *group, heap weak.Pointer[tenure.Heap]) *member {
@@ -54,11 +56,13 @@ func (m *member) collected(e stats.Event) {
 }
 
 func (m *member) refused(t *gc.Thread, figures stats.Refusal, room stats.Room) {
+	location := bridge.Location(t)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := time.Since(m.added)
 	m.activity.Sizes(now, room.Generations(), room.Committed, room.Limit)
-	m.activity.Refusal(now, figures, func() string { return bridge.Location(t) })
+	m.activity.Refusal(now, figures, location)
+	m.requests.AddRefusal(figures, location)
 }
 
 // refresh reads the heap's counters, which waits for nothing. mu is held.

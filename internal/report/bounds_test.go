@@ -120,21 +120,21 @@ func TestNamesAreEscapedOnceAndCutBetweenCharacters(t *testing.T) {
 
 func TestEndlessRefusalsKeepTheirOwnMomentsInBoundedRoom(t *testing.T) {
 	const refusals, resolution, huge = 100_000, 20, 54_321
-	a, located := NewActivity(resolution), 0
+	a := NewActivity(resolution)
 	for i := range refusals {
 		figures, at := stats.Refusal{Requested: 64}, time.Duration(i)*time.Millisecond
 		if i == huge {
 			figures.Requested = stats.GiB
 		}
 		a.Sizes(at, [3]stats.Bytes{stats.Bytes(i)}, 0, 0)
-		a.Refusal(at, figures, func() string { located++; return "app.lua:1" })
+		a.Refusal(at, figures, "app.lua:1")
 	}
 	line, counted := a.timeline(), int64(0)
 	for _, row := range (view{Page: &Page{Activity: a}}).Refusals().Rows {
 		counted += 1 + row.Others
 	}
-	if len(line.Refusals) > resolution || located > refusals/100 || counted != refusals {
-		t.Errorf("%d marks stand for %d refusals, of which %d were located", len(line.Refusals), counted, located)
+	if len(line.Refusals) > resolution || counted != refusals {
+		t.Errorf("%d marks stand for %d refusals", len(line.Refusals), counted)
 	}
 	at := (huge * time.Millisecond).Seconds()
 	if !slices.Contains(line.Refusals, refusalMark{at, stats.GiB}) || line.Generations[0][slices.Index(line.Times, at)] != huge {

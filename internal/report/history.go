@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tenure/tenure/internal/analyser"
 	"github.com/tenure/tenure/internal/graph"
 	"github.com/tenure/tenure/stats"
 	"github.com/tenure/tenure/trace"
@@ -55,7 +56,7 @@ func (h *History) Write(record trace.Record) error {
 			h.room, h.roomAt, h.roomStage = new(r.After), h.now, r.Stage
 		}
 	case *trace.Refusal:
-		h.activity.Refusal(h.now, r.Figures, func() string { return h.locationOf(r.Functions) })
+		h.activity.Refusal(h.now, r.Figures, analyser.Locate(h.functions, r.Functions))
 	case *trace.Pins:
 		if !isPast {
 			h.pins = new(r.Pins)
@@ -81,17 +82,6 @@ func (h *History) Write(record trace.Record) error {
 		return err
 	}
 	return h.times.Write(record)
-}
-
-// locationOf gives the line of the innermost call that has one.
-func (h *History) locationOf(calls []trace.FunctionID) string {
-	known := trace.Definitions{Functions: h.functions}
-	for _, id := range calls {
-		if f := known.Function(id); f.File != "" {
-			return f.Location()
-		}
-	}
-	return ""
 }
 
 func (h *History) count(c trace.Counter) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tenure/tenure/internal/graph"
 	"github.com/tenure/tenure/internal/report"
 	"github.com/tenure/tenure/internal/report/leaky"
 	"github.com/tenure/tenure/stats"
@@ -167,4 +168,19 @@ func TestASectionWithoutDataStaysAndSaysWhy(t *testing.T) {
 	dump := pageOf(t, twoSnapshots(), 0)
 	dump = &report.Page{Source: report.OfDump, Result: dump.Result}
 	expect(t, prose(htmlOf(dump)), "Memory A heap dump is of one moment", "Sites The dump does not say", "-Xlog:gc", "Room A JVM", "Pins A JVM", "Dispatch A JVM")
+}
+
+func TestSuspectsSayWhatIsKnownAndNoMore(t *testing.T) {
+	page := pageOf(t, twoSnapshots(), 0)
+	page.Result.Loose = graph.Loose{Soft: 3 * stats.MiB, Finalizable: 2 * stats.MiB}
+	page.Result.Suspects = []graph.Suspect{
+		{Holding: graph.Holding{Holder: "worker-*", HolderCount: 110, Type: "byte[]", TypeObjects: 5}, ApplicationType: "Event", ApplicationObjects: 5},
+		{Holding: graph.Holding{Holder: "late", Type: "table", TypeObjects: 2, Line: "app.lua:9", LineShare: 0.04}},
+		{Holding: graph.Holding{Holder: "cache", Type: "table", TypeObjects: 2, RetainedBytes: 9}, SoftBytes: 9},
+	}
+	page.Result.Suspects = append(append(page.Result.Suspects, make([]graph.Suspect, 9)...),
+		graph.Suspect{Holding: graph.Holding{Location: "app.lua:3", HolderCount: 2}, RequestedBytes: stats.GiB})
+	expect(t, prose(htmlOf(page)), "Softly held 3.0 MiB", "Waiting for finalization 2.0 MiB",
+		"held by a group of 110 worker-* : 5 × byte[], with 5 × Event", "2 tables, 4% of it known to be allocated at app.lua:9",
+		"2 tables, held through soft references", "1.0 GiB refused was requested at app.lua:3 and refused, the last of 2 such requests", "And 2 more.")
 }

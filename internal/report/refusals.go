@@ -19,24 +19,16 @@ type refusals struct {
 	largest *refusal
 }
 
-func (r refusals) isOutdoneBy(requested stats.Bytes) bool {
-	return r.largest == nil || requested > r.largest.figures.Requested
-}
-
 func (r *refusals) merge(later refusals) {
-	if r.count += later.count; later.largest != nil && r.isOutdoneBy(later.largest.figures.Requested) {
+	if r.count += later.count; r.largest == nil || later.largest != nil && later.largest.figures.Requested > r.largest.figures.Requested {
 		r.largest = later.largest
 	}
 }
 
-// Refusal records a refused request at a time since the start, with the latest sizes. A guest can catch
-// refusals in a loop, so location is called only for one that is kept.
-func (a *Activity) Refusal(at time.Duration, figures stats.Refusal, location func() string) {
-	r := &a.mark(at).refusals
-	if r.isOutdoneBy(figures.Requested) {
-		r.largest = &refusal{a.last, figures, shown(location(), maxName)}
-	}
-	r.count++
+// Refusal records a refused request at a time since the start, with the latest sizes.
+func (a *Activity) Refusal(at time.Duration, figures stats.Refusal, location string) {
+	b := a.mark(at)
+	b.refusals.merge(refusals{1, &refusal{a.last, figures, shown(location, maxName)}})
 	a.refusals++
 }
 

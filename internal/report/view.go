@@ -38,12 +38,26 @@ func firstRows[Row any](rows []Row, most int) table[Row] {
 	return table[Row]{rows[:n], len(rows) - n}
 }
 
-func (v view) Suspects() table[graph.Suspect]    { return firstRows(v.Result.Suspects, maxSuspects) }
 func (v view) Types() table[graph.TypeRow]       { return firstRows(v.Result.ByType, maxRows) }
 func (v view) Pinned() table[stats.PinnedObject] { return firstRows(v.Pins.Objects, maxRows) }
 func (v view) Groups() table[Entry]              { return firstRows(v.Listing.Groups, maxRows) }
 func (v view) Heaps() table[Entry]               { return firstRows(v.Listing.Heaps, maxEntries) }
 func (v view) HasTimeline() bool                 { return !v.Activity.isEmpty() }
+
+// Suspects gives the largest holders, and every refused request, wherever it stands among them.
+func (v view) Suspects() (t table[graph.Suspect]) {
+	holders := 0
+	for _, s := range v.Result.Suspects {
+		if s.RequestedBytes == 0 {
+			if holders++; holders > maxSuspects {
+				t.More++
+				continue
+			}
+		}
+		t.Rows = append(t.Rows, s)
+	}
+	return t
+}
 
 // tile is a headline figure.
 type tile struct {
@@ -56,6 +70,12 @@ func (v view) Tiles() (tiles []tile) {
 		tiles = append(tiles,
 			tile{Label: "Reachable", Value: r.Reachable.Bytes.String(), Note: graph.Quantity(r.Reachable.Objects, "object")},
 			tile{Label: "Unreachable", Value: r.Unreachable.Bytes.String(), Note: graph.Quantity(r.Unreachable.Objects, "object")})
+		if r.Loose.Soft > 0 {
+			tiles = append(tiles, tile{Label: "Softly held", Value: r.Loose.Soft.String(), Note: "of the reachable, only through soft references"})
+		}
+		if r.Loose.Finalizable > 0 {
+			tiles = append(tiles, tile{Label: "Waiting for finalization", Value: r.Loose.Finalizable.String(), Note: "of the reachable"})
+		}
 	}
 	if !v.HasTimeline() {
 		return tiles

@@ -104,6 +104,7 @@ func testLivePages(t *testing.T, browser context.Context) {
 		p.do(chromedp.Reload())
 		p.awaitText("#refusals", "app.lua:2")
 		p.awaitText("#refusals", "1.0 GiB")
+		p.awaitText("#suspects li:first-child", "was requested at app.lua:2 and refused")
 		p.await(`(({refusals: [{time}], times, generations}) => time > ` + viewed + ` && time < times.at(-1) &&
 			generations.reduce((sum, sizes) => sum + sizes[times.lastIndexOf(time)], 0) > 300 << 10)(` + timeline + `)`)
 	})
