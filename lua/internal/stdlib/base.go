@@ -23,7 +23,7 @@ var baseFunctions = []function{
 	intrinsic("select", baseSelect, vm.IntrinsicSelect),
 	intrinsic("setmetatable", baseSetmetatable, vm.IntrinsicSetMetatable),
 	plain("tonumber", baseTonumber),
-	plain("tostring", baseTostring),
+	intrinsic("tostring", baseTostring, vm.IntrinsicToString),
 	intrinsic("type", baseType, vm.IntrinsicType),
 	plain("warn", baseWarn),
 	{name: "xpcall", native: vm.Builtin(vm.Native{Call: baseXpcall, Resume: vm.FinishProtected, Intrinsic: vm.IntrinsicXpcall})},

@@ -13,7 +13,7 @@ var compatAdditions = []struct {
 }{
 	{"_G", [][2]string{{"loadstring", "load"}}, []function{
 		plain("getfenv", compatGetfenv), plain("setfenv", compatSetfenv), plain("module", compatModule),
-		plain("newproxy", compatNewproxy), plain("unpack", tableUnpack),
+		plain("newproxy", compatNewproxy), intrinsic("unpack", tableUnpack, vm.IntrinsicUnpack),
 	}},
 	{"package", [][2]string{{"loaders", "searchers"}}, []function{plain("seeall", compatSeeall)}},
 	{"os", nil, []function{granted(GrantEnvironment, "setenv", compatSetenv)}},

@@ -13,7 +13,7 @@ var stringFunctions = []function{
 	intrinsic("byte", stringByte, vm.IntrinsicByte),
 	intrinsic("sub", stringSub, vm.IntrinsicSub),
 	intrinsic("len", stringLen, vm.IntrinsicLen),
-	plain("char", stringChar),
+	intrinsic("char", stringChar, vm.IntrinsicChar),
 	plain("dump", stringDump),
 	intrinsic("find", stringFind, vm.IntrinsicFind),
 	plain("format", stringFormat),

@@ -11,9 +11,9 @@ var tableFunctions = []function{
 	plain("concat", tableConcat),
 	plain("move", tableMove),
 	plain("pack", tablePack),
-	plain("remove", tableRemove),
+	intrinsic("remove", tableRemove, vm.IntrinsicRemove),
 	plain("sort", tableSort),
-	plain("unpack", tableUnpack),
+	intrinsic("unpack", tableUnpack, vm.IntrinsicUnpack),
 }
 
 func pushTable(s *vm.State) vm.Slot { return pushLibrary(s, tableFunctions, 0) }

@@ -146,7 +146,7 @@ func (s *State) placeOf(shape, key Value) place {
 	}
 	s.dispatch.MegamorphicMisses++
 	at := s.Tables().scanShape(shape, key)
-	if s.shapeCache != &emptyShapeCache {
+	if s.hasShapeCache {
 		*fact = shapeFact{shape, key<<8 | Value(at)}
 	} else if s.uncachedMisses++; s.uncachedMisses == missesBeforeCache {
 		s.forfeitFuel() // so that refuel makes the cache
@@ -156,11 +156,11 @@ func (s *State) placeOf(shape, key Value) place {
 
 // makeShapeCache gives the state a cache of its own once it has earned one, if it fits. May collect.
 func (s *State) makeShapeCache() {
-	if s.shapeCache != &emptyShapeCache || s.uncachedMisses < missesBeforeCache {
+	if s.hasShapeCache || s.uncachedMisses < missesBeforeCache {
 		return
 	}
 	if s.uncachedMisses = 0; s.chargeForCache(unsafe.Sizeof(shapeCache{})) {
-		s.shapeCache = new(shapeCache)
+		s.shapeCache, s.hasShapeCache = new(shapeCache), true
 	}
 }
 
@@ -175,7 +175,7 @@ func (s *State) chargeForCache(size uintptr) bool {
 }
 
 func (s *State) forgetShapes() {
-	if s.shapeCache != &emptyShapeCache {
+	if s.hasShapeCache {
 		clear(s.shapeCache[:])
 	}
 }

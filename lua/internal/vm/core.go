@@ -49,7 +49,7 @@ func (s *State) runCores() {
 		case toNative:
 			function := s.load(s.base - word)
 			s.payFor(function)
-			native := builtins[*s.u32(addr(function) + nativeIndex)]
+			native := builtins[*s.u32(addr(function) + nativeIndex)] // nativeOf starts so too, but does not inline
 			if native == nil {
 				native = s.nativeOf(function)
 			}

@@ -311,11 +311,12 @@ lookUp:
 		var _number uint64
 		var _at uint64
 		var _value uint64
-		var _key2 uint64
-		var _shape uint64
-		var _index uint64
 		var _fact unsafe.Pointer
+		var _shape uint64
+		var _key2 uint64
 		var _place2 uint64
+		var _index uint64
+		var _place3 uint64
 		var _place uint64
 		var _value2 uint64
 		var _position2 uint64
@@ -326,7 +327,7 @@ lookUp:
 		var _at2 uint64
 		var _index2 uint64
 		var _links uint64
-		var _place3 uint64
+		var _place4 uint64
 		var _offset unsafe.Pointer
 		var _shape2 uint64
 		if _receiver >= 0x1000000000000 {
@@ -391,20 +392,44 @@ lookUp:
 		goto opcodes
 	lookUp_stop:
 		goto stop
+	lookUp_rare3:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
+			goto lookUp_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_key2 << ((8) & 63)))
+		_place2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
+		if _place2 < (uint64(firstField)) {
+			goto lookUp_known
+		}
+	lookUp_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place2<<3), int(listData)-8*int(firstField)))) != _key2 {
+			goto lookUp_after2
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place2)
+		goto lookUp_known
+	lookUp_after2:
+		_place2 = (_place2 - 1)
+		if _place2 >= (uint64(firstField)) {
+			goto lookUp_again
+		}
+		goto lookUp_known
 	lookUp_inCache:
 		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape))))
 		_key2 = (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.key)))))
 		_index = (((_key2 + _key2) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto lookUp_stop
+			goto lookUp_rare3
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _key2 {
-			goto lookUp_stop
+			goto lookUp_rare3
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		_place = _place2
+	lookUp_known:
+		_place3 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		_place = _place3
 	lookUp_placed:
 		if _place == (0) {
 			goto lookUp_inherit
@@ -417,10 +442,10 @@ lookUp:
 		pc = unsafe.Add(pc, 48)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	lookUp_rare4:
+	lookUp_rare5:
 		_position2 = (_position2 + 1)
 		goto lookUp_probe2
-	lookUp_rare3:
+	lookUp_rare4:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableShape)))) != (uint64(dictionary)) {
 			goto lookUp_nothing
 		}
@@ -435,11 +460,11 @@ lookUp:
 		}
 		_at2 = (_part2 + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _name {
-			goto lookUp_rare4
+			goto lookUp_rare5
 		}
 		_index2 = (*(*uint64)(unsafe.Add(heap, _at2)))
 		goto lookUp_found
-	lookUp_rare5:
+	lookUp_rare6:
 		passedWord0 = _index2
 		passedWord1 = (65536*uint64(thenStore) + 2)
 		passedWord2 = _receiver
@@ -454,18 +479,18 @@ lookUp:
 		if _links == (0) {
 			goto lookUp_stop
 		}
-		_place3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableShape))))), int(shapeIndexAt))))
-		if _place3 == (0) {
-			goto lookUp_rare3
+		_place4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableShape))))), int(shapeIndexAt))))
+		if _place4 == (0) {
+			goto lookUp_rare4
 		}
-		_offset = unsafe.Add(heap, _place3<<3)
+		_offset = unsafe.Add(heap, _place4<<3)
 		_index2 = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))))))
 	lookUp_found:
 		if _index2 >= 0x1000000000000 {
-			goto lookUp_rare5
+			goto lookUp_rare6
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _index2), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto lookUp_rare5
+			goto lookUp_rare6
 		}
 		_receiver = _index2
 		_shape2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape))))
@@ -489,11 +514,12 @@ lookUpByTag:
 		var _number uint64
 		var _at uint64
 		var _value uint64
-		var _key2 uint64
-		var _shape uint64
-		var _index uint64
 		var _fact unsafe.Pointer
+		var _shape uint64
+		var _key2 uint64
 		var _place2 uint64
+		var _index uint64
+		var _place3 uint64
 		var _place uint64
 		var _value2 uint64
 		var _position2 uint64
@@ -504,19 +530,19 @@ lookUpByTag:
 		var _at2 uint64
 		var _index2 uint64
 		var _links uint64
-		var _place3 uint64
+		var _place4 uint64
 		var _offset unsafe.Pointer
 		var _shape2 uint64
 		_links = (uint64(freeLinks))
 		_kind = (uint64(stringReceiver))
 		_meta = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialMetas)+8*int(TypeString))))
 		if _receiver >= 0x1000000000000 {
-			goto lookUpByTag_rare5
+			goto lookUpByTag_rare6
 		}
 		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _receiver), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
-			goto lookUpByTag_rare5
+			goto lookUpByTag_rare6
 		}
-	lookUpByTag_back5:
+	lookUpByTag_back6:
 		if _kind == (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.first))))) {
 			goto lookUpByTag_inMetatable
 		}
@@ -556,20 +582,44 @@ lookUpByTag:
 		pc = unsafe.Add(pc, 48)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
+	lookUpByTag_rare2:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
+			goto lookUpByTag_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_key2 << ((8) & 63)))
+		_place2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
+		if _place2 < (uint64(firstField)) {
+			goto lookUpByTag_known
+		}
+	lookUpByTag_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place2<<3), int(listData)-8*int(firstField)))) != _key2 {
+			goto lookUpByTag_after2
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place2)
+		goto lookUpByTag_known
+	lookUpByTag_after2:
+		_place2 = (_place2 - 1)
+		if _place2 >= (uint64(firstField)) {
+			goto lookUpByTag_again
+		}
+		goto lookUpByTag_known
 	lookUpByTag_inCache:
 		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape))))
 		_key2 = (*(*uint64)(unsafe.Add(pc, int(unsafe.Offsetof(site{}.key)))))
 		_index = (((_key2 + _key2) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto lookUpByTag_stop
+			goto lookUpByTag_rare2
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _key2 {
-			goto lookUpByTag_stop
+			goto lookUpByTag_rare2
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		_place = _place2
+	lookUpByTag_known:
+		_place3 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		_place = _place3
 	lookUpByTag_placed:
 		if _place == (0) {
 			goto lookUpByTag_inherit
@@ -582,10 +632,10 @@ lookUpByTag:
 		pc = unsafe.Add(pc, 48)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	lookUpByTag_rare3:
+	lookUpByTag_rare4:
 		_position2 = (_position2 + 1)
 		goto lookUpByTag_probe2
-	lookUpByTag_rare2:
+	lookUpByTag_rare3:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableShape)))) != (uint64(dictionary)) {
 			goto lookUpByTag_stop
 		}
@@ -600,11 +650,11 @@ lookUpByTag:
 		}
 		_at2 = (_part2 + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _name {
-			goto lookUpByTag_rare3
+			goto lookUpByTag_rare4
 		}
 		_index2 = (*(*uint64)(unsafe.Add(heap, _at2)))
 		goto lookUpByTag_found
-	lookUpByTag_rare4:
+	lookUpByTag_rare5:
 		passedWord0 = _index2
 		passedWord1 = (65536*uint64(thenStore) + 2)
 		passedWord2 = _receiver
@@ -620,18 +670,18 @@ lookUpByTag:
 		if _links == (0) {
 			goto lookUpByTag_stop
 		}
-		_place3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableShape))))), int(shapeIndexAt))))
-		if _place3 == (0) {
-			goto lookUpByTag_rare2
+		_place4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableShape))))), int(shapeIndexAt))))
+		if _place4 == (0) {
+			goto lookUpByTag_rare3
 		}
-		_offset = unsafe.Add(heap, _place3<<3)
+		_offset = unsafe.Add(heap, _place4<<3)
 		_index2 = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))))))
 	lookUpByTag_found:
 		if _index2 >= 0x1000000000000 {
-			goto lookUpByTag_rare4
+			goto lookUpByTag_rare5
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _index2), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto lookUpByTag_rare4
+			goto lookUpByTag_rare5
 		}
 		_receiver = _index2
 		_shape2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableShape))))
@@ -643,7 +693,7 @@ lookUpByTag:
 			goto lookUpByTag_inDictionary
 		}
 		goto lookUpByTag_inCache
-	lookUpByTag_rare5:
+	lookUpByTag_rare6:
 		if _receiver >= 0x1000000000000 {
 			goto lookUpByTag_stop
 		}
@@ -652,7 +702,7 @@ lookUpByTag:
 		}
 		_kind = (uint64(userdataReceiver))
 		_meta = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _receiver), int(tableMeta))))
-		goto lookUpByTag_back5
+		goto lookUpByTag_back6
 	}
 
 callHandler:
@@ -936,18 +986,24 @@ assign:
 		var _key uint64
 		var _index uint64
 		var _fact unsafe.Pointer
-		var _place2 uint64
+		var _place3 uint64
 		_t := passedWord0
 		var _at uint64
 		var _value uint64
-		var _at4 uint64
 		var _at5 uint64
+		var _at6 uint64
 		var _value2 uint64
 		var _position uint64
 		var _part uint64
 		var _number uint64
 		var _at2 uint64
+		var _place2 uint64
+		var _position2 uint64
+		var _part2 uint64
+		var _number2 uint64
 		var _at3 uint64
+		var _child2 uint64
+		var _at4 uint64
 		var _log unsafe.Pointer
 		var _left uint64
 		var _log2 unsafe.Pointer
@@ -997,55 +1053,59 @@ assign:
 		_index = (((_key + _key) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto assign_stop
+			goto assign_rare3
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _key {
-			goto assign_stop
+			goto assign_rare3
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		_place = _place2
+	assign_known:
+		_place3 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		_place = _place3
+		if _place == (0) {
+			goto assign_rare4
+		}
 	assign_placed:
 		if _place == (0) {
 			goto assign_stop
 		}
 		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place<<3)
 		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
-			goto assign_rare3
+			goto assign_rare7
 		}
-	assign_back3:
+	assign_back7:
 	assign_ready:
 		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto assign_rare4
+			goto assign_rare8
 		}
 		pc = unsafe.Add(pc, 40)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
 	assign_add:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto assign_decided5
+			goto assign_decided8
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto assign_stop
 		}
-	assign_decided5:
+	assign_decided8:
 		if _place >= (uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), int(headerLength)))) + uint64(firstField)) {
-			goto assign_rare5
+			goto assign_rare9
 		}
-	assign_back5:
-		_at4 = (_t + uint64(tableShape))
-		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_child)
+	assign_back9:
+		_at5 = (_t + uint64(tableShape))
+		*(*uint64)(unsafe.Add(heap, _at5)) = uint64(_child)
 		if (_child - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto assign_rare7
+			goto assign_rare12
 		}
-	assign_back7:
-		_at5 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place<<3)
+	assign_back12:
+		_at6 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place<<3)
 		_value2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		*(*uint64)(unsafe.Add(heap, _at5)) = uint64(_value2)
+		*(*uint64)(unsafe.Add(heap, _at6)) = uint64(_value2)
 		if (_value2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto assign_rare8
+			goto assign_rare13
 		}
 		pc = unsafe.Add(pc, 40)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -1075,95 +1135,344 @@ assign:
 		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log))))) != (0) {
 			goto assign_stop
 		}
+		goto assign_unset
 	assign_rare3:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
+			goto assign_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_key << ((8) & 63)))
+		_place2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
+		if _place2 < (uint64(firstField)) {
+			goto assign_known
+		}
+	assign_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place2<<3), int(listData)-8*int(firstField)))) != _key {
+			goto assign_after2
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place2)
+		goto assign_known
+	assign_after2:
+		_place2 = (_place2 - 1)
+		if _place2 >= (uint64(firstField)) {
+			goto assign_again
+		}
+		goto assign_known
+	assign_rare6:
+		_position2 = (_position2 + 1)
+		goto assign_probe2
+	assign_rare5:
+		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeTransitions))))
+		_position2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
+	assign_probe2:
+		_position2 = (_position2 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
+		_number2 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position2<<2), int(indexData))))
+		if _number2 == (0) {
+			goto assign_stop
+		}
+		_at3 = (_part2 + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at3), -8))) != _key {
+			goto assign_rare6
+		}
+		_child2 = (*(*uint64)(unsafe.Add(heap, _at3)))
+		if _child2 == (0) {
+			goto assign_stop
+		}
+		goto assign_back5
+	assign_rare4:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto assign_back3
+			goto assign_decided5
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto assign_stop
 		}
-		goto assign_back3
-	assign_rare4:
+	assign_decided5:
+		_child2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeChild))))
+		if _child2 == (0) {
+			goto assign_rare5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child2), int(shapeKeys))))), (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child2), int(shapeLast))))<<3), int(listData)-8*int(firstField)))) != _key {
+			goto assign_rare5
+		}
+	assign_back5:
+		passedWord0 = _t
+		passedWord1 = _child2
+		passedWord2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		goto takeShape5
+	assign_rare7:
+	assign_unset:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
+			goto assign_back7
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
+			goto assign_stop
+		}
+		goto assign_back7
+	assign_rare8:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto assign_after
+			goto assign_after3
 		}
 		pc = unsafe.Add(pc, 40)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	assign_after:
+	assign_after3:
 		pc = unsafe.Add(pc, 40)
 		passedWord0 = _at
 		goto remember
-	assign_rare6:
-		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto assign_back5
+	assign_rare10:
+		passedWord0 = _t
+		passedWord1 = _child
+		passedWord2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		goto takeShape5
+	assign_rare11:
+		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto assign_back9
 		}
-		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
-			goto assign_after3
+		if (*(*uint64)(unsafe.Add(heap, _at4))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto assign_after5
 		}
 		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
 		_left = ((*(*uint64)(_log)) - uint64(logEntry))
 		*(*uint64)(_log) = uint64(_left)
 		if int64(_left) < int64((0)) {
-			goto assign_after4
+			goto assign_after6
 		}
 		_log = unsafe.Add(_log, _left)
-		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at3)
-		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
-		goto assign_back5
-	assign_after4:
-	assign_after3:
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto assign_back5
-	assign_rare5:
+		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at4)
+		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at4))))
+		goto assign_back9
+	assign_after6:
+	assign_after5:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at4 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at4 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto assign_back9
+	assign_rare9:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) != (0) {
-			goto assign_stop
+			goto assign_rare10
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray)))) == _t {
-			goto assign_stop
+			goto assign_rare10
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _t), int(headerLength)))) == (0) {
-			goto assign_stop
+			goto assign_rare10
 		}
-		_at3 = (_t + uint64(tableFields))
-		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_t)
+		_at4 = (_t + uint64(tableFields))
+		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_t)
 		if (_t - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto assign_rare6
+			goto assign_rare11
 		}
-		goto assign_back5
-	assign_rare7:
-		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto assign_back7
+		goto assign_back9
+	assign_rare12:
+		if (_at5 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto assign_back12
 		}
-		if (*(*uint64)(unsafe.Add(heap, _at4))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
-			goto assign_after6
+		if (*(*uint64)(unsafe.Add(heap, _at5))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto assign_after8
 		}
 		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
 		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
 		*(*uint64)(_log2) = uint64(_left2)
 		if int64(_left2) < int64((0)) {
-			goto assign_after7
+			goto assign_after9
 		}
 		_log2 = unsafe.Add(_log2, _left2)
-		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at4)
-		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at4))))
-		goto assign_back7
-	assign_after7:
-	assign_after6:
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at4 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at4 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto assign_back7
-	assign_rare8:
-		if (_at5 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto assign_after8
+		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at5)
+		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at5))))
+		goto assign_back12
+	assign_after9:
+	assign_after8:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at5 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at5 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto assign_back12
+	assign_rare13:
+		if (_at6 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto assign_after10
 		}
 		pc = unsafe.Add(pc, 40)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	assign_after8:
+	assign_after10:
 		pc = unsafe.Add(pc, 40)
-		passedWord0 = _at5
+		passedWord0 = _at6
+		goto remember
+	}
+
+takeShape5:
+	{
+		_child := passedWord1
+		var _n uint64
+		_t := passedWord0
+		var _at uint64
+		var _size uint64
+		var _zone unsafe.Pointer
+		var _vector uint64
+		var _end uint64
+		var _i uint64
+		var _old uint64
+		var _at2 uint64
+		var _at3 uint64
+		_argument := passedWord2
+		var _at4 uint64
+		var _value uint64
+		var _log unsafe.Pointer
+		var _left uint64
+		var _log2 unsafe.Pointer
+		var _left2 uint64
+		var _log3 unsafe.Pointer
+		var _left3 uint64
+		_n = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeLast)))) - uint64(firstField))
+		if _n < uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), int(headerLength)))) {
+			goto takeShape5_after
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) != (0) {
+			goto takeShape5_after2
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray)))) == _t {
+			goto takeShape5_after2
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _t), int(headerLength)))) == (0) {
+			goto takeShape5_after2
+		}
+		_at = (_t + uint64(tableFields))
+		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_t)
+		if (_t - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto takeShape5_rare
+		}
+		goto takeShape5_roomy
+	takeShape5_after2:
+		_size = (_n + _n)
+		if _size >= (uint64(defaultSlots)) {
+			goto takeShape5_after6
+		}
+		_size = (uint64(defaultSlots))
+	takeShape5_after6:
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_vector = (*(*uint64)(_zone))
+		_end = (_vector + _size<<3 + uint64(slotsData))
+		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
+			goto takeShape5_stop
+		}
+		*(*uint64)(_zone) = uint64(_end)
+		*(*uint64)(unsafe.Add(heap, _vector)) = uint64(((_size << ((32) & 63)) | (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.vector)))))))
+		if _n == (0) {
+			goto takeShape5_after7
+		}
+		_old = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_i = (0)
+	takeShape5_again:
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _vector), _i<<3), int(slotsData))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _old), _i<<3), int(slotsData)))))
+		if _old != _t {
+			goto takeShape5_after8
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _old), _i<<3), int(slotsData))) = uint64((0))
+	takeShape5_after8:
+		_i = (_i + 1)
+		if _i < _n {
+			goto takeShape5_again
+		}
+	takeShape5_after7:
+		_at2 = (_t + uint64(tableFields))
+		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_vector)
+		if (_vector - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto takeShape5_rare2
+		}
+	takeShape5_back2:
+	takeShape5_roomy:
+	takeShape5_after:
+		_at3 = (_t + uint64(tableShape))
+		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_child)
+		if (_child - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto takeShape5_rare3
+		}
+	takeShape5_back3:
+		_at4 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeLast))))<<3)
+		_value = _argument
+		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_value)
+		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto takeShape5_rare4
+		}
+		pc = unsafe.Add(pc, 40)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	takeShape5_rare:
+		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto takeShape5_roomy
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto takeShape5_after4
+		}
+		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left = ((*(*uint64)(_log)) - uint64(logEntry))
+		*(*uint64)(_log) = uint64(_left)
+		if int64(_left) < int64((0)) {
+			goto takeShape5_after5
+		}
+		_log = unsafe.Add(_log, _left)
+		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at)
+		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at))))
+		goto takeShape5_roomy
+	takeShape5_after5:
+	takeShape5_after4:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto takeShape5_roomy
+	takeShape5_stop:
+		goto stop
+	takeShape5_rare2:
+		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto takeShape5_back2
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto takeShape5_after10
+		}
+		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
+		*(*uint64)(_log2) = uint64(_left2)
+		if int64(_left2) < int64((0)) {
+			goto takeShape5_after11
+		}
+		_log2 = unsafe.Add(_log2, _left2)
+		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at2)
+		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
+		goto takeShape5_back2
+	takeShape5_after11:
+	takeShape5_after10:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto takeShape5_back2
+	takeShape5_rare3:
+		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto takeShape5_back3
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto takeShape5_after13
+		}
+		_log3 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left3 = ((*(*uint64)(_log3)) - uint64(logEntry))
+		*(*uint64)(_log3) = uint64(_left3)
+		if int64(_left3) < int64((0)) {
+			goto takeShape5_after14
+		}
+		_log3 = unsafe.Add(_log3, _left3)
+		*(*uint64)(unsafe.Add(_log3, 8)) = uint64(_at3)
+		*(*uint64)(unsafe.Add(_log3, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
+		goto takeShape5_back3
+	takeShape5_after14:
+	takeShape5_after13:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto takeShape5_back3
+	takeShape5_rare4:
+		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto takeShape5_after15
+		}
+		pc = unsafe.Add(pc, 40)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	takeShape5_after15:
+		pc = unsafe.Add(pc, 40)
+		passedWord0 = _at4
 		goto remember
 	}
 
@@ -1181,9 +1490,10 @@ newIndexHandler:
 		var _handler uint64
 		_argument := passedWord1
 		_argument2 := passedWord2
-		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
+		var _index uint64
+		var _place2 uint64
 		_meta = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))
 		if _meta == (0) {
 			goto newIndexHandler_stop
@@ -1203,7 +1513,7 @@ newIndexHandler:
 		}
 		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _name {
-			goto newIndexHandler_rare2
+			goto newIndexHandler_rare3
 		}
 		_at = _at2
 	newIndexHandler_found:
@@ -1216,23 +1526,47 @@ newIndexHandler:
 		goto callNewIndex
 	newIndexHandler_stop:
 		goto stop
+	newIndexHandler_rare2:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
+			goto newIndexHandler_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_name << ((8) & 63)))
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
+		if _place < (uint64(firstField)) {
+			goto newIndexHandler_known
+		}
+	newIndexHandler_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _name {
+			goto newIndexHandler_after2
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
+		goto newIndexHandler_known
+	newIndexHandler_after2:
+		_place = (_place - 1)
+		if _place >= (uint64(firstField)) {
+			goto newIndexHandler_again
+		}
+		goto newIndexHandler_known
 	newIndexHandler_rare:
 		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto newIndexHandler_stop
+			goto newIndexHandler_rare2
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
-			goto newIndexHandler_stop
+			goto newIndexHandler_rare2
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place == (0) {
+	newIndexHandler_known:
+		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place2 == (0) {
 			goto newIndexHandler_stop
 		}
-		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
+		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place2<<3)
 		goto newIndexHandler_found
-	newIndexHandler_rare2:
+	newIndexHandler_rare3:
 		_position = (_position + 1)
 		goto newIndexHandler_probe
 	}
@@ -1403,37 +1737,46 @@ getBeyondList:
 		var _position uint64
 		var _array uint64
 		var _shape uint64
-		var _position4 uint64
-		var _part2 uint64
-		var _number2 uint64
+		var _position5 uint64
+		var _part3 uint64
+		var _number3 uint64
+		var _at5 uint64
 		var _at4 uint64
-		var _at3 uint64
-		var _at uint64
+		var _at2 uint64
 		var _value uint64
-		var _f float64
-		var _n uint64
-		var _position2 uint64
-		var _array2 uint64
 		var _position3 uint64
-		var _n2 uint64
+		var _whole uint64
 		var _mixed uint64
 		var _high uint64
 		var _high2 uint64
 		var _part uint64
 		var _number uint64
-		var _at2 uint64
-		var _index uint64
+		var _at uint64
+		var _f float64
+		var _n uint64
+		var _position2 uint64
+		var _array2 uint64
+		var _position4 uint64
+		var _n2 uint64
+		var _mixed2 uint64
+		var _high3 uint64
+		var _high4 uint64
+		var _part2 uint64
+		var _number2 uint64
+		var _at3 uint64
 		var _fact unsafe.Pointer
 		var _place uint64
-		var _position5 uint64
+		var _index uint64
+		var _place2 uint64
+		var _position6 uint64
 		var _meta uint64
 		var _name uint64
-		var _part3 uint64
-		var _number3 uint64
-		var _at5 uint64
+		var _part4 uint64
+		var _number4 uint64
+		var _at6 uint64
 		var _index2 uint64
 		var _links uint64
-		var _place2 uint64
+		var _place3 uint64
 		var _offset unsafe.Pointer
 		_links = (uint64(freeLinks))
 		goto getBeyondList_outside
@@ -1447,35 +1790,35 @@ getBeyondList:
 		goto getBeyondList_got
 	getBeyondList_outside:
 		if _argument >= 0x1000000000000 {
-			goto getBeyondList_rare
+			goto getBeyondList_rare2
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) != (uint64(tagShortString)) {
-			goto getBeyondList_rare
+			goto getBeyondList_rare2
 		}
 		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
 		if _shape != (uint64(dictionary)) {
-			goto getBeyondList_rare3
-		}
-		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
-		_position4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(stringHash))))
-	getBeyondList_probe2:
-		_position4 = (_position4 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
-		_number2 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position4<<2), int(indexData))))
-		if _number2 == (0) {
-			goto getBeyondList_absent
-		}
-		_at4 = (_part2 + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at4), -8))) != _argument {
 			goto getBeyondList_rare4
 		}
-		_at3 = _at4
+		_part3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_position5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(stringHash))))
+	getBeyondList_probe3:
+		_position5 = (_position5 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashMask)))))
+		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position5<<2), int(indexData))))
+		if _number3 == (0) {
+			goto getBeyondList_absent
+		}
+		_at5 = (_part3 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at5), -8))) != _argument {
+			goto getBeyondList_rare6
+		}
+		_at4 = _at5
 	getBeyondList_found2:
-		_at = _at3
+		_at2 = _at4
 	getBeyondList_found:
-		_value = (*(*uint64)(unsafe.Add(heap, _at)))
+		_value = (*(*uint64)(unsafe.Add(heap, _at2)))
 	getBeyondList_got:
 		if _value == (0) {
-			goto getBeyondList_rare5
+			goto getBeyondList_rare7
 		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64(_value)
 		pc = unsafe.Add(pc, 8)
@@ -1486,29 +1829,62 @@ getBeyondList:
 	getBeyondList_absent:
 		_value = (0)
 		goto getBeyondList_got
+	getBeyondList_rare:
+		_position3 = (_position3 + 1)
+		goto getBeyondList_probe
+	getBeyondList_beyond:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
+			goto getBeyondList_absent
+		}
+		_mixed = (_whole ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
+		_high = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
+		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high2)
+		_part = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_position3 = _mixed
+	getBeyondList_probe:
+		_position3 = (_position3 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position3<<2), int(indexData))))
+		if _number == (0) {
+			goto getBeyondList_absent
+		}
+		_at = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at), -8))) != _whole {
+			goto getBeyondList_rare
+		}
+		_value = (*(*uint64)(unsafe.Add(heap, _at)))
+		goto getBeyondList_got
 	getBeyondList_float:
 		_f = math.Float64frombits((_argument - 0x2000000000000))
 		_n = uint64(int64(_f))
 		if float64(int64(_n)) != _f {
 			goto getBeyondList_stop
 		}
-		_position2 = (_n - 1)
+		_whole = (_n - 0x2000000000000)
+		if _whole < 0xfffc000000000000 {
+			goto getBeyondList_stop
+		}
+		_position2 = (_whole + 0x2000000000000 - 1)
 		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
 		if _position2 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) {
-			goto getBeyondList_stop
+			goto getBeyondList_beyond
 		}
 		_value = (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array2), _position2<<3), int(slotsData))))
 		goto getBeyondList_got
+	getBeyondList_rare3:
+		_position4 = (_position4 + 1)
+		goto getBeyondList_probe2
 	getBeyondList_rare2:
-		_position3 = (_position3 + 1)
-		goto getBeyondList_probe
-	getBeyondList_rare:
 		_n2 = _argument
 		if _argument >= 0xfffc000000000000 {
 			goto getBeyondList_after
 		}
 		if _argument >= 0x2000000000000 {
 			goto getBeyondList_float
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
+			goto getBeyondList_absent
 		}
 		if _argument >= 0x1000000000000 {
 			goto getBeyondList_decided2
@@ -1532,78 +1908,102 @@ getBeyondList:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
 			goto getBeyondList_absent
 		}
-		_mixed = (_n2 ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
-		_high = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
-		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
-		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
-		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high2)
-		_part = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
-		_position3 = _mixed
-	getBeyondList_probe:
-		_position3 = (_position3 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
-		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position3<<2), int(indexData))))
-		if _number == (0) {
+		_mixed2 = (_n2 ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
+		_high3 = high(bits.Mul64(_mixed2, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed2 = ((_mixed2 * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high3)
+		_high4 = high(bits.Mul64(_mixed2, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed2 = ((_mixed2 * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high4)
+		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_position4 = _mixed2
+	getBeyondList_probe2:
+		_position4 = (_position4 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
+		_number2 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position4<<2), int(indexData))))
+		if _number2 == (0) {
 			goto getBeyondList_absent
 		}
-		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _argument {
-			goto getBeyondList_rare2
+		_at3 = (_part2 + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at3), -8))) != _argument {
+			goto getBeyondList_rare3
 		}
-		_at = _at2
+		_at2 = _at3
 		goto getBeyondList_found
-	getBeyondList_rare3:
+	getBeyondList_rare5:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
+			goto getBeyondList_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_argument << ((8) & 63)))
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
+		if _place < (uint64(firstField)) {
+			goto getBeyondList_known
+		}
+	getBeyondList_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _argument {
+			goto getBeyondList_after3
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
+		goto getBeyondList_known
+	getBeyondList_after3:
+		_place = (_place - 1)
+		if _place >= (uint64(firstField)) {
+			goto getBeyondList_again
+		}
+		goto getBeyondList_known
+	getBeyondList_rare4:
 		_index = (((_argument + _argument) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto getBeyondList_stop
+			goto getBeyondList_rare5
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _argument {
-			goto getBeyondList_stop
+			goto getBeyondList_rare5
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place == (0) {
+	getBeyondList_known:
+		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place2 == (0) {
 			goto getBeyondList_absent
 		}
-		_at3 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place<<3)
+		_at4 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place2<<3)
 		goto getBeyondList_found2
-	getBeyondList_rare4:
-		_position4 = (_position4 + 1)
-		goto getBeyondList_probe2
+	getBeyondList_rare6:
+		_position5 = (_position5 + 1)
+		goto getBeyondList_probe3
 	getBeyondList_nothing:
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((0))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	getBeyondList_rare7:
-		_position5 = (_position5 + 1)
-		goto getBeyondList_probe3
-	getBeyondList_rare6:
+	getBeyondList_rare9:
+		_position6 = (_position6 + 1)
+		goto getBeyondList_probe4
+	getBeyondList_rare8:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableShape)))) != (uint64(dictionary)) {
 			goto getBeyondList_nothing
 		}
 		_name = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialEvents)+8*int(EventIndex))))
-		_part3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields))))
-		_position5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _name), int(stringHash))))
-	getBeyondList_probe3:
-		_position5 = (_position5 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashMask)))))
-		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position5<<2), int(indexData))))
-		if _number3 == (0) {
+		_part4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields))))
+		_position6 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _name), int(stringHash))))
+	getBeyondList_probe4:
+		_position6 = (_position6 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part4), int(hashMask)))))
+		_number4 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part4), int(hashIndex))))), _position6<<2), int(indexData))))
+		if _number4 == (0) {
 			goto getBeyondList_nothing
 		}
-		_at5 = (_part3 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at5), -8))) != _name {
-			goto getBeyondList_rare7
+		_at6 = (_part4 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at6), -8))) != _name {
+			goto getBeyondList_rare9
 		}
-		_index2 = (*(*uint64)(unsafe.Add(heap, _at5)))
+		_index2 = (*(*uint64)(unsafe.Add(heap, _at6)))
 		goto getBeyondList_found3
-	getBeyondList_rare8:
+	getBeyondList_rare10:
 		passedWord0 = _index2
 		passedWord1 = (65536*uint64(thenStore) + 2)
 		passedWord2 = _t
 		passedWord3 = _argument
 		goto callHandler
-	getBeyondList_rare5:
+	getBeyondList_rare7:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
 			goto getBeyondList_nothing
 		}
@@ -1615,18 +2015,18 @@ getBeyondList:
 			goto getBeyondList_stop
 		}
 		_meta = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))
-		_place2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableShape))))), int(shapeIndexAt))))
-		if _place2 == (0) {
-			goto getBeyondList_rare6
+		_place3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableShape))))), int(shapeIndexAt))))
+		if _place3 == (0) {
+			goto getBeyondList_rare8
 		}
-		_offset = unsafe.Add(heap, _place2<<3)
+		_offset = unsafe.Add(heap, _place3<<3)
 		_index2 = (*(*uint64)(unsafe.Add(_offset, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))))))
 	getBeyondList_found3:
 		if _index2 >= 0x1000000000000 {
-			goto getBeyondList_rare8
+			goto getBeyondList_rare10
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _index2), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto getBeyondList_rare8
+			goto getBeyondList_rare10
 		}
 		_t = _index2
 		goto getBeyondList_link
@@ -1826,11 +2226,11 @@ opSetIndexOutside:
 	{
 		var _key uint64
 		var _t uint64
-		var _shape uint64
+		var _shape2 uint64
 		var _hash uint64
 		var _position uint64
-		var _part3 uint64
-		var _number4 uint64
+		var _part4 uint64
+		var _number5 uint64
 		var _at8 uint64
 		var _at7 uint64
 		var _at5 uint64
@@ -1845,50 +2245,56 @@ opSetIndexOutside:
 		var _number uint64
 		var _number2 uint64
 		var _at2 uint64
+		var _position3 uint64
+		var _shape uint64
+		var _part2 uint64
+		var _number3 uint64
 		var _at4 uint64
-		var _log2 unsafe.Pointer
-		var _left2 uint64
+		var _child uint64
+		var _whole uint64
 		var _f float64
 		var _n uint64
-		var _position3 uint64
+		var _position4 uint64
 		var _array uint64
 		var _n2 uint64
 		var _mixed uint64
 		var _high uint64
 		var _high2 uint64
-		var _part2 uint64
-		var _number3 uint64
+		var _part3 uint64
+		var _number4 uint64
 		var _at6 uint64
-		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
+		var _index uint64
+		var _place2 uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		_key = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _key == (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialEvents)+8*int(EventMode)))) {
 			goto opSetIndexOutside_stop
 		}
+	opSetIndexOutside_search:
 		if _key >= 0x1000000000000 {
-			goto opSetIndexOutside_rare4
+			goto opSetIndexOutside_rare5
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
-			goto opSetIndexOutside_rare4
+			goto opSetIndexOutside_rare5
 		}
-		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
-		if _shape != (uint64(dictionary)) {
-			goto opSetIndexOutside_rare6
+		_shape2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
+		if _shape2 != (uint64(dictionary)) {
+			goto opSetIndexOutside_rare7
 		}
-		_part3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_part4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
 		_hash = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
 		_position = _hash
-	opSetIndexOutside_probe2:
-		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashMask)))))
-		_number4 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position<<2), int(indexData))))
-		if _number4 == (0) {
+	opSetIndexOutside_probe3:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part4), int(hashMask)))))
+		_number5 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part4), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number5 == (0) {
 			goto opSetIndexOutside_vacant
 		}
-		_at8 = (_part3 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
+		_at8 = (_part4 + (_number5 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at8), -8))) != _key {
-			goto opSetIndexOutside_rare7
+			goto opSetIndexOutside_rare9
 		}
 		_at7 = _at8
 	opSetIndexOutside_found2:
@@ -1896,14 +2302,14 @@ opSetIndexOutside:
 	opSetIndexOutside_found:
 		_at = _at5
 		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
-			goto opSetIndexOutside_rare8
+			goto opSetIndexOutside_rare10
 		}
-	opSetIndexOutside_back8:
+	opSetIndexOutside_back10:
 	opSetIndexOutside_ready:
 		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexOutside_rare9
+			goto opSetIndexOutside_rare11
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -2000,27 +2406,26 @@ opSetIndexOutside:
 	opSetIndexOutside_back2:
 		_at = _at2
 		goto opSetIndexOutside_ready
+	opSetIndexOutside_rare4:
+		_position3 = (_position3 + 1)
+		goto opSetIndexOutside_probe
 	opSetIndexOutside_rare3:
-		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexOutside_back3
+		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeTransitions))))
+		_position3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
+	opSetIndexOutside_probe:
+		_position3 = (_position3 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
+		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position3<<2), int(indexData))))
+		if _number3 == (0) {
+			goto opSetIndexOutside_stop
 		}
-		if (*(*uint64)(unsafe.Add(heap, _at4))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
-			goto opSetIndexOutside_after6
+		_at4 = (_part2 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at4), -8))) != _key {
+			goto opSetIndexOutside_rare4
 		}
-		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
-		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
-		*(*uint64)(_log2) = uint64(_left2)
-		if int64(_left2) < int64((0)) {
-			goto opSetIndexOutside_after7
+		_child = (*(*uint64)(unsafe.Add(heap, _at4)))
+		if _child == (0) {
+			goto opSetIndexOutside_stop
 		}
-		_log2 = unsafe.Add(_log2, _left2)
-		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at4)
-		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at4))))
-		goto opSetIndexOutside_back3
-	opSetIndexOutside_after7:
-	opSetIndexOutside_after6:
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at4 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at4 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		goto opSetIndexOutside_back3
 	opSetIndexOutside_absent:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
@@ -2033,72 +2438,98 @@ opSetIndexOutside:
 		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) == (0) {
 			goto opSetIndexOutside_stop
 		}
-		if (_key + 0x2000000000000 - 1) != (0) {
+		if (_key + 0x2000000000000 - 1) != uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))), int(headerLength)))) {
+			goto opSetIndexOutside_after5
+		}
+		passedWord0 = _t
+		passedWord1 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		goto storeAfterList1
+	opSetIndexOutside_after5:
+		if _key >= 0x1000000000000 {
 			goto opSetIndexOutside_stop
 		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray)))) != (0) {
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
 			goto opSetIndexOutside_stop
 		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) == _t {
-			goto opSetIndexOutside_stop
+		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
+		_child = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeChild))))
+		if _child == (0) {
+			goto opSetIndexOutside_rare3
 		}
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _t), int(headerLength)))) != (uint64(defaultSlots)) {
-			goto opSetIndexOutside_stop
-		}
-		_at4 = (_t + uint64(tableArray))
-		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_t)
-		if (_t - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeKeys))))), (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeLast))))<<3), int(listData)-8*int(firstField)))) != _key {
 			goto opSetIndexOutside_rare3
 		}
 	opSetIndexOutside_back3:
-		_at = (_t + uint64(slotsData))
-		goto opSetIndexOutside_ready
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeOlder)))) == (0) {
+			goto opSetIndexOutside_stop
+		}
+		passedWord0 = _t
+		passedWord1 = _child
+		passedWord2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		goto takeShape1
+	opSetIndexOutside_beyond:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
+			goto opSetIndexOutside_decided7
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
+			goto opSetIndexOutside_stop
+		}
+	opSetIndexOutside_decided7:
+		_key = _whole
+		goto opSetIndexOutside_search
 	opSetIndexOutside_float:
 		_f = math.Float64frombits((_key - 0x2000000000000))
 		_n = uint64(int64(_f))
 		if float64(int64(_n)) != _f {
 			goto opSetIndexOutside_stop
 		}
-		_position3 = (_n - 1)
-		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
-		if _position3 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+		_whole = (_n - 0x2000000000000)
+		if _whole < 0xfffc000000000000 {
 			goto opSetIndexOutside_stop
 		}
-		_at = (_array + _position3<<3 + uint64(slotsData))
+		_position4 = (_whole + 0x2000000000000 - 1)
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position4 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opSetIndexOutside_beyond
+		}
+		_at = (_array + _position4<<3 + uint64(slotsData))
 		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
 			goto opSetIndexOutside_stop
 		}
 		goto opSetIndexOutside_ready
-	opSetIndexOutside_rare5:
+	opSetIndexOutside_rare6:
 		_position = (_position + 1)
-		goto opSetIndexOutside_probe
-	opSetIndexOutside_rare4:
+		goto opSetIndexOutside_probe2
+	opSetIndexOutside_rare5:
 		_n2 = _key
 		if _key >= 0xfffc000000000000 {
-			goto opSetIndexOutside_after8
+			goto opSetIndexOutside_after6
 		}
 		if _key >= 0x2000000000000 {
 			goto opSetIndexOutside_float
 		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
+			goto opSetIndexOutside_absent
+		}
 		if _key >= 0x1000000000000 {
-			goto opSetIndexOutside_decided7
+			goto opSetIndexOutside_decided9
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) >= (uint64(tagFrozenTable)) {
-			goto opSetIndexOutside_decided6
+			goto opSetIndexOutside_decided8
 		}
-	opSetIndexOutside_decided7:
+	opSetIndexOutside_decided9:
 		if _key >= 0x1000000000000 {
 			goto opSetIndexOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opSetIndexOutside_stop
 		}
-	opSetIndexOutside_decided6:
+	opSetIndexOutside_decided8:
 		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
 		if _n2 == (0) {
 			goto opSetIndexOutside_stop
 		}
-	opSetIndexOutside_after8:
+	opSetIndexOutside_after6:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
 			goto opSetIndexOutside_absent
 		}
@@ -2107,59 +2538,83 @@ opSetIndexOutside:
 		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
 		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
 		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high2)
-		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_part3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
 		_hash = _mixed
 		_position = _hash
-	opSetIndexOutside_probe:
-		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
-		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position<<2), int(indexData))))
-		if _number3 == (0) {
+	opSetIndexOutside_probe2:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashMask)))))
+		_number4 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number4 == (0) {
 			goto opSetIndexOutside_vacant
 		}
-		_at6 = (_part2 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
+		_at6 = (_part3 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at6), -8))) != _key {
-			goto opSetIndexOutside_rare5
+			goto opSetIndexOutside_rare6
 		}
 		_at5 = _at6
 		goto opSetIndexOutside_found
-	opSetIndexOutside_rare6:
-		_index = (((_key + _key) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
-		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
-		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
+	opSetIndexOutside_rare8:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
 			goto opSetIndexOutside_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape2)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_key << ((8) & 63)))
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape2), int(shapeLast))))
+		if _place < (uint64(firstField)) {
+			goto opSetIndexOutside_known
+		}
+	opSetIndexOutside_again2:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape2), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _key {
+			goto opSetIndexOutside_after8
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
+		goto opSetIndexOutside_known
+	opSetIndexOutside_after8:
+		_place = (_place - 1)
+		if _place >= (uint64(firstField)) {
+			goto opSetIndexOutside_again2
+		}
+		goto opSetIndexOutside_known
+	opSetIndexOutside_rare7:
+		_index = (((_key + _key) ^ _shape2) & (8*uint64(shapeCacheSize) - 8))
+		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
+		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape2 {
+			goto opSetIndexOutside_rare8
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _key {
-			goto opSetIndexOutside_stop
+			goto opSetIndexOutside_rare8
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place == (0) {
+	opSetIndexOutside_known:
+		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place2 == (0) {
 			goto opSetIndexOutside_absent
 		}
-		_at7 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place<<3)
+		_at7 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place2<<3)
 		goto opSetIndexOutside_found2
-	opSetIndexOutside_rare7:
+	opSetIndexOutside_rare9:
 		_position = (_position + 1)
-		goto opSetIndexOutside_probe2
-	opSetIndexOutside_rare8:
+		goto opSetIndexOutside_probe3
+	opSetIndexOutside_rare10:
 		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log))))) != (0) {
 			goto opSetIndexOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
-			goto opSetIndexOutside_decided10
+			goto opSetIndexOutside_decided13
 		}
 		if _key >= 0x2000000000000 {
 			goto opSetIndexOutside_stop
 		}
-	opSetIndexOutside_decided10:
+	opSetIndexOutside_decided13:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIndexOutside_back8
+			goto opSetIndexOutside_back10
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIndexOutside_handler
 		}
-		goto opSetIndexOutside_back8
-	opSetIndexOutside_rare9:
+		goto opSetIndexOutside_back10
+	opSetIndexOutside_rare11:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
 			goto opSetIndexOutside_after9
 		}
@@ -2169,6 +2624,360 @@ opSetIndexOutside:
 	opSetIndexOutside_after9:
 		pc = unsafe.Add(pc, 8)
 		passedWord0 = _at
+		goto remember
+	}
+
+storeAfterList1:
+	{
+		_t := passedWord0
+		var _array uint64
+		var _n uint64
+		var _at2 uint64
+		var _i uint64
+		var _size uint64
+		var _zone unsafe.Pointer
+		var _vector uint64
+		var _end uint64
+		var _i2 uint64
+		var _old uint64
+		var _at3 uint64
+		var _next uint64
+		_argument := passedWord1
+		var _at uint64
+		var _value uint64
+		var _log unsafe.Pointer
+		var _left uint64
+		var _log2 unsafe.Pointer
+		var _left2 uint64
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength))))
+		if _n >= (uint64(smallList)) {
+			goto storeAfterList1_stop
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) == (uint64(dictionary)) {
+			goto storeAfterList1_stop
+		}
+		if _n != (0) {
+			goto storeAfterList1_after
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) == _t {
+			goto storeAfterList1_after
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _t), int(headerLength)))) != (uint64(defaultSlots)) {
+			goto storeAfterList1_after
+		}
+		if _array != (0) {
+			goto storeAfterList1_stop
+		}
+		_at2 = (_t + uint64(tableArray))
+		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_t)
+		if (_t - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto storeAfterList1_rare
+		}
+	storeAfterList1_back:
+		_at = (_t + uint64(slotsData))
+		goto storeAfterList1_made
+	storeAfterList1_after:
+		_i = (0)
+		if _i >= _n {
+			goto storeAfterList1_after5
+		}
+	storeAfterList1_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _i<<3), int(slotsData)))) == (0) {
+			goto storeAfterList1_stop
+		}
+		_i = (_i + 1)
+		if _i < _n {
+			goto storeAfterList1_again
+		}
+	storeAfterList1_after5:
+		_size = (uint64(defaultSlots))
+		if _size > _n {
+			goto storeAfterList1_after6
+		}
+	storeAfterList1_again2:
+		_size = (_size + _size)
+		if _size <= _n {
+			goto storeAfterList1_again2
+		}
+	storeAfterList1_after6:
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_vector = (*(*uint64)(_zone))
+		_end = (_vector + _size<<3 + uint64(slotsData))
+		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
+			goto storeAfterList1_stop
+		}
+		*(*uint64)(_zone) = uint64(_end)
+		*(*uint64)(unsafe.Add(heap, _vector)) = uint64(((_size << ((32) & 63)) | (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.vector)))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _vector), int(vectorHint))) = uint64(_size)
+		if _n == (0) {
+			goto storeAfterList1_after7
+		}
+		_old = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		_i2 = (0)
+	storeAfterList1_again3:
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _vector), _i2<<3), int(slotsData))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _old), _i2<<3), int(slotsData)))))
+		if _old != _t {
+			goto storeAfterList1_after8
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _old), _i2<<3), int(slotsData))) = uint64((0))
+	storeAfterList1_after8:
+		_i2 = (_i2 + 1)
+		if _i2 < _n {
+			goto storeAfterList1_again3
+		}
+	storeAfterList1_after7:
+		_next = (_vector + _n<<3 + uint64(slotsData))
+		_at3 = (_t + uint64(tableArray))
+		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_vector)
+		if (_vector - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto storeAfterList1_rare2
+		}
+	storeAfterList1_back2:
+		_at = _next
+	storeAfterList1_made:
+		_value = _argument
+		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
+		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto storeAfterList1_rare3
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	storeAfterList1_stop:
+		goto stop
+	storeAfterList1_rare:
+		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto storeAfterList1_back
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto storeAfterList1_after3
+		}
+		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left = ((*(*uint64)(_log)) - uint64(logEntry))
+		*(*uint64)(_log) = uint64(_left)
+		if int64(_left) < int64((0)) {
+			goto storeAfterList1_after4
+		}
+		_log = unsafe.Add(_log, _left)
+		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at2)
+		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
+		goto storeAfterList1_back
+	storeAfterList1_after4:
+	storeAfterList1_after3:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto storeAfterList1_back
+	storeAfterList1_rare2:
+		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto storeAfterList1_back2
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto storeAfterList1_after10
+		}
+		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
+		*(*uint64)(_log2) = uint64(_left2)
+		if int64(_left2) < int64((0)) {
+			goto storeAfterList1_after11
+		}
+		_log2 = unsafe.Add(_log2, _left2)
+		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at3)
+		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
+		goto storeAfterList1_back2
+	storeAfterList1_after11:
+	storeAfterList1_after10:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto storeAfterList1_back2
+	storeAfterList1_rare3:
+		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto storeAfterList1_after12
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	storeAfterList1_after12:
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _at
+		goto remember
+	}
+
+takeShape1:
+	{
+		_child := passedWord1
+		var _n uint64
+		_t := passedWord0
+		var _at uint64
+		var _size uint64
+		var _zone unsafe.Pointer
+		var _vector uint64
+		var _end uint64
+		var _i uint64
+		var _old uint64
+		var _at2 uint64
+		var _at3 uint64
+		_argument := passedWord2
+		var _at4 uint64
+		var _value uint64
+		var _log unsafe.Pointer
+		var _left uint64
+		var _log2 unsafe.Pointer
+		var _left2 uint64
+		var _log3 unsafe.Pointer
+		var _left3 uint64
+		_n = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeLast)))) - uint64(firstField))
+		if _n < uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), int(headerLength)))) {
+			goto takeShape1_after
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) != (0) {
+			goto takeShape1_after2
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray)))) == _t {
+			goto takeShape1_after2
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _t), int(headerLength)))) == (0) {
+			goto takeShape1_after2
+		}
+		_at = (_t + uint64(tableFields))
+		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_t)
+		if (_t - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto takeShape1_rare
+		}
+		goto takeShape1_roomy
+	takeShape1_after2:
+		_size = (_n + _n)
+		if _size >= (uint64(defaultSlots)) {
+			goto takeShape1_after6
+		}
+		_size = (uint64(defaultSlots))
+	takeShape1_after6:
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_vector = (*(*uint64)(_zone))
+		_end = (_vector + _size<<3 + uint64(slotsData))
+		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
+			goto takeShape1_stop
+		}
+		*(*uint64)(_zone) = uint64(_end)
+		*(*uint64)(unsafe.Add(heap, _vector)) = uint64(((_size << ((32) & 63)) | (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.vector)))))))
+		if _n == (0) {
+			goto takeShape1_after7
+		}
+		_old = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_i = (0)
+	takeShape1_again:
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _vector), _i<<3), int(slotsData))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _old), _i<<3), int(slotsData)))))
+		if _old != _t {
+			goto takeShape1_after8
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _old), _i<<3), int(slotsData))) = uint64((0))
+	takeShape1_after8:
+		_i = (_i + 1)
+		if _i < _n {
+			goto takeShape1_again
+		}
+	takeShape1_after7:
+		_at2 = (_t + uint64(tableFields))
+		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_vector)
+		if (_vector - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto takeShape1_rare2
+		}
+	takeShape1_back2:
+	takeShape1_roomy:
+	takeShape1_after:
+		_at3 = (_t + uint64(tableShape))
+		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_child)
+		if (_child - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto takeShape1_rare3
+		}
+	takeShape1_back3:
+		_at4 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeLast))))<<3)
+		_value = _argument
+		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_value)
+		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto takeShape1_rare4
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	takeShape1_rare:
+		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto takeShape1_roomy
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto takeShape1_after4
+		}
+		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left = ((*(*uint64)(_log)) - uint64(logEntry))
+		*(*uint64)(_log) = uint64(_left)
+		if int64(_left) < int64((0)) {
+			goto takeShape1_after5
+		}
+		_log = unsafe.Add(_log, _left)
+		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at)
+		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at))))
+		goto takeShape1_roomy
+	takeShape1_after5:
+	takeShape1_after4:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto takeShape1_roomy
+	takeShape1_stop:
+		goto stop
+	takeShape1_rare2:
+		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto takeShape1_back2
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto takeShape1_after10
+		}
+		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
+		*(*uint64)(_log2) = uint64(_left2)
+		if int64(_left2) < int64((0)) {
+			goto takeShape1_after11
+		}
+		_log2 = unsafe.Add(_log2, _left2)
+		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at2)
+		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
+		goto takeShape1_back2
+	takeShape1_after11:
+	takeShape1_after10:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto takeShape1_back2
+	takeShape1_rare3:
+		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto takeShape1_back3
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto takeShape1_after13
+		}
+		_log3 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left3 = ((*(*uint64)(_log3)) - uint64(logEntry))
+		*(*uint64)(_log3) = uint64(_left3)
+		if int64(_left3) < int64((0)) {
+			goto takeShape1_after14
+		}
+		_log3 = unsafe.Add(_log3, _left3)
+		*(*uint64)(unsafe.Add(_log3, 8)) = uint64(_at3)
+		*(*uint64)(unsafe.Add(_log3, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
+		goto takeShape1_back3
+	takeShape1_after14:
+	takeShape1_after13:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto takeShape1_back3
+	takeShape1_rare4:
+		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto takeShape1_after15
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	takeShape1_after15:
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _at4
 		goto remember
 	}
 
@@ -2323,11 +3132,11 @@ opSetIndexKOutside:
 	{
 		var _key uint64
 		var _t uint64
-		var _shape uint64
+		var _shape2 uint64
 		var _hash uint64
 		var _position uint64
-		var _part3 uint64
-		var _number4 uint64
+		var _part4 uint64
+		var _number5 uint64
 		var _at8 uint64
 		var _at7 uint64
 		var _at5 uint64
@@ -2342,50 +3151,56 @@ opSetIndexKOutside:
 		var _number uint64
 		var _number2 uint64
 		var _at2 uint64
+		var _position3 uint64
+		var _shape uint64
+		var _part2 uint64
+		var _number3 uint64
 		var _at4 uint64
-		var _log2 unsafe.Pointer
-		var _left2 uint64
+		var _child uint64
+		var _whole uint64
 		var _f float64
 		var _n uint64
-		var _position3 uint64
+		var _position4 uint64
 		var _array uint64
 		var _n2 uint64
 		var _mixed uint64
 		var _high uint64
 		var _high2 uint64
-		var _part2 uint64
-		var _number3 uint64
+		var _part3 uint64
+		var _number4 uint64
 		var _at6 uint64
-		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
+		var _index uint64
+		var _place2 uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		_key = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		if _key == (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialEvents)+8*int(EventMode)))) {
 			goto opSetIndexKOutside_stop
 		}
+	opSetIndexKOutside_search:
 		if _key >= 0x1000000000000 {
-			goto opSetIndexKOutside_rare4
+			goto opSetIndexKOutside_rare5
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
-			goto opSetIndexKOutside_rare4
+			goto opSetIndexKOutside_rare5
 		}
-		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
-		if _shape != (uint64(dictionary)) {
-			goto opSetIndexKOutside_rare6
+		_shape2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
+		if _shape2 != (uint64(dictionary)) {
+			goto opSetIndexKOutside_rare7
 		}
-		_part3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_part4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
 		_hash = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
 		_position = _hash
-	opSetIndexKOutside_probe2:
-		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashMask)))))
-		_number4 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position<<2), int(indexData))))
-		if _number4 == (0) {
+	opSetIndexKOutside_probe3:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part4), int(hashMask)))))
+		_number5 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part4), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number5 == (0) {
 			goto opSetIndexKOutside_vacant
 		}
-		_at8 = (_part3 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
+		_at8 = (_part4 + (_number5 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at8), -8))) != _key {
-			goto opSetIndexKOutside_rare7
+			goto opSetIndexKOutside_rare9
 		}
 		_at7 = _at8
 	opSetIndexKOutside_found2:
@@ -2393,14 +3208,14 @@ opSetIndexKOutside:
 	opSetIndexKOutside_found:
 		_at = _at5
 		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
-			goto opSetIndexKOutside_rare8
+			goto opSetIndexKOutside_rare10
 		}
-	opSetIndexKOutside_back8:
+	opSetIndexKOutside_back10:
 	opSetIndexKOutside_ready:
 		_value = (*(*uint64)(unsafe.Add(pc, 8)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexKOutside_rare9
+			goto opSetIndexKOutside_rare11
 		}
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -2497,27 +3312,26 @@ opSetIndexKOutside:
 	opSetIndexKOutside_back2:
 		_at = _at2
 		goto opSetIndexKOutside_ready
+	opSetIndexKOutside_rare4:
+		_position3 = (_position3 + 1)
+		goto opSetIndexKOutside_probe
 	opSetIndexKOutside_rare3:
-		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexKOutside_back3
+		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeTransitions))))
+		_position3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
+	opSetIndexKOutside_probe:
+		_position3 = (_position3 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
+		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position3<<2), int(indexData))))
+		if _number3 == (0) {
+			goto opSetIndexKOutside_stop
 		}
-		if (*(*uint64)(unsafe.Add(heap, _at4))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
-			goto opSetIndexKOutside_after6
+		_at4 = (_part2 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at4), -8))) != _key {
+			goto opSetIndexKOutside_rare4
 		}
-		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
-		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
-		*(*uint64)(_log2) = uint64(_left2)
-		if int64(_left2) < int64((0)) {
-			goto opSetIndexKOutside_after7
+		_child = (*(*uint64)(unsafe.Add(heap, _at4)))
+		if _child == (0) {
+			goto opSetIndexKOutside_stop
 		}
-		_log2 = unsafe.Add(_log2, _left2)
-		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at4)
-		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at4))))
-		goto opSetIndexKOutside_back3
-	opSetIndexKOutside_after7:
-	opSetIndexKOutside_after6:
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at4 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at4 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		goto opSetIndexKOutside_back3
 	opSetIndexKOutside_absent:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
@@ -2530,72 +3344,98 @@ opSetIndexKOutside:
 		if (*(*uint64)(unsafe.Add(pc, 8))) == (0) {
 			goto opSetIndexKOutside_stop
 		}
-		if (_key + 0x2000000000000 - 1) != (0) {
+		if (_key + 0x2000000000000 - 1) != uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))), int(headerLength)))) {
+			goto opSetIndexKOutside_after5
+		}
+		passedWord0 = _t
+		passedWord1 = (*(*uint64)(unsafe.Add(pc, 8)))
+		goto storeAfterList2
+	opSetIndexKOutside_after5:
+		if _key >= 0x1000000000000 {
 			goto opSetIndexKOutside_stop
 		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray)))) != (0) {
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
 			goto opSetIndexKOutside_stop
 		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) == _t {
-			goto opSetIndexKOutside_stop
+		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
+		_child = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeChild))))
+		if _child == (0) {
+			goto opSetIndexKOutside_rare3
 		}
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _t), int(headerLength)))) != (uint64(defaultSlots)) {
-			goto opSetIndexKOutside_stop
-		}
-		_at4 = (_t + uint64(tableArray))
-		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_t)
-		if (_t - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeKeys))))), (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeLast))))<<3), int(listData)-8*int(firstField)))) != _key {
 			goto opSetIndexKOutside_rare3
 		}
 	opSetIndexKOutside_back3:
-		_at = (_t + uint64(slotsData))
-		goto opSetIndexKOutside_ready
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeOlder)))) == (0) {
+			goto opSetIndexKOutside_stop
+		}
+		passedWord0 = _t
+		passedWord1 = _child
+		passedWord2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		goto takeShape2
+	opSetIndexKOutside_beyond:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
+			goto opSetIndexKOutside_decided7
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
+			goto opSetIndexKOutside_stop
+		}
+	opSetIndexKOutside_decided7:
+		_key = _whole
+		goto opSetIndexKOutside_search
 	opSetIndexKOutside_float:
 		_f = math.Float64frombits((_key - 0x2000000000000))
 		_n = uint64(int64(_f))
 		if float64(int64(_n)) != _f {
 			goto opSetIndexKOutside_stop
 		}
-		_position3 = (_n - 1)
-		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
-		if _position3 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+		_whole = (_n - 0x2000000000000)
+		if _whole < 0xfffc000000000000 {
 			goto opSetIndexKOutside_stop
 		}
-		_at = (_array + _position3<<3 + uint64(slotsData))
+		_position4 = (_whole + 0x2000000000000 - 1)
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position4 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opSetIndexKOutside_beyond
+		}
+		_at = (_array + _position4<<3 + uint64(slotsData))
 		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
 			goto opSetIndexKOutside_stop
 		}
 		goto opSetIndexKOutside_ready
-	opSetIndexKOutside_rare5:
+	opSetIndexKOutside_rare6:
 		_position = (_position + 1)
-		goto opSetIndexKOutside_probe
-	opSetIndexKOutside_rare4:
+		goto opSetIndexKOutside_probe2
+	opSetIndexKOutside_rare5:
 		_n2 = _key
 		if _key >= 0xfffc000000000000 {
-			goto opSetIndexKOutside_after8
+			goto opSetIndexKOutside_after6
 		}
 		if _key >= 0x2000000000000 {
 			goto opSetIndexKOutside_float
 		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
+			goto opSetIndexKOutside_absent
+		}
 		if _key >= 0x1000000000000 {
-			goto opSetIndexKOutside_decided7
+			goto opSetIndexKOutside_decided9
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) >= (uint64(tagFrozenTable)) {
-			goto opSetIndexKOutside_decided6
+			goto opSetIndexKOutside_decided8
 		}
-	opSetIndexKOutside_decided7:
+	opSetIndexKOutside_decided9:
 		if _key >= 0x1000000000000 {
 			goto opSetIndexKOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opSetIndexKOutside_stop
 		}
-	opSetIndexKOutside_decided6:
+	opSetIndexKOutside_decided8:
 		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
 		if _n2 == (0) {
 			goto opSetIndexKOutside_stop
 		}
-	opSetIndexKOutside_after8:
+	opSetIndexKOutside_after6:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
 			goto opSetIndexKOutside_absent
 		}
@@ -2604,59 +3444,83 @@ opSetIndexKOutside:
 		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
 		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
 		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high2)
-		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_part3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
 		_hash = _mixed
 		_position = _hash
-	opSetIndexKOutside_probe:
-		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
-		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position<<2), int(indexData))))
-		if _number3 == (0) {
+	opSetIndexKOutside_probe2:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashMask)))))
+		_number4 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number4 == (0) {
 			goto opSetIndexKOutside_vacant
 		}
-		_at6 = (_part2 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
+		_at6 = (_part3 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at6), -8))) != _key {
-			goto opSetIndexKOutside_rare5
+			goto opSetIndexKOutside_rare6
 		}
 		_at5 = _at6
 		goto opSetIndexKOutside_found
-	opSetIndexKOutside_rare6:
-		_index = (((_key + _key) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
-		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
-		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
+	opSetIndexKOutside_rare8:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
 			goto opSetIndexKOutside_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape2)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_key << ((8) & 63)))
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape2), int(shapeLast))))
+		if _place < (uint64(firstField)) {
+			goto opSetIndexKOutside_known
+		}
+	opSetIndexKOutside_again2:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape2), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _key {
+			goto opSetIndexKOutside_after8
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
+		goto opSetIndexKOutside_known
+	opSetIndexKOutside_after8:
+		_place = (_place - 1)
+		if _place >= (uint64(firstField)) {
+			goto opSetIndexKOutside_again2
+		}
+		goto opSetIndexKOutside_known
+	opSetIndexKOutside_rare7:
+		_index = (((_key + _key) ^ _shape2) & (8*uint64(shapeCacheSize) - 8))
+		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
+		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape2 {
+			goto opSetIndexKOutside_rare8
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _key {
-			goto opSetIndexKOutside_stop
+			goto opSetIndexKOutside_rare8
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place == (0) {
+	opSetIndexKOutside_known:
+		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place2 == (0) {
 			goto opSetIndexKOutside_absent
 		}
-		_at7 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place<<3)
+		_at7 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place2<<3)
 		goto opSetIndexKOutside_found2
-	opSetIndexKOutside_rare7:
+	opSetIndexKOutside_rare9:
 		_position = (_position + 1)
-		goto opSetIndexKOutside_probe2
-	opSetIndexKOutside_rare8:
+		goto opSetIndexKOutside_probe3
+	opSetIndexKOutside_rare10:
 		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log))))) != (0) {
 			goto opSetIndexKOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
-			goto opSetIndexKOutside_decided10
+			goto opSetIndexKOutside_decided13
 		}
 		if _key >= 0x2000000000000 {
 			goto opSetIndexKOutside_stop
 		}
-	opSetIndexKOutside_decided10:
+	opSetIndexKOutside_decided13:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIndexKOutside_back8
+			goto opSetIndexKOutside_back10
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIndexKOutside_handler
 		}
-		goto opSetIndexKOutside_back8
-	opSetIndexKOutside_rare9:
+		goto opSetIndexKOutside_back10
+	opSetIndexKOutside_rare11:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
 			goto opSetIndexKOutside_after9
 		}
@@ -2666,6 +3530,360 @@ opSetIndexKOutside:
 	opSetIndexKOutside_after9:
 		pc = unsafe.Add(pc, 16)
 		passedWord0 = _at
+		goto remember
+	}
+
+storeAfterList2:
+	{
+		_t := passedWord0
+		var _array uint64
+		var _n uint64
+		var _at2 uint64
+		var _i uint64
+		var _size uint64
+		var _zone unsafe.Pointer
+		var _vector uint64
+		var _end uint64
+		var _i2 uint64
+		var _old uint64
+		var _at3 uint64
+		var _next uint64
+		_argument := passedWord1
+		var _at uint64
+		var _value uint64
+		var _log unsafe.Pointer
+		var _left uint64
+		var _log2 unsafe.Pointer
+		var _left2 uint64
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength))))
+		if _n >= (uint64(smallList)) {
+			goto storeAfterList2_stop
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) == (uint64(dictionary)) {
+			goto storeAfterList2_stop
+		}
+		if _n != (0) {
+			goto storeAfterList2_after
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) == _t {
+			goto storeAfterList2_after
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _t), int(headerLength)))) != (uint64(defaultSlots)) {
+			goto storeAfterList2_after
+		}
+		if _array != (0) {
+			goto storeAfterList2_stop
+		}
+		_at2 = (_t + uint64(tableArray))
+		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_t)
+		if (_t - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto storeAfterList2_rare
+		}
+	storeAfterList2_back:
+		_at = (_t + uint64(slotsData))
+		goto storeAfterList2_made
+	storeAfterList2_after:
+		_i = (0)
+		if _i >= _n {
+			goto storeAfterList2_after5
+		}
+	storeAfterList2_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _i<<3), int(slotsData)))) == (0) {
+			goto storeAfterList2_stop
+		}
+		_i = (_i + 1)
+		if _i < _n {
+			goto storeAfterList2_again
+		}
+	storeAfterList2_after5:
+		_size = (uint64(defaultSlots))
+		if _size > _n {
+			goto storeAfterList2_after6
+		}
+	storeAfterList2_again2:
+		_size = (_size + _size)
+		if _size <= _n {
+			goto storeAfterList2_again2
+		}
+	storeAfterList2_after6:
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_vector = (*(*uint64)(_zone))
+		_end = (_vector + _size<<3 + uint64(slotsData))
+		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
+			goto storeAfterList2_stop
+		}
+		*(*uint64)(_zone) = uint64(_end)
+		*(*uint64)(unsafe.Add(heap, _vector)) = uint64(((_size << ((32) & 63)) | (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.vector)))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _vector), int(vectorHint))) = uint64(_size)
+		if _n == (0) {
+			goto storeAfterList2_after7
+		}
+		_old = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		_i2 = (0)
+	storeAfterList2_again3:
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _vector), _i2<<3), int(slotsData))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _old), _i2<<3), int(slotsData)))))
+		if _old != _t {
+			goto storeAfterList2_after8
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _old), _i2<<3), int(slotsData))) = uint64((0))
+	storeAfterList2_after8:
+		_i2 = (_i2 + 1)
+		if _i2 < _n {
+			goto storeAfterList2_again3
+		}
+	storeAfterList2_after7:
+		_next = (_vector + _n<<3 + uint64(slotsData))
+		_at3 = (_t + uint64(tableArray))
+		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_vector)
+		if (_vector - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto storeAfterList2_rare2
+		}
+	storeAfterList2_back2:
+		_at = _next
+	storeAfterList2_made:
+		_value = _argument
+		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
+		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto storeAfterList2_rare3
+		}
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	storeAfterList2_stop:
+		goto stop
+	storeAfterList2_rare:
+		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto storeAfterList2_back
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto storeAfterList2_after3
+		}
+		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left = ((*(*uint64)(_log)) - uint64(logEntry))
+		*(*uint64)(_log) = uint64(_left)
+		if int64(_left) < int64((0)) {
+			goto storeAfterList2_after4
+		}
+		_log = unsafe.Add(_log, _left)
+		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at2)
+		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
+		goto storeAfterList2_back
+	storeAfterList2_after4:
+	storeAfterList2_after3:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto storeAfterList2_back
+	storeAfterList2_rare2:
+		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto storeAfterList2_back2
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto storeAfterList2_after10
+		}
+		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
+		*(*uint64)(_log2) = uint64(_left2)
+		if int64(_left2) < int64((0)) {
+			goto storeAfterList2_after11
+		}
+		_log2 = unsafe.Add(_log2, _left2)
+		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at3)
+		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
+		goto storeAfterList2_back2
+	storeAfterList2_after11:
+	storeAfterList2_after10:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto storeAfterList2_back2
+	storeAfterList2_rare3:
+		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto storeAfterList2_after12
+		}
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	storeAfterList2_after12:
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _at
+		goto remember
+	}
+
+takeShape2:
+	{
+		_child := passedWord1
+		var _n uint64
+		_t := passedWord0
+		var _at uint64
+		var _size uint64
+		var _zone unsafe.Pointer
+		var _vector uint64
+		var _end uint64
+		var _i uint64
+		var _old uint64
+		var _at2 uint64
+		var _at3 uint64
+		_argument := passedWord2
+		var _at4 uint64
+		var _value uint64
+		var _log unsafe.Pointer
+		var _left uint64
+		var _log2 unsafe.Pointer
+		var _left2 uint64
+		var _log3 unsafe.Pointer
+		var _left3 uint64
+		_n = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeLast)))) - uint64(firstField))
+		if _n < uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))), int(headerLength)))) {
+			goto takeShape2_after
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) != (0) {
+			goto takeShape2_after2
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray)))) == _t {
+			goto takeShape2_after2
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _t), int(headerLength)))) == (0) {
+			goto takeShape2_after2
+		}
+		_at = (_t + uint64(tableFields))
+		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_t)
+		if (_t - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto takeShape2_rare
+		}
+		goto takeShape2_roomy
+	takeShape2_after2:
+		_size = (_n + _n)
+		if _size >= (uint64(defaultSlots)) {
+			goto takeShape2_after6
+		}
+		_size = (uint64(defaultSlots))
+	takeShape2_after6:
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_vector = (*(*uint64)(_zone))
+		_end = (_vector + _size<<3 + uint64(slotsData))
+		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
+			goto takeShape2_stop
+		}
+		*(*uint64)(_zone) = uint64(_end)
+		*(*uint64)(unsafe.Add(heap, _vector)) = uint64(((_size << ((32) & 63)) | (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.vector)))))))
+		if _n == (0) {
+			goto takeShape2_after7
+		}
+		_old = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_i = (0)
+	takeShape2_again:
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _vector), _i<<3), int(slotsData))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _old), _i<<3), int(slotsData)))))
+		if _old != _t {
+			goto takeShape2_after8
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _old), _i<<3), int(slotsData))) = uint64((0))
+	takeShape2_after8:
+		_i = (_i + 1)
+		if _i < _n {
+			goto takeShape2_again
+		}
+	takeShape2_after7:
+		_at2 = (_t + uint64(tableFields))
+		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_vector)
+		if (_vector - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto takeShape2_rare2
+		}
+	takeShape2_back2:
+	takeShape2_roomy:
+	takeShape2_after:
+		_at3 = (_t + uint64(tableShape))
+		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_child)
+		if (_child - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto takeShape2_rare3
+		}
+	takeShape2_back3:
+		_at4 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeLast))))<<3)
+		_value = _argument
+		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_value)
+		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto takeShape2_rare4
+		}
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	takeShape2_rare:
+		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto takeShape2_roomy
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto takeShape2_after4
+		}
+		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left = ((*(*uint64)(_log)) - uint64(logEntry))
+		*(*uint64)(_log) = uint64(_left)
+		if int64(_left) < int64((0)) {
+			goto takeShape2_after5
+		}
+		_log = unsafe.Add(_log, _left)
+		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at)
+		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at))))
+		goto takeShape2_roomy
+	takeShape2_after5:
+	takeShape2_after4:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto takeShape2_roomy
+	takeShape2_stop:
+		goto stop
+	takeShape2_rare2:
+		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto takeShape2_back2
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto takeShape2_after10
+		}
+		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
+		*(*uint64)(_log2) = uint64(_left2)
+		if int64(_left2) < int64((0)) {
+			goto takeShape2_after11
+		}
+		_log2 = unsafe.Add(_log2, _left2)
+		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at2)
+		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
+		goto takeShape2_back2
+	takeShape2_after11:
+	takeShape2_after10:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto takeShape2_back2
+	takeShape2_rare3:
+		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto takeShape2_back3
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto takeShape2_after13
+		}
+		_log3 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left3 = ((*(*uint64)(_log3)) - uint64(logEntry))
+		*(*uint64)(_log3) = uint64(_left3)
+		if int64(_left3) < int64((0)) {
+			goto takeShape2_after14
+		}
+		_log3 = unsafe.Add(_log3, _left3)
+		*(*uint64)(unsafe.Add(_log3, 8)) = uint64(_at3)
+		*(*uint64)(unsafe.Add(_log3, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
+		goto takeShape2_back3
+	takeShape2_after14:
+	takeShape2_after13:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto takeShape2_back3
+	takeShape2_rare4:
+		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto takeShape2_after15
+		}
+		pc = unsafe.Add(pc, 16)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	takeShape2_after15:
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _at4
 		goto remember
 	}
 
@@ -2820,11 +4038,11 @@ opSetIntOutside:
 	{
 		var _key uint64
 		var _t uint64
-		var _shape uint64
+		var _shape2 uint64
 		var _hash uint64
 		var _position uint64
-		var _part3 uint64
-		var _number4 uint64
+		var _part4 uint64
+		var _number5 uint64
 		var _at8 uint64
 		var _at7 uint64
 		var _at5 uint64
@@ -2839,50 +4057,56 @@ opSetIntOutside:
 		var _number uint64
 		var _number2 uint64
 		var _at2 uint64
+		var _position3 uint64
+		var _shape uint64
+		var _part2 uint64
+		var _number3 uint64
 		var _at4 uint64
-		var _log2 unsafe.Pointer
-		var _left2 uint64
+		var _child uint64
+		var _whole uint64
 		var _f float64
 		var _n uint64
-		var _position3 uint64
+		var _position4 uint64
 		var _array uint64
 		var _n2 uint64
 		var _mixed uint64
 		var _high uint64
 		var _high2 uint64
-		var _part2 uint64
-		var _number3 uint64
+		var _part3 uint64
+		var _number4 uint64
 		var _at6 uint64
-		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
+		var _index uint64
+		var _place2 uint64
 		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		_key = (uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))) - 0x2000000000000)
 		if _key == (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialEvents)+8*int(EventMode)))) {
 			goto opSetIntOutside_stop
 		}
+	opSetIntOutside_search:
 		if _key >= 0x1000000000000 {
-			goto opSetIntOutside_rare4
+			goto opSetIntOutside_rare5
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
-			goto opSetIntOutside_rare4
+			goto opSetIntOutside_rare5
 		}
-		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
-		if _shape != (uint64(dictionary)) {
-			goto opSetIntOutside_rare6
+		_shape2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
+		if _shape2 != (uint64(dictionary)) {
+			goto opSetIntOutside_rare7
 		}
-		_part3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_part4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
 		_hash = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
 		_position = _hash
-	opSetIntOutside_probe2:
-		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashMask)))))
-		_number4 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position<<2), int(indexData))))
-		if _number4 == (0) {
+	opSetIntOutside_probe3:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part4), int(hashMask)))))
+		_number5 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part4), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number5 == (0) {
 			goto opSetIntOutside_vacant
 		}
-		_at8 = (_part3 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
+		_at8 = (_part4 + (_number5 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at8), -8))) != _key {
-			goto opSetIntOutside_rare7
+			goto opSetIntOutside_rare9
 		}
 		_at7 = _at8
 	opSetIntOutside_found2:
@@ -2890,14 +4114,14 @@ opSetIntOutside:
 	opSetIntOutside_found:
 		_at = _at5
 		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
-			goto opSetIntOutside_rare8
+			goto opSetIntOutside_rare10
 		}
-	opSetIntOutside_back8:
+	opSetIntOutside_back10:
 	opSetIntOutside_ready:
 		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIntOutside_rare9
+			goto opSetIntOutside_rare11
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -2994,27 +4218,26 @@ opSetIntOutside:
 	opSetIntOutside_back2:
 		_at = _at2
 		goto opSetIntOutside_ready
+	opSetIntOutside_rare4:
+		_position3 = (_position3 + 1)
+		goto opSetIntOutside_probe
 	opSetIntOutside_rare3:
-		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIntOutside_back3
+		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeTransitions))))
+		_position3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
+	opSetIntOutside_probe:
+		_position3 = (_position3 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
+		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position3<<2), int(indexData))))
+		if _number3 == (0) {
+			goto opSetIntOutside_stop
 		}
-		if (*(*uint64)(unsafe.Add(heap, _at4))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
-			goto opSetIntOutside_after6
+		_at4 = (_part2 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at4), -8))) != _key {
+			goto opSetIntOutside_rare4
 		}
-		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
-		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
-		*(*uint64)(_log2) = uint64(_left2)
-		if int64(_left2) < int64((0)) {
-			goto opSetIntOutside_after7
+		_child = (*(*uint64)(unsafe.Add(heap, _at4)))
+		if _child == (0) {
+			goto opSetIntOutside_stop
 		}
-		_log2 = unsafe.Add(_log2, _left2)
-		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at4)
-		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at4))))
-		goto opSetIntOutside_back3
-	opSetIntOutside_after7:
-	opSetIntOutside_after6:
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at4 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at4 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		goto opSetIntOutside_back3
 	opSetIntOutside_absent:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
@@ -3027,72 +4250,98 @@ opSetIntOutside:
 		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) == (0) {
 			goto opSetIntOutside_stop
 		}
-		if (_key + 0x2000000000000 - 1) != (0) {
+		if (_key + 0x2000000000000 - 1) != uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))), int(headerLength)))) {
+			goto opSetIntOutside_after5
+		}
+		passedWord0 = _t
+		passedWord1 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		goto storeAfterList1
+	opSetIntOutside_after5:
+		if _key >= 0x1000000000000 {
 			goto opSetIntOutside_stop
 		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray)))) != (0) {
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
 			goto opSetIntOutside_stop
 		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) == _t {
-			goto opSetIntOutside_stop
+		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
+		_child = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeChild))))
+		if _child == (0) {
+			goto opSetIntOutside_rare3
 		}
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _t), int(headerLength)))) != (uint64(defaultSlots)) {
-			goto opSetIntOutside_stop
-		}
-		_at4 = (_t + uint64(tableArray))
-		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_t)
-		if (_t - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeKeys))))), (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeLast))))<<3), int(listData)-8*int(firstField)))) != _key {
 			goto opSetIntOutside_rare3
 		}
 	opSetIntOutside_back3:
-		_at = (_t + uint64(slotsData))
-		goto opSetIntOutside_ready
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeOlder)))) == (0) {
+			goto opSetIntOutside_stop
+		}
+		passedWord0 = _t
+		passedWord1 = _child
+		passedWord2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		goto takeShape1
+	opSetIntOutside_beyond:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
+			goto opSetIntOutside_decided7
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
+			goto opSetIntOutside_stop
+		}
+	opSetIntOutside_decided7:
+		_key = _whole
+		goto opSetIntOutside_search
 	opSetIntOutside_float:
 		_f = math.Float64frombits((_key - 0x2000000000000))
 		_n = uint64(int64(_f))
 		if float64(int64(_n)) != _f {
 			goto opSetIntOutside_stop
 		}
-		_position3 = (_n - 1)
-		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
-		if _position3 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+		_whole = (_n - 0x2000000000000)
+		if _whole < 0xfffc000000000000 {
 			goto opSetIntOutside_stop
 		}
-		_at = (_array + _position3<<3 + uint64(slotsData))
+		_position4 = (_whole + 0x2000000000000 - 1)
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position4 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opSetIntOutside_beyond
+		}
+		_at = (_array + _position4<<3 + uint64(slotsData))
 		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
 			goto opSetIntOutside_stop
 		}
 		goto opSetIntOutside_ready
-	opSetIntOutside_rare5:
+	opSetIntOutside_rare6:
 		_position = (_position + 1)
-		goto opSetIntOutside_probe
-	opSetIntOutside_rare4:
+		goto opSetIntOutside_probe2
+	opSetIntOutside_rare5:
 		_n2 = _key
 		if _key >= 0xfffc000000000000 {
-			goto opSetIntOutside_after8
+			goto opSetIntOutside_after6
 		}
 		if _key >= 0x2000000000000 {
 			goto opSetIntOutside_float
 		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
+			goto opSetIntOutside_absent
+		}
 		if _key >= 0x1000000000000 {
-			goto opSetIntOutside_decided7
+			goto opSetIntOutside_decided9
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) >= (uint64(tagFrozenTable)) {
-			goto opSetIntOutside_decided6
+			goto opSetIntOutside_decided8
 		}
-	opSetIntOutside_decided7:
+	opSetIntOutside_decided9:
 		if _key >= 0x1000000000000 {
 			goto opSetIntOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opSetIntOutside_stop
 		}
-	opSetIntOutside_decided6:
+	opSetIntOutside_decided8:
 		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
 		if _n2 == (0) {
 			goto opSetIntOutside_stop
 		}
-	opSetIntOutside_after8:
+	opSetIntOutside_after6:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
 			goto opSetIntOutside_absent
 		}
@@ -3101,59 +4350,83 @@ opSetIntOutside:
 		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
 		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
 		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high2)
-		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_part3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
 		_hash = _mixed
 		_position = _hash
-	opSetIntOutside_probe:
-		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
-		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position<<2), int(indexData))))
-		if _number3 == (0) {
+	opSetIntOutside_probe2:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashMask)))))
+		_number4 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number4 == (0) {
 			goto opSetIntOutside_vacant
 		}
-		_at6 = (_part2 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
+		_at6 = (_part3 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at6), -8))) != _key {
-			goto opSetIntOutside_rare5
+			goto opSetIntOutside_rare6
 		}
 		_at5 = _at6
 		goto opSetIntOutside_found
-	opSetIntOutside_rare6:
-		_index = (((_key + _key) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
-		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
-		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
+	opSetIntOutside_rare8:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
 			goto opSetIntOutside_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape2)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_key << ((8) & 63)))
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape2), int(shapeLast))))
+		if _place < (uint64(firstField)) {
+			goto opSetIntOutside_known
+		}
+	opSetIntOutside_again2:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape2), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _key {
+			goto opSetIntOutside_after8
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
+		goto opSetIntOutside_known
+	opSetIntOutside_after8:
+		_place = (_place - 1)
+		if _place >= (uint64(firstField)) {
+			goto opSetIntOutside_again2
+		}
+		goto opSetIntOutside_known
+	opSetIntOutside_rare7:
+		_index = (((_key + _key) ^ _shape2) & (8*uint64(shapeCacheSize) - 8))
+		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
+		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape2 {
+			goto opSetIntOutside_rare8
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _key {
-			goto opSetIntOutside_stop
+			goto opSetIntOutside_rare8
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place == (0) {
+	opSetIntOutside_known:
+		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place2 == (0) {
 			goto opSetIntOutside_absent
 		}
-		_at7 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place<<3)
+		_at7 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place2<<3)
 		goto opSetIntOutside_found2
-	opSetIntOutside_rare7:
+	opSetIntOutside_rare9:
 		_position = (_position + 1)
-		goto opSetIntOutside_probe2
-	opSetIntOutside_rare8:
+		goto opSetIntOutside_probe3
+	opSetIntOutside_rare10:
 		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log))))) != (0) {
 			goto opSetIntOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
-			goto opSetIntOutside_decided10
+			goto opSetIntOutside_decided13
 		}
 		if _key >= 0x2000000000000 {
 			goto opSetIntOutside_stop
 		}
-	opSetIntOutside_decided10:
+	opSetIntOutside_decided13:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIntOutside_back8
+			goto opSetIntOutside_back10
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIntOutside_handler
 		}
-		goto opSetIntOutside_back8
-	opSetIntOutside_rare9:
+		goto opSetIntOutside_back10
+	opSetIntOutside_rare11:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
 			goto opSetIntOutside_after9
 		}
@@ -3564,9 +4837,10 @@ binaryHandler:
 		var _at uint64
 		var _handler uint64
 		_argument2 := passedWord3
-		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
+		var _index uint64
+		var _place2 uint64
 		_owner = _x
 		if _x < 0x2000000000000 {
 			goto binaryHandler_after
@@ -3598,7 +4872,7 @@ binaryHandler:
 		}
 		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _name {
-			goto binaryHandler_rare2
+			goto binaryHandler_rare3
 		}
 		_at = _at2
 	binaryHandler_found:
@@ -3610,23 +4884,47 @@ binaryHandler:
 		goto callHandler
 	binaryHandler_stop:
 		goto stop
+	binaryHandler_rare2:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
+			goto binaryHandler_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_name << ((8) & 63)))
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
+		if _place < (uint64(firstField)) {
+			goto binaryHandler_known
+		}
+	binaryHandler_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _name {
+			goto binaryHandler_after3
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
+		goto binaryHandler_known
+	binaryHandler_after3:
+		_place = (_place - 1)
+		if _place >= (uint64(firstField)) {
+			goto binaryHandler_again
+		}
+		goto binaryHandler_known
 	binaryHandler_rare:
 		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto binaryHandler_stop
+			goto binaryHandler_rare2
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
-			goto binaryHandler_stop
+			goto binaryHandler_rare2
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place == (0) {
+	binaryHandler_known:
+		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place2 == (0) {
 			goto binaryHandler_stop
 		}
-		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
+		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place2<<3)
 		goto binaryHandler_found
-	binaryHandler_rare2:
+	binaryHandler_rare3:
 		_position = (_position + 1)
 		goto binaryHandler_probe
 	}
@@ -9862,7 +11160,7 @@ opLen:
 			goto opLen_rare5
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint)))) >= _n {
-			goto opLen_stop
+			goto opLen_toSearch
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))))
 		if (*(*uint64)(unsafe.Add(_items, _n<<3))) == (0) {
@@ -9870,7 +11168,7 @@ opLen:
 		}
 		_n = (_n + 1)
 		if (*(*uint64)(unsafe.Add(_items, _n<<3))) != (0) {
-			goto opLen_stop
+			goto opLen_toSearch
 		}
 	opLen_hinted:
 		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))) = uint64(_n)
@@ -9900,21 +11198,23 @@ opLen:
 			goto opLen_stop
 		}
 		goto opLen_back2
+	opLen_toSearch:
+		goto opLenSearch
 	opLen_rare3:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableShape)))) != (uint64(dictionary)) {
 			goto opLen_back3
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableFields))))), int(hashTopKey)))) != (0) {
-			goto opLen_stop
+			goto opLen_toSearch
 		}
 		goto opLen_back3
 	opLen_rare4:
 		if (*(*uint64)(_items)) == (0) {
-			goto opLen_stop
+			goto opLen_toSearch
 		}
 	opLen_full:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableShape)))) == (uint64(dictionary)) {
-			goto opLen_stop
+			goto opLen_toSearch
 		}
 		goto opLen_found
 	opLen_rare5:
@@ -9929,7 +11229,7 @@ opLen:
 		if _n < (uint64(defaultSlots)) {
 			goto opLen_again
 		}
-		goto opLen_stop
+		goto opLen_toSearch
 	opLen_rare6:
 		if _n == (0) {
 			goto opLen_found
@@ -9944,7 +11244,115 @@ opLen:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
 			goto opLen_hinted
 		}
-		goto opLen_stop
+		goto opLen_toSearch
+	}
+
+opLenSearch:
+	{
+		var _t uint64
+		var _array uint64
+		var _n uint64
+		var _key uint64
+		var _mixed uint64
+		var _high uint64
+		var _high2 uint64
+		var _position uint64
+		var _part uint64
+		var _number uint64
+		var _at uint64
+		var _absent uint64
+		var _middle uint64
+		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto opLenSearch_stop
+		}
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength))))
+		if _n == (0) {
+			goto opLenSearch_decided
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _n<<3), int(slotsData)-8))) == (0) {
+			goto opLenSearch_after
+		}
+	opLenSearch_decided:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
+			goto opLenSearch_stop
+		}
+		if _n == (0) {
+			goto opLenSearch_decided3
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(slotsData)))) == (0) {
+			goto opLenSearch_stop
+		}
+	opLenSearch_decided3:
+		_key = ((_n + 1) - 0x2000000000000)
+		_mixed = (_key ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
+		_high = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
+		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high2)
+		_part = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
+		_position = _mixed
+	opLenSearch_probe:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number == (0) {
+			goto opLenSearch_found
+		}
+		_at = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at), -8))) != _key {
+			goto opLenSearch_rare
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
+			goto opLenSearch_found
+		}
+		goto opLenSearch_stop
+	opLenSearch_after:
+		if _array == _t {
+			goto opLenSearch_decided4
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint)))) < _n {
+			goto opLenSearch_stop
+		}
+	opLenSearch_decided4:
+		_absent = _n
+		_n = (_n - 1)
+		if _n == (0) {
+			goto opLenSearch_after2
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _n<<3), int(slotsData)-8))) != (0) {
+			goto opLenSearch_after2
+		}
+		_n = (0)
+	opLenSearch_again:
+		_middle = ((_n + _absent) >> ((1) & 63))
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _middle<<3), int(slotsData)-8))) == (0) {
+			goto opLenSearch_after3
+		}
+		_n = _middle
+		goto opLenSearch_halved
+	opLenSearch_after3:
+		_absent = _middle
+	opLenSearch_halved:
+		if (_absent - _n) > (1) {
+			goto opLenSearch_again
+		}
+	opLenSearch_after2:
+		if _array == _t {
+			goto opLenSearch_after4
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))) = uint64(_n)
+	opLenSearch_after4:
+	opLenSearch_found:
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((_n - 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	opLenSearch_stop:
+		goto stop
+	opLenSearch_rare:
+		_position = (_position + 1)
+		goto opLenSearch_probe
 	}
 
 opConcat:
@@ -12686,9 +14094,10 @@ callTable:
 		var _code unsafe.Pointer
 		_count := passedWord2
 		var _i uint64
-		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
+		var _index uint64
+		var _place2 uint64
 		if _callee >= 0x1000000000000 {
 			goto callTable_stop
 		}
@@ -12714,7 +14123,7 @@ callTable:
 		}
 		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _name {
-			goto callTable_rare2
+			goto callTable_rare3
 		}
 		_at = _at2
 	callTable_found:
@@ -12734,11 +14143,11 @@ callTable:
 		}
 		_count = (_count + 1)
 		_i = _count
-	callTable_again:
+	callTable_again2:
 		*(*uint64)(unsafe.Add(unsafe.Add(_args, _i<<3), -8)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(_args, _i<<3), -16))))
 		_i = (_i - 1)
 		if _i != (0) {
-			goto callTable_again
+			goto callTable_again2
 		}
 		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_handler)
 		record = unsafe.Add(record, int(frameSize))
@@ -12751,23 +14160,47 @@ callTable:
 		goto startClosure
 	callTable_stop:
 		goto stop
+	callTable_rare2:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
+			goto callTable_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_name << ((8) & 63)))
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
+		if _place < (uint64(firstField)) {
+			goto callTable_known
+		}
+	callTable_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _name {
+			goto callTable_after2
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
+		goto callTable_known
+	callTable_after2:
+		_place = (_place - 1)
+		if _place >= (uint64(firstField)) {
+			goto callTable_again
+		}
+		goto callTable_known
 	callTable_rare:
 		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto callTable_stop
+			goto callTable_rare2
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
-			goto callTable_stop
+			goto callTable_rare2
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place == (0) {
+	callTable_known:
+		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place2 == (0) {
 			goto callTable_stop
 		}
-		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
+		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place2<<3)
 		goto callTable_found
-	callTable_rare2:
+	callTable_rare3:
 		_position = (_position + 1)
 		goto callTable_probe
 	}
@@ -12800,28 +14233,300 @@ callNotIntrinsic:
 
 callIntrinsicNext:
 	{
-		_args := passedPointer0
 		_count := passedWord1
-		if uint64(uintptr(unsafe.Add(unsafe.Add(_args, _count<<3), 8*int(NativeSlots)))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
-			goto callIntrinsicNext_stop
+		_args := passedPointer0
+		var _argument uint64
+		var _key uint64
+		var _i uint64
+		var _value uint64
+		var _key2 uint64
+		var _shape2 uint64
+		var _fields uint64
+		var _value3 uint64
+		var _key4 uint64
+		var _position uint64
+		var _n uint64
+		var _mixed uint64
+		var _high uint64
+		var _high2 uint64
+		var _part uint64
+		var _number uint64
+		var _at2 uint64
+		var _fact unsafe.Pointer
+		var _shape uint64
+		var _place uint64
+		var _index uint64
+		var _place2 uint64
+		var _position2 uint64
+		var _part2 uint64
+		var _number2 uint64
+		var _at4 uint64
+		var _at3 uint64
+		var _at uint64
+		var _at5 uint64
+		var _value2 uint64
+		var _key3 uint64
+		if (_count - 1) > (1) {
+			goto callIntrinsicNext_native
 		}
-		if uint64(uintptr(record)) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreFrameLimit))))) {
-			goto callIntrinsicNext_stop
+		_argument = (*(*uint64)(_args))
+		_key = (0)
+		_i = (0)
+		if _argument >= 0x1000000000000 {
+			goto callIntrinsicNext_native
 		}
-		record = unsafe.Add(record, int(frameSize))
-		*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC)))) = uint64((uint64(uintptr(unsafe.Add(pc, 8))) - uint64(uintptr(heap))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta)))) = uint32((uint64(uintptr(_args)) - uint64(uintptr(base))))
-		*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want)))) = uint32(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))))
-		base = _args
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.top)))) = uint64((uint64(uintptr(unsafe.Add(_args, _count<<3))) - uint64(uintptr(heap))))
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.pc)))) = uint64((uint64(uintptr(pc)) - uint64(uintptr(heap))))
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.base)))) = uint64((uint64(uintptr(base)) - uint64(uintptr(heap))))
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.frame)))) = uint64((uint64(uintptr(record)) - uint64(uintptr(heap))))
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.fuel)))) = uint64(fuel)
-		*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.exit)))) = uint8((uint64(toNative)))
-		return
-	callIntrinsicNext_stop:
-		goto stop
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto callIntrinsicNext_native
+		}
+		if _count == (1) {
+			goto callIntrinsicNext_after
+		}
+		_key = (*(*uint64)(unsafe.Add(_args, 8)))
+	callIntrinsicNext_after:
+		if _key == (0) {
+			goto callIntrinsicNext_rare
+		}
+		if (_key + 0x2000000000000 - 1) >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))), int(headerLength)))) {
+			goto callIntrinsicNext_rare2
+		}
+		_i = (_key + 0x2000000000000)
+	callIntrinsicNext_listed:
+		if _i >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))), int(headerLength)))) {
+			goto callIntrinsicNext_after5
+		}
+		_value = (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))), _i<<3), int(slotsData))))
+		if _value == (0) {
+			goto callIntrinsicNext_native
+		}
+		fuel = (fuel - 1)
+		_key2 = ((_i + 1) - 0x2000000000000)
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_key2)
+		*(*uint64)(_args) = uint64(_value)
+		passedPointer0 = _args
+		passedWord1 = (2)
+		goto gave
+	callIntrinsicNext_after5:
+		_i = (0)
+	callIntrinsicNext_afterList:
+		_shape2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape))))
+		_fields = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))
+		if _shape2 == (uint64(dictionary)) {
+			goto callIntrinsicNext_rare9
+		}
+		if (_i + uint64(firstField)) > (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape2), int(shapeLast)))) {
+			goto callIntrinsicNext_end
+		}
+		_value3 = (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _fields), _i<<3), int(slotsData))))
+		if _value3 == (0) {
+			goto callIntrinsicNext_native
+		}
+		fuel = (fuel - 1)
+		_key4 = (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape2), int(shapeKeys))))), _i<<3), int(listData))))
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_key4)
+		*(*uint64)(_args) = uint64(_value3)
+		passedPointer0 = _args
+		passedWord1 = (2)
+		goto gave
+	callIntrinsicNext_native:
+		passedPointer0 = _args
+		passedWord1 = _count
+		goto callNotIntrinsic
+	callIntrinsicNext_adjust:
+		passedPointer0 = _args
+		passedWord1 = (1)
+		goto gave
+	callIntrinsicNext_end:
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64((0))
+		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
+			goto callIntrinsicNext_adjust
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	callIntrinsicNext_rare:
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))), int(headerLength)))) > (uint64(maxOwnList)) {
+			goto callIntrinsicNext_native
+		}
+		goto callIntrinsicNext_listed
+	callIntrinsicNext_rare4:
+		_position = (_position + 1)
+		goto callIntrinsicNext_probe
+	callIntrinsicNext_rare3:
+		_n = _key
+		if _key >= 0xfffc000000000000 {
+			goto callIntrinsicNext_after2
+		}
+		if _key >= 0x2000000000000 {
+			goto callIntrinsicNext_native
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
+			goto callIntrinsicNext_native
+		}
+		if _key >= 0x1000000000000 {
+			goto callIntrinsicNext_decided3
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) >= (uint64(tagFrozenTable)) {
+			goto callIntrinsicNext_decided2
+		}
+	callIntrinsicNext_decided3:
+		if _key >= 0x1000000000000 {
+			goto callIntrinsicNext_native
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagClosure)) {
+			goto callIntrinsicNext_native
+		}
+	callIntrinsicNext_decided2:
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
+		if _n == (0) {
+			goto callIntrinsicNext_native
+		}
+	callIntrinsicNext_after2:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
+			goto callIntrinsicNext_native
+		}
+		_mixed = (_n ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
+		_high = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
+		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high2)
+		_part = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))
+		_position = _mixed
+	callIntrinsicNext_probe:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number == (0) {
+			goto callIntrinsicNext_native
+		}
+		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _key {
+			goto callIntrinsicNext_rare4
+		}
+		_at = _at2
+		goto callIntrinsicNext_found
+	callIntrinsicNext_rare6:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
+			goto callIntrinsicNext_native
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_key << ((8) & 63)))
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
+		if _place < (uint64(firstField)) {
+			goto callIntrinsicNext_known
+		}
+	callIntrinsicNext_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _key {
+			goto callIntrinsicNext_after4
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
+		goto callIntrinsicNext_known
+	callIntrinsicNext_after4:
+		_place = (_place - 1)
+		if _place >= (uint64(firstField)) {
+			goto callIntrinsicNext_again
+		}
+		goto callIntrinsicNext_known
+	callIntrinsicNext_rare5:
+		_index = (((_key + _key) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
+		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
+		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
+			goto callIntrinsicNext_rare6
+		}
+		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _key {
+			goto callIntrinsicNext_rare6
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
+	callIntrinsicNext_known:
+		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place2 == (0) {
+			goto callIntrinsicNext_native
+		}
+		_at3 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields)))) + _place2<<3)
+		goto callIntrinsicNext_found2
+	callIntrinsicNext_rare7:
+		_position2 = (_position2 + 1)
+		goto callIntrinsicNext_probe2
+	callIntrinsicNext_rare8:
+		_i = (((_i - uint64(hashData)) >> ((4) & 63)) + 1)
+		goto callIntrinsicNext_afterList
+	callIntrinsicNext_rare2:
+		if _key >= 0x1000000000000 {
+			goto callIntrinsicNext_rare3
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
+			goto callIntrinsicNext_rare3
+		}
+		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape))))
+		if _shape != (uint64(dictionary)) {
+			goto callIntrinsicNext_rare5
+		}
+		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))
+		_position2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
+	callIntrinsicNext_probe2:
+		_position2 = (_position2 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
+		_number2 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position2<<2), int(indexData))))
+		if _number2 == (0) {
+			goto callIntrinsicNext_native
+		}
+		_at4 = (_part2 + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at4), -8))) != _key {
+			goto callIntrinsicNext_rare7
+		}
+		_at3 = _at4
+	callIntrinsicNext_found2:
+		_at = _at3
+	callIntrinsicNext_found:
+		_i = (_at - (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields)))))
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) == (uint64(dictionary)) {
+			goto callIntrinsicNext_rare8
+		}
+		_i = (((_i - uint64(slotsData)) >> ((3) & 63)) + 1)
+		goto callIntrinsicNext_afterList
+	callIntrinsicNext_rare9:
+		if _i >= (*(*uint64)(unsafe.Add(unsafe.Add(heap, _fields), int(hashUsed)))) {
+			goto callIntrinsicNext_end
+		}
+		_at5 = (_fields + ((_i + 1) << ((4) & 63)) + uint64(hashData) - 8)
+		_value2 = (*(*uint64)(unsafe.Add(heap, _at5)))
+		if _value2 == (0) {
+			goto callIntrinsicNext_native
+		}
+		fuel = (fuel - 1)
+		_key3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at5), -8)))
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_key3)
+		*(*uint64)(_args) = uint64(_value2)
+		passedPointer0 = _args
+		passedWord1 = (2)
+		goto gave
+	}
+
+gave:
+	{
+		var _want uint64
+		_argument := passedWord1
+		_args := passedPointer0
+		_want = (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1)
+		if int64(_want) < int64((0)) {
+			goto gave_rare
+		}
+		if _argument >= _want {
+			goto gave_after
+		}
+	gave_again:
+		*(*uint64)(unsafe.Add(unsafe.Add(_args, _argument<<3), -8)) = uint64((0))
+		_argument = (_argument + 1)
+		if _argument < _want {
+			goto gave_again
+		}
+	gave_after:
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	gave_rare:
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.top)))) = uint64((uint64(uintptr(unsafe.Add(unsafe.Add(_args, _argument<<3), -8))) - uint64(uintptr(heap))))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 callIntrinsicIpairsStep:
@@ -12877,35 +14582,6 @@ callIntrinsicIpairs:
 		passedPointer0 = _args
 		passedWord1 = _count
 		goto callNotIntrinsic
-	}
-
-gave:
-	{
-		var _want uint64
-		_argument := passedWord1
-		_args := passedPointer0
-		_want = (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1)
-		if int64(_want) < int64((0)) {
-			goto gave_rare
-		}
-		if _argument >= _want {
-			goto gave_after
-		}
-	gave_again:
-		*(*uint64)(unsafe.Add(unsafe.Add(_args, _argument<<3), -8)) = uint64((0))
-		_argument = (_argument + 1)
-		if _argument < _want {
-			goto gave_again
-		}
-	gave_after:
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
-	gave_rare:
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.top)))) = uint64((uint64(uintptr(unsafe.Add(unsafe.Add(_args, _argument<<3), -8))) - uint64(uintptr(heap))))
-		pc = unsafe.Add(pc, 8)
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
 	}
 
 callIntrinsicPairs:
@@ -13229,28 +14905,37 @@ callIntrinsicRawGet:
 		var _position uint64
 		var _array uint64
 		var _shape uint64
-		var _position4 uint64
-		var _part2 uint64
-		var _number2 uint64
+		var _position5 uint64
+		var _part3 uint64
+		var _number3 uint64
+		var _at5 uint64
 		var _at4 uint64
-		var _at3 uint64
-		var _at uint64
+		var _at2 uint64
 		var _value uint64
-		var _f float64
-		var _n uint64
-		var _position2 uint64
-		var _array2 uint64
 		var _position3 uint64
-		var _n2 uint64
+		var _whole uint64
 		var _mixed uint64
 		var _high uint64
 		var _high2 uint64
 		var _part uint64
 		var _number uint64
-		var _at2 uint64
-		var _index uint64
+		var _at uint64
+		var _f float64
+		var _n uint64
+		var _position2 uint64
+		var _array2 uint64
+		var _position4 uint64
+		var _n2 uint64
+		var _mixed2 uint64
+		var _high3 uint64
+		var _high4 uint64
+		var _part2 uint64
+		var _number2 uint64
+		var _at3 uint64
 		var _fact unsafe.Pointer
 		var _place uint64
+		var _index uint64
+		var _place2 uint64
 		if _count != (2) {
 			goto callIntrinsicRawGet_native
 		}
@@ -13271,32 +14956,32 @@ callIntrinsicRawGet:
 		goto callIntrinsicRawGet_got
 	callIntrinsicRawGet_outside:
 		if _argument2 >= 0x1000000000000 {
-			goto callIntrinsicRawGet_rare
+			goto callIntrinsicRawGet_rare2
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerTag)))) != (uint64(tagShortString)) {
-			goto callIntrinsicRawGet_rare
+			goto callIntrinsicRawGet_rare2
 		}
 		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape))))
 		if _shape != (uint64(dictionary)) {
-			goto callIntrinsicRawGet_rare3
-		}
-		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))
-		_position4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument2), int(stringHash))))
-	callIntrinsicRawGet_probe2:
-		_position4 = (_position4 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
-		_number2 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position4<<2), int(indexData))))
-		if _number2 == (0) {
-			goto callIntrinsicRawGet_absent
-		}
-		_at4 = (_part2 + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at4), -8))) != _argument2 {
 			goto callIntrinsicRawGet_rare4
 		}
-		_at3 = _at4
+		_part3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))
+		_position5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument2), int(stringHash))))
+	callIntrinsicRawGet_probe3:
+		_position5 = (_position5 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashMask)))))
+		_number3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part3), int(hashIndex))))), _position5<<2), int(indexData))))
+		if _number3 == (0) {
+			goto callIntrinsicRawGet_absent
+		}
+		_at5 = (_part3 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at5), -8))) != _argument2 {
+			goto callIntrinsicRawGet_rare6
+		}
+		_at4 = _at5
 	callIntrinsicRawGet_found2:
-		_at = _at3
+		_at2 = _at4
 	callIntrinsicRawGet_found:
-		_value = (*(*uint64)(unsafe.Add(heap, _at)))
+		_value = (*(*uint64)(unsafe.Add(heap, _at2)))
 	callIntrinsicRawGet_got:
 		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_value)
 		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
@@ -13312,29 +14997,62 @@ callIntrinsicRawGet:
 	callIntrinsicRawGet_absent:
 		_value = (0)
 		goto callIntrinsicRawGet_got
+	callIntrinsicRawGet_rare:
+		_position3 = (_position3 + 1)
+		goto callIntrinsicRawGet_probe
+	callIntrinsicRawGet_beyond:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
+			goto callIntrinsicRawGet_absent
+		}
+		_mixed = (_whole ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
+		_high = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
+		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high2)
+		_part = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))
+		_position3 = _mixed
+	callIntrinsicRawGet_probe:
+		_position3 = (_position3 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position3<<2), int(indexData))))
+		if _number == (0) {
+			goto callIntrinsicRawGet_absent
+		}
+		_at = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at), -8))) != _whole {
+			goto callIntrinsicRawGet_rare
+		}
+		_value = (*(*uint64)(unsafe.Add(heap, _at)))
+		goto callIntrinsicRawGet_got
 	callIntrinsicRawGet_float:
 		_f = math.Float64frombits((_argument2 - 0x2000000000000))
 		_n = uint64(int64(_f))
 		if float64(int64(_n)) != _f {
 			goto callIntrinsicRawGet_native
 		}
-		_position2 = (_n - 1)
+		_whole = (_n - 0x2000000000000)
+		if _whole < 0xfffc000000000000 {
+			goto callIntrinsicRawGet_native
+		}
+		_position2 = (_whole + 0x2000000000000 - 1)
 		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
 		if _position2 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) {
-			goto callIntrinsicRawGet_native
+			goto callIntrinsicRawGet_beyond
 		}
 		_value = (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array2), _position2<<3), int(slotsData))))
 		goto callIntrinsicRawGet_got
+	callIntrinsicRawGet_rare3:
+		_position4 = (_position4 + 1)
+		goto callIntrinsicRawGet_probe2
 	callIntrinsicRawGet_rare2:
-		_position3 = (_position3 + 1)
-		goto callIntrinsicRawGet_probe
-	callIntrinsicRawGet_rare:
 		_n2 = _argument2
 		if _argument2 >= 0xfffc000000000000 {
 			goto callIntrinsicRawGet_after
 		}
 		if _argument2 >= 0x2000000000000 {
 			goto callIntrinsicRawGet_float
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
+			goto callIntrinsicRawGet_absent
 		}
 		if _argument2 >= 0x1000000000000 {
 			goto callIntrinsicRawGet_decided3
@@ -13358,44 +15076,68 @@ callIntrinsicRawGet:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
 			goto callIntrinsicRawGet_absent
 		}
-		_mixed = (_n2 ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
-		_high = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
-		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
-		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
-		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high2)
-		_part = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))
-		_position3 = _mixed
-	callIntrinsicRawGet_probe:
-		_position3 = (_position3 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
-		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position3<<2), int(indexData))))
-		if _number == (0) {
+		_mixed2 = (_n2 ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
+		_high3 = high(bits.Mul64(_mixed2, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed2 = ((_mixed2 * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high3)
+		_high4 = high(bits.Mul64(_mixed2, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed2 = ((_mixed2 * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high4)
+		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))
+		_position4 = _mixed2
+	callIntrinsicRawGet_probe2:
+		_position4 = (_position4 & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashMask)))))
+		_number2 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part2), int(hashIndex))))), _position4<<2), int(indexData))))
+		if _number2 == (0) {
 			goto callIntrinsicRawGet_absent
 		}
-		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _argument2 {
-			goto callIntrinsicRawGet_rare2
+		_at3 = (_part2 + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at3), -8))) != _argument2 {
+			goto callIntrinsicRawGet_rare3
 		}
-		_at = _at2
+		_at2 = _at3
 		goto callIntrinsicRawGet_found
-	callIntrinsicRawGet_rare3:
+	callIntrinsicRawGet_rare5:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
+			goto callIntrinsicRawGet_native
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_argument2 << ((8) & 63)))
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
+		if _place < (uint64(firstField)) {
+			goto callIntrinsicRawGet_known
+		}
+	callIntrinsicRawGet_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _argument2 {
+			goto callIntrinsicRawGet_after3
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
+		goto callIntrinsicRawGet_known
+	callIntrinsicRawGet_after3:
+		_place = (_place - 1)
+		if _place >= (uint64(firstField)) {
+			goto callIntrinsicRawGet_again
+		}
+		goto callIntrinsicRawGet_known
+	callIntrinsicRawGet_rare4:
 		_index = (((_argument2 + _argument2) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto callIntrinsicRawGet_native
+			goto callIntrinsicRawGet_rare5
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _argument2 {
-			goto callIntrinsicRawGet_native
+			goto callIntrinsicRawGet_rare5
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place == (0) {
+	callIntrinsicRawGet_known:
+		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place2 == (0) {
 			goto callIntrinsicRawGet_absent
 		}
-		_at3 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields)))) + _place<<3)
+		_at4 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields)))) + _place2<<3)
 		goto callIntrinsicRawGet_found2
-	callIntrinsicRawGet_rare4:
-		_position4 = (_position4 + 1)
-		goto callIntrinsicRawGet_probe2
+	callIntrinsicRawGet_rare6:
+		_position5 = (_position5 + 1)
+		goto callIntrinsicRawGet_probe3
 	callIntrinsicRawGet_adjust:
 		passedPointer0 = _args
 		passedWord1 = (1)
@@ -13729,9 +15471,14 @@ callIntrinsicByte:
 		_count := passedWord1
 		_args := passedPointer0
 		var _position uint64
-		var _argument uint64
-		var _i uint64
+		var _argument2 uint64
+		var _i2 uint64
 		var _code uint64
+		var _argument uint64
+		var _from uint64
+		var _n uint64
+		var _i uint64
+		var _text unsafe.Pointer
 		_position = 0xfffe000000000001
 		if _count == (1) {
 			goto callIntrinsicByte_after
@@ -13741,25 +15488,25 @@ callIntrinsicByte:
 		}
 		_position = (*(*uint64)(unsafe.Add(_args, 8)))
 		if _count == (2) {
-			goto callIntrinsicByte_decided
+			goto callIntrinsicByte_decided5
 		}
 		if _position != (*(*uint64)(unsafe.Add(_args, 16))) {
-			goto callIntrinsicByte_native
+			goto callIntrinsicByte_rare
 		}
-	callIntrinsicByte_decided:
+	callIntrinsicByte_decided5:
 	callIntrinsicByte_after:
-		_argument = (*(*uint64)(_args))
-		_i = (_position + 0x2000000000000 - 1)
-		if _argument >= 0x1000000000000 {
+		_argument2 = (*(*uint64)(_args))
+		_i2 = (_position + 0x2000000000000 - 1)
+		if _argument2 >= 0x1000000000000 {
 			goto callIntrinsicByte_native
 		}
-		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
+		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
 			goto callIntrinsicByte_native
 		}
-		if _i >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) {
+		if _i2 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerLength)))) {
 			goto callIntrinsicByte_native
 		}
-		_code = uint64(*(*uint8)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument), _i), int(stringData))))
+		_code = uint64(*(*uint8)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument2), _i2), int(stringData))))
 		*(*uint64)(unsafe.Add(_args, -8)) = uint64((_code - 0x2000000000000))
 		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
 			goto callIntrinsicByte_adjust
@@ -13771,6 +15518,44 @@ callIntrinsicByte:
 		passedPointer0 = _args
 		passedWord1 = _count
 		goto callNotIntrinsic
+	callIntrinsicByte_rare:
+		_argument = (*(*uint64)(_args))
+		_from = (_position + 0x2000000000000 - 1)
+		_n = ((*(*uint64)(unsafe.Add(_args, 16))) + 0x2000000000000)
+		if _argument >= 0x1000000000000 {
+			goto callIntrinsicByte_native
+		}
+		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
+			goto callIntrinsicByte_native
+		}
+		if _from >= _n {
+			goto callIntrinsicByte_native
+		}
+		if _n > uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) {
+			goto callIntrinsicByte_native
+		}
+		_n = (_n - _from)
+		if _n >= (uint64(maxFreeValues)) {
+			goto callIntrinsicByte_native
+		}
+		if uint64(uintptr(unsafe.Add(_args, (_count+_n+uint64(NativeSlots))<<3))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
+			goto callIntrinsicByte_native
+		}
+		if uint64(uintptr(record)) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreFrameLimit))))) {
+			goto callIntrinsicByte_native
+		}
+		fuel = (fuel - ((_n - 1) << ((3) & 63)))
+		_text = unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument), _from), int(stringData))
+		_i = (0)
+	callIntrinsicByte_again:
+		*(*uint64)(unsafe.Add(unsafe.Add(_args, _i<<3), -8)) = uint64((uint64(*(*uint8)(unsafe.Add(_text, _i))) - 0x2000000000000))
+		_i = (_i + 1)
+		if _i < _n {
+			goto callIntrinsicByte_again
+		}
+		passedPointer0 = _args
+		passedWord1 = _n
+		goto gave
 	callIntrinsicByte_adjust:
 		passedPointer0 = _args
 		passedWord1 = (1)
@@ -14213,17 +15998,54 @@ callIntrinsicInsert:
 		_count := passedWord1
 		_args := passedPointer0
 		var _argument uint64
+		var _array2 uint64
+		var _n2 uint64
+		var _items unsafe.Pointer
+		var _length uint64
+		var _array5 uint64
+		var _at7 uint64
+		var _at8 uint64
+		var _argument3 uint64
+		var _position uint64
 		var _array uint64
 		var _n uint64
-		var _items unsafe.Pointer
-		var _array2 uint64
+		var _key uint64
+		var _mixed uint64
+		var _high uint64
+		var _high2 uint64
+		var _part uint64
+		var _number uint64
 		var _at uint64
-		var _at2 uint64
-		var _argument2 uint64
-		var _array3 uint64
-		var _n2 uint64
+		var _absent uint64
+		var _middle uint64
+		var _at3 uint64
 		var _log unsafe.Pointer
 		var _left uint64
+		var _at4 uint64
+		var _log2 unsafe.Pointer
+		var _left2 uint64
+		var _at5 uint64
+		var _array4 uint64
+		var _n4 uint64
+		var _at6 uint64
+		var _log3 unsafe.Pointer
+		var _left3 uint64
+		var _array3 uint64
+		var _n3 uint64
+		var _i uint64
+		var _size uint64
+		var _zone unsafe.Pointer
+		var _vector uint64
+		var _end uint64
+		var _i2 uint64
+		var _old uint64
+		var _next uint64
+		var _at2 uint64
+		var _argument2 uint64
+		var _array6 uint64
+		var _n5 uint64
+		var _log4 unsafe.Pointer
+		var _left4 uint64
 		if _count != (2) {
 			goto callIntrinsicInsert_native
 		}
@@ -14234,76 +16056,68 @@ callIntrinsicInsert:
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) != (uint64(tagTable)) {
 			goto callIntrinsicInsert_native
 		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) == (0) {
-			goto callIntrinsicInsert_decided3
-		}
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventLen)) == 0 {
-			goto callIntrinsicInsert_native
-		}
-	callIntrinsicInsert_decided3:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) == (0) {
-			goto callIntrinsicInsert_decided4
-		}
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
-			goto callIntrinsicInsert_native
-		}
-	callIntrinsicInsert_decided4:
-		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
-		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength))))
-		_items = unsafe.Add(unsafe.Add(heap, _array), int(slotsData))
-		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) != (0) {
 			goto callIntrinsicInsert_rare
 		}
 	callIntrinsicInsert_back:
-		if _n == (0) {
-			goto callIntrinsicInsert_full
-		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
-			goto callIntrinsicInsert_rare2
-		}
-		if _array == _argument {
+		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		_n2 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength))))
+		_items = unsafe.Add(unsafe.Add(heap, _array2), int(slotsData))
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto callIntrinsicInsert_rare3
 		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint)))) >= _n {
-			goto callIntrinsicInsert_native
+	callIntrinsicInsert_back3:
+		if _n2 == (0) {
+			goto callIntrinsicInsert_full
 		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))))
-		if (*(*uint64)(unsafe.Add(_items, _n<<3))) == (0) {
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n2<<3), -8))) != (0) {
 			goto callIntrinsicInsert_rare4
 		}
-		_n = (_n + 1)
-		if (*(*uint64)(unsafe.Add(_items, _n<<3))) != (0) {
-			goto callIntrinsicInsert_native
+		if _array2 == _argument {
+			goto callIntrinsicInsert_rare5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorHint)))) >= _n2 {
+			goto callIntrinsicInsert_search
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorHint))))
+		if (*(*uint64)(unsafe.Add(_items, _n2<<3))) == (0) {
+			goto callIntrinsicInsert_rare6
+		}
+		_n2 = (_n2 + 1)
+		if (*(*uint64)(unsafe.Add(_items, _n2<<3))) != (0) {
+			goto callIntrinsicInsert_search
 		}
 	callIntrinsicInsert_hinted:
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))) = uint64(_n)
-	callIntrinsicInsert_found:
-		if _n != (0) {
-			goto callIntrinsicInsert_decided9
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorHint))) = uint64(_n2)
+	callIntrinsicInsert_found2:
+		_length = _n2
+	callIntrinsicInsert_measured:
+		if _length != (0) {
+			goto callIntrinsicInsert_decided13
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))), int(headerLength)))) <= (uint64(maxOwnList)) {
-			goto callIntrinsicInsert_decided9
+			goto callIntrinsicInsert_decided13
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))), int(vectorFront)))) != (0) {
 			goto callIntrinsicInsert_native
 		}
-	callIntrinsicInsert_decided9:
-		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
-		if _n >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) {
-			goto callIntrinsicInsert_native
+	callIntrinsicInsert_decided13:
+		_array5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		if _length >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array5), int(headerLength)))) {
+			goto callIntrinsicInsert_grow
 		}
-		_at = (_array2 + _n<<3 + uint64(slotsData))
+		_at7 = (_array5 + _length<<3 + uint64(slotsData))
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
-			goto callIntrinsicInsert_rare5
+			goto callIntrinsicInsert_rare11
 		}
-	callIntrinsicInsert_back5:
-		_argument2 = (*(*uint64)(unsafe.Add(_args, 8)))
-		_at2 = _at
-		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_argument2)
-		if (_argument2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto callIntrinsicInsert_rare6
+	callIntrinsicInsert_back11:
+		_argument3 = (*(*uint64)(unsafe.Add(_args, 8)))
+		_at8 = _at7
+		*(*uint64)(unsafe.Add(heap, _at8)) = uint64(_argument3)
+		if (_argument3 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto callIntrinsicInsert_rare12
 		}
-	callIntrinsicInsert_back6:
+	callIntrinsicInsert_back12:
 		passedPointer0 = _args
 		passedWord1 = (0)
 		goto gave
@@ -14312,83 +16126,370 @@ callIntrinsicInsert:
 		passedWord1 = _count
 		goto callNotIntrinsic
 	callIntrinsicInsert_rare:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) == (0) {
+			goto callIntrinsicInsert_decided2
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
+			goto callIntrinsicInsert_native
+		}
+	callIntrinsicInsert_decided2:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) == (0) {
 			goto callIntrinsicInsert_back
 		}
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))), int(hashTopKey)))) != (0) {
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventLen)) == 0 {
 			goto callIntrinsicInsert_native
 		}
 		goto callIntrinsicInsert_back
 	callIntrinsicInsert_rare2:
-		if (*(*uint64)(_items)) == (0) {
+		_position = (_position + 1)
+		goto callIntrinsicInsert_probe
+	callIntrinsicInsert_search:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto callIntrinsicInsert_native
+		}
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength))))
+		if _n == (0) {
+			goto callIntrinsicInsert_decided4
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _n<<3), int(slotsData)-8))) == (0) {
+			goto callIntrinsicInsert_after
+		}
+	callIntrinsicInsert_decided4:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
+			goto callIntrinsicInsert_native
+		}
+		if _n == (0) {
+			goto callIntrinsicInsert_decided6
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(slotsData)))) == (0) {
+			goto callIntrinsicInsert_native
+		}
+	callIntrinsicInsert_decided6:
+		_key = ((_n + 1) - 0x2000000000000)
+		_mixed = (_key ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
+		_high = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
+		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high2)
+		_part = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))
+		_position = _mixed
+	callIntrinsicInsert_probe:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number == (0) {
+			goto callIntrinsicInsert_found
+		}
+		_at = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at), -8))) != _key {
+			goto callIntrinsicInsert_rare2
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
+			goto callIntrinsicInsert_found
+		}
+		goto callIntrinsicInsert_native
+	callIntrinsicInsert_after:
+		if _array == _argument {
+			goto callIntrinsicInsert_decided7
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint)))) < _n {
+			goto callIntrinsicInsert_native
+		}
+	callIntrinsicInsert_decided7:
+		_absent = _n
+		_n = (_n - 1)
+		if _n == (0) {
+			goto callIntrinsicInsert_after2
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _n<<3), int(slotsData)-8))) != (0) {
+			goto callIntrinsicInsert_after2
+		}
+		_n = (0)
+	callIntrinsicInsert_again:
+		_middle = ((_n + _absent) >> ((1) & 63))
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _middle<<3), int(slotsData)-8))) == (0) {
+			goto callIntrinsicInsert_after3
+		}
+		_n = _middle
+		goto callIntrinsicInsert_halved
+	callIntrinsicInsert_after3:
+		_absent = _middle
+	callIntrinsicInsert_halved:
+		if (_absent - _n) > (1) {
+			goto callIntrinsicInsert_again
+		}
+	callIntrinsicInsert_after2:
+		if _array == _argument {
+			goto callIntrinsicInsert_after4
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))) = uint64(_n)
+	callIntrinsicInsert_after4:
+	callIntrinsicInsert_found:
+		_length = _n
+		goto callIntrinsicInsert_measured
+	callIntrinsicInsert_rare3:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
+			goto callIntrinsicInsert_back3
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))), int(hashTopKey)))) != (0) {
+			goto callIntrinsicInsert_search
+		}
+		goto callIntrinsicInsert_back3
+	callIntrinsicInsert_rare4:
+		if (*(*uint64)(_items)) == (0) {
+			goto callIntrinsicInsert_search
 		}
 	callIntrinsicInsert_full:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) == (uint64(dictionary)) {
-			goto callIntrinsicInsert_native
+			goto callIntrinsicInsert_search
 		}
-		goto callIntrinsicInsert_found
-	callIntrinsicInsert_rare3:
-	callIntrinsicInsert_again:
-		_n = (_n - 1)
-		if _n == (0) {
-			goto callIntrinsicInsert_found
-		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
-			goto callIntrinsicInsert_found
-		}
-		if _n < (uint64(defaultSlots)) {
-			goto callIntrinsicInsert_again
-		}
-		goto callIntrinsicInsert_native
-	callIntrinsicInsert_rare4:
-		if _n == (0) {
-			goto callIntrinsicInsert_found
-		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
-			goto callIntrinsicInsert_found
-		}
-		_n = (_n - 1)
-		if _n == (0) {
-			goto callIntrinsicInsert_hinted
-		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
-			goto callIntrinsicInsert_hinted
-		}
-		goto callIntrinsicInsert_native
+		goto callIntrinsicInsert_found2
 	callIntrinsicInsert_rare5:
-		_array3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
-		_n2 = ((((_at - _array3) - uint64(slotsData)) >> ((3) & 63)) + 1)
-		if _array3 == _argument {
-			goto callIntrinsicInsert_back5
+	callIntrinsicInsert_again2:
+		_n2 = (_n2 - 1)
+		if _n2 == (0) {
+			goto callIntrinsicInsert_found2
 		}
-		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint)))) >= _n2 {
-			goto callIntrinsicInsert_back5
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n2<<3), -8))) != (0) {
+			goto callIntrinsicInsert_found2
 		}
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array3), int(vectorHint))) = uint64(_n2)
-		goto callIntrinsicInsert_back5
+		if _n2 < (uint64(defaultSlots)) {
+			goto callIntrinsicInsert_again2
+		}
+		goto callIntrinsicInsert_search
 	callIntrinsicInsert_rare6:
-		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto callIntrinsicInsert_back6
+		if _n2 == (0) {
+			goto callIntrinsicInsert_found2
 		}
-		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
-			goto callIntrinsicInsert_after3
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n2<<3), -8))) != (0) {
+			goto callIntrinsicInsert_found2
+		}
+		_n2 = (_n2 - 1)
+		if _n2 == (0) {
+			goto callIntrinsicInsert_hinted
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n2<<3), -8))) != (0) {
+			goto callIntrinsicInsert_hinted
+		}
+		goto callIntrinsicInsert_search
+	callIntrinsicInsert_rare7:
+		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto callIntrinsicInsert_back7
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto callIntrinsicInsert_after7
 		}
 		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
 		_left = ((*(*uint64)(_log)) - uint64(logEntry))
 		*(*uint64)(_log) = uint64(_left)
 		if int64(_left) < int64((0)) {
-			goto callIntrinsicInsert_after4
+			goto callIntrinsicInsert_after8
 		}
 		_log = unsafe.Add(_log, _left)
-		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at2)
-		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
-		goto callIntrinsicInsert_back6
-	callIntrinsicInsert_after4:
-	callIntrinsicInsert_after3:
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto callIntrinsicInsert_back6
+		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at3)
+		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
+		goto callIntrinsicInsert_back7
+	callIntrinsicInsert_after8:
+	callIntrinsicInsert_after7:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto callIntrinsicInsert_back7
+	callIntrinsicInsert_stop:
+		goto stop
+	callIntrinsicInsert_rare8:
+		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto callIntrinsicInsert_back8
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at4))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto callIntrinsicInsert_after14
+		}
+		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
+		*(*uint64)(_log2) = uint64(_left2)
+		if int64(_left2) < int64((0)) {
+			goto callIntrinsicInsert_after15
+		}
+		_log2 = unsafe.Add(_log2, _left2)
+		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at4)
+		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at4))))
+		goto callIntrinsicInsert_back8
+	callIntrinsicInsert_after15:
+	callIntrinsicInsert_after14:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at4 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at4 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto callIntrinsicInsert_back8
+	callIntrinsicInsert_rare9:
+		_array4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		_n4 = ((((_at5 - _array4) - uint64(slotsData)) >> ((3) & 63)) + 1)
+		if _array4 == _argument {
+			goto callIntrinsicInsert_back9
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array4), int(vectorHint)))) >= _n4 {
+			goto callIntrinsicInsert_back9
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array4), int(vectorHint))) = uint64(_n4)
+		goto callIntrinsicInsert_back9
+	callIntrinsicInsert_rare10:
+		if (_at6 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto callIntrinsicInsert_back10
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at6))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto callIntrinsicInsert_after18
+		}
+		_log3 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left3 = ((*(*uint64)(_log3)) - uint64(logEntry))
+		*(*uint64)(_log3) = uint64(_left3)
+		if int64(_left3) < int64((0)) {
+			goto callIntrinsicInsert_after19
+		}
+		_log3 = unsafe.Add(_log3, _left3)
+		*(*uint64)(unsafe.Add(_log3, 8)) = uint64(_at6)
+		*(*uint64)(unsafe.Add(_log3, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at6))))
+		goto callIntrinsicInsert_back10
+	callIntrinsicInsert_after19:
+	callIntrinsicInsert_after18:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at6 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at6 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto callIntrinsicInsert_back10
+	callIntrinsicInsert_grow:
+		if (*(*uint64)(unsafe.Add(_args, 8))) == (0) {
+			goto callIntrinsicInsert_native
+		}
+		_array3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		_n3 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array3), int(headerLength))))
+		if _n3 >= (uint64(smallList)) {
+			goto callIntrinsicInsert_native
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) == (uint64(dictionary)) {
+			goto callIntrinsicInsert_native
+		}
+		if _n3 != (0) {
+			goto callIntrinsicInsert_after5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields)))) == _argument {
+			goto callIntrinsicInsert_after5
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) != (uint64(defaultSlots)) {
+			goto callIntrinsicInsert_after5
+		}
+		if _array3 != (0) {
+			goto callIntrinsicInsert_native
+		}
+		_at3 = (_argument + uint64(tableArray))
+		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_argument)
+		if (_argument - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto callIntrinsicInsert_rare7
+		}
+	callIntrinsicInsert_back7:
+		_at2 = (_argument + uint64(slotsData))
+		goto callIntrinsicInsert_made
+	callIntrinsicInsert_after5:
+		_i = (0)
+		if _i >= _n3 {
+			goto callIntrinsicInsert_after9
+		}
+	callIntrinsicInsert_again3:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array3), _i<<3), int(slotsData)))) == (0) {
+			goto callIntrinsicInsert_native
+		}
+		_i = (_i + 1)
+		if _i < _n3 {
+			goto callIntrinsicInsert_again3
+		}
+	callIntrinsicInsert_after9:
+		_size = (uint64(defaultSlots))
+		if _size > _n3 {
+			goto callIntrinsicInsert_after10
+		}
+	callIntrinsicInsert_again4:
+		_size = (_size + _size)
+		if _size <= _n3 {
+			goto callIntrinsicInsert_again4
+		}
+	callIntrinsicInsert_after10:
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_vector = (*(*uint64)(_zone))
+		_end = (_vector + _size<<3 + uint64(slotsData))
+		if _end > (*(*uint64)(unsafe.Add(_zone, 8))) {
+			goto callIntrinsicInsert_stop
+		}
+		*(*uint64)(_zone) = uint64(_end)
+		*(*uint64)(unsafe.Add(heap, _vector)) = uint64(((_size << ((32) & 63)) | (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.vector)))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _vector), int(vectorHint))) = uint64(_size)
+		if _n3 == (0) {
+			goto callIntrinsicInsert_after11
+		}
+		_old = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		_i2 = (0)
+	callIntrinsicInsert_again5:
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _vector), _i2<<3), int(slotsData))) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _old), _i2<<3), int(slotsData)))))
+		if _old != _argument {
+			goto callIntrinsicInsert_after12
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _old), _i2<<3), int(slotsData))) = uint64((0))
+	callIntrinsicInsert_after12:
+		_i2 = (_i2 + 1)
+		if _i2 < _n3 {
+			goto callIntrinsicInsert_again5
+		}
+	callIntrinsicInsert_after11:
+		_next = (_vector + _n3<<3 + uint64(slotsData))
+		_at4 = (_argument + uint64(tableArray))
+		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_vector)
+		if (_vector - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto callIntrinsicInsert_rare8
+		}
+	callIntrinsicInsert_back8:
+		_at2 = _next
+	callIntrinsicInsert_made:
+		_at5 = _at2
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto callIntrinsicInsert_rare9
+		}
+	callIntrinsicInsert_back9:
+		_argument2 = (*(*uint64)(unsafe.Add(_args, 8)))
+		_at6 = _at5
+		*(*uint64)(unsafe.Add(heap, _at6)) = uint64(_argument2)
+		if (_argument2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto callIntrinsicInsert_rare10
+		}
+	callIntrinsicInsert_back10:
+		passedPointer0 = _args
+		passedWord1 = (0)
+		goto gave
+	callIntrinsicInsert_rare11:
+		_array6 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		_n5 = ((((_at7 - _array6) - uint64(slotsData)) >> ((3) & 63)) + 1)
+		if _array6 == _argument {
+			goto callIntrinsicInsert_back11
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array6), int(vectorHint)))) >= _n5 {
+			goto callIntrinsicInsert_back11
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array6), int(vectorHint))) = uint64(_n5)
+		goto callIntrinsicInsert_back11
+	callIntrinsicInsert_rare12:
+		if (_at8 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto callIntrinsicInsert_back12
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at8))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto callIntrinsicInsert_after22
+		}
+		_log4 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left4 = ((*(*uint64)(_log4)) - uint64(logEntry))
+		*(*uint64)(_log4) = uint64(_left4)
+		if int64(_left4) < int64((0)) {
+			goto callIntrinsicInsert_after23
+		}
+		_log4 = unsafe.Add(_log4, _left4)
+		*(*uint64)(unsafe.Add(_log4, 8)) = uint64(_at8)
+		*(*uint64)(unsafe.Add(_log4, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at8))))
+		goto callIntrinsicInsert_back12
+	callIntrinsicInsert_after23:
+	callIntrinsicInsert_after22:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at8 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at8 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto callIntrinsicInsert_back12
 	}
 
 callIntrinsicPcall:
@@ -14978,6 +17079,582 @@ callIntrinsicResume:
 		goto callNotIntrinsic
 	}
 
+callIntrinsicRemove:
+	{
+		_count := passedWord1
+		_args := passedPointer0
+		var _argument uint64
+		var _array2 uint64
+		var _n2 uint64
+		var _items unsafe.Pointer
+		var _length uint64
+		var _position2 uint64
+		var _array3 uint64
+		var _at2 uint64
+		var _value uint64
+		var _position uint64
+		var _array uint64
+		var _n uint64
+		var _key uint64
+		var _mixed uint64
+		var _high uint64
+		var _high2 uint64
+		var _part uint64
+		var _number uint64
+		var _at uint64
+		var _absent uint64
+		var _middle uint64
+		if _count != (1) {
+			goto callIntrinsicRemove_native
+		}
+		_argument = (*(*uint64)(_args))
+		if _argument >= 0x1000000000000 {
+			goto callIntrinsicRemove_native
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) != (uint64(tagTable)) {
+			goto callIntrinsicRemove_native
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) != (0) {
+			goto callIntrinsicRemove_rare
+		}
+	callIntrinsicRemove_back:
+		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		_n2 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength))))
+		_items = unsafe.Add(unsafe.Add(heap, _array2), int(slotsData))
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto callIntrinsicRemove_rare3
+		}
+	callIntrinsicRemove_back3:
+		if _n2 == (0) {
+			goto callIntrinsicRemove_full
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n2<<3), -8))) != (0) {
+			goto callIntrinsicRemove_rare4
+		}
+		if _array2 == _argument {
+			goto callIntrinsicRemove_rare5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorHint)))) >= _n2 {
+			goto callIntrinsicRemove_search
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorHint))))
+		if (*(*uint64)(unsafe.Add(_items, _n2<<3))) == (0) {
+			goto callIntrinsicRemove_rare6
+		}
+		_n2 = (_n2 + 1)
+		if (*(*uint64)(unsafe.Add(_items, _n2<<3))) != (0) {
+			goto callIntrinsicRemove_search
+		}
+	callIntrinsicRemove_hinted:
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorHint))) = uint64(_n2)
+	callIntrinsicRemove_found2:
+		_length = _n2
+	callIntrinsicRemove_measured:
+		_position2 = (_length - 1)
+		_array3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		if _position2 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array3), int(headerLength)))) {
+			goto callIntrinsicRemove_native
+		}
+		_at2 = (_array3 + _position2<<3 + uint64(slotsData))
+		_value = (*(*uint64)(unsafe.Add(heap, _at2)))
+		*(*uint64)(unsafe.Add(heap, _at2)) = uint64((0))
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_value)
+		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
+			goto callIntrinsicRemove_adjust
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	callIntrinsicRemove_native:
+		passedPointer0 = _args
+		passedWord1 = _count
+		goto callNotIntrinsic
+	callIntrinsicRemove_rare:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) == (0) {
+			goto callIntrinsicRemove_decided2
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventIndex)) == 0 {
+			goto callIntrinsicRemove_native
+		}
+	callIntrinsicRemove_decided2:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) == (0) {
+			goto callIntrinsicRemove_decided3
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
+			goto callIntrinsicRemove_native
+		}
+	callIntrinsicRemove_decided3:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) == (0) {
+			goto callIntrinsicRemove_back
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventLen)) == 0 {
+			goto callIntrinsicRemove_native
+		}
+		goto callIntrinsicRemove_back
+	callIntrinsicRemove_rare2:
+		_position = (_position + 1)
+		goto callIntrinsicRemove_probe
+	callIntrinsicRemove_search:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto callIntrinsicRemove_native
+		}
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength))))
+		if _n == (0) {
+			goto callIntrinsicRemove_decided5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _n<<3), int(slotsData)-8))) == (0) {
+			goto callIntrinsicRemove_after
+		}
+	callIntrinsicRemove_decided5:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
+			goto callIntrinsicRemove_native
+		}
+		if _n == (0) {
+			goto callIntrinsicRemove_decided7
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(slotsData)))) == (0) {
+			goto callIntrinsicRemove_native
+		}
+	callIntrinsicRemove_decided7:
+		_key = ((_n + 1) - 0x2000000000000)
+		_mixed = (_key ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
+		_high = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
+		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high2)
+		_part = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))
+		_position = _mixed
+	callIntrinsicRemove_probe:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number == (0) {
+			goto callIntrinsicRemove_found
+		}
+		_at = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at), -8))) != _key {
+			goto callIntrinsicRemove_rare2
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
+			goto callIntrinsicRemove_found
+		}
+		goto callIntrinsicRemove_native
+	callIntrinsicRemove_after:
+		if _array == _argument {
+			goto callIntrinsicRemove_decided8
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint)))) < _n {
+			goto callIntrinsicRemove_native
+		}
+	callIntrinsicRemove_decided8:
+		_absent = _n
+		_n = (_n - 1)
+		if _n == (0) {
+			goto callIntrinsicRemove_after2
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _n<<3), int(slotsData)-8))) != (0) {
+			goto callIntrinsicRemove_after2
+		}
+		_n = (0)
+	callIntrinsicRemove_again:
+		_middle = ((_n + _absent) >> ((1) & 63))
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _middle<<3), int(slotsData)-8))) == (0) {
+			goto callIntrinsicRemove_after3
+		}
+		_n = _middle
+		goto callIntrinsicRemove_halved
+	callIntrinsicRemove_after3:
+		_absent = _middle
+	callIntrinsicRemove_halved:
+		if (_absent - _n) > (1) {
+			goto callIntrinsicRemove_again
+		}
+	callIntrinsicRemove_after2:
+		if _array == _argument {
+			goto callIntrinsicRemove_after4
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))) = uint64(_n)
+	callIntrinsicRemove_after4:
+	callIntrinsicRemove_found:
+		_length = _n
+		goto callIntrinsicRemove_measured
+	callIntrinsicRemove_rare3:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
+			goto callIntrinsicRemove_back3
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))), int(hashTopKey)))) != (0) {
+			goto callIntrinsicRemove_search
+		}
+		goto callIntrinsicRemove_back3
+	callIntrinsicRemove_rare4:
+		if (*(*uint64)(_items)) == (0) {
+			goto callIntrinsicRemove_search
+		}
+	callIntrinsicRemove_full:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) == (uint64(dictionary)) {
+			goto callIntrinsicRemove_search
+		}
+		goto callIntrinsicRemove_found2
+	callIntrinsicRemove_rare5:
+	callIntrinsicRemove_again2:
+		_n2 = (_n2 - 1)
+		if _n2 == (0) {
+			goto callIntrinsicRemove_found2
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n2<<3), -8))) != (0) {
+			goto callIntrinsicRemove_found2
+		}
+		if _n2 < (uint64(defaultSlots)) {
+			goto callIntrinsicRemove_again2
+		}
+		goto callIntrinsicRemove_search
+	callIntrinsicRemove_rare6:
+		if _n2 == (0) {
+			goto callIntrinsicRemove_found2
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n2<<3), -8))) != (0) {
+			goto callIntrinsicRemove_found2
+		}
+		_n2 = (_n2 - 1)
+		if _n2 == (0) {
+			goto callIntrinsicRemove_hinted
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n2<<3), -8))) != (0) {
+			goto callIntrinsicRemove_hinted
+		}
+		goto callIntrinsicRemove_search
+	callIntrinsicRemove_adjust:
+		passedPointer0 = _args
+		passedWord1 = (1)
+		goto gave
+	}
+
+callIntrinsicUnpack:
+	{
+		_count := passedWord1
+		_args := passedPointer0
+		var _argument uint64
+		var _array2 uint64
+		var _n2 uint64
+		var _items unsafe.Pointer
+		var _length uint64
+		var _to unsafe.Pointer
+		var _i uint64
+		var _from unsafe.Pointer
+		var _position uint64
+		var _array uint64
+		var _n uint64
+		var _key uint64
+		var _mixed uint64
+		var _high uint64
+		var _high2 uint64
+		var _part uint64
+		var _number uint64
+		var _at uint64
+		var _absent uint64
+		var _middle uint64
+		if _count != (1) {
+			goto callIntrinsicUnpack_native
+		}
+		_argument = (*(*uint64)(_args))
+		if _argument >= 0x1000000000000 {
+			goto callIntrinsicUnpack_native
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) != (uint64(tagTable)) {
+			goto callIntrinsicUnpack_native
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) != (0) {
+			goto callIntrinsicUnpack_rare
+		}
+	callIntrinsicUnpack_back:
+		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		_n2 = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength))))
+		_items = unsafe.Add(unsafe.Add(heap, _array2), int(slotsData))
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto callIntrinsicUnpack_rare3
+		}
+	callIntrinsicUnpack_back3:
+		if _n2 == (0) {
+			goto callIntrinsicUnpack_full
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n2<<3), -8))) != (0) {
+			goto callIntrinsicUnpack_rare4
+		}
+		if _array2 == _argument {
+			goto callIntrinsicUnpack_rare5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorHint)))) >= _n2 {
+			goto callIntrinsicUnpack_search
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorHint))))
+		if (*(*uint64)(unsafe.Add(_items, _n2<<3))) == (0) {
+			goto callIntrinsicUnpack_rare6
+		}
+		_n2 = (_n2 + 1)
+		if (*(*uint64)(unsafe.Add(_items, _n2<<3))) != (0) {
+			goto callIntrinsicUnpack_search
+		}
+	callIntrinsicUnpack_hinted:
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array2), int(vectorHint))) = uint64(_n2)
+	callIntrinsicUnpack_found2:
+		_length = _n2
+	callIntrinsicUnpack_measured:
+		if _length == (0) {
+			goto callIntrinsicUnpack_native
+		}
+		if _length >= (uint64(maxFreeValues)) {
+			goto callIntrinsicUnpack_native
+		}
+		if uint64(uintptr(unsafe.Add(_args, (_count+_length+uint64(NativeSlots))<<3))) > (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreLimit))))) {
+			goto callIntrinsicUnpack_native
+		}
+		if uint64(uintptr(record)) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.coreFrameLimit))))) {
+			goto callIntrinsicUnpack_native
+		}
+		fuel = (fuel - ((_length >> ((1) & 63)) << ((3) & 63)))
+		_to = unsafe.Add(_args, -8)
+		_from = unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))), int(slotsData))
+		_i = (0)
+	callIntrinsicUnpack_again3:
+		*(*uint64)(unsafe.Add(_to, _i<<3)) = uint64((*(*uint64)(unsafe.Add(_from, _i<<3))))
+		_i = (_i + 1)
+		if _i < _length {
+			goto callIntrinsicUnpack_again3
+		}
+		passedPointer0 = _args
+		passedWord1 = _length
+		goto gave
+	callIntrinsicUnpack_native:
+		passedPointer0 = _args
+		passedWord1 = _count
+		goto callNotIntrinsic
+	callIntrinsicUnpack_rare:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) == (0) {
+			goto callIntrinsicUnpack_decided2
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventIndex)) == 0 {
+			goto callIntrinsicUnpack_native
+		}
+	callIntrinsicUnpack_decided2:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) == (0) {
+			goto callIntrinsicUnpack_decided3
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
+			goto callIntrinsicUnpack_native
+		}
+	callIntrinsicUnpack_decided3:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta)))) == (0) {
+			goto callIntrinsicUnpack_back
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventLen)) == 0 {
+			goto callIntrinsicUnpack_native
+		}
+		goto callIntrinsicUnpack_back
+	callIntrinsicUnpack_rare2:
+		_position = (_position + 1)
+		goto callIntrinsicUnpack_probe
+	callIntrinsicUnpack_search:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
+			goto callIntrinsicUnpack_native
+		}
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
+		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength))))
+		if _n == (0) {
+			goto callIntrinsicUnpack_decided5
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _n<<3), int(slotsData)-8))) == (0) {
+			goto callIntrinsicUnpack_after
+		}
+	callIntrinsicUnpack_decided5:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
+			goto callIntrinsicUnpack_native
+		}
+		if _n == (0) {
+			goto callIntrinsicUnpack_decided7
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(slotsData)))) == (0) {
+			goto callIntrinsicUnpack_native
+		}
+	callIntrinsicUnpack_decided7:
+		_key = ((_n + 1) - 0x2000000000000)
+		_mixed = (_key ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
+		_high = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
+		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
+		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high2)
+		_part = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))
+		_position = _mixed
+	callIntrinsicUnpack_probe:
+		_position = (_position & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))))
+		if _number == (0) {
+			goto callIntrinsicUnpack_found
+		}
+		_at = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at), -8))) != _key {
+			goto callIntrinsicUnpack_rare2
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
+			goto callIntrinsicUnpack_found
+		}
+		goto callIntrinsicUnpack_native
+	callIntrinsicUnpack_after:
+		if _array == _argument {
+			goto callIntrinsicUnpack_decided8
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint)))) < _n {
+			goto callIntrinsicUnpack_native
+		}
+	callIntrinsicUnpack_decided8:
+		_absent = _n
+		_n = (_n - 1)
+		if _n == (0) {
+			goto callIntrinsicUnpack_after2
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _n<<3), int(slotsData)-8))) != (0) {
+			goto callIntrinsicUnpack_after2
+		}
+		_n = (0)
+	callIntrinsicUnpack_again:
+		_middle = ((_n + _absent) >> ((1) & 63))
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _array), _middle<<3), int(slotsData)-8))) == (0) {
+			goto callIntrinsicUnpack_after3
+		}
+		_n = _middle
+		goto callIntrinsicUnpack_halved
+	callIntrinsicUnpack_after3:
+		_absent = _middle
+	callIntrinsicUnpack_halved:
+		if (_absent - _n) > (1) {
+			goto callIntrinsicUnpack_again
+		}
+	callIntrinsicUnpack_after2:
+		if _array == _argument {
+			goto callIntrinsicUnpack_after4
+		}
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))) = uint64(_n)
+	callIntrinsicUnpack_after4:
+	callIntrinsicUnpack_found:
+		_length = _n
+		goto callIntrinsicUnpack_measured
+	callIntrinsicUnpack_rare3:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (uint64(dictionary)) {
+			goto callIntrinsicUnpack_back3
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableFields))))), int(hashTopKey)))) != (0) {
+			goto callIntrinsicUnpack_search
+		}
+		goto callIntrinsicUnpack_back3
+	callIntrinsicUnpack_rare4:
+		if (*(*uint64)(_items)) == (0) {
+			goto callIntrinsicUnpack_search
+		}
+	callIntrinsicUnpack_full:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) == (uint64(dictionary)) {
+			goto callIntrinsicUnpack_search
+		}
+		goto callIntrinsicUnpack_found2
+	callIntrinsicUnpack_rare5:
+	callIntrinsicUnpack_again2:
+		_n2 = (_n2 - 1)
+		if _n2 == (0) {
+			goto callIntrinsicUnpack_found2
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n2<<3), -8))) != (0) {
+			goto callIntrinsicUnpack_found2
+		}
+		if _n2 < (uint64(defaultSlots)) {
+			goto callIntrinsicUnpack_again2
+		}
+		goto callIntrinsicUnpack_search
+	callIntrinsicUnpack_rare6:
+		if _n2 == (0) {
+			goto callIntrinsicUnpack_found2
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n2<<3), -8))) != (0) {
+			goto callIntrinsicUnpack_found2
+		}
+		_n2 = (_n2 - 1)
+		if _n2 == (0) {
+			goto callIntrinsicUnpack_hinted
+		}
+		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n2<<3), -8))) != (0) {
+			goto callIntrinsicUnpack_hinted
+		}
+		goto callIntrinsicUnpack_search
+	}
+
+callIntrinsicChar:
+	{
+		_count := passedWord1
+		_args := passedPointer0
+		var _argument uint64
+		var _code uint64
+		var _letter uint64
+		if _count != (1) {
+			goto callIntrinsicChar_native
+		}
+		_argument = (*(*uint64)(_args))
+		_code = (_argument + 0x2000000000000)
+		if _code >= (256) {
+			goto callIntrinsicChar_native
+		}
+		_letter = (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialLetters))))), _code<<3), int(listData))))
+		if _letter == (0) {
+			goto callIntrinsicChar_native
+		}
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_letter)
+		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
+			goto callIntrinsicChar_adjust
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	callIntrinsicChar_native:
+		passedPointer0 = _args
+		passedWord1 = _count
+		goto callNotIntrinsic
+	callIntrinsicChar_adjust:
+		passedPointer0 = _args
+		passedWord1 = (1)
+		goto gave
+	}
+
+callIntrinsicToString:
+	{
+		_count := passedWord1
+		_args := passedPointer0
+		var _argument uint64
+		if _count != (1) {
+			goto callIntrinsicToString_native
+		}
+		_argument = (*(*uint64)(_args))
+		if _argument >= 0x1000000000000 {
+			goto callIntrinsicToString_native
+		}
+		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
+			goto callIntrinsicToString_native
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialMetas)+8*int(TypeString))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventToString)) == 0 {
+			goto callIntrinsicToString_native
+		}
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_argument)
+		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
+			goto callIntrinsicToString_adjust
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	callIntrinsicToString_native:
+		passedPointer0 = _args
+		passedWord1 = _count
+		goto callNotIntrinsic
+	callIntrinsicToString_adjust:
+		passedPointer0 = _args
+		passedWord1 = (1)
+		goto gave
+	}
+
 callAdjusted:
 	{
 		_code := passedPointer0
@@ -15284,9 +17961,10 @@ closeBeforeReturn:
 		var _co uint64
 		var _left uint64
 		var _code unsafe.Pointer
-		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
+		var _index uint64
+		var _place2 uint64
 		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))), int(contextRetainTop))))
 		if _n == (0) {
 			goto closeBeforeReturn_stop
@@ -15324,7 +18002,7 @@ closeBeforeReturn:
 		}
 		_at3 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at3), -8))) != _name {
-			goto closeBeforeReturn_rare2
+			goto closeBeforeReturn_rare3
 		}
 		_at2 = _at3
 	closeBeforeReturn_found:
@@ -15346,12 +18024,12 @@ closeBeforeReturn:
 		_left = (uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop)))) - 1)
 		*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop))) = uint32(_left)
 		if _left == (0) {
-			goto closeBeforeReturn_after
+			goto closeBeforeReturn_after3
 		}
 		if uint64(uintptr(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.stack)))))), ((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetained))))), _left<<3), int(stackData)-8)))+0x2000000000000)<<3))) >= uint64(uintptr(base)) {
 			goto closeBeforeReturn_kept
 		}
-	closeBeforeReturn_after:
+	closeBeforeReturn_after3:
 		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))) = uint8((uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags))))) - uint64(hasToClose)))
 	closeBeforeReturn_kept:
 		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_handler)
@@ -15368,23 +18046,47 @@ closeBeforeReturn:
 		goto startClosure
 	closeBeforeReturn_stop:
 		goto stop
+	closeBeforeReturn_rare2:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
+			goto closeBeforeReturn_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_name << ((8) & 63)))
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
+		if _place < (uint64(firstField)) {
+			goto closeBeforeReturn_known
+		}
+	closeBeforeReturn_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _name {
+			goto closeBeforeReturn_after2
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
+		goto closeBeforeReturn_known
+	closeBeforeReturn_after2:
+		_place = (_place - 1)
+		if _place >= (uint64(firstField)) {
+			goto closeBeforeReturn_again
+		}
+		goto closeBeforeReturn_known
 	closeBeforeReturn_rare:
 		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto closeBeforeReturn_stop
+			goto closeBeforeReturn_rare2
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
-			goto closeBeforeReturn_stop
+			goto closeBeforeReturn_rare2
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place == (0) {
+	closeBeforeReturn_known:
+		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place2 == (0) {
 			goto closeBeforeReturn_stop
 		}
-		_at2 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
+		_at2 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place2<<3)
 		goto closeBeforeReturn_found
-	closeBeforeReturn_rare2:
+	closeBeforeReturn_rare3:
 		_position = (_position + 1)
 		goto closeBeforeReturn_probe
 	}
@@ -16197,9 +18899,10 @@ opToClose:
 		var _co uint64
 		var _n uint64
 		var _position2 uint64
-		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
+		var _index uint64
+		var _place2 uint64
 		_v = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _v <= (8) {
 			goto opToClose_rare
@@ -16229,7 +18932,7 @@ opToClose:
 		}
 		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _name {
-			goto opToClose_rare3
+			goto opToClose_rare4
 		}
 		_at = _at2
 	opToClose_found:
@@ -16255,34 +18958,59 @@ opToClose:
 		goto opcodes
 	opToClose_stop:
 		goto stop
+	opToClose_rare3:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
+			goto opToClose_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_name << ((8) & 63)))
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
+		if _place < (uint64(firstField)) {
+			goto opToClose_known
+		}
+	opToClose_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _name {
+			goto opToClose_after2
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
+		goto opToClose_known
+	opToClose_after2:
+		_place = (_place - 1)
+		if _place >= (uint64(firstField)) {
+			goto opToClose_again
+		}
+		goto opToClose_known
 	opToClose_rare2:
 		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto opToClose_stop
+			goto opToClose_rare3
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
-			goto opToClose_stop
+			goto opToClose_rare3
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place == (0) {
+	opToClose_known:
+		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place2 == (0) {
 			goto opToClose_stop
 		}
-		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
+		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place2<<3)
 		goto opToClose_found
-	opToClose_rare3:
+	opToClose_rare4:
 		_position = (_position + 1)
 		goto opToClose_probe
 	}
 
 opClose:
 	{
-		var _name uint64
-		var _shape uint64
-		var _index uint64
 		var _fact unsafe.Pointer
+		var _shape uint64
+		var _name uint64
 		var _place uint64
+		var _index uint64
+		var _place2 uint64
 		var _meta uint64
 		var _position uint64
 		var _n uint64
@@ -16310,23 +19038,47 @@ opClose:
 		goto opcodes
 	opClose_stop:
 		goto stop
+	opClose_rare3:
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
+			goto opClose_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
+		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_name << ((8) & 63)))
+		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
+		if _place < (uint64(firstField)) {
+			goto opClose_known
+		}
+	opClose_again:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _name {
+			goto opClose_after2
+		}
+		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
+		goto opClose_known
+	opClose_after2:
+		_place = (_place - 1)
+		if _place >= (uint64(firstField)) {
+			goto opClose_again
+		}
+		goto opClose_known
 	opClose_rare2:
 		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto opClose_stop
+			goto opClose_rare3
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
-			goto opClose_stop
+			goto opClose_rare3
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place == (0) {
+	opClose_known:
+		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place2 == (0) {
 			goto opClose_stop
 		}
-		_at2 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
+		_at2 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place2<<3)
 		goto opClose_found
-	opClose_rare3:
+	opClose_rare4:
 		_position = (_position + 1)
 		goto opClose_probe
 	opClose_rare:
@@ -16368,7 +19120,7 @@ opClose:
 		}
 		_at3 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at3), -8))) != _name {
-			goto opClose_rare3
+			goto opClose_rare4
 		}
 		_at2 = _at3
 	opClose_found:
@@ -16390,12 +19142,12 @@ opClose:
 		_left = (uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop)))) - 1)
 		*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop))) = uint32(_left)
 		if _left == (0) {
-			goto opClose_after
+			goto opClose_after3
 		}
 		if uint64(uintptr(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.stack)))))), ((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetained))))), _left<<3), int(stackData)-8)))+0x2000000000000)<<3))) >= uint64(uintptr(base)) {
 			goto opClose_kept
 		}
-	opClose_after:
+	opClose_after3:
 		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))) = uint8((uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags))))) - uint64(hasToClose)))
 	opClose_kept:
 		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_handler)
@@ -19338,7 +22090,7 @@ opLenIntoAddK:
 			goto opLenIntoAddK_rare5
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint)))) >= _n {
-			goto opLenIntoAddK_stop
+			goto opLenIntoAddK_toSearch
 		}
 		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))))
 		if (*(*uint64)(unsafe.Add(_items, _n<<3))) == (0) {
@@ -19346,7 +22098,7 @@ opLenIntoAddK:
 		}
 		_n = (_n + 1)
 		if (*(*uint64)(unsafe.Add(_items, _n<<3))) != (0) {
-			goto opLenIntoAddK_stop
+			goto opLenIntoAddK_toSearch
 		}
 	opLenIntoAddK_hinted:
 		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array), int(vectorHint))) = uint64(_n)
@@ -19377,21 +22129,23 @@ opLenIntoAddK:
 			goto opLenIntoAddK_stop
 		}
 		goto opLenIntoAddK_back2
+	opLenIntoAddK_toSearch:
+		goto opLenSearch
 	opLenIntoAddK_rare3:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableShape)))) != (uint64(dictionary)) {
 			goto opLenIntoAddK_back3
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableFields))))), int(hashTopKey)))) != (0) {
-			goto opLenIntoAddK_stop
+			goto opLenIntoAddK_toSearch
 		}
 		goto opLenIntoAddK_back3
 	opLenIntoAddK_rare4:
 		if (*(*uint64)(_items)) == (0) {
-			goto opLenIntoAddK_stop
+			goto opLenIntoAddK_toSearch
 		}
 	opLenIntoAddK_full:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _v), int(tableShape)))) == (uint64(dictionary)) {
-			goto opLenIntoAddK_stop
+			goto opLenIntoAddK_toSearch
 		}
 		goto opLenIntoAddK_found
 	opLenIntoAddK_rare5:
@@ -19406,7 +22160,7 @@ opLenIntoAddK:
 		if _n < (uint64(defaultSlots)) {
 			goto opLenIntoAddK_again
 		}
-		goto opLenIntoAddK_stop
+		goto opLenIntoAddK_toSearch
 	opLenIntoAddK_rare6:
 		if _n == (0) {
 			goto opLenIntoAddK_found
@@ -19421,7 +22175,7 @@ opLenIntoAddK:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(_items, _n<<3), -8))) != (0) {
 			goto opLenIntoAddK_hinted
 		}
-		goto opLenIntoAddK_stop
+		goto opLenIntoAddK_toSearch
 	}
 
 opGetFieldThenGetField:
@@ -23306,6 +26060,14 @@ intrinsics:
 		goto callIntrinsicWrapped
 	case uint8(IntrinsicResume):
 		goto callIntrinsicResume
+	case uint8(IntrinsicRemove):
+		goto callIntrinsicRemove
+	case uint8(IntrinsicUnpack):
+		goto callIntrinsicUnpack
+	case uint8(IntrinsicChar):
+		goto callIntrinsicChar
+	case uint8(IntrinsicToString):
+		goto callIntrinsicToString
 	}
 	panic("vm: no entry in intrinsics")
 }

@@ -322,15 +322,16 @@ TEXT lookUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCC     rare
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
 	JCS     rare
-	MOVQ    $const_freeLinks, BX // links
+	MOVQ    $const_freeLinks, AX // links
+	MOVQ    AX, (State_spills+0)(rSTATE)
 	MOVQ    const_tableShape(rHEAP)(CX*1), AX // shape3
-	MOVBLZX site_places(rPC), DX // place
+	MOVBLZX site_places(rPC), BX // place
 	CMPQ    AX, site_first(rPC)
 	JEQ     placed
-	MOVBLZX (site_places+1)(rPC), DX // place
+	MOVBLZX (site_places+1)(rPC), BX // place
 	CMPQ    AX, site_second(rPC)
 	JEQ     placed
-	MOVBLZX (site_places+2)(rPC), DX // place
+	MOVBLZX (site_places+2)(rPC), BX // place
 	CMPQ    AX, site_third(rPC)
 	JEQ     placed
 	CMPQ    AX, $const_dictionary
@@ -352,21 +353,21 @@ rare2:
 	ADDQ    $1, AX
 	JMP     probe
 inDictionary:
-	MOVQ    site_key(rPC), DX // key
-	MOVQ    const_tableFields(rHEAP)(CX*1), SI // part
-	MOVQ    const_stringHash(rHEAP)(DX*1), AX // position
+	MOVQ    site_key(rPC), BX // key
+	MOVQ    const_tableFields(rHEAP)(CX*1), DX // part
+	MOVQ    const_stringHash(rHEAP)(BX*1), AX // position
 probe:
-	ANDQ    const_hashMask(rHEAP)(SI*1), AX
-	MOVQ    const_hashIndex(rHEAP)(SI*1), R15
-	LEAQ    0(rHEAP)(R15*1), R15
-	MOVL    const_indexData(R15)(AX*4), R15 // number
-	TESTQ   R15, R15
+	ANDQ    const_hashMask(rHEAP)(DX*1), AX
+	MOVQ    const_hashIndex(rHEAP)(DX*1), SI
+	LEAQ    0(rHEAP)(SI*1), SI
+	MOVL    const_indexData(SI)(AX*4), SI // number
+	TESTQ   SI, SI
 	JEQ     inherit
-	SHLQ    $4, R15
-	LEAQ    (const_hashData-8)(SI)(R15*1), R15 // at
-	CMPQ    -8(rHEAP)(R15*1), DX
+	SHLQ    $4, SI
+	LEAQ    (const_hashData-8)(DX)(SI*1), SI // at
+	CMPQ    -8(rHEAP)(SI*1), BX
 	JNE     rare2
-	MOVQ    (rHEAP)(R15*1), AX // value
+	MOVQ    (rHEAP)(SI*1), AX // value
 	TESTQ   AX, AX
 	JEQ     inherit
 	MOVBLZX instruction_a(rPC), BX
@@ -377,28 +378,52 @@ probe:
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
+rare3:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    AX, shapeFact_shape(BX)
+	MOVQ    DX, SI
+	SHLQ    $8, SI
+	MOVQ    SI, shapeFact_keyAndPlace(BX)
+	MOVQ    const_shapeLast(rHEAP)(AX*1), SI // place2
+	CMPQ    SI, $const_firstField
+	JCS     known
+again:
+	MOVQ    const_shapeKeys(rHEAP)(AX*1), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(SI*8), DX
+	JNE     after2
+	MOVB    SI, shapeFact_keyAndPlace(BX)
+	JMP     known
+after2:
+	ADDQ    $-1, SI
+	CMPQ    SI, $const_firstField
+	JCC     again
+	JMP     known
 inCache:
 	MOVQ    const_tableShape(rHEAP)(CX*1), AX // shape
 	MOVQ    site_key(rPC), DX // key2
-	LEAQ    (DX)(DX*1), SI // index
-	XORQ    AX, SI
-	ANDQ    $(8*const_shapeCacheSize-8), SI
-	MOVQ    State_shapeCache(rSTATE), R15
-	LEAQ    (R15)(SI*2), SI // fact
-	CMPQ    shapeFact_shape(SI), AX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(SI), AX
-	SHRQ    $8, AX
-	CMPQ    AX, DX
-	JNE     stop
+	LEAQ    (DX)(DX*1), BX // index
+	XORQ    AX, BX
+	ANDQ    $(8*const_shapeCacheSize-8), BX
+	MOVQ    State_shapeCache(rSTATE), SI
+	LEAQ    (SI)(BX*2), BX // fact
+	CMPQ    shapeFact_shape(BX), AX
+	JNE     rare3
+	MOVQ    shapeFact_keyAndPlace(BX), SI
+	SHRQ    $8, SI
+	CMPQ    SI, DX
+	JNE     rare3
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(SI), DX // place2
+known:
+	MOVBLZX shapeFact_keyAndPlace(BX), BX // place3
 placed:
-	TESTQ   DX, DX
+	TESTQ   BX, BX
 	JEQ     inherit
 	MOVQ    const_tableFields(rHEAP)(CX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVQ    (AX)(DX*8), AX // value2
+	MOVQ    (AX)(BX*8), AX // value2
 	TESTQ   AX, AX
 	JEQ     inherit
 	MOVBLZX instruction_a(rPC), BX
@@ -407,30 +432,30 @@ placed:
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
-rare4:
+rare5:
 	ADDQ    $1, AX
 	JMP     probe2
-rare3:
+rare4:
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
 	JNE     nothing
-	MOVQ    State_specials(rSTATE), DX
-	MOVQ    (8*const_specialEvents+8*const_EventIndex)(DX), DX // name
-	MOVQ    const_tableFields(rHEAP)(AX*1), SI // part2
-	MOVQ    const_stringHash(rHEAP)(DX*1), AX // position2
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialEvents+8*const_EventIndex)(BX), BX // name
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX // part2
+	MOVQ    const_stringHash(rHEAP)(BX*1), AX // position2
 probe2:
-	ANDQ    const_hashMask(rHEAP)(SI*1), AX
-	MOVQ    const_hashIndex(rHEAP)(SI*1), R15
-	LEAQ    0(rHEAP)(R15*1), R15
-	MOVL    const_indexData(R15)(AX*4), R15 // number2
-	TESTQ   R15, R15
+	ANDQ    const_hashMask(rHEAP)(DX*1), AX
+	MOVQ    const_hashIndex(rHEAP)(DX*1), SI
+	LEAQ    0(rHEAP)(SI*1), SI
+	MOVL    const_indexData(SI)(AX*4), SI // number2
+	TESTQ   SI, SI
 	JEQ     nothing
-	SHLQ    $4, R15
-	LEAQ    (const_hashData-8)(SI)(R15*1), R15 // at2
-	CMPQ    -8(rHEAP)(R15*1), DX
-	JNE     rare4
-	MOVQ    (rHEAP)(R15*1), AX // index2
+	SHLQ    $4, SI
+	LEAQ    (const_hashData-8)(DX)(SI*1), SI // at2
+	CMPQ    -8(rHEAP)(SI*1), BX
+	JNE     rare5
+	MOVQ    (rHEAP)(SI*1), AX // index2
 	JMP     found
-rare5:
+rare6:
 	MOVQ    $(65536*const_thenStore+2), BX
 	MOVQ    site_key(rPC), DX
 	JMP     callHandler<>(SB)
@@ -438,23 +463,25 @@ inherit:
 	MOVQ    const_tableMeta(rHEAP)(CX*1), AX // meta
 	TESTQ   AX, AX
 	JEQ     nothing
+	MOVQ    (State_spills+0)(rSTATE), BX // links
 	ADDQ    $-1, BX
+	MOVQ    BX, (State_spills+0)(rSTATE)
 	JEQ     stop
-	MOVQ    const_tableShape(rHEAP)(AX*1), DX
-	MOVQ    const_shapeIndexAt(rHEAP)(DX*1), DX // place3
-	TESTQ   DX, DX
-	JEQ     rare3
-	LEAQ    (rHEAP)(DX*8), DX // offset
+	MOVQ    const_tableShape(rHEAP)(AX*1), BX
+	MOVQ    const_shapeIndexAt(rHEAP)(BX*1), BX // place4
+	TESTQ   BX, BX
+	JEQ     rare4
+	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
-	MOVQ    (DX)(AX*1), AX // index2
+	MOVQ    (BX)(AX*1), AX // index2
 found:
 	CMPQ    AX, rIMMEDIATE
-	JCC     rare5
+	JCC     rare6
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
-	JCS     rare5
+	JCS     rare6
 	MOVQ    AX, CX // receiver
 	MOVQ    const_tableShape(rHEAP)(CX*1), AX // shape2
-	MOVBLZX (site_places+3)(rPC), DX // place
+	MOVBLZX (site_places+3)(rPC), BX // place
 	CMPQ    AX, site_holder(rPC)
 	JEQ     placed
 	CMPQ    AX, $const_dictionary
@@ -463,17 +490,18 @@ found:
 
 TEXT lookUpByTag<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, CX // receiver
-	MOVQ    $const_freeLinks, BX // links
+	MOVQ    $const_freeLinks, AX // links
+	MOVQ    AX, (State_spills+0)(rSTATE)
 	MOVQ    $const_stringReceiver, AX // kind
-	MOVQ    State_specials(rSTATE), DX
-	MOVQ    (8*const_specialMetas+8*const_TypeString)(DX), DX // meta
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(BX), BX // meta
 	CMPQ    CX, rIMMEDIATE
-	JCC     rare5
-	MOVBLZX const_headerTag(rHEAP)(CX*1), SI
-	LEAQ    (-const_tagLongString)(SI), SI
-	CMPQ    SI, $(const_tagShortString-const_tagLongString)
-	JHI     rare5
-back5:
+	JCC     rare6
+	MOVBLZX const_headerTag(rHEAP)(CX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
+	JHI     rare6
+back6:
 	CMPQ    AX, site_first(rPC)
 	JEQ     inMetatable
 	CMPQ    AX, site_second(rPC)
@@ -488,21 +516,21 @@ rare:
 	ADDQ    $1, AX
 	JMP     probe
 inDictionary:
-	MOVQ    site_key(rPC), DX // key
-	MOVQ    const_tableFields(rHEAP)(CX*1), SI // part
-	MOVQ    const_stringHash(rHEAP)(DX*1), AX // position
+	MOVQ    site_key(rPC), BX // key
+	MOVQ    const_tableFields(rHEAP)(CX*1), DX // part
+	MOVQ    const_stringHash(rHEAP)(BX*1), AX // position
 probe:
-	ANDQ    const_hashMask(rHEAP)(SI*1), AX
-	MOVQ    const_hashIndex(rHEAP)(SI*1), R15
-	LEAQ    0(rHEAP)(R15*1), R15
-	MOVL    const_indexData(R15)(AX*4), R15 // number
-	TESTQ   R15, R15
+	ANDQ    const_hashMask(rHEAP)(DX*1), AX
+	MOVQ    const_hashIndex(rHEAP)(DX*1), SI
+	LEAQ    0(rHEAP)(SI*1), SI
+	MOVL    const_indexData(SI)(AX*4), SI // number
+	TESTQ   SI, SI
 	JEQ     inherit
-	SHLQ    $4, R15
-	LEAQ    (const_hashData-8)(SI)(R15*1), R15 // at
-	CMPQ    -8(rHEAP)(R15*1), DX
+	SHLQ    $4, SI
+	LEAQ    (const_hashData-8)(DX)(SI*1), SI // at
+	CMPQ    -8(rHEAP)(SI*1), BX
 	JNE     rare
-	MOVQ    (rHEAP)(R15*1), AX // value
+	MOVQ    (rHEAP)(SI*1), AX // value
 	TESTQ   AX, AX
 	JEQ     inherit
 	MOVBLZX instruction_a(rPC), BX
@@ -511,28 +539,52 @@ probe:
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
+rare2:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    AX, shapeFact_shape(BX)
+	MOVQ    DX, SI
+	SHLQ    $8, SI
+	MOVQ    SI, shapeFact_keyAndPlace(BX)
+	MOVQ    const_shapeLast(rHEAP)(AX*1), SI // place2
+	CMPQ    SI, $const_firstField
+	JCS     known
+again:
+	MOVQ    const_shapeKeys(rHEAP)(AX*1), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(SI*8), DX
+	JNE     after2
+	MOVB    SI, shapeFact_keyAndPlace(BX)
+	JMP     known
+after2:
+	ADDQ    $-1, SI
+	CMPQ    SI, $const_firstField
+	JCC     again
+	JMP     known
 inCache:
 	MOVQ    const_tableShape(rHEAP)(CX*1), AX // shape
 	MOVQ    site_key(rPC), DX // key2
-	LEAQ    (DX)(DX*1), SI // index
-	XORQ    AX, SI
-	ANDQ    $(8*const_shapeCacheSize-8), SI
-	MOVQ    State_shapeCache(rSTATE), R15
-	LEAQ    (R15)(SI*2), SI // fact
-	CMPQ    shapeFact_shape(SI), AX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(SI), AX
-	SHRQ    $8, AX
-	CMPQ    AX, DX
-	JNE     stop
+	LEAQ    (DX)(DX*1), BX // index
+	XORQ    AX, BX
+	ANDQ    $(8*const_shapeCacheSize-8), BX
+	MOVQ    State_shapeCache(rSTATE), SI
+	LEAQ    (SI)(BX*2), BX // fact
+	CMPQ    shapeFact_shape(BX), AX
+	JNE     rare2
+	MOVQ    shapeFact_keyAndPlace(BX), SI
+	SHRQ    $8, SI
+	CMPQ    SI, DX
+	JNE     rare2
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(SI), AX // place2
+known:
+	MOVBLZX shapeFact_keyAndPlace(BX), AX // place3
 placed:
 	TESTQ   AX, AX
 	JEQ     inherit
-	MOVQ    const_tableFields(rHEAP)(CX*1), DX
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVQ    (DX)(AX*8), AX // value2
+	MOVQ    const_tableFields(rHEAP)(CX*1), BX
+	LEAQ    0(rHEAP)(BX*1), BX
+	MOVQ    (BX)(AX*8), AX // value2
 	TESTQ   AX, AX
 	JEQ     inherit
 	MOVBLZX instruction_a(rPC), BX
@@ -541,68 +593,70 @@ placed:
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
-rare3:
-	ADDQ    $1, DX
+rare4:
+	ADDQ    $1, BX
 	JMP     probe2
-rare2:
-	CMPQ    const_tableShape(rHEAP)(DX*1), $const_dictionary
+rare3:
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
 	JNE     stop
 	MOVQ    State_specials(rSTATE), AX
 	MOVQ    (8*const_specialEvents+8*const_EventIndex)(AX), AX // name
-	MOVQ    const_tableFields(rHEAP)(DX*1), SI // part2
-	MOVQ    const_stringHash(rHEAP)(AX*1), DX // position2
+	MOVQ    const_tableFields(rHEAP)(BX*1), DX // part2
+	MOVQ    const_stringHash(rHEAP)(AX*1), BX // position2
 probe2:
-	ANDQ    const_hashMask(rHEAP)(SI*1), DX
-	MOVQ    const_hashIndex(rHEAP)(SI*1), R15
-	LEAQ    0(rHEAP)(R15*1), R15
-	MOVL    const_indexData(R15)(DX*4), R15 // number2
-	TESTQ   R15, R15
+	ANDQ    const_hashMask(rHEAP)(DX*1), BX
+	MOVQ    const_hashIndex(rHEAP)(DX*1), SI
+	LEAQ    0(rHEAP)(SI*1), SI
+	MOVL    const_indexData(SI)(BX*4), SI // number2
+	TESTQ   SI, SI
 	JEQ     stop
-	SHLQ    $4, R15
-	LEAQ    (const_hashData-8)(SI)(R15*1), R15 // at2
-	CMPQ    -8(rHEAP)(R15*1), AX
-	JNE     rare3
-	MOVQ    (rHEAP)(R15*1), AX // index2
+	SHLQ    $4, SI
+	LEAQ    (const_hashData-8)(DX)(SI*1), SI // at2
+	CMPQ    -8(rHEAP)(SI*1), AX
+	JNE     rare4
+	MOVQ    (rHEAP)(SI*1), AX // index2
 	JMP     found
-rare4:
+rare5:
 	MOVQ    $(65536*const_thenStore+2), BX
 	MOVQ    site_key(rPC), DX
 	JMP     callHandler<>(SB)
 inherit:
-	MOVQ    const_tableMeta(rHEAP)(CX*1), DX // meta
+	MOVQ    const_tableMeta(rHEAP)(CX*1), BX // meta
 inMetatable:
-	TESTQ   DX, DX
+	TESTQ   BX, BX
 	JEQ     stop
-	ADDQ    $-1, BX
+	MOVQ    (State_spills+0)(rSTATE), AX // links
+	ADDQ    $-1, AX
+	MOVQ    AX, (State_spills+0)(rSTATE)
 	JEQ     stop
-	MOVQ    const_tableShape(rHEAP)(DX*1), AX
-	MOVQ    const_shapeIndexAt(rHEAP)(AX*1), AX // place3
+	MOVQ    const_tableShape(rHEAP)(BX*1), AX
+	MOVQ    const_shapeIndexAt(rHEAP)(AX*1), AX // place4
 	TESTQ   AX, AX
-	JEQ     rare2
+	JEQ     rare3
 	LEAQ    (rHEAP)(AX*8), AX // offset
-	MOVQ    const_tableFields(rHEAP)(DX*1), DX
-	MOVQ    (AX)(DX*1), AX // index2
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVQ    (AX)(BX*1), AX // index2
 found:
 	CMPQ    AX, rIMMEDIATE
-	JCC     rare4
+	JCC     rare5
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
-	JCS     rare4
+	JCS     rare5
 	MOVQ    AX, CX // receiver
-	MOVQ    const_tableShape(rHEAP)(CX*1), DX // shape2
+	MOVQ    const_tableShape(rHEAP)(CX*1), BX // shape2
 	MOVBLZX (site_places+3)(rPC), AX // place
-	CMPQ    DX, site_holder(rPC)
+	CMPQ    BX, site_holder(rPC)
 	JEQ     placed
-	CMPQ    DX, $const_dictionary
+	CMPQ    BX, $const_dictionary
 	JEQ     inDictionary
 	JMP     inCache
-rare5:
+rare6:
 	CMPQ    CX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagUserdata
 	JNE     stop
 	MOVQ    $const_userdataReceiver, AX // kind
-	MOVQ    const_tableMeta(rHEAP)(CX*1), DX // meta
-	JMP     back5
+	MOVQ    const_tableMeta(rHEAP)(CX*1), BX // meta
+	JMP     back6
 
 TEXT callHandler<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    AX, rIMMEDIATE
@@ -851,98 +905,101 @@ after:
 	JMP     remember<>(SB)
 
 TEXT assign<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    site_first(rPC), CX // child
-	MOVBLZX site_places(rPC), DX // place
-	CMPQ    const_shapeParent(rHEAP)(CX*1), BX
+	MOVQ    site_first(rPC), DX // child
+	MOVBLZX site_places(rPC), CX // place
+	CMPQ    const_shapeParent(rHEAP)(DX*1), BX
 	JNE     decided
-	CMPQ    const_shapeLast(rHEAP)(CX*1), DX
+	CMPQ    const_shapeLast(rHEAP)(DX*1), CX
 	JEQ     add
 decided:
-	MOVBLZX (site_places+1)(rPC), DX // place
+	MOVBLZX (site_places+1)(rPC), CX // place
 	CMPQ    BX, site_second(rPC)
 	JEQ     placed
-	MOVBLZX (site_places+2)(rPC), DX // place
+	MOVBLZX (site_places+2)(rPC), CX // place
 	CMPQ    BX, site_third(rPC)
 	JEQ     placed
-	MOVQ    site_second(rPC), CX // child
-	MOVBLZX (site_places+1)(rPC), DX // place
-	CMPQ    const_shapeParent(rHEAP)(CX*1), BX
+	MOVQ    site_second(rPC), DX // child
+	MOVBLZX (site_places+1)(rPC), CX // place
+	CMPQ    const_shapeParent(rHEAP)(DX*1), BX
 	JNE     decided2
-	CMPQ    const_shapeLast(rHEAP)(CX*1), DX
+	CMPQ    const_shapeLast(rHEAP)(DX*1), CX
 	JEQ     add
 decided2:
-	MOVQ    site_third(rPC), CX // child
-	MOVBLZX (site_places+2)(rPC), DX // place
-	CMPQ    const_shapeParent(rHEAP)(CX*1), BX
+	MOVQ    site_third(rPC), DX // child
+	MOVBLZX (site_places+2)(rPC), CX // place
+	CMPQ    const_shapeParent(rHEAP)(DX*1), BX
 	JNE     decided3
-	CMPQ    const_shapeLast(rHEAP)(CX*1), DX
+	CMPQ    const_shapeLast(rHEAP)(DX*1), CX
 	JEQ     add
 decided3:
-	MOVQ    site_key(rPC), CX // key
+	MOVQ    site_key(rPC), DX // key
 	CMPQ    BX, $const_dictionary
 	JEQ     rare
 	CMPB    site_state(rPC), $const_megamorphic
 	JNE     stop
-	LEAQ    (CX)(CX*1), DX // index
-	XORQ    BX, DX
-	ANDQ    $(8*const_shapeCacheSize-8), DX
+	LEAQ    (DX)(DX*1), CX // index
+	XORQ    BX, CX
+	ANDQ    $(8*const_shapeCacheSize-8), CX
 	MOVQ    State_shapeCache(rSTATE), SI
-	LEAQ    (SI)(DX*2), DX // fact
-	CMPQ    shapeFact_shape(DX), BX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(DX), BX
-	SHRQ    $8, BX
-	CMPQ    BX, CX
-	JNE     stop
+	LEAQ    (SI)(CX*2), CX // fact
+	CMPQ    shapeFact_shape(CX), BX
+	JNE     rare3
+	MOVQ    shapeFact_keyAndPlace(CX), SI
+	SHRQ    $8, SI
+	CMPQ    SI, DX
+	JNE     rare3
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(DX), DX // place2
+known:
+	MOVBLZX shapeFact_keyAndPlace(CX), CX // place3
+	TESTQ   CX, CX
+	JEQ     rare4
 placed:
-	TESTQ   DX, DX
+	TESTQ   CX, CX
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(AX*1), BX
-	LEAQ    (BX)(DX*8), BX // at
+	LEAQ    (BX)(CX*8), BX // at
 	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     rare3
-back3:
+	JEQ     rare7
+back7:
 ready:
 	MOVBLZX instruction_b(rPC), AX
 	MOVQ    (rBASE)(AX*8), AX // value
 	MOVQ    AX, (rHEAP)(BX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare4
+	JCS     rare8
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
 add:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     decided5
+	JEQ     decided8
 	MOVQ    const_tableMeta(rHEAP)(AX*1), BX
 	MOVQ    const_tableShape(rHEAP)(BX*1), BX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(BX*1)
 	JEQ     stop
-decided5:
+decided8:
 	MOVQ    const_tableFields(rHEAP)(AX*1), BX
 	MOVL    const_headerLength(rHEAP)(BX*1), BX
 	LEAQ    const_firstField(BX), BX
-	CMPQ    DX, BX
-	JCC     rare5
-back5:
-	LEAQ    const_tableShape(AX), BX // at4
-	MOVQ    CX, (rHEAP)(BX*1)
-	LEAQ    -4096(CX), CX
-	CMPQ    CX, State_storeSpan(rSTATE)
-	JCS     rare7
-back7:
+	CMPQ    CX, BX
+	JCC     rare9
+back9:
+	LEAQ    const_tableShape(AX), BX // at5
+	MOVQ    DX, (rHEAP)(BX*1)
+	LEAQ    -4096(DX), DX
+	CMPQ    DX, State_storeSpan(rSTATE)
+	JCS     rare12
+back12:
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
-	LEAQ    (AX)(DX*8), AX // at5
+	LEAQ    (AX)(CX*8), AX // at6
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX // value2
 	MOVQ    BX, (rHEAP)(AX*1)
 	LEAQ    -4096(BX), BX
 	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare8
+	JCS     rare13
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -950,68 +1007,140 @@ back7:
 stop:
 	JMP     stop<>(SB)
 rare2:
-	ADDQ    $1, DX
+	ADDQ    $1, CX
 	JMP     probe
 rare:
 	MOVQ    const_tableFields(rHEAP)(AX*1), SI // part
-	MOVQ    const_stringHash(rHEAP)(CX*1), DX // position
+	MOVQ    const_stringHash(rHEAP)(DX*1), CX // position
 probe:
-	ANDQ    const_hashMask(rHEAP)(SI*1), DX
+	ANDQ    const_hashMask(rHEAP)(SI*1), CX
 	MOVQ    const_hashIndex(rHEAP)(SI*1), BX
 	LEAQ    0(rHEAP)(BX*1), BX
-	MOVL    const_indexData(BX)(DX*4), BX // number
+	MOVL    const_indexData(BX)(CX*4), BX // number
 	TESTQ   BX, BX
 	JEQ     stop
 	SHLQ    $4, BX
 	LEAQ    (const_hashData-8)(SI)(BX*1), BX // at2
-	CMPQ    -8(rHEAP)(BX*1), CX
+	CMPQ    -8(rHEAP)(BX*1), DX
 	JNE     rare2
 	CMPQ    (rHEAP)(BX*1), $0
 	JNE     ready
 	CMPQ    State_log(rSTATE), $0
 	JNE     stop
+	JMP     unset
 rare3:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    BX, shapeFact_shape(CX)
+	MOVQ    DX, SI
+	SHLQ    $8, SI
+	MOVQ    SI, shapeFact_keyAndPlace(CX)
+	MOVQ    const_shapeLast(rHEAP)(BX*1), SI // place2
+	CMPQ    SI, $const_firstField
+	JCS     known
+again:
+	MOVQ    const_shapeKeys(rHEAP)(BX*1), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(SI*8), DX
+	JNE     after2
+	MOVB    SI, shapeFact_keyAndPlace(CX)
+	JMP     known
+after2:
+	ADDQ    $-1, SI
+	CMPQ    SI, $const_firstField
+	JCC     again
+	JMP     known
+rare6:
+	ADDQ    $1, BX
+	JMP     probe2
+rare5:
+	MOVQ    const_shapeTransitions(rHEAP)(BX*1), CX // part2
+	MOVQ    const_stringHash(rHEAP)(DX*1), BX // position2
+probe2:
+	ANDQ    const_hashMask(rHEAP)(CX*1), BX
+	MOVQ    const_hashIndex(rHEAP)(CX*1), SI
+	LEAQ    0(rHEAP)(SI*1), SI
+	MOVL    const_indexData(SI)(BX*4), SI // number2
+	TESTQ   SI, SI
+	JEQ     stop
+	SHLQ    $4, SI
+	LEAQ    (const_hashData-8)(CX)(SI*1), SI // at3
+	CMPQ    -8(rHEAP)(SI*1), DX
+	JNE     rare6
+	MOVQ    (rHEAP)(SI*1), SI // child2
+	TESTQ   SI, SI
+	JEQ     stop
+	JMP     back5
+rare4:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     back3
+	JEQ     decided5
+	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
+	MOVQ    const_tableShape(rHEAP)(CX*1), CX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
+	JEQ     stop
+decided5:
+	MOVQ    const_shapeChild(rHEAP)(BX*1), SI // child2
+	TESTQ   SI, SI
+	JEQ     rare5
+	MOVQ    const_shapeKeys(rHEAP)(SI*1), CX
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    const_shapeLast(rHEAP)(SI*1), R15
+	CMPQ    (const_listData-8*const_firstField)(CX)(R15*8), DX
+	JNE     rare5
+back5:
+	MOVBLZX instruction_b(rPC), BX
+	MOVQ    (rBASE)(BX*8), CX
+	MOVQ    SI, BX
+	JMP     takeShape5<>(SB)
+rare7:
+unset:
+	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
+	JEQ     back7
 	MOVQ    const_tableMeta(rHEAP)(AX*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     stop
-	JMP     back3
-rare4:
+	JMP     back7
+rare8:
 	MOVQ    BX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCC     after
+	JCC     after3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
-after:
+after3:
 	ADDQ    $40, rPC
 	MOVQ    BX, AX
 	JMP     remember<>(SB)
-rare6:
+rare10:
+	MOVBLZX instruction_b(rPC), BX
+	MOVQ    (rBASE)(BX*8), CX
+	MOVQ    DX, BX
+	JMP     takeShape5<>(SB)
+rare11:
 	MOVQ    SI, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)
-	JCS     back5
+	JCS     back9
 	MOVQ    State_youngEnd(rSTATE), BX
 	CMPQ    (rHEAP)(SI*1), BX
-	JCS     after3
+	JCS     after5
 	MOVQ    State_log(rSTATE), BX // log
 	MOVQ    (BX), R15
 	LEAQ    (-const_logEntry)(R15), R15 // left
 	MOVQ    R15, (BX)
 	TESTQ   R15, R15
-	JLT     after4
+	JLT     after6
 	ADDQ    R15, BX
 	MOVQ    SI, 8(BX)
 	MOVQ    (rHEAP)(SI*1), SI
 	MOVQ    SI, 16(BX)
-	JMP     back5
-after4:
-after3:
+	JMP     back9
+after6:
+after5:
 	MOVQ    State_cards(rSTATE), BX
 	MOVQ    SI, R15
 	SHRQ    $const_cardShift, R15
@@ -1019,66 +1148,265 @@ after3:
 	MOVQ    State_decks(rSTATE), BX
 	SHRQ    $const_deckShift, SI
 	MOVB    $const_dirtyCard, (BX)(SI*1)
-	JMP     back5
-rare5:
+	JMP     back9
+rare9:
 	CMPQ    const_tableFields(rHEAP)(AX*1), $0
-	JNE     stop
+	JNE     rare10
 	CMPQ    const_tableArray(rHEAP)(AX*1), AX
-	JEQ     stop
+	JEQ     rare10
 	CMPL    const_headerLength(rHEAP)(AX*1), $0
-	JEQ     stop
-	LEAQ    const_tableFields(AX), SI // at3
+	JEQ     rare10
+	LEAQ    const_tableFields(AX), SI // at4
 	MOVQ    AX, (rHEAP)(SI*1)
 	LEAQ    -4096(AX), BX
 	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare6
-	JMP     back5
-rare7:
-	MOVQ    BX, CX
-	SUBQ    State_nurseryStart(rSTATE), CX
-	CMPQ    CX, State_nurserySpan(rSTATE)
-	JCS     back7
-	MOVQ    State_youngEnd(rSTATE), CX
-	CMPQ    (rHEAP)(BX*1), CX
-	JCS     after6
-	MOVQ    State_log(rSTATE), CX // log2
-	MOVQ    (CX), SI
+	JCS     rare11
+	JMP     back9
+rare12:
+	MOVQ    BX, DX
+	SUBQ    State_nurseryStart(rSTATE), DX
+	CMPQ    DX, State_nurserySpan(rSTATE)
+	JCS     back12
+	MOVQ    State_youngEnd(rSTATE), DX
+	CMPQ    (rHEAP)(BX*1), DX
+	JCS     after8
+	MOVQ    State_log(rSTATE), DX // log2
+	MOVQ    (DX), SI
 	LEAQ    (-const_logEntry)(SI), SI // left2
-	MOVQ    SI, (CX)
+	MOVQ    SI, (DX)
 	TESTQ   SI, SI
-	JLT     after7
-	ADDQ    SI, CX
-	MOVQ    BX, 8(CX)
+	JLT     after9
+	ADDQ    SI, DX
+	MOVQ    BX, 8(DX)
 	MOVQ    (rHEAP)(BX*1), BX
-	MOVQ    BX, 16(CX)
-	JMP     back7
-after7:
-after6:
-	MOVQ    State_cards(rSTATE), CX
+	MOVQ    BX, 16(DX)
+	JMP     back12
+after9:
+after8:
+	MOVQ    State_cards(rSTATE), DX
 	MOVQ    BX, SI
 	SHRQ    $const_cardShift, SI
-	MOVB    $const_dirtyCard, (CX)(SI*1)
-	MOVQ    State_decks(rSTATE), CX
+	MOVB    $const_dirtyCard, (DX)(SI*1)
+	MOVQ    State_decks(rSTATE), DX
 	SHRQ    $const_deckShift, BX
-	MOVB    $const_dirtyCard, (CX)(BX*1)
-	JMP     back7
-rare8:
+	MOVB    $const_dirtyCard, (DX)(BX*1)
+	JMP     back12
+rare13:
 	MOVQ    AX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)
-	JCC     after8
+	JCC     after10
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
+after10:
+	ADDQ    $40, rPC
+	JMP     remember<>(SB)
+
+TEXT takeShape5<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, (State_spills+16)(rSTATE)
+	MOVQ    BX, (State_spills+8)(rSTATE)
+	MOVQ    CX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), AX // child
+	MOVQ    const_shapeLast(rHEAP)(AX*1), AX
+	LEAQ    (-const_firstField)(AX), AX // n
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVL    const_headerLength(rHEAP)(BX*1), BX
+	CMPQ    AX, BX
+	JCS     after
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	CMPQ    const_tableFields(rHEAP)(BX*1), $0
+	JNE     after2
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	CMPQ    const_tableArray(rHEAP)(BX*1), BX
+	JEQ     after2
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	CMPL    const_headerLength(rHEAP)(BX*1), $0
+	JEQ     after2
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	LEAQ    const_tableFields(AX), BX // at
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	MOVQ    AX, (rHEAP)(BX*1)
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare
+	JMP     roomy
+after2:
+	LEAQ    (AX)(AX*1), SI // size
+	CMPQ    SI, $const_defaultSlots
+	JCC     after6
+	MOVQ    $const_defaultSlots, SI // size
+after6:
+	MOVQ    State_zone(rSTATE), BX // zone
+	MOVQ    (BX), CX // vector
+	LEAQ    const_slotsData(CX)(SI*8), DX // end
+	CMPQ    DX, 8(BX)
+	JHI     stop
+	MOVQ    DX, (BX)
+	SHLQ    $32, SI
+	ORQ     (State_headers+headers_vector)(rSTATE), SI
+	MOVQ    SI, (rHEAP)(CX*1)
+	TESTQ   AX, AX
+	JEQ     after7
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX // old
+	MOVQ    $0, DX // i
+again:
+	LEAQ    0(rHEAP)(BX*1), SI
+	MOVQ    const_slotsData(SI)(DX*8), SI
+	LEAQ    0(rHEAP)(CX*1), R15
+	MOVQ    SI, const_slotsData(R15)(DX*8)
+	MOVQ    (State_spills+16)(rSTATE), SI // t
+	CMPQ    BX, SI
+	JNE     after8
+	LEAQ    0(rHEAP)(BX*1), SI
+	MOVQ    $0, const_slotsData(SI)(DX*8)
 after8:
+	ADDQ    $1, DX
+	CMPQ    DX, AX
+	JCS     again
+after7:
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	LEAQ    const_tableFields(AX), AX // at2
+	MOVQ    CX, (rHEAP)(AX*1)
+	LEAQ    -4096(CX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare2
+back2:
+roomy:
+after:
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	LEAQ    const_tableShape(AX), BX // at3
+	MOVQ    (State_spills+8)(rSTATE), AX // child
+	MOVQ    AX, (rHEAP)(BX*1)
+	MOVQ    (State_spills+8)(rSTATE), AX // child
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare3
+back3:
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	MOVQ    const_tableFields(rHEAP)(AX*1), AX
+	MOVQ    (State_spills+8)(rSTATE), BX // child
+	MOVQ    const_shapeLast(rHEAP)(BX*1), BX
+	LEAQ    (AX)(BX*8), AX // at4
+	MOVQ    (State_spills+0)(rSTATE), BX // argument
+	MOVQ    BX, (rHEAP)(AX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare4
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCS     roomy
+	MOVQ    State_youngEnd(rSTATE), AX
+	CMPQ    (rHEAP)(BX*1), AX
+	JCS     after4
+	MOVQ    State_log(rSTATE), AX // log
+	MOVQ    (AX), CX
+	LEAQ    (-const_logEntry)(CX), CX // left
+	MOVQ    CX, (AX)
+	TESTQ   CX, CX
+	JLT     after5
+	ADDQ    CX, AX
+	MOVQ    BX, 8(AX)
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVQ    BX, 16(AX)
+	JMP     roomy
+after5:
+after4:
+	MOVQ    State_cards(rSTATE), AX
+	MOVQ    BX, CX
+	SHRQ    $const_cardShift, CX
+	MOVB    $const_dirtyCard, (AX)(CX*1)
+	MOVQ    State_decks(rSTATE), AX
+	SHRQ    $const_deckShift, BX
+	MOVB    $const_dirtyCard, (AX)(BX*1)
+	JMP     roomy
+stop:
+	JMP     stop<>(SB)
+rare2:
+	MOVQ    AX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCS     back2
+	MOVQ    State_youngEnd(rSTATE), BX
+	CMPQ    (rHEAP)(AX*1), BX
+	JCS     after10
+	MOVQ    State_log(rSTATE), BX // log2
+	MOVQ    (BX), CX
+	LEAQ    (-const_logEntry)(CX), CX // left2
+	MOVQ    CX, (BX)
+	TESTQ   CX, CX
+	JLT     after11
+	ADDQ    CX, BX
+	MOVQ    AX, 8(BX)
+	MOVQ    (rHEAP)(AX*1), AX
+	MOVQ    AX, 16(BX)
+	JMP     back2
+after11:
+after10:
+	MOVQ    State_cards(rSTATE), BX
+	MOVQ    AX, CX
+	SHRQ    $const_cardShift, CX
+	MOVB    $const_dirtyCard, (BX)(CX*1)
+	MOVQ    State_decks(rSTATE), BX
+	SHRQ    $const_deckShift, AX
+	MOVB    $const_dirtyCard, (BX)(AX*1)
+	JMP     back2
+rare3:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCS     back3
+	MOVQ    State_youngEnd(rSTATE), AX
+	CMPQ    (rHEAP)(BX*1), AX
+	JCS     after13
+	MOVQ    State_log(rSTATE), AX // log3
+	MOVQ    (AX), CX
+	LEAQ    (-const_logEntry)(CX), CX // left3
+	MOVQ    CX, (AX)
+	TESTQ   CX, CX
+	JLT     after14
+	ADDQ    CX, AX
+	MOVQ    BX, 8(AX)
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVQ    BX, 16(AX)
+	JMP     back3
+after14:
+after13:
+	MOVQ    State_cards(rSTATE), AX
+	MOVQ    BX, CX
+	SHRQ    $const_cardShift, CX
+	MOVB    $const_dirtyCard, (AX)(CX*1)
+	MOVQ    State_decks(rSTATE), AX
+	SHRQ    $const_deckShift, BX
+	MOVB    $const_dirtyCard, (AX)(BX*1)
+	JMP     back3
+rare4:
+	MOVQ    AX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCC     after15
+	ADDQ    $40, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after15:
 	ADDQ    $40, rPC
 	JMP     remember<>(SB)
 
 TEXT newIndexHandler<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, DX // t
-	MOVQ    BX, (State_spills+16)(rSTATE)
-	MOVQ    CX, (State_spills+8)(rSTATE)
+	MOVQ    BX, (State_spills+24)(rSTATE)
+	MOVQ    CX, (State_spills+16)(rSTATE)
 	MOVQ    const_tableMeta(rHEAP)(DX*1), AX // meta
 	TESTQ   AX, AX
 	JEQ     stop
@@ -1099,38 +1427,71 @@ probe:
 	SHLQ    $4, SI
 	LEAQ    (const_hashData-8)(AX)(SI*1), SI // at2
 	CMPQ    -8(rHEAP)(SI*1), BX
-	JNE     rare2
+	JNE     rare3
 found:
 	MOVQ    (rHEAP)(SI*1), AX // handler
 	MOVQ    $(65536*const_thenAdvance+1), BX
 	MOVQ    DX, CX
-	MOVQ    (State_spills+16)(rSTATE), DX // argument
-	MOVQ    (State_spills+8)(rSTATE), SI // argument2
+	MOVQ    (State_spills+24)(rSTATE), DX // argument
+	MOVQ    (State_spills+16)(rSTATE), SI // argument2
 	JMP     callNewIndex<>(SB)
 stop:
 	JMP     stop<>(SB)
+rare2:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    (State_spills+32)(rSTATE), SI // fact
+	MOVQ    CX, shapeFact_shape(SI)
+	MOVQ    BX, SI
+	SHLQ    $8, SI
+	MOVQ    (State_spills+32)(rSTATE), R15 // fact
+	MOVQ    SI, shapeFact_keyAndPlace(R15)
+	MOVQ    const_shapeLast(rHEAP)(CX*1), SI // place
+	CMPQ    SI, $const_firstField
+	JCS     known
+again:
+	MOVQ    const_shapeKeys(rHEAP)(CX*1), R15
+	MOVQ    R15, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	MOVQ    R15, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(SI*8), BX
+	JNE     after2
+	MOVQ    (State_spills+32)(rSTATE), BX // fact
+	MOVB    SI, shapeFact_keyAndPlace(BX)
+	JMP     known
+after2:
+	ADDQ    $-1, SI
+	CMPQ    SI, $const_firstField
+	JCC     again
+	JMP     known
 rare:
 	LEAQ    (BX)(BX*1), SI // index
 	XORQ    CX, SI
 	ANDQ    $(8*const_shapeCacheSize-8), SI
 	MOVQ    State_shapeCache(rSTATE), R15
-	MOVQ    R15, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+0)(rSTATE), R15
 	LEAQ    (R15)(SI*2), SI // fact
+	MOVQ    SI, (State_spills+32)(rSTATE)
+	MOVQ    (State_spills+32)(rSTATE), SI // fact
 	CMPQ    shapeFact_shape(SI), CX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(SI), CX
-	SHRQ    $8, CX
-	CMPQ    CX, BX
-	JNE     stop
+	JNE     rare2
+	MOVQ    (State_spills+32)(rSTATE), SI // fact
+	MOVQ    shapeFact_keyAndPlace(SI), SI
+	SHRQ    $8, SI
+	CMPQ    SI, BX
+	JNE     rare2
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(SI), BX // place
+known:
+	MOVQ    (State_spills+32)(rSTATE), BX // fact
+	MOVBLZX shapeFact_keyAndPlace(BX), BX // place2
 	TESTQ   BX, BX
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
 	LEAQ    (AX)(BX*8), SI // at
 	JMP     found
-rare2:
+rare3:
 	ADDQ    $1, CX
 	JMP     probe
 
@@ -1295,31 +1656,31 @@ link:
 	JMP     got
 outside:
 	CMPQ    SI, rIMMEDIATE
-	JCC     rare
+	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagShortString
-	JNE     rare
+	JNE     rare2
 	MOVQ    const_tableShape(rHEAP)(CX*1), AX // shape
 	CMPQ    AX, $const_dictionary
-	JNE     rare3
-	MOVQ    const_tableFields(rHEAP)(CX*1), BX // part2
-	MOVQ    const_stringHash(rHEAP)(SI*1), DX // position4
-probe2:
+	JNE     rare4
+	MOVQ    const_tableFields(rHEAP)(CX*1), BX // part3
+	MOVQ    const_stringHash(rHEAP)(SI*1), DX // position5
+probe3:
 	ANDQ    const_hashMask(rHEAP)(BX*1), DX
 	MOVQ    const_hashIndex(rHEAP)(BX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(DX*4), AX // number2
+	MOVL    const_indexData(AX)(DX*4), AX // number3
 	TESTQ   AX, AX
 	JEQ     absent
 	SHLQ    $4, AX
-	LEAQ    (const_hashData-8)(BX)(AX*1), AX // at4
+	LEAQ    (const_hashData-8)(BX)(AX*1), AX // at5
 	CMPQ    -8(rHEAP)(AX*1), SI
-	JNE     rare4
+	JNE     rare6
 found2:
 found:
 	MOVQ    (rHEAP)(AX*1), AX // value
 got:
 	TESTQ   AX, AX
-	JEQ     rare5
+	JEQ     rare7
 	MOVBLZX instruction_a(rPC), BX
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
@@ -1331,33 +1692,70 @@ stop:
 absent:
 	MOVQ    $0, AX // value
 	JMP     got
+rare:
+	ADDQ    $1, BX
+	JMP     probe
+beyond:
+	CMPQ    const_tableShape(rHEAP)(CX*1), $const_dictionary
+	JNE     absent
+	MOVQ    R15, BX // mixed
+	XORQ    State_hashSeeds(rSTATE), BX
+	MOVQ    (State_hashSeeds+8)(rSTATE), DX
+	MOVQ    BX, AX
+	MULQ    DX
+	IMULQ   (State_hashSeeds+8)(rSTATE), BX
+	XORQ    DX, BX
+	MOVQ    (State_hashSeeds+8)(rSTATE), DX
+	MOVQ    BX, AX
+	MULQ    DX
+	IMULQ   (State_hashSeeds+8)(rSTATE), BX
+	XORQ    DX, BX
+	MOVQ    const_tableFields(rHEAP)(CX*1), AX // part
+probe:
+	ANDQ    const_hashMask(rHEAP)(AX*1), BX
+	MOVQ    const_hashIndex(rHEAP)(AX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVL    const_indexData(DX)(BX*4), DX // number
+	TESTQ   DX, DX
+	JEQ     absent
+	SHLQ    $4, DX
+	LEAQ    (const_hashData-8)(AX)(DX*1), DX // at
+	CMPQ    -8(rHEAP)(DX*1), R15
+	JNE     rare
+	MOVQ    (rHEAP)(DX*1), AX // value
+	JMP     got
 float:
 	MOVQ    SI, AX
 	SUBQ    rBIAS, AX
 	MOVQ    AX, X0 // f
-	CVTTSD2SQ X0, AX // n
+	CVTTSD2SQ X0, R15 // n
 	XORPS   X1, X1
-	CVTSQ2SD AX, X1
+	CVTSQ2SD R15, X1
 	UCOMISD X1, X0
 	JNE     stop
 	JPS     stop
-	LEAQ    -1(AX), AX // position2
+	SUBQ    rBIAS, R15
+	CMPQ    R15, xfffc000000000000<>(SB)
+	JCS     stop
+	LEAQ    -1(R15)(rBIAS*1), AX // position2
 	MOVQ    const_tableArray(rHEAP)(CX*1), BX // array2
 	MOVL    const_headerLength(rHEAP)(BX*1), DX
 	CMPQ    AX, DX
-	JCC     stop
+	JCC     beyond
 	LEAQ    0(rHEAP)(BX*1), BX
 	MOVQ    const_slotsData(BX)(AX*8), AX // value
 	JMP     got
-rare2:
+rare3:
 	ADDQ    $1, BX
-	JMP     probe
-rare:
+	JMP     probe2
+rare2:
 	MOVQ    SI, BX // n2
 	CMPQ    SI, xfffc000000000000<>(SB)
 	JCC     after
 	CMPQ    SI, rBIAS
 	JCC     float
+	CMPQ    const_tableShape(rHEAP)(CX*1), $const_dictionary
+	JNE     absent
 	CMPQ    SI, rIMMEDIATE
 	JCC     decided2
 	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagFrozenTable
@@ -1385,41 +1783,65 @@ after:
 	MULQ    DX
 	IMULQ   (State_hashSeeds+8)(rSTATE), BX
 	XORQ    DX, BX
-	MOVQ    const_tableFields(rHEAP)(CX*1), DX // part
-probe:
+	MOVQ    const_tableFields(rHEAP)(CX*1), DX // part2
+probe2:
 	ANDQ    const_hashMask(rHEAP)(DX*1), BX
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(BX*4), AX // number
+	MOVL    const_indexData(AX)(BX*4), AX // number2
 	TESTQ   AX, AX
 	JEQ     absent
 	SHLQ    $4, AX
-	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at2
+	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at3
 	CMPQ    -8(rHEAP)(AX*1), SI
-	JNE     rare2
+	JNE     rare3
 	JMP     found
-rare3:
+rare5:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    AX, shapeFact_shape(BX)
+	MOVQ    SI, DX
+	SHLQ    $8, DX
+	MOVQ    DX, shapeFact_keyAndPlace(BX)
+	MOVQ    const_shapeLast(rHEAP)(AX*1), DX // place
+	CMPQ    DX, $const_firstField
+	JCS     known
+again:
+	MOVQ    const_shapeKeys(rHEAP)(AX*1), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(DX*8), SI
+	JNE     after3
+	MOVB    DX, shapeFact_keyAndPlace(BX)
+	JMP     known
+after3:
+	ADDQ    $-1, DX
+	CMPQ    DX, $const_firstField
+	JCC     again
+	JMP     known
+rare4:
 	LEAQ    (SI)(SI*1), BX // index
 	XORQ    AX, BX
 	ANDQ    $(8*const_shapeCacheSize-8), BX
 	MOVQ    State_shapeCache(rSTATE), DX
 	LEAQ    (DX)(BX*2), BX // fact
 	CMPQ    shapeFact_shape(BX), AX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(BX), AX
-	SHRQ    $8, AX
-	CMPQ    AX, SI
-	JNE     stop
+	JNE     rare5
+	MOVQ    shapeFact_keyAndPlace(BX), DX
+	SHRQ    $8, DX
+	CMPQ    DX, SI
+	JNE     rare5
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(BX), AX // place
+known:
+	MOVBLZX shapeFact_keyAndPlace(BX), AX // place2
 	TESTQ   AX, AX
 	JEQ     absent
 	MOVQ    const_tableFields(rHEAP)(CX*1), BX
-	LEAQ    (BX)(AX*8), AX // at3
+	LEAQ    (BX)(AX*8), AX // at4
 	JMP     found2
-rare4:
+rare6:
 	ADDQ    $1, DX
-	JMP     probe2
+	JMP     probe3
 nothing:
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    $0, (rBASE)(AX*8)
@@ -1427,34 +1849,34 @@ nothing:
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
-rare7:
+rare9:
 	ADDQ    $1, AX
-	JMP     probe3
-rare6:
+	JMP     probe4
+rare8:
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
 	JNE     nothing
 	MOVQ    State_specials(rSTATE), BX
 	MOVQ    (8*const_specialEvents+8*const_EventIndex)(BX), BX // name
-	MOVQ    const_tableFields(rHEAP)(AX*1), DX // part3
-	MOVQ    const_stringHash(rHEAP)(BX*1), AX // position5
-probe3:
+	MOVQ    const_tableFields(rHEAP)(AX*1), DX // part4
+	MOVQ    const_stringHash(rHEAP)(BX*1), AX // position6
+probe4:
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
 	MOVQ    const_hashIndex(rHEAP)(DX*1), R15
 	LEAQ    0(rHEAP)(R15*1), R15
-	MOVL    const_indexData(R15)(AX*4), R15 // number3
+	MOVL    const_indexData(R15)(AX*4), R15 // number4
 	TESTQ   R15, R15
 	JEQ     nothing
 	SHLQ    $4, R15
-	LEAQ    (const_hashData-8)(DX)(R15*1), R15 // at5
+	LEAQ    (const_hashData-8)(DX)(R15*1), R15 // at6
 	CMPQ    -8(rHEAP)(R15*1), BX
-	JNE     rare7
+	JNE     rare9
 	MOVQ    (rHEAP)(R15*1), AX // index2
 	JMP     found3
-rare8:
+rare10:
 	MOVQ    $(65536*const_thenStore+2), BX
 	MOVQ    SI, DX
 	JMP     callHandler<>(SB)
-rare5:
+rare7:
 	CMPQ    const_tableMeta(rHEAP)(CX*1), $0
 	JEQ     nothing
 	MOVQ    const_tableMeta(rHEAP)(CX*1), AX
@@ -1467,17 +1889,17 @@ rare5:
 	JEQ     stop
 	MOVQ    const_tableMeta(rHEAP)(CX*1), AX // meta
 	MOVQ    const_tableShape(rHEAP)(AX*1), BX
-	MOVQ    const_shapeIndexAt(rHEAP)(BX*1), BX // place2
+	MOVQ    const_shapeIndexAt(rHEAP)(BX*1), BX // place3
 	TESTQ   BX, BX
-	JEQ     rare6
+	JEQ     rare8
 	LEAQ    (rHEAP)(BX*8), BX // offset
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
 	MOVQ    (BX)(AX*1), AX // index2
 found3:
 	CMPQ    AX, rIMMEDIATE
-	JCC     rare8
+	JCC     rare10
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
-	JCS     rare8
+	JCS     rare10
 	MOVQ    AX, CX // t
 	JMP     link
 
@@ -1668,39 +2090,40 @@ TEXT opSetIndexOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    State_specials(rSTATE), AX
 	CMPQ    BX, (8*const_specialEvents+8*const_EventMode)(AX)
 	JEQ     stop
+search:
 	CMPQ    BX, rIMMEDIATE
-	JCC     rare4
+	JCC     rare5
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
-	JNE     rare4
-	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape
+	JNE     rare5
+	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape2
 	CMPQ    AX, $const_dictionary
-	JNE     rare6
-	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part3
+	JNE     rare7
+	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part4
 	MOVQ    const_stringHash(rHEAP)(BX*1), CX // hash
 	MOVQ    CX, R15 // position
-probe2:
+probe3:
 	ANDQ    const_hashMask(rHEAP)(DX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number4
+	MOVL    const_indexData(AX)(R15*4), AX // number5
 	TESTQ   AX, AX
 	JEQ     vacant
 	SHLQ    $4, AX
 	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at8
 	CMPQ    -8(rHEAP)(AX*1), BX
-	JNE     rare7
+	JNE     rare9
 found2:
 found:
 	CMPQ    (rHEAP)(AX*1), $0
-	JEQ     rare8
-back8:
+	JEQ     rare10
+back10:
 ready:
 	MOVBLZX instruction_c(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX // value
 	MOVQ    BX, (rHEAP)(AX*1)
 	LEAQ    -4096(BX), BX
 	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare9
+	JCS     rare11
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -1839,34 +2262,26 @@ checked:
 	JCS     rare2
 back2:
 	JMP     ready
+rare4:
+	ADDQ    $1, AX
+	JMP     probe
 rare3:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCS     back3
-	MOVQ    State_youngEnd(rSTATE), AX
-	CMPQ    (rHEAP)(BX*1), AX
-	JCS     after6
-	MOVQ    State_log(rSTATE), AX // log2
-	MOVQ    (AX), CX
-	LEAQ    (-const_logEntry)(CX), CX // left2
-	MOVQ    CX, (AX)
-	TESTQ   CX, CX
-	JLT     after7
-	ADDQ    CX, AX
-	MOVQ    BX, 8(AX)
-	MOVQ    (rHEAP)(BX*1), BX
-	MOVQ    BX, 16(AX)
-	JMP     back3
-after7:
-after6:
-	MOVQ    State_cards(rSTATE), AX
-	MOVQ    BX, CX
-	SHRQ    $const_cardShift, CX
-	MOVB    $const_dirtyCard, (AX)(CX*1)
-	MOVQ    State_decks(rSTATE), AX
-	SHRQ    $const_deckShift, BX
-	MOVB    $const_dirtyCard, (AX)(BX*1)
+	MOVQ    const_shapeTransitions(rHEAP)(AX*1), CX // part2
+	MOVQ    const_stringHash(rHEAP)(BX*1), AX // position3
+probe:
+	ANDQ    const_hashMask(rHEAP)(CX*1), AX
+	MOVQ    const_hashIndex(rHEAP)(CX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVL    const_indexData(DX)(AX*4), DX // number3
+	TESTQ   DX, DX
+	JEQ     stop
+	SHLQ    $4, DX
+	LEAQ    (const_hashData-8)(CX)(DX*1), DX // at4
+	CMPQ    -8(rHEAP)(DX*1), BX
+	JNE     rare4
+	MOVQ    (rHEAP)(DX*1), DX // child
+	TESTQ   DX, DX
+	JEQ     stop
 	JMP     back3
 absent:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
@@ -1880,63 +2295,91 @@ decided4:
 	CMPQ    (rBASE)(AX*8), $0
 	JEQ     stop
 	LEAQ    -1(BX)(rBIAS*1), AX
-	TESTQ   AX, AX
+	MOVQ    const_tableArray(rHEAP)(SI*1), CX
+	MOVL    const_headerLength(rHEAP)(CX*1), CX
+	CMPQ    AX, CX
+	JNE     after5
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX
+	MOVQ    SI, AX
+	JMP     storeAfterList1<>(SB)
+after5:
+	CMPQ    BX, rIMMEDIATE
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
 	JNE     stop
-	CMPQ    const_tableArray(rHEAP)(SI*1), $0
-	JNE     stop
-	CMPQ    const_tableFields(rHEAP)(SI*1), SI
-	JEQ     stop
-	CMPL    const_headerLength(rHEAP)(SI*1), $const_defaultSlots
-	JNE     stop
-	LEAQ    const_tableArray(SI), BX // at4
-	MOVQ    SI, (rHEAP)(BX*1)
-	LEAQ    -4096(SI), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare3
+	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape
+	MOVQ    const_shapeChild(rHEAP)(AX*1), DX // child
+	TESTQ   DX, DX
+	JEQ     rare3
+	MOVQ    const_shapeKeys(rHEAP)(DX*1), CX
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    const_shapeLast(rHEAP)(DX*1), R15
+	CMPQ    (const_listData-8*const_firstField)(CX)(R15*8), BX
+	JNE     rare3
 back3:
-	LEAQ    const_slotsData(SI), AX // at
-	JMP     ready
+	CMPQ    const_shapeOlder(rHEAP)(DX*1), $0
+	JEQ     stop
+	MOVBLZX instruction_c(rPC), AX
+	MOVQ    (rBASE)(AX*8), CX
+	MOVQ    SI, AX
+	MOVQ    DX, BX
+	JMP     takeShape1<>(SB)
+beyond:
+	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
+	JEQ     decided7
+	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
+	JEQ     stop
+decided7:
+	JMP     search
 float:
 	SUBQ    rBIAS, BX
 	MOVQ    BX, X0 // f
-	CVTTSD2SQ X0, AX // n
+	CVTTSD2SQ X0, BX // n
 	XORPS   X1, X1
-	CVTSQ2SD AX, X1
+	CVTSQ2SD BX, X1
 	UCOMISD X1, X0
 	JNE     stop
 	JPS     stop
-	LEAQ    -1(AX), AX // position3
-	MOVQ    const_tableArray(rHEAP)(SI*1), BX // array
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    AX, CX
-	JCC     stop
-	LEAQ    const_slotsData(BX)(AX*8), AX // at
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     stop
+	LEAQ    -1(BX)(rBIAS*1), AX // position4
+	MOVQ    const_tableArray(rHEAP)(SI*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    AX, DX
+	JCC     beyond
+	LEAQ    const_slotsData(CX)(AX*8), AX // at
 	CMPQ    (rHEAP)(AX*1), $0
 	JEQ     stop
 	JMP     ready
-rare5:
+rare6:
 	ADDQ    $1, R15
-	JMP     probe
-rare4:
+	JMP     probe2
+rare5:
 	MOVQ    BX, CX // n2
 	CMPQ    BX, xfffc000000000000<>(SB)
-	JCC     after8
+	JCC     after6
 	CMPQ    BX, rBIAS
 	JCC     float
+	CMPQ    const_tableShape(rHEAP)(SI*1), $const_dictionary
+	JNE     absent
 	CMPQ    BX, rIMMEDIATE
-	JCC     decided7
+	JCC     decided9
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
-	JCC     decided6
-decided7:
+	JCC     decided8
+decided9:
 	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
-decided6:
+decided8:
 	MOVQ    const_tableIdentity(rHEAP)(BX*1), CX // n2
 	TESTQ   CX, CX
 	JEQ     stop
-after8:
+after6:
 	CMPQ    const_tableShape(rHEAP)(SI*1), $const_dictionary
 	JNE     absent
 	XORQ    State_hashSeeds(rSTATE), CX
@@ -1950,58 +2393,82 @@ after8:
 	MULQ    DX
 	IMULQ   (State_hashSeeds+8)(rSTATE), CX
 	XORQ    DX, CX
-	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part2
+	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part3
 	MOVQ    CX, R15 // position
-probe:
+probe2:
 	ANDQ    const_hashMask(rHEAP)(DX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number3
+	MOVL    const_indexData(AX)(R15*4), AX // number4
 	TESTQ   AX, AX
 	JEQ     vacant
 	SHLQ    $4, AX
 	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at6
 	CMPQ    -8(rHEAP)(AX*1), BX
-	JNE     rare5
+	JNE     rare6
 	JMP     found
-rare6:
+rare8:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    AX, shapeFact_shape(CX)
+	MOVQ    BX, DX
+	SHLQ    $8, DX
+	MOVQ    DX, shapeFact_keyAndPlace(CX)
+	MOVQ    const_shapeLast(rHEAP)(AX*1), DX // place
+	CMPQ    DX, $const_firstField
+	JCS     known
+again2:
+	MOVQ    const_shapeKeys(rHEAP)(AX*1), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(DX*8), BX
+	JNE     after8
+	MOVB    DX, shapeFact_keyAndPlace(CX)
+	JMP     known
+after8:
+	ADDQ    $-1, DX
+	CMPQ    DX, $const_firstField
+	JCC     again2
+	JMP     known
+rare7:
 	LEAQ    (BX)(BX*1), CX // index
 	XORQ    AX, CX
 	ANDQ    $(8*const_shapeCacheSize-8), CX
 	MOVQ    State_shapeCache(rSTATE), DX
 	LEAQ    (DX)(CX*2), CX // fact
 	CMPQ    shapeFact_shape(CX), AX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(CX), AX
-	SHRQ    $8, AX
-	CMPQ    AX, BX
-	JNE     stop
+	JNE     rare8
+	MOVQ    shapeFact_keyAndPlace(CX), DX
+	SHRQ    $8, DX
+	CMPQ    DX, BX
+	JNE     rare8
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(CX), AX // place
+known:
+	MOVBLZX shapeFact_keyAndPlace(CX), AX // place2
 	TESTQ   AX, AX
 	JEQ     absent
 	MOVQ    const_tableFields(rHEAP)(SI*1), CX
 	LEAQ    (CX)(AX*8), AX // at7
 	JMP     found2
-rare7:
+rare9:
 	ADDQ    $1, R15
-	JMP     probe2
-rare8:
+	JMP     probe3
+rare10:
 	CMPQ    State_log(rSTATE), $0
 	JNE     stop
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
-	JEQ     decided10
+	JEQ     decided13
 	CMPQ    BX, rBIAS
 	JCC     stop
-decided10:
+decided13:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     back8
+	JEQ     back10
 	MOVQ    const_tableMeta(rHEAP)(SI*1), CX
 	MOVQ    const_tableShape(rHEAP)(CX*1), CX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
 	JEQ     handler
-	JMP     back8
-rare9:
+	JMP     back10
+rare11:
 	MOVQ    AX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)
@@ -2011,6 +2478,377 @@ rare9:
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
 after9:
+	ADDQ    $8, rPC
+	JMP     remember<>(SB)
+
+TEXT storeAfterList1<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    BX, (State_spills+0)(rSTATE)
+	MOVQ    const_tableArray(rHEAP)(AX*1), BX // array
+	MOVL    const_headerLength(rHEAP)(BX*1), CX // n
+	CMPQ    CX, $const_smallList
+	JCC     stop
+	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
+	JEQ     stop
+	TESTQ   CX, CX
+	JNE     after
+	CMPQ    const_tableFields(rHEAP)(AX*1), AX
+	JEQ     after
+	CMPL    const_headerLength(rHEAP)(AX*1), $const_defaultSlots
+	JNE     after
+	TESTQ   BX, BX
+	JNE     stop
+	LEAQ    const_tableArray(AX), CX // at2
+	MOVQ    AX, (rHEAP)(CX*1)
+	LEAQ    -4096(AX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare
+back:
+	LEAQ    const_slotsData(AX), BX // at
+	JMP     made
+after:
+	MOVQ    $0, DX // i
+	CMPQ    DX, CX
+	JCC     after5
+again:
+	LEAQ    0(rHEAP)(BX*1), SI
+	CMPQ    const_slotsData(SI)(DX*8), $0
+	JEQ     stop
+	ADDQ    $1, DX
+	CMPQ    DX, CX
+	JCS     again
+after5:
+	MOVQ    $const_defaultSlots, BX // size
+	CMPQ    BX, CX
+	JHI     after6
+again2:
+	ADDQ    BX, BX
+	CMPQ    BX, CX
+	JLS     again2
+after6:
+	MOVQ    State_zone(rSTATE), DX // zone
+	MOVQ    (DX), SI // vector
+	LEAQ    const_slotsData(SI)(BX*8), R15 // end
+	CMPQ    R15, 8(DX)
+	JHI     stop
+	MOVQ    R15, (DX)
+	MOVQ    BX, DX
+	SHLQ    $32, DX
+	ORQ     (State_headers+headers_vector)(rSTATE), DX
+	MOVQ    DX, (rHEAP)(SI*1)
+	MOVQ    BX, const_vectorHint(rHEAP)(SI*1)
+	TESTQ   CX, CX
+	JEQ     after7
+	MOVQ    const_tableArray(rHEAP)(AX*1), BX // old
+	MOVQ    BX, (State_spills+24)(rSTATE)
+	MOVQ    $0, BX // i2
+again3:
+	MOVQ    (State_spills+24)(rSTATE), DX // old
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    const_slotsData(DX)(BX*8), DX
+	MOVQ    DX, (State_spills+16)(rSTATE)
+	LEAQ    0(rHEAP)(SI*1), DX
+	MOVQ    DX, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), DX
+	MOVQ    (State_spills+16)(rSTATE), R15
+	MOVQ    R15, const_slotsData(DX)(BX*8)
+	MOVQ    (State_spills+24)(rSTATE), DX // old
+	CMPQ    DX, AX
+	JNE     after8
+	MOVQ    (State_spills+24)(rSTATE), DX // old
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    $0, const_slotsData(DX)(BX*8)
+after8:
+	ADDQ    $1, BX
+	CMPQ    BX, CX
+	JCS     again3
+after7:
+	LEAQ    const_slotsData(SI)(CX*8), BX // next
+	LEAQ    const_tableArray(AX), AX // at3
+	MOVQ    SI, (rHEAP)(AX*1)
+	LEAQ    -4096(SI), CX
+	CMPQ    CX, State_storeSpan(rSTATE)
+	JCS     rare2
+back2:
+made:
+	MOVQ    (State_spills+0)(rSTATE), AX // argument
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare3
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+stop:
+	JMP     stop<>(SB)
+rare:
+	MOVQ    CX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCS     back
+	MOVQ    State_youngEnd(rSTATE), BX
+	CMPQ    (rHEAP)(CX*1), BX
+	JCS     after3
+	MOVQ    State_log(rSTATE), BX // log
+	MOVQ    (BX), DX
+	LEAQ    (-const_logEntry)(DX), DX // left
+	MOVQ    DX, (BX)
+	TESTQ   DX, DX
+	JLT     after4
+	ADDQ    DX, BX
+	MOVQ    CX, 8(BX)
+	MOVQ    (rHEAP)(CX*1), CX
+	MOVQ    CX, 16(BX)
+	JMP     back
+after4:
+after3:
+	MOVQ    State_cards(rSTATE), BX
+	MOVQ    CX, DX
+	SHRQ    $const_cardShift, DX
+	MOVB    $const_dirtyCard, (BX)(DX*1)
+	MOVQ    State_decks(rSTATE), BX
+	SHRQ    $const_deckShift, CX
+	MOVB    $const_dirtyCard, (BX)(CX*1)
+	JMP     back
+rare2:
+	MOVQ    AX, CX
+	SUBQ    State_nurseryStart(rSTATE), CX
+	CMPQ    CX, State_nurserySpan(rSTATE)
+	JCS     back2
+	MOVQ    State_youngEnd(rSTATE), CX
+	CMPQ    (rHEAP)(AX*1), CX
+	JCS     after10
+	MOVQ    State_log(rSTATE), CX // log2
+	MOVQ    (CX), DX
+	LEAQ    (-const_logEntry)(DX), DX // left2
+	MOVQ    DX, (CX)
+	TESTQ   DX, DX
+	JLT     after11
+	ADDQ    DX, CX
+	MOVQ    AX, 8(CX)
+	MOVQ    (rHEAP)(AX*1), AX
+	MOVQ    AX, 16(CX)
+	JMP     back2
+after11:
+after10:
+	MOVQ    State_cards(rSTATE), CX
+	MOVQ    AX, DX
+	SHRQ    $const_cardShift, DX
+	MOVB    $const_dirtyCard, (CX)(DX*1)
+	MOVQ    State_decks(rSTATE), CX
+	SHRQ    $const_deckShift, AX
+	MOVB    $const_dirtyCard, (CX)(AX*1)
+	JMP     back2
+rare3:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after12
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after12:
+	ADDQ    $8, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+
+TEXT takeShape1<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, (State_spills+16)(rSTATE)
+	MOVQ    BX, (State_spills+8)(rSTATE)
+	MOVQ    CX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), AX // child
+	MOVQ    const_shapeLast(rHEAP)(AX*1), AX
+	LEAQ    (-const_firstField)(AX), AX // n
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVL    const_headerLength(rHEAP)(BX*1), BX
+	CMPQ    AX, BX
+	JCS     after
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	CMPQ    const_tableFields(rHEAP)(BX*1), $0
+	JNE     after2
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	CMPQ    const_tableArray(rHEAP)(BX*1), BX
+	JEQ     after2
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	CMPL    const_headerLength(rHEAP)(BX*1), $0
+	JEQ     after2
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	LEAQ    const_tableFields(AX), BX // at
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	MOVQ    AX, (rHEAP)(BX*1)
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare
+	JMP     roomy
+after2:
+	LEAQ    (AX)(AX*1), SI // size
+	CMPQ    SI, $const_defaultSlots
+	JCC     after6
+	MOVQ    $const_defaultSlots, SI // size
+after6:
+	MOVQ    State_zone(rSTATE), BX // zone
+	MOVQ    (BX), CX // vector
+	LEAQ    const_slotsData(CX)(SI*8), DX // end
+	CMPQ    DX, 8(BX)
+	JHI     stop
+	MOVQ    DX, (BX)
+	SHLQ    $32, SI
+	ORQ     (State_headers+headers_vector)(rSTATE), SI
+	MOVQ    SI, (rHEAP)(CX*1)
+	TESTQ   AX, AX
+	JEQ     after7
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX // old
+	MOVQ    $0, DX // i
+again:
+	LEAQ    0(rHEAP)(BX*1), SI
+	MOVQ    const_slotsData(SI)(DX*8), SI
+	LEAQ    0(rHEAP)(CX*1), R15
+	MOVQ    SI, const_slotsData(R15)(DX*8)
+	MOVQ    (State_spills+16)(rSTATE), SI // t
+	CMPQ    BX, SI
+	JNE     after8
+	LEAQ    0(rHEAP)(BX*1), SI
+	MOVQ    $0, const_slotsData(SI)(DX*8)
+after8:
+	ADDQ    $1, DX
+	CMPQ    DX, AX
+	JCS     again
+after7:
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	LEAQ    const_tableFields(AX), AX // at2
+	MOVQ    CX, (rHEAP)(AX*1)
+	LEAQ    -4096(CX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare2
+back2:
+roomy:
+after:
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	LEAQ    const_tableShape(AX), BX // at3
+	MOVQ    (State_spills+8)(rSTATE), AX // child
+	MOVQ    AX, (rHEAP)(BX*1)
+	MOVQ    (State_spills+8)(rSTATE), AX // child
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare3
+back3:
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	MOVQ    const_tableFields(rHEAP)(AX*1), AX
+	MOVQ    (State_spills+8)(rSTATE), BX // child
+	MOVQ    const_shapeLast(rHEAP)(BX*1), BX
+	LEAQ    (AX)(BX*8), AX // at4
+	MOVQ    (State_spills+0)(rSTATE), BX // argument
+	MOVQ    BX, (rHEAP)(AX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare4
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCS     roomy
+	MOVQ    State_youngEnd(rSTATE), AX
+	CMPQ    (rHEAP)(BX*1), AX
+	JCS     after4
+	MOVQ    State_log(rSTATE), AX // log
+	MOVQ    (AX), CX
+	LEAQ    (-const_logEntry)(CX), CX // left
+	MOVQ    CX, (AX)
+	TESTQ   CX, CX
+	JLT     after5
+	ADDQ    CX, AX
+	MOVQ    BX, 8(AX)
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVQ    BX, 16(AX)
+	JMP     roomy
+after5:
+after4:
+	MOVQ    State_cards(rSTATE), AX
+	MOVQ    BX, CX
+	SHRQ    $const_cardShift, CX
+	MOVB    $const_dirtyCard, (AX)(CX*1)
+	MOVQ    State_decks(rSTATE), AX
+	SHRQ    $const_deckShift, BX
+	MOVB    $const_dirtyCard, (AX)(BX*1)
+	JMP     roomy
+stop:
+	JMP     stop<>(SB)
+rare2:
+	MOVQ    AX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCS     back2
+	MOVQ    State_youngEnd(rSTATE), BX
+	CMPQ    (rHEAP)(AX*1), BX
+	JCS     after10
+	MOVQ    State_log(rSTATE), BX // log2
+	MOVQ    (BX), CX
+	LEAQ    (-const_logEntry)(CX), CX // left2
+	MOVQ    CX, (BX)
+	TESTQ   CX, CX
+	JLT     after11
+	ADDQ    CX, BX
+	MOVQ    AX, 8(BX)
+	MOVQ    (rHEAP)(AX*1), AX
+	MOVQ    AX, 16(BX)
+	JMP     back2
+after11:
+after10:
+	MOVQ    State_cards(rSTATE), BX
+	MOVQ    AX, CX
+	SHRQ    $const_cardShift, CX
+	MOVB    $const_dirtyCard, (BX)(CX*1)
+	MOVQ    State_decks(rSTATE), BX
+	SHRQ    $const_deckShift, AX
+	MOVB    $const_dirtyCard, (BX)(AX*1)
+	JMP     back2
+rare3:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCS     back3
+	MOVQ    State_youngEnd(rSTATE), AX
+	CMPQ    (rHEAP)(BX*1), AX
+	JCS     after13
+	MOVQ    State_log(rSTATE), AX // log3
+	MOVQ    (AX), CX
+	LEAQ    (-const_logEntry)(CX), CX // left3
+	MOVQ    CX, (AX)
+	TESTQ   CX, CX
+	JLT     after14
+	ADDQ    CX, AX
+	MOVQ    BX, 8(AX)
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVQ    BX, 16(AX)
+	JMP     back3
+after14:
+after13:
+	MOVQ    State_cards(rSTATE), AX
+	MOVQ    BX, CX
+	SHRQ    $const_cardShift, CX
+	MOVB    $const_dirtyCard, (AX)(CX*1)
+	MOVQ    State_decks(rSTATE), AX
+	SHRQ    $const_deckShift, BX
+	MOVB    $const_dirtyCard, (AX)(BX*1)
+	JMP     back3
+rare4:
+	MOVQ    AX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCC     after15
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after15:
 	ADDQ    $8, rPC
 	JMP     remember<>(SB)
 
@@ -2159,38 +2997,39 @@ TEXT opSetIndexKOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    State_specials(rSTATE), AX
 	CMPQ    BX, (8*const_specialEvents+8*const_EventMode)(AX)
 	JEQ     stop
+search:
 	CMPQ    BX, rIMMEDIATE
-	JCC     rare4
+	JCC     rare5
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
-	JNE     rare4
-	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape
+	JNE     rare5
+	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape2
 	CMPQ    AX, $const_dictionary
-	JNE     rare6
-	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part3
+	JNE     rare7
+	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part4
 	MOVQ    const_stringHash(rHEAP)(BX*1), CX // hash
 	MOVQ    CX, R15 // position
-probe2:
+probe3:
 	ANDQ    const_hashMask(rHEAP)(DX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number4
+	MOVL    const_indexData(AX)(R15*4), AX // number5
 	TESTQ   AX, AX
 	JEQ     vacant
 	SHLQ    $4, AX
 	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at8
 	CMPQ    -8(rHEAP)(AX*1), BX
-	JNE     rare7
+	JNE     rare9
 found2:
 found:
 	CMPQ    (rHEAP)(AX*1), $0
-	JEQ     rare8
-back8:
+	JEQ     rare10
+back10:
 ready:
 	MOVQ    8(rPC), BX // value
 	MOVQ    BX, (rHEAP)(AX*1)
 	LEAQ    -4096(BX), BX
 	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare9
+	JCS     rare11
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -2327,34 +3166,26 @@ checked:
 	JCS     rare2
 back2:
 	JMP     ready
+rare4:
+	ADDQ    $1, AX
+	JMP     probe
 rare3:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCS     back3
-	MOVQ    State_youngEnd(rSTATE), AX
-	CMPQ    (rHEAP)(BX*1), AX
-	JCS     after6
-	MOVQ    State_log(rSTATE), AX // log2
-	MOVQ    (AX), CX
-	LEAQ    (-const_logEntry)(CX), CX // left2
-	MOVQ    CX, (AX)
-	TESTQ   CX, CX
-	JLT     after7
-	ADDQ    CX, AX
-	MOVQ    BX, 8(AX)
-	MOVQ    (rHEAP)(BX*1), BX
-	MOVQ    BX, 16(AX)
-	JMP     back3
-after7:
-after6:
-	MOVQ    State_cards(rSTATE), AX
-	MOVQ    BX, CX
-	SHRQ    $const_cardShift, CX
-	MOVB    $const_dirtyCard, (AX)(CX*1)
-	MOVQ    State_decks(rSTATE), AX
-	SHRQ    $const_deckShift, BX
-	MOVB    $const_dirtyCard, (AX)(BX*1)
+	MOVQ    const_shapeTransitions(rHEAP)(AX*1), CX // part2
+	MOVQ    const_stringHash(rHEAP)(BX*1), AX // position3
+probe:
+	ANDQ    const_hashMask(rHEAP)(CX*1), AX
+	MOVQ    const_hashIndex(rHEAP)(CX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVL    const_indexData(DX)(AX*4), DX // number3
+	TESTQ   DX, DX
+	JEQ     stop
+	SHLQ    $4, DX
+	LEAQ    (const_hashData-8)(CX)(DX*1), DX // at4
+	CMPQ    -8(rHEAP)(DX*1), BX
+	JNE     rare4
+	MOVQ    (rHEAP)(DX*1), DX // child
+	TESTQ   DX, DX
+	JEQ     stop
 	JMP     back3
 absent:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
@@ -2367,63 +3198,89 @@ decided4:
 	CMPQ    8(rPC), $0
 	JEQ     stop
 	LEAQ    -1(BX)(rBIAS*1), AX
-	TESTQ   AX, AX
+	MOVQ    const_tableArray(rHEAP)(SI*1), CX
+	MOVL    const_headerLength(rHEAP)(CX*1), CX
+	CMPQ    AX, CX
+	JNE     after5
+	MOVQ    8(rPC), BX
+	MOVQ    SI, AX
+	JMP     storeAfterList2<>(SB)
+after5:
+	CMPQ    BX, rIMMEDIATE
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
 	JNE     stop
-	CMPQ    const_tableArray(rHEAP)(SI*1), $0
-	JNE     stop
-	CMPQ    const_tableFields(rHEAP)(SI*1), SI
-	JEQ     stop
-	CMPL    const_headerLength(rHEAP)(SI*1), $const_defaultSlots
-	JNE     stop
-	LEAQ    const_tableArray(SI), BX // at4
-	MOVQ    SI, (rHEAP)(BX*1)
-	LEAQ    -4096(SI), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare3
+	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape
+	MOVQ    const_shapeChild(rHEAP)(AX*1), DX // child
+	TESTQ   DX, DX
+	JEQ     rare3
+	MOVQ    const_shapeKeys(rHEAP)(DX*1), CX
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    const_shapeLast(rHEAP)(DX*1), R15
+	CMPQ    (const_listData-8*const_firstField)(CX)(R15*8), BX
+	JNE     rare3
 back3:
-	LEAQ    const_slotsData(SI), AX // at
-	JMP     ready
+	CMPQ    const_shapeOlder(rHEAP)(DX*1), $0
+	JEQ     stop
+	MOVQ    8(rPC), CX
+	MOVQ    SI, AX
+	MOVQ    DX, BX
+	JMP     takeShape2<>(SB)
+beyond:
+	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
+	JEQ     decided7
+	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
+	JEQ     stop
+decided7:
+	JMP     search
 float:
 	SUBQ    rBIAS, BX
 	MOVQ    BX, X0 // f
-	CVTTSD2SQ X0, AX // n
+	CVTTSD2SQ X0, BX // n
 	XORPS   X1, X1
-	CVTSQ2SD AX, X1
+	CVTSQ2SD BX, X1
 	UCOMISD X1, X0
 	JNE     stop
 	JPS     stop
-	LEAQ    -1(AX), AX // position3
-	MOVQ    const_tableArray(rHEAP)(SI*1), BX // array
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    AX, CX
-	JCC     stop
-	LEAQ    const_slotsData(BX)(AX*8), AX // at
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     stop
+	LEAQ    -1(BX)(rBIAS*1), AX // position4
+	MOVQ    const_tableArray(rHEAP)(SI*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    AX, DX
+	JCC     beyond
+	LEAQ    const_slotsData(CX)(AX*8), AX // at
 	CMPQ    (rHEAP)(AX*1), $0
 	JEQ     stop
 	JMP     ready
-rare5:
+rare6:
 	ADDQ    $1, R15
-	JMP     probe
-rare4:
+	JMP     probe2
+rare5:
 	MOVQ    BX, CX // n2
 	CMPQ    BX, xfffc000000000000<>(SB)
-	JCC     after8
+	JCC     after6
 	CMPQ    BX, rBIAS
 	JCC     float
+	CMPQ    const_tableShape(rHEAP)(SI*1), $const_dictionary
+	JNE     absent
 	CMPQ    BX, rIMMEDIATE
-	JCC     decided7
+	JCC     decided9
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
-	JCC     decided6
-decided7:
+	JCC     decided8
+decided9:
 	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
-decided6:
+decided8:
 	MOVQ    const_tableIdentity(rHEAP)(BX*1), CX // n2
 	TESTQ   CX, CX
 	JEQ     stop
-after8:
+after6:
 	CMPQ    const_tableShape(rHEAP)(SI*1), $const_dictionary
 	JNE     absent
 	XORQ    State_hashSeeds(rSTATE), CX
@@ -2437,58 +3294,82 @@ after8:
 	MULQ    DX
 	IMULQ   (State_hashSeeds+8)(rSTATE), CX
 	XORQ    DX, CX
-	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part2
+	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part3
 	MOVQ    CX, R15 // position
-probe:
+probe2:
 	ANDQ    const_hashMask(rHEAP)(DX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number3
+	MOVL    const_indexData(AX)(R15*4), AX // number4
 	TESTQ   AX, AX
 	JEQ     vacant
 	SHLQ    $4, AX
 	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at6
 	CMPQ    -8(rHEAP)(AX*1), BX
-	JNE     rare5
+	JNE     rare6
 	JMP     found
-rare6:
+rare8:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    AX, shapeFact_shape(CX)
+	MOVQ    BX, DX
+	SHLQ    $8, DX
+	MOVQ    DX, shapeFact_keyAndPlace(CX)
+	MOVQ    const_shapeLast(rHEAP)(AX*1), DX // place
+	CMPQ    DX, $const_firstField
+	JCS     known
+again2:
+	MOVQ    const_shapeKeys(rHEAP)(AX*1), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(DX*8), BX
+	JNE     after8
+	MOVB    DX, shapeFact_keyAndPlace(CX)
+	JMP     known
+after8:
+	ADDQ    $-1, DX
+	CMPQ    DX, $const_firstField
+	JCC     again2
+	JMP     known
+rare7:
 	LEAQ    (BX)(BX*1), CX // index
 	XORQ    AX, CX
 	ANDQ    $(8*const_shapeCacheSize-8), CX
 	MOVQ    State_shapeCache(rSTATE), DX
 	LEAQ    (DX)(CX*2), CX // fact
 	CMPQ    shapeFact_shape(CX), AX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(CX), AX
-	SHRQ    $8, AX
-	CMPQ    AX, BX
-	JNE     stop
+	JNE     rare8
+	MOVQ    shapeFact_keyAndPlace(CX), DX
+	SHRQ    $8, DX
+	CMPQ    DX, BX
+	JNE     rare8
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(CX), AX // place
+known:
+	MOVBLZX shapeFact_keyAndPlace(CX), AX // place2
 	TESTQ   AX, AX
 	JEQ     absent
 	MOVQ    const_tableFields(rHEAP)(SI*1), CX
 	LEAQ    (CX)(AX*8), AX // at7
 	JMP     found2
-rare7:
+rare9:
 	ADDQ    $1, R15
-	JMP     probe2
-rare8:
+	JMP     probe3
+rare10:
 	CMPQ    State_log(rSTATE), $0
 	JNE     stop
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
-	JEQ     decided10
+	JEQ     decided13
 	CMPQ    BX, rBIAS
 	JCC     stop
-decided10:
+decided13:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     back8
+	JEQ     back10
 	MOVQ    const_tableMeta(rHEAP)(SI*1), CX
 	MOVQ    const_tableShape(rHEAP)(CX*1), CX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
 	JEQ     handler
-	JMP     back8
-rare9:
+	JMP     back10
+rare11:
 	MOVQ    AX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)
@@ -2498,6 +3379,377 @@ rare9:
 	LEAQ    table<>+0(SB), BX
 	JMP     (BX)(AX*8)
 after9:
+	ADDQ    $16, rPC
+	JMP     remember<>(SB)
+
+TEXT storeAfterList2<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    BX, (State_spills+0)(rSTATE)
+	MOVQ    const_tableArray(rHEAP)(AX*1), BX // array
+	MOVL    const_headerLength(rHEAP)(BX*1), CX // n
+	CMPQ    CX, $const_smallList
+	JCC     stop
+	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
+	JEQ     stop
+	TESTQ   CX, CX
+	JNE     after
+	CMPQ    const_tableFields(rHEAP)(AX*1), AX
+	JEQ     after
+	CMPL    const_headerLength(rHEAP)(AX*1), $const_defaultSlots
+	JNE     after
+	TESTQ   BX, BX
+	JNE     stop
+	LEAQ    const_tableArray(AX), CX // at2
+	MOVQ    AX, (rHEAP)(CX*1)
+	LEAQ    -4096(AX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare
+back:
+	LEAQ    const_slotsData(AX), BX // at
+	JMP     made
+after:
+	MOVQ    $0, DX // i
+	CMPQ    DX, CX
+	JCC     after5
+again:
+	LEAQ    0(rHEAP)(BX*1), SI
+	CMPQ    const_slotsData(SI)(DX*8), $0
+	JEQ     stop
+	ADDQ    $1, DX
+	CMPQ    DX, CX
+	JCS     again
+after5:
+	MOVQ    $const_defaultSlots, BX // size
+	CMPQ    BX, CX
+	JHI     after6
+again2:
+	ADDQ    BX, BX
+	CMPQ    BX, CX
+	JLS     again2
+after6:
+	MOVQ    State_zone(rSTATE), DX // zone
+	MOVQ    (DX), SI // vector
+	LEAQ    const_slotsData(SI)(BX*8), R15 // end
+	CMPQ    R15, 8(DX)
+	JHI     stop
+	MOVQ    R15, (DX)
+	MOVQ    BX, DX
+	SHLQ    $32, DX
+	ORQ     (State_headers+headers_vector)(rSTATE), DX
+	MOVQ    DX, (rHEAP)(SI*1)
+	MOVQ    BX, const_vectorHint(rHEAP)(SI*1)
+	TESTQ   CX, CX
+	JEQ     after7
+	MOVQ    const_tableArray(rHEAP)(AX*1), BX // old
+	MOVQ    BX, (State_spills+24)(rSTATE)
+	MOVQ    $0, BX // i2
+again3:
+	MOVQ    (State_spills+24)(rSTATE), DX // old
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    const_slotsData(DX)(BX*8), DX
+	MOVQ    DX, (State_spills+16)(rSTATE)
+	LEAQ    0(rHEAP)(SI*1), DX
+	MOVQ    DX, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), DX
+	MOVQ    (State_spills+16)(rSTATE), R15
+	MOVQ    R15, const_slotsData(DX)(BX*8)
+	MOVQ    (State_spills+24)(rSTATE), DX // old
+	CMPQ    DX, AX
+	JNE     after8
+	MOVQ    (State_spills+24)(rSTATE), DX // old
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    $0, const_slotsData(DX)(BX*8)
+after8:
+	ADDQ    $1, BX
+	CMPQ    BX, CX
+	JCS     again3
+after7:
+	LEAQ    const_slotsData(SI)(CX*8), BX // next
+	LEAQ    const_tableArray(AX), AX // at3
+	MOVQ    SI, (rHEAP)(AX*1)
+	LEAQ    -4096(SI), CX
+	CMPQ    CX, State_storeSpan(rSTATE)
+	JCS     rare2
+back2:
+made:
+	MOVQ    (State_spills+0)(rSTATE), AX // argument
+	MOVQ    AX, (rHEAP)(BX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare3
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+stop:
+	JMP     stop<>(SB)
+rare:
+	MOVQ    CX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCS     back
+	MOVQ    State_youngEnd(rSTATE), BX
+	CMPQ    (rHEAP)(CX*1), BX
+	JCS     after3
+	MOVQ    State_log(rSTATE), BX // log
+	MOVQ    (BX), DX
+	LEAQ    (-const_logEntry)(DX), DX // left
+	MOVQ    DX, (BX)
+	TESTQ   DX, DX
+	JLT     after4
+	ADDQ    DX, BX
+	MOVQ    CX, 8(BX)
+	MOVQ    (rHEAP)(CX*1), CX
+	MOVQ    CX, 16(BX)
+	JMP     back
+after4:
+after3:
+	MOVQ    State_cards(rSTATE), BX
+	MOVQ    CX, DX
+	SHRQ    $const_cardShift, DX
+	MOVB    $const_dirtyCard, (BX)(DX*1)
+	MOVQ    State_decks(rSTATE), BX
+	SHRQ    $const_deckShift, CX
+	MOVB    $const_dirtyCard, (BX)(CX*1)
+	JMP     back
+rare2:
+	MOVQ    AX, CX
+	SUBQ    State_nurseryStart(rSTATE), CX
+	CMPQ    CX, State_nurserySpan(rSTATE)
+	JCS     back2
+	MOVQ    State_youngEnd(rSTATE), CX
+	CMPQ    (rHEAP)(AX*1), CX
+	JCS     after10
+	MOVQ    State_log(rSTATE), CX // log2
+	MOVQ    (CX), DX
+	LEAQ    (-const_logEntry)(DX), DX // left2
+	MOVQ    DX, (CX)
+	TESTQ   DX, DX
+	JLT     after11
+	ADDQ    DX, CX
+	MOVQ    AX, 8(CX)
+	MOVQ    (rHEAP)(AX*1), AX
+	MOVQ    AX, 16(CX)
+	JMP     back2
+after11:
+after10:
+	MOVQ    State_cards(rSTATE), CX
+	MOVQ    AX, DX
+	SHRQ    $const_cardShift, DX
+	MOVB    $const_dirtyCard, (CX)(DX*1)
+	MOVQ    State_decks(rSTATE), CX
+	SHRQ    $const_deckShift, AX
+	MOVB    $const_dirtyCard, (CX)(AX*1)
+	JMP     back2
+rare3:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCC     after12
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after12:
+	ADDQ    $16, rPC
+	MOVQ    BX, AX
+	JMP     remember<>(SB)
+
+TEXT takeShape2<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, (State_spills+16)(rSTATE)
+	MOVQ    BX, (State_spills+8)(rSTATE)
+	MOVQ    CX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), AX // child
+	MOVQ    const_shapeLast(rHEAP)(AX*1), AX
+	LEAQ    (-const_firstField)(AX), AX // n
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX
+	MOVL    const_headerLength(rHEAP)(BX*1), BX
+	CMPQ    AX, BX
+	JCS     after
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	CMPQ    const_tableFields(rHEAP)(BX*1), $0
+	JNE     after2
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	CMPQ    const_tableArray(rHEAP)(BX*1), BX
+	JEQ     after2
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	CMPL    const_headerLength(rHEAP)(BX*1), $0
+	JEQ     after2
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	LEAQ    const_tableFields(AX), BX // at
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	MOVQ    AX, (rHEAP)(BX*1)
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare
+	JMP     roomy
+after2:
+	LEAQ    (AX)(AX*1), SI // size
+	CMPQ    SI, $const_defaultSlots
+	JCC     after6
+	MOVQ    $const_defaultSlots, SI // size
+after6:
+	MOVQ    State_zone(rSTATE), BX // zone
+	MOVQ    (BX), CX // vector
+	LEAQ    const_slotsData(CX)(SI*8), DX // end
+	CMPQ    DX, 8(BX)
+	JHI     stop
+	MOVQ    DX, (BX)
+	SHLQ    $32, SI
+	ORQ     (State_headers+headers_vector)(rSTATE), SI
+	MOVQ    SI, (rHEAP)(CX*1)
+	TESTQ   AX, AX
+	JEQ     after7
+	MOVQ    (State_spills+16)(rSTATE), BX // t
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX // old
+	MOVQ    $0, DX // i
+again:
+	LEAQ    0(rHEAP)(BX*1), SI
+	MOVQ    const_slotsData(SI)(DX*8), SI
+	LEAQ    0(rHEAP)(CX*1), R15
+	MOVQ    SI, const_slotsData(R15)(DX*8)
+	MOVQ    (State_spills+16)(rSTATE), SI // t
+	CMPQ    BX, SI
+	JNE     after8
+	LEAQ    0(rHEAP)(BX*1), SI
+	MOVQ    $0, const_slotsData(SI)(DX*8)
+after8:
+	ADDQ    $1, DX
+	CMPQ    DX, AX
+	JCS     again
+after7:
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	LEAQ    const_tableFields(AX), AX // at2
+	MOVQ    CX, (rHEAP)(AX*1)
+	LEAQ    -4096(CX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare2
+back2:
+roomy:
+after:
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	LEAQ    const_tableShape(AX), BX // at3
+	MOVQ    (State_spills+8)(rSTATE), AX // child
+	MOVQ    AX, (rHEAP)(BX*1)
+	MOVQ    (State_spills+8)(rSTATE), AX // child
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare3
+back3:
+	MOVQ    (State_spills+16)(rSTATE), AX // t
+	MOVQ    const_tableFields(rHEAP)(AX*1), AX
+	MOVQ    (State_spills+8)(rSTATE), BX // child
+	MOVQ    const_shapeLast(rHEAP)(BX*1), BX
+	LEAQ    (AX)(BX*8), AX // at4
+	MOVQ    (State_spills+0)(rSTATE), BX // argument
+	MOVQ    BX, (rHEAP)(AX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare4
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCS     roomy
+	MOVQ    State_youngEnd(rSTATE), AX
+	CMPQ    (rHEAP)(BX*1), AX
+	JCS     after4
+	MOVQ    State_log(rSTATE), AX // log
+	MOVQ    (AX), CX
+	LEAQ    (-const_logEntry)(CX), CX // left
+	MOVQ    CX, (AX)
+	TESTQ   CX, CX
+	JLT     after5
+	ADDQ    CX, AX
+	MOVQ    BX, 8(AX)
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVQ    BX, 16(AX)
+	JMP     roomy
+after5:
+after4:
+	MOVQ    State_cards(rSTATE), AX
+	MOVQ    BX, CX
+	SHRQ    $const_cardShift, CX
+	MOVB    $const_dirtyCard, (AX)(CX*1)
+	MOVQ    State_decks(rSTATE), AX
+	SHRQ    $const_deckShift, BX
+	MOVB    $const_dirtyCard, (AX)(BX*1)
+	JMP     roomy
+stop:
+	JMP     stop<>(SB)
+rare2:
+	MOVQ    AX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCS     back2
+	MOVQ    State_youngEnd(rSTATE), BX
+	CMPQ    (rHEAP)(AX*1), BX
+	JCS     after10
+	MOVQ    State_log(rSTATE), BX // log2
+	MOVQ    (BX), CX
+	LEAQ    (-const_logEntry)(CX), CX // left2
+	MOVQ    CX, (BX)
+	TESTQ   CX, CX
+	JLT     after11
+	ADDQ    CX, BX
+	MOVQ    AX, 8(BX)
+	MOVQ    (rHEAP)(AX*1), AX
+	MOVQ    AX, 16(BX)
+	JMP     back2
+after11:
+after10:
+	MOVQ    State_cards(rSTATE), BX
+	MOVQ    AX, CX
+	SHRQ    $const_cardShift, CX
+	MOVB    $const_dirtyCard, (BX)(CX*1)
+	MOVQ    State_decks(rSTATE), BX
+	SHRQ    $const_deckShift, AX
+	MOVB    $const_dirtyCard, (BX)(AX*1)
+	JMP     back2
+rare3:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCS     back3
+	MOVQ    State_youngEnd(rSTATE), AX
+	CMPQ    (rHEAP)(BX*1), AX
+	JCS     after13
+	MOVQ    State_log(rSTATE), AX // log3
+	MOVQ    (AX), CX
+	LEAQ    (-const_logEntry)(CX), CX // left3
+	MOVQ    CX, (AX)
+	TESTQ   CX, CX
+	JLT     after14
+	ADDQ    CX, AX
+	MOVQ    BX, 8(AX)
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVQ    BX, 16(AX)
+	JMP     back3
+after14:
+after13:
+	MOVQ    State_cards(rSTATE), AX
+	MOVQ    BX, CX
+	SHRQ    $const_cardShift, CX
+	MOVB    $const_dirtyCard, (AX)(CX*1)
+	MOVQ    State_decks(rSTATE), AX
+	SHRQ    $const_deckShift, BX
+	MOVB    $const_dirtyCard, (AX)(BX*1)
+	JMP     back3
+rare4:
+	MOVQ    AX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCC     after15
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+after15:
 	ADDQ    $16, rPC
 	JMP     remember<>(SB)
 
@@ -2648,39 +3900,40 @@ TEXT opSetIntOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    State_specials(rSTATE), AX
 	CMPQ    BX, (8*const_specialEvents+8*const_EventMode)(AX)
 	JEQ     stop
+search:
 	CMPQ    BX, rIMMEDIATE
-	JCC     rare4
+	JCC     rare5
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
-	JNE     rare4
-	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape
+	JNE     rare5
+	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape2
 	CMPQ    AX, $const_dictionary
-	JNE     rare6
-	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part3
+	JNE     rare7
+	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part4
 	MOVQ    const_stringHash(rHEAP)(BX*1), CX // hash
 	MOVQ    CX, R15 // position
-probe2:
+probe3:
 	ANDQ    const_hashMask(rHEAP)(DX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number4
+	MOVL    const_indexData(AX)(R15*4), AX // number5
 	TESTQ   AX, AX
 	JEQ     vacant
 	SHLQ    $4, AX
 	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at8
 	CMPQ    -8(rHEAP)(AX*1), BX
-	JNE     rare7
+	JNE     rare9
 found2:
 found:
 	CMPQ    (rHEAP)(AX*1), $0
-	JEQ     rare8
-back8:
+	JEQ     rare10
+back10:
 ready:
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX // value
 	MOVQ    BX, (rHEAP)(AX*1)
 	LEAQ    -4096(BX), BX
 	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare9
+	JCS     rare11
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+0(SB), BX
@@ -2819,34 +4072,26 @@ checked:
 	JCS     rare2
 back2:
 	JMP     ready
+rare4:
+	ADDQ    $1, AX
+	JMP     probe
 rare3:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCS     back3
-	MOVQ    State_youngEnd(rSTATE), AX
-	CMPQ    (rHEAP)(BX*1), AX
-	JCS     after6
-	MOVQ    State_log(rSTATE), AX // log2
-	MOVQ    (AX), CX
-	LEAQ    (-const_logEntry)(CX), CX // left2
-	MOVQ    CX, (AX)
-	TESTQ   CX, CX
-	JLT     after7
-	ADDQ    CX, AX
-	MOVQ    BX, 8(AX)
-	MOVQ    (rHEAP)(BX*1), BX
-	MOVQ    BX, 16(AX)
-	JMP     back3
-after7:
-after6:
-	MOVQ    State_cards(rSTATE), AX
-	MOVQ    BX, CX
-	SHRQ    $const_cardShift, CX
-	MOVB    $const_dirtyCard, (AX)(CX*1)
-	MOVQ    State_decks(rSTATE), AX
-	SHRQ    $const_deckShift, BX
-	MOVB    $const_dirtyCard, (AX)(BX*1)
+	MOVQ    const_shapeTransitions(rHEAP)(AX*1), CX // part2
+	MOVQ    const_stringHash(rHEAP)(BX*1), AX // position3
+probe:
+	ANDQ    const_hashMask(rHEAP)(CX*1), AX
+	MOVQ    const_hashIndex(rHEAP)(CX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVL    const_indexData(DX)(AX*4), DX // number3
+	TESTQ   DX, DX
+	JEQ     stop
+	SHLQ    $4, DX
+	LEAQ    (const_hashData-8)(CX)(DX*1), DX // at4
+	CMPQ    -8(rHEAP)(DX*1), BX
+	JNE     rare4
+	MOVQ    (rHEAP)(DX*1), DX // child
+	TESTQ   DX, DX
+	JEQ     stop
 	JMP     back3
 absent:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
@@ -2860,63 +4105,91 @@ decided4:
 	CMPQ    (rBASE)(AX*8), $0
 	JEQ     stop
 	LEAQ    -1(BX)(rBIAS*1), AX
-	TESTQ   AX, AX
+	MOVQ    const_tableArray(rHEAP)(SI*1), CX
+	MOVL    const_headerLength(rHEAP)(CX*1), CX
+	CMPQ    AX, CX
+	JNE     after5
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX
+	MOVQ    SI, AX
+	JMP     storeAfterList1<>(SB)
+after5:
+	CMPQ    BX, rIMMEDIATE
+	JCC     stop
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
 	JNE     stop
-	CMPQ    const_tableArray(rHEAP)(SI*1), $0
-	JNE     stop
-	CMPQ    const_tableFields(rHEAP)(SI*1), SI
-	JEQ     stop
-	CMPL    const_headerLength(rHEAP)(SI*1), $const_defaultSlots
-	JNE     stop
-	LEAQ    const_tableArray(SI), BX // at4
-	MOVQ    SI, (rHEAP)(BX*1)
-	LEAQ    -4096(SI), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare3
+	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape
+	MOVQ    const_shapeChild(rHEAP)(AX*1), DX // child
+	TESTQ   DX, DX
+	JEQ     rare3
+	MOVQ    const_shapeKeys(rHEAP)(DX*1), CX
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    const_shapeLast(rHEAP)(DX*1), R15
+	CMPQ    (const_listData-8*const_firstField)(CX)(R15*8), BX
+	JNE     rare3
 back3:
-	LEAQ    const_slotsData(SI), AX // at
-	JMP     ready
+	CMPQ    const_shapeOlder(rHEAP)(DX*1), $0
+	JEQ     stop
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), CX
+	MOVQ    SI, AX
+	MOVQ    DX, BX
+	JMP     takeShape1<>(SB)
+beyond:
+	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
+	JEQ     decided7
+	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
+	JEQ     stop
+decided7:
+	JMP     search
 float:
 	SUBQ    rBIAS, BX
 	MOVQ    BX, X0 // f
-	CVTTSD2SQ X0, AX // n
+	CVTTSD2SQ X0, BX // n
 	XORPS   X1, X1
-	CVTSQ2SD AX, X1
+	CVTSQ2SD BX, X1
 	UCOMISD X1, X0
 	JNE     stop
 	JPS     stop
-	LEAQ    -1(AX), AX // position3
-	MOVQ    const_tableArray(rHEAP)(SI*1), BX // array
-	MOVL    const_headerLength(rHEAP)(BX*1), CX
-	CMPQ    AX, CX
-	JCC     stop
-	LEAQ    const_slotsData(BX)(AX*8), AX // at
+	SUBQ    rBIAS, BX
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     stop
+	LEAQ    -1(BX)(rBIAS*1), AX // position4
+	MOVQ    const_tableArray(rHEAP)(SI*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    AX, DX
+	JCC     beyond
+	LEAQ    const_slotsData(CX)(AX*8), AX // at
 	CMPQ    (rHEAP)(AX*1), $0
 	JEQ     stop
 	JMP     ready
-rare5:
+rare6:
 	ADDQ    $1, R15
-	JMP     probe
-rare4:
+	JMP     probe2
+rare5:
 	MOVQ    BX, CX // n2
 	CMPQ    BX, xfffc000000000000<>(SB)
-	JCC     after8
+	JCC     after6
 	CMPQ    BX, rBIAS
 	JCC     float
+	CMPQ    const_tableShape(rHEAP)(SI*1), $const_dictionary
+	JNE     absent
 	CMPQ    BX, rIMMEDIATE
-	JCC     decided7
+	JCC     decided9
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
-	JCC     decided6
-decided7:
+	JCC     decided8
+decided9:
 	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
-decided6:
+decided8:
 	MOVQ    const_tableIdentity(rHEAP)(BX*1), CX // n2
 	TESTQ   CX, CX
 	JEQ     stop
-after8:
+after6:
 	CMPQ    const_tableShape(rHEAP)(SI*1), $const_dictionary
 	JNE     absent
 	XORQ    State_hashSeeds(rSTATE), CX
@@ -2930,58 +4203,82 @@ after8:
 	MULQ    DX
 	IMULQ   (State_hashSeeds+8)(rSTATE), CX
 	XORQ    DX, CX
-	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part2
+	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part3
 	MOVQ    CX, R15 // position
-probe:
+probe2:
 	ANDQ    const_hashMask(rHEAP)(DX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number3
+	MOVL    const_indexData(AX)(R15*4), AX // number4
 	TESTQ   AX, AX
 	JEQ     vacant
 	SHLQ    $4, AX
 	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at6
 	CMPQ    -8(rHEAP)(AX*1), BX
-	JNE     rare5
+	JNE     rare6
 	JMP     found
-rare6:
+rare8:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    AX, shapeFact_shape(CX)
+	MOVQ    BX, DX
+	SHLQ    $8, DX
+	MOVQ    DX, shapeFact_keyAndPlace(CX)
+	MOVQ    const_shapeLast(rHEAP)(AX*1), DX // place
+	CMPQ    DX, $const_firstField
+	JCS     known
+again2:
+	MOVQ    const_shapeKeys(rHEAP)(AX*1), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(DX*8), BX
+	JNE     after8
+	MOVB    DX, shapeFact_keyAndPlace(CX)
+	JMP     known
+after8:
+	ADDQ    $-1, DX
+	CMPQ    DX, $const_firstField
+	JCC     again2
+	JMP     known
+rare7:
 	LEAQ    (BX)(BX*1), CX // index
 	XORQ    AX, CX
 	ANDQ    $(8*const_shapeCacheSize-8), CX
 	MOVQ    State_shapeCache(rSTATE), DX
 	LEAQ    (DX)(CX*2), CX // fact
 	CMPQ    shapeFact_shape(CX), AX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(CX), AX
-	SHRQ    $8, AX
-	CMPQ    AX, BX
-	JNE     stop
+	JNE     rare8
+	MOVQ    shapeFact_keyAndPlace(CX), DX
+	SHRQ    $8, DX
+	CMPQ    DX, BX
+	JNE     rare8
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(CX), AX // place
+known:
+	MOVBLZX shapeFact_keyAndPlace(CX), AX // place2
 	TESTQ   AX, AX
 	JEQ     absent
 	MOVQ    const_tableFields(rHEAP)(SI*1), CX
 	LEAQ    (CX)(AX*8), AX // at7
 	JMP     found2
-rare7:
+rare9:
 	ADDQ    $1, R15
-	JMP     probe2
-rare8:
+	JMP     probe3
+rare10:
 	CMPQ    State_log(rSTATE), $0
 	JNE     stop
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
-	JEQ     decided10
+	JEQ     decided13
 	CMPQ    BX, rBIAS
 	JCC     stop
-decided10:
+decided13:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     back8
+	JEQ     back10
 	MOVQ    const_tableMeta(rHEAP)(SI*1), CX
 	MOVQ    const_tableShape(rHEAP)(CX*1), CX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
 	JEQ     handler
-	JMP     back8
-rare9:
+	JMP     back10
+rare11:
 	MOVQ    AX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)
@@ -3352,12 +4649,12 @@ rare5:
 
 TEXT binaryHandler<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, SI // x
-	MOVQ    BX, (State_spills+16)(rSTATE)
-	MOVQ    DX, (State_spills+8)(rSTATE)
+	MOVQ    BX, (State_spills+32)(rSTATE)
+	MOVQ    DX, (State_spills+16)(rSTATE)
 	MOVQ    SI, AX // owner
 	CMPQ    SI, rBIAS
 	JCS     after
-	MOVQ    (State_spills+16)(rSTATE), AX // y
+	MOVQ    (State_spills+32)(rSTATE), AX // y
 after:
 	CMPQ    AX, rIMMEDIATE
 	JCC     stop
@@ -3383,37 +4680,70 @@ probe:
 	SHLQ    $4, DX
 	LEAQ    (const_hashData-8)(AX)(DX*1), DX // at2
 	CMPQ    -8(rHEAP)(DX*1), BX
-	JNE     rare2
+	JNE     rare3
 found:
 	MOVQ    (rHEAP)(DX*1), AX // handler
-	MOVQ    (State_spills+8)(rSTATE), BX // argument2
+	MOVQ    (State_spills+16)(rSTATE), BX // argument2
 	MOVQ    SI, CX
-	MOVQ    (State_spills+16)(rSTATE), DX // y
+	MOVQ    (State_spills+32)(rSTATE), DX // y
 	JMP     callHandler<>(SB)
 stop:
 	JMP     stop<>(SB)
+rare2:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    (State_spills+24)(rSTATE), DX // fact
+	MOVQ    CX, shapeFact_shape(DX)
+	MOVQ    BX, DX
+	SHLQ    $8, DX
+	MOVQ    (State_spills+24)(rSTATE), R15 // fact
+	MOVQ    DX, shapeFact_keyAndPlace(R15)
+	MOVQ    const_shapeLast(rHEAP)(CX*1), DX // place
+	CMPQ    DX, $const_firstField
+	JCS     known
+again:
+	MOVQ    const_shapeKeys(rHEAP)(CX*1), R15
+	MOVQ    R15, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	MOVQ    R15, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(DX*8), BX
+	JNE     after3
+	MOVQ    (State_spills+24)(rSTATE), BX // fact
+	MOVB    DX, shapeFact_keyAndPlace(BX)
+	JMP     known
+after3:
+	ADDQ    $-1, DX
+	CMPQ    DX, $const_firstField
+	JCC     again
+	JMP     known
 rare:
 	LEAQ    (BX)(BX*1), DX // index
 	XORQ    CX, DX
 	ANDQ    $(8*const_shapeCacheSize-8), DX
 	MOVQ    State_shapeCache(rSTATE), R15
-	MOVQ    R15, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+0)(rSTATE), R15
 	LEAQ    (R15)(DX*2), DX // fact
+	MOVQ    DX, (State_spills+24)(rSTATE)
+	MOVQ    (State_spills+24)(rSTATE), DX // fact
 	CMPQ    shapeFact_shape(DX), CX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(DX), CX
-	SHRQ    $8, CX
-	CMPQ    CX, BX
-	JNE     stop
+	JNE     rare2
+	MOVQ    (State_spills+24)(rSTATE), DX // fact
+	MOVQ    shapeFact_keyAndPlace(DX), DX
+	SHRQ    $8, DX
+	CMPQ    DX, BX
+	JNE     rare2
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(DX), BX // place
+known:
+	MOVQ    (State_spills+24)(rSTATE), BX // fact
+	MOVBLZX shapeFact_keyAndPlace(BX), BX // place2
 	TESTQ   BX, BX
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
 	LEAQ    (AX)(BX*8), DX // at
 	JMP     found
-rare2:
+rare3:
 	ADDQ    $1, CX
 	JMP     probe
 
@@ -8762,13 +10092,13 @@ back3:
 	CMPQ    BX, AX
 	JEQ     rare5
 	CMPQ    const_vectorHint(rHEAP)(BX*1), DX
-	JCC     stop
+	JCC     toSearch
 	MOVQ    const_vectorHint(rHEAP)(BX*1), DX // n
 	CMPQ    (CX)(DX*8), $0
 	JEQ     rare6
 	ADDQ    $1, DX
 	CMPQ    (CX)(DX*8), $0
-	JNE     stop
+	JNE     toSearch
 hinted:
 	MOVQ    DX, const_vectorHint(rHEAP)(BX*1)
 found:
@@ -8804,19 +10134,21 @@ rare2:
 	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(BX*1)
 	JEQ     stop
 	JMP     back2
+toSearch:
+	JMP     opLenSearch<>(SB)
 rare3:
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
 	JNE     back3
 	MOVQ    const_tableFields(rHEAP)(AX*1), SI
 	CMPL    const_hashTopKey(rHEAP)(SI*1), $0
-	JNE     stop
+	JNE     toSearch
 	JMP     back3
 rare4:
 	CMPQ    (CX), $0
-	JEQ     stop
+	JEQ     toSearch
 full:
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     stop
+	JEQ     toSearch
 	JMP     found
 rare5:
 again:
@@ -8826,7 +10158,7 @@ again:
 	JNE     found
 	CMPQ    DX, $const_defaultSlots
 	JCS     again
-	JMP     stop
+	JMP     toSearch
 rare6:
 	TESTQ   DX, DX
 	JEQ     found
@@ -8836,7 +10168,103 @@ rare6:
 	JEQ     hinted
 	CMPQ    -8(CX)(DX*8), $0
 	JNE     hinted
+	JMP     toSearch
+
+TEXT opLenSearch<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), AX
+	MOVQ    (rBASE)(AX*8), BX // t
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     stop
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array
+	MOVL    const_headerLength(rHEAP)(AX*1), R15 // n
+	TESTQ   R15, R15
+	JEQ     decided
+	LEAQ    0(rHEAP)(AX*1), CX
+	CMPQ    (const_slotsData-8)(CX)(R15*8), $0
+	JEQ     after
+decided:
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	JNE     stop
+	TESTQ   R15, R15
+	JEQ     decided3
+	CMPQ    const_slotsData(rHEAP)(AX*1), $0
+	JEQ     stop
+decided3:
+	LEAQ    1(R15), CX // key
+	SUBQ    rBIAS, CX
+	MOVQ    CX, SI // mixed
+	XORQ    State_hashSeeds(rSTATE), SI
+	MOVQ    (State_hashSeeds+8)(rSTATE), DX
+	MOVQ    SI, AX
+	MULQ    DX
+	IMULQ   (State_hashSeeds+8)(rSTATE), SI
+	XORQ    DX, SI
+	MOVQ    (State_hashSeeds+8)(rSTATE), DX
+	MOVQ    SI, AX
+	MULQ    DX
+	IMULQ   (State_hashSeeds+8)(rSTATE), SI
+	XORQ    DX, SI
+	MOVQ    const_tableFields(rHEAP)(BX*1), AX // part
+probe:
+	ANDQ    const_hashMask(rHEAP)(AX*1), SI
+	MOVQ    const_hashIndex(rHEAP)(AX*1), BX
+	LEAQ    0(rHEAP)(BX*1), BX
+	MOVL    const_indexData(BX)(SI*4), BX // number
+	TESTQ   BX, BX
+	JEQ     found
+	SHLQ    $4, BX
+	LEAQ    (const_hashData-8)(AX)(BX*1), BX // at
+	CMPQ    -8(rHEAP)(BX*1), CX
+	JNE     rare
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     found
 	JMP     stop
+after:
+	CMPQ    AX, BX
+	JEQ     decided4
+	CMPQ    const_vectorHint(rHEAP)(AX*1), R15
+	JCS     stop
+decided4:
+	MOVQ    R15, CX // absent
+	ADDQ    $-1, R15
+	JEQ     after2
+	LEAQ    0(rHEAP)(AX*1), DX
+	CMPQ    (const_slotsData-8)(DX)(R15*8), $0
+	JNE     after2
+	MOVQ    $0, R15 // n
+again:
+	LEAQ    (R15)(CX*1), DX // middle
+	SHRQ    $1, DX
+	LEAQ    0(rHEAP)(AX*1), SI
+	CMPQ    (const_slotsData-8)(SI)(DX*8), $0
+	JEQ     after3
+	MOVQ    DX, R15 // n
+	JMP     halved
+after3:
+	MOVQ    DX, CX // absent
+halved:
+	MOVQ    CX, DX
+	SUBQ    R15, DX
+	CMPQ    DX, $1
+	JHI     again
+after2:
+	CMPQ    AX, BX
+	JEQ     after4
+	MOVQ    R15, const_vectorHint(rHEAP)(AX*1)
+after4:
+found:
+	SUBQ    rBIAS, R15
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    R15, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+stop:
+	JMP     stop<>(SB)
+rare:
+	ADDQ    $1, SI
+	JMP     probe
 
 TEXT opConcat<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     stop<>(SB)
@@ -11181,25 +12609,25 @@ TEXT callTable<>(SB), NOSPLIT|NOFRAME, $0-0
 	TESTQ   AX, AX
 	JEQ     stop
 	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialEvents+8*const_EventCall)(CX), CX // name
-	MOVQ    const_tableShape(rHEAP)(AX*1), DX // shape
-	CMPQ    DX, $const_dictionary
+	MOVQ    (8*const_specialEvents+8*const_EventCall)(CX), SI // name
+	MOVQ    const_tableShape(rHEAP)(AX*1), CX // shape
+	CMPQ    CX, $const_dictionary
 	JNE     rare
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX // part
-	MOVQ    const_stringHash(rHEAP)(CX*1), DX // position
+	MOVQ    const_stringHash(rHEAP)(SI*1), CX // position
 probe:
-	ANDQ    const_hashMask(rHEAP)(AX*1), DX
-	MOVQ    const_hashIndex(rHEAP)(AX*1), SI
-	LEAQ    0(rHEAP)(SI*1), SI
-	MOVL    const_indexData(SI)(DX*4), SI // number
-	TESTQ   SI, SI
+	ANDQ    const_hashMask(rHEAP)(AX*1), CX
+	MOVQ    const_hashIndex(rHEAP)(AX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVL    const_indexData(DX)(CX*4), DX // number
+	TESTQ   DX, DX
 	JEQ     stop
-	SHLQ    $4, SI
-	LEAQ    (const_hashData-8)(AX)(SI*1), SI // at2
-	CMPQ    -8(rHEAP)(SI*1), CX
-	JNE     rare2
+	SHLQ    $4, DX
+	LEAQ    (const_hashData-8)(AX)(DX*1), DX // at2
+	CMPQ    -8(rHEAP)(DX*1), SI
+	JNE     rare3
 found:
-	MOVQ    (rHEAP)(SI*1), CX // handler
+	MOVQ    (rHEAP)(DX*1), CX // handler
 	CMPQ    CX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagClosure
@@ -11218,11 +12646,11 @@ found:
 	ADDQ    $1, DX
 	MOVQ    DX, (State_spills+16)(rSTATE)
 	MOVQ    (State_spills+16)(rSTATE), DX // count
-again:
+again2:
 	MOVQ    -16(BX)(DX*8), SI
 	MOVQ    SI, -8(BX)(DX*8)
 	ADDQ    $-1, DX
-	JNE     again
+	JNE     again2
 	MOVQ    CX, -8(BX)
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), CX
@@ -11238,35 +12666,61 @@ again:
 	JMP     startClosure<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare:
-	LEAQ    (CX)(CX*1), SI // index
-	MOVQ    SI, (State_spills+8)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), SI // index
-	XORQ    DX, SI
-	MOVQ    SI, (State_spills+8)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), SI // index
-	ANDQ    $(8*const_shapeCacheSize-8), SI
-	MOVQ    SI, (State_spills+8)(rSTATE)
-	MOVQ    State_shapeCache(rSTATE), SI
+rare2:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), DX // fact
+	MOVQ    CX, shapeFact_shape(DX)
 	MOVQ    SI, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+0)(rSTATE), SI
-	MOVQ    (State_spills+8)(rSTATE), R15 // index
-	LEAQ    (SI)(R15*2), SI // fact
-	CMPQ    shapeFact_shape(SI), DX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(SI), DX
+	MOVQ    (State_spills+0)(rSTATE), DX
+	SHLQ    $8, DX
+	MOVQ    DX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), DX
+	MOVQ    (State_spills+8)(rSTATE), R15 // fact
+	MOVQ    DX, shapeFact_keyAndPlace(R15)
+	MOVQ    const_shapeLast(rHEAP)(CX*1), DX // place
+	CMPQ    DX, $const_firstField
+	JCS     known
+again:
+	MOVQ    const_shapeKeys(rHEAP)(CX*1), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(DX*8), SI
+	JNE     after2
+	MOVQ    (State_spills+8)(rSTATE), CX // fact
+	MOVB    DX, shapeFact_keyAndPlace(CX)
+	JMP     known
+after2:
+	ADDQ    $-1, DX
+	CMPQ    DX, $const_firstField
+	JCC     again
+	JMP     known
+rare:
+	LEAQ    (SI)(SI*1), DX // index
+	XORQ    CX, DX
+	ANDQ    $(8*const_shapeCacheSize-8), DX
+	MOVQ    State_shapeCache(rSTATE), R15
+	LEAQ    (R15)(DX*2), DX // fact
+	MOVQ    DX, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), DX // fact
+	CMPQ    shapeFact_shape(DX), CX
+	JNE     rare2
+	MOVQ    (State_spills+8)(rSTATE), DX // fact
+	MOVQ    shapeFact_keyAndPlace(DX), DX
 	SHRQ    $8, DX
-	CMPQ    DX, CX
-	JNE     stop
+	CMPQ    DX, SI
+	JNE     rare2
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(SI), CX // place
+known:
+	MOVQ    (State_spills+8)(rSTATE), CX // fact
+	MOVBLZX shapeFact_keyAndPlace(CX), CX // place2
 	TESTQ   CX, CX
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
-	LEAQ    (AX)(CX*8), SI // at
+	LEAQ    (AX)(CX*8), DX // at
 	JMP     found
-rare2:
-	ADDQ    $1, DX
+rare3:
+	ADDQ    $1, CX
 	JMP     probe
 
 TEXT callNotIntrinsic<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11304,38 +12758,287 @@ stop:
 	JMP     stop<>(SB)
 
 TEXT callIntrinsicNext<>(SB), NOSPLIT|NOFRAME, $0-0
-	LEAQ    (8*const_NativeSlots)(AX)(BX*8), CX
-	CMPQ    CX, State_coreLimit(rSTATE)
-	JHI     stop
-	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
-	JCC     stop
-	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), CX
-	SUBQ    rHEAP, CX
-	MOVQ    CX, frame_returnPC(rFRAME)
-	MOVQ    AX, CX
-	SUBQ    rBASE, CX
-	MOVL    CX, frame_delta(rFRAME)
+	MOVQ    AX, CX // args
+	MOVQ    BX, (State_spills+24)(rSTATE)
+	MOVQ    (State_spills+24)(rSTATE), AX // count
+	LEAQ    -1(AX), AX
+	CMPQ    AX, $1
+	JHI     native
+	MOVQ    (CX), BX // argument
+	MOVQ    $0, SI // key
+	MOVQ    $0, AX // i
+	CMPQ    BX, rIMMEDIATE
+	JCC     native
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
+	JCS     native
+	MOVQ    (State_spills+24)(rSTATE), DX // count
+	CMPQ    DX, $1
+	JEQ     after
+	MOVQ    8(CX), SI // key
+after:
+	TESTQ   SI, SI
+	JEQ     rare
+	LEAQ    -1(SI)(rBIAS*1), AX
+	MOVQ    const_tableArray(rHEAP)(BX*1), DX
+	MOVL    const_headerLength(rHEAP)(DX*1), DX
+	CMPQ    AX, DX
+	JCC     rare2
+	LEAQ    (SI)(rBIAS*1), AX // i
+listed:
+	MOVQ    const_tableArray(rHEAP)(BX*1), DX
+	MOVL    const_headerLength(rHEAP)(DX*1), DX
+	CMPQ    AX, DX
+	JCC     after5
+	MOVQ    const_tableArray(rHEAP)(BX*1), BX
+	LEAQ    0(rHEAP)(BX*1), BX
+	MOVQ    const_slotsData(BX)(AX*8), BX // value
+	TESTQ   BX, BX
+	JEQ     native
+	ADDQ    $-1, rFUEL
+	LEAQ    1(AX), AX // key2
+	SUBQ    rBIAS, AX
+	MOVQ    AX, -8(CX)
+	MOVQ    BX, (CX)
+	MOVQ    $2, BX
+	MOVQ    CX, AX
+	JMP     gave<>(SB)
+after5:
+	MOVQ    $0, AX // i
+afterList:
+	MOVQ    const_tableShape(rHEAP)(BX*1), DX // shape2
+	MOVQ    const_tableFields(rHEAP)(BX*1), BX // fields
+	CMPQ    DX, $const_dictionary
+	JEQ     rare9
+	LEAQ    const_firstField(AX), SI
+	CMPQ    SI, const_shapeLast(rHEAP)(DX*1)
+	JHI     end
+	LEAQ    0(rHEAP)(BX*1), BX
+	MOVQ    const_slotsData(BX)(AX*8), BX // value3
+	TESTQ   BX, BX
+	JEQ     native
+	ADDQ    $-1, rFUEL
+	MOVQ    const_shapeKeys(rHEAP)(DX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    const_listData(DX)(AX*8), AX // key4
+	MOVQ    AX, -8(CX)
+	MOVQ    BX, (CX)
+	MOVQ    $2, BX
+	MOVQ    CX, AX
+	JMP     gave<>(SB)
+native:
+	MOVQ    CX, AX
+	MOVQ    (State_spills+24)(rSTATE), BX // count
+	JMP     callNotIntrinsic<>(SB)
+adjust:
+	MOVQ    $1, BX
+	MOVQ    CX, AX
+	JMP     gave<>(SB)
+end:
+	MOVQ    $0, -8(CX)
+	MOVBLZX instruction_c(rPC), AX
+	LEAQ    -1(AX), AX
+	CMPQ    AX, $1
+	JHI     adjust
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare:
+	MOVQ    const_tableArray(rHEAP)(BX*1), DX
+	CMPL    const_headerLength(rHEAP)(DX*1), $const_maxOwnList
+	JHI     native
+	JMP     listed
+rare4:
+	ADDQ    $1, R15
+	JMP     probe
+rare3:
+	MOVQ    SI, R15 // n
+	CMPQ    SI, xfffc000000000000<>(SB)
+	JCC     after2
+	CMPQ    SI, rBIAS
+	JCC     native
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	JNE     native
+	CMPQ    SI, rIMMEDIATE
+	JCC     decided3
+	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagFrozenTable
+	JCC     decided2
+decided3:
+	CMPQ    SI, rIMMEDIATE
+	JCC     native
+	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagClosure
+	JNE     native
+decided2:
+	MOVQ    const_tableIdentity(rHEAP)(SI*1), R15 // n
+	TESTQ   R15, R15
+	JEQ     native
+after2:
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	JNE     native
+	XORQ    State_hashSeeds(rSTATE), R15
+	MOVQ    (State_hashSeeds+8)(rSTATE), AX
+	MOVQ    AX, (State_spills+0)(rSTATE)
+	MOVQ    R15, AX
+	MOVQ    (State_spills+0)(rSTATE), DX
+	MULQ    DX
+	IMULQ   (State_hashSeeds+8)(rSTATE), R15
+	XORQ    DX, R15
+	MOVQ    (State_hashSeeds+8)(rSTATE), AX
+	MOVQ    AX, (State_spills+8)(rSTATE)
+	MOVQ    R15, AX
+	MOVQ    (State_spills+8)(rSTATE), DX
+	MULQ    DX
+	IMULQ   (State_hashSeeds+8)(rSTATE), R15
+	XORQ    DX, R15
+	MOVQ    const_tableFields(rHEAP)(BX*1), AX // part
+	MOVQ    AX, (State_spills+16)(rSTATE)
+probe:
+	MOVQ    (State_spills+16)(rSTATE), AX // part
+	ANDQ    const_hashMask(rHEAP)(AX*1), R15
+	MOVQ    (State_spills+16)(rSTATE), AX // part
+	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
+	LEAQ    0(rHEAP)(AX*1), AX
+	MOVL    const_indexData(AX)(R15*4), AX // number
+	TESTQ   AX, AX
+	JEQ     native
+	SHLQ    $4, AX
+	MOVQ    (State_spills+16)(rSTATE), DX // part
+	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at2
+	CMPQ    -8(rHEAP)(AX*1), SI
+	JNE     rare4
+	JMP     found
+rare6:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     native
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    (State_spills+40)(rSTATE), AX // shape
+	MOVQ    AX, shapeFact_shape(DX)
+	MOVQ    SI, AX
+	SHLQ    $8, AX
+	MOVQ    AX, shapeFact_keyAndPlace(DX)
+	MOVQ    (State_spills+40)(rSTATE), AX // shape
+	MOVQ    const_shapeLast(rHEAP)(AX*1), AX // place
+	CMPQ    AX, $const_firstField
+	JCS     known
+again:
+	MOVQ    (State_spills+40)(rSTATE), R15 // shape
+	MOVQ    const_shapeKeys(rHEAP)(R15*1), R15
+	MOVQ    R15, (State_spills+32)(rSTATE)
+	MOVQ    (State_spills+32)(rSTATE), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(AX*8), SI
+	JNE     after4
+	MOVB    AX, shapeFact_keyAndPlace(DX)
+	JMP     known
+after4:
+	ADDQ    $-1, AX
+	CMPQ    AX, $const_firstField
+	JCC     again
+	JMP     known
+rare5:
+	LEAQ    (SI)(SI*1), AX // index
+	MOVQ    (State_spills+40)(rSTATE), DX // shape
+	XORQ    DX, AX
+	ANDQ    $(8*const_shapeCacheSize-8), AX
+	MOVQ    State_shapeCache(rSTATE), DX
+	LEAQ    (DX)(AX*2), DX // fact
+	MOVQ    (State_spills+40)(rSTATE), AX // shape
+	CMPQ    shapeFact_shape(DX), AX
+	JNE     rare6
+	MOVQ    shapeFact_keyAndPlace(DX), AX
+	SHRQ    $8, AX
+	CMPQ    AX, SI
+	JNE     rare6
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
+known:
+	MOVBLZX shapeFact_keyAndPlace(DX), AX // place2
+	TESTQ   AX, AX
+	JEQ     native
+	MOVQ    const_tableFields(rHEAP)(BX*1), DX
+	LEAQ    (DX)(AX*8), AX // at3
+	JMP     found2
+rare7:
+	ADDQ    $1, DX
+	JMP     probe2
+rare8:
+	LEAQ    (-const_hashData)(AX), AX
+	SHRQ    $4, AX
+	LEAQ    1(AX), AX // i
+	JMP     afterList
+rare2:
+	CMPQ    SI, rIMMEDIATE
+	JCC     rare3
+	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagShortString
+	JNE     rare3
+	MOVQ    const_tableShape(rHEAP)(BX*1), AX // shape
+	MOVQ    AX, (State_spills+40)(rSTATE)
+	MOVQ    (State_spills+40)(rSTATE), AX // shape
+	CMPQ    AX, $const_dictionary
+	JNE     rare5
+	MOVQ    const_tableFields(rHEAP)(BX*1), R15 // part2
+	MOVQ    const_stringHash(rHEAP)(SI*1), DX // position2
+probe2:
+	ANDQ    const_hashMask(rHEAP)(R15*1), DX
+	MOVQ    const_hashIndex(rHEAP)(R15*1), AX
+	LEAQ    0(rHEAP)(AX*1), AX
+	MOVL    const_indexData(AX)(DX*4), AX // number2
+	TESTQ   AX, AX
+	JEQ     native
+	SHLQ    $4, AX
+	LEAQ    (const_hashData-8)(R15)(AX*1), AX // at4
+	CMPQ    -8(rHEAP)(AX*1), SI
+	JNE     rare7
+found2:
+found:
+	SUBQ    const_tableFields(rHEAP)(BX*1), AX
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	JEQ     rare8
+	LEAQ    (-const_slotsData)(AX), AX
+	SHRQ    $3, AX
+	LEAQ    1(AX), AX // i
+	JMP     afterList
+rare9:
+	CMPQ    AX, const_hashUsed(rHEAP)(BX*1)
+	JCC     end
+	LEAQ    1(AX), AX
+	SHLQ    $4, AX
+	LEAQ    (const_hashData-8)(BX)(AX*1), AX // at5
+	MOVQ    (rHEAP)(AX*1), BX // value2
+	TESTQ   BX, BX
+	JEQ     native
+	ADDQ    $-1, rFUEL
+	MOVQ    -8(rHEAP)(AX*1), AX // key3
+	MOVQ    AX, -8(CX)
+	MOVQ    BX, (CX)
+	MOVQ    $2, BX
+	MOVQ    CX, AX
+	JMP     gave<>(SB)
+
+TEXT gave<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_c(rPC), CX
-	MOVL    CX, frame_want(rFRAME)
-	MOVQ    AX, rBASE
-	LEAQ    (AX)(BX*8), AX
+	LEAQ    -1(CX), CX // want
+	TESTQ   CX, CX
+	JLT     rare
+	CMPQ    BX, CX
+	JCC     after
+again:
+	MOVQ    $0, -8(AX)(BX*8)
+	ADDQ    $1, BX
+	CMPQ    BX, CX
+	JCS     again
+after:
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+rare:
+	LEAQ    -8(AX)(BX*8), AX
 	SUBQ    rHEAP, AX
 	MOVQ    AX, State_top(rSTATE)
-	MOVQ    rPC, AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, State_pc(rSTATE)
-	MOVQ    rBASE, AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, State_base(rSTATE)
-	MOVQ    rFRAME, AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, State_frame(rSTATE)
-	MOVQ    rFUEL, State_fuel(rSTATE)
-	MOVB    $const_toNative, State_exit(rSTATE)
-	RET
-stop:
-	JMP     stop<>(SB)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicIpairsStep<>(SB), NOSPLIT|NOFRAME, $0-0
 	LEAQ    (8*const_NativeSlots)(AX)(BX*8), CX
@@ -11390,32 +13093,6 @@ TEXT callIntrinsicIpairs<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     gave<>(SB)
 native:
 	JMP     callNotIntrinsic<>(SB)
-
-TEXT gave<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_c(rPC), CX
-	LEAQ    -1(CX), CX // want
-	TESTQ   CX, CX
-	JLT     rare
-	CMPQ    BX, CX
-	JCC     after
-again:
-	MOVQ    $0, -8(AX)(BX*8)
-	ADDQ    $1, BX
-	CMPQ    BX, CX
-	JCS     again
-after:
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-rare:
-	LEAQ    -8(AX)(BX*8), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, State_top(rSTATE)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicPairs<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $1
@@ -11689,25 +13366,25 @@ TEXT callIntrinsicRawGet<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     got
 outside:
 	CMPQ    SI, rIMMEDIATE
-	JCC     rare
+	JCC     rare2
 	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagShortString
-	JNE     rare
+	JNE     rare2
 	MOVQ    const_tableShape(rHEAP)(CX*1), AX // shape
 	CMPQ    AX, $const_dictionary
-	JNE     rare3
-	MOVQ    const_tableFields(rHEAP)(CX*1), BX // part2
-	MOVQ    const_stringHash(rHEAP)(SI*1), CX // position4
-probe2:
+	JNE     rare4
+	MOVQ    const_tableFields(rHEAP)(CX*1), BX // part3
+	MOVQ    const_stringHash(rHEAP)(SI*1), CX // position5
+probe3:
 	ANDQ    const_hashMask(rHEAP)(BX*1), CX
 	MOVQ    const_hashIndex(rHEAP)(BX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(CX*4), AX // number2
+	MOVL    const_indexData(AX)(CX*4), AX // number3
 	TESTQ   AX, AX
 	JEQ     absent
 	SHLQ    $4, AX
-	LEAQ    (const_hashData-8)(BX)(AX*1), AX // at4
+	LEAQ    (const_hashData-8)(BX)(AX*1), AX // at5
 	CMPQ    -8(rHEAP)(AX*1), SI
-	JNE     rare4
+	JNE     rare6
 found2:
 found:
 	MOVQ    (rHEAP)(AX*1), AX // value
@@ -11728,32 +13405,69 @@ native:
 absent:
 	MOVQ    $0, AX // value
 	JMP     got
+rare:
+	ADDQ    $1, BX
+	JMP     probe
+beyond:
+	CMPQ    const_tableShape(rHEAP)(CX*1), $const_dictionary
+	JNE     absent
+	MOVQ    SI, BX // mixed
+	XORQ    State_hashSeeds(rSTATE), BX
+	MOVQ    (State_hashSeeds+8)(rSTATE), DX
+	MOVQ    BX, AX
+	MULQ    DX
+	IMULQ   (State_hashSeeds+8)(rSTATE), BX
+	XORQ    DX, BX
+	MOVQ    (State_hashSeeds+8)(rSTATE), DX
+	MOVQ    BX, AX
+	MULQ    DX
+	IMULQ   (State_hashSeeds+8)(rSTATE), BX
+	XORQ    DX, BX
+	MOVQ    const_tableFields(rHEAP)(CX*1), AX // part
+probe:
+	ANDQ    const_hashMask(rHEAP)(AX*1), BX
+	MOVQ    const_hashIndex(rHEAP)(AX*1), CX
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVL    const_indexData(CX)(BX*4), CX // number
+	TESTQ   CX, CX
+	JEQ     absent
+	SHLQ    $4, CX
+	LEAQ    (const_hashData-8)(AX)(CX*1), CX // at
+	CMPQ    -8(rHEAP)(CX*1), SI
+	JNE     rare
+	MOVQ    (rHEAP)(CX*1), AX // value
+	JMP     got
 float:
 	SUBQ    rBIAS, SI
 	MOVQ    SI, X0 // f
-	CVTTSD2SQ X0, AX // n
+	CVTTSD2SQ X0, SI // n
 	XORPS   X1, X1
-	CVTSQ2SD AX, X1
+	CVTSQ2SD SI, X1
 	UCOMISD X1, X0
 	JNE     native
 	JPS     native
-	LEAQ    -1(AX), AX // position2
-	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array2
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	SUBQ    rBIAS, SI
+	CMPQ    SI, xfffc000000000000<>(SB)
+	JCS     native
+	LEAQ    -1(SI)(rBIAS*1), AX // position2
+	MOVQ    const_tableArray(rHEAP)(CX*1), BX // array2
+	MOVL    const_headerLength(rHEAP)(BX*1), DX
 	CMPQ    AX, DX
-	JCC     native
-	LEAQ    0(rHEAP)(CX*1), BX
+	JCC     beyond
+	LEAQ    0(rHEAP)(BX*1), BX
 	MOVQ    const_slotsData(BX)(AX*8), AX // value
 	JMP     got
-rare2:
+rare3:
 	ADDQ    $1, R15
-	JMP     probe
-rare:
+	JMP     probe2
+rare2:
 	MOVQ    SI, R15 // n2
 	CMPQ    SI, xfffc000000000000<>(SB)
 	JCC     after
 	CMPQ    SI, rBIAS
 	JCC     float
+	CMPQ    const_tableShape(rHEAP)(CX*1), $const_dictionary
+	JNE     absent
 	CMPQ    SI, rIMMEDIATE
 	JCC     decided3
 	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagFrozenTable
@@ -11781,41 +13495,65 @@ after:
 	MULQ    BX
 	IMULQ   (State_hashSeeds+8)(rSTATE), R15
 	XORQ    DX, R15
-	MOVQ    const_tableFields(rHEAP)(CX*1), BX // part
-probe:
+	MOVQ    const_tableFields(rHEAP)(CX*1), BX // part2
+probe2:
 	ANDQ    const_hashMask(rHEAP)(BX*1), R15
 	MOVQ    const_hashIndex(rHEAP)(BX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(R15*4), AX // number
+	MOVL    const_indexData(AX)(R15*4), AX // number2
 	TESTQ   AX, AX
 	JEQ     absent
 	SHLQ    $4, AX
-	LEAQ    (const_hashData-8)(BX)(AX*1), AX // at2
+	LEAQ    (const_hashData-8)(BX)(AX*1), AX // at3
 	CMPQ    -8(rHEAP)(AX*1), SI
-	JNE     rare2
+	JNE     rare3
 	JMP     found
-rare3:
+rare5:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     native
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    AX, shapeFact_shape(DX)
+	MOVQ    SI, BX
+	SHLQ    $8, BX
+	MOVQ    BX, shapeFact_keyAndPlace(DX)
+	MOVQ    const_shapeLast(rHEAP)(AX*1), BX // place
+	CMPQ    BX, $const_firstField
+	JCS     known
+again:
+	MOVQ    const_shapeKeys(rHEAP)(AX*1), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(BX*8), SI
+	JNE     after3
+	MOVB    BX, shapeFact_keyAndPlace(DX)
+	JMP     known
+after3:
+	ADDQ    $-1, BX
+	CMPQ    BX, $const_firstField
+	JCC     again
+	JMP     known
+rare4:
 	LEAQ    (SI)(SI*1), DX // index
 	XORQ    AX, DX
 	ANDQ    $(8*const_shapeCacheSize-8), DX
 	MOVQ    State_shapeCache(rSTATE), R15
 	LEAQ    (R15)(DX*2), DX // fact
 	CMPQ    shapeFact_shape(DX), AX
-	JNE     native
-	MOVQ    shapeFact_keyAndPlace(DX), AX
-	SHRQ    $8, AX
-	CMPQ    AX, SI
-	JNE     native
+	JNE     rare5
+	MOVQ    shapeFact_keyAndPlace(DX), R15
+	SHRQ    $8, R15
+	CMPQ    R15, SI
+	JNE     rare5
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(DX), AX // place
+known:
+	MOVBLZX shapeFact_keyAndPlace(DX), AX // place2
 	TESTQ   AX, AX
 	JEQ     absent
 	MOVQ    const_tableFields(rHEAP)(CX*1), BX
-	LEAQ    (BX)(AX*8), AX // at3
+	LEAQ    (BX)(AX*8), AX // at4
 	JMP     found2
-rare4:
+rare6:
 	ADDQ    $1, CX
-	JMP     probe2
+	JMP     probe3
 adjust:
 	MOVQ    $1, BX
 	MOVQ    (State_spills+0)(rSTATE), AX // args
@@ -12095,13 +13833,13 @@ TEXT callIntrinsicByte<>(SB), NOSPLIT|NOFRAME, $0-0
 	JEQ     native
 	MOVQ    8(AX), CX // position
 	CMPQ    BX, $2
-	JEQ     decided
+	JEQ     decided5
 	CMPQ    CX, 16(AX)
-	JNE     native
-decided:
+	JNE     rare
+decided5:
 after:
-	MOVQ    (AX), DX // argument
-	LEAQ    -1(CX)(rBIAS*1), CX // i
+	MOVQ    (AX), DX // argument2
+	LEAQ    -1(CX)(rBIAS*1), CX // i2
 	CMPQ    DX, rIMMEDIATE
 	JCC     native
 	MOVBLZX const_headerTag(rHEAP)(DX*1), SI
@@ -12125,6 +13863,46 @@ after:
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
+rare:
+	MOVQ    (AX), DX // argument
+	LEAQ    -1(CX)(rBIAS*1), CX // from
+	MOVQ    16(AX), SI
+	LEAQ    (SI)(rBIAS*1), SI // n
+	CMPQ    DX, rIMMEDIATE
+	JCC     native
+	MOVBLZX const_headerTag(rHEAP)(DX*1), R15
+	LEAQ    (-const_tagLongString)(R15), R15
+	CMPQ    R15, $(const_tagShortString-const_tagLongString)
+	JHI     native
+	CMPQ    CX, SI
+	JCC     native
+	MOVL    const_headerLength(rHEAP)(DX*1), R15
+	CMPQ    SI, R15
+	JHI     native
+	SUBQ    CX, SI
+	CMPQ    SI, $const_maxFreeValues
+	JCC     native
+	LEAQ    const_NativeSlots(BX)(SI*1), R15
+	LEAQ    (AX)(R15*8), R15
+	CMPQ    R15, State_coreLimit(rSTATE)
+	JHI     native
+	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
+	JCC     native
+	LEAQ    -1(SI), BX
+	SHLQ    $3, BX
+	SUBQ    BX, rFUEL
+	LEAQ    0(rHEAP)(DX*1), BX
+	LEAQ    const_stringData(BX)(CX*1), BX // text
+	MOVQ    $0, CX // i
+again:
+	MOVBLZX (BX)(CX*1), DX
+	SUBQ    rBIAS, DX
+	MOVQ    DX, -8(AX)(CX*8)
+	ADDQ    $1, CX
+	CMPQ    CX, SI
+	JCS     again
+	MOVQ    SI, BX
+	JMP     gave<>(SB)
 adjust:
 	MOVQ    $1, BX
 	JMP     gave<>(SB)
@@ -12571,150 +14349,305 @@ adjust:
 
 TEXT callIntrinsicInsert<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (State_spills+8)(rSTATE)
-	CMPQ    BX, $2
+	MOVQ    BX, (State_spills+16)(rSTATE)
+	MOVQ    (State_spills+16)(rSTATE), AX // count
+	CMPQ    AX, $2
 	JNE     native
 	MOVQ    (State_spills+8)(rSTATE), AX // args
-	MOVQ    (AX), AX // argument
-	CMPQ    AX, rIMMEDIATE
+	MOVQ    (AX), BX // argument
+	CMPQ    BX, rIMMEDIATE
 	JCC     native
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagTable
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagTable
 	JNE     native
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     decided3
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     native
-decided3:
-	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
-	JEQ     decided4
-	MOVQ    const_tableMeta(rHEAP)(AX*1), CX
-	MOVQ    const_tableShape(rHEAP)(CX*1), CX
-	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
-	JEQ     native
-decided4:
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX // n
-	LEAQ    const_slotsData(rHEAP)(CX*1), SI // items
-	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
 	JNE     rare
 back:
-	TESTQ   DX, DX
-	JEQ     full
-	CMPQ    -8(SI)(DX*8), $0
-	JNE     rare2
-	CMPQ    CX, AX
-	JEQ     rare3
-	CMPQ    const_vectorHint(rHEAP)(CX*1), DX
-	JCC     native
-	MOVQ    const_vectorHint(rHEAP)(CX*1), DX // n
-	CMPQ    (SI)(DX*8), $0
-	JEQ     rare4
-	ADDQ    $1, DX
-	CMPQ    (SI)(DX*8), $0
-	JNE     native
-hinted:
-	MOVQ    DX, const_vectorHint(rHEAP)(CX*1)
-found:
-	TESTQ   DX, DX
-	JNE     decided9
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX
-	CMPL    const_headerLength(rHEAP)(CX*1), $const_maxOwnList
-	JLS     decided9
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX
-	CMPQ    const_vectorFront(rHEAP)(CX*1), $0
-	JNE     native
-decided9:
-	MOVQ    const_tableArray(rHEAP)(AX*1), CX // array2
-	MOVL    const_headerLength(rHEAP)(CX*1), SI
-	CMPQ    DX, SI
-	JCC     native
-	LEAQ    const_slotsData(CX)(DX*8), DX // at
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array2
+	MOVL    const_headerLength(rHEAP)(AX*1), CX // n2
+	LEAQ    const_slotsData(rHEAP)(AX*1), DX // items
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
-	JNE     rare5
-back5:
+	JNE     rare3
+back3:
+	TESTQ   CX, CX
+	JEQ     full
+	CMPQ    -8(DX)(CX*8), $0
+	JNE     rare4
+	CMPQ    AX, BX
+	JEQ     rare5
+	CMPQ    const_vectorHint(rHEAP)(AX*1), CX
+	JCC     search
+	MOVQ    const_vectorHint(rHEAP)(AX*1), CX // n2
+	CMPQ    (DX)(CX*8), $0
+	JEQ     rare6
+	ADDQ    $1, CX
+	CMPQ    (DX)(CX*8), $0
+	JNE     search
+hinted:
+	MOVQ    CX, const_vectorHint(rHEAP)(AX*1)
+found2:
+measured:
+	TESTQ   CX, CX
+	JNE     decided13
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX
+	CMPL    const_headerLength(rHEAP)(AX*1), $const_maxOwnList
+	JLS     decided13
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX
+	CMPQ    const_vectorFront(rHEAP)(AX*1), $0
+	JNE     native
+decided13:
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array5
+	MOVL    const_headerLength(rHEAP)(AX*1), DX
+	CMPQ    CX, DX
+	JCC     grow
+	LEAQ    const_slotsData(AX)(CX*8), DX // at7
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare11
+back11:
 	MOVQ    (State_spills+8)(rSTATE), AX // args
-	MOVQ    8(AX), AX // argument2
+	MOVQ    8(AX), AX // argument3
 	MOVQ    AX, (rHEAP)(DX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare6
-back6:
+	JCS     rare12
+back12:
 	MOVQ    $0, BX
 	MOVQ    (State_spills+8)(rSTATE), AX // args
 	JMP     gave<>(SB)
 native:
 	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    (State_spills+16)(rSTATE), BX // count
 	JMP     callNotIntrinsic<>(SB)
 rare:
-	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JNE     back
-	MOVQ    const_tableFields(rHEAP)(AX*1), R15
-	MOVQ    R15, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+0)(rSTATE), R15
-	CMPL    const_hashTopKey(rHEAP)(R15*1), $0
-	JNE     native
+	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	JEQ     decided2
+	MOVQ    const_tableMeta(rHEAP)(BX*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
+	JEQ     native
+decided2:
+	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	JEQ     back
+	MOVQ    const_tableMeta(rHEAP)(BX*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(AX*1)
+	JEQ     native
 	JMP     back
 rare2:
-	CMPQ    (SI), $0
+	ADDQ    $1, SI
+	JMP     probe
+search:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     native
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array
+	MOVL    const_headerLength(rHEAP)(AX*1), CX // n
+	TESTQ   CX, CX
+	JEQ     decided4
+	LEAQ    0(rHEAP)(AX*1), DX
+	CMPQ    (const_slotsData-8)(DX)(CX*8), $0
+	JEQ     after
+decided4:
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	JNE     native
+	TESTQ   CX, CX
+	JEQ     decided6
+	CMPQ    const_slotsData(rHEAP)(AX*1), $0
 	JEQ     native
-full:
-	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     native
-	JMP     found
-rare3:
-again:
-	ADDQ    $-1, DX
-	JEQ     found
-	CMPQ    -8(SI)(DX*8), $0
-	JNE     found
-	CMPQ    DX, $const_defaultSlots
-	JCS     again
-	JMP     native
-rare4:
+decided6:
+	LEAQ    1(CX), AX // key
+	MOVQ    AX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), AX // key
+	SUBQ    rBIAS, AX
+	MOVQ    AX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), SI // key
+	XORQ    State_hashSeeds(rSTATE), SI
+	MOVQ    (State_hashSeeds+8)(rSTATE), DX
+	MOVQ    SI, AX
+	MULQ    DX
+	IMULQ   (State_hashSeeds+8)(rSTATE), SI
+	XORQ    DX, SI
+	MOVQ    (State_hashSeeds+8)(rSTATE), DX
+	MOVQ    SI, AX
+	MULQ    DX
+	IMULQ   (State_hashSeeds+8)(rSTATE), SI
+	XORQ    DX, SI
+	MOVQ    const_tableFields(rHEAP)(BX*1), AX // part
+probe:
+	ANDQ    const_hashMask(rHEAP)(AX*1), SI
+	MOVQ    const_hashIndex(rHEAP)(AX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVL    const_indexData(DX)(SI*4), DX // number
 	TESTQ   DX, DX
 	JEQ     found
-	CMPQ    -8(SI)(DX*8), $0
-	JNE     found
-	ADDQ    $-1, DX
-	JEQ     hinted
-	CMPQ    -8(SI)(DX*8), $0
-	JNE     hinted
+	SHLQ    $4, DX
+	LEAQ    (const_hashData-8)(AX)(DX*1), DX // at
+	MOVQ    (State_spills+0)(rSTATE), R15 // key
+	CMPQ    -8(rHEAP)(DX*1), R15
+	JNE     rare2
+	CMPQ    (rHEAP)(DX*1), $0
+	JEQ     found
 	JMP     native
+after:
+	CMPQ    AX, BX
+	JEQ     decided7
+	CMPQ    const_vectorHint(rHEAP)(AX*1), CX
+	JCS     native
+decided7:
+	MOVQ    CX, DX // absent
+	ADDQ    $-1, CX
+	JEQ     after2
+	LEAQ    0(rHEAP)(AX*1), SI
+	CMPQ    (const_slotsData-8)(SI)(CX*8), $0
+	JNE     after2
+	MOVQ    $0, CX // n
+again:
+	LEAQ    (CX)(DX*1), SI // middle
+	SHRQ    $1, SI
+	LEAQ    0(rHEAP)(AX*1), R15
+	CMPQ    (const_slotsData-8)(R15)(SI*8), $0
+	JEQ     after3
+	MOVQ    SI, CX // n
+	JMP     halved
+after3:
+	MOVQ    SI, DX // absent
+halved:
+	MOVQ    DX, SI
+	SUBQ    CX, SI
+	CMPQ    SI, $1
+	JHI     again
+after2:
+	CMPQ    AX, BX
+	JEQ     after4
+	MOVQ    CX, const_vectorHint(rHEAP)(AX*1)
+after4:
+found:
+	JMP     measured
+rare3:
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	JNE     back3
+	MOVQ    const_tableFields(rHEAP)(BX*1), SI
+	CMPL    const_hashTopKey(rHEAP)(SI*1), $0
+	JNE     search
+	JMP     back3
+rare4:
+	CMPQ    (DX), $0
+	JEQ     search
+full:
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	JEQ     search
+	JMP     found2
 rare5:
-	MOVQ    const_tableArray(rHEAP)(AX*1), BX // array3
+again2:
+	ADDQ    $-1, CX
+	JEQ     found2
+	CMPQ    -8(DX)(CX*8), $0
+	JNE     found2
+	CMPQ    CX, $const_defaultSlots
+	JCS     again2
+	JMP     search
+rare6:
+	TESTQ   CX, CX
+	JEQ     found2
+	CMPQ    -8(DX)(CX*8), $0
+	JNE     found2
+	ADDQ    $-1, CX
+	JEQ     hinted
+	CMPQ    -8(DX)(CX*8), $0
+	JNE     hinted
+	JMP     search
+rare7:
+	MOVQ    CX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCS     back7
+	MOVQ    State_youngEnd(rSTATE), AX
+	CMPQ    (rHEAP)(CX*1), AX
+	JCS     after7
+	MOVQ    State_log(rSTATE), AX // log
+	MOVQ    (AX), DX
+	LEAQ    (-const_logEntry)(DX), DX // left
+	MOVQ    DX, (AX)
+	TESTQ   DX, DX
+	JLT     after8
+	ADDQ    DX, AX
+	MOVQ    CX, 8(AX)
+	MOVQ    (rHEAP)(CX*1), CX
+	MOVQ    CX, 16(AX)
+	JMP     back7
+after8:
+after7:
+	MOVQ    State_cards(rSTATE), AX
+	MOVQ    CX, DX
+	SHRQ    $const_cardShift, DX
+	MOVB    $const_dirtyCard, (AX)(DX*1)
+	MOVQ    State_decks(rSTATE), AX
+	SHRQ    $const_deckShift, CX
+	MOVB    $const_dirtyCard, (AX)(CX*1)
+	JMP     back7
+stop:
+	JMP     stop<>(SB)
+rare8:
+	MOVQ    CX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCS     back8
+	MOVQ    State_youngEnd(rSTATE), AX
+	CMPQ    (rHEAP)(CX*1), AX
+	JCS     after14
+	MOVQ    State_log(rSTATE), AX // log2
+	MOVQ    (AX), SI
+	LEAQ    (-const_logEntry)(SI), SI // left2
+	MOVQ    SI, (AX)
+	TESTQ   SI, SI
+	JLT     after15
+	ADDQ    SI, AX
+	MOVQ    CX, 8(AX)
+	MOVQ    (rHEAP)(CX*1), CX
+	MOVQ    CX, 16(AX)
+	JMP     back8
+after15:
+after14:
+	MOVQ    State_cards(rSTATE), AX
+	MOVQ    CX, SI
+	SHRQ    $const_cardShift, SI
+	MOVB    $const_dirtyCard, (AX)(SI*1)
+	MOVQ    State_decks(rSTATE), AX
+	SHRQ    $const_deckShift, CX
+	MOVB    $const_dirtyCard, (AX)(CX*1)
+	JMP     back8
+rare9:
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array4
 	MOVQ    DX, CX
-	SUBQ    BX, CX
+	SUBQ    AX, CX
 	LEAQ    (-const_slotsData)(CX), CX
 	SHRQ    $3, CX
-	LEAQ    1(CX), CX // n2
-	CMPQ    BX, AX
-	JEQ     back5
-	CMPQ    const_vectorHint(rHEAP)(BX*1), CX
-	JCC     back5
-	MOVQ    CX, const_vectorHint(rHEAP)(BX*1)
-	JMP     back5
-rare6:
+	LEAQ    1(CX), CX // n4
+	CMPQ    AX, BX
+	JEQ     back9
+	CMPQ    const_vectorHint(rHEAP)(AX*1), CX
+	JCC     back9
+	MOVQ    CX, const_vectorHint(rHEAP)(AX*1)
+	JMP     back9
+rare10:
 	MOVQ    DX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCS     back6
+	JCS     back10
 	MOVQ    State_youngEnd(rSTATE), AX
 	CMPQ    (rHEAP)(DX*1), AX
-	JCS     after3
-	MOVQ    State_log(rSTATE), AX // log
+	JCS     after18
+	MOVQ    State_log(rSTATE), AX // log3
 	MOVQ    (AX), BX
-	LEAQ    (-const_logEntry)(BX), BX // left
+	LEAQ    (-const_logEntry)(BX), BX // left3
 	MOVQ    BX, (AX)
 	TESTQ   BX, BX
-	JLT     after4
+	JLT     after19
 	ADDQ    BX, AX
 	MOVQ    DX, 8(AX)
 	MOVQ    (rHEAP)(DX*1), BX
 	MOVQ    BX, 16(AX)
-	JMP     back6
-after4:
-after3:
+	JMP     back10
+after19:
+after18:
 	MOVQ    State_cards(rSTATE), AX
 	MOVQ    DX, BX
 	SHRQ    $const_cardShift, BX
@@ -12722,7 +14655,153 @@ after3:
 	MOVQ    State_decks(rSTATE), AX
 	SHRQ    $const_deckShift, DX
 	MOVB    $const_dirtyCard, (AX)(DX*1)
-	JMP     back6
+	JMP     back10
+grow:
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	CMPQ    8(AX), $0
+	JEQ     native
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array3
+	MOVL    const_headerLength(rHEAP)(AX*1), CX // n3
+	CMPQ    CX, $const_smallList
+	JCC     native
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	JEQ     native
+	TESTQ   CX, CX
+	JNE     after5
+	CMPQ    const_tableFields(rHEAP)(BX*1), BX
+	JEQ     after5
+	CMPL    const_headerLength(rHEAP)(BX*1), $const_defaultSlots
+	JNE     after5
+	TESTQ   AX, AX
+	JNE     native
+	LEAQ    const_tableArray(BX), CX // at3
+	MOVQ    BX, (rHEAP)(CX*1)
+	LEAQ    -4096(BX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare7
+back7:
+	LEAQ    const_slotsData(BX), DX // at2
+	JMP     made
+after5:
+	MOVQ    $0, DX // i
+	CMPQ    DX, CX
+	JCC     after9
+again3:
+	LEAQ    0(rHEAP)(AX*1), SI
+	CMPQ    const_slotsData(SI)(DX*8), $0
+	JEQ     native
+	ADDQ    $1, DX
+	CMPQ    DX, CX
+	JCS     again3
+after9:
+	MOVQ    $const_defaultSlots, DX // size
+	CMPQ    DX, CX
+	JHI     after10
+again4:
+	ADDQ    DX, DX
+	CMPQ    DX, CX
+	JLS     again4
+after10:
+	MOVQ    State_zone(rSTATE), SI // zone
+	MOVQ    (SI), AX // vector
+	LEAQ    const_slotsData(AX)(DX*8), R15 // end
+	CMPQ    R15, 8(SI)
+	JHI     stop
+	MOVQ    R15, (SI)
+	MOVQ    DX, SI
+	SHLQ    $32, SI
+	ORQ     (State_headers+headers_vector)(rSTATE), SI
+	MOVQ    SI, (rHEAP)(AX*1)
+	MOVQ    DX, const_vectorHint(rHEAP)(AX*1)
+	TESTQ   CX, CX
+	JEQ     after11
+	MOVQ    const_tableArray(rHEAP)(BX*1), DX // old
+	MOVQ    DX, (State_spills+40)(rSTATE)
+	MOVQ    $0, DX // i2
+again5:
+	MOVQ    (State_spills+40)(rSTATE), SI // old
+	LEAQ    0(rHEAP)(SI*1), SI
+	MOVQ    const_slotsData(SI)(DX*8), SI
+	MOVQ    SI, (State_spills+32)(rSTATE)
+	LEAQ    0(rHEAP)(AX*1), SI
+	MOVQ    SI, (State_spills+24)(rSTATE)
+	MOVQ    (State_spills+24)(rSTATE), SI
+	MOVQ    (State_spills+32)(rSTATE), R15
+	MOVQ    R15, const_slotsData(SI)(DX*8)
+	MOVQ    (State_spills+40)(rSTATE), SI // old
+	CMPQ    SI, BX
+	JNE     after12
+	MOVQ    (State_spills+40)(rSTATE), SI // old
+	LEAQ    0(rHEAP)(SI*1), SI
+	MOVQ    $0, const_slotsData(SI)(DX*8)
+after12:
+	ADDQ    $1, DX
+	CMPQ    DX, CX
+	JCS     again5
+after11:
+	LEAQ    const_slotsData(AX)(CX*8), DX // next
+	LEAQ    const_tableArray(BX), CX // at4
+	MOVQ    AX, (rHEAP)(CX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare8
+back8:
+made:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare9
+back9:
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    8(AX), AX // argument2
+	MOVQ    AX, (rHEAP)(DX*1)
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare10
+back10:
+	MOVQ    $0, BX
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	JMP     gave<>(SB)
+rare11:
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array6
+	MOVQ    DX, CX
+	SUBQ    AX, CX
+	LEAQ    (-const_slotsData)(CX), CX
+	SHRQ    $3, CX
+	LEAQ    1(CX), CX // n5
+	CMPQ    AX, BX
+	JEQ     back11
+	CMPQ    const_vectorHint(rHEAP)(AX*1), CX
+	JCC     back11
+	MOVQ    CX, const_vectorHint(rHEAP)(AX*1)
+	JMP     back11
+rare12:
+	MOVQ    DX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCS     back12
+	MOVQ    State_youngEnd(rSTATE), AX
+	CMPQ    (rHEAP)(DX*1), AX
+	JCS     after22
+	MOVQ    State_log(rSTATE), AX // log4
+	MOVQ    (AX), BX
+	LEAQ    (-const_logEntry)(BX), BX // left4
+	MOVQ    BX, (AX)
+	TESTQ   BX, BX
+	JLT     after23
+	ADDQ    BX, AX
+	MOVQ    DX, 8(AX)
+	MOVQ    (rHEAP)(DX*1), BX
+	MOVQ    BX, 16(AX)
+	JMP     back12
+after23:
+after22:
+	MOVQ    State_cards(rSTATE), AX
+	MOVQ    DX, BX
+	SHRQ    $const_cardShift, BX
+	MOVB    $const_dirtyCard, (AX)(BX*1)
+	MOVQ    State_decks(rSTATE), AX
+	SHRQ    $const_deckShift, DX
+	MOVB    $const_dirtyCard, (AX)(DX*1)
+	JMP     back12
 
 TEXT callIntrinsicPcall<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $1
@@ -13388,6 +15467,525 @@ TEXT callIntrinsicResume<>(SB), NOSPLIT|NOFRAME, $0-0
 native:
 	JMP     callNotIntrinsic<>(SB)
 
+TEXT callIntrinsicRemove<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, CX // args
+	MOVQ    BX, (State_spills+32)(rSTATE)
+	MOVQ    (State_spills+32)(rSTATE), AX // count
+	CMPQ    AX, $1
+	JNE     native
+	MOVQ    (CX), BX // argument
+	CMPQ    BX, rIMMEDIATE
+	JCC     native
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagTable
+	JNE     native
+	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	JNE     rare
+back:
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array2
+	MOVL    const_headerLength(rHEAP)(AX*1), SI // n2
+	LEAQ    const_slotsData(rHEAP)(AX*1), DX // items
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare3
+back3:
+	TESTQ   SI, SI
+	JEQ     full
+	CMPQ    -8(DX)(SI*8), $0
+	JNE     rare4
+	CMPQ    AX, BX
+	JEQ     rare5
+	CMPQ    const_vectorHint(rHEAP)(AX*1), SI
+	JCC     search
+	MOVQ    const_vectorHint(rHEAP)(AX*1), SI // n2
+	CMPQ    (DX)(SI*8), $0
+	JEQ     rare6
+	ADDQ    $1, SI
+	CMPQ    (DX)(SI*8), $0
+	JNE     search
+hinted:
+	MOVQ    SI, const_vectorHint(rHEAP)(AX*1)
+found2:
+measured:
+	LEAQ    -1(SI), AX // position2
+	MOVQ    const_tableArray(rHEAP)(BX*1), BX // array3
+	MOVL    const_headerLength(rHEAP)(BX*1), DX
+	CMPQ    AX, DX
+	JCC     native
+	LEAQ    const_slotsData(BX)(AX*8), AX // at2
+	MOVQ    (rHEAP)(AX*1), BX // value
+	MOVQ    $0, (rHEAP)(AX*1)
+	MOVQ    BX, -8(CX)
+	MOVBLZX instruction_c(rPC), AX
+	LEAQ    -1(AX), AX
+	CMPQ    AX, $1
+	JHI     adjust
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+native:
+	MOVQ    CX, AX
+	MOVQ    (State_spills+32)(rSTATE), BX // count
+	JMP     callNotIntrinsic<>(SB)
+rare:
+	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	JEQ     decided2
+	MOVQ    const_tableMeta(rHEAP)(BX*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(AX*1)
+	JEQ     native
+decided2:
+	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	JEQ     decided3
+	MOVQ    const_tableMeta(rHEAP)(BX*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
+	JEQ     native
+decided3:
+	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
+	JEQ     back
+	MOVQ    const_tableMeta(rHEAP)(BX*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(AX*1)
+	JEQ     native
+	JMP     back
+rare2:
+	ADDQ    $1, R15
+	JMP     probe
+search:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     native
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array
+	MOVL    const_headerLength(rHEAP)(AX*1), SI // n
+	TESTQ   SI, SI
+	JEQ     decided5
+	LEAQ    0(rHEAP)(AX*1), DX
+	CMPQ    (const_slotsData-8)(DX)(SI*8), $0
+	JEQ     after
+decided5:
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	JNE     native
+	TESTQ   SI, SI
+	JEQ     decided7
+	CMPQ    const_slotsData(rHEAP)(AX*1), $0
+	JEQ     native
+decided7:
+	LEAQ    1(SI), AX // key
+	MOVQ    AX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), AX // key
+	SUBQ    rBIAS, AX
+	MOVQ    AX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), R15 // key
+	XORQ    State_hashSeeds(rSTATE), R15
+	MOVQ    (State_hashSeeds+8)(rSTATE), AX
+	MOVQ    AX, (State_spills+8)(rSTATE)
+	MOVQ    R15, AX
+	MOVQ    (State_spills+8)(rSTATE), DX
+	MULQ    DX
+	IMULQ   (State_hashSeeds+8)(rSTATE), R15
+	XORQ    DX, R15
+	MOVQ    (State_hashSeeds+8)(rSTATE), AX
+	MOVQ    AX, (State_spills+16)(rSTATE)
+	MOVQ    R15, AX
+	MOVQ    (State_spills+16)(rSTATE), DX
+	MULQ    DX
+	IMULQ   (State_hashSeeds+8)(rSTATE), R15
+	XORQ    DX, R15
+	MOVQ    const_tableFields(rHEAP)(BX*1), AX // part
+	MOVQ    AX, (State_spills+24)(rSTATE)
+probe:
+	MOVQ    (State_spills+24)(rSTATE), AX // part
+	ANDQ    const_hashMask(rHEAP)(AX*1), R15
+	MOVQ    (State_spills+24)(rSTATE), AX // part
+	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
+	LEAQ    0(rHEAP)(AX*1), AX
+	MOVL    const_indexData(AX)(R15*4), AX // number
+	TESTQ   AX, AX
+	JEQ     found
+	SHLQ    $4, AX
+	MOVQ    (State_spills+24)(rSTATE), DX // part
+	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at
+	MOVQ    (State_spills+0)(rSTATE), DX // key
+	CMPQ    -8(rHEAP)(AX*1), DX
+	JNE     rare2
+	CMPQ    (rHEAP)(AX*1), $0
+	JEQ     found
+	JMP     native
+after:
+	CMPQ    AX, BX
+	JEQ     decided8
+	CMPQ    const_vectorHint(rHEAP)(AX*1), SI
+	JCS     native
+decided8:
+	MOVQ    SI, (State_spills+48)(rSTATE)
+	ADDQ    $-1, SI
+	JEQ     after2
+	LEAQ    0(rHEAP)(AX*1), DX
+	CMPQ    (const_slotsData-8)(DX)(SI*8), $0
+	JNE     after2
+	MOVQ    $0, SI // n
+again:
+	MOVQ    (State_spills+48)(rSTATE), DX // absent
+	LEAQ    (SI)(DX*1), R15 // middle
+	SHRQ    $1, R15
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVQ    DX, (State_spills+40)(rSTATE)
+	MOVQ    (State_spills+40)(rSTATE), DX
+	CMPQ    (const_slotsData-8)(DX)(R15*8), $0
+	JEQ     after3
+	MOVQ    R15, SI // n
+	JMP     halved
+after3:
+	MOVQ    R15, (State_spills+48)(rSTATE)
+halved:
+	MOVQ    (State_spills+48)(rSTATE), DX // absent
+	SUBQ    SI, DX
+	CMPQ    DX, $1
+	JHI     again
+after2:
+	CMPQ    AX, BX
+	JEQ     after4
+	MOVQ    SI, const_vectorHint(rHEAP)(AX*1)
+after4:
+found:
+	JMP     measured
+rare3:
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	JNE     back3
+	MOVQ    const_tableFields(rHEAP)(BX*1), R15
+	CMPL    const_hashTopKey(rHEAP)(R15*1), $0
+	JNE     search
+	JMP     back3
+rare4:
+	CMPQ    (DX), $0
+	JEQ     search
+full:
+	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
+	JEQ     search
+	JMP     found2
+rare5:
+again2:
+	ADDQ    $-1, SI
+	JEQ     found2
+	CMPQ    -8(DX)(SI*8), $0
+	JNE     found2
+	CMPQ    SI, $const_defaultSlots
+	JCS     again2
+	JMP     search
+rare6:
+	TESTQ   SI, SI
+	JEQ     found2
+	CMPQ    -8(DX)(SI*8), $0
+	JNE     found2
+	ADDQ    $-1, SI
+	JEQ     hinted
+	CMPQ    -8(DX)(SI*8), $0
+	JNE     hinted
+	JMP     search
+adjust:
+	MOVQ    $1, BX
+	MOVQ    CX, AX
+	JMP     gave<>(SB)
+
+TEXT callIntrinsicUnpack<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, CX // args
+	MOVQ    BX, (State_spills+64)(rSTATE)
+	MOVQ    (State_spills+64)(rSTATE), AX // count
+	CMPQ    AX, $1
+	JNE     native
+	MOVQ    (CX), SI // argument
+	CMPQ    SI, rIMMEDIATE
+	JCC     native
+	CMPB    const_headerTag(rHEAP)(SI*1), $const_tagTable
+	JNE     native
+	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
+	JNE     rare
+back:
+	MOVQ    const_tableArray(rHEAP)(SI*1), AX // array2
+	MOVL    const_headerLength(rHEAP)(AX*1), BX // n2
+	LEAQ    const_slotsData(rHEAP)(AX*1), DX // items
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare3
+back3:
+	TESTQ   BX, BX
+	JEQ     full
+	CMPQ    -8(DX)(BX*8), $0
+	JNE     rare4
+	CMPQ    AX, SI
+	JEQ     rare5
+	CMPQ    const_vectorHint(rHEAP)(AX*1), BX
+	JCC     search
+	MOVQ    const_vectorHint(rHEAP)(AX*1), BX // n2
+	CMPQ    (DX)(BX*8), $0
+	JEQ     rare6
+	ADDQ    $1, BX
+	CMPQ    (DX)(BX*8), $0
+	JNE     search
+hinted:
+	MOVQ    BX, const_vectorHint(rHEAP)(AX*1)
+found2:
+measured:
+	TESTQ   BX, BX
+	JEQ     native
+	CMPQ    BX, $const_maxFreeValues
+	JCC     native
+	MOVQ    (State_spills+64)(rSTATE), AX // count
+	LEAQ    const_NativeSlots(AX)(BX*1), AX
+	LEAQ    (CX)(AX*8), AX
+	CMPQ    AX, State_coreLimit(rSTATE)
+	JHI     native
+	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
+	JCC     native
+	MOVQ    BX, AX
+	SHRQ    $1, AX
+	SHLQ    $3, AX
+	SUBQ    AX, rFUEL
+	LEAQ    -8(CX), AX // to
+	MOVQ    const_tableArray(rHEAP)(SI*1), DX
+	LEAQ    const_slotsData(rHEAP)(DX*1), DX // from
+	MOVQ    $0, SI // i
+again3:
+	MOVQ    (DX)(SI*8), R15
+	MOVQ    R15, (AX)(SI*8)
+	ADDQ    $1, SI
+	CMPQ    SI, BX
+	JCS     again3
+	MOVQ    CX, AX
+	JMP     gave<>(SB)
+native:
+	MOVQ    CX, AX
+	MOVQ    (State_spills+64)(rSTATE), BX // count
+	JMP     callNotIntrinsic<>(SB)
+rare:
+	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
+	JEQ     decided2
+	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventIndex), const_shapeLacks(rHEAP)(AX*1)
+	JEQ     native
+decided2:
+	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
+	JEQ     decided3
+	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
+	JEQ     native
+decided3:
+	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
+	JEQ     back
+	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
+	MOVQ    const_tableShape(rHEAP)(AX*1), AX
+	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(AX*1)
+	JEQ     native
+	JMP     back
+rare2:
+	ADDQ    $1, BX
+	JMP     probe
+search:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     native
+	MOVQ    const_tableArray(rHEAP)(SI*1), AX // array
+	MOVL    const_headerLength(rHEAP)(AX*1), BX // n
+	MOVQ    BX, (State_spills+48)(rSTATE)
+	MOVQ    (State_spills+48)(rSTATE), BX // n
+	TESTQ   BX, BX
+	JEQ     decided5
+	LEAQ    0(rHEAP)(AX*1), BX
+	MOVQ    (State_spills+48)(rSTATE), DX // n
+	CMPQ    (const_slotsData-8)(BX)(DX*8), $0
+	JEQ     after
+decided5:
+	CMPQ    const_tableShape(rHEAP)(SI*1), $const_dictionary
+	JNE     native
+	MOVQ    (State_spills+48)(rSTATE), BX // n
+	TESTQ   BX, BX
+	JEQ     decided7
+	CMPQ    const_slotsData(rHEAP)(AX*1), $0
+	JEQ     native
+decided7:
+	MOVQ    (State_spills+48)(rSTATE), AX // n
+	LEAQ    1(AX), AX // key
+	MOVQ    AX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), AX // key
+	SUBQ    rBIAS, AX
+	MOVQ    AX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), BX // key
+	XORQ    State_hashSeeds(rSTATE), BX
+	MOVQ    (State_hashSeeds+8)(rSTATE), AX
+	MOVQ    AX, (State_spills+8)(rSTATE)
+	MOVQ    BX, AX
+	MOVQ    (State_spills+8)(rSTATE), DX
+	MULQ    DX
+	MOVQ    DX, (State_spills+32)(rSTATE)
+	IMULQ   (State_hashSeeds+8)(rSTATE), BX
+	MOVQ    (State_spills+32)(rSTATE), AX // high
+	XORQ    AX, BX
+	MOVQ    (State_hashSeeds+8)(rSTATE), AX
+	MOVQ    AX, (State_spills+16)(rSTATE)
+	MOVQ    BX, AX
+	MOVQ    (State_spills+16)(rSTATE), DX
+	MULQ    DX
+	MOVQ    DX, (State_spills+40)(rSTATE)
+	IMULQ   (State_hashSeeds+8)(rSTATE), BX
+	MOVQ    (State_spills+40)(rSTATE), AX // high2
+	XORQ    AX, BX
+	MOVQ    const_tableFields(rHEAP)(SI*1), AX // part
+	MOVQ    AX, (State_spills+24)(rSTATE)
+probe:
+	MOVQ    (State_spills+24)(rSTATE), AX // part
+	ANDQ    const_hashMask(rHEAP)(AX*1), BX
+	MOVQ    (State_spills+24)(rSTATE), AX // part
+	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
+	LEAQ    0(rHEAP)(AX*1), AX
+	MOVL    const_indexData(AX)(BX*4), AX // number
+	TESTQ   AX, AX
+	JEQ     found
+	SHLQ    $4, AX
+	MOVQ    (State_spills+24)(rSTATE), DX // part
+	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at
+	MOVQ    (State_spills+0)(rSTATE), DX // key
+	CMPQ    -8(rHEAP)(AX*1), DX
+	JNE     rare2
+	CMPQ    (rHEAP)(AX*1), $0
+	JEQ     found
+	JMP     native
+after:
+	CMPQ    AX, SI
+	JEQ     decided8
+	MOVQ    (State_spills+48)(rSTATE), BX // n
+	CMPQ    const_vectorHint(rHEAP)(AX*1), BX
+	JCS     native
+decided8:
+	MOVQ    (State_spills+48)(rSTATE), BX // n
+	MOVQ    (State_spills+48)(rSTATE), DX // n
+	ADDQ    $-1, DX
+	MOVQ    DX, (State_spills+48)(rSTATE)
+	JEQ     after2
+	LEAQ    0(rHEAP)(AX*1), DX
+	MOVQ    (State_spills+48)(rSTATE), R15 // n
+	CMPQ    (const_slotsData-8)(DX)(R15*8), $0
+	JNE     after2
+	MOVQ    $0, DX // n
+	MOVQ    DX, (State_spills+48)(rSTATE)
+again:
+	MOVQ    (State_spills+48)(rSTATE), DX // n
+	LEAQ    (DX)(BX*1), R15 // middle
+	SHRQ    $1, R15
+	LEAQ    0(rHEAP)(AX*1), DX
+	CMPQ    (const_slotsData-8)(DX)(R15*8), $0
+	JEQ     after3
+	MOVQ    R15, (State_spills+48)(rSTATE)
+	JMP     halved
+after3:
+	MOVQ    R15, BX // absent
+halved:
+	MOVQ    BX, DX
+	MOVQ    (State_spills+48)(rSTATE), R15 // n
+	SUBQ    R15, DX
+	CMPQ    DX, $1
+	JHI     again
+after2:
+	CMPQ    AX, SI
+	JEQ     after4
+	MOVQ    (State_spills+48)(rSTATE), BX // n
+	MOVQ    BX, const_vectorHint(rHEAP)(AX*1)
+after4:
+found:
+	MOVQ    (State_spills+48)(rSTATE), BX // n
+	JMP     measured
+rare3:
+	CMPQ    const_tableShape(rHEAP)(SI*1), $const_dictionary
+	JNE     back3
+	MOVQ    const_tableFields(rHEAP)(SI*1), R15
+	MOVQ    R15, (State_spills+56)(rSTATE)
+	MOVQ    (State_spills+56)(rSTATE), R15
+	CMPL    const_hashTopKey(rHEAP)(R15*1), $0
+	JNE     search
+	JMP     back3
+rare4:
+	CMPQ    (DX), $0
+	JEQ     search
+full:
+	CMPQ    const_tableShape(rHEAP)(SI*1), $const_dictionary
+	JEQ     search
+	JMP     found2
+rare5:
+again2:
+	ADDQ    $-1, BX
+	JEQ     found2
+	CMPQ    -8(DX)(BX*8), $0
+	JNE     found2
+	CMPQ    BX, $const_defaultSlots
+	JCS     again2
+	JMP     search
+rare6:
+	TESTQ   BX, BX
+	JEQ     found2
+	CMPQ    -8(DX)(BX*8), $0
+	JNE     found2
+	ADDQ    $-1, BX
+	JEQ     hinted
+	CMPQ    -8(DX)(BX*8), $0
+	JNE     hinted
+	JMP     search
+
+TEXT callIntrinsicChar<>(SB), NOSPLIT|NOFRAME, $0-0
+	CMPQ    BX, $1
+	JNE     native
+	MOVQ    (AX), CX // argument
+	LEAQ    (CX)(rBIAS*1), CX // code
+	CMPQ    CX, $256
+	JCC     native
+	MOVQ    State_specials(rSTATE), DX
+	MOVQ    (8*const_specialLetters)(DX), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    const_listData(DX)(CX*8), CX // letter
+	TESTQ   CX, CX
+	JEQ     native
+	MOVQ    CX, -8(AX)
+	MOVBLZX instruction_c(rPC), BX
+	LEAQ    -1(BX), BX
+	CMPQ    BX, $1
+	JHI     adjust
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+native:
+	JMP     callNotIntrinsic<>(SB)
+adjust:
+	MOVQ    $1, BX
+	JMP     gave<>(SB)
+
+TEXT callIntrinsicToString<>(SB), NOSPLIT|NOFRAME, $0-0
+	CMPQ    BX, $1
+	JNE     native
+	MOVQ    (AX), CX // argument
+	CMPQ    CX, rIMMEDIATE
+	JCC     native
+	MOVBLZX const_headerTag(rHEAP)(CX*1), DX
+	LEAQ    (-const_tagLongString)(DX), DX
+	CMPQ    DX, $(const_tagShortString-const_tagLongString)
+	JHI     native
+	MOVQ    State_specials(rSTATE), DX
+	MOVQ    (8*const_specialMetas+8*const_TypeString)(DX), DX
+	MOVQ    const_tableShape(rHEAP)(DX*1), DX
+	TESTL   $(1<<const_EventToString), const_shapeLacks(rHEAP)(DX*1)
+	JEQ     native
+	MOVQ    CX, -8(AX)
+	MOVBLZX instruction_c(rPC), BX
+	LEAQ    -1(BX), BX
+	CMPQ    BX, $1
+	JHI     adjust
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+0(SB), BX
+	JMP     (BX)(AX*8)
+native:
+	JMP     callNotIntrinsic<>(SB)
+adjust:
+	MOVQ    $1, BX
+	JMP     gave<>(SB)
+
 TEXT callAdjusted<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPB    const_codeVararg(AX), $0
 	JEQ     after
@@ -13723,7 +16321,7 @@ probe:
 	SHLQ    $4, SI
 	LEAQ    (const_hashData-8)(BX)(SI*1), SI // at3
 	CMPQ    -8(rHEAP)(SI*1), CX
-	JNE     rare2
+	JNE     rare3
 found:
 	MOVQ    (rHEAP)(SI*1), BX // handler
 	CMPQ    BX, rIMMEDIATE
@@ -13747,7 +16345,7 @@ found:
 	LEAQ    -1(SI), SI // left
 	MOVL    SI, const_contextRetainTop(rHEAP)(DX*1)
 	TESTQ   SI, SI
-	JEQ     after
+	JEQ     after3
 	MOVQ    State_stack(rSTATE), R15
 	LEAQ    0(rHEAP)(R15*1), R15
 	MOVQ    const_contextRetained(rHEAP)(DX*1), DX
@@ -13757,7 +16355,7 @@ found:
 	LEAQ    (R15)(DX*8), DX
 	CMPQ    DX, rBASE
 	JCC     kept
-after:
+after3:
 	ADDB    $(-const_hasToClose), frame_flags(rFRAME)
 kept:
 	MOVQ    BX, -8(CX)
@@ -13778,26 +16376,59 @@ kept:
 	JMP     startClosure<>(SB)
 stop:
 	JMP     stop<>(SB)
+rare2:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), SI // fact
+	MOVQ    DX, shapeFact_shape(SI)
+	MOVQ    CX, SI
+	SHLQ    $8, SI
+	MOVQ    (State_spills+8)(rSTATE), R15 // fact
+	MOVQ    SI, shapeFact_keyAndPlace(R15)
+	MOVQ    const_shapeLast(rHEAP)(DX*1), SI // place
+	CMPQ    SI, $const_firstField
+	JCS     known
+again:
+	MOVQ    const_shapeKeys(rHEAP)(DX*1), R15
+	MOVQ    R15, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(SI*8), CX
+	JNE     after2
+	MOVQ    (State_spills+8)(rSTATE), CX // fact
+	MOVB    SI, shapeFact_keyAndPlace(CX)
+	JMP     known
+after2:
+	ADDQ    $-1, SI
+	CMPQ    SI, $const_firstField
+	JCC     again
+	JMP     known
 rare:
 	LEAQ    (CX)(CX*1), SI // index
 	XORQ    DX, SI
 	ANDQ    $(8*const_shapeCacheSize-8), SI
 	MOVQ    State_shapeCache(rSTATE), R15
 	LEAQ    (R15)(SI*2), SI // fact
+	MOVQ    SI, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), SI // fact
 	CMPQ    shapeFact_shape(SI), DX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(SI), DX
-	SHRQ    $8, DX
-	CMPQ    DX, CX
-	JNE     stop
+	JNE     rare2
+	MOVQ    (State_spills+8)(rSTATE), SI // fact
+	MOVQ    shapeFact_keyAndPlace(SI), SI
+	SHRQ    $8, SI
+	CMPQ    SI, CX
+	JNE     rare2
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(SI), CX // place
+known:
+	MOVQ    (State_spills+8)(rSTATE), CX // fact
+	MOVBLZX shapeFact_keyAndPlace(CX), CX // place2
 	TESTQ   CX, CX
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(BX*1), BX
 	LEAQ    (BX)(CX*8), SI // at2
 	JMP     found
-rare2:
+rare3:
 	ADDQ    $1, DX
 	JMP     probe
 
@@ -14535,7 +17166,7 @@ probe:
 	SHLQ    $4, DX
 	LEAQ    (const_hashData-8)(AX)(DX*1), DX // at2
 	CMPQ    -8(rHEAP)(DX*1), BX
-	JNE     rare3
+	JNE     rare4
 found:
 	MOVQ    (rHEAP)(DX*1), AX // handler
 	TESTQ   AX, AX
@@ -14574,6 +17205,29 @@ rare:
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
+rare3:
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    CX, shapeFact_shape(DX)
+	MOVQ    BX, SI
+	SHLQ    $8, SI
+	MOVQ    SI, shapeFact_keyAndPlace(DX)
+	MOVQ    const_shapeLast(rHEAP)(CX*1), SI // place
+	CMPQ    SI, $const_firstField
+	JCS     known
+again:
+	MOVQ    const_shapeKeys(rHEAP)(CX*1), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(SI*8), BX
+	JNE     after2
+	MOVB    SI, shapeFact_keyAndPlace(DX)
+	JMP     known
+after2:
+	ADDQ    $-1, SI
+	CMPQ    SI, $const_firstField
+	JCC     again
+	JMP     known
 rare2:
 	LEAQ    (BX)(BX*1), DX // index
 	XORQ    CX, DX
@@ -14581,19 +17235,20 @@ rare2:
 	MOVQ    State_shapeCache(rSTATE), SI
 	LEAQ    (SI)(DX*2), DX // fact
 	CMPQ    shapeFact_shape(DX), CX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(DX), CX
-	SHRQ    $8, CX
-	CMPQ    CX, BX
-	JNE     stop
+	JNE     rare3
+	MOVQ    shapeFact_keyAndPlace(DX), SI
+	SHRQ    $8, SI
+	CMPQ    SI, BX
+	JNE     rare3
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(DX), BX // place
+known:
+	MOVBLZX shapeFact_keyAndPlace(DX), BX // place2
 	TESTQ   BX, BX
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
 	LEAQ    (AX)(BX*8), DX // at
 	JMP     found
-rare3:
+rare4:
 	ADDQ    $1, CX
 	JMP     probe
 
@@ -14611,27 +17266,51 @@ none:
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
-rare2:
-	LEAQ    (BX)(BX*1), CX // index
-	XORQ    DX, CX
-	ANDQ    $(8*const_shapeCacheSize-8), CX
-	MOVQ    State_shapeCache(rSTATE), SI
-	LEAQ    (SI)(CX*2), CX // fact
-	CMPQ    shapeFact_shape(CX), DX
-	JNE     stop
-	MOVQ    shapeFact_keyAndPlace(CX), DX
-	SHRQ    $8, DX
-	CMPQ    DX, BX
-	JNE     stop
-	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBLZX shapeFact_keyAndPlace(CX), BX // place
-	TESTQ   BX, BX
-	JEQ     stop
-	MOVQ    const_tableFields(rHEAP)(R15*1), CX
-	LEAQ    (CX)(BX*8), CX // at2
-	JMP     found
 rare3:
-	ADDQ    $1, DX
+	CMPB    State_hasShapeCache(rSTATE), $0
+	JEQ     stop
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVQ    AX, shapeFact_shape(BX)
+	MOVQ    CX, DX
+	SHLQ    $8, DX
+	MOVQ    DX, shapeFact_keyAndPlace(BX)
+	MOVQ    const_shapeLast(rHEAP)(AX*1), DX // place
+	CMPQ    DX, $const_firstField
+	JCS     known
+again:
+	MOVQ    const_shapeKeys(rHEAP)(AX*1), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	CMPQ    (const_listData-8*const_firstField)(R15)(DX*8), CX
+	JNE     after2
+	MOVB    DX, shapeFact_keyAndPlace(BX)
+	JMP     known
+after2:
+	ADDQ    $-1, DX
+	CMPQ    DX, $const_firstField
+	JCC     again
+	JMP     known
+rare2:
+	LEAQ    (CX)(CX*1), BX // index
+	XORQ    AX, BX
+	ANDQ    $(8*const_shapeCacheSize-8), BX
+	MOVQ    State_shapeCache(rSTATE), DX
+	LEAQ    (DX)(BX*2), BX // fact
+	CMPQ    shapeFact_shape(BX), AX
+	JNE     rare3
+	MOVQ    shapeFact_keyAndPlace(BX), DX
+	SHRQ    $8, DX
+	CMPQ    DX, CX
+	JNE     rare3
+	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
+known:
+	MOVBLZX shapeFact_keyAndPlace(BX), AX // place2
+	TESTQ   AX, AX
+	JEQ     stop
+	MOVQ    const_tableFields(rHEAP)(SI*1), BX
+	LEAQ    (BX)(AX*8), AX // at2
+	JMP     found
+rare4:
+	ADDQ    $1, BX
 	JMP     probe
 rare:
 	MOVBLZX instruction_a(rPC), AX
@@ -14659,79 +17338,84 @@ rare:
 	CMPQ    BX, AX
 	JCC     stop
 	MOVQ    (BX), AX // v
+	MOVQ    AX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), AX // v
 	CMPQ    AX, rIMMEDIATE
 	JCC     stop
+	MOVQ    (State_spills+0)(rSTATE), AX // v
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
-	MOVQ    const_tableMeta(rHEAP)(AX*1), R15 // meta
-	TESTQ   R15, R15
+	MOVQ    (State_spills+0)(rSTATE), AX // v
+	MOVQ    const_tableMeta(rHEAP)(AX*1), SI // meta
+	TESTQ   SI, SI
 	JEQ     stop
-	MOVQ    State_specials(rSTATE), BX
-	MOVQ    (8*const_specialEvents+8*const_EventClose)(BX), BX // name
-	MOVQ    const_tableShape(rHEAP)(R15*1), DX // shape
-	CMPQ    DX, $const_dictionary
+	MOVQ    State_specials(rSTATE), AX
+	MOVQ    (8*const_specialEvents+8*const_EventClose)(AX), CX // name
+	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape
+	CMPQ    AX, $const_dictionary
 	JNE     rare2
-	MOVQ    const_tableFields(rHEAP)(R15*1), SI // part
-	MOVQ    const_stringHash(rHEAP)(BX*1), DX // position
+	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part
+	MOVQ    const_stringHash(rHEAP)(CX*1), BX // position
 probe:
-	ANDQ    const_hashMask(rHEAP)(SI*1), DX
-	MOVQ    const_hashIndex(rHEAP)(SI*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVL    const_indexData(CX)(DX*4), CX // number
-	TESTQ   CX, CX
+	ANDQ    const_hashMask(rHEAP)(DX*1), BX
+	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
+	LEAQ    0(rHEAP)(AX*1), AX
+	MOVL    const_indexData(AX)(BX*4), AX // number
+	TESTQ   AX, AX
 	JEQ     stop
-	SHLQ    $4, CX
-	LEAQ    (const_hashData-8)(SI)(CX*1), CX // at3
-	CMPQ    -8(rHEAP)(CX*1), BX
-	JNE     rare3
+	SHLQ    $4, AX
+	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at3
+	CMPQ    -8(rHEAP)(AX*1), CX
+	JNE     rare4
 found:
-	MOVQ    (rHEAP)(CX*1), BX // handler
+	MOVQ    (rHEAP)(AX*1), BX // handler
 	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
-	MOVQ    -8(rBASE), CX
-	MOVQ    const_closureCode(rHEAP)(CX*1), CX
+	MOVQ    -8(rBASE), AX
+	MOVQ    const_closureCode(rHEAP)(AX*1), AX
+	MOVL    const_codeFrame(rHEAP)(AX*1), AX
+	LEAQ    8(rBASE)(AX*1), AX // args
+	MOVQ    const_closureCode(rHEAP)(BX*1), CX
 	MOVL    const_codeFrame(rHEAP)(CX*1), CX
-	LEAQ    8(rBASE)(CX*1), CX // args
-	MOVQ    const_closureCode(rHEAP)(BX*1), DX
-	MOVL    const_codeFrame(rHEAP)(DX*1), DX
-	LEAQ    56(CX)(DX*2), DX
-	CMPQ    DX, State_coreLimit(rSTATE)
+	LEAQ    56(AX)(CX*2), CX
+	CMPQ    CX, State_coreLimit(rSTATE)
 	JHI     stop
 	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
 	JCC     stop
-	MOVQ    State_current(rSTATE), DX
-	MOVQ    (DX), DX // co
-	MOVL    const_contextRetainTop(rHEAP)(DX*1), SI
-	LEAQ    -1(SI), SI // left
-	MOVL    SI, const_contextRetainTop(rHEAP)(DX*1)
-	TESTQ   SI, SI
-	JEQ     after
-	MOVQ    State_stack(rSTATE), R15
-	LEAQ    0(rHEAP)(R15*1), R15
-	MOVQ    const_contextRetained(rHEAP)(DX*1), DX
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVQ    (const_stackData-8)(DX)(SI*8), DX
-	LEAQ    (DX)(rBIAS*1), DX
-	LEAQ    (R15)(DX*8), DX
-	CMPQ    DX, rBASE
+	MOVQ    State_current(rSTATE), CX
+	MOVQ    (CX), CX // co
+	MOVL    const_contextRetainTop(rHEAP)(CX*1), DX
+	LEAQ    -1(DX), DX // left
+	MOVL    DX, const_contextRetainTop(rHEAP)(CX*1)
+	TESTQ   DX, DX
+	JEQ     after3
+	MOVQ    State_stack(rSTATE), SI
+	LEAQ    0(rHEAP)(SI*1), SI
+	MOVQ    const_contextRetained(rHEAP)(CX*1), CX
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    (const_stackData-8)(CX)(DX*8), CX
+	LEAQ    (CX)(rBIAS*1), CX
+	LEAQ    (SI)(CX*8), CX
+	CMPQ    CX, rBASE
 	JCC     kept
-after:
+after3:
 	ADDB    $(-const_hasToClose), frame_flags(rFRAME)
 kept:
-	MOVQ    BX, -8(CX)
-	MOVQ    AX, (CX)
-	MOVQ    $0, 8(CX)
+	MOVQ    BX, -8(AX)
+	MOVQ    (State_spills+0)(rSTATE), CX // v
+	MOVQ    CX, (AX)
+	MOVQ    $0, 8(AX)
 	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), AX
-	SUBQ    rHEAP, AX
-	MOVQ    AX, frame_returnPC(rFRAME)
-	MOVQ    CX, AX
-	SUBQ    rBASE, AX
-	MOVL    AX, frame_delta(rFRAME)
+	LEAQ    8(rPC), CX
+	SUBQ    rHEAP, CX
+	MOVQ    CX, frame_returnPC(rFRAME)
+	MOVQ    AX, CX
+	SUBQ    rBASE, CX
+	MOVL    CX, frame_delta(rFRAME)
 	MOVL    $(65536*const_thenRepeat+1), frame_want(rFRAME)
-	MOVQ    CX, rBASE
+	MOVQ    AX, rBASE
 	MOVQ    rHEAP, AX // code
 	ADDQ    const_closureCode(rHEAP)(BX*1), AX
 	MOVQ    $2, BX
@@ -20102,13 +22786,13 @@ back3:
 	CMPQ    BX, AX
 	JEQ     rare5
 	CMPQ    const_vectorHint(rHEAP)(BX*1), DX
-	JCC     stop
+	JCC     toSearch
 	MOVQ    const_vectorHint(rHEAP)(BX*1), DX // n
 	CMPQ    (CX)(DX*8), $0
 	JEQ     rare6
 	ADDQ    $1, DX
 	CMPQ    (CX)(DX*8), $0
-	JNE     stop
+	JNE     toSearch
 hinted:
 	MOVQ    DX, const_vectorHint(rHEAP)(BX*1)
 found:
@@ -20155,19 +22839,21 @@ rare2:
 	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(BX*1)
 	JEQ     stop
 	JMP     back2
+toSearch:
+	JMP     opLenSearch<>(SB)
 rare3:
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
 	JNE     back3
 	MOVQ    const_tableFields(rHEAP)(AX*1), SI
 	CMPL    const_hashTopKey(rHEAP)(SI*1), $0
-	JNE     stop
+	JNE     toSearch
 	JMP     back3
 rare4:
 	CMPQ    (CX), $0
-	JEQ     stop
+	JEQ     toSearch
 full:
 	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
-	JEQ     stop
+	JEQ     toSearch
 	JMP     found
 rare5:
 again:
@@ -20177,7 +22863,7 @@ again:
 	JNE     found
 	CMPQ    DX, $const_defaultSlots
 	JCS     again
-	JMP     stop
+	JMP     toSearch
 rare6:
 	TESTQ   DX, DX
 	JEQ     found
@@ -20187,7 +22873,7 @@ rare6:
 	JEQ     hinted
 	CMPQ    -8(CX)(DX*8), $0
 	JNE     hinted
-	JMP     stop
+	JMP     toSearch
 toOther:
 	JMP     opAddKOther<>(SB)
 
@@ -20968,13 +23654,13 @@ back3:
 	CMPQ    AX, BX
 	JEQ     rare5
 	CMPQ    const_vectorHint(rHEAP)(AX*1), DX
-	JCC     stop
+	JCC     toSearch
 	MOVQ    const_vectorHint(rHEAP)(AX*1), DX // n
 	CMPQ    (CX)(DX*8), $0
 	JEQ     rare6
 	ADDQ    $1, DX
 	CMPQ    (CX)(DX*8), $0
-	JNE     stop
+	JNE     toSearch
 hinted:
 	MOVQ    DX, const_vectorHint(rHEAP)(AX*1)
 found:
@@ -21020,19 +23706,21 @@ rare2:
 	TESTL   $(1<<const_EventLen), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     stop
 	JMP     back2
+toSearch:
+	JMP     opLenSearch<>(SB)
 rare3:
 	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
 	JNE     back3
 	MOVQ    const_tableFields(rHEAP)(BX*1), SI
 	CMPL    const_hashTopKey(rHEAP)(SI*1), $0
-	JNE     stop
+	JNE     toSearch
 	JMP     back3
 rare4:
 	CMPQ    (CX), $0
-	JEQ     stop
+	JEQ     toSearch
 full:
 	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
-	JEQ     stop
+	JEQ     toSearch
 	JMP     found
 rare5:
 again:
@@ -21042,7 +23730,7 @@ again:
 	JNE     found
 	CMPQ    DX, $const_defaultSlots
 	JCS     again
-	JMP     stop
+	JMP     toSearch
 rare6:
 	TESTQ   DX, DX
 	JEQ     found
@@ -21052,7 +23740,7 @@ rare6:
 	JEQ     hinted
 	CMPQ    -8(CX)(DX*8), $0
 	JNE     hinted
-	JMP     stop
+	JMP     toSearch
 
 TEXT opGetFieldIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -26279,6 +28967,10 @@ DATA table<>+(4096+8*const_IntrinsicXpcall)(SB)/8, $callIntrinsicXpcall<>(SB)
 DATA table<>+(4096+8*const_IntrinsicYield)(SB)/8, $callIntrinsicYield<>(SB)
 DATA table<>+(4096+8*const_IntrinsicWrapped)(SB)/8, $callIntrinsicWrapped<>(SB)
 DATA table<>+(4096+8*const_IntrinsicResume)(SB)/8, $callIntrinsicResume<>(SB)
+DATA table<>+(4096+8*const_IntrinsicRemove)(SB)/8, $callIntrinsicRemove<>(SB)
+DATA table<>+(4096+8*const_IntrinsicUnpack)(SB)/8, $callIntrinsicUnpack<>(SB)
+DATA table<>+(4096+8*const_IntrinsicChar)(SB)/8, $callIntrinsicChar<>(SB)
+DATA table<>+(4096+8*const_IntrinsicToString)(SB)/8, $callIntrinsicToString<>(SB)
 GLOBL table<>(SB), RODATA, $6144
 
 DATA xfffc000000000000<>(SB)/8, $0xfffc000000000000

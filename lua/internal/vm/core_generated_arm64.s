@@ -416,26 +416,55 @@ probe:
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
+rare3:
+	MOVBU   State_hasShapeCache(rSTATE), R0
+	CBZ     R0, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R0
+	ADD     $1, R0, R0
+	MOVD    R0, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R3, shapeFact_shape(R4)
+	LSL     $8, R5, R0
+	MOVD    R0, shapeFact_keyAndPlace(R4)
+	ADD     R3, rHEAP, R0
+	MOVD    const_shapeLast(R0), R0 // place2
+	CMP     $const_firstField, R0
+	BLO     known
+again:
+	ADD     R3, rHEAP, R6
+	MOVD    const_shapeKeys(R6), R6
+	ADD     R6, rHEAP, R6
+	ADD     R0<<3, R6, R6
+	MOVD    (const_listData-8*const_firstField)(R6), R6
+	CMP     R5, R6
+	BNE     after2
+	MOVB    R0, shapeFact_keyAndPlace(R4)
+	JMP     known
+after2:
+	SUB     $1, R0, R0 // place2
+	CMP     $const_firstField, R0
+	BHS     again
+	JMP     known
 inCache:
 	ADD     R2, rHEAP, R0
-	MOVD    const_tableShape(R0), R0 // shape
-	MOVD    site_key(rPC), R3 // key2
-	ADD     R3, R3, R4
-	EOR     R0, R4, R4
-	AND     $(8*const_shapeCacheSize-8), R4, R4 // index
-	MOVD    State_shapeCache(rSTATE), R5
-	ADD     R4<<1, R5, R4 // fact
-	MOVD    shapeFact_shape(R4), R5
-	CMP     R0, R5
-	BNE     stop
+	MOVD    const_tableShape(R0), R3 // shape
+	MOVD    site_key(rPC), R5 // key2
+	ADD     R5, R5, R0
+	EOR     R3, R0, R0
+	AND     $(8*const_shapeCacheSize-8), R0, R0 // index
+	MOVD    State_shapeCache(rSTATE), R4
+	ADD     R0<<1, R4, R4 // fact
+	MOVD    shapeFact_shape(R4), R0
+	CMP     R3, R0
+	BNE     rare3
 	MOVD    shapeFact_keyAndPlace(R4), R0
 	LSR     $8, R0, R0
-	CMP     R3, R0
-	BNE     stop
+	CMP     R5, R0
+	BNE     rare3
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R0
 	ADD     $1, R0, R0
 	MOVD    R0, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R4), R3 // place2
+known:
+	MOVBU   shapeFact_keyAndPlace(R4), R3 // place3
 placed:
 	CBZ     R3, inherit
 	ADD     R2, rHEAP, R0
@@ -449,10 +478,10 @@ placed:
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-rare4:
+rare5:
 	ADD     $1, R0, R0 // position2
 	JMP     probe2
-rare3:
+rare4:
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
@@ -479,10 +508,10 @@ probe2:
 	ADD     R5, rHEAP, R6
 	MOVD    -8(R6), R6
 	CMP     R3, R6
-	BNE     rare4
+	BNE     rare5
 	MOVD    (rHEAP)(R5), R0 // index2
 	JMP     found
-rare5:
+rare6:
 	MOVD    $(65536*const_thenStore+2), R1
 	MOVD    site_key(rPC), R3
 	JMP     callHandler<>(SB)
@@ -495,19 +524,19 @@ inherit:
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	ADD     R3, rHEAP, R3
-	MOVD    const_shapeIndexAt(R3), R3 // place3
-	CBZ     R3, rare3
+	MOVD    const_shapeIndexAt(R3), R3 // place4
+	CBZ     R3, rare4
 	ADD     R3<<3, rHEAP, R3 // offset
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
 	MOVD    (R3)(R0), R0 // index2
 found:
 	CMP     rIMMEDIATE, R0
-	BHS     rare5
+	BHS     rare6
 	ADD     R0, rHEAP, R3
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagFrozenTable, R3
-	BLO     rare5
+	BLO     rare6
 	MOVD    R0, R2 // receiver
 	ADD     R2, rHEAP, R0
 	MOVD    const_tableShape(R0), R0 // shape2
@@ -526,13 +555,13 @@ TEXT lookUpByTag<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    State_specials(rSTATE), R3
 	MOVD    (8*const_specialMetas+8*const_TypeString)(R3), R3 // meta
 	CMP     rIMMEDIATE, R2
-	BHS     rare5
+	BHS     rare6
 	ADD     R2, rHEAP, R4
 	MOVBU   const_headerTag(R4), R4
 	ADD     $(-const_tagLongString), R4, R4
 	CMP     $(const_tagShortString-const_tagLongString), R4
-	BHI     rare5
-back5:
+	BHI     rare6
+back6:
 	MOVD    site_first(rPC), R4
 	CMP     R4, R0
 	BEQ     inMetatable
@@ -581,26 +610,55 @@ probe:
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+rare2:
+	MOVBU   State_hasShapeCache(rSTATE), R0
+	CBZ     R0, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R0
+	ADD     $1, R0, R0
+	MOVD    R0, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R3, shapeFact_shape(R4)
+	LSL     $8, R5, R0
+	MOVD    R0, shapeFact_keyAndPlace(R4)
+	ADD     R3, rHEAP, R0
+	MOVD    const_shapeLast(R0), R0 // place2
+	CMP     $const_firstField, R0
+	BLO     known
+again:
+	ADD     R3, rHEAP, R6
+	MOVD    const_shapeKeys(R6), R6
+	ADD     R6, rHEAP, R6
+	ADD     R0<<3, R6, R6
+	MOVD    (const_listData-8*const_firstField)(R6), R6
+	CMP     R5, R6
+	BNE     after2
+	MOVB    R0, shapeFact_keyAndPlace(R4)
+	JMP     known
+after2:
+	SUB     $1, R0, R0 // place2
+	CMP     $const_firstField, R0
+	BHS     again
+	JMP     known
 inCache:
 	ADD     R2, rHEAP, R0
-	MOVD    const_tableShape(R0), R0 // shape
-	MOVD    site_key(rPC), R3 // key2
-	ADD     R3, R3, R4
-	EOR     R0, R4, R4
-	AND     $(8*const_shapeCacheSize-8), R4, R4 // index
-	MOVD    State_shapeCache(rSTATE), R5
-	ADD     R4<<1, R5, R4 // fact
-	MOVD    shapeFact_shape(R4), R5
-	CMP     R0, R5
-	BNE     stop
+	MOVD    const_tableShape(R0), R3 // shape
+	MOVD    site_key(rPC), R5 // key2
+	ADD     R5, R5, R0
+	EOR     R3, R0, R0
+	AND     $(8*const_shapeCacheSize-8), R0, R0 // index
+	MOVD    State_shapeCache(rSTATE), R4
+	ADD     R0<<1, R4, R4 // fact
+	MOVD    shapeFact_shape(R4), R0
+	CMP     R3, R0
+	BNE     rare2
 	MOVD    shapeFact_keyAndPlace(R4), R0
 	LSR     $8, R0, R0
-	CMP     R3, R0
-	BNE     stop
+	CMP     R5, R0
+	BNE     rare2
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R0
 	ADD     $1, R0, R0
 	MOVD    R0, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R4), R0 // place2
+known:
+	MOVBU   shapeFact_keyAndPlace(R4), R0 // place3
 placed:
 	CBZ     R0, inherit
 	ADD     R2, rHEAP, R3
@@ -614,10 +672,10 @@ placed:
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-rare3:
+rare4:
 	ADD     $1, R3, R3 // position2
 	JMP     probe2
-rare2:
+rare3:
 	ADD     R3, rHEAP, R0
 	MOVD    const_tableShape(R0), R0
 	CMP     $const_dictionary, R0
@@ -644,10 +702,10 @@ probe2:
 	ADD     R5, rHEAP, R6
 	MOVD    -8(R6), R6
 	CMP     R0, R6
-	BNE     rare3
+	BNE     rare4
 	MOVD    (rHEAP)(R5), R0 // index2
 	JMP     found
-rare4:
+rare5:
 	MOVD    $(65536*const_thenStore+2), R1
 	MOVD    site_key(rPC), R3
 	JMP     callHandler<>(SB)
@@ -661,19 +719,19 @@ inMetatable:
 	ADD     R3, rHEAP, R0
 	MOVD    const_tableShape(R0), R0
 	ADD     R0, rHEAP, R0
-	MOVD    const_shapeIndexAt(R0), R0 // place3
-	CBZ     R0, rare2
+	MOVD    const_shapeIndexAt(R0), R0 // place4
+	CBZ     R0, rare3
 	ADD     R0<<3, rHEAP, R0 // offset
 	ADD     R3, rHEAP, R3
 	MOVD    const_tableFields(R3), R3
 	MOVD    (R0)(R3), R0 // index2
 found:
 	CMP     rIMMEDIATE, R0
-	BHS     rare4
+	BHS     rare5
 	ADD     R0, rHEAP, R3
 	MOVBU   const_headerTag(R3), R3
 	CMP     $const_tagFrozenTable, R3
-	BLO     rare4
+	BLO     rare5
 	MOVD    R0, R2 // receiver
 	ADD     R2, rHEAP, R0
 	MOVD    const_tableShape(R0), R3 // shape2
@@ -684,7 +742,7 @@ found:
 	CMP     $const_dictionary, R3
 	BEQ     inDictionary
 	JMP     inCache
-rare5:
+rare6:
 	CMP     rIMMEDIATE, R2
 	BHS     stop
 	ADD     R2, rHEAP, R0
@@ -694,7 +752,7 @@ rare5:
 	MOVD    $const_userdataReceiver, R0 // kind
 	ADD     R2, rHEAP, R3
 	MOVD    const_tableMeta(R3), R3 // meta
-	JMP     back5
+	JMP     back6
 
 TEXT callHandler<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     rIMMEDIATE, R0
@@ -982,77 +1040,79 @@ after:
 	JMP     remember<>(SB)
 
 TEXT assign<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    site_first(rPC), R2 // child
-	MOVBU   site_places(rPC), R3 // place
-	ADD     R2, rHEAP, R4
+	MOVD    site_first(rPC), R3 // child
+	MOVBU   site_places(rPC), R2 // place
+	ADD     R3, rHEAP, R4
 	MOVD    const_shapeParent(R4), R4
 	CMP     R1, R4
 	BNE     decided
-	ADD     R2, rHEAP, R4
+	ADD     R3, rHEAP, R4
 	MOVD    const_shapeLast(R4), R4
-	CMP     R3, R4
+	CMP     R2, R4
 	BEQ     add
 decided:
-	MOVBU   (site_places+1)(rPC), R3 // place
-	MOVD    site_second(rPC), R2
-	CMP     R2, R1
+	MOVBU   (site_places+1)(rPC), R2 // place
+	MOVD    site_second(rPC), R3
+	CMP     R3, R1
 	BEQ     placed
-	MOVBU   (site_places+2)(rPC), R3 // place
-	MOVD    site_third(rPC), R2
-	CMP     R2, R1
+	MOVBU   (site_places+2)(rPC), R2 // place
+	MOVD    site_third(rPC), R3
+	CMP     R3, R1
 	BEQ     placed
-	MOVD    site_second(rPC), R2 // child
-	MOVBU   (site_places+1)(rPC), R3 // place
-	ADD     R2, rHEAP, R4
+	MOVD    site_second(rPC), R3 // child
+	MOVBU   (site_places+1)(rPC), R2 // place
+	ADD     R3, rHEAP, R4
 	MOVD    const_shapeParent(R4), R4
 	CMP     R1, R4
 	BNE     decided2
-	ADD     R2, rHEAP, R4
+	ADD     R3, rHEAP, R4
 	MOVD    const_shapeLast(R4), R4
-	CMP     R3, R4
+	CMP     R2, R4
 	BEQ     add
 decided2:
-	MOVD    site_third(rPC), R2 // child
-	MOVBU   (site_places+2)(rPC), R3 // place
-	ADD     R2, rHEAP, R4
+	MOVD    site_third(rPC), R3 // child
+	MOVBU   (site_places+2)(rPC), R2 // place
+	ADD     R3, rHEAP, R4
 	MOVD    const_shapeParent(R4), R4
 	CMP     R1, R4
 	BNE     decided3
-	ADD     R2, rHEAP, R4
+	ADD     R3, rHEAP, R4
 	MOVD    const_shapeLast(R4), R4
-	CMP     R3, R4
+	CMP     R2, R4
 	BEQ     add
 decided3:
-	MOVD    site_key(rPC), R2 // key
+	MOVD    site_key(rPC), R3 // key
 	CMP     $const_dictionary, R1
 	BEQ     rare
-	MOVBU   site_state(rPC), R3
-	CMP     $const_megamorphic, R3
+	MOVBU   site_state(rPC), R2
+	CMP     $const_megamorphic, R2
 	BNE     stop
-	ADD     R2, R2, R3
-	EOR     R1, R3, R3
-	AND     $(8*const_shapeCacheSize-8), R3, R3 // index
+	ADD     R3, R3, R2
+	EOR     R1, R2, R2
+	AND     $(8*const_shapeCacheSize-8), R2, R2 // index
 	MOVD    State_shapeCache(rSTATE), R4
-	ADD     R3<<1, R4, R3 // fact
-	MOVD    shapeFact_shape(R3), R4
+	ADD     R2<<1, R4, R2 // fact
+	MOVD    shapeFact_shape(R2), R4
 	CMP     R1, R4
-	BNE     stop
-	MOVD    shapeFact_keyAndPlace(R3), R1
-	LSR     $8, R1, R1
-	CMP     R2, R1
-	BNE     stop
-	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R1
-	ADD     $1, R1, R1
-	MOVD    R1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R3), R3 // place2
+	BNE     rare3
+	MOVD    shapeFact_keyAndPlace(R2), R4
+	LSR     $8, R4, R4
+	CMP     R3, R4
+	BNE     rare3
+	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R4
+	ADD     $1, R4, R4
+	MOVD    R4, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
+known:
+	MOVBU   shapeFact_keyAndPlace(R2), R2 // place3
+	CBZ     R2, rare4
 placed:
-	CBZ     R3, stop
+	CBZ     R2, stop
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableFields(R1), R1
-	ADD     R3<<3, R1, R1 // at
+	ADD     R2<<3, R1, R1 // at
 	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, rare3
-back3:
+	CBZ     R2, rare7
+back7:
 ready:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value
@@ -1060,7 +1120,7 @@ ready:
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R0
-	BLO     rare4
+	BLO     rare8
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -1068,7 +1128,7 @@ ready:
 add:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
-	CBZ     R1, decided5
+	CBZ     R1, decided8
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableMeta(R1), R1
 	ADD     R1, rHEAP, R1
@@ -1077,32 +1137,32 @@ add:
 	MOVWU   const_shapeLacks(R1), R1
 	TST     $(1<<const_EventNewIndex), R1
 	BEQ     stop
-decided5:
+decided8:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableFields(R1), R1
 	ADD     R1, rHEAP, R1
 	MOVWU   const_headerLength(R1), R1
 	ADD     $const_firstField, R1, R1
-	CMP     R1, R3
-	BHS     rare5
-back5:
-	ADD     $const_tableShape, R0, R1 // at4
-	MOVD    R2, (rHEAP)(R1)
-	SUB     $4096, R2, R2
+	CMP     R1, R2
+	BHS     rare9
+back9:
+	ADD     $const_tableShape, R0, R1 // at5
+	MOVD    R3, (rHEAP)(R1)
+	SUB     $4096, R3, R3
 	MOVD    State_storeSpan(rSTATE), R4
-	CMP     R4, R2
-	BLO     rare7
-back7:
+	CMP     R4, R3
+	BLO     rare12
+back12:
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
-	ADD     R3<<3, R0, R0 // at5
+	ADD     R2<<3, R0, R0 // at6
 	MOVBU   instruction_b(rPC), R1
 	MOVD    (rBASE)(R1<<3), R1 // value2
 	MOVD    R1, (rHEAP)(R0)
 	SUB     $4096, R1, R1
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     rare8
+	BLO     rare13
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -1110,21 +1170,21 @@ back7:
 stop:
 	JMP     stop<>(SB)
 rare2:
-	ADD     $1, R3, R3 // position
+	ADD     $1, R2, R2 // position
 	JMP     probe
 rare:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableFields(R1), R4 // part
-	ADD     R2, rHEAP, R1
-	MOVD    const_stringHash(R1), R3 // position
+	ADD     R3, rHEAP, R1
+	MOVD    const_stringHash(R1), R2 // position
 probe:
 	ADD     R4, rHEAP, R1
 	MOVD    const_hashMask(R1), R1
-	AND     R1, R3, R3 // position
+	AND     R1, R2, R2 // position
 	ADD     R4, rHEAP, R1
 	MOVD    const_hashIndex(R1), R1
 	ADD     R1, rHEAP, R1
-	ADD     R3<<2, R1, R1
+	ADD     R2<<2, R1, R1
 	MOVWU   const_indexData(R1), R1 // number
 	CBZ     R1, stop
 	LSL     $4, R1, R1
@@ -1132,16 +1192,104 @@ probe:
 	ADD     $(const_hashData-8), R1, R1 // at2
 	ADD     R1, rHEAP, R5
 	MOVD    -8(R5), R5
-	CMP     R2, R5
+	CMP     R3, R5
 	BNE     rare2
 	MOVD    (rHEAP)(R1), R2
 	CBNZ    R2, ready
 	MOVD    State_log(rSTATE), R2
 	CBNZ    R2, stop
+	JMP     unset
 rare3:
+	MOVBU   State_hasShapeCache(rSTATE), R4
+	CBZ     R4, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R4
+	ADD     $1, R4, R4
+	MOVD    R4, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R1, shapeFact_shape(R2)
+	LSL     $8, R3, R4
+	MOVD    R4, shapeFact_keyAndPlace(R2)
+	ADD     R1, rHEAP, R4
+	MOVD    const_shapeLast(R4), R4 // place2
+	CMP     $const_firstField, R4
+	BLO     known
+again:
+	ADD     R1, rHEAP, R5
+	MOVD    const_shapeKeys(R5), R5
+	ADD     R5, rHEAP, R5
+	ADD     R4<<3, R5, R5
+	MOVD    (const_listData-8*const_firstField)(R5), R5
+	CMP     R3, R5
+	BNE     after2
+	MOVB    R4, shapeFact_keyAndPlace(R2)
+	JMP     known
+after2:
+	SUB     $1, R4, R4 // place2
+	CMP     $const_firstField, R4
+	BHS     again
+	JMP     known
+rare6:
+	ADD     $1, R1, R1 // position2
+	JMP     probe2
+rare5:
+	ADD     R1, rHEAP, R1
+	MOVD    const_shapeTransitions(R1), R2 // part2
+	ADD     R3, rHEAP, R1
+	MOVD    const_stringHash(R1), R1 // position2
+probe2:
+	ADD     R2, rHEAP, R4
+	MOVD    const_hashMask(R4), R4
+	AND     R4, R1, R1 // position2
+	ADD     R2, rHEAP, R4
+	MOVD    const_hashIndex(R4), R4
+	ADD     R4, rHEAP, R4
+	ADD     R1<<2, R4, R4
+	MOVWU   const_indexData(R4), R4 // number2
+	CBZ     R4, stop
+	LSL     $4, R4, R4
+	ADD     R4, R2, R4
+	ADD     $(const_hashData-8), R4, R4 // at3
+	ADD     R4, rHEAP, R5
+	MOVD    -8(R5), R5
+	CMP     R3, R5
+	BNE     rare6
+	MOVD    (rHEAP)(R4), R4 // child2
+	CBZ     R4, stop
+	JMP     back5
+rare4:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back3
+	CBZ     R2, decided5
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventNewIndex), R2
+	BEQ     stop
+decided5:
+	ADD     R1, rHEAP, R2
+	MOVD    const_shapeChild(R2), R4 // child2
+	CBZ     R4, rare5
+	ADD     R4, rHEAP, R2
+	MOVD    const_shapeKeys(R2), R2
+	ADD     R2, rHEAP, R2
+	ADD     R4, rHEAP, R5
+	MOVD    const_shapeLast(R5), R5
+	ADD     R5<<3, R2, R2
+	MOVD    (const_listData-8*const_firstField)(R2), R2
+	CMP     R3, R2
+	BNE     rare5
+back5:
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R2
+	MOVD    R4, R1
+	JMP     takeShape5<>(SB)
+rare7:
+unset:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, back7
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	ADD     R0, rHEAP, R0
@@ -1150,43 +1298,48 @@ rare3:
 	MOVWU   const_shapeLacks(R0), R0
 	TST     $(1<<const_EventNewIndex), R0
 	BEQ     stop
-	JMP     back3
-rare4:
+	JMP     back7
+rare8:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R1, R0
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R0
-	BHS     after
+	BHS     after3
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-after:
+after3:
 	ADD     $40, rPC, rPC
 	MOVD    R1, R0
 	JMP     remember<>(SB)
-rare6:
+rare10:
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R2
+	MOVD    R3, R1
+	JMP     takeShape5<>(SB)
+rare11:
 	MOVD    State_nurseryStart(rSTATE), R1
 	SUB     R1, R4, R1
 	MOVD    State_nurserySpan(rSTATE), R5
 	CMP     R5, R1
-	BLO     back5
+	BLO     back9
 	MOVD    (rHEAP)(R4), R1
 	MOVD    State_youngEnd(rSTATE), R5
 	CMP     R5, R1
-	BLO     after3
+	BLO     after5
 	MOVD    State_log(rSTATE), R1 // log
 	MOVD    (R1), R5
 	ADD     $(-const_logEntry), R5, R5 // left
 	MOVD    R5, (R1)
-	TBNZ    $63, R5, after4
+	TBNZ    $63, R5, after6
 	ADD     R5, R1, R1 // log
 	MOVD    R4, 8(R1)
 	MOVD    (rHEAP)(R4), R4
 	MOVD    R4, 16(R1)
-	JMP     back5
-after4:
-after3:
+	JMP     back9
+after6:
+after5:
 	MOVD    $const_dirtyCard, R1
 	MOVD    State_cards(rSTATE), R5
 	LSR     $const_cardShift, R4, R6
@@ -1195,67 +1348,272 @@ after3:
 	MOVD    State_decks(rSTATE), R5
 	LSR     $const_deckShift, R4, R4
 	MOVB    R1, (R5)(R4)
-	JMP     back5
-rare5:
+	JMP     back9
+rare9:
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableFields(R1), R1
-	CBNZ    R1, stop
+	CBNZ    R1, rare10
 	ADD     R0, rHEAP, R1
 	MOVD    const_tableArray(R1), R1
 	CMP     R0, R1
-	BEQ     stop
+	BEQ     rare10
 	ADD     R0, rHEAP, R1
 	MOVWU   const_headerLength(R1), R1
-	CBZ     R1, stop
-	ADD     $const_tableFields, R0, R4 // at3
+	CBZ     R1, rare10
+	ADD     $const_tableFields, R0, R4 // at4
 	MOVD    R0, (rHEAP)(R4)
 	SUB     $4096, R0, R1
 	MOVD    State_storeSpan(rSTATE), R5
 	CMP     R5, R1
-	BLO     rare6
-	JMP     back5
-rare7:
-	MOVD    State_nurseryStart(rSTATE), R2
-	SUB     R2, R1, R2
+	BLO     rare11
+	JMP     back9
+rare12:
+	MOVD    State_nurseryStart(rSTATE), R3
+	SUB     R3, R1, R3
 	MOVD    State_nurserySpan(rSTATE), R4
-	CMP     R4, R2
-	BLO     back7
-	MOVD    (rHEAP)(R1), R2
+	CMP     R4, R3
+	BLO     back12
+	MOVD    (rHEAP)(R1), R3
 	MOVD    State_youngEnd(rSTATE), R4
-	CMP     R4, R2
-	BLO     after6
-	MOVD    State_log(rSTATE), R2 // log2
-	MOVD    (R2), R4
+	CMP     R4, R3
+	BLO     after8
+	MOVD    State_log(rSTATE), R3 // log2
+	MOVD    (R3), R4
 	ADD     $(-const_logEntry), R4, R4 // left2
-	MOVD    R4, (R2)
-	TBNZ    $63, R4, after7
-	ADD     R4, R2, R2 // log2
-	MOVD    R1, 8(R2)
+	MOVD    R4, (R3)
+	TBNZ    $63, R4, after9
+	ADD     R4, R3, R3 // log2
+	MOVD    R1, 8(R3)
 	MOVD    (rHEAP)(R1), R1
-	MOVD    R1, 16(R2)
-	JMP     back7
-after7:
-after6:
-	MOVD    $const_dirtyCard, R2
+	MOVD    R1, 16(R3)
+	JMP     back12
+after9:
+after8:
+	MOVD    $const_dirtyCard, R3
 	MOVD    State_cards(rSTATE), R4
 	LSR     $const_cardShift, R1, R5
-	MOVB    R2, (R4)(R5)
-	MOVD    $const_dirtyCard, R2
+	MOVB    R3, (R4)(R5)
+	MOVD    $const_dirtyCard, R3
 	MOVD    State_decks(rSTATE), R4
 	LSR     $const_deckShift, R1, R1
-	MOVB    R2, (R4)(R1)
-	JMP     back7
-rare8:
+	MOVB    R3, (R4)(R1)
+	JMP     back12
+rare13:
 	MOVD    State_nurseryStart(rSTATE), R1
 	SUB     R1, R0, R1
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R1
-	BHS     after8
+	BHS     after10
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
+after10:
+	ADD     $40, rPC, rPC
+	JMP     remember<>(SB)
+
+TEXT takeShape5<>(SB), NOSPLIT|NOFRAME, $0-0
+	ADD     R1, rHEAP, R3
+	MOVD    const_shapeLast(R3), R3
+	ADD     $(-const_firstField), R3, R3 // n
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4
+	ADD     R4, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R3
+	BLO     after
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4
+	CBNZ    R4, after2
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableArray(R4), R4
+	CMP     R0, R4
+	BEQ     after2
+	ADD     R0, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CBZ     R4, after2
+	ADD     $const_tableFields, R0, R3 // at
+	MOVD    R0, (rHEAP)(R3)
+	SUB     $4096, R0, R4
+	MOVD    State_storeSpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     rare
+	JMP     roomy
+after2:
+	ADD     R3, R3, R4 // size
+	CMP     $const_defaultSlots, R4
+	BHS     after6
+	MOVD    $const_defaultSlots, R4 // size
+after6:
+	MOVD    State_zone(rSTATE), R5 // zone
+	MOVD    (R5), R6 // vector
+	ADD     R4<<3, R6, R7
+	ADD     $const_slotsData, R7, R7 // end
+	MOVD    8(R5), R8
+	CMP     R8, R7
+	BHI     stop
+	MOVD    R7, (R5)
+	MOVD    (State_headers+headers_vector)(rSTATE), R5
+	LSL     $32, R4, R4
+	ORR     R5, R4, R4
+	MOVD    R4, (rHEAP)(R6)
+	CBZ     R3, after7
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4 // old
+	MOVD    $0, R5 // i
+again:
+	ADD     R4, rHEAP, R7
+	ADD     R5<<3, R7, R7
+	MOVD    const_slotsData(R7), R7
+	ADD     R6, rHEAP, R8
+	ADD     R5<<3, R8, R8
+	MOVD    R7, const_slotsData(R8)
+	CMP     R0, R4
+	BNE     after8
+	ADD     R4, rHEAP, R7
+	ADD     R5<<3, R7, R7
+	MOVD    ZR, const_slotsData(R7)
 after8:
+	ADD     $1, R5, R5 // i
+	CMP     R3, R5
+	BLO     again
+after7:
+	ADD     $const_tableFields, R0, R3 // at2
+	MOVD    R6, (rHEAP)(R3)
+	SUB     $4096, R6, R4
+	MOVD    State_storeSpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     rare2
+back2:
+roomy:
+after:
+	ADD     $const_tableShape, R0, R3 // at3
+	MOVD    R1, (rHEAP)(R3)
+	SUB     $4096, R1, R4
+	MOVD    State_storeSpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     rare3
+back3:
+	ADD     R1, rHEAP, R1
+	MOVD    const_shapeLast(R1), R1
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableFields(R0), R0
+	ADD     R1<<3, R0, R0 // at4
+	MOVD    R2, (rHEAP)(R0)
+	SUB     $4096, R2, R1
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R1
+	BLO     rare4
+	ADD     $40, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare:
+	MOVD    State_nurseryStart(rSTATE), R4
+	SUB     R4, R3, R4
+	MOVD    State_nurserySpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     roomy
+	MOVD    (rHEAP)(R3), R4
+	MOVD    State_youngEnd(rSTATE), R5
+	CMP     R5, R4
+	BLO     after4
+	MOVD    State_log(rSTATE), R4 // log
+	MOVD    (R4), R5
+	ADD     $(-const_logEntry), R5, R5 // left
+	MOVD    R5, (R4)
+	TBNZ    $63, R5, after5
+	ADD     R5, R4, R4 // log
+	MOVD    R3, 8(R4)
+	MOVD    (rHEAP)(R3), R3
+	MOVD    R3, 16(R4)
+	JMP     roomy
+after5:
+after4:
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_cards(rSTATE), R5
+	LSR     $const_cardShift, R3, R6
+	MOVB    R4, (R5)(R6)
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_decks(rSTATE), R5
+	LSR     $const_deckShift, R3, R3
+	MOVB    R4, (R5)(R3)
+	JMP     roomy
+stop:
+	JMP     stop<>(SB)
+rare2:
+	MOVD    State_nurseryStart(rSTATE), R4
+	SUB     R4, R3, R4
+	MOVD    State_nurserySpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     back2
+	MOVD    (rHEAP)(R3), R4
+	MOVD    State_youngEnd(rSTATE), R5
+	CMP     R5, R4
+	BLO     after10
+	MOVD    State_log(rSTATE), R4 // log2
+	MOVD    (R4), R5
+	ADD     $(-const_logEntry), R5, R5 // left2
+	MOVD    R5, (R4)
+	TBNZ    $63, R5, after11
+	ADD     R5, R4, R4 // log2
+	MOVD    R3, 8(R4)
+	MOVD    (rHEAP)(R3), R3
+	MOVD    R3, 16(R4)
+	JMP     back2
+after11:
+after10:
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_cards(rSTATE), R5
+	LSR     $const_cardShift, R3, R6
+	MOVB    R4, (R5)(R6)
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_decks(rSTATE), R5
+	LSR     $const_deckShift, R3, R3
+	MOVB    R4, (R5)(R3)
+	JMP     back2
+rare3:
+	MOVD    State_nurseryStart(rSTATE), R4
+	SUB     R4, R3, R4
+	MOVD    State_nurserySpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     back3
+	MOVD    (rHEAP)(R3), R4
+	MOVD    State_youngEnd(rSTATE), R5
+	CMP     R5, R4
+	BLO     after13
+	MOVD    State_log(rSTATE), R4 // log3
+	MOVD    (R4), R5
+	ADD     $(-const_logEntry), R5, R5 // left3
+	MOVD    R5, (R4)
+	TBNZ    $63, R5, after14
+	ADD     R5, R4, R4 // log3
+	MOVD    R3, 8(R4)
+	MOVD    (rHEAP)(R3), R3
+	MOVD    R3, 16(R4)
+	JMP     back3
+after14:
+after13:
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_cards(rSTATE), R5
+	LSR     $const_cardShift, R3, R6
+	MOVB    R4, (R5)(R6)
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_decks(rSTATE), R5
+	LSR     $const_deckShift, R3, R3
+	MOVB    R4, (R5)(R3)
+	JMP     back3
+rare4:
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R0, R1
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R1
+	BHS     after15
+	ADD     $40, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after15:
 	ADD     $40, rPC, rPC
 	JMP     remember<>(SB)
 
@@ -1292,7 +1650,7 @@ probe:
 	ADD     R7, rHEAP, R6
 	MOVD    -8(R6), R6
 	CMP     R1, R6
-	BNE     rare2
+	BNE     rare3
 found:
 	MOVD    (rHEAP)(R7), R0 // handler
 	MOVD    $(65536*const_thenAdvance+1), R1
@@ -1300,29 +1658,58 @@ found:
 	JMP     callNewIndex<>(SB)
 stop:
 	JMP     stop<>(SB)
+rare2:
+	MOVBU   State_hasShapeCache(rSTATE), R6
+	CBZ     R6, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R6
+	ADD     $1, R6, R6
+	MOVD    R6, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R2, shapeFact_shape(R7)
+	LSL     $8, R1, R6
+	MOVD    R6, shapeFact_keyAndPlace(R7)
+	ADD     R2, rHEAP, R6
+	MOVD    const_shapeLast(R6), R6 // place
+	CMP     $const_firstField, R6
+	BLO     known
+again:
+	ADD     R2, rHEAP, R8
+	MOVD    const_shapeKeys(R8), R8
+	ADD     R8, rHEAP, R8
+	ADD     R6<<3, R8, R8
+	MOVD    (const_listData-8*const_firstField)(R8), R8
+	CMP     R1, R8
+	BNE     after2
+	MOVB    R6, shapeFact_keyAndPlace(R7)
+	JMP     known
+after2:
+	SUB     $1, R6, R6 // place
+	CMP     $const_firstField, R6
+	BHS     again
+	JMP     known
 rare:
 	ADD     R1, R1, R6
 	EOR     R2, R6, R6
 	AND     $(8*const_shapeCacheSize-8), R6, R6 // index
 	MOVD    State_shapeCache(rSTATE), R7
-	ADD     R6<<1, R7, R6 // fact
-	MOVD    shapeFact_shape(R6), R7
-	CMP     R2, R7
-	BNE     stop
-	MOVD    shapeFact_keyAndPlace(R6), R2
-	LSR     $8, R2, R2
-	CMP     R1, R2
-	BNE     stop
+	ADD     R6<<1, R7, R7 // fact
+	MOVD    shapeFact_shape(R7), R6
+	CMP     R2, R6
+	BNE     rare2
+	MOVD    shapeFact_keyAndPlace(R7), R6
+	LSR     $8, R6, R6
+	CMP     R1, R6
+	BNE     rare2
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R1
 	ADD     $1, R1, R1
 	MOVD    R1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R6), R1 // place
+known:
+	MOVBU   shapeFact_keyAndPlace(R7), R1 // place2
 	CBZ     R1, stop
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
 	ADD     R1<<3, R0, R7 // at
 	JMP     found
-rare2:
+rare3:
 	ADD     $1, R2, R2 // position
 	JMP     probe
 
@@ -1518,41 +1905,41 @@ link:
 	JMP     got
 outside:
 	CMP     rIMMEDIATE, R3
-	BHS     rare
+	BHS     rare2
 	ADD     R3, rHEAP, R0
 	MOVBU   const_headerTag(R0), R0
 	CMP     $const_tagShortString, R0
-	BNE     rare
+	BNE     rare2
 	ADD     R2, rHEAP, R0
 	MOVD    const_tableShape(R0), R0 // shape
 	CMP     $const_dictionary, R0
-	BNE     rare3
+	BNE     rare4
 	ADD     R2, rHEAP, R0
-	MOVD    const_tableFields(R0), R0 // part2
+	MOVD    const_tableFields(R0), R0 // part3
 	ADD     R3, rHEAP, R4
-	MOVD    const_stringHash(R4), R4 // position4
-probe2:
+	MOVD    const_stringHash(R4), R4 // position5
+probe3:
 	ADD     R0, rHEAP, R5
 	MOVD    const_hashMask(R5), R5
-	AND     R5, R4, R4 // position4
+	AND     R5, R4, R4 // position5
 	ADD     R0, rHEAP, R5
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number2
+	MOVWU   const_indexData(R5), R5 // number3
 	CBZ     R5, absent
 	LSL     $4, R5, R5
 	ADD     R5, R0, R5
-	ADD     $(const_hashData-8), R5, R6 // at4
+	ADD     $(const_hashData-8), R5, R6 // at5
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R3, R5
-	BNE     rare4
+	BNE     rare6
 found2:
 found:
 	MOVD    (rHEAP)(R6), R0 // value
 got:
-	CBZ     R0, rare5
+	CBZ     R0, rare7
 	MOVBU   instruction_a(rPC), R1
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
@@ -1564,6 +1951,47 @@ stop:
 absent:
 	MOVD    $0, R0 // value
 	JMP     got
+rare:
+	ADD     $1, R0, R0 // position3
+	JMP     probe
+beyond:
+	ADD     R2, rHEAP, R0
+	MOVD    const_tableShape(R0), R0
+	CMP     $const_dictionary, R0
+	BNE     absent
+	MOVD    State_hashSeeds(rSTATE), R0
+	EOR     R0, R4, R0 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R5
+	UMULH   R5, R0, R5 // high
+	MOVD    (State_hashSeeds+8)(rSTATE), R6
+	MUL     R6, R0, R0
+	EOR     R5, R0, R0 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R5
+	UMULH   R5, R0, R5 // high2
+	MOVD    (State_hashSeeds+8)(rSTATE), R6
+	MUL     R6, R0, R0
+	EOR     R5, R0, R0 // mixed
+	ADD     R2, rHEAP, R5
+	MOVD    const_tableFields(R5), R5 // part
+probe:
+	ADD     R5, rHEAP, R6
+	MOVD    const_hashMask(R6), R6
+	AND     R6, R0, R0 // position3
+	ADD     R5, rHEAP, R6
+	MOVD    const_hashIndex(R6), R6
+	ADD     R6, rHEAP, R6
+	ADD     R0<<2, R6, R6
+	MOVWU   const_indexData(R6), R6 // number
+	CBZ     R6, absent
+	LSL     $4, R6, R6
+	ADD     R6, R5, R6
+	ADD     $(const_hashData-8), R6, R6 // at
+	ADD     R6, rHEAP, R7
+	MOVD    -8(R7), R7
+	CMP     R4, R7
+	BNE     rare
+	MOVD    (rHEAP)(R6), R0 // value
+	JMP     got
 float:
 	SUB     rBIAS, R3, R0
 	FMOVD   R0, F0 // f
@@ -1571,26 +1999,34 @@ float:
 	SCVTFD  R0, F1
 	FCMPD   F0, F1
 	BNE     stop
+	SUB     rBIAS, R0, R4 // whole
+	CMP     rINT, R4
+	BLO     stop
+	ADD     rBIAS, R4, R0
 	SUB     $1, R0, R0 // position2
-	ADD     R2, rHEAP, R4
-	MOVD    const_tableArray(R4), R4 // array2
-	ADD     R4, rHEAP, R5
-	MOVWU   const_headerLength(R5), R5
-	CMP     R5, R0
-	BHS     stop
-	ADD     R4, rHEAP, R4
+	ADD     R2, rHEAP, R5
+	MOVD    const_tableArray(R5), R5 // array2
+	ADD     R5, rHEAP, R6
+	MOVWU   const_headerLength(R6), R6
+	CMP     R6, R0
+	BHS     beyond
+	ADD     R5, rHEAP, R4
 	ADD     R0<<3, R4, R0
 	MOVD    const_slotsData(R0), R0 // value
 	JMP     got
+rare3:
+	ADD     $1, R0, R0 // position4
+	JMP     probe2
 rare2:
-	ADD     $1, R0, R0 // position3
-	JMP     probe
-rare:
 	MOVD    R3, R0 // n2
 	CMP     rINT, R3
 	BHS     after
 	CMP     rBIAS, R3
 	BHS     float
+	ADD     R2, rHEAP, R0
+	MOVD    const_tableShape(R0), R0
+	CMP     $const_dictionary, R0
+	BNE     absent
 	CMP     rIMMEDIATE, R3
 	BHS     decided2
 	ADD     R3, rHEAP, R0
@@ -1614,62 +2050,91 @@ after:
 	CMP     $const_dictionary, R4
 	BNE     absent
 	MOVD    State_hashSeeds(rSTATE), R4
-	EOR     R4, R0, R0 // mixed
+	EOR     R4, R0, R0 // mixed2
 	MOVD    (State_hashSeeds+8)(rSTATE), R4
-	UMULH   R4, R0, R4 // high
+	UMULH   R4, R0, R4 // high3
 	MOVD    (State_hashSeeds+8)(rSTATE), R5
 	MUL     R5, R0, R0
-	EOR     R4, R0, R0 // mixed
+	EOR     R4, R0, R0 // mixed2
 	MOVD    (State_hashSeeds+8)(rSTATE), R4
-	UMULH   R4, R0, R4 // high2
+	UMULH   R4, R0, R4 // high4
 	MOVD    (State_hashSeeds+8)(rSTATE), R5
 	MUL     R5, R0, R0
-	EOR     R4, R0, R0 // mixed
+	EOR     R4, R0, R0 // mixed2
 	ADD     R2, rHEAP, R4
-	MOVD    const_tableFields(R4), R4 // part
-probe:
+	MOVD    const_tableFields(R4), R4 // part2
+probe2:
 	ADD     R4, rHEAP, R5
 	MOVD    const_hashMask(R5), R5
-	AND     R5, R0, R0 // position3
+	AND     R5, R0, R0 // position4
 	ADD     R4, rHEAP, R5
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R0<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number
+	MOVWU   const_indexData(R5), R5 // number2
 	CBZ     R5, absent
 	LSL     $4, R5, R5
 	ADD     R5, R4, R5
-	ADD     $(const_hashData-8), R5, R6 // at2
+	ADD     $(const_hashData-8), R5, R6 // at3
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R3, R5
-	BNE     rare2
+	BNE     rare3
 	JMP     found
-rare3:
+rare5:
+	MOVBU   State_hasShapeCache(rSTATE), R4
+	CBZ     R4, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R4
+	ADD     $1, R4, R4
+	MOVD    R4, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R0, shapeFact_shape(R5)
+	LSL     $8, R3, R4
+	MOVD    R4, shapeFact_keyAndPlace(R5)
+	ADD     R0, rHEAP, R4
+	MOVD    const_shapeLast(R4), R4 // place
+	CMP     $const_firstField, R4
+	BLO     known
+again:
+	ADD     R0, rHEAP, R6
+	MOVD    const_shapeKeys(R6), R6
+	ADD     R6, rHEAP, R6
+	ADD     R4<<3, R6, R6
+	MOVD    (const_listData-8*const_firstField)(R6), R6
+	CMP     R3, R6
+	BNE     after3
+	MOVB    R4, shapeFact_keyAndPlace(R5)
+	JMP     known
+after3:
+	SUB     $1, R4, R4 // place
+	CMP     $const_firstField, R4
+	BHS     again
+	JMP     known
+rare4:
 	ADD     R3, R3, R4
 	EOR     R0, R4, R4
 	AND     $(8*const_shapeCacheSize-8), R4, R4 // index
 	MOVD    State_shapeCache(rSTATE), R5
-	ADD     R4<<1, R5, R4 // fact
-	MOVD    shapeFact_shape(R4), R5
-	CMP     R0, R5
-	BNE     stop
-	MOVD    shapeFact_keyAndPlace(R4), R0
-	LSR     $8, R0, R0
-	CMP     R3, R0
-	BNE     stop
+	ADD     R4<<1, R5, R5 // fact
+	MOVD    shapeFact_shape(R5), R4
+	CMP     R0, R4
+	BNE     rare5
+	MOVD    shapeFact_keyAndPlace(R5), R4
+	LSR     $8, R4, R4
+	CMP     R3, R4
+	BNE     rare5
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R0
 	ADD     $1, R0, R0
 	MOVD    R0, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R4), R0 // place
+known:
+	MOVBU   shapeFact_keyAndPlace(R5), R0 // place2
 	CBZ     R0, absent
 	ADD     R2, rHEAP, R4
 	MOVD    const_tableFields(R4), R4
-	ADD     R0<<3, R4, R6 // at3
+	ADD     R0<<3, R4, R6 // at4
 	JMP     found2
-rare4:
-	ADD     $1, R4, R4 // position4
-	JMP     probe2
+rare6:
+	ADD     $1, R4, R4 // position5
+	JMP     probe3
 nothing:
 	MOVBU   instruction_a(rPC), R0
 	MOVD    ZR, (rBASE)(R0<<3)
@@ -1677,10 +2142,10 @@ nothing:
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
 	JMP     (R0)
-rare7:
-	ADD     $1, R0, R0 // position5
-	JMP     probe3
-rare6:
+rare9:
+	ADD     $1, R0, R0 // position6
+	JMP     probe4
+rare8:
 	ADD     R0, rHEAP, R4
 	MOVD    const_tableShape(R4), R4
 	CMP     $const_dictionary, R4
@@ -1688,32 +2153,32 @@ rare6:
 	MOVD    State_specials(rSTATE), R4
 	MOVD    (8*const_specialEvents+8*const_EventIndex)(R4), R4 // name
 	ADD     R0, rHEAP, R0
-	MOVD    const_tableFields(R0), R5 // part3
+	MOVD    const_tableFields(R0), R5 // part4
 	ADD     R4, rHEAP, R0
-	MOVD    const_stringHash(R0), R0 // position5
-probe3:
+	MOVD    const_stringHash(R0), R0 // position6
+probe4:
 	ADD     R5, rHEAP, R6
 	MOVD    const_hashMask(R6), R6
-	AND     R6, R0, R0 // position5
+	AND     R6, R0, R0 // position6
 	ADD     R5, rHEAP, R6
 	MOVD    const_hashIndex(R6), R6
 	ADD     R6, rHEAP, R6
 	ADD     R0<<2, R6, R6
-	MOVWU   const_indexData(R6), R6 // number3
+	MOVWU   const_indexData(R6), R6 // number4
 	CBZ     R6, nothing
 	LSL     $4, R6, R6
 	ADD     R6, R5, R6
-	ADD     $(const_hashData-8), R6, R6 // at5
+	ADD     $(const_hashData-8), R6, R6 // at6
 	ADD     R6, rHEAP, R7
 	MOVD    -8(R7), R7
 	CMP     R4, R7
-	BNE     rare7
+	BNE     rare9
 	MOVD    (rHEAP)(R6), R0 // index2
 	JMP     found3
-rare8:
+rare10:
 	MOVD    $(65536*const_thenStore+2), R1
 	JMP     callHandler<>(SB)
-rare5:
+rare7:
 	ADD     R2, rHEAP, R0
 	MOVD    const_tableMeta(R0), R0
 	CBZ     R0, nothing
@@ -1732,19 +2197,19 @@ rare5:
 	ADD     R0, rHEAP, R4
 	MOVD    const_tableShape(R4), R4
 	ADD     R4, rHEAP, R4
-	MOVD    const_shapeIndexAt(R4), R4 // place2
-	CBZ     R4, rare6
+	MOVD    const_shapeIndexAt(R4), R4 // place3
+	CBZ     R4, rare8
 	ADD     R4<<3, rHEAP, R4 // offset
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
 	MOVD    (R4)(R0), R0 // index2
 found3:
 	CMP     rIMMEDIATE, R0
-	BHS     rare8
+	BHS     rare10
 	ADD     R0, rHEAP, R4
 	MOVBU   const_headerTag(R4), R4
 	CMP     $const_tagFrozenTable, R4
-	BLO     rare8
+	BLO     rare10
 	MOVD    R0, R2 // t
 	JMP     link
 
@@ -1983,22 +2448,23 @@ TEXT opSetIndexOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (8*const_specialEvents+8*const_EventMode)(R2), R2
 	CMP     R2, R1
 	BEQ     stop
+search:
 	CMP     rIMMEDIATE, R1
-	BHS     rare4
+	BHS     rare5
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagShortString, R2
-	BNE     rare4
+	BNE     rare5
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2 // shape
+	MOVD    const_tableShape(R2), R2 // shape2
 	CMP     $const_dictionary, R2
-	BNE     rare6
+	BNE     rare7
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2 // part3
+	MOVD    const_tableFields(R2), R2 // part4
 	ADD     R1, rHEAP, R3
 	MOVD    const_stringHash(R3), R3 // hash
 	MOVD    R3, R4 // position
-probe2:
+probe3:
 	ADD     R2, rHEAP, R5
 	MOVD    const_hashMask(R5), R5
 	AND     R5, R4, R4 // position
@@ -2006,7 +2472,7 @@ probe2:
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number4
+	MOVWU   const_indexData(R5), R5 // number5
 	CBZ     R5, vacant
 	LSL     $4, R5, R5
 	ADD     R5, R2, R5
@@ -2014,12 +2480,12 @@ probe2:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare7
+	BNE     rare9
 found2:
 found:
 	MOVD    (rHEAP)(R6), R2
-	CBZ     R2, rare8
-back8:
+	CBZ     R2, rare10
+back10:
 ready:
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value
@@ -2027,7 +2493,7 @@ ready:
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R1
 	CMP     R1, R0
-	BLO     rare9
+	BLO     rare11
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -2174,36 +2640,33 @@ checked:
 	BLO     rare2
 back2:
 	JMP     ready
+rare4:
+	ADD     $1, R2, R2 // position3
+	JMP     probe
 rare3:
-	MOVD    State_nurseryStart(rSTATE), R1
-	SUB     R1, R2, R1
-	MOVD    State_nurserySpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     back3
-	MOVD    (rHEAP)(R2), R1
-	MOVD    State_youngEnd(rSTATE), R3
-	CMP     R3, R1
-	BLO     after6
-	MOVD    State_log(rSTATE), R1 // log2
-	MOVD    (R1), R3
-	ADD     $(-const_logEntry), R3, R3 // left2
-	MOVD    R3, (R1)
-	TBNZ    $63, R3, after7
-	ADD     R3, R1, R1 // log2
-	MOVD    R2, 8(R1)
-	MOVD    (rHEAP)(R2), R2
-	MOVD    R2, 16(R1)
-	JMP     back3
-after7:
-after6:
-	MOVD    $const_dirtyCard, R1
-	MOVD    State_cards(rSTATE), R3
-	LSR     $const_cardShift, R2, R4
-	MOVB    R1, (R3)(R4)
-	MOVD    $const_dirtyCard, R1
-	MOVD    State_decks(rSTATE), R3
-	LSR     $const_deckShift, R2, R2
-	MOVB    R1, (R3)(R2)
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeTransitions(R2), R3 // part2
+	ADD     R1, rHEAP, R2
+	MOVD    const_stringHash(R2), R2 // position3
+probe:
+	ADD     R3, rHEAP, R4
+	MOVD    const_hashMask(R4), R4
+	AND     R4, R2, R2 // position3
+	ADD     R3, rHEAP, R4
+	MOVD    const_hashIndex(R4), R4
+	ADD     R4, rHEAP, R4
+	ADD     R2<<2, R4, R4
+	MOVWU   const_indexData(R4), R4 // number3
+	CBZ     R4, stop
+	LSL     $4, R4, R4
+	ADD     R4, R3, R4
+	ADD     $(const_hashData-8), R4, R4 // at4
+	ADD     R4, rHEAP, R5
+	MOVD    -8(R5), R5
+	CMP     R1, R5
+	BNE     rare4
+	MOVD    (rHEAP)(R4), R3 // child
+	CBZ     R3, stop
 	JMP     back3
 absent:
 	ADD     R0, rHEAP, R2
@@ -2221,29 +2684,60 @@ decided4:
 	MOVBU   instruction_c(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2
 	CBZ     R2, stop
-	ADD     rBIAS, R1, R1
-	SUB     $1, R1, R1
-	CBNZ    R1, stop
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableArray(R1), R1
-	CBNZ    R1, stop
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableFields(R1), R1
-	CMP     R0, R1
-	BEQ     stop
-	ADD     R0, rHEAP, R1
-	MOVWU   const_headerLength(R1), R1
-	CMP     $const_defaultSlots, R1
+	ADD     rBIAS, R1, R2
+	SUB     $1, R2, R2
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R2
+	BNE     after5
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	JMP     storeAfterList1<>(SB)
+after5:
+	CMP     rIMMEDIATE, R1
+	BHS     stop
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagShortString, R2
 	BNE     stop
-	ADD     $const_tableArray, R0, R2 // at4
-	MOVD    R0, (rHEAP)(R2)
-	SUB     $4096, R0, R1
-	MOVD    State_storeSpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     rare3
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2 // shape
+	ADD     R2, rHEAP, R3
+	MOVD    const_shapeChild(R3), R3 // child
+	CBZ     R3, rare3
+	ADD     R3, rHEAP, R4
+	MOVD    const_shapeKeys(R4), R4
+	ADD     R4, rHEAP, R4
+	ADD     R3, rHEAP, R5
+	MOVD    const_shapeLast(R5), R5
+	ADD     R5<<3, R4, R4
+	MOVD    (const_listData-8*const_firstField)(R4), R4
+	CMP     R1, R4
+	BNE     rare3
 back3:
-	ADD     $const_slotsData, R0, R6 // at
-	JMP     ready
+	ADD     R3, rHEAP, R1
+	MOVD    const_shapeOlder(R1), R1
+	CBZ     R1, stop
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R2
+	MOVD    R3, R1
+	JMP     takeShape1<>(SB)
+beyond:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, decided7
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventNewIndex), R2
+	BEQ     stop
+decided7:
+	JMP     search
 float:
 	SUB     rBIAS, R1, R1
 	FMOVD   R1, F0 // f
@@ -2251,45 +2745,53 @@ float:
 	SCVTFD  R1, F1
 	FCMPD   F0, F1
 	BNE     stop
-	SUB     $1, R1, R1 // position3
-	ADD     R0, rHEAP, R0
-	MOVD    const_tableArray(R0), R0 // array
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R1
-	BHS     stop
-	ADD     R1<<3, R0, R0
+	SUB     rBIAS, R1, R1 // whole
+	CMP     rINT, R1
+	BLO     stop
+	ADD     rBIAS, R1, R2
+	SUB     $1, R2, R2 // position4
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R2
+	BHS     beyond
+	ADD     R2<<3, R3, R0
 	ADD     $const_slotsData, R0, R6 // at
 	MOVD    (rHEAP)(R6), R0
 	CBZ     R0, stop
 	JMP     ready
-rare5:
+rare6:
 	ADD     $1, R4, R4 // position
-	JMP     probe
-rare4:
+	JMP     probe2
+rare5:
 	MOVD    R1, R2 // n2
 	CMP     rINT, R1
-	BHS     after8
+	BHS     after6
 	CMP     rBIAS, R1
 	BHS     float
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     $const_dictionary, R2
+	BNE     absent
 	CMP     rIMMEDIATE, R1
-	BHS     decided7
+	BHS     decided9
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BHS     decided6
-decided7:
+	BHS     decided8
+decided9:
 	CMP     rIMMEDIATE, R1
 	BHS     stop
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagClosure, R2
 	BNE     stop
-decided6:
+decided8:
 	ADD     R1, rHEAP, R2
 	MOVD    const_tableIdentity(R2), R2 // n2
 	CBZ     R2, stop
-after8:
+after6:
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
@@ -2307,9 +2809,9 @@ after8:
 	MUL     R4, R3, R3
 	EOR     R2, R3, R3 // mixed
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2 // part2
+	MOVD    const_tableFields(R2), R2 // part3
 	MOVD    R3, R4 // position
-probe:
+probe2:
 	ADD     R2, rHEAP, R5
 	MOVD    const_hashMask(R5), R5
 	AND     R5, R4, R4 // position
@@ -2317,7 +2819,7 @@ probe:
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number3
+	MOVWU   const_indexData(R5), R5 // number4
 	CBZ     R5, vacant
 	LSL     $4, R5, R5
 	ADD     R5, R2, R5
@@ -2325,44 +2827,73 @@ probe:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare5
+	BNE     rare6
 	JMP     found
-rare6:
+rare8:
+	MOVBU   State_hasShapeCache(rSTATE), R3
+	CBZ     R3, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R3
+	ADD     $1, R3, R3
+	MOVD    R3, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R2, shapeFact_shape(R4)
+	LSL     $8, R1, R3
+	MOVD    R3, shapeFact_keyAndPlace(R4)
+	ADD     R2, rHEAP, R3
+	MOVD    const_shapeLast(R3), R3 // place
+	CMP     $const_firstField, R3
+	BLO     known
+again2:
+	ADD     R2, rHEAP, R5
+	MOVD    const_shapeKeys(R5), R5
+	ADD     R5, rHEAP, R5
+	ADD     R3<<3, R5, R5
+	MOVD    (const_listData-8*const_firstField)(R5), R5
+	CMP     R1, R5
+	BNE     after8
+	MOVB    R3, shapeFact_keyAndPlace(R4)
+	JMP     known
+after8:
+	SUB     $1, R3, R3 // place
+	CMP     $const_firstField, R3
+	BHS     again2
+	JMP     known
+rare7:
 	ADD     R1, R1, R3
 	EOR     R2, R3, R3
 	AND     $(8*const_shapeCacheSize-8), R3, R3 // index
 	MOVD    State_shapeCache(rSTATE), R4
-	ADD     R3<<1, R4, R3 // fact
-	MOVD    shapeFact_shape(R3), R4
-	CMP     R2, R4
-	BNE     stop
-	MOVD    shapeFact_keyAndPlace(R3), R2
-	LSR     $8, R2, R2
-	CMP     R1, R2
-	BNE     stop
+	ADD     R3<<1, R4, R4 // fact
+	MOVD    shapeFact_shape(R4), R3
+	CMP     R2, R3
+	BNE     rare8
+	MOVD    shapeFact_keyAndPlace(R4), R3
+	LSR     $8, R3, R3
+	CMP     R1, R3
+	BNE     rare8
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R2
 	ADD     $1, R2, R2
 	MOVD    R2, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R3), R2 // place
+known:
+	MOVBU   shapeFact_keyAndPlace(R4), R2 // place2
 	CBZ     R2, absent
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableFields(R3), R3
 	ADD     R2<<3, R3, R6 // at7
 	JMP     found2
-rare7:
+rare9:
 	ADD     $1, R4, R4 // position
-	JMP     probe2
-rare8:
+	JMP     probe3
+rare10:
 	MOVD    State_log(rSTATE), R2
 	CBNZ    R2, stop
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, decided10
+	CBZ     R2, decided13
 	CMP     rBIAS, R1
 	BHS     stop
-decided10:
+decided13:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back8
+	CBZ     R2, back10
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -2371,8 +2902,8 @@ decided10:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-	JMP     back8
-rare9:
+	JMP     back10
+rare11:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R6, R0
 	MOVD    State_nurserySpan(rSTATE), R1
@@ -2385,6 +2916,395 @@ rare9:
 after9:
 	ADD     $8, rPC, rPC
 	MOVD    R6, R0
+	JMP     remember<>(SB)
+
+TEXT storeAfterList1<>(SB), NOSPLIT|NOFRAME, $0-0
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3 // n
+	CMP     $const_smallList, R3
+	BHS     stop
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     $const_dictionary, R4
+	BEQ     stop
+	CBNZ    R3, after
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4
+	CMP     R0, R4
+	BEQ     after
+	ADD     R0, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     $const_defaultSlots, R4
+	BNE     after
+	CBNZ    R2, stop
+	ADD     $const_tableArray, R0, R2 // at2
+	MOVD    R0, (rHEAP)(R2)
+	SUB     $4096, R0, R3
+	MOVD    State_storeSpan(rSTATE), R4
+	CMP     R4, R3
+	BLO     rare
+back:
+	ADD     $const_slotsData, R0, R2 // at
+	JMP     made
+after:
+	MOVD    $0, R4 // i
+	CMP     R3, R4
+	BHS     after5
+again:
+	ADD     R2, rHEAP, R5
+	ADD     R4<<3, R5, R5
+	MOVD    const_slotsData(R5), R5
+	CBZ     R5, stop
+	ADD     $1, R4, R4 // i
+	CMP     R3, R4
+	BLO     again
+after5:
+	MOVD    $const_defaultSlots, R2 // size
+	CMP     R3, R2
+	BHI     after6
+again2:
+	ADD     R2, R2, R2 // size
+	CMP     R3, R2
+	BLS     again2
+after6:
+	MOVD    State_zone(rSTATE), R4 // zone
+	MOVD    (R4), R5 // vector
+	ADD     R2<<3, R5, R6
+	ADD     $const_slotsData, R6, R6 // end
+	MOVD    8(R4), R7
+	CMP     R7, R6
+	BHI     stop
+	MOVD    R6, (R4)
+	MOVD    (State_headers+headers_vector)(rSTATE), R4
+	LSL     $32, R2, R6
+	ORR     R4, R6, R4
+	MOVD    R4, (rHEAP)(R5)
+	ADD     R5, rHEAP, R4
+	MOVD    R2, const_vectorHint(R4)
+	CBZ     R3, after7
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // old
+	MOVD    $0, R4 // i2
+again3:
+	ADD     R2, rHEAP, R6
+	ADD     R4<<3, R6, R6
+	MOVD    const_slotsData(R6), R6
+	ADD     R5, rHEAP, R7
+	ADD     R4<<3, R7, R7
+	MOVD    R6, const_slotsData(R7)
+	CMP     R0, R2
+	BNE     after8
+	ADD     R2, rHEAP, R6
+	ADD     R4<<3, R6, R6
+	MOVD    ZR, const_slotsData(R6)
+after8:
+	ADD     $1, R4, R4 // i2
+	CMP     R3, R4
+	BLO     again3
+after7:
+	ADD     R3<<3, R5, R2
+	ADD     $const_slotsData, R2, R2 // next
+	ADD     $const_tableArray, R0, R0 // at3
+	MOVD    R5, (rHEAP)(R0)
+	SUB     $4096, R5, R3
+	MOVD    State_storeSpan(rSTATE), R4
+	CMP     R4, R3
+	BLO     rare2
+back2:
+made:
+	MOVD    R1, (rHEAP)(R2)
+	SUB     $4096, R1, R0
+	MOVD    State_storeSpan(rSTATE), R1
+	CMP     R1, R0
+	BLO     rare3
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+stop:
+	JMP     stop<>(SB)
+rare:
+	MOVD    State_nurseryStart(rSTATE), R3
+	SUB     R3, R2, R3
+	MOVD    State_nurserySpan(rSTATE), R4
+	CMP     R4, R3
+	BLO     back
+	MOVD    (rHEAP)(R2), R3
+	MOVD    State_youngEnd(rSTATE), R4
+	CMP     R4, R3
+	BLO     after3
+	MOVD    State_log(rSTATE), R3 // log
+	MOVD    (R3), R4
+	ADD     $(-const_logEntry), R4, R4 // left
+	MOVD    R4, (R3)
+	TBNZ    $63, R4, after4
+	ADD     R4, R3, R3 // log
+	MOVD    R2, 8(R3)
+	MOVD    (rHEAP)(R2), R2
+	MOVD    R2, 16(R3)
+	JMP     back
+after4:
+after3:
+	MOVD    $const_dirtyCard, R3
+	MOVD    State_cards(rSTATE), R4
+	LSR     $const_cardShift, R2, R5
+	MOVB    R3, (R4)(R5)
+	MOVD    $const_dirtyCard, R3
+	MOVD    State_decks(rSTATE), R4
+	LSR     $const_deckShift, R2, R2
+	MOVB    R3, (R4)(R2)
+	JMP     back
+rare2:
+	MOVD    State_nurseryStart(rSTATE), R3
+	SUB     R3, R0, R3
+	MOVD    State_nurserySpan(rSTATE), R4
+	CMP     R4, R3
+	BLO     back2
+	MOVD    (rHEAP)(R0), R3
+	MOVD    State_youngEnd(rSTATE), R4
+	CMP     R4, R3
+	BLO     after10
+	MOVD    State_log(rSTATE), R3 // log2
+	MOVD    (R3), R4
+	ADD     $(-const_logEntry), R4, R4 // left2
+	MOVD    R4, (R3)
+	TBNZ    $63, R4, after11
+	ADD     R4, R3, R3 // log2
+	MOVD    R0, 8(R3)
+	MOVD    (rHEAP)(R0), R0
+	MOVD    R0, 16(R3)
+	JMP     back2
+after11:
+after10:
+	MOVD    $const_dirtyCard, R3
+	MOVD    State_cards(rSTATE), R4
+	LSR     $const_cardShift, R0, R5
+	MOVB    R3, (R4)(R5)
+	MOVD    $const_dirtyCard, R3
+	MOVD    State_decks(rSTATE), R4
+	LSR     $const_deckShift, R0, R0
+	MOVB    R3, (R4)(R0)
+	JMP     back2
+rare3:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R2, R0
+	MOVD    State_nurserySpan(rSTATE), R1
+	CMP     R1, R0
+	BHS     after12
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after12:
+	ADD     $8, rPC, rPC
+	MOVD    R2, R0
+	JMP     remember<>(SB)
+
+TEXT takeShape1<>(SB), NOSPLIT|NOFRAME, $0-0
+	ADD     R1, rHEAP, R3
+	MOVD    const_shapeLast(R3), R3
+	ADD     $(-const_firstField), R3, R3 // n
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4
+	ADD     R4, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R3
+	BLO     after
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4
+	CBNZ    R4, after2
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableArray(R4), R4
+	CMP     R0, R4
+	BEQ     after2
+	ADD     R0, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CBZ     R4, after2
+	ADD     $const_tableFields, R0, R3 // at
+	MOVD    R0, (rHEAP)(R3)
+	SUB     $4096, R0, R4
+	MOVD    State_storeSpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     rare
+	JMP     roomy
+after2:
+	ADD     R3, R3, R4 // size
+	CMP     $const_defaultSlots, R4
+	BHS     after6
+	MOVD    $const_defaultSlots, R4 // size
+after6:
+	MOVD    State_zone(rSTATE), R5 // zone
+	MOVD    (R5), R6 // vector
+	ADD     R4<<3, R6, R7
+	ADD     $const_slotsData, R7, R7 // end
+	MOVD    8(R5), R8
+	CMP     R8, R7
+	BHI     stop
+	MOVD    R7, (R5)
+	MOVD    (State_headers+headers_vector)(rSTATE), R5
+	LSL     $32, R4, R4
+	ORR     R5, R4, R4
+	MOVD    R4, (rHEAP)(R6)
+	CBZ     R3, after7
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4 // old
+	MOVD    $0, R5 // i
+again:
+	ADD     R4, rHEAP, R7
+	ADD     R5<<3, R7, R7
+	MOVD    const_slotsData(R7), R7
+	ADD     R6, rHEAP, R8
+	ADD     R5<<3, R8, R8
+	MOVD    R7, const_slotsData(R8)
+	CMP     R0, R4
+	BNE     after8
+	ADD     R4, rHEAP, R7
+	ADD     R5<<3, R7, R7
+	MOVD    ZR, const_slotsData(R7)
+after8:
+	ADD     $1, R5, R5 // i
+	CMP     R3, R5
+	BLO     again
+after7:
+	ADD     $const_tableFields, R0, R3 // at2
+	MOVD    R6, (rHEAP)(R3)
+	SUB     $4096, R6, R4
+	MOVD    State_storeSpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     rare2
+back2:
+roomy:
+after:
+	ADD     $const_tableShape, R0, R3 // at3
+	MOVD    R1, (rHEAP)(R3)
+	SUB     $4096, R1, R4
+	MOVD    State_storeSpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     rare3
+back3:
+	ADD     R1, rHEAP, R1
+	MOVD    const_shapeLast(R1), R1
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableFields(R0), R0
+	ADD     R1<<3, R0, R0 // at4
+	MOVD    R2, (rHEAP)(R0)
+	SUB     $4096, R2, R1
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R1
+	BLO     rare4
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare:
+	MOVD    State_nurseryStart(rSTATE), R4
+	SUB     R4, R3, R4
+	MOVD    State_nurserySpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     roomy
+	MOVD    (rHEAP)(R3), R4
+	MOVD    State_youngEnd(rSTATE), R5
+	CMP     R5, R4
+	BLO     after4
+	MOVD    State_log(rSTATE), R4 // log
+	MOVD    (R4), R5
+	ADD     $(-const_logEntry), R5, R5 // left
+	MOVD    R5, (R4)
+	TBNZ    $63, R5, after5
+	ADD     R5, R4, R4 // log
+	MOVD    R3, 8(R4)
+	MOVD    (rHEAP)(R3), R3
+	MOVD    R3, 16(R4)
+	JMP     roomy
+after5:
+after4:
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_cards(rSTATE), R5
+	LSR     $const_cardShift, R3, R6
+	MOVB    R4, (R5)(R6)
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_decks(rSTATE), R5
+	LSR     $const_deckShift, R3, R3
+	MOVB    R4, (R5)(R3)
+	JMP     roomy
+stop:
+	JMP     stop<>(SB)
+rare2:
+	MOVD    State_nurseryStart(rSTATE), R4
+	SUB     R4, R3, R4
+	MOVD    State_nurserySpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     back2
+	MOVD    (rHEAP)(R3), R4
+	MOVD    State_youngEnd(rSTATE), R5
+	CMP     R5, R4
+	BLO     after10
+	MOVD    State_log(rSTATE), R4 // log2
+	MOVD    (R4), R5
+	ADD     $(-const_logEntry), R5, R5 // left2
+	MOVD    R5, (R4)
+	TBNZ    $63, R5, after11
+	ADD     R5, R4, R4 // log2
+	MOVD    R3, 8(R4)
+	MOVD    (rHEAP)(R3), R3
+	MOVD    R3, 16(R4)
+	JMP     back2
+after11:
+after10:
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_cards(rSTATE), R5
+	LSR     $const_cardShift, R3, R6
+	MOVB    R4, (R5)(R6)
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_decks(rSTATE), R5
+	LSR     $const_deckShift, R3, R3
+	MOVB    R4, (R5)(R3)
+	JMP     back2
+rare3:
+	MOVD    State_nurseryStart(rSTATE), R4
+	SUB     R4, R3, R4
+	MOVD    State_nurserySpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     back3
+	MOVD    (rHEAP)(R3), R4
+	MOVD    State_youngEnd(rSTATE), R5
+	CMP     R5, R4
+	BLO     after13
+	MOVD    State_log(rSTATE), R4 // log3
+	MOVD    (R4), R5
+	ADD     $(-const_logEntry), R5, R5 // left3
+	MOVD    R5, (R4)
+	TBNZ    $63, R5, after14
+	ADD     R5, R4, R4 // log3
+	MOVD    R3, 8(R4)
+	MOVD    (rHEAP)(R3), R3
+	MOVD    R3, 16(R4)
+	JMP     back3
+after14:
+after13:
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_cards(rSTATE), R5
+	LSR     $const_cardShift, R3, R6
+	MOVB    R4, (R5)(R6)
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_decks(rSTATE), R5
+	LSR     $const_deckShift, R3, R3
+	MOVB    R4, (R5)(R3)
+	JMP     back3
+rare4:
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R0, R1
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R1
+	BHS     after15
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after15:
+	ADD     $8, rPC, rPC
 	JMP     remember<>(SB)
 
 TEXT opSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -2571,22 +3491,23 @@ TEXT opSetIndexKOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (8*const_specialEvents+8*const_EventMode)(R2), R2
 	CMP     R2, R1
 	BEQ     stop
+search:
 	CMP     rIMMEDIATE, R1
-	BHS     rare4
+	BHS     rare5
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagShortString, R2
-	BNE     rare4
+	BNE     rare5
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2 // shape
+	MOVD    const_tableShape(R2), R2 // shape2
 	CMP     $const_dictionary, R2
-	BNE     rare6
+	BNE     rare7
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2 // part3
+	MOVD    const_tableFields(R2), R2 // part4
 	ADD     R1, rHEAP, R3
 	MOVD    const_stringHash(R3), R3 // hash
 	MOVD    R3, R4 // position
-probe2:
+probe3:
 	ADD     R2, rHEAP, R5
 	MOVD    const_hashMask(R5), R5
 	AND     R5, R4, R4 // position
@@ -2594,7 +3515,7 @@ probe2:
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number4
+	MOVWU   const_indexData(R5), R5 // number5
 	CBZ     R5, vacant
 	LSL     $4, R5, R5
 	ADD     R5, R2, R5
@@ -2602,19 +3523,19 @@ probe2:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare7
+	BNE     rare9
 found2:
 found:
 	MOVD    (rHEAP)(R6), R2
-	CBZ     R2, rare8
-back8:
+	CBZ     R2, rare10
+back10:
 ready:
 	MOVD    8(rPC), R0 // value
 	MOVD    R0, (rHEAP)(R6)
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R1
 	CMP     R1, R0
-	BLO     rare9
+	BLO     rare11
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -2759,36 +3680,33 @@ checked:
 	BLO     rare2
 back2:
 	JMP     ready
+rare4:
+	ADD     $1, R2, R2 // position3
+	JMP     probe
 rare3:
-	MOVD    State_nurseryStart(rSTATE), R1
-	SUB     R1, R2, R1
-	MOVD    State_nurserySpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     back3
-	MOVD    (rHEAP)(R2), R1
-	MOVD    State_youngEnd(rSTATE), R3
-	CMP     R3, R1
-	BLO     after6
-	MOVD    State_log(rSTATE), R1 // log2
-	MOVD    (R1), R3
-	ADD     $(-const_logEntry), R3, R3 // left2
-	MOVD    R3, (R1)
-	TBNZ    $63, R3, after7
-	ADD     R3, R1, R1 // log2
-	MOVD    R2, 8(R1)
-	MOVD    (rHEAP)(R2), R2
-	MOVD    R2, 16(R1)
-	JMP     back3
-after7:
-after6:
-	MOVD    $const_dirtyCard, R1
-	MOVD    State_cards(rSTATE), R3
-	LSR     $const_cardShift, R2, R4
-	MOVB    R1, (R3)(R4)
-	MOVD    $const_dirtyCard, R1
-	MOVD    State_decks(rSTATE), R3
-	LSR     $const_deckShift, R2, R2
-	MOVB    R1, (R3)(R2)
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeTransitions(R2), R3 // part2
+	ADD     R1, rHEAP, R2
+	MOVD    const_stringHash(R2), R2 // position3
+probe:
+	ADD     R3, rHEAP, R4
+	MOVD    const_hashMask(R4), R4
+	AND     R4, R2, R2 // position3
+	ADD     R3, rHEAP, R4
+	MOVD    const_hashIndex(R4), R4
+	ADD     R4, rHEAP, R4
+	ADD     R2<<2, R4, R4
+	MOVWU   const_indexData(R4), R4 // number3
+	CBZ     R4, stop
+	LSL     $4, R4, R4
+	ADD     R4, R3, R4
+	ADD     $(const_hashData-8), R4, R4 // at4
+	ADD     R4, rHEAP, R5
+	MOVD    -8(R5), R5
+	CMP     R1, R5
+	BNE     rare4
+	MOVD    (rHEAP)(R4), R3 // child
+	CBZ     R3, stop
 	JMP     back3
 absent:
 	ADD     R0, rHEAP, R2
@@ -2805,29 +3723,58 @@ absent:
 decided4:
 	MOVD    8(rPC), R2
 	CBZ     R2, stop
-	ADD     rBIAS, R1, R1
-	SUB     $1, R1, R1
-	CBNZ    R1, stop
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableArray(R1), R1
-	CBNZ    R1, stop
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableFields(R1), R1
-	CMP     R0, R1
-	BEQ     stop
-	ADD     R0, rHEAP, R1
-	MOVWU   const_headerLength(R1), R1
-	CMP     $const_defaultSlots, R1
+	ADD     rBIAS, R1, R2
+	SUB     $1, R2, R2
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R2
+	BNE     after5
+	MOVD    8(rPC), R1
+	JMP     storeAfterList2<>(SB)
+after5:
+	CMP     rIMMEDIATE, R1
+	BHS     stop
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagShortString, R2
 	BNE     stop
-	ADD     $const_tableArray, R0, R2 // at4
-	MOVD    R0, (rHEAP)(R2)
-	SUB     $4096, R0, R1
-	MOVD    State_storeSpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     rare3
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2 // shape
+	ADD     R2, rHEAP, R3
+	MOVD    const_shapeChild(R3), R3 // child
+	CBZ     R3, rare3
+	ADD     R3, rHEAP, R4
+	MOVD    const_shapeKeys(R4), R4
+	ADD     R4, rHEAP, R4
+	ADD     R3, rHEAP, R5
+	MOVD    const_shapeLast(R5), R5
+	ADD     R5<<3, R4, R4
+	MOVD    (const_listData-8*const_firstField)(R4), R4
+	CMP     R1, R4
+	BNE     rare3
 back3:
-	ADD     $const_slotsData, R0, R6 // at
-	JMP     ready
+	ADD     R3, rHEAP, R1
+	MOVD    const_shapeOlder(R1), R1
+	CBZ     R1, stop
+	MOVD    8(rPC), R2
+	MOVD    R3, R1
+	JMP     takeShape2<>(SB)
+beyond:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, decided7
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventNewIndex), R2
+	BEQ     stop
+decided7:
+	JMP     search
 float:
 	SUB     rBIAS, R1, R1
 	FMOVD   R1, F0 // f
@@ -2835,45 +3782,53 @@ float:
 	SCVTFD  R1, F1
 	FCMPD   F0, F1
 	BNE     stop
-	SUB     $1, R1, R1 // position3
-	ADD     R0, rHEAP, R0
-	MOVD    const_tableArray(R0), R0 // array
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R1
-	BHS     stop
-	ADD     R1<<3, R0, R0
+	SUB     rBIAS, R1, R1 // whole
+	CMP     rINT, R1
+	BLO     stop
+	ADD     rBIAS, R1, R2
+	SUB     $1, R2, R2 // position4
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R2
+	BHS     beyond
+	ADD     R2<<3, R3, R0
 	ADD     $const_slotsData, R0, R6 // at
 	MOVD    (rHEAP)(R6), R0
 	CBZ     R0, stop
 	JMP     ready
-rare5:
+rare6:
 	ADD     $1, R4, R4 // position
-	JMP     probe
-rare4:
+	JMP     probe2
+rare5:
 	MOVD    R1, R2 // n2
 	CMP     rINT, R1
-	BHS     after8
+	BHS     after6
 	CMP     rBIAS, R1
 	BHS     float
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     $const_dictionary, R2
+	BNE     absent
 	CMP     rIMMEDIATE, R1
-	BHS     decided7
+	BHS     decided9
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BHS     decided6
-decided7:
+	BHS     decided8
+decided9:
 	CMP     rIMMEDIATE, R1
 	BHS     stop
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagClosure, R2
 	BNE     stop
-decided6:
+decided8:
 	ADD     R1, rHEAP, R2
 	MOVD    const_tableIdentity(R2), R2 // n2
 	CBZ     R2, stop
-after8:
+after6:
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
@@ -2891,9 +3846,9 @@ after8:
 	MUL     R4, R3, R3
 	EOR     R2, R3, R3 // mixed
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2 // part2
+	MOVD    const_tableFields(R2), R2 // part3
 	MOVD    R3, R4 // position
-probe:
+probe2:
 	ADD     R2, rHEAP, R5
 	MOVD    const_hashMask(R5), R5
 	AND     R5, R4, R4 // position
@@ -2901,7 +3856,7 @@ probe:
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number3
+	MOVWU   const_indexData(R5), R5 // number4
 	CBZ     R5, vacant
 	LSL     $4, R5, R5
 	ADD     R5, R2, R5
@@ -2909,44 +3864,73 @@ probe:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare5
+	BNE     rare6
 	JMP     found
-rare6:
+rare8:
+	MOVBU   State_hasShapeCache(rSTATE), R3
+	CBZ     R3, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R3
+	ADD     $1, R3, R3
+	MOVD    R3, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R2, shapeFact_shape(R4)
+	LSL     $8, R1, R3
+	MOVD    R3, shapeFact_keyAndPlace(R4)
+	ADD     R2, rHEAP, R3
+	MOVD    const_shapeLast(R3), R3 // place
+	CMP     $const_firstField, R3
+	BLO     known
+again2:
+	ADD     R2, rHEAP, R5
+	MOVD    const_shapeKeys(R5), R5
+	ADD     R5, rHEAP, R5
+	ADD     R3<<3, R5, R5
+	MOVD    (const_listData-8*const_firstField)(R5), R5
+	CMP     R1, R5
+	BNE     after8
+	MOVB    R3, shapeFact_keyAndPlace(R4)
+	JMP     known
+after8:
+	SUB     $1, R3, R3 // place
+	CMP     $const_firstField, R3
+	BHS     again2
+	JMP     known
+rare7:
 	ADD     R1, R1, R3
 	EOR     R2, R3, R3
 	AND     $(8*const_shapeCacheSize-8), R3, R3 // index
 	MOVD    State_shapeCache(rSTATE), R4
-	ADD     R3<<1, R4, R3 // fact
-	MOVD    shapeFact_shape(R3), R4
-	CMP     R2, R4
-	BNE     stop
-	MOVD    shapeFact_keyAndPlace(R3), R2
-	LSR     $8, R2, R2
-	CMP     R1, R2
-	BNE     stop
+	ADD     R3<<1, R4, R4 // fact
+	MOVD    shapeFact_shape(R4), R3
+	CMP     R2, R3
+	BNE     rare8
+	MOVD    shapeFact_keyAndPlace(R4), R3
+	LSR     $8, R3, R3
+	CMP     R1, R3
+	BNE     rare8
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R2
 	ADD     $1, R2, R2
 	MOVD    R2, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R3), R2 // place
+known:
+	MOVBU   shapeFact_keyAndPlace(R4), R2 // place2
 	CBZ     R2, absent
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableFields(R3), R3
 	ADD     R2<<3, R3, R6 // at7
 	JMP     found2
-rare7:
+rare9:
 	ADD     $1, R4, R4 // position
-	JMP     probe2
-rare8:
+	JMP     probe3
+rare10:
 	MOVD    State_log(rSTATE), R2
 	CBNZ    R2, stop
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, decided10
+	CBZ     R2, decided13
 	CMP     rBIAS, R1
 	BHS     stop
-decided10:
+decided13:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back8
+	CBZ     R2, back10
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -2955,8 +3939,8 @@ decided10:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-	JMP     back8
-rare9:
+	JMP     back10
+rare11:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R6, R0
 	MOVD    State_nurserySpan(rSTATE), R1
@@ -2969,6 +3953,395 @@ rare9:
 after9:
 	ADD     $16, rPC, rPC
 	MOVD    R6, R0
+	JMP     remember<>(SB)
+
+TEXT storeAfterList2<>(SB), NOSPLIT|NOFRAME, $0-0
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3 // n
+	CMP     $const_smallList, R3
+	BHS     stop
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     $const_dictionary, R4
+	BEQ     stop
+	CBNZ    R3, after
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4
+	CMP     R0, R4
+	BEQ     after
+	ADD     R0, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     $const_defaultSlots, R4
+	BNE     after
+	CBNZ    R2, stop
+	ADD     $const_tableArray, R0, R2 // at2
+	MOVD    R0, (rHEAP)(R2)
+	SUB     $4096, R0, R3
+	MOVD    State_storeSpan(rSTATE), R4
+	CMP     R4, R3
+	BLO     rare
+back:
+	ADD     $const_slotsData, R0, R2 // at
+	JMP     made
+after:
+	MOVD    $0, R4 // i
+	CMP     R3, R4
+	BHS     after5
+again:
+	ADD     R2, rHEAP, R5
+	ADD     R4<<3, R5, R5
+	MOVD    const_slotsData(R5), R5
+	CBZ     R5, stop
+	ADD     $1, R4, R4 // i
+	CMP     R3, R4
+	BLO     again
+after5:
+	MOVD    $const_defaultSlots, R2 // size
+	CMP     R3, R2
+	BHI     after6
+again2:
+	ADD     R2, R2, R2 // size
+	CMP     R3, R2
+	BLS     again2
+after6:
+	MOVD    State_zone(rSTATE), R4 // zone
+	MOVD    (R4), R5 // vector
+	ADD     R2<<3, R5, R6
+	ADD     $const_slotsData, R6, R6 // end
+	MOVD    8(R4), R7
+	CMP     R7, R6
+	BHI     stop
+	MOVD    R6, (R4)
+	MOVD    (State_headers+headers_vector)(rSTATE), R4
+	LSL     $32, R2, R6
+	ORR     R4, R6, R4
+	MOVD    R4, (rHEAP)(R5)
+	ADD     R5, rHEAP, R4
+	MOVD    R2, const_vectorHint(R4)
+	CBZ     R3, after7
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // old
+	MOVD    $0, R4 // i2
+again3:
+	ADD     R2, rHEAP, R6
+	ADD     R4<<3, R6, R6
+	MOVD    const_slotsData(R6), R6
+	ADD     R5, rHEAP, R7
+	ADD     R4<<3, R7, R7
+	MOVD    R6, const_slotsData(R7)
+	CMP     R0, R2
+	BNE     after8
+	ADD     R2, rHEAP, R6
+	ADD     R4<<3, R6, R6
+	MOVD    ZR, const_slotsData(R6)
+after8:
+	ADD     $1, R4, R4 // i2
+	CMP     R3, R4
+	BLO     again3
+after7:
+	ADD     R3<<3, R5, R2
+	ADD     $const_slotsData, R2, R2 // next
+	ADD     $const_tableArray, R0, R0 // at3
+	MOVD    R5, (rHEAP)(R0)
+	SUB     $4096, R5, R3
+	MOVD    State_storeSpan(rSTATE), R4
+	CMP     R4, R3
+	BLO     rare2
+back2:
+made:
+	MOVD    R1, (rHEAP)(R2)
+	SUB     $4096, R1, R0
+	MOVD    State_storeSpan(rSTATE), R1
+	CMP     R1, R0
+	BLO     rare3
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+stop:
+	JMP     stop<>(SB)
+rare:
+	MOVD    State_nurseryStart(rSTATE), R3
+	SUB     R3, R2, R3
+	MOVD    State_nurserySpan(rSTATE), R4
+	CMP     R4, R3
+	BLO     back
+	MOVD    (rHEAP)(R2), R3
+	MOVD    State_youngEnd(rSTATE), R4
+	CMP     R4, R3
+	BLO     after3
+	MOVD    State_log(rSTATE), R3 // log
+	MOVD    (R3), R4
+	ADD     $(-const_logEntry), R4, R4 // left
+	MOVD    R4, (R3)
+	TBNZ    $63, R4, after4
+	ADD     R4, R3, R3 // log
+	MOVD    R2, 8(R3)
+	MOVD    (rHEAP)(R2), R2
+	MOVD    R2, 16(R3)
+	JMP     back
+after4:
+after3:
+	MOVD    $const_dirtyCard, R3
+	MOVD    State_cards(rSTATE), R4
+	LSR     $const_cardShift, R2, R5
+	MOVB    R3, (R4)(R5)
+	MOVD    $const_dirtyCard, R3
+	MOVD    State_decks(rSTATE), R4
+	LSR     $const_deckShift, R2, R2
+	MOVB    R3, (R4)(R2)
+	JMP     back
+rare2:
+	MOVD    State_nurseryStart(rSTATE), R3
+	SUB     R3, R0, R3
+	MOVD    State_nurserySpan(rSTATE), R4
+	CMP     R4, R3
+	BLO     back2
+	MOVD    (rHEAP)(R0), R3
+	MOVD    State_youngEnd(rSTATE), R4
+	CMP     R4, R3
+	BLO     after10
+	MOVD    State_log(rSTATE), R3 // log2
+	MOVD    (R3), R4
+	ADD     $(-const_logEntry), R4, R4 // left2
+	MOVD    R4, (R3)
+	TBNZ    $63, R4, after11
+	ADD     R4, R3, R3 // log2
+	MOVD    R0, 8(R3)
+	MOVD    (rHEAP)(R0), R0
+	MOVD    R0, 16(R3)
+	JMP     back2
+after11:
+after10:
+	MOVD    $const_dirtyCard, R3
+	MOVD    State_cards(rSTATE), R4
+	LSR     $const_cardShift, R0, R5
+	MOVB    R3, (R4)(R5)
+	MOVD    $const_dirtyCard, R3
+	MOVD    State_decks(rSTATE), R4
+	LSR     $const_deckShift, R0, R0
+	MOVB    R3, (R4)(R0)
+	JMP     back2
+rare3:
+	MOVD    State_nurseryStart(rSTATE), R0
+	SUB     R0, R2, R0
+	MOVD    State_nurserySpan(rSTATE), R1
+	CMP     R1, R0
+	BHS     after12
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after12:
+	ADD     $16, rPC, rPC
+	MOVD    R2, R0
+	JMP     remember<>(SB)
+
+TEXT takeShape2<>(SB), NOSPLIT|NOFRAME, $0-0
+	ADD     R1, rHEAP, R3
+	MOVD    const_shapeLast(R3), R3
+	ADD     $(-const_firstField), R3, R3 // n
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4
+	ADD     R4, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R3
+	BLO     after
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4
+	CBNZ    R4, after2
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableArray(R4), R4
+	CMP     R0, R4
+	BEQ     after2
+	ADD     R0, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CBZ     R4, after2
+	ADD     $const_tableFields, R0, R3 // at
+	MOVD    R0, (rHEAP)(R3)
+	SUB     $4096, R0, R4
+	MOVD    State_storeSpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     rare
+	JMP     roomy
+after2:
+	ADD     R3, R3, R4 // size
+	CMP     $const_defaultSlots, R4
+	BHS     after6
+	MOVD    $const_defaultSlots, R4 // size
+after6:
+	MOVD    State_zone(rSTATE), R5 // zone
+	MOVD    (R5), R6 // vector
+	ADD     R4<<3, R6, R7
+	ADD     $const_slotsData, R7, R7 // end
+	MOVD    8(R5), R8
+	CMP     R8, R7
+	BHI     stop
+	MOVD    R7, (R5)
+	MOVD    (State_headers+headers_vector)(rSTATE), R5
+	LSL     $32, R4, R4
+	ORR     R5, R4, R4
+	MOVD    R4, (rHEAP)(R6)
+	CBZ     R3, after7
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableFields(R4), R4 // old
+	MOVD    $0, R5 // i
+again:
+	ADD     R4, rHEAP, R7
+	ADD     R5<<3, R7, R7
+	MOVD    const_slotsData(R7), R7
+	ADD     R6, rHEAP, R8
+	ADD     R5<<3, R8, R8
+	MOVD    R7, const_slotsData(R8)
+	CMP     R0, R4
+	BNE     after8
+	ADD     R4, rHEAP, R7
+	ADD     R5<<3, R7, R7
+	MOVD    ZR, const_slotsData(R7)
+after8:
+	ADD     $1, R5, R5 // i
+	CMP     R3, R5
+	BLO     again
+after7:
+	ADD     $const_tableFields, R0, R3 // at2
+	MOVD    R6, (rHEAP)(R3)
+	SUB     $4096, R6, R4
+	MOVD    State_storeSpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     rare2
+back2:
+roomy:
+after:
+	ADD     $const_tableShape, R0, R3 // at3
+	MOVD    R1, (rHEAP)(R3)
+	SUB     $4096, R1, R4
+	MOVD    State_storeSpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     rare3
+back3:
+	ADD     R1, rHEAP, R1
+	MOVD    const_shapeLast(R1), R1
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableFields(R0), R0
+	ADD     R1<<3, R0, R0 // at4
+	MOVD    R2, (rHEAP)(R0)
+	SUB     $4096, R2, R1
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R1
+	BLO     rare4
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare:
+	MOVD    State_nurseryStart(rSTATE), R4
+	SUB     R4, R3, R4
+	MOVD    State_nurserySpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     roomy
+	MOVD    (rHEAP)(R3), R4
+	MOVD    State_youngEnd(rSTATE), R5
+	CMP     R5, R4
+	BLO     after4
+	MOVD    State_log(rSTATE), R4 // log
+	MOVD    (R4), R5
+	ADD     $(-const_logEntry), R5, R5 // left
+	MOVD    R5, (R4)
+	TBNZ    $63, R5, after5
+	ADD     R5, R4, R4 // log
+	MOVD    R3, 8(R4)
+	MOVD    (rHEAP)(R3), R3
+	MOVD    R3, 16(R4)
+	JMP     roomy
+after5:
+after4:
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_cards(rSTATE), R5
+	LSR     $const_cardShift, R3, R6
+	MOVB    R4, (R5)(R6)
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_decks(rSTATE), R5
+	LSR     $const_deckShift, R3, R3
+	MOVB    R4, (R5)(R3)
+	JMP     roomy
+stop:
+	JMP     stop<>(SB)
+rare2:
+	MOVD    State_nurseryStart(rSTATE), R4
+	SUB     R4, R3, R4
+	MOVD    State_nurserySpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     back2
+	MOVD    (rHEAP)(R3), R4
+	MOVD    State_youngEnd(rSTATE), R5
+	CMP     R5, R4
+	BLO     after10
+	MOVD    State_log(rSTATE), R4 // log2
+	MOVD    (R4), R5
+	ADD     $(-const_logEntry), R5, R5 // left2
+	MOVD    R5, (R4)
+	TBNZ    $63, R5, after11
+	ADD     R5, R4, R4 // log2
+	MOVD    R3, 8(R4)
+	MOVD    (rHEAP)(R3), R3
+	MOVD    R3, 16(R4)
+	JMP     back2
+after11:
+after10:
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_cards(rSTATE), R5
+	LSR     $const_cardShift, R3, R6
+	MOVB    R4, (R5)(R6)
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_decks(rSTATE), R5
+	LSR     $const_deckShift, R3, R3
+	MOVB    R4, (R5)(R3)
+	JMP     back2
+rare3:
+	MOVD    State_nurseryStart(rSTATE), R4
+	SUB     R4, R3, R4
+	MOVD    State_nurserySpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     back3
+	MOVD    (rHEAP)(R3), R4
+	MOVD    State_youngEnd(rSTATE), R5
+	CMP     R5, R4
+	BLO     after13
+	MOVD    State_log(rSTATE), R4 // log3
+	MOVD    (R4), R5
+	ADD     $(-const_logEntry), R5, R5 // left3
+	MOVD    R5, (R4)
+	TBNZ    $63, R5, after14
+	ADD     R5, R4, R4 // log3
+	MOVD    R3, 8(R4)
+	MOVD    (rHEAP)(R3), R3
+	MOVD    R3, 16(R4)
+	JMP     back3
+after14:
+after13:
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_cards(rSTATE), R5
+	LSR     $const_cardShift, R3, R6
+	MOVB    R4, (R5)(R6)
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_decks(rSTATE), R5
+	LSR     $const_deckShift, R3, R3
+	MOVB    R4, (R5)(R3)
+	JMP     back3
+rare4:
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R0, R1
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R1
+	BHS     after15
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+after15:
+	ADD     $16, rPC, rPC
 	JMP     remember<>(SB)
 
 TEXT opSetInt<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -3156,22 +4529,23 @@ TEXT opSetIntOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    (8*const_specialEvents+8*const_EventMode)(R2), R2
 	CMP     R2, R1
 	BEQ     stop
+search:
 	CMP     rIMMEDIATE, R1
-	BHS     rare4
+	BHS     rare5
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagShortString, R2
-	BNE     rare4
+	BNE     rare5
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableShape(R2), R2 // shape
+	MOVD    const_tableShape(R2), R2 // shape2
 	CMP     $const_dictionary, R2
-	BNE     rare6
+	BNE     rare7
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2 // part3
+	MOVD    const_tableFields(R2), R2 // part4
 	ADD     R1, rHEAP, R3
 	MOVD    const_stringHash(R3), R3 // hash
 	MOVD    R3, R4 // position
-probe2:
+probe3:
 	ADD     R2, rHEAP, R5
 	MOVD    const_hashMask(R5), R5
 	AND     R5, R4, R4 // position
@@ -3179,7 +4553,7 @@ probe2:
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number4
+	MOVWU   const_indexData(R5), R5 // number5
 	CBZ     R5, vacant
 	LSL     $4, R5, R5
 	ADD     R5, R2, R5
@@ -3187,12 +4561,12 @@ probe2:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare7
+	BNE     rare9
 found2:
 found:
 	MOVD    (rHEAP)(R6), R2
-	CBZ     R2, rare8
-back8:
+	CBZ     R2, rare10
+back10:
 ready:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value
@@ -3200,7 +4574,7 @@ ready:
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R1
 	CMP     R1, R0
-	BLO     rare9
+	BLO     rare11
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	MOVD    (rTABLE)(R0<<3), R0
@@ -3347,36 +4721,33 @@ checked:
 	BLO     rare2
 back2:
 	JMP     ready
+rare4:
+	ADD     $1, R2, R2 // position3
+	JMP     probe
 rare3:
-	MOVD    State_nurseryStart(rSTATE), R1
-	SUB     R1, R2, R1
-	MOVD    State_nurserySpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     back3
-	MOVD    (rHEAP)(R2), R1
-	MOVD    State_youngEnd(rSTATE), R3
-	CMP     R3, R1
-	BLO     after6
-	MOVD    State_log(rSTATE), R1 // log2
-	MOVD    (R1), R3
-	ADD     $(-const_logEntry), R3, R3 // left2
-	MOVD    R3, (R1)
-	TBNZ    $63, R3, after7
-	ADD     R3, R1, R1 // log2
-	MOVD    R2, 8(R1)
-	MOVD    (rHEAP)(R2), R2
-	MOVD    R2, 16(R1)
-	JMP     back3
-after7:
-after6:
-	MOVD    $const_dirtyCard, R1
-	MOVD    State_cards(rSTATE), R3
-	LSR     $const_cardShift, R2, R4
-	MOVB    R1, (R3)(R4)
-	MOVD    $const_dirtyCard, R1
-	MOVD    State_decks(rSTATE), R3
-	LSR     $const_deckShift, R2, R2
-	MOVB    R1, (R3)(R2)
+	ADD     R2, rHEAP, R2
+	MOVD    const_shapeTransitions(R2), R3 // part2
+	ADD     R1, rHEAP, R2
+	MOVD    const_stringHash(R2), R2 // position3
+probe:
+	ADD     R3, rHEAP, R4
+	MOVD    const_hashMask(R4), R4
+	AND     R4, R2, R2 // position3
+	ADD     R3, rHEAP, R4
+	MOVD    const_hashIndex(R4), R4
+	ADD     R4, rHEAP, R4
+	ADD     R2<<2, R4, R4
+	MOVWU   const_indexData(R4), R4 // number3
+	CBZ     R4, stop
+	LSL     $4, R4, R4
+	ADD     R4, R3, R4
+	ADD     $(const_hashData-8), R4, R4 // at4
+	ADD     R4, rHEAP, R5
+	MOVD    -8(R5), R5
+	CMP     R1, R5
+	BNE     rare4
+	MOVD    (rHEAP)(R4), R3 // child
+	CBZ     R3, stop
 	JMP     back3
 absent:
 	ADD     R0, rHEAP, R2
@@ -3394,29 +4765,60 @@ decided4:
 	MOVBU   instruction_b(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2
 	CBZ     R2, stop
-	ADD     rBIAS, R1, R1
-	SUB     $1, R1, R1
-	CBNZ    R1, stop
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableArray(R1), R1
-	CBNZ    R1, stop
-	ADD     R0, rHEAP, R1
-	MOVD    const_tableFields(R1), R1
-	CMP     R0, R1
-	BEQ     stop
-	ADD     R0, rHEAP, R1
-	MOVWU   const_headerLength(R1), R1
-	CMP     $const_defaultSlots, R1
+	ADD     rBIAS, R1, R2
+	SUB     $1, R2, R2
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R2
+	BNE     after5
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	JMP     storeAfterList1<>(SB)
+after5:
+	CMP     rIMMEDIATE, R1
+	BHS     stop
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagShortString, R2
 	BNE     stop
-	ADD     $const_tableArray, R0, R2 // at4
-	MOVD    R0, (rHEAP)(R2)
-	SUB     $4096, R0, R1
-	MOVD    State_storeSpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     rare3
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2 // shape
+	ADD     R2, rHEAP, R3
+	MOVD    const_shapeChild(R3), R3 // child
+	CBZ     R3, rare3
+	ADD     R3, rHEAP, R4
+	MOVD    const_shapeKeys(R4), R4
+	ADD     R4, rHEAP, R4
+	ADD     R3, rHEAP, R5
+	MOVD    const_shapeLast(R5), R5
+	ADD     R5<<3, R4, R4
+	MOVD    (const_listData-8*const_firstField)(R4), R4
+	CMP     R1, R4
+	BNE     rare3
 back3:
-	ADD     $const_slotsData, R0, R6 // at
-	JMP     ready
+	ADD     R3, rHEAP, R1
+	MOVD    const_shapeOlder(R1), R1
+	CBZ     R1, stop
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R2
+	MOVD    R3, R1
+	JMP     takeShape1<>(SB)
+beyond:
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	CBZ     R2, decided7
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableMeta(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	ADD     R2, rHEAP, R2
+	MOVWU   const_shapeLacks(R2), R2
+	TST     $(1<<const_EventNewIndex), R2
+	BEQ     stop
+decided7:
+	JMP     search
 float:
 	SUB     rBIAS, R1, R1
 	FMOVD   R1, F0 // f
@@ -3424,45 +4826,53 @@ float:
 	SCVTFD  R1, F1
 	FCMPD   F0, F1
 	BNE     stop
-	SUB     $1, R1, R1 // position3
-	ADD     R0, rHEAP, R0
-	MOVD    const_tableArray(R0), R0 // array
-	ADD     R0, rHEAP, R2
-	MOVWU   const_headerLength(R2), R2
-	CMP     R2, R1
-	BHS     stop
-	ADD     R1<<3, R0, R0
+	SUB     rBIAS, R1, R1 // whole
+	CMP     rINT, R1
+	BLO     stop
+	ADD     rBIAS, R1, R2
+	SUB     $1, R2, R2 // position4
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R2
+	BHS     beyond
+	ADD     R2<<3, R3, R0
 	ADD     $const_slotsData, R0, R6 // at
 	MOVD    (rHEAP)(R6), R0
 	CBZ     R0, stop
 	JMP     ready
-rare5:
+rare6:
 	ADD     $1, R4, R4 // position
-	JMP     probe
-rare4:
+	JMP     probe2
+rare5:
 	MOVD    R1, R2 // n2
 	CMP     rINT, R1
-	BHS     after8
+	BHS     after6
 	CMP     rBIAS, R1
 	BHS     float
+	ADD     R0, rHEAP, R2
+	MOVD    const_tableShape(R2), R2
+	CMP     $const_dictionary, R2
+	BNE     absent
 	CMP     rIMMEDIATE, R1
-	BHS     decided7
+	BHS     decided9
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BHS     decided6
-decided7:
+	BHS     decided8
+decided9:
 	CMP     rIMMEDIATE, R1
 	BHS     stop
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagClosure, R2
 	BNE     stop
-decided6:
+decided8:
 	ADD     R1, rHEAP, R2
 	MOVD    const_tableIdentity(R2), R2 // n2
 	CBZ     R2, stop
-after8:
+after6:
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
@@ -3480,9 +4890,9 @@ after8:
 	MUL     R4, R3, R3
 	EOR     R2, R3, R3 // mixed
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R2 // part2
+	MOVD    const_tableFields(R2), R2 // part3
 	MOVD    R3, R4 // position
-probe:
+probe2:
 	ADD     R2, rHEAP, R5
 	MOVD    const_hashMask(R5), R5
 	AND     R5, R4, R4 // position
@@ -3490,7 +4900,7 @@ probe:
 	MOVD    const_hashIndex(R5), R5
 	ADD     R5, rHEAP, R5
 	ADD     R4<<2, R5, R5
-	MOVWU   const_indexData(R5), R5 // number3
+	MOVWU   const_indexData(R5), R5 // number4
 	CBZ     R5, vacant
 	LSL     $4, R5, R5
 	ADD     R5, R2, R5
@@ -3498,44 +4908,73 @@ probe:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare5
+	BNE     rare6
 	JMP     found
-rare6:
+rare8:
+	MOVBU   State_hasShapeCache(rSTATE), R3
+	CBZ     R3, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R3
+	ADD     $1, R3, R3
+	MOVD    R3, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R2, shapeFact_shape(R4)
+	LSL     $8, R1, R3
+	MOVD    R3, shapeFact_keyAndPlace(R4)
+	ADD     R2, rHEAP, R3
+	MOVD    const_shapeLast(R3), R3 // place
+	CMP     $const_firstField, R3
+	BLO     known
+again2:
+	ADD     R2, rHEAP, R5
+	MOVD    const_shapeKeys(R5), R5
+	ADD     R5, rHEAP, R5
+	ADD     R3<<3, R5, R5
+	MOVD    (const_listData-8*const_firstField)(R5), R5
+	CMP     R1, R5
+	BNE     after8
+	MOVB    R3, shapeFact_keyAndPlace(R4)
+	JMP     known
+after8:
+	SUB     $1, R3, R3 // place
+	CMP     $const_firstField, R3
+	BHS     again2
+	JMP     known
+rare7:
 	ADD     R1, R1, R3
 	EOR     R2, R3, R3
 	AND     $(8*const_shapeCacheSize-8), R3, R3 // index
 	MOVD    State_shapeCache(rSTATE), R4
-	ADD     R3<<1, R4, R3 // fact
-	MOVD    shapeFact_shape(R3), R4
-	CMP     R2, R4
-	BNE     stop
-	MOVD    shapeFact_keyAndPlace(R3), R2
-	LSR     $8, R2, R2
-	CMP     R1, R2
-	BNE     stop
+	ADD     R3<<1, R4, R4 // fact
+	MOVD    shapeFact_shape(R4), R3
+	CMP     R2, R3
+	BNE     rare8
+	MOVD    shapeFact_keyAndPlace(R4), R3
+	LSR     $8, R3, R3
+	CMP     R1, R3
+	BNE     rare8
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R2
 	ADD     $1, R2, R2
 	MOVD    R2, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R3), R2 // place
+known:
+	MOVBU   shapeFact_keyAndPlace(R4), R2 // place2
 	CBZ     R2, absent
 	ADD     R0, rHEAP, R3
 	MOVD    const_tableFields(R3), R3
 	ADD     R2<<3, R3, R6 // at7
 	JMP     found2
-rare7:
+rare9:
 	ADD     $1, R4, R4 // position
-	JMP     probe2
-rare8:
+	JMP     probe3
+rare10:
 	MOVD    State_log(rSTATE), R2
 	CBNZ    R2, stop
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, decided10
+	CBZ     R2, decided13
 	CMP     rBIAS, R1
 	BHS     stop
-decided10:
+decided13:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back8
+	CBZ     R2, back10
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -3544,8 +4983,8 @@ decided10:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-	JMP     back8
-rare9:
+	JMP     back10
+rare11:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R6, R0
 	MOVD    State_nurserySpan(rSTATE), R1
@@ -4002,7 +5441,7 @@ probe:
 	ADD     R7, rHEAP, R6
 	MOVD    -8(R6), R6
 	CMP     R1, R6
-	BNE     rare2
+	BNE     rare3
 found:
 	MOVD    (rHEAP)(R7), R0 // handler
 	MOVD    R3, R1
@@ -4011,29 +5450,58 @@ found:
 	JMP     callHandler<>(SB)
 stop:
 	JMP     stop<>(SB)
+rare2:
+	MOVBU   State_hasShapeCache(rSTATE), R6
+	CBZ     R6, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R6
+	ADD     $1, R6, R6
+	MOVD    R6, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R2, shapeFact_shape(R7)
+	LSL     $8, R1, R6
+	MOVD    R6, shapeFact_keyAndPlace(R7)
+	ADD     R2, rHEAP, R6
+	MOVD    const_shapeLast(R6), R6 // place
+	CMP     $const_firstField, R6
+	BLO     known
+again:
+	ADD     R2, rHEAP, R8
+	MOVD    const_shapeKeys(R8), R8
+	ADD     R8, rHEAP, R8
+	ADD     R6<<3, R8, R8
+	MOVD    (const_listData-8*const_firstField)(R8), R8
+	CMP     R1, R8
+	BNE     after3
+	MOVB    R6, shapeFact_keyAndPlace(R7)
+	JMP     known
+after3:
+	SUB     $1, R6, R6 // place
+	CMP     $const_firstField, R6
+	BHS     again
+	JMP     known
 rare:
 	ADD     R1, R1, R6
 	EOR     R2, R6, R6
 	AND     $(8*const_shapeCacheSize-8), R6, R6 // index
 	MOVD    State_shapeCache(rSTATE), R7
-	ADD     R6<<1, R7, R6 // fact
-	MOVD    shapeFact_shape(R6), R7
-	CMP     R2, R7
-	BNE     stop
-	MOVD    shapeFact_keyAndPlace(R6), R2
-	LSR     $8, R2, R2
-	CMP     R1, R2
-	BNE     stop
+	ADD     R6<<1, R7, R7 // fact
+	MOVD    shapeFact_shape(R7), R6
+	CMP     R2, R6
+	BNE     rare2
+	MOVD    shapeFact_keyAndPlace(R7), R6
+	LSR     $8, R6, R6
+	CMP     R1, R6
+	BNE     rare2
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R1
 	ADD     $1, R1, R1
 	MOVD    R1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R6), R1 // place
+known:
+	MOVBU   shapeFact_keyAndPlace(R7), R1 // place2
 	CBZ     R1, stop
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
 	ADD     R1<<3, R0, R7 // at
 	JMP     found
-rare2:
+rare3:
 	ADD     $1, R2, R2 // position
 	JMP     probe
 
@@ -9927,14 +11395,14 @@ back3:
 	ADD     R1, rHEAP, R0
 	MOVD    const_vectorHint(R0), R0
 	CMP     R2, R0
-	BHS     stop
+	BHS     toSearch
 	ADD     R1, rHEAP, R0
 	MOVD    const_vectorHint(R0), R2 // n
 	MOVD    (R3)(R2<<3), R0
 	CBZ     R0, rare6
 	ADD     $1, R2, R2 // n
 	MOVD    (R3)(R2<<3), R0
-	CBNZ    R0, stop
+	CBNZ    R0, toSearch
 hinted:
 	ADD     R1, rHEAP, R0
 	MOVD    R2, const_vectorHint(R0)
@@ -9978,6 +11446,8 @@ rare2:
 	TST     $(1<<const_EventLen), R1
 	BEQ     stop
 	JMP     back2
+toSearch:
+	JMP     opLenSearch<>(SB)
 rare3:
 	ADD     R0, rHEAP, R4
 	MOVD    const_tableShape(R4), R4
@@ -9987,16 +11457,16 @@ rare3:
 	MOVD    const_tableFields(R4), R4
 	ADD     R4, rHEAP, R4
 	MOVWU   const_hashTopKey(R4), R4
-	CBNZ    R4, stop
+	CBNZ    R4, toSearch
 	JMP     back3
 rare4:
 	MOVD    (R3), R1
-	CBZ     R1, stop
+	CBZ     R1, toSearch
 full:
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableShape(R0), R0
 	CMP     $const_dictionary, R0
-	BEQ     stop
+	BEQ     toSearch
 	JMP     found
 rare5:
 again:
@@ -10007,7 +11477,7 @@ again:
 	CBNZ    R0, found
 	CMP     $const_defaultSlots, R2
 	BLO     again
-	JMP     stop
+	JMP     toSearch
 rare6:
 	CBZ     R2, found
 	ADD     R2<<3, R3, R0
@@ -10018,7 +11488,118 @@ rare6:
 	ADD     R2<<3, R3, R0
 	MOVD    -8(R0), R0
 	CBNZ    R0, hinted
+	JMP     toSearch
+
+TEXT opLenSearch<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R0
+	MOVD    (rBASE)(R0<<3), R0 // t
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R1
+	CBNZ    R1, stop
+	ADD     R0, rHEAP, R1
+	MOVD    const_tableArray(R1), R1 // array
+	ADD     R1, rHEAP, R2
+	MOVWU   const_headerLength(R2), R2 // n
+	CBZ     R2, decided
+	ADD     R1, rHEAP, R3
+	ADD     R2<<3, R3, R3
+	MOVD    (const_slotsData-8)(R3), R3
+	CBZ     R3, after
+decided:
+	ADD     R0, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     $const_dictionary, R3
+	BNE     stop
+	CBZ     R2, decided3
+	ADD     R1, rHEAP, R1
+	MOVD    const_slotsData(R1), R1
+	CBZ     R1, stop
+decided3:
+	ADD     $1, R2, R1
+	SUB     rBIAS, R1, R1 // key
+	MOVD    State_hashSeeds(rSTATE), R3
+	EOR     R3, R1, R4 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R3
+	UMULH   R3, R4, R3 // high
+	MOVD    (State_hashSeeds+8)(rSTATE), R5
+	MUL     R5, R4, R4
+	EOR     R3, R4, R4 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R3
+	UMULH   R3, R4, R3 // high2
+	MOVD    (State_hashSeeds+8)(rSTATE), R5
+	MUL     R5, R4, R4
+	EOR     R3, R4, R4 // mixed
+	ADD     R0, rHEAP, R0
+	MOVD    const_tableFields(R0), R0 // part
+probe:
+	ADD     R0, rHEAP, R3
+	MOVD    const_hashMask(R3), R3
+	AND     R3, R4, R4 // position
+	ADD     R0, rHEAP, R3
+	MOVD    const_hashIndex(R3), R3
+	ADD     R3, rHEAP, R3
+	ADD     R4<<2, R3, R3
+	MOVWU   const_indexData(R3), R3 // number
+	CBZ     R3, found
+	LSL     $4, R3, R3
+	ADD     R3, R0, R3
+	ADD     $(const_hashData-8), R3, R3 // at
+	ADD     R3, rHEAP, R5
+	MOVD    -8(R5), R5
+	CMP     R1, R5
+	BNE     rare
+	MOVD    (rHEAP)(R3), R0
+	CBZ     R0, found
 	JMP     stop
+after:
+	CMP     R0, R1
+	BEQ     decided4
+	ADD     R1, rHEAP, R3
+	MOVD    const_vectorHint(R3), R3
+	CMP     R2, R3
+	BLO     stop
+decided4:
+	MOVD    R2, R3 // absent
+	SUB     $1, R2, R2 // n
+	CBZ     R2, after2
+	ADD     R1, rHEAP, R4
+	ADD     R2<<3, R4, R4
+	MOVD    (const_slotsData-8)(R4), R4
+	CBNZ    R4, after2
+	MOVD    $0, R2 // n
+again:
+	ADD     R3, R2, R4
+	LSR     $1, R4, R4 // middle
+	ADD     R1, rHEAP, R5
+	ADD     R4<<3, R5, R5
+	MOVD    (const_slotsData-8)(R5), R5
+	CBZ     R5, after3
+	MOVD    R4, R2 // n
+	JMP     halved
+after3:
+	MOVD    R4, R3 // absent
+halved:
+	SUB     R2, R3, R4
+	CMP     $1, R4
+	BHI     again
+after2:
+	CMP     R0, R1
+	BEQ     after4
+	ADD     R1, rHEAP, R0
+	MOVD    R2, const_vectorHint(R0)
+after4:
+found:
+	SUB     rBIAS, R2, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+stop:
+	JMP     stop<>(SB)
+rare:
+	ADD     $1, R4, R4 // position
+	JMP     probe
 
 TEXT opConcat<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     stop<>(SB)
@@ -12529,7 +14110,7 @@ probe:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R3, R5
-	BNE     rare2
+	BNE     rare3
 found:
 	MOVD    (rHEAP)(R6), R3 // handler
 	CMP     rIMMEDIATE, R3
@@ -12553,13 +14134,13 @@ found:
 	BHS     stop
 	ADD     $1, R2, R2 // count
 	MOVD    R2, R4 // i
-again:
+again2:
 	ADD     R4<<3, R1, R5
 	MOVD    -16(R5), R5
 	ADD     R4<<3, R1, R6
 	MOVD    R5, -8(R6)
 	SUB     $1, R4, R4 // i
-	CBNZ    R4, again
+	CBNZ    R4, again2
 	MOVD    R3, -8(R1)
 	ADD     $const_frameSize, rFRAME, rFRAME
 	ADD     $8, rPC, R3
@@ -12574,29 +14155,58 @@ again:
 	JMP     startClosure<>(SB)
 stop:
 	JMP     stop<>(SB)
+rare2:
+	MOVBU   State_hasShapeCache(rSTATE), R5
+	CBZ     R5, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R5
+	ADD     $1, R5, R5
+	MOVD    R5, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R4, shapeFact_shape(R6)
+	LSL     $8, R3, R5
+	MOVD    R5, shapeFact_keyAndPlace(R6)
+	ADD     R4, rHEAP, R5
+	MOVD    const_shapeLast(R5), R5 // place
+	CMP     $const_firstField, R5
+	BLO     known
+again:
+	ADD     R4, rHEAP, R7
+	MOVD    const_shapeKeys(R7), R7
+	ADD     R7, rHEAP, R7
+	ADD     R5<<3, R7, R7
+	MOVD    (const_listData-8*const_firstField)(R7), R7
+	CMP     R3, R7
+	BNE     after2
+	MOVB    R5, shapeFact_keyAndPlace(R6)
+	JMP     known
+after2:
+	SUB     $1, R5, R5 // place
+	CMP     $const_firstField, R5
+	BHS     again
+	JMP     known
 rare:
 	ADD     R3, R3, R5
 	EOR     R4, R5, R5
 	AND     $(8*const_shapeCacheSize-8), R5, R5 // index
 	MOVD    State_shapeCache(rSTATE), R6
-	ADD     R5<<1, R6, R5 // fact
-	MOVD    shapeFact_shape(R5), R6
-	CMP     R4, R6
-	BNE     stop
-	MOVD    shapeFact_keyAndPlace(R5), R4
-	LSR     $8, R4, R4
-	CMP     R3, R4
-	BNE     stop
+	ADD     R5<<1, R6, R6 // fact
+	MOVD    shapeFact_shape(R6), R5
+	CMP     R4, R5
+	BNE     rare2
+	MOVD    shapeFact_keyAndPlace(R6), R5
+	LSR     $8, R5, R5
+	CMP     R3, R5
+	BNE     rare2
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R3
 	ADD     $1, R3, R3
 	MOVD    R3, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R5), R3 // place
+known:
+	MOVBU   shapeFact_keyAndPlace(R6), R3 // place2
 	CBZ     R3, stop
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
 	ADD     R3<<3, R0, R6 // at
 	JMP     found
-rare2:
+rare3:
 	ADD     $1, R4, R4 // position
 	JMP     probe
 
@@ -12635,38 +14245,319 @@ stop:
 	JMP     stop<>(SB)
 
 TEXT callIntrinsicNext<>(SB), NOSPLIT|NOFRAME, $0-0
-	ADD     R1<<3, R0, R2
-	ADD     $(8*const_NativeSlots), R2, R2
-	MOVD    State_coreLimit(rSTATE), R3
-	CMP     R3, R2
-	BHI     stop
-	MOVD    State_coreFrameLimit(rSTATE), R2
-	CMP     R2, rFRAME
-	BHS     stop
-	ADD     $const_frameSize, rFRAME, rFRAME
-	ADD     $8, rPC, R2
-	SUB     rHEAP, R2, R2
-	MOVD    R2, frame_returnPC(rFRAME)
-	SUB     rBASE, R0, R2
-	MOVW    R2, frame_delta(rFRAME)
+	SUB     $1, R1, R2
+	CMP     $1, R2
+	BHI     native
+	MOVD    (R0), R2 // argument
+	MOVD    $0, R3 // key
+	MOVD    $0, R4 // i
+	CMP     rIMMEDIATE, R2
+	BHS     native
+	ADD     R2, rHEAP, R5
+	MOVBU   const_headerTag(R5), R5
+	CMP     $const_tagFrozenTable, R5
+	BLO     native
+	CMP     $1, R1
+	BEQ     after
+	MOVD    8(R0), R3 // key
+after:
+	CBZ     R3, rare
+	ADD     rBIAS, R3, R4
+	SUB     $1, R4, R4
+	ADD     R2, rHEAP, R5
+	MOVD    const_tableArray(R5), R5
+	ADD     R5, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	CMP     R5, R4
+	BHS     rare2
+	ADD     rBIAS, R3, R4 // i
+listed:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R4
+	BHS     after5
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2
+	ADD     R2, rHEAP, R2
+	ADD     R4<<3, R2, R2
+	MOVD    const_slotsData(R2), R2 // value
+	CBZ     R2, native
+	SUB     $1, rFUEL, rFUEL
+	ADD     $1, R4, R1
+	SUB     rBIAS, R1, R1 // key2
+	MOVD    R1, -8(R0)
+	MOVD    R2, (R0)
+	MOVD    $2, R1
+	JMP     gave<>(SB)
+after5:
+	MOVD    $0, R4 // i
+afterList:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableShape(R3), R3 // shape2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableFields(R2), R2 // fields
+	CMP     $const_dictionary, R3
+	BEQ     rare9
+	ADD     $const_firstField, R4, R5
+	ADD     R3, rHEAP, R6
+	MOVD    const_shapeLast(R6), R6
+	CMP     R6, R5
+	BHI     end
+	ADD     R2, rHEAP, R2
+	ADD     R4<<3, R2, R2
+	MOVD    const_slotsData(R2), R2 // value3
+	CBZ     R2, native
+	SUB     $1, rFUEL, rFUEL
+	ADD     R3, rHEAP, R1
+	MOVD    const_shapeKeys(R1), R1
+	ADD     R1, rHEAP, R1
+	ADD     R4<<3, R1, R1
+	MOVD    const_listData(R1), R1 // key4
+	MOVD    R1, -8(R0)
+	MOVD    R2, (R0)
+	MOVD    $2, R1
+	JMP     gave<>(SB)
+native:
+	JMP     callNotIntrinsic<>(SB)
+adjust:
+	MOVD    $1, R1
+	JMP     gave<>(SB)
+end:
+	MOVD    ZR, -8(R0)
+	MOVBU   instruction_c(rPC), R1
+	SUB     $1, R1, R1
+	CMP     $1, R1
+	BHI     adjust
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BHI     native
+	JMP     listed
+rare4:
+	ADD     $1, R4, R4 // position
+	JMP     probe
+rare3:
+	MOVD    R3, R4 // n
+	CMP     rINT, R3
+	BHS     after2
+	CMP     rBIAS, R3
+	BHS     native
+	ADD     R2, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     $const_dictionary, R4
+	BNE     native
+	CMP     rIMMEDIATE, R3
+	BHS     decided3
+	ADD     R3, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagFrozenTable, R4
+	BHS     decided2
+decided3:
+	CMP     rIMMEDIATE, R3
+	BHS     native
+	ADD     R3, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagClosure, R4
+	BNE     native
+decided2:
+	ADD     R3, rHEAP, R4
+	MOVD    const_tableIdentity(R4), R4 // n
+	CBZ     R4, native
+after2:
+	ADD     R2, rHEAP, R5
+	MOVD    const_tableShape(R5), R5
+	CMP     $const_dictionary, R5
+	BNE     native
+	MOVD    State_hashSeeds(rSTATE), R5
+	EOR     R5, R4, R4 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R5
+	UMULH   R5, R4, R5 // high
+	MOVD    (State_hashSeeds+8)(rSTATE), R6
+	MUL     R6, R4, R4
+	EOR     R5, R4, R4 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R5
+	UMULH   R5, R4, R5 // high2
+	MOVD    (State_hashSeeds+8)(rSTATE), R6
+	MUL     R6, R4, R4
+	EOR     R5, R4, R4 // mixed
+	ADD     R2, rHEAP, R5
+	MOVD    const_tableFields(R5), R5 // part
+probe:
+	ADD     R5, rHEAP, R6
+	MOVD    const_hashMask(R6), R6
+	AND     R6, R4, R4 // position
+	ADD     R5, rHEAP, R6
+	MOVD    const_hashIndex(R6), R6
+	ADD     R6, rHEAP, R6
+	ADD     R4<<2, R6, R6
+	MOVWU   const_indexData(R6), R6 // number
+	CBZ     R6, native
+	LSL     $4, R6, R6
+	ADD     R6, R5, R6
+	ADD     $(const_hashData-8), R6, R7 // at2
+	ADD     R7, rHEAP, R6
+	MOVD    -8(R6), R6
+	CMP     R3, R6
+	BNE     rare4
+	JMP     found
+rare6:
+	MOVBU   State_hasShapeCache(rSTATE), R4
+	CBZ     R4, native
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R4
+	ADD     $1, R4, R4
+	MOVD    R4, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R5, shapeFact_shape(R6)
+	LSL     $8, R3, R4
+	MOVD    R4, shapeFact_keyAndPlace(R6)
+	ADD     R5, rHEAP, R4
+	MOVD    const_shapeLast(R4), R4 // place
+	CMP     $const_firstField, R4
+	BLO     known
+again:
+	ADD     R5, rHEAP, R7
+	MOVD    const_shapeKeys(R7), R7
+	ADD     R7, rHEAP, R7
+	ADD     R4<<3, R7, R7
+	MOVD    (const_listData-8*const_firstField)(R7), R7
+	CMP     R3, R7
+	BNE     after4
+	MOVB    R4, shapeFact_keyAndPlace(R6)
+	JMP     known
+after4:
+	SUB     $1, R4, R4 // place
+	CMP     $const_firstField, R4
+	BHS     again
+	JMP     known
+rare5:
+	ADD     R3, R3, R4
+	EOR     R5, R4, R4
+	AND     $(8*const_shapeCacheSize-8), R4, R4 // index
+	MOVD    State_shapeCache(rSTATE), R6
+	ADD     R4<<1, R6, R6 // fact
+	MOVD    shapeFact_shape(R6), R4
+	CMP     R5, R4
+	BNE     rare6
+	MOVD    shapeFact_keyAndPlace(R6), R4
+	LSR     $8, R4, R4
+	CMP     R3, R4
+	BNE     rare6
+	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R3
+	ADD     $1, R3, R3
+	MOVD    R3, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
+known:
+	MOVBU   shapeFact_keyAndPlace(R6), R3 // place2
+	CBZ     R3, native
+	ADD     R2, rHEAP, R4
+	MOVD    const_tableFields(R4), R4
+	ADD     R3<<3, R4, R7 // at3
+	JMP     found2
+rare7:
+	ADD     $1, R4, R4 // position2
+	JMP     probe2
+rare8:
+	ADD     $(-const_hashData), R4, R3
+	LSR     $4, R3, R3
+	ADD     $1, R3, R4 // i
+	JMP     afterList
+rare2:
+	CMP     rIMMEDIATE, R3
+	BHS     rare3
+	ADD     R3, rHEAP, R4
+	MOVBU   const_headerTag(R4), R4
+	CMP     $const_tagShortString, R4
+	BNE     rare3
+	ADD     R2, rHEAP, R4
+	MOVD    const_tableShape(R4), R5 // shape
+	CMP     $const_dictionary, R5
+	BNE     rare5
+	ADD     R2, rHEAP, R4
+	MOVD    const_tableFields(R4), R5 // part2
+	ADD     R3, rHEAP, R4
+	MOVD    const_stringHash(R4), R4 // position2
+probe2:
+	ADD     R5, rHEAP, R6
+	MOVD    const_hashMask(R6), R6
+	AND     R6, R4, R4 // position2
+	ADD     R5, rHEAP, R6
+	MOVD    const_hashIndex(R6), R6
+	ADD     R6, rHEAP, R6
+	ADD     R4<<2, R6, R6
+	MOVWU   const_indexData(R6), R6 // number2
+	CBZ     R6, native
+	LSL     $4, R6, R6
+	ADD     R6, R5, R6
+	ADD     $(const_hashData-8), R6, R7 // at4
+	ADD     R7, rHEAP, R6
+	MOVD    -8(R6), R6
+	CMP     R3, R6
+	BNE     rare7
+found2:
+found:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableFields(R3), R3
+	SUB     R3, R7, R4 // i
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     $const_dictionary, R3
+	BEQ     rare8
+	ADD     $(-const_slotsData), R4, R3
+	LSR     $3, R3, R3
+	ADD     $1, R3, R4 // i
+	JMP     afterList
+rare9:
+	ADD     R2, rHEAP, R3
+	MOVD    const_hashUsed(R3), R3
+	CMP     R3, R4
+	BHS     end
+	ADD     $1, R4, R3
+	LSL     $4, R3, R3
+	ADD     R3, R2, R2
+	ADD     $(const_hashData-8), R2, R2 // at5
+	MOVD    (rHEAP)(R2), R3 // value2
+	CBZ     R3, native
+	SUB     $1, rFUEL, rFUEL
+	ADD     R2, rHEAP, R1
+	MOVD    -8(R1), R1 // key3
+	MOVD    R1, -8(R0)
+	MOVD    R3, (R0)
+	MOVD    $2, R1
+	JMP     gave<>(SB)
+
+TEXT gave<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_c(rPC), R2
-	MOVW    R2, frame_want(rFRAME)
-	MOVD    R0, rBASE
+	SUB     $1, R2, R2 // want
+	TBNZ    $63, R2, rare
+	CMP     R2, R1
+	BHS     after
+again:
+	ADD     R1<<3, R0, R3
+	MOVD    ZR, -8(R3)
+	ADD     $1, R1, R1 // argument
+	CMP     R2, R1
+	BLO     again
+after:
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+rare:
 	ADD     R1<<3, R0, R0
+	SUB     $8, R0, R0
 	SUB     rHEAP, R0, R0
 	MOVD    R0, State_top(rSTATE)
-	SUB     rHEAP, rPC, R0
-	MOVD    R0, State_pc(rSTATE)
-	SUB     rHEAP, rBASE, R0
-	MOVD    R0, State_base(rSTATE)
-	SUB     rHEAP, rFRAME, R0
-	MOVD    R0, State_frame(rSTATE)
-	MOVD    rFUEL, State_fuel(rSTATE)
-	MOVD    $const_toNative, R0
-	MOVB    R0, State_exit(rSTATE)
-	RET
-stop:
-	JMP     stop<>(SB)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
 
 TEXT callIntrinsicIpairsStep<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1<<3, R0, R2
@@ -12725,33 +14616,6 @@ TEXT callIntrinsicIpairs<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     gave<>(SB)
 native:
 	JMP     callNotIntrinsic<>(SB)
-
-TEXT gave<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_c(rPC), R2
-	SUB     $1, R2, R2 // want
-	TBNZ    $63, R2, rare
-	CMP     R2, R1
-	BHS     after
-again:
-	ADD     R1<<3, R0, R3
-	MOVD    ZR, -8(R3)
-	ADD     $1, R1, R1 // argument
-	CMP     R2, R1
-	BLO     again
-after:
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-rare:
-	ADD     R1<<3, R0, R0
-	SUB     $8, R0, R0
-	SUB     rHEAP, R0, R0
-	MOVD    R0, State_top(rSTATE)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
 
 TEXT callIntrinsicPairs<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $1, R1
@@ -13067,36 +14931,36 @@ TEXT callIntrinsicRawGet<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP     got
 outside:
 	CMP     rIMMEDIATE, R3
-	BHS     rare
+	BHS     rare2
 	ADD     R3, rHEAP, R4
 	MOVBU   const_headerTag(R4), R4
 	CMP     $const_tagShortString, R4
-	BNE     rare
+	BNE     rare2
 	ADD     R2, rHEAP, R4
 	MOVD    const_tableShape(R4), R4 // shape
 	CMP     $const_dictionary, R4
-	BNE     rare3
+	BNE     rare4
 	ADD     R2, rHEAP, R1
-	MOVD    const_tableFields(R1), R1 // part2
+	MOVD    const_tableFields(R1), R1 // part3
 	ADD     R3, rHEAP, R2
-	MOVD    const_stringHash(R2), R4 // position4
-probe2:
+	MOVD    const_stringHash(R2), R4 // position5
+probe3:
 	ADD     R1, rHEAP, R2
 	MOVD    const_hashMask(R2), R2
-	AND     R2, R4, R4 // position4
+	AND     R2, R4, R4 // position5
 	ADD     R1, rHEAP, R2
 	MOVD    const_hashIndex(R2), R2
 	ADD     R2, rHEAP, R2
 	ADD     R4<<2, R2, R2
-	MOVWU   const_indexData(R2), R2 // number2
+	MOVWU   const_indexData(R2), R2 // number3
 	CBZ     R2, absent
 	LSL     $4, R2, R2
 	ADD     R2, R1, R2
-	ADD     $(const_hashData-8), R2, R2 // at4
+	ADD     $(const_hashData-8), R2, R2 // at5
 	ADD     R2, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R3, R5
-	BNE     rare4
+	BNE     rare6
 found2:
 found:
 	MOVD    (rHEAP)(R2), R1 // value
@@ -13115,6 +14979,47 @@ native:
 absent:
 	MOVD    $0, R1 // value
 	JMP     got
+rare:
+	ADD     $1, R1, R1 // position3
+	JMP     probe
+beyond:
+	ADD     R2, rHEAP, R1
+	MOVD    const_tableShape(R1), R1
+	CMP     $const_dictionary, R1
+	BNE     absent
+	MOVD    State_hashSeeds(rSTATE), R1
+	EOR     R1, R3, R1 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R4
+	UMULH   R4, R1, R4 // high
+	MOVD    (State_hashSeeds+8)(rSTATE), R5
+	MUL     R5, R1, R1
+	EOR     R4, R1, R1 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R4
+	UMULH   R4, R1, R4 // high2
+	MOVD    (State_hashSeeds+8)(rSTATE), R5
+	MUL     R5, R1, R1
+	EOR     R4, R1, R1 // mixed
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableFields(R2), R2 // part
+probe:
+	ADD     R2, rHEAP, R4
+	MOVD    const_hashMask(R4), R4
+	AND     R4, R1, R1 // position3
+	ADD     R2, rHEAP, R4
+	MOVD    const_hashIndex(R4), R4
+	ADD     R4, rHEAP, R4
+	ADD     R1<<2, R4, R4
+	MOVWU   const_indexData(R4), R4 // number
+	CBZ     R4, absent
+	LSL     $4, R4, R4
+	ADD     R4, R2, R4
+	ADD     $(const_hashData-8), R4, R4 // at
+	ADD     R4, rHEAP, R5
+	MOVD    -8(R5), R5
+	CMP     R3, R5
+	BNE     rare
+	MOVD    (rHEAP)(R4), R1 // value
+	JMP     got
 float:
 	SUB     rBIAS, R3, R3
 	FMOVD   R3, F0 // f
@@ -13122,26 +15027,34 @@ float:
 	SCVTFD  R3, F1
 	FCMPD   F0, F1
 	BNE     native
-	SUB     $1, R3, R3 // position2
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array2
+	SUB     rBIAS, R3, R3 // whole
+	CMP     rINT, R3
+	BLO     native
+	ADD     rBIAS, R3, R1
+	SUB     $1, R1, R1 // position2
 	ADD     R2, rHEAP, R4
-	MOVWU   const_headerLength(R4), R4
-	CMP     R4, R3
-	BHS     native
-	ADD     R2, rHEAP, R1
-	ADD     R3<<3, R1, R1
+	MOVD    const_tableArray(R4), R4 // array2
+	ADD     R4, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	CMP     R5, R1
+	BHS     beyond
+	ADD     R4, rHEAP, R2
+	ADD     R1<<3, R2, R1
 	MOVD    const_slotsData(R1), R1 // value
 	JMP     got
+rare3:
+	ADD     $1, R1, R1 // position4
+	JMP     probe2
 rare2:
-	ADD     $1, R1, R1 // position3
-	JMP     probe
-rare:
 	MOVD    R3, R4 // n2
 	CMP     rINT, R3
 	BHS     after
 	CMP     rBIAS, R3
 	BHS     float
+	ADD     R2, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     $const_dictionary, R4
+	BNE     absent
 	CMP     rIMMEDIATE, R3
 	BHS     decided3
 	ADD     R3, rHEAP, R4
@@ -13165,62 +15078,91 @@ after:
 	CMP     $const_dictionary, R1
 	BNE     absent
 	MOVD    State_hashSeeds(rSTATE), R1
-	EOR     R1, R4, R1 // mixed
+	EOR     R1, R4, R1 // mixed2
 	MOVD    (State_hashSeeds+8)(rSTATE), R4
-	UMULH   R4, R1, R4 // high
+	UMULH   R4, R1, R4 // high3
 	MOVD    (State_hashSeeds+8)(rSTATE), R5
 	MUL     R5, R1, R1
-	EOR     R4, R1, R1 // mixed
+	EOR     R4, R1, R1 // mixed2
 	MOVD    (State_hashSeeds+8)(rSTATE), R4
-	UMULH   R4, R1, R4 // high2
+	UMULH   R4, R1, R4 // high4
 	MOVD    (State_hashSeeds+8)(rSTATE), R5
 	MUL     R5, R1, R1
-	EOR     R4, R1, R1 // mixed
+	EOR     R4, R1, R1 // mixed2
 	ADD     R2, rHEAP, R2
-	MOVD    const_tableFields(R2), R4 // part
-probe:
+	MOVD    const_tableFields(R2), R4 // part2
+probe2:
 	ADD     R4, rHEAP, R2
 	MOVD    const_hashMask(R2), R2
-	AND     R2, R1, R1 // position3
+	AND     R2, R1, R1 // position4
 	ADD     R4, rHEAP, R2
 	MOVD    const_hashIndex(R2), R2
 	ADD     R2, rHEAP, R2
 	ADD     R1<<2, R2, R2
-	MOVWU   const_indexData(R2), R2 // number
+	MOVWU   const_indexData(R2), R2 // number2
 	CBZ     R2, absent
 	LSL     $4, R2, R2
 	ADD     R2, R4, R2
-	ADD     $(const_hashData-8), R2, R2 // at2
+	ADD     $(const_hashData-8), R2, R2 // at3
 	ADD     R2, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R3, R5
-	BNE     rare2
+	BNE     rare3
 	JMP     found
-rare3:
+rare5:
+	MOVBU   State_hasShapeCache(rSTATE), R5
+	CBZ     R5, native
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R1
+	ADD     $1, R1, R1
+	MOVD    R1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R4, shapeFact_shape(R6)
+	LSL     $8, R3, R1
+	MOVD    R1, shapeFact_keyAndPlace(R6)
+	ADD     R4, rHEAP, R1
+	MOVD    const_shapeLast(R1), R1 // place
+	CMP     $const_firstField, R1
+	BLO     known
+again:
+	ADD     R4, rHEAP, R5
+	MOVD    const_shapeKeys(R5), R5
+	ADD     R5, rHEAP, R5
+	ADD     R1<<3, R5, R5
+	MOVD    (const_listData-8*const_firstField)(R5), R5
+	CMP     R3, R5
+	BNE     after3
+	MOVB    R1, shapeFact_keyAndPlace(R6)
+	JMP     known
+after3:
+	SUB     $1, R1, R1 // place
+	CMP     $const_firstField, R1
+	BHS     again
+	JMP     known
+rare4:
 	ADD     R3, R3, R5
 	EOR     R4, R5, R5
 	AND     $(8*const_shapeCacheSize-8), R5, R5 // index
 	MOVD    State_shapeCache(rSTATE), R6
-	ADD     R5<<1, R6, R5 // fact
-	MOVD    shapeFact_shape(R5), R6
-	CMP     R4, R6
-	BNE     native
-	MOVD    shapeFact_keyAndPlace(R5), R4
-	LSR     $8, R4, R4
-	CMP     R3, R4
-	BNE     native
+	ADD     R5<<1, R6, R6 // fact
+	MOVD    shapeFact_shape(R6), R5
+	CMP     R4, R5
+	BNE     rare5
+	MOVD    shapeFact_keyAndPlace(R6), R5
+	LSR     $8, R5, R5
+	CMP     R3, R5
+	BNE     rare5
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R1
 	ADD     $1, R1, R1
 	MOVD    R1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R5), R1 // place
+known:
+	MOVBU   shapeFact_keyAndPlace(R6), R1 // place2
 	CBZ     R1, absent
 	ADD     R2, rHEAP, R2
 	MOVD    const_tableFields(R2), R2
-	ADD     R1<<3, R2, R2 // at3
+	ADD     R1<<3, R2, R2 // at4
 	JMP     found2
-rare4:
-	ADD     $1, R4, R4 // position4
-	JMP     probe2
+rare6:
+	ADD     $1, R4, R4 // position5
+	JMP     probe3
 adjust:
 	MOVD    $1, R1
 	JMP     gave<>(SB)
@@ -13493,15 +15435,15 @@ TEXT callIntrinsicByte<>(SB), NOSPLIT|NOFRAME, $0-0
 	CBZ     R1, native
 	MOVD    8(R0), R2 // position
 	CMP     $2, R1
-	BEQ     decided
+	BEQ     decided5
 	MOVD    16(R0), R3
 	CMP     R3, R2
-	BNE     native
-decided:
+	BNE     rare
+decided5:
 after:
-	MOVD    (R0), R3 // argument
+	MOVD    (R0), R3 // argument2
 	ADD     rBIAS, R2, R2
-	SUB     $1, R2, R2 // i
+	SUB     $1, R2, R2 // i2
 	CMP     rIMMEDIATE, R3
 	BHS     native
 	ADD     R3, rHEAP, R4
@@ -13528,6 +15470,54 @@ after:
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
+rare:
+	MOVD    (R0), R3 // argument
+	ADD     rBIAS, R2, R2
+	SUB     $1, R2, R2 // from
+	MOVD    16(R0), R4
+	ADD     rBIAS, R4, R4 // n
+	CMP     rIMMEDIATE, R3
+	BHS     native
+	ADD     R3, rHEAP, R5
+	MOVBU   const_headerTag(R5), R5
+	ADD     $(-const_tagLongString), R5, R5
+	CMP     $(const_tagShortString-const_tagLongString), R5
+	BHI     native
+	CMP     R4, R2
+	BHS     native
+	ADD     R3, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	CMP     R5, R4
+	BHI     native
+	SUB     R2, R4, R4 // n
+	CMP     $const_maxFreeValues, R4
+	BHS     native
+	ADD     R4, R1, R5
+	ADD     $const_NativeSlots, R5, R5
+	ADD     R5<<3, R0, R5
+	MOVD    State_coreLimit(rSTATE), R6
+	CMP     R6, R5
+	BHI     native
+	MOVD    State_coreFrameLimit(rSTATE), R5
+	CMP     R5, rFRAME
+	BHS     native
+	SUB     $1, R4, R1
+	LSL     $3, R1, R1
+	SUB     R1, rFUEL, rFUEL
+	ADD     R3, rHEAP, R1
+	ADD     R2, R1, R1
+	ADD     $const_stringData, R1, R1 // text
+	MOVD    $0, R2 // i
+again:
+	MOVBU   (R1)(R2), R3
+	SUB     rBIAS, R3, R3
+	ADD     R2<<3, R0, R5
+	MOVD    R3, -8(R5)
+	ADD     $1, R2, R2 // i
+	CMP     R4, R2
+	BLO     again
+	MOVD    R4, R1
+	JMP     gave<>(SB)
 adjust:
 	MOVD    $1, R1
 	JMP     gave<>(SB)
@@ -13988,19 +15978,78 @@ TEXT callIntrinsicInsert<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     native
 	ADD     R2, rHEAP, R3
 	MOVD    const_tableMeta(R3), R3
-	CBZ     R3, decided3
+	CBNZ    R3, rare
+back:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array2
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R5 // n2
+	ADD     R3, rHEAP, R4
+	ADD     $const_slotsData, R4, R4 // items
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R6
+	CBNZ    R6, rare3
+back3:
+	CBZ     R5, full
+	ADD     R5<<3, R4, R6
+	MOVD    -8(R6), R6
+	CBNZ    R6, rare4
+	CMP     R2, R3
+	BEQ     rare5
+	ADD     R3, rHEAP, R6
+	MOVD    const_vectorHint(R6), R6
+	CMP     R5, R6
+	BHS     search
+	ADD     R3, rHEAP, R5
+	MOVD    const_vectorHint(R5), R5 // n2
+	MOVD    (R4)(R5<<3), R6
+	CBZ     R6, rare6
+	ADD     $1, R5, R5 // n2
+	MOVD    (R4)(R5<<3), R4
+	CBNZ    R4, search
+hinted:
+	ADD     R3, rHEAP, R3
+	MOVD    R5, const_vectorHint(R3)
+found2:
+measured:
+	CBNZ    R5, decided13
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_maxOwnList, R3
+	BLS     decided13
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_vectorFront(R3), R3
+	CBNZ    R3, native
+decided13:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array5
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R5
+	BHS     grow
+	ADD     R5<<3, R3, R1
+	ADD     $const_slotsData, R1, R3 // at7
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R1
+	CBNZ    R1, rare11
+back11:
+	MOVD    8(R0), R1 // argument3
+	MOVD    R1, (rHEAP)(R3)
+	SUB     $4096, R1, R1
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R1
+	BLO     rare12
+back12:
+	MOVD    $0, R1
+	JMP     gave<>(SB)
+native:
+	JMP     callNotIntrinsic<>(SB)
+rare:
 	ADD     R2, rHEAP, R3
 	MOVD    const_tableMeta(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_tableShape(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVWU   const_shapeLacks(R3), R3
-	TST     $(1<<const_EventLen), R3
-	BEQ     native
-decided3:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableMeta(R3), R3
-	CBZ     R3, decided4
+	CBZ     R3, decided2
 	ADD     R2, rHEAP, R3
 	MOVD    const_tableMeta(R3), R3
 	ADD     R3, rHEAP, R3
@@ -14009,151 +16058,262 @@ decided3:
 	MOVWU   const_shapeLacks(R3), R3
 	TST     $(1<<const_EventNewIndex), R3
 	BEQ     native
-decided4:
+decided2:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, back
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventLen), R3
+	BEQ     native
+	JMP     back
+rare2:
+	ADD     $1, R3, R3 // position
+	JMP     probe
+search:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBNZ    R3, native
 	ADD     R2, rHEAP, R3
 	MOVD    const_tableArray(R3), R3 // array
 	ADD     R3, rHEAP, R4
-	MOVWU   const_headerLength(R4), R4 // n
-	ADD     R3, rHEAP, R5
-	ADD     $const_slotsData, R5, R5 // items
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R6
-	CBNZ    R6, rare
-back:
-	CBZ     R4, full
-	ADD     R4<<3, R5, R6
-	MOVD    -8(R6), R6
-	CBNZ    R6, rare2
-	CMP     R2, R3
-	BEQ     rare3
-	ADD     R3, rHEAP, R6
-	MOVD    const_vectorHint(R6), R6
-	CMP     R4, R6
-	BHS     native
+	MOVWU   const_headerLength(R4), R5 // n
+	CBZ     R5, decided4
 	ADD     R3, rHEAP, R4
-	MOVD    const_vectorHint(R4), R4 // n
-	MOVD    (R5)(R4<<3), R6
-	CBZ     R6, rare4
-	ADD     $1, R4, R4 // n
-	MOVD    (R5)(R4<<3), R5
-	CBNZ    R5, native
-hinted:
+	ADD     R5<<3, R4, R4
+	MOVD    (const_slotsData-8)(R4), R4
+	CBZ     R4, after
+decided4:
+	ADD     R2, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     $const_dictionary, R4
+	BNE     native
+	CBZ     R5, decided6
 	ADD     R3, rHEAP, R3
-	MOVD    R4, const_vectorHint(R3)
-found:
-	CBNZ    R4, decided9
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableArray(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     $const_maxOwnList, R3
-	BLS     decided9
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableArray(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_vectorFront(R3), R3
-	CBNZ    R3, native
-decided9:
-	ADD     R2, rHEAP, R3
-	MOVD    const_tableArray(R3), R3 // array2
-	ADD     R3, rHEAP, R5
-	MOVWU   const_headerLength(R5), R5
+	MOVD    const_slotsData(R3), R3
+	CBZ     R3, native
+decided6:
+	ADD     $1, R5, R3
+	SUB     rBIAS, R3, R4 // key
+	MOVD    State_hashSeeds(rSTATE), R3
+	EOR     R3, R4, R3 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R6
+	UMULH   R6, R3, R6 // high
+	MOVD    (State_hashSeeds+8)(rSTATE), R7
+	MUL     R7, R3, R3
+	EOR     R6, R3, R3 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R6
+	UMULH   R6, R3, R6 // high2
+	MOVD    (State_hashSeeds+8)(rSTATE), R7
+	MUL     R7, R3, R3
+	EOR     R6, R3, R3 // mixed
+	ADD     R2, rHEAP, R6
+	MOVD    const_tableFields(R6), R6 // part
+probe:
+	ADD     R6, rHEAP, R7
+	MOVD    const_hashMask(R7), R7
+	AND     R7, R3, R3 // position
+	ADD     R6, rHEAP, R7
+	MOVD    const_hashIndex(R7), R7
+	ADD     R7, rHEAP, R7
+	ADD     R3<<2, R7, R7
+	MOVWU   const_indexData(R7), R7 // number
+	CBZ     R7, found
+	LSL     $4, R7, R7
+	ADD     R7, R6, R7
+	ADD     $(const_hashData-8), R7, R7 // at
+	ADD     R7, rHEAP, R8
+	MOVD    -8(R8), R8
+	CMP     R4, R8
+	BNE     rare2
+	MOVD    (rHEAP)(R7), R3
+	CBZ     R3, found
+	JMP     native
+after:
+	CMP     R2, R3
+	BEQ     decided7
+	ADD     R3, rHEAP, R4
+	MOVD    const_vectorHint(R4), R4
 	CMP     R5, R4
-	BHS     native
-	ADD     R4<<3, R3, R1
-	ADD     $const_slotsData, R1, R3 // at
-	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R1
-	CBNZ    R1, rare5
-back5:
-	MOVD    8(R0), R1 // argument2
-	MOVD    R1, (rHEAP)(R3)
-	SUB     $4096, R1, R1
-	MOVD    State_storeSpan(rSTATE), R2
-	CMP     R2, R1
-	BLO     rare6
-back6:
-	MOVD    $0, R1
-	JMP     gave<>(SB)
-native:
-	JMP     callNotIntrinsic<>(SB)
-rare:
+	BLO     native
+decided7:
+	MOVD    R5, R4 // absent
+	SUB     $1, R5, R5 // n
+	CBZ     R5, after2
+	ADD     R3, rHEAP, R6
+	ADD     R5<<3, R6, R6
+	MOVD    (const_slotsData-8)(R6), R6
+	CBNZ    R6, after2
+	MOVD    $0, R5 // n
+again:
+	ADD     R4, R5, R6
+	LSR     $1, R6, R6 // middle
+	ADD     R3, rHEAP, R7
+	ADD     R6<<3, R7, R7
+	MOVD    (const_slotsData-8)(R7), R7
+	CBZ     R7, after3
+	MOVD    R6, R5 // n
+	JMP     halved
+after3:
+	MOVD    R6, R4 // absent
+halved:
+	SUB     R5, R4, R6
+	CMP     $1, R6
+	BHI     again
+after2:
+	CMP     R2, R3
+	BEQ     after4
+	ADD     R3, rHEAP, R3
+	MOVD    R5, const_vectorHint(R3)
+after4:
+found:
+	JMP     measured
+rare3:
 	ADD     R2, rHEAP, R6
 	MOVD    const_tableShape(R6), R6
 	CMP     $const_dictionary, R6
-	BNE     back
+	BNE     back3
 	ADD     R2, rHEAP, R6
 	MOVD    const_tableFields(R6), R6
 	ADD     R6, rHEAP, R6
 	MOVWU   const_hashTopKey(R6), R6
-	CBNZ    R6, native
-	JMP     back
-rare2:
-	MOVD    (R5), R3
-	CBZ     R3, native
+	CBNZ    R6, search
+	JMP     back3
+rare4:
+	MOVD    (R4), R3
+	CBZ     R3, search
 full:
 	ADD     R2, rHEAP, R3
 	MOVD    const_tableShape(R3), R3
 	CMP     $const_dictionary, R3
-	BEQ     native
-	JMP     found
-rare3:
-again:
-	SUB     $1, R4, R4 // n
-	CBZ     R4, found
-	ADD     R4<<3, R5, R3
-	MOVD    -8(R3), R3
-	CBNZ    R3, found
-	CMP     $const_defaultSlots, R4
-	BLO     again
-	JMP     native
-rare4:
-	CBZ     R4, found
-	ADD     R4<<3, R5, R6
-	MOVD    -8(R6), R6
-	CBNZ    R6, found
-	SUB     $1, R4, R4 // n
-	CBZ     R4, hinted
-	ADD     R4<<3, R5, R5
-	MOVD    -8(R5), R5
-	CBNZ    R5, hinted
-	JMP     native
+	BEQ     search
+	JMP     found2
 rare5:
+again2:
+	SUB     $1, R5, R5 // n2
+	CBZ     R5, found2
+	ADD     R5<<3, R4, R3
+	MOVD    -8(R3), R3
+	CBNZ    R3, found2
+	CMP     $const_defaultSlots, R5
+	BLO     again2
+	JMP     search
+rare6:
+	CBZ     R5, found2
+	ADD     R5<<3, R4, R6
+	MOVD    -8(R6), R6
+	CBNZ    R6, found2
+	SUB     $1, R5, R5 // n2
+	CBZ     R5, hinted
+	ADD     R5<<3, R4, R4
+	MOVD    -8(R4), R4
+	CBNZ    R4, hinted
+	JMP     search
+rare7:
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R3, R1
+	MOVD    State_nurserySpan(rSTATE), R4
+	CMP     R4, R1
+	BLO     back7
+	MOVD    (rHEAP)(R3), R1
+	MOVD    State_youngEnd(rSTATE), R4
+	CMP     R4, R1
+	BLO     after7
+	MOVD    State_log(rSTATE), R1 // log
+	MOVD    (R1), R4
+	ADD     $(-const_logEntry), R4, R4 // left
+	MOVD    R4, (R1)
+	TBNZ    $63, R4, after8
+	ADD     R4, R1, R1 // log
+	MOVD    R3, 8(R1)
+	MOVD    (rHEAP)(R3), R3
+	MOVD    R3, 16(R1)
+	JMP     back7
+after8:
+after7:
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_cards(rSTATE), R4
+	LSR     $const_cardShift, R3, R5
+	MOVB    R1, (R4)(R5)
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_decks(rSTATE), R4
+	LSR     $const_deckShift, R3, R3
+	MOVB    R1, (R4)(R3)
+	JMP     back7
+stop:
+	JMP     stop<>(SB)
+rare8:
+	MOVD    State_nurseryStart(rSTATE), R4
+	SUB     R4, R1, R4
+	MOVD    State_nurserySpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     back8
+	MOVD    (rHEAP)(R1), R4
+	MOVD    State_youngEnd(rSTATE), R5
+	CMP     R5, R4
+	BLO     after14
+	MOVD    State_log(rSTATE), R4 // log2
+	MOVD    (R4), R5
+	ADD     $(-const_logEntry), R5, R5 // left2
+	MOVD    R5, (R4)
+	TBNZ    $63, R5, after15
+	ADD     R5, R4, R4 // log2
+	MOVD    R1, 8(R4)
+	MOVD    (rHEAP)(R1), R1
+	MOVD    R1, 16(R4)
+	JMP     back8
+after15:
+after14:
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_cards(rSTATE), R5
+	LSR     $const_cardShift, R1, R6
+	MOVB    R4, (R5)(R6)
+	MOVD    $const_dirtyCard, R4
+	MOVD    State_decks(rSTATE), R5
+	LSR     $const_deckShift, R1, R1
+	MOVB    R4, (R5)(R1)
+	JMP     back8
+rare9:
 	ADD     R2, rHEAP, R1
-	MOVD    const_tableArray(R1), R1 // array3
+	MOVD    const_tableArray(R1), R1 // array4
 	SUB     R1, R3, R4
 	ADD     $(-const_slotsData), R4, R4
 	LSR     $3, R4, R4
-	ADD     $1, R4, R4 // n2
+	ADD     $1, R4, R4 // n4
 	CMP     R2, R1
-	BEQ     back5
+	BEQ     back9
 	ADD     R1, rHEAP, R2
 	MOVD    const_vectorHint(R2), R2
 	CMP     R4, R2
-	BHS     back5
+	BHS     back9
 	ADD     R1, rHEAP, R1
 	MOVD    R4, const_vectorHint(R1)
-	JMP     back5
-rare6:
+	JMP     back9
+rare10:
 	MOVD    State_nurseryStart(rSTATE), R1
 	SUB     R1, R3, R1
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     back6
+	BLO     back10
 	MOVD    (rHEAP)(R3), R1
 	MOVD    State_youngEnd(rSTATE), R2
 	CMP     R2, R1
-	BLO     after3
-	MOVD    State_log(rSTATE), R1 // log
+	BLO     after18
+	MOVD    State_log(rSTATE), R1 // log3
 	MOVD    (R1), R2
-	ADD     $(-const_logEntry), R2, R2 // left
+	ADD     $(-const_logEntry), R2, R2 // left3
 	MOVD    R2, (R1)
-	TBNZ    $63, R2, after4
-	ADD     R2, R1, R1 // log
+	TBNZ    $63, R2, after19
+	ADD     R2, R1, R1 // log3
 	MOVD    R3, 8(R1)
 	MOVD    (rHEAP)(R3), R2
 	MOVD    R2, 16(R1)
-	JMP     back6
-after4:
-after3:
+	JMP     back10
+after19:
+after18:
 	MOVD    $const_dirtyCard, R1
 	MOVD    State_cards(rSTATE), R2
 	LSR     $const_cardShift, R3, R4
@@ -14162,7 +16322,164 @@ after3:
 	MOVD    State_decks(rSTATE), R2
 	LSR     $const_deckShift, R3, R3
 	MOVB    R1, (R2)(R3)
-	JMP     back6
+	JMP     back10
+grow:
+	MOVD    8(R0), R3
+	CBZ     R3, native
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array3
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4 // n3
+	CMP     $const_smallList, R4
+	BHS     native
+	ADD     R2, rHEAP, R5
+	MOVD    const_tableShape(R5), R5
+	CMP     $const_dictionary, R5
+	BEQ     native
+	CBNZ    R4, after5
+	ADD     R2, rHEAP, R5
+	MOVD    const_tableFields(R5), R5
+	CMP     R2, R5
+	BEQ     after5
+	ADD     R2, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	CMP     $const_defaultSlots, R5
+	BNE     after5
+	CBNZ    R3, native
+	ADD     $const_tableArray, R2, R3 // at3
+	MOVD    R2, (rHEAP)(R3)
+	SUB     $4096, R2, R1
+	MOVD    State_storeSpan(rSTATE), R4
+	CMP     R4, R1
+	BLO     rare7
+back7:
+	ADD     $const_slotsData, R2, R3 // at2
+	JMP     made
+after5:
+	MOVD    $0, R5 // i
+	CMP     R4, R5
+	BHS     after9
+again3:
+	ADD     R3, rHEAP, R6
+	ADD     R5<<3, R6, R6
+	MOVD    const_slotsData(R6), R6
+	CBZ     R6, native
+	ADD     $1, R5, R5 // i
+	CMP     R4, R5
+	BLO     again3
+after9:
+	MOVD    $const_defaultSlots, R1 // size
+	CMP     R4, R1
+	BHI     after10
+again4:
+	ADD     R1, R1, R1 // size
+	CMP     R4, R1
+	BLS     again4
+after10:
+	MOVD    State_zone(rSTATE), R3 // zone
+	MOVD    (R3), R5 // vector
+	ADD     R1<<3, R5, R6
+	ADD     $const_slotsData, R6, R6 // end
+	MOVD    8(R3), R7
+	CMP     R7, R6
+	BHI     stop
+	MOVD    R6, (R3)
+	MOVD    (State_headers+headers_vector)(rSTATE), R3
+	LSL     $32, R1, R6
+	ORR     R3, R6, R3
+	MOVD    R3, (rHEAP)(R5)
+	ADD     R5, rHEAP, R3
+	MOVD    R1, const_vectorHint(R3)
+	CBZ     R4, after11
+	ADD     R2, rHEAP, R1
+	MOVD    const_tableArray(R1), R1 // old
+	MOVD    $0, R3 // i2
+again5:
+	ADD     R1, rHEAP, R6
+	ADD     R3<<3, R6, R6
+	MOVD    const_slotsData(R6), R6
+	ADD     R5, rHEAP, R7
+	ADD     R3<<3, R7, R7
+	MOVD    R6, const_slotsData(R7)
+	CMP     R2, R1
+	BNE     after12
+	ADD     R1, rHEAP, R6
+	ADD     R3<<3, R6, R6
+	MOVD    ZR, const_slotsData(R6)
+after12:
+	ADD     $1, R3, R3 // i2
+	CMP     R4, R3
+	BLO     again5
+after11:
+	ADD     R4<<3, R5, R1
+	ADD     $const_slotsData, R1, R3 // next
+	ADD     $const_tableArray, R2, R1 // at4
+	MOVD    R5, (rHEAP)(R1)
+	SUB     $4096, R5, R4
+	MOVD    State_storeSpan(rSTATE), R5
+	CMP     R5, R4
+	BLO     rare8
+back8:
+made:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R1
+	CBNZ    R1, rare9
+back9:
+	MOVD    8(R0), R1 // argument2
+	MOVD    R1, (rHEAP)(R3)
+	SUB     $4096, R1, R1
+	MOVD    State_storeSpan(rSTATE), R2
+	CMP     R2, R1
+	BLO     rare10
+back10:
+	MOVD    $0, R1
+	JMP     gave<>(SB)
+rare11:
+	ADD     R2, rHEAP, R1
+	MOVD    const_tableArray(R1), R1 // array6
+	SUB     R1, R3, R4
+	ADD     $(-const_slotsData), R4, R4
+	LSR     $3, R4, R4
+	ADD     $1, R4, R4 // n5
+	CMP     R2, R1
+	BEQ     back11
+	ADD     R1, rHEAP, R2
+	MOVD    const_vectorHint(R2), R2
+	CMP     R4, R2
+	BHS     back11
+	ADD     R1, rHEAP, R1
+	MOVD    R4, const_vectorHint(R1)
+	JMP     back11
+rare12:
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R3, R1
+	MOVD    State_nurserySpan(rSTATE), R2
+	CMP     R2, R1
+	BLO     back12
+	MOVD    (rHEAP)(R3), R1
+	MOVD    State_youngEnd(rSTATE), R2
+	CMP     R2, R1
+	BLO     after22
+	MOVD    State_log(rSTATE), R1 // log4
+	MOVD    (R1), R2
+	ADD     $(-const_logEntry), R2, R2 // left4
+	MOVD    R2, (R1)
+	TBNZ    $63, R2, after23
+	ADD     R2, R1, R1 // log4
+	MOVD    R3, 8(R1)
+	MOVD    (rHEAP)(R3), R2
+	MOVD    R2, 16(R1)
+	JMP     back12
+after23:
+after22:
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_cards(rSTATE), R2
+	LSR     $const_cardShift, R3, R4
+	MOVB    R1, (R2)(R4)
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_decks(rSTATE), R2
+	LSR     $const_deckShift, R3, R3
+	MOVB    R1, (R2)(R3)
+	JMP     back12
 
 TEXT callIntrinsicPcall<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $1, R1
@@ -14965,6 +17282,572 @@ TEXT callIntrinsicResume<>(SB), NOSPLIT|NOFRAME, $0-0
 native:
 	JMP     callNotIntrinsic<>(SB)
 
+TEXT callIntrinsicRemove<>(SB), NOSPLIT|NOFRAME, $0-0
+	CMP     $1, R1
+	BNE     native
+	MOVD    (R0), R2 // argument
+	CMP     rIMMEDIATE, R2
+	BHS     native
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagTable, R3
+	BNE     native
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBNZ    R3, rare
+back:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array2
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R5 // n2
+	ADD     R3, rHEAP, R4
+	ADD     $const_slotsData, R4, R4 // items
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R6
+	CBNZ    R6, rare3
+back3:
+	CBZ     R5, full
+	ADD     R5<<3, R4, R6
+	MOVD    -8(R6), R6
+	CBNZ    R6, rare4
+	CMP     R2, R3
+	BEQ     rare5
+	ADD     R3, rHEAP, R6
+	MOVD    const_vectorHint(R6), R6
+	CMP     R5, R6
+	BHS     search
+	ADD     R3, rHEAP, R5
+	MOVD    const_vectorHint(R5), R5 // n2
+	MOVD    (R4)(R5<<3), R6
+	CBZ     R6, rare6
+	ADD     $1, R5, R5 // n2
+	MOVD    (R4)(R5<<3), R4
+	CBNZ    R4, search
+hinted:
+	ADD     R3, rHEAP, R3
+	MOVD    R5, const_vectorHint(R3)
+found2:
+measured:
+	SUB     $1, R5, R3 // position2
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array3
+	ADD     R2, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4
+	CMP     R4, R3
+	BHS     native
+	ADD     R3<<3, R2, R1
+	ADD     $const_slotsData, R1, R1 // at2
+	MOVD    (rHEAP)(R1), R2 // value
+	MOVD    ZR, (rHEAP)(R1)
+	MOVD    R2, -8(R0)
+	MOVBU   instruction_c(rPC), R1
+	SUB     $1, R1, R1
+	CMP     $1, R1
+	BHI     adjust
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+native:
+	JMP     callNotIntrinsic<>(SB)
+rare:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, decided2
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventIndex), R3
+	BEQ     native
+decided2:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, decided3
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventNewIndex), R3
+	BEQ     native
+decided3:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, back
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventLen), R3
+	BEQ     native
+	JMP     back
+rare2:
+	ADD     $1, R3, R3 // position
+	JMP     probe
+search:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBNZ    R3, native
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R5 // n
+	CBZ     R5, decided5
+	ADD     R3, rHEAP, R4
+	ADD     R5<<3, R4, R4
+	MOVD    (const_slotsData-8)(R4), R4
+	CBZ     R4, after
+decided5:
+	ADD     R2, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     $const_dictionary, R4
+	BNE     native
+	CBZ     R5, decided7
+	ADD     R3, rHEAP, R3
+	MOVD    const_slotsData(R3), R3
+	CBZ     R3, native
+decided7:
+	ADD     $1, R5, R3
+	SUB     rBIAS, R3, R4 // key
+	MOVD    State_hashSeeds(rSTATE), R3
+	EOR     R3, R4, R3 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R6
+	UMULH   R6, R3, R6 // high
+	MOVD    (State_hashSeeds+8)(rSTATE), R7
+	MUL     R7, R3, R3
+	EOR     R6, R3, R3 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R6
+	UMULH   R6, R3, R6 // high2
+	MOVD    (State_hashSeeds+8)(rSTATE), R7
+	MUL     R7, R3, R3
+	EOR     R6, R3, R3 // mixed
+	ADD     R2, rHEAP, R6
+	MOVD    const_tableFields(R6), R6 // part
+probe:
+	ADD     R6, rHEAP, R7
+	MOVD    const_hashMask(R7), R7
+	AND     R7, R3, R3 // position
+	ADD     R6, rHEAP, R7
+	MOVD    const_hashIndex(R7), R7
+	ADD     R7, rHEAP, R7
+	ADD     R3<<2, R7, R7
+	MOVWU   const_indexData(R7), R7 // number
+	CBZ     R7, found
+	LSL     $4, R7, R7
+	ADD     R7, R6, R7
+	ADD     $(const_hashData-8), R7, R7 // at
+	ADD     R7, rHEAP, R8
+	MOVD    -8(R8), R8
+	CMP     R4, R8
+	BNE     rare2
+	MOVD    (rHEAP)(R7), R3
+	CBZ     R3, found
+	JMP     native
+after:
+	CMP     R2, R3
+	BEQ     decided8
+	ADD     R3, rHEAP, R4
+	MOVD    const_vectorHint(R4), R4
+	CMP     R5, R4
+	BLO     native
+decided8:
+	MOVD    R5, R4 // absent
+	SUB     $1, R5, R5 // n
+	CBZ     R5, after2
+	ADD     R3, rHEAP, R6
+	ADD     R5<<3, R6, R6
+	MOVD    (const_slotsData-8)(R6), R6
+	CBNZ    R6, after2
+	MOVD    $0, R5 // n
+again:
+	ADD     R4, R5, R6
+	LSR     $1, R6, R6 // middle
+	ADD     R3, rHEAP, R7
+	ADD     R6<<3, R7, R7
+	MOVD    (const_slotsData-8)(R7), R7
+	CBZ     R7, after3
+	MOVD    R6, R5 // n
+	JMP     halved
+after3:
+	MOVD    R6, R4 // absent
+halved:
+	SUB     R5, R4, R6
+	CMP     $1, R6
+	BHI     again
+after2:
+	CMP     R2, R3
+	BEQ     after4
+	ADD     R3, rHEAP, R3
+	MOVD    R5, const_vectorHint(R3)
+after4:
+found:
+	JMP     measured
+rare3:
+	ADD     R2, rHEAP, R6
+	MOVD    const_tableShape(R6), R6
+	CMP     $const_dictionary, R6
+	BNE     back3
+	ADD     R2, rHEAP, R6
+	MOVD    const_tableFields(R6), R6
+	ADD     R6, rHEAP, R6
+	MOVWU   const_hashTopKey(R6), R6
+	CBNZ    R6, search
+	JMP     back3
+rare4:
+	MOVD    (R4), R3
+	CBZ     R3, search
+full:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     $const_dictionary, R3
+	BEQ     search
+	JMP     found2
+rare5:
+again2:
+	SUB     $1, R5, R5 // n2
+	CBZ     R5, found2
+	ADD     R5<<3, R4, R3
+	MOVD    -8(R3), R3
+	CBNZ    R3, found2
+	CMP     $const_defaultSlots, R5
+	BLO     again2
+	JMP     search
+rare6:
+	CBZ     R5, found2
+	ADD     R5<<3, R4, R6
+	MOVD    -8(R6), R6
+	CBNZ    R6, found2
+	SUB     $1, R5, R5 // n2
+	CBZ     R5, hinted
+	ADD     R5<<3, R4, R4
+	MOVD    -8(R4), R4
+	CBNZ    R4, hinted
+	JMP     search
+adjust:
+	MOVD    $1, R1
+	JMP     gave<>(SB)
+
+TEXT callIntrinsicUnpack<>(SB), NOSPLIT|NOFRAME, $0-0
+	CMP     $1, R1
+	BNE     native
+	MOVD    (R0), R2 // argument
+	CMP     rIMMEDIATE, R2
+	BHS     native
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagTable, R3
+	BNE     native
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBNZ    R3, rare
+back:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array2
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R5 // n2
+	ADD     R3, rHEAP, R4
+	ADD     $const_slotsData, R4, R4 // items
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R6
+	CBNZ    R6, rare3
+back3:
+	CBZ     R5, full
+	ADD     R5<<3, R4, R6
+	MOVD    -8(R6), R6
+	CBNZ    R6, rare4
+	CMP     R2, R3
+	BEQ     rare5
+	ADD     R3, rHEAP, R6
+	MOVD    const_vectorHint(R6), R6
+	CMP     R5, R6
+	BHS     search
+	ADD     R3, rHEAP, R5
+	MOVD    const_vectorHint(R5), R5 // n2
+	MOVD    (R4)(R5<<3), R6
+	CBZ     R6, rare6
+	ADD     $1, R5, R5 // n2
+	MOVD    (R4)(R5<<3), R4
+	CBNZ    R4, search
+hinted:
+	ADD     R3, rHEAP, R3
+	MOVD    R5, const_vectorHint(R3)
+found2:
+measured:
+	CBZ     R5, native
+	CMP     $const_maxFreeValues, R5
+	BHS     native
+	ADD     R5, R1, R3
+	ADD     $const_NativeSlots, R3, R3
+	ADD     R3<<3, R0, R3
+	MOVD    State_coreLimit(rSTATE), R4
+	CMP     R4, R3
+	BHI     native
+	MOVD    State_coreFrameLimit(rSTATE), R3
+	CMP     R3, rFRAME
+	BHS     native
+	LSR     $1, R5, R1
+	LSL     $3, R1, R1
+	SUB     R1, rFUEL, rFUEL
+	SUB     $8, R0, R1 // to
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2
+	ADD     R2, rHEAP, R2
+	ADD     $const_slotsData, R2, R2 // from
+	MOVD    $0, R3 // i
+again3:
+	MOVD    (R2)(R3<<3), R4
+	MOVD    R4, (R1)(R3<<3)
+	ADD     $1, R3, R3 // i
+	CMP     R5, R3
+	BLO     again3
+	MOVD    R5, R1
+	JMP     gave<>(SB)
+native:
+	JMP     callNotIntrinsic<>(SB)
+rare:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, decided2
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventIndex), R3
+	BEQ     native
+decided2:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, decided3
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventNewIndex), R3
+	BEQ     native
+decided3:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	CBZ     R3, back
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableMeta(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventLen), R3
+	BEQ     native
+	JMP     back
+rare2:
+	ADD     $1, R3, R3 // position
+	JMP     probe
+search:
+	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R3
+	CBNZ    R3, native
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableArray(R3), R3 // array
+	ADD     R3, rHEAP, R4
+	MOVWU   const_headerLength(R4), R5 // n
+	CBZ     R5, decided5
+	ADD     R3, rHEAP, R4
+	ADD     R5<<3, R4, R4
+	MOVD    (const_slotsData-8)(R4), R4
+	CBZ     R4, after
+decided5:
+	ADD     R2, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	CMP     $const_dictionary, R4
+	BNE     native
+	CBZ     R5, decided7
+	ADD     R3, rHEAP, R3
+	MOVD    const_slotsData(R3), R3
+	CBZ     R3, native
+decided7:
+	ADD     $1, R5, R3
+	SUB     rBIAS, R3, R4 // key
+	MOVD    State_hashSeeds(rSTATE), R3
+	EOR     R3, R4, R3 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R6
+	UMULH   R6, R3, R6 // high
+	MOVD    (State_hashSeeds+8)(rSTATE), R7
+	MUL     R7, R3, R3
+	EOR     R6, R3, R3 // mixed
+	MOVD    (State_hashSeeds+8)(rSTATE), R6
+	UMULH   R6, R3, R6 // high2
+	MOVD    (State_hashSeeds+8)(rSTATE), R7
+	MUL     R7, R3, R3
+	EOR     R6, R3, R3 // mixed
+	ADD     R2, rHEAP, R6
+	MOVD    const_tableFields(R6), R6 // part
+probe:
+	ADD     R6, rHEAP, R7
+	MOVD    const_hashMask(R7), R7
+	AND     R7, R3, R3 // position
+	ADD     R6, rHEAP, R7
+	MOVD    const_hashIndex(R7), R7
+	ADD     R7, rHEAP, R7
+	ADD     R3<<2, R7, R7
+	MOVWU   const_indexData(R7), R7 // number
+	CBZ     R7, found
+	LSL     $4, R7, R7
+	ADD     R7, R6, R7
+	ADD     $(const_hashData-8), R7, R7 // at
+	ADD     R7, rHEAP, R8
+	MOVD    -8(R8), R8
+	CMP     R4, R8
+	BNE     rare2
+	MOVD    (rHEAP)(R7), R3
+	CBZ     R3, found
+	JMP     native
+after:
+	CMP     R2, R3
+	BEQ     decided8
+	ADD     R3, rHEAP, R4
+	MOVD    const_vectorHint(R4), R4
+	CMP     R5, R4
+	BLO     native
+decided8:
+	MOVD    R5, R4 // absent
+	SUB     $1, R5, R5 // n
+	CBZ     R5, after2
+	ADD     R3, rHEAP, R6
+	ADD     R5<<3, R6, R6
+	MOVD    (const_slotsData-8)(R6), R6
+	CBNZ    R6, after2
+	MOVD    $0, R5 // n
+again:
+	ADD     R4, R5, R6
+	LSR     $1, R6, R6 // middle
+	ADD     R3, rHEAP, R7
+	ADD     R6<<3, R7, R7
+	MOVD    (const_slotsData-8)(R7), R7
+	CBZ     R7, after3
+	MOVD    R6, R5 // n
+	JMP     halved
+after3:
+	MOVD    R6, R4 // absent
+halved:
+	SUB     R5, R4, R6
+	CMP     $1, R6
+	BHI     again
+after2:
+	CMP     R2, R3
+	BEQ     after4
+	ADD     R3, rHEAP, R3
+	MOVD    R5, const_vectorHint(R3)
+after4:
+found:
+	JMP     measured
+rare3:
+	ADD     R2, rHEAP, R6
+	MOVD    const_tableShape(R6), R6
+	CMP     $const_dictionary, R6
+	BNE     back3
+	ADD     R2, rHEAP, R6
+	MOVD    const_tableFields(R6), R6
+	ADD     R6, rHEAP, R6
+	MOVWU   const_hashTopKey(R6), R6
+	CBNZ    R6, search
+	JMP     back3
+rare4:
+	MOVD    (R4), R3
+	CBZ     R3, search
+full:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     $const_dictionary, R3
+	BEQ     search
+	JMP     found2
+rare5:
+again2:
+	SUB     $1, R5, R5 // n2
+	CBZ     R5, found2
+	ADD     R5<<3, R4, R3
+	MOVD    -8(R3), R3
+	CBNZ    R3, found2
+	CMP     $const_defaultSlots, R5
+	BLO     again2
+	JMP     search
+rare6:
+	CBZ     R5, found2
+	ADD     R5<<3, R4, R6
+	MOVD    -8(R6), R6
+	CBNZ    R6, found2
+	SUB     $1, R5, R5 // n2
+	CBZ     R5, hinted
+	ADD     R5<<3, R4, R4
+	MOVD    -8(R4), R4
+	CBNZ    R4, hinted
+	JMP     search
+
+TEXT callIntrinsicChar<>(SB), NOSPLIT|NOFRAME, $0-0
+	CMP     $1, R1
+	BNE     native
+	MOVD    (R0), R2 // argument
+	ADD     rBIAS, R2, R2 // code
+	CMP     $256, R2
+	BHS     native
+	MOVD    State_specials(rSTATE), R3
+	MOVD    (8*const_specialLetters)(R3), R3
+	ADD     R3, rHEAP, R3
+	ADD     R2<<3, R3, R2
+	MOVD    const_listData(R2), R2 // letter
+	CBZ     R2, native
+	MOVD    R2, -8(R0)
+	MOVBU   instruction_c(rPC), R1
+	SUB     $1, R1, R1
+	CMP     $1, R1
+	BHI     adjust
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+native:
+	JMP     callNotIntrinsic<>(SB)
+adjust:
+	MOVD    $1, R1
+	JMP     gave<>(SB)
+
+TEXT callIntrinsicToString<>(SB), NOSPLIT|NOFRAME, $0-0
+	CMP     $1, R1
+	BNE     native
+	MOVD    (R0), R2 // argument
+	CMP     rIMMEDIATE, R2
+	BHS     native
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	ADD     $(-const_tagLongString), R3, R3
+	CMP     $(const_tagShortString-const_tagLongString), R3
+	BHI     native
+	MOVD    State_specials(rSTATE), R3
+	MOVD    (8*const_specialMetas+8*const_TypeString)(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_shapeLacks(R3), R3
+	TST     $(1<<const_EventToString), R3
+	BEQ     native
+	MOVD    R2, -8(R0)
+	MOVBU   instruction_c(rPC), R1
+	SUB     $1, R1, R1
+	CMP     $1, R1
+	BHI     adjust
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	MOVD    (rTABLE)(R0<<3), R0
+	JMP     (R0)
+native:
+	JMP     callNotIntrinsic<>(SB)
+adjust:
+	MOVD    $1, R1
+	JMP     gave<>(SB)
+
 TEXT callAdjusted<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   const_codeVararg(R0), R3
 	CBZ     R3, after
@@ -15354,7 +18237,7 @@ probe:
 	ADD     R5, rHEAP, R4
 	MOVD    -8(R4), R4
 	CMP     R2, R4
-	BNE     rare2
+	BNE     rare3
 found:
 	MOVD    (rHEAP)(R5), R1 // handler
 	CMP     rIMMEDIATE, R1
@@ -15389,7 +18272,7 @@ found:
 	SUB     $1, R4, R4 // left
 	ADD     R3, rHEAP, R5
 	MOVW    R4, const_contextRetainTop(R5)
-	CBZ     R4, after
+	CBZ     R4, after3
 	ADD     R3, rHEAP, R3
 	MOVD    const_contextRetained(R3), R3
 	ADD     R3, rHEAP, R3
@@ -15401,7 +18284,7 @@ found:
 	ADD     R3<<3, R4, R3
 	CMP     rBASE, R3
 	BHS     kept
-after:
+after3:
 	MOVBU   frame_flags(rFRAME), R3
 	ADD     $(-const_hasToClose), R3, R3
 	MOVB    R3, frame_flags(rFRAME)
@@ -15425,29 +18308,58 @@ kept:
 	JMP     startClosure<>(SB)
 stop:
 	JMP     stop<>(SB)
+rare2:
+	MOVBU   State_hasShapeCache(rSTATE), R4
+	CBZ     R4, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R4
+	ADD     $1, R4, R4
+	MOVD    R4, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R3, shapeFact_shape(R5)
+	LSL     $8, R2, R4
+	MOVD    R4, shapeFact_keyAndPlace(R5)
+	ADD     R3, rHEAP, R4
+	MOVD    const_shapeLast(R4), R4 // place
+	CMP     $const_firstField, R4
+	BLO     known
+again:
+	ADD     R3, rHEAP, R6
+	MOVD    const_shapeKeys(R6), R6
+	ADD     R6, rHEAP, R6
+	ADD     R4<<3, R6, R6
+	MOVD    (const_listData-8*const_firstField)(R6), R6
+	CMP     R2, R6
+	BNE     after2
+	MOVB    R4, shapeFact_keyAndPlace(R5)
+	JMP     known
+after2:
+	SUB     $1, R4, R4 // place
+	CMP     $const_firstField, R4
+	BHS     again
+	JMP     known
 rare:
 	ADD     R2, R2, R4
 	EOR     R3, R4, R4
 	AND     $(8*const_shapeCacheSize-8), R4, R4 // index
 	MOVD    State_shapeCache(rSTATE), R5
-	ADD     R4<<1, R5, R4 // fact
-	MOVD    shapeFact_shape(R4), R5
-	CMP     R3, R5
-	BNE     stop
-	MOVD    shapeFact_keyAndPlace(R4), R3
-	LSR     $8, R3, R3
-	CMP     R2, R3
-	BNE     stop
+	ADD     R4<<1, R5, R5 // fact
+	MOVD    shapeFact_shape(R5), R4
+	CMP     R3, R4
+	BNE     rare2
+	MOVD    shapeFact_keyAndPlace(R5), R4
+	LSR     $8, R4, R4
+	CMP     R2, R4
+	BNE     rare2
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R2
 	ADD     $1, R2, R2
 	MOVD    R2, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R4), R2 // place
+known:
+	MOVBU   shapeFact_keyAndPlace(R5), R2 // place2
 	CBZ     R2, stop
 	ADD     R1, rHEAP, R1
 	MOVD    const_tableFields(R1), R1
 	ADD     R2<<3, R1, R5 // at2
 	JMP     found
-rare2:
+rare3:
 	ADD     $1, R3, R3 // position
 	JMP     probe
 
@@ -16300,7 +19212,7 @@ probe:
 	ADD     R4, rHEAP, R3
 	MOVD    -8(R3), R3
 	CMP     R1, R3
-	BNE     rare3
+	BNE     rare4
 found:
 	MOVD    (rHEAP)(R4), R0 // handler
 	CBZ     R0, stop
@@ -16344,29 +19256,58 @@ rare:
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
+rare3:
+	MOVBU   State_hasShapeCache(rSTATE), R3
+	CBZ     R3, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R3
+	ADD     $1, R3, R3
+	MOVD    R3, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R2, shapeFact_shape(R4)
+	LSL     $8, R1, R3
+	MOVD    R3, shapeFact_keyAndPlace(R4)
+	ADD     R2, rHEAP, R3
+	MOVD    const_shapeLast(R3), R3 // place
+	CMP     $const_firstField, R3
+	BLO     known
+again:
+	ADD     R2, rHEAP, R5
+	MOVD    const_shapeKeys(R5), R5
+	ADD     R5, rHEAP, R5
+	ADD     R3<<3, R5, R5
+	MOVD    (const_listData-8*const_firstField)(R5), R5
+	CMP     R1, R5
+	BNE     after2
+	MOVB    R3, shapeFact_keyAndPlace(R4)
+	JMP     known
+after2:
+	SUB     $1, R3, R3 // place
+	CMP     $const_firstField, R3
+	BHS     again
+	JMP     known
 rare2:
 	ADD     R1, R1, R3
 	EOR     R2, R3, R3
 	AND     $(8*const_shapeCacheSize-8), R3, R3 // index
 	MOVD    State_shapeCache(rSTATE), R4
-	ADD     R3<<1, R4, R3 // fact
-	MOVD    shapeFact_shape(R3), R4
-	CMP     R2, R4
-	BNE     stop
-	MOVD    shapeFact_keyAndPlace(R3), R2
-	LSR     $8, R2, R2
-	CMP     R1, R2
-	BNE     stop
+	ADD     R3<<1, R4, R4 // fact
+	MOVD    shapeFact_shape(R4), R3
+	CMP     R2, R3
+	BNE     rare3
+	MOVD    shapeFact_keyAndPlace(R4), R3
+	LSR     $8, R3, R3
+	CMP     R1, R3
+	BNE     rare3
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R1
 	ADD     $1, R1, R1
 	MOVD    R1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R3), R1 // place
+known:
+	MOVBU   shapeFact_keyAndPlace(R4), R1 // place2
 	CBZ     R1, stop
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
 	ADD     R1<<3, R0, R4 // at
 	JMP     found
-rare3:
+rare4:
 	ADD     $1, R2, R2 // position
 	JMP     probe
 
@@ -16385,30 +19326,59 @@ none:
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
+rare3:
+	MOVBU   State_hasShapeCache(rSTATE), R0
+	CBZ     R0, stop
+	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R0
+	ADD     $1, R0, R0
+	MOVD    R0, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
+	MOVD    R1, shapeFact_shape(R2)
+	LSL     $8, R3, R0
+	MOVD    R0, shapeFact_keyAndPlace(R2)
+	ADD     R1, rHEAP, R0
+	MOVD    const_shapeLast(R0), R0 // place
+	CMP     $const_firstField, R0
+	BLO     known
+again:
+	ADD     R1, rHEAP, R6
+	MOVD    const_shapeKeys(R6), R6
+	ADD     R6, rHEAP, R6
+	ADD     R0<<3, R6, R6
+	MOVD    (const_listData-8*const_firstField)(R6), R6
+	CMP     R3, R6
+	BNE     after2
+	MOVB    R0, shapeFact_keyAndPlace(R2)
+	JMP     known
+after2:
+	SUB     $1, R0, R0 // place
+	CMP     $const_firstField, R0
+	BHS     again
+	JMP     known
 rare2:
-	ADD     R0, R0, R1
-	EOR     R2, R1, R1
-	AND     $(8*const_shapeCacheSize-8), R1, R1 // index
-	MOVD    State_shapeCache(rSTATE), R5
-	ADD     R1<<1, R5, R1 // fact
-	MOVD    shapeFact_shape(R1), R5
-	CMP     R2, R5
-	BNE     stop
-	MOVD    shapeFact_keyAndPlace(R1), R2
-	LSR     $8, R2, R2
-	CMP     R0, R2
-	BNE     stop
+	ADD     R3, R3, R0
+	EOR     R1, R0, R0
+	AND     $(8*const_shapeCacheSize-8), R0, R0 // index
+	MOVD    State_shapeCache(rSTATE), R2
+	ADD     R0<<1, R2, R2 // fact
+	MOVD    shapeFact_shape(R2), R0
+	CMP     R1, R0
+	BNE     rare3
+	MOVD    shapeFact_keyAndPlace(R2), R0
+	LSR     $8, R0, R0
+	CMP     R3, R0
+	BNE     rare3
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R0
 	ADD     $1, R0, R0
 	MOVD    R0, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-	MOVBU   shapeFact_keyAndPlace(R1), R0 // place
+known:
+	MOVBU   shapeFact_keyAndPlace(R2), R0 // place2
 	CBZ     R0, stop
-	ADD     R3, rHEAP, R1
+	ADD     R4, rHEAP, R1
 	MOVD    const_tableFields(R1), R1
-	ADD     R0<<3, R1, R1 // at2
+	ADD     R0<<3, R1, R0 // at2
 	JMP     found
-rare3:
-	ADD     $1, R2, R2 // position
+rare4:
+	ADD     $1, R1, R1 // position
 	JMP     probe
 rare:
 	MOVBU   instruction_a(rPC), R0
@@ -16439,45 +19409,45 @@ rare:
 	ADD     R0, rBASE, R0
 	CMP     R0, R1
 	BHS     stop
-	MOVD    (R1), R4 // v
-	CMP     rIMMEDIATE, R4
+	MOVD    (R1), R5 // v
+	CMP     rIMMEDIATE, R5
 	BHS     stop
-	ADD     R4, rHEAP, R0
+	ADD     R5, rHEAP, R0
 	MOVBU   const_headerTag(R0), R0
 	CMP     $const_tagFrozenTable, R0
 	BLO     stop
-	ADD     R4, rHEAP, R0
-	MOVD    const_tableMeta(R0), R3 // meta
-	CBZ     R3, stop
+	ADD     R5, rHEAP, R0
+	MOVD    const_tableMeta(R0), R4 // meta
+	CBZ     R4, stop
 	MOVD    State_specials(rSTATE), R0
-	MOVD    (8*const_specialEvents+8*const_EventClose)(R0), R0 // name
-	ADD     R3, rHEAP, R1
-	MOVD    const_tableShape(R1), R2 // shape
-	CMP     $const_dictionary, R2
+	MOVD    (8*const_specialEvents+8*const_EventClose)(R0), R3 // name
+	ADD     R4, rHEAP, R0
+	MOVD    const_tableShape(R0), R1 // shape
+	CMP     $const_dictionary, R1
 	BNE     rare2
-	ADD     R3, rHEAP, R1
-	MOVD    const_tableFields(R1), R3 // part
-	ADD     R0, rHEAP, R1
-	MOVD    const_stringHash(R1), R2 // position
+	ADD     R4, rHEAP, R0
+	MOVD    const_tableFields(R0), R2 // part
+	ADD     R3, rHEAP, R0
+	MOVD    const_stringHash(R0), R1 // position
 probe:
-	ADD     R3, rHEAP, R1
-	MOVD    const_hashMask(R1), R1
-	AND     R1, R2, R2 // position
-	ADD     R3, rHEAP, R1
-	MOVD    const_hashIndex(R1), R1
-	ADD     R1, rHEAP, R1
-	ADD     R2<<2, R1, R1
-	MOVWU   const_indexData(R1), R1 // number
-	CBZ     R1, stop
-	LSL     $4, R1, R1
-	ADD     R1, R3, R1
-	ADD     $(const_hashData-8), R1, R1 // at3
-	ADD     R1, rHEAP, R5
-	MOVD    -8(R5), R5
-	CMP     R0, R5
-	BNE     rare3
+	ADD     R2, rHEAP, R0
+	MOVD    const_hashMask(R0), R0
+	AND     R0, R1, R1 // position
+	ADD     R2, rHEAP, R0
+	MOVD    const_hashIndex(R0), R0
+	ADD     R0, rHEAP, R0
+	ADD     R1<<2, R0, R0
+	MOVWU   const_indexData(R0), R0 // number
+	CBZ     R0, stop
+	LSL     $4, R0, R0
+	ADD     R0, R2, R0
+	ADD     $(const_hashData-8), R0, R0 // at3
+	ADD     R0, rHEAP, R4
+	MOVD    -8(R4), R4
+	CMP     R3, R4
+	BNE     rare4
 found:
-	MOVD    (rHEAP)(R1), R0 // handler
+	MOVD    (rHEAP)(R0), R0 // handler
 	CMP     rIMMEDIATE, R0
 	BHS     stop
 	ADD     R0, rHEAP, R1
@@ -16508,9 +19478,9 @@ found:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_contextRetainTop(R3), R3
 	SUB     $1, R3, R3 // left
-	ADD     R2, rHEAP, R5
-	MOVW    R3, const_contextRetainTop(R5)
-	CBZ     R3, after
+	ADD     R2, rHEAP, R4
+	MOVW    R3, const_contextRetainTop(R4)
+	CBZ     R3, after3
 	ADD     R2, rHEAP, R2
 	MOVD    const_contextRetained(R2), R2
 	ADD     R2, rHEAP, R2
@@ -16522,13 +19492,13 @@ found:
 	ADD     R2<<3, R3, R2
 	CMP     rBASE, R2
 	BHS     kept
-after:
+after3:
 	MOVBU   frame_flags(rFRAME), R2
 	ADD     $(-const_hasToClose), R2, R2
 	MOVB    R2, frame_flags(rFRAME)
 kept:
 	MOVD    R0, -8(R1)
-	MOVD    R4, (R1)
+	MOVD    R5, (R1)
 	MOVD    ZR, 8(R1)
 	ADD     $const_frameSize, rFRAME, rFRAME
 	ADD     $8, rPC, R2
@@ -22482,14 +25452,14 @@ back3:
 	ADD     R1, rHEAP, R0
 	MOVD    const_vectorHint(R0), R0
 	CMP     R2, R0
-	BHS     stop
+	BHS     toSearch
 	ADD     R1, rHEAP, R0
 	MOVD    const_vectorHint(R0), R2 // n
 	MOVD    (R3)(R2<<3), R0
 	CBZ     R0, rare6
 	ADD     $1, R2, R2 // n
 	MOVD    (R3)(R2<<3), R0
-	CBNZ    R0, stop
+	CBNZ    R0, toSearch
 hinted:
 	ADD     R1, rHEAP, R0
 	MOVD    R2, const_vectorHint(R0)
@@ -22544,6 +25514,8 @@ rare2:
 	TST     $(1<<const_EventLen), R1
 	BEQ     stop
 	JMP     back2
+toSearch:
+	JMP     opLenSearch<>(SB)
 rare3:
 	ADD     R0, rHEAP, R4
 	MOVD    const_tableShape(R4), R4
@@ -22553,16 +25525,16 @@ rare3:
 	MOVD    const_tableFields(R4), R4
 	ADD     R4, rHEAP, R4
 	MOVWU   const_hashTopKey(R4), R4
-	CBNZ    R4, stop
+	CBNZ    R4, toSearch
 	JMP     back3
 rare4:
 	MOVD    (R3), R1
-	CBZ     R1, stop
+	CBZ     R1, toSearch
 full:
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableShape(R0), R0
 	CMP     $const_dictionary, R0
-	BEQ     stop
+	BEQ     toSearch
 	JMP     found
 rare5:
 again:
@@ -22573,7 +25545,7 @@ again:
 	CBNZ    R0, found
 	CMP     $const_defaultSlots, R2
 	BLO     again
-	JMP     stop
+	JMP     toSearch
 rare6:
 	CBZ     R2, found
 	ADD     R2<<3, R3, R0
@@ -22584,7 +25556,7 @@ rare6:
 	ADD     R2<<3, R3, R0
 	MOVD    -8(R0), R0
 	CBNZ    R0, hinted
-	JMP     stop
+	JMP     toSearch
 toOther:
 	JMP     opAddKOther<>(SB)
 
@@ -23503,14 +26475,14 @@ back3:
 	ADD     R0, rHEAP, R1
 	MOVD    const_vectorHint(R1), R1
 	CMP     R2, R1
-	BHS     stop
+	BHS     toSearch
 	ADD     R0, rHEAP, R1
 	MOVD    const_vectorHint(R1), R2 // n
 	MOVD    (R3)(R2<<3), R1
 	CBZ     R1, rare6
 	ADD     $1, R2, R2 // n
 	MOVD    (R3)(R2<<3), R1
-	CBNZ    R1, stop
+	CBNZ    R1, toSearch
 hinted:
 	ADD     R0, rHEAP, R0
 	MOVD    R2, const_vectorHint(R0)
@@ -23565,6 +26537,8 @@ rare2:
 	TST     $(1<<const_EventLen), R0
 	BEQ     stop
 	JMP     back2
+toSearch:
+	JMP     opLenSearch<>(SB)
 rare3:
 	ADD     R1, rHEAP, R4
 	MOVD    const_tableShape(R4), R4
@@ -23574,16 +26548,16 @@ rare3:
 	MOVD    const_tableFields(R4), R4
 	ADD     R4, rHEAP, R4
 	MOVWU   const_hashTopKey(R4), R4
-	CBNZ    R4, stop
+	CBNZ    R4, toSearch
 	JMP     back3
 rare4:
 	MOVD    (R3), R0
-	CBZ     R0, stop
+	CBZ     R0, toSearch
 full:
 	ADD     R1, rHEAP, R0
 	MOVD    const_tableShape(R0), R0
 	CMP     $const_dictionary, R0
-	BEQ     stop
+	BEQ     toSearch
 	JMP     found
 rare5:
 again:
@@ -23594,7 +26568,7 @@ again:
 	CBNZ    R0, found
 	CMP     $const_defaultSlots, R2
 	BLO     again
-	JMP     stop
+	JMP     toSearch
 rare6:
 	CBZ     R2, found
 	ADD     R2<<3, R3, R1
@@ -23605,7 +26579,7 @@ rare6:
 	ADD     R2<<3, R3, R1
 	MOVD    -8(R1), R1
 	CBNZ    R1, hinted
-	JMP     stop
+	JMP     toSearch
 
 TEXT opGetFieldIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -29256,4 +32230,8 @@ DATA table<>+(4096+8*const_IntrinsicXpcall)(SB)/8, $callIntrinsicXpcall<>(SB)
 DATA table<>+(4096+8*const_IntrinsicYield)(SB)/8, $callIntrinsicYield<>(SB)
 DATA table<>+(4096+8*const_IntrinsicWrapped)(SB)/8, $callIntrinsicWrapped<>(SB)
 DATA table<>+(4096+8*const_IntrinsicResume)(SB)/8, $callIntrinsicResume<>(SB)
+DATA table<>+(4096+8*const_IntrinsicRemove)(SB)/8, $callIntrinsicRemove<>(SB)
+DATA table<>+(4096+8*const_IntrinsicUnpack)(SB)/8, $callIntrinsicUnpack<>(SB)
+DATA table<>+(4096+8*const_IntrinsicChar)(SB)/8, $callIntrinsicChar<>(SB)
+DATA table<>+(4096+8*const_IntrinsicToString)(SB)/8, $callIntrinsicToString<>(SB)
 GLOBL table<>(SB), RODATA, $6144

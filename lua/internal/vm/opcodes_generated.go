@@ -971,8 +971,8 @@ func chained(in instruction, register uint8) opcode {
 // The intrinsics.
 const (
 	NotIntrinsic          Intrinsic = iota
-	IntrinsicNext                   // next, which only a loop does itself
-	IntrinsicIpairsStep             // the function that ipairs returns, likewise
+	IntrinsicNext                   // next
+	IntrinsicIpairsStep             // the function that ipairs returns, which only a loop does itself
 	IntrinsicIpairs                 // ipairs, whose first upvalue is that function
 	IntrinsicPairs                  // pairs, whose first upvalue is next
 	IntrinsicType                   // type
@@ -998,4 +998,8 @@ const (
 	IntrinsicYield                  // coroutine.yield
 	IntrinsicWrapped                // what coroutine.wrap gives, whose first upvalue is the coroutine
 	IntrinsicResume                 // coroutine.resume
+	IntrinsicRemove                 // table.remove
+	IntrinsicUnpack                 // table.unpack
+	IntrinsicChar                   // string.char
+	IntrinsicToString               // tostring
 )

@@ -75,6 +75,7 @@ type State struct {
 	wide                      *wideRegisters     // see unboxedMark
 
 	shapeCache     *shapeCache
+	hasShapeCache  bool // and not emptyShapeCache
 	dispatch       DispatchStats
 	uncachedMisses int
 

@@ -105,6 +105,8 @@ func TestStepsOfEachPathIgnoreTheCollector(t *testing.T) {
 	for name, body := range map[string]string{
 		"a constructor of calls":  `local t = {n = 1, id(1), id({}), id(3), id(4), (id(5))}`,
 		"a constructor with gaps": `assert(#{n = 1, id(1), nil, nil, (id({}))} == 4)`,
+		"tables that grow":        `local t = {} for j = 1, i % 40 do t[j], t.a = j, next(t, j > 1 and j - 1 or nil) table.insert(t, #t) table.remove(t) end t.b, t.c, t.d, t.e = table.unpack(t)`,
+		"a few bytes":             `local _ = {("abcdef"):byte(2, i % 8)}`,
 		"an inherited field":      `local _ = setmetatable({[i % 2 + 1] = 1, x = 1}, {__index = class}).name`,
 		"calls on a deep stack":   `deep(i % 500, function() return pcall(id, callable(1, 2), select(2, 3, 4)) end)`,
 		"many values":             `local _ = {id(table.unpack(long))}`,

@@ -63,9 +63,22 @@ bodies[#bodies + 1] = "local t, w = {1, 2, 3}, 1 w = w << 62 t[1] = w + 1 t[a] =
 bodies[#bodies + 1] = "local w = 1 w = w << 62 local x, y = w, a[w >> 62] w = a[2] return x, y, w"
 bodies[#bodies + 1] = "local w, n = 1 << 55, 0 for i = 1, 5, math.type(a) == 'integer' and a or 0.5 do w, n = w * 31 + i, w end return w, n"
 bodies[#bodies + 1] = "local " .. ("_, "):rep(29) .. "w = 1 w = 1 local x, y, z = w << 62, w << 61, w + 1 a = x + a return a, x, y, z"
-for name in ("type assert select getmetatable rawget pcall xpcall math.abs math.floor math.sqrt math.min math.max string.byte string.len"):gmatch("%S+") do
+for name in ("type assert select getmetatable rawget pcall xpcall math.abs math.floor math.sqrt math.min math.max string.byte string.len string.char tostring next table.unpack"):gmatch("%S+") do
   bodies[#bodies + 1] = "return " .. name .. "(a)"
   bodies[#bodies + 1] = "local x, y = " .. name .. "(a, b) return x, y"
+end
+bodies[#bodies + 1] = "return string.byte('abcdefgh', a, b)"
+-- Tables of every small size, that grow and shrink.
+for _, start in ipairs {"{}", "{a}", "{x = a}", "{a, 2, a}", "{1, a, a, 4, 5, a, a, a, x = 1}", "{[0.5] = a}", "{[0.5] = 1, 1, a}"} do
+  for _, change in ipairs {
+    "t[i] = i", "t[i * 3 / 1], t[-i / 1] = t[(i - 1) * 3 / 1] or i, t[i / 2]", "t[#t + 1] = a", "table.insert(t, i % 5 > 0 and i or a)", "t[i], t[i + 1] = 1, 2 table.remove(t)", "t[names[i % 12 + 1]] = a",
+    "t = copy({t.x, [names[i % 7 + 1]] = 1}) t.y, t.z, t.w, t.v = i, a, i, a",
+  } do
+    bodies[#bodies + 1] = ([[local t, seen = %s, {}
+      for i = 1, 40 do %s seen[i] = i %% 3 == 0 and #t or select("#", table.unpack(t)) end
+      for k, v in function(_, k) return next(t, k) end do seen[#seen + 1] = tostring(k) .. type(v) end
+      return table.concat(seen, " ")]]):format(start, change)
+  end
 end
 bodies[#bodies + 1] = "return math.min(1, a, b), math.max(a, 0.0, b, -1)"
 bodies[#bodies + 1] = "return string.sub(a, b, b), select(b, 1, 2, 3)"
@@ -99,7 +112,16 @@ local function outcome(f, a, b, hook)
   return results
 end
 
-local env = setmetatable({watched = setmetatable({}, meta)}, {__index = _G})
+local env = setmetatable({watched = setmetatable({}, meta), names = {}}, {__index = _G})
+for i = 1, 12 do -- each line of shapes starts with a name in the source
+  env.names[i] = "n" .. i
+  load(("return {n%d = 1, n%d = 1, n%d = 1}"):format(i, i + 1, i + 2))()
+end
+function env.copy(from)
+  local t = {}
+  for k, v in pairs(from) do t[k] = v end
+  return t
+end
 for _, body in ipairs(bodies) do
   local f = assert(load("local a, b = ... " .. body, "=body", "t", env))
   for i = 1, values.n do

@@ -221,6 +221,10 @@ func (in instruction) assign(t, shape Value) {
 		})
 		require(isMegamorphic)
 		Set(place, cachedPlace(shape, key, stop()))
+		Rarely(place.Is(zero), func() {
+			require(lacks(t, "EventNewIndex"))
+			in.takeShape(t, transition(shape, key), registerB)
+		})
 		placed.Here()
 		When(place.Is(zero), stop())
 		Set(at, fieldSlot(t, place))
@@ -236,11 +240,11 @@ func (in instruction) assign(t, shape Value) {
 	})
 }
 
-// addField gives a table the child of its shape, if its fields have room or can be its own slots.
+// addField gives a table the child of its shape.
 func (in instruction) addField(t, child Value, place Int) {
 	require(lacks(t, "EventNewIndex"))
 	Rarely(place.AtLeast(lengthOf(tableFields(t)).Plus(Const("firstField"))), func() {
-		require(All(isNil(tableFields(t)), tableArray(t).IsNot(t), lengthOf(t).IsNot(zero)))
+		Rarely(Not(hasSlotsForFields(t)), func() { in.takeShape(t, child, registerB) })
 		store(t.At(Const("tableFields")), t)
 	})
 	store(t.At(Const("tableShape")), child)

@@ -97,29 +97,43 @@ func lowerFront(array Value, at Addr) {
 	})
 }
 
-// setOutsideList adds a key to a dictionary that has room, unless the list might want it. Any other new key
-// is step's, but for the first of a list that can have the table's own slots. So is any store to __mode.
+// setOutsideList adds a key to a dictionary that has room, unless the list might want it. To a table with a shape
+// it adds the item after a small list, or a field that has a lasting shape. Any other new key is step's, and so is
+// any store to __mode.
 func (in instruction) setOutsideList(t, key, v Value) {
-	at, ready := Var[Addr]("at"), NewLabel("ready")
+	at, search, ready := Var[Addr]("at"), NewLabel("search"), NewLabel("ready")
 	handler := Aside("handler", func() { newIndexHandler(t, key, v) })
-	add := func(makeSlot func() Addr) func() {
-		return func() {
-			Unless(lacks(t, "EventNewIndex"), handler)
-			When(isNil(v), stop())
-			Set(at, makeSlot())
-			Goto(ready)
-		}
+	requireNewValue := func() {
+		Unless(lacks(t, "EventNewIndex"), handler)
+		When(isNil(v), stop())
 	}
 	vacancy := newVacancy()
-	vacancy.reached.Aside(add(func() Addr { return addEntry(t, key, vacancy) }))
-	absent := Aside("absent", add(func() Addr { return startOwnList(t, key) }))
+	vacancy.reached.Aside(func() {
+		requireNewValue()
+		Set(at, addEntry(t, key, vacancy))
+		Goto(ready)
+	})
+	absent := Aside("absent", func() {
+		requireNewValue()
+		If(positionOf(key).Is(lengthOf(tableArray(t))), func() { in.storeAfterList(t, v) })
+		require(hasTag(key, "tagShortString"))
+		child := transition(Let("shape", tableShape(t)), key)
+		When(isNil(shapeOlder(child)), stop())
+		in.takeShape(t, child, v)
+	})
 	onFloat := Aside("float", func() {
-		Set(at, wholeFloatInList(t, key, stop()))
+		whole := wholeKey(key, stop())
+		Set(at, inList(t, Let("position", positionOf(whole)), Aside("beyond", func() {
+			require(lacks(t, "EventNewIndex")) // a handler must get the key as it was
+			Set(key, whole)
+			Goto(search)
+		})))
 		When(isNil(valueAt(at)), stop())
 		Goto(ready)
 	})
 
 	When(key.Is(eventKey(Const("EventMode"))), stop())
+	search.Here()
 	Set(at, find(t, key, absent, vacancy, onFloat, stop()))
 	Rarely(isNil(valueAt(at)), func() {
 		requireFreeRefill()
@@ -156,13 +170,6 @@ func addEntry(t, key Value, v *vacancy) Addr {
 	at := Let("at", entryValue(part, number))
 	store(entryKey(at), key)
 	return at
-}
-
-// startOwnList makes a new table's slots its list, for the key 1, and gives the address of the first.
-func startOwnList(t, key Value) Addr {
-	require(All(positionOf(key).Is(zero), isNil(tableArray(t)), tableFields(t).IsNot(t), lengthOf(t).Is(Const("defaultSlots"))))
-	store(t.At(Const("tableArray")), t)
-	return listSlot(t, zero)
 }
 
 // border is RawLen, where that needs no search.
@@ -203,6 +210,38 @@ func border(t Value, unknown Label) Int {
 	return n
 }
 
+// searchedBorder is RawLen for a list that has not been measured yet, or for a dictionary's that is full.
+func searchedBorder(t Value, unknown Label) Int {
+	When(isCompat, unknown)
+	array := Let("array", tableArray(t))
+	n, found := Let("n", lengthOf(array)), NewLabel("found")
+	isPresent := func(key Int) Cond { return Not(isNil(listItem(array, key.Minus(one)))) }
+	If(Any(n.Is(zero), isPresent(n)), func() {
+		Unless(All(tableShape(t).Is(dictionary), Any(n.Is(zero), isPresent(one))), unknown)
+		key := Let("key", small(n.Plus(one)))
+		When(isNil(valueAt(probe(t, key, mix(Int(key)), found, nil))), found)
+		Goto(unknown)
+	})
+	When(All(array.IsNot(t), vectorHint(array).Below(n)), unknown)
+	absent := Let("absent", n)
+	Set(n, n.Minus(one))
+	If(All(n.IsNot(zero), Not(isPresent(n))), func() {
+		Set(n, zero)
+		Repeat(func() {
+			middle, halved := Let("middle", n.Plus(absent).Shr(one)), NewLabel("halved")
+			If(isPresent(middle), func() {
+				Set(n, middle)
+				Goto(halved)
+			})
+			Set(absent, middle)
+			halved.Here()
+		}, absent.Minus(n).Above(one))
+	})
+	If(array.IsNot(t), func() { Write(vectorHint(array), n) })
+	found.Here()
+	return n
+}
+
 func length(in instruction) {
 	v := Let("v", registerB)
 	Rarely(Not(isTable(v)), func() {
@@ -210,5 +249,6 @@ func length(in instruction) {
 		in.result(small(lengthOf(v)))
 	})
 	Rarely(Not(isNil(tableMeta(v))), func() { require(lacks(v, "EventLen")) })
-	in.result(small(border(v, stop())))
+	search := in.outline("Search", func(in instruction) { in.result(small(searchedBorder(Let("t", registerB), stop()))) })
+	in.result(small(border(v, search)))
 }

@@ -215,28 +215,53 @@ func stringByteOf(c nativeCall) {
 	If(c.count.IsNot(one), func() {
 		c.expect(c.count.IsNot(zero))
 		Set(position, slot(c.args, 1))
-		c.expect(Any(c.count.Is(N(2)), position.Is(slot(c.args, 2))))
+		Rarely(All(c.count.IsNot(N(2)), position.IsNot(slot(c.args, 2))), func() { c.giveBytes(position) })
 	})
 	c.give(small(c.byteAt(position)))
+}
+
+// giveBytes takes a few that all lie within the string. Each but the first burns a step.
+func (c nativeCall) giveBytes(first Value) {
+	s, from, n := c.argument(0), Let("from", positionOf(first)), Let("n", intOf(slot(c.args, 2)))
+	c.expect(All(isString(s), from.Below(n), n.AtMost(lengthOf(s))))
+	Set(n, n.Minus(from))
+	c.expectRoomFor(n)
+	burn(n.Minus(one).Words())
+	text, i := Let("text", s.At(Const("stringData")).Plus(from).Ptr()), Let("i", zero)
+	Repeat(func() {
+		setSlot(slot(c.args.Slot(i), -1), small(U8(text.Plus(i))))
+		Set(i, i.Plus(one))
+	}, i.Below(n))
+	gave(c.args, n)
+}
+
+// expectRoomFor leaves as much room beyond n results as the real function would ask for.
+func (c nativeCall) expectRoomFor(n Int) {
+	c.expect(All(n.Below(Const("maxFreeValues")), hasRoomForNative(c.args, c.count.Plus(n))))
+}
+
+func letterFor(code Int) Value {
+	return Let("letter", valueAt(element(special(Const("specialLetters")), "listData", code)))
+}
+
+func stringChar(c nativeCall) {
+	code := Let("code", intOf(c.only()))
+	c.expect(code.Below(N(256)))
+	letter := letterFor(code)
+	c.expect(Not(isNil(letter)))
+	c.give(letter)
+}
+
+func toString(c nativeCall) {
+	s := c.only()
+	c.expect(All(isString(s), shapeLacks(tableShape(stringMetatable())).HasAny(Flag("EventToString"))))
+	c.give(s)
 }
 
 func stringLength(c nativeCall) {
 	s := c.only()
 	c.expect(isString(s))
 	c.give(small(lengthOf(s)))
-}
-
-// insert appends to a list that has room.
-func insert(c nativeCall) {
-	c.expect(c.count.Is(N(2)))
-	t := c.argument(0)
-	c.expect(All(isMutableTable(t), lacks(t, "EventLen"), lacks(t, "EventNewIndex")))
-	position := border(t, c.other())
-	c.expect(Any(position.IsNot(zero), lengthOf(tableArray(t)).AtMost(Const("maxOwnList")), vectorFront(tableArray(t)).Is(zero)))
-	at := Let("at", inList(t, position, c.other()))
-	coverItem(t, at)
-	store(at, c.argument(1))
-	gave(c.args, zero)
 }
 
 var mayNest = goDepth.Plus(outerCalls).Plus(pcalls).Below(Const("maxNesting"))

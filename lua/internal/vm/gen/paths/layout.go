@@ -35,6 +35,10 @@ var (
 	shapeLacks   = field("shapeLacks", U32)
 	shapeParent  = field("shapeParent", At[Value])
 	shapeKeys    = field("shapeKeys", At[Value])
+	shapeOlder   = field("shapeOlder", At[Value])
+	shapeChild   = field("shapeChild", At[Value])
+
+	shapeTransitions = field("shapeTransitions", At[Value])
 
 	closureCode  = field("closureCode", At[Value])
 	nativeKind   = field("nativeKind", U8)

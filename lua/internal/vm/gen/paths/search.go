@@ -30,7 +30,12 @@ func entryKey(value Addr) Addr { return value.Plus(N(-1).Words()) }
 // probe gives the address of the value for a key that equals only itself, in a dictionary. Without one it
 // goes to the vacancy, or to absent if that is nil.
 func probe(t, key Value, hash Int, absent Label, v *vacancy) Addr {
-	part, at, position := Let("part", tableFields(t)), Var[Addr]("at"), Var[Int]("position")
+	return probePart(tableFields(t), key, hash, absent, v)
+}
+
+// probePart is probe for a hash part, which may be nil.
+func probePart(part, key Value, hash Int, absent Label, v *vacancy) Addr {
+	part, at, position := Let("part", part), Var[Addr]("at"), Var[Int]("position")
 	if v != nil {
 		Set(v.hash, hash)
 		hash, position, absent = v.hash, v.position, v.reached
@@ -48,14 +53,30 @@ func probe(t, key Value, hash Int, absent Label, v *vacancy) Addr {
 	return at
 }
 
-// cachedPlace gives the place of a short string in a shape, from the megamorphic cache.
-func cachedPlace(shape, key Value, miss Label) Int {
+// cachedPlace is placeOf, once the state has a megamorphic cache.
+func cachedPlace(shape, key Value, uncached Label) Int {
 	index := Let("index", Int(key).Plus(Int(key)).Xor(Int(shape)).And(Const("shapeCacheSize").Minus(one).Words()))
 	fact := Let("fact", At[Ptr](inState("shapeCache")).Plus(index.Shl(one)))
-	Unless(At[Value](fact.Plus(OffsetOf("shapeFact.shape"))).Is(shape), miss)
-	keyAndPlace := fact.Plus(OffsetOf("shapeFact.keyAndPlace"))
-	Unless(At[Int](keyAndPlace).Shr(N(8)).Is(Int(key)), miss)
-	Increase(At[Int](inState("dispatch").Plus(OffsetOf("DispatchStats.MegamorphicHits"))), one)
+	factShape, keyAndPlace := fact.Plus(OffsetOf("shapeFact.shape")), fact.Plus(OffsetOf("shapeFact.keyAndPlace"))
+	count := func(field string) { Increase(At[Int](inState("dispatch").Plus(OffsetOf("DispatchStats."+field))), one) }
+	known := NewLabel("known")
+	Rarely(Any(At[Value](factShape).IsNot(shape), At[Int](keyAndPlace).Shr(N(8)).IsNot(Int(key))), func() {
+		When(U8(inState("hasShapeCache")).Is(zero), uncached)
+		count("MegamorphicMisses")
+		Write(At[Int](factShape), Int(shape))
+		Write(At[Int](keyAndPlace), Int(key).Shl(N(8)))
+		place := Let("place", shapeLast(shape))
+		While(place.AtLeast(Const("firstField")), func() {
+			If(valueAt(element(shapeKeys(shape), "listData", place.Minus(Const("firstField")))).Is(key), func() {
+				Write(U8(keyAndPlace), place)
+				Goto(known)
+			})
+			Set(place, place.Minus(one))
+		})
+		Goto(known)
+	})
+	count("MegamorphicHits")
+	known.Here()
 	return Let("place", U8(keyAndPlace))
 }
 
@@ -81,6 +102,7 @@ func find(t, key Value, absent Label, v *vacancy, onFloat, unknown Label) Addr {
 		n := Let("n", Int(key))
 		If(Not(isSmall(key)), func() {
 			When(isNumber(key), onFloat)
+			Unless(tableShape(t).Is(dictionary), absent)
 			Unless(Any(isTable(key), hasTag(key, "tagClosure")), unknown)
 			Set(n, identityOf(key))
 			When(n.Is(zero), unknown)
@@ -114,12 +136,14 @@ func inList(t Value, position Int, outside Label) Addr {
 	return listSlot(array, position)
 }
 
-// wholeFloatInList is inList for a float. It looks no further, since a handler must get the key as it was.
-func wholeFloatInList(t, key Value, other Label) Addr {
+// wholeKey gives the small integer that a float equals.
+func wholeKey(key Value, other Label) Value {
 	f := Let("f", floatBits(key).AsFloat())
 	n := Let("n", f.Truncate())
 	Unless(n.ToFloat().Equals(f), other)
-	return inList(t, Let("position", n.Minus(one)), other)
+	whole := Let("whole", small(n))
+	Unless(isSmall(whole), other)
+	return whole
 }
 
 // rawGet gives the value for any key. It starts at the label that it is given, if the list has been tried.
@@ -132,7 +156,13 @@ func rawGet(t, key Value, outside, unknown Label) Value {
 	give(valueAt(inList(t, Let("position", positionOf(key)), outside)))
 	outside.Here()
 	absent := Aside("absent", func() { give(nilValue) })
-	onFloat := Aside("float", func() { give(valueAt(wholeFloatInList(t, key, unknown))) })
+	onFloat := Aside("float", func() { // key stays as it is, for a handler
+		whole := wholeKey(key, unknown)
+		give(valueAt(inList(t, Let("position", positionOf(whole)), Aside("beyond", func() {
+			Unless(tableShape(t).Is(dictionary), absent)
+			give(valueAt(probe(t, whole, mix(Int(whole)), absent, nil)))
+		}))))
+	})
 	give(valueAt(find(t, key, absent, nil, onFloat, unknown)))
 	got.Here()
 	return v

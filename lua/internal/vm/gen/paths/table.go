@@ -189,8 +189,8 @@ var fusions = []struct{ first, seconds string }{
 func init() {
 	Intrinsics = []Intrinsic{
 		{"NotIntrinsic", "", nativeCall.inGo},
-		{"IntrinsicNext", "next, which only a loop does itself", nativeCall.inGo},
-		{"IntrinsicIpairsStep", "the function that ipairs returns, likewise", nativeCall.inGo},
+		{"IntrinsicNext", "next", nextEntry},
+		{"IntrinsicIpairsStep", "the function that ipairs returns, which only a loop does itself", nativeCall.inGo},
 		{"IntrinsicIpairs", "ipairs, whose first upvalue is that function", ipairs},
 		{"IntrinsicPairs", "pairs, whose first upvalue is next", pairs},
 		{"IntrinsicType", "type", typeOf},
@@ -216,5 +216,9 @@ func init() {
 		{"IntrinsicYield", "coroutine.yield", yield},
 		{"IntrinsicWrapped", "what coroutine.wrap gives, whose first upvalue is the coroutine", resumeWrapped},
 		{"IntrinsicResume", "coroutine.resume", resume},
+		{"IntrinsicRemove", "table.remove", remove},
+		{"IntrinsicUnpack", "table.unpack", unpack},
+		{"IntrinsicChar", "string.char", stringChar},
+		{"IntrinsicToString", "tostring", toString},
 	}
 }

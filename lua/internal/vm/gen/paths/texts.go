@@ -17,7 +17,7 @@ func substring(c nativeCall) {
 	c.expect(c.count.Is(N(3)))
 	position := c.argument(1)
 	Rarely(position.IsNot(slot(c.args, 2)), func() { c.giveRecent(position) })
-	letter := Let("letter", valueAt(element(special(Const("specialLetters")), "listData", c.byteAt(position))))
+	letter := letterFor(c.byteAt(position))
 	c.expect(Not(isNil(letter)))
 	c.give(letter)
 }
