@@ -1490,10 +1490,9 @@ newIndexHandler:
 		var _handler uint64
 		_argument := passedWord1
 		_argument2 := passedWord2
+		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
-		var _index uint64
-		var _place2 uint64
 		_meta = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))
 		if _meta == (0) {
 			goto newIndexHandler_stop
@@ -1513,7 +1512,7 @@ newIndexHandler:
 		}
 		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _name {
-			goto newIndexHandler_rare3
+			goto newIndexHandler_rare2
 		}
 		_at = _at2
 	newIndexHandler_found:
@@ -1526,47 +1525,23 @@ newIndexHandler:
 		goto callNewIndex
 	newIndexHandler_stop:
 		goto stop
-	newIndexHandler_rare2:
-		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
-			goto newIndexHandler_stop
-		}
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
-		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
-		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_name << ((8) & 63)))
-		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
-		if _place < (uint64(firstField)) {
-			goto newIndexHandler_known
-		}
-	newIndexHandler_again:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _name {
-			goto newIndexHandler_after2
-		}
-		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
-		goto newIndexHandler_known
-	newIndexHandler_after2:
-		_place = (_place - 1)
-		if _place >= (uint64(firstField)) {
-			goto newIndexHandler_again
-		}
-		goto newIndexHandler_known
 	newIndexHandler_rare:
 		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto newIndexHandler_rare2
-		}
-		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
-			goto newIndexHandler_rare2
-		}
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-	newIndexHandler_known:
-		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place2 == (0) {
 			goto newIndexHandler_stop
 		}
-		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place2<<3)
+		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
+			goto newIndexHandler_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
+		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place == (0) {
+			goto newIndexHandler_stop
+		}
+		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
 		goto newIndexHandler_found
-	newIndexHandler_rare3:
+	newIndexHandler_rare2:
 		_position = (_position + 1)
 		goto newIndexHandler_probe
 	}
@@ -4837,10 +4812,9 @@ binaryHandler:
 		var _at uint64
 		var _handler uint64
 		_argument2 := passedWord3
+		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
-		var _index uint64
-		var _place2 uint64
 		_owner = _x
 		if _x < 0x2000000000000 {
 			goto binaryHandler_after
@@ -4872,7 +4846,7 @@ binaryHandler:
 		}
 		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _name {
-			goto binaryHandler_rare3
+			goto binaryHandler_rare2
 		}
 		_at = _at2
 	binaryHandler_found:
@@ -4884,47 +4858,23 @@ binaryHandler:
 		goto callHandler
 	binaryHandler_stop:
 		goto stop
-	binaryHandler_rare2:
-		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
-			goto binaryHandler_stop
-		}
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
-		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
-		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_name << ((8) & 63)))
-		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
-		if _place < (uint64(firstField)) {
-			goto binaryHandler_known
-		}
-	binaryHandler_again:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _name {
-			goto binaryHandler_after3
-		}
-		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
-		goto binaryHandler_known
-	binaryHandler_after3:
-		_place = (_place - 1)
-		if _place >= (uint64(firstField)) {
-			goto binaryHandler_again
-		}
-		goto binaryHandler_known
 	binaryHandler_rare:
 		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto binaryHandler_rare2
-		}
-		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
-			goto binaryHandler_rare2
-		}
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-	binaryHandler_known:
-		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place2 == (0) {
 			goto binaryHandler_stop
 		}
-		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place2<<3)
+		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
+			goto binaryHandler_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
+		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place == (0) {
+			goto binaryHandler_stop
+		}
+		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
 		goto binaryHandler_found
-	binaryHandler_rare3:
+	binaryHandler_rare2:
 		_position = (_position + 1)
 		goto binaryHandler_probe
 	}
@@ -14094,10 +14044,9 @@ callTable:
 		var _code unsafe.Pointer
 		_count := passedWord2
 		var _i uint64
+		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
-		var _index uint64
-		var _place2 uint64
 		if _callee >= 0x1000000000000 {
 			goto callTable_stop
 		}
@@ -14123,7 +14072,7 @@ callTable:
 		}
 		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _name {
-			goto callTable_rare3
+			goto callTable_rare2
 		}
 		_at = _at2
 	callTable_found:
@@ -14143,11 +14092,11 @@ callTable:
 		}
 		_count = (_count + 1)
 		_i = _count
-	callTable_again2:
+	callTable_again:
 		*(*uint64)(unsafe.Add(unsafe.Add(_args, _i<<3), -8)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(_args, _i<<3), -16))))
 		_i = (_i - 1)
 		if _i != (0) {
-			goto callTable_again2
+			goto callTable_again
 		}
 		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_handler)
 		record = unsafe.Add(record, int(frameSize))
@@ -14160,47 +14109,23 @@ callTable:
 		goto startClosure
 	callTable_stop:
 		goto stop
-	callTable_rare2:
-		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
-			goto callTable_stop
-		}
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
-		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
-		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_name << ((8) & 63)))
-		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
-		if _place < (uint64(firstField)) {
-			goto callTable_known
-		}
-	callTable_again:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _name {
-			goto callTable_after2
-		}
-		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
-		goto callTable_known
-	callTable_after2:
-		_place = (_place - 1)
-		if _place >= (uint64(firstField)) {
-			goto callTable_again
-		}
-		goto callTable_known
 	callTable_rare:
 		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto callTable_rare2
-		}
-		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
-			goto callTable_rare2
-		}
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-	callTable_known:
-		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place2 == (0) {
 			goto callTable_stop
 		}
-		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place2<<3)
+		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
+			goto callTable_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
+		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place == (0) {
+			goto callTable_stop
+		}
+		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
 		goto callTable_found
-	callTable_rare3:
+	callTable_rare2:
 		_position = (_position + 1)
 		goto callTable_probe
 	}
@@ -17961,10 +17886,9 @@ closeBeforeReturn:
 		var _co uint64
 		var _left uint64
 		var _code unsafe.Pointer
+		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
-		var _index uint64
-		var _place2 uint64
 		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.current)))))))), int(contextRetainTop))))
 		if _n == (0) {
 			goto closeBeforeReturn_stop
@@ -18002,7 +17926,7 @@ closeBeforeReturn:
 		}
 		_at3 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at3), -8))) != _name {
-			goto closeBeforeReturn_rare3
+			goto closeBeforeReturn_rare2
 		}
 		_at2 = _at3
 	closeBeforeReturn_found:
@@ -18024,12 +17948,12 @@ closeBeforeReturn:
 		_left = (uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop)))) - 1)
 		*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop))) = uint32(_left)
 		if _left == (0) {
-			goto closeBeforeReturn_after3
+			goto closeBeforeReturn_after
 		}
 		if uint64(uintptr(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.stack)))))), ((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetained))))), _left<<3), int(stackData)-8)))+0x2000000000000)<<3))) >= uint64(uintptr(base)) {
 			goto closeBeforeReturn_kept
 		}
-	closeBeforeReturn_after3:
+	closeBeforeReturn_after:
 		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))) = uint8((uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags))))) - uint64(hasToClose)))
 	closeBeforeReturn_kept:
 		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_handler)
@@ -18046,47 +17970,23 @@ closeBeforeReturn:
 		goto startClosure
 	closeBeforeReturn_stop:
 		goto stop
-	closeBeforeReturn_rare2:
-		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
-			goto closeBeforeReturn_stop
-		}
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
-		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
-		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_name << ((8) & 63)))
-		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
-		if _place < (uint64(firstField)) {
-			goto closeBeforeReturn_known
-		}
-	closeBeforeReturn_again:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _name {
-			goto closeBeforeReturn_after2
-		}
-		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
-		goto closeBeforeReturn_known
-	closeBeforeReturn_after2:
-		_place = (_place - 1)
-		if _place >= (uint64(firstField)) {
-			goto closeBeforeReturn_again
-		}
-		goto closeBeforeReturn_known
 	closeBeforeReturn_rare:
 		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto closeBeforeReturn_rare2
-		}
-		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
-			goto closeBeforeReturn_rare2
-		}
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-	closeBeforeReturn_known:
-		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place2 == (0) {
 			goto closeBeforeReturn_stop
 		}
-		_at2 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place2<<3)
+		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
+			goto closeBeforeReturn_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
+		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place == (0) {
+			goto closeBeforeReturn_stop
+		}
+		_at2 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
 		goto closeBeforeReturn_found
-	closeBeforeReturn_rare3:
+	closeBeforeReturn_rare2:
 		_position = (_position + 1)
 		goto closeBeforeReturn_probe
 	}
@@ -18899,10 +18799,9 @@ opToClose:
 		var _co uint64
 		var _n uint64
 		var _position2 uint64
+		var _index uint64
 		var _fact unsafe.Pointer
 		var _place uint64
-		var _index uint64
-		var _place2 uint64
 		_v = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
 		if _v <= (8) {
 			goto opToClose_rare
@@ -18932,7 +18831,7 @@ opToClose:
 		}
 		_at2 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at2), -8))) != _name {
-			goto opToClose_rare4
+			goto opToClose_rare3
 		}
 		_at = _at2
 	opToClose_found:
@@ -18958,59 +18857,34 @@ opToClose:
 		goto opcodes
 	opToClose_stop:
 		goto stop
-	opToClose_rare3:
-		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
-			goto opToClose_stop
-		}
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
-		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
-		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_name << ((8) & 63)))
-		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
-		if _place < (uint64(firstField)) {
-			goto opToClose_known
-		}
-	opToClose_again:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _name {
-			goto opToClose_after2
-		}
-		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
-		goto opToClose_known
-	opToClose_after2:
-		_place = (_place - 1)
-		if _place >= (uint64(firstField)) {
-			goto opToClose_again
-		}
-		goto opToClose_known
 	opToClose_rare2:
 		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto opToClose_rare3
-		}
-		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
-			goto opToClose_rare3
-		}
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-	opToClose_known:
-		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place2 == (0) {
 			goto opToClose_stop
 		}
-		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place2<<3)
+		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
+			goto opToClose_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
+		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place == (0) {
+			goto opToClose_stop
+		}
+		_at = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
 		goto opToClose_found
-	opToClose_rare4:
+	opToClose_rare3:
 		_position = (_position + 1)
 		goto opToClose_probe
 	}
 
 opClose:
 	{
-		var _fact unsafe.Pointer
-		var _shape uint64
 		var _name uint64
-		var _place uint64
+		var _shape uint64
 		var _index uint64
-		var _place2 uint64
+		var _fact unsafe.Pointer
+		var _place uint64
 		var _meta uint64
 		var _position uint64
 		var _n uint64
@@ -19038,47 +18912,23 @@ opClose:
 		goto opcodes
 	opClose_stop:
 		goto stop
-	opClose_rare3:
-		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
-			goto opClose_stop
-		}
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicMisses))))) + 1))
-		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape)))) = uint64(_shape)
-		*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint64((_name << ((8) & 63)))
-		_place = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeLast))))
-		if _place < (uint64(firstField)) {
-			goto opClose_known
-		}
-	opClose_again:
-		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeKeys))))), _place<<3), int(listData)-8*int(firstField)))) != _name {
-			goto opClose_after2
-		}
-		*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))) = uint8(_place)
-		goto opClose_known
-	opClose_after2:
-		_place = (_place - 1)
-		if _place >= (uint64(firstField)) {
-			goto opClose_again
-		}
-		goto opClose_known
 	opClose_rare2:
 		_index = (((_name + _name) ^ _shape) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape {
-			goto opClose_rare3
-		}
-		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
-			goto opClose_rare3
-		}
-		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
-	opClose_known:
-		_place2 = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
-		if _place2 == (0) {
 			goto opClose_stop
 		}
-		_at2 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place2<<3)
+		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _name {
+			goto opClose_stop
+		}
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
+		_place = uint64(*(*uint8)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace)))))
+		if _place == (0) {
+			goto opClose_stop
+		}
+		_at2 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _meta), int(tableFields)))) + _place<<3)
 		goto opClose_found
-	opClose_rare4:
+	opClose_rare3:
 		_position = (_position + 1)
 		goto opClose_probe
 	opClose_rare:
@@ -19120,7 +18970,7 @@ opClose:
 		}
 		_at3 = (_part + (_number << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at3), -8))) != _name {
-			goto opClose_rare4
+			goto opClose_rare3
 		}
 		_at2 = _at3
 	opClose_found:
@@ -19142,12 +18992,12 @@ opClose:
 		_left = (uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop)))) - 1)
 		*(*uint32)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetainTop))) = uint32(_left)
 		if _left == (0) {
-			goto opClose_after3
+			goto opClose_after
 		}
 		if uint64(uintptr(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.stack)))))), ((*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _co), int(contextRetained))))), _left<<3), int(stackData)-8)))+0x2000000000000)<<3))) >= uint64(uintptr(base)) {
 			goto opClose_kept
 		}
-	opClose_after3:
+	opClose_after:
 		*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags)))) = uint8((uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.flags))))) - uint64(hasToClose)))
 	opClose_kept:
 		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_handler)

@@ -1405,8 +1405,8 @@ after15:
 
 TEXT newIndexHandler<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, DX // t
-	MOVQ    BX, (State_spills+24)(rSTATE)
-	MOVQ    CX, (State_spills+16)(rSTATE)
+	MOVQ    BX, (State_spills+16)(rSTATE)
+	MOVQ    CX, (State_spills+8)(rSTATE)
 	MOVQ    const_tableMeta(rHEAP)(DX*1), AX // meta
 	TESTQ   AX, AX
 	JEQ     stop
@@ -1427,71 +1427,38 @@ probe:
 	SHLQ    $4, SI
 	LEAQ    (const_hashData-8)(AX)(SI*1), SI // at2
 	CMPQ    -8(rHEAP)(SI*1), BX
-	JNE     rare3
+	JNE     rare2
 found:
 	MOVQ    (rHEAP)(SI*1), AX // handler
 	MOVQ    $(65536*const_thenAdvance+1), BX
 	MOVQ    DX, CX
-	MOVQ    (State_spills+24)(rSTATE), DX // argument
-	MOVQ    (State_spills+16)(rSTATE), SI // argument2
+	MOVQ    (State_spills+16)(rSTATE), DX // argument
+	MOVQ    (State_spills+8)(rSTATE), SI // argument2
 	JMP     callNewIndex<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare2:
-	CMPB    State_hasShapeCache(rSTATE), $0
-	JEQ     stop
-	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
-	MOVQ    (State_spills+32)(rSTATE), SI // fact
-	MOVQ    CX, shapeFact_shape(SI)
-	MOVQ    BX, SI
-	SHLQ    $8, SI
-	MOVQ    (State_spills+32)(rSTATE), R15 // fact
-	MOVQ    SI, shapeFact_keyAndPlace(R15)
-	MOVQ    const_shapeLast(rHEAP)(CX*1), SI // place
-	CMPQ    SI, $const_firstField
-	JCS     known
-again:
-	MOVQ    const_shapeKeys(rHEAP)(CX*1), R15
-	MOVQ    R15, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+0)(rSTATE), R15
-	LEAQ    0(rHEAP)(R15*1), R15
-	MOVQ    R15, (State_spills+8)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), R15
-	CMPQ    (const_listData-8*const_firstField)(R15)(SI*8), BX
-	JNE     after2
-	MOVQ    (State_spills+32)(rSTATE), BX // fact
-	MOVB    SI, shapeFact_keyAndPlace(BX)
-	JMP     known
-after2:
-	ADDQ    $-1, SI
-	CMPQ    SI, $const_firstField
-	JCC     again
-	JMP     known
 rare:
 	LEAQ    (BX)(BX*1), SI // index
 	XORQ    CX, SI
 	ANDQ    $(8*const_shapeCacheSize-8), SI
 	MOVQ    State_shapeCache(rSTATE), R15
+	MOVQ    R15, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), R15
 	LEAQ    (R15)(SI*2), SI // fact
-	MOVQ    SI, (State_spills+32)(rSTATE)
-	MOVQ    (State_spills+32)(rSTATE), SI // fact
 	CMPQ    shapeFact_shape(SI), CX
-	JNE     rare2
-	MOVQ    (State_spills+32)(rSTATE), SI // fact
-	MOVQ    shapeFact_keyAndPlace(SI), SI
-	SHRQ    $8, SI
-	CMPQ    SI, BX
-	JNE     rare2
+	JNE     stop
+	MOVQ    shapeFact_keyAndPlace(SI), CX
+	SHRQ    $8, CX
+	CMPQ    CX, BX
+	JNE     stop
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-known:
-	MOVQ    (State_spills+32)(rSTATE), BX // fact
-	MOVBLZX shapeFact_keyAndPlace(BX), BX // place2
+	MOVBLZX shapeFact_keyAndPlace(SI), BX // place
 	TESTQ   BX, BX
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
 	LEAQ    (AX)(BX*8), SI // at
 	JMP     found
-rare3:
+rare2:
 	ADDQ    $1, CX
 	JMP     probe
 
@@ -4649,12 +4616,12 @@ rare5:
 
 TEXT binaryHandler<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, SI // x
-	MOVQ    BX, (State_spills+32)(rSTATE)
-	MOVQ    DX, (State_spills+16)(rSTATE)
+	MOVQ    BX, (State_spills+16)(rSTATE)
+	MOVQ    DX, (State_spills+8)(rSTATE)
 	MOVQ    SI, AX // owner
 	CMPQ    SI, rBIAS
 	JCS     after
-	MOVQ    (State_spills+32)(rSTATE), AX // y
+	MOVQ    (State_spills+16)(rSTATE), AX // y
 after:
 	CMPQ    AX, rIMMEDIATE
 	JCC     stop
@@ -4680,70 +4647,37 @@ probe:
 	SHLQ    $4, DX
 	LEAQ    (const_hashData-8)(AX)(DX*1), DX // at2
 	CMPQ    -8(rHEAP)(DX*1), BX
-	JNE     rare3
+	JNE     rare2
 found:
 	MOVQ    (rHEAP)(DX*1), AX // handler
-	MOVQ    (State_spills+16)(rSTATE), BX // argument2
+	MOVQ    (State_spills+8)(rSTATE), BX // argument2
 	MOVQ    SI, CX
-	MOVQ    (State_spills+32)(rSTATE), DX // y
+	MOVQ    (State_spills+16)(rSTATE), DX // y
 	JMP     callHandler<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare2:
-	CMPB    State_hasShapeCache(rSTATE), $0
-	JEQ     stop
-	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
-	MOVQ    (State_spills+24)(rSTATE), DX // fact
-	MOVQ    CX, shapeFact_shape(DX)
-	MOVQ    BX, DX
-	SHLQ    $8, DX
-	MOVQ    (State_spills+24)(rSTATE), R15 // fact
-	MOVQ    DX, shapeFact_keyAndPlace(R15)
-	MOVQ    const_shapeLast(rHEAP)(CX*1), DX // place
-	CMPQ    DX, $const_firstField
-	JCS     known
-again:
-	MOVQ    const_shapeKeys(rHEAP)(CX*1), R15
-	MOVQ    R15, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+0)(rSTATE), R15
-	LEAQ    0(rHEAP)(R15*1), R15
-	MOVQ    R15, (State_spills+8)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), R15
-	CMPQ    (const_listData-8*const_firstField)(R15)(DX*8), BX
-	JNE     after3
-	MOVQ    (State_spills+24)(rSTATE), BX // fact
-	MOVB    DX, shapeFact_keyAndPlace(BX)
-	JMP     known
-after3:
-	ADDQ    $-1, DX
-	CMPQ    DX, $const_firstField
-	JCC     again
-	JMP     known
 rare:
 	LEAQ    (BX)(BX*1), DX // index
 	XORQ    CX, DX
 	ANDQ    $(8*const_shapeCacheSize-8), DX
 	MOVQ    State_shapeCache(rSTATE), R15
+	MOVQ    R15, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), R15
 	LEAQ    (R15)(DX*2), DX // fact
-	MOVQ    DX, (State_spills+24)(rSTATE)
-	MOVQ    (State_spills+24)(rSTATE), DX // fact
 	CMPQ    shapeFact_shape(DX), CX
-	JNE     rare2
-	MOVQ    (State_spills+24)(rSTATE), DX // fact
-	MOVQ    shapeFact_keyAndPlace(DX), DX
-	SHRQ    $8, DX
-	CMPQ    DX, BX
-	JNE     rare2
+	JNE     stop
+	MOVQ    shapeFact_keyAndPlace(DX), CX
+	SHRQ    $8, CX
+	CMPQ    CX, BX
+	JNE     stop
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-known:
-	MOVQ    (State_spills+24)(rSTATE), BX // fact
-	MOVBLZX shapeFact_keyAndPlace(BX), BX // place2
+	MOVBLZX shapeFact_keyAndPlace(DX), BX // place
 	TESTQ   BX, BX
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
 	LEAQ    (AX)(BX*8), DX // at
 	JMP     found
-rare3:
+rare2:
 	ADDQ    $1, CX
 	JMP     probe
 
@@ -12609,25 +12543,25 @@ TEXT callTable<>(SB), NOSPLIT|NOFRAME, $0-0
 	TESTQ   AX, AX
 	JEQ     stop
 	MOVQ    State_specials(rSTATE), CX
-	MOVQ    (8*const_specialEvents+8*const_EventCall)(CX), SI // name
-	MOVQ    const_tableShape(rHEAP)(AX*1), CX // shape
-	CMPQ    CX, $const_dictionary
+	MOVQ    (8*const_specialEvents+8*const_EventCall)(CX), CX // name
+	MOVQ    const_tableShape(rHEAP)(AX*1), DX // shape
+	CMPQ    DX, $const_dictionary
 	JNE     rare
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX // part
-	MOVQ    const_stringHash(rHEAP)(SI*1), CX // position
+	MOVQ    const_stringHash(rHEAP)(CX*1), DX // position
 probe:
-	ANDQ    const_hashMask(rHEAP)(AX*1), CX
-	MOVQ    const_hashIndex(rHEAP)(AX*1), DX
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVL    const_indexData(DX)(CX*4), DX // number
-	TESTQ   DX, DX
+	ANDQ    const_hashMask(rHEAP)(AX*1), DX
+	MOVQ    const_hashIndex(rHEAP)(AX*1), SI
+	LEAQ    0(rHEAP)(SI*1), SI
+	MOVL    const_indexData(SI)(DX*4), SI // number
+	TESTQ   SI, SI
 	JEQ     stop
-	SHLQ    $4, DX
-	LEAQ    (const_hashData-8)(AX)(DX*1), DX // at2
-	CMPQ    -8(rHEAP)(DX*1), SI
-	JNE     rare3
+	SHLQ    $4, SI
+	LEAQ    (const_hashData-8)(AX)(SI*1), SI // at2
+	CMPQ    -8(rHEAP)(SI*1), CX
+	JNE     rare2
 found:
-	MOVQ    (rHEAP)(DX*1), CX // handler
+	MOVQ    (rHEAP)(SI*1), CX // handler
 	CMPQ    CX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagClosure
@@ -12646,11 +12580,11 @@ found:
 	ADDQ    $1, DX
 	MOVQ    DX, (State_spills+16)(rSTATE)
 	MOVQ    (State_spills+16)(rSTATE), DX // count
-again2:
+again:
 	MOVQ    -16(BX)(DX*8), SI
 	MOVQ    SI, -8(BX)(DX*8)
 	ADDQ    $-1, DX
-	JNE     again2
+	JNE     again
 	MOVQ    CX, -8(BX)
 	ADDQ    $const_frameSize, rFRAME
 	LEAQ    8(rPC), CX
@@ -12666,61 +12600,35 @@ again2:
 	JMP     startClosure<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare2:
-	CMPB    State_hasShapeCache(rSTATE), $0
-	JEQ     stop
-	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), DX // fact
-	MOVQ    CX, shapeFact_shape(DX)
-	MOVQ    SI, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+0)(rSTATE), DX
-	SHLQ    $8, DX
-	MOVQ    DX, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+0)(rSTATE), DX
-	MOVQ    (State_spills+8)(rSTATE), R15 // fact
-	MOVQ    DX, shapeFact_keyAndPlace(R15)
-	MOVQ    const_shapeLast(rHEAP)(CX*1), DX // place
-	CMPQ    DX, $const_firstField
-	JCS     known
-again:
-	MOVQ    const_shapeKeys(rHEAP)(CX*1), R15
-	LEAQ    0(rHEAP)(R15*1), R15
-	CMPQ    (const_listData-8*const_firstField)(R15)(DX*8), SI
-	JNE     after2
-	MOVQ    (State_spills+8)(rSTATE), CX // fact
-	MOVB    DX, shapeFact_keyAndPlace(CX)
-	JMP     known
-after2:
-	ADDQ    $-1, DX
-	CMPQ    DX, $const_firstField
-	JCC     again
-	JMP     known
 rare:
-	LEAQ    (SI)(SI*1), DX // index
-	XORQ    CX, DX
-	ANDQ    $(8*const_shapeCacheSize-8), DX
-	MOVQ    State_shapeCache(rSTATE), R15
-	LEAQ    (R15)(DX*2), DX // fact
-	MOVQ    DX, (State_spills+8)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), DX // fact
-	CMPQ    shapeFact_shape(DX), CX
-	JNE     rare2
-	MOVQ    (State_spills+8)(rSTATE), DX // fact
-	MOVQ    shapeFact_keyAndPlace(DX), DX
+	LEAQ    (CX)(CX*1), SI // index
+	MOVQ    SI, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), SI // index
+	XORQ    DX, SI
+	MOVQ    SI, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), SI // index
+	ANDQ    $(8*const_shapeCacheSize-8), SI
+	MOVQ    SI, (State_spills+8)(rSTATE)
+	MOVQ    State_shapeCache(rSTATE), SI
+	MOVQ    SI, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+0)(rSTATE), SI
+	MOVQ    (State_spills+8)(rSTATE), R15 // index
+	LEAQ    (SI)(R15*2), SI // fact
+	CMPQ    shapeFact_shape(SI), DX
+	JNE     stop
+	MOVQ    shapeFact_keyAndPlace(SI), DX
 	SHRQ    $8, DX
-	CMPQ    DX, SI
-	JNE     rare2
+	CMPQ    DX, CX
+	JNE     stop
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-known:
-	MOVQ    (State_spills+8)(rSTATE), CX // fact
-	MOVBLZX shapeFact_keyAndPlace(CX), CX // place2
+	MOVBLZX shapeFact_keyAndPlace(SI), CX // place
 	TESTQ   CX, CX
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
-	LEAQ    (AX)(CX*8), DX // at
+	LEAQ    (AX)(CX*8), SI // at
 	JMP     found
-rare3:
-	ADDQ    $1, CX
+rare2:
+	ADDQ    $1, DX
 	JMP     probe
 
 TEXT callNotIntrinsic<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -16321,7 +16229,7 @@ probe:
 	SHLQ    $4, SI
 	LEAQ    (const_hashData-8)(BX)(SI*1), SI // at3
 	CMPQ    -8(rHEAP)(SI*1), CX
-	JNE     rare3
+	JNE     rare2
 found:
 	MOVQ    (rHEAP)(SI*1), BX // handler
 	CMPQ    BX, rIMMEDIATE
@@ -16345,7 +16253,7 @@ found:
 	LEAQ    -1(SI), SI // left
 	MOVL    SI, const_contextRetainTop(rHEAP)(DX*1)
 	TESTQ   SI, SI
-	JEQ     after3
+	JEQ     after
 	MOVQ    State_stack(rSTATE), R15
 	LEAQ    0(rHEAP)(R15*1), R15
 	MOVQ    const_contextRetained(rHEAP)(DX*1), DX
@@ -16355,7 +16263,7 @@ found:
 	LEAQ    (R15)(DX*8), DX
 	CMPQ    DX, rBASE
 	JCC     kept
-after3:
+after:
 	ADDB    $(-const_hasToClose), frame_flags(rFRAME)
 kept:
 	MOVQ    BX, -8(CX)
@@ -16376,59 +16284,26 @@ kept:
 	JMP     startClosure<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare2:
-	CMPB    State_hasShapeCache(rSTATE), $0
-	JEQ     stop
-	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), SI // fact
-	MOVQ    DX, shapeFact_shape(SI)
-	MOVQ    CX, SI
-	SHLQ    $8, SI
-	MOVQ    (State_spills+8)(rSTATE), R15 // fact
-	MOVQ    SI, shapeFact_keyAndPlace(R15)
-	MOVQ    const_shapeLast(rHEAP)(DX*1), SI // place
-	CMPQ    SI, $const_firstField
-	JCS     known
-again:
-	MOVQ    const_shapeKeys(rHEAP)(DX*1), R15
-	MOVQ    R15, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+0)(rSTATE), R15
-	LEAQ    0(rHEAP)(R15*1), R15
-	CMPQ    (const_listData-8*const_firstField)(R15)(SI*8), CX
-	JNE     after2
-	MOVQ    (State_spills+8)(rSTATE), CX // fact
-	MOVB    SI, shapeFact_keyAndPlace(CX)
-	JMP     known
-after2:
-	ADDQ    $-1, SI
-	CMPQ    SI, $const_firstField
-	JCC     again
-	JMP     known
 rare:
 	LEAQ    (CX)(CX*1), SI // index
 	XORQ    DX, SI
 	ANDQ    $(8*const_shapeCacheSize-8), SI
 	MOVQ    State_shapeCache(rSTATE), R15
 	LEAQ    (R15)(SI*2), SI // fact
-	MOVQ    SI, (State_spills+8)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), SI // fact
 	CMPQ    shapeFact_shape(SI), DX
-	JNE     rare2
-	MOVQ    (State_spills+8)(rSTATE), SI // fact
-	MOVQ    shapeFact_keyAndPlace(SI), SI
-	SHRQ    $8, SI
-	CMPQ    SI, CX
-	JNE     rare2
+	JNE     stop
+	MOVQ    shapeFact_keyAndPlace(SI), DX
+	SHRQ    $8, DX
+	CMPQ    DX, CX
+	JNE     stop
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-known:
-	MOVQ    (State_spills+8)(rSTATE), CX // fact
-	MOVBLZX shapeFact_keyAndPlace(CX), CX // place2
+	MOVBLZX shapeFact_keyAndPlace(SI), CX // place
 	TESTQ   CX, CX
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(BX*1), BX
 	LEAQ    (BX)(CX*8), SI // at2
 	JMP     found
-rare3:
+rare2:
 	ADDQ    $1, DX
 	JMP     probe
 
@@ -17166,7 +17041,7 @@ probe:
 	SHLQ    $4, DX
 	LEAQ    (const_hashData-8)(AX)(DX*1), DX // at2
 	CMPQ    -8(rHEAP)(DX*1), BX
-	JNE     rare4
+	JNE     rare3
 found:
 	MOVQ    (rHEAP)(DX*1), AX // handler
 	TESTQ   AX, AX
@@ -17205,29 +17080,6 @@ rare:
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    State_hasShapeCache(rSTATE), $0
-	JEQ     stop
-	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
-	MOVQ    CX, shapeFact_shape(DX)
-	MOVQ    BX, SI
-	SHLQ    $8, SI
-	MOVQ    SI, shapeFact_keyAndPlace(DX)
-	MOVQ    const_shapeLast(rHEAP)(CX*1), SI // place
-	CMPQ    SI, $const_firstField
-	JCS     known
-again:
-	MOVQ    const_shapeKeys(rHEAP)(CX*1), R15
-	LEAQ    0(rHEAP)(R15*1), R15
-	CMPQ    (const_listData-8*const_firstField)(R15)(SI*8), BX
-	JNE     after2
-	MOVB    SI, shapeFact_keyAndPlace(DX)
-	JMP     known
-after2:
-	ADDQ    $-1, SI
-	CMPQ    SI, $const_firstField
-	JCC     again
-	JMP     known
 rare2:
 	LEAQ    (BX)(BX*1), DX // index
 	XORQ    CX, DX
@@ -17235,20 +17087,19 @@ rare2:
 	MOVQ    State_shapeCache(rSTATE), SI
 	LEAQ    (SI)(DX*2), DX // fact
 	CMPQ    shapeFact_shape(DX), CX
-	JNE     rare3
-	MOVQ    shapeFact_keyAndPlace(DX), SI
-	SHRQ    $8, SI
-	CMPQ    SI, BX
-	JNE     rare3
+	JNE     stop
+	MOVQ    shapeFact_keyAndPlace(DX), CX
+	SHRQ    $8, CX
+	CMPQ    CX, BX
+	JNE     stop
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-known:
-	MOVBLZX shapeFact_keyAndPlace(DX), BX // place2
+	MOVBLZX shapeFact_keyAndPlace(DX), BX // place
 	TESTQ   BX, BX
 	JEQ     stop
 	MOVQ    const_tableFields(rHEAP)(AX*1), AX
 	LEAQ    (AX)(BX*8), DX // at
 	JMP     found
-rare4:
+rare3:
 	ADDQ    $1, CX
 	JMP     probe
 
@@ -17266,51 +17117,27 @@ none:
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
-rare3:
-	CMPB    State_hasShapeCache(rSTATE), $0
-	JEQ     stop
-	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
-	MOVQ    AX, shapeFact_shape(BX)
-	MOVQ    CX, DX
-	SHLQ    $8, DX
-	MOVQ    DX, shapeFact_keyAndPlace(BX)
-	MOVQ    const_shapeLast(rHEAP)(AX*1), DX // place
-	CMPQ    DX, $const_firstField
-	JCS     known
-again:
-	MOVQ    const_shapeKeys(rHEAP)(AX*1), R15
-	LEAQ    0(rHEAP)(R15*1), R15
-	CMPQ    (const_listData-8*const_firstField)(R15)(DX*8), CX
-	JNE     after2
-	MOVB    DX, shapeFact_keyAndPlace(BX)
-	JMP     known
-after2:
-	ADDQ    $-1, DX
-	CMPQ    DX, $const_firstField
-	JCC     again
-	JMP     known
 rare2:
-	LEAQ    (CX)(CX*1), BX // index
-	XORQ    AX, BX
-	ANDQ    $(8*const_shapeCacheSize-8), BX
-	MOVQ    State_shapeCache(rSTATE), DX
-	LEAQ    (DX)(BX*2), BX // fact
-	CMPQ    shapeFact_shape(BX), AX
-	JNE     rare3
-	MOVQ    shapeFact_keyAndPlace(BX), DX
+	LEAQ    (BX)(BX*1), CX // index
+	XORQ    DX, CX
+	ANDQ    $(8*const_shapeCacheSize-8), CX
+	MOVQ    State_shapeCache(rSTATE), SI
+	LEAQ    (SI)(CX*2), CX // fact
+	CMPQ    shapeFact_shape(CX), DX
+	JNE     stop
+	MOVQ    shapeFact_keyAndPlace(CX), DX
 	SHRQ    $8, DX
-	CMPQ    DX, CX
-	JNE     rare3
+	CMPQ    DX, BX
+	JNE     stop
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-known:
-	MOVBLZX shapeFact_keyAndPlace(BX), AX // place2
-	TESTQ   AX, AX
+	MOVBLZX shapeFact_keyAndPlace(CX), BX // place
+	TESTQ   BX, BX
 	JEQ     stop
-	MOVQ    const_tableFields(rHEAP)(SI*1), BX
-	LEAQ    (BX)(AX*8), AX // at2
+	MOVQ    const_tableFields(rHEAP)(R15*1), CX
+	LEAQ    (CX)(BX*8), CX // at2
 	JMP     found
-rare4:
-	ADDQ    $1, BX
+rare3:
+	ADDQ    $1, DX
 	JMP     probe
 rare:
 	MOVBLZX instruction_a(rPC), AX
@@ -17338,84 +17165,79 @@ rare:
 	CMPQ    BX, AX
 	JCC     stop
 	MOVQ    (BX), AX // v
-	MOVQ    AX, (State_spills+0)(rSTATE)
-	MOVQ    (State_spills+0)(rSTATE), AX // v
 	CMPQ    AX, rIMMEDIATE
 	JCC     stop
-	MOVQ    (State_spills+0)(rSTATE), AX // v
 	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagFrozenTable
 	JCS     stop
-	MOVQ    (State_spills+0)(rSTATE), AX // v
-	MOVQ    const_tableMeta(rHEAP)(AX*1), SI // meta
-	TESTQ   SI, SI
+	MOVQ    const_tableMeta(rHEAP)(AX*1), R15 // meta
+	TESTQ   R15, R15
 	JEQ     stop
-	MOVQ    State_specials(rSTATE), AX
-	MOVQ    (8*const_specialEvents+8*const_EventClose)(AX), CX // name
-	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape
-	CMPQ    AX, $const_dictionary
+	MOVQ    State_specials(rSTATE), BX
+	MOVQ    (8*const_specialEvents+8*const_EventClose)(BX), BX // name
+	MOVQ    const_tableShape(rHEAP)(R15*1), DX // shape
+	CMPQ    DX, $const_dictionary
 	JNE     rare2
-	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part
-	MOVQ    const_stringHash(rHEAP)(CX*1), BX // position
+	MOVQ    const_tableFields(rHEAP)(R15*1), SI // part
+	MOVQ    const_stringHash(rHEAP)(BX*1), DX // position
 probe:
-	ANDQ    const_hashMask(rHEAP)(DX*1), BX
-	MOVQ    const_hashIndex(rHEAP)(DX*1), AX
-	LEAQ    0(rHEAP)(AX*1), AX
-	MOVL    const_indexData(AX)(BX*4), AX // number
-	TESTQ   AX, AX
+	ANDQ    const_hashMask(rHEAP)(SI*1), DX
+	MOVQ    const_hashIndex(rHEAP)(SI*1), CX
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVL    const_indexData(CX)(DX*4), CX // number
+	TESTQ   CX, CX
 	JEQ     stop
-	SHLQ    $4, AX
-	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at3
-	CMPQ    -8(rHEAP)(AX*1), CX
-	JNE     rare4
+	SHLQ    $4, CX
+	LEAQ    (const_hashData-8)(SI)(CX*1), CX // at3
+	CMPQ    -8(rHEAP)(CX*1), BX
+	JNE     rare3
 found:
-	MOVQ    (rHEAP)(AX*1), BX // handler
+	MOVQ    (rHEAP)(CX*1), BX // handler
 	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
-	MOVQ    -8(rBASE), AX
-	MOVQ    const_closureCode(rHEAP)(AX*1), AX
-	MOVL    const_codeFrame(rHEAP)(AX*1), AX
-	LEAQ    8(rBASE)(AX*1), AX // args
-	MOVQ    const_closureCode(rHEAP)(BX*1), CX
+	MOVQ    -8(rBASE), CX
+	MOVQ    const_closureCode(rHEAP)(CX*1), CX
 	MOVL    const_codeFrame(rHEAP)(CX*1), CX
-	LEAQ    56(AX)(CX*2), CX
-	CMPQ    CX, State_coreLimit(rSTATE)
+	LEAQ    8(rBASE)(CX*1), CX // args
+	MOVQ    const_closureCode(rHEAP)(BX*1), DX
+	MOVL    const_codeFrame(rHEAP)(DX*1), DX
+	LEAQ    56(CX)(DX*2), DX
+	CMPQ    DX, State_coreLimit(rSTATE)
 	JHI     stop
 	CMPQ    rFRAME, State_coreFrameLimit(rSTATE)
 	JCC     stop
-	MOVQ    State_current(rSTATE), CX
-	MOVQ    (CX), CX // co
-	MOVL    const_contextRetainTop(rHEAP)(CX*1), DX
-	LEAQ    -1(DX), DX // left
-	MOVL    DX, const_contextRetainTop(rHEAP)(CX*1)
-	TESTQ   DX, DX
-	JEQ     after3
-	MOVQ    State_stack(rSTATE), SI
-	LEAQ    0(rHEAP)(SI*1), SI
-	MOVQ    const_contextRetained(rHEAP)(CX*1), CX
-	LEAQ    0(rHEAP)(CX*1), CX
-	MOVQ    (const_stackData-8)(CX)(DX*8), CX
-	LEAQ    (CX)(rBIAS*1), CX
-	LEAQ    (SI)(CX*8), CX
-	CMPQ    CX, rBASE
+	MOVQ    State_current(rSTATE), DX
+	MOVQ    (DX), DX // co
+	MOVL    const_contextRetainTop(rHEAP)(DX*1), SI
+	LEAQ    -1(SI), SI // left
+	MOVL    SI, const_contextRetainTop(rHEAP)(DX*1)
+	TESTQ   SI, SI
+	JEQ     after
+	MOVQ    State_stack(rSTATE), R15
+	LEAQ    0(rHEAP)(R15*1), R15
+	MOVQ    const_contextRetained(rHEAP)(DX*1), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    (const_stackData-8)(DX)(SI*8), DX
+	LEAQ    (DX)(rBIAS*1), DX
+	LEAQ    (R15)(DX*8), DX
+	CMPQ    DX, rBASE
 	JCC     kept
-after3:
+after:
 	ADDB    $(-const_hasToClose), frame_flags(rFRAME)
 kept:
-	MOVQ    BX, -8(AX)
-	MOVQ    (State_spills+0)(rSTATE), CX // v
-	MOVQ    CX, (AX)
-	MOVQ    $0, 8(AX)
+	MOVQ    BX, -8(CX)
+	MOVQ    AX, (CX)
+	MOVQ    $0, 8(CX)
 	ADDQ    $const_frameSize, rFRAME
-	LEAQ    8(rPC), CX
-	SUBQ    rHEAP, CX
-	MOVQ    CX, frame_returnPC(rFRAME)
-	MOVQ    AX, CX
-	SUBQ    rBASE, CX
-	MOVL    CX, frame_delta(rFRAME)
+	LEAQ    8(rPC), AX
+	SUBQ    rHEAP, AX
+	MOVQ    AX, frame_returnPC(rFRAME)
+	MOVQ    CX, AX
+	SUBQ    rBASE, AX
+	MOVL    AX, frame_delta(rFRAME)
 	MOVL    $(65536*const_thenRepeat+1), frame_want(rFRAME)
-	MOVQ    AX, rBASE
+	MOVQ    CX, rBASE
 	MOVQ    rHEAP, AX // code
 	ADDQ    const_closureCode(rHEAP)(BX*1), AX
 	MOVQ    $2, BX

@@ -1650,7 +1650,7 @@ probe:
 	ADD     R7, rHEAP, R6
 	MOVD    -8(R6), R6
 	CMP     R1, R6
-	BNE     rare3
+	BNE     rare2
 found:
 	MOVD    (rHEAP)(R7), R0 // handler
 	MOVD    $(65536*const_thenAdvance+1), R1
@@ -1658,58 +1658,29 @@ found:
 	JMP     callNewIndex<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare2:
-	MOVBU   State_hasShapeCache(rSTATE), R6
-	CBZ     R6, stop
-	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R6
-	ADD     $1, R6, R6
-	MOVD    R6, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
-	MOVD    R2, shapeFact_shape(R7)
-	LSL     $8, R1, R6
-	MOVD    R6, shapeFact_keyAndPlace(R7)
-	ADD     R2, rHEAP, R6
-	MOVD    const_shapeLast(R6), R6 // place
-	CMP     $const_firstField, R6
-	BLO     known
-again:
-	ADD     R2, rHEAP, R8
-	MOVD    const_shapeKeys(R8), R8
-	ADD     R8, rHEAP, R8
-	ADD     R6<<3, R8, R8
-	MOVD    (const_listData-8*const_firstField)(R8), R8
-	CMP     R1, R8
-	BNE     after2
-	MOVB    R6, shapeFact_keyAndPlace(R7)
-	JMP     known
-after2:
-	SUB     $1, R6, R6 // place
-	CMP     $const_firstField, R6
-	BHS     again
-	JMP     known
 rare:
 	ADD     R1, R1, R6
 	EOR     R2, R6, R6
 	AND     $(8*const_shapeCacheSize-8), R6, R6 // index
 	MOVD    State_shapeCache(rSTATE), R7
-	ADD     R6<<1, R7, R7 // fact
-	MOVD    shapeFact_shape(R7), R6
-	CMP     R2, R6
-	BNE     rare2
-	MOVD    shapeFact_keyAndPlace(R7), R6
-	LSR     $8, R6, R6
-	CMP     R1, R6
-	BNE     rare2
+	ADD     R6<<1, R7, R6 // fact
+	MOVD    shapeFact_shape(R6), R7
+	CMP     R2, R7
+	BNE     stop
+	MOVD    shapeFact_keyAndPlace(R6), R2
+	LSR     $8, R2, R2
+	CMP     R1, R2
+	BNE     stop
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R1
 	ADD     $1, R1, R1
 	MOVD    R1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-known:
-	MOVBU   shapeFact_keyAndPlace(R7), R1 // place2
+	MOVBU   shapeFact_keyAndPlace(R6), R1 // place
 	CBZ     R1, stop
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
 	ADD     R1<<3, R0, R7 // at
 	JMP     found
-rare3:
+rare2:
 	ADD     $1, R2, R2 // position
 	JMP     probe
 
@@ -5441,7 +5412,7 @@ probe:
 	ADD     R7, rHEAP, R6
 	MOVD    -8(R6), R6
 	CMP     R1, R6
-	BNE     rare3
+	BNE     rare2
 found:
 	MOVD    (rHEAP)(R7), R0 // handler
 	MOVD    R3, R1
@@ -5450,58 +5421,29 @@ found:
 	JMP     callHandler<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare2:
-	MOVBU   State_hasShapeCache(rSTATE), R6
-	CBZ     R6, stop
-	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R6
-	ADD     $1, R6, R6
-	MOVD    R6, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
-	MOVD    R2, shapeFact_shape(R7)
-	LSL     $8, R1, R6
-	MOVD    R6, shapeFact_keyAndPlace(R7)
-	ADD     R2, rHEAP, R6
-	MOVD    const_shapeLast(R6), R6 // place
-	CMP     $const_firstField, R6
-	BLO     known
-again:
-	ADD     R2, rHEAP, R8
-	MOVD    const_shapeKeys(R8), R8
-	ADD     R8, rHEAP, R8
-	ADD     R6<<3, R8, R8
-	MOVD    (const_listData-8*const_firstField)(R8), R8
-	CMP     R1, R8
-	BNE     after3
-	MOVB    R6, shapeFact_keyAndPlace(R7)
-	JMP     known
-after3:
-	SUB     $1, R6, R6 // place
-	CMP     $const_firstField, R6
-	BHS     again
-	JMP     known
 rare:
 	ADD     R1, R1, R6
 	EOR     R2, R6, R6
 	AND     $(8*const_shapeCacheSize-8), R6, R6 // index
 	MOVD    State_shapeCache(rSTATE), R7
-	ADD     R6<<1, R7, R7 // fact
-	MOVD    shapeFact_shape(R7), R6
-	CMP     R2, R6
-	BNE     rare2
-	MOVD    shapeFact_keyAndPlace(R7), R6
-	LSR     $8, R6, R6
-	CMP     R1, R6
-	BNE     rare2
+	ADD     R6<<1, R7, R6 // fact
+	MOVD    shapeFact_shape(R6), R7
+	CMP     R2, R7
+	BNE     stop
+	MOVD    shapeFact_keyAndPlace(R6), R2
+	LSR     $8, R2, R2
+	CMP     R1, R2
+	BNE     stop
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R1
 	ADD     $1, R1, R1
 	MOVD    R1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-known:
-	MOVBU   shapeFact_keyAndPlace(R7), R1 // place2
+	MOVBU   shapeFact_keyAndPlace(R6), R1 // place
 	CBZ     R1, stop
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
 	ADD     R1<<3, R0, R7 // at
 	JMP     found
-rare3:
+rare2:
 	ADD     $1, R2, R2 // position
 	JMP     probe
 
@@ -14110,7 +14052,7 @@ probe:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R3, R5
-	BNE     rare3
+	BNE     rare2
 found:
 	MOVD    (rHEAP)(R6), R3 // handler
 	CMP     rIMMEDIATE, R3
@@ -14134,13 +14076,13 @@ found:
 	BHS     stop
 	ADD     $1, R2, R2 // count
 	MOVD    R2, R4 // i
-again2:
+again:
 	ADD     R4<<3, R1, R5
 	MOVD    -16(R5), R5
 	ADD     R4<<3, R1, R6
 	MOVD    R5, -8(R6)
 	SUB     $1, R4, R4 // i
-	CBNZ    R4, again2
+	CBNZ    R4, again
 	MOVD    R3, -8(R1)
 	ADD     $const_frameSize, rFRAME, rFRAME
 	ADD     $8, rPC, R3
@@ -14155,58 +14097,29 @@ again2:
 	JMP     startClosure<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare2:
-	MOVBU   State_hasShapeCache(rSTATE), R5
-	CBZ     R5, stop
-	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R5
-	ADD     $1, R5, R5
-	MOVD    R5, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
-	MOVD    R4, shapeFact_shape(R6)
-	LSL     $8, R3, R5
-	MOVD    R5, shapeFact_keyAndPlace(R6)
-	ADD     R4, rHEAP, R5
-	MOVD    const_shapeLast(R5), R5 // place
-	CMP     $const_firstField, R5
-	BLO     known
-again:
-	ADD     R4, rHEAP, R7
-	MOVD    const_shapeKeys(R7), R7
-	ADD     R7, rHEAP, R7
-	ADD     R5<<3, R7, R7
-	MOVD    (const_listData-8*const_firstField)(R7), R7
-	CMP     R3, R7
-	BNE     after2
-	MOVB    R5, shapeFact_keyAndPlace(R6)
-	JMP     known
-after2:
-	SUB     $1, R5, R5 // place
-	CMP     $const_firstField, R5
-	BHS     again
-	JMP     known
 rare:
 	ADD     R3, R3, R5
 	EOR     R4, R5, R5
 	AND     $(8*const_shapeCacheSize-8), R5, R5 // index
 	MOVD    State_shapeCache(rSTATE), R6
-	ADD     R5<<1, R6, R6 // fact
-	MOVD    shapeFact_shape(R6), R5
-	CMP     R4, R5
-	BNE     rare2
-	MOVD    shapeFact_keyAndPlace(R6), R5
-	LSR     $8, R5, R5
-	CMP     R3, R5
-	BNE     rare2
+	ADD     R5<<1, R6, R5 // fact
+	MOVD    shapeFact_shape(R5), R6
+	CMP     R4, R6
+	BNE     stop
+	MOVD    shapeFact_keyAndPlace(R5), R4
+	LSR     $8, R4, R4
+	CMP     R3, R4
+	BNE     stop
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R3
 	ADD     $1, R3, R3
 	MOVD    R3, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-known:
-	MOVBU   shapeFact_keyAndPlace(R6), R3 // place2
+	MOVBU   shapeFact_keyAndPlace(R5), R3 // place
 	CBZ     R3, stop
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
 	ADD     R3<<3, R0, R6 // at
 	JMP     found
-rare3:
+rare2:
 	ADD     $1, R4, R4 // position
 	JMP     probe
 
@@ -18237,7 +18150,7 @@ probe:
 	ADD     R5, rHEAP, R4
 	MOVD    -8(R4), R4
 	CMP     R2, R4
-	BNE     rare3
+	BNE     rare2
 found:
 	MOVD    (rHEAP)(R5), R1 // handler
 	CMP     rIMMEDIATE, R1
@@ -18272,7 +18185,7 @@ found:
 	SUB     $1, R4, R4 // left
 	ADD     R3, rHEAP, R5
 	MOVW    R4, const_contextRetainTop(R5)
-	CBZ     R4, after3
+	CBZ     R4, after
 	ADD     R3, rHEAP, R3
 	MOVD    const_contextRetained(R3), R3
 	ADD     R3, rHEAP, R3
@@ -18284,7 +18197,7 @@ found:
 	ADD     R3<<3, R4, R3
 	CMP     rBASE, R3
 	BHS     kept
-after3:
+after:
 	MOVBU   frame_flags(rFRAME), R3
 	ADD     $(-const_hasToClose), R3, R3
 	MOVB    R3, frame_flags(rFRAME)
@@ -18308,58 +18221,29 @@ kept:
 	JMP     startClosure<>(SB)
 stop:
 	JMP     stop<>(SB)
-rare2:
-	MOVBU   State_hasShapeCache(rSTATE), R4
-	CBZ     R4, stop
-	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R4
-	ADD     $1, R4, R4
-	MOVD    R4, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
-	MOVD    R3, shapeFact_shape(R5)
-	LSL     $8, R2, R4
-	MOVD    R4, shapeFact_keyAndPlace(R5)
-	ADD     R3, rHEAP, R4
-	MOVD    const_shapeLast(R4), R4 // place
-	CMP     $const_firstField, R4
-	BLO     known
-again:
-	ADD     R3, rHEAP, R6
-	MOVD    const_shapeKeys(R6), R6
-	ADD     R6, rHEAP, R6
-	ADD     R4<<3, R6, R6
-	MOVD    (const_listData-8*const_firstField)(R6), R6
-	CMP     R2, R6
-	BNE     after2
-	MOVB    R4, shapeFact_keyAndPlace(R5)
-	JMP     known
-after2:
-	SUB     $1, R4, R4 // place
-	CMP     $const_firstField, R4
-	BHS     again
-	JMP     known
 rare:
 	ADD     R2, R2, R4
 	EOR     R3, R4, R4
 	AND     $(8*const_shapeCacheSize-8), R4, R4 // index
 	MOVD    State_shapeCache(rSTATE), R5
-	ADD     R4<<1, R5, R5 // fact
-	MOVD    shapeFact_shape(R5), R4
-	CMP     R3, R4
-	BNE     rare2
-	MOVD    shapeFact_keyAndPlace(R5), R4
-	LSR     $8, R4, R4
-	CMP     R2, R4
-	BNE     rare2
+	ADD     R4<<1, R5, R4 // fact
+	MOVD    shapeFact_shape(R4), R5
+	CMP     R3, R5
+	BNE     stop
+	MOVD    shapeFact_keyAndPlace(R4), R3
+	LSR     $8, R3, R3
+	CMP     R2, R3
+	BNE     stop
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R2
 	ADD     $1, R2, R2
 	MOVD    R2, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-known:
-	MOVBU   shapeFact_keyAndPlace(R5), R2 // place2
+	MOVBU   shapeFact_keyAndPlace(R4), R2 // place
 	CBZ     R2, stop
 	ADD     R1, rHEAP, R1
 	MOVD    const_tableFields(R1), R1
 	ADD     R2<<3, R1, R5 // at2
 	JMP     found
-rare3:
+rare2:
 	ADD     $1, R3, R3 // position
 	JMP     probe
 
@@ -19212,7 +19096,7 @@ probe:
 	ADD     R4, rHEAP, R3
 	MOVD    -8(R3), R3
 	CMP     R1, R3
-	BNE     rare4
+	BNE     rare3
 found:
 	MOVD    (rHEAP)(R4), R0 // handler
 	CBZ     R0, stop
@@ -19256,58 +19140,29 @@ rare:
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   State_hasShapeCache(rSTATE), R3
-	CBZ     R3, stop
-	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R3
-	ADD     $1, R3, R3
-	MOVD    R3, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
-	MOVD    R2, shapeFact_shape(R4)
-	LSL     $8, R1, R3
-	MOVD    R3, shapeFact_keyAndPlace(R4)
-	ADD     R2, rHEAP, R3
-	MOVD    const_shapeLast(R3), R3 // place
-	CMP     $const_firstField, R3
-	BLO     known
-again:
-	ADD     R2, rHEAP, R5
-	MOVD    const_shapeKeys(R5), R5
-	ADD     R5, rHEAP, R5
-	ADD     R3<<3, R5, R5
-	MOVD    (const_listData-8*const_firstField)(R5), R5
-	CMP     R1, R5
-	BNE     after2
-	MOVB    R3, shapeFact_keyAndPlace(R4)
-	JMP     known
-after2:
-	SUB     $1, R3, R3 // place
-	CMP     $const_firstField, R3
-	BHS     again
-	JMP     known
 rare2:
 	ADD     R1, R1, R3
 	EOR     R2, R3, R3
 	AND     $(8*const_shapeCacheSize-8), R3, R3 // index
 	MOVD    State_shapeCache(rSTATE), R4
-	ADD     R3<<1, R4, R4 // fact
-	MOVD    shapeFact_shape(R4), R3
-	CMP     R2, R3
-	BNE     rare3
-	MOVD    shapeFact_keyAndPlace(R4), R3
-	LSR     $8, R3, R3
-	CMP     R1, R3
-	BNE     rare3
+	ADD     R3<<1, R4, R3 // fact
+	MOVD    shapeFact_shape(R3), R4
+	CMP     R2, R4
+	BNE     stop
+	MOVD    shapeFact_keyAndPlace(R3), R2
+	LSR     $8, R2, R2
+	CMP     R1, R2
+	BNE     stop
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R1
 	ADD     $1, R1, R1
 	MOVD    R1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-known:
-	MOVBU   shapeFact_keyAndPlace(R4), R1 // place2
+	MOVBU   shapeFact_keyAndPlace(R3), R1 // place
 	CBZ     R1, stop
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableFields(R0), R0
 	ADD     R1<<3, R0, R4 // at
 	JMP     found
-rare4:
+rare3:
 	ADD     $1, R2, R2 // position
 	JMP     probe
 
@@ -19326,59 +19181,30 @@ none:
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
-rare3:
-	MOVBU   State_hasShapeCache(rSTATE), R0
-	CBZ     R0, stop
-	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R0
-	ADD     $1, R0, R0
-	MOVD    R0, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
-	MOVD    R1, shapeFact_shape(R2)
-	LSL     $8, R3, R0
-	MOVD    R0, shapeFact_keyAndPlace(R2)
-	ADD     R1, rHEAP, R0
-	MOVD    const_shapeLast(R0), R0 // place
-	CMP     $const_firstField, R0
-	BLO     known
-again:
-	ADD     R1, rHEAP, R6
-	MOVD    const_shapeKeys(R6), R6
-	ADD     R6, rHEAP, R6
-	ADD     R0<<3, R6, R6
-	MOVD    (const_listData-8*const_firstField)(R6), R6
-	CMP     R3, R6
-	BNE     after2
-	MOVB    R0, shapeFact_keyAndPlace(R2)
-	JMP     known
-after2:
-	SUB     $1, R0, R0 // place
-	CMP     $const_firstField, R0
-	BHS     again
-	JMP     known
 rare2:
-	ADD     R3, R3, R0
-	EOR     R1, R0, R0
-	AND     $(8*const_shapeCacheSize-8), R0, R0 // index
-	MOVD    State_shapeCache(rSTATE), R2
-	ADD     R0<<1, R2, R2 // fact
-	MOVD    shapeFact_shape(R2), R0
-	CMP     R1, R0
-	BNE     rare3
-	MOVD    shapeFact_keyAndPlace(R2), R0
-	LSR     $8, R0, R0
-	CMP     R3, R0
-	BNE     rare3
+	ADD     R0, R0, R1
+	EOR     R2, R1, R1
+	AND     $(8*const_shapeCacheSize-8), R1, R1 // index
+	MOVD    State_shapeCache(rSTATE), R5
+	ADD     R1<<1, R5, R1 // fact
+	MOVD    shapeFact_shape(R1), R5
+	CMP     R2, R5
+	BNE     stop
+	MOVD    shapeFact_keyAndPlace(R1), R2
+	LSR     $8, R2, R2
+	CMP     R0, R2
+	BNE     stop
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R0
 	ADD     $1, R0, R0
 	MOVD    R0, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
-known:
-	MOVBU   shapeFact_keyAndPlace(R2), R0 // place2
+	MOVBU   shapeFact_keyAndPlace(R1), R0 // place
 	CBZ     R0, stop
-	ADD     R4, rHEAP, R1
+	ADD     R3, rHEAP, R1
 	MOVD    const_tableFields(R1), R1
-	ADD     R0<<3, R1, R0 // at2
+	ADD     R0<<3, R1, R1 // at2
 	JMP     found
-rare4:
-	ADD     $1, R1, R1 // position
+rare3:
+	ADD     $1, R2, R2 // position
 	JMP     probe
 rare:
 	MOVBU   instruction_a(rPC), R0
@@ -19409,45 +19235,45 @@ rare:
 	ADD     R0, rBASE, R0
 	CMP     R0, R1
 	BHS     stop
-	MOVD    (R1), R5 // v
-	CMP     rIMMEDIATE, R5
+	MOVD    (R1), R4 // v
+	CMP     rIMMEDIATE, R4
 	BHS     stop
-	ADD     R5, rHEAP, R0
+	ADD     R4, rHEAP, R0
 	MOVBU   const_headerTag(R0), R0
 	CMP     $const_tagFrozenTable, R0
 	BLO     stop
-	ADD     R5, rHEAP, R0
-	MOVD    const_tableMeta(R0), R4 // meta
-	CBZ     R4, stop
+	ADD     R4, rHEAP, R0
+	MOVD    const_tableMeta(R0), R3 // meta
+	CBZ     R3, stop
 	MOVD    State_specials(rSTATE), R0
-	MOVD    (8*const_specialEvents+8*const_EventClose)(R0), R3 // name
-	ADD     R4, rHEAP, R0
-	MOVD    const_tableShape(R0), R1 // shape
-	CMP     $const_dictionary, R1
+	MOVD    (8*const_specialEvents+8*const_EventClose)(R0), R0 // name
+	ADD     R3, rHEAP, R1
+	MOVD    const_tableShape(R1), R2 // shape
+	CMP     $const_dictionary, R2
 	BNE     rare2
-	ADD     R4, rHEAP, R0
-	MOVD    const_tableFields(R0), R2 // part
-	ADD     R3, rHEAP, R0
-	MOVD    const_stringHash(R0), R1 // position
+	ADD     R3, rHEAP, R1
+	MOVD    const_tableFields(R1), R3 // part
+	ADD     R0, rHEAP, R1
+	MOVD    const_stringHash(R1), R2 // position
 probe:
-	ADD     R2, rHEAP, R0
-	MOVD    const_hashMask(R0), R0
-	AND     R0, R1, R1 // position
-	ADD     R2, rHEAP, R0
-	MOVD    const_hashIndex(R0), R0
-	ADD     R0, rHEAP, R0
-	ADD     R1<<2, R0, R0
-	MOVWU   const_indexData(R0), R0 // number
-	CBZ     R0, stop
-	LSL     $4, R0, R0
-	ADD     R0, R2, R0
-	ADD     $(const_hashData-8), R0, R0 // at3
-	ADD     R0, rHEAP, R4
-	MOVD    -8(R4), R4
-	CMP     R3, R4
-	BNE     rare4
+	ADD     R3, rHEAP, R1
+	MOVD    const_hashMask(R1), R1
+	AND     R1, R2, R2 // position
+	ADD     R3, rHEAP, R1
+	MOVD    const_hashIndex(R1), R1
+	ADD     R1, rHEAP, R1
+	ADD     R2<<2, R1, R1
+	MOVWU   const_indexData(R1), R1 // number
+	CBZ     R1, stop
+	LSL     $4, R1, R1
+	ADD     R1, R3, R1
+	ADD     $(const_hashData-8), R1, R1 // at3
+	ADD     R1, rHEAP, R5
+	MOVD    -8(R5), R5
+	CMP     R0, R5
+	BNE     rare3
 found:
-	MOVD    (rHEAP)(R0), R0 // handler
+	MOVD    (rHEAP)(R1), R0 // handler
 	CMP     rIMMEDIATE, R0
 	BHS     stop
 	ADD     R0, rHEAP, R1
@@ -19478,9 +19304,9 @@ found:
 	ADD     R2, rHEAP, R3
 	MOVWU   const_contextRetainTop(R3), R3
 	SUB     $1, R3, R3 // left
-	ADD     R2, rHEAP, R4
-	MOVW    R3, const_contextRetainTop(R4)
-	CBZ     R3, after3
+	ADD     R2, rHEAP, R5
+	MOVW    R3, const_contextRetainTop(R5)
+	CBZ     R3, after
 	ADD     R2, rHEAP, R2
 	MOVD    const_contextRetained(R2), R2
 	ADD     R2, rHEAP, R2
@@ -19492,13 +19318,13 @@ found:
 	ADD     R2<<3, R3, R2
 	CMP     rBASE, R2
 	BHS     kept
-after3:
+after:
 	MOVBU   frame_flags(rFRAME), R2
 	ADD     $(-const_hasToClose), R2, R2
 	MOVB    R2, frame_flags(rFRAME)
 kept:
 	MOVD    R0, -8(R1)
-	MOVD    R5, (R1)
+	MOVD    R4, (R1)
 	MOVD    ZR, 8(R1)
 	ADD     $const_frameSize, rFRAME, rFRAME
 	ADD     $8, rPC, R2

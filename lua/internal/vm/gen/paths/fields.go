@@ -139,7 +139,7 @@ func (in instruction) newChain(t Value, nothing Label) chain {
 		load(probe(t, key, stringHash(key), inherit, nil))
 	})
 	c.inCache.Aside(func() {
-		Set(c.place, cachedPlace(Let("shape", tableShape(t)), Let("key", siteKey), stop()))
+		Set(c.place, scannedPlace(Let("shape", tableShape(t)), Let("key", siteKey), stop()))
 		c.placed.Here()
 		When(c.place.Is(zero), inherit)
 		load(fieldSlot(t, c.place))
@@ -220,7 +220,7 @@ func (in instruction) assign(t, shape Value) {
 			Goto(unset)
 		})
 		require(isMegamorphic)
-		Set(place, cachedPlace(shape, key, stop()))
+		Set(place, scannedPlace(shape, key, stop()))
 		Rarely(place.Is(zero), func() {
 			require(lacks(t, "EventNewIndex"))
 			in.takeShape(t, transition(shape, key), registerB)

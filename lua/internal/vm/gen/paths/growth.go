@@ -62,8 +62,7 @@ func (in instruction) storeAfterList(t, v Value) {
 // transition gives the shape that adds a short string to another, or stops.
 func transition(shape, key Value) Value {
 	child := Let("child", shapeChild(shape))
-	newest := valueAt(element(shapeKeys(child), "listData", shapeLast(child).Minus(Const("firstField"))))
-	Rarely(Any(isNil(child), newest.IsNot(key)), func() {
+	Rarely(Any(isNil(child), keyAt(child, shapeLast(child)).IsNot(key)), func() {
 		Set(child, valueAt(probePart(shapeTransitions(shape), key, stringHash(key), stop(), nil)))
 		When(isNil(child), stop())
 	})

@@ -13,7 +13,7 @@ func lacks(t Value, event string) Cond {
 func handlerOf(t Value, event Int) Value {
 	meta := Let("meta", tableMeta(t))
 	When(isNil(meta), stop())
-	return Let("handler", valueAt(findName(meta, Let("name", eventKey(event)), stop(), nil, stop())))
+	return Let("handler", valueAt(findName(meta, Let("name", eventKey(event)), cachedPlace, stop(), nil, stop())))
 }
 
 // callHandler calls a closure for the current instruction, in a frame with this ending.

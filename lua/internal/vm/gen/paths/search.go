@@ -53,39 +53,69 @@ func probePart(part, key Value, hash Int, absent Label, v *vacancy) Addr {
 	return at
 }
 
-// cachedPlace is placeOf, once the state has a megamorphic cache.
-func cachedPlace(shape, key Value, uncached Label) Int {
+// fact is the entry of the megamorphic cache for a shape and a short string.
+type fact struct {
+	shape       Value
+	keyAndPlace Ptr
+	isKnown     Cond
+}
+
+func factFor(shape, key Value) fact {
 	index := Let("index", Int(key).Plus(Int(key)).Xor(Int(shape)).And(Const("shapeCacheSize").Minus(one).Words()))
-	fact := Let("fact", At[Ptr](inState("shapeCache")).Plus(index.Shl(one)))
-	factShape, keyAndPlace := fact.Plus(OffsetOf("shapeFact.shape")), fact.Plus(OffsetOf("shapeFact.keyAndPlace"))
-	count := func(field string) { Increase(At[Int](inState("dispatch").Plus(OffsetOf("DispatchStats."+field))), one) }
-	known := NewLabel("known")
-	Rarely(Any(At[Value](factShape).IsNot(shape), At[Int](keyAndPlace).Shr(N(8)).IsNot(Int(key))), func() {
-		When(U8(inState("hasShapeCache")).Is(zero), uncached)
-		count("MegamorphicMisses")
-		Write(At[Int](factShape), Int(shape))
-		Write(At[Int](keyAndPlace), Int(key).Shl(N(8)))
+	entry := Let("fact", At[Ptr](inState("shapeCache")).Plus(index.Shl(one)))
+	f := fact{shape: At[Value](entry.Plus(OffsetOf("shapeFact.shape"))), keyAndPlace: entry.Plus(OffsetOf("shapeFact.keyAndPlace"))}
+	f.isKnown = All(f.shape.Is(shape), At[Int](f.keyAndPlace).Shr(N(8)).Is(Int(key)))
+	return f
+}
+
+func countDispatch(field string) {
+	Increase(At[Int](inState("dispatch").Plus(OffsetOf("DispatchStats."+field))), one)
+}
+
+// placer gives the place of a short string in a shape, or goes to unknown.
+type placer func(shape, key Value, unknown Label) Int
+
+// cachedPlace needs fewer temporaries than scannedPlace, and suits keys that seldom miss.
+func cachedPlace(shape, key Value, unknown Label) Int {
+	f := factFor(shape, key)
+	Unless(f.isKnown, unknown)
+	countDispatch("MegamorphicHits")
+	return Let("place", U8(f.keyAndPlace))
+}
+
+// scannedPlace is placeOf, once the state has a cache.
+func scannedPlace(shape, key Value, unknown Label) Int {
+	f, known := factFor(shape, key), NewLabel("known")
+	Rarely(Not(f.isKnown), func() {
+		When(U8(inState("hasShapeCache")).Is(zero), unknown)
+		countDispatch("MegamorphicMisses")
+		WriteWithoutBarrier(f.shape, shape)
+		Write(At[Int](f.keyAndPlace), Int(key).Shl(N(8)))
 		place := Let("place", shapeLast(shape))
 		While(place.AtLeast(Const("firstField")), func() {
-			If(valueAt(element(shapeKeys(shape), "listData", place.Minus(Const("firstField")))).Is(key), func() {
-				Write(U8(keyAndPlace), place)
+			If(keyAt(shape, place).Is(key), func() {
+				Write(U8(f.keyAndPlace), place)
 				Goto(known)
 			})
 			Set(place, place.Minus(one))
 		})
 		Goto(known)
 	})
-	count("MegamorphicHits")
+	countDispatch("MegamorphicHits")
 	known.Here()
-	return Let("place", U8(keyAndPlace))
+	return Let("place", U8(f.keyAndPlace))
+}
+
+func keyAt(shape Value, place Int) Value {
+	return valueAt(element(shapeKeys(shape), "listData", place.Minus(Const("firstField"))))
 }
 
 // findName gives the address of the value for a short string. absent and v are as for probe, and unknown is
 // for what step must look up.
-func findName(t, key Value, absent Label, v *vacancy, unknown Label) Addr {
+func findName(t, key Value, placeOf placer, absent Label, v *vacancy, unknown Label) Addr {
 	at, found, shape := Var[Addr]("at"), NewLabel("found"), Let("shape", tableShape(t))
 	Rarely(shape.IsNot(dictionary), func() {
-		place := cachedPlace(shape, key, unknown)
+		place := placeOf(shape, key, unknown)
 		When(place.Is(zero), absent)
 		Set(at, fieldSlot(t, place))
 		Goto(found)
@@ -111,7 +141,7 @@ func find(t, key Value, absent Label, v *vacancy, onFloat, unknown Label) Addr {
 		Set(at, probe(t, key, mix(n), absent, v))
 		Goto(found)
 	})
-	Set(at, findName(t, key, absent, v, unknown))
+	Set(at, findName(t, key, scannedPlace, absent, v, unknown))
 	found.Here()
 	return at
 }
