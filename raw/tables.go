@@ -1,6 +1,8 @@
 package raw
 
 import (
+	"unsafe"
+
 	"github.com/tenure/tenure/internal/gc"
 	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/stats"
@@ -21,6 +23,18 @@ func (t *Thread) Identity(obj Ref) (Identity, error) {
 func (t *Thread) KeyIdentity(obj Ref) Identity {
 	t.Check(Value(obj))
 	return Identity(t.core.KeyIdentity(object.Ref(obj)))
+}
+
+// KnownIdentity gives an object's identity if it has been assigned one, and otherwise 0. It never collects.
+func (t *Thread) KnownIdentity(obj Ref) Identity {
+	t.Check(Value(obj))
+	return Identity(t.core.KnownIdentity(object.Ref(obj)))
+}
+
+// SkipIdentities leaves out the identities up to last, which is below 1<<63, and gives the greatest that has
+// been assigned or left out. The next is one more, so a runtime can give rebuilt objects those that they had.
+func (t *Thread) SkipIdentities(last Identity) Identity {
+	return Identity(t.core.SkipIdentities(gc.Identity(last)))
 }
 
 // Hash is a hash of bytes, seeded for each process.
@@ -68,6 +82,17 @@ func (t *Thread) FinalizersDue() bool { return t.core.FinalizersDue }
 // NextFinalizable takes an object off the queue, or gives 0. The object is alive again, and so is
 // all that it refers to: the runtime runs its finalizer.
 func (t *Thread) NextFinalizable() Ref { return Ref(t.core.NextFinalizable()) }
+
+// Finalizable gives the objects that are on the queue, the next first, and the others that have a finalizer,
+// in the order of AddFinalizer. It never collects.
+func (t *Thread) Finalizable() (queued, waiting []Value) {
+	due, registered := t.core.Finalizable()
+	return valuesOf(due), valuesOf(registered)
+}
+
+func valuesOf(values []object.Value) []Value {
+	return unsafe.Slice((*Value)(unsafe.SliceData(values)), len(values))
+}
 
 // QueueAllFinalizers queues every object that has a finalizer, as a runtime does before it closes.
 func (t *Thread) QueueAllFinalizers() { t.core.QueueAllFinalizers() }

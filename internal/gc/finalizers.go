@@ -70,6 +70,23 @@ func (t *Thread) NextFinalizable() ref {
 	return obj
 }
 
+// Finalizable gives the objects that are queued, the next first, and those that are registered, the oldest first.
+func (t *Thread) Finalizable() (queued, registered []value) {
+	h := t.heap
+	f := &h.kit.finalizers
+	h.lockTables()
+	defer h.unlockTables()
+	for i := f.head; i < f.queue.Len; i++ {
+		queued = append(queued, *f.queued(h, i))
+	}
+	for i := range f.registered.Len {
+		if e := *f.registered.at(h, i); e != 0 {
+			registered = append(registered, value(e.ref()))
+		}
+	}
+	return queued, registered
+}
+
 // QueueAllFinalizers queues every registered object, reachable or not.
 func (t *Thread) QueueAllFinalizers() {
 	h := t.heap

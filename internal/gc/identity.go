@@ -86,6 +86,26 @@ func (t *Thread) PeekIdentity(obj ref) Identity {
 	return h.identities.get(h, obj)
 }
 
+// KnownIdentity gives the identity of obj if it has one, and otherwise 0. It never collects.
+func (t *Thread) KnownIdentity(obj ref) Identity {
+	h := t.heap
+	if shape := h.mem.Header(obj).Shape(); shape.Traits&object.Keyed != 0 {
+		return Identity(*h.mem.Word(addr(obj) + addr(shape.FirstSlot) - word))
+	}
+	h.lockTables()
+	defer h.unlockTables()
+	return h.identities.get(h, obj)
+}
+
+// SkipIdentities makes every later identity greater than last, and gives the greatest that is now used up.
+func (t *Thread) SkipIdentities(last Identity) Identity {
+	h := t.heap
+	h.lockTables()
+	defer h.unlockTables()
+	h.identities.last = max(h.identities.last, last)
+	return h.identities.last
+}
+
 // Identity gives the identity of any object. May collect.
 func (t *Thread) Identity(obj ref) (Identity, error) {
 	h := t.heap

@@ -206,6 +206,13 @@ func (t *Thread) TruncateRoots(n int) {
 	t.cleanRoots = min(t.cleanRoots, n)
 }
 
+// TrimRoots gives back the room of a stack of roots that has been much higher.
+func (t *Thread) TrimRoots() {
+	if cap(t.roots) > 2*len(t.roots)+512 {
+		t.roots = append([]value(nil), t.roots...)
+	}
+}
+
 // PopRoot drops the last root, and gives it.
 func (t *Thread) PopRoot() value {
 	v := t.roots[len(t.roots)-1]
