@@ -39,9 +39,9 @@ func (s *State) pushMetatable(c class) {
 	set(meta, "__eq", m.NewFunction(samePointer, 0))
 	for _, name := range slices.Sorted(maps.Keys(c.methods())) {
 		if strings.HasPrefix(name, "__") {
-			set(meta, name, s.newMethod(c, name))
+			set(meta, name, m.NewFunction(methodOf(c, name), 0))
 		} else {
-			set(methods, name, s.newMethod(c, name))
+			set(methods, name, m.NewFunction(methodOf(c, name), 0))
 		}
 	}
 	if len(c.fields()) > 0 || c.methods()["__index"] != nil {
@@ -51,7 +51,11 @@ func (s *State) pushMetatable(c class) {
 	if len(c.fields()) > 0 {
 		set(meta, "__newindex", m.NewFunction(newIndexOf(c), 0))
 	}
-	s.classes = append(slices.Clip(s.classes), classEntry{c, s.thread.NewHandle(s.top(), "class "+c.name())})
+	s.addClass(c, s.top())
+}
+
+func (s *State) addClass(c class, meta vm.Value) {
+	s.classes = append(slices.Clip(s.classes), classEntry{c, s.thread.NewHandle(meta, "class "+c.name())})
 }
 
 func checkClass(c class) error {
@@ -75,16 +79,14 @@ var binaryOperators = []string{
 	"__concat", "__eq", "__lt", "__le",
 }
 
-// May collect.
-func (s *State) newMethod(c class, name string) vm.Value {
+func methodOf(c class, name string) *vm.Native {
 	f, isBinary := c.methods()[name], slices.Contains(binaryOperators, name)
-	call := func(m *vm.State) vm.Results {
+	return hostNative(classMember{c, name}, func(m *vm.State) vm.Results {
 		if !isBinary || !isInstance(m, 2, c) {
 			checkReceiver(m, c)
 		}
 		return ownerOf(m).invoke(f)
-	}
-	return s.vm.NewFunction(&vm.Native{Call: call, Resume: afterYield}, 0)
+	})
 }
 
 // checkReceiver keeps a script from passing a table for Wrap to decode into a Go value that the host
@@ -101,7 +103,7 @@ func isInstance(m *vm.State, argument vm.Slot, c class) bool {
 }
 
 // samePointer is the __eq of a class that has none of its own.
-var samePointer = vm.Builtin(vm.Native{Call: func(m *vm.State) vm.Results {
+var samePointer = vm.Builtin(vm.Native{Name: "host.equal", Call: func(m *vm.State) vm.Results {
 	a, _ := m.HostOf(m.Get(1)).(*userdata)
 	b, _ := m.HostOf(m.Get(2)).(*userdata)
 	m.Push(vm.Bool(a != nil && b != nil && a.class == b.class && reflect.ValueOf(a.value).Kind() == reflect.Pointer && a.value == b.value))
@@ -124,7 +126,7 @@ func indexOf(c class) *vm.Native {
 	for name, f := range c.fields() {
 		getters[name] = f.Get
 	}
-	return &vm.Native{Resume: afterYield, Call: func(m *vm.State) vm.Results {
+	native := hostNative(classMember{c, "__index"}, func(m *vm.State) vm.Results {
 		checkReceiver(m, c)
 		method := vm.Nil
 		if m.SetTop(2); m.IsTable(m.Upvalue(1)) { // the debug library can change it
@@ -140,7 +142,9 @@ func indexOf(c class) *vm.Native {
 		}
 		m.Push(method)
 		return 1
-	}}
+	})
+	native.Upvalues = 1
+	return native
 }
 
 // newIndexOf gives a __newindex that tries the fields, and then the class's own.
@@ -152,7 +156,7 @@ func newIndexOf(c class) *vm.Native {
 	if otherwise == nil {
 		otherwise = func(call Call) error { return fmt.Errorf("%s has no field '%.60v'", c.name(), call.Arg(2)) }
 	}
-	return &vm.Native{Resume: afterYield, Call: func(m *vm.State) vm.Results {
+	return hostNative(classMember{c, "__newindex"}, func(m *vm.State) vm.Results {
 		checkReceiver(m, c)
 		m.SetTop(3)
 		if set := fieldNamed(m, setters); set != nil {
@@ -160,7 +164,7 @@ func newIndexOf(c class) *vm.Native {
 			return ownerOf(m).invoke(set)
 		}
 		return ownerOf(m).invoke(otherwise)
-	}}
+	})
 }
 
 // setter names the field in place of an argument, since the script wrote an assignment.

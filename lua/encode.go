@@ -229,7 +229,7 @@ func (e *encoder) pushParts(v reflect.Value, p *plan) {
 	case p.kind == reflect.Map:
 		e.pushMap(v, p)
 	case p.kind == reflect.Func:
-		m.Push(e.s.newFunction(Wrap(v.Interface())))
+		m.Push(m.NewFunction(nativeFor(Wrap(v.Interface()), v.Interface()), 0))
 	default:
 		e.check(fmt.Errorf("%w: Lua has nothing like a %v", ErrWrongType, p.typ))
 	}

@@ -30,10 +30,19 @@ func (s *State) NewFunction(f Func) (function Value, err error) {
 }
 
 // May collect.
-func (s *State) newFunction(f Func) vm.Value {
-	call := func(m *vm.State) vm.Results { return ownerOf(m).invoke(f) }
-	return s.vm.NewFunction(&vm.Native{Call: call, Resume: afterYield}, 0)
+func (s *State) newFunction(f Func) vm.Value { return s.vm.NewFunction(nativeFor(f, f), 0) }
+
+// nativeFor takes the Go function that the host gave as origin.
+func nativeFor(f Func, origin any) *vm.Native {
+	return hostNative(origin, func(m *vm.State) vm.Results { return ownerOf(m).invoke(f) })
 }
+
+// hostNative takes a call that ends in invoke.
+func hostNative(origin any, call func(*vm.State) vm.Results) *vm.Native {
+	return &vm.Native{Call: call, Resume: afterYield, Waits: hostWaits, Origin: origin}
+}
+
+var hostWaits = []vm.Wait{{For: vm.AwaitsResume, Slots: 1}, {For: vm.AwaitsHost, Slots: 1}, {For: vm.AwaitsCall, Slots: 1, Want: vm.All}}
 
 // raise turns a Go function's error into Lua's.
 func (s *State) raise(err error) {

@@ -1,6 +1,8 @@
 package lua
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -25,25 +27,68 @@ type keptTable struct {
 type keptEntry struct {
 	handle raw.Handle
 	serial uint64 // zero while free
+	name   string
+}
+
+// inOrder gives the oldest first.
+func (t keptTable) inOrder() (all []Kept) {
+	for i, entry := range t.entries {
+		if entry.serial != 0 {
+			all = append(all, Kept{i, entry.serial})
+		}
+	}
+	slices.SortFunc(all, func(a, b Kept) int { return cmp.Compare(a.serial, b.serial) })
+	return all
 }
 
 func (t keptTable) clone() keptTable { return keptTable{slices.Clone(t.entries), slices.Clone(t.free)} }
 
 // Keep keeps a value of the state's until Release or Close. The name says in a heap profile what
-// holds the memory.
+// holds the memory, and finds the value again in a restored state.
 func (s *State) Keep(v Value, name string) (k Kept, err error) {
+	err = s.do(func() { k = s.keep(s.open(v), name) })
+	return k, err
+}
+
+func (s *State) keep(v vm.Value, name string) Kept {
+	t := &s.kept
+	entry := keptEntry{s.thread.NewHandle(v, name), lastKept.Add(1), name}
+	k := Kept{len(t.entries), entry.serial}
+	if last := len(t.free) - 1; last >= 0 {
+		k.index, t.free = t.free[last], t.free[:last]
+		t.entries[k.index] = entry
+	} else {
+		t.entries = append(t.entries, entry)
+	}
+	return k
+}
+
+// Kept gives what Keep did for a name, here or before a save; if it is kept more than once, the oldest. Without one it
+// fails with ErrReleased. It looks at all that the state keeps: for many names, use AllKept.
+func (s *State) Kept(name string) (k Kept, err error) {
 	err = s.do(func() {
-		t := &s.kept
-		entry := keptEntry{s.thread.NewHandle(s.open(v), name), lastKept.Add(1)}
-		k = Kept{len(t.entries), entry.serial}
-		if last := len(t.free) - 1; last >= 0 {
-			k.index, t.free = t.free[last], t.free[:last]
-			t.entries[k.index] = entry
-		} else {
-			t.entries = append(t.entries, entry)
+		for i, entry := range s.kept.entries {
+			if entry.serial != 0 && entry.name == name && (k.serial == 0 || entry.serial < k.serial) {
+				k = Kept{i, entry.serial}
+			}
+		}
+		if k.serial == 0 {
+			s.vm.Abort(fmt.Errorf("%w: nothing is kept as %q", ErrReleased, name))
 		}
 	})
 	return k, err
+}
+
+// AllKept gives all that the state keeps, by name, the oldest of each name first.
+func (s *State) AllKept() (all map[string][]Kept, err error) {
+	err = s.do(func() {
+		all = map[string][]Kept{}
+		for _, k := range s.kept.inOrder() {
+			name := s.kept.entries[k.index].name
+			all[name] = append(all[name], k)
+		}
+	})
+	return all, err
 }
 
 // Resolve gives a kept value. The Value belongs to no scope: it lives until Release or Close.

@@ -1,10 +1,12 @@
 package lua
 
 import (
+	"cmp"
 	"io"
 	"io/fs"
 
 	"github.com/tenure/tenure"
+	"github.com/tenure/tenure/lua/internal/stdlib"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -28,6 +30,12 @@ type Options struct {
 	Compat bool
 	// Converters say how Go types convert in this state and its clones. There is at most one for a type.
 	Converters []Converter
+	// Names has the Go functions, of any type that Wrap takes, and the *Class values that a saved state may hold. Save
+	// writes their names, and Restore binds those to what it is given. It must not change while a state uses it.
+	//
+	// A function is known by being the same Go value. Each evaluation of a method value or of a closure makes another,
+	// and so does Wrap: give the state the one that is in the map.
+	Names map[string]any
 
 	// Stdin is what io.read reads. Nil is empty. A context or Interrupt ends a wait for it, and the
 	// state's next read starts where that one did. Unless it is an *os.File on Unix, it is read on
@@ -48,6 +56,12 @@ type Options struct {
 
 	// Host is any value that the state's Go functions need. See State.Host.
 	Host any
+}
+
+func (o *Options) check() error { return cmp.Or(checkConverters(o.Converters), checkNames(o.Names)) }
+
+func (o *Options) forLibrary() stdlib.Options {
+	return stdlib.Options{Grants: stdlib.Grant(o.Grants & GrantAll), Compat: o.Compat, IgnoreEnvironment: o.IgnoreEnvironment}
 }
 
 // Grant is a set of capabilities. What is not granted is nil in Lua.

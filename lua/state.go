@@ -59,7 +59,7 @@ type State struct {
 
 // New makes a state with the standard library. The caller must Close it.
 func New(options Options) (*State, error) {
-	if err := checkConverters(options.Converters); err != nil {
+	if err := options.check(); err != nil {
 		return nil, err
 	}
 	options.Converters = slices.Clone(options.Converters)
@@ -72,12 +72,7 @@ func New(options Options) (*State, error) {
 		return nil, errors.Join(err, heap.Close())
 	}
 	s := newState(machine, heap, &options)
-	err = s.do(func() {
-		stdlib.Open(machine, stdlib.Options{
-			Grants: stdlib.Grant(options.Grants & GrantAll), Compat: options.Compat, IgnoreEnvironment: options.IgnoreEnvironment,
-		})
-	})
-	if err != nil {
+	if err := s.do(func() { stdlib.Open(machine, options.forLibrary()) }); err != nil {
 		return nil, errors.Join(err, heap.Close())
 	}
 	return s, nil

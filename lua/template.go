@@ -122,9 +122,14 @@ func (c *CloneOptions) over(o Options) Options {
 // New makes a state that starts as the template is. The caller must Close it.
 func (t *Template) New(options CloneOptions) (*State, error) {
 	if t == nil || t.image == nil {
-		return nil, fmt.Errorf("%w: a Template comes from State.Template", ErrWrongType)
+		return nil, errNoTemplate
 	}
-	o := options.over(t.options)
+	return t.newClone(options.over(t.options))
+}
+
+var errNoTemplate = fmt.Errorf("%w: a Template comes from State.Template", ErrWrongType)
+
+func (t *Template) newClone(o Options) (*State, error) {
 	heap, err := t.image.NewHeap(o.Heap, t.cloneHost)
 	if err != nil {
 		return nil, err

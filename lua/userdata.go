@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 
@@ -29,6 +30,12 @@ type Class[T any] struct {
 	Shared bool
 	// Clone gives a clone its own Go value. Many goroutines may call it at once.
 	Clone func(T) (T, error)
+
+	// A saved state can hold a userdata only if both of these are set, and Options.Names has the class. Save gives
+	// what stands for a value in the file, such as its key. Neither can use the state.
+	Save func(T) ([]byte, error)
+	// Restore gets the context of the restore, and may keep data. If files are not trusted, neither is that.
+	Restore func(ctx context.Context, data []byte) (T, error)
 }
 
 // Field is a field of a Class. Its functions get the userdata as their first argument, as methods do.
@@ -46,6 +53,9 @@ type class interface {
 	fields() map[string]Field
 	canClone() bool
 	clone(*userdata) (*userdata, error)
+	canSave() bool
+	save(*userdata) ([]byte, error)
+	restore(context.Context, []byte) (*userdata, stats.Bytes, error)
 }
 
 // userdata is the host value of one that a Class made. It never changes.
@@ -76,15 +86,40 @@ func (c *Class[T]) clone(u *userdata) (*userdata, error) {
 	return &userdata{value, c}, nil
 }
 
+func (c *Class[T]) canSave() bool { return c.Save != nil && c.Restore != nil }
+
+func (c *Class[T]) save(u *userdata) (data []byte, err error) {
+	value, _ := u.value.(T) // it may be a nil interface
+	if err := safely(func() (err error) { data, err = c.Save(value); return err }); err != nil {
+		return nil, fmt.Errorf("a userdata of class %s: %w", c.name(), err)
+	}
+	return data, nil
+}
+
+func (c *Class[T]) restore(ctx context.Context, data []byte) (u *userdata, size stats.Bytes, err error) {
+	err = safely(func() error {
+		value, err := c.Restore(ctx, data)
+		if err == nil {
+			u, size = &userdata{value, c}, c.sizeOf(value)
+		}
+		return err
+	})
+	return u, size, err
+}
+
+func (c *Class[T]) sizeOf(value T) stats.Bytes {
+	if c.Size == nil {
+		return 0
+	}
+	return min(c.Size(value), 1<<58)
+}
+
 // New makes a userdata for a Go value, which it holds until it is collected.
 func (c *Class[T]) New(s *State, value T) (v Value, err error) {
-	var size stats.Bytes
-	if c.Size != nil {
-		size = c.Size(value)
-	}
+	size := c.sizeOf(value)
 	err = s.do(func() {
 		s.pushMetatable(c)
-		s.vm.Push(s.vm.NewUserdata(&userdata{value, c}, min(size, 1<<58), 0))
+		s.vm.Push(s.vm.NewUserdata(&userdata{value, c}, size, 0))
 		s.vm.SetMetatable(s.top(), s.vm.Get(s.vm.Top()-1))
 		v = s.wrap(s.vm.Pop())
 		s.vm.Pop()

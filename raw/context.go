@@ -63,6 +63,9 @@ func (c *Context) SetTop(n int) { c.core.Top = uint32(n) }
 // collection. A collection may lower it to ExposedSlack above the top.
 func (c *Context) Limit() int { return int(c.core.Limit) }
 
+// LowerLimit withdraws the exposed slots from n up, but none below the top.
+func (c *Context) LowerLimit(n int) { c.core.Limit = uint32(max(min(n, c.Limit()), c.Top())) }
+
 // Floor gives the slot below which the runtime has promised not to write. It is 0 at first.
 func (c *Context) Floor() int { return int(c.core.Floor) }
 

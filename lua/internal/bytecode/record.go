@@ -154,6 +154,25 @@ func DecodeRecord(record []byte, meter Meter) (f *Function, err error) {
 	return f, nil
 }
 
+// LoadRecord decodes and verifies one record, whose children have been loaded already. Those have only their
+// Upvalues, which must be in the budget's memory.
+func LoadRecord(record []byte, budget *Budget, children int, upvaluesOf func(child int) []Upvalue) (f *Function, err error) {
+	d := decoder{data: record, budget: budget}
+	err = Catch(func() {
+		if f = d.record(); len(f.Children) != children || len(d.data) > 0 {
+			d.fail(errors.New("a function does not match its record"))
+		}
+		for i := range f.Children {
+			f.Children[i] = New[Function](budget)
+			f.Children[i].Upvalues = upvaluesOf(i)
+		}
+		if err := verifyOne(f, budget); err != nil {
+			d.fail(err)
+		}
+	})
+	return f, err
+}
+
 // DecodeVariables gives only the upvalues and the locals of a record.
 func DecodeVariables(record []byte) (upvalues []Upvalue, locals []Local, err error) {
 	d := decoder{data: record, budget: NewBudget(nil), onlyVariables: true}

@@ -25,6 +25,8 @@ const (
 
 	maxDepth   = 200
 	burnPeriod = 4096
+	// MaxUnburnt bounds Matcher.Unburnt.
+	MaxUnburnt = burnPeriod
 	// bytesPerStep is how much vectorised searching or comparing counts as one step.
 	bytesPerStep = 16
 
@@ -64,9 +66,10 @@ type Matcher struct {
 	// is a few pattern items or one subject byte. An error stops the match and is returned as it is. Burn
 	// must not move the subject or the pattern.
 	Burn func(steps int) error
+	// Unburnt is the steps that Burn has not been told of yet, which are fewer than MaxUnburnt.
+	Unburnt int
 
 	err      error
-	unburnt  int
 	whole    Span
 	count    int
 	window   *window // the one being matched
@@ -231,16 +234,16 @@ func (m *Matcher) Capture(index int) (Span, error) {
 
 // spend counts work, and reports false if Burn then refuses.
 func (m *Matcher) spend(steps int) bool {
-	m.unburnt += steps
-	return m.unburnt < burnPeriod || m.burn()
+	m.Unburnt += steps
+	return m.Unburnt < burnPeriod || m.burn()
 }
 
 //go:noinline
 func (m *Matcher) burn() bool {
 	if m.Burn != nil && m.err == nil {
-		m.err = m.Burn(m.unburnt)
+		m.err = m.Burn(m.Unburnt)
 	}
-	m.unburnt = 0
+	m.Unburnt = 0
 	return m.err == nil
 }
 

@@ -8,13 +8,13 @@ import (
 var baseFunctions = []function{
 	intrinsic("assert", baseAssert, vm.IntrinsicAssert),
 	plain("collectgarbage", collectGarbage),
-	{"dofile", vm.Builtin(vm.Native{Call: baseDofile, Resume: finishDofile}), GrantFiles},
+	{"dofile", vm.Builtin(vm.Native{Call: baseDofile, Resume: finishDofile, Waits: awaitsCall(1, vm.All)}), GrantFiles},
 	plain("error", baseError),
 	intrinsic("getmetatable", baseGetmetatable, vm.IntrinsicGetMetatable),
 	plain("load", baseLoad),
 	granted(GrantFiles, "loadfile", baseLoadfile),
 	intrinsic("next", baseNext, vm.IntrinsicNext),
-	{name: "pcall", native: vm.Builtin(vm.Native{Call: basePcall, Resume: vm.FinishProtected, Intrinsic: vm.IntrinsicPcall})},
+	protecting("pcall", basePcall, vm.IntrinsicPcall),
 	plain("print", basePrint),
 	plain("rawequal", baseRawequal),
 	intrinsic("rawget", baseRawget, vm.IntrinsicRawGet),
@@ -26,12 +26,12 @@ var baseFunctions = []function{
 	intrinsic("tostring", baseTostring, vm.IntrinsicToString),
 	intrinsic("type", baseType, vm.IntrinsicType),
 	plain("warn", baseWarn),
-	{name: "xpcall", native: vm.Builtin(vm.Native{Call: baseXpcall, Resume: vm.FinishProtected, Intrinsic: vm.IntrinsicXpcall})},
+	protecting("xpcall", baseXpcall, vm.IntrinsicXpcall),
 }
 
 var (
 	pairsNative = vm.Builtin(vm.Native{
-		Call: basePairs, Resume: func(*vm.State) vm.Results { return 3 }, Intrinsic: vm.IntrinsicPairs,
+		Call: basePairs, Resume: func(*vm.State) vm.Results { return 3 }, Intrinsic: vm.IntrinsicPairs, Waits: awaitsCall(1, 3),
 	})
 	ipairsNative     = vm.Builtin(vm.Native{Call: baseIpairs, Intrinsic: vm.IntrinsicIpairs})
 	ipairsStepNative = vm.Builtin(vm.Native{Call: ipairsStep, Intrinsic: vm.IntrinsicIpairsStep})

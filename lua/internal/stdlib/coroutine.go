@@ -8,16 +8,21 @@ var coroutineFunctions = []function{
 	plain("isyieldable", coroutineIsyieldable),
 	{name: "resume", native: vm.Builtin(vm.Native{
 		Call: coroutineResume, Resume: func(s *vm.State) vm.Results { return above(s, 1) }, Intrinsic: vm.IntrinsicResume,
+		Waits: []vm.Wait{{For: vm.AwaitsCoroutine, Slots: 1}},
 	})},
 	plain("running", coroutineRunning),
 	plain("status", coroutineStatus),
 	plain("wrap", coroutineWrap),
 	{name: "yield", native: vm.Builtin(vm.Native{
 		Call: func(s *vm.State) vm.Results { return s.Yield(int(s.Top())) }, Resume: everything, Intrinsic: vm.IntrinsicYield,
+		Waits: []vm.Wait{{For: vm.AwaitsResume}},
 	})},
 }
 
-var wrappedNative = vm.Builtin(vm.Native{Call: resumeWrapped, Resume: finishWrapped, Intrinsic: vm.IntrinsicWrapped, PassesErrorsOn: true})
+var wrappedNative = vm.Builtin(vm.Native{
+	Call: resumeWrapped, Resume: finishWrapped, Intrinsic: vm.IntrinsicWrapped, PassesErrorsOn: true,
+	Waits: []vm.Wait{{For: vm.AwaitsCoroutine}}, Name: "coroutine.wrap", Upvalues: 1,
+})
 
 func pushCoroutine(s *vm.State) vm.Slot { return pushLibrary(s, coroutineFunctions, 0) }
 

@@ -17,6 +17,8 @@ type file struct {
 	held stats.Bytes
 	// filledAt is the Env's systemCalls after the last read. Any later one may have changed the file.
 	filledAt uint64
+	// chosen is one more than the Buffering that setvbuf has set, or 0.
+	chosen uint8
 }
 
 const (

@@ -225,5 +225,6 @@ func fileSeek(s *vm.State) vm.Results {
 func fileSetvbuf(s *vm.State) vm.Results {
 	f, buffering := checkFile(s), stream.Buffering(s.CheckOption(2, "", "full", "line", "no"))
 	s.OptInt(3, 0)
+	f.chosen = uint8(buffering) + 1
 	return outcome(s, vm.True, f.block(s, func() error { return f.stream.SetBuffering(buffering) }))
 }

@@ -74,8 +74,16 @@ func intrinsic(name string, call body, which vm.Intrinsic) function {
 	return function{name: name, native: vm.Builtin(vm.Native{Call: call, Intrinsic: which})}
 }
 
-func yieldable(name string, call, resume body) function {
-	return function{name: name, native: vm.Builtin(vm.Native{Call: call, Resume: resume})}
+func yieldable(name string, call, resume body, waits []vm.Wait) function {
+	return function{name: name, native: vm.Builtin(vm.Native{Call: call, Resume: resume, Waits: waits})}
+}
+
+func protecting(name string, call body, which vm.Intrinsic) function {
+	return function{name: name, native: vm.Builtin(vm.Native{Call: call, Resume: vm.FinishProtected, Intrinsic: which, Waits: vm.ProtectedWaits})}
+}
+
+func awaitsCall(slots, want int) []vm.Wait {
+	return []vm.Wait{{For: vm.AwaitsCall, Slots: slots, Want: want}}
 }
 
 // pushLibrary pushes a table of functions, with room for more fields. May collect.

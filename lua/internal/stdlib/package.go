@@ -39,8 +39,7 @@ func pushPackage(s *vm.State, o Options) vm.Slot {
 		}
 	}
 	setField(s, library, "searchers", s.Get(list))
-	setField(s, library, "path", s.Strings().New(withProgramDirectory(initialPath(o, "LUA_PATH", defaultPath))))
-	setField(s, library, "cpath", s.Strings().New(withProgramDirectory(initialPath(o, "LUA_CPATH", defaultCPath))))
+	SetPaths(s, library, o)
 	setField(s, library, "config", s.Strings().New(directorySeparator+"\n;\n?\n!\n-\n"))
 	setField(s, library, "loaded", s.Get(pushRegistryTable(s, vm.LoadedKey)))
 	setField(s, library, "preload", s.Get(pushRegistryTable(s, PreloadKey)))
@@ -48,6 +47,12 @@ func pushPackage(s *vm.State, o Options) vm.Slot {
 	require := s.NewFunction(requireNative, 1)
 	s.Tables().RawSetField(s.Globals(), "require", require)
 	return library
+}
+
+// SetPaths gives the table package, in a slot, the paths that Open would now. May collect.
+func SetPaths(s *vm.State, library vm.Slot, o Options) {
+	setField(s, library, "path", s.Strings().New(withProgramDirectory(initialPath(o, "LUA_PATH", defaultPath))))
+	setField(s, library, "cpath", s.Strings().New(withProgramDirectory(initialPath(o, "LUA_CPATH", defaultCPath))))
 }
 
 // initialPath gives the path in an environment variable, where ";;" stands for the standard one.

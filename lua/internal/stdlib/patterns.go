@@ -113,7 +113,7 @@ const (
 	gmatchLastEnd = 4
 )
 
-var gmatchStepNative = vm.Builtin(vm.Native{Call: gmatchStep})
+var gmatchStepNative = vm.Builtin(vm.Native{Call: gmatchStep, Name: "string.gmatch", Upvalues: gmatchLastEnd})
 
 func stringGmatch(s *vm.State) vm.Results {
 	_, _, from := checkSearch(s)

@@ -247,7 +247,7 @@ const (
 	maxLineFormats = 250
 )
 
-var linesStepNative = vm.Builtin(vm.Native{Call: linesStep})
+var linesStepNative = vm.Builtin(vm.Native{Call: linesStep, Name: "io.lines", Upvalues: linesFormats})
 
 // pushLines pushes an iterator over the file in the first slot, with the formats in the others.
 func pushLines(s *vm.State, closes bool) {

@@ -62,7 +62,7 @@ func coercing(op vm.Event) function {
 		}
 		s.Insert(1, handler)
 		return s.CallThen(2, 1)
-	}, everything)
+	}, everything, awaitsCall(0, 1))
 }
 
 // startOffset turns a position, which may count from the end, into an offset that is not negative.

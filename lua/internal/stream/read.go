@@ -20,6 +20,14 @@ func (f *File) readAhead() int { return f.Buffered() + f.heldBack }
 // GiveBack keeps input that was read just before an ErrStopped, for the next read.
 func (f *File) GiveBack(input []byte) { f.returned = input }
 
+// Unread copies the input that has been taken from the reader, and that no read has given yet.
+func (f *File) Unread() (input []byte) {
+	if f.buffer != nil {
+		input = append(input, f.buffer[f.next:f.end]...)
+	}
+	return append(append(input, f.returned...), "\r"[:f.heldBack]...)
+}
+
 // Returned is the number of bytes that were given back, and are not yet buffered again.
 func (f *File) Returned() int { return len(f.returned) }
 

@@ -171,8 +171,18 @@ func (s *State) CallThen(nargs, want int) Results {
 	return Pending
 }
 
+// isAboveRegisters reports whether a call starts above all registers of the function whose instruction at pc makes it. A
+// core starts a metamethod there, and so must step: the depth at which a stack overflows shows in a script's steps.
+func (m memory) isAboveRegisters(pc addr, then continuation) bool {
+	return then != thenLua && then != thenConcat && then <= thenRepeat && opcodes[m.instruction(pc).op].extent != openExtent
+}
+
 // callHandler starts a metamethod for the current instruction, above the top.
 func (s *State) callHandler(then continuation, handler Value, args ...Value) {
+	if end := s.base + addr(*s.u32(addr(s.code()) + codeFrame)); s.top < end && s.isAboveRegisters(s.pc, then) {
+		clear(s.values(s.top, int((end-s.top)/word)))
+		s.top = end
+	}
 	s.pushCall(handler, args)
 	s.enter(len(args), uint8(1+b2i(then != thenAdvance && then != thenRepeat)), then)
 }

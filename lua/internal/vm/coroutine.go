@@ -132,10 +132,7 @@ func (s *State) makeRoomIn(co *Value, n int) bool {
 		if need <= c.Limit() || need > MaxStack {
 			return need <= MaxStack
 		}
-		s.collecting(func() error {
-			_, err := s.t.Expose(co.Ref(), need)
-			return err
-		}, co)
+		s.collecting(func() error { return s.expose(co.Ref(), need, MaxStack) }, co)
 	}
 }
 

@@ -131,7 +131,12 @@ func (s Tables) newHash(n int, keep ...*Value) Value {
 	if n <= longList {
 		capacity = 1 << bits.Len(uint(max(n+n/4, 4)-1))
 	}
-	first, positions := s.pushRoots(keep), positionsFor(capacity, usualLoad)
+	return s.newHashOf(capacity, positionsFor(capacity, usualLoad), keep...)
+}
+
+// May collect.
+func (s Tables) newHashOf(capacity, positions int, keep ...*Value) Value {
+	first := s.pushRoots(keep)
 	index := s.allocate(newIndex.WithLength(indexSize(positions, capacity)))
 	hash := s.allocate(newHash.WithLength(2*capacity), &index)
 	s.popRoots(first, keep)

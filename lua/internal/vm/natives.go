@@ -14,6 +14,14 @@ type Native struct {
 	// PassesErrorsOn says that the error of the coroutine that Call resumes is raised again.
 	PassesErrorsOn bool
 
+	// The rest is for saved states. Waits lists the ways in which Resume may be due.
+	Waits []Wait
+	// Name is set for a Builtin whose functions are made as scripts run, and never changes. Each has so many Upvalues.
+	Name     string
+	Upvalues int
+	// Origin is for the package that embeds the machine.
+	Origin any
+
 	index uint32
 }
 
@@ -26,13 +34,20 @@ const nativeCost = 4 * word
 // builtins holds the natives that all states share. It is complete once packages are initialised.
 var builtins = []*Native{nil}
 
+var namedBuiltins = map[string]*Native{}
+
 // Builtin registers a native for all states, so that its function values need nothing on the Go
 // side. It may be called only while packages are being initialised.
 func Builtin(n Native) *Native {
 	n.index = uint32(len(builtins))
-	builtins = append(builtins, &n)
+	if builtins = append(builtins, &n); n.Name != "" {
+		namedBuiltins[n.Name] = &n
+	}
 	return &n
 }
+
+// BuiltinNamed gives the Builtin that has a Name, or nil.
+func BuiltinNamed(name string) *Native { return namedBuiltins[name] }
 
 func (s *State) nativeOf(function Value) *Native {
 	if index := *s.u32(addr(function) + nativeIndex); index != 0 {

@@ -57,7 +57,7 @@ func (s Tables) extendShape(shape, key Value, keep ...*Value) Value {
 func (s Tables) addTransition(shape, key Value, keep ...*Value) (child Value) {
 	first := s.pushRoots(keep)
 	for r := (relief{}); child == Nil && s.fieldCount(shape) < maxFields; child = s.transition(shape, key) {
-		if s.tryChange(&r, func() { child = s.newShape(shape, key) }, &shape, &key) {
+		if s.tryChange(&r, func() { child = s.newShape(shape, key, maxTransitions) }, &shape, &key) {
 			break
 		}
 	}
@@ -65,11 +65,11 @@ func (s Tables) addTransition(shape, key Value, keep ...*Value) (child Value) {
 	return child
 }
 
-func (s Tables) newShape(parent, key Value) Value {
+func (s Tables) newShape(parent, key Value, mostSiblings int) Value {
 	isFirst := s.get(parent, shapeChild) == Nil
 	if transitions := s.get(parent, shapeTransitions); !isFirst && s.isFull(transitions) {
 		live := s.liveEntries(transitions)
-		if live >= maxTransitions {
+		if live >= mostSiblings {
 			return Nil
 		}
 		grown := s.newHash(live+1, &parent, &key)

@@ -104,10 +104,21 @@ func (s *State) growStacks(n int, keep ...*Value) {
 	s.collecting(func() error {
 		ctx, err := s.t.ReserveCalls(s.t.Current(), int((s.frame-s.frames+2*frameSize)/word))
 		if err == nil {
-			_, err = s.t.Expose(ctx, need)
+			err = s.expose(ctx, need, s.maxStack())
 		}
 		return err
 	}, keep...)
+}
+
+// expose is Expose that goes no further than most beyond what is needed. Only growing checks for an overflow, which must
+// come at the same depth however the stack has grown. May collect.
+func (s *State) expose(ctx ref, need, most int) error {
+	most = max(most, need, s.t.Context(ctx).Limit())
+	ctx, err := s.t.Expose(ctx, need)
+	if err == nil {
+		s.t.Context(ctx).LowerLimit(most)
+	}
+	return err
 }
 
 func (s *State) overflow(message string) {

@@ -94,7 +94,9 @@ func (s Tables) cursorAfter(t, key Value) Cursor {
 	switch {
 	case at == 0:
 		erased := s.findErased(s.hashPart(t), key)
-		if erased < 0 {
+		if first := *s.u32(addr(s.hashPart(t)) + hashFront); erased < 0 && first > 0 && *s.fingerprint(fields, 1) == 0 {
+			return Cursor(n + int(first)) // a restored table has no fingerprints of the keys that it starts without
+		} else if erased < 0 {
 			s.runtimeError("invalid key to 'next'")
 		}
 		return Cursor(n + erased + 1)
