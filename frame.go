@@ -14,11 +14,10 @@ func (s Scope) PushFrame(function, file string, line int) {
 func (s Scope) SetLine(line int) {
 	t := s.hold()
 	defer t.release()
-	frames := t.core.Frames()
-	if len(frames) == 0 {
+	if len(t.core.Frames()) == 0 {
 		panic(ErrNoFrame)
 	}
-	frames[len(frames)-1].Line = line
+	t.core.SetLine(line)
 }
 
 // PopFrame ends the last frame that was pushed in the innermost scope.

@@ -38,6 +38,8 @@ type Handler struct {
 	added   map[weak.Pointer[tenure.Heap]]bool
 	lastID  heapID
 	closed  closedHeaps
+	// samplings is replaced and never changed, so a copy can be used without mu.
+	samplings []*sampling
 }
 
 // heapID names a heap in URLs. None is used twice.
@@ -63,9 +65,9 @@ func (h *Handler) Add(group, name string, heap *tenure.Heap) error {
 	}
 	if !h.admit(m) {
 		m.profiles.follow()
-		return nil
+		return h.joinSamplings(m)
 	}
-	return m.profiles.start(name)
+	return errors.Join(m.profiles.start(name), h.joinSamplings(m))
 }
 
 func (h *Handler) reserve(group, name string, heap *tenure.Heap) (*member, error) {

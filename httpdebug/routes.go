@@ -20,6 +20,7 @@ var routes = map[string]route{
 	"report":   {http.MethodGet, (*Handler).serveReport},
 	"snapshot": {http.MethodGet, (*Handler).serveSnapshot},
 	"pprof":    {http.MethodGet, (*Handler).servePprof},
+	"profile":  {http.MethodGet, (*Handler).serveCPU},
 	"start":    {http.MethodPost, (*Handler).serveStart},
 	"stop":     {http.MethodPost, (*Handler).serveStop},
 }

@@ -39,7 +39,7 @@ func nativeFor(f Func, origin any) *vm.Native {
 
 // hostNative takes a call that ends in invoke.
 func hostNative(origin any, call func(*vm.State) vm.Results) *vm.Native {
-	return &vm.Native{Call: call, Resume: afterYield, Waits: hostWaits, Origin: origin}
+	return &vm.Native{Call: call, Resume: afterYield, Waits: hostWaits, Origin: origin, Title: originTitle{}}
 }
 
 var hostWaits = []vm.Wait{{For: vm.AwaitsResume, Slots: 1}, {For: vm.AwaitsHost, Slots: 1}, {For: vm.AwaitsCall, Slots: 1, Want: vm.All}}

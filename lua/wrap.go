@@ -62,6 +62,9 @@ func newWrapper(function reflect.Value) *wrapper {
 }
 
 func (w *wrapper) call(c Call) error {
+	if c == (Call{}) {
+		return w // see originTitle
+	}
 	in, err := w.arguments(c)
 	if err != nil {
 		return err

@@ -79,3 +79,30 @@ func ExampleOptions_sink() {
 	// moved to aging
 	// the rest died in nursery
 }
+
+func ExampleCPU() {
+	ctx := context.Background()
+	state, err := lua.New(lua.Options{Heap: tenure.Config{Limit: 4 * tenure.MiB}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer state.Close(ctx) //nolint:errcheck // it has no finalizers
+
+	cpu := profile.StartCPU()
+	if err := cpu.Add("tenant-1", state.Heap()); err != nil {
+		log.Fatal(err)
+	}
+	_, err = state.RunString(ctx, "app.lua", `
+		local text = ("a"):rep(2000)
+		for _ = 1, 40 do text:find("a-b") end`)
+	if err != nil {
+		log.Fatal(err)
+	}
+	found, err := cpu.Stop()
+	if err != nil {
+		log.Fatal(err)
+	}
+	hottest := found.Stacks[0]
+	fmt.Println(hottest.Heap, hottest.Frames[0].Name, hottest.Frames[1].Location())
+	// Output: tenant-1 string.find app.lua:3
+}

@@ -46,6 +46,7 @@ func (r *recorded) collected(e stats.Event) {
 
 func (o *observer) Refused(t *gc.Thread, refusal *stats.Refusal) {
 	p := (*Profile)(o)
+	defer timeAsSnapshot(p.world)()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.outputs.wantEvents {
@@ -173,6 +174,7 @@ func untilError(sink trace.Sink, err *error) func(trace.Record) {
 // says who holds what, but not who allocated it.
 func Dump(heap *tenure.Heap, sink trace.Sink) error {
 	return (*gc.Heap)(heap).Inspect(func(world gc.Stopped) error {
+		defer timeAsSnapshot(world)()
 		running, _ := world.Observer().(*observer)
 		p := (*Profile)(running)
 		if p == nil {

@@ -104,7 +104,8 @@ func (p *Profile) whileStopped(f func() error) error {
 	if heap == nil {
 		return ErrStopped
 	}
-	err := heap.Inspect(func(gc.Stopped) error {
+	err := heap.Inspect(func(world gc.Stopped) error {
+		defer timeAsSnapshot(world)()
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if p.heap == nil {

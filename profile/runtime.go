@@ -58,7 +58,13 @@ type Layout uint64
 
 // SetRuntime sets the runtime of a running thread. The first thread of a heap that has one names
 // the types and the snapshots of the whole heap.
-func SetRuntime(t *raw.Thread, r Runtime) { bridge.Thread(t).Runtime = &guest{Runtime: r} }
+func SetRuntime(t *raw.Thread, r Runtime) {
+	core := bridge.Thread(t)
+	core.Runtime = &guest{Runtime: r}
+	if s, isSampled := core.Timekeeper().(*sampler); isSampled {
+		s.giveTimer(core)
+	}
+}
 
 func runtimeOf(t *gc.Thread) Runtime {
 	if g := guestOf(t); g != nil {

@@ -163,7 +163,7 @@ func (s *siteTable) addFrame(id trace.FunctionID) bool {
 
 // functionFor gives 0 if there are too many.
 func (s *siteTable) functionFor(f trace.Function) trace.FunctionID {
-	f.ID, f.Name, f.File, f.Line, f.FirstLine = 0, clip(f.Name, maxName), clipPath(f.File), max(f.Line, 0), max(f.FirstLine, 0)
+	f = bounded(f)
 	id, known := s.functions[f]
 	if !known && len(s.functions) < maxFunctions {
 		id = trace.FunctionID(len(s.functions) + 1)

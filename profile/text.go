@@ -3,6 +3,8 @@ package profile
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tenure/tenure/trace"
 )
 
 // The most bytes that are kept of the guest's text.
@@ -13,6 +15,11 @@ const (
 )
 
 const ellipsis = "..."
+
+// bounded gives a runtime's frame as a profile keeps it.
+func bounded(f trace.Function) trace.Function {
+	return trace.Function{Name: clip(f.Name, maxName), File: clipPath(f.File), Line: max(f.Line, 0), FirstLine: max(f.FirstLine, 0)}
+}
 
 // clip keeps the start of text, in whole characters.
 func clip(text string, most int) string {

@@ -8,10 +8,7 @@ func (t *Thread) PushFrame(function, file string, line int) {
 }
 
 // SetLine says which line the innermost frame is executing.
-func (t *Thread) SetLine(line int) {
-	frames := t.core.Frames()
-	frames[len(frames)-1].Line = line
-}
+func (t *Thread) SetLine(line int) { t.core.SetLine(line) }
 
 // PopFrame ends the innermost frame.
 func (t *Thread) PopFrame() { t.core.TruncateFrames(len(t.core.Frames()) - 1) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/tenure/tenure/internal/cputime"
 	"github.com/tenure/tenure/internal/graph"
 	"github.com/tenure/tenure/stats"
 	"github.com/tenure/tenure/trace"
@@ -24,27 +25,35 @@ type Heap struct {
 // Pprof writes a gzipped profile with the four sample types of Go's heap profiles. Each sample has
 // its type in the label "type". A site without frames gets one that names its type.
 func Pprof(w io.Writer, heap Heap) error {
-	b := pprofBuilder{
-		functions: map[trace.Function]*profile.Function{},
-		locations: map[trace.Function]*profile.Location{},
-		out: &profile.Profile{
-			SampleType: []*profile.ValueType{
-				{Type: "alloc_objects", Unit: "count"}, {Type: "alloc_space", Unit: "bytes"},
-				{Type: "inuse_objects", Unit: "count"}, {Type: "inuse_space", Unit: "bytes"},
-			},
-			DefaultSampleType: "inuse_space",
-			PeriodType:        &profile.ValueType{Type: "space", Unit: "bytes"},
-			Period:            int64(max(heap.Interval, 1)),
-			DurationNanos:     int64(heap.Duration),
-			// A mapping that has its symbols keeps pprof from looking for a binary.
-			Mapping: []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}},
+	b := newPprofBuilder(heap.Start, &profile.Profile{
+		SampleType: []*profile.ValueType{
+			{Type: "alloc_objects", Unit: "count"}, {Type: "alloc_space", Unit: "bytes"},
+			{Type: "inuse_objects", Unit: "count"}, {Type: "inuse_space", Unit: "bytes"},
 		},
-	}
-	if !heap.Start.IsZero() {
-		b.out.TimeNanos = heap.Start.UnixNano()
-	}
+		DefaultSampleType: "inuse_space",
+		PeriodType:        &profile.ValueType{Type: "space", Unit: "bytes"},
+		Period:            int64(max(heap.Interval, 1)),
+		DurationNanos:     int64(heap.Duration),
+	})
 	for _, site := range heap.Sites {
 		b.add(site)
+	}
+	return b.out.Write(w)
+}
+
+// PprofCPU writes a gzipped profile with the two sample types of Go's CPU profiles.
+func PprofCPU(w io.Writer, stacks []trace.TimedStack, start time.Time, duration time.Duration) error {
+	cpu := &profile.ValueType{Type: "cpu", Unit: "nanoseconds"}
+	b := newPprofBuilder(start, &profile.Profile{
+		SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, cpu},
+		PeriodType: cpu, Period: int64(cputime.Period), DurationNanos: int64(duration),
+	})
+	for _, stack := range stacks {
+		sample := &profile.Sample{Value: []int64{stack.Samples, int64(stack.Time)}}
+		if stack.Heap != "" {
+			sample.Label = map[string][]string{"heap": {graph.Printable(stack.Heap)}}
+		}
+		b.addSample(sample, stack.Frames, "[no known line]")
 	}
 	return b.out.Write(w)
 }
@@ -55,14 +64,26 @@ type pprofBuilder struct {
 	locations map[trace.Function]*profile.Location
 }
 
+func newPprofBuilder(start time.Time, out *profile.Profile) pprofBuilder {
+	// A mapping that has its symbols keeps pprof from looking for a binary.
+	out.Mapping = []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}}
+	if !start.IsZero() {
+		out.TimeNanos = start.UnixNano()
+	}
+	return pprofBuilder{out, map[trace.Function]*profile.Function{}, map[trace.Function]*profile.Location{}}
+}
+
 func (b *pprofBuilder) add(site trace.Site) {
 	sample := &profile.Sample{
 		Value: []int64{site.AllocatedObjects, int64(site.AllocatedBytes), site.LiveObjects, int64(site.LiveBytes)},
 		Label: map[string][]string{"type": {graph.Printable(site.Type)}},
 	}
-	frames := site.Frames
+	b.addSample(sample, site.Frames, "["+site.Type+" from no known line]")
+}
+
+func (b *pprofBuilder) addSample(sample *profile.Sample, frames []trace.Function, ifNone string) {
 	if len(frames) == 0 {
-		frames = []trace.Function{{Name: "[" + site.Type + " from no known line]"}}
+		frames = []trace.Function{{Name: ifNone}}
 	}
 	for _, frame := range frames {
 		sample.Location = append(sample.Location, b.location(frame))

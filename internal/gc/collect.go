@@ -32,6 +32,10 @@ const (
 // collect runs one operation while the threads are stopped. It reports whether any survivor had
 // nowhere to go.
 func (h *Heap) collect(r request) (stranded bool) {
+	if k := h.timekeeper; k != nil {
+		k.BeforePause()
+		defer func() { k.AfterPause(h.kit.event.Operation) }()
+	}
 	h.beginPause(r)
 	before := h.work
 	switch {

@@ -48,8 +48,9 @@ type Heap struct {
 	stressed, stressedCycles int  // pauses for stress, outside cycles and within
 
 	// Changed only while the threads are stopped.
-	shared   bool // it has had more than one thread
-	observer Observer
+	shared     bool // it has had more than one thread
+	observer   Observer
+	timekeeper Timekeeper
 
 	// Protected by the table lock.
 	tables     sync.Mutex
@@ -104,6 +105,10 @@ func Dropped() int64 { return dropped.Load() }
 func (h *Heap) Close() error {
 	if err := h.enter(); err != nil {
 		return err
+	}
+	if k := h.timekeeper; k != nil {
+		Stopped{h}.SetTimekeeper(nil)
+		k.Closed()
 	}
 	h.publish()
 	h.world.closed = true

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/tenure/tenure/internal/cputime"
 	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/internal/space"
 	"github.com/tenure/tenure/stats"
@@ -75,6 +76,9 @@ type Thread struct {
 	log         []uint64
 	interrupted func() bool // set by Cooperate
 
+	// Meter is set while the heap has a Timekeeper, and changes only while the thread is parked.
+	Meter *cputime.Meter
+
 	// Runtime belongs to package profile. The heap only carries it.
 	Runtime any
 
@@ -126,7 +130,9 @@ func (h *Heap) attach(t *Thread, name string) {
 	t.nextBuffer, t.untilStress = firstBuffer, h.config.StressEvery
 	t.state.Store(threadParked)
 	t.scheduleSample()
-	w.threads = append(w.threads, t)
+	if w.threads = append(w.threads, t); h.timekeeper != nil {
+		h.timekeeper.Attached(t)
+	}
 }
 
 // Close ends t, whether it is parked or running. Its roots and contexts are roots no more.
@@ -139,6 +145,9 @@ func (t *Thread) Close() error {
 	defer h.leave()
 	if t.state.Or(threadClosed)&threadClosed != 0 {
 		return ErrClosed
+	}
+	if h.timekeeper != nil {
+		h.timekeeper.Detached(t)
 	}
 	t.retireBuffer()
 	t.emptyLog()

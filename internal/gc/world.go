@@ -181,6 +181,7 @@ func (t *Thread) Unpark() error {
 
 // Poll is a safepoint. It reports, and takes back, a request from Interrupt. May collect.
 func (t *Thread) Poll() (interrupted bool, err error) {
+	t.settleTime()
 	state := t.state.Load()
 	if state&(threadStop|threadClosed) != 0 {
 		err = t.waitForWorld()

@@ -109,13 +109,23 @@ func init() {
 	goFunctionNative = vm.Builtin(vm.Native{
 		Call:   func(s *vm.State) vm.Results { return machineOf(s).callGo(s.Proxies().RunningHost().(*LFunction)) },
 		Resume: func(s *vm.State) vm.Results { return vm.Results(s.Top()) },
+		Title:  goTitle{},
 	})
+}
+
+type goTitle struct{}
+
+func (goTitle) Title(host any) string {
+	if fn, ok := host.(*LFunction); ok && fn.GFunction != nil {
+		return vm.GoName(fn.GFunction)
+	}
+	return "?"
 }
 
 // builtin makes a library function of one that uses the API.
 func builtin(body LGFunction) *vm.Native {
 	fn := &LFunction{IsG: true, GFunction: body}
-	return vm.Builtin(vm.Native{Call: func(s *vm.State) vm.Results { return machineOf(s).callGo(fn) }})
+	return vm.Builtin(vm.Native{Title: vm.Title(vm.GoName(body)), Call: func(s *vm.State) vm.Results { return machineOf(s).callGo(fn) }})
 }
 
 // running gives the state that a Go function is to see. A call on a coroutine that is not resumed runs on its

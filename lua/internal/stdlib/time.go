@@ -13,7 +13,9 @@ import (
 // the time since the state first asked.
 func osClock(s *vm.State) vm.Results {
 	if isGranted(s, GrantEnvironment) {
-		return one(s, vm.Float(processTime().Seconds()))
+		used := processTime()
+		s.NoteClockReading()
+		return one(s, vm.Float(used.Seconds()))
 	}
 	e := EnvOf(s)
 	if e.clockStart.IsZero() {

@@ -134,6 +134,7 @@ func (s *State) Holds(function, a, b Value) bool {
 		s.Burn(0)
 		return Truthy(s.CallWith(function, a, b))
 	}
+	s.noteTime()
 	s.storeInStack(base-word, function)
 	s.storeInStack(base, a)
 	s.storeInStack(base+word, b)
@@ -189,6 +190,7 @@ func (s *State) callHandler(then continuation, handler Value, args ...Value) {
 
 // enter pushes a frame for the function below the top nargs values. May collect.
 func (s *State) enter(nargs int, want uint8, then continuation) {
+	s.noteTime()
 	base := s.top - slots(nargs)
 	if function := s.load(base - word); s.tagOf(function) == tagClosure && (s.hookMask&HookCall == 0 || s.currentHook() != nil) {
 		// Read as 16 bits, the parameters of a function with varargs are too many.
@@ -316,6 +318,7 @@ func (s *State) tailCall(nargs int) {
 
 // leave pops the top frame, whose results are the top n values.
 func (s *State) leave(n int) {
+	s.noteTime()
 	if s.hookMask&HookReturn != 0 {
 		s.returnHook(n)
 	}

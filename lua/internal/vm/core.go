@@ -31,16 +31,25 @@ const (
 	toStep    coreExit = iota // at an instruction that it cannot finish, or out of fuel
 	toNative                  // having pushed the frame of a native function
 	toProceed                 // having popped a frame that goes on with pendingThen
+	withinRun                 // of unboxed integers, out of fuel but for hiddenFuel; only resumeRun may follow
 )
+
+// resumeRun is the argument that makes a core go on from withinRun.
+const resumeRun Results = -2
 
 // runCores runs the top frame, a Lua function's, until the main loop has something to decide.
 func (s *State) runCores() {
 	if s.guarded {
-		s.step()
+		s.stepAndNoteTime()
 		return
 	}
 	for results := Pending; ; {
-		switch runCore(s, int(results)); s.exit {
+		if s.timing == nil {
+			runCore(s, int(results))
+		} else {
+			s.runCoreTimed(results)
+		}
+		switch s.exit {
 		case toProceed:
 			if s.returned = s.pendingThen >= thenGo; !s.returned {
 				s.proceed(s.pendingThen)
@@ -64,7 +73,11 @@ func (s *State) runCores() {
 			if s.fuel < 0 {
 				return
 			}
-			s.step()
+			if s.timing == nil {
+				s.step()
+			} else {
+				s.stepTimed()
+			}
 			if results = Pending; s.next != nil || s.returned || !s.isUndisturbed() {
 				return
 			}

@@ -8,7 +8,7 @@ var runCore = runAssemblyCore
 
 // Only the assembly uses these, where a linter does not look.
 const _ = uintptr(unboxedMark) + opcodeInfoSize + unsafe.Offsetof(State{}.coreLimit) + unsafe.Offsetof(State{}.coreFrameLimit) +
-	unsafe.Offsetof(State{}.spills)
+	unsafe.Offsetof(State{}.spills) + unsafe.Offsetof(State{}.runWritten)
 
 //go:noescape
 func runAssemblyCore(s *State, results int)

@@ -31,6 +31,7 @@ func runPortableCore(s *State, results int) {
 		var _zero uint64
 		_argument := passedWord0
 		var _top unsafe.Pointer
+		var _written uint64
 		heap = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.memory)))))
 		pc = unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.pc))))))
 		base = unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.base))))))
@@ -45,24 +46,110 @@ func runPortableCore(s *State, results int) {
 		}
 		_top = unsafe.Add(heap, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.top))))))
 		if _argument != (1) {
-			goto entry_rare2
+			goto entry_rare3
 		}
 		if uint64(*(*uint8)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.want))))) != (2) {
-			goto entry_rare2
+			goto entry_rare3
 		}
 		*(*uint64)(unsafe.Add(base, -8)) = uint64((*(*uint64)(unsafe.Add(_top, -8))))
 		pc = unsafe.Add(heap, (*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC))))))
 		base = unsafe.Add(base, -uint64(*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta))))))
 		record = unsafe.Add(record, -int(frameSize))
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
-	entry_rare:
+		if int64(fuel) < int64((0)) {
+			goto entry_stop
+		}
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
 	entry_rare2:
+		_written = (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.runWritten)))))
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	entry_rare:
+		if int64((_argument + 1)) < int64((0)) {
+			goto entry_rare2
+		}
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	entry_rare3:
 		passedPointer0 = unsafe.Add(_top, -(_argument << ((3) & 63)))
 		passedWord1 = _argument
 		goto returnValues
+	entry_stop:
+		goto stop
+	}
+
+opMoveUnboxed:
+	{
+		var _to uint64
+		var _from uint64
+		_written := passedWord0
+		_from = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _from<<3))))
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((*(*uint64)(unsafe.Add(base, _from<<3))))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opLoadKUnboxed:
+	{
+		_written := passedWord0
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+endRun:
+	{
+		var _code unsafe.Pointer
+		_written := passedWord0
+		var _i uint64
+		var _live uint64
+		var _zone unsafe.Pointer
+		var _box uint64
+		var _size uint64
+		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode)))))
+		_size = (uint64(*(*uint32)(unsafe.Add(_code, int(codeFrame)))) >> ((3) & 63))
+		_live = uint64(*(*uint8)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(_code, int(codeInfo))))), (((uint64(uintptr(pc))-uint64(uintptr(_code)))-uint64(codeStream))>>((3)&63))), int(infoLive))))
+	endRun_again:
+		_i = uint64(bits.TrailingZeros64(_written))
+	endRun_again2:
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto endRun_after
+		}
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64((0))
+		if _i >= _live {
+			goto endRun_after2
+		}
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))) - 0x2000000000000))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) >= 0xfffc000000000000 {
+			goto endRun_after3
+		}
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_box = (*(*uint64)(_zone))
+		*(*uint64)(_zone) = uint64((_box + 16))
+		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(_box)
+	endRun_after3:
+	endRun_after2:
+	endRun_after:
+		_i = (_i + 32)
+		if _i < _size {
+			goto endRun_again2
+		}
+		_written = (_written & (_written - 1))
+		if _written != (0) {
+			goto endRun_again
+		}
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opMove:
@@ -4922,3125 +5009,6 @@ startRun:
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
-	}
-
-opMoveUnboxed:
-	{
-		var _to uint64
-		var _from uint64
-		_written := passedWord0
-		_from = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _from<<3))))
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((*(*uint64)(unsafe.Add(base, _from<<3))))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opLoadKUnboxed:
-	{
-		_written := passedWord0
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(pc, 8))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-endRun:
-	{
-		var _code unsafe.Pointer
-		_written := passedWord0
-		var _i uint64
-		var _live uint64
-		var _zone unsafe.Pointer
-		var _box uint64
-		var _size uint64
-		_code = unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode)))))
-		_size = (uint64(*(*uint32)(unsafe.Add(_code, int(codeFrame)))) >> ((3) & 63))
-		_live = uint64(*(*uint8)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(_code, int(codeInfo))))), (((uint64(uintptr(pc))-uint64(uintptr(_code)))-uint64(codeStream))>>((3)&63))), int(infoLive))))
-	endRun_again:
-		_i = uint64(bits.TrailingZeros64(_written))
-	endRun_again2:
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto endRun_after
-		}
-		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64((0))
-		if _i >= _live {
-			goto endRun_after2
-		}
-		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))) - 0x2000000000000))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) >= 0xfffc000000000000 {
-			goto endRun_after3
-		}
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone))
-		*(*uint64)(_zone) = uint64((_box + 16))
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))))
-		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(_box)
-	endRun_after3:
-	endRun_after2:
-	endRun_after:
-		_i = (_i + 32)
-		if _i < _size {
-			goto endRun_again2
-		}
-		_written = (_written & (_written - 1))
-		if _written != (0) {
-			goto endRun_again
-		}
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto opcodes
-	}
-
-opGetUpUnboxed:
-	{
-		_written := passedWord0
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opGetIndexUnboxed:
-	{
-		var _i uint64
-		var _n2 uint64
-		var _t2 uint64
-		var _position2 uint64
-		var _array2 uint64
-		var _at2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _t uint64
-		var _position uint64
-		var _array uint64
-		var _at uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opGetIndexUnboxed_rare
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_position2 = (_n2 - 1)
-		_t2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		if _t2 >= 0x1000000000000 {
-			goto opGetIndexUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t2), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetIndexUnboxed_end
-		}
-		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t2), int(tableArray))))
-		if _position2 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) {
-			goto opGetIndexUnboxed_end
-		}
-		_at2 = (_array2 + _position2<<3 + uint64(slotsData))
-		if (*(*uint64)(unsafe.Add(heap, _at2))) == (0) {
-			goto opGetIndexUnboxed_end
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opGetIndexUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opGetIndexUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opGetIndexUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opGetIndexUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opGetIndexUnboxed_unboxed
-	opGetIndexUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opGetIndexUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opGetIndexUnboxed_unboxed:
-		_position = (_n - 1)
-		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		if _t >= 0x1000000000000 {
-			goto opGetIndexUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetIndexUnboxed_end
-		}
-		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
-		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
-			goto opGetIndexUnboxed_end
-		}
-		_at = (_array + _position<<3 + uint64(slotsData))
-		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
-			goto opGetIndexUnboxed_end
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(heap, _at))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opGetIntUnboxed:
-	{
-		var _t uint64
-		var _position uint64
-		var _array uint64
-		var _at uint64
-		_written := passedWord0
-		_position = (uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))) - 1)
-		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		if _t >= 0x1000000000000 {
-			goto opGetIntUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) < (uint64(tagFrozenTable)) {
-			goto opGetIntUnboxed_end
-		}
-		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
-		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
-			goto opGetIntUnboxed_end
-		}
-		_at = (_array + _position<<3 + uint64(slotsData))
-		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
-			goto opGetIntUnboxed_end
-		}
-		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(heap, _at))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opGetIntUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	}
-
-opSetIndexUnboxed:
-	{
-		var _zone unsafe.Pointer
-		var _i uint64
-		var _zone2 unsafe.Pointer
-		var _box uint64
-		var _i2 uint64
-		var _n2 uint64
-		var _t2 uint64
-		var _position2 uint64
-		var _array2 uint64
-		var _at3 uint64
-		var _at4 uint64
-		var _value2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _at2 uint64
-		var _log unsafe.Pointer
-		var _left uint64
-		var _t uint64
-		var _position uint64
-		var _array uint64
-		var _at uint64
-		var _value uint64
-		var _log2 unsafe.Pointer
-		var _left2 uint64
-		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) != (uint64(unboxedMark)) {
-			goto opSetIndexUnboxed_after
-		}
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		if ((*(*uint64)(_zone)) + uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode))))), int(codeFrame))))<<1 + 16) > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opSetIndexUnboxed_end
-		}
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))) - 0x2000000000000))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) >= 0xfffc000000000000 {
-			goto opSetIndexUnboxed_after2
-		}
-		_zone2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone2))
-		*(*uint64)(_zone2) = uint64((_box + 16))
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))))
-		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(_box)
-	opSetIndexUnboxed_after2:
-	opSetIndexUnboxed_after:
-		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
-			goto opSetIndexUnboxed_rare
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
-		_position2 = (_n2 - 1)
-		_t2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
-		if _t2 >= 0x1000000000000 {
-			goto opSetIndexUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t2), int(headerTag)))) != (uint64(tagTable)) {
-			goto opSetIndexUnboxed_end
-		}
-		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t2), int(tableArray))))
-		if _position2 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) {
-			goto opSetIndexUnboxed_end
-		}
-		_at3 = (_array2 + _position2<<3 + uint64(slotsData))
-		if (*(*uint64)(unsafe.Add(heap, _at3))) == (0) {
-			goto opSetIndexUnboxed_end
-		}
-		_value2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_at4 = _at3
-		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_value2)
-		if (_value2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexUnboxed_rare4
-		}
-	opSetIndexUnboxed_back4:
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opSetIndexUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opSetIndexUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opSetIndexUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opSetIndexUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opSetIndexUnboxed_unboxed
-	opSetIndexUnboxed_rare3:
-		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexUnboxed_back3
-		}
-		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
-			goto opSetIndexUnboxed_after4
-		}
-		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
-		_left = ((*(*uint64)(_log)) - uint64(logEntry))
-		*(*uint64)(_log) = uint64(_left)
-		if int64(_left) < int64((0)) {
-			goto opSetIndexUnboxed_after5
-		}
-		_log = unsafe.Add(_log, _left)
-		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at2)
-		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
-		goto opSetIndexUnboxed_back3
-	opSetIndexUnboxed_after5:
-	opSetIndexUnboxed_after4:
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto opSetIndexUnboxed_back3
-	opSetIndexUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i2<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opSetIndexUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opSetIndexUnboxed_unboxed:
-		_position = (_n - 1)
-		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
-		if _t >= 0x1000000000000 {
-			goto opSetIndexUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) != (uint64(tagTable)) {
-			goto opSetIndexUnboxed_end
-		}
-		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
-		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
-			goto opSetIndexUnboxed_end
-		}
-		_at = (_array + _position<<3 + uint64(slotsData))
-		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
-			goto opSetIndexUnboxed_end
-		}
-		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
-		_at2 = _at
-		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_value)
-		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexUnboxed_rare3
-		}
-	opSetIndexUnboxed_back3:
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opSetIndexUnboxed_rare4:
-		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexUnboxed_back4
-		}
-		if (*(*uint64)(unsafe.Add(heap, _at4))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
-			goto opSetIndexUnboxed_after7
-		}
-		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
-		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
-		*(*uint64)(_log2) = uint64(_left2)
-		if int64(_left2) < int64((0)) {
-			goto opSetIndexUnboxed_after8
-		}
-		_log2 = unsafe.Add(_log2, _left2)
-		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at4)
-		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at4))))
-		goto opSetIndexUnboxed_back4
-	opSetIndexUnboxed_after8:
-	opSetIndexUnboxed_after7:
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at4 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at4 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto opSetIndexUnboxed_back4
-	}
-
-opSetIntUnboxed:
-	{
-		var _zone unsafe.Pointer
-		var _i uint64
-		var _zone2 unsafe.Pointer
-		var _box uint64
-		var _t uint64
-		var _position uint64
-		var _array uint64
-		var _at uint64
-		var _at2 uint64
-		var _value uint64
-		_written := passedWord0
-		var _log unsafe.Pointer
-		var _left uint64
-		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) != (uint64(unboxedMark)) {
-			goto opSetIntUnboxed_after
-		}
-		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		if ((*(*uint64)(_zone)) + uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode))))), int(codeFrame))))<<1 + 16) > (*(*uint64)(unsafe.Add(_zone, 8))) {
-			goto opSetIntUnboxed_end
-		}
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))) - 0x2000000000000))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) >= 0xfffc000000000000 {
-			goto opSetIntUnboxed_after2
-		}
-		_zone2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
-		_box = (*(*uint64)(_zone2))
-		*(*uint64)(_zone2) = uint64((_box + 16))
-		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
-		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))))
-		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(_box)
-	opSetIntUnboxed_after2:
-	opSetIntUnboxed_after:
-		_position = (uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))) - 1)
-		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
-		if _t >= 0x1000000000000 {
-			goto opSetIntUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) != (uint64(tagTable)) {
-			goto opSetIntUnboxed_end
-		}
-		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
-		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
-			goto opSetIntUnboxed_end
-		}
-		_at = (_array + _position<<3 + uint64(slotsData))
-		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
-			goto opSetIntUnboxed_end
-		}
-		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
-		_at2 = _at
-		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_value)
-		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIntUnboxed_rare
-		}
-	opSetIntUnboxed_back:
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opSetIntUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opSetIntUnboxed_rare:
-		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIntUnboxed_back
-		}
-		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
-			goto opSetIntUnboxed_after4
-		}
-		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
-		_left = ((*(*uint64)(_log)) - uint64(logEntry))
-		*(*uint64)(_log) = uint64(_left)
-		if int64(_left) < int64((0)) {
-			goto opSetIntUnboxed_after5
-		}
-		_log = unsafe.Add(_log, _left)
-		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at2)
-		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
-		goto opSetIntUnboxed_back
-	opSetIntUnboxed_after5:
-	opSetIntUnboxed_after4:
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto opSetIntUnboxed_back
-	}
-
-opAddUnboxed:
-	{
-		var _i uint64
-		var _i3 uint64
-		var _n4 uint64
-		var _n6 uint64
-		var _to4 uint64
-		var _result4 uint64
-		_written := passedWord0
-		var _n uint64
-		var _n2 uint64
-		var _i2 uint64
-		var _to uint64
-		var _result uint64
-		var _n3 uint64
-		var _to2 uint64
-		var _result2 uint64
-		var _n5 uint64
-		var _to3 uint64
-		var _result3 uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opAddUnboxed_rare
-		}
-		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
-			goto opAddUnboxed_rare5
-		}
-		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
-		_result4 = (_n4 + _n6)
-		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
-		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opAddUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opAddUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opAddUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opAddUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opAddUnboxed_unboxed
-	opAddUnboxed_rare4:
-		if _n2 >= 0x1000000000000 {
-			goto opAddUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opAddUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opAddUnboxed_unboxed2
-	opAddUnboxed_rare3:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opAddUnboxed_rare4
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opAddUnboxed_unboxed2:
-		_result = (_n + _n2)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opAddUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opAddUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opAddUnboxed_unboxed:
-		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
-			goto opAddUnboxed_rare3
-		}
-		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
-		_result2 = (_n + _n3)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opAddUnboxed_rare6:
-		if _n5 >= 0x1000000000000 {
-			goto opAddUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
-			goto opAddUnboxed_end
-		}
-		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
-		goto opAddUnboxed_unboxed3
-	opAddUnboxed_rare5:
-		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
-		if _n5 < 0xfffc000000000000 {
-			goto opAddUnboxed_rare6
-		}
-		_n5 = (_n5 + 0x2000000000000)
-	opAddUnboxed_unboxed3:
-		_result3 = (_n4 + _n5)
-		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
-		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opSubUnboxed:
-	{
-		var _i uint64
-		var _i3 uint64
-		var _n4 uint64
-		var _n6 uint64
-		var _to4 uint64
-		var _result4 uint64
-		_written := passedWord0
-		var _n uint64
-		var _n2 uint64
-		var _i2 uint64
-		var _to uint64
-		var _result uint64
-		var _n3 uint64
-		var _to2 uint64
-		var _result2 uint64
-		var _n5 uint64
-		var _to3 uint64
-		var _result3 uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opSubUnboxed_rare
-		}
-		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
-			goto opSubUnboxed_rare5
-		}
-		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
-		_result4 = (_n4 - _n6)
-		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
-		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opSubUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opSubUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opSubUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opSubUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opSubUnboxed_unboxed
-	opSubUnboxed_rare4:
-		if _n2 >= 0x1000000000000 {
-			goto opSubUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opSubUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opSubUnboxed_unboxed2
-	opSubUnboxed_rare3:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opSubUnboxed_rare4
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opSubUnboxed_unboxed2:
-		_result = (_n - _n2)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opSubUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opSubUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opSubUnboxed_unboxed:
-		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
-			goto opSubUnboxed_rare3
-		}
-		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
-		_result2 = (_n - _n3)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opSubUnboxed_rare6:
-		if _n5 >= 0x1000000000000 {
-			goto opSubUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
-			goto opSubUnboxed_end
-		}
-		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
-		goto opSubUnboxed_unboxed3
-	opSubUnboxed_rare5:
-		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
-		if _n5 < 0xfffc000000000000 {
-			goto opSubUnboxed_rare6
-		}
-		_n5 = (_n5 + 0x2000000000000)
-	opSubUnboxed_unboxed3:
-		_result3 = (_n4 - _n5)
-		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
-		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opMulUnboxed:
-	{
-		var _i uint64
-		var _i3 uint64
-		var _n4 uint64
-		var _n6 uint64
-		var _to4 uint64
-		var _result4 uint64
-		_written := passedWord0
-		var _n uint64
-		var _n2 uint64
-		var _i2 uint64
-		var _to uint64
-		var _result uint64
-		var _n3 uint64
-		var _to2 uint64
-		var _result2 uint64
-		var _n5 uint64
-		var _to3 uint64
-		var _result3 uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opMulUnboxed_rare
-		}
-		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
-			goto opMulUnboxed_rare5
-		}
-		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
-		_result4 = (_n4 * _n6)
-		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
-		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opMulUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opMulUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opMulUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opMulUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opMulUnboxed_unboxed
-	opMulUnboxed_rare4:
-		if _n2 >= 0x1000000000000 {
-			goto opMulUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opMulUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opMulUnboxed_unboxed2
-	opMulUnboxed_rare3:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opMulUnboxed_rare4
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opMulUnboxed_unboxed2:
-		_result = (_n * _n2)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opMulUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opMulUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opMulUnboxed_unboxed:
-		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
-			goto opMulUnboxed_rare3
-		}
-		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
-		_result2 = (_n * _n3)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opMulUnboxed_rare6:
-		if _n5 >= 0x1000000000000 {
-			goto opMulUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
-			goto opMulUnboxed_end
-		}
-		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
-		goto opMulUnboxed_unboxed3
-	opMulUnboxed_rare5:
-		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
-		if _n5 < 0xfffc000000000000 {
-			goto opMulUnboxed_rare6
-		}
-		_n5 = (_n5 + 0x2000000000000)
-	opMulUnboxed_unboxed3:
-		_result3 = (_n4 * _n5)
-		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
-		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opModUnboxed:
-	{
-		var _i uint64
-		var _i3 uint64
-		var _n5 uint64
-		var _n7 uint64
-		var _n uint64
-		var _m uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n2 uint64
-		var _n3 uint64
-		var _i2 uint64
-		var _n4 uint64
-		var _n6 uint64
-		var _rest uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opModUnboxed_rare
-		}
-		_n5 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
-			goto opModUnboxed_rare5
-		}
-		_n7 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
-		_m = _n5
-		_n = _n7
-	opModUnboxed_decoded:
-		if int64(_n) <= int64((0)) {
-			goto opModUnboxed_end
-		}
-		if _n&(_n-1) != 0 {
-			goto opModUnboxed_rare7
-		}
-		_result2 = (_m & (_n - 1))
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opModUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opModUnboxed_rare2:
-		if _n2 >= 0x1000000000000 {
-			goto opModUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opModUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opModUnboxed_unboxed
-	opModUnboxed_rare4:
-		if _n3 >= 0x1000000000000 {
-			goto opModUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n3), int(headerTag)))) != (uint64(tagBox)) {
-			goto opModUnboxed_end
-		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n3), int(boxValue))))
-		goto opModUnboxed_unboxed2
-	opModUnboxed_rare3:
-		_n3 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
-		if _n3 < 0xfffc000000000000 {
-			goto opModUnboxed_rare4
-		}
-		_n3 = (_n3 + 0x2000000000000)
-	opModUnboxed_unboxed2:
-		_m = _n2
-		_n = _n3
-		goto opModUnboxed_decoded
-	opModUnboxed_rare:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opModUnboxed_rare2
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opModUnboxed_unboxed:
-		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
-			goto opModUnboxed_rare3
-		}
-		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
-		_m = _n2
-		_n = _n4
-		goto opModUnboxed_decoded
-	opModUnboxed_rare6:
-		if _n6 >= 0x1000000000000 {
-			goto opModUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n6), int(headerTag)))) != (uint64(tagBox)) {
-			goto opModUnboxed_end
-		}
-		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n6), int(boxValue))))
-		goto opModUnboxed_unboxed3
-	opModUnboxed_rare5:
-		_n6 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
-		if _n6 < 0xfffc000000000000 {
-			goto opModUnboxed_rare6
-		}
-		_n6 = (_n6 + 0x2000000000000)
-	opModUnboxed_unboxed3:
-		_m = _n5
-		_n = _n6
-		goto opModUnboxed_decoded
-	opModUnboxed_rare7:
-		_rest = uint64(int64(_m) % int64(_n))
-		_result = (_rest + (uint64(int64(_rest)>>((63)&63)) & _n))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opIDivUnboxed:
-	{
-		var _i uint64
-		var _i3 uint64
-		var _n5 uint64
-		var _n7 uint64
-		var _n uint64
-		var _m uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n2 uint64
-		var _n3 uint64
-		var _i2 uint64
-		var _n4 uint64
-		var _n6 uint64
-		var _sign uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opIDivUnboxed_rare
-		}
-		_n5 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
-			goto opIDivUnboxed_rare5
-		}
-		_n7 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
-		_m = _n5
-		_n = _n7
-	opIDivUnboxed_decoded:
-		if int64(_n) <= int64((0)) {
-			goto opIDivUnboxed_end
-		}
-		if _n&(_n-1) != 0 {
-			goto opIDivUnboxed_rare7
-		}
-		_result2 = uint64(int64(_m) >> (uint64(bits.TrailingZeros64(_n)) & 63))
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opIDivUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opIDivUnboxed_rare2:
-		if _n2 >= 0x1000000000000 {
-			goto opIDivUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opIDivUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opIDivUnboxed_unboxed
-	opIDivUnboxed_rare4:
-		if _n3 >= 0x1000000000000 {
-			goto opIDivUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n3), int(headerTag)))) != (uint64(tagBox)) {
-			goto opIDivUnboxed_end
-		}
-		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n3), int(boxValue))))
-		goto opIDivUnboxed_unboxed2
-	opIDivUnboxed_rare3:
-		_n3 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
-		if _n3 < 0xfffc000000000000 {
-			goto opIDivUnboxed_rare4
-		}
-		_n3 = (_n3 + 0x2000000000000)
-	opIDivUnboxed_unboxed2:
-		_m = _n2
-		_n = _n3
-		goto opIDivUnboxed_decoded
-	opIDivUnboxed_rare:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opIDivUnboxed_rare2
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opIDivUnboxed_unboxed:
-		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
-			goto opIDivUnboxed_rare3
-		}
-		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
-		_m = _n2
-		_n = _n4
-		goto opIDivUnboxed_decoded
-	opIDivUnboxed_rare6:
-		if _n6 >= 0x1000000000000 {
-			goto opIDivUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n6), int(headerTag)))) != (uint64(tagBox)) {
-			goto opIDivUnboxed_end
-		}
-		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n6), int(boxValue))))
-		goto opIDivUnboxed_unboxed3
-	opIDivUnboxed_rare5:
-		_n6 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
-		if _n6 < 0xfffc000000000000 {
-			goto opIDivUnboxed_rare6
-		}
-		_n6 = (_n6 + 0x2000000000000)
-	opIDivUnboxed_unboxed3:
-		_m = _n5
-		_n = _n6
-		goto opIDivUnboxed_decoded
-	opIDivUnboxed_rare7:
-		_sign = uint64(int64(_m) >> ((63) & 63))
-		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opBAndUnboxed:
-	{
-		var _i uint64
-		var _i3 uint64
-		var _n4 uint64
-		var _n6 uint64
-		var _to4 uint64
-		var _result4 uint64
-		_written := passedWord0
-		var _n uint64
-		var _n2 uint64
-		var _i2 uint64
-		var _to uint64
-		var _result uint64
-		var _n3 uint64
-		var _to2 uint64
-		var _result2 uint64
-		var _n5 uint64
-		var _to3 uint64
-		var _result3 uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opBAndUnboxed_rare
-		}
-		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
-			goto opBAndUnboxed_rare5
-		}
-		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
-		_result4 = (_n4 & _n6)
-		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
-		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBAndUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opBAndUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opBAndUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBAndUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBAndUnboxed_unboxed
-	opBAndUnboxed_rare4:
-		if _n2 >= 0x1000000000000 {
-			goto opBAndUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBAndUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opBAndUnboxed_unboxed2
-	opBAndUnboxed_rare3:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opBAndUnboxed_rare4
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opBAndUnboxed_unboxed2:
-		_result = (_n & _n2)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBAndUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opBAndUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opBAndUnboxed_unboxed:
-		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
-			goto opBAndUnboxed_rare3
-		}
-		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
-		_result2 = (_n & _n3)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBAndUnboxed_rare6:
-		if _n5 >= 0x1000000000000 {
-			goto opBAndUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBAndUnboxed_end
-		}
-		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
-		goto opBAndUnboxed_unboxed3
-	opBAndUnboxed_rare5:
-		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
-		if _n5 < 0xfffc000000000000 {
-			goto opBAndUnboxed_rare6
-		}
-		_n5 = (_n5 + 0x2000000000000)
-	opBAndUnboxed_unboxed3:
-		_result3 = (_n4 & _n5)
-		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
-		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opBOrUnboxed:
-	{
-		var _i uint64
-		var _i3 uint64
-		var _n4 uint64
-		var _n6 uint64
-		var _to4 uint64
-		var _result4 uint64
-		_written := passedWord0
-		var _n uint64
-		var _n2 uint64
-		var _i2 uint64
-		var _to uint64
-		var _result uint64
-		var _n3 uint64
-		var _to2 uint64
-		var _result2 uint64
-		var _n5 uint64
-		var _to3 uint64
-		var _result3 uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opBOrUnboxed_rare
-		}
-		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
-			goto opBOrUnboxed_rare5
-		}
-		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
-		_result4 = (_n4 | _n6)
-		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
-		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBOrUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opBOrUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opBOrUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBOrUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBOrUnboxed_unboxed
-	opBOrUnboxed_rare4:
-		if _n2 >= 0x1000000000000 {
-			goto opBOrUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBOrUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opBOrUnboxed_unboxed2
-	opBOrUnboxed_rare3:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opBOrUnboxed_rare4
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opBOrUnboxed_unboxed2:
-		_result = (_n | _n2)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBOrUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opBOrUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opBOrUnboxed_unboxed:
-		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
-			goto opBOrUnboxed_rare3
-		}
-		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
-		_result2 = (_n | _n3)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBOrUnboxed_rare6:
-		if _n5 >= 0x1000000000000 {
-			goto opBOrUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBOrUnboxed_end
-		}
-		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
-		goto opBOrUnboxed_unboxed3
-	opBOrUnboxed_rare5:
-		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
-		if _n5 < 0xfffc000000000000 {
-			goto opBOrUnboxed_rare6
-		}
-		_n5 = (_n5 + 0x2000000000000)
-	opBOrUnboxed_unboxed3:
-		_result3 = (_n4 | _n5)
-		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
-		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opBXorUnboxed:
-	{
-		var _i uint64
-		var _i3 uint64
-		var _n4 uint64
-		var _n6 uint64
-		var _to4 uint64
-		var _result4 uint64
-		_written := passedWord0
-		var _n uint64
-		var _n2 uint64
-		var _i2 uint64
-		var _to uint64
-		var _result uint64
-		var _n3 uint64
-		var _to2 uint64
-		var _result2 uint64
-		var _n5 uint64
-		var _to3 uint64
-		var _result3 uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opBXorUnboxed_rare
-		}
-		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
-			goto opBXorUnboxed_rare5
-		}
-		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
-		_result4 = (_n4 ^ _n6)
-		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
-		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBXorUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opBXorUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opBXorUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBXorUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBXorUnboxed_unboxed
-	opBXorUnboxed_rare4:
-		if _n2 >= 0x1000000000000 {
-			goto opBXorUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBXorUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opBXorUnboxed_unboxed2
-	opBXorUnboxed_rare3:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opBXorUnboxed_rare4
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opBXorUnboxed_unboxed2:
-		_result = (_n ^ _n2)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBXorUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opBXorUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opBXorUnboxed_unboxed:
-		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
-			goto opBXorUnboxed_rare3
-		}
-		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
-		_result2 = (_n ^ _n3)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBXorUnboxed_rare6:
-		if _n5 >= 0x1000000000000 {
-			goto opBXorUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBXorUnboxed_end
-		}
-		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
-		goto opBXorUnboxed_unboxed3
-	opBXorUnboxed_rare5:
-		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
-		if _n5 < 0xfffc000000000000 {
-			goto opBXorUnboxed_rare6
-		}
-		_n5 = (_n5 + 0x2000000000000)
-	opBXorUnboxed_unboxed3:
-		_result3 = (_n4 ^ _n5)
-		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
-		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opShlUnboxed:
-	{
-		var _i uint64
-		var _i3 uint64
-		var _n6 uint64
-		var _n4 uint64
-		var _to4 uint64
-		var _result4 uint64
-		_written := passedWord0
-		var _n uint64
-		var _n2 uint64
-		var _i2 uint64
-		var _to uint64
-		var _result uint64
-		var _n3 uint64
-		var _to2 uint64
-		var _result2 uint64
-		var _n5 uint64
-		var _to3 uint64
-		var _result3 uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opShlUnboxed_rare
-		}
-		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
-			goto opShlUnboxed_rare5
-		}
-		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
-		if _n6 >= (64) {
-			goto opShlUnboxed_end
-		}
-		_result4 = (_n4 << (_n6 & 63))
-		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
-		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opShlUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opShlUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opShlUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShlUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opShlUnboxed_unboxed
-	opShlUnboxed_rare4:
-		if _n2 >= 0x1000000000000 {
-			goto opShlUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShlUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opShlUnboxed_unboxed2
-	opShlUnboxed_rare3:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opShlUnboxed_rare4
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opShlUnboxed_unboxed2:
-		if _n2 >= (64) {
-			goto opShlUnboxed_end
-		}
-		_result = (_n << (_n2 & 63))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opShlUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opShlUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opShlUnboxed_unboxed:
-		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
-			goto opShlUnboxed_rare3
-		}
-		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
-		if _n3 >= (64) {
-			goto opShlUnboxed_end
-		}
-		_result2 = (_n << (_n3 & 63))
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opShlUnboxed_rare6:
-		if _n5 >= 0x1000000000000 {
-			goto opShlUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShlUnboxed_end
-		}
-		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
-		goto opShlUnboxed_unboxed3
-	opShlUnboxed_rare5:
-		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
-		if _n5 < 0xfffc000000000000 {
-			goto opShlUnboxed_rare6
-		}
-		_n5 = (_n5 + 0x2000000000000)
-	opShlUnboxed_unboxed3:
-		if _n5 >= (64) {
-			goto opShlUnboxed_end
-		}
-		_result3 = (_n4 << (_n5 & 63))
-		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
-		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opShrUnboxed:
-	{
-		var _i uint64
-		var _i3 uint64
-		var _n6 uint64
-		var _n4 uint64
-		var _to4 uint64
-		var _result4 uint64
-		_written := passedWord0
-		var _n uint64
-		var _n2 uint64
-		var _i2 uint64
-		var _to uint64
-		var _result uint64
-		var _n3 uint64
-		var _to2 uint64
-		var _result2 uint64
-		var _n5 uint64
-		var _to3 uint64
-		var _result3 uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opShrUnboxed_rare
-		}
-		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
-			goto opShrUnboxed_rare5
-		}
-		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
-		if _n6 >= (64) {
-			goto opShrUnboxed_end
-		}
-		_result4 = (_n4 >> (_n6 & 63))
-		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
-		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opShrUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opShrUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opShrUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShrUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opShrUnboxed_unboxed
-	opShrUnboxed_rare4:
-		if _n2 >= 0x1000000000000 {
-			goto opShrUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShrUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opShrUnboxed_unboxed2
-	opShrUnboxed_rare3:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opShrUnboxed_rare4
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opShrUnboxed_unboxed2:
-		if _n2 >= (64) {
-			goto opShrUnboxed_end
-		}
-		_result = (_n >> (_n2 & 63))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opShrUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opShrUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opShrUnboxed_unboxed:
-		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
-		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
-			goto opShrUnboxed_rare3
-		}
-		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
-		if _n3 >= (64) {
-			goto opShrUnboxed_end
-		}
-		_result2 = (_n >> (_n3 & 63))
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opShrUnboxed_rare6:
-		if _n5 >= 0x1000000000000 {
-			goto opShrUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShrUnboxed_end
-		}
-		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
-		goto opShrUnboxed_unboxed3
-	opShrUnboxed_rare5:
-		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
-		if _n5 < 0xfffc000000000000 {
-			goto opShrUnboxed_rare6
-		}
-		_n5 = (_n5 + 0x2000000000000)
-	opShrUnboxed_unboxed3:
-		if _n5 >= (64) {
-			goto opShrUnboxed_end
-		}
-		_result3 = (_n4 >> (_n5 & 63))
-		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
-		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opAddKUnboxed:
-	{
-		var _i uint64
-		var _k2 uint64
-		var _n2 uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _k uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opAddKUnboxed_rare
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k2 < 0xfffc000000000000 {
-			goto opAddKUnboxed_rare4
-		}
-		_k2 = (_k2 + 0x2000000000000)
-	opAddKUnboxed_unboxed3:
-		_result2 = (_n2 + _k2)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opAddKUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opAddKUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opAddKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opAddKUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opAddKUnboxed_unboxed
-	opAddKUnboxed_rare3:
-		if _k >= 0x1000000000000 {
-			goto opAddKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opAddKUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opAddKUnboxed_unboxed2
-	opAddKUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opAddKUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opAddKUnboxed_unboxed:
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opAddKUnboxed_rare3
-		}
-		_k = (_k + 0x2000000000000)
-	opAddKUnboxed_unboxed2:
-		_result = (_n + _k)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opAddKUnboxed_rare4:
-		if _k2 >= 0x1000000000000 {
-			goto opAddKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opAddKUnboxed_end
-		}
-		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
-		goto opAddKUnboxed_unboxed3
-	}
-
-opSubKUnboxed:
-	{
-		var _i uint64
-		var _k2 uint64
-		var _n2 uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _k uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opSubKUnboxed_rare
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k2 < 0xfffc000000000000 {
-			goto opSubKUnboxed_rare4
-		}
-		_k2 = (_k2 + 0x2000000000000)
-	opSubKUnboxed_unboxed3:
-		_result2 = (_n2 - _k2)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opSubKUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opSubKUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opSubKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opSubKUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opSubKUnboxed_unboxed
-	opSubKUnboxed_rare3:
-		if _k >= 0x1000000000000 {
-			goto opSubKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opSubKUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opSubKUnboxed_unboxed2
-	opSubKUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opSubKUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opSubKUnboxed_unboxed:
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opSubKUnboxed_rare3
-		}
-		_k = (_k + 0x2000000000000)
-	opSubKUnboxed_unboxed2:
-		_result = (_n - _k)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opSubKUnboxed_rare4:
-		if _k2 >= 0x1000000000000 {
-			goto opSubKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opSubKUnboxed_end
-		}
-		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
-		goto opSubKUnboxed_unboxed3
-	}
-
-opMulKUnboxed:
-	{
-		var _i uint64
-		var _k2 uint64
-		var _n2 uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _k uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opMulKUnboxed_rare
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k2 < 0xfffc000000000000 {
-			goto opMulKUnboxed_rare4
-		}
-		_k2 = (_k2 + 0x2000000000000)
-	opMulKUnboxed_unboxed3:
-		_result2 = (_n2 * _k2)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opMulKUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opMulKUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opMulKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opMulKUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opMulKUnboxed_unboxed
-	opMulKUnboxed_rare3:
-		if _k >= 0x1000000000000 {
-			goto opMulKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opMulKUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opMulKUnboxed_unboxed2
-	opMulKUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opMulKUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opMulKUnboxed_unboxed:
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opMulKUnboxed_rare3
-		}
-		_k = (_k + 0x2000000000000)
-	opMulKUnboxed_unboxed2:
-		_result = (_n * _k)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opMulKUnboxed_rare4:
-		if _k2 >= 0x1000000000000 {
-			goto opMulKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opMulKUnboxed_end
-		}
-		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
-		goto opMulKUnboxed_unboxed3
-	}
-
-opModKUnboxed:
-	{
-		var _i uint64
-		var _k2 uint64
-		var _n3 uint64
-		var _n uint64
-		var _m uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n2 uint64
-		var _k uint64
-		var _rest uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opModKUnboxed_rare
-		}
-		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k2 < 0xfffc000000000000 {
-			goto opModKUnboxed_rare4
-		}
-		_k2 = (_k2 + 0x2000000000000)
-	opModKUnboxed_unboxed3:
-		_m = _n3
-		_n = _k2
-	opModKUnboxed_decoded:
-		if int64(_n) <= int64((0)) {
-			goto opModKUnboxed_end
-		}
-		if _n&(_n-1) != 0 {
-			goto opModKUnboxed_rare5
-		}
-		_result2 = (_m & (_n - 1))
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opModKUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opModKUnboxed_rare2:
-		if _n2 >= 0x1000000000000 {
-			goto opModKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opModKUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opModKUnboxed_unboxed
-	opModKUnboxed_rare3:
-		if _k >= 0x1000000000000 {
-			goto opModKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opModKUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opModKUnboxed_unboxed2
-	opModKUnboxed_rare:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opModKUnboxed_rare2
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opModKUnboxed_unboxed:
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opModKUnboxed_rare3
-		}
-		_k = (_k + 0x2000000000000)
-	opModKUnboxed_unboxed2:
-		_m = _n2
-		_n = _k
-		goto opModKUnboxed_decoded
-	opModKUnboxed_rare4:
-		if _k2 >= 0x1000000000000 {
-			goto opModKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opModKUnboxed_end
-		}
-		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
-		goto opModKUnboxed_unboxed3
-	opModKUnboxed_rare5:
-		_rest = uint64(int64(_m) % int64(_n))
-		_result = (_rest + (uint64(int64(_rest)>>((63)&63)) & _n))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opIDivKUnboxed:
-	{
-		var _i uint64
-		var _k2 uint64
-		var _n3 uint64
-		var _n uint64
-		var _m uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n2 uint64
-		var _k uint64
-		var _sign uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opIDivKUnboxed_rare
-		}
-		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k2 < 0xfffc000000000000 {
-			goto opIDivKUnboxed_rare4
-		}
-		_k2 = (_k2 + 0x2000000000000)
-	opIDivKUnboxed_unboxed3:
-		_m = _n3
-		_n = _k2
-	opIDivKUnboxed_decoded:
-		if int64(_n) <= int64((0)) {
-			goto opIDivKUnboxed_end
-		}
-		if _n&(_n-1) != 0 {
-			goto opIDivKUnboxed_rare5
-		}
-		_result2 = uint64(int64(_m) >> (uint64(bits.TrailingZeros64(_n)) & 63))
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opIDivKUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opIDivKUnboxed_rare2:
-		if _n2 >= 0x1000000000000 {
-			goto opIDivKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opIDivKUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opIDivKUnboxed_unboxed
-	opIDivKUnboxed_rare3:
-		if _k >= 0x1000000000000 {
-			goto opIDivKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opIDivKUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opIDivKUnboxed_unboxed2
-	opIDivKUnboxed_rare:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opIDivKUnboxed_rare2
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opIDivKUnboxed_unboxed:
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opIDivKUnboxed_rare3
-		}
-		_k = (_k + 0x2000000000000)
-	opIDivKUnboxed_unboxed2:
-		_m = _n2
-		_n = _k
-		goto opIDivKUnboxed_decoded
-	opIDivKUnboxed_rare4:
-		if _k2 >= 0x1000000000000 {
-			goto opIDivKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opIDivKUnboxed_end
-		}
-		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
-		goto opIDivKUnboxed_unboxed3
-	opIDivKUnboxed_rare5:
-		_sign = uint64(int64(_m) >> ((63) & 63))
-		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opBAndKUnboxed:
-	{
-		var _i uint64
-		var _k2 uint64
-		var _n2 uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _k uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opBAndKUnboxed_rare
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k2 < 0xfffc000000000000 {
-			goto opBAndKUnboxed_rare4
-		}
-		_k2 = (_k2 + 0x2000000000000)
-	opBAndKUnboxed_unboxed3:
-		_result2 = (_n2 & _k2)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBAndKUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opBAndKUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opBAndKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBAndKUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBAndKUnboxed_unboxed
-	opBAndKUnboxed_rare3:
-		if _k >= 0x1000000000000 {
-			goto opBAndKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBAndKUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opBAndKUnboxed_unboxed2
-	opBAndKUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opBAndKUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opBAndKUnboxed_unboxed:
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opBAndKUnboxed_rare3
-		}
-		_k = (_k + 0x2000000000000)
-	opBAndKUnboxed_unboxed2:
-		_result = (_n & _k)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBAndKUnboxed_rare4:
-		if _k2 >= 0x1000000000000 {
-			goto opBAndKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBAndKUnboxed_end
-		}
-		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
-		goto opBAndKUnboxed_unboxed3
-	}
-
-opBOrKUnboxed:
-	{
-		var _i uint64
-		var _k2 uint64
-		var _n2 uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _k uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opBOrKUnboxed_rare
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k2 < 0xfffc000000000000 {
-			goto opBOrKUnboxed_rare4
-		}
-		_k2 = (_k2 + 0x2000000000000)
-	opBOrKUnboxed_unboxed3:
-		_result2 = (_n2 | _k2)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBOrKUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opBOrKUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opBOrKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBOrKUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBOrKUnboxed_unboxed
-	opBOrKUnboxed_rare3:
-		if _k >= 0x1000000000000 {
-			goto opBOrKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBOrKUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opBOrKUnboxed_unboxed2
-	opBOrKUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opBOrKUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opBOrKUnboxed_unboxed:
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opBOrKUnboxed_rare3
-		}
-		_k = (_k + 0x2000000000000)
-	opBOrKUnboxed_unboxed2:
-		_result = (_n | _k)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBOrKUnboxed_rare4:
-		if _k2 >= 0x1000000000000 {
-			goto opBOrKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBOrKUnboxed_end
-		}
-		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
-		goto opBOrKUnboxed_unboxed3
-	}
-
-opBXorKUnboxed:
-	{
-		var _i uint64
-		var _k2 uint64
-		var _n2 uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _k uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opBXorKUnboxed_rare
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k2 < 0xfffc000000000000 {
-			goto opBXorKUnboxed_rare4
-		}
-		_k2 = (_k2 + 0x2000000000000)
-	opBXorKUnboxed_unboxed3:
-		_result2 = (_n2 ^ _k2)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBXorKUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opBXorKUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opBXorKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBXorKUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBXorKUnboxed_unboxed
-	opBXorKUnboxed_rare3:
-		if _k >= 0x1000000000000 {
-			goto opBXorKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBXorKUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opBXorKUnboxed_unboxed2
-	opBXorKUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opBXorKUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opBXorKUnboxed_unboxed:
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opBXorKUnboxed_rare3
-		}
-		_k = (_k + 0x2000000000000)
-	opBXorKUnboxed_unboxed2:
-		_result = (_n ^ _k)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBXorKUnboxed_rare4:
-		if _k2 >= 0x1000000000000 {
-			goto opBXorKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBXorKUnboxed_end
-		}
-		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
-		goto opBXorKUnboxed_unboxed3
-	}
-
-opShlKUnboxed:
-	{
-		var _i uint64
-		var _k2 uint64
-		var _n2 uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _k uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opShlKUnboxed_rare
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k2 < 0xfffc000000000000 {
-			goto opShlKUnboxed_rare4
-		}
-		_k2 = (_k2 + 0x2000000000000)
-	opShlKUnboxed_unboxed3:
-		if _k2 >= (64) {
-			goto opShlKUnboxed_end
-		}
-		_result2 = (_n2 << (_k2 & 63))
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opShlKUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opShlKUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opShlKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShlKUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opShlKUnboxed_unboxed
-	opShlKUnboxed_rare3:
-		if _k >= 0x1000000000000 {
-			goto opShlKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShlKUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opShlKUnboxed_unboxed2
-	opShlKUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opShlKUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opShlKUnboxed_unboxed:
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opShlKUnboxed_rare3
-		}
-		_k = (_k + 0x2000000000000)
-	opShlKUnboxed_unboxed2:
-		if _k >= (64) {
-			goto opShlKUnboxed_end
-		}
-		_result = (_n << (_k & 63))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opShlKUnboxed_rare4:
-		if _k2 >= 0x1000000000000 {
-			goto opShlKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShlKUnboxed_end
-		}
-		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
-		goto opShlKUnboxed_unboxed3
-	}
-
-opShrKUnboxed:
-	{
-		var _i uint64
-		var _k2 uint64
-		var _n2 uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _k uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opShrKUnboxed_rare
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k2 < 0xfffc000000000000 {
-			goto opShrKUnboxed_rare4
-		}
-		_k2 = (_k2 + 0x2000000000000)
-	opShrKUnboxed_unboxed3:
-		if _k2 >= (64) {
-			goto opShrKUnboxed_end
-		}
-		_result2 = (_n2 >> (_k2 & 63))
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opShrKUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opShrKUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opShrKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShrKUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opShrKUnboxed_unboxed
-	opShrKUnboxed_rare3:
-		if _k >= 0x1000000000000 {
-			goto opShrKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShrKUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opShrKUnboxed_unboxed2
-	opShrKUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opShrKUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opShrKUnboxed_unboxed:
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opShrKUnboxed_rare3
-		}
-		_k = (_k + 0x2000000000000)
-	opShrKUnboxed_unboxed2:
-		if _k >= (64) {
-			goto opShrKUnboxed_end
-		}
-		_result = (_n >> (_k & 63))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opShrKUnboxed_rare4:
-		if _k2 >= 0x1000000000000 {
-			goto opShrKUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opShrKUnboxed_end
-		}
-		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
-		goto opShrKUnboxed_unboxed3
-	}
-
-opKSubUnboxed:
-	{
-		var _k uint64
-		var _i uint64
-		var _n2 uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _to uint64
-		var _result uint64
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opKSubUnboxed_rare
-		}
-		_k = (_k + 0x2000000000000)
-	opKSubUnboxed_unboxed:
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opKSubUnboxed_rare2
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_result2 = (_k - _n2)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opKSubUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opKSubUnboxed_rare:
-		if _k >= 0x1000000000000 {
-			goto opKSubUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opKSubUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opKSubUnboxed_unboxed
-	opKSubUnboxed_rare3:
-		if _n >= 0x1000000000000 {
-			goto opKSubUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opKSubUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opKSubUnboxed_unboxed2
-	opKSubUnboxed_rare2:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opKSubUnboxed_rare3
-		}
-		_n = (_n + 0x2000000000000)
-	opKSubUnboxed_unboxed2:
-		_result = (_k - _n)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opKModUnboxed:
-	{
-		var _k uint64
-		var _i uint64
-		var _n3 uint64
-		var _n uint64
-		var _m uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n2 uint64
-		var _rest uint64
-		var _to uint64
-		var _result uint64
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opKModUnboxed_rare
-		}
-		_k = (_k + 0x2000000000000)
-	opKModUnboxed_unboxed:
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opKModUnboxed_rare2
-		}
-		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_m = _k
-		_n = _n3
-	opKModUnboxed_decoded:
-		if int64(_n) <= int64((0)) {
-			goto opKModUnboxed_end
-		}
-		if _n&(_n-1) != 0 {
-			goto opKModUnboxed_rare4
-		}
-		_result2 = (_m & (_n - 1))
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opKModUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opKModUnboxed_rare:
-		if _k >= 0x1000000000000 {
-			goto opKModUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opKModUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opKModUnboxed_unboxed
-	opKModUnboxed_rare3:
-		if _n2 >= 0x1000000000000 {
-			goto opKModUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opKModUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opKModUnboxed_unboxed2
-	opKModUnboxed_rare2:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opKModUnboxed_rare3
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opKModUnboxed_unboxed2:
-		_m = _k
-		_n = _n2
-		goto opKModUnboxed_decoded
-	opKModUnboxed_rare4:
-		_rest = uint64(int64(_m) % int64(_n))
-		_result = (_rest + (uint64(int64(_rest)>>((63)&63)) & _n))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opKIDivUnboxed:
-	{
-		var _k uint64
-		var _i uint64
-		var _n3 uint64
-		var _n uint64
-		var _m uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n2 uint64
-		var _sign uint64
-		var _to uint64
-		var _result uint64
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opKIDivUnboxed_rare
-		}
-		_k = (_k + 0x2000000000000)
-	opKIDivUnboxed_unboxed:
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opKIDivUnboxed_rare2
-		}
-		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_m = _k
-		_n = _n3
-	opKIDivUnboxed_decoded:
-		if int64(_n) <= int64((0)) {
-			goto opKIDivUnboxed_end
-		}
-		if _n&(_n-1) != 0 {
-			goto opKIDivUnboxed_rare4
-		}
-		_result2 = uint64(int64(_m) >> (uint64(bits.TrailingZeros64(_n)) & 63))
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opKIDivUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opKIDivUnboxed_rare:
-		if _k >= 0x1000000000000 {
-			goto opKIDivUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opKIDivUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opKIDivUnboxed_unboxed
-	opKIDivUnboxed_rare3:
-		if _n2 >= 0x1000000000000 {
-			goto opKIDivUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
-			goto opKIDivUnboxed_end
-		}
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
-		goto opKIDivUnboxed_unboxed2
-	opKIDivUnboxed_rare2:
-		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n2 < 0xfffc000000000000 {
-			goto opKIDivUnboxed_rare3
-		}
-		_n2 = (_n2 + 0x2000000000000)
-	opKIDivUnboxed_unboxed2:
-		_m = _k
-		_n = _n2
-		goto opKIDivUnboxed_decoded
-	opKIDivUnboxed_rare4:
-		_sign = uint64(int64(_m) >> ((63) & 63))
-		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opKShlUnboxed:
-	{
-		var _k uint64
-		var _i uint64
-		var _n2 uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _to uint64
-		var _result uint64
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opKShlUnboxed_rare
-		}
-		_k = (_k + 0x2000000000000)
-	opKShlUnboxed_unboxed:
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opKShlUnboxed_rare2
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		if _n2 >= (64) {
-			goto opKShlUnboxed_end
-		}
-		_result2 = (_k << (_n2 & 63))
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opKShlUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opKShlUnboxed_rare:
-		if _k >= 0x1000000000000 {
-			goto opKShlUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opKShlUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opKShlUnboxed_unboxed
-	opKShlUnboxed_rare3:
-		if _n >= 0x1000000000000 {
-			goto opKShlUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opKShlUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opKShlUnboxed_unboxed2
-	opKShlUnboxed_rare2:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opKShlUnboxed_rare3
-		}
-		_n = (_n + 0x2000000000000)
-	opKShlUnboxed_unboxed2:
-		if _n >= (64) {
-			goto opKShlUnboxed_end
-		}
-		_result = (_k << (_n & 63))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opKShrUnboxed:
-	{
-		var _k uint64
-		var _i uint64
-		var _n2 uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _to uint64
-		var _result uint64
-		_k = (*(*uint64)(unsafe.Add(pc, 8)))
-		if _k < 0xfffc000000000000 {
-			goto opKShrUnboxed_rare
-		}
-		_k = (_k + 0x2000000000000)
-	opKShrUnboxed_unboxed:
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opKShrUnboxed_rare2
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		if _n2 >= (64) {
-			goto opKShrUnboxed_end
-		}
-		_result2 = (_k >> (_n2 & 63))
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opKShrUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opKShrUnboxed_rare:
-		if _k >= 0x1000000000000 {
-			goto opKShrUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
-			goto opKShrUnboxed_end
-		}
-		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
-		goto opKShrUnboxed_unboxed
-	opKShrUnboxed_rare3:
-		if _n >= 0x1000000000000 {
-			goto opKShrUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opKShrUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opKShrUnboxed_unboxed2
-	opKShrUnboxed_rare2:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opKShrUnboxed_rare3
-		}
-		_n = (_n + 0x2000000000000)
-	opKShrUnboxed_unboxed2:
-		if _n >= (64) {
-			goto opKShrUnboxed_end
-		}
-		_result = (_k >> (_n & 63))
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 16)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opBNotUnboxed:
-	{
-		var _i uint64
-		var _n2 uint64
-		var _to2 uint64
-		var _result2 uint64
-		_written := passedWord0
-		var _n uint64
-		var _to uint64
-		var _result uint64
-		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
-		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
-			goto opBNotUnboxed_rare
-		}
-		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
-		_result2 = (_n2 ^ 0xffffffffffffffff)
-		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
-		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opBNotUnboxed_end:
-		passedWord0 = _written
-		goto endRun
-	opBNotUnboxed_rare2:
-		if _n >= 0x1000000000000 {
-			goto opBNotUnboxed_end
-		}
-		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
-			goto opBNotUnboxed_end
-		}
-		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
-		goto opBNotUnboxed_unboxed
-	opBNotUnboxed_rare:
-		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
-		if _n < 0xfffc000000000000 {
-			goto opBNotUnboxed_rare2
-		}
-		_n = (_n + 0x2000000000000)
-	opBNotUnboxed_unboxed:
-		_result = (_n ^ 0xffffffffffffffff)
-		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
-		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
-		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
-		pc = unsafe.Add(pc, 8)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	}
-
-opForLoopUnboxed:
-	{
-		var _loop uint64
-		var _i uint64
-		var _limit uint64
-		var _step uint64
-		var _distance uint64
-		_written := passedWord0
-		_loop = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
-		_i = (*(*uint64)(unsafe.Add(base, _loop<<3)))
-		_limit = (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 8)))
-		_step = (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 16)))
-		if ((_i & _limit) & _step) < 0xfffc000000000000 {
-			goto opForLoopUnboxed_end
-		}
-		_step = (_step + 0x2000000000000)
-		_i = (_i + _step)
-		if int64(_step) < int64((0)) {
-			goto opForLoopUnboxed_end
-		}
-		if int64(_i) > int64(_limit) {
-			goto opForLoopUnboxed_end
-		}
-		if int64((fuel + uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))) < int64((0)) {
-			goto opForLoopUnboxed_end
-		}
-		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i)
-		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i)
-		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
-		pc = unsafe.Add(pc, 8)
-		pc = unsafe.Add(pc, _distance)
-		fuel = (fuel + _distance)
-		passedWord0 = _written
-		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
-		goto unboxedOpcodes
-	opForLoopUnboxed_end:
-		passedWord0 = _written
-		goto endRun
 	}
 
 opSub:
@@ -16737,6 +13705,9 @@ returnValues:
 		if _then != (uint64(thenLua)) {
 			goto returnValues_rare5
 		}
+		if int64(fuel) < int64((0)) {
+			goto returnValues_stop
+		}
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
 	returnValues_stop:
@@ -16790,6 +13761,9 @@ returnValues:
 			goto returnValues_rare8
 		}
 		pc = unsafe.Add(pc, -8)
+		if int64(fuel) < int64((0)) {
+			goto returnValues_stop
+		}
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
 	returnValues_taken:
@@ -16841,6 +13815,9 @@ returnValues:
 	returnValues_decided4:
 	returnValues_after6:
 		pc = unsafe.Add(pc, uint64(*(*uint8)(unsafe.Add(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.opcodes))))), (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op)))))*(uint64(opcodeInfoSize)))), int(unsafe.Offsetof(opcodeInfo{}.words)))))<<3)
+		if int64(fuel) < int64((0)) {
+			goto returnValues_stop
+		}
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
 	}
@@ -18017,6 +14994,9 @@ opReturn0:
 		pc = unsafe.Add(heap, (*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC))))))
 		base = unsafe.Add(base, -uint64(*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta))))))
 		record = unsafe.Add(record, -int(frameSize))
+		if int64(fuel) < int64((0)) {
+			goto opReturn0_stop
+		}
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
 	opReturn0_rare2:
@@ -18029,6 +15009,8 @@ opReturn0:
 		passedPointer0 = _from
 		passedWord1 = (0)
 		goto returnValues
+	opReturn0_stop:
+		goto stop
 	}
 
 opReturn1:
@@ -18040,6 +15022,9 @@ opReturn1:
 		pc = unsafe.Add(heap, (*(*uint64)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.returnPC))))))
 		base = unsafe.Add(base, -uint64(*(*uint32)(unsafe.Add(record, int(unsafe.Offsetof(frame{}.delta))))))
 		record = unsafe.Add(record, -int(frameSize))
+		if int64(fuel) < int64((0)) {
+			goto opReturn1_stop
+		}
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
 	opReturn1_rare3:
@@ -18067,6 +15052,8 @@ opReturn1:
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.fuel)))) = uint64(fuel)
 		*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.exit)))) = uint8((uint64(toProceed)))
 		return
+	opReturn1_stop:
+		goto stop
 	}
 
 opVararg:
@@ -25054,6 +22041,3361 @@ opShrKIntoBAndK:
 		goto startRunK
 	}
 
+opGetUpUnboxed:
+	{
+		_written := passedWord0
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3), int(closureCells))))), int(cellValue)))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opGetIndexUnboxed:
+	{
+		var _i uint64
+		var _n2 uint64
+		var _t2 uint64
+		var _position2 uint64
+		var _array2 uint64
+		var _at2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _t uint64
+		var _position uint64
+		var _array uint64
+		var _at uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opGetIndexUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_position2 = (_n2 - 1)
+		_t2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _t2 >= 0x1000000000000 {
+			goto opGetIndexUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t2), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetIndexUnboxed_end
+		}
+		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t2), int(tableArray))))
+		if _position2 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) {
+			goto opGetIndexUnboxed_end
+		}
+		_at2 = (_array2 + _position2<<3 + uint64(slotsData))
+		if (*(*uint64)(unsafe.Add(heap, _at2))) == (0) {
+			goto opGetIndexUnboxed_end
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opGetIndexUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opGetIndexUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opGetIndexUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opGetIndexUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opGetIndexUnboxed_unboxed
+	opGetIndexUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opGetIndexUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opGetIndexUnboxed_unboxed:
+		_position = (_n - 1)
+		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _t >= 0x1000000000000 {
+			goto opGetIndexUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetIndexUnboxed_end
+		}
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opGetIndexUnboxed_end
+		}
+		_at = (_array + _position<<3 + uint64(slotsData))
+		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
+			goto opGetIndexUnboxed_end
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(heap, _at))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opGetIntUnboxed:
+	{
+		var _t uint64
+		var _position uint64
+		var _array uint64
+		var _at uint64
+		_written := passedWord0
+		_position = (uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))) - 1)
+		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		if _t >= 0x1000000000000 {
+			goto opGetIntUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) < (uint64(tagFrozenTable)) {
+			goto opGetIntUnboxed_end
+		}
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opGetIntUnboxed_end
+		}
+		_at = (_array + _position<<3 + uint64(slotsData))
+		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
+			goto opGetIntUnboxed_end
+		}
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((*(*uint64)(unsafe.Add(heap, _at))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opGetIntUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	}
+
+opSetIndexUnboxed:
+	{
+		var _zone unsafe.Pointer
+		var _i uint64
+		var _zone2 unsafe.Pointer
+		var _box uint64
+		var _i2 uint64
+		var _n2 uint64
+		var _t2 uint64
+		var _position2 uint64
+		var _array2 uint64
+		var _at3 uint64
+		var _at4 uint64
+		var _value2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _at2 uint64
+		var _log unsafe.Pointer
+		var _left uint64
+		var _t uint64
+		var _position uint64
+		var _array uint64
+		var _at uint64
+		var _value uint64
+		var _log2 unsafe.Pointer
+		var _left2 uint64
+		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) != (uint64(unboxedMark)) {
+			goto opSetIndexUnboxed_after
+		}
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		if ((*(*uint64)(_zone)) + uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode))))), int(codeFrame))))<<1 + 16) > (*(*uint64)(unsafe.Add(_zone, 8))) {
+			goto opSetIndexUnboxed_end
+		}
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))) - 0x2000000000000))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) >= 0xfffc000000000000 {
+			goto opSetIndexUnboxed_after2
+		}
+		_zone2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_box = (*(*uint64)(_zone2))
+		*(*uint64)(_zone2) = uint64((_box + 16))
+		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(_box)
+	opSetIndexUnboxed_after2:
+	opSetIndexUnboxed_after:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opSetIndexUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
+		_position2 = (_n2 - 1)
+		_t2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
+		if _t2 >= 0x1000000000000 {
+			goto opSetIndexUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t2), int(headerTag)))) != (uint64(tagTable)) {
+			goto opSetIndexUnboxed_end
+		}
+		_array2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t2), int(tableArray))))
+		if _position2 >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array2), int(headerLength)))) {
+			goto opSetIndexUnboxed_end
+		}
+		_at3 = (_array2 + _position2<<3 + uint64(slotsData))
+		if (*(*uint64)(unsafe.Add(heap, _at3))) == (0) {
+			goto opSetIndexUnboxed_end
+		}
+		_value2 = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_at4 = _at3
+		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_value2)
+		if (_value2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto opSetIndexUnboxed_rare4
+		}
+	opSetIndexUnboxed_back4:
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSetIndexUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opSetIndexUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opSetIndexUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSetIndexUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opSetIndexUnboxed_unboxed
+	opSetIndexUnboxed_rare3:
+		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto opSetIndexUnboxed_back3
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto opSetIndexUnboxed_after4
+		}
+		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left = ((*(*uint64)(_log)) - uint64(logEntry))
+		*(*uint64)(_log) = uint64(_left)
+		if int64(_left) < int64((0)) {
+			goto opSetIndexUnboxed_after5
+		}
+		_log = unsafe.Add(_log, _left)
+		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at2)
+		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
+		goto opSetIndexUnboxed_back3
+	opSetIndexUnboxed_after5:
+	opSetIndexUnboxed_after4:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto opSetIndexUnboxed_back3
+	opSetIndexUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opSetIndexUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opSetIndexUnboxed_unboxed:
+		_position = (_n - 1)
+		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
+		if _t >= 0x1000000000000 {
+			goto opSetIndexUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) != (uint64(tagTable)) {
+			goto opSetIndexUnboxed_end
+		}
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opSetIndexUnboxed_end
+		}
+		_at = (_array + _position<<3 + uint64(slotsData))
+		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
+			goto opSetIndexUnboxed_end
+		}
+		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
+		_at2 = _at
+		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_value)
+		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto opSetIndexUnboxed_rare3
+		}
+	opSetIndexUnboxed_back3:
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSetIndexUnboxed_rare4:
+		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto opSetIndexUnboxed_back4
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at4))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto opSetIndexUnboxed_after7
+		}
+		_log2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left2 = ((*(*uint64)(_log2)) - uint64(logEntry))
+		*(*uint64)(_log2) = uint64(_left2)
+		if int64(_left2) < int64((0)) {
+			goto opSetIndexUnboxed_after8
+		}
+		_log2 = unsafe.Add(_log2, _left2)
+		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at4)
+		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at4))))
+		goto opSetIndexUnboxed_back4
+	opSetIndexUnboxed_after8:
+	opSetIndexUnboxed_after7:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at4 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at4 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto opSetIndexUnboxed_back4
+	}
+
+opSetIntUnboxed:
+	{
+		var _zone unsafe.Pointer
+		var _i uint64
+		var _zone2 unsafe.Pointer
+		var _box uint64
+		var _t uint64
+		var _position uint64
+		var _array uint64
+		var _at uint64
+		var _at2 uint64
+		var _value uint64
+		_written := passedWord0
+		var _log unsafe.Pointer
+		var _left uint64
+		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) != (uint64(unboxedMark)) {
+			goto opSetIntUnboxed_after
+		}
+		_zone = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		if ((*(*uint64)(_zone)) + uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(base, -8)))), int(closureCode))))), int(codeFrame))))<<1 + 16) > (*(*uint64)(unsafe.Add(_zone, 8))) {
+			goto opSetIntUnboxed_end
+		}
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))) - 0x2000000000000))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) >= 0xfffc000000000000 {
+			goto opSetIntUnboxed_after2
+		}
+		_zone2 = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.zone)))))
+		_box = (*(*uint64)(_zone2))
+		*(*uint64)(_zone2) = uint64((_box + 16))
+		*(*uint64)(unsafe.Add(heap, _box)) = uint64((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.headers))+int(unsafe.Offsetof(headers{}.box))))))
+		*(*uint64)(unsafe.Add(unsafe.Add(heap, _box), int(boxValue))) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3))))
+		*(*uint64)(unsafe.Add(base, _i<<3)) = uint64(_box)
+	opSetIntUnboxed_after2:
+	opSetIntUnboxed_after:
+		_position = (uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))) - 1)
+		_t = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)))
+		if _t >= 0x1000000000000 {
+			goto opSetIntUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _t), int(headerTag)))) != (uint64(tagTable)) {
+			goto opSetIntUnboxed_end
+		}
+		_array = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableArray))))
+		if _position >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _array), int(headerLength)))) {
+			goto opSetIntUnboxed_end
+		}
+		_at = (_array + _position<<3 + uint64(slotsData))
+		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
+			goto opSetIntUnboxed_end
+		}
+		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
+		_at2 = _at
+		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_value)
+		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
+			goto opSetIntUnboxed_rare
+		}
+	opSetIntUnboxed_back:
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSetIntUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opSetIntUnboxed_rare:
+		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
+			goto opSetIntUnboxed_back
+		}
+		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
+			goto opSetIntUnboxed_after4
+		}
+		_log = (*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log)))))
+		_left = ((*(*uint64)(_log)) - uint64(logEntry))
+		*(*uint64)(_log) = uint64(_left)
+		if int64(_left) < int64((0)) {
+			goto opSetIntUnboxed_after5
+		}
+		_log = unsafe.Add(_log, _left)
+		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at2)
+		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
+		goto opSetIntUnboxed_back
+	opSetIntUnboxed_after5:
+	opSetIntUnboxed_after4:
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
+		goto opSetIntUnboxed_back
+	}
+
+opAddUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opAddUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opAddUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
+		_result4 = (_n4 + _n6)
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opAddUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opAddUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opAddUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opAddUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opAddUnboxed_unboxed
+	opAddUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opAddUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opAddUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opAddUnboxed_unboxed2
+	opAddUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opAddUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opAddUnboxed_unboxed2:
+		_result = (_n + _n2)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opAddUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opAddUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opAddUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opAddUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
+		_result2 = (_n + _n3)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opAddUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opAddUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opAddUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opAddUnboxed_unboxed3
+	opAddUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opAddUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opAddUnboxed_unboxed3:
+		_result3 = (_n4 + _n5)
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opSubUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opSubUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opSubUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
+		_result4 = (_n4 - _n6)
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSubUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opSubUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opSubUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSubUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opSubUnboxed_unboxed
+	opSubUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opSubUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSubUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opSubUnboxed_unboxed2
+	opSubUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opSubUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opSubUnboxed_unboxed2:
+		_result = (_n - _n2)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSubUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opSubUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opSubUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opSubUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
+		_result2 = (_n - _n3)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSubUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opSubUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSubUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opSubUnboxed_unboxed3
+	opSubUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opSubUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opSubUnboxed_unboxed3:
+		_result3 = (_n4 - _n5)
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opMulUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opMulUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opMulUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
+		_result4 = (_n4 * _n6)
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opMulUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opMulUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opMulUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opMulUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opMulUnboxed_unboxed
+	opMulUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opMulUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opMulUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opMulUnboxed_unboxed2
+	opMulUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opMulUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opMulUnboxed_unboxed2:
+		_result = (_n * _n2)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opMulUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opMulUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opMulUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opMulUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
+		_result2 = (_n * _n3)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opMulUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opMulUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opMulUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opMulUnboxed_unboxed3
+	opMulUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opMulUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opMulUnboxed_unboxed3:
+		_result3 = (_n4 * _n5)
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opModUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n5 uint64
+		var _n7 uint64
+		var _n uint64
+		var _m uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n2 uint64
+		var _n3 uint64
+		var _i2 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _rest uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opModUnboxed_rare
+		}
+		_n5 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opModUnboxed_rare5
+		}
+		_n7 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
+		_m = _n5
+		_n = _n7
+	opModUnboxed_decoded:
+		if int64(_n) <= int64((0)) {
+			goto opModUnboxed_end
+		}
+		if _n&(_n-1) != 0 {
+			goto opModUnboxed_rare7
+		}
+		_result2 = (_m & (_n - 1))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opModUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opModUnboxed_rare2:
+		if _n2 >= 0x1000000000000 {
+			goto opModUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opModUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opModUnboxed_unboxed
+	opModUnboxed_rare4:
+		if _n3 >= 0x1000000000000 {
+			goto opModUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n3), int(headerTag)))) != (uint64(tagBox)) {
+			goto opModUnboxed_end
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n3), int(boxValue))))
+		goto opModUnboxed_unboxed2
+	opModUnboxed_rare3:
+		_n3 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n3 < 0xfffc000000000000 {
+			goto opModUnboxed_rare4
+		}
+		_n3 = (_n3 + 0x2000000000000)
+	opModUnboxed_unboxed2:
+		_m = _n2
+		_n = _n3
+		goto opModUnboxed_decoded
+	opModUnboxed_rare:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opModUnboxed_rare2
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opModUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opModUnboxed_rare3
+		}
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
+		_m = _n2
+		_n = _n4
+		goto opModUnboxed_decoded
+	opModUnboxed_rare6:
+		if _n6 >= 0x1000000000000 {
+			goto opModUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n6), int(headerTag)))) != (uint64(tagBox)) {
+			goto opModUnboxed_end
+		}
+		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n6), int(boxValue))))
+		goto opModUnboxed_unboxed3
+	opModUnboxed_rare5:
+		_n6 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n6 < 0xfffc000000000000 {
+			goto opModUnboxed_rare6
+		}
+		_n6 = (_n6 + 0x2000000000000)
+	opModUnboxed_unboxed3:
+		_m = _n5
+		_n = _n6
+		goto opModUnboxed_decoded
+	opModUnboxed_rare7:
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = (_rest + (uint64(int64(_rest)>>((63)&63)) & _n))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opIDivUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n5 uint64
+		var _n7 uint64
+		var _n uint64
+		var _m uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n2 uint64
+		var _n3 uint64
+		var _i2 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _sign uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opIDivUnboxed_rare
+		}
+		_n5 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opIDivUnboxed_rare5
+		}
+		_n7 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
+		_m = _n5
+		_n = _n7
+	opIDivUnboxed_decoded:
+		if int64(_n) <= int64((0)) {
+			goto opIDivUnboxed_end
+		}
+		if _n&(_n-1) != 0 {
+			goto opIDivUnboxed_rare7
+		}
+		_result2 = uint64(int64(_m) >> (uint64(bits.TrailingZeros64(_n)) & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opIDivUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opIDivUnboxed_rare2:
+		if _n2 >= 0x1000000000000 {
+			goto opIDivUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opIDivUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opIDivUnboxed_unboxed
+	opIDivUnboxed_rare4:
+		if _n3 >= 0x1000000000000 {
+			goto opIDivUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n3), int(headerTag)))) != (uint64(tagBox)) {
+			goto opIDivUnboxed_end
+		}
+		_n3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n3), int(boxValue))))
+		goto opIDivUnboxed_unboxed2
+	opIDivUnboxed_rare3:
+		_n3 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n3 < 0xfffc000000000000 {
+			goto opIDivUnboxed_rare4
+		}
+		_n3 = (_n3 + 0x2000000000000)
+	opIDivUnboxed_unboxed2:
+		_m = _n2
+		_n = _n3
+		goto opIDivUnboxed_decoded
+	opIDivUnboxed_rare:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opIDivUnboxed_rare2
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opIDivUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opIDivUnboxed_rare3
+		}
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
+		_m = _n2
+		_n = _n4
+		goto opIDivUnboxed_decoded
+	opIDivUnboxed_rare6:
+		if _n6 >= 0x1000000000000 {
+			goto opIDivUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n6), int(headerTag)))) != (uint64(tagBox)) {
+			goto opIDivUnboxed_end
+		}
+		_n6 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n6), int(boxValue))))
+		goto opIDivUnboxed_unboxed3
+	opIDivUnboxed_rare5:
+		_n6 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n6 < 0xfffc000000000000 {
+			goto opIDivUnboxed_rare6
+		}
+		_n6 = (_n6 + 0x2000000000000)
+	opIDivUnboxed_unboxed3:
+		_m = _n5
+		_n = _n6
+		goto opIDivUnboxed_decoded
+	opIDivUnboxed_rare7:
+		_sign = uint64(int64(_m) >> ((63) & 63))
+		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opBAndUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBAndUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opBAndUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
+		_result4 = (_n4 & _n6)
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBAndUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBAndUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBAndUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBAndUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBAndUnboxed_unboxed
+	opBAndUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opBAndUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBAndUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opBAndUnboxed_unboxed2
+	opBAndUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opBAndUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opBAndUnboxed_unboxed2:
+		_result = (_n & _n2)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBAndUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBAndUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBAndUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opBAndUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
+		_result2 = (_n & _n3)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBAndUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opBAndUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBAndUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opBAndUnboxed_unboxed3
+	opBAndUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opBAndUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opBAndUnboxed_unboxed3:
+		_result3 = (_n4 & _n5)
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opBOrUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBOrUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opBOrUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
+		_result4 = (_n4 | _n6)
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBOrUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBOrUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBOrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBOrUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBOrUnboxed_unboxed
+	opBOrUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opBOrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBOrUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opBOrUnboxed_unboxed2
+	opBOrUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opBOrUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opBOrUnboxed_unboxed2:
+		_result = (_n | _n2)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBOrUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBOrUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBOrUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opBOrUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
+		_result2 = (_n | _n3)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBOrUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opBOrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBOrUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opBOrUnboxed_unboxed3
+	opBOrUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opBOrUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opBOrUnboxed_unboxed3:
+		_result3 = (_n4 | _n5)
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opBXorUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n4 uint64
+		var _n6 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBXorUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opBXorUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
+		_result4 = (_n4 ^ _n6)
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBXorUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBXorUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBXorUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBXorUnboxed_unboxed
+	opBXorUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opBXorUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opBXorUnboxed_unboxed2
+	opBXorUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opBXorUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opBXorUnboxed_unboxed2:
+		_result = (_n ^ _n2)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBXorUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBXorUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBXorUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opBXorUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
+		_result2 = (_n ^ _n3)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBXorUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opBXorUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opBXorUnboxed_unboxed3
+	opBXorUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opBXorUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opBXorUnboxed_unboxed3:
+		_result3 = (_n4 ^ _n5)
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opShlUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n6 uint64
+		var _n4 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opShlUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opShlUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
+		if _n6 >= (64) {
+			goto opShlUnboxed_end
+		}
+		_result4 = (_n4 << (_n6 & 63))
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShlUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opShlUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opShlUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShlUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opShlUnboxed_unboxed
+	opShlUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opShlUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShlUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opShlUnboxed_unboxed2
+	opShlUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opShlUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opShlUnboxed_unboxed2:
+		if _n2 >= (64) {
+			goto opShlUnboxed_end
+		}
+		_result = (_n << (_n2 & 63))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShlUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opShlUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opShlUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opShlUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
+		if _n3 >= (64) {
+			goto opShlUnboxed_end
+		}
+		_result2 = (_n << (_n3 & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShlUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opShlUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShlUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opShlUnboxed_unboxed3
+	opShlUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opShlUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opShlUnboxed_unboxed3:
+		if _n5 >= (64) {
+			goto opShlUnboxed_end
+		}
+		_result3 = (_n4 << (_n5 & 63))
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opShrUnboxed:
+	{
+		var _i uint64
+		var _i3 uint64
+		var _n6 uint64
+		var _n4 uint64
+		var _to4 uint64
+		var _result4 uint64
+		_written := passedWord0
+		var _n uint64
+		var _n2 uint64
+		var _i2 uint64
+		var _to uint64
+		var _result uint64
+		var _n3 uint64
+		var _to2 uint64
+		var _result2 uint64
+		var _n5 uint64
+		var _to3 uint64
+		var _result3 uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opShrUnboxed_rare
+		}
+		_n4 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_i3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i3<<3))) != (uint64(unboxedMark)) {
+			goto opShrUnboxed_rare5
+		}
+		_n6 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i3<<3)))
+		if _n6 >= (64) {
+			goto opShrUnboxed_end
+		}
+		_result4 = (_n4 >> (_n6 & 63))
+		_to4 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to4<<3)) = uint64(_result4)
+		*(*uint64)(unsafe.Add(base, _to4<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShrUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opShrUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opShrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShrUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opShrUnboxed_unboxed
+	opShrUnboxed_rare4:
+		if _n2 >= 0x1000000000000 {
+			goto opShrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShrUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opShrUnboxed_unboxed2
+	opShrUnboxed_rare3:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i2<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opShrUnboxed_rare4
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opShrUnboxed_unboxed2:
+		if _n2 >= (64) {
+			goto opShrUnboxed_end
+		}
+		_result = (_n >> (_n2 & 63))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShrUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opShrUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opShrUnboxed_unboxed:
+		_i2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))
+		if (*(*uint64)(unsafe.Add(base, _i2<<3))) != (uint64(unboxedMark)) {
+			goto opShrUnboxed_rare3
+		}
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i2<<3)))
+		if _n3 >= (64) {
+			goto opShrUnboxed_end
+		}
+		_result2 = (_n >> (_n3 & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShrUnboxed_rare6:
+		if _n5 >= 0x1000000000000 {
+			goto opShrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n5), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShrUnboxed_end
+		}
+		_n5 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n5), int(boxValue))))
+		goto opShrUnboxed_unboxed3
+	opShrUnboxed_rare5:
+		_n5 = (*(*uint64)(unsafe.Add(base, _i3<<3)))
+		if _n5 < 0xfffc000000000000 {
+			goto opShrUnboxed_rare6
+		}
+		_n5 = (_n5 + 0x2000000000000)
+	opShrUnboxed_unboxed3:
+		if _n5 >= (64) {
+			goto opShrUnboxed_end
+		}
+		_result3 = (_n4 >> (_n5 & 63))
+		_to3 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to3<<3)) = uint64(_result3)
+		*(*uint64)(unsafe.Add(base, _to3<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opAddKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opAddKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opAddKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opAddKUnboxed_unboxed3:
+		_result2 = (_n2 + _k2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opAddKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opAddKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opAddKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opAddKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opAddKUnboxed_unboxed
+	opAddKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opAddKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opAddKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opAddKUnboxed_unboxed2
+	opAddKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opAddKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opAddKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opAddKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opAddKUnboxed_unboxed2:
+		_result = (_n + _k)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opAddKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opAddKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opAddKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opAddKUnboxed_unboxed3
+	}
+
+opSubKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opSubKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opSubKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opSubKUnboxed_unboxed3:
+		_result2 = (_n2 - _k2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSubKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opSubKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opSubKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSubKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opSubKUnboxed_unboxed
+	opSubKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opSubKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSubKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opSubKUnboxed_unboxed2
+	opSubKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opSubKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opSubKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opSubKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opSubKUnboxed_unboxed2:
+		_result = (_n - _k)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opSubKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opSubKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opSubKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opSubKUnboxed_unboxed3
+	}
+
+opMulKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opMulKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opMulKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opMulKUnboxed_unboxed3:
+		_result2 = (_n2 * _k2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opMulKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opMulKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opMulKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opMulKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opMulKUnboxed_unboxed
+	opMulKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opMulKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opMulKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opMulKUnboxed_unboxed2
+	opMulKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opMulKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opMulKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opMulKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opMulKUnboxed_unboxed2:
+		_result = (_n * _k)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opMulKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opMulKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opMulKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opMulKUnboxed_unboxed3
+	}
+
+opModKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n3 uint64
+		var _n uint64
+		var _m uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n2 uint64
+		var _k uint64
+		var _rest uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opModKUnboxed_rare
+		}
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opModKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opModKUnboxed_unboxed3:
+		_m = _n3
+		_n = _k2
+	opModKUnboxed_decoded:
+		if int64(_n) <= int64((0)) {
+			goto opModKUnboxed_end
+		}
+		if _n&(_n-1) != 0 {
+			goto opModKUnboxed_rare5
+		}
+		_result2 = (_m & (_n - 1))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opModKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opModKUnboxed_rare2:
+		if _n2 >= 0x1000000000000 {
+			goto opModKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opModKUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opModKUnboxed_unboxed
+	opModKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opModKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opModKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opModKUnboxed_unboxed2
+	opModKUnboxed_rare:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opModKUnboxed_rare2
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opModKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opModKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opModKUnboxed_unboxed2:
+		_m = _n2
+		_n = _k
+		goto opModKUnboxed_decoded
+	opModKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opModKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opModKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opModKUnboxed_unboxed3
+	opModKUnboxed_rare5:
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = (_rest + (uint64(int64(_rest)>>((63)&63)) & _n))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opIDivKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n3 uint64
+		var _n uint64
+		var _m uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n2 uint64
+		var _k uint64
+		var _sign uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opIDivKUnboxed_rare
+		}
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opIDivKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opIDivKUnboxed_unboxed3:
+		_m = _n3
+		_n = _k2
+	opIDivKUnboxed_decoded:
+		if int64(_n) <= int64((0)) {
+			goto opIDivKUnboxed_end
+		}
+		if _n&(_n-1) != 0 {
+			goto opIDivKUnboxed_rare5
+		}
+		_result2 = uint64(int64(_m) >> (uint64(bits.TrailingZeros64(_n)) & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opIDivKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opIDivKUnboxed_rare2:
+		if _n2 >= 0x1000000000000 {
+			goto opIDivKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opIDivKUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opIDivKUnboxed_unboxed
+	opIDivKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opIDivKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opIDivKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opIDivKUnboxed_unboxed2
+	opIDivKUnboxed_rare:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opIDivKUnboxed_rare2
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opIDivKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opIDivKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opIDivKUnboxed_unboxed2:
+		_m = _n2
+		_n = _k
+		goto opIDivKUnboxed_decoded
+	opIDivKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opIDivKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opIDivKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opIDivKUnboxed_unboxed3
+	opIDivKUnboxed_rare5:
+		_sign = uint64(int64(_m) >> ((63) & 63))
+		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opBAndKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBAndKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opBAndKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opBAndKUnboxed_unboxed3:
+		_result2 = (_n2 & _k2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBAndKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBAndKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBAndKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBAndKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBAndKUnboxed_unboxed
+	opBAndKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opBAndKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBAndKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opBAndKUnboxed_unboxed2
+	opBAndKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBAndKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBAndKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opBAndKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opBAndKUnboxed_unboxed2:
+		_result = (_n & _k)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBAndKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opBAndKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBAndKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opBAndKUnboxed_unboxed3
+	}
+
+opBOrKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBOrKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opBOrKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opBOrKUnboxed_unboxed3:
+		_result2 = (_n2 | _k2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBOrKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBOrKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBOrKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBOrKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBOrKUnboxed_unboxed
+	opBOrKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opBOrKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBOrKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opBOrKUnboxed_unboxed2
+	opBOrKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBOrKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBOrKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opBOrKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opBOrKUnboxed_unboxed2:
+		_result = (_n | _k)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBOrKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opBOrKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBOrKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opBOrKUnboxed_unboxed3
+	}
+
+opBXorKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBXorKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opBXorKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opBXorKUnboxed_unboxed3:
+		_result2 = (_n2 ^ _k2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBXorKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBXorKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBXorKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBXorKUnboxed_unboxed
+	opBXorKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opBXorKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opBXorKUnboxed_unboxed2
+	opBXorKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBXorKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBXorKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opBXorKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opBXorKUnboxed_unboxed2:
+		_result = (_n ^ _k)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBXorKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opBXorKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBXorKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opBXorKUnboxed_unboxed3
+	}
+
+opShlKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opShlKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opShlKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opShlKUnboxed_unboxed3:
+		if _k2 >= (64) {
+			goto opShlKUnboxed_end
+		}
+		_result2 = (_n2 << (_k2 & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShlKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opShlKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opShlKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShlKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opShlKUnboxed_unboxed
+	opShlKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opShlKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShlKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opShlKUnboxed_unboxed2
+	opShlKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opShlKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opShlKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opShlKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opShlKUnboxed_unboxed2:
+		if _k >= (64) {
+			goto opShlKUnboxed_end
+		}
+		_result = (_n << (_k & 63))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShlKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opShlKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShlKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opShlKUnboxed_unboxed3
+	}
+
+opShrKUnboxed:
+	{
+		var _i uint64
+		var _k2 uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _k uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opShrKUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_k2 = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k2 < 0xfffc000000000000 {
+			goto opShrKUnboxed_rare4
+		}
+		_k2 = (_k2 + 0x2000000000000)
+	opShrKUnboxed_unboxed3:
+		if _k2 >= (64) {
+			goto opShrKUnboxed_end
+		}
+		_result2 = (_n2 >> (_k2 & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShrKUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opShrKUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opShrKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShrKUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opShrKUnboxed_unboxed
+	opShrKUnboxed_rare3:
+		if _k >= 0x1000000000000 {
+			goto opShrKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShrKUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opShrKUnboxed_unboxed2
+	opShrKUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opShrKUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opShrKUnboxed_unboxed:
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opShrKUnboxed_rare3
+		}
+		_k = (_k + 0x2000000000000)
+	opShrKUnboxed_unboxed2:
+		if _k >= (64) {
+			goto opShrKUnboxed_end
+		}
+		_result = (_n >> (_k & 63))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opShrKUnboxed_rare4:
+		if _k2 >= 0x1000000000000 {
+			goto opShrKUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opShrKUnboxed_end
+		}
+		_k2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k2), int(boxValue))))
+		goto opShrKUnboxed_unboxed3
+	}
+
+opKSubUnboxed:
+	{
+		var _k uint64
+		var _i uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _to uint64
+		var _result uint64
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opKSubUnboxed_rare
+		}
+		_k = (_k + 0x2000000000000)
+	opKSubUnboxed_unboxed:
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opKSubUnboxed_rare2
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_result2 = (_k - _n2)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opKSubUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opKSubUnboxed_rare:
+		if _k >= 0x1000000000000 {
+			goto opKSubUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKSubUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opKSubUnboxed_unboxed
+	opKSubUnboxed_rare3:
+		if _n >= 0x1000000000000 {
+			goto opKSubUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKSubUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opKSubUnboxed_unboxed2
+	opKSubUnboxed_rare2:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opKSubUnboxed_rare3
+		}
+		_n = (_n + 0x2000000000000)
+	opKSubUnboxed_unboxed2:
+		_result = (_k - _n)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opKModUnboxed:
+	{
+		var _k uint64
+		var _i uint64
+		var _n3 uint64
+		var _n uint64
+		var _m uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n2 uint64
+		var _rest uint64
+		var _to uint64
+		var _result uint64
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opKModUnboxed_rare
+		}
+		_k = (_k + 0x2000000000000)
+	opKModUnboxed_unboxed:
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opKModUnboxed_rare2
+		}
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_m = _k
+		_n = _n3
+	opKModUnboxed_decoded:
+		if int64(_n) <= int64((0)) {
+			goto opKModUnboxed_end
+		}
+		if _n&(_n-1) != 0 {
+			goto opKModUnboxed_rare4
+		}
+		_result2 = (_m & (_n - 1))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opKModUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opKModUnboxed_rare:
+		if _k >= 0x1000000000000 {
+			goto opKModUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKModUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opKModUnboxed_unboxed
+	opKModUnboxed_rare3:
+		if _n2 >= 0x1000000000000 {
+			goto opKModUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKModUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opKModUnboxed_unboxed2
+	opKModUnboxed_rare2:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opKModUnboxed_rare3
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opKModUnboxed_unboxed2:
+		_m = _k
+		_n = _n2
+		goto opKModUnboxed_decoded
+	opKModUnboxed_rare4:
+		_rest = uint64(int64(_m) % int64(_n))
+		_result = (_rest + (uint64(int64(_rest)>>((63)&63)) & _n))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opKIDivUnboxed:
+	{
+		var _k uint64
+		var _i uint64
+		var _n3 uint64
+		var _n uint64
+		var _m uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n2 uint64
+		var _sign uint64
+		var _to uint64
+		var _result uint64
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opKIDivUnboxed_rare
+		}
+		_k = (_k + 0x2000000000000)
+	opKIDivUnboxed_unboxed:
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opKIDivUnboxed_rare2
+		}
+		_n3 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_m = _k
+		_n = _n3
+	opKIDivUnboxed_decoded:
+		if int64(_n) <= int64((0)) {
+			goto opKIDivUnboxed_end
+		}
+		if _n&(_n-1) != 0 {
+			goto opKIDivUnboxed_rare4
+		}
+		_result2 = uint64(int64(_m) >> (uint64(bits.TrailingZeros64(_n)) & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opKIDivUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opKIDivUnboxed_rare:
+		if _k >= 0x1000000000000 {
+			goto opKIDivUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKIDivUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opKIDivUnboxed_unboxed
+	opKIDivUnboxed_rare3:
+		if _n2 >= 0x1000000000000 {
+			goto opKIDivUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n2), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKIDivUnboxed_end
+		}
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n2), int(boxValue))))
+		goto opKIDivUnboxed_unboxed2
+	opKIDivUnboxed_rare2:
+		_n2 = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n2 < 0xfffc000000000000 {
+			goto opKIDivUnboxed_rare3
+		}
+		_n2 = (_n2 + 0x2000000000000)
+	opKIDivUnboxed_unboxed2:
+		_m = _k
+		_n = _n2
+		goto opKIDivUnboxed_decoded
+	opKIDivUnboxed_rare4:
+		_sign = uint64(int64(_m) >> ((63) & 63))
+		_result = (uint64(int64((_m^_sign))/int64(_n)) ^ _sign)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opKShlUnboxed:
+	{
+		var _k uint64
+		var _i uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _to uint64
+		var _result uint64
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opKShlUnboxed_rare
+		}
+		_k = (_k + 0x2000000000000)
+	opKShlUnboxed_unboxed:
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opKShlUnboxed_rare2
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		if _n2 >= (64) {
+			goto opKShlUnboxed_end
+		}
+		_result2 = (_k << (_n2 & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opKShlUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opKShlUnboxed_rare:
+		if _k >= 0x1000000000000 {
+			goto opKShlUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKShlUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opKShlUnboxed_unboxed
+	opKShlUnboxed_rare3:
+		if _n >= 0x1000000000000 {
+			goto opKShlUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKShlUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opKShlUnboxed_unboxed2
+	opKShlUnboxed_rare2:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opKShlUnboxed_rare3
+		}
+		_n = (_n + 0x2000000000000)
+	opKShlUnboxed_unboxed2:
+		if _n >= (64) {
+			goto opKShlUnboxed_end
+		}
+		_result = (_k << (_n & 63))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opKShrUnboxed:
+	{
+		var _k uint64
+		var _i uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _to uint64
+		var _result uint64
+		_k = (*(*uint64)(unsafe.Add(pc, 8)))
+		if _k < 0xfffc000000000000 {
+			goto opKShrUnboxed_rare
+		}
+		_k = (_k + 0x2000000000000)
+	opKShrUnboxed_unboxed:
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opKShrUnboxed_rare2
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		if _n2 >= (64) {
+			goto opKShrUnboxed_end
+		}
+		_result2 = (_k >> (_n2 & 63))
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opKShrUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opKShrUnboxed_rare:
+		if _k >= 0x1000000000000 {
+			goto opKShrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _k), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKShrUnboxed_end
+		}
+		_k = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _k), int(boxValue))))
+		goto opKShrUnboxed_unboxed
+	opKShrUnboxed_rare3:
+		if _n >= 0x1000000000000 {
+			goto opKShrUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opKShrUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opKShrUnboxed_unboxed2
+	opKShrUnboxed_rare2:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opKShrUnboxed_rare3
+		}
+		_n = (_n + 0x2000000000000)
+	opKShrUnboxed_unboxed2:
+		if _n >= (64) {
+			goto opKShrUnboxed_end
+		}
+		_result = (_k >> (_n & 63))
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 16)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opBNotUnboxed:
+	{
+		var _i uint64
+		var _n2 uint64
+		var _to2 uint64
+		var _result2 uint64
+		_written := passedWord0
+		var _n uint64
+		var _to uint64
+		var _result uint64
+		_i = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))
+		if (*(*uint64)(unsafe.Add(base, _i<<3))) != (uint64(unboxedMark)) {
+			goto opBNotUnboxed_rare
+		}
+		_n2 = (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _i<<3)))
+		_result2 = (_n2 ^ 0xffffffffffffffff)
+		_to2 = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to2<<3)) = uint64(_result2)
+		*(*uint64)(unsafe.Add(base, _to2<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opBNotUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opBNotUnboxed_rare2:
+		if _n >= 0x1000000000000 {
+			goto opBNotUnboxed_end
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _n), int(headerTag)))) != (uint64(tagBox)) {
+			goto opBNotUnboxed_end
+		}
+		_n = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _n), int(boxValue))))
+		goto opBNotUnboxed_unboxed
+	opBNotUnboxed_rare:
+		_n = (*(*uint64)(unsafe.Add(base, _i<<3)))
+		if _n < 0xfffc000000000000 {
+			goto opBNotUnboxed_rare2
+		}
+		_n = (_n + 0x2000000000000)
+	opBNotUnboxed_unboxed:
+		_result = (_n ^ 0xffffffffffffffff)
+		_to = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.wide))))), _to<<3)) = uint64(_result)
+		*(*uint64)(unsafe.Add(base, _to<<3)) = uint64((uint64(unboxedMark)))
+		_written = (_written | uint64(*(*uint32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))
+		pc = unsafe.Add(pc, 8)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	}
+
+opForLoopUnboxed:
+	{
+		var _loop uint64
+		var _i uint64
+		var _limit uint64
+		var _step uint64
+		var _distance2 uint64
+		_written := passedWord0
+		var _distance uint64
+		_loop = uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))
+		_i = (*(*uint64)(unsafe.Add(base, _loop<<3)))
+		_limit = (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 8)))
+		_step = (*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 16)))
+		if ((_i & _limit) & _step) < 0xfffc000000000000 {
+			goto opForLoopUnboxed_end
+		}
+		_step = (_step + 0x2000000000000)
+		_i = (_i + _step)
+		if int64(_step) < int64((0)) {
+			goto opForLoopUnboxed_end
+		}
+		if int64(_i) > int64(_limit) {
+			goto opForLoopUnboxed_end
+		}
+		if int64((fuel + uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))))) < int64((0)) {
+			goto opForLoopUnboxed_rare
+		}
+		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i)
+		_distance2 = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance2)
+		fuel = (fuel + _distance2)
+		passedWord0 = _written
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto unboxedOpcodes
+	opForLoopUnboxed_end:
+		passedWord0 = _written
+		goto endRun
+	opForLoopUnboxed_rare:
+		if int64((fuel + uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d))))) + (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hiddenFuel))))))) < int64((0)) {
+			goto opForLoopUnboxed_end
+		}
+		*(*uint64)(unsafe.Add(base, _loop<<3)) = uint64(_i)
+		*(*uint64)(unsafe.Add(unsafe.Add(base, _loop<<3), 24)) = uint64(_i)
+		_distance = uint64(*(*int32)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.d)))))
+		pc = unsafe.Add(pc, 8)
+		pc = unsafe.Add(pc, _distance)
+		fuel = (fuel + _distance)
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.runWritten)))) = uint64(_written)
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.pc)))) = uint64((uint64(uintptr(pc)) - uint64(uintptr(heap))))
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.base)))) = uint64((uint64(uintptr(base)) - uint64(uintptr(heap))))
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.frame)))) = uint64((uint64(uintptr(record)) - uint64(uintptr(heap))))
+		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.fuel)))) = uint64(fuel)
+		*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.exit)))) = uint8((uint64(withinRun)))
+		return
+	}
+
+unboxedOpcodes:
+	switch key {
+	case uint8(opMove),
+		uint8(opMoveThenCall),
+		uint8(opMoveThenMove),
+		uint8(opMoveThenLoadK),
+		uint8(opMoveThenGetField),
+		uint8(opMoveThenGetUp),
+		uint8(opMoveThenTailCall),
+		uint8(opMoveThenIfTrue),
+		uint8(opMoveThenAddK),
+		uint8(opMoveThenMoveThenCall),
+		uint8(opMoveThenMoveThenMove),
+		uint8(opMoveThenLoadKThenCall):
+		goto opMoveUnboxed
+	case uint8(opLoadK),
+		uint8(opLoadKThenCall),
+		uint8(opLoadKThenLoadK),
+		uint8(opLoadKThenMove),
+		uint8(opLoadKIntoReturn1),
+		uint8(opLoadKThenForPrep),
+		uint8(opLoadKThenGetField),
+		uint8(opLoadKIntoSetField):
+		goto opLoadKUnboxed
+	case uint8(opLoadNil),
+		uint8(opNewCell),
+		uint8(opGetCell),
+		uint8(opSetCell),
+		uint8(opSetUp),
+		uint8(opGetUpField),
+		uint8(opGetField),
+		uint8(opSelf),
+		uint8(opSetUpField),
+		uint8(opSetField),
+		uint8(opSetMode),
+		uint8(opSetUpMode),
+		uint8(opSetIndexK),
+		uint8(opNewTable),
+		uint8(opNewRecord),
+		uint8(opNewList),
+		uint8(opNewListOpen),
+		uint8(opSetList),
+		uint8(opSetListOpen),
+		uint8(opPow),
+		uint8(opDiv),
+		uint8(opPowK),
+		uint8(opDivK),
+		uint8(opKPow),
+		uint8(opKDiv),
+		uint8(opUnm),
+		uint8(opNot),
+		uint8(opLen),
+		uint8(opConcat),
+		uint8(opJump),
+		uint8(opIfTrue),
+		uint8(opIfFalse),
+		uint8(opIfEq),
+		uint8(opIfNotEq),
+		uint8(opIfSame),
+		uint8(opIfNotSame),
+		uint8(opIfEqK),
+		uint8(opIfNotEqK),
+		uint8(opIfLt),
+		uint8(opIfNotLt),
+		uint8(opIfLe),
+		uint8(opIfNotLe),
+		uint8(opIfLtK),
+		uint8(opIfNotLtK),
+		uint8(opIfLeK),
+		uint8(opIfNotLeK),
+		uint8(opIfGtK),
+		uint8(opIfNotGtK),
+		uint8(opIfGeK),
+		uint8(opIfNotGeK),
+		uint8(opCall),
+		uint8(opCallOpen),
+		uint8(opTailCall),
+		uint8(opTailCallOpen),
+		uint8(opReturn),
+		uint8(opReturnOpen),
+		uint8(opReturn0),
+		uint8(opReturn1),
+		uint8(opVararg),
+		uint8(opPackVarargs),
+		uint8(opClosure),
+		uint8(opForPrep),
+		uint8(opIterPrep),
+		uint8(opIterCall),
+		uint8(opIterLoop),
+		uint8(opToClose),
+		uint8(opClose),
+		uint8(opIfLtFloat),
+		uint8(opIfNotLtFloat),
+		uint8(opIfLeFloat),
+		uint8(opIfNotLeFloat),
+		uint8(opIfLtKFloat),
+		uint8(opIfNotLtKFloat),
+		uint8(opIfLeKFloat),
+		uint8(opIfNotLeKFloat),
+		uint8(opIfGtKFloat),
+		uint8(opIfNotGtKFloat),
+		uint8(opIfGeKFloat),
+		uint8(opIfNotGeKFloat),
+		uint8(opGetUpFieldThenMove),
+		uint8(opGetUpFieldThenMoveThenCall),
+		uint8(opGetUpFieldIntoGetField),
+		uint8(opSelfIntoCall),
+		uint8(opSelfThenMove),
+		uint8(opSelfThenMoveThenCall),
+		uint8(opSelfThenMoveThenMove),
+		uint8(opSelfThenMoveThenMoveThenCall),
+		uint8(opSelfThenLoadK),
+		uint8(opSelfThenGetField),
+		uint8(opLenIntoAddK),
+		uint8(opGetFieldThenGetField),
+		uint8(opGetFieldIntoGetField),
+		uint8(opGetFieldIntoGetIndex),
+		uint8(opGetFieldIntoSetIndex),
+		uint8(opGetFieldIntoSetField),
+		uint8(opGetFieldIntoSelf),
+		uint8(opGetFieldThenCall),
+		uint8(opGetFieldThenMove),
+		uint8(opGetFieldThenGetUp),
+		uint8(opGetFieldIntoLen),
+		uint8(opGetFieldIntoReturn1),
+		uint8(opGetFieldIntoAdd),
+		uint8(opGetFieldIntoAddK),
+		uint8(opGetFieldIntoMulFloat),
+		uint8(opGetFieldIntoSubFloat),
+		uint8(opGetFieldIntoAddIntoSetField),
+		uint8(opGetFieldIntoAddKIntoSetField),
+		uint8(opGetFieldIntoGetIndexIntoIfFalse),
+		uint8(opGetFieldIntoIfTrue),
+		uint8(opGetFieldIntoIfFalse),
+		uint8(opGetFieldIntoIfSame),
+		uint8(opGetFieldIntoIfNotSame),
+		uint8(opGetFieldThenIfEq),
+		uint8(opGetFieldThenIfNotLt),
+		uint8(opGetFieldIntoIfNotLtK),
+		uint8(opGetFieldIntoSelfIntoCall),
+		uint8(opGetFieldThenGetFieldIntoIfTrue),
+		uint8(opGetFieldThenGetFieldIntoMulFloat),
+		uint8(opSetFieldThenGetField),
+		uint8(opSetFieldThenReturn0),
+		uint8(opSetFieldThenReturn1),
+		uint8(opSetFieldThenGetUp),
+		uint8(opSetIndexKThenForLoop),
+		uint8(opIfFalseThenGetField),
+		uint8(opIfFalseThenGetUp),
+		uint8(opIfFalseThenIfLtK),
+		uint8(opIfNotSameThenGetField):
+		goto endRun
+	case uint8(opGetUp),
+		uint8(opGetUpThenMove),
+		uint8(opGetUpThenMoveThenCall),
+		uint8(opGetUpThenMoveThenMove),
+		uint8(opGetUpThenGetField),
+		uint8(opGetUpIntoGetField),
+		uint8(opGetUpThenCall),
+		uint8(opGetUpIntoSelf),
+		uint8(opGetUpIntoGetIndex),
+		uint8(opGetUpThenIfEq),
+		uint8(opGetUpThenIfNotEq):
+		goto opGetUpUnboxed
+	case uint8(opGetIndex),
+		uint8(opGetIndexIntoIfFalse),
+		uint8(opGetIndexThenGetField),
+		uint8(opGetIndexIntoSetIndex),
+		uint8(opGetIndexThenCall),
+		uint8(opGetIndexIntoAdd):
+		goto opGetIndexUnboxed
+	case uint8(opGetInt),
+		uint8(opGetIntIntoIfFalse):
+		goto opGetIntUnboxed
+	case uint8(opSetIndex),
+		uint8(opSetIndexThenGetField),
+		uint8(opSetIndexThenReturn0),
+		uint8(opSetIndexThenForLoop):
+		goto opSetIndexUnboxed
+	case uint8(opSetInt):
+		goto opSetIntUnboxed
+	case uint8(opAdd),
+		uint8(opAddFloat),
+		uint8(opAddLeft),
+		uint8(opAddRight),
+		uint8(opAddIntoIfLe),
+		uint8(opAddIntoSetField),
+		uint8(opAddIntoGetIndex),
+		uint8(opAddThenForLoop),
+		uint8(opAddFloatIntoSetField),
+		uint8(opAddLeftThenMulFloat),
+		uint8(opAddRightIntoSetField),
+		uint8(opAddRightIntoIfNotGtKFloat):
+		goto opAddUnboxed
+	case uint8(opSub),
+		uint8(opSubFloat),
+		uint8(opSubLeft),
+		uint8(opSubRight),
+		uint8(opSubFloatThenAddLeft),
+		uint8(opSubFloatThenGetField),
+		uint8(opSubRightIntoSetField):
+		goto opSubUnboxed
+	case uint8(opMul),
+		uint8(opMulFloat),
+		uint8(opMulLeft),
+		uint8(opMulRight),
+		uint8(opMulFloatThenAddLeft),
+		uint8(opMulFloatThenAddRight),
+		uint8(opMulFloatThenSubRight),
+		uint8(opMulFloatThenMulFloat),
+		uint8(opMulFloatThenMulLeft),
+		uint8(opMulFloatThenMulFloatThenAddRight),
+		uint8(opMulLeftThenAddLeft),
+		uint8(opMulLeftThenAddRightIntoSetField),
+		uint8(opMulLeftThenSubRightIntoSetField):
+		goto opMulUnboxed
+	case uint8(opMod):
+		goto opModUnboxed
+	case uint8(opIDiv):
+		goto opIDivUnboxed
+	case uint8(opBAnd):
+		goto opBAndUnboxed
+	case uint8(opBOr):
+		goto opBOrUnboxed
+	case uint8(opBXor):
+		goto opBXorUnboxed
+	case uint8(opShl):
+		goto opShlUnboxed
+	case uint8(opShr):
+		goto opShrUnboxed
+	case uint8(opAddK),
+		uint8(opAddKFloat),
+		uint8(opAddKLeft),
+		uint8(opAddKIntoSetField),
+		uint8(opAddKIntoGetIndex),
+		uint8(opAddKIntoSetIndex),
+		uint8(opAddKThenCall),
+		uint8(opAddKThenIfFalse):
+		goto opAddKUnboxed
+	case uint8(opSubK),
+		uint8(opSubKFloat),
+		uint8(opSubKLeft),
+		uint8(opSubKIntoGetIndex),
+		uint8(opSubKIntoSetIndexK),
+		uint8(opSubKThenMove),
+		uint8(opSubKThenCall),
+		uint8(opSubKIntoGetIndexIntoIfFalse):
+		goto opSubKUnboxed
+	case uint8(opMulK),
+		uint8(opMulKFloat),
+		uint8(opMulKLeft),
+		uint8(opMulKLeftThenMulLeft),
+		uint8(opMulKLeftThenMulLeftThenAddLeft):
+		goto opMulKUnboxed
+	case uint8(opModK):
+		goto opModKUnboxed
+	case uint8(opIDivK):
+		goto opIDivKUnboxed
+	case uint8(opBAndK):
+		goto opBAndKUnboxed
+	case uint8(opBOrK):
+		goto opBOrKUnboxed
+	case uint8(opBXorK):
+		goto opBXorKUnboxed
+	case uint8(opShlK),
+		uint8(opShlKIntoBXor),
+		uint8(opShlKThenBOr):
+		goto opShlKUnboxed
+	case uint8(opShrK),
+		uint8(opShrKIntoBXor),
+		uint8(opShrKIntoBAndK):
+		goto opShrKUnboxed
+	case uint8(opKSub),
+		uint8(opKSubFloat),
+		uint8(opKSubRight):
+		goto opKSubUnboxed
+	case uint8(opKMod):
+		goto opKModUnboxed
+	case uint8(opKIDiv):
+		goto opKIDivUnboxed
+	case uint8(opKShl):
+		goto opKShlUnboxed
+	case uint8(opKShr):
+		goto opKShrUnboxed
+	case uint8(opBNot):
+		goto opBNotUnboxed
+	case uint8(opForLoop):
+		goto opForLoopUnboxed
+	}
+	panic("vm: no entry in unboxedOpcodes")
+
 opcodes:
 	switch key {
 	case uint8(opMove):
@@ -25560,297 +25902,6 @@ opcodes:
 		goto opShrKIntoBAndK
 	}
 	panic("vm: no entry in opcodes")
-
-unboxedOpcodes:
-	switch key {
-	case uint8(opMove),
-		uint8(opMoveThenCall),
-		uint8(opMoveThenMove),
-		uint8(opMoveThenLoadK),
-		uint8(opMoveThenGetField),
-		uint8(opMoveThenGetUp),
-		uint8(opMoveThenTailCall),
-		uint8(opMoveThenIfTrue),
-		uint8(opMoveThenAddK),
-		uint8(opMoveThenMoveThenCall),
-		uint8(opMoveThenMoveThenMove),
-		uint8(opMoveThenLoadKThenCall):
-		goto opMoveUnboxed
-	case uint8(opLoadK),
-		uint8(opLoadKThenCall),
-		uint8(opLoadKThenLoadK),
-		uint8(opLoadKThenMove),
-		uint8(opLoadKIntoReturn1),
-		uint8(opLoadKThenForPrep),
-		uint8(opLoadKThenGetField),
-		uint8(opLoadKIntoSetField):
-		goto opLoadKUnboxed
-	case uint8(opLoadNil),
-		uint8(opNewCell),
-		uint8(opGetCell),
-		uint8(opSetCell),
-		uint8(opSetUp),
-		uint8(opGetUpField),
-		uint8(opGetField),
-		uint8(opSelf),
-		uint8(opSetUpField),
-		uint8(opSetField),
-		uint8(opSetMode),
-		uint8(opSetUpMode),
-		uint8(opSetIndexK),
-		uint8(opNewTable),
-		uint8(opNewRecord),
-		uint8(opNewList),
-		uint8(opNewListOpen),
-		uint8(opSetList),
-		uint8(opSetListOpen),
-		uint8(opPow),
-		uint8(opDiv),
-		uint8(opPowK),
-		uint8(opDivK),
-		uint8(opKPow),
-		uint8(opKDiv),
-		uint8(opUnm),
-		uint8(opNot),
-		uint8(opLen),
-		uint8(opConcat),
-		uint8(opJump),
-		uint8(opIfTrue),
-		uint8(opIfFalse),
-		uint8(opIfEq),
-		uint8(opIfNotEq),
-		uint8(opIfSame),
-		uint8(opIfNotSame),
-		uint8(opIfEqK),
-		uint8(opIfNotEqK),
-		uint8(opIfLt),
-		uint8(opIfNotLt),
-		uint8(opIfLe),
-		uint8(opIfNotLe),
-		uint8(opIfLtK),
-		uint8(opIfNotLtK),
-		uint8(opIfLeK),
-		uint8(opIfNotLeK),
-		uint8(opIfGtK),
-		uint8(opIfNotGtK),
-		uint8(opIfGeK),
-		uint8(opIfNotGeK),
-		uint8(opCall),
-		uint8(opCallOpen),
-		uint8(opTailCall),
-		uint8(opTailCallOpen),
-		uint8(opReturn),
-		uint8(opReturnOpen),
-		uint8(opReturn0),
-		uint8(opReturn1),
-		uint8(opVararg),
-		uint8(opPackVarargs),
-		uint8(opClosure),
-		uint8(opForPrep),
-		uint8(opIterPrep),
-		uint8(opIterCall),
-		uint8(opIterLoop),
-		uint8(opToClose),
-		uint8(opClose),
-		uint8(opIfLtFloat),
-		uint8(opIfNotLtFloat),
-		uint8(opIfLeFloat),
-		uint8(opIfNotLeFloat),
-		uint8(opIfLtKFloat),
-		uint8(opIfNotLtKFloat),
-		uint8(opIfLeKFloat),
-		uint8(opIfNotLeKFloat),
-		uint8(opIfGtKFloat),
-		uint8(opIfNotGtKFloat),
-		uint8(opIfGeKFloat),
-		uint8(opIfNotGeKFloat),
-		uint8(opGetUpFieldThenMove),
-		uint8(opGetUpFieldThenMoveThenCall),
-		uint8(opGetUpFieldIntoGetField),
-		uint8(opSelfIntoCall),
-		uint8(opSelfThenMove),
-		uint8(opSelfThenMoveThenCall),
-		uint8(opSelfThenMoveThenMove),
-		uint8(opSelfThenMoveThenMoveThenCall),
-		uint8(opSelfThenLoadK),
-		uint8(opSelfThenGetField),
-		uint8(opLenIntoAddK),
-		uint8(opGetFieldThenGetField),
-		uint8(opGetFieldIntoGetField),
-		uint8(opGetFieldIntoGetIndex),
-		uint8(opGetFieldIntoSetIndex),
-		uint8(opGetFieldIntoSetField),
-		uint8(opGetFieldIntoSelf),
-		uint8(opGetFieldThenCall),
-		uint8(opGetFieldThenMove),
-		uint8(opGetFieldThenGetUp),
-		uint8(opGetFieldIntoLen),
-		uint8(opGetFieldIntoReturn1),
-		uint8(opGetFieldIntoAdd),
-		uint8(opGetFieldIntoAddK),
-		uint8(opGetFieldIntoMulFloat),
-		uint8(opGetFieldIntoSubFloat),
-		uint8(opGetFieldIntoAddIntoSetField),
-		uint8(opGetFieldIntoAddKIntoSetField),
-		uint8(opGetFieldIntoGetIndexIntoIfFalse),
-		uint8(opGetFieldIntoIfTrue),
-		uint8(opGetFieldIntoIfFalse),
-		uint8(opGetFieldIntoIfSame),
-		uint8(opGetFieldIntoIfNotSame),
-		uint8(opGetFieldThenIfEq),
-		uint8(opGetFieldThenIfNotLt),
-		uint8(opGetFieldIntoIfNotLtK),
-		uint8(opGetFieldIntoSelfIntoCall),
-		uint8(opGetFieldThenGetFieldIntoIfTrue),
-		uint8(opGetFieldThenGetFieldIntoMulFloat),
-		uint8(opSetFieldThenGetField),
-		uint8(opSetFieldThenReturn0),
-		uint8(opSetFieldThenReturn1),
-		uint8(opSetFieldThenGetUp),
-		uint8(opSetIndexKThenForLoop),
-		uint8(opIfFalseThenGetField),
-		uint8(opIfFalseThenGetUp),
-		uint8(opIfFalseThenIfLtK),
-		uint8(opIfNotSameThenGetField):
-		goto endRun
-	case uint8(opGetUp),
-		uint8(opGetUpThenMove),
-		uint8(opGetUpThenMoveThenCall),
-		uint8(opGetUpThenMoveThenMove),
-		uint8(opGetUpThenGetField),
-		uint8(opGetUpIntoGetField),
-		uint8(opGetUpThenCall),
-		uint8(opGetUpIntoSelf),
-		uint8(opGetUpIntoGetIndex),
-		uint8(opGetUpThenIfEq),
-		uint8(opGetUpThenIfNotEq):
-		goto opGetUpUnboxed
-	case uint8(opGetIndex),
-		uint8(opGetIndexIntoIfFalse),
-		uint8(opGetIndexThenGetField),
-		uint8(opGetIndexIntoSetIndex),
-		uint8(opGetIndexThenCall),
-		uint8(opGetIndexIntoAdd):
-		goto opGetIndexUnboxed
-	case uint8(opGetInt),
-		uint8(opGetIntIntoIfFalse):
-		goto opGetIntUnboxed
-	case uint8(opSetIndex),
-		uint8(opSetIndexThenGetField),
-		uint8(opSetIndexThenReturn0),
-		uint8(opSetIndexThenForLoop):
-		goto opSetIndexUnboxed
-	case uint8(opSetInt):
-		goto opSetIntUnboxed
-	case uint8(opAdd),
-		uint8(opAddFloat),
-		uint8(opAddLeft),
-		uint8(opAddRight),
-		uint8(opAddIntoIfLe),
-		uint8(opAddIntoSetField),
-		uint8(opAddIntoGetIndex),
-		uint8(opAddThenForLoop),
-		uint8(opAddFloatIntoSetField),
-		uint8(opAddLeftThenMulFloat),
-		uint8(opAddRightIntoSetField),
-		uint8(opAddRightIntoIfNotGtKFloat):
-		goto opAddUnboxed
-	case uint8(opSub),
-		uint8(opSubFloat),
-		uint8(opSubLeft),
-		uint8(opSubRight),
-		uint8(opSubFloatThenAddLeft),
-		uint8(opSubFloatThenGetField),
-		uint8(opSubRightIntoSetField):
-		goto opSubUnboxed
-	case uint8(opMul),
-		uint8(opMulFloat),
-		uint8(opMulLeft),
-		uint8(opMulRight),
-		uint8(opMulFloatThenAddLeft),
-		uint8(opMulFloatThenAddRight),
-		uint8(opMulFloatThenSubRight),
-		uint8(opMulFloatThenMulFloat),
-		uint8(opMulFloatThenMulLeft),
-		uint8(opMulFloatThenMulFloatThenAddRight),
-		uint8(opMulLeftThenAddLeft),
-		uint8(opMulLeftThenAddRightIntoSetField),
-		uint8(opMulLeftThenSubRightIntoSetField):
-		goto opMulUnboxed
-	case uint8(opMod):
-		goto opModUnboxed
-	case uint8(opIDiv):
-		goto opIDivUnboxed
-	case uint8(opBAnd):
-		goto opBAndUnboxed
-	case uint8(opBOr):
-		goto opBOrUnboxed
-	case uint8(opBXor):
-		goto opBXorUnboxed
-	case uint8(opShl):
-		goto opShlUnboxed
-	case uint8(opShr):
-		goto opShrUnboxed
-	case uint8(opAddK),
-		uint8(opAddKFloat),
-		uint8(opAddKLeft),
-		uint8(opAddKIntoSetField),
-		uint8(opAddKIntoGetIndex),
-		uint8(opAddKIntoSetIndex),
-		uint8(opAddKThenCall),
-		uint8(opAddKThenIfFalse):
-		goto opAddKUnboxed
-	case uint8(opSubK),
-		uint8(opSubKFloat),
-		uint8(opSubKLeft),
-		uint8(opSubKIntoGetIndex),
-		uint8(opSubKIntoSetIndexK),
-		uint8(opSubKThenMove),
-		uint8(opSubKThenCall),
-		uint8(opSubKIntoGetIndexIntoIfFalse):
-		goto opSubKUnboxed
-	case uint8(opMulK),
-		uint8(opMulKFloat),
-		uint8(opMulKLeft),
-		uint8(opMulKLeftThenMulLeft),
-		uint8(opMulKLeftThenMulLeftThenAddLeft):
-		goto opMulKUnboxed
-	case uint8(opModK):
-		goto opModKUnboxed
-	case uint8(opIDivK):
-		goto opIDivKUnboxed
-	case uint8(opBAndK):
-		goto opBAndKUnboxed
-	case uint8(opBOrK):
-		goto opBOrKUnboxed
-	case uint8(opBXorK):
-		goto opBXorKUnboxed
-	case uint8(opShlK),
-		uint8(opShlKIntoBXor),
-		uint8(opShlKThenBOr):
-		goto opShlKUnboxed
-	case uint8(opShrK),
-		uint8(opShrKIntoBXor),
-		uint8(opShrKIntoBAndK):
-		goto opShrKUnboxed
-	case uint8(opKSub),
-		uint8(opKSubFloat),
-		uint8(opKSubRight):
-		goto opKSubUnboxed
-	case uint8(opKMod):
-		goto opKModUnboxed
-	case uint8(opKIDiv):
-		goto opKIDivUnboxed
-	case uint8(opKShl):
-		goto opKShlUnboxed
-	case uint8(opKShr):
-		goto opKShrUnboxed
-	case uint8(opBNot):
-		goto opBNotUnboxed
-	case uint8(opForLoop):
-		goto opForLoopUnboxed
-	}
-	panic("vm: no entry in unboxedOpcodes")
 
 intrinsics:
 	switch key {

@@ -52,9 +52,9 @@ TEXT entry<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    rHEAP, AX // top
 	ADDQ    State_top(rSTATE), AX
 	CMPQ    BX, $1
-	JNE     rare2
+	JNE     rare3
 	CMPB    frame_want(rFRAME), $2
-	JNE     rare2
+	JNE     rare3
 	MOVQ    -8(AX), AX
 	MOVQ    AX, -8(rBASE)
 	MOVQ    rHEAP, rPC
@@ -62,18 +62,109 @@ TEXT entry<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL    frame_delta(rFRAME), AX
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
+	TESTQ   rFUEL, rFUEL
+	JLT     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-rare:
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
+	MOVQ    State_runWritten(rSTATE), AX // written
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare:
+	LEAQ    1(BX), AX
+	TESTQ   AX, AX
+	JLT     rare2
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+2048(SB), BX
+	JMP     (BX)(AX*8)
+rare3:
 	MOVQ    BX, CX
 	SHLQ    $3, CX
 	SUBQ    CX, AX
 	JMP     returnValues<>(SB)
+stop:
+	JMP     stop<>(SB)
+
+TEXT opMoveUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // from
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(BX*8), DX
+	MOVQ    State_wide(rSTATE), SI
+	MOVQ    DX, (SI)(CX*8)
+	MOVQ    (rBASE)(BX*8), BX
+	MOVQ    BX, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opLoadKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), BX
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    BX, (rBASE)(CX*8)
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT endRun<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    -8(rBASE), BX
+	MOVQ    rHEAP, CX // code
+	ADDQ    const_closureCode(rHEAP)(BX*1), CX
+	MOVL    const_codeFrame(CX), BX // size
+	SHRQ    $3, BX
+	MOVQ    const_codeInfo(CX), DX
+	LEAQ    0(rHEAP)(DX*1), DX
+	MOVQ    rPC, SI
+	SUBQ    CX, SI
+	LEAQ    (-const_codeStream)(SI), CX
+	SHRQ    $3, CX
+	MOVBLZX const_infoLive(DX)(CX*1), CX // live
+	MOVQ    CX, (State_spills+0)(rSTATE)
+again:
+	MOVQ    AX, CX // i
+	BSFQ    CX, CX
+again2:
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     after
+	MOVQ    $0, (rBASE)(CX*8)
+	MOVQ    (State_spills+0)(rSTATE), DX // live
+	CMPQ    CX, DX
+	JCC     after2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), DX
+	SUBQ    rBIAS, DX
+	MOVQ    DX, (rBASE)(CX*8)
+	MOVQ    $0xfffc000000000000, DX
+	CMPQ    (rBASE)(CX*8), DX
+	JCC     after3
+	MOVQ    State_zone(rSTATE), DX // zone
+	MOVQ    (DX), SI // box
+	LEAQ    16(SI), R15
+	MOVQ    R15, (DX)
+	MOVQ    (State_headers+headers_box)(rSTATE), DX
+	MOVQ    DX, (rHEAP)(SI*1)
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), DX
+	MOVQ    DX, const_boxValue(rHEAP)(SI*1)
+	MOVQ    SI, (rBASE)(CX*8)
+after3:
+after2:
+after:
+	ADDQ    $32, CX
+	CMPQ    CX, BX
+	JCS     again2
+	LEAQ    -1(AX), CX
+	ANDQ    CX, AX
+	JNE     again
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+2048(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -82,7 +173,7 @@ TEXT opMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -91,7 +182,7 @@ TEXT opLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opLoadNil<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -101,7 +192,7 @@ TEXT opLoadNil<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	MOVBLZX instruction_a(rPC), AX
@@ -118,7 +209,7 @@ again:
 after:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opNewCell<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -137,7 +228,7 @@ TEXT opNewCell<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -168,7 +259,7 @@ TEXT opGetCell<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -189,7 +280,7 @@ TEXT opSetCell<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -200,7 +291,7 @@ rare:
 	JCC     after
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $8, rPC
@@ -232,7 +323,7 @@ after:
 	MOVB    $const_dirtyCard, (BX)(AX*1)
 remembered:
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -245,7 +336,7 @@ TEXT opGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSetUp<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -262,7 +353,7 @@ TEXT opSetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	MOVQ    AX, BX
@@ -271,7 +362,7 @@ rare:
 	JCC     after
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $8, rPC
@@ -302,7 +393,7 @@ TEXT opGetUpField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -313,7 +404,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT lookUp<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -347,7 +438,7 @@ nothing:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	ADDQ    $1, AX
@@ -374,7 +465,7 @@ probe:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -430,7 +521,7 @@ placed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare5:
 	ADDQ    $1, AX
@@ -537,7 +628,7 @@ probe:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	CMPB    State_hasShapeCache(rSTATE), $0
@@ -591,7 +682,7 @@ placed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare4:
 	ADDQ    $1, BX
@@ -713,7 +804,7 @@ back:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	MOVQ    rBASE, DX // args
@@ -764,7 +855,7 @@ TEXT opGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -775,7 +866,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSelf<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -821,7 +912,7 @@ placed:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -871,7 +962,7 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -897,7 +988,7 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
@@ -970,7 +1061,7 @@ ready:
 	JCS     rare8
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 add:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
@@ -1002,7 +1093,7 @@ back12:
 	JCS     rare13
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -1109,7 +1200,7 @@ rare8:
 	JCC     after3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after3:
 	ADDQ    $40, rPC
@@ -1198,7 +1289,7 @@ rare13:
 	JCC     after10
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after10:
 	ADDQ    $40, rPC
@@ -1299,7 +1390,7 @@ back3:
 	JCS     rare4
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	MOVQ    BX, AX
@@ -1397,7 +1488,7 @@ rare4:
 	JCC     after15
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after15:
 	ADDQ    $40, rPC
@@ -1527,7 +1618,7 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -1553,7 +1644,7 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
@@ -1589,7 +1680,7 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -1652,7 +1743,7 @@ got:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -1814,7 +1905,7 @@ nothing:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare9:
 	ADDQ    $1, AX
@@ -1892,7 +1983,7 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -1934,7 +2025,7 @@ TEXT opSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare7
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -2009,7 +2100,7 @@ rare6:
 	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $8, rPC
@@ -2033,7 +2124,7 @@ back5:
 	JCS     rare6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	MOVQ    BX, AX
@@ -2042,7 +2133,7 @@ rare7:
 	JCC     after6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after6:
 	ADDQ    $8, rPC
@@ -2093,7 +2184,7 @@ ready:
 	JCS     rare11
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_c(rPC), AX
@@ -2442,7 +2533,7 @@ rare11:
 	JCC     after9
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after9:
 	ADDQ    $8, rPC
@@ -2544,7 +2635,7 @@ made:
 	JCS     rare3
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -2613,7 +2704,7 @@ rare3:
 	JCC     after12
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after12:
 	ADDQ    $8, rPC
@@ -2715,7 +2806,7 @@ back3:
 	JCS     rare4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	MOVQ    BX, AX
@@ -2813,7 +2904,7 @@ rare4:
 	JCC     after15
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after15:
 	ADDQ    $8, rPC
@@ -2843,7 +2934,7 @@ TEXT opSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare7
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -2917,7 +3008,7 @@ rare6:
 	JCC     after5
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $16, rPC
@@ -2940,7 +3031,7 @@ back5:
 	JCS     rare6
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	MOVQ    BX, AX
@@ -2949,7 +3040,7 @@ rare7:
 	JCC     after6
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after6:
 	ADDQ    $16, rPC
@@ -2999,7 +3090,7 @@ ready:
 	JCS     rare11
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVQ    8(rPC), CX
@@ -3343,7 +3434,7 @@ rare11:
 	JCC     after9
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after9:
 	ADDQ    $16, rPC
@@ -3445,7 +3536,7 @@ made:
 	JCS     rare3
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -3514,7 +3605,7 @@ rare3:
 	JCC     after12
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after12:
 	ADDQ    $16, rPC
@@ -3616,7 +3707,7 @@ back3:
 	JCS     rare4
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	MOVQ    BX, AX
@@ -3714,7 +3805,7 @@ rare4:
 	JCC     after15
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after15:
 	ADDQ    $16, rPC
@@ -3744,7 +3835,7 @@ TEXT opSetInt<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare7
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -3819,7 +3910,7 @@ rare6:
 	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $8, rPC
@@ -3843,7 +3934,7 @@ back5:
 	JCS     rare6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	MOVQ    BX, AX
@@ -3852,7 +3943,7 @@ rare7:
 	JCC     after6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after6:
 	ADDQ    $8, rPC
@@ -3903,7 +3994,7 @@ ready:
 	JCS     rare11
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
@@ -4252,7 +4343,7 @@ rare11:
 	JCC     after9
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after9:
 	ADDQ    $8, rPC
@@ -4281,7 +4372,7 @@ TEXT opNewTable<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -4311,7 +4402,7 @@ rare2:
 	MOVQ    DX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	LEAQ    -1(CX), BX
@@ -4335,7 +4426,7 @@ rare:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opNewRecord<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -4369,7 +4460,7 @@ again:
 	MOVQ    BX, (rBASE)(CX*8)
 	LEAQ    16(rPC)(AX*8), rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -4407,7 +4498,7 @@ again:
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -4449,7 +4540,7 @@ again:
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -4489,7 +4580,7 @@ again:
 	JCS     again
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -4514,7 +4605,7 @@ TEXT opAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddOther<>(SB)
@@ -4541,7 +4632,7 @@ decoded2:
 	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
@@ -4593,7 +4684,7 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (BX)(rBIAS*1), BX // number
@@ -4701,7 +4792,7 @@ TEXT startRun<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     AX, BX
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
+	LEAQ    table<>+0(SB), DX
 	MOVQ    BX, AX
 	JMP     (DX)(CX*8)
 stop:
@@ -4720,2599 +4811,8 @@ rare:
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
-
-TEXT opMoveUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // from
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(BX*8), DX
-	MOVQ    State_wide(rSTATE), SI
-	MOVQ    DX, (SI)(CX*8)
-	MOVQ    (rBASE)(BX*8), BX
-	MOVQ    BX, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opLoadKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), BX
-	MOVBLZX instruction_a(rPC), CX
-	MOVQ    BX, (rBASE)(CX*8)
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT endRun<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    -8(rBASE), BX
-	MOVQ    rHEAP, CX // code
-	ADDQ    const_closureCode(rHEAP)(BX*1), CX
-	MOVL    const_codeFrame(CX), BX // size
-	SHRQ    $3, BX
-	MOVQ    const_codeInfo(CX), DX
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVQ    rPC, SI
-	SUBQ    CX, SI
-	LEAQ    (-const_codeStream)(SI), CX
-	SHRQ    $3, CX
-	MOVBLZX const_infoLive(DX)(CX*1), CX // live
-	MOVQ    CX, (State_spills+0)(rSTATE)
-again:
-	MOVQ    AX, CX // i
-	BSFQ    CX, CX
-again2:
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     after
-	MOVQ    $0, (rBASE)(CX*8)
-	MOVQ    (State_spills+0)(rSTATE), DX // live
-	CMPQ    CX, DX
-	JCC     after2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), DX
-	SUBQ    rBIAS, DX
-	MOVQ    DX, (rBASE)(CX*8)
-	MOVQ    $0xfffc000000000000, DX
-	CMPQ    (rBASE)(CX*8), DX
-	JCC     after3
-	MOVQ    State_zone(rSTATE), DX // zone
-	MOVQ    (DX), SI // box
-	LEAQ    16(SI), R15
-	MOVQ    R15, (DX)
-	MOVQ    (State_headers+headers_box)(rSTATE), DX
-	MOVQ    DX, (rHEAP)(SI*1)
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), DX
-	MOVQ    DX, const_boxValue(rHEAP)(SI*1)
-	MOVQ    SI, (rBASE)(CX*8)
-after3:
-after2:
-after:
-	ADDQ    $32, CX
-	CMPQ    CX, BX
-	JCS     again2
-	LEAQ    -1(AX), CX
-	ANDQ    CX, AX
-	JNE     again
-	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
-	JMP     (BX)(AX*8)
-
-TEXT opGetUpUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    -8(rBASE), BX
-	LEAQ    0(rHEAP)(BX*1), BX
-	MOVBLZX instruction_b(rPC), CX
-	MOVQ    const_closureCells(BX)(CX*8), BX
-	MOVQ    const_cellValue(rHEAP)(BX*1), BX
-	MOVBLZX instruction_a(rPC), CX
-	MOVQ    BX, (rBASE)(CX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opGetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_c(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n2
-	LEAQ    -1(BX), BX // position2
-	MOVBLZX instruction_b(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX // t2
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     end
-	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array2
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     end
-	LEAQ    const_slotsData(CX)(BX*8), BX // at2
-	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     end
-	MOVQ    (rHEAP)(BX*1), BX
-	MOVBLZX instruction_a(rPC), CX
-	MOVQ    BX, (rBASE)(CX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
-	JMP     unboxed
-rare:
-	MOVQ    (rBASE)(BX*8), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, BX
-unboxed:
-	LEAQ    -1(BX), BX // position
-	MOVBLZX instruction_b(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX // t
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     end
-	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     end
-	LEAQ    const_slotsData(CX)(BX*8), BX // at
-	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     end
-	MOVQ    (rHEAP)(BX*1), BX
-	MOVBLZX instruction_a(rPC), CX
-	MOVQ    BX, (rBASE)(CX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opGetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVL    instruction_d(rPC), BX
-	LEAQ    -1(BX), BX // position
-	MOVBLZX instruction_b(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX // t
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
-	JCS     end
-	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     end
-	LEAQ    const_slotsData(CX)(BX*8), BX // at
-	CMPQ    (rHEAP)(BX*1), $0
-	JEQ     end
-	MOVQ    (rHEAP)(BX*1), BX
-	MOVBLZX instruction_a(rPC), CX
-	MOVQ    BX, (rBASE)(CX*8)
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-
-TEXT opSetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_c(rPC), BX
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     after
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX
-	MOVQ    -8(rBASE), DX
-	MOVQ    const_closureCode(rHEAP)(DX*1), DX
-	MOVL    const_codeFrame(rHEAP)(DX*1), DX
-	LEAQ    16(CX)(DX*2), CX
-	CMPQ    CX, 8(BX)
-	JHI     end
-	MOVBLZX instruction_c(rPC), BX // i
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), CX
-	SUBQ    rBIAS, CX
-	MOVQ    CX, (rBASE)(BX*8)
-	MOVQ    $0xfffc000000000000, CX
-	CMPQ    (rBASE)(BX*8), CX
-	JCC     after2
-	MOVQ    State_zone(rSTATE), CX // zone2
-	MOVQ    (CX), DX // box
-	LEAQ    16(DX), SI
-	MOVQ    SI, (CX)
-	MOVQ    (State_headers+headers_box)(rSTATE), CX
-	MOVQ    CX, (rHEAP)(DX*1)
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), CX
-	MOVQ    CX, const_boxValue(rHEAP)(DX*1)
-	MOVQ    DX, (rBASE)(BX*8)
-after2:
-after:
-	MOVBLZX instruction_b(rPC), BX // i2
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n2
-	LEAQ    -1(BX), BX // position2
-	MOVBLZX instruction_a(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX // t2
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
-	JNE     end
-	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array2
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     end
-	LEAQ    const_slotsData(CX)(BX*8), CX // at3
-	CMPQ    (rHEAP)(CX*1), $0
-	JEQ     end
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // value2
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    -4096(BX), BX
-	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare4
-back4:
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
-	JMP     unboxed
-rare3:
-	MOVQ    CX, BX
-	SUBQ    State_nurseryStart(rSTATE), BX
-	CMPQ    BX, State_nurserySpan(rSTATE)
-	JCS     back3
-	MOVQ    State_youngEnd(rSTATE), BX
-	CMPQ    (rHEAP)(CX*1), BX
-	JCS     after4
-	MOVQ    State_log(rSTATE), BX // log
-	MOVQ    (BX), DX
-	LEAQ    (-const_logEntry)(DX), DX // left
-	MOVQ    DX, (BX)
-	TESTQ   DX, DX
-	JLT     after5
-	ADDQ    DX, BX
-	MOVQ    CX, 8(BX)
-	MOVQ    (rHEAP)(CX*1), CX
-	MOVQ    CX, 16(BX)
-	JMP     back3
-after5:
-after4:
-	MOVQ    State_cards(rSTATE), BX
-	MOVQ    CX, DX
-	SHRQ    $const_cardShift, DX
-	MOVB    $const_dirtyCard, (BX)(DX*1)
-	MOVQ    State_decks(rSTATE), BX
-	SHRQ    $const_deckShift, CX
-	MOVB    $const_dirtyCard, (BX)(CX*1)
-	JMP     back3
-rare:
-	MOVQ    (rBASE)(BX*8), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, BX
-unboxed:
-	LEAQ    -1(BX), BX // position
-	MOVBLZX instruction_a(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX // t
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
-	JNE     end
-	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     end
-	LEAQ    const_slotsData(CX)(BX*8), CX // at
-	CMPQ    (rHEAP)(CX*1), $0
-	JEQ     end
-	MOVBLZX instruction_c(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // value
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    -4096(BX), BX
-	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare3
-back3:
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare4:
-	MOVQ    CX, BX
-	SUBQ    State_nurseryStart(rSTATE), BX
-	CMPQ    BX, State_nurserySpan(rSTATE)
-	JCS     back4
-	MOVQ    State_youngEnd(rSTATE), BX
-	CMPQ    (rHEAP)(CX*1), BX
-	JCS     after7
-	MOVQ    State_log(rSTATE), BX // log2
-	MOVQ    (BX), DX
-	LEAQ    (-const_logEntry)(DX), DX // left2
-	MOVQ    DX, (BX)
-	TESTQ   DX, DX
-	JLT     after8
-	ADDQ    DX, BX
-	MOVQ    CX, 8(BX)
-	MOVQ    (rHEAP)(CX*1), CX
-	MOVQ    CX, 16(BX)
-	JMP     back4
-after8:
-after7:
-	MOVQ    State_cards(rSTATE), BX
-	MOVQ    CX, DX
-	SHRQ    $const_cardShift, DX
-	MOVB    $const_dirtyCard, (BX)(DX*1)
-	MOVQ    State_decks(rSTATE), BX
-	SHRQ    $const_deckShift, CX
-	MOVB    $const_dirtyCard, (BX)(CX*1)
-	JMP     back4
-
-TEXT opSetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     after
-	MOVQ    State_zone(rSTATE), BX // zone
-	MOVQ    (BX), CX
-	MOVQ    -8(rBASE), DX
-	MOVQ    const_closureCode(rHEAP)(DX*1), DX
-	MOVL    const_codeFrame(rHEAP)(DX*1), DX
-	LEAQ    16(CX)(DX*2), CX
-	CMPQ    CX, 8(BX)
-	JHI     end
-	MOVBLZX instruction_b(rPC), BX // i
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), CX
-	SUBQ    rBIAS, CX
-	MOVQ    CX, (rBASE)(BX*8)
-	MOVQ    $0xfffc000000000000, CX
-	CMPQ    (rBASE)(BX*8), CX
-	JCC     after2
-	MOVQ    State_zone(rSTATE), CX // zone2
-	MOVQ    (CX), DX // box
-	LEAQ    16(DX), SI
-	MOVQ    SI, (CX)
-	MOVQ    (State_headers+headers_box)(rSTATE), CX
-	MOVQ    CX, (rHEAP)(DX*1)
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), CX
-	MOVQ    CX, const_boxValue(rHEAP)(DX*1)
-	MOVQ    DX, (rBASE)(BX*8)
-after2:
-after:
-	MOVL    instruction_d(rPC), BX
-	LEAQ    -1(BX), BX // position
-	MOVBLZX instruction_a(rPC), CX
-	MOVQ    (rBASE)(CX*8), CX // t
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
-	JNE     end
-	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array
-	MOVL    const_headerLength(rHEAP)(CX*1), DX
-	CMPQ    BX, DX
-	JCC     end
-	LEAQ    const_slotsData(CX)(BX*8), CX // at
-	CMPQ    (rHEAP)(CX*1), $0
-	JEQ     end
-	MOVBLZX instruction_b(rPC), BX
-	MOVQ    (rBASE)(BX*8), BX // value
-	MOVQ    BX, (rHEAP)(CX*1)
-	LEAQ    -4096(BX), BX
-	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare
-back:
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare:
-	MOVQ    CX, BX
-	SUBQ    State_nurseryStart(rSTATE), BX
-	CMPQ    BX, State_nurserySpan(rSTATE)
-	JCS     back
-	MOVQ    State_youngEnd(rSTATE), BX
-	CMPQ    (rHEAP)(CX*1), BX
-	JCS     after4
-	MOVQ    State_log(rSTATE), BX // log
-	MOVQ    (BX), DX
-	LEAQ    (-const_logEntry)(DX), DX // left
-	MOVQ    DX, (BX)
-	TESTQ   DX, DX
-	JLT     after5
-	ADDQ    DX, BX
-	MOVQ    CX, 8(BX)
-	MOVQ    (rHEAP)(CX*1), CX
-	MOVQ    CX, 16(BX)
-	JMP     back
-after5:
-after4:
-	MOVQ    State_cards(rSTATE), BX
-	MOVQ    CX, DX
-	SHRQ    $const_cardShift, DX
-	MOVB    $const_dirtyCard, (BX)(DX*1)
-	MOVQ    State_decks(rSTATE), BX
-	SHRQ    $const_deckShift, CX
-	MOVB    $const_dirtyCard, (BX)(CX*1)
-	JMP     back
-
-TEXT opAddUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n4
-	MOVBLZX instruction_c(rPC), CX // i3
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare5
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n6
-	LEAQ    (BX)(CX*1), BX // result4
-	MOVBLZX instruction_a(rPC), CX // to4
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
-	JMP     unboxed
-rare4:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
-	JMP     unboxed2
-rare3:
-	MOVQ    (rBASE)(CX*8), CX // n2
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, CX
-unboxed2:
-	LEAQ    (BX)(CX*1), BX // result
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare:
-	MOVQ    (rBASE)(BX*8), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, BX
-unboxed:
-	MOVBLZX instruction_c(rPC), CX // i2
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n3
-	LEAQ    (BX)(CX*1), BX // result2
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare6:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n5
-	JMP     unboxed3
-rare5:
-	MOVQ    (rBASE)(CX*8), CX // n5
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare6
-	ADDQ    rBIAS, CX
-unboxed3:
-	LEAQ    (BX)(CX*1), BX // result3
-	MOVBLZX instruction_a(rPC), CX // to3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), DX // n4
-	MOVBLZX instruction_c(rPC), BX // i3
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare5
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n6
-	SUBQ    BX, DX
-	MOVBLZX instruction_a(rPC), BX // to4
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    DX, (CX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed
-rare4:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
-	JMP     unboxed2
-rare3:
-	MOVQ    (rBASE)(BX*8), BX // n2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed2:
-	SUBQ    BX, CX
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare:
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed:
-	MOVBLZX instruction_c(rPC), BX // i2
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(BX*8), BX // n3
-	SUBQ    BX, CX
-	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare6:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
-	JMP     unboxed3
-rare5:
-	MOVQ    (rBASE)(BX*8), BX // n5
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare6
-	ADDQ    rBIAS, BX
-unboxed3:
-	SUBQ    BX, DX
-	MOVBLZX instruction_a(rPC), BX // to3
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    DX, (CX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opMulUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), DX // n4
-	MOVBLZX instruction_c(rPC), BX // i3
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare5
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n6
-	IMULQ   BX, DX
-	MOVBLZX instruction_a(rPC), BX // to4
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    DX, (CX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed
-rare4:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
-	JMP     unboxed2
-rare3:
-	MOVQ    (rBASE)(BX*8), BX // n2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed2:
-	IMULQ   BX, CX
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare:
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed:
-	MOVBLZX instruction_c(rPC), BX // i2
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(BX*8), BX // n3
-	IMULQ   BX, CX
-	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare6:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
-	JMP     unboxed3
-rare5:
-	MOVQ    (rBASE)(BX*8), BX // n5
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare6
-	ADDQ    rBIAS, BX
-unboxed3:
-	IMULQ   BX, DX
-	MOVBLZX instruction_a(rPC), BX // to3
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    DX, (CX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    AX, BX // written
-	MOVBLZX instruction_b(rPC), AX // i
-	CMPQ    (rBASE)(AX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(AX*8), AX // n5
-	MOVBLZX instruction_c(rPC), CX // i3
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare5
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n7
-decoded:
-	TESTQ   CX, CX
-	JLE     end
-	LEAQ    -1(CX), DX
-	TESTQ   DX, CX
-	JNE     rare7
-	LEAQ    -1(CX), CX
-	ANDQ    CX, AX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    AX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), AX
-	ORQ     AX, BX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
-	MOVQ    BX, AX
-	JMP     (DX)(CX*8)
-end:
-	MOVQ    BX, AX
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    AX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
-	JMP     unboxed
-rare4:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n3
-	JMP     unboxed2
-rare3:
-	MOVQ    (rBASE)(CX*8), CX // n3
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, CX
-unboxed2:
-	JMP     decoded
-rare:
-	MOVQ    (rBASE)(AX*8), AX // n2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, AX
-unboxed:
-	MOVBLZX instruction_c(rPC), CX // i2
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n4
-	JMP     decoded
-rare6:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n6
-	JMP     unboxed3
-rare5:
-	MOVQ    (rBASE)(CX*8), CX // n6
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare6
-	ADDQ    rBIAS, CX
-unboxed3:
-	JMP     decoded
-rare7:
-	CQO
-	IDIVQ   CX
-	MOVQ    DX, AX
-	SARQ    $63, AX
-	ANDQ    CX, AX
-	LEAQ    (DX)(AX*1), AX // result
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    AX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), AX
-	ORQ     AX, BX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
-	MOVQ    BX, AX
-	JMP     (DX)(CX*8)
-
-TEXT opIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    AX, BX // written
-	MOVBLZX instruction_b(rPC), AX // i
-	CMPQ    (rBASE)(AX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(AX*8), AX // n5
-	MOVBLZX instruction_c(rPC), CX // i3
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare5
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n7
-decoded:
-	TESTQ   CX, CX
-	JLE     end
-	LEAQ    -1(CX), DX
-	TESTQ   DX, CX
-	JNE     rare7
-	BSFQ    CX, CX
-	SARQ    CX, AX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    AX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), AX
-	ORQ     AX, BX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
-	MOVQ    BX, AX
-	JMP     (DX)(CX*8)
-end:
-	MOVQ    BX, AX
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    AX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
-	JMP     unboxed
-rare4:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n3
-	JMP     unboxed2
-rare3:
-	MOVQ    (rBASE)(CX*8), CX // n3
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, CX
-unboxed2:
-	JMP     decoded
-rare:
-	MOVQ    (rBASE)(AX*8), AX // n2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, AX
-unboxed:
-	MOVBLZX instruction_c(rPC), CX // i2
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n4
-	JMP     decoded
-rare6:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n6
-	JMP     unboxed3
-rare5:
-	MOVQ    (rBASE)(CX*8), CX // n6
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare6
-	ADDQ    rBIAS, CX
-unboxed3:
-	JMP     decoded
-rare7:
-	MOVQ    AX, SI // sign
-	SARQ    $63, SI
-	XORQ    SI, AX
-	CQO
-	IDIVQ   CX
-	XORQ    SI, AX
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    AX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), AX
-	ORQ     AX, BX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
-	MOVQ    BX, AX
-	JMP     (DX)(CX*8)
-
-TEXT opBAndUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), DX // n4
-	MOVBLZX instruction_c(rPC), BX // i3
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare5
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n6
-	ANDQ    BX, DX
-	MOVBLZX instruction_a(rPC), BX // to4
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    DX, (CX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed
-rare4:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
-	JMP     unboxed2
-rare3:
-	MOVQ    (rBASE)(BX*8), BX // n2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed2:
-	ANDQ    BX, CX
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare:
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed:
-	MOVBLZX instruction_c(rPC), BX // i2
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(BX*8), BX // n3
-	ANDQ    BX, CX
-	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare6:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
-	JMP     unboxed3
-rare5:
-	MOVQ    (rBASE)(BX*8), BX // n5
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare6
-	ADDQ    rBIAS, BX
-unboxed3:
-	ANDQ    BX, DX
-	MOVBLZX instruction_a(rPC), BX // to3
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    DX, (CX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opBOrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), DX // n4
-	MOVBLZX instruction_c(rPC), BX // i3
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare5
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n6
-	ORQ     BX, DX
-	MOVBLZX instruction_a(rPC), BX // to4
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    DX, (CX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed
-rare4:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
-	JMP     unboxed2
-rare3:
-	MOVQ    (rBASE)(BX*8), BX // n2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed2:
-	ORQ     BX, CX
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare:
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed:
-	MOVBLZX instruction_c(rPC), BX // i2
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(BX*8), BX // n3
-	ORQ     BX, CX
-	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare6:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
-	JMP     unboxed3
-rare5:
-	MOVQ    (rBASE)(BX*8), BX // n5
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare6
-	ADDQ    rBIAS, BX
-unboxed3:
-	ORQ     BX, DX
-	MOVBLZX instruction_a(rPC), BX // to3
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    DX, (CX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opBXorUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), DX // n4
-	MOVBLZX instruction_c(rPC), BX // i3
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare5
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n6
-	XORQ    BX, DX
-	MOVBLZX instruction_a(rPC), BX // to4
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    DX, (CX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed
-rare4:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
-	JMP     unboxed2
-rare3:
-	MOVQ    (rBASE)(BX*8), BX // n2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed2:
-	XORQ    BX, CX
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare:
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed:
-	MOVBLZX instruction_c(rPC), BX // i2
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(BX*8), BX // n3
-	XORQ    BX, CX
-	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare6:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
-	JMP     unboxed3
-rare5:
-	MOVQ    (rBASE)(BX*8), BX // n5
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare6
-	ADDQ    rBIAS, BX
-unboxed3:
-	XORQ    BX, DX
-	MOVBLZX instruction_a(rPC), BX // to3
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    DX, (CX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n4
-	MOVBLZX instruction_c(rPC), CX // i3
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare5
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n6
-	CMPQ    CX, $64
-	JCC     end
-	SHLQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to4
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
-	JMP     unboxed
-rare4:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
-	JMP     unboxed2
-rare3:
-	MOVQ    (rBASE)(CX*8), CX // n2
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, CX
-unboxed2:
-	CMPQ    CX, $64
-	JCC     end
-	SHLQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare:
-	MOVQ    (rBASE)(BX*8), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, BX
-unboxed:
-	MOVBLZX instruction_c(rPC), CX // i2
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n3
-	CMPQ    CX, $64
-	JCC     end
-	SHLQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare6:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n5
-	JMP     unboxed3
-rare5:
-	MOVQ    (rBASE)(CX*8), CX // n5
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare6
-	ADDQ    rBIAS, CX
-unboxed3:
-	CMPQ    CX, $64
-	JCC     end
-	SHLQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n4
-	MOVBLZX instruction_c(rPC), CX // i3
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare5
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n6
-	CMPQ    CX, $64
-	JCC     end
-	SHRQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to4
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
-	JMP     unboxed
-rare4:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
-	JMP     unboxed2
-rare3:
-	MOVQ    (rBASE)(CX*8), CX // n2
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, CX
-unboxed2:
-	CMPQ    CX, $64
-	JCC     end
-	SHRQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare:
-	MOVQ    (rBASE)(BX*8), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, BX
-unboxed:
-	MOVBLZX instruction_c(rPC), CX // i2
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n3
-	CMPQ    CX, $64
-	JCC     end
-	SHRQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare6:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n5
-	JMP     unboxed3
-rare5:
-	MOVQ    (rBASE)(CX*8), CX // n5
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare6
-	ADDQ    rBIAS, CX
-unboxed3:
-	CMPQ    CX, $64
-	JCC     end
-	SHRQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to3
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opAddKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n2
-	MOVQ    8(rPC), CX // k2
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, CX
-unboxed3:
-	LEAQ    (BX)(CX*1), BX // result2
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
-	JMP     unboxed
-rare3:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
-	JMP     unboxed2
-rare:
-	MOVQ    (rBASE)(BX*8), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, BX
-unboxed:
-	MOVQ    8(rPC), CX // k
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, CX
-unboxed2:
-	LEAQ    (BX)(CX*1), BX // result
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare4:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
-	JMP     unboxed3
-
-TEXT opSubKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), CX // n2
-	MOVQ    8(rPC), BX // k2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed3:
-	SUBQ    BX, CX
-	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed
-rare3:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
-	JMP     unboxed2
-rare:
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed:
-	MOVQ    8(rPC), BX // k
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, BX
-unboxed2:
-	SUBQ    BX, CX
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare4:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
-	JMP     unboxed3
-
-TEXT opMulKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), CX // n2
-	MOVQ    8(rPC), BX // k2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed3:
-	IMULQ   BX, CX
-	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed
-rare3:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
-	JMP     unboxed2
-rare:
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed:
-	MOVQ    8(rPC), BX // k
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, BX
-unboxed2:
-	IMULQ   BX, CX
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare4:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
-	JMP     unboxed3
-
-TEXT opModKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    AX, BX // written
-	MOVBLZX instruction_b(rPC), AX // i
-	CMPQ    (rBASE)(AX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(AX*8), AX // n3
-	MOVQ    8(rPC), CX // k2
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, CX
-unboxed3:
-decoded:
-	TESTQ   CX, CX
-	JLE     end
-	LEAQ    -1(CX), DX
-	TESTQ   DX, CX
-	JNE     rare5
-	LEAQ    -1(CX), CX
-	ANDQ    CX, AX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    AX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), AX
-	ORQ     AX, BX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
-	MOVQ    BX, AX
-	JMP     (DX)(CX*8)
-end:
-	MOVQ    BX, AX
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    AX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
-	JMP     unboxed
-rare3:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
-	JMP     unboxed2
-rare:
-	MOVQ    (rBASE)(AX*8), AX // n2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, AX
-unboxed:
-	MOVQ    8(rPC), CX // k
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, CX
-unboxed2:
-	JMP     decoded
-rare4:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
-	JMP     unboxed3
-rare5:
-	CQO
-	IDIVQ   CX
-	MOVQ    DX, AX
-	SARQ    $63, AX
-	ANDQ    CX, AX
-	LEAQ    (DX)(AX*1), AX // result
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    AX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), AX
-	ORQ     AX, BX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
-	MOVQ    BX, AX
-	JMP     (DX)(CX*8)
-
-TEXT opIDivKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    AX, BX // written
-	MOVBLZX instruction_b(rPC), AX // i
-	CMPQ    (rBASE)(AX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(AX*8), AX // n3
-	MOVQ    8(rPC), CX // k2
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, CX
-unboxed3:
-decoded:
-	TESTQ   CX, CX
-	JLE     end
-	LEAQ    -1(CX), DX
-	TESTQ   DX, CX
-	JNE     rare5
-	BSFQ    CX, CX
-	SARQ    CX, AX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    AX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), AX
-	ORQ     AX, BX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
-	MOVQ    BX, AX
-	JMP     (DX)(CX*8)
-end:
-	MOVQ    BX, AX
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    AX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
-	JMP     unboxed
-rare3:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
-	JMP     unboxed2
-rare:
-	MOVQ    (rBASE)(AX*8), AX // n2
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, AX
-unboxed:
-	MOVQ    8(rPC), CX // k
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, CX
-unboxed2:
-	JMP     decoded
-rare4:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
-	JMP     unboxed3
-rare5:
-	MOVQ    AX, SI // sign
-	SARQ    $63, SI
-	XORQ    SI, AX
-	CQO
-	IDIVQ   CX
-	XORQ    SI, AX
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    AX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), AX
-	ORQ     AX, BX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
-	MOVQ    BX, AX
-	JMP     (DX)(CX*8)
-
-TEXT opBAndKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), CX // n2
-	MOVQ    8(rPC), BX // k2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed3:
-	ANDQ    BX, CX
-	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed
-rare3:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
-	JMP     unboxed2
-rare:
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed:
-	MOVQ    8(rPC), BX // k
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, BX
-unboxed2:
-	ANDQ    BX, CX
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare4:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
-	JMP     unboxed3
-
-TEXT opBOrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), CX // n2
-	MOVQ    8(rPC), BX // k2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed3:
-	ORQ     BX, CX
-	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed
-rare3:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
-	JMP     unboxed2
-rare:
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed:
-	MOVQ    8(rPC), BX // k
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, BX
-unboxed2:
-	ORQ     BX, CX
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare4:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
-	JMP     unboxed3
-
-TEXT opBXorKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), CX // n2
-	MOVQ    8(rPC), BX // k2
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, BX
-unboxed3:
-	XORQ    BX, CX
-	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed
-rare3:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
-	JMP     unboxed2
-rare:
-	MOVQ    (rBASE)(BX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, CX
-unboxed:
-	MOVQ    8(rPC), BX // k
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, BX
-unboxed2:
-	XORQ    BX, CX
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    CX, (DX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare4:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
-	JMP     unboxed3
-
-TEXT opShlKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n2
-	MOVQ    8(rPC), CX // k2
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, CX
-unboxed3:
-	CMPQ    CX, $64
-	JCC     end
-	SHLQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
-	JMP     unboxed
-rare3:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
-	JMP     unboxed2
-rare:
-	MOVQ    (rBASE)(BX*8), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, BX
-unboxed:
-	MOVQ    8(rPC), CX // k
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, CX
-unboxed2:
-	CMPQ    CX, $64
-	JCC     end
-	SHLQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare4:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
-	JMP     unboxed3
-
-TEXT opShrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n2
-	MOVQ    8(rPC), CX // k2
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare4
-	ADDQ    rBIAS, CX
-unboxed3:
-	CMPQ    CX, $64
-	JCC     end
-	SHRQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
-	JMP     unboxed
-rare3:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
-	JMP     unboxed2
-rare:
-	MOVQ    (rBASE)(BX*8), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, BX
-unboxed:
-	MOVQ    8(rPC), CX // k
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, CX
-unboxed2:
-	CMPQ    CX, $64
-	JCC     end
-	SHRQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-rare4:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
-	JMP     unboxed3
-
-TEXT opKSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), DX // k
-	CMPQ    DX, xfffc000000000000<>(SB)
-	JCS     rare
-	ADDQ    rBIAS, DX
-unboxed:
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare2
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n2
-	SUBQ    BX, DX
-	MOVBLZX instruction_a(rPC), BX // to2
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    DX, (CX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare:
-	CMPQ    DX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(DX*1), DX // k
-	JMP     unboxed
-rare3:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
-	JMP     unboxed2
-rare2:
-	MOVQ    (rBASE)(BX*8), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, BX
-unboxed2:
-	SUBQ    BX, DX
-	MOVBLZX instruction_a(rPC), BX // to
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    DX, (CX)(BX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opKModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    AX, BX // written
-	MOVQ    8(rPC), AX // k
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare
-	ADDQ    rBIAS, AX
-unboxed:
-	MOVBLZX instruction_b(rPC), CX // i
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n3
-decoded:
-	TESTQ   CX, CX
-	JLE     end
-	LEAQ    -1(CX), DX
-	TESTQ   DX, CX
-	JNE     rare4
-	LEAQ    -1(CX), CX
-	ANDQ    CX, AX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    AX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), AX
-	ORQ     AX, BX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
-	MOVQ    BX, AX
-	JMP     (DX)(CX*8)
-end:
-	MOVQ    BX, AX
-	JMP     endRun<>(SB)
-rare:
-	CMPQ    AX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // k
-	JMP     unboxed
-rare3:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
-	JMP     unboxed2
-rare2:
-	MOVQ    (rBASE)(CX*8), CX // n2
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, CX
-unboxed2:
-	JMP     decoded
-rare4:
-	CQO
-	IDIVQ   CX
-	MOVQ    DX, AX
-	SARQ    $63, AX
-	ANDQ    CX, AX
-	LEAQ    (DX)(AX*1), AX // result
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    AX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), AX
-	ORQ     AX, BX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
-	MOVQ    BX, AX
-	JMP     (DX)(CX*8)
-
-TEXT opKIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    AX, BX // written
-	MOVQ    8(rPC), AX // k
-	CMPQ    AX, xfffc000000000000<>(SB)
-	JCS     rare
-	ADDQ    rBIAS, AX
-unboxed:
-	MOVBLZX instruction_b(rPC), CX // i
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n3
-decoded:
-	TESTQ   CX, CX
-	JLE     end
-	LEAQ    -1(CX), DX
-	TESTQ   DX, CX
-	JNE     rare4
-	BSFQ    CX, CX
-	SARQ    CX, AX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    AX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), AX
-	ORQ     AX, BX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
-	MOVQ    BX, AX
-	JMP     (DX)(CX*8)
-end:
-	MOVQ    BX, AX
-	JMP     endRun<>(SB)
-rare:
-	CMPQ    AX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(AX*1), AX // k
-	JMP     unboxed
-rare3:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
-	JMP     unboxed2
-rare2:
-	MOVQ    (rBASE)(CX*8), CX // n2
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, CX
-unboxed2:
-	JMP     decoded
-rare4:
-	MOVQ    AX, SI // sign
-	SARQ    $63, SI
-	XORQ    SI, AX
-	CQO
-	IDIVQ   CX
-	XORQ    SI, AX
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    AX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), AX
-	ORQ     AX, BX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
-	MOVQ    BX, AX
-	JMP     (DX)(CX*8)
-
-TEXT opKShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), BX // k
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare
-	ADDQ    rBIAS, BX
-unboxed:
-	MOVBLZX instruction_b(rPC), CX // i
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n2
-	CMPQ    CX, $64
-	JCC     end
-	SHLQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
-	JMP     unboxed
-rare3:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed2
-rare2:
-	MOVQ    (rBASE)(CX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, CX
-unboxed2:
-	CMPQ    CX, $64
-	JCC     end
-	SHLQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opKShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    8(rPC), BX // k
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare
-	ADDQ    rBIAS, BX
-unboxed:
-	MOVBLZX instruction_b(rPC), CX // i
-	CMPQ    (rBASE)(CX*8), $const_unboxedMark
-	JNE     rare2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    (DX)(CX*8), CX // n2
-	CMPQ    CX, $64
-	JCC     end
-	SHRQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
-	JMP     unboxed
-rare3:
-	CMPQ    CX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
-	JMP     unboxed2
-rare2:
-	MOVQ    (rBASE)(CX*8), CX // n
-	CMPQ    CX, xfffc000000000000<>(SB)
-	JCS     rare3
-	ADDQ    rBIAS, CX
-unboxed2:
-	CMPQ    CX, $64
-	JCC     end
-	SHRQ    CX, BX
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $16, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opBNotUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBLZX instruction_b(rPC), BX // i
-	CMPQ    (rBASE)(BX*8), $const_unboxedMark
-	JNE     rare
-	MOVQ    State_wide(rSTATE), CX
-	MOVQ    (CX)(BX*8), BX // n2
-	XORQ    $-1, BX
-	MOVBLZX instruction_a(rPC), CX // to2
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMPQ    BX, rIMMEDIATE
-	JCC     end
-	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
-	JNE     end
-	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
-	JMP     unboxed
-rare:
-	MOVQ    (rBASE)(BX*8), BX // n
-	CMPQ    BX, xfffc000000000000<>(SB)
-	JCS     rare2
-	ADDQ    rBIAS, BX
-unboxed:
-	XORQ    $-1, BX
-	MOVBLZX instruction_a(rPC), CX // to
-	MOVQ    State_wide(rSTATE), DX
-	MOVQ    BX, (DX)(CX*8)
-	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
-	MOVL    instruction_d(rPC), BX
-	ORQ     BX, AX
-	ADDQ    $8, rPC
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	JMP     (CX)(BX*8)
-
-TEXT opForLoopUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    AX, (State_spills+0)(rSTATE)
-	MOVLQSX instruction_d(rPC), R15 // distance
-	MOVBLZX instruction_a(rPC), AX // loop
-	MOVQ    (rBASE)(AX*8), BX // i
-	MOVQ    8(rBASE)(AX*8), CX // limit
-	MOVQ    16(rBASE)(AX*8), DX // step
-	MOVQ    BX, SI
-	ANDQ    CX, SI
-	ANDQ    DX, SI
-	CMPQ    SI, xfffc000000000000<>(SB)
-	JCS     end
-	ADDQ    rBIAS, DX
-	ADDQ    DX, BX
-	TESTQ   DX, DX
-	JLT     end
-	CMPQ    BX, CX
-	JGT     end
-	LEAQ    (rFUEL)(R15*1), CX
-	TESTQ   CX, CX
-	JLT     end
-	MOVQ    BX, (rBASE)(AX*8)
-	MOVQ    BX, 24(rBASE)(AX*8)
-	ADDQ    $8, rPC
-	ADDQ    R15, rPC
-	ADDQ    R15, rFUEL
-	MOVBLZX instruction_op(rPC), BX
-	LEAQ    table<>+2048(SB), CX
-	MOVQ    (State_spills+0)(rSTATE), AX // written
-	JMP     (CX)(BX*8)
-end:
-	MOVQ    (State_spills+0)(rSTATE), AX // written
-	JMP     endRun<>(SB)
 
 TEXT opSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -7331,7 +4831,7 @@ TEXT opSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubOther<>(SB)
@@ -7358,7 +4858,7 @@ decoded2:
 	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
@@ -7410,7 +4910,7 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (BX)(rBIAS*1), BX // number
@@ -7451,7 +4951,7 @@ TEXT opMul<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opMulOther<>(SB)
@@ -7478,7 +4978,7 @@ decoded2:
 	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
@@ -7530,7 +5030,7 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (BX)(rBIAS*1), BX // number
@@ -7576,7 +5076,7 @@ TEXT opMod<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opModOther<>(SB)
@@ -7599,7 +5099,7 @@ rare:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // wide2
@@ -7634,7 +5134,7 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -7698,7 +5198,7 @@ decoded2:
 	MOVQ    X2, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	CMPQ    AX, rIMMEDIATE
@@ -7731,7 +5231,7 @@ rare5:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	LEAQ    (AX)(rBIAS*1), AX // wide2
@@ -7763,7 +5263,7 @@ decoded2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
@@ -7815,7 +5315,7 @@ TEXT opIDiv<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIDivOther<>(SB)
@@ -7838,7 +5338,7 @@ rare:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // wide2
@@ -7873,7 +5373,7 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -7920,7 +5420,7 @@ decoded2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	CMPQ    AX, rIMMEDIATE
@@ -7953,7 +5453,7 @@ rare5:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	LEAQ    (AX)(rBIAS*1), AX // wide2
@@ -7976,7 +5476,7 @@ TEXT opBAnd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toWide:
 	JMP     opBAndWide<>(SB)
@@ -8002,7 +5502,7 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -8041,7 +5541,7 @@ TEXT opBOr<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toWide:
 	JMP     opBOrWide<>(SB)
@@ -8067,7 +5567,7 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -8106,7 +5606,7 @@ TEXT opBXor<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toWide:
 	JMP     opBXorWide<>(SB)
@@ -8132,7 +5632,7 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -8174,7 +5674,7 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -8209,7 +5709,7 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -8240,7 +5740,7 @@ TEXT opAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -8266,7 +5766,7 @@ decoded2:
 	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
@@ -8322,7 +5822,7 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (AX)(rBIAS*1), AX // number
@@ -8363,7 +5863,7 @@ TEXT startRunK<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORQ     AX, BX
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), CX
-	LEAQ    table<>+2048(SB), DX
+	LEAQ    table<>+0(SB), DX
 	MOVQ    BX, AX
 	JMP     (DX)(CX*8)
 stop:
@@ -8382,7 +5882,7 @@ rare:
 	MOVQ    CX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSubK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -8401,7 +5901,7 @@ TEXT opSubK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubKOther<>(SB)
@@ -8427,7 +5927,7 @@ decoded2:
 	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
@@ -8483,7 +5983,7 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (AX)(rBIAS*1), AX // number
@@ -8523,7 +6023,7 @@ TEXT opMulK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opMulKOther<>(SB)
@@ -8549,7 +6049,7 @@ decoded2:
 	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
@@ -8605,7 +6105,7 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (AX)(rBIAS*1), AX // number
@@ -8650,7 +6150,7 @@ TEXT opModK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opModKOther<>(SB)
@@ -8673,7 +6173,7 @@ rare:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // wide2
@@ -8707,7 +6207,7 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -8770,7 +6270,7 @@ decoded2:
 	MOVQ    X2, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	CMPQ    AX, rIMMEDIATE
@@ -8803,7 +6303,7 @@ rare5:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	LEAQ    (AX)(rBIAS*1), AX // wide2
@@ -8832,7 +6332,7 @@ decoded2:
 	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -8875,7 +6375,7 @@ decoded2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVBLZX instruction_b(rPC), AX
@@ -8931,7 +6431,7 @@ TEXT opIDivK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIDivKOther<>(SB)
@@ -8954,7 +6454,7 @@ rare:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // wide2
@@ -8988,7 +6488,7 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -9034,7 +6534,7 @@ decoded2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	CMPQ    AX, rIMMEDIATE
@@ -9067,7 +6567,7 @@ rare5:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	LEAQ    (AX)(rBIAS*1), AX // wide2
@@ -9089,7 +6589,7 @@ TEXT opBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toWide:
 	JMP     opBAndKWide<>(SB)
@@ -9114,7 +6614,7 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -9152,7 +6652,7 @@ TEXT opBOrK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toWide:
 	JMP     opBOrKWide<>(SB)
@@ -9177,7 +6677,7 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -9215,7 +6715,7 @@ TEXT opBXorK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toWide:
 	JMP     opBXorKWide<>(SB)
@@ -9240,7 +6740,7 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -9281,7 +6781,7 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -9315,7 +6815,7 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -9346,7 +6846,7 @@ TEXT opKSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opKSubOther<>(SB)
@@ -9372,7 +6872,7 @@ decoded2:
 	MOVQ    X1, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVQ    8(rPC), AX // x
@@ -9422,7 +6922,7 @@ unboxed2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare4:
 	LEAQ    (BX)(rBIAS*1), BX // number
@@ -9467,7 +6967,7 @@ TEXT opKMod<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opKModOther<>(SB)
@@ -9490,7 +6990,7 @@ rare:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // wide2
@@ -9524,7 +7024,7 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -9587,7 +7087,7 @@ decoded2:
 	MOVQ    X2, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	CMPQ    AX, rIMMEDIATE
@@ -9620,7 +7120,7 @@ rare5:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	LEAQ    (AX)(rBIAS*1), AX // wide2
@@ -9651,7 +7151,7 @@ decoded2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 handler:
 	MOVQ    8(rPC), AX // x2
@@ -9701,7 +7201,7 @@ TEXT opKIDiv<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opKIDivOther<>(SB)
@@ -9724,7 +7224,7 @@ rare:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	LEAQ    (AX)(rBIAS*1), AX // wide2
@@ -9758,7 +7258,7 @@ unboxed2:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -9804,7 +7304,7 @@ decoded2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	CMPQ    AX, rIMMEDIATE
@@ -9837,7 +7337,7 @@ rare5:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	LEAQ    (AX)(rBIAS*1), AX // wide2
@@ -9862,7 +7362,7 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -9896,7 +7396,7 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -9929,7 +7429,7 @@ back2:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -9943,7 +7443,7 @@ rare:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	CMPQ    AX, xfffe000000000000<>(SB)
@@ -9970,7 +7470,7 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -9993,14 +7493,14 @@ TEXT opNot<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    $16, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	MOVBLZX instruction_a(rPC), AX
 	MOVQ    $8, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opLen<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -10041,7 +7541,7 @@ found:
 	MOVQ    DX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10058,7 +7558,7 @@ rare:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
@@ -10192,7 +7692,7 @@ found:
 	MOVQ    R15, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10210,7 +7710,7 @@ TEXT opJump<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10222,7 +7722,7 @@ TEXT opIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10232,7 +7732,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -10242,7 +7742,7 @@ TEXT opIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10252,7 +7752,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -10269,7 +7769,7 @@ TEXT opIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	JEQ     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10279,12 +7779,12 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfEqNumber<>(SB)
@@ -10361,7 +7861,7 @@ decoded2:
 skip1:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10371,12 +7871,12 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	CMPQ    AX, rIMMEDIATE
@@ -10415,12 +7915,12 @@ TEXT opIfNotEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	JNE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10430,7 +7930,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfNotEqNumber<>(SB)
@@ -10506,7 +8006,7 @@ decoded2:
 	JPS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10516,7 +8016,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	CMPQ    AX, rIMMEDIATE
@@ -10549,7 +8049,7 @@ TEXT opIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	JEQ     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10559,7 +8059,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -10570,7 +8070,7 @@ TEXT opIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	JNE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10580,7 +8080,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfEqK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -10596,7 +8096,7 @@ TEXT opIfEqK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JEQ     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10606,12 +8106,12 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfEqKNumber<>(SB)
@@ -10686,7 +8186,7 @@ decoded2:
 skip1:
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10696,12 +8196,12 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	CMPQ    CX, rIMMEDIATE
@@ -10739,12 +8239,12 @@ TEXT opIfNotEqK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JNE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10754,7 +8254,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfNotEqKNumber<>(SB)
@@ -10828,7 +8328,7 @@ decoded2:
 	JPS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10838,7 +8338,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	CMPQ    CX, rIMMEDIATE
@@ -10877,7 +8377,7 @@ TEXT opIfLt<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfLtOther<>(SB)
@@ -10889,7 +8389,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfLtOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -10913,7 +8413,7 @@ decoded2:
 	JHI     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -10938,7 +8438,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
@@ -10980,7 +8480,7 @@ decided4:
 	JLT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (CX)(rBIAS*1), CX // number
@@ -11013,7 +8513,7 @@ TEXT opIfNotLt<>(SB), NOSPLIT|NOFRAME, $0-0
 	JGE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfNotLtOther<>(SB)
@@ -11025,7 +8525,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotLtOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11049,7 +8549,7 @@ decoded2:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -11074,7 +8574,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
@@ -11116,7 +8616,7 @@ decided4:
 	JGE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (CX)(rBIAS*1), CX // number
@@ -11149,7 +8649,7 @@ TEXT opIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfLeOther<>(SB)
@@ -11161,7 +8661,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfLeOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11185,7 +8685,7 @@ decoded2:
 	JCC     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -11210,7 +8710,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
@@ -11252,7 +8752,7 @@ decided4:
 	JLE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (CX)(rBIAS*1), CX // number
@@ -11285,7 +8785,7 @@ TEXT opIfNotLe<>(SB), NOSPLIT|NOFRAME, $0-0
 	JGT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfNotLeOther<>(SB)
@@ -11297,7 +8797,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotLeOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11321,7 +8821,7 @@ decoded2:
 	JCS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -11346,7 +8846,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
@@ -11388,7 +8888,7 @@ decided4:
 	JGT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (CX)(rBIAS*1), CX // number
@@ -11420,7 +8920,7 @@ TEXT opIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfLtKOther<>(SB)
@@ -11432,7 +8932,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfLtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11455,7 +8955,7 @@ decoded2:
 	JHI     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -11479,7 +8979,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
@@ -11520,7 +9020,7 @@ decided4:
 	JLT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number
@@ -11552,7 +9052,7 @@ TEXT opIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JGE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfNotLtKOther<>(SB)
@@ -11564,7 +9064,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotLtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11587,7 +9087,7 @@ decoded2:
 	JLS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -11611,7 +9111,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
@@ -11652,7 +9152,7 @@ decided4:
 	JGE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number
@@ -11684,7 +9184,7 @@ TEXT opIfLeK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfLeKOther<>(SB)
@@ -11696,7 +9196,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfLeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11719,7 +9219,7 @@ decoded2:
 	JCC     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -11743,7 +9243,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
@@ -11784,7 +9284,7 @@ decided4:
 	JLE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number
@@ -11816,7 +9316,7 @@ TEXT opIfNotLeK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JGT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfNotLeKOther<>(SB)
@@ -11828,7 +9328,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotLeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11851,7 +9351,7 @@ decoded2:
 	JCS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -11875,7 +9375,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 strings:
 	MOVBLZX instruction_a(rPC), AX
@@ -11916,7 +9416,7 @@ decided4:
 	JGT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (AX)(rBIAS*1), AX // number
@@ -11948,7 +9448,7 @@ TEXT opIfGtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfGtKOther<>(SB)
@@ -11960,7 +9460,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfGtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11983,7 +9483,7 @@ decoded2:
 	JHI     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -12007,7 +9507,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 strings:
 	MOVQ    8(rPC), BX // x
@@ -12048,7 +9548,7 @@ decided4:
 	JLT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (BX)(rBIAS*1), BX // number
@@ -12080,7 +9580,7 @@ TEXT opIfNotGtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JGE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfNotGtKOther<>(SB)
@@ -12092,7 +9592,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotGtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -12115,7 +9615,7 @@ decoded2:
 	JLS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -12139,7 +9639,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 strings:
 	MOVQ    8(rPC), BX // x
@@ -12180,7 +9680,7 @@ decided4:
 	JGE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (BX)(rBIAS*1), BX // number
@@ -12212,7 +9712,7 @@ TEXT opIfGeK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfGeKOther<>(SB)
@@ -12224,7 +9724,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfGeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -12247,7 +9747,7 @@ decoded2:
 	JCC     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -12271,7 +9771,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 strings:
 	MOVQ    8(rPC), BX // x
@@ -12312,7 +9812,7 @@ decided4:
 	JLE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (BX)(rBIAS*1), BX // number
@@ -12344,7 +9844,7 @@ TEXT opIfNotGeK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JGT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfNotGeKOther<>(SB)
@@ -12356,7 +9856,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotGeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -12379,7 +9879,7 @@ decoded2:
 	JCS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -12403,7 +9903,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 strings:
 	MOVQ    8(rPC), BX // x
@@ -12444,7 +9944,7 @@ decided4:
 	JGT     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	LEAQ    (BX)(rBIAS*1), BX // number
@@ -12506,7 +10006,7 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
@@ -12749,7 +10249,7 @@ end:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	MOVQ    const_tableArray(rHEAP)(BX*1), DX
@@ -12937,7 +10437,7 @@ again:
 after:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	LEAQ    -8(AX)(BX*8), AX
@@ -12945,7 +10445,7 @@ rare:
 	MOVQ    AX, State_top(rSTATE)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicIpairsStep<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -13053,7 +10553,7 @@ after:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -13135,7 +10635,7 @@ rare:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicSetMetatable<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -13174,7 +10674,7 @@ back2:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -13244,7 +10744,7 @@ decided3:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -13305,7 +10805,7 @@ got:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	MOVQ    (State_spills+0)(rSTATE), AX // args
@@ -13488,7 +10988,7 @@ TEXT callIntrinsicAbs<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -13510,7 +11010,7 @@ rare:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicFloor<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -13544,7 +11044,7 @@ back2:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -13559,7 +11059,7 @@ rare:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	ADDQ    $-1, BX
@@ -13583,7 +11083,7 @@ decoded:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -13626,7 +11126,7 @@ lost:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -13693,7 +11193,7 @@ lost:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -13767,7 +11267,7 @@ after:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -13847,7 +11347,7 @@ TEXT callIntrinsicSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -13864,7 +11364,7 @@ rare2:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	MOVQ    (DX), SI // head
@@ -13932,7 +11432,7 @@ keyed:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicFind<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -14018,7 +11518,7 @@ decided3:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 found:
 	CMPB    sieve_isWhole(BX), $0
@@ -14124,7 +11624,7 @@ decided3:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 found:
 native:
@@ -14247,7 +11747,7 @@ TEXT callIntrinsicLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -15062,8 +12562,10 @@ back4:
 	ADDQ    $(-const_frameSize), rFRAME
 	CMPQ    AX, $const_thenLua
 	JNE     rare5
+	TESTQ   rFUEL, rFUEL
+	JLT     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -15126,8 +12628,10 @@ rare7:
 	CMPQ    AX, $const_thenRepeat
 	JNE     rare8
 	ADDQ    $-8, rPC
+	TESTQ   rFUEL, rFUEL
+	JLT     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 taken:
 	MOVLQSX instruction_d(rPC), AX // distance
@@ -15136,7 +12640,7 @@ taken:
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare5:
 	CMPQ    AX, $const_thenNative
@@ -15176,8 +12680,10 @@ after6:
 	IMULQ   $const_opcodeInfoSize, BX
 	MOVBLZX opcodeInfo_words(AX)(BX*1), AX
 	LEAQ    (rPC)(AX*8), rPC
+	TESTQ   rFUEL, rFUEL
+	JLT     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT callIntrinsicWrapped<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -15428,7 +12934,7 @@ measured:
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	MOVQ    CX, AX
@@ -15856,7 +13362,7 @@ TEXT callIntrinsicChar<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -15886,7 +13392,7 @@ TEXT callIntrinsicToString<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     adjust
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -15965,7 +13471,7 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -16040,7 +13546,7 @@ after:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -16131,7 +13637,7 @@ after:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -16332,8 +13838,10 @@ TEXT opReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL    frame_delta(rFRAME), AX
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
+	TESTQ   rFUEL, rFUEL
+	JLT     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	JMP     closeBeforeReturn<>(SB)
@@ -16343,6 +13851,8 @@ rare:
 	MOVQ    rBASE, AX // from
 	MOVQ    $0, BX
 	JMP     returnValues<>(SB)
+stop:
+	JMP     stop<>(SB)
 
 TEXT opReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL    frame_want(rFRAME), AX
@@ -16358,8 +13868,10 @@ TEXT opReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL    frame_delta(rFRAME), AX
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
+	TESTQ   rFUEL, rFUEL
+	JLT     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	JMP     closeBeforeReturn<>(SB)
@@ -16399,6 +13911,8 @@ rare:
 	MOVQ    rFUEL, State_fuel(rSTATE)
 	MOVB    $const_toProceed, State_exit(rSTATE)
 	RET
+stop:
+	JMP     stop<>(SB)
 
 TEXT opVararg<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    -16(rBASE), AX
@@ -16440,7 +13954,7 @@ after2:
 back2:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -16510,7 +14024,7 @@ after3:
 	MOVQ    CX, (rBASE)(BX*8)
 	LEAQ    16(rPC)(AX*8), rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -16541,7 +14055,7 @@ TEXT opForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 	JGT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -16551,14 +14065,14 @@ taken:
 	ADDQ    R15, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	CMPQ    BX, CX
 	JLT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -16580,12 +14094,12 @@ TEXT opForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    DX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 done:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opForLoopOther<>(SB)
@@ -16602,7 +14116,7 @@ rare:
 	ADDQ    DX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	MOVQ    (rBASE)(AX*8), CX // i2
@@ -16625,7 +14139,7 @@ general:
 	ADDQ    DX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opForLoopOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -16665,7 +14179,7 @@ TEXT opForLoopOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -16695,12 +14209,12 @@ rare:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIterPrep<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -16730,7 +14244,7 @@ after:
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -16770,7 +14284,7 @@ TEXT opIterCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -16781,7 +14295,7 @@ rare2:
 end:
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	ADDQ    $1, CX
@@ -16825,7 +14339,7 @@ scan:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare4:
 	ADDQ    $1, CX
@@ -16864,7 +14378,7 @@ scan2:
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare5:
 	ADDQ    $1, CX
@@ -16903,7 +14417,7 @@ scan3:
 	ADDQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	JMP     callTable<>(SB)
@@ -16973,7 +14487,7 @@ back8:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unset:
 	CMPQ    const_tableMeta(rHEAP)(AX*1), $0
@@ -17002,12 +14516,12 @@ TEXT opIterLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -17071,12 +14585,12 @@ found:
 	MOVB    AX, frame_flags(rFRAME)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -17108,12 +14622,12 @@ TEXT opClose<>(SB), NOSPLIT|NOFRAME, $0-0
 	JNE     rare
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 none:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -17260,7 +14774,7 @@ TEXT opAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opAdd<>(SB)
@@ -17286,7 +14800,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -17305,7 +14819,7 @@ after:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17328,7 +14842,7 @@ TEXT opAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opAddFloat<>(SB)
@@ -17347,7 +14861,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17369,7 +14883,7 @@ TEXT opAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opAddFloat<>(SB)
@@ -17389,7 +14903,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17409,7 +14923,7 @@ TEXT opSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opSub<>(SB)
@@ -17435,7 +14949,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -17454,7 +14968,7 @@ after:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17477,7 +14991,7 @@ TEXT opSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opSubFloat<>(SB)
@@ -17496,7 +15010,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17518,7 +15032,7 @@ TEXT opSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opSubFloat<>(SB)
@@ -17538,7 +15052,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17558,7 +15072,7 @@ TEXT opMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
@@ -17584,7 +15098,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -17603,7 +15117,7 @@ after:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17626,7 +15140,7 @@ TEXT opMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulFloat<>(SB)
@@ -17645,7 +15159,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17667,7 +15181,7 @@ TEXT opMulRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulFloat<>(SB)
@@ -17687,7 +15201,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opAddKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17706,7 +15220,7 @@ TEXT opAddKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opAddK<>(SB)
@@ -17731,7 +15245,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	CMPQ    AX, xfffc000000000000<>(SB)
@@ -17750,7 +15264,7 @@ after:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opAddKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17772,7 +15286,7 @@ TEXT opAddKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opAddKFloat<>(SB)
@@ -17790,7 +15304,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSubKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17809,7 +15323,7 @@ TEXT opSubKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opSubK<>(SB)
@@ -17834,7 +15348,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	CMPQ    AX, xfffc000000000000<>(SB)
@@ -17853,7 +15367,7 @@ after:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSubKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17875,7 +15389,7 @@ TEXT opSubKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opSubKFloat<>(SB)
@@ -17893,7 +15407,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17912,7 +15426,7 @@ TEXT opMulKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opMulK<>(SB)
@@ -17937,7 +15451,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	CMPQ    AX, xfffc000000000000<>(SB)
@@ -17956,7 +15470,7 @@ after:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17978,7 +15492,7 @@ TEXT opMulKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulKFloat<>(SB)
@@ -17996,7 +15510,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opKSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18015,7 +15529,7 @@ TEXT opKSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opKSub<>(SB)
@@ -18040,7 +15554,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -18059,7 +15573,7 @@ after:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opKSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18080,7 +15594,7 @@ TEXT opKSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opKSubFloat<>(SB)
@@ -18099,7 +15613,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfLtFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18122,7 +15636,7 @@ decoded2:
 	JHI     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opIfLt<>(SB)
@@ -18152,7 +15666,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotLtFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18175,7 +15689,7 @@ decoded2:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opIfNotLt<>(SB)
@@ -18205,7 +15719,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfLeFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18228,7 +15742,7 @@ decoded2:
 	JCC     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opIfLe<>(SB)
@@ -18258,7 +15772,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotLeFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18281,7 +15795,7 @@ decoded2:
 	JCS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opIfNotLe<>(SB)
@@ -18311,7 +15825,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfLtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18333,7 +15847,7 @@ decoded2:
 	JHI     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opIfLtK<>(SB)
@@ -18363,7 +15877,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotLtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18385,7 +15899,7 @@ decoded2:
 	JLS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opIfNotLtK<>(SB)
@@ -18415,7 +15929,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfLeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18437,7 +15951,7 @@ decoded2:
 	JCC     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opIfLeK<>(SB)
@@ -18467,7 +15981,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotLeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18489,7 +16003,7 @@ decoded2:
 	JCS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opIfNotLeK<>(SB)
@@ -18519,7 +16033,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18541,7 +16055,7 @@ decoded2:
 	JHI     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opIfGtK<>(SB)
@@ -18571,7 +16085,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18593,7 +16107,7 @@ decoded2:
 	JLS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opIfNotGtK<>(SB)
@@ -18623,7 +16137,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfGeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18645,7 +16159,7 @@ decoded2:
 	JCC     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opIfGeK<>(SB)
@@ -18675,7 +16189,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotGeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18697,7 +16211,7 @@ decoded2:
 	JCS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opIfNotGeK<>(SB)
@@ -18727,7 +16241,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18778,7 +16292,7 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
@@ -18817,7 +16331,7 @@ TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18831,7 +16345,7 @@ TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18861,7 +16375,7 @@ TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -18872,7 +16386,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18890,7 +16404,7 @@ TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18946,7 +16460,7 @@ after:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -18997,7 +16511,7 @@ TEXT opMoveThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	JHI     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -19007,7 +16521,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMoveThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19031,7 +16545,7 @@ TEXT opMoveThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -19083,7 +16597,7 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
@@ -19120,7 +16634,7 @@ TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opLoadKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19134,7 +16648,7 @@ TEXT opLoadKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opLoadKIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19153,8 +16667,10 @@ TEXT opLoadKIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL    frame_delta(rFRAME), AX
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
+	TESTQ   rFUEL, rFUEL
+	JLT     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare3:
 	JMP     closeBeforeReturn<>(SB)
@@ -19194,6 +16710,8 @@ rare:
 	MOVQ    rFUEL, State_fuel(rSTATE)
 	MOVB    $const_toProceed, State_exit(rSTATE)
 	RET
+stop:
+	JMP     stop<>(SB)
 
 TEXT opLoadKThenForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVLQSX (instruction_d+16)(rPC), CX // distance3
@@ -19219,7 +16737,7 @@ TEXT opLoadKThenForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 	JGT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -19229,14 +16747,14 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare:
 	CMPQ    BX, DX
 	JLT     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19265,7 +16783,7 @@ TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -19276,7 +16794,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opLoadKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19307,7 +16825,7 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -19333,7 +16851,7 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
@@ -19393,7 +16911,7 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
@@ -19437,7 +16955,7 @@ TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19492,7 +17010,7 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
@@ -19534,7 +17052,7 @@ TEXT opGetUpThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19593,7 +17111,7 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
@@ -19640,7 +17158,7 @@ TEXT opGetUpThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19673,7 +17191,7 @@ TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -19684,7 +17202,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetUpIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19715,7 +17233,7 @@ TEXT opGetUpIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -19726,7 +17244,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19780,7 +17298,7 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	JMP     callTable<>(SB)
@@ -19856,7 +17374,7 @@ placed:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -19906,7 +17424,7 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -19945,7 +17463,7 @@ TEXT opGetUpThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	JEQ     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -19955,12 +17473,12 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfEqNumber<>(SB)
@@ -20035,12 +17553,12 @@ TEXT opGetUpThenIfNotEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	JNE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -20050,7 +17568,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfNotEqNumber<>(SB)
@@ -20134,7 +17652,7 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -20218,7 +17736,7 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -20298,7 +17816,7 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -20320,7 +17838,7 @@ unset2:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSelfIntoCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20405,7 +17923,7 @@ back5:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -20498,7 +18016,7 @@ placed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -20608,7 +18126,7 @@ back5:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -20706,7 +18224,7 @@ placed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -20821,7 +18339,7 @@ back5:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -20913,7 +18431,7 @@ placed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -20997,7 +18515,7 @@ placed:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -21026,7 +18544,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21056,7 +18574,7 @@ back:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -21080,7 +18598,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetIndexThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21126,7 +18644,7 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -21151,7 +18669,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetIndexIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21198,7 +18716,7 @@ back:
 	JCS     rare8
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -21287,7 +18805,7 @@ rare7:
 	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $8, rPC
@@ -21311,7 +18829,7 @@ back6:
 	JCS     rare7
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare8:
 	MOVQ    BX, AX
@@ -21320,7 +18838,7 @@ rare8:
 	JCC     after6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after6:
 	ADDQ    $8, rPC
@@ -21391,7 +18909,7 @@ back4:
 	SUBQ    AX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -21468,7 +18986,7 @@ back:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -21513,7 +19031,7 @@ back:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -21537,7 +19055,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opAddIntoIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21567,7 +19085,7 @@ TEXT opAddIntoIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddOther<>(SB)
@@ -21581,7 +19099,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21623,7 +19141,7 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddOther<>(SB)
@@ -21651,7 +19169,7 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
@@ -21694,7 +19212,7 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddOther<>(SB)
@@ -21747,14 +19265,14 @@ TEXT opAddThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddOther<>(SB)
 done:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther2:
 	JMP     opForLoopOther<>(SB)
@@ -21771,7 +19289,7 @@ rare:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	MOVQ    (rBASE)(AX*8), DX // i2
@@ -21794,7 +19312,7 @@ general:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opAddKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21835,7 +19353,7 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -21863,7 +19381,7 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
@@ -21905,7 +19423,7 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -21961,7 +19479,7 @@ TEXT opAddKIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare7
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -22038,7 +19556,7 @@ rare6:
 	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $8, rPC
@@ -22062,7 +19580,7 @@ back5:
 	JCS     rare6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	MOVQ    BX, AX
@@ -22071,7 +19589,7 @@ rare7:
 	JCC     after6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after6:
 	ADDQ    $8, rPC
@@ -22135,7 +19653,7 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -22185,7 +19703,7 @@ TEXT opAddKThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -22197,7 +19715,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSubKIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -22235,7 +19753,7 @@ back:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubKOther<>(SB)
@@ -22290,7 +19808,7 @@ TEXT opSubKIntoSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JCS     rare7
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubKOther<>(SB)
@@ -22366,7 +19884,7 @@ rare6:
 	JCC     after5
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $16, rPC
@@ -22389,7 +19907,7 @@ back5:
 	JCS     rare6
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	MOVQ    BX, AX
@@ -22398,7 +19916,7 @@ rare7:
 	JCC     after6
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after6:
 	ADDQ    $16, rPC
@@ -22426,7 +19944,7 @@ TEXT opSubKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubKOther<>(SB)
@@ -22488,7 +20006,7 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubKOther<>(SB)
@@ -22556,7 +20074,7 @@ back:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opSubKOther<>(SB)
@@ -22582,7 +20100,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opLenIntoAddK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -22636,7 +20154,7 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -22742,7 +20260,7 @@ second:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -22762,7 +20280,7 @@ unset2:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -22806,7 +20324,7 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -22828,7 +20346,7 @@ unset2:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -22873,7 +20391,7 @@ back:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -22945,7 +20463,7 @@ second:
 	JCS     rare7
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23031,7 +20549,7 @@ rare6:
 	JCC     after5
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after5:
 	ADDQ    $8, rPC
@@ -23054,7 +20572,7 @@ back5:
 	JCS     rare6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare7:
 	MOVQ    AX, BX
@@ -23063,7 +20581,7 @@ rare7:
 	JCC     after6
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after6:
 	ADDQ    $8, rPC
@@ -23114,7 +20632,7 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23150,7 +20668,7 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
@@ -23219,7 +20737,7 @@ placed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23315,7 +20833,7 @@ back3:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23379,7 +20897,7 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23422,7 +20940,7 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23491,7 +21009,7 @@ found:
 	MOVQ    DX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23518,7 +21036,7 @@ rare:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 rare2:
 	CMPQ    const_tableMeta(rHEAP)(BX*1), $0
@@ -23597,8 +21115,10 @@ second:
 	MOVL    frame_delta(rFRAME), AX
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
+	TESTQ   rFUEL, rFUEL
+	JLT     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23648,6 +21168,8 @@ rare:
 	MOVQ    rFUEL, State_fuel(rSTATE)
 	MOVB    $const_toProceed, State_exit(rSTATE)
 	RET
+stop:
+	JMP     stop<>(SB)
 
 TEXT opGetFieldIntoAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -23685,7 +21207,7 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23735,7 +21257,7 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23787,7 +21309,7 @@ second:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23823,7 +21345,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -23842,7 +21364,7 @@ after:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -23882,7 +21404,7 @@ second:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23918,7 +21440,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -23937,7 +21459,7 @@ after:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -23998,7 +21520,7 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24036,7 +21558,7 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
@@ -24100,7 +21622,7 @@ back2:
 	JCS     rare3
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24138,7 +21660,7 @@ rare3:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
@@ -24191,7 +21713,7 @@ back:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24226,7 +21748,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -24256,7 +21778,7 @@ second:
 	JHI     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24276,7 +21798,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -24306,7 +21828,7 @@ second:
 	JLS     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24326,7 +21848,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -24356,7 +21878,7 @@ second:
 	JEQ     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24376,7 +21898,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -24406,7 +21928,7 @@ second:
 	JNE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24426,7 +21948,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetFieldThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -24464,7 +21986,7 @@ second:
 	JEQ     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24483,12 +22005,12 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 notTaken:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toNumber:
 	JMP     opIfEqNumber<>(SB)
@@ -24576,7 +22098,7 @@ second:
 	JGE     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24597,7 +22119,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -24632,7 +22154,7 @@ second:
 	JGE     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24654,7 +22176,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetFieldIntoSelfIntoCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -24758,7 +22280,7 @@ back5:
 	SUBQ    AX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24862,7 +22384,7 @@ second2:
 	JHI     taken
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24891,7 +22413,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opGetFieldThenGetFieldIntoMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -24952,7 +22474,7 @@ second2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -24997,7 +22519,7 @@ rare:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -25016,7 +22538,7 @@ after:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -25066,7 +22588,7 @@ second:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -25105,7 +22627,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSetFieldThenReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -25145,8 +22667,10 @@ second:
 	MOVL    frame_delta(rFRAME), AX
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
+	TESTQ   rFUEL, rFUEL
+	JLT     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -25184,6 +22708,8 @@ rare4:
 	MOVQ    rBASE, AX // from
 	MOVQ    $0, BX
 	JMP     returnValues<>(SB)
+stop2:
+	JMP     stop<>(SB)
 
 TEXT opSetFieldThenReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
@@ -25224,8 +22750,10 @@ second:
 	MOVL    frame_delta(rFRAME), AX
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
+	TESTQ   rFUEL, rFUEL
+	JLT     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -25293,6 +22821,8 @@ rare4:
 	MOVQ    rFUEL, State_fuel(rSTATE)
 	MOVB    $const_toProceed, State_exit(rSTATE)
 	RET
+stop2:
+	JMP     stop<>(SB)
 
 TEXT opSetFieldThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_a(rPC), AX
@@ -25329,7 +22859,7 @@ second:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -25406,7 +22936,7 @@ second:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -25523,7 +23053,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSetIndexThenReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -25562,8 +23092,10 @@ second:
 	MOVL    frame_delta(rFRAME), AX
 	SUBQ    AX, rBASE
 	ADDQ    $(-const_frameSize), rFRAME
+	TESTQ   rFUEL, rFUEL
+	JLT     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -25679,6 +23211,8 @@ rare8:
 	MOVQ    rBASE, AX // from
 	MOVQ    $0, BX
 	JMP     returnValues<>(SB)
+stop2:
+	JMP     stop<>(SB)
 
 TEXT opSetIndexThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVLQSX (instruction_d+8)(rPC), CX // distance3
@@ -25723,7 +23257,7 @@ second:
 	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -25834,7 +23368,7 @@ after6:
 done:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opForLoopOther<>(SB)
@@ -25851,7 +23385,7 @@ rare8:
 	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	MOVQ    (rBASE)(AX*8), DX // i2
@@ -25874,7 +23408,7 @@ general:
 	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSetIndexKThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -25919,7 +23453,7 @@ second:
 	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -26028,7 +23562,7 @@ after6:
 done:
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opForLoopOther<>(SB)
@@ -26045,7 +23579,7 @@ rare8:
 	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	MOVQ    (rBASE)(AX*8), DX // i2
@@ -26068,7 +23602,7 @@ general:
 	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfFalseThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -26098,7 +23632,7 @@ TEXT opIfFalseThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -26108,7 +23642,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26119,7 +23653,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfFalseThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -26137,7 +23671,7 @@ TEXT opIfFalseThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -26147,7 +23681,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfFalseThenIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -26168,7 +23702,7 @@ TEXT opIfFalseThenIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	JLT     taken2
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -26178,7 +23712,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 toOther:
 	JMP     opIfLtKOther<>(SB)
@@ -26190,7 +23724,7 @@ taken2:
 	ADDQ    CX, rFUEL
 	JMI     stop2
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -26221,7 +23755,7 @@ TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -26231,7 +23765,7 @@ taken:
 	ADDQ    CX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26242,7 +23776,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opAddFloatIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -26285,7 +23819,7 @@ back3:
 	JCS     rare4
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opAdd<>(SB)
@@ -26352,7 +23886,7 @@ rare4:
 	JCC     after2
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after2:
 	ADDQ    $40, rPC
@@ -26395,7 +23929,7 @@ second:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opAddFloat<>(SB)
@@ -26438,7 +23972,7 @@ rare2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -26457,7 +23991,7 @@ after:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -26502,7 +24036,7 @@ back3:
 	JCS     rare4
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opAddFloat<>(SB)
@@ -26546,7 +24080,7 @@ rare4:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
@@ -26588,7 +24122,7 @@ decoded2:
 	JLS     taken
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opAddFloat<>(SB)
@@ -26636,7 +24170,7 @@ taken:
 	ADDQ    BX, rFUEL
 	JMI     stop
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSubFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -26670,7 +24204,7 @@ second:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opSub<>(SB)
@@ -26730,7 +24264,7 @@ rare2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -26771,7 +24305,7 @@ second:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opSub<>(SB)
@@ -26823,7 +24357,7 @@ unset:
 	MOVQ    $0, (rBASE)(AX*8)
 	ADDQ    $48, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opSubRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -26868,7 +24402,7 @@ back3:
 	JCS     rare4
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opSubFloat<>(SB)
@@ -26912,7 +24446,7 @@ rare4:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
@@ -26950,7 +24484,7 @@ second:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
@@ -27010,7 +24544,7 @@ rare2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27043,7 +24577,7 @@ second:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
@@ -27104,7 +24638,7 @@ rare2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulFloatThenSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27137,7 +24671,7 @@ second:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
@@ -27198,7 +24732,7 @@ rare2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27234,7 +24768,7 @@ second:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
@@ -27301,7 +24835,7 @@ rare2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after2:
 	CMPQ    BX, xfffc000000000000<>(SB)
@@ -27320,7 +24854,7 @@ after2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulFloatThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27354,7 +24888,7 @@ second:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
@@ -27414,7 +24948,7 @@ rare2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulFloatThenMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27463,7 +24997,7 @@ second2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 general:
 	JMP     opMul<>(SB)
@@ -27565,7 +25099,7 @@ rare3:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27602,7 +25136,7 @@ second:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulFloat<>(SB)
@@ -27638,7 +25172,7 @@ rare2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulLeftThenAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27697,7 +25231,7 @@ back4:
 	JCS     rare5
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulFloat<>(SB)
@@ -27758,7 +25292,7 @@ rare5:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
@@ -27821,7 +25355,7 @@ back4:
 	JCS     rare5
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulFloat<>(SB)
@@ -27882,7 +25416,7 @@ rare5:
 	JCC     after
 	ADDQ    $40, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 after:
 	ADDQ    $40, rPC
@@ -27922,7 +25456,7 @@ second:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulKFloat<>(SB)
@@ -27957,7 +25491,7 @@ rare2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opMulKLeftThenMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -28007,7 +25541,7 @@ second2:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 unchained:
 	JMP     opMulKFloat<>(SB)
@@ -28059,7 +25593,7 @@ rare3:
 	MOVQ    X0, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 
 TEXT opShlKIntoBXor<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -28094,7 +25628,7 @@ unboxed:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -28145,7 +25679,7 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -28194,7 +25728,7 @@ unboxed:
 	MOVQ    BX, (rBASE)(AX*8)
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -28242,7 +25776,7 @@ unboxed:
 	MOVQ    AX, (rBASE)(BX*8)
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
-	LEAQ    table<>+0(SB), BX
+	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
 stop:
 	JMP     stop<>(SB)
@@ -28259,508 +25793,3045 @@ rare2:
 toWide:
 	JMP     opBAndKWide<>(SB)
 
-DATA table<>+(0+8*const_opMove)(SB)/8, $opMove<>(SB)
-DATA table<>+(0+8*const_opLoadK)(SB)/8, $opLoadK<>(SB)
-DATA table<>+(0+8*const_opLoadNil)(SB)/8, $opLoadNil<>(SB)
-DATA table<>+(0+8*const_opNewCell)(SB)/8, $opNewCell<>(SB)
-DATA table<>+(0+8*const_opGetCell)(SB)/8, $opGetCell<>(SB)
-DATA table<>+(0+8*const_opSetCell)(SB)/8, $opSetCell<>(SB)
-DATA table<>+(0+8*const_opGetUp)(SB)/8, $opGetUp<>(SB)
-DATA table<>+(0+8*const_opSetUp)(SB)/8, $opSetUp<>(SB)
-DATA table<>+(0+8*const_opGetUpField)(SB)/8, $opGetUpField<>(SB)
-DATA table<>+(0+8*const_opGetField)(SB)/8, $opGetField<>(SB)
-DATA table<>+(0+8*const_opSelf)(SB)/8, $opSelf<>(SB)
-DATA table<>+(0+8*const_opSetUpField)(SB)/8, $opSetUpField<>(SB)
-DATA table<>+(0+8*const_opSetField)(SB)/8, $opSetField<>(SB)
-DATA table<>+(0+8*const_opSetMode)(SB)/8, $opSetMode<>(SB)
-DATA table<>+(0+8*const_opSetUpMode)(SB)/8, $opSetUpMode<>(SB)
-DATA table<>+(0+8*const_opGetIndex)(SB)/8, $opGetIndex<>(SB)
-DATA table<>+(0+8*const_opGetInt)(SB)/8, $opGetInt<>(SB)
-DATA table<>+(0+8*const_opSetIndex)(SB)/8, $opSetIndex<>(SB)
-DATA table<>+(0+8*const_opSetIndexK)(SB)/8, $opSetIndexK<>(SB)
-DATA table<>+(0+8*const_opSetInt)(SB)/8, $opSetInt<>(SB)
-DATA table<>+(0+8*const_opNewTable)(SB)/8, $opNewTable<>(SB)
-DATA table<>+(0+8*const_opNewRecord)(SB)/8, $opNewRecord<>(SB)
-DATA table<>+(0+8*const_opNewList)(SB)/8, $opNewList<>(SB)
-DATA table<>+(0+8*const_opNewListOpen)(SB)/8, $opNewListOpen<>(SB)
-DATA table<>+(0+8*const_opSetList)(SB)/8, $opSetList<>(SB)
-DATA table<>+(0+8*const_opSetListOpen)(SB)/8, $opSetListOpen<>(SB)
-DATA table<>+(0+8*const_opAdd)(SB)/8, $opAdd<>(SB)
-DATA table<>+(0+8*const_opSub)(SB)/8, $opSub<>(SB)
-DATA table<>+(0+8*const_opMul)(SB)/8, $opMul<>(SB)
-DATA table<>+(0+8*const_opMod)(SB)/8, $opMod<>(SB)
-DATA table<>+(0+8*const_opPow)(SB)/8, $opPow<>(SB)
-DATA table<>+(0+8*const_opDiv)(SB)/8, $opDiv<>(SB)
-DATA table<>+(0+8*const_opIDiv)(SB)/8, $opIDiv<>(SB)
-DATA table<>+(0+8*const_opBAnd)(SB)/8, $opBAnd<>(SB)
-DATA table<>+(0+8*const_opBOr)(SB)/8, $opBOr<>(SB)
-DATA table<>+(0+8*const_opBXor)(SB)/8, $opBXor<>(SB)
-DATA table<>+(0+8*const_opShl)(SB)/8, $opShl<>(SB)
-DATA table<>+(0+8*const_opShr)(SB)/8, $opShr<>(SB)
-DATA table<>+(0+8*const_opAddK)(SB)/8, $opAddK<>(SB)
-DATA table<>+(0+8*const_opSubK)(SB)/8, $opSubK<>(SB)
-DATA table<>+(0+8*const_opMulK)(SB)/8, $opMulK<>(SB)
-DATA table<>+(0+8*const_opModK)(SB)/8, $opModK<>(SB)
-DATA table<>+(0+8*const_opPowK)(SB)/8, $opPowK<>(SB)
-DATA table<>+(0+8*const_opDivK)(SB)/8, $opDivK<>(SB)
-DATA table<>+(0+8*const_opIDivK)(SB)/8, $opIDivK<>(SB)
-DATA table<>+(0+8*const_opBAndK)(SB)/8, $opBAndK<>(SB)
-DATA table<>+(0+8*const_opBOrK)(SB)/8, $opBOrK<>(SB)
-DATA table<>+(0+8*const_opBXorK)(SB)/8, $opBXorK<>(SB)
-DATA table<>+(0+8*const_opShlK)(SB)/8, $opShlK<>(SB)
-DATA table<>+(0+8*const_opShrK)(SB)/8, $opShrK<>(SB)
-DATA table<>+(0+8*const_opKSub)(SB)/8, $opKSub<>(SB)
-DATA table<>+(0+8*const_opKMod)(SB)/8, $opKMod<>(SB)
-DATA table<>+(0+8*const_opKPow)(SB)/8, $opKPow<>(SB)
-DATA table<>+(0+8*const_opKDiv)(SB)/8, $opKDiv<>(SB)
-DATA table<>+(0+8*const_opKIDiv)(SB)/8, $opKIDiv<>(SB)
-DATA table<>+(0+8*const_opKShl)(SB)/8, $opKShl<>(SB)
-DATA table<>+(0+8*const_opKShr)(SB)/8, $opKShr<>(SB)
-DATA table<>+(0+8*const_opUnm)(SB)/8, $opUnm<>(SB)
-DATA table<>+(0+8*const_opBNot)(SB)/8, $opBNot<>(SB)
-DATA table<>+(0+8*const_opNot)(SB)/8, $opNot<>(SB)
-DATA table<>+(0+8*const_opLen)(SB)/8, $opLen<>(SB)
-DATA table<>+(0+8*const_opConcat)(SB)/8, $opConcat<>(SB)
-DATA table<>+(0+8*const_opJump)(SB)/8, $opJump<>(SB)
-DATA table<>+(0+8*const_opIfTrue)(SB)/8, $opIfTrue<>(SB)
-DATA table<>+(0+8*const_opIfFalse)(SB)/8, $opIfFalse<>(SB)
-DATA table<>+(0+8*const_opIfEq)(SB)/8, $opIfEq<>(SB)
-DATA table<>+(0+8*const_opIfNotEq)(SB)/8, $opIfNotEq<>(SB)
-DATA table<>+(0+8*const_opIfSame)(SB)/8, $opIfSame<>(SB)
-DATA table<>+(0+8*const_opIfNotSame)(SB)/8, $opIfNotSame<>(SB)
-DATA table<>+(0+8*const_opIfEqK)(SB)/8, $opIfEqK<>(SB)
-DATA table<>+(0+8*const_opIfNotEqK)(SB)/8, $opIfNotEqK<>(SB)
-DATA table<>+(0+8*const_opIfLt)(SB)/8, $opIfLt<>(SB)
-DATA table<>+(0+8*const_opIfNotLt)(SB)/8, $opIfNotLt<>(SB)
-DATA table<>+(0+8*const_opIfLe)(SB)/8, $opIfLe<>(SB)
-DATA table<>+(0+8*const_opIfNotLe)(SB)/8, $opIfNotLe<>(SB)
-DATA table<>+(0+8*const_opIfLtK)(SB)/8, $opIfLtK<>(SB)
-DATA table<>+(0+8*const_opIfNotLtK)(SB)/8, $opIfNotLtK<>(SB)
-DATA table<>+(0+8*const_opIfLeK)(SB)/8, $opIfLeK<>(SB)
-DATA table<>+(0+8*const_opIfNotLeK)(SB)/8, $opIfNotLeK<>(SB)
-DATA table<>+(0+8*const_opIfGtK)(SB)/8, $opIfGtK<>(SB)
-DATA table<>+(0+8*const_opIfNotGtK)(SB)/8, $opIfNotGtK<>(SB)
-DATA table<>+(0+8*const_opIfGeK)(SB)/8, $opIfGeK<>(SB)
-DATA table<>+(0+8*const_opIfNotGeK)(SB)/8, $opIfNotGeK<>(SB)
-DATA table<>+(0+8*const_opCall)(SB)/8, $opCall<>(SB)
-DATA table<>+(0+8*const_opCallOpen)(SB)/8, $opCallOpen<>(SB)
-DATA table<>+(0+8*const_opTailCall)(SB)/8, $opTailCall<>(SB)
-DATA table<>+(0+8*const_opTailCallOpen)(SB)/8, $opTailCallOpen<>(SB)
-DATA table<>+(0+8*const_opReturn)(SB)/8, $opReturn<>(SB)
-DATA table<>+(0+8*const_opReturnOpen)(SB)/8, $opReturnOpen<>(SB)
-DATA table<>+(0+8*const_opReturn0)(SB)/8, $opReturn0<>(SB)
-DATA table<>+(0+8*const_opReturn1)(SB)/8, $opReturn1<>(SB)
-DATA table<>+(0+8*const_opVararg)(SB)/8, $opVararg<>(SB)
-DATA table<>+(0+8*const_opPackVarargs)(SB)/8, $opPackVarargs<>(SB)
-DATA table<>+(0+8*const_opClosure)(SB)/8, $opClosure<>(SB)
-DATA table<>+(0+8*const_opForPrep)(SB)/8, $opForPrep<>(SB)
-DATA table<>+(0+8*const_opForLoop)(SB)/8, $opForLoop<>(SB)
-DATA table<>+(0+8*const_opIterPrep)(SB)/8, $opIterPrep<>(SB)
-DATA table<>+(0+8*const_opIterCall)(SB)/8, $opIterCall<>(SB)
-DATA table<>+(0+8*const_opIterLoop)(SB)/8, $opIterLoop<>(SB)
-DATA table<>+(0+8*const_opToClose)(SB)/8, $opToClose<>(SB)
-DATA table<>+(0+8*const_opClose)(SB)/8, $opClose<>(SB)
-DATA table<>+(0+8*const_opAddFloat)(SB)/8, $opAddFloat<>(SB)
-DATA table<>+(0+8*const_opAddLeft)(SB)/8, $opAddLeft<>(SB)
-DATA table<>+(0+8*const_opAddRight)(SB)/8, $opAddRight<>(SB)
-DATA table<>+(0+8*const_opSubFloat)(SB)/8, $opSubFloat<>(SB)
-DATA table<>+(0+8*const_opSubLeft)(SB)/8, $opSubLeft<>(SB)
-DATA table<>+(0+8*const_opSubRight)(SB)/8, $opSubRight<>(SB)
-DATA table<>+(0+8*const_opMulFloat)(SB)/8, $opMulFloat<>(SB)
-DATA table<>+(0+8*const_opMulLeft)(SB)/8, $opMulLeft<>(SB)
-DATA table<>+(0+8*const_opMulRight)(SB)/8, $opMulRight<>(SB)
-DATA table<>+(0+8*const_opAddKFloat)(SB)/8, $opAddKFloat<>(SB)
-DATA table<>+(0+8*const_opAddKLeft)(SB)/8, $opAddKLeft<>(SB)
-DATA table<>+(0+8*const_opSubKFloat)(SB)/8, $opSubKFloat<>(SB)
-DATA table<>+(0+8*const_opSubKLeft)(SB)/8, $opSubKLeft<>(SB)
-DATA table<>+(0+8*const_opMulKFloat)(SB)/8, $opMulKFloat<>(SB)
-DATA table<>+(0+8*const_opMulKLeft)(SB)/8, $opMulKLeft<>(SB)
-DATA table<>+(0+8*const_opKSubFloat)(SB)/8, $opKSubFloat<>(SB)
-DATA table<>+(0+8*const_opKSubRight)(SB)/8, $opKSubRight<>(SB)
-DATA table<>+(0+8*const_opIfLtFloat)(SB)/8, $opIfLtFloat<>(SB)
-DATA table<>+(0+8*const_opIfNotLtFloat)(SB)/8, $opIfNotLtFloat<>(SB)
-DATA table<>+(0+8*const_opIfLeFloat)(SB)/8, $opIfLeFloat<>(SB)
-DATA table<>+(0+8*const_opIfNotLeFloat)(SB)/8, $opIfNotLeFloat<>(SB)
-DATA table<>+(0+8*const_opIfLtKFloat)(SB)/8, $opIfLtKFloat<>(SB)
-DATA table<>+(0+8*const_opIfNotLtKFloat)(SB)/8, $opIfNotLtKFloat<>(SB)
-DATA table<>+(0+8*const_opIfLeKFloat)(SB)/8, $opIfLeKFloat<>(SB)
-DATA table<>+(0+8*const_opIfNotLeKFloat)(SB)/8, $opIfNotLeKFloat<>(SB)
-DATA table<>+(0+8*const_opIfGtKFloat)(SB)/8, $opIfGtKFloat<>(SB)
-DATA table<>+(0+8*const_opIfNotGtKFloat)(SB)/8, $opIfNotGtKFloat<>(SB)
-DATA table<>+(0+8*const_opIfGeKFloat)(SB)/8, $opIfGeKFloat<>(SB)
-DATA table<>+(0+8*const_opIfNotGeKFloat)(SB)/8, $opIfNotGeKFloat<>(SB)
-DATA table<>+(0+8*const_opMoveThenCall)(SB)/8, $opMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opMoveThenMove)(SB)/8, $opMoveThenMove<>(SB)
-DATA table<>+(0+8*const_opMoveThenLoadK)(SB)/8, $opMoveThenLoadK<>(SB)
-DATA table<>+(0+8*const_opMoveThenGetField)(SB)/8, $opMoveThenGetField<>(SB)
-DATA table<>+(0+8*const_opMoveThenGetUp)(SB)/8, $opMoveThenGetUp<>(SB)
-DATA table<>+(0+8*const_opMoveThenTailCall)(SB)/8, $opMoveThenTailCall<>(SB)
-DATA table<>+(0+8*const_opMoveThenIfTrue)(SB)/8, $opMoveThenIfTrue<>(SB)
-DATA table<>+(0+8*const_opMoveThenAddK)(SB)/8, $opMoveThenAddK<>(SB)
-DATA table<>+(0+8*const_opLoadKThenCall)(SB)/8, $opLoadKThenCall<>(SB)
-DATA table<>+(0+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKThenLoadK<>(SB)
-DATA table<>+(0+8*const_opLoadKThenMove)(SB)/8, $opLoadKThenMove<>(SB)
-DATA table<>+(0+8*const_opLoadKIntoReturn1)(SB)/8, $opLoadKIntoReturn1<>(SB)
-DATA table<>+(0+8*const_opLoadKThenForPrep)(SB)/8, $opLoadKThenForPrep<>(SB)
-DATA table<>+(0+8*const_opLoadKThenGetField)(SB)/8, $opLoadKThenGetField<>(SB)
-DATA table<>+(0+8*const_opLoadKIntoSetField)(SB)/8, $opLoadKIntoSetField<>(SB)
-DATA table<>+(0+8*const_opMoveThenMoveThenCall)(SB)/8, $opMoveThenMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opMoveThenMoveThenMove)(SB)/8, $opMoveThenMoveThenMove<>(SB)
-DATA table<>+(0+8*const_opMoveThenLoadKThenCall)(SB)/8, $opMoveThenLoadKThenCall<>(SB)
-DATA table<>+(0+8*const_opGetUpThenMove)(SB)/8, $opGetUpThenMove<>(SB)
-DATA table<>+(0+8*const_opGetUpThenMoveThenCall)(SB)/8, $opGetUpThenMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opGetUpThenMoveThenMove)(SB)/8, $opGetUpThenMoveThenMove<>(SB)
-DATA table<>+(0+8*const_opGetUpThenGetField)(SB)/8, $opGetUpThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetUpIntoGetField)(SB)/8, $opGetUpIntoGetField<>(SB)
-DATA table<>+(0+8*const_opGetUpThenCall)(SB)/8, $opGetUpThenCall<>(SB)
-DATA table<>+(0+8*const_opGetUpIntoSelf)(SB)/8, $opGetUpIntoSelf<>(SB)
-DATA table<>+(0+8*const_opGetUpIntoGetIndex)(SB)/8, $opGetUpIntoGetIndex<>(SB)
-DATA table<>+(0+8*const_opGetUpThenIfEq)(SB)/8, $opGetUpThenIfEq<>(SB)
-DATA table<>+(0+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpThenIfNotEq<>(SB)
-DATA table<>+(0+8*const_opGetUpFieldThenMove)(SB)/8, $opGetUpFieldThenMove<>(SB)
-DATA table<>+(0+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $opGetUpFieldThenMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opGetUpFieldIntoGetField)(SB)/8, $opGetUpFieldIntoGetField<>(SB)
-DATA table<>+(0+8*const_opSelfIntoCall)(SB)/8, $opSelfIntoCall<>(SB)
-DATA table<>+(0+8*const_opSelfThenMove)(SB)/8, $opSelfThenMove<>(SB)
-DATA table<>+(0+8*const_opSelfThenMoveThenCall)(SB)/8, $opSelfThenMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opSelfThenMoveThenMove)(SB)/8, $opSelfThenMoveThenMove<>(SB)
-DATA table<>+(0+8*const_opSelfThenMoveThenMoveThenCall)(SB)/8, $opSelfThenMoveThenMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opSelfThenLoadK)(SB)/8, $opSelfThenLoadK<>(SB)
-DATA table<>+(0+8*const_opSelfThenGetField)(SB)/8, $opSelfThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetIndexIntoIfFalse)(SB)/8, $opGetIndexIntoIfFalse<>(SB)
-DATA table<>+(0+8*const_opGetIndexThenGetField)(SB)/8, $opGetIndexThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetIndexIntoSetIndex)(SB)/8, $opGetIndexIntoSetIndex<>(SB)
-DATA table<>+(0+8*const_opGetIndexThenCall)(SB)/8, $opGetIndexThenCall<>(SB)
-DATA table<>+(0+8*const_opGetIndexIntoAdd)(SB)/8, $opGetIndexIntoAdd<>(SB)
-DATA table<>+(0+8*const_opGetIntIntoIfFalse)(SB)/8, $opGetIntIntoIfFalse<>(SB)
-DATA table<>+(0+8*const_opAddIntoIfLe)(SB)/8, $opAddIntoIfLe<>(SB)
-DATA table<>+(0+8*const_opAddIntoSetField)(SB)/8, $opAddIntoSetField<>(SB)
-DATA table<>+(0+8*const_opAddIntoGetIndex)(SB)/8, $opAddIntoGetIndex<>(SB)
-DATA table<>+(0+8*const_opAddThenForLoop)(SB)/8, $opAddThenForLoop<>(SB)
-DATA table<>+(0+8*const_opAddKIntoSetField)(SB)/8, $opAddKIntoSetField<>(SB)
-DATA table<>+(0+8*const_opAddKIntoGetIndex)(SB)/8, $opAddKIntoGetIndex<>(SB)
-DATA table<>+(0+8*const_opAddKIntoSetIndex)(SB)/8, $opAddKIntoSetIndex<>(SB)
-DATA table<>+(0+8*const_opAddKThenCall)(SB)/8, $opAddKThenCall<>(SB)
-DATA table<>+(0+8*const_opAddKThenIfFalse)(SB)/8, $opAddKThenIfFalse<>(SB)
-DATA table<>+(0+8*const_opSubKIntoGetIndex)(SB)/8, $opSubKIntoGetIndex<>(SB)
-DATA table<>+(0+8*const_opSubKIntoSetIndexK)(SB)/8, $opSubKIntoSetIndexK<>(SB)
-DATA table<>+(0+8*const_opSubKThenMove)(SB)/8, $opSubKThenMove<>(SB)
-DATA table<>+(0+8*const_opSubKThenCall)(SB)/8, $opSubKThenCall<>(SB)
-DATA table<>+(0+8*const_opSubKIntoGetIndexIntoIfFalse)(SB)/8, $opSubKIntoGetIndexIntoIfFalse<>(SB)
-DATA table<>+(0+8*const_opLenIntoAddK)(SB)/8, $opLenIntoAddK<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenGetField)(SB)/8, $opGetFieldThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoGetField)(SB)/8, $opGetFieldIntoGetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoGetIndex)(SB)/8, $opGetFieldIntoGetIndex<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoSetIndex)(SB)/8, $opGetFieldIntoSetIndex<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoSetField)(SB)/8, $opGetFieldIntoSetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoSelf)(SB)/8, $opGetFieldIntoSelf<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenCall)(SB)/8, $opGetFieldThenCall<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenMove)(SB)/8, $opGetFieldThenMove<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenGetUp)(SB)/8, $opGetFieldThenGetUp<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoLen)(SB)/8, $opGetFieldIntoLen<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoReturn1)(SB)/8, $opGetFieldIntoReturn1<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoAdd)(SB)/8, $opGetFieldIntoAdd<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoAddK)(SB)/8, $opGetFieldIntoAddK<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoMulFloat)(SB)/8, $opGetFieldIntoMulFloat<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoSubFloat)(SB)/8, $opGetFieldIntoSubFloat<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoAddIntoSetField)(SB)/8, $opGetFieldIntoAddIntoSetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoAddKIntoSetField)(SB)/8, $opGetFieldIntoAddKIntoSetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoGetIndexIntoIfFalse)(SB)/8, $opGetFieldIntoGetIndexIntoIfFalse<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoIfTrue)(SB)/8, $opGetFieldIntoIfTrue<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoIfFalse)(SB)/8, $opGetFieldIntoIfFalse<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoIfSame)(SB)/8, $opGetFieldIntoIfSame<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoIfNotSame)(SB)/8, $opGetFieldIntoIfNotSame<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfEq)(SB)/8, $opGetFieldThenIfEq<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfNotLt)(SB)/8, $opGetFieldThenIfNotLt<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $opGetFieldIntoIfNotLtK<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoSelfIntoCall)(SB)/8, $opGetFieldIntoSelfIntoCall<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $opGetFieldThenGetFieldIntoIfTrue<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $opGetFieldThenGetFieldIntoMulFloat<>(SB)
-DATA table<>+(0+8*const_opSetFieldThenGetField)(SB)/8, $opSetFieldThenGetField<>(SB)
-DATA table<>+(0+8*const_opSetFieldThenReturn0)(SB)/8, $opSetFieldThenReturn0<>(SB)
-DATA table<>+(0+8*const_opSetFieldThenReturn1)(SB)/8, $opSetFieldThenReturn1<>(SB)
-DATA table<>+(0+8*const_opSetFieldThenGetUp)(SB)/8, $opSetFieldThenGetUp<>(SB)
-DATA table<>+(0+8*const_opSetIndexThenGetField)(SB)/8, $opSetIndexThenGetField<>(SB)
-DATA table<>+(0+8*const_opSetIndexThenReturn0)(SB)/8, $opSetIndexThenReturn0<>(SB)
-DATA table<>+(0+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexThenForLoop<>(SB)
-DATA table<>+(0+8*const_opSetIndexKThenForLoop)(SB)/8, $opSetIndexKThenForLoop<>(SB)
-DATA table<>+(0+8*const_opIfFalseThenGetField)(SB)/8, $opIfFalseThenGetField<>(SB)
-DATA table<>+(0+8*const_opIfFalseThenGetUp)(SB)/8, $opIfFalseThenGetUp<>(SB)
-DATA table<>+(0+8*const_opIfFalseThenIfLtK)(SB)/8, $opIfFalseThenIfLtK<>(SB)
-DATA table<>+(0+8*const_opIfNotSameThenGetField)(SB)/8, $opIfNotSameThenGetField<>(SB)
-DATA table<>+(0+8*const_opAddFloatIntoSetField)(SB)/8, $opAddFloatIntoSetField<>(SB)
-DATA table<>+(0+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddLeftThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opAddRightIntoSetField)(SB)/8, $opAddRightIntoSetField<>(SB)
-DATA table<>+(0+8*const_opAddRightIntoIfNotGtKFloat)(SB)/8, $opAddRightIntoIfNotGtKFloat<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubFloatThenAddLeft<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenGetField)(SB)/8, $opSubFloatThenGetField<>(SB)
-DATA table<>+(0+8*const_opSubRightIntoSetField)(SB)/8, $opSubRightIntoSetField<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulFloatThenAddLeft<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenAddRight)(SB)/8, $opMulFloatThenAddRight<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenSubRight)(SB)/8, $opMulFloatThenSubRight<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulFloatThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulFloatThenMulLeft<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulFloatThenMulFloatThenAddRight<>(SB)
-DATA table<>+(0+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulLeftThenAddLeft<>(SB)
-DATA table<>+(0+8*const_opMulLeftThenAddRightIntoSetField)(SB)/8, $opMulLeftThenAddRightIntoSetField<>(SB)
-DATA table<>+(0+8*const_opMulLeftThenSubRightIntoSetField)(SB)/8, $opMulLeftThenSubRightIntoSetField<>(SB)
-DATA table<>+(0+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKLeftThenMulLeft<>(SB)
-DATA table<>+(0+8*const_opMulKLeftThenMulLeftThenAddLeft)(SB)/8, $opMulKLeftThenMulLeftThenAddLeft<>(SB)
-DATA table<>+(0+8*const_opShlKIntoBXor)(SB)/8, $opShlKIntoBXor<>(SB)
-DATA table<>+(0+8*const_opShlKThenBOr)(SB)/8, $opShlKThenBOr<>(SB)
-DATA table<>+(0+8*const_opShrKIntoBXor)(SB)/8, $opShrKIntoBXor<>(SB)
-DATA table<>+(0+8*const_opShrKIntoBAndK)(SB)/8, $opShrKIntoBAndK<>(SB)
-DATA table<>+(2048+8*const_opMove)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadK)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadNil)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opNewCell)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetCell)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetCell)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetUp)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSetUp)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetUpField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelf)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetUpField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetMode)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetUpMode)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetIndex)(SB)/8, $opGetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetInt)(SB)/8, $opGetIntUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSetIndex)(SB)/8, $opSetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSetIndexK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetInt)(SB)/8, $opSetIntUnboxed<>(SB)
-DATA table<>+(2048+8*const_opNewTable)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opNewRecord)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opNewList)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opNewListOpen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetList)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetListOpen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opAdd)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSub)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMul)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMod)(SB)/8, $opModUnboxed<>(SB)
-DATA table<>+(2048+8*const_opPow)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opDiv)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIDiv)(SB)/8, $opIDivUnboxed<>(SB)
-DATA table<>+(2048+8*const_opBAnd)(SB)/8, $opBAndUnboxed<>(SB)
-DATA table<>+(2048+8*const_opBOr)(SB)/8, $opBOrUnboxed<>(SB)
-DATA table<>+(2048+8*const_opBXor)(SB)/8, $opBXorUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShl)(SB)/8, $opShlUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShr)(SB)/8, $opShrUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddK)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubK)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulK)(SB)/8, $opMulKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opModK)(SB)/8, $opModKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opPowK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opDivK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIDivK)(SB)/8, $opIDivKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opBAndK)(SB)/8, $opBAndKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opBOrK)(SB)/8, $opBOrKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opBXorK)(SB)/8, $opBXorKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShlK)(SB)/8, $opShlKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShrK)(SB)/8, $opShrKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKSub)(SB)/8, $opKSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKMod)(SB)/8, $opKModUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKPow)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opKDiv)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opKIDiv)(SB)/8, $opKIDivUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKShl)(SB)/8, $opKShlUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKShr)(SB)/8, $opKShrUnboxed<>(SB)
-DATA table<>+(2048+8*const_opUnm)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opBNot)(SB)/8, $opBNotUnboxed<>(SB)
-DATA table<>+(2048+8*const_opNot)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opLen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opConcat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opJump)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfTrue)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfFalse)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfEq)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotEq)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfSame)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotSame)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfEqK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotEqK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLt)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLt)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLe)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLe)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLeK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLeK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfGtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotGtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfGeK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotGeK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opCallOpen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opTailCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opTailCallOpen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opReturn)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opReturnOpen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opReturn0)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opReturn1)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opVararg)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opPackVarargs)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opClosure)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opForPrep)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opForLoop)(SB)/8, $opForLoopUnboxed<>(SB)
-DATA table<>+(2048+8*const_opIterPrep)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIterCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIterLoop)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opToClose)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opClose)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opAddFloat)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddLeft)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddRight)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubFloat)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubLeft)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubRight)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloat)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulLeft)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulRight)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKFloat)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKLeft)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKFloat)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKLeft)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulKFloat)(SB)/8, $opMulKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulKLeft)(SB)/8, $opMulKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKSubFloat)(SB)/8, $opKSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKSubRight)(SB)/8, $opKSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opIfLtFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLtFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLeFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLeFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLtKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLtKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLeKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLeKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfGtKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotGtKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfGeKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotGeKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opMoveThenCall)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenMove)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenLoadK)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenGetField)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenGetUp)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenTailCall)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenIfTrue)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenAddK)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKThenCall)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKThenMove)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKIntoReturn1)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKThenForPrep)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKThenGetField)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKIntoSetField)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenMoveThenCall)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenMoveThenMove)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenLoadKThenCall)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenMove)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenMoveThenCall)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenMoveThenMove)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenGetField)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpIntoGetField)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenCall)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpIntoSelf)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpIntoGetIndex)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenIfEq)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpFieldThenMove)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetUpFieldIntoGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfIntoCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenMove)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenMoveThenCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenMoveThenMove)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenMoveThenMoveThenCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenLoadK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetIndexIntoIfFalse)(SB)/8, $opGetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetIndexThenGetField)(SB)/8, $opGetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetIndexIntoSetIndex)(SB)/8, $opGetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetIndexThenCall)(SB)/8, $opGetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetIndexIntoAdd)(SB)/8, $opGetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetIntIntoIfFalse)(SB)/8, $opGetIntUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddIntoIfLe)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddIntoGetIndex)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddThenForLoop)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKIntoSetField)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKIntoGetIndex)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKIntoSetIndex)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKThenCall)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKThenIfFalse)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKIntoGetIndex)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKIntoSetIndexK)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKThenMove)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKThenCall)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKIntoGetIndexIntoIfFalse)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLenIntoAddK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoGetIndex)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoSetIndex)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoSetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoSelf)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenMove)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenGetUp)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoLen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoReturn1)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoAdd)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoAddK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoSubFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoAddIntoSetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoAddKIntoSetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoGetIndexIntoIfFalse)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoIfFalse)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoIfSame)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoIfNotSame)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenIfEq)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenIfNotLt)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoSelfIntoCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetFieldThenGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetFieldThenReturn0)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetFieldThenReturn1)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetFieldThenGetUp)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetIndexThenGetField)(SB)/8, $opSetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSetIndexThenReturn0)(SB)/8, $opSetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSetIndexKThenForLoop)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfFalseThenGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfFalseThenGetUp)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfFalseThenIfLtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotSameThenGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opAddFloatIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddRightIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddRightIntoIfNotGtKFloat)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubFloatThenGetField)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubRightIntoSetField)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloatThenAddRight)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloatThenSubRight)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulLeftThenAddRightIntoSetField)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulLeftThenSubRightIntoSetField)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulKLeftThenMulLeftThenAddLeft)(SB)/8, $opMulKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShlKIntoBXor)(SB)/8, $opShlKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShlKThenBOr)(SB)/8, $opShlKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShrKIntoBXor)(SB)/8, $opShrKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShrKIntoBAndK)(SB)/8, $opShrKUnboxed<>(SB)
+TEXT opGetUpUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    -8(rBASE), BX
+	LEAQ    0(rHEAP)(BX*1), BX
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    const_closureCells(BX)(CX*8), BX
+	MOVQ    const_cellValue(rHEAP)(BX*1), BX
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    BX, (rBASE)(CX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opGetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_c(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
+	LEAQ    -1(BX), BX // position2
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // t2
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
+	JCS     end
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array2
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     end
+	LEAQ    const_slotsData(CX)(BX*8), BX // at2
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     end
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    BX, (rBASE)(CX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	LEAQ    -1(BX), BX // position
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // t
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
+	JCS     end
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     end
+	LEAQ    const_slotsData(CX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     end
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    BX, (rBASE)(CX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opGetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL    instruction_d(rPC), BX
+	LEAQ    -1(BX), BX // position
+	MOVBLZX instruction_b(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // t
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagFrozenTable
+	JCS     end
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     end
+	LEAQ    const_slotsData(CX)(BX*8), BX // at
+	CMPQ    (rHEAP)(BX*1), $0
+	JEQ     end
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    BX, (rBASE)(CX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+
+TEXT opSetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_c(rPC), BX
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     after
+	MOVQ    State_zone(rSTATE), BX // zone
+	MOVQ    (BX), CX
+	MOVQ    -8(rBASE), DX
+	MOVQ    const_closureCode(rHEAP)(DX*1), DX
+	MOVL    const_codeFrame(rHEAP)(DX*1), DX
+	LEAQ    16(CX)(DX*2), CX
+	CMPQ    CX, 8(BX)
+	JHI     end
+	MOVBLZX instruction_c(rPC), BX // i
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX
+	SUBQ    rBIAS, CX
+	MOVQ    CX, (rBASE)(BX*8)
+	MOVQ    $0xfffc000000000000, CX
+	CMPQ    (rBASE)(BX*8), CX
+	JCC     after2
+	MOVQ    State_zone(rSTATE), CX // zone2
+	MOVQ    (CX), DX // box
+	LEAQ    16(DX), SI
+	MOVQ    SI, (CX)
+	MOVQ    (State_headers+headers_box)(rSTATE), CX
+	MOVQ    CX, (rHEAP)(DX*1)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX
+	MOVQ    CX, const_boxValue(rHEAP)(DX*1)
+	MOVQ    DX, (rBASE)(BX*8)
+after2:
+after:
+	MOVBLZX instruction_b(rPC), BX // i2
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
+	LEAQ    -1(BX), BX // position2
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // t2
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
+	JNE     end
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array2
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     end
+	LEAQ    const_slotsData(CX)(BX*8), CX // at3
+	CMPQ    (rHEAP)(CX*1), $0
+	JEQ     end
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // value2
+	MOVQ    BX, (rHEAP)(CX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare4
+back4:
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare3:
+	MOVQ    CX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCS     back3
+	MOVQ    State_youngEnd(rSTATE), BX
+	CMPQ    (rHEAP)(CX*1), BX
+	JCS     after4
+	MOVQ    State_log(rSTATE), BX // log
+	MOVQ    (BX), DX
+	LEAQ    (-const_logEntry)(DX), DX // left
+	MOVQ    DX, (BX)
+	TESTQ   DX, DX
+	JLT     after5
+	ADDQ    DX, BX
+	MOVQ    CX, 8(BX)
+	MOVQ    (rHEAP)(CX*1), CX
+	MOVQ    CX, 16(BX)
+	JMP     back3
+after5:
+after4:
+	MOVQ    State_cards(rSTATE), BX
+	MOVQ    CX, DX
+	SHRQ    $const_cardShift, DX
+	MOVB    $const_dirtyCard, (BX)(DX*1)
+	MOVQ    State_decks(rSTATE), BX
+	SHRQ    $const_deckShift, CX
+	MOVB    $const_dirtyCard, (BX)(CX*1)
+	JMP     back3
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	LEAQ    -1(BX), BX // position
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // t
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
+	JNE     end
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     end
+	LEAQ    const_slotsData(CX)(BX*8), CX // at
+	CMPQ    (rHEAP)(CX*1), $0
+	JEQ     end
+	MOVBLZX instruction_c(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // value
+	MOVQ    BX, (rHEAP)(CX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare3
+back3:
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare4:
+	MOVQ    CX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCS     back4
+	MOVQ    State_youngEnd(rSTATE), BX
+	CMPQ    (rHEAP)(CX*1), BX
+	JCS     after7
+	MOVQ    State_log(rSTATE), BX // log2
+	MOVQ    (BX), DX
+	LEAQ    (-const_logEntry)(DX), DX // left2
+	MOVQ    DX, (BX)
+	TESTQ   DX, DX
+	JLT     after8
+	ADDQ    DX, BX
+	MOVQ    CX, 8(BX)
+	MOVQ    (rHEAP)(CX*1), CX
+	MOVQ    CX, 16(BX)
+	JMP     back4
+after8:
+after7:
+	MOVQ    State_cards(rSTATE), BX
+	MOVQ    CX, DX
+	SHRQ    $const_cardShift, DX
+	MOVB    $const_dirtyCard, (BX)(DX*1)
+	MOVQ    State_decks(rSTATE), BX
+	SHRQ    $const_deckShift, CX
+	MOVB    $const_dirtyCard, (BX)(CX*1)
+	JMP     back4
+
+TEXT opSetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     after
+	MOVQ    State_zone(rSTATE), BX // zone
+	MOVQ    (BX), CX
+	MOVQ    -8(rBASE), DX
+	MOVQ    const_closureCode(rHEAP)(DX*1), DX
+	MOVL    const_codeFrame(rHEAP)(DX*1), DX
+	LEAQ    16(CX)(DX*2), CX
+	CMPQ    CX, 8(BX)
+	JHI     end
+	MOVBLZX instruction_b(rPC), BX // i
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX
+	SUBQ    rBIAS, CX
+	MOVQ    CX, (rBASE)(BX*8)
+	MOVQ    $0xfffc000000000000, CX
+	CMPQ    (rBASE)(BX*8), CX
+	JCC     after2
+	MOVQ    State_zone(rSTATE), CX // zone2
+	MOVQ    (CX), DX // box
+	LEAQ    16(DX), SI
+	MOVQ    SI, (CX)
+	MOVQ    (State_headers+headers_box)(rSTATE), CX
+	MOVQ    CX, (rHEAP)(DX*1)
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX
+	MOVQ    CX, const_boxValue(rHEAP)(DX*1)
+	MOVQ    DX, (rBASE)(BX*8)
+after2:
+after:
+	MOVL    instruction_d(rPC), BX
+	LEAQ    -1(BX), BX // position
+	MOVBLZX instruction_a(rPC), CX
+	MOVQ    (rBASE)(CX*8), CX // t
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagTable
+	JNE     end
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // array
+	MOVL    const_headerLength(rHEAP)(CX*1), DX
+	CMPQ    BX, DX
+	JCC     end
+	LEAQ    const_slotsData(CX)(BX*8), CX // at
+	CMPQ    (rHEAP)(CX*1), $0
+	JEQ     end
+	MOVBLZX instruction_b(rPC), BX
+	MOVQ    (rBASE)(BX*8), BX // value
+	MOVQ    BX, (rHEAP)(CX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare
+back:
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare:
+	MOVQ    CX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
+	JCS     back
+	MOVQ    State_youngEnd(rSTATE), BX
+	CMPQ    (rHEAP)(CX*1), BX
+	JCS     after4
+	MOVQ    State_log(rSTATE), BX // log
+	MOVQ    (BX), DX
+	LEAQ    (-const_logEntry)(DX), DX // left
+	MOVQ    DX, (BX)
+	TESTQ   DX, DX
+	JLT     after5
+	ADDQ    DX, BX
+	MOVQ    CX, 8(BX)
+	MOVQ    (rHEAP)(CX*1), CX
+	MOVQ    CX, 16(BX)
+	JMP     back
+after5:
+after4:
+	MOVQ    State_cards(rSTATE), BX
+	MOVQ    CX, DX
+	SHRQ    $const_cardShift, DX
+	MOVB    $const_dirtyCard, (BX)(DX*1)
+	MOVQ    State_decks(rSTATE), BX
+	SHRQ    $const_deckShift, CX
+	MOVB    $const_dirtyCard, (BX)(CX*1)
+	JMP     back
+
+TEXT opAddUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n4
+	MOVBLZX instruction_c(rPC), CX // i3
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n6
+	LEAQ    (BX)(CX*1), BX // result4
+	MOVBLZX instruction_a(rPC), CX // to4
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare4:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(CX*8), CX // n2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed2:
+	LEAQ    (BX)(CX*1), BX // result
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVBLZX instruction_c(rPC), CX // i2
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n3
+	LEAQ    (BX)(CX*1), BX // result2
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare6:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(CX*8), CX // n5
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, CX
+unboxed3:
+	LEAQ    (BX)(CX*1), BX // result3
+	MOVBLZX instruction_a(rPC), CX // to3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), DX // n4
+	MOVBLZX instruction_c(rPC), BX // i3
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n6
+	SUBQ    BX, DX
+	MOVBLZX instruction_a(rPC), BX // to4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare4:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(BX*8), BX // n2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed2:
+	SUBQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVBLZX instruction_c(rPC), BX // i2
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(BX*8), BX // n3
+	SUBQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare6:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(BX*8), BX // n5
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, BX
+unboxed3:
+	SUBQ    BX, DX
+	MOVBLZX instruction_a(rPC), BX // to3
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opMulUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), DX // n4
+	MOVBLZX instruction_c(rPC), BX // i3
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n6
+	IMULQ   BX, DX
+	MOVBLZX instruction_a(rPC), BX // to4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare4:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(BX*8), BX // n2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed2:
+	IMULQ   BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVBLZX instruction_c(rPC), BX // i2
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(BX*8), BX // n3
+	IMULQ   BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare6:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(BX*8), BX // n5
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, BX
+unboxed3:
+	IMULQ   BX, DX
+	MOVBLZX instruction_a(rPC), BX // to3
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, BX // written
+	MOVBLZX instruction_b(rPC), AX // i
+	CMPQ    (rBASE)(AX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(AX*8), AX // n5
+	MOVBLZX instruction_c(rPC), CX // i3
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n7
+decoded:
+	TESTQ   CX, CX
+	JLE     end
+	LEAQ    -1(CX), DX
+	TESTQ   DX, CX
+	JNE     rare7
+	LEAQ    -1(CX), CX
+	ANDQ    CX, AX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+0(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    AX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
+	JMP     unboxed
+rare4:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n3
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(CX*8), CX // n3
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare:
+	MOVQ    (rBASE)(AX*8), AX // n2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVBLZX instruction_c(rPC), CX // i2
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n4
+	JMP     decoded
+rare6:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n6
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(CX*8), CX // n6
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, CX
+unboxed3:
+	JMP     decoded
+rare7:
+	CQO
+	IDIVQ   CX
+	MOVQ    DX, AX
+	SARQ    $63, AX
+	ANDQ    CX, AX
+	LEAQ    (DX)(AX*1), AX // result
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+0(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+
+TEXT opIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, BX // written
+	MOVBLZX instruction_b(rPC), AX // i
+	CMPQ    (rBASE)(AX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(AX*8), AX // n5
+	MOVBLZX instruction_c(rPC), CX // i3
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n7
+decoded:
+	TESTQ   CX, CX
+	JLE     end
+	LEAQ    -1(CX), DX
+	TESTQ   DX, CX
+	JNE     rare7
+	BSFQ    CX, CX
+	SARQ    CX, AX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+0(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    AX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
+	JMP     unboxed
+rare4:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n3
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(CX*8), CX // n3
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare:
+	MOVQ    (rBASE)(AX*8), AX // n2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVBLZX instruction_c(rPC), CX // i2
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n4
+	JMP     decoded
+rare6:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n6
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(CX*8), CX // n6
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, CX
+unboxed3:
+	JMP     decoded
+rare7:
+	MOVQ    AX, SI // sign
+	SARQ    $63, SI
+	XORQ    SI, AX
+	CQO
+	IDIVQ   CX
+	XORQ    SI, AX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+0(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+
+TEXT opBAndUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), DX // n4
+	MOVBLZX instruction_c(rPC), BX // i3
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n6
+	ANDQ    BX, DX
+	MOVBLZX instruction_a(rPC), BX // to4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare4:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(BX*8), BX // n2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed2:
+	ANDQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVBLZX instruction_c(rPC), BX // i2
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(BX*8), BX // n3
+	ANDQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare6:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(BX*8), BX // n5
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, BX
+unboxed3:
+	ANDQ    BX, DX
+	MOVBLZX instruction_a(rPC), BX // to3
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opBOrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), DX // n4
+	MOVBLZX instruction_c(rPC), BX // i3
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n6
+	ORQ     BX, DX
+	MOVBLZX instruction_a(rPC), BX // to4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare4:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(BX*8), BX // n2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed2:
+	ORQ     BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVBLZX instruction_c(rPC), BX // i2
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(BX*8), BX // n3
+	ORQ     BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare6:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(BX*8), BX // n5
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, BX
+unboxed3:
+	ORQ     BX, DX
+	MOVBLZX instruction_a(rPC), BX // to3
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opBXorUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), DX // n4
+	MOVBLZX instruction_c(rPC), BX // i3
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n6
+	XORQ    BX, DX
+	MOVBLZX instruction_a(rPC), BX // to4
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare4:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(BX*8), BX // n2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed2:
+	XORQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVBLZX instruction_c(rPC), BX // i2
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(BX*8), BX // n3
+	XORQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare6:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(BX*8), BX // n5
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, BX
+unboxed3:
+	XORQ    BX, DX
+	MOVBLZX instruction_a(rPC), BX // to3
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n4
+	MOVBLZX instruction_c(rPC), CX // i3
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n6
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to4
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare4:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(CX*8), CX // n2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed2:
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVBLZX instruction_c(rPC), CX // i2
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n3
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare6:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(CX*8), CX // n5
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, CX
+unboxed3:
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n4
+	MOVBLZX instruction_c(rPC), CX // i3
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare5
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n6
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to4
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare4:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
+	JMP     unboxed2
+rare3:
+	MOVQ    (rBASE)(CX*8), CX // n2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed2:
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVBLZX instruction_c(rPC), CX // i2
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n3
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare6:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n5
+	JMP     unboxed3
+rare5:
+	MOVQ    (rBASE)(CX*8), CX // n5
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare6
+	ADDQ    rBIAS, CX
+unboxed3:
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to3
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opAddKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
+	MOVQ    8(rPC), CX // k2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed3:
+	LEAQ    (BX)(CX*1), BX // result2
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare3:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVQ    8(rPC), CX // k
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	LEAQ    (BX)(CX*1), BX // result
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare4:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
+	JMP     unboxed3
+
+TEXT opSubKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX // n2
+	MOVQ    8(rPC), BX // k2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed3:
+	SUBQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare3:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, BX
+unboxed2:
+	SUBQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare4:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
+	JMP     unboxed3
+
+TEXT opMulKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX // n2
+	MOVQ    8(rPC), BX // k2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed3:
+	IMULQ   BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare3:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, BX
+unboxed2:
+	IMULQ   BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare4:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
+	JMP     unboxed3
+
+TEXT opModKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, BX // written
+	MOVBLZX instruction_b(rPC), AX // i
+	CMPQ    (rBASE)(AX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(AX*8), AX // n3
+	MOVQ    8(rPC), CX // k2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed3:
+decoded:
+	TESTQ   CX, CX
+	JLE     end
+	LEAQ    -1(CX), DX
+	TESTQ   DX, CX
+	JNE     rare5
+	LEAQ    -1(CX), CX
+	ANDQ    CX, AX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+0(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    AX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
+	JMP     unboxed
+rare3:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(AX*8), AX // n2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVQ    8(rPC), CX // k
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare4:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
+	JMP     unboxed3
+rare5:
+	CQO
+	IDIVQ   CX
+	MOVQ    DX, AX
+	SARQ    $63, AX
+	ANDQ    CX, AX
+	LEAQ    (DX)(AX*1), AX // result
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+0(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+
+TEXT opIDivKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, BX // written
+	MOVBLZX instruction_b(rPC), AX // i
+	CMPQ    (rBASE)(AX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(AX*8), AX // n3
+	MOVQ    8(rPC), CX // k2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed3:
+decoded:
+	TESTQ   CX, CX
+	JLE     end
+	LEAQ    -1(CX), DX
+	TESTQ   DX, CX
+	JNE     rare5
+	BSFQ    CX, CX
+	SARQ    CX, AX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+0(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    AX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // n2
+	JMP     unboxed
+rare3:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(AX*8), AX // n2
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVQ    8(rPC), CX // k
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare4:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
+	JMP     unboxed3
+rare5:
+	MOVQ    AX, SI // sign
+	SARQ    $63, SI
+	XORQ    SI, AX
+	CQO
+	IDIVQ   CX
+	XORQ    SI, AX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+0(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+
+TEXT opBAndKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX // n2
+	MOVQ    8(rPC), BX // k2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed3:
+	ANDQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare3:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, BX
+unboxed2:
+	ANDQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare4:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
+	JMP     unboxed3
+
+TEXT opBOrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX // n2
+	MOVQ    8(rPC), BX // k2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed3:
+	ORQ     BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare3:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, BX
+unboxed2:
+	ORQ     BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare4:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
+	JMP     unboxed3
+
+TEXT opBXorKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), CX // n2
+	MOVQ    8(rPC), BX // k2
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, BX
+unboxed3:
+	XORQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed
+rare3:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, CX
+unboxed:
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, BX
+unboxed2:
+	XORQ    BX, CX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    CX, (DX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare4:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k2
+	JMP     unboxed3
+
+TEXT opShlKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
+	MOVQ    8(rPC), CX // k2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed3:
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare3:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVQ    8(rPC), CX // k
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare4:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
+	JMP     unboxed3
+
+TEXT opShrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
+	MOVQ    8(rPC), CX // k2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare4
+	ADDQ    rBIAS, CX
+unboxed3:
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare3:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k
+	JMP     unboxed2
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVQ    8(rPC), CX // k
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+rare4:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // k2
+	JMP     unboxed3
+
+TEXT opKSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), DX // k
+	CMPQ    DX, xfffc000000000000<>(SB)
+	JCS     rare
+	ADDQ    rBIAS, DX
+unboxed:
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
+	SUBQ    BX, DX
+	MOVBLZX instruction_a(rPC), BX // to2
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMPQ    DX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(DX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(DX*1), DX // k
+	JMP     unboxed
+rare3:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed2
+rare2:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, BX
+unboxed2:
+	SUBQ    BX, DX
+	MOVBLZX instruction_a(rPC), BX // to
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    DX, (CX)(BX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(BX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opKModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, BX // written
+	MOVQ    8(rPC), AX // k
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVBLZX instruction_b(rPC), CX // i
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n3
+decoded:
+	TESTQ   CX, CX
+	JLE     end
+	LEAQ    -1(CX), DX
+	TESTQ   DX, CX
+	JNE     rare4
+	LEAQ    -1(CX), CX
+	ANDQ    CX, AX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+0(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare:
+	CMPQ    AX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // k
+	JMP     unboxed
+rare3:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
+	JMP     unboxed2
+rare2:
+	MOVQ    (rBASE)(CX*8), CX // n2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare4:
+	CQO
+	IDIVQ   CX
+	MOVQ    DX, AX
+	SARQ    $63, AX
+	ANDQ    CX, AX
+	LEAQ    (DX)(AX*1), AX // result
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+0(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+
+TEXT opKIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, BX // written
+	MOVQ    8(rPC), AX // k
+	CMPQ    AX, xfffc000000000000<>(SB)
+	JCS     rare
+	ADDQ    rBIAS, AX
+unboxed:
+	MOVBLZX instruction_b(rPC), CX // i
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n3
+decoded:
+	TESTQ   CX, CX
+	JLE     end
+	LEAQ    -1(CX), DX
+	TESTQ   DX, CX
+	JNE     rare4
+	BSFQ    CX, CX
+	SARQ    CX, AX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+0(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+end:
+	MOVQ    BX, AX
+	JMP     endRun<>(SB)
+rare:
+	CMPQ    AX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(AX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(AX*1), AX // k
+	JMP     unboxed
+rare3:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n2
+	JMP     unboxed2
+rare2:
+	MOVQ    (rBASE)(CX*8), CX // n2
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	JMP     decoded
+rare4:
+	MOVQ    AX, SI // sign
+	SARQ    $63, SI
+	XORQ    SI, AX
+	CQO
+	IDIVQ   CX
+	XORQ    SI, AX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    AX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), AX
+	ORQ     AX, BX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), CX
+	LEAQ    table<>+0(SB), DX
+	MOVQ    BX, AX
+	JMP     (DX)(CX*8)
+
+TEXT opKShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVBLZX instruction_b(rPC), CX // i
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n2
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed
+rare3:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed2
+rare2:
+	MOVQ    (rBASE)(CX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	CMPQ    CX, $64
+	JCC     end
+	SHLQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opKShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    8(rPC), BX // k
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare
+	ADDQ    rBIAS, BX
+unboxed:
+	MOVBLZX instruction_b(rPC), CX // i
+	CMPQ    (rBASE)(CX*8), $const_unboxedMark
+	JNE     rare2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    (DX)(CX*8), CX // n2
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // k
+	JMP     unboxed
+rare3:
+	CMPQ    CX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(CX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(CX*1), CX // n
+	JMP     unboxed2
+rare2:
+	MOVQ    (rBASE)(CX*8), CX // n
+	CMPQ    CX, xfffc000000000000<>(SB)
+	JCS     rare3
+	ADDQ    rBIAS, CX
+unboxed2:
+	CMPQ    CX, $64
+	JCC     end
+	SHRQ    CX, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $16, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opBNotUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBLZX instruction_b(rPC), BX // i
+	CMPQ    (rBASE)(BX*8), $const_unboxedMark
+	JNE     rare
+	MOVQ    State_wide(rSTATE), CX
+	MOVQ    (CX)(BX*8), BX // n2
+	XORQ    $-1, BX
+	MOVBLZX instruction_a(rPC), CX // to2
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMPQ    BX, rIMMEDIATE
+	JCC     end
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagBox
+	JNE     end
+	MOVQ    const_boxValue(rHEAP)(BX*1), BX // n
+	JMP     unboxed
+rare:
+	MOVQ    (rBASE)(BX*8), BX // n
+	CMPQ    BX, xfffc000000000000<>(SB)
+	JCS     rare2
+	ADDQ    rBIAS, BX
+unboxed:
+	XORQ    $-1, BX
+	MOVBLZX instruction_a(rPC), CX // to
+	MOVQ    State_wide(rSTATE), DX
+	MOVQ    BX, (DX)(CX*8)
+	MOVQ    $const_unboxedMark, (rBASE)(CX*8)
+	MOVL    instruction_d(rPC), BX
+	ORQ     BX, AX
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	JMP     (CX)(BX*8)
+
+TEXT opForLoopUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, (State_spills+0)(rSTATE)
+	MOVLQSX instruction_d(rPC), R15 // distance
+	MOVBLZX instruction_a(rPC), AX // loop
+	MOVQ    (rBASE)(AX*8), BX // i
+	MOVQ    8(rBASE)(AX*8), CX // limit
+	MOVQ    16(rBASE)(AX*8), DX // step
+	MOVQ    BX, SI
+	ANDQ    CX, SI
+	ANDQ    DX, SI
+	CMPQ    SI, xfffc000000000000<>(SB)
+	JCS     end
+	ADDQ    rBIAS, DX
+	ADDQ    DX, BX
+	TESTQ   DX, DX
+	JLT     end
+	CMPQ    BX, CX
+	JGT     end
+	LEAQ    (rFUEL)(R15*1), CX
+	TESTQ   CX, CX
+	JLT     rare
+	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    BX, 24(rBASE)(AX*8)
+	ADDQ    $8, rPC
+	ADDQ    R15, rPC
+	ADDQ    R15, rFUEL
+	MOVBLZX instruction_op(rPC), BX
+	LEAQ    table<>+0(SB), CX
+	MOVQ    (State_spills+0)(rSTATE), AX // written
+	JMP     (CX)(BX*8)
+end:
+	MOVQ    (State_spills+0)(rSTATE), AX // written
+	JMP     endRun<>(SB)
+rare:
+	LEAQ    0(rFUEL)(R15*1), CX
+	MOVQ    State_hiddenFuel(rSTATE), DX
+	LEAQ    (CX)(DX*1), CX
+	TESTQ   CX, CX
+	JLT     end
+	MOVQ    BX, (rBASE)(AX*8)
+	MOVQ    BX, 24(rBASE)(AX*8)
+	ADDQ    $8, rPC
+	ADDQ    R15, rPC
+	ADDQ    R15, rFUEL
+	MOVQ    (State_spills+0)(rSTATE), AX // written
+	MOVQ    AX, State_runWritten(rSTATE)
+	MOVQ    rPC, AX
+	SUBQ    rHEAP, AX
+	MOVQ    AX, State_pc(rSTATE)
+	MOVQ    rBASE, AX
+	SUBQ    rHEAP, AX
+	MOVQ    AX, State_base(rSTATE)
+	MOVQ    rFRAME, AX
+	SUBQ    rHEAP, AX
+	MOVQ    AX, State_frame(rSTATE)
+	MOVQ    rFUEL, State_fuel(rSTATE)
+	MOVB    $const_withinRun, State_exit(rSTATE)
+	RET
+
+DATA table<>+(0+8*const_opMove)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadK)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadNil)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opNewCell)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetCell)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetCell)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetUp)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opSetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetUpField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelf)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetUpField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetMode)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetUpMode)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetIndex)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetInt)(SB)/8, $opGetIntUnboxed<>(SB)
+DATA table<>+(0+8*const_opSetIndex)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opSetIndexK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetInt)(SB)/8, $opSetIntUnboxed<>(SB)
+DATA table<>+(0+8*const_opNewTable)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opNewRecord)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opNewList)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opNewListOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetList)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetListOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opAdd)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opSub)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opMul)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMod)(SB)/8, $opModUnboxed<>(SB)
+DATA table<>+(0+8*const_opPow)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opDiv)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIDiv)(SB)/8, $opIDivUnboxed<>(SB)
+DATA table<>+(0+8*const_opBAnd)(SB)/8, $opBAndUnboxed<>(SB)
+DATA table<>+(0+8*const_opBOr)(SB)/8, $opBOrUnboxed<>(SB)
+DATA table<>+(0+8*const_opBXor)(SB)/8, $opBXorUnboxed<>(SB)
+DATA table<>+(0+8*const_opShl)(SB)/8, $opShlUnboxed<>(SB)
+DATA table<>+(0+8*const_opShr)(SB)/8, $opShrUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddK)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubK)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulK)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(0+8*const_opModK)(SB)/8, $opModKUnboxed<>(SB)
+DATA table<>+(0+8*const_opPowK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opDivK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIDivK)(SB)/8, $opIDivKUnboxed<>(SB)
+DATA table<>+(0+8*const_opBAndK)(SB)/8, $opBAndKUnboxed<>(SB)
+DATA table<>+(0+8*const_opBOrK)(SB)/8, $opBOrKUnboxed<>(SB)
+DATA table<>+(0+8*const_opBXorK)(SB)/8, $opBXorKUnboxed<>(SB)
+DATA table<>+(0+8*const_opShlK)(SB)/8, $opShlKUnboxed<>(SB)
+DATA table<>+(0+8*const_opShrK)(SB)/8, $opShrKUnboxed<>(SB)
+DATA table<>+(0+8*const_opKSub)(SB)/8, $opKSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opKMod)(SB)/8, $opKModUnboxed<>(SB)
+DATA table<>+(0+8*const_opKPow)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opKDiv)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opKIDiv)(SB)/8, $opKIDivUnboxed<>(SB)
+DATA table<>+(0+8*const_opKShl)(SB)/8, $opKShlUnboxed<>(SB)
+DATA table<>+(0+8*const_opKShr)(SB)/8, $opKShrUnboxed<>(SB)
+DATA table<>+(0+8*const_opUnm)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opBNot)(SB)/8, $opBNotUnboxed<>(SB)
+DATA table<>+(0+8*const_opNot)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opLen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opConcat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opJump)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfTrue)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfFalse)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfEq)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotEq)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfEqK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotEqK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLt)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLt)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLe)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLe)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfGtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotGtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfGeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotGeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opCallOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opTailCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opTailCallOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opReturn)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opReturnOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opReturn0)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opReturn1)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opVararg)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opPackVarargs)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opClosure)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opForPrep)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opForLoop)(SB)/8, $opForLoopUnboxed<>(SB)
+DATA table<>+(0+8*const_opIterPrep)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIterCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIterLoop)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opToClose)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opClose)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opAddFloat)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddLeft)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddRight)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubFloat)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubLeft)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubRight)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloat)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKFloat)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKLeft)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKFloat)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKLeft)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulKFloat)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulKLeft)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(0+8*const_opKSubFloat)(SB)/8, $opKSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opKSubRight)(SB)/8, $opKSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opIfLtFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLtFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLeFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLeFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfGtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotGtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfGeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotGeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opMoveThenCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenMove)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenLoadK)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenGetField)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenGetUp)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenTailCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenIfTrue)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenAddK)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKThenCall)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKThenMove)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKIntoReturn1)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKThenForPrep)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKThenGetField)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKIntoSetField)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenMoveThenCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenMoveThenMove)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenLoadKThenCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenMove)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenMoveThenCall)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenMoveThenMove)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenGetField)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpIntoGetField)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenCall)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpIntoSelf)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpIntoGetIndex)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenIfEq)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpFieldThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetUpFieldIntoGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfIntoCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfThenMoveThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfThenMoveThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfThenMoveThenMoveThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfThenLoadK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetIndexIntoIfFalse)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetIndexThenGetField)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetIndexIntoSetIndex)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetIndexThenCall)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetIndexIntoAdd)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetIntIntoIfFalse)(SB)/8, $opGetIntUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddIntoIfLe)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddIntoGetIndex)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddThenForLoop)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKIntoSetField)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKIntoGetIndex)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKIntoSetIndex)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKThenCall)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKThenIfFalse)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKIntoGetIndex)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKIntoSetIndexK)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKThenMove)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKThenCall)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKIntoGetIndexIntoIfFalse)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLenIntoAddK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoGetIndex)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSetIndex)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSelf)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenGetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoLen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoReturn1)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAdd)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAddK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSubFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAddIntoSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAddKIntoSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoGetIndexIntoIfFalse)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfFalse)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfNotSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenIfEq)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenIfNotLt)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSelfIntoCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetFieldThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetFieldThenReturn0)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetFieldThenReturn1)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetFieldThenGetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetIndexThenGetField)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opSetIndexThenReturn0)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opSetIndexKThenForLoop)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfFalseThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfFalseThenGetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfFalseThenIfLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotSameThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opAddFloatIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddRightIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddRightIntoIfNotGtKFloat)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubFloatThenGetField)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubRightIntoSetField)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenAddRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenSubRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenAddRightIntoSetField)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenSubRightIntoSetField)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulKLeftThenMulLeftThenAddLeft)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(0+8*const_opShlKIntoBXor)(SB)/8, $opShlKUnboxed<>(SB)
+DATA table<>+(0+8*const_opShlKThenBOr)(SB)/8, $opShlKUnboxed<>(SB)
+DATA table<>+(0+8*const_opShrKIntoBXor)(SB)/8, $opShrKUnboxed<>(SB)
+DATA table<>+(0+8*const_opShrKIntoBAndK)(SB)/8, $opShrKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMove)(SB)/8, $opMove<>(SB)
+DATA table<>+(2048+8*const_opLoadK)(SB)/8, $opLoadK<>(SB)
+DATA table<>+(2048+8*const_opLoadNil)(SB)/8, $opLoadNil<>(SB)
+DATA table<>+(2048+8*const_opNewCell)(SB)/8, $opNewCell<>(SB)
+DATA table<>+(2048+8*const_opGetCell)(SB)/8, $opGetCell<>(SB)
+DATA table<>+(2048+8*const_opSetCell)(SB)/8, $opSetCell<>(SB)
+DATA table<>+(2048+8*const_opGetUp)(SB)/8, $opGetUp<>(SB)
+DATA table<>+(2048+8*const_opSetUp)(SB)/8, $opSetUp<>(SB)
+DATA table<>+(2048+8*const_opGetUpField)(SB)/8, $opGetUpField<>(SB)
+DATA table<>+(2048+8*const_opGetField)(SB)/8, $opGetField<>(SB)
+DATA table<>+(2048+8*const_opSelf)(SB)/8, $opSelf<>(SB)
+DATA table<>+(2048+8*const_opSetUpField)(SB)/8, $opSetUpField<>(SB)
+DATA table<>+(2048+8*const_opSetField)(SB)/8, $opSetField<>(SB)
+DATA table<>+(2048+8*const_opSetMode)(SB)/8, $opSetMode<>(SB)
+DATA table<>+(2048+8*const_opSetUpMode)(SB)/8, $opSetUpMode<>(SB)
+DATA table<>+(2048+8*const_opGetIndex)(SB)/8, $opGetIndex<>(SB)
+DATA table<>+(2048+8*const_opGetInt)(SB)/8, $opGetInt<>(SB)
+DATA table<>+(2048+8*const_opSetIndex)(SB)/8, $opSetIndex<>(SB)
+DATA table<>+(2048+8*const_opSetIndexK)(SB)/8, $opSetIndexK<>(SB)
+DATA table<>+(2048+8*const_opSetInt)(SB)/8, $opSetInt<>(SB)
+DATA table<>+(2048+8*const_opNewTable)(SB)/8, $opNewTable<>(SB)
+DATA table<>+(2048+8*const_opNewRecord)(SB)/8, $opNewRecord<>(SB)
+DATA table<>+(2048+8*const_opNewList)(SB)/8, $opNewList<>(SB)
+DATA table<>+(2048+8*const_opNewListOpen)(SB)/8, $opNewListOpen<>(SB)
+DATA table<>+(2048+8*const_opSetList)(SB)/8, $opSetList<>(SB)
+DATA table<>+(2048+8*const_opSetListOpen)(SB)/8, $opSetListOpen<>(SB)
+DATA table<>+(2048+8*const_opAdd)(SB)/8, $opAdd<>(SB)
+DATA table<>+(2048+8*const_opSub)(SB)/8, $opSub<>(SB)
+DATA table<>+(2048+8*const_opMul)(SB)/8, $opMul<>(SB)
+DATA table<>+(2048+8*const_opMod)(SB)/8, $opMod<>(SB)
+DATA table<>+(2048+8*const_opPow)(SB)/8, $opPow<>(SB)
+DATA table<>+(2048+8*const_opDiv)(SB)/8, $opDiv<>(SB)
+DATA table<>+(2048+8*const_opIDiv)(SB)/8, $opIDiv<>(SB)
+DATA table<>+(2048+8*const_opBAnd)(SB)/8, $opBAnd<>(SB)
+DATA table<>+(2048+8*const_opBOr)(SB)/8, $opBOr<>(SB)
+DATA table<>+(2048+8*const_opBXor)(SB)/8, $opBXor<>(SB)
+DATA table<>+(2048+8*const_opShl)(SB)/8, $opShl<>(SB)
+DATA table<>+(2048+8*const_opShr)(SB)/8, $opShr<>(SB)
+DATA table<>+(2048+8*const_opAddK)(SB)/8, $opAddK<>(SB)
+DATA table<>+(2048+8*const_opSubK)(SB)/8, $opSubK<>(SB)
+DATA table<>+(2048+8*const_opMulK)(SB)/8, $opMulK<>(SB)
+DATA table<>+(2048+8*const_opModK)(SB)/8, $opModK<>(SB)
+DATA table<>+(2048+8*const_opPowK)(SB)/8, $opPowK<>(SB)
+DATA table<>+(2048+8*const_opDivK)(SB)/8, $opDivK<>(SB)
+DATA table<>+(2048+8*const_opIDivK)(SB)/8, $opIDivK<>(SB)
+DATA table<>+(2048+8*const_opBAndK)(SB)/8, $opBAndK<>(SB)
+DATA table<>+(2048+8*const_opBOrK)(SB)/8, $opBOrK<>(SB)
+DATA table<>+(2048+8*const_opBXorK)(SB)/8, $opBXorK<>(SB)
+DATA table<>+(2048+8*const_opShlK)(SB)/8, $opShlK<>(SB)
+DATA table<>+(2048+8*const_opShrK)(SB)/8, $opShrK<>(SB)
+DATA table<>+(2048+8*const_opKSub)(SB)/8, $opKSub<>(SB)
+DATA table<>+(2048+8*const_opKMod)(SB)/8, $opKMod<>(SB)
+DATA table<>+(2048+8*const_opKPow)(SB)/8, $opKPow<>(SB)
+DATA table<>+(2048+8*const_opKDiv)(SB)/8, $opKDiv<>(SB)
+DATA table<>+(2048+8*const_opKIDiv)(SB)/8, $opKIDiv<>(SB)
+DATA table<>+(2048+8*const_opKShl)(SB)/8, $opKShl<>(SB)
+DATA table<>+(2048+8*const_opKShr)(SB)/8, $opKShr<>(SB)
+DATA table<>+(2048+8*const_opUnm)(SB)/8, $opUnm<>(SB)
+DATA table<>+(2048+8*const_opBNot)(SB)/8, $opBNot<>(SB)
+DATA table<>+(2048+8*const_opNot)(SB)/8, $opNot<>(SB)
+DATA table<>+(2048+8*const_opLen)(SB)/8, $opLen<>(SB)
+DATA table<>+(2048+8*const_opConcat)(SB)/8, $opConcat<>(SB)
+DATA table<>+(2048+8*const_opJump)(SB)/8, $opJump<>(SB)
+DATA table<>+(2048+8*const_opIfTrue)(SB)/8, $opIfTrue<>(SB)
+DATA table<>+(2048+8*const_opIfFalse)(SB)/8, $opIfFalse<>(SB)
+DATA table<>+(2048+8*const_opIfEq)(SB)/8, $opIfEq<>(SB)
+DATA table<>+(2048+8*const_opIfNotEq)(SB)/8, $opIfNotEq<>(SB)
+DATA table<>+(2048+8*const_opIfSame)(SB)/8, $opIfSame<>(SB)
+DATA table<>+(2048+8*const_opIfNotSame)(SB)/8, $opIfNotSame<>(SB)
+DATA table<>+(2048+8*const_opIfEqK)(SB)/8, $opIfEqK<>(SB)
+DATA table<>+(2048+8*const_opIfNotEqK)(SB)/8, $opIfNotEqK<>(SB)
+DATA table<>+(2048+8*const_opIfLt)(SB)/8, $opIfLt<>(SB)
+DATA table<>+(2048+8*const_opIfNotLt)(SB)/8, $opIfNotLt<>(SB)
+DATA table<>+(2048+8*const_opIfLe)(SB)/8, $opIfLe<>(SB)
+DATA table<>+(2048+8*const_opIfNotLe)(SB)/8, $opIfNotLe<>(SB)
+DATA table<>+(2048+8*const_opIfLtK)(SB)/8, $opIfLtK<>(SB)
+DATA table<>+(2048+8*const_opIfNotLtK)(SB)/8, $opIfNotLtK<>(SB)
+DATA table<>+(2048+8*const_opIfLeK)(SB)/8, $opIfLeK<>(SB)
+DATA table<>+(2048+8*const_opIfNotLeK)(SB)/8, $opIfNotLeK<>(SB)
+DATA table<>+(2048+8*const_opIfGtK)(SB)/8, $opIfGtK<>(SB)
+DATA table<>+(2048+8*const_opIfNotGtK)(SB)/8, $opIfNotGtK<>(SB)
+DATA table<>+(2048+8*const_opIfGeK)(SB)/8, $opIfGeK<>(SB)
+DATA table<>+(2048+8*const_opIfNotGeK)(SB)/8, $opIfNotGeK<>(SB)
+DATA table<>+(2048+8*const_opCall)(SB)/8, $opCall<>(SB)
+DATA table<>+(2048+8*const_opCallOpen)(SB)/8, $opCallOpen<>(SB)
+DATA table<>+(2048+8*const_opTailCall)(SB)/8, $opTailCall<>(SB)
+DATA table<>+(2048+8*const_opTailCallOpen)(SB)/8, $opTailCallOpen<>(SB)
+DATA table<>+(2048+8*const_opReturn)(SB)/8, $opReturn<>(SB)
+DATA table<>+(2048+8*const_opReturnOpen)(SB)/8, $opReturnOpen<>(SB)
+DATA table<>+(2048+8*const_opReturn0)(SB)/8, $opReturn0<>(SB)
+DATA table<>+(2048+8*const_opReturn1)(SB)/8, $opReturn1<>(SB)
+DATA table<>+(2048+8*const_opVararg)(SB)/8, $opVararg<>(SB)
+DATA table<>+(2048+8*const_opPackVarargs)(SB)/8, $opPackVarargs<>(SB)
+DATA table<>+(2048+8*const_opClosure)(SB)/8, $opClosure<>(SB)
+DATA table<>+(2048+8*const_opForPrep)(SB)/8, $opForPrep<>(SB)
+DATA table<>+(2048+8*const_opForLoop)(SB)/8, $opForLoop<>(SB)
+DATA table<>+(2048+8*const_opIterPrep)(SB)/8, $opIterPrep<>(SB)
+DATA table<>+(2048+8*const_opIterCall)(SB)/8, $opIterCall<>(SB)
+DATA table<>+(2048+8*const_opIterLoop)(SB)/8, $opIterLoop<>(SB)
+DATA table<>+(2048+8*const_opToClose)(SB)/8, $opToClose<>(SB)
+DATA table<>+(2048+8*const_opClose)(SB)/8, $opClose<>(SB)
+DATA table<>+(2048+8*const_opAddFloat)(SB)/8, $opAddFloat<>(SB)
+DATA table<>+(2048+8*const_opAddLeft)(SB)/8, $opAddLeft<>(SB)
+DATA table<>+(2048+8*const_opAddRight)(SB)/8, $opAddRight<>(SB)
+DATA table<>+(2048+8*const_opSubFloat)(SB)/8, $opSubFloat<>(SB)
+DATA table<>+(2048+8*const_opSubLeft)(SB)/8, $opSubLeft<>(SB)
+DATA table<>+(2048+8*const_opSubRight)(SB)/8, $opSubRight<>(SB)
+DATA table<>+(2048+8*const_opMulFloat)(SB)/8, $opMulFloat<>(SB)
+DATA table<>+(2048+8*const_opMulLeft)(SB)/8, $opMulLeft<>(SB)
+DATA table<>+(2048+8*const_opMulRight)(SB)/8, $opMulRight<>(SB)
+DATA table<>+(2048+8*const_opAddKFloat)(SB)/8, $opAddKFloat<>(SB)
+DATA table<>+(2048+8*const_opAddKLeft)(SB)/8, $opAddKLeft<>(SB)
+DATA table<>+(2048+8*const_opSubKFloat)(SB)/8, $opSubKFloat<>(SB)
+DATA table<>+(2048+8*const_opSubKLeft)(SB)/8, $opSubKLeft<>(SB)
+DATA table<>+(2048+8*const_opMulKFloat)(SB)/8, $opMulKFloat<>(SB)
+DATA table<>+(2048+8*const_opMulKLeft)(SB)/8, $opMulKLeft<>(SB)
+DATA table<>+(2048+8*const_opKSubFloat)(SB)/8, $opKSubFloat<>(SB)
+DATA table<>+(2048+8*const_opKSubRight)(SB)/8, $opKSubRight<>(SB)
+DATA table<>+(2048+8*const_opIfLtFloat)(SB)/8, $opIfLtFloat<>(SB)
+DATA table<>+(2048+8*const_opIfNotLtFloat)(SB)/8, $opIfNotLtFloat<>(SB)
+DATA table<>+(2048+8*const_opIfLeFloat)(SB)/8, $opIfLeFloat<>(SB)
+DATA table<>+(2048+8*const_opIfNotLeFloat)(SB)/8, $opIfNotLeFloat<>(SB)
+DATA table<>+(2048+8*const_opIfLtKFloat)(SB)/8, $opIfLtKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfNotLtKFloat)(SB)/8, $opIfNotLtKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfLeKFloat)(SB)/8, $opIfLeKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfNotLeKFloat)(SB)/8, $opIfNotLeKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfGtKFloat)(SB)/8, $opIfGtKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfNotGtKFloat)(SB)/8, $opIfNotGtKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfGeKFloat)(SB)/8, $opIfGeKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfNotGeKFloat)(SB)/8, $opIfNotGeKFloat<>(SB)
+DATA table<>+(2048+8*const_opMoveThenCall)(SB)/8, $opMoveThenCall<>(SB)
+DATA table<>+(2048+8*const_opMoveThenMove)(SB)/8, $opMoveThenMove<>(SB)
+DATA table<>+(2048+8*const_opMoveThenLoadK)(SB)/8, $opMoveThenLoadK<>(SB)
+DATA table<>+(2048+8*const_opMoveThenGetField)(SB)/8, $opMoveThenGetField<>(SB)
+DATA table<>+(2048+8*const_opMoveThenGetUp)(SB)/8, $opMoveThenGetUp<>(SB)
+DATA table<>+(2048+8*const_opMoveThenTailCall)(SB)/8, $opMoveThenTailCall<>(SB)
+DATA table<>+(2048+8*const_opMoveThenIfTrue)(SB)/8, $opMoveThenIfTrue<>(SB)
+DATA table<>+(2048+8*const_opMoveThenAddK)(SB)/8, $opMoveThenAddK<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenCall)(SB)/8, $opLoadKThenCall<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKThenLoadK<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenMove)(SB)/8, $opLoadKThenMove<>(SB)
+DATA table<>+(2048+8*const_opLoadKIntoReturn1)(SB)/8, $opLoadKIntoReturn1<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenForPrep)(SB)/8, $opLoadKThenForPrep<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenGetField)(SB)/8, $opLoadKThenGetField<>(SB)
+DATA table<>+(2048+8*const_opLoadKIntoSetField)(SB)/8, $opLoadKIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opMoveThenMoveThenCall)(SB)/8, $opMoveThenMoveThenCall<>(SB)
+DATA table<>+(2048+8*const_opMoveThenMoveThenMove)(SB)/8, $opMoveThenMoveThenMove<>(SB)
+DATA table<>+(2048+8*const_opMoveThenLoadKThenCall)(SB)/8, $opMoveThenLoadKThenCall<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenMove)(SB)/8, $opGetUpThenMove<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenMoveThenCall)(SB)/8, $opGetUpThenMoveThenCall<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenMoveThenMove)(SB)/8, $opGetUpThenMoveThenMove<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenGetField)(SB)/8, $opGetUpThenGetField<>(SB)
+DATA table<>+(2048+8*const_opGetUpIntoGetField)(SB)/8, $opGetUpIntoGetField<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenCall)(SB)/8, $opGetUpThenCall<>(SB)
+DATA table<>+(2048+8*const_opGetUpIntoSelf)(SB)/8, $opGetUpIntoSelf<>(SB)
+DATA table<>+(2048+8*const_opGetUpIntoGetIndex)(SB)/8, $opGetUpIntoGetIndex<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenIfEq)(SB)/8, $opGetUpThenIfEq<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpThenIfNotEq<>(SB)
+DATA table<>+(2048+8*const_opGetUpFieldThenMove)(SB)/8, $opGetUpFieldThenMove<>(SB)
+DATA table<>+(2048+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $opGetUpFieldThenMoveThenCall<>(SB)
+DATA table<>+(2048+8*const_opGetUpFieldIntoGetField)(SB)/8, $opGetUpFieldIntoGetField<>(SB)
+DATA table<>+(2048+8*const_opSelfIntoCall)(SB)/8, $opSelfIntoCall<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMove)(SB)/8, $opSelfThenMove<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMoveThenCall)(SB)/8, $opSelfThenMoveThenCall<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMoveThenMove)(SB)/8, $opSelfThenMoveThenMove<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMoveThenMoveThenCall)(SB)/8, $opSelfThenMoveThenMoveThenCall<>(SB)
+DATA table<>+(2048+8*const_opSelfThenLoadK)(SB)/8, $opSelfThenLoadK<>(SB)
+DATA table<>+(2048+8*const_opSelfThenGetField)(SB)/8, $opSelfThenGetField<>(SB)
+DATA table<>+(2048+8*const_opGetIndexIntoIfFalse)(SB)/8, $opGetIndexIntoIfFalse<>(SB)
+DATA table<>+(2048+8*const_opGetIndexThenGetField)(SB)/8, $opGetIndexThenGetField<>(SB)
+DATA table<>+(2048+8*const_opGetIndexIntoSetIndex)(SB)/8, $opGetIndexIntoSetIndex<>(SB)
+DATA table<>+(2048+8*const_opGetIndexThenCall)(SB)/8, $opGetIndexThenCall<>(SB)
+DATA table<>+(2048+8*const_opGetIndexIntoAdd)(SB)/8, $opGetIndexIntoAdd<>(SB)
+DATA table<>+(2048+8*const_opGetIntIntoIfFalse)(SB)/8, $opGetIntIntoIfFalse<>(SB)
+DATA table<>+(2048+8*const_opAddIntoIfLe)(SB)/8, $opAddIntoIfLe<>(SB)
+DATA table<>+(2048+8*const_opAddIntoSetField)(SB)/8, $opAddIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opAddIntoGetIndex)(SB)/8, $opAddIntoGetIndex<>(SB)
+DATA table<>+(2048+8*const_opAddThenForLoop)(SB)/8, $opAddThenForLoop<>(SB)
+DATA table<>+(2048+8*const_opAddKIntoSetField)(SB)/8, $opAddKIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opAddKIntoGetIndex)(SB)/8, $opAddKIntoGetIndex<>(SB)
+DATA table<>+(2048+8*const_opAddKIntoSetIndex)(SB)/8, $opAddKIntoSetIndex<>(SB)
+DATA table<>+(2048+8*const_opAddKThenCall)(SB)/8, $opAddKThenCall<>(SB)
+DATA table<>+(2048+8*const_opAddKThenIfFalse)(SB)/8, $opAddKThenIfFalse<>(SB)
+DATA table<>+(2048+8*const_opSubKIntoGetIndex)(SB)/8, $opSubKIntoGetIndex<>(SB)
+DATA table<>+(2048+8*const_opSubKIntoSetIndexK)(SB)/8, $opSubKIntoSetIndexK<>(SB)
+DATA table<>+(2048+8*const_opSubKThenMove)(SB)/8, $opSubKThenMove<>(SB)
+DATA table<>+(2048+8*const_opSubKThenCall)(SB)/8, $opSubKThenCall<>(SB)
+DATA table<>+(2048+8*const_opSubKIntoGetIndexIntoIfFalse)(SB)/8, $opSubKIntoGetIndexIntoIfFalse<>(SB)
+DATA table<>+(2048+8*const_opLenIntoAddK)(SB)/8, $opLenIntoAddK<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetField)(SB)/8, $opGetFieldThenGetField<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoGetField)(SB)/8, $opGetFieldIntoGetField<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoGetIndex)(SB)/8, $opGetFieldIntoGetIndex<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSetIndex)(SB)/8, $opGetFieldIntoSetIndex<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSetField)(SB)/8, $opGetFieldIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSelf)(SB)/8, $opGetFieldIntoSelf<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenCall)(SB)/8, $opGetFieldThenCall<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenMove)(SB)/8, $opGetFieldThenMove<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetUp)(SB)/8, $opGetFieldThenGetUp<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoLen)(SB)/8, $opGetFieldIntoLen<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoReturn1)(SB)/8, $opGetFieldIntoReturn1<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAdd)(SB)/8, $opGetFieldIntoAdd<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAddK)(SB)/8, $opGetFieldIntoAddK<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoMulFloat)(SB)/8, $opGetFieldIntoMulFloat<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSubFloat)(SB)/8, $opGetFieldIntoSubFloat<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAddIntoSetField)(SB)/8, $opGetFieldIntoAddIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAddKIntoSetField)(SB)/8, $opGetFieldIntoAddKIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoGetIndexIntoIfFalse)(SB)/8, $opGetFieldIntoGetIndexIntoIfFalse<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfTrue)(SB)/8, $opGetFieldIntoIfTrue<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfFalse)(SB)/8, $opGetFieldIntoIfFalse<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfSame)(SB)/8, $opGetFieldIntoIfSame<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfNotSame)(SB)/8, $opGetFieldIntoIfNotSame<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenIfEq)(SB)/8, $opGetFieldThenIfEq<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenIfNotLt)(SB)/8, $opGetFieldThenIfNotLt<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $opGetFieldIntoIfNotLtK<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSelfIntoCall)(SB)/8, $opGetFieldIntoSelfIntoCall<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $opGetFieldThenGetFieldIntoIfTrue<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $opGetFieldThenGetFieldIntoMulFloat<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenGetField)(SB)/8, $opSetFieldThenGetField<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenReturn0)(SB)/8, $opSetFieldThenReturn0<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenReturn1)(SB)/8, $opSetFieldThenReturn1<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenGetUp)(SB)/8, $opSetFieldThenGetUp<>(SB)
+DATA table<>+(2048+8*const_opSetIndexThenGetField)(SB)/8, $opSetIndexThenGetField<>(SB)
+DATA table<>+(2048+8*const_opSetIndexThenReturn0)(SB)/8, $opSetIndexThenReturn0<>(SB)
+DATA table<>+(2048+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexThenForLoop<>(SB)
+DATA table<>+(2048+8*const_opSetIndexKThenForLoop)(SB)/8, $opSetIndexKThenForLoop<>(SB)
+DATA table<>+(2048+8*const_opIfFalseThenGetField)(SB)/8, $opIfFalseThenGetField<>(SB)
+DATA table<>+(2048+8*const_opIfFalseThenGetUp)(SB)/8, $opIfFalseThenGetUp<>(SB)
+DATA table<>+(2048+8*const_opIfFalseThenIfLtK)(SB)/8, $opIfFalseThenIfLtK<>(SB)
+DATA table<>+(2048+8*const_opIfNotSameThenGetField)(SB)/8, $opIfNotSameThenGetField<>(SB)
+DATA table<>+(2048+8*const_opAddFloatIntoSetField)(SB)/8, $opAddFloatIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddLeftThenMulFloat<>(SB)
+DATA table<>+(2048+8*const_opAddRightIntoSetField)(SB)/8, $opAddRightIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opAddRightIntoIfNotGtKFloat)(SB)/8, $opAddRightIntoIfNotGtKFloat<>(SB)
+DATA table<>+(2048+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubFloatThenAddLeft<>(SB)
+DATA table<>+(2048+8*const_opSubFloatThenGetField)(SB)/8, $opSubFloatThenGetField<>(SB)
+DATA table<>+(2048+8*const_opSubRightIntoSetField)(SB)/8, $opSubRightIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulFloatThenAddLeft<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenAddRight)(SB)/8, $opMulFloatThenAddRight<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenSubRight)(SB)/8, $opMulFloatThenSubRight<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulFloatThenMulFloat<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulFloatThenMulLeft<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulFloatThenMulFloatThenAddRight<>(SB)
+DATA table<>+(2048+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulLeftThenAddLeft<>(SB)
+DATA table<>+(2048+8*const_opMulLeftThenAddRightIntoSetField)(SB)/8, $opMulLeftThenAddRightIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opMulLeftThenSubRightIntoSetField)(SB)/8, $opMulLeftThenSubRightIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKLeftThenMulLeft<>(SB)
+DATA table<>+(2048+8*const_opMulKLeftThenMulLeftThenAddLeft)(SB)/8, $opMulKLeftThenMulLeftThenAddLeft<>(SB)
+DATA table<>+(2048+8*const_opShlKIntoBXor)(SB)/8, $opShlKIntoBXor<>(SB)
+DATA table<>+(2048+8*const_opShlKThenBOr)(SB)/8, $opShlKThenBOr<>(SB)
+DATA table<>+(2048+8*const_opShrKIntoBXor)(SB)/8, $opShrKIntoBXor<>(SB)
+DATA table<>+(2048+8*const_opShrKIntoBAndK)(SB)/8, $opShrKIntoBAndK<>(SB)
 DATA table<>+(4096+8*const_NotIntrinsic)(SB)/8, $callNotIntrinsic<>(SB)
 DATA table<>+(4096+8*const_IntrinsicNext)(SB)/8, $callIntrinsicNext<>(SB)
 DATA table<>+(4096+8*const_IntrinsicIpairsStep)(SB)/8, $callIntrinsicIpairsStep<>(SB)

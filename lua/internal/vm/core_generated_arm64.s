@@ -57,10 +57,10 @@ TEXT entry<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    State_top(rSTATE), R0
 	ADD     R0, rHEAP, R0 // top
 	CMP     $1, R1
-	BNE     rare2
+	BNE     rare3
 	MOVBU   frame_want(rFRAME), R2
 	CMP     $2, R2
-	BNE     rare2
+	BNE     rare3
 	MOVD    -8(R0), R0
 	MOVD    R0, -8(rBASE)
 	MOVD    frame_returnPC(rFRAME), R0
@@ -68,17 +68,110 @@ TEXT entry<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU   frame_delta(rFRAME), R0
 	SUB     R0, rBASE, rBASE
 	ADD     $(-const_frameSize), rFRAME, rFRAME
+	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-rare:
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
+	MOVD    State_runWritten(rSTATE), R0 // written
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare:
+	ADD     $1, R1, R0
+	TBNZ    $63, R0, rare2
+	MOVBU   instruction_op(rPC), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
+	JMP     (R0)
+rare3:
 	LSL     $3, R1, R2
 	SUB     R2, R0, R0
 	JMP     returnValues<>(SB)
+stop:
+	JMP     stop<>(SB)
+
+TEXT opMoveUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // from
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R1<<3), R3
+	MOVD    State_wide(rSTATE), R4
+	MOVD    R3, (R4)(R2<<3)
+	MOVD    (rBASE)(R1<<3), R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opLoadKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R1
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R1, (rBASE)(R2<<3)
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT endRun<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    -8(rBASE), R1
+	ADD     R1, rHEAP, R1
+	MOVD    const_closureCode(R1), R1
+	ADD     R1, rHEAP, R1 // code
+	MOVWU   const_codeFrame(R1), R2
+	LSR     $3, R2, R2 // size
+	MOVD    const_codeInfo(R1), R3
+	ADD     R3, rHEAP, R3
+	SUB     R1, rPC, R1
+	ADD     $(-const_codeStream), R1, R1
+	LSR     $3, R1, R1
+	ADD     R1, R3, R1
+	MOVBU   const_infoLive(R1), R1 // live
+again:
+	RBIT    R0, R3 // i
+	CLZ     R3, R3 // i
+again2:
+	MOVD    (rBASE)(R3<<3), R4
+	CMP     $const_unboxedMark, R4
+	BNE     after
+	MOVD    ZR, (rBASE)(R3<<3)
+	CMP     R1, R3
+	BHS     after2
+	MOVD    State_wide(rSTATE), R4
+	MOVD    (R4)(R3<<3), R4
+	SUB     rBIAS, R4, R4
+	MOVD    R4, (rBASE)(R3<<3)
+	MOVD    (rBASE)(R3<<3), R4
+	CMP     rINT, R4
+	BHS     after3
+	MOVD    State_zone(rSTATE), R4 // zone
+	MOVD    (R4), R5 // box
+	ADD     $16, R5, R6
+	MOVD    R6, (R4)
+	MOVD    (State_headers+headers_box)(rSTATE), R4
+	MOVD    R4, (rHEAP)(R5)
+	MOVD    State_wide(rSTATE), R4
+	MOVD    (R4)(R3<<3), R4
+	ADD     R5, rHEAP, R6
+	MOVD    R4, const_boxValue(R6)
+	MOVD    R5, (rBASE)(R3<<3)
+after3:
+after2:
+after:
+	ADD     $32, R3, R3 // i
+	CMP     R2, R3
+	BLO     again2
+	SUB     $1, R0, R3
+	AND     R3, R0, R0 // written
+	CBNZ    R0, again
+	MOVBU   instruction_op(rPC), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -87,7 +180,8 @@ TEXT opMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -96,7 +190,8 @@ TEXT opLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opLoadNil<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -107,7 +202,8 @@ TEXT opLoadNil<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	MOVBU   instruction_a(rPC), R0
@@ -124,7 +220,8 @@ again:
 after:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opNewCell<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -145,7 +242,8 @@ TEXT opNewCell<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -177,7 +275,8 @@ TEXT opGetCell<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -201,7 +300,8 @@ TEXT opSetCell<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLO     rare
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -213,7 +313,8 @@ rare:
 	BHS     after
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $8, rPC, rPC
@@ -246,7 +347,8 @@ after:
 	MOVB    R1, (R2)(R0)
 remembered:
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -261,7 +363,8 @@ TEXT opGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSetUp<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -280,7 +383,8 @@ TEXT opSetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLO     rare
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	MOVD    State_nurseryStart(rSTATE), R1
@@ -290,7 +394,8 @@ rare:
 	BHS     after
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $8, rPC, rPC
@@ -326,7 +431,8 @@ TEXT opGetUpField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -338,7 +444,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT lookUp<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -378,7 +485,8 @@ nothing:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     $1, R0, R0 // position
@@ -412,7 +520,8 @@ probe:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -476,7 +585,8 @@ placed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare5:
 	ADD     $1, R0, R0 // position2
@@ -608,7 +718,8 @@ probe:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	MOVBU   State_hasShapeCache(rSTATE), R0
@@ -670,7 +781,8 @@ placed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare4:
 	ADD     $1, R3, R3 // position2
@@ -818,7 +930,8 @@ back:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	MOVD    rBASE, R3 // args
@@ -872,7 +985,8 @@ TEXT opGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -884,7 +998,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSelf<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -941,7 +1056,8 @@ placed:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -1000,7 +1116,8 @@ back2:
 	BLO     rare3
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -1032,7 +1149,8 @@ rare3:
 	BHS     after
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $40, rPC, rPC
@@ -1123,7 +1241,8 @@ ready:
 	BLO     rare8
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 add:
 	ADD     R0, rHEAP, R1
@@ -1165,7 +1284,8 @@ back12:
 	BLO     rare13
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -1307,7 +1427,8 @@ rare8:
 	BHS     after3
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after3:
 	ADD     $40, rPC, rPC
@@ -1406,7 +1527,8 @@ rare13:
 	BHS     after10
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after10:
 	ADD     $40, rPC, rPC
@@ -1506,7 +1628,8 @@ back3:
 	BLO     rare4
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	MOVD    State_nurseryStart(rSTATE), R4
@@ -1611,7 +1734,8 @@ rare4:
 	BHS     after15
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after15:
 	ADD     $40, rPC, rPC
@@ -1761,7 +1885,8 @@ back2:
 	BLO     rare3
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -1793,7 +1918,8 @@ rare3:
 	BHS     after
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $40, rPC, rPC
@@ -1834,7 +1960,8 @@ back:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -1915,7 +2042,8 @@ got:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -2111,7 +2239,8 @@ nothing:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare9:
 	ADD     $1, R0, R0 // position6
@@ -2210,7 +2339,8 @@ back:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -2264,7 +2394,8 @@ TEXT opSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLO     rare7
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -2366,7 +2497,8 @@ rare6:
 	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after5:
 	ADD     $8, rPC, rPC
@@ -2393,7 +2525,8 @@ back5:
 	BLO     rare6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	MOVD    State_nurseryStart(rSTATE), R0
@@ -2403,7 +2536,8 @@ rare7:
 	BHS     after6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after6:
 	ADD     $8, rPC, rPC
@@ -2467,7 +2601,8 @@ ready:
 	BLO     rare11
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVBU   instruction_c(rPC), R2
@@ -2882,7 +3017,8 @@ rare11:
 	BHS     after9
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after9:
 	ADD     $8, rPC, rPC
@@ -2992,7 +3128,8 @@ made:
 	BLO     rare3
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -3066,7 +3203,8 @@ rare3:
 	BHS     after12
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after12:
 	ADD     $8, rPC, rPC
@@ -3167,7 +3305,8 @@ back3:
 	BLO     rare4
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	MOVD    State_nurseryStart(rSTATE), R4
@@ -3272,7 +3411,8 @@ rare4:
 	BHS     after15
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after15:
 	ADD     $8, rPC, rPC
@@ -3309,7 +3449,8 @@ TEXT opSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLO     rare7
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -3410,7 +3551,8 @@ rare6:
 	BHS     after5
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after5:
 	ADD     $16, rPC, rPC
@@ -3436,7 +3578,8 @@ back5:
 	BLO     rare6
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	MOVD    State_nurseryStart(rSTATE), R0
@@ -3446,7 +3589,8 @@ rare7:
 	BHS     after6
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after6:
 	ADD     $16, rPC, rPC
@@ -3509,7 +3653,8 @@ ready:
 	BLO     rare11
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVD    8(rPC), R2
@@ -3919,7 +4064,8 @@ rare11:
 	BHS     after9
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after9:
 	ADD     $16, rPC, rPC
@@ -4029,7 +4175,8 @@ made:
 	BLO     rare3
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -4103,7 +4250,8 @@ rare3:
 	BHS     after12
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after12:
 	ADD     $16, rPC, rPC
@@ -4204,7 +4352,8 @@ back3:
 	BLO     rare4
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	MOVD    State_nurseryStart(rSTATE), R4
@@ -4309,7 +4458,8 @@ rare4:
 	BHS     after15
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after15:
 	ADD     $16, rPC, rPC
@@ -4345,7 +4495,8 @@ TEXT opSetInt<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLO     rare7
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -4447,7 +4598,8 @@ rare6:
 	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after5:
 	ADD     $8, rPC, rPC
@@ -4474,7 +4626,8 @@ back5:
 	BLO     rare6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	MOVD    State_nurseryStart(rSTATE), R0
@@ -4484,7 +4637,8 @@ rare7:
 	BHS     after6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after6:
 	ADD     $8, rPC, rPC
@@ -4548,7 +4702,8 @@ ready:
 	BLO     rare11
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVBU   instruction_b(rPC), R2
@@ -4963,7 +5118,8 @@ rare11:
 	BHS     after9
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after9:
 	ADD     $8, rPC, rPC
@@ -4995,7 +5151,8 @@ TEXT opNewTable<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -5032,7 +5189,8 @@ rare2:
 	MOVD    R3, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	SUB     $1, R0, R2
@@ -5060,7 +5218,8 @@ rare:
 	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opNewRecord<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -5101,7 +5260,8 @@ again:
 	ADD     R0<<3, rPC, R0
 	ADD     $16, R0, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -5144,7 +5304,8 @@ again:
 	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -5191,7 +5352,8 @@ again:
 	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -5237,7 +5399,8 @@ again:
 	BLO     again
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -5262,7 +5425,8 @@ TEXT opAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opAddOther<>(SB)
@@ -5291,7 +5455,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVBU   instruction_b(rPC), R0
@@ -5349,7 +5514,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare4:
 	ADD     rBIAS, R0, R0 // number
@@ -5472,8 +5638,7 @@ TEXT startRun<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORR     R0, R1, R1 // written
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R0<<3), R2
+	MOVD    (rTABLE)(R0<<3), R2
 	MOVD    R1, R0
 	JMP     (R2)
 stop:
@@ -5494,3030 +5659,9 @@ rare:
 	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
-
-TEXT opMoveUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // from
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R1<<3), R3
-	MOVD    State_wide(rSTATE), R4
-	MOVD    R3, (R4)(R2<<3)
-	MOVD    (rBASE)(R1<<3), R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opLoadKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R1
-	MOVBU   instruction_a(rPC), R2
-	MOVD    R1, (rBASE)(R2<<3)
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT endRun<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    -8(rBASE), R1
-	ADD     R1, rHEAP, R1
-	MOVD    const_closureCode(R1), R1
-	ADD     R1, rHEAP, R1 // code
-	MOVWU   const_codeFrame(R1), R2
-	LSR     $3, R2, R2 // size
-	MOVD    const_codeInfo(R1), R3
-	ADD     R3, rHEAP, R3
-	SUB     R1, rPC, R1
-	ADD     $(-const_codeStream), R1, R1
-	LSR     $3, R1, R1
-	ADD     R1, R3, R1
-	MOVBU   const_infoLive(R1), R1 // live
-again:
-	RBIT    R0, R3 // i
-	CLZ     R3, R3 // i
-again2:
-	MOVD    (rBASE)(R3<<3), R4
-	CMP     $const_unboxedMark, R4
-	BNE     after
-	MOVD    ZR, (rBASE)(R3<<3)
-	CMP     R1, R3
-	BHS     after2
-	MOVD    State_wide(rSTATE), R4
-	MOVD    (R4)(R3<<3), R4
-	SUB     rBIAS, R4, R4
-	MOVD    R4, (rBASE)(R3<<3)
-	MOVD    (rBASE)(R3<<3), R4
-	CMP     rINT, R4
-	BHS     after3
-	MOVD    State_zone(rSTATE), R4 // zone
-	MOVD    (R4), R5 // box
-	ADD     $16, R5, R6
-	MOVD    R6, (R4)
-	MOVD    (State_headers+headers_box)(rSTATE), R4
-	MOVD    R4, (rHEAP)(R5)
-	MOVD    State_wide(rSTATE), R4
-	MOVD    (R4)(R3<<3), R4
-	ADD     R5, rHEAP, R6
-	MOVD    R4, const_boxValue(R6)
-	MOVD    R5, (rBASE)(R3<<3)
-after3:
-after2:
-after:
-	ADD     $32, R3, R3 // i
-	CMP     R2, R3
-	BLO     again2
-	SUB     $1, R0, R3
-	AND     R3, R0, R0 // written
-	CBNZ    R0, again
-	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
-	JMP     (R0)
-
-TEXT opGetUpUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    -8(rBASE), R1
-	ADD     R1, rHEAP, R1
-	MOVBU   instruction_b(rPC), R2
-	ADD     R2<<3, R1, R1
-	MOVD    const_closureCells(R1), R1
-	ADD     R1, rHEAP, R1
-	MOVD    const_cellValue(R1), R1
-	MOVBU   instruction_a(rPC), R2
-	MOVD    R1, (rBASE)(R2<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opGetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_c(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n2
-	SUB     $1, R1, R1 // position2
-	MOVBU   instruction_b(rPC), R2
-	MOVD    (rBASE)(R2<<3), R2 // t2
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
-	BLO     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array2
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     end
-	ADD     R1<<3, R2, R1
-	ADD     $const_slotsData, R1, R1 // at2
-	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, end
-	MOVD    (rHEAP)(R1), R1
-	MOVBU   instruction_a(rPC), R2
-	MOVD    R1, (rBASE)(R2<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	SUB     $1, R1, R1 // position
-	MOVBU   instruction_b(rPC), R2
-	MOVD    (rBASE)(R2<<3), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
-	BLO     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     end
-	ADD     R1<<3, R2, R1
-	ADD     $const_slotsData, R1, R1 // at
-	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, end
-	MOVD    (rHEAP)(R1), R1
-	MOVBU   instruction_a(rPC), R2
-	MOVD    R1, (rBASE)(R2<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opGetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVWU   instruction_d(rPC), R1
-	SUB     $1, R1, R1 // position
-	MOVBU   instruction_b(rPC), R2
-	MOVD    (rBASE)(R2<<3), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagFrozenTable, R3
-	BLO     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     end
-	ADD     R1<<3, R2, R1
-	ADD     $const_slotsData, R1, R1 // at
-	MOVD    (rHEAP)(R1), R2
-	CBZ     R2, end
-	MOVD    (rHEAP)(R1), R1
-	MOVBU   instruction_a(rPC), R2
-	MOVD    R1, (rBASE)(R2<<3)
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-
-TEXT opSetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     $const_unboxedMark, R1
-	BNE     after
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2
-	MOVD    -8(rBASE), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_closureCode(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVWU   const_codeFrame(R3), R3
-	ADD     R3<<1, R2, R2
-	ADD     $16, R2, R2
-	MOVD    8(R1), R1
-	CMP     R1, R2
-	BHI     end
-	MOVBU   instruction_c(rPC), R1 // i
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R2
-	SUB     rBIAS, R2, R2
-	MOVD    R2, (rBASE)(R1<<3)
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     rINT, R2
-	BHS     after2
-	MOVD    State_zone(rSTATE), R2 // zone2
-	MOVD    (R2), R3 // box
-	ADD     $16, R3, R4
-	MOVD    R4, (R2)
-	MOVD    (State_headers+headers_box)(rSTATE), R2
-	MOVD    R2, (rHEAP)(R3)
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R2
-	ADD     R3, rHEAP, R4
-	MOVD    R2, const_boxValue(R4)
-	MOVD    R3, (rBASE)(R1<<3)
-after2:
-after:
-	MOVBU   instruction_b(rPC), R1 // i2
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n2
-	SUB     $1, R1, R1 // position2
-	MOVBU   instruction_a(rPC), R2
-	MOVD    (rBASE)(R2<<3), R2 // t2
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagTable, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array2
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     end
-	ADD     R1<<3, R2, R1
-	ADD     $const_slotsData, R1, R2 // at3
-	MOVD    (rHEAP)(R2), R1
-	CBZ     R1, end
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // value2
-	MOVD    R1, (rHEAP)(R2)
-	SUB     $4096, R1, R1
-	MOVD    State_storeSpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     rare4
-back4:
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare3:
-	MOVD    State_nurseryStart(rSTATE), R1
-	SUB     R1, R2, R1
-	MOVD    State_nurserySpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     back3
-	MOVD    (rHEAP)(R2), R1
-	MOVD    State_youngEnd(rSTATE), R3
-	CMP     R3, R1
-	BLO     after4
-	MOVD    State_log(rSTATE), R1 // log
-	MOVD    (R1), R3
-	ADD     $(-const_logEntry), R3, R3 // left
-	MOVD    R3, (R1)
-	TBNZ    $63, R3, after5
-	ADD     R3, R1, R1 // log
-	MOVD    R2, 8(R1)
-	MOVD    (rHEAP)(R2), R2
-	MOVD    R2, 16(R1)
-	JMP     back3
-after5:
-after4:
-	MOVD    $const_dirtyCard, R1
-	MOVD    State_cards(rSTATE), R3
-	LSR     $const_cardShift, R2, R4
-	MOVB    R1, (R3)(R4)
-	MOVD    $const_dirtyCard, R1
-	MOVD    State_decks(rSTATE), R3
-	LSR     $const_deckShift, R2, R2
-	MOVB    R1, (R3)(R2)
-	JMP     back3
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	SUB     $1, R1, R1 // position
-	MOVBU   instruction_a(rPC), R2
-	MOVD    (rBASE)(R2<<3), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagTable, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     end
-	ADD     R1<<3, R2, R1
-	ADD     $const_slotsData, R1, R2 // at
-	MOVD    (rHEAP)(R2), R1
-	CBZ     R1, end
-	MOVBU   instruction_c(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // value
-	MOVD    R1, (rHEAP)(R2)
-	SUB     $4096, R1, R1
-	MOVD    State_storeSpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     rare3
-back3:
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare4:
-	MOVD    State_nurseryStart(rSTATE), R1
-	SUB     R1, R2, R1
-	MOVD    State_nurserySpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     back4
-	MOVD    (rHEAP)(R2), R1
-	MOVD    State_youngEnd(rSTATE), R3
-	CMP     R3, R1
-	BLO     after7
-	MOVD    State_log(rSTATE), R1 // log2
-	MOVD    (R1), R3
-	ADD     $(-const_logEntry), R3, R3 // left2
-	MOVD    R3, (R1)
-	TBNZ    $63, R3, after8
-	ADD     R3, R1, R1 // log2
-	MOVD    R2, 8(R1)
-	MOVD    (rHEAP)(R2), R2
-	MOVD    R2, 16(R1)
-	JMP     back4
-after8:
-after7:
-	MOVD    $const_dirtyCard, R1
-	MOVD    State_cards(rSTATE), R3
-	LSR     $const_cardShift, R2, R4
-	MOVB    R1, (R3)(R4)
-	MOVD    $const_dirtyCard, R1
-	MOVD    State_decks(rSTATE), R3
-	LSR     $const_deckShift, R2, R2
-	MOVB    R1, (R3)(R2)
-	JMP     back4
-
-TEXT opSetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1
-	CMP     $const_unboxedMark, R1
-	BNE     after
-	MOVD    State_zone(rSTATE), R1 // zone
-	MOVD    (R1), R2
-	MOVD    -8(rBASE), R3
-	ADD     R3, rHEAP, R3
-	MOVD    const_closureCode(R3), R3
-	ADD     R3, rHEAP, R3
-	MOVWU   const_codeFrame(R3), R3
-	ADD     R3<<1, R2, R2
-	ADD     $16, R2, R2
-	MOVD    8(R1), R1
-	CMP     R1, R2
-	BHI     end
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R2
-	SUB     rBIAS, R2, R2
-	MOVD    R2, (rBASE)(R1<<3)
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     rINT, R2
-	BHS     after2
-	MOVD    State_zone(rSTATE), R2 // zone2
-	MOVD    (R2), R3 // box
-	ADD     $16, R3, R4
-	MOVD    R4, (R2)
-	MOVD    (State_headers+headers_box)(rSTATE), R2
-	MOVD    R2, (rHEAP)(R3)
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R2
-	ADD     R3, rHEAP, R4
-	MOVD    R2, const_boxValue(R4)
-	MOVD    R3, (rBASE)(R1<<3)
-after2:
-after:
-	MOVWU   instruction_d(rPC), R1
-	SUB     $1, R1, R1 // position
-	MOVBU   instruction_a(rPC), R2
-	MOVD    (rBASE)(R2<<3), R2 // t
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagTable, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_tableArray(R2), R2 // array
-	ADD     R2, rHEAP, R3
-	MOVWU   const_headerLength(R3), R3
-	CMP     R3, R1
-	BHS     end
-	ADD     R1<<3, R2, R1
-	ADD     $const_slotsData, R1, R2 // at
-	MOVD    (rHEAP)(R2), R1
-	CBZ     R1, end
-	MOVBU   instruction_b(rPC), R1
-	MOVD    (rBASE)(R1<<3), R1 // value
-	MOVD    R1, (rHEAP)(R2)
-	SUB     $4096, R1, R1
-	MOVD    State_storeSpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     rare
-back:
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare:
-	MOVD    State_nurseryStart(rSTATE), R1
-	SUB     R1, R2, R1
-	MOVD    State_nurserySpan(rSTATE), R3
-	CMP     R3, R1
-	BLO     back
-	MOVD    (rHEAP)(R2), R1
-	MOVD    State_youngEnd(rSTATE), R3
-	CMP     R3, R1
-	BLO     after4
-	MOVD    State_log(rSTATE), R1 // log
-	MOVD    (R1), R3
-	ADD     $(-const_logEntry), R3, R3 // left
-	MOVD    R3, (R1)
-	TBNZ    $63, R3, after5
-	ADD     R3, R1, R1 // log
-	MOVD    R2, 8(R1)
-	MOVD    (rHEAP)(R2), R2
-	MOVD    R2, 16(R1)
-	JMP     back
-after5:
-after4:
-	MOVD    $const_dirtyCard, R1
-	MOVD    State_cards(rSTATE), R3
-	LSR     $const_cardShift, R2, R4
-	MOVB    R1, (R3)(R4)
-	MOVD    $const_dirtyCard, R1
-	MOVD    State_decks(rSTATE), R3
-	LSR     $const_deckShift, R2, R2
-	MOVB    R1, (R3)(R2)
-	JMP     back
-
-TEXT opAddUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n4
-	MOVBU   instruction_c(rPC), R2 // i3
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare5
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n6
-	ADD     R2, R1, R1 // result4
-	MOVBU   instruction_a(rPC), R2 // to4
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n2
-	JMP     unboxed2
-rare3:
-	MOVD    (rBASE)(R2<<3), R2 // n2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // n2
-unboxed2:
-	ADD     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVBU   instruction_c(rPC), R2 // i2
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n3
-	ADD     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare6:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n5
-	JMP     unboxed3
-rare5:
-	MOVD    (rBASE)(R2<<3), R2 // n5
-	CMP     rINT, R2
-	BLO     rare6
-	ADD     rBIAS, R2, R2 // n5
-unboxed3:
-	ADD     R2, R1, R1 // result3
-	MOVBU   instruction_a(rPC), R2 // to3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n4
-	MOVBU   instruction_c(rPC), R2 // i3
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare5
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n6
-	SUB     R2, R1, R1 // result4
-	MOVBU   instruction_a(rPC), R2 // to4
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n2
-	JMP     unboxed2
-rare3:
-	MOVD    (rBASE)(R2<<3), R2 // n2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // n2
-unboxed2:
-	SUB     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVBU   instruction_c(rPC), R2 // i2
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n3
-	SUB     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare6:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n5
-	JMP     unboxed3
-rare5:
-	MOVD    (rBASE)(R2<<3), R2 // n5
-	CMP     rINT, R2
-	BLO     rare6
-	ADD     rBIAS, R2, R2 // n5
-unboxed3:
-	SUB     R2, R1, R1 // result3
-	MOVBU   instruction_a(rPC), R2 // to3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opMulUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n4
-	MOVBU   instruction_c(rPC), R2 // i3
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare5
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n6
-	MUL     R2, R1, R1 // result4
-	MOVBU   instruction_a(rPC), R2 // to4
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n2
-	JMP     unboxed2
-rare3:
-	MOVD    (rBASE)(R2<<3), R2 // n2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // n2
-unboxed2:
-	MUL     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVBU   instruction_c(rPC), R2 // i2
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n3
-	MUL     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare6:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n5
-	JMP     unboxed3
-rare5:
-	MOVD    (rBASE)(R2<<3), R2 // n5
-	CMP     rINT, R2
-	BLO     rare6
-	ADD     rBIAS, R2, R2 // n5
-unboxed3:
-	MUL     R2, R1, R1 // result3
-	MOVBU   instruction_a(rPC), R2 // to3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R3 // n5
-	MOVBU   instruction_c(rPC), R1 // i3
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare5
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n7
-decoded:
-	CMP     $0, R1
-	BLE     end
-	SUB     $1, R1, R2
-	TST     R2, R1
-	BNE     rare7
-	SUB     $1, R1, R1
-	AND     R1, R3, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R3
-	BHS     end
-	ADD     R3, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagBox, R1
-	BNE     end
-	ADD     R3, rHEAP, R1
-	MOVD    const_boxValue(R1), R3 // n2
-	JMP     unboxed
-rare4:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n3
-	JMP     unboxed2
-rare3:
-	MOVD    (rBASE)(R1<<3), R1 // n3
-	CMP     rINT, R1
-	BLO     rare4
-	ADD     rBIAS, R1, R1 // n3
-unboxed2:
-	JMP     decoded
-rare:
-	MOVD    (rBASE)(R1<<3), R3 // n2
-	CMP     rINT, R3
-	BLO     rare2
-	ADD     rBIAS, R3, R3 // n2
-unboxed:
-	MOVBU   instruction_c(rPC), R1 // i2
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare3
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n4
-	JMP     decoded
-rare6:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n6
-	JMP     unboxed3
-rare5:
-	MOVD    (rBASE)(R1<<3), R1 // n6
-	CMP     rINT, R1
-	BLO     rare6
-	ADD     rBIAS, R1, R1 // n6
-unboxed3:
-	JMP     decoded
-rare7:
-	REM     R1, R3, R2 // rest
-	ASR     $63, R2, R3
-	AND     R1, R3, R1
-	ADD     R1, R2, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R3 // n5
-	MOVBU   instruction_c(rPC), R1 // i3
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare5
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n7
-decoded:
-	CMP     $0, R1
-	BLE     end
-	SUB     $1, R1, R2
-	TST     R2, R1
-	BNE     rare7
-	RBIT    R1, R1
-	CLZ     R1, R1
-	ASR     R1, R3, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R3
-	BHS     end
-	ADD     R3, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagBox, R1
-	BNE     end
-	ADD     R3, rHEAP, R1
-	MOVD    const_boxValue(R1), R3 // n2
-	JMP     unboxed
-rare4:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n3
-	JMP     unboxed2
-rare3:
-	MOVD    (rBASE)(R1<<3), R1 // n3
-	CMP     rINT, R1
-	BLO     rare4
-	ADD     rBIAS, R1, R1 // n3
-unboxed2:
-	JMP     decoded
-rare:
-	MOVD    (rBASE)(R1<<3), R3 // n2
-	CMP     rINT, R3
-	BLO     rare2
-	ADD     rBIAS, R3, R3 // n2
-unboxed:
-	MOVBU   instruction_c(rPC), R1 // i2
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare3
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n4
-	JMP     decoded
-rare6:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n6
-	JMP     unboxed3
-rare5:
-	MOVD    (rBASE)(R1<<3), R1 // n6
-	CMP     rINT, R1
-	BLO     rare6
-	ADD     rBIAS, R1, R1 // n6
-unboxed3:
-	JMP     decoded
-rare7:
-	ASR     $63, R3, R2 // sign
-	EOR     R2, R3, R3
-	SDIV    R1, R3, R1
-	EOR     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opBAndUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n4
-	MOVBU   instruction_c(rPC), R2 // i3
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare5
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n6
-	AND     R2, R1, R1 // result4
-	MOVBU   instruction_a(rPC), R2 // to4
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n2
-	JMP     unboxed2
-rare3:
-	MOVD    (rBASE)(R2<<3), R2 // n2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // n2
-unboxed2:
-	AND     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVBU   instruction_c(rPC), R2 // i2
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n3
-	AND     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare6:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n5
-	JMP     unboxed3
-rare5:
-	MOVD    (rBASE)(R2<<3), R2 // n5
-	CMP     rINT, R2
-	BLO     rare6
-	ADD     rBIAS, R2, R2 // n5
-unboxed3:
-	AND     R2, R1, R1 // result3
-	MOVBU   instruction_a(rPC), R2 // to3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opBOrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n4
-	MOVBU   instruction_c(rPC), R2 // i3
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare5
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n6
-	ORR     R2, R1, R1 // result4
-	MOVBU   instruction_a(rPC), R2 // to4
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n2
-	JMP     unboxed2
-rare3:
-	MOVD    (rBASE)(R2<<3), R2 // n2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // n2
-unboxed2:
-	ORR     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVBU   instruction_c(rPC), R2 // i2
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n3
-	ORR     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare6:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n5
-	JMP     unboxed3
-rare5:
-	MOVD    (rBASE)(R2<<3), R2 // n5
-	CMP     rINT, R2
-	BLO     rare6
-	ADD     rBIAS, R2, R2 // n5
-unboxed3:
-	ORR     R2, R1, R1 // result3
-	MOVBU   instruction_a(rPC), R2 // to3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opBXorUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n4
-	MOVBU   instruction_c(rPC), R2 // i3
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare5
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n6
-	EOR     R2, R1, R1 // result4
-	MOVBU   instruction_a(rPC), R2 // to4
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n2
-	JMP     unboxed2
-rare3:
-	MOVD    (rBASE)(R2<<3), R2 // n2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // n2
-unboxed2:
-	EOR     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVBU   instruction_c(rPC), R2 // i2
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n3
-	EOR     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare6:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n5
-	JMP     unboxed3
-rare5:
-	MOVD    (rBASE)(R2<<3), R2 // n5
-	CMP     rINT, R2
-	BLO     rare6
-	ADD     rBIAS, R2, R2 // n5
-unboxed3:
-	EOR     R2, R1, R1 // result3
-	MOVBU   instruction_a(rPC), R2 // to3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n4
-	MOVBU   instruction_c(rPC), R2 // i3
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare5
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n6
-	CMP     $64, R2
-	BHS     end
-	LSL     R2, R1, R1 // result4
-	MOVBU   instruction_a(rPC), R2 // to4
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n2
-	JMP     unboxed2
-rare3:
-	MOVD    (rBASE)(R2<<3), R2 // n2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // n2
-unboxed2:
-	CMP     $64, R2
-	BHS     end
-	LSL     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVBU   instruction_c(rPC), R2 // i2
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n3
-	CMP     $64, R2
-	BHS     end
-	LSL     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare6:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n5
-	JMP     unboxed3
-rare5:
-	MOVD    (rBASE)(R2<<3), R2 // n5
-	CMP     rINT, R2
-	BLO     rare6
-	ADD     rBIAS, R2, R2 // n5
-unboxed3:
-	CMP     $64, R2
-	BHS     end
-	LSL     R2, R1, R1 // result3
-	MOVBU   instruction_a(rPC), R2 // to3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n4
-	MOVBU   instruction_c(rPC), R2 // i3
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare5
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n6
-	CMP     $64, R2
-	BHS     end
-	LSR     R2, R1, R1 // result4
-	MOVBU   instruction_a(rPC), R2 // to4
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n2
-	JMP     unboxed2
-rare3:
-	MOVD    (rBASE)(R2<<3), R2 // n2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // n2
-unboxed2:
-	CMP     $64, R2
-	BHS     end
-	LSR     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVBU   instruction_c(rPC), R2 // i2
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n3
-	CMP     $64, R2
-	BHS     end
-	LSR     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare6:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n5
-	JMP     unboxed3
-rare5:
-	MOVD    (rBASE)(R2<<3), R2 // n5
-	CMP     rINT, R2
-	BLO     rare6
-	ADD     rBIAS, R2, R2 // n5
-unboxed3:
-	CMP     $64, R2
-	BHS     end
-	LSR     R2, R1, R1 // result3
-	MOVBU   instruction_a(rPC), R2 // to3
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opAddKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n2
-	MOVD    8(rPC), R2 // k2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // k2
-unboxed3:
-	ADD     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k
-	JMP     unboxed2
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVD    8(rPC), R2 // k
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // k
-unboxed2:
-	ADD     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k2
-	JMP     unboxed3
-
-TEXT opSubKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n2
-	MOVD    8(rPC), R2 // k2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // k2
-unboxed3:
-	SUB     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k
-	JMP     unboxed2
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVD    8(rPC), R2 // k
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // k
-unboxed2:
-	SUB     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k2
-	JMP     unboxed3
-
-TEXT opMulKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n2
-	MOVD    8(rPC), R2 // k2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // k2
-unboxed3:
-	MUL     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k
-	JMP     unboxed2
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVD    8(rPC), R2 // k
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // k
-unboxed2:
-	MUL     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k2
-	JMP     unboxed3
-
-TEXT opModKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n3
-	MOVD    8(rPC), R2 // k2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // k2
-unboxed3:
-decoded:
-	CMP     $0, R2
-	BLE     end
-	SUB     $1, R2, R3
-	TST     R3, R2
-	BNE     rare5
-	SUB     $1, R2, R2
-	AND     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n2
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k
-	JMP     unboxed2
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n2
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n2
-unboxed:
-	MOVD    8(rPC), R2 // k
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // k
-unboxed2:
-	JMP     decoded
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k2
-	JMP     unboxed3
-rare5:
-	REM     R2, R1, R1 // rest
-	ASR     $63, R1, R3
-	AND     R2, R3, R2
-	ADD     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opIDivKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n3
-	MOVD    8(rPC), R2 // k2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // k2
-unboxed3:
-decoded:
-	CMP     $0, R2
-	BLE     end
-	SUB     $1, R2, R3
-	TST     R3, R2
-	BNE     rare5
-	RBIT    R2, R2
-	CLZ     R2, R2
-	ASR     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n2
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k
-	JMP     unboxed2
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n2
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n2
-unboxed:
-	MOVD    8(rPC), R2 // k
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // k
-unboxed2:
-	JMP     decoded
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k2
-	JMP     unboxed3
-rare5:
-	ASR     $63, R1, R3 // sign
-	EOR     R3, R1, R1
-	SDIV    R2, R1, R1
-	EOR     R3, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opBAndKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n2
-	MOVD    8(rPC), R2 // k2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // k2
-unboxed3:
-	AND     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k
-	JMP     unboxed2
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVD    8(rPC), R2 // k
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // k
-unboxed2:
-	AND     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k2
-	JMP     unboxed3
-
-TEXT opBOrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n2
-	MOVD    8(rPC), R2 // k2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // k2
-unboxed3:
-	ORR     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k
-	JMP     unboxed2
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVD    8(rPC), R2 // k
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // k
-unboxed2:
-	ORR     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k2
-	JMP     unboxed3
-
-TEXT opBXorKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n2
-	MOVD    8(rPC), R2 // k2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // k2
-unboxed3:
-	EOR     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k
-	JMP     unboxed2
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVD    8(rPC), R2 // k
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // k
-unboxed2:
-	EOR     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k2
-	JMP     unboxed3
-
-TEXT opShlKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n2
-	MOVD    8(rPC), R2 // k2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // k2
-unboxed3:
-	CMP     $64, R2
-	BHS     end
-	LSL     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k
-	JMP     unboxed2
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVD    8(rPC), R2 // k
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // k
-unboxed2:
-	CMP     $64, R2
-	BHS     end
-	LSL     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k2
-	JMP     unboxed3
-
-TEXT opShrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n2
-	MOVD    8(rPC), R2 // k2
-	CMP     rINT, R2
-	BLO     rare4
-	ADD     rBIAS, R2, R2 // k2
-unboxed3:
-	CMP     $64, R2
-	BHS     end
-	LSR     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k
-	JMP     unboxed2
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	MOVD    8(rPC), R2 // k
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // k
-unboxed2:
-	CMP     $64, R2
-	BHS     end
-	LSR     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-rare4:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // k2
-	JMP     unboxed3
-
-TEXT opKSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R1 // k
-	CMP     rINT, R1
-	BLO     rare
-	ADD     rBIAS, R1, R1 // k
-unboxed:
-	MOVBU   instruction_b(rPC), R2 // i
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n2
-	SUB     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // k
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n
-	JMP     unboxed2
-rare2:
-	MOVD    (rBASE)(R2<<3), R2 // n
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // n
-unboxed2:
-	SUB     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opKModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R3 // k
-	CMP     rINT, R3
-	BLO     rare
-	ADD     rBIAS, R3, R3 // k
-unboxed:
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare2
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n3
-decoded:
-	CMP     $0, R1
-	BLE     end
-	SUB     $1, R1, R2
-	TST     R2, R1
-	BNE     rare4
-	SUB     $1, R1, R1
-	AND     R1, R3, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare:
-	CMP     rIMMEDIATE, R3
-	BHS     end
-	ADD     R3, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagBox, R1
-	BNE     end
-	ADD     R3, rHEAP, R1
-	MOVD    const_boxValue(R1), R3 // k
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n2
-	JMP     unboxed2
-rare2:
-	MOVD    (rBASE)(R1<<3), R1 // n2
-	CMP     rINT, R1
-	BLO     rare3
-	ADD     rBIAS, R1, R1 // n2
-unboxed2:
-	JMP     decoded
-rare4:
-	REM     R1, R3, R2 // rest
-	ASR     $63, R2, R3
-	AND     R1, R3, R1
-	ADD     R1, R2, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opKIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R3 // k
-	CMP     rINT, R3
-	BLO     rare
-	ADD     rBIAS, R3, R3 // k
-unboxed:
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare2
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n3
-decoded:
-	CMP     $0, R1
-	BLE     end
-	SUB     $1, R1, R2
-	TST     R2, R1
-	BNE     rare4
-	RBIT    R1, R1
-	CLZ     R1, R1
-	ASR     R1, R3, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare:
-	CMP     rIMMEDIATE, R3
-	BHS     end
-	ADD     R3, rHEAP, R1
-	MOVBU   const_headerTag(R1), R1
-	CMP     $const_tagBox, R1
-	BNE     end
-	ADD     R3, rHEAP, R1
-	MOVD    const_boxValue(R1), R3 // k
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n2
-	JMP     unboxed2
-rare2:
-	MOVD    (rBASE)(R1<<3), R1 // n2
-	CMP     rINT, R1
-	BLO     rare3
-	ADD     rBIAS, R1, R1 // n2
-unboxed2:
-	JMP     decoded
-rare4:
-	ASR     $63, R3, R2 // sign
-	EOR     R2, R3, R3
-	SDIV    R1, R3, R1
-	EOR     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opKShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R1 // k
-	CMP     rINT, R1
-	BLO     rare
-	ADD     rBIAS, R1, R1 // k
-unboxed:
-	MOVBU   instruction_b(rPC), R2 // i
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n2
-	CMP     $64, R2
-	BHS     end
-	LSL     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // k
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n
-	JMP     unboxed2
-rare2:
-	MOVD    (rBASE)(R2<<3), R2 // n
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // n
-unboxed2:
-	CMP     $64, R2
-	BHS     end
-	LSL     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opKShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD    8(rPC), R1 // k
-	CMP     rINT, R1
-	BLO     rare
-	ADD     rBIAS, R1, R1 // k
-unboxed:
-	MOVBU   instruction_b(rPC), R2 // i
-	MOVD    (rBASE)(R2<<3), R3
-	CMP     $const_unboxedMark, R3
-	BNE     rare2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    (R3)(R2<<3), R2 // n2
-	CMP     $64, R2
-	BHS     end
-	LSR     R2, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // k
-	JMP     unboxed
-rare3:
-	CMP     rIMMEDIATE, R2
-	BHS     end
-	ADD     R2, rHEAP, R3
-	MOVBU   const_headerTag(R3), R3
-	CMP     $const_tagBox, R3
-	BNE     end
-	ADD     R2, rHEAP, R2
-	MOVD    const_boxValue(R2), R2 // n
-	JMP     unboxed2
-rare2:
-	MOVD    (rBASE)(R2<<3), R2 // n
-	CMP     rINT, R2
-	BLO     rare3
-	ADD     rBIAS, R2, R2 // n
-unboxed2:
-	CMP     $64, R2
-	BHS     end
-	LSR     R2, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $16, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opBNotUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVBU   instruction_b(rPC), R1 // i
-	MOVD    (rBASE)(R1<<3), R2
-	CMP     $const_unboxedMark, R2
-	BNE     rare
-	MOVD    State_wide(rSTATE), R2
-	MOVD    (R2)(R1<<3), R1 // n2
-	EOR     $-1, R1, R1 // result2
-	MOVBU   instruction_a(rPC), R2 // to2
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
-rare2:
-	CMP     rIMMEDIATE, R1
-	BHS     end
-	ADD     R1, rHEAP, R2
-	MOVBU   const_headerTag(R2), R2
-	CMP     $const_tagBox, R2
-	BNE     end
-	ADD     R1, rHEAP, R1
-	MOVD    const_boxValue(R1), R1 // n
-	JMP     unboxed
-rare:
-	MOVD    (rBASE)(R1<<3), R1 // n
-	CMP     rINT, R1
-	BLO     rare2
-	ADD     rBIAS, R1, R1 // n
-unboxed:
-	EOR     $-1, R1, R1 // result
-	MOVBU   instruction_a(rPC), R2 // to
-	MOVD    State_wide(rSTATE), R3
-	MOVD    R1, (R3)(R2<<3)
-	MOVD    $const_unboxedMark, R1
-	MOVD    R1, (rBASE)(R2<<3)
-	MOVWU   instruction_d(rPC), R1
-	ORR     R1, R0, R0 // written
-	ADD     $8, rPC, rPC
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-
-TEXT opForLoopUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVW    instruction_d(rPC), R4 // distance
-	MOVBU   instruction_a(rPC), R1 // loop
-	MOVD    (rBASE)(R1<<3), R2 // i
-	ADD     R1<<3, rBASE, R3
-	MOVD    8(R3), R3 // limit
-	ADD     R1<<3, rBASE, R5
-	MOVD    16(R5), R5 // step
-	AND     R3, R2, R6
-	AND     R5, R6, R6
-	CMP     rINT, R6
-	BLO     end
-	ADD     rBIAS, R5, R5 // step
-	ADD     R5, R2, R2 // i
-	TBNZ    $63, R5, end
-	CMP     R3, R2
-	BGT     end
-	ADD     R4, rFUEL, R3
-	TBNZ    $63, R3, end
-	MOVD    R2, (rBASE)(R1<<3)
-	ADD     R1<<3, rBASE, R1
-	MOVD    R2, 24(R1)
-	ADD     $8, rPC, rPC
-	ADD     R4, rPC, rPC
-	ADD     R4, rFUEL, rFUEL
-	MOVBU   instruction_op(rPC), R1
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R1<<3), R1
-	JMP     (R1)
-end:
-	JMP     endRun<>(SB)
 
 TEXT opSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -8536,7 +5680,8 @@ TEXT opSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opSubOther<>(SB)
@@ -8565,7 +5710,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVBU   instruction_b(rPC), R0
@@ -8623,7 +5769,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare4:
 	ADD     rBIAS, R0, R0 // number
@@ -8664,7 +5811,8 @@ TEXT opMul<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opMulOther<>(SB)
@@ -8693,7 +5841,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVBU   instruction_b(rPC), R0
@@ -8751,7 +5900,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare4:
 	ADD     rBIAS, R0, R0 // number
@@ -8795,7 +5945,8 @@ TEXT opMod<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opModOther<>(SB)
@@ -8816,7 +5967,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	ADD     rBIAS, R0, R0 // wide2
@@ -8851,7 +6003,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -8909,7 +6062,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	CMP     rIMMEDIATE, R0
@@ -8946,7 +6100,8 @@ rare5:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	ADD     rBIAS, R0, R0 // wide2
@@ -8977,7 +6132,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVBU   instruction_b(rPC), R0
@@ -9028,7 +6184,8 @@ TEXT opIDiv<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIDivOther<>(SB)
@@ -9049,7 +6206,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	ADD     rBIAS, R0, R0 // wide2
@@ -9085,7 +6243,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -9131,7 +6290,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	CMP     rIMMEDIATE, R0
@@ -9168,7 +6328,8 @@ rare5:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	ADD     rBIAS, R0, R0 // wide2
@@ -9191,7 +6352,8 @@ TEXT opBAnd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toWide:
 	JMP     opBAndWide<>(SB)
@@ -9217,7 +6379,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -9262,7 +6425,8 @@ TEXT opBOr<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toWide:
 	JMP     opBOrWide<>(SB)
@@ -9288,7 +6452,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -9333,7 +6498,8 @@ TEXT opBXor<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toWide:
 	JMP     opBXorWide<>(SB)
@@ -9359,7 +6525,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -9407,7 +6574,8 @@ unboxed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -9445,7 +6613,8 @@ unboxed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -9479,7 +6648,8 @@ TEXT opAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -9507,7 +6677,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVBU   instruction_b(rPC), R0
@@ -9569,7 +6740,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare4:
 	ADD     rBIAS, R0, R0 // number
@@ -9613,8 +6785,7 @@ TEXT startRunK<>(SB), NOSPLIT|NOFRAME, $0-0
 	ORR     R0, R1, R1 // written
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	ADD     $2048, rTABLE, R2
-	MOVD    (R2)(R0<<3), R2
+	MOVD    (rTABLE)(R0<<3), R2
 	MOVD    R1, R0
 	JMP     (R2)
 stop:
@@ -9635,7 +6806,8 @@ rare:
 	MOVD    R2, (rBASE)(R0<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSubK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -9654,7 +6826,8 @@ TEXT opSubK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opSubKOther<>(SB)
@@ -9682,7 +6855,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVBU   instruction_b(rPC), R0
@@ -9744,7 +6918,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare4:
 	ADD     rBIAS, R0, R0 // number
@@ -9784,7 +6959,8 @@ TEXT opMulK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opMulKOther<>(SB)
@@ -9812,7 +6988,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVBU   instruction_b(rPC), R0
@@ -9874,7 +7051,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare4:
 	ADD     rBIAS, R0, R0 // number
@@ -9917,7 +7095,8 @@ TEXT opModK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opModKOther<>(SB)
@@ -9938,7 +7117,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	ADD     rBIAS, R0, R0 // wide2
@@ -9972,7 +7152,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -10029,7 +7210,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	CMP     rIMMEDIATE, R0
@@ -10066,7 +7248,8 @@ rare5:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	ADD     rBIAS, R0, R0 // wide2
@@ -10097,7 +7280,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -10137,7 +7321,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVBU   instruction_b(rPC), R0
@@ -10192,7 +7377,8 @@ TEXT opIDivK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIDivKOther<>(SB)
@@ -10213,7 +7399,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	ADD     rBIAS, R0, R0 // wide2
@@ -10248,7 +7435,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -10293,7 +7481,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	CMP     rIMMEDIATE, R0
@@ -10330,7 +7519,8 @@ rare5:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	ADD     rBIAS, R0, R0 // wide2
@@ -10352,7 +7542,8 @@ TEXT opBAndK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toWide:
 	JMP     opBAndKWide<>(SB)
@@ -10377,7 +7568,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -10421,7 +7613,8 @@ TEXT opBOrK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toWide:
 	JMP     opBOrKWide<>(SB)
@@ -10446,7 +7639,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -10490,7 +7684,8 @@ TEXT opBXorK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toWide:
 	JMP     opBXorKWide<>(SB)
@@ -10515,7 +7710,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -10562,7 +7758,8 @@ unboxed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -10599,7 +7796,8 @@ unboxed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -10633,7 +7831,8 @@ TEXT opKSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opKSubOther<>(SB)
@@ -10661,7 +7860,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVD    8(rPC), R0 // x
@@ -10717,7 +7917,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare4:
 	ADD     rBIAS, R0, R0 // number
@@ -10760,7 +7961,8 @@ TEXT opKMod<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opKModOther<>(SB)
@@ -10781,7 +7983,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	ADD     rBIAS, R0, R0 // wide2
@@ -10815,7 +8018,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -10872,7 +8076,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	CMP     rIMMEDIATE, R0
@@ -10909,7 +8114,8 @@ rare5:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	ADD     rBIAS, R0, R0 // wide2
@@ -10939,7 +8145,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 handler:
 	MOVD    8(rPC), R0 // x2
@@ -10988,7 +8195,8 @@ TEXT opKIDiv<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opKIDivOther<>(SB)
@@ -11009,7 +8217,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	ADD     rBIAS, R0, R0 // wide2
@@ -11044,7 +8253,8 @@ unboxed2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11089,7 +8299,8 @@ decoded2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	CMP     rIMMEDIATE, R0
@@ -11126,7 +8337,8 @@ rare5:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	ADD     rBIAS, R0, R0 // wide2
@@ -11151,7 +8363,8 @@ unboxed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11188,7 +8401,8 @@ unboxed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11224,7 +8438,8 @@ back2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11239,7 +8454,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	MOVD    $0xfffe000000000000, R1
@@ -11267,7 +8483,8 @@ unboxed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11295,7 +8512,8 @@ TEXT opNot<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	MOVD    $8, R0
@@ -11303,7 +8521,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opLen<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11354,7 +8573,8 @@ found:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11373,7 +8593,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     R0, rHEAP, R1
@@ -11535,7 +8756,8 @@ found:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11553,7 +8775,8 @@ TEXT opJump<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11566,7 +8789,8 @@ TEXT opIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	BHI     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11576,7 +8800,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11587,7 +8812,8 @@ TEXT opIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLS     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11597,7 +8823,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11614,7 +8841,8 @@ TEXT opIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	BEQ     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11624,12 +8852,14 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 notTaken:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toNumber:
 	JMP     opIfEqNumber<>(SB)
@@ -11717,7 +8947,8 @@ decoded2:
 	BEQ     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11727,12 +8958,14 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 notTaken:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	CMP     rIMMEDIATE, R2
@@ -11771,12 +9004,14 @@ TEXT opIfNotEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 notTaken:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11786,7 +9021,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toNumber:
 	JMP     opIfNotEqNumber<>(SB)
@@ -11874,7 +9110,8 @@ decoded2:
 	BNE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11884,7 +9121,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	CMP     rIMMEDIATE, R2
@@ -11918,7 +9156,8 @@ TEXT opIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	BEQ     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11928,7 +9167,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11940,7 +9180,8 @@ TEXT opIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11950,7 +9191,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfEqK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11966,7 +9208,8 @@ TEXT opIfEqK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BEQ     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -11976,12 +9219,14 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 notTaken:
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toNumber:
 	JMP     opIfEqKNumber<>(SB)
@@ -12067,7 +9312,8 @@ decoded2:
 	BEQ     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -12077,12 +9323,14 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 notTaken:
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	CMP     rIMMEDIATE, R2
@@ -12120,12 +9368,14 @@ TEXT opIfNotEqK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 notTaken:
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -12135,7 +9385,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toNumber:
 	JMP     opIfNotEqKNumber<>(SB)
@@ -12221,7 +9472,8 @@ decoded2:
 	BNE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -12231,7 +9483,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	CMP     rIMMEDIATE, R2
@@ -12270,7 +9523,8 @@ TEXT opIfLt<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLT     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfLtOther<>(SB)
@@ -12282,7 +9536,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLtOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -12307,7 +9562,8 @@ decoded2:
 	BMI     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -12334,7 +9590,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
@@ -12381,7 +9638,8 @@ decided4:
 	TBNZ    $63, R3, taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     rBIAS, R0, R0 // number
@@ -12412,7 +9670,8 @@ TEXT opIfNotLt<>(SB), NOSPLIT|NOFRAME, $0-0
 	BGE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfNotLtOther<>(SB)
@@ -12424,7 +9683,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLtOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -12449,7 +9709,8 @@ decoded2:
 	BPL     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -12476,7 +9737,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
@@ -12524,7 +9786,8 @@ decided4:
 	BGE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     rBIAS, R0, R0 // number
@@ -12555,7 +9818,8 @@ TEXT opIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfLeOther<>(SB)
@@ -12567,7 +9831,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLeOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -12592,7 +9857,8 @@ decoded2:
 	BLS     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -12619,7 +9885,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
@@ -12667,7 +9934,8 @@ decided4:
 	BLE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     rBIAS, R0, R0 // number
@@ -12698,7 +9966,8 @@ TEXT opIfNotLe<>(SB), NOSPLIT|NOFRAME, $0-0
 	BGT     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfNotLeOther<>(SB)
@@ -12710,7 +9979,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLeOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -12735,7 +10005,8 @@ decoded2:
 	BHI     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -12762,7 +10033,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
@@ -12810,7 +10082,8 @@ decided4:
 	BGT     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     rBIAS, R0, R0 // number
@@ -12840,7 +10113,8 @@ TEXT opIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLT     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfLtKOther<>(SB)
@@ -12852,7 +10126,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -12876,7 +10151,8 @@ decoded2:
 	BMI     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -12902,7 +10178,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
@@ -12948,7 +10225,8 @@ decided4:
 	TBNZ    $63, R3, taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     rBIAS, R0, R0 // number
@@ -12978,7 +10256,8 @@ TEXT opIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BGE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfNotLtKOther<>(SB)
@@ -12990,7 +10269,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -13014,7 +10294,8 @@ decoded2:
 	BPL     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -13040,7 +10321,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
@@ -13087,7 +10369,8 @@ decided4:
 	BGE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     rBIAS, R0, R0 // number
@@ -13117,7 +10400,8 @@ TEXT opIfLeK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfLeKOther<>(SB)
@@ -13129,7 +10413,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -13153,7 +10438,8 @@ decoded2:
 	BLS     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -13179,7 +10465,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
@@ -13226,7 +10513,8 @@ decided4:
 	BLE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     rBIAS, R0, R0 // number
@@ -13256,7 +10544,8 @@ TEXT opIfNotLeK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BGT     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfNotLeKOther<>(SB)
@@ -13268,7 +10557,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -13292,7 +10582,8 @@ decoded2:
 	BHI     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -13318,7 +10609,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVBU   instruction_a(rPC), R0
@@ -13365,7 +10657,8 @@ decided4:
 	BGT     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     rBIAS, R0, R0 // number
@@ -13395,7 +10688,8 @@ TEXT opIfGtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLT     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfGtKOther<>(SB)
@@ -13407,7 +10701,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfGtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -13431,7 +10726,8 @@ decoded2:
 	BMI     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -13457,7 +10753,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVD    8(rPC), R1 // x
@@ -13503,7 +10800,8 @@ decided4:
 	TBNZ    $63, R3, taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     rBIAS, R0, R0 // number
@@ -13533,7 +10831,8 @@ TEXT opIfNotGtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BGE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfNotGtKOther<>(SB)
@@ -13545,7 +10844,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotGtKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -13569,7 +10869,8 @@ decoded2:
 	BPL     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -13595,7 +10896,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVD    8(rPC), R1 // x
@@ -13642,7 +10944,8 @@ decided4:
 	BGE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     rBIAS, R0, R0 // number
@@ -13672,7 +10975,8 @@ TEXT opIfGeK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfGeKOther<>(SB)
@@ -13684,7 +10988,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfGeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -13708,7 +11013,8 @@ decoded2:
 	BLS     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -13734,7 +11040,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVD    8(rPC), R1 // x
@@ -13781,7 +11088,8 @@ decided4:
 	BLE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     rBIAS, R0, R0 // number
@@ -13811,7 +11119,8 @@ TEXT opIfNotGeK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BGT     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfNotGeKOther<>(SB)
@@ -13823,7 +11132,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotGeKOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -13847,7 +11157,8 @@ decoded2:
 	BHI     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -13873,7 +11184,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 strings:
 	MOVD    8(rPC), R1 // x
@@ -13920,7 +11232,8 @@ decided4:
 	BGT     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     rBIAS, R0, R0 // number
@@ -13985,7 +11298,8 @@ back3:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	JMP     callTable<>(SB)
@@ -14245,7 +11559,8 @@ end:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	ADD     R2, rHEAP, R3
@@ -14460,7 +11775,8 @@ again:
 after:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	ADD     R1<<3, R0, R0
@@ -14469,7 +11785,8 @@ rare:
 	MOVD    R0, State_top(rSTATE)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT callIntrinsicIpairsStep<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -14592,7 +11909,8 @@ after:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -14676,7 +11994,8 @@ rare:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT callIntrinsicSetMetatable<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -14724,7 +12043,8 @@ back2:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -14811,7 +12131,8 @@ decided3:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -14885,7 +12206,8 @@ got:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -15100,7 +12422,8 @@ TEXT callIntrinsicAbs<>(SB), NOSPLIT|NOFRAME, $0-0
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -15124,7 +12447,8 @@ rare:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT callIntrinsicFloor<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -15160,7 +12484,8 @@ back2:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -15175,7 +12500,8 @@ rare:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	SUB     $1, R1, R1 // n
@@ -15200,7 +12526,8 @@ decoded:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -15242,7 +12569,8 @@ lost:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -15305,7 +12633,8 @@ lost:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -15379,7 +12708,8 @@ after:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -15472,7 +12802,8 @@ TEXT callIntrinsicSub<>(SB), NOSPLIT|NOFRAME, $0-0
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -15489,7 +12820,8 @@ rare2:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	MOVD    (R3), R4 // head
@@ -15565,7 +12897,8 @@ keyed:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT callIntrinsicFind<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -15651,7 +12984,8 @@ decided3:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 found:
 	MOVBU   sieve_isWhole(R5), R3
@@ -15751,7 +13085,8 @@ decided3:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 found:
 native:
@@ -15871,7 +13206,8 @@ TEXT callIntrinsicLen<>(SB), NOSPLIT|NOFRAME, $0-0
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -16810,8 +14146,10 @@ back4:
 	ADD     $(-const_frameSize), rFRAME, rFRAME
 	CMP     $const_thenLua, R0
 	BNE     rare5
+	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -16881,8 +14219,10 @@ rare7:
 	CMP     $const_thenRepeat, R0
 	BNE     rare8
 	SUB     $8, rPC, rPC
+	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 taken:
 	MOVW    instruction_d(rPC), R0 // distance
@@ -16891,7 +14231,8 @@ taken:
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare5:
 	CMP     $const_thenNative, R0
@@ -16940,8 +14281,10 @@ after6:
 	ADD     R1, R0, R0
 	MOVBU   opcodeInfo_words(R0), R0
 	ADD     R0<<3, rPC, rPC
+	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT callIntrinsicWrapped<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -17258,7 +14601,8 @@ measured:
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -17719,7 +15063,8 @@ TEXT callIntrinsicChar<>(SB), NOSPLIT|NOFRAME, $0-0
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -17753,7 +15098,8 @@ TEXT callIntrinsicToString<>(SB), NOSPLIT|NOFRAME, $0-0
 	BHI     adjust
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 native:
 	JMP     callNotIntrinsic<>(SB)
@@ -17838,7 +15184,8 @@ back3:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -17923,7 +15270,8 @@ after:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -18028,7 +15376,8 @@ after:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -18272,8 +15621,10 @@ TEXT opReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU   frame_delta(rFRAME), R0
 	SUB     R0, rBASE, rBASE
 	ADD     $(-const_frameSize), rFRAME, rFRAME
+	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	JMP     closeBeforeReturn<>(SB)
@@ -18284,6 +15635,8 @@ rare:
 	MOVD    rBASE, R0 // from
 	MOVD    $0, R1
 	JMP     returnValues<>(SB)
+stop:
+	JMP     stop<>(SB)
 
 TEXT opReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU   frame_want(rFRAME), R0
@@ -18299,8 +15652,10 @@ TEXT opReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU   frame_delta(rFRAME), R0
 	SUB     R0, rBASE, rBASE
 	ADD     $(-const_frameSize), rFRAME, rFRAME
+	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	JMP     closeBeforeReturn<>(SB)
@@ -18339,6 +15694,8 @@ rare:
 	MOVD    $const_toProceed, R0
 	MOVB    R0, State_exit(rSTATE)
 	RET
+stop:
+	JMP     stop<>(SB)
 
 TEXT opVararg<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    -16(rBASE), R0
@@ -18379,7 +15736,8 @@ after2:
 back2:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -18462,7 +15820,8 @@ after3:
 	ADD     R0<<3, rPC, R0
 	ADD     $16, R0, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -18496,7 +15855,8 @@ TEXT opForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 	BGT     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -18506,14 +15866,16 @@ taken:
 	ADD     R3, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	CMP     R2, R1
 	BLT     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18540,12 +15902,14 @@ TEXT opForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R3, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 done:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opForLoopOther<>(SB)
@@ -18563,7 +15927,8 @@ rare:
 	ADD     R3, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	MOVD    (rBASE)(R0<<3), R2 // i2
@@ -18588,7 +15953,8 @@ general:
 	ADD     R3, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opForLoopOther<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18631,7 +15997,8 @@ TEXT opForLoopOther<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -18667,12 +16034,14 @@ rare:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIterPrep<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -18713,7 +16082,8 @@ after:
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -18764,7 +16134,8 @@ TEXT opIterCall<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -18776,7 +16147,8 @@ rare2:
 end:
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	ADD     $1, R2, R2 // cursor
@@ -18828,7 +16200,8 @@ scan:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare4:
 	ADD     $1, R2, R2 // cursor
@@ -18877,7 +16250,8 @@ scan2:
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare5:
 	ADD     $1, R2, R2 // cursor
@@ -18925,7 +16299,8 @@ scan3:
 	ADD     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	JMP     callTable<>(SB)
@@ -19009,7 +16384,8 @@ back8:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unset:
 	ADD     R0, rHEAP, R2
@@ -19046,12 +16422,14 @@ TEXT opIterLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -19131,12 +16509,14 @@ found:
 	MOVB    R0, frame_flags(rFRAME)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -19172,12 +16552,14 @@ TEXT opClose<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     rare
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 none:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -19360,7 +16742,8 @@ TEXT opAddFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opAdd<>(SB)
@@ -19384,7 +16767,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	CMP     rINT, R0
@@ -19402,7 +16786,8 @@ after:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19426,7 +16811,8 @@ TEXT opAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opAddFloat<>(SB)
@@ -19444,7 +16830,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19468,7 +16855,8 @@ TEXT opAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opAddFloat<>(SB)
@@ -19486,7 +16874,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19508,7 +16897,8 @@ TEXT opSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opSub<>(SB)
@@ -19532,7 +16922,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	CMP     rINT, R0
@@ -19550,7 +16941,8 @@ after:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19574,7 +16966,8 @@ TEXT opSubLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opSubFloat<>(SB)
@@ -19592,7 +16985,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19616,7 +17010,8 @@ TEXT opSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opSubFloat<>(SB)
@@ -19634,7 +17029,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19656,7 +17052,8 @@ TEXT opMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opMul<>(SB)
@@ -19680,7 +17077,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	CMP     rINT, R0
@@ -19698,7 +17096,8 @@ after:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19722,7 +17121,8 @@ TEXT opMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opMulFloat<>(SB)
@@ -19740,7 +17140,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19764,7 +17165,8 @@ TEXT opMulRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opMulFloat<>(SB)
@@ -19782,7 +17184,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opAddKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19803,7 +17206,8 @@ TEXT opAddKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opAddK<>(SB)
@@ -19826,7 +17230,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	CMP     rINT, R0
@@ -19844,7 +17249,8 @@ after:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opAddKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19867,7 +17273,8 @@ TEXT opAddKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opAddKFloat<>(SB)
@@ -19884,7 +17291,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSubKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19905,7 +17313,8 @@ TEXT opSubKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opSubK<>(SB)
@@ -19928,7 +17337,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	CMP     rINT, R0
@@ -19946,7 +17356,8 @@ after:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSubKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -19969,7 +17380,8 @@ TEXT opSubKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opSubKFloat<>(SB)
@@ -19986,7 +17398,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20007,7 +17420,8 @@ TEXT opMulKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opMulK<>(SB)
@@ -20030,7 +17444,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	CMP     rINT, R0
@@ -20048,7 +17463,8 @@ after:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20071,7 +17487,8 @@ TEXT opMulKLeft<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opMulKFloat<>(SB)
@@ -20088,7 +17505,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opKSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20109,7 +17527,8 @@ TEXT opKSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opKSub<>(SB)
@@ -20132,7 +17551,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	CMP     rINT, R0
@@ -20150,7 +17570,8 @@ after:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opKSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20173,7 +17594,8 @@ TEXT opKSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opKSubFloat<>(SB)
@@ -20190,7 +17612,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLtFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20213,7 +17636,8 @@ decoded2:
 	BMI     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opIfLt<>(SB)
@@ -20241,7 +17665,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLtFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20264,7 +17689,8 @@ decoded2:
 	BPL     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opIfNotLt<>(SB)
@@ -20292,7 +17718,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLeFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20315,7 +17742,8 @@ decoded2:
 	BLS     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opIfLe<>(SB)
@@ -20343,7 +17771,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLeFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20366,7 +17795,8 @@ decoded2:
 	BHI     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opIfNotLe<>(SB)
@@ -20394,7 +17824,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20416,7 +17847,8 @@ decoded2:
 	BMI     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opIfLtK<>(SB)
@@ -20444,7 +17876,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20466,7 +17899,8 @@ decoded2:
 	BPL     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opIfNotLtK<>(SB)
@@ -20494,7 +17928,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfLeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20516,7 +17951,8 @@ decoded2:
 	BLS     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opIfLeK<>(SB)
@@ -20544,7 +17980,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotLeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20566,7 +18003,8 @@ decoded2:
 	BHI     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opIfNotLeK<>(SB)
@@ -20594,7 +18032,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20616,7 +18055,8 @@ decoded2:
 	BMI     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opIfGtK<>(SB)
@@ -20644,7 +18084,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotGtKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20666,7 +18107,8 @@ decoded2:
 	BPL     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opIfNotGtK<>(SB)
@@ -20694,7 +18136,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfGeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20716,7 +18159,8 @@ decoded2:
 	BLS     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opIfGeK<>(SB)
@@ -20744,7 +18188,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotGeKFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20766,7 +18211,8 @@ decoded2:
 	BHI     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opIfNotGeK<>(SB)
@@ -20794,7 +18240,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20850,7 +18297,8 @@ back3:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	JMP     callTable<>(SB)
@@ -20893,7 +18341,8 @@ TEXT opMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20907,7 +18356,8 @@ TEXT opMoveThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20940,7 +18390,8 @@ TEXT opMoveThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -20952,7 +18403,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -20972,7 +18424,8 @@ TEXT opMoveThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMoveThenTailCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21034,7 +18487,8 @@ after:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -21094,7 +18548,8 @@ TEXT opMoveThenIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
 	BHI     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -21104,7 +18559,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMoveThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21128,7 +18584,8 @@ TEXT opMoveThenAddK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -21185,7 +18642,8 @@ back3:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	JMP     callTable<>(SB)
@@ -21226,7 +18684,8 @@ TEXT opLoadKThenLoadK<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opLoadKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21240,7 +18699,8 @@ TEXT opLoadKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opLoadKIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21259,8 +18719,10 @@ TEXT opLoadKIntoReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU   frame_delta(rFRAME), R0
 	SUB     R0, rBASE, rBASE
 	ADD     $(-const_frameSize), rFRAME, rFRAME
+	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare3:
 	JMP     closeBeforeReturn<>(SB)
@@ -21299,6 +18761,8 @@ rare:
 	MOVD    $const_toProceed, R0
 	MOVB    R0, State_exit(rSTATE)
 	RET
+stop:
+	JMP     stop<>(SB)
 
 TEXT opLoadKThenForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVW    (instruction_d+16)(rPC), R2 // distance3
@@ -21325,7 +18789,8 @@ TEXT opLoadKThenForPrep<>(SB), NOSPLIT|NOFRAME, $0-0
 	BGT     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -21335,14 +18800,16 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare:
 	CMP     R3, R1
 	BLT     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21374,7 +18841,8 @@ TEXT opLoadKThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -21386,7 +18854,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opLoadKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21422,7 +18891,8 @@ back2:
 	BLO     rare3
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -21454,7 +18924,8 @@ rare3:
 	BHS     after
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $40, rPC, rPC
@@ -21519,7 +18990,8 @@ back3:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	JMP     callTable<>(SB)
@@ -21567,7 +19039,8 @@ TEXT opMoveThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMoveThenLoadKThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21627,7 +19100,8 @@ back3:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	JMP     callTable<>(SB)
@@ -21675,7 +19149,8 @@ TEXT opGetUpThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetUpThenMoveThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21741,7 +19216,8 @@ back3:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	JMP     callTable<>(SB)
@@ -21794,7 +19270,8 @@ TEXT opGetUpThenMoveThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21832,7 +19309,8 @@ TEXT opGetUpThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -21844,7 +19322,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetUpIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21880,7 +19359,8 @@ TEXT opGetUpIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -21892,7 +19372,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetUpThenCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -21953,7 +19434,8 @@ back3:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	JMP     callTable<>(SB)
@@ -22046,7 +19528,8 @@ placed:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -22105,7 +19588,8 @@ back:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -22151,7 +19635,8 @@ TEXT opGetUpThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	BEQ     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -22161,12 +19646,14 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 notTaken:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toNumber:
 	JMP     opIfEqNumber<>(SB)
@@ -22256,12 +19743,14 @@ TEXT opGetUpThenIfNotEq<>(SB), NOSPLIT|NOFRAME, $0-0
 	BNE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 notTaken:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -22271,7 +19760,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toNumber:
 	JMP     opIfNotEqNumber<>(SB)
@@ -22373,7 +19863,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -22468,7 +19959,8 @@ back3:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -22561,7 +20053,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -22585,7 +20078,8 @@ unset2:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSelfIntoCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -22686,7 +20180,8 @@ back5:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -22796,7 +20291,8 @@ placed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -22924,7 +20420,8 @@ back5:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23039,7 +20536,8 @@ placed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23172,7 +20670,8 @@ back5:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23281,7 +20780,8 @@ placed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23381,7 +20881,8 @@ placed:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -23413,7 +20914,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetIndexIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -23448,7 +20950,8 @@ back:
 	BLS     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -23477,7 +20980,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetIndexThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -23531,7 +21035,8 @@ back:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -23562,7 +21067,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetIndexIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -23621,7 +21127,8 @@ back:
 	BLO     rare8
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -23742,7 +21249,8 @@ rare7:
 	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after5:
 	ADD     $8, rPC, rPC
@@ -23769,7 +21277,8 @@ back6:
 	BLO     rare7
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare8:
 	MOVD    State_nurseryStart(rSTATE), R0
@@ -23779,7 +21288,8 @@ rare8:
 	BHS     after6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after6:
 	ADD     $8, rPC, rPC
@@ -23860,7 +21370,8 @@ back4:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -23951,7 +21462,8 @@ back:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -24005,7 +21517,8 @@ back:
 	BLS     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -24034,7 +21547,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opAddIntoIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -24064,7 +21578,8 @@ TEXT opAddIntoIfLe<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opAddOther<>(SB)
@@ -24078,7 +21593,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -24125,7 +21641,8 @@ back2:
 	BLO     rare3
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opAddOther<>(SB)
@@ -24159,7 +21676,8 @@ rare3:
 	BHS     after
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $40, rPC, rPC
@@ -24207,7 +21725,8 @@ back:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opAddOther<>(SB)
@@ -24270,14 +21789,16 @@ TEXT opAddThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opAddOther<>(SB)
 done:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther2:
 	JMP     opForLoopOther<>(SB)
@@ -24295,7 +21816,8 @@ rare:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	MOVD    (rBASE)(R0<<3), R3 // i2
@@ -24320,7 +21842,8 @@ general:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opAddKIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -24366,7 +21889,8 @@ back2:
 	BLO     rare3
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -24400,7 +21924,8 @@ rare3:
 	BHS     after
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $40, rPC, rPC
@@ -24447,7 +21972,8 @@ back:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -24515,7 +22041,8 @@ TEXT opAddKIntoSetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLO     rare7
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -24619,7 +22146,8 @@ rare6:
 	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after5:
 	ADD     $8, rPC, rPC
@@ -24646,7 +22174,8 @@ back5:
 	BLO     rare6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	MOVD    State_nurseryStart(rSTATE), R0
@@ -24656,7 +22185,8 @@ rare7:
 	BHS     after6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after6:
 	ADD     $8, rPC, rPC
@@ -24725,7 +22255,8 @@ back3:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -24780,7 +22311,8 @@ TEXT opAddKThenIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLS     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opAddKOther<>(SB)
@@ -24792,7 +22324,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSubKIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -24835,7 +22368,8 @@ back:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opSubKOther<>(SB)
@@ -24902,7 +22436,8 @@ TEXT opSubKIntoSetIndexK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLO     rare7
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opSubKOther<>(SB)
@@ -25005,7 +22540,8 @@ rare6:
 	BHS     after5
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after5:
 	ADD     $16, rPC, rPC
@@ -25031,7 +22567,8 @@ back5:
 	BLO     rare6
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	MOVD    State_nurseryStart(rSTATE), R0
@@ -25041,7 +22578,8 @@ rare7:
 	BHS     after6
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after6:
 	ADD     $16, rPC, rPC
@@ -25069,7 +22607,8 @@ TEXT opSubKThenMove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opSubKOther<>(SB)
@@ -25136,7 +22675,8 @@ back3:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opSubKOther<>(SB)
@@ -25213,7 +22753,8 @@ back:
 	BLS     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opSubKOther<>(SB)
@@ -25244,7 +22785,8 @@ taken:
 	ADD     R3, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opLenIntoAddK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -25308,7 +22850,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -25435,7 +22978,8 @@ second:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -25457,7 +23001,8 @@ unset2:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -25507,7 +23052,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -25531,7 +23077,8 @@ unset2:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoGetIndex<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -25584,7 +23131,8 @@ back:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -25672,7 +23220,8 @@ second:
 	BLO     rare7
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -25786,7 +23335,8 @@ rare6:
 	BHS     after5
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after5:
 	ADD     $8, rPC, rPC
@@ -25812,7 +23362,8 @@ back5:
 	BLO     rare6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare7:
 	MOVD    State_nurseryStart(rSTATE), R1
@@ -25822,7 +23373,8 @@ rare7:
 	BHS     after6
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after6:
 	ADD     $8, rPC, rPC
@@ -25881,7 +23433,8 @@ back2:
 	BLO     rare3
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -25924,7 +23477,8 @@ rare3:
 	BHS     after
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $40, rPC, rPC
@@ -26007,7 +23561,8 @@ placed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26114,7 +23669,8 @@ back3:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26186,7 +23742,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26235,7 +23792,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26318,7 +23876,8 @@ found:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26348,7 +23907,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 rare2:
 	ADD     R1, rHEAP, R0
@@ -26443,8 +24003,10 @@ second:
 	MOVWU   frame_delta(rFRAME), R0
 	SUB     R0, rBASE, rBASE
 	ADD     $(-const_frameSize), rFRAME, rFRAME
+	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26494,6 +24056,8 @@ rare:
 	MOVD    $const_toProceed, R0
 	MOVB    R0, State_exit(rSTATE)
 	RET
+stop:
+	JMP     stop<>(SB)
 
 TEXT opGetFieldIntoAdd<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -26534,7 +24098,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26588,7 +24153,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26645,7 +24211,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26680,7 +24247,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	CMP     rINT, R0
@@ -26698,7 +24266,8 @@ after:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoSubFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -26742,7 +24311,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26777,7 +24347,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	CMP     rINT, R0
@@ -26795,7 +24366,8 @@ after:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoAddIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -26864,7 +24436,8 @@ back2:
 	BLO     rare3
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -26909,7 +24482,8 @@ rare3:
 	BHS     after
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $40, rPC, rPC
@@ -26981,7 +24555,8 @@ back2:
 	BLO     rare3
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -27026,7 +24601,8 @@ rare3:
 	BHS     after
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $40, rPC, rPC
@@ -27087,7 +24663,8 @@ back:
 	BLS     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -27128,7 +24705,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoIfTrue<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27161,7 +24739,8 @@ second:
 	BHI     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -27182,7 +24761,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoIfFalse<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27215,7 +24795,8 @@ second:
 	BLS     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -27236,7 +24817,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoIfSame<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27270,7 +24852,8 @@ second:
 	BEQ     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -27291,7 +24874,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoIfNotSame<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27325,7 +24909,8 @@ second:
 	BNE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -27346,7 +24931,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldThenIfEq<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27387,7 +24973,8 @@ second:
 	BEQ     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -27407,12 +24994,14 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 notTaken:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toNumber:
 	JMP     opIfEqNumber<>(SB)
@@ -27516,7 +25105,8 @@ second:
 	BGE     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -27538,7 +25128,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoIfNotLtK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27576,7 +25167,8 @@ second:
 	BGE     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -27599,7 +25191,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldIntoSelfIntoCall<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27722,7 +25315,8 @@ back5:
 	SUB     R0, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -27839,7 +25433,8 @@ second2:
 	BHI     taken
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -27870,7 +25465,8 @@ taken:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opGetFieldThenGetFieldIntoMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -27938,7 +25534,8 @@ second2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -27983,7 +25580,8 @@ rare:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	CMP     rINT, R0
@@ -28001,7 +25599,8 @@ after:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSetFieldThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -28059,7 +25658,8 @@ second:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -28105,7 +25705,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSetFieldThenReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -28150,8 +25751,10 @@ second:
 	MOVWU   frame_delta(rFRAME), R0
 	SUB     R0, rBASE, rBASE
 	ADD     $(-const_frameSize), rFRAME, rFRAME
+	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -28196,6 +25799,8 @@ rare4:
 	MOVD    rBASE, R0 // from
 	MOVD    $0, R1
 	JMP     returnValues<>(SB)
+stop2:
+	JMP     stop<>(SB)
 
 TEXT opSetFieldThenReturn1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
@@ -28241,8 +25846,10 @@ second:
 	MOVWU   frame_delta(rFRAME), R0
 	SUB     R0, rBASE, rBASE
 	ADD     $(-const_frameSize), rFRAME, rFRAME
+	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -28315,6 +25922,8 @@ rare4:
 	MOVD    $const_toProceed, R0
 	MOVB    R0, State_exit(rSTATE)
 	RET
+stop2:
+	JMP     stop<>(SB)
 
 TEXT opSetFieldThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_a(rPC), R0
@@ -28358,7 +25967,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -28451,7 +26061,8 @@ second:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -28600,7 +26211,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSetIndexThenReturn0<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -28646,8 +26258,10 @@ second:
 	MOVWU   frame_delta(rFRAME), R0
 	SUB     R0, rBASE, rBASE
 	ADD     $(-const_frameSize), rFRAME, rFRAME
+	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -28795,6 +26409,8 @@ rare8:
 	MOVD    rBASE, R0 // from
 	MOVD    $0, R1
 	JMP     returnValues<>(SB)
+stop2:
+	JMP     stop<>(SB)
 
 TEXT opSetIndexThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVW    (instruction_d+8)(rPC), R2 // distance3
@@ -28851,7 +26467,8 @@ second:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -28993,7 +26610,8 @@ after6:
 done:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opForLoopOther<>(SB)
@@ -29011,7 +26629,8 @@ rare8:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	MOVD    (rBASE)(R0<<3), R3 // i2
@@ -29036,7 +26655,8 @@ general:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSetIndexKThenForLoop<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -29093,7 +26713,8 @@ second:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -29233,7 +26854,8 @@ after6:
 done:
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opForLoopOther<>(SB)
@@ -29251,7 +26873,8 @@ rare8:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	MOVD    (rBASE)(R0<<3), R3 // i2
@@ -29276,7 +26899,8 @@ general:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfFalseThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -29310,7 +26934,8 @@ TEXT opIfFalseThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -29320,7 +26945,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -29332,7 +26958,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfFalseThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -29353,7 +26980,8 @@ TEXT opIfFalseThenGetUp<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -29363,7 +26991,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfFalseThenIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -29385,7 +27014,8 @@ TEXT opIfFalseThenIfLtK<>(SB), NOSPLIT|NOFRAME, $0-0
 	BLT     taken2
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -29395,7 +27025,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 toOther:
 	JMP     opIfLtKOther<>(SB)
@@ -29407,7 +27038,8 @@ taken2:
 	ADD     R2, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop2
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -29442,7 +27074,8 @@ TEXT opIfNotSameThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -29452,7 +27085,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 lookUp:
 	JMP     lookUp<>(SB)
@@ -29464,7 +27098,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opAddFloatIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -29514,7 +27149,8 @@ back3:
 	BLO     rare4
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opAdd<>(SB)
@@ -29584,7 +27220,8 @@ rare4:
 	BHS     after2
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after2:
 	ADD     $40, rPC, rPC
@@ -29630,7 +27267,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opAddFloat<>(SB)
@@ -29670,7 +27308,8 @@ rare2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	CMP     rINT, R0
@@ -29688,7 +27327,8 @@ after:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -29740,7 +27380,8 @@ back3:
 	BLO     rare4
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opAddFloat<>(SB)
@@ -29788,7 +27429,8 @@ rare4:
 	BHS     after
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $40, rPC, rPC
@@ -29832,7 +27474,8 @@ decoded2:
 	BPL     taken
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opAddFloat<>(SB)
@@ -29876,7 +27519,8 @@ taken:
 	ADD     R1, rFUEL, rFUEL
 	TBNZ    $63, rFUEL, stop
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSubFloatThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -29912,7 +27556,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opSub<>(SB)
@@ -29968,7 +27613,8 @@ rare2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSubFloatThenGetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -30014,7 +27660,8 @@ second:
 	MOVD    R1, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opSub<>(SB)
@@ -30064,7 +27711,8 @@ unset:
 	MOVD    ZR, (rBASE)(R0<<3)
 	ADD     $48, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opSubRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -30116,7 +27764,8 @@ back3:
 	BLO     rare4
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opSubFloat<>(SB)
@@ -30164,7 +27813,8 @@ rare4:
 	BHS     after
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $40, rPC, rPC
@@ -30204,7 +27854,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opMul<>(SB)
@@ -30260,7 +27911,8 @@ rare2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -30296,7 +27948,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opMul<>(SB)
@@ -30352,7 +28005,8 @@ rare2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulFloatThenSubRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -30388,7 +28042,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opMul<>(SB)
@@ -30444,7 +28099,8 @@ rare2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulFloatThenMulFloat<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -30484,7 +28140,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opMul<>(SB)
@@ -30546,7 +28203,8 @@ rare2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after2:
 	CMP     rINT, R0
@@ -30564,7 +28222,8 @@ after2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulFloatThenMulLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -30600,7 +28259,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opMul<>(SB)
@@ -30656,7 +28316,8 @@ rare2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulFloatThenMulFloatThenAddRight<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -30710,7 +28371,8 @@ second2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 general:
 	JMP     opMul<>(SB)
@@ -30804,7 +28466,8 @@ rare3:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -30842,7 +28505,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opMulFloat<>(SB)
@@ -30876,7 +28540,8 @@ rare2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulLeftThenAddRightIntoSetField<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -30942,7 +28607,8 @@ back4:
 	BLO     rare5
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opMulFloat<>(SB)
@@ -31006,7 +28672,8 @@ rare5:
 	BHS     after
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $40, rPC, rPC
@@ -31076,7 +28743,8 @@ back4:
 	BLO     rare5
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opMulFloat<>(SB)
@@ -31140,7 +28808,8 @@ rare5:
 	BHS     after
 	ADD     $40, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 after:
 	ADD     $40, rPC, rPC
@@ -31181,7 +28850,8 @@ second:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opMulKFloat<>(SB)
@@ -31214,7 +28884,8 @@ rare2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opMulKLeftThenMulLeftThenAddLeft<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -31265,7 +28936,8 @@ second2:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 unchained:
 	JMP     opMulKFloat<>(SB)
@@ -31314,7 +28986,8 @@ rare3:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 
 TEXT opShlKIntoBXor<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -31349,7 +29022,8 @@ unboxed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -31403,7 +29077,8 @@ unboxed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -31455,7 +29130,8 @@ unboxed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -31506,7 +29182,8 @@ unboxed:
 	MOVD    R0, (rBASE)(R1<<3)
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
-	MOVD    (rTABLE)(R0<<3), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
 stop:
 	JMP     stop<>(SB)
@@ -31526,508 +29203,3394 @@ rare2:
 toWide:
 	JMP     opBAndKWide<>(SB)
 
-DATA table<>+(0+8*const_opMove)(SB)/8, $opMove<>(SB)
-DATA table<>+(0+8*const_opLoadK)(SB)/8, $opLoadK<>(SB)
-DATA table<>+(0+8*const_opLoadNil)(SB)/8, $opLoadNil<>(SB)
-DATA table<>+(0+8*const_opNewCell)(SB)/8, $opNewCell<>(SB)
-DATA table<>+(0+8*const_opGetCell)(SB)/8, $opGetCell<>(SB)
-DATA table<>+(0+8*const_opSetCell)(SB)/8, $opSetCell<>(SB)
-DATA table<>+(0+8*const_opGetUp)(SB)/8, $opGetUp<>(SB)
-DATA table<>+(0+8*const_opSetUp)(SB)/8, $opSetUp<>(SB)
-DATA table<>+(0+8*const_opGetUpField)(SB)/8, $opGetUpField<>(SB)
-DATA table<>+(0+8*const_opGetField)(SB)/8, $opGetField<>(SB)
-DATA table<>+(0+8*const_opSelf)(SB)/8, $opSelf<>(SB)
-DATA table<>+(0+8*const_opSetUpField)(SB)/8, $opSetUpField<>(SB)
-DATA table<>+(0+8*const_opSetField)(SB)/8, $opSetField<>(SB)
-DATA table<>+(0+8*const_opSetMode)(SB)/8, $opSetMode<>(SB)
-DATA table<>+(0+8*const_opSetUpMode)(SB)/8, $opSetUpMode<>(SB)
-DATA table<>+(0+8*const_opGetIndex)(SB)/8, $opGetIndex<>(SB)
-DATA table<>+(0+8*const_opGetInt)(SB)/8, $opGetInt<>(SB)
-DATA table<>+(0+8*const_opSetIndex)(SB)/8, $opSetIndex<>(SB)
-DATA table<>+(0+8*const_opSetIndexK)(SB)/8, $opSetIndexK<>(SB)
-DATA table<>+(0+8*const_opSetInt)(SB)/8, $opSetInt<>(SB)
-DATA table<>+(0+8*const_opNewTable)(SB)/8, $opNewTable<>(SB)
-DATA table<>+(0+8*const_opNewRecord)(SB)/8, $opNewRecord<>(SB)
-DATA table<>+(0+8*const_opNewList)(SB)/8, $opNewList<>(SB)
-DATA table<>+(0+8*const_opNewListOpen)(SB)/8, $opNewListOpen<>(SB)
-DATA table<>+(0+8*const_opSetList)(SB)/8, $opSetList<>(SB)
-DATA table<>+(0+8*const_opSetListOpen)(SB)/8, $opSetListOpen<>(SB)
-DATA table<>+(0+8*const_opAdd)(SB)/8, $opAdd<>(SB)
-DATA table<>+(0+8*const_opSub)(SB)/8, $opSub<>(SB)
-DATA table<>+(0+8*const_opMul)(SB)/8, $opMul<>(SB)
-DATA table<>+(0+8*const_opMod)(SB)/8, $opMod<>(SB)
-DATA table<>+(0+8*const_opPow)(SB)/8, $opPow<>(SB)
-DATA table<>+(0+8*const_opDiv)(SB)/8, $opDiv<>(SB)
-DATA table<>+(0+8*const_opIDiv)(SB)/8, $opIDiv<>(SB)
-DATA table<>+(0+8*const_opBAnd)(SB)/8, $opBAnd<>(SB)
-DATA table<>+(0+8*const_opBOr)(SB)/8, $opBOr<>(SB)
-DATA table<>+(0+8*const_opBXor)(SB)/8, $opBXor<>(SB)
-DATA table<>+(0+8*const_opShl)(SB)/8, $opShl<>(SB)
-DATA table<>+(0+8*const_opShr)(SB)/8, $opShr<>(SB)
-DATA table<>+(0+8*const_opAddK)(SB)/8, $opAddK<>(SB)
-DATA table<>+(0+8*const_opSubK)(SB)/8, $opSubK<>(SB)
-DATA table<>+(0+8*const_opMulK)(SB)/8, $opMulK<>(SB)
-DATA table<>+(0+8*const_opModK)(SB)/8, $opModK<>(SB)
-DATA table<>+(0+8*const_opPowK)(SB)/8, $opPowK<>(SB)
-DATA table<>+(0+8*const_opDivK)(SB)/8, $opDivK<>(SB)
-DATA table<>+(0+8*const_opIDivK)(SB)/8, $opIDivK<>(SB)
-DATA table<>+(0+8*const_opBAndK)(SB)/8, $opBAndK<>(SB)
-DATA table<>+(0+8*const_opBOrK)(SB)/8, $opBOrK<>(SB)
-DATA table<>+(0+8*const_opBXorK)(SB)/8, $opBXorK<>(SB)
-DATA table<>+(0+8*const_opShlK)(SB)/8, $opShlK<>(SB)
-DATA table<>+(0+8*const_opShrK)(SB)/8, $opShrK<>(SB)
-DATA table<>+(0+8*const_opKSub)(SB)/8, $opKSub<>(SB)
-DATA table<>+(0+8*const_opKMod)(SB)/8, $opKMod<>(SB)
-DATA table<>+(0+8*const_opKPow)(SB)/8, $opKPow<>(SB)
-DATA table<>+(0+8*const_opKDiv)(SB)/8, $opKDiv<>(SB)
-DATA table<>+(0+8*const_opKIDiv)(SB)/8, $opKIDiv<>(SB)
-DATA table<>+(0+8*const_opKShl)(SB)/8, $opKShl<>(SB)
-DATA table<>+(0+8*const_opKShr)(SB)/8, $opKShr<>(SB)
-DATA table<>+(0+8*const_opUnm)(SB)/8, $opUnm<>(SB)
-DATA table<>+(0+8*const_opBNot)(SB)/8, $opBNot<>(SB)
-DATA table<>+(0+8*const_opNot)(SB)/8, $opNot<>(SB)
-DATA table<>+(0+8*const_opLen)(SB)/8, $opLen<>(SB)
-DATA table<>+(0+8*const_opConcat)(SB)/8, $opConcat<>(SB)
-DATA table<>+(0+8*const_opJump)(SB)/8, $opJump<>(SB)
-DATA table<>+(0+8*const_opIfTrue)(SB)/8, $opIfTrue<>(SB)
-DATA table<>+(0+8*const_opIfFalse)(SB)/8, $opIfFalse<>(SB)
-DATA table<>+(0+8*const_opIfEq)(SB)/8, $opIfEq<>(SB)
-DATA table<>+(0+8*const_opIfNotEq)(SB)/8, $opIfNotEq<>(SB)
-DATA table<>+(0+8*const_opIfSame)(SB)/8, $opIfSame<>(SB)
-DATA table<>+(0+8*const_opIfNotSame)(SB)/8, $opIfNotSame<>(SB)
-DATA table<>+(0+8*const_opIfEqK)(SB)/8, $opIfEqK<>(SB)
-DATA table<>+(0+8*const_opIfNotEqK)(SB)/8, $opIfNotEqK<>(SB)
-DATA table<>+(0+8*const_opIfLt)(SB)/8, $opIfLt<>(SB)
-DATA table<>+(0+8*const_opIfNotLt)(SB)/8, $opIfNotLt<>(SB)
-DATA table<>+(0+8*const_opIfLe)(SB)/8, $opIfLe<>(SB)
-DATA table<>+(0+8*const_opIfNotLe)(SB)/8, $opIfNotLe<>(SB)
-DATA table<>+(0+8*const_opIfLtK)(SB)/8, $opIfLtK<>(SB)
-DATA table<>+(0+8*const_opIfNotLtK)(SB)/8, $opIfNotLtK<>(SB)
-DATA table<>+(0+8*const_opIfLeK)(SB)/8, $opIfLeK<>(SB)
-DATA table<>+(0+8*const_opIfNotLeK)(SB)/8, $opIfNotLeK<>(SB)
-DATA table<>+(0+8*const_opIfGtK)(SB)/8, $opIfGtK<>(SB)
-DATA table<>+(0+8*const_opIfNotGtK)(SB)/8, $opIfNotGtK<>(SB)
-DATA table<>+(0+8*const_opIfGeK)(SB)/8, $opIfGeK<>(SB)
-DATA table<>+(0+8*const_opIfNotGeK)(SB)/8, $opIfNotGeK<>(SB)
-DATA table<>+(0+8*const_opCall)(SB)/8, $opCall<>(SB)
-DATA table<>+(0+8*const_opCallOpen)(SB)/8, $opCallOpen<>(SB)
-DATA table<>+(0+8*const_opTailCall)(SB)/8, $opTailCall<>(SB)
-DATA table<>+(0+8*const_opTailCallOpen)(SB)/8, $opTailCallOpen<>(SB)
-DATA table<>+(0+8*const_opReturn)(SB)/8, $opReturn<>(SB)
-DATA table<>+(0+8*const_opReturnOpen)(SB)/8, $opReturnOpen<>(SB)
-DATA table<>+(0+8*const_opReturn0)(SB)/8, $opReturn0<>(SB)
-DATA table<>+(0+8*const_opReturn1)(SB)/8, $opReturn1<>(SB)
-DATA table<>+(0+8*const_opVararg)(SB)/8, $opVararg<>(SB)
-DATA table<>+(0+8*const_opPackVarargs)(SB)/8, $opPackVarargs<>(SB)
-DATA table<>+(0+8*const_opClosure)(SB)/8, $opClosure<>(SB)
-DATA table<>+(0+8*const_opForPrep)(SB)/8, $opForPrep<>(SB)
-DATA table<>+(0+8*const_opForLoop)(SB)/8, $opForLoop<>(SB)
-DATA table<>+(0+8*const_opIterPrep)(SB)/8, $opIterPrep<>(SB)
-DATA table<>+(0+8*const_opIterCall)(SB)/8, $opIterCall<>(SB)
-DATA table<>+(0+8*const_opIterLoop)(SB)/8, $opIterLoop<>(SB)
-DATA table<>+(0+8*const_opToClose)(SB)/8, $opToClose<>(SB)
-DATA table<>+(0+8*const_opClose)(SB)/8, $opClose<>(SB)
-DATA table<>+(0+8*const_opAddFloat)(SB)/8, $opAddFloat<>(SB)
-DATA table<>+(0+8*const_opAddLeft)(SB)/8, $opAddLeft<>(SB)
-DATA table<>+(0+8*const_opAddRight)(SB)/8, $opAddRight<>(SB)
-DATA table<>+(0+8*const_opSubFloat)(SB)/8, $opSubFloat<>(SB)
-DATA table<>+(0+8*const_opSubLeft)(SB)/8, $opSubLeft<>(SB)
-DATA table<>+(0+8*const_opSubRight)(SB)/8, $opSubRight<>(SB)
-DATA table<>+(0+8*const_opMulFloat)(SB)/8, $opMulFloat<>(SB)
-DATA table<>+(0+8*const_opMulLeft)(SB)/8, $opMulLeft<>(SB)
-DATA table<>+(0+8*const_opMulRight)(SB)/8, $opMulRight<>(SB)
-DATA table<>+(0+8*const_opAddKFloat)(SB)/8, $opAddKFloat<>(SB)
-DATA table<>+(0+8*const_opAddKLeft)(SB)/8, $opAddKLeft<>(SB)
-DATA table<>+(0+8*const_opSubKFloat)(SB)/8, $opSubKFloat<>(SB)
-DATA table<>+(0+8*const_opSubKLeft)(SB)/8, $opSubKLeft<>(SB)
-DATA table<>+(0+8*const_opMulKFloat)(SB)/8, $opMulKFloat<>(SB)
-DATA table<>+(0+8*const_opMulKLeft)(SB)/8, $opMulKLeft<>(SB)
-DATA table<>+(0+8*const_opKSubFloat)(SB)/8, $opKSubFloat<>(SB)
-DATA table<>+(0+8*const_opKSubRight)(SB)/8, $opKSubRight<>(SB)
-DATA table<>+(0+8*const_opIfLtFloat)(SB)/8, $opIfLtFloat<>(SB)
-DATA table<>+(0+8*const_opIfNotLtFloat)(SB)/8, $opIfNotLtFloat<>(SB)
-DATA table<>+(0+8*const_opIfLeFloat)(SB)/8, $opIfLeFloat<>(SB)
-DATA table<>+(0+8*const_opIfNotLeFloat)(SB)/8, $opIfNotLeFloat<>(SB)
-DATA table<>+(0+8*const_opIfLtKFloat)(SB)/8, $opIfLtKFloat<>(SB)
-DATA table<>+(0+8*const_opIfNotLtKFloat)(SB)/8, $opIfNotLtKFloat<>(SB)
-DATA table<>+(0+8*const_opIfLeKFloat)(SB)/8, $opIfLeKFloat<>(SB)
-DATA table<>+(0+8*const_opIfNotLeKFloat)(SB)/8, $opIfNotLeKFloat<>(SB)
-DATA table<>+(0+8*const_opIfGtKFloat)(SB)/8, $opIfGtKFloat<>(SB)
-DATA table<>+(0+8*const_opIfNotGtKFloat)(SB)/8, $opIfNotGtKFloat<>(SB)
-DATA table<>+(0+8*const_opIfGeKFloat)(SB)/8, $opIfGeKFloat<>(SB)
-DATA table<>+(0+8*const_opIfNotGeKFloat)(SB)/8, $opIfNotGeKFloat<>(SB)
-DATA table<>+(0+8*const_opMoveThenCall)(SB)/8, $opMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opMoveThenMove)(SB)/8, $opMoveThenMove<>(SB)
-DATA table<>+(0+8*const_opMoveThenLoadK)(SB)/8, $opMoveThenLoadK<>(SB)
-DATA table<>+(0+8*const_opMoveThenGetField)(SB)/8, $opMoveThenGetField<>(SB)
-DATA table<>+(0+8*const_opMoveThenGetUp)(SB)/8, $opMoveThenGetUp<>(SB)
-DATA table<>+(0+8*const_opMoveThenTailCall)(SB)/8, $opMoveThenTailCall<>(SB)
-DATA table<>+(0+8*const_opMoveThenIfTrue)(SB)/8, $opMoveThenIfTrue<>(SB)
-DATA table<>+(0+8*const_opMoveThenAddK)(SB)/8, $opMoveThenAddK<>(SB)
-DATA table<>+(0+8*const_opLoadKThenCall)(SB)/8, $opLoadKThenCall<>(SB)
-DATA table<>+(0+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKThenLoadK<>(SB)
-DATA table<>+(0+8*const_opLoadKThenMove)(SB)/8, $opLoadKThenMove<>(SB)
-DATA table<>+(0+8*const_opLoadKIntoReturn1)(SB)/8, $opLoadKIntoReturn1<>(SB)
-DATA table<>+(0+8*const_opLoadKThenForPrep)(SB)/8, $opLoadKThenForPrep<>(SB)
-DATA table<>+(0+8*const_opLoadKThenGetField)(SB)/8, $opLoadKThenGetField<>(SB)
-DATA table<>+(0+8*const_opLoadKIntoSetField)(SB)/8, $opLoadKIntoSetField<>(SB)
-DATA table<>+(0+8*const_opMoveThenMoveThenCall)(SB)/8, $opMoveThenMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opMoveThenMoveThenMove)(SB)/8, $opMoveThenMoveThenMove<>(SB)
-DATA table<>+(0+8*const_opMoveThenLoadKThenCall)(SB)/8, $opMoveThenLoadKThenCall<>(SB)
-DATA table<>+(0+8*const_opGetUpThenMove)(SB)/8, $opGetUpThenMove<>(SB)
-DATA table<>+(0+8*const_opGetUpThenMoveThenCall)(SB)/8, $opGetUpThenMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opGetUpThenMoveThenMove)(SB)/8, $opGetUpThenMoveThenMove<>(SB)
-DATA table<>+(0+8*const_opGetUpThenGetField)(SB)/8, $opGetUpThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetUpIntoGetField)(SB)/8, $opGetUpIntoGetField<>(SB)
-DATA table<>+(0+8*const_opGetUpThenCall)(SB)/8, $opGetUpThenCall<>(SB)
-DATA table<>+(0+8*const_opGetUpIntoSelf)(SB)/8, $opGetUpIntoSelf<>(SB)
-DATA table<>+(0+8*const_opGetUpIntoGetIndex)(SB)/8, $opGetUpIntoGetIndex<>(SB)
-DATA table<>+(0+8*const_opGetUpThenIfEq)(SB)/8, $opGetUpThenIfEq<>(SB)
-DATA table<>+(0+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpThenIfNotEq<>(SB)
-DATA table<>+(0+8*const_opGetUpFieldThenMove)(SB)/8, $opGetUpFieldThenMove<>(SB)
-DATA table<>+(0+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $opGetUpFieldThenMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opGetUpFieldIntoGetField)(SB)/8, $opGetUpFieldIntoGetField<>(SB)
-DATA table<>+(0+8*const_opSelfIntoCall)(SB)/8, $opSelfIntoCall<>(SB)
-DATA table<>+(0+8*const_opSelfThenMove)(SB)/8, $opSelfThenMove<>(SB)
-DATA table<>+(0+8*const_opSelfThenMoveThenCall)(SB)/8, $opSelfThenMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opSelfThenMoveThenMove)(SB)/8, $opSelfThenMoveThenMove<>(SB)
-DATA table<>+(0+8*const_opSelfThenMoveThenMoveThenCall)(SB)/8, $opSelfThenMoveThenMoveThenCall<>(SB)
-DATA table<>+(0+8*const_opSelfThenLoadK)(SB)/8, $opSelfThenLoadK<>(SB)
-DATA table<>+(0+8*const_opSelfThenGetField)(SB)/8, $opSelfThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetIndexIntoIfFalse)(SB)/8, $opGetIndexIntoIfFalse<>(SB)
-DATA table<>+(0+8*const_opGetIndexThenGetField)(SB)/8, $opGetIndexThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetIndexIntoSetIndex)(SB)/8, $opGetIndexIntoSetIndex<>(SB)
-DATA table<>+(0+8*const_opGetIndexThenCall)(SB)/8, $opGetIndexThenCall<>(SB)
-DATA table<>+(0+8*const_opGetIndexIntoAdd)(SB)/8, $opGetIndexIntoAdd<>(SB)
-DATA table<>+(0+8*const_opGetIntIntoIfFalse)(SB)/8, $opGetIntIntoIfFalse<>(SB)
-DATA table<>+(0+8*const_opAddIntoIfLe)(SB)/8, $opAddIntoIfLe<>(SB)
-DATA table<>+(0+8*const_opAddIntoSetField)(SB)/8, $opAddIntoSetField<>(SB)
-DATA table<>+(0+8*const_opAddIntoGetIndex)(SB)/8, $opAddIntoGetIndex<>(SB)
-DATA table<>+(0+8*const_opAddThenForLoop)(SB)/8, $opAddThenForLoop<>(SB)
-DATA table<>+(0+8*const_opAddKIntoSetField)(SB)/8, $opAddKIntoSetField<>(SB)
-DATA table<>+(0+8*const_opAddKIntoGetIndex)(SB)/8, $opAddKIntoGetIndex<>(SB)
-DATA table<>+(0+8*const_opAddKIntoSetIndex)(SB)/8, $opAddKIntoSetIndex<>(SB)
-DATA table<>+(0+8*const_opAddKThenCall)(SB)/8, $opAddKThenCall<>(SB)
-DATA table<>+(0+8*const_opAddKThenIfFalse)(SB)/8, $opAddKThenIfFalse<>(SB)
-DATA table<>+(0+8*const_opSubKIntoGetIndex)(SB)/8, $opSubKIntoGetIndex<>(SB)
-DATA table<>+(0+8*const_opSubKIntoSetIndexK)(SB)/8, $opSubKIntoSetIndexK<>(SB)
-DATA table<>+(0+8*const_opSubKThenMove)(SB)/8, $opSubKThenMove<>(SB)
-DATA table<>+(0+8*const_opSubKThenCall)(SB)/8, $opSubKThenCall<>(SB)
-DATA table<>+(0+8*const_opSubKIntoGetIndexIntoIfFalse)(SB)/8, $opSubKIntoGetIndexIntoIfFalse<>(SB)
-DATA table<>+(0+8*const_opLenIntoAddK)(SB)/8, $opLenIntoAddK<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenGetField)(SB)/8, $opGetFieldThenGetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoGetField)(SB)/8, $opGetFieldIntoGetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoGetIndex)(SB)/8, $opGetFieldIntoGetIndex<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoSetIndex)(SB)/8, $opGetFieldIntoSetIndex<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoSetField)(SB)/8, $opGetFieldIntoSetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoSelf)(SB)/8, $opGetFieldIntoSelf<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenCall)(SB)/8, $opGetFieldThenCall<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenMove)(SB)/8, $opGetFieldThenMove<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenGetUp)(SB)/8, $opGetFieldThenGetUp<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoLen)(SB)/8, $opGetFieldIntoLen<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoReturn1)(SB)/8, $opGetFieldIntoReturn1<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoAdd)(SB)/8, $opGetFieldIntoAdd<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoAddK)(SB)/8, $opGetFieldIntoAddK<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoMulFloat)(SB)/8, $opGetFieldIntoMulFloat<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoSubFloat)(SB)/8, $opGetFieldIntoSubFloat<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoAddIntoSetField)(SB)/8, $opGetFieldIntoAddIntoSetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoAddKIntoSetField)(SB)/8, $opGetFieldIntoAddKIntoSetField<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoGetIndexIntoIfFalse)(SB)/8, $opGetFieldIntoGetIndexIntoIfFalse<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoIfTrue)(SB)/8, $opGetFieldIntoIfTrue<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoIfFalse)(SB)/8, $opGetFieldIntoIfFalse<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoIfSame)(SB)/8, $opGetFieldIntoIfSame<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoIfNotSame)(SB)/8, $opGetFieldIntoIfNotSame<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfEq)(SB)/8, $opGetFieldThenIfEq<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenIfNotLt)(SB)/8, $opGetFieldThenIfNotLt<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $opGetFieldIntoIfNotLtK<>(SB)
-DATA table<>+(0+8*const_opGetFieldIntoSelfIntoCall)(SB)/8, $opGetFieldIntoSelfIntoCall<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $opGetFieldThenGetFieldIntoIfTrue<>(SB)
-DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $opGetFieldThenGetFieldIntoMulFloat<>(SB)
-DATA table<>+(0+8*const_opSetFieldThenGetField)(SB)/8, $opSetFieldThenGetField<>(SB)
-DATA table<>+(0+8*const_opSetFieldThenReturn0)(SB)/8, $opSetFieldThenReturn0<>(SB)
-DATA table<>+(0+8*const_opSetFieldThenReturn1)(SB)/8, $opSetFieldThenReturn1<>(SB)
-DATA table<>+(0+8*const_opSetFieldThenGetUp)(SB)/8, $opSetFieldThenGetUp<>(SB)
-DATA table<>+(0+8*const_opSetIndexThenGetField)(SB)/8, $opSetIndexThenGetField<>(SB)
-DATA table<>+(0+8*const_opSetIndexThenReturn0)(SB)/8, $opSetIndexThenReturn0<>(SB)
-DATA table<>+(0+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexThenForLoop<>(SB)
-DATA table<>+(0+8*const_opSetIndexKThenForLoop)(SB)/8, $opSetIndexKThenForLoop<>(SB)
-DATA table<>+(0+8*const_opIfFalseThenGetField)(SB)/8, $opIfFalseThenGetField<>(SB)
-DATA table<>+(0+8*const_opIfFalseThenGetUp)(SB)/8, $opIfFalseThenGetUp<>(SB)
-DATA table<>+(0+8*const_opIfFalseThenIfLtK)(SB)/8, $opIfFalseThenIfLtK<>(SB)
-DATA table<>+(0+8*const_opIfNotSameThenGetField)(SB)/8, $opIfNotSameThenGetField<>(SB)
-DATA table<>+(0+8*const_opAddFloatIntoSetField)(SB)/8, $opAddFloatIntoSetField<>(SB)
-DATA table<>+(0+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddLeftThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opAddRightIntoSetField)(SB)/8, $opAddRightIntoSetField<>(SB)
-DATA table<>+(0+8*const_opAddRightIntoIfNotGtKFloat)(SB)/8, $opAddRightIntoIfNotGtKFloat<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubFloatThenAddLeft<>(SB)
-DATA table<>+(0+8*const_opSubFloatThenGetField)(SB)/8, $opSubFloatThenGetField<>(SB)
-DATA table<>+(0+8*const_opSubRightIntoSetField)(SB)/8, $opSubRightIntoSetField<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulFloatThenAddLeft<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenAddRight)(SB)/8, $opMulFloatThenAddRight<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenSubRight)(SB)/8, $opMulFloatThenSubRight<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulFloatThenMulFloat<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulFloatThenMulLeft<>(SB)
-DATA table<>+(0+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulFloatThenMulFloatThenAddRight<>(SB)
-DATA table<>+(0+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulLeftThenAddLeft<>(SB)
-DATA table<>+(0+8*const_opMulLeftThenAddRightIntoSetField)(SB)/8, $opMulLeftThenAddRightIntoSetField<>(SB)
-DATA table<>+(0+8*const_opMulLeftThenSubRightIntoSetField)(SB)/8, $opMulLeftThenSubRightIntoSetField<>(SB)
-DATA table<>+(0+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKLeftThenMulLeft<>(SB)
-DATA table<>+(0+8*const_opMulKLeftThenMulLeftThenAddLeft)(SB)/8, $opMulKLeftThenMulLeftThenAddLeft<>(SB)
-DATA table<>+(0+8*const_opShlKIntoBXor)(SB)/8, $opShlKIntoBXor<>(SB)
-DATA table<>+(0+8*const_opShlKThenBOr)(SB)/8, $opShlKThenBOr<>(SB)
-DATA table<>+(0+8*const_opShrKIntoBXor)(SB)/8, $opShrKIntoBXor<>(SB)
-DATA table<>+(0+8*const_opShrKIntoBAndK)(SB)/8, $opShrKIntoBAndK<>(SB)
-DATA table<>+(2048+8*const_opMove)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadK)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadNil)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opNewCell)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetCell)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetCell)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetUp)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSetUp)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetUpField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelf)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetUpField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetMode)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetUpMode)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetIndex)(SB)/8, $opGetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetInt)(SB)/8, $opGetIntUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSetIndex)(SB)/8, $opSetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSetIndexK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetInt)(SB)/8, $opSetIntUnboxed<>(SB)
-DATA table<>+(2048+8*const_opNewTable)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opNewRecord)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opNewList)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opNewListOpen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetList)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetListOpen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opAdd)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSub)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMul)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMod)(SB)/8, $opModUnboxed<>(SB)
-DATA table<>+(2048+8*const_opPow)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opDiv)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIDiv)(SB)/8, $opIDivUnboxed<>(SB)
-DATA table<>+(2048+8*const_opBAnd)(SB)/8, $opBAndUnboxed<>(SB)
-DATA table<>+(2048+8*const_opBOr)(SB)/8, $opBOrUnboxed<>(SB)
-DATA table<>+(2048+8*const_opBXor)(SB)/8, $opBXorUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShl)(SB)/8, $opShlUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShr)(SB)/8, $opShrUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddK)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubK)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulK)(SB)/8, $opMulKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opModK)(SB)/8, $opModKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opPowK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opDivK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIDivK)(SB)/8, $opIDivKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opBAndK)(SB)/8, $opBAndKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opBOrK)(SB)/8, $opBOrKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opBXorK)(SB)/8, $opBXorKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShlK)(SB)/8, $opShlKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShrK)(SB)/8, $opShrKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKSub)(SB)/8, $opKSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKMod)(SB)/8, $opKModUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKPow)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opKDiv)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opKIDiv)(SB)/8, $opKIDivUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKShl)(SB)/8, $opKShlUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKShr)(SB)/8, $opKShrUnboxed<>(SB)
-DATA table<>+(2048+8*const_opUnm)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opBNot)(SB)/8, $opBNotUnboxed<>(SB)
-DATA table<>+(2048+8*const_opNot)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opLen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opConcat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opJump)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfTrue)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfFalse)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfEq)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotEq)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfSame)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotSame)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfEqK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotEqK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLt)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLt)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLe)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLe)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLeK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLeK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfGtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotGtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfGeK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotGeK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opCallOpen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opTailCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opTailCallOpen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opReturn)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opReturnOpen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opReturn0)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opReturn1)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opVararg)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opPackVarargs)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opClosure)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opForPrep)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opForLoop)(SB)/8, $opForLoopUnboxed<>(SB)
-DATA table<>+(2048+8*const_opIterPrep)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIterCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIterLoop)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opToClose)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opClose)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opAddFloat)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddLeft)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddRight)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubFloat)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubLeft)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubRight)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloat)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulLeft)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulRight)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKFloat)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKLeft)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKFloat)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKLeft)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulKFloat)(SB)/8, $opMulKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulKLeft)(SB)/8, $opMulKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKSubFloat)(SB)/8, $opKSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opKSubRight)(SB)/8, $opKSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opIfLtFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLtFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLeFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLeFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLtKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLtKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfLeKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotLeKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfGtKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotGtKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfGeKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotGeKFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opMoveThenCall)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenMove)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenLoadK)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenGetField)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenGetUp)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenTailCall)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenIfTrue)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenAddK)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKThenCall)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKThenMove)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKIntoReturn1)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKThenForPrep)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKThenGetField)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLoadKIntoSetField)(SB)/8, $opLoadKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenMoveThenCall)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenMoveThenMove)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMoveThenLoadKThenCall)(SB)/8, $opMoveUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenMove)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenMoveThenCall)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenMoveThenMove)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenGetField)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpIntoGetField)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenCall)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpIntoSelf)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpIntoGetIndex)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenIfEq)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetUpFieldThenMove)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetUpFieldIntoGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfIntoCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenMove)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenMoveThenCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenMoveThenMove)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenMoveThenMoveThenCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenLoadK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSelfThenGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetIndexIntoIfFalse)(SB)/8, $opGetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetIndexThenGetField)(SB)/8, $opGetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetIndexIntoSetIndex)(SB)/8, $opGetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetIndexThenCall)(SB)/8, $opGetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetIndexIntoAdd)(SB)/8, $opGetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opGetIntIntoIfFalse)(SB)/8, $opGetIntUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddIntoIfLe)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddIntoGetIndex)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddThenForLoop)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKIntoSetField)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKIntoGetIndex)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKIntoSetIndex)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKThenCall)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddKThenIfFalse)(SB)/8, $opAddKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKIntoGetIndex)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKIntoSetIndexK)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKThenMove)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKThenCall)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubKIntoGetIndexIntoIfFalse)(SB)/8, $opSubKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opLenIntoAddK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoGetIndex)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoSetIndex)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoSetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoSelf)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenMove)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenGetUp)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoLen)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoReturn1)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoAdd)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoAddK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoSubFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoAddIntoSetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoAddKIntoSetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoGetIndexIntoIfFalse)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoIfFalse)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoIfSame)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoIfNotSame)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenIfEq)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenIfNotLt)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldIntoSelfIntoCall)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetFieldThenGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetFieldThenReturn0)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetFieldThenReturn1)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetFieldThenGetUp)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opSetIndexThenGetField)(SB)/8, $opSetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSetIndexThenReturn0)(SB)/8, $opSetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSetIndexKThenForLoop)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfFalseThenGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfFalseThenGetUp)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfFalseThenIfLtK)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opIfNotSameThenGetField)(SB)/8, $endRun<>(SB)
-DATA table<>+(2048+8*const_opAddFloatIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddRightIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opAddRightIntoIfNotGtKFloat)(SB)/8, $opAddUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubFloatThenGetField)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opSubRightIntoSetField)(SB)/8, $opSubUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloatThenAddRight)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloatThenSubRight)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulLeftThenAddRightIntoSetField)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulLeftThenSubRightIntoSetField)(SB)/8, $opMulUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opMulKLeftThenMulLeftThenAddLeft)(SB)/8, $opMulKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShlKIntoBXor)(SB)/8, $opShlKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShlKThenBOr)(SB)/8, $opShlKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShrKIntoBXor)(SB)/8, $opShrKUnboxed<>(SB)
-DATA table<>+(2048+8*const_opShrKIntoBAndK)(SB)/8, $opShrKUnboxed<>(SB)
+TEXT opGetUpUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    -8(rBASE), R1
+	ADD     R1, rHEAP, R1
+	MOVBU   instruction_b(rPC), R2
+	ADD     R2<<3, R1, R1
+	MOVD    const_closureCells(R1), R1
+	ADD     R1, rHEAP, R1
+	MOVD    const_cellValue(R1), R1
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R1, (rBASE)(R2<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opGetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
+	SUB     $1, R1, R1 // position2
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // t2
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagFrozenTable, R3
+	BLO     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array2
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     end
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R1 // at2
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, end
+	MOVD    (rHEAP)(R1), R1
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R1, (rBASE)(R2<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	SUB     $1, R1, R1 // position
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // t
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagFrozenTable, R3
+	BLO     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     end
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R1 // at
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, end
+	MOVD    (rHEAP)(R1), R1
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R1, (rBASE)(R2<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opGetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU   instruction_d(rPC), R1
+	SUB     $1, R1, R1 // position
+	MOVBU   instruction_b(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // t
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagFrozenTable, R3
+	BLO     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     end
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R1 // at
+	MOVD    (rHEAP)(R1), R2
+	CBZ     R2, end
+	MOVD    (rHEAP)(R1), R1
+	MOVBU   instruction_a(rPC), R2
+	MOVD    R1, (rBASE)(R2<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+
+TEXT opSetIndexUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     $const_unboxedMark, R1
+	BNE     after
+	MOVD    State_zone(rSTATE), R1 // zone
+	MOVD    (R1), R2
+	MOVD    -8(rBASE), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_closureCode(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_codeFrame(R3), R3
+	ADD     R3<<1, R2, R2
+	ADD     $16, R2, R2
+	MOVD    8(R1), R1
+	CMP     R1, R2
+	BHI     end
+	MOVBU   instruction_c(rPC), R1 // i
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R2
+	SUB     rBIAS, R2, R2
+	MOVD    R2, (rBASE)(R1<<3)
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     rINT, R2
+	BHS     after2
+	MOVD    State_zone(rSTATE), R2 // zone2
+	MOVD    (R2), R3 // box
+	ADD     $16, R3, R4
+	MOVD    R4, (R2)
+	MOVD    (State_headers+headers_box)(rSTATE), R2
+	MOVD    R2, (rHEAP)(R3)
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R2
+	ADD     R3, rHEAP, R4
+	MOVD    R2, const_boxValue(R4)
+	MOVD    R3, (rBASE)(R1<<3)
+after2:
+after:
+	MOVBU   instruction_b(rPC), R1 // i2
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
+	SUB     $1, R1, R1 // position2
+	MOVBU   instruction_a(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // t2
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagTable, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array2
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     end
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R2 // at3
+	MOVD    (rHEAP)(R2), R1
+	CBZ     R1, end
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // value2
+	MOVD    R1, (rHEAP)(R2)
+	SUB     $4096, R1, R1
+	MOVD    State_storeSpan(rSTATE), R3
+	CMP     R3, R1
+	BLO     rare4
+back4:
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R2, R1
+	MOVD    State_nurserySpan(rSTATE), R3
+	CMP     R3, R1
+	BLO     back3
+	MOVD    (rHEAP)(R2), R1
+	MOVD    State_youngEnd(rSTATE), R3
+	CMP     R3, R1
+	BLO     after4
+	MOVD    State_log(rSTATE), R1 // log
+	MOVD    (R1), R3
+	ADD     $(-const_logEntry), R3, R3 // left
+	MOVD    R3, (R1)
+	TBNZ    $63, R3, after5
+	ADD     R3, R1, R1 // log
+	MOVD    R2, 8(R1)
+	MOVD    (rHEAP)(R2), R2
+	MOVD    R2, 16(R1)
+	JMP     back3
+after5:
+after4:
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_cards(rSTATE), R3
+	LSR     $const_cardShift, R2, R4
+	MOVB    R1, (R3)(R4)
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_decks(rSTATE), R3
+	LSR     $const_deckShift, R2, R2
+	MOVB    R1, (R3)(R2)
+	JMP     back3
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	SUB     $1, R1, R1 // position
+	MOVBU   instruction_a(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // t
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagTable, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     end
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R2 // at
+	MOVD    (rHEAP)(R2), R1
+	CBZ     R1, end
+	MOVBU   instruction_c(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // value
+	MOVD    R1, (rHEAP)(R2)
+	SUB     $4096, R1, R1
+	MOVD    State_storeSpan(rSTATE), R3
+	CMP     R3, R1
+	BLO     rare3
+back3:
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R2, R1
+	MOVD    State_nurserySpan(rSTATE), R3
+	CMP     R3, R1
+	BLO     back4
+	MOVD    (rHEAP)(R2), R1
+	MOVD    State_youngEnd(rSTATE), R3
+	CMP     R3, R1
+	BLO     after7
+	MOVD    State_log(rSTATE), R1 // log2
+	MOVD    (R1), R3
+	ADD     $(-const_logEntry), R3, R3 // left2
+	MOVD    R3, (R1)
+	TBNZ    $63, R3, after8
+	ADD     R3, R1, R1 // log2
+	MOVD    R2, 8(R1)
+	MOVD    (rHEAP)(R2), R2
+	MOVD    R2, 16(R1)
+	JMP     back4
+after8:
+after7:
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_cards(rSTATE), R3
+	LSR     $const_cardShift, R2, R4
+	MOVB    R1, (R3)(R4)
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_decks(rSTATE), R3
+	LSR     $const_deckShift, R2, R2
+	MOVB    R1, (R3)(R2)
+	JMP     back4
+
+TEXT opSetIntUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1
+	CMP     $const_unboxedMark, R1
+	BNE     after
+	MOVD    State_zone(rSTATE), R1 // zone
+	MOVD    (R1), R2
+	MOVD    -8(rBASE), R3
+	ADD     R3, rHEAP, R3
+	MOVD    const_closureCode(R3), R3
+	ADD     R3, rHEAP, R3
+	MOVWU   const_codeFrame(R3), R3
+	ADD     R3<<1, R2, R2
+	ADD     $16, R2, R2
+	MOVD    8(R1), R1
+	CMP     R1, R2
+	BHI     end
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R2
+	SUB     rBIAS, R2, R2
+	MOVD    R2, (rBASE)(R1<<3)
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     rINT, R2
+	BHS     after2
+	MOVD    State_zone(rSTATE), R2 // zone2
+	MOVD    (R2), R3 // box
+	ADD     $16, R3, R4
+	MOVD    R4, (R2)
+	MOVD    (State_headers+headers_box)(rSTATE), R2
+	MOVD    R2, (rHEAP)(R3)
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R2
+	ADD     R3, rHEAP, R4
+	MOVD    R2, const_boxValue(R4)
+	MOVD    R3, (rBASE)(R1<<3)
+after2:
+after:
+	MOVWU   instruction_d(rPC), R1
+	SUB     $1, R1, R1 // position
+	MOVBU   instruction_a(rPC), R2
+	MOVD    (rBASE)(R2<<3), R2 // t
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagTable, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_tableArray(R2), R2 // array
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     R3, R1
+	BHS     end
+	ADD     R1<<3, R2, R1
+	ADD     $const_slotsData, R1, R2 // at
+	MOVD    (rHEAP)(R2), R1
+	CBZ     R1, end
+	MOVBU   instruction_b(rPC), R1
+	MOVD    (rBASE)(R1<<3), R1 // value
+	MOVD    R1, (rHEAP)(R2)
+	SUB     $4096, R1, R1
+	MOVD    State_storeSpan(rSTATE), R3
+	CMP     R3, R1
+	BLO     rare
+back:
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	MOVD    State_nurseryStart(rSTATE), R1
+	SUB     R1, R2, R1
+	MOVD    State_nurserySpan(rSTATE), R3
+	CMP     R3, R1
+	BLO     back
+	MOVD    (rHEAP)(R2), R1
+	MOVD    State_youngEnd(rSTATE), R3
+	CMP     R3, R1
+	BLO     after4
+	MOVD    State_log(rSTATE), R1 // log
+	MOVD    (R1), R3
+	ADD     $(-const_logEntry), R3, R3 // left
+	MOVD    R3, (R1)
+	TBNZ    $63, R3, after5
+	ADD     R3, R1, R1 // log
+	MOVD    R2, 8(R1)
+	MOVD    (rHEAP)(R2), R2
+	MOVD    R2, 16(R1)
+	JMP     back
+after5:
+after4:
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_cards(rSTATE), R3
+	LSR     $const_cardShift, R2, R4
+	MOVB    R1, (R3)(R4)
+	MOVD    $const_dirtyCard, R1
+	MOVD    State_decks(rSTATE), R3
+	LSR     $const_deckShift, R2, R2
+	MOVB    R1, (R3)(R2)
+	JMP     back
+
+TEXT opAddUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
+	ADD     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	ADD     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
+	ADD     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	ADD     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
+	SUB     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	SUB     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
+	SUB     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	SUB     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opMulUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
+	MUL     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	MUL     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
+	MUL     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	MUL     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R3 // n5
+	MOVBU   instruction_c(rPC), R1 // i3
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare5
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n7
+decoded:
+	CMP     $0, R1
+	BLE     end
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare7
+	SUB     $1, R1, R1
+	AND     R1, R3, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R3
+	BHS     end
+	ADD     R3, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagBox, R1
+	BNE     end
+	ADD     R3, rHEAP, R1
+	MOVD    const_boxValue(R1), R3 // n2
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n3
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R1<<3), R1 // n3
+	CMP     rINT, R1
+	BLO     rare4
+	ADD     rBIAS, R1, R1 // n3
+unboxed2:
+	JMP     decoded
+rare:
+	MOVD    (rBASE)(R1<<3), R3 // n2
+	CMP     rINT, R3
+	BLO     rare2
+	ADD     rBIAS, R3, R3 // n2
+unboxed:
+	MOVBU   instruction_c(rPC), R1 // i2
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare3
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
+	JMP     decoded
+rare6:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n6
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R1<<3), R1 // n6
+	CMP     rINT, R1
+	BLO     rare6
+	ADD     rBIAS, R1, R1 // n6
+unboxed3:
+	JMP     decoded
+rare7:
+	REM     R1, R3, R2 // rest
+	ASR     $63, R2, R3
+	AND     R1, R3, R1
+	ADD     R1, R2, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R3 // n5
+	MOVBU   instruction_c(rPC), R1 // i3
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare5
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n7
+decoded:
+	CMP     $0, R1
+	BLE     end
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare7
+	RBIT    R1, R1
+	CLZ     R1, R1
+	ASR     R1, R3, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R3
+	BHS     end
+	ADD     R3, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagBox, R1
+	BNE     end
+	ADD     R3, rHEAP, R1
+	MOVD    const_boxValue(R1), R3 // n2
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n3
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R1<<3), R1 // n3
+	CMP     rINT, R1
+	BLO     rare4
+	ADD     rBIAS, R1, R1 // n3
+unboxed2:
+	JMP     decoded
+rare:
+	MOVD    (rBASE)(R1<<3), R3 // n2
+	CMP     rINT, R3
+	BLO     rare2
+	ADD     rBIAS, R3, R3 // n2
+unboxed:
+	MOVBU   instruction_c(rPC), R1 // i2
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare3
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
+	JMP     decoded
+rare6:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n6
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R1<<3), R1 // n6
+	CMP     rINT, R1
+	BLO     rare6
+	ADD     rBIAS, R1, R1 // n6
+unboxed3:
+	JMP     decoded
+rare7:
+	ASR     $63, R3, R2 // sign
+	EOR     R2, R3, R3
+	SDIV    R1, R3, R1
+	EOR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opBAndUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
+	AND     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	AND     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
+	AND     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	AND     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opBOrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
+	ORR     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	ORR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
+	ORR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	ORR     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opBXorUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
+	EOR     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	EOR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
+	EOR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	EOR     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n4
+	MOVBU   instruction_c(rPC), R2 // i3
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare5
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n6
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result4
+	MOVBU   instruction_a(rPC), R2 // to4
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n2
+	JMP     unboxed2
+rare3:
+	MOVD    (rBASE)(R2<<3), R2 // n2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // n2
+unboxed2:
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVBU   instruction_c(rPC), R2 // i2
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n3
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare6:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n5
+	JMP     unboxed3
+rare5:
+	MOVD    (rBASE)(R2<<3), R2 // n5
+	CMP     rINT, R2
+	BLO     rare6
+	ADD     rBIAS, R2, R2 // n5
+unboxed3:
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result3
+	MOVBU   instruction_a(rPC), R2 // to3
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opAddKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	ADD     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	ADD     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opSubKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	SUB     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	SUB     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opMulKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	MUL     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	MUL     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opModKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n3
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+decoded:
+	CMP     $0, R2
+	BLE     end
+	SUB     $1, R2, R3
+	TST     R3, R2
+	BNE     rare5
+	SUB     $1, R2, R2
+	AND     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n2
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n2
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n2
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	JMP     decoded
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+rare5:
+	REM     R2, R1, R1 // rest
+	ASR     $63, R1, R3
+	AND     R2, R3, R2
+	ADD     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opIDivKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n3
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+decoded:
+	CMP     $0, R2
+	BLE     end
+	SUB     $1, R2, R3
+	TST     R3, R2
+	BNE     rare5
+	RBIT    R2, R2
+	CLZ     R2, R2
+	ASR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n2
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n2
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n2
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	JMP     decoded
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+rare5:
+	ASR     $63, R1, R3 // sign
+	EOR     R3, R1, R1
+	SDIV    R2, R1, R1
+	EOR     R3, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opBAndKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	AND     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	AND     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opBOrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	ORR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	ORR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opBXorKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	EOR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	EOR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opShlKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opShrKUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
+	MOVD    8(rPC), R2 // k2
+	CMP     rINT, R2
+	BLO     rare4
+	ADD     rBIAS, R2, R2 // k2
+unboxed3:
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k
+	JMP     unboxed2
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	MOVD    8(rPC), R2 // k
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // k
+unboxed2:
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+rare4:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // k2
+	JMP     unboxed3
+
+TEXT opKSubUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R1 // k
+	CMP     rINT, R1
+	BLO     rare
+	ADD     rBIAS, R1, R1 // k
+unboxed:
+	MOVBU   instruction_b(rPC), R2 // i
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n2
+	SUB     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // k
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n
+	JMP     unboxed2
+rare2:
+	MOVD    (rBASE)(R2<<3), R2 // n
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // n
+unboxed2:
+	SUB     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opKModUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R3 // k
+	CMP     rINT, R3
+	BLO     rare
+	ADD     rBIAS, R3, R3 // k
+unboxed:
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n3
+decoded:
+	CMP     $0, R1
+	BLE     end
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare4
+	SUB     $1, R1, R1
+	AND     R1, R3, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMP     rIMMEDIATE, R3
+	BHS     end
+	ADD     R3, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagBox, R1
+	BNE     end
+	ADD     R3, rHEAP, R1
+	MOVD    const_boxValue(R1), R3 // k
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n2
+	JMP     unboxed2
+rare2:
+	MOVD    (rBASE)(R1<<3), R1 // n2
+	CMP     rINT, R1
+	BLO     rare3
+	ADD     rBIAS, R1, R1 // n2
+unboxed2:
+	JMP     decoded
+rare4:
+	REM     R1, R3, R2 // rest
+	ASR     $63, R2, R3
+	AND     R1, R3, R1
+	ADD     R1, R2, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opKIDivUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R3 // k
+	CMP     rINT, R3
+	BLO     rare
+	ADD     rBIAS, R3, R3 // k
+unboxed:
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare2
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n3
+decoded:
+	CMP     $0, R1
+	BLE     end
+	SUB     $1, R1, R2
+	TST     R2, R1
+	BNE     rare4
+	RBIT    R1, R1
+	CLZ     R1, R1
+	ASR     R1, R3, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMP     rIMMEDIATE, R3
+	BHS     end
+	ADD     R3, rHEAP, R1
+	MOVBU   const_headerTag(R1), R1
+	CMP     $const_tagBox, R1
+	BNE     end
+	ADD     R3, rHEAP, R1
+	MOVD    const_boxValue(R1), R3 // k
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n2
+	JMP     unboxed2
+rare2:
+	MOVD    (rBASE)(R1<<3), R1 // n2
+	CMP     rINT, R1
+	BLO     rare3
+	ADD     rBIAS, R1, R1 // n2
+unboxed2:
+	JMP     decoded
+rare4:
+	ASR     $63, R3, R2 // sign
+	EOR     R2, R3, R3
+	SDIV    R1, R3, R1
+	EOR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opKShlUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R1 // k
+	CMP     rINT, R1
+	BLO     rare
+	ADD     rBIAS, R1, R1 // k
+unboxed:
+	MOVBU   instruction_b(rPC), R2 // i
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n2
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // k
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n
+	JMP     unboxed2
+rare2:
+	MOVD    (rBASE)(R2<<3), R2 // n
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // n
+unboxed2:
+	CMP     $64, R2
+	BHS     end
+	LSL     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opKShrUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD    8(rPC), R1 // k
+	CMP     rINT, R1
+	BLO     rare
+	ADD     rBIAS, R1, R1 // k
+unboxed:
+	MOVBU   instruction_b(rPC), R2 // i
+	MOVD    (rBASE)(R2<<3), R3
+	CMP     $const_unboxedMark, R3
+	BNE     rare2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    (R3)(R2<<3), R2 // n2
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // k
+	JMP     unboxed
+rare3:
+	CMP     rIMMEDIATE, R2
+	BHS     end
+	ADD     R2, rHEAP, R3
+	MOVBU   const_headerTag(R3), R3
+	CMP     $const_tagBox, R3
+	BNE     end
+	ADD     R2, rHEAP, R2
+	MOVD    const_boxValue(R2), R2 // n
+	JMP     unboxed2
+rare2:
+	MOVD    (rBASE)(R2<<3), R2 // n
+	CMP     rINT, R2
+	BLO     rare3
+	ADD     rBIAS, R2, R2 // n
+unboxed2:
+	CMP     $64, R2
+	BHS     end
+	LSR     R2, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $16, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opBNotUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVBU   instruction_b(rPC), R1 // i
+	MOVD    (rBASE)(R1<<3), R2
+	CMP     $const_unboxedMark, R2
+	BNE     rare
+	MOVD    State_wide(rSTATE), R2
+	MOVD    (R2)(R1<<3), R1 // n2
+	EOR     $-1, R1, R1 // result2
+	MOVBU   instruction_a(rPC), R2 // to2
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare2:
+	CMP     rIMMEDIATE, R1
+	BHS     end
+	ADD     R1, rHEAP, R2
+	MOVBU   const_headerTag(R2), R2
+	CMP     $const_tagBox, R2
+	BNE     end
+	ADD     R1, rHEAP, R1
+	MOVD    const_boxValue(R1), R1 // n
+	JMP     unboxed
+rare:
+	MOVD    (rBASE)(R1<<3), R1 // n
+	CMP     rINT, R1
+	BLO     rare2
+	ADD     rBIAS, R1, R1 // n
+unboxed:
+	EOR     $-1, R1, R1 // result
+	MOVBU   instruction_a(rPC), R2 // to
+	MOVD    State_wide(rSTATE), R3
+	MOVD    R1, (R3)(R2<<3)
+	MOVD    $const_unboxedMark, R1
+	MOVD    R1, (rBASE)(R2<<3)
+	MOVWU   instruction_d(rPC), R1
+	ORR     R1, R0, R0 // written
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+
+TEXT opForLoopUnboxed<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVW    instruction_d(rPC), R4 // distance
+	MOVBU   instruction_a(rPC), R1 // loop
+	MOVD    (rBASE)(R1<<3), R2 // i
+	ADD     R1<<3, rBASE, R3
+	MOVD    8(R3), R3 // limit
+	ADD     R1<<3, rBASE, R5
+	MOVD    16(R5), R5 // step
+	AND     R3, R2, R6
+	AND     R5, R6, R6
+	CMP     rINT, R6
+	BLO     end
+	ADD     rBIAS, R5, R5 // step
+	ADD     R5, R2, R2 // i
+	TBNZ    $63, R5, end
+	CMP     R3, R2
+	BGT     end
+	ADD     R4, rFUEL, R3
+	TBNZ    $63, R3, rare
+	MOVD    R2, (rBASE)(R1<<3)
+	ADD     R1<<3, rBASE, R1
+	MOVD    R2, 24(R1)
+	ADD     $8, rPC, rPC
+	ADD     R4, rPC, rPC
+	ADD     R4, rFUEL, rFUEL
+	MOVBU   instruction_op(rPC), R1
+	MOVD    (rTABLE)(R1<<3), R1
+	JMP     (R1)
+end:
+	JMP     endRun<>(SB)
+rare:
+	MOVD    State_hiddenFuel(rSTATE), R3
+	ADD     R4, rFUEL, R5
+	ADD     R3, R5, R3
+	TBNZ    $63, R3, end
+	MOVD    R2, (rBASE)(R1<<3)
+	ADD     R1<<3, rBASE, R1
+	MOVD    R2, 24(R1)
+	ADD     $8, rPC, rPC
+	ADD     R4, rPC, rPC
+	ADD     R4, rFUEL, rFUEL
+	MOVD    R0, State_runWritten(rSTATE)
+	SUB     rHEAP, rPC, R0
+	MOVD    R0, State_pc(rSTATE)
+	SUB     rHEAP, rBASE, R0
+	MOVD    R0, State_base(rSTATE)
+	SUB     rHEAP, rFRAME, R0
+	MOVD    R0, State_frame(rSTATE)
+	MOVD    rFUEL, State_fuel(rSTATE)
+	MOVD    $const_withinRun, R0
+	MOVB    R0, State_exit(rSTATE)
+	RET
+
+DATA table<>+(0+8*const_opMove)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadK)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadNil)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opNewCell)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetCell)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetCell)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetUp)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opSetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetUpField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelf)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetUpField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetMode)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetUpMode)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetIndex)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetInt)(SB)/8, $opGetIntUnboxed<>(SB)
+DATA table<>+(0+8*const_opSetIndex)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opSetIndexK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetInt)(SB)/8, $opSetIntUnboxed<>(SB)
+DATA table<>+(0+8*const_opNewTable)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opNewRecord)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opNewList)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opNewListOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetList)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetListOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opAdd)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opSub)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opMul)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMod)(SB)/8, $opModUnboxed<>(SB)
+DATA table<>+(0+8*const_opPow)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opDiv)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIDiv)(SB)/8, $opIDivUnboxed<>(SB)
+DATA table<>+(0+8*const_opBAnd)(SB)/8, $opBAndUnboxed<>(SB)
+DATA table<>+(0+8*const_opBOr)(SB)/8, $opBOrUnboxed<>(SB)
+DATA table<>+(0+8*const_opBXor)(SB)/8, $opBXorUnboxed<>(SB)
+DATA table<>+(0+8*const_opShl)(SB)/8, $opShlUnboxed<>(SB)
+DATA table<>+(0+8*const_opShr)(SB)/8, $opShrUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddK)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubK)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulK)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(0+8*const_opModK)(SB)/8, $opModKUnboxed<>(SB)
+DATA table<>+(0+8*const_opPowK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opDivK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIDivK)(SB)/8, $opIDivKUnboxed<>(SB)
+DATA table<>+(0+8*const_opBAndK)(SB)/8, $opBAndKUnboxed<>(SB)
+DATA table<>+(0+8*const_opBOrK)(SB)/8, $opBOrKUnboxed<>(SB)
+DATA table<>+(0+8*const_opBXorK)(SB)/8, $opBXorKUnboxed<>(SB)
+DATA table<>+(0+8*const_opShlK)(SB)/8, $opShlKUnboxed<>(SB)
+DATA table<>+(0+8*const_opShrK)(SB)/8, $opShrKUnboxed<>(SB)
+DATA table<>+(0+8*const_opKSub)(SB)/8, $opKSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opKMod)(SB)/8, $opKModUnboxed<>(SB)
+DATA table<>+(0+8*const_opKPow)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opKDiv)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opKIDiv)(SB)/8, $opKIDivUnboxed<>(SB)
+DATA table<>+(0+8*const_opKShl)(SB)/8, $opKShlUnboxed<>(SB)
+DATA table<>+(0+8*const_opKShr)(SB)/8, $opKShrUnboxed<>(SB)
+DATA table<>+(0+8*const_opUnm)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opBNot)(SB)/8, $opBNotUnboxed<>(SB)
+DATA table<>+(0+8*const_opNot)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opLen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opConcat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opJump)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfTrue)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfFalse)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfEq)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotEq)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfEqK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotEqK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLt)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLt)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLe)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLe)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfGtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotGtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfGeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotGeK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opCallOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opTailCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opTailCallOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opReturn)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opReturnOpen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opReturn0)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opReturn1)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opVararg)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opPackVarargs)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opClosure)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opForPrep)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opForLoop)(SB)/8, $opForLoopUnboxed<>(SB)
+DATA table<>+(0+8*const_opIterPrep)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIterCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIterLoop)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opToClose)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opClose)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opAddFloat)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddLeft)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddRight)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubFloat)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubLeft)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubRight)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloat)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKFloat)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKLeft)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKFloat)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKLeft)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulKFloat)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulKLeft)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(0+8*const_opKSubFloat)(SB)/8, $opKSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opKSubRight)(SB)/8, $opKSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opIfLtFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLtFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLeFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLeFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfLeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotLeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfGtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotGtKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfGeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotGeKFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opMoveThenCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenMove)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenLoadK)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenGetField)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenGetUp)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenTailCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenIfTrue)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenAddK)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKThenCall)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKThenMove)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKIntoReturn1)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKThenForPrep)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKThenGetField)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLoadKIntoSetField)(SB)/8, $opLoadKUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenMoveThenCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenMoveThenMove)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opMoveThenLoadKThenCall)(SB)/8, $opMoveUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenMove)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenMoveThenCall)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenMoveThenMove)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenGetField)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpIntoGetField)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenCall)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpIntoSelf)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpIntoGetIndex)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenIfEq)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetUpFieldThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetUpFieldIntoGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfIntoCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfThenMoveThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfThenMoveThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfThenMoveThenMoveThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfThenLoadK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSelfThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetIndexIntoIfFalse)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetIndexThenGetField)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetIndexIntoSetIndex)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetIndexThenCall)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetIndexIntoAdd)(SB)/8, $opGetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opGetIntIntoIfFalse)(SB)/8, $opGetIntUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddIntoIfLe)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddIntoGetIndex)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddThenForLoop)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKIntoSetField)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKIntoGetIndex)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKIntoSetIndex)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKThenCall)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddKThenIfFalse)(SB)/8, $opAddKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKIntoGetIndex)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKIntoSetIndexK)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKThenMove)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKThenCall)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubKIntoGetIndexIntoIfFalse)(SB)/8, $opSubKUnboxed<>(SB)
+DATA table<>+(0+8*const_opLenIntoAddK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoGetIndex)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSetIndex)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSelf)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenMove)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenGetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoLen)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoReturn1)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAdd)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAddK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSubFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAddIntoSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoAddKIntoSetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoGetIndexIntoIfFalse)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfFalse)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfNotSame)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenIfEq)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenIfNotLt)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldIntoSelfIntoCall)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetFieldThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetFieldThenReturn0)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetFieldThenReturn1)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetFieldThenGetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opSetIndexThenGetField)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opSetIndexThenReturn0)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexUnboxed<>(SB)
+DATA table<>+(0+8*const_opSetIndexKThenForLoop)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfFalseThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfFalseThenGetUp)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfFalseThenIfLtK)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opIfNotSameThenGetField)(SB)/8, $endRun<>(SB)
+DATA table<>+(0+8*const_opAddFloatIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddRightIntoSetField)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opAddRightIntoIfNotGtKFloat)(SB)/8, $opAddUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubFloatThenGetField)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opSubRightIntoSetField)(SB)/8, $opSubUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenAddRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenSubRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenAddRightIntoSetField)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulLeftThenSubRightIntoSetField)(SB)/8, $opMulUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(0+8*const_opMulKLeftThenMulLeftThenAddLeft)(SB)/8, $opMulKUnboxed<>(SB)
+DATA table<>+(0+8*const_opShlKIntoBXor)(SB)/8, $opShlKUnboxed<>(SB)
+DATA table<>+(0+8*const_opShlKThenBOr)(SB)/8, $opShlKUnboxed<>(SB)
+DATA table<>+(0+8*const_opShrKIntoBXor)(SB)/8, $opShrKUnboxed<>(SB)
+DATA table<>+(0+8*const_opShrKIntoBAndK)(SB)/8, $opShrKUnboxed<>(SB)
+DATA table<>+(2048+8*const_opMove)(SB)/8, $opMove<>(SB)
+DATA table<>+(2048+8*const_opLoadK)(SB)/8, $opLoadK<>(SB)
+DATA table<>+(2048+8*const_opLoadNil)(SB)/8, $opLoadNil<>(SB)
+DATA table<>+(2048+8*const_opNewCell)(SB)/8, $opNewCell<>(SB)
+DATA table<>+(2048+8*const_opGetCell)(SB)/8, $opGetCell<>(SB)
+DATA table<>+(2048+8*const_opSetCell)(SB)/8, $opSetCell<>(SB)
+DATA table<>+(2048+8*const_opGetUp)(SB)/8, $opGetUp<>(SB)
+DATA table<>+(2048+8*const_opSetUp)(SB)/8, $opSetUp<>(SB)
+DATA table<>+(2048+8*const_opGetUpField)(SB)/8, $opGetUpField<>(SB)
+DATA table<>+(2048+8*const_opGetField)(SB)/8, $opGetField<>(SB)
+DATA table<>+(2048+8*const_opSelf)(SB)/8, $opSelf<>(SB)
+DATA table<>+(2048+8*const_opSetUpField)(SB)/8, $opSetUpField<>(SB)
+DATA table<>+(2048+8*const_opSetField)(SB)/8, $opSetField<>(SB)
+DATA table<>+(2048+8*const_opSetMode)(SB)/8, $opSetMode<>(SB)
+DATA table<>+(2048+8*const_opSetUpMode)(SB)/8, $opSetUpMode<>(SB)
+DATA table<>+(2048+8*const_opGetIndex)(SB)/8, $opGetIndex<>(SB)
+DATA table<>+(2048+8*const_opGetInt)(SB)/8, $opGetInt<>(SB)
+DATA table<>+(2048+8*const_opSetIndex)(SB)/8, $opSetIndex<>(SB)
+DATA table<>+(2048+8*const_opSetIndexK)(SB)/8, $opSetIndexK<>(SB)
+DATA table<>+(2048+8*const_opSetInt)(SB)/8, $opSetInt<>(SB)
+DATA table<>+(2048+8*const_opNewTable)(SB)/8, $opNewTable<>(SB)
+DATA table<>+(2048+8*const_opNewRecord)(SB)/8, $opNewRecord<>(SB)
+DATA table<>+(2048+8*const_opNewList)(SB)/8, $opNewList<>(SB)
+DATA table<>+(2048+8*const_opNewListOpen)(SB)/8, $opNewListOpen<>(SB)
+DATA table<>+(2048+8*const_opSetList)(SB)/8, $opSetList<>(SB)
+DATA table<>+(2048+8*const_opSetListOpen)(SB)/8, $opSetListOpen<>(SB)
+DATA table<>+(2048+8*const_opAdd)(SB)/8, $opAdd<>(SB)
+DATA table<>+(2048+8*const_opSub)(SB)/8, $opSub<>(SB)
+DATA table<>+(2048+8*const_opMul)(SB)/8, $opMul<>(SB)
+DATA table<>+(2048+8*const_opMod)(SB)/8, $opMod<>(SB)
+DATA table<>+(2048+8*const_opPow)(SB)/8, $opPow<>(SB)
+DATA table<>+(2048+8*const_opDiv)(SB)/8, $opDiv<>(SB)
+DATA table<>+(2048+8*const_opIDiv)(SB)/8, $opIDiv<>(SB)
+DATA table<>+(2048+8*const_opBAnd)(SB)/8, $opBAnd<>(SB)
+DATA table<>+(2048+8*const_opBOr)(SB)/8, $opBOr<>(SB)
+DATA table<>+(2048+8*const_opBXor)(SB)/8, $opBXor<>(SB)
+DATA table<>+(2048+8*const_opShl)(SB)/8, $opShl<>(SB)
+DATA table<>+(2048+8*const_opShr)(SB)/8, $opShr<>(SB)
+DATA table<>+(2048+8*const_opAddK)(SB)/8, $opAddK<>(SB)
+DATA table<>+(2048+8*const_opSubK)(SB)/8, $opSubK<>(SB)
+DATA table<>+(2048+8*const_opMulK)(SB)/8, $opMulK<>(SB)
+DATA table<>+(2048+8*const_opModK)(SB)/8, $opModK<>(SB)
+DATA table<>+(2048+8*const_opPowK)(SB)/8, $opPowK<>(SB)
+DATA table<>+(2048+8*const_opDivK)(SB)/8, $opDivK<>(SB)
+DATA table<>+(2048+8*const_opIDivK)(SB)/8, $opIDivK<>(SB)
+DATA table<>+(2048+8*const_opBAndK)(SB)/8, $opBAndK<>(SB)
+DATA table<>+(2048+8*const_opBOrK)(SB)/8, $opBOrK<>(SB)
+DATA table<>+(2048+8*const_opBXorK)(SB)/8, $opBXorK<>(SB)
+DATA table<>+(2048+8*const_opShlK)(SB)/8, $opShlK<>(SB)
+DATA table<>+(2048+8*const_opShrK)(SB)/8, $opShrK<>(SB)
+DATA table<>+(2048+8*const_opKSub)(SB)/8, $opKSub<>(SB)
+DATA table<>+(2048+8*const_opKMod)(SB)/8, $opKMod<>(SB)
+DATA table<>+(2048+8*const_opKPow)(SB)/8, $opKPow<>(SB)
+DATA table<>+(2048+8*const_opKDiv)(SB)/8, $opKDiv<>(SB)
+DATA table<>+(2048+8*const_opKIDiv)(SB)/8, $opKIDiv<>(SB)
+DATA table<>+(2048+8*const_opKShl)(SB)/8, $opKShl<>(SB)
+DATA table<>+(2048+8*const_opKShr)(SB)/8, $opKShr<>(SB)
+DATA table<>+(2048+8*const_opUnm)(SB)/8, $opUnm<>(SB)
+DATA table<>+(2048+8*const_opBNot)(SB)/8, $opBNot<>(SB)
+DATA table<>+(2048+8*const_opNot)(SB)/8, $opNot<>(SB)
+DATA table<>+(2048+8*const_opLen)(SB)/8, $opLen<>(SB)
+DATA table<>+(2048+8*const_opConcat)(SB)/8, $opConcat<>(SB)
+DATA table<>+(2048+8*const_opJump)(SB)/8, $opJump<>(SB)
+DATA table<>+(2048+8*const_opIfTrue)(SB)/8, $opIfTrue<>(SB)
+DATA table<>+(2048+8*const_opIfFalse)(SB)/8, $opIfFalse<>(SB)
+DATA table<>+(2048+8*const_opIfEq)(SB)/8, $opIfEq<>(SB)
+DATA table<>+(2048+8*const_opIfNotEq)(SB)/8, $opIfNotEq<>(SB)
+DATA table<>+(2048+8*const_opIfSame)(SB)/8, $opIfSame<>(SB)
+DATA table<>+(2048+8*const_opIfNotSame)(SB)/8, $opIfNotSame<>(SB)
+DATA table<>+(2048+8*const_opIfEqK)(SB)/8, $opIfEqK<>(SB)
+DATA table<>+(2048+8*const_opIfNotEqK)(SB)/8, $opIfNotEqK<>(SB)
+DATA table<>+(2048+8*const_opIfLt)(SB)/8, $opIfLt<>(SB)
+DATA table<>+(2048+8*const_opIfNotLt)(SB)/8, $opIfNotLt<>(SB)
+DATA table<>+(2048+8*const_opIfLe)(SB)/8, $opIfLe<>(SB)
+DATA table<>+(2048+8*const_opIfNotLe)(SB)/8, $opIfNotLe<>(SB)
+DATA table<>+(2048+8*const_opIfLtK)(SB)/8, $opIfLtK<>(SB)
+DATA table<>+(2048+8*const_opIfNotLtK)(SB)/8, $opIfNotLtK<>(SB)
+DATA table<>+(2048+8*const_opIfLeK)(SB)/8, $opIfLeK<>(SB)
+DATA table<>+(2048+8*const_opIfNotLeK)(SB)/8, $opIfNotLeK<>(SB)
+DATA table<>+(2048+8*const_opIfGtK)(SB)/8, $opIfGtK<>(SB)
+DATA table<>+(2048+8*const_opIfNotGtK)(SB)/8, $opIfNotGtK<>(SB)
+DATA table<>+(2048+8*const_opIfGeK)(SB)/8, $opIfGeK<>(SB)
+DATA table<>+(2048+8*const_opIfNotGeK)(SB)/8, $opIfNotGeK<>(SB)
+DATA table<>+(2048+8*const_opCall)(SB)/8, $opCall<>(SB)
+DATA table<>+(2048+8*const_opCallOpen)(SB)/8, $opCallOpen<>(SB)
+DATA table<>+(2048+8*const_opTailCall)(SB)/8, $opTailCall<>(SB)
+DATA table<>+(2048+8*const_opTailCallOpen)(SB)/8, $opTailCallOpen<>(SB)
+DATA table<>+(2048+8*const_opReturn)(SB)/8, $opReturn<>(SB)
+DATA table<>+(2048+8*const_opReturnOpen)(SB)/8, $opReturnOpen<>(SB)
+DATA table<>+(2048+8*const_opReturn0)(SB)/8, $opReturn0<>(SB)
+DATA table<>+(2048+8*const_opReturn1)(SB)/8, $opReturn1<>(SB)
+DATA table<>+(2048+8*const_opVararg)(SB)/8, $opVararg<>(SB)
+DATA table<>+(2048+8*const_opPackVarargs)(SB)/8, $opPackVarargs<>(SB)
+DATA table<>+(2048+8*const_opClosure)(SB)/8, $opClosure<>(SB)
+DATA table<>+(2048+8*const_opForPrep)(SB)/8, $opForPrep<>(SB)
+DATA table<>+(2048+8*const_opForLoop)(SB)/8, $opForLoop<>(SB)
+DATA table<>+(2048+8*const_opIterPrep)(SB)/8, $opIterPrep<>(SB)
+DATA table<>+(2048+8*const_opIterCall)(SB)/8, $opIterCall<>(SB)
+DATA table<>+(2048+8*const_opIterLoop)(SB)/8, $opIterLoop<>(SB)
+DATA table<>+(2048+8*const_opToClose)(SB)/8, $opToClose<>(SB)
+DATA table<>+(2048+8*const_opClose)(SB)/8, $opClose<>(SB)
+DATA table<>+(2048+8*const_opAddFloat)(SB)/8, $opAddFloat<>(SB)
+DATA table<>+(2048+8*const_opAddLeft)(SB)/8, $opAddLeft<>(SB)
+DATA table<>+(2048+8*const_opAddRight)(SB)/8, $opAddRight<>(SB)
+DATA table<>+(2048+8*const_opSubFloat)(SB)/8, $opSubFloat<>(SB)
+DATA table<>+(2048+8*const_opSubLeft)(SB)/8, $opSubLeft<>(SB)
+DATA table<>+(2048+8*const_opSubRight)(SB)/8, $opSubRight<>(SB)
+DATA table<>+(2048+8*const_opMulFloat)(SB)/8, $opMulFloat<>(SB)
+DATA table<>+(2048+8*const_opMulLeft)(SB)/8, $opMulLeft<>(SB)
+DATA table<>+(2048+8*const_opMulRight)(SB)/8, $opMulRight<>(SB)
+DATA table<>+(2048+8*const_opAddKFloat)(SB)/8, $opAddKFloat<>(SB)
+DATA table<>+(2048+8*const_opAddKLeft)(SB)/8, $opAddKLeft<>(SB)
+DATA table<>+(2048+8*const_opSubKFloat)(SB)/8, $opSubKFloat<>(SB)
+DATA table<>+(2048+8*const_opSubKLeft)(SB)/8, $opSubKLeft<>(SB)
+DATA table<>+(2048+8*const_opMulKFloat)(SB)/8, $opMulKFloat<>(SB)
+DATA table<>+(2048+8*const_opMulKLeft)(SB)/8, $opMulKLeft<>(SB)
+DATA table<>+(2048+8*const_opKSubFloat)(SB)/8, $opKSubFloat<>(SB)
+DATA table<>+(2048+8*const_opKSubRight)(SB)/8, $opKSubRight<>(SB)
+DATA table<>+(2048+8*const_opIfLtFloat)(SB)/8, $opIfLtFloat<>(SB)
+DATA table<>+(2048+8*const_opIfNotLtFloat)(SB)/8, $opIfNotLtFloat<>(SB)
+DATA table<>+(2048+8*const_opIfLeFloat)(SB)/8, $opIfLeFloat<>(SB)
+DATA table<>+(2048+8*const_opIfNotLeFloat)(SB)/8, $opIfNotLeFloat<>(SB)
+DATA table<>+(2048+8*const_opIfLtKFloat)(SB)/8, $opIfLtKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfNotLtKFloat)(SB)/8, $opIfNotLtKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfLeKFloat)(SB)/8, $opIfLeKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfNotLeKFloat)(SB)/8, $opIfNotLeKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfGtKFloat)(SB)/8, $opIfGtKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfNotGtKFloat)(SB)/8, $opIfNotGtKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfGeKFloat)(SB)/8, $opIfGeKFloat<>(SB)
+DATA table<>+(2048+8*const_opIfNotGeKFloat)(SB)/8, $opIfNotGeKFloat<>(SB)
+DATA table<>+(2048+8*const_opMoveThenCall)(SB)/8, $opMoveThenCall<>(SB)
+DATA table<>+(2048+8*const_opMoveThenMove)(SB)/8, $opMoveThenMove<>(SB)
+DATA table<>+(2048+8*const_opMoveThenLoadK)(SB)/8, $opMoveThenLoadK<>(SB)
+DATA table<>+(2048+8*const_opMoveThenGetField)(SB)/8, $opMoveThenGetField<>(SB)
+DATA table<>+(2048+8*const_opMoveThenGetUp)(SB)/8, $opMoveThenGetUp<>(SB)
+DATA table<>+(2048+8*const_opMoveThenTailCall)(SB)/8, $opMoveThenTailCall<>(SB)
+DATA table<>+(2048+8*const_opMoveThenIfTrue)(SB)/8, $opMoveThenIfTrue<>(SB)
+DATA table<>+(2048+8*const_opMoveThenAddK)(SB)/8, $opMoveThenAddK<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenCall)(SB)/8, $opLoadKThenCall<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenLoadK)(SB)/8, $opLoadKThenLoadK<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenMove)(SB)/8, $opLoadKThenMove<>(SB)
+DATA table<>+(2048+8*const_opLoadKIntoReturn1)(SB)/8, $opLoadKIntoReturn1<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenForPrep)(SB)/8, $opLoadKThenForPrep<>(SB)
+DATA table<>+(2048+8*const_opLoadKThenGetField)(SB)/8, $opLoadKThenGetField<>(SB)
+DATA table<>+(2048+8*const_opLoadKIntoSetField)(SB)/8, $opLoadKIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opMoveThenMoveThenCall)(SB)/8, $opMoveThenMoveThenCall<>(SB)
+DATA table<>+(2048+8*const_opMoveThenMoveThenMove)(SB)/8, $opMoveThenMoveThenMove<>(SB)
+DATA table<>+(2048+8*const_opMoveThenLoadKThenCall)(SB)/8, $opMoveThenLoadKThenCall<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenMove)(SB)/8, $opGetUpThenMove<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenMoveThenCall)(SB)/8, $opGetUpThenMoveThenCall<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenMoveThenMove)(SB)/8, $opGetUpThenMoveThenMove<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenGetField)(SB)/8, $opGetUpThenGetField<>(SB)
+DATA table<>+(2048+8*const_opGetUpIntoGetField)(SB)/8, $opGetUpIntoGetField<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenCall)(SB)/8, $opGetUpThenCall<>(SB)
+DATA table<>+(2048+8*const_opGetUpIntoSelf)(SB)/8, $opGetUpIntoSelf<>(SB)
+DATA table<>+(2048+8*const_opGetUpIntoGetIndex)(SB)/8, $opGetUpIntoGetIndex<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenIfEq)(SB)/8, $opGetUpThenIfEq<>(SB)
+DATA table<>+(2048+8*const_opGetUpThenIfNotEq)(SB)/8, $opGetUpThenIfNotEq<>(SB)
+DATA table<>+(2048+8*const_opGetUpFieldThenMove)(SB)/8, $opGetUpFieldThenMove<>(SB)
+DATA table<>+(2048+8*const_opGetUpFieldThenMoveThenCall)(SB)/8, $opGetUpFieldThenMoveThenCall<>(SB)
+DATA table<>+(2048+8*const_opGetUpFieldIntoGetField)(SB)/8, $opGetUpFieldIntoGetField<>(SB)
+DATA table<>+(2048+8*const_opSelfIntoCall)(SB)/8, $opSelfIntoCall<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMove)(SB)/8, $opSelfThenMove<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMoveThenCall)(SB)/8, $opSelfThenMoveThenCall<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMoveThenMove)(SB)/8, $opSelfThenMoveThenMove<>(SB)
+DATA table<>+(2048+8*const_opSelfThenMoveThenMoveThenCall)(SB)/8, $opSelfThenMoveThenMoveThenCall<>(SB)
+DATA table<>+(2048+8*const_opSelfThenLoadK)(SB)/8, $opSelfThenLoadK<>(SB)
+DATA table<>+(2048+8*const_opSelfThenGetField)(SB)/8, $opSelfThenGetField<>(SB)
+DATA table<>+(2048+8*const_opGetIndexIntoIfFalse)(SB)/8, $opGetIndexIntoIfFalse<>(SB)
+DATA table<>+(2048+8*const_opGetIndexThenGetField)(SB)/8, $opGetIndexThenGetField<>(SB)
+DATA table<>+(2048+8*const_opGetIndexIntoSetIndex)(SB)/8, $opGetIndexIntoSetIndex<>(SB)
+DATA table<>+(2048+8*const_opGetIndexThenCall)(SB)/8, $opGetIndexThenCall<>(SB)
+DATA table<>+(2048+8*const_opGetIndexIntoAdd)(SB)/8, $opGetIndexIntoAdd<>(SB)
+DATA table<>+(2048+8*const_opGetIntIntoIfFalse)(SB)/8, $opGetIntIntoIfFalse<>(SB)
+DATA table<>+(2048+8*const_opAddIntoIfLe)(SB)/8, $opAddIntoIfLe<>(SB)
+DATA table<>+(2048+8*const_opAddIntoSetField)(SB)/8, $opAddIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opAddIntoGetIndex)(SB)/8, $opAddIntoGetIndex<>(SB)
+DATA table<>+(2048+8*const_opAddThenForLoop)(SB)/8, $opAddThenForLoop<>(SB)
+DATA table<>+(2048+8*const_opAddKIntoSetField)(SB)/8, $opAddKIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opAddKIntoGetIndex)(SB)/8, $opAddKIntoGetIndex<>(SB)
+DATA table<>+(2048+8*const_opAddKIntoSetIndex)(SB)/8, $opAddKIntoSetIndex<>(SB)
+DATA table<>+(2048+8*const_opAddKThenCall)(SB)/8, $opAddKThenCall<>(SB)
+DATA table<>+(2048+8*const_opAddKThenIfFalse)(SB)/8, $opAddKThenIfFalse<>(SB)
+DATA table<>+(2048+8*const_opSubKIntoGetIndex)(SB)/8, $opSubKIntoGetIndex<>(SB)
+DATA table<>+(2048+8*const_opSubKIntoSetIndexK)(SB)/8, $opSubKIntoSetIndexK<>(SB)
+DATA table<>+(2048+8*const_opSubKThenMove)(SB)/8, $opSubKThenMove<>(SB)
+DATA table<>+(2048+8*const_opSubKThenCall)(SB)/8, $opSubKThenCall<>(SB)
+DATA table<>+(2048+8*const_opSubKIntoGetIndexIntoIfFalse)(SB)/8, $opSubKIntoGetIndexIntoIfFalse<>(SB)
+DATA table<>+(2048+8*const_opLenIntoAddK)(SB)/8, $opLenIntoAddK<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetField)(SB)/8, $opGetFieldThenGetField<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoGetField)(SB)/8, $opGetFieldIntoGetField<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoGetIndex)(SB)/8, $opGetFieldIntoGetIndex<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSetIndex)(SB)/8, $opGetFieldIntoSetIndex<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSetField)(SB)/8, $opGetFieldIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSelf)(SB)/8, $opGetFieldIntoSelf<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenCall)(SB)/8, $opGetFieldThenCall<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenMove)(SB)/8, $opGetFieldThenMove<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetUp)(SB)/8, $opGetFieldThenGetUp<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoLen)(SB)/8, $opGetFieldIntoLen<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoReturn1)(SB)/8, $opGetFieldIntoReturn1<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAdd)(SB)/8, $opGetFieldIntoAdd<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAddK)(SB)/8, $opGetFieldIntoAddK<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoMulFloat)(SB)/8, $opGetFieldIntoMulFloat<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSubFloat)(SB)/8, $opGetFieldIntoSubFloat<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAddIntoSetField)(SB)/8, $opGetFieldIntoAddIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoAddKIntoSetField)(SB)/8, $opGetFieldIntoAddKIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoGetIndexIntoIfFalse)(SB)/8, $opGetFieldIntoGetIndexIntoIfFalse<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfTrue)(SB)/8, $opGetFieldIntoIfTrue<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfFalse)(SB)/8, $opGetFieldIntoIfFalse<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfSame)(SB)/8, $opGetFieldIntoIfSame<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfNotSame)(SB)/8, $opGetFieldIntoIfNotSame<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenIfEq)(SB)/8, $opGetFieldThenIfEq<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenIfNotLt)(SB)/8, $opGetFieldThenIfNotLt<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoIfNotLtK)(SB)/8, $opGetFieldIntoIfNotLtK<>(SB)
+DATA table<>+(2048+8*const_opGetFieldIntoSelfIntoCall)(SB)/8, $opGetFieldIntoSelfIntoCall<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoIfTrue)(SB)/8, $opGetFieldThenGetFieldIntoIfTrue<>(SB)
+DATA table<>+(2048+8*const_opGetFieldThenGetFieldIntoMulFloat)(SB)/8, $opGetFieldThenGetFieldIntoMulFloat<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenGetField)(SB)/8, $opSetFieldThenGetField<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenReturn0)(SB)/8, $opSetFieldThenReturn0<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenReturn1)(SB)/8, $opSetFieldThenReturn1<>(SB)
+DATA table<>+(2048+8*const_opSetFieldThenGetUp)(SB)/8, $opSetFieldThenGetUp<>(SB)
+DATA table<>+(2048+8*const_opSetIndexThenGetField)(SB)/8, $opSetIndexThenGetField<>(SB)
+DATA table<>+(2048+8*const_opSetIndexThenReturn0)(SB)/8, $opSetIndexThenReturn0<>(SB)
+DATA table<>+(2048+8*const_opSetIndexThenForLoop)(SB)/8, $opSetIndexThenForLoop<>(SB)
+DATA table<>+(2048+8*const_opSetIndexKThenForLoop)(SB)/8, $opSetIndexKThenForLoop<>(SB)
+DATA table<>+(2048+8*const_opIfFalseThenGetField)(SB)/8, $opIfFalseThenGetField<>(SB)
+DATA table<>+(2048+8*const_opIfFalseThenGetUp)(SB)/8, $opIfFalseThenGetUp<>(SB)
+DATA table<>+(2048+8*const_opIfFalseThenIfLtK)(SB)/8, $opIfFalseThenIfLtK<>(SB)
+DATA table<>+(2048+8*const_opIfNotSameThenGetField)(SB)/8, $opIfNotSameThenGetField<>(SB)
+DATA table<>+(2048+8*const_opAddFloatIntoSetField)(SB)/8, $opAddFloatIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opAddLeftThenMulFloat)(SB)/8, $opAddLeftThenMulFloat<>(SB)
+DATA table<>+(2048+8*const_opAddRightIntoSetField)(SB)/8, $opAddRightIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opAddRightIntoIfNotGtKFloat)(SB)/8, $opAddRightIntoIfNotGtKFloat<>(SB)
+DATA table<>+(2048+8*const_opSubFloatThenAddLeft)(SB)/8, $opSubFloatThenAddLeft<>(SB)
+DATA table<>+(2048+8*const_opSubFloatThenGetField)(SB)/8, $opSubFloatThenGetField<>(SB)
+DATA table<>+(2048+8*const_opSubRightIntoSetField)(SB)/8, $opSubRightIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenAddLeft)(SB)/8, $opMulFloatThenAddLeft<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenAddRight)(SB)/8, $opMulFloatThenAddRight<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenSubRight)(SB)/8, $opMulFloatThenSubRight<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenMulFloat)(SB)/8, $opMulFloatThenMulFloat<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenMulLeft)(SB)/8, $opMulFloatThenMulLeft<>(SB)
+DATA table<>+(2048+8*const_opMulFloatThenMulFloatThenAddRight)(SB)/8, $opMulFloatThenMulFloatThenAddRight<>(SB)
+DATA table<>+(2048+8*const_opMulLeftThenAddLeft)(SB)/8, $opMulLeftThenAddLeft<>(SB)
+DATA table<>+(2048+8*const_opMulLeftThenAddRightIntoSetField)(SB)/8, $opMulLeftThenAddRightIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opMulLeftThenSubRightIntoSetField)(SB)/8, $opMulLeftThenSubRightIntoSetField<>(SB)
+DATA table<>+(2048+8*const_opMulKLeftThenMulLeft)(SB)/8, $opMulKLeftThenMulLeft<>(SB)
+DATA table<>+(2048+8*const_opMulKLeftThenMulLeftThenAddLeft)(SB)/8, $opMulKLeftThenMulLeftThenAddLeft<>(SB)
+DATA table<>+(2048+8*const_opShlKIntoBXor)(SB)/8, $opShlKIntoBXor<>(SB)
+DATA table<>+(2048+8*const_opShlKThenBOr)(SB)/8, $opShlKThenBOr<>(SB)
+DATA table<>+(2048+8*const_opShrKIntoBXor)(SB)/8, $opShrKIntoBXor<>(SB)
+DATA table<>+(2048+8*const_opShrKIntoBAndK)(SB)/8, $opShrKIntoBAndK<>(SB)
 DATA table<>+(4096+8*const_NotIntrinsic)(SB)/8, $callNotIntrinsic<>(SB)
 DATA table<>+(4096+8*const_IntrinsicNext)(SB)/8, $callIntrinsicNext<>(SB)
 DATA table<>+(4096+8*const_IntrinsicIpairsStep)(SB)/8, $callIntrinsicIpairsStep<>(SB)

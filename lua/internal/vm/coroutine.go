@@ -179,6 +179,7 @@ func (s *State) switchBack(status Status) {
 // its own Resume then runs with true and the values, or false and an error, in place of those.
 // May collect.
 func (s *State) Resume(co Value, nargs int) Results {
+	s.noteTime()
 	var problem string
 	fits := s.StatusOf(co) == Suspended && s.makeRoomIn(&co, nargs) // first, since a finalizer may resume it
 	switch status := s.StatusOf(co); {
@@ -210,6 +211,7 @@ func (s *State) Resume(co Value, nargs int) Results {
 // Yield suspends the coroutine with the top n values. The native function returns what Yield does;
 // its Resume then runs with the next resume's arguments in place of those. May collect.
 func (s *State) Yield(n int) Results {
+	s.noteTime()
 	if s.Current() == s.Main() {
 		s.runtimeError("attempt to yield from outside a coroutine")
 	}

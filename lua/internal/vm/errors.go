@@ -165,6 +165,7 @@ func (s *State) Abort(reason error) {
 
 // catch hands the error to the nearest pcall, or else ends the coroutine.
 func (s *State) catch() {
+	s.noteTime()
 	s.caught()
 	at := s.frame
 	for at > s.frames && s.record(at).flags&isProtected == 0 {
@@ -282,7 +283,7 @@ func (s *State) recoverTo(n int) *Failure {
 		if s.aborted = nil; s.heapClosed {
 			return &Failure{Aborted: aborted}
 		}
-		for s.level > t.level {
+		for s.noteTime(); s.level > t.level; {
 			s.failCoroutine(Nil)
 		}
 		s.caught()

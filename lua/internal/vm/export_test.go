@@ -1,5 +1,7 @@
 package vm
 
+import "time"
+
 // Core is one that a test may choose.
 type Core = func(*State, int)
 
@@ -21,5 +23,14 @@ func Fusing(core Core) Core {
 			s.noteHot(s.code())
 		}
 		core(s, results)
+	}
+}
+
+// Probing is core, but has a CPU profile probe every run that it can, for an hour each.
+func Probing(core Core) Core {
+	return func(s *State, results int) {
+		if core(s, results); s.timing != nil && s.timing.debt.start == 0 {
+			s.timing.debt = debt{time: time.Hour, start: anyStart, fuel: int64(s.pc%3) * probedFuel}
+		}
 	}
 }

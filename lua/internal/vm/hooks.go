@@ -209,7 +209,7 @@ func (s *State) stepWithHooks() {
 		s.hookPC = s.pc
 	}
 	s.callHookDue = false
-	s.step()
+	s.stepAndNoteTime()
 }
 
 // traceLine calls the hook on a new line, and after a jump backwards.

@@ -8,6 +8,8 @@ type Native struct {
 	Call func(*State) Results
 	// Resume goes on after CallThen, Resume or Yield.
 	Resume func(*State) Results
+	// Title, if it is nil, is the Go name of Call.
+	Title Titled
 	// Intrinsic promises that Call does what the standard function of that name does, so that a
 	// core may do its simple cases itself. Call must burn in those what the core does.
 	Intrinsic Intrinsic

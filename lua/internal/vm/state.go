@@ -71,6 +71,8 @@ type State struct {
 	coreLimit, coreFrameLimit uintptr // limit and frameLimit, as pointers
 	exit                      coreExit
 	pendingThen               continuation
+	hiddenFuel                int64              // see probe.go
+	runWritten                int64              // the unboxedRun.written of a run that is to be resumed
 	spills                    [spillSlots]uint64 // for the assembly's temporaries
 	wide                      *wideRegisters     // see unboxedMark
 
@@ -81,6 +83,8 @@ type State struct {
 
 	textCache     *textCache
 	uncachedTexts int
+
+	timing *timing // nil unless a CPU profile runs
 
 	t     *raw.Thread
 	epoch uint64 // of the heap, at the last reload

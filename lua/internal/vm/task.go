@@ -46,6 +46,7 @@ func (s *State) moveTo(co *Value, kept, n int) {
 
 // EnterTask makes a halted task current. No function may be running, and LeaveTask must follow.
 func (s *State) EnterTask(innermost Value) {
+	s.noteTime()
 	root := innermost
 	for {
 		resumer := s.t.Context(root.Ref()).Local(localResumer)
@@ -61,6 +62,7 @@ func (s *State) EnterTask(innermost Value) {
 
 // LeaveTask makes the main coroutine current again. It gives the task's innermost coroutine.
 func (s *State) LeaveTask(hasEnded bool) Value {
+	s.noteTime()
 	innermost, main, status := s.Current(), s.specials[specialHostMain], Normal
 	if hasEnded {
 		s.top, status = s.base, Dead

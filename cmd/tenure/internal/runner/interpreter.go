@@ -26,6 +26,7 @@ type interpreter struct {
 	state   *lua.State
 	stopper *stopper
 	tracer  *tracer
+	cpu     cpuProfiler
 	console io.Writer // standard output, for the banner and the prompts
 }
 
@@ -220,6 +221,9 @@ func (in *interpreter) callChunk(function lua.Value, mayBeLast bool, args ...lua
 
 func (in *interpreter) callMain(function lua.Value, atEnd func(), args ...lua.Value) ([]lua.Value, error) {
 	if err := in.tracer.begin(); err != nil {
+		return nil, err
+	}
+	if err := in.cpu.begin(in.state.Heap()); err != nil {
 		return nil, err
 	}
 	defer in.stopper.endCall()

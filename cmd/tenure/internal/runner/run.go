@@ -27,6 +27,7 @@ type runFlags struct {
 	statsJSON        string
 	gcStress         cli.CountFlag
 	trace            traceFlags
+	cpuProfile       string
 
 	sandbox, compat bool
 	maxSteps        cli.CountFlag
@@ -62,6 +63,7 @@ A script of "-" is standard input. With no script, a terminal gets a REPL.`,
 	flags.BoolVar(&f.gcLog, "gc-log", false, "write a line for each pause to stderr")
 	flags.StringVar(&f.statsJSON, "stats-json", "", "at exit, write the statistics as JSON to `FILE`, or - for standard output")
 	flags.Var(&f.gcStress, "gc-stress", "collect and verify the heap every `N` allocations")
+	flags.StringVar(&f.cpuProfile, "cpuprofile", "", "at exit, write where the script spent processor time to `FILE`, for go tool pprof")
 	f.trace.addTo(flags)
 	flags.BoolVar(&f.sandbox, "sandbox", false, "withhold files, processes, the environment, os.exit, debug and binary chunks")
 	flags.Var(&f.maxSteps, "max-steps", "stop after `N` steps")
@@ -75,10 +77,23 @@ func (f *runFlags) validate(what invocation) error {
 		return errors.New("--timeout cannot be negative")
 	}
 	script := what.script[:min(1, len(what.script))]
-	if err := f.trace.validate(script); err != nil || f.statsJSON == "" {
+	if err := f.trace.validate(script); err != nil {
 		return err
 	}
-	return outfile.Check("--stats-json", f.statsJSON, append([]string{f.trace.file}, script...)...)
+	others := append([]string{f.trace.file}, script...)
+	switch f.cpuProfile {
+	case "":
+	case outfile.StandardOutput:
+		return errors.New("--cpuprofile: name a file, since standard output is the script's")
+	default:
+		if err := outfile.Check("--cpuprofile", f.cpuProfile, others...); err != nil {
+			return err
+		}
+	}
+	if f.statsJSON == "" {
+		return nil
+	}
+	return outfile.Check("--stats-json", f.statsJSON, append(others, f.cpuProfile)...)
 }
 
 func (f *runFlags) newState(onOutputError func(error)) (*lua.State, error) {
@@ -124,7 +139,7 @@ func (f *runFlags) run(what invocation) error {
 		return err
 	}
 	in := &interpreter{
-		flags: f, invocation: what, state: state, stopper: stopper, tracer: tracer,
+		flags: f, invocation: what, state: state, stopper: stopper, tracer: tracer, cpu: cpuProfiler{path: f.cpuProfile},
 		console: outfile.NewOutlet(ctx, os.Stdout, stopper.onOutputError),
 	}
 	status, finalizes := conclude(stopper.supervise(func() error { return in.run(ctx) }))
@@ -140,8 +155,9 @@ func (f *runFlags) run(what invocation) error {
 			status = closeStatus
 		}
 	}
+	profileErr := in.cpu.write(ctx)
 	tracer.explain(stopper.untilNextSignal())
-	if err := recorder.write(ctx); err != nil {
+	if err := errors.Join(profileErr, recorder.write(ctx)); err != nil {
 		failed, _ := conclude(err)
 		status = cmp.Or(status, failed)
 	}

@@ -29,7 +29,9 @@ type traceFlags struct {
 }
 
 // watchingFlags says, for each flag that only watches, whether it takes a value.
-var watchingFlags = map[string]bool{"--trace": true, "--sample": true, "--ring": true, "--explain": false, "--http": true}
+var watchingFlags = map[string]bool{
+	"--cpuprofile": true, "--trace": true, "--sample": true, "--ring": true, "--explain": false, "--http": true,
+}
 
 // withoutWatchingFlags keeps them out of arg, where a script would see them, and their bytes would
 // move the point at which it meets its limit.

@@ -15,6 +15,9 @@ import (
 	"github.com/tenure/tenure/cmd/tenure/internal/outfile"
 	"github.com/tenure/tenure/internal/analyser"
 	"github.com/tenure/tenure/internal/export"
+	"github.com/tenure/tenure/profile"
+	"github.com/tenure/tenure/profile/pprof"
+	"github.com/tenure/tenure/trace"
 )
 
 type exportFlags struct {
@@ -25,6 +28,7 @@ type exportFlags struct {
 // exporters give the encoder of the trace at path, by the name of the format.
 var exporters = map[string]func(ctx context.Context, path string, snapshot snapshotFlag) (outfile.Encoder, error){
 	"pprof":    pprofEncoder,
+	"cpu":      cpuEncoder,
 	"perfetto": perfettoEncoder,
 	"hprof":    hprofEncoder,
 }
@@ -38,6 +42,7 @@ func exportCommand() *cobra.Command {
 		Short: "Convert a trace for another tool",
 		Long: `Convert a trace for another tool:
   pprof     its allocation sites, for go tool pprof
+  cpu       its samples of processor time, for go tool pprof
   perfetto  a timeline of its pauses, cycles and sizes, for ui.perfetto.dev
   hprof     one of its snapshots, for VisualVM and Eclipse MAT`,
 		Example:               "  tenure export --format pprof -o heap.pb.gz app.trace\n  go tool pprof -top -lines heap.pb.gz",
@@ -75,6 +80,27 @@ func (f *exportFlags) run(ctx context.Context, path string) error {
 func pprofEncoder(ctx context.Context, path string, snapshot snapshotFlag) (outfile.Encoder, error) {
 	totals, err := readTotals(ctx, path, snapshot)
 	return func(w io.Writer) error { return export.Pprof(w, totals.Heap()) }, err
+}
+
+func cpuEncoder(_ context.Context, path string, snapshot snapshotFlag) (outfile.Encoder, error) {
+	if snapshot != "" {
+		return nil, errors.New("--snapshot: processor time is of the whole run")
+	}
+	var times trace.Times
+	var found profile.CPUTime
+	err := readTrace(path, trace.SinkFunc(func(r trace.Record) error {
+		switch r := r.(type) {
+		case *trace.Start:
+			found.Start = r.Time
+		case *trace.Interval:
+			found.Duration += r.Elapsed
+		}
+		return times.Write(r)
+	}))
+	if found.Stacks = times.Stacks(); err == nil && len(found.Stacks) == 0 {
+		err = fmt.Errorf("%s has no samples of processor time: record it with --cpuprofile as well as --trace", path)
+	}
+	return func(w io.Writer) error { return pprof.WriteCPU(w, found) }, err
 }
 
 func perfettoEncoder(_ context.Context, path string, snapshot snapshotFlag) (outfile.Encoder, error) {

@@ -37,8 +37,7 @@ func pushFrame(args Ptr) {
 func start(code Ptr) {
 	Set(PC, code.Plus(Const("codeStream")))
 	burn(codeWords(code).Words())
-	When(Fuel.Less(zero), stop())
-	dispatch()
+	dispatchIfFuelled()
 }
 
 // guessed gives a closure's code by way of the distance to the code that the instruction called last. Finding a

@@ -97,6 +97,11 @@ func readAhead(words int64) Int {
 // jump follows a distance, and pays for it or is refunded.
 func jump(distance Int) {
 	follow(distance)
+	dispatchIfFuelled()
+}
+
+// dispatchIfFuelled follows every jump, call and return. The CPU profile relies on that: see probe.go in package vm.
+func dispatchIfFuelled() {
 	When(Fuel.Less(zero), stop())
 	dispatch()
 }
@@ -110,7 +115,7 @@ func follow(distance Int) {
 
 func (in instruction) taken() Label { return Once("taken", func() { jump(in.distance) }) }
 
-// burn spends fuel that the instruction's size does not cover. The next jump or call finds if it is out.
+// burn spends fuel that the instruction's size does not cover. The next jump, call or return finds if it is out.
 func burn(n Int) { Set(Fuel, Fuel.Minus(n)) }
 
 // stop gives the label that leaves the instruction at PC to step. The path must have changed nothing that
@@ -139,7 +144,10 @@ func Entry(results Int) {
 	Set(LastFloat, Let("zero", zero).AsFloat())
 	Write(stackLimit, At[Addr](inState("limit")).Ptr().Bits())
 	Write(frameLimit, At[Addr](inState("frameLimit")).Ptr().Bits())
-	Rarely(results.Less(zero), dispatch)
+	Rarely(results.Less(zero), func() {
+		Rarely(results.Plus(one).Less(zero), resumeRun) // it is not Pending
+		dispatch()
+	})
 	top := Let("top", stackTop.Ptr())
 	Rarely(Any(results.IsNot(one), frameWant.IsNot(N(2))), func() { returnValues(top.Minus(results.Words()), results) })
 	returnOne(slot(top, -1))

@@ -18,7 +18,7 @@ var wantsAtMostOne = endingWithoutMarks.Minus(one).AtMost(one)
 func returnOne(v Value) {
 	setSlot(runningFunction, v)
 	popFrame()
-	dispatch()
+	dispatchIfFuelled()
 }
 
 func return0(instruction) {
@@ -83,7 +83,7 @@ func returnValues(from Ptr, n Int) {
 			})
 			proceed(then)
 		})
-		dispatch()
+		dispatchIfFuelled()
 	})
 }
 
@@ -91,7 +91,8 @@ func returnValues(from Ptr, n Int) {
 func proceed(then Int) {
 	Rarely(then.Above(Const("thenTest")), func() {
 		Rarely(then.IsNot(Const("thenRepeat")), func() { proceedInGo(then) })
-		skip(N(-1))
+		Set(PC, PC.Slot(N(-1)))
+		dispatchIfFuelled()
 	})
 	Set(PC, PC.Slot(N(-1)))
 	result := slot(stackTop.Ptr(), -1)
@@ -101,7 +102,8 @@ func proceed(then Int) {
 		When(Any(All(isTruthy(result), jumpsIfTrue), All(Not(isTruthy(result)), Not(jumpsIfTrue))), Aside("taken", func() { jump(distance) }))
 	})
 	info := At[Ptr](inState("opcodes")).Plus(opcodeByte.Times(Const("opcodeInfoSize")))
-	skip(U8(info.Plus(OffsetOf("opcodeInfo.words"))))
+	Set(PC, PC.Slot(U8(info.Plus(OffsetOf("opcodeInfo.words")))))
+	dispatchIfFuelled()
 }
 
 func proceedInGo(then Int) {

@@ -9,7 +9,8 @@ import . "github.com/tenure/tenure/lua/internal/vm/gen/lang"
 // understand marks and leave more of them. The first instruction that has no such path, or cannot take it,
 // ends the run: each mark becomes a small integer or a box, and the instruction starts again as usual.
 //
-// Rule marks-stay-in-the-run: a run never stops, calls or returns, and the nursery always has room to end it.
+// Rule marks-stay-in-the-run: a run never calls or returns, and the nursery always has room to end it. It stops
+// only for the CPU profile, which resumes it at once.
 
 var unboxedMark = Value(Const("unboxedMark"))
 
@@ -215,9 +216,23 @@ func unboxedForLoop(r unboxedRun) {
 	d, loop := readAhead(0), numericLoopAt(loopRegisters())
 	i, limit, step := loop.loadSmall(r.end())
 	Set(i, i.Plus(step))
-	When(Any(step.Less(zero), i.Greater(limit), Fuel.Plus(d).Less(zero)), r.end())
-	setSlot(loop.current, Value(i))
-	setSlot(loop.variable, Value(i))
-	follow(d)
+	When(Any(step.Less(zero), i.Greater(limit)), r.end())
+	turn := func() {
+		setSlot(loop.current, Value(i))
+		setSlot(loop.variable, Value(i))
+		follow(d)
+	}
+	Rarely(Fuel.Plus(d).Less(zero), func() {
+		// Ending the run would make boxes that a script which is not profiled does not.
+		When(Fuel.Plus(d).Plus(At[Int](inState("hiddenFuel"))).Less(zero), r.end())
+		turn()
+		Write(suspendedRun, r.written)
+		leave("withinRun")
+	})
+	turn()
 	r.dispatch()
 }
+
+var suspendedRun = At[Int](inState("runWritten"))
+
+func resumeRun() { unboxedRun{written: Let("written", suspendedRun)}.dispatch() }

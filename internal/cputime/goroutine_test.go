@@ -1,0 +1,26 @@
+//go:build (amd64 || arm64) && !purego
+
+package cputime
+
+import (
+	"runtime"
+	"testing"
+	"time"
+)
+
+// If this fails, a new Go has changed its record of a goroutine, and waits in Go functions may count as work.
+func TestAGoroutineIsSeenToRunAndToWait(t *testing.T) {
+	if got := currentGoroutine().status(); got != statusRunning {
+		t.Fatalf("this goroutine has the status %d, at word %d", got, statusPlace())
+	}
+	other := make(chan *goroutine)
+	go func() {
+		other <- currentGoroutine()
+		<-t.Context().Done()
+	}()
+	for g, began := <-other, time.Now(); g.status() != statusWaiting; runtime.Gosched() {
+		if time.Since(began) > time.Minute {
+			t.Fatalf("one that waits has the status %d", g.status())
+		}
+	}
+}

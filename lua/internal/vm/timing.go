@@ -1,0 +1,146 @@
+package vm
+
+import (
+	"time"
+
+	"github.com/tenure/tenure/profile"
+	"github.com/tenure/tenure/trace"
+)
+
+// While a CPU profile runs, a ticker charges the state's Timer for the processor time that it uses. The state looks
+// at the Timer whenever it moves on: before each call and return in Go, and around each step and each run of a core.
+// So time that Go code took, a library's or the host's, is booked to the very frame and line. A core cannot look,
+// and a run of one may cross many lines: see probe.go.
+//
+// Rule timing-changes-nothing: it burns no fuel, allocates nothing in the heap, ends no slice, and leaves no
+// instruction to step that a core would have done. Only the count of megamorphic hits may gain a few.
+type timing struct {
+	*profile.Timer
+	debt  debt
+	probe probe
+}
+
+// debt is time that a run of a core has taken, and that waits for a run like it to be probed.
+type debt struct {
+	time   time.Duration
+	start  runStart // 0 if there is no debt
+	fuel   int64    // that the run burnt
+	ending []trace.Function
+}
+
+// runStart tells runs apart: it is their first pc, and one more if they began by returning from a native function.
+type runStart addr
+
+// anyStart is for a run that only the end of a slice has stopped.
+const anyStart runStart = 2
+
+func (p *profiled) SetTimer(timer *profile.Timer) {
+	if p.timing != nil {
+		p.timing.writeOff()
+	}
+	if p.timing = nil; timer != nil {
+		p.timing = &timing{Timer: timer}
+	}
+}
+
+// writeOff books a debt to where its run ended.
+func (t *timing) writeOff() {
+	if t.debt.start != 0 {
+		t.Record(t.debt.time, t.debt.ending)
+		t.debt = debt{}
+	}
+}
+
+// noteTime comes before Go code pushes or pops a frame.
+func (s *State) noteTime() {
+	if s.timing != nil {
+		s.noteTimeInFull()
+	}
+}
+
+// NoteClockReading follows a reading of the process's clock: see profile.Timer.Postpone.
+func (s *State) NoteClockReading() {
+	if s.timing != nil {
+		s.timing.Postpone()
+	}
+}
+
+func (s *State) noteTimeInFull() {
+	if s.frame == s.frames {
+		s.timing.Claim()
+	}
+	if s.timing.IsDue() {
+		s.bookTime(s.pc)
+	}
+}
+
+// bookTime books what is due to the top frame, as if that were at pc. A state without frames has been idle.
+//
+//go:noinline
+func (s *State) bookTime(pc addr) {
+	if spent := s.timing.Take(); spent > 0 && s.frame != s.frames {
+		calls := s.appendTimedCalls(nil, profile.MaxTimedFrames+1)
+		calls[0].pc = pc
+		s.timing.Record(spent, s.describeCalls(calls))
+	}
+}
+
+// stepAndNoteTime is step, for anything but the loop of runCores.
+func (s *State) stepAndNoteTime() {
+	if s.timing != nil {
+		s.stepTimed()
+	} else {
+		s.step()
+	}
+}
+
+func (s *State) stepTimed() {
+	pc, depth, level := s.pc, s.frame-s.frames, s.level
+	if s.step(); s.timing == nil || !s.timing.IsDue() { // a profile may stop during a collection
+		return
+	}
+	if s.frame-s.frames != depth || s.level != level {
+		pc = s.pc
+	}
+	s.bookTime(pc)
+}
+
+func (s *State) runCoreTimed(results Results) {
+	t := s.timing
+	if t.IsDue() {
+		s.bookTime(s.pc)
+	}
+	start, fuel := runStart(s.pc)+runStart(b2i(results != Pending)), s.fuel
+	if t.debt.start == start || t.debt.start == anyStart {
+		s.probeRun(results)
+		return
+	}
+	runCore(s, int(results))
+	s.noteRun(start, fuel)
+}
+
+// noteRun must be a call of its own. If Go has meant to preempt the core, it does so here, and what the ticker
+// charges meanwhile is still the core's.
+//
+//go:noinline
+func (s *State) noteRun(start runStart, fuelBefore int64) {
+	if s.timing.IsDue() {
+		s.incurDebt(start, fuelBefore-s.fuel)
+	}
+}
+
+func (s *State) incurDebt(start runStart, burnt int64) {
+	t := s.timing
+	spent := t.Take()
+	if spent == 0 {
+		return
+	}
+	if t.writeOff(); s.fuel < 0 && burnt >= fuelSlice {
+		start = anyStart
+	}
+	calls := s.appendTimedCalls(nil, profile.MaxTimedFrames+2)
+	if s.exit == toNative { // which has not begun
+		calls = calls[1:]
+	}
+	t.debt = debt{spent, start, burnt, s.describeCalls(calls)}
+}
