@@ -23,7 +23,7 @@ func main() {
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(cli.WithUsage)
-	root.AddCommand(runner.Command())
+	root.AddCommand(runner.Commands()...)
 	root.AddCommand(tools.Commands()...)
 
 	command, err := root.ExecuteC()

@@ -146,7 +146,19 @@ func replace(path, target string, encode Encoder) error {
 	if err := errors.Join(draft.Sync(), draft.Close()); err != nil {
 		return writeError(path, err)
 	}
-	return os.Rename(draft.Name(), target)
+	if err := os.Rename(draft.Name(), target); err != nil {
+		return err
+	}
+	syncDirectory(filepath.Dir(target))
+	return nil
+}
+
+// syncDirectory puts a new name on disk, which a file's own Sync does not. Windows and some file systems
+// refuse, and have no other way.
+func syncDirectory(path string) {
+	if directory, err := os.Open(path); err == nil {
+		_, _ = directory.Sync(), directory.Close()
+	}
 }
 
 // writeError names the user's path, and not that of a draft.

@@ -32,7 +32,7 @@ func describe(err error) string {
 		return withTraceback(e.Message, e.Traceback)
 	}
 	if e, ok := errors.AsType[*lua.ContextError](err); ok {
-		return withTraceback(e.Error(), e.Traceback)
+		return withTraceback(withAdvice(e).Error(), e.Traceback)
 	}
 	if _, ok := errors.AsType[*lua.SyntaxError](err); ok {
 		return err.Error()
@@ -51,6 +51,9 @@ func withTraceback(message, traceback string) string {
 func withAdvice(err error) error {
 	if refusal, ok := errors.AsType[*stats.Refusal](err); ok && refusal.Bound == stats.BoundLimit {
 		return fmt.Errorf("%w (%s)", err, refusalAdvice)
+	}
+	if _, ok := errors.AsType[timedOut](err); ok {
+		return fmt.Errorf("%w (raise --timeout)", err)
 	}
 	if errors.Is(err, lua.ErrStepLimit) {
 		return fmt.Errorf("%w (raise --max-steps)", err)

@@ -1,9 +1,11 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -17,7 +19,11 @@ import (
 type invocation struct {
 	script      []string
 	afterDashes bool // so that "-" is a file's name
+	isSaved     bool // the script is a saved state
 }
+
+// file gives the script's name, if there is one.
+func (i invocation) file() []string { return i.script[:min(1, len(i.script))] }
 
 // interpreter does what the manual says of the standalone interpreter.
 type interpreter struct {
@@ -28,26 +34,55 @@ type interpreter struct {
 	tracer  *tracer
 	cpu     cpuProfiler
 	console io.Writer // standard output, for the banner and the prompts
+
+	firstSteps lua.Steps // that a saved state had taken
+	isInCall   bool      // of withinCall, where nothing can pause
+	pausedBy   error     // the reason to save, once a chunk has paused
 }
 
 // show writes to the console, which tells the stopper of a failure that matters.
 func (in *interpreter) show(text string) { _, _ = io.WriteString(in.console, text) }
 
-// run does all within one Go function. So one step budget covers it all, and the stack has the
-// bottom frame that scripts expect when they count levels.
 func (in *interpreter) run(ctx context.Context) error {
+	switch {
+	case in.isSaved:
+		return in.resume(ctx)
+	case in.flags.save.isSet:
+		return in.main(ctx)
+	}
+	return in.withinCall(ctx, in.main)
+}
+
+// withinCall runs body within one Go function. So one step budget covers it all, and the stack has the
+// bottom frame that scripts expect when they count levels.
+func (in *interpreter) withinCall(ctx context.Context, body func(context.Context) error) error {
 	var failure error
 	main, err := in.state.NewFunction(func(lua.Call) error {
-		failure = in.main(ctx)
+		in.isInCall = true
+		failure = body(ctx)
+		in.isInCall = false
 		return nil
 	})
 	if err == nil {
-		_, err = in.state.Call(ctx, main)
+		_, err = in.state.Call(in.withBudget(ctx, 0), main)
 	}
-	if failure != nil {
-		return failure
+	return cmp.Or(failure, err)
+}
+
+// stepsLeft gives what remains of --max-steps, or zero without it.
+func (in *interpreter) stepsLeft() lua.Steps {
+	if in.flags.maxSteps == 0 {
+		return 0
 	}
-	return err
+	return max(lua.Steps(in.flags.maxSteps)-(in.state.Steps()-in.firstSteps), 1)
+}
+
+// withBudget gives the steps that are left to a call which has taken some already.
+func (in *interpreter) withBudget(ctx context.Context, taken lua.Steps) context.Context {
+	if left := in.flags.withGrace(in.stepsLeft()); left > 0 {
+		return lua.WithMaxSteps(ctx, left+min(taken, math.MaxInt64-left))
+	}
+	return ctx
 }
 
 func (in *interpreter) main(ctx context.Context) error {
@@ -61,10 +96,8 @@ func (in *interpreter) main(ctx context.Context) error {
 	if err := in.runInit(ctx); err != nil {
 		return err
 	}
-	for _, a := range f.actions {
-		if err := in.perform(ctx, a); err != nil {
-			return err
-		}
+	if err := in.performActions(ctx); err != nil {
+		return err
 	}
 	if len(in.script) > 0 {
 		if err := in.runScript(ctx); err != nil {
@@ -77,6 +110,9 @@ func (in *interpreter) main(ctx context.Context) error {
 	case len(in.script) > 0 || f.version || slices.ContainsFunc(f.actions, func(a action) bool { return a.flag == 'e' }):
 		return nil
 	case term.IsTerminal(int(os.Stdin.Fd())):
+		if f.save.isSet {
+			return errNoSavedREPL
+		}
 		in.show(banner())
 		return in.repl(ctx)
 	}
@@ -122,21 +158,38 @@ func (in *interpreter) runInit(ctx context.Context) error {
 	return nil
 }
 
+func (in *interpreter) performActions(ctx context.Context) error {
+	for _, a := range in.flags.actions {
+		if err := in.perform(ctx, a); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const commandLine = "=(command line)"
+
+// perform leaves to a chunk what has to wait until the run is resumed.
 func (in *interpreter) perform(ctx context.Context, a action) error {
-	switch a.flag {
-	case 'e':
-		return in.runString(ctx, "=(command line)", a.argument)
-	case 'l':
-		return in.require(a.argument)
+	switch {
+	case a.flag == 'e':
+		return in.runString(ctx, commandLine, a.argument)
+	case a.flag == 'l':
+		return in.require(ctx, a.argument)
+	case in.pausedBy != nil:
+		return in.runString(ctx, commandLine, `warn(... and "@on" or "@off")`, lua.Bool(a.argument == "true"))
 	}
 	return in.state.SetWarnings(a.argument == "true")
 }
 
-func (in *interpreter) require(argument string) error {
+func (in *interpreter) require(ctx context.Context, argument string) error {
 	global, module, isNamed := strings.Cut(argument, "=")
 	if !isNamed {
 		module = argument
 		global, _, _ = strings.Cut(argument, "-") // what follows is a version
+	}
+	if in.pausedBy != nil {
+		return in.runString(ctx, commandLine, `local global, module = ... _ENV[global] = require(module)`, lua.String(global), lua.String(module))
 	}
 	require, err := in.state.Global("require")
 	if err != nil {
@@ -149,10 +202,10 @@ func (in *interpreter) require(argument string) error {
 	return in.state.SetGlobal(global, append(results, lua.Nil())[0])
 }
 
-func (in *interpreter) runString(ctx context.Context, name, source string) error {
+func (in *interpreter) runString(ctx context.Context, name, source string, args ...lua.Value) error {
 	function, err := in.state.LoadString(ctx, name, source)
 	if err == nil {
-		err = in.callChunk(function, len(in.script) == 0)
+		err = in.callChunk(function, len(in.script) == 0, args...)
 	}
 	return err
 }
@@ -211,19 +264,29 @@ func (in *interpreter) call(function lua.Value, args ...lua.Value) ([]lua.Value,
 
 // callChunk gives a trace its last snapshot if the chunk may be the last to run.
 func (in *interpreter) callChunk(function lua.Value, mayBeLast bool, args ...lua.Value) (err error) {
-	if mayBeLast {
+	switch {
+	case !in.isInCall:
+		var task *lua.Task
+		if task, err = in.state.StartMain(function, args...); err == nil {
+			err = in.runTask(task, mayBeLast)
+		}
+	case mayBeLast:
 		_, err = in.callMain(function, in.tracer.atEnd(), args...)
-	} else {
+	default:
 		_, err = in.call(function, args...)
 	}
 	return err
 }
 
-func (in *interpreter) callMain(function lua.Value, atEnd func(), args ...lua.Value) ([]lua.Value, error) {
+func (in *interpreter) beginProfiles() error {
 	if err := in.tracer.begin(); err != nil {
-		return nil, err
+		return err
 	}
-	if err := in.cpu.begin(in.state.Heap()); err != nil {
+	return in.cpu.begin(in.state.Heap())
+}
+
+func (in *interpreter) callMain(function lua.Value, atEnd func(), args ...lua.Value) ([]lua.Value, error) {
+	if err := in.beginProfiles(); err != nil {
 		return nil, err
 	}
 	defer in.stopper.endCall()

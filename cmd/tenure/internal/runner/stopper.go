@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,11 @@ var errInterrupted = errors.New("interrupted!") //nolint:staticcheck // the stan
 // errOutputClosed ends a run in silence, as SIGPIPE does other commands.
 var errOutputClosed = cli.Terminated{Signal: syscall.SIGPIPE}
 
+// timedOut is the end of the time that --timeout gives.
+type timedOut time.Duration
+
+func (t timedOut) Error() string { return fmt.Sprintf("timeout after %v", time.Duration(t)) }
+
 // stopper ends a run on a signal, a timeout or a closed output. A first Ctrl-C raises an error that the
 // script can catch, a second one that it cannot, and a third ends the run.
 type stopper struct {
@@ -44,6 +50,11 @@ type stopper struct {
 	stopCall   context.CancelCauseFunc
 	inCall     bool
 	interrupts int // during this call
+
+	// With --save, a signal and the timeout pause the task, and end the run only after graceTime.
+	saves    bool
+	task     *lua.Task
+	pausedBy error
 }
 
 func newStopper() *stopper {
@@ -54,9 +65,9 @@ func newStopper() *stopper {
 }
 
 // watch starts the clock, and takes over the signals.
-func (s *stopper) watch(state *lua.State, timeout time.Duration) {
-	if s.state = state; timeout > 0 {
-		time.AfterFunc(timeout, func() { s.end(fmt.Errorf("timeout after %v (raise --timeout)", timeout)) })
+func (s *stopper) watch(state *lua.State, timeout time.Duration, saves bool) {
+	if s.state, s.saves = state, saves; timeout > 0 {
+		time.AfterFunc(timeout, func() { s.pauseOrEnd(timedOut(timeout)) })
 	}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt) // as lua does, even in the background
@@ -74,8 +85,11 @@ func (s *stopper) listen(signals <-chan os.Signal) {
 			widenPipes()
 		case first.IsZero():
 			first = time.Now()
-			s.noteSignal()
-			s.end(reason)
+			if s.noteSignal(); sig == os.Interrupt {
+				s.end(reason)
+			} else {
+				s.pauseOrEnd(reason)
+			}
 		case time.Since(first) > echoTime:
 			exitAtOnce(reason.Status())
 		}
@@ -94,6 +108,25 @@ func (s *stopper) interrupt() bool {
 	}
 	s.state.Interrupt()
 	return true
+}
+
+func (s *stopper) pauseOrEnd(reason error) {
+	if !s.saves {
+		s.end(reason)
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pausedBy = cmp.Or(s.pausedBy, reason)
+	s.task.Pause()
+	time.AfterFunc(graceTime, func() { s.end(notSaved(reason)) })
+}
+
+// pauseReason says why a task has paused.
+func (s *stopper) pauseReason() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return cmp.Or(s.pausedBy, lua.ErrStepLimit)
 }
 
 func (s *stopper) end(reason error) {
@@ -146,6 +179,17 @@ func (s *stopper) beginCall() context.Context {
 	}
 	s.inCall, s.interrupts = true, 0
 	return s.calls
+}
+
+// beginTask is beginCall for a call that may have to pause.
+func (s *stopper) beginTask(task *lua.Task) context.Context {
+	ctx := s.beginCall()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.task = task; s.pausedBy != nil {
+		task.Pause()
+	}
+	return ctx
 }
 
 func (s *stopper) endCall() {
