@@ -110,10 +110,27 @@ var awfyRuns = []string{
 	"NBody 250000", "Permute 800", "Queens 1100", "Richards 20", "Sieve 2700", "Storage 400", "Towers 420",
 }
 
-func awfySuite(s *session) error {
+func awfyJobs() ([]luaJob, error) {
 	dir := os.Getenv("AWFY")
 	if dir == "" {
-		return errors.New("set AWFY to the folder benchmarks/Lua of github.com/smarr/are-we-fast-yet")
+		return nil, errors.New("set AWFY to the folder benchmarks/Lua of github.com/smarr/are-we-fast-yet")
+	}
+	var jobs []luaJob
+	for _, run := range awfyRuns {
+		name, turns, _ := strings.Cut(run, " ")
+		job := luaJob{name: name, dir: dir, args: []string{"harness.lua", name, "1", turns}, goal: atMost(0.6)}
+		if name == "Havlak" {
+			job.goal = atMost(0.4)
+		}
+		jobs = append(jobs, job)
+	}
+	return jobs, nil
+}
+
+func awfySuite(s *session) error {
+	jobs, err := awfyJobs()
+	if err != nil {
+		return err
 	}
 	interpreters, err := s.interpreters()
 	if err != nil {
@@ -126,15 +143,6 @@ func awfySuite(s *session) error {
 			return err
 		}
 		interpreters = append(interpreters, interpreter{"gopher-lua", []string{gopher}})
-	}
-	var jobs []luaJob
-	for _, run := range awfyRuns {
-		name, turns, _ := strings.Cut(run, " ")
-		job := luaJob{name: name, dir: dir, args: []string{"harness.lua", name, "1", turns}, goal: atMost(0.6)}
-		if name == "Havlak" {
-			job.goal = atMost(0.4)
-		}
-		jobs = append(jobs, job)
 	}
 	return s.raceJobs(interpreters, jobs, atMost(0.35), atMost(0.75))
 }
