@@ -24,10 +24,13 @@
 // Only the methods that take a [context.Context] run a script's code. Each has its own step budget.
 // No script can catch or outlive the end of either.
 //
+// A [Task] is a call that the host can pause, and that a Go function can suspend. [State.Save] writes a
+// state with its tasks, and [Restore] reads it in any later process.
+//
 // # Errors
 //
 // A call fails with a [*SyntaxError], a [*RuntimeError], a *stats.Refusal (which matches
 // [ErrOutOfMemory]), [ErrStepLimit], a [*ContextError], an [*ExitError], or the error of the host's
-// file or writer. The state is usable after each. No misuse corrupts memory: it gets [ErrClosed],
+// file or writer. [Where] gives its place. The state is usable after each. No misuse corrupts memory: it gets [ErrClosed],
 // [ErrBusy], [ErrScopeClosed], [ErrReleased], [ErrForeignState] or [ErrWrongType].
 package lua
