@@ -16,10 +16,11 @@ func (f *File) ExportHPROF(ctx context.Context, number int) (func(io.Writer) err
 	if f.Format != FormatTrace {
 		return nil, Origin{}, f.named(errors.New("it is a JVM heap dump already"))
 	}
-	g, origin, err := f.Load(ctx, number)
+	result, err := f.Analyse(ctx, number)
 	if err != nil {
-		return nil, origin, err
+		return nil, Origin{}, err
 	}
+	origin := result.Origin
 	var tally trace.Tally
 	err = f.copyTrace(ctx, "totalling sites", trace.SinkFunc(func(r trace.Record) error {
 		if tally.Snapshots() == origin.Snapshot.Number {
@@ -38,5 +39,5 @@ func (f *File) ExportHPROF(ctx context.Context, number int) (func(io.Writer) err
 			Allocated: graph.Count{Objects: s.AllocatedObjects, Bytes: s.AllocatedBytes},
 		})
 	}
-	return func(w io.Writer) error { return hprof.Export(w, g, origin.Snapshot.Time, sites) }, origin, nil
+	return func(w io.Writer) error { return hprof.Export(w, result.Analysis, origin.Snapshot.Time, sites) }, origin, nil
 }

@@ -39,7 +39,7 @@ const Last = hprof.Last
 // Analyse explains the snapshot of that number. For 0 it reads a trace's best one, or, as the JVM's own
 // tools do, the first dump of an HPROF file.
 func (f *File) Analyse(ctx context.Context, number int) (*Result, error) {
-	g, origin, err := f.Load(ctx, number)
+	g, origin, err := f.load(ctx, number)
 	if err != nil {
 		return nil, err
 	}
@@ -57,8 +57,7 @@ func (f *File) Analyse(ctx context.Context, number int) (*Result, error) {
 	return r, nil
 }
 
-// Load is Analyse without the analysis.
-func (f *File) Load(ctx context.Context, number int) (*graph.Graph, Origin, error) {
+func (f *File) load(ctx context.Context, number int) (*graph.Graph, Origin, error) {
 	origin := Origin{Format: f.Format}
 	g, err := graph.Build(ctx, f.options.Options, func(b *graph.Builder) error {
 		if f.Format == FormatHPROF {

@@ -29,6 +29,7 @@ func (a *Analysis) firstRecurrence(top Node, often int, class func(Label) Label)
 	}
 	type run struct {
 		from        Node
+		label       Label
 		times       int
 		first, last stats.Bytes
 	}
@@ -46,13 +47,16 @@ func (a *Analysis) firstRecurrence(top Node, often int, class func(Label) Label)
 			if len(runs) == mostRuns {
 				continue
 			}
-			i, runOf[l], runs = len(runs), len(runs), append(runs, run{from: from, first: a.weight(n)})
+			i, runOf[l], runs = len(runs), len(runs), append(runs, run{from: from, label: label, first: a.weight(n)})
 		}
 		runs[i].times++
 		runs[i].last = a.weight(n)
 	}
 	for _, r := range runs {
 		if r.times >= often && !isBulk(r.last, r.first) {
+			for r.from != top && a.arrival(r.from) == r.label { // earlier links may be of another type
+				r.from = a.previous(r.from)
+			}
 			return r.from, true
 		}
 	}

@@ -15,6 +15,13 @@ type exportedClass struct {
 	super  serial
 	fields []string // references
 	longs  int
+	// statics has the references that all of its instances share.
+	statics []sharedField
+}
+
+type sharedField struct {
+	name string
+	to   graph.Node
 }
 
 // The classes that every export has. VisualVM and MAT need them all.
@@ -81,14 +88,20 @@ type exporter struct {
 	frames map[graph.Frame]graph.ID
 }
 
-// Export writes g, and a table of sites, as a dump that VisualVM and Eclipse MAT open.
-func Export(w io.Writer, g *graph.Graph, taken time.Time, sites []Site) error {
+// Export writes a heap, and a table of sites, as a dump that VisualVM and Eclipse MAT open.
+func Export(w io.Writer, a *graph.Analysis, taken time.Time, sites []Site) error {
+	hubs, err := a.Hubs(max(a.Reachable.Bytes/100, minHubBudget))
+	if err != nil {
+		return err
+	}
+	g := a.Graph
 	e := &exporter{
 		output: output{Writer: bufio.NewWriterSize(w, bufferSize)}, g: g,
 		classes: standardClasses(), classUses: map[string]int{"Guest": 1},
 		byShape: map[string]serial{}, bySpelling: map[string]serial{}, byType: map[string]serial{},
 		ids: make([]graph.ID, g.Len()), classOf: make([]serial, g.Len()), nameless: make([]bool, g.Len()),
 		texts: map[string]graph.ID{}, frames: map[graph.Frame]graph.ID{}, weights: weightsOf(g),
+		shape: shape{heap: a, hubs: hubs},
 	}
 	if err := e.placeObjects(); err != nil {
 		return err
@@ -99,7 +112,7 @@ func Export(w io.Writer, g *graph.Graph, taken time.Time, sites []Site) error {
 	}
 	for _, s := range sites {
 		if stacks = append(stacks, s.Stack); e.byType[s.Type] == 0 {
-			e.byType[s.Type] = e.addClass(s.Type, nil, 0)
+			e.byType[s.Type] = e.addClass(exportedClass{name: s.Type})
 		}
 	}
 	_, _ = e.Write(body(Magic + "1.0.2\x00").u32(8).u64(uint64(max(0, taken.UnixMilli())))) // Flush reports it
@@ -137,18 +150,18 @@ func (e *exporter) placeObjects() error {
 // classify reports false if n's names would take one class too many.
 func (e *exporter) classify(n graph.Node) bool {
 	t := e.g.TypeOf(n)
-	e.shape.describe(e.g, n, !e.nameless[n])
+	e.shape.describe(n, !e.nameless[n])
 	e.key = e.shape.key(e.key[:0], t)
 	c := e.byShape[string(e.key)]
 	if c == 0 {
-		if len(e.classes) >= maxClasses && len(e.shape.fields) > 0 {
+		if len(e.classes) >= maxClasses && len(e.shape.fields)+len(e.shape.statics) > 0 {
 			return false
 		}
 		// One name can have several labels.
-		name, fields := e.shape.names(e.g, t)
-		spelling := fmt.Sprintf("%q %q %d", name, fields, e.shape.longs)
+		class := e.shape.class(t)
+		spelling := fmt.Sprintf("%#v", class)
 		if c = e.bySpelling[spelling]; c == 0 {
-			c = e.addClass(name, fields, int(e.shape.longs))
+			c = e.addClass(class)
 		}
 		e.byShape[string(e.key)], e.bySpelling[spelling] = c, c
 		if name := e.g.Types[t].Name; e.byType[name] == 0 {
@@ -159,12 +172,13 @@ func (e *exporter) classify(n graph.Node) bool {
 	return true
 }
 
-func (e *exporter) addClass(name string, fields []string, longs int) serial {
-	name = graph.Printable(name)
+func (e *exporter) addClass(c exportedClass) serial {
+	name := graph.Printable(c.name)
 	if e.classUses[name]++; e.classUses[name] > 1 {
 		name += fmt.Sprint("$", e.classUses[name])
 	}
-	e.classes = append(e.classes, exportedClass{"tenure/" + name, classObject, fields, longs})
+	c.name, c.super = "tenure/"+name, classObject
+	e.classes = append(e.classes, c)
 	return serial(len(e.classes))
 }
 
@@ -178,13 +192,18 @@ func (e *exporter) writeTexts(stacks [][]graph.Frame) {
 		}
 	}
 	write(signature)
-	write(paddingFields[:]...)
 	for _, w := range e.weights {
 		write(w.field)
 	}
 	for _, c := range e.classes {
 		write(c.name)
 		write(c.fields...)
+		for i := range c.longs {
+			write(paddingField(i))
+		}
+		for _, s := range c.statics {
+			write(s.name)
+		}
 	}
 	for _, stack := range stacks {
 		for _, f := range stack {
@@ -193,7 +212,7 @@ func (e *exporter) writeTexts(stacks [][]graph.Frame) {
 	}
 }
 
-var paddingFields = [...]string{"<word 1>", "<word 2>", "<word 3>", "<word 4>"}
+func paddingField(i int) string { return fmt.Sprintf("<word %d>", i+1) }
 
 func (e *exporter) writeClasses() {
 	for i, c := range e.classes {
@@ -203,20 +222,23 @@ func (e *exporter) writeClasses() {
 		}
 		b := e.item(itemClass, classID(serial(i+1))).serial(firstTrace).ids(classID(c.super), 0, 0, 0, 0, 0)
 		b = b.u32(uint32(headerSize + referenceSize*slots)).u16(0)
-		var statics []weight
+		var weights []weight
 		if serial(i+1) == classGuest {
-			statics = e.weights
+			weights = e.weights
 		}
-		b = b.u16(len(statics))
-		for _, w := range statics {
+		b = b.u16(len(c.statics) + len(weights))
+		for _, s := range c.statics {
+			b = b.ids(e.texts[s.name]).u8(uint8(typeObject)).ids(e.ids[s.to])
+		}
+		for _, w := range weights {
 			b = b.ids(e.texts[w.field]).u8(uint8(typeLong)).u64(w.value)
 		}
 		b = b.u16(len(c.fields) + c.longs)
 		for _, name := range c.fields {
 			b = b.ids(e.texts[name]).u8(uint8(typeObject))
 		}
-		for _, name := range paddingFields[:c.longs] {
-			b = b.ids(e.texts[name]).u8(uint8(typeLong))
+		for i := range c.longs {
+			b = b.ids(e.texts[paddingField(i)]).u8(uint8(typeLong))
 		}
 		e.endItem(b, 0)
 	}
@@ -239,7 +261,7 @@ func (e *exporter) writeRoots() {
 
 func (e *exporter) writeObject(n graph.Node) {
 	s, trace := &e.shape, firstTrace+serial(e.g.SiteOf(n))
-	s.describe(e.g, n, !e.nameless[n])
+	s.describe(n, !e.nameless[n])
 	itemsID := e.ids[n] + graph.ID(s.instanceSize())
 	weakID := itemsID + graph.ID(s.itemsSize())
 	dataID := weakID + graph.ID(weakSize*s.weak)

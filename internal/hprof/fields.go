@@ -6,25 +6,89 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-const stackChunk = "jdk.internal.vm.StackChunk"
-
 // extent is how far the fields of a class reach, with the header and with those that it inherits.
 type extent struct {
 	end stats.Bytes
+	// Below a class with padding, each class starts after more of it. owed is what end lacks of that.
+	isPadded bool
+	owed     stats.Bytes
 }
 
+// fieldSet is the bytes of some fields, by how they can be packed.
+type fieldSet struct{ longs, narrow, references stats.Bytes }
+
+func (s fieldSet) total() stats.Bytes { return s.longs + s.narrow + s.references }
+
+func (s *fieldSet) add(t basicType, reference stats.Bytes) {
+	switch size := stats.Bytes(primitives[t].size); {
+	case t == typeObject:
+		s.references += reference
+	case size == 8:
+		s.longs += size
+	default:
+		s.narrow += size
+	}
+}
+
+// extend lays the fields of c out after those that it inherits, as HotSpot does.
 func (l *loader) extend(c *class, inherited extent) extent {
+	var plain, apart fieldSet
+	secrets := l.secretsOf(c)
 	for _, f := range c.fields {
-		inherited.end += l.sizeOf(f.typ)
+		if slices.Contains(secrets.apart, l.texts[f.name]) {
+			apart.add(f.typ, l.layout.Reference)
+		} else {
+			plain.add(f.typ, l.layout.Reference)
+		}
 	}
-	return inherited
+	for _, t := range secrets.injected {
+		plain.add(t, l.layout.Reference)
+	}
+	e := inherited
+	switch {
+	case secrets.isPadded:
+		e = extent{end: l.appended(e.end+padding, plain), isPadded: true}
+	case !l.fillsGaps:
+		e.end = l.afterSuperclass(e.end, plain)
+	case e.isPadded:
+		if e.end, e.owed = l.appended(e.end+e.owed, plain), 0; plain.total() > 0 {
+			e.owed = padding
+		}
+	default:
+		e.end += plain.total()
+	}
+	if apart.total() > 0 {
+		e = extent{end: l.appended(e.end+padding, apart), isPadded: true}
+	}
+	if secrets.isPadded || apart.total() > 0 {
+		e.end += padding
+	}
+	return e
 }
 
-func (l *loader) sizeOf(t basicType) stats.Bytes {
-	if t == typeObject {
-		return l.layout.Reference
+// appended puts fields one after the other, the widest first and the references last.
+func (l *loader) appended(end stats.Bytes, fields fieldSet) stats.Bytes {
+	if fields.longs > 0 {
+		end = roundUp(end, 8)
+	} else if fields.narrow >= 4 {
+		end = roundUp(end, 4)
 	}
-	return stats.Bytes(primitives[t].size)
+	if end += fields.longs + fields.narrow; fields.references > 0 {
+		end = roundUp(end, l.layout.Reference) + fields.references
+	}
+	return end
+}
+
+// afterSuperclass is for a JVM before 15, which fills only the gap before a class's own longs.
+func (l *loader) afterSuperclass(end stats.Bytes, fields fieldSet) stats.Bytes {
+	switch {
+	case fields.longs == 0 || end%8 == 0:
+	case fields.narrow > 0:
+		end, fields.narrow = end+4, max(0, fields.narrow-4)
+	case fields.references > 0 && l.layout.Reference == 4:
+		end, fields.references = end+4, fields.references-4
+	}
+	return roundUp(l.appended(end, fields), l.layout.Reference)
 }
 
 func (c *catalogue) field(k *class, name string) (field, bool) {

@@ -34,6 +34,9 @@ type loader struct {
 	catalogue
 	source Source
 	layout Layout
+	idSize int64
+	// fillsGaps says that fields are packed across the classes of an instance.
+	fillsGaps bool
 
 	primitiveTypes [len(primitives)]graph.TypeID
 	sites          map[serial]graph.SiteID
@@ -75,6 +78,7 @@ func Load(b *graph.Builder, source Source, wanted int, layout Layout) (Info, err
 	}
 	l.layout = l.inferLayout(layout, first.idSize)
 	info.Layout, l.weightOf = l.layout, l.weights()
+	l.idSize, l.fillsGaps = first.idSize, l.isFrom15()
 	if err := l.addClasses(); err != nil {
 		return info, err
 	}

@@ -219,7 +219,7 @@ func TestAnExportKeepsReachabilityAndSites(t *testing.T) {
 		t.Fatal(err)
 	}
 	var data bytes.Buffer
-	if err := Export(&data, before.Graph, time.Time{}, []Site{{Type: "gone", Stack: []graph.Frame{{Function: "f"}}}}); err != nil {
+	if err := Export(&data, before, time.Time{}, []Site{{Type: "gone", Stack: []graph.Frame{{Function: "f"}}}}); err != nil {
 		t.Fatal(err)
 	}
 	after, info, err := load(t.Context(), data.Bytes(), 1)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tenure/tenure/internal/graph"
+	"github.com/tenure/tenure/stats"
 )
 
 // What the readers of an export compute sizes from.
@@ -26,16 +27,33 @@ const (
 // Nameless references get fields too, but only among this many first ones.
 const maxParts = 3
 
+// VisualVM takes quadratic time on a chain whose links share any object, so a deep object's references to
+// hubs go into static fields of its class. That makes them roots, which may change what retains a
+// hundredth of the heap, or this much.
+const (
+	minHubBudget = 64 * stats.KiB
+	maxStatics   = 32
+)
+
 // shape is how one object is exported: as an instance with a field for each named reference, then
 // perhaps "items", an array of the other references, and "data", an array that makes up its size.
-// A remainder too small for an array is made up with fields of type long.
+// A remainder too small for an array is made up with fields of type long, as is the room of static fields.
 type shape struct {
-	labels []graph.Label
-	fields []graph.Node
-	items  []item
-	weak   int64 // among the items
-	data   int64
-	longs  int64
+	heap *graph.Analysis
+	hubs map[graph.Node]bool
+
+	statics []link
+	labels  []graph.Label
+	fields  []graph.Node
+	items   []item
+	weak    int64 // among the items
+	data    int64
+	longs   int64
+}
+
+type link struct {
+	label graph.Label
+	to    graph.Node
 }
 
 type item struct {
@@ -43,23 +61,28 @@ type item struct {
 	isWeak bool
 }
 
-func (s *shape) describe(g *graph.Graph, n graph.Node, withNames bool) {
-	*s = shape{labels: s.labels[:0], fields: s.fields[:0], items: s.items[:0]}
+func (s *shape) describe(n graph.Node, withNames bool) {
+	g, mayShare := s.heap, withNames && s.heap.IsDeep(n)
+	*s = shape{heap: g, hubs: s.hubs, statics: s.statics[:0], labels: s.labels[:0], fields: s.fields[:0], items: s.items[:0]}
 	for to, label := range g.References(n) {
 		switch kind := label.Kind(); {
 		case kind == graph.Weak:
 			s.items, s.weak = append(s.items, item{to, true}), s.weak+1
+		case mayShare && s.hubs[to] && len(s.statics) < maxStatics:
+			s.statics = append(s.statics, link{label, to})
 		case kind == graph.Index || kind == graph.Key || kind == graph.Temporary || !withNames || len(s.fields) >= maxParts && g.Name(label) == graph.Name{}:
 			s.items = append(s.items, item{to, false})
 		case len(s.fields) == maxFields:
-			s.describe(g, n, false)
+			s.describe(n, false)
 			return
 		default:
 			s.labels, s.fields = append(s.labels, label), append(s.fields, to)
 		}
 	}
 	missing := max(0, int64(g.Size(n))-s.size()) &^ 7
-	if s.data = max(0, missing-referenceSize-arrayHeaderSize); s.data == 0 {
+	if rest := missing - referenceSize - arrayHeaderSize; rest > referenceSize*int64(len(s.statics)) {
+		s.data = rest
+	} else {
 		s.longs = missing / 8
 	}
 }
@@ -82,38 +105,51 @@ func (s *shape) size() int64 {
 // key appends what tells the shape's class from others.
 func (s *shape) key(key []byte, t graph.TypeID) []byte {
 	key = binary.LittleEndian.AppendUint32(key, uint32(t))
-	key = append(key, byte(min(1, len(s.items))), byte(min(1, s.data)), byte(s.longs))
+	key = append(key, byte(min(1, len(s.items))), byte(min(1, s.data)), byte(s.longs), byte(len(s.statics)))
+	for _, l := range s.statics {
+		key = binary.LittleEndian.AppendUint64(key, uint64(l.label)<<32|uint64(l.to))
+	}
 	for _, l := range s.labels {
 		key = binary.LittleEndian.AppendUint32(key, uint32(l))
 	}
 	return key
 }
 
-// names gives the fields of the shape's class, and the class's own name, such as table{id,name}.
-func (s *shape) names(g *graph.Graph, t graph.TypeID) (class string, fields []string) {
+// class gives the shape's class, with a name such as table{id,name}.
+func (s *shape) class(t graph.TypeID) exportedClass {
 	var shown []string
 	uses := map[string]int{}
-	for _, l := range s.labels {
-		name := g.Name(l)
+	spell := func(l graph.Label) string {
+		name := s.heap.Name(l)
 		text := graph.Printable(cmp.Or(name.Text, "part"))
-		if name.Kind == graph.Hidden || name.Kind == graph.Link {
+		switch {
+		case name.Kind == graph.Hidden || name.Kind == graph.Link:
 			text = "<" + text + ">"
-		} else if len(shown) < 4 {
+		case name.Kind == graph.Index || name.Kind == graph.Key:
+			text = "[" + text + "]"
+		case len(shown) < 4:
 			shown = append(shown, text)
 		}
 		if uses[text]++; uses[text] > 1 {
 			text += fmt.Sprint("#", uses[text])
 		}
-		fields = append(fields, text)
+		return text
+	}
+	c := exportedClass{name: s.heap.Types[t].Name, longs: int(s.longs)}
+	for _, l := range s.labels {
+		c.fields = append(c.fields, spell(l))
+	}
+	for _, l := range s.statics {
+		c.statics = append(c.statics, sharedField{spell(l.label), l.to})
 	}
 	if len(s.items) > 0 {
-		fields = append(fields, "<items>")
+		c.fields = append(c.fields, "<items>")
 	}
 	if s.data > 0 {
-		fields = append(fields, "<data>")
+		c.fields = append(c.fields, "<data>")
 	}
-	if class = g.Types[t].Name; len(shown) > 0 {
-		class += "{" + strings.Join(shown, ",") + "}"
+	if len(shown) > 0 {
+		c.name += "{" + strings.Join(shown, ",") + "}"
 	}
-	return class, fields
+	return c
 }
