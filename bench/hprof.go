@@ -39,10 +39,8 @@ func hprofSuite(s *session) error {
 	}
 	small := &contestant{name: "1 million objects", command: []string{tenure, "analyze", "--json", dumps[0]}}
 	large := &contestant{name: "10 million", command: []string{tenure, "analyze", "--json", dumps[1]}}
-	// The library would read its last answer from a cache beside the dump.
-	peer := &contestant{name: "VisualVM, 1 million", command: []string{
-		"sh", "-c", `rm -rf "$1.hwcache" && exec java -cp "$2" Oracle "$1" retained`, "sh", dumps[0], jar + string(os.PathListSeparator) + s.dir,
-	}}
+	classPath := jar + string(os.PathListSeparator) + s.dir
+	peer := visualVM("VisualVM, 1 million", dumps[0], classPath)
 	if err := s.race(small, large, peer); err != nil {
 		return err
 	}
@@ -57,6 +55,34 @@ func hprofSuite(s *session) error {
 	}
 	each := peakRSS.median(large) / float64(objects)
 	fmt.Printf("peak RSS, %s: %.1f bytes an object%s\n", large.name, each, atMost(80).judge(each))
+	return raceLists(s, tenure, classPath)
+}
+
+// visualVM finds retained sizes. The library would read its last answer from a cache beside the dump.
+func visualVM(name, dump, classPath string) *contestant {
+	return &contestant{name: name, command: []string{
+		"sh", "-c", `rm -rf "$1.hwcache" && exec java -cp "$2" Oracle "$1" retained`, "sh", dump, classPath,
+	}}
+}
+
+// raceLists gives VisualVM the export of a linked list, and a JVM's own dump of one as long.
+func raceLists(s *session, tenure, classPath string) error {
+	const links = "300000"
+	trace, export, dump := filepath.Join(s.dir, "list.trace"), filepath.Join(s.dir, "list.hprof"), filepath.Join(s.dir, "chain.hprof")
+	for _, command := range [][]string{
+		{tenure, "run", "--trace", trace, "-e", "for i = 1, " + links + " do list = {next = list, value = i} end"},
+		{tenure, "export", "--format", "hprof", "-o", export, trace},
+		{"java", filepath.Join(javaSources, "Chain.java"), links, dump},
+	} {
+		if err := runQuietly(command[0], command[1:]...); err != nil {
+			return err
+		}
+	}
+	exported, own := visualVM("VisualVM, an exported list", export, classPath), visualVM("VisualVM, a JVM's list", dump, classPath)
+	if err := s.race(exported, own); err != nil {
+		return err
+	}
+	compare(cpuTime, exported, own, atMost(1.25))
 	return nil
 }
 

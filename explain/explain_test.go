@@ -137,3 +137,15 @@ func TestARefusalShowsWhatItsErrorWillUnwind(t *testing.T) {
 		t.Errorf("got %v", s)
 	}
 }
+
+func TestALateProfileNamesALineOnlyForItsShare(t *testing.T) {
+	state := must(lua.New(lua.Options{Heap: tenure.Config{Limit: 16 * stats.MiB}}))
+	defer func() { must(0, state.Close(t.Context())) }()
+	must(state.RunString(t.Context(), "early.lua", `cache = {} for i = 1, 4800 do cache[i] = ("x"):rep(400) .. i end`))
+	must(profile.Start(state.Heap(), profile.Options{Sample: stats.KiB}))
+	must(state.RunString(t.Context(), "late.lua", `for i = 4801, 5000 do cache[i] = ("x"):rep(400) .. i end`))
+	s := must(Heap(t.Context(), state.Heap(), 16*stats.MiB)).Suspects[0]
+	if s.Location != "" || s.LineShare < 0.01 || s.LineShare > 0.08 || !strings.HasSuffix(s.String(), "% of it known to be allocated at late.lua:1") {
+		t.Errorf("got %#v", s)
+	}
+}

@@ -84,6 +84,10 @@ func (f *File) loadDump(ctx context.Context, b *graph.Builder, number int, origi
 	} else if info.CutAt != 0 {
 		origin.Warnings = append(origin.Warnings, fmt.Sprintf("the file is cut short at byte %d, after this snapshot", info.CutAt))
 	}
+	if info.LacksVirtualLocals {
+		origin.Warnings = append(origin.Warnings,
+			"the dump lacks the locals of parked virtual threads, as Java 21's do: what only they hold counts as unreachable")
+	}
 	return err
 }
 

@@ -49,6 +49,16 @@ func TestSuspects(t *testing.T) {
 			}
 		}, []string{"100.0 KiB (100%) is held by global 'queue.first': 1,024 links in a linked list"}},
 
+		"so is a list whose first links are of another type": {func(s *sketch) {
+			at := s.add(Root, global("queue"), "old link", 0)
+			for range 5 {
+				at = s.add(at, field("next"), "old link", 0)
+			}
+			for range 1024 {
+				at = s.add(at, field("next"), "link", 100)
+			}
+		}, []string{"100.0 KiB (100%) is held by global 'queue': 1,024 links in a linked list"}},
+
 		"so is a list whose links have names of their own": {func(s *sketch) {
 			at := s.add(Root, global("trail"), "link", 100)
 			for i := range 1023 {

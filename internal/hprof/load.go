@@ -26,6 +26,8 @@ type Info struct {
 	CutAt int64
 	// IsPartial says that the cut is inside the dump that was read, and not after it.
 	IsPartial bool
+	// LacksVirtualLocals says that the JVM left out what the locals of parked virtual threads refer to.
+	LacksVirtualLocals bool
 }
 
 // loader is the second pass, which describes the objects.
@@ -49,7 +51,7 @@ type loader struct {
 	classLink      graph.Label
 	softLink       graph.Label
 
-	finalizable, threadLocalTables []graph.ID
+	finalizable, threadLocalTables, virtualThreads []graph.ID
 }
 
 // Last stands for the number of a file's last dump.
@@ -86,7 +88,9 @@ func Load(b *graph.Builder, source Source, wanted int, layout Layout) (Info, err
 		return info, err
 	}
 	l.nameThreadLocals()
-	return info, l.addRoots(info.IsPartial)
+	err = l.addRoots(info.IsPartial)
+	info.LacksVirtualLocals = !info.IsPartial && l.addVirtualThreads()
+	return info, err
 }
 
 func (l *loader) pass(phase string, s *scanner) error {
@@ -202,6 +206,9 @@ func (l *loader) addInstance(in *input, o *object, c *class) {
 		size = l.layout.stackChunk(size, in.peekU32(f.offset))
 	}
 	l.add(o, l.typeOnce(&c.instanceType, c.name, ""), l.layout.aligned(size))
+	if c.name == "java.lang.VirtualThread" {
+		l.virtualThreads = append(l.virtualThreads, o.id)
+	}
 	var at, base int64
 	for part := c; part != nil && base < o.body; base, part = base+part.ownBytes, part.nextWithFields {
 		for _, f := range part.references {

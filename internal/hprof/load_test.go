@@ -108,6 +108,17 @@ func TestEveryWayToWriteADumpReadsTheSame(t *testing.T) {
 		"a short length": append(samplePreamble("1.0.2").record(tagSegment, all[:len(all)-3]), all[len(all)-3:]...).record(tagDumpEnd),
 		"other records":  samplePreamble("1.0.2").record(0x77, all).record(tagSegment, all).record(tagDumpEnd).record(tagSites, all),
 	}
+	items := sampleItems()
+	for at := range items {
+		first, rest := slices.Concat(items[:at]...), slices.Concat(items[at:]...)
+		forms[fmt.Sprint("no length from ", at)] = append(samplePreamble("1.0.2").record(tagSegment, first).record(tagSegment), rest...).record(tagDumpEnd)
+		forms[fmt.Sprint("no length up to ", at)] = append(samplePreamble("1.0.2").record(tagSegment), first...).record(tagSegment, rest).record(tagDumpEnd)
+	}
+	trace := body{}.serial(10).serial(1).u32(1).ids(1)
+	forms["a length of all ones"] = append(samplePreamble("1.0.2").u8(uint8(tagSegment)).u32(0).u32(1<<32-1), all...).record(tagDumpEnd)
+	forms["a length that wrapped"] = append(samplePreamble("1.0.1").record(tagDump, items[0]), all[len(items[0]):]...).record(tagTrace, trace)
+	forms["unsegmented, with no length"] = append(samplePreamble("1.0.1").record(tagDump), all...).record(tagTrace, trace)
+	forms["a trace after an empty segment"] = samplePreamble("1.0.2").record(tagSegment).record(tagTrace, trace).record(tagSegment, all).record(tagDumpEnd)
 	for at := 1; at < len(all); at += 1 + at/30 {
 		forms[fmt.Sprint("split at ", at)] = samplePreamble("1.0.2").record(tagSegment, all[:at]).record(tagSegment, all[at:]).record(tagDumpEnd)
 	}
@@ -124,8 +135,16 @@ func TestEveryWayToWriteADumpReadsTheSame(t *testing.T) {
 	}
 }
 
-func TestACutDumpIsReadAsFarAsItGoes(t *testing.T) {
-	data, start := sample(), len(samplePreamble("1.0.2"))+recordHeaderSize
+func TestACutDumpIsReadAsFarAsItGoes(t *testing.T) { expectEveryCutRead(t, sample()) }
+
+func TestADumpWhoseWriterWasKilledIsReadAsFarAsItGoes(t *testing.T) {
+	for _, tag := range []recordTag{tagSegment, tagDump} {
+		expectEveryCutRead(t, append(samplePreamble("1.0.2").record(tag), slices.Concat(sampleItems()...)...).u8(0))
+	}
+}
+
+func expectEveryCutRead(t *testing.T, data body) {
+	start := len(samplePreamble("1.0.2")) + recordHeaderSize
 	var objects int64
 	for size := 0; size < len(data); size += 1 + (len(data)-size)/100 {
 		a, info, err := load(t.Context(), data[:size], 1)
@@ -150,10 +169,11 @@ func TestACutDumpIsReadAsFarAsItGoes(t *testing.T) {
 }
 
 func TestAFileCanHoldSeveralDumps(t *testing.T) {
-	data := sample().record(tagSegment, sampleItems()[1]).record(tagDumpEnd)
-	for dump, want := range map[int]int64{1: 9, 2: 1, Last: 1} {
+	data := append(sample().record(tagSegment), slices.Concat(sampleItems()[1:3]...)...).record(tagDumpEnd)
+	data = data.record(tagSegment, sampleItems()[1]).record(tagDumpEnd)
+	for dump, want := range map[int]int64{1: 9, 2: 2, 3: 1, Last: 1} {
 		a, info, err := load(t.Context(), data, dump)
-		if err != nil || info.Dumps != 2 || a.Reachable.Objects+a.Unreachable.Objects != want {
+		if err != nil || info.Dumps != 3 || a.Reachable.Objects+a.Unreachable.Objects != want {
 			t.Errorf("dump %d: %+v, %v", dump, info, err)
 		}
 	}

@@ -34,6 +34,27 @@ func (l *loader) addRoots(isCut bool) error {
 	return nil
 }
 
+// addVirtualThreads is for Java 21, which makes roots neither of virtual threads nor of their locals. It
+// does for those with thread-locals, which a thread drops as it ends, and reports whether any has a stack.
+func (l *loader) addVirtualThreads() (lacksLocals bool) {
+	isRoot := map[graph.ID]bool{}
+	for _, r := range l.roots {
+		if r.tag == rootThread {
+			isRoot[r.id] = true
+		}
+	}
+	if slices.ContainsFunc(l.virtualThreads, func(id graph.ID) bool { return isRoot[id] }) {
+		return false
+	}
+	for _, id := range l.virtualThreads {
+		if l.Follow(id, "threadLocals") != 0 || l.Follow(id, "inheritableThreadLocals") != 0 {
+			l.Root(id, l.Label(graph.Name{Kind: graph.Thread, Text: "thread (virtual)"}))
+		}
+		lacksLocals = lacksLocals || l.Follow(l.Follow(id, "cont"), "tail") != 0
+	}
+	return lacksLocals
+}
+
 // finalizing says which finalizer the queue waits for, if one is running.
 func (l *loader) finalizing(threads map[serial]thread) string {
 	for _, number := range slices.Sorted(maps.Keys(threads)) {

@@ -1,11 +1,12 @@
-// Package jvm lets tests make a real heap dump (Leaky.java), and read one with VisualVM's library
-// (Oracle.java).
+// Package jvm lets tests make real heap dumps, and read one with VisualVM's library (Oracle.java).
 package jvm
 
 import (
 	"bytes"
 	"cmp"
 	"embed"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,9 +30,25 @@ func need(t *testing.T, err error) {
 	}
 }
 
-func run(t *testing.T, source string, options []string, args ...string) string {
+// Java is a JDK's launcher.
+type Java string
+
+// Default is the one on the path, of version 17 or later.
+const Default Java = "java"
+
+// Java25 has compact headers and virtual threads. JDK25_HOME says where it is.
+func Java25(t *testing.T) Java {
 	t.Helper()
-	_, err := exec.LookPath("java")
+	home := os.Getenv("JDK25_HOME")
+	if home == "" {
+		need(t, errors.New("JDK25_HOME is not set"))
+	}
+	return Java(filepath.Join(home, "bin", "java"))
+}
+
+func (j Java) run(t *testing.T, source string, options []string, args ...string) string {
+	t.Helper()
+	_, err := exec.LookPath(string(j))
 	need(t, err)
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, sources); err != nil {
@@ -39,7 +56,7 @@ func run(t *testing.T, source string, options []string, args ...string) string {
 	}
 	options = append(options, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g", filepath.Join(dir, source))
 	var stderr bytes.Buffer
-	cmd := exec.Command("java", append(options, args...)...)
+	cmd := exec.Command(string(j), append(options, args...)...)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
@@ -52,8 +69,37 @@ func run(t *testing.T, source string, options []string, args ...string) string {
 func Leaky(t *testing.T, objects int, options ...string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "leaky.hprof")
-	run(t, "Leaky.java", options, strconv.Itoa(objects), path)
+	Default.run(t, "Leaky.java", options, strconv.Itoa(objects), path)
 	return path
+}
+
+// Holders gives the paths of the two dumps of Holders.java.
+func (j Java) Holders(t *testing.T) (before, after string) {
+	t.Helper()
+	dir := t.TempDir()
+	before, after = filepath.Join(dir, "before.hprof"), filepath.Join(dir, "after.hprof")
+	j.run(t, "Holders.java", nil, before, after)
+	return before, after
+}
+
+// Row is a class in the JVM's histogram, by a name such as "[Ljava.lang.String;".
+type Row struct {
+	Class          string
+	Objects, Bytes int64
+}
+
+// Shapes gives the path of a dump of Shapes.java, and the JVM's own histogram from just before it.
+func (j Java) Shapes(t *testing.T, options ...string) (path string, histogram []Row) {
+	t.Helper()
+	path = filepath.Join(t.TempDir(), "shapes.hprof")
+	for line := range strings.Lines(j.run(t, "Shapes.java", options, path)) {
+		var rank int
+		var row Row
+		if _, err := fmt.Sscanf(line, "%d: %d %d %s", &rank, &row.Objects, &row.Bytes, &row.Class); err == nil {
+			histogram = append(histogram, row)
+		}
+	}
+	return path, histogram
 }
 
 // Oracle gives the rows that Oracle.java prints for a dump, by their first column and without it.
@@ -64,7 +110,7 @@ func Oracle(t *testing.T, path, mode string) map[string][][]string {
 	_, err := os.Stat(jar)
 	need(t, err)
 	rows := map[string][][]string{}
-	for line := range strings.Lines(run(t, "Oracle.java", []string{"-cp", jar}, path, mode)) {
+	for line := range strings.Lines(Default.run(t, "Oracle.java", []string{"-cp", jar}, path, mode)) {
 		columns := strings.Split(strings.TrimSpace(line), "\t")
 		rows[columns[0]] = append(rows[columns[0]], columns[1:])
 	}
