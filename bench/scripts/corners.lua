@@ -65,25 +65,19 @@ local function withLines(use)
   os.remove(name)
 end
 
-function loops.seek()
+local function seeking(turns, stride)
   withLines(function(name)
     local file <close> = assert(io.open(name, "rb"))
-    for i = 1, sized(400000) do
-      file:seek("set", i * 7 % 100000)
+    for i = 1, sized(turns) do
+      file:seek("set", i * stride % 100000)
       file:read(1)
     end
   end)
 end
 
-function loops.farseek()
-  withLines(function(name)
-    local file <close> = assert(io.open(name, "rb"))
-    for i = 1, sized(200000) do
-      file:seek("set", i * 37813 % 100000)
-      file:read(1)
-    end
-  end)
-end
+function loops.seek() seeking(400000, 7) end
+
+function loops.farseek() seeking(200000, 37813) end
 
 function loops.open()
   withLines(function(name)

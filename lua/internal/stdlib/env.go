@@ -51,9 +51,10 @@ type Env struct {
 	scratch     *scratch
 	generator   random.Generator // all zero until it is seeded
 	standard    [standardCount]*file
-	files       map[*file]struct{}              // the others that are open
+	files       []*file                         // the others that are open
 	jobs        map[<-chan struct{}]*stream.Job // by the Done channel of their context
 	ownWatch    stream.Watch                    // takes the place of Watch while no script runs
+	stopWatch   stream.Watch                    // stop, which would otherwise be allocated for each file
 	clockStart  time.Time
 	midWarning  bool
 	systemCalls uint64      // made so far
@@ -144,7 +145,7 @@ func (e *Env) flushStandard() (err error) {
 // flushAll flushes every file, and tells only whether it was stopped: any other error is that file's.
 func (e *Env) flushAll() error {
 	err := e.flushStandard()
-	for f := range e.files {
+	for _, f := range e.files {
 		err = errors.Join(err, f.stream.Flush())
 	}
 	if errors.Is(err, stream.ErrStopped) {
@@ -176,7 +177,7 @@ func (e *Env) Close(ctx context.Context) (err error) {
 			e.watching(neverStop, job.End)
 		}
 	}
-	for f := range e.files {
+	for _, f := range e.files {
 		fileWatch := watch
 		if f.stream.IsProcess() {
 			fileWatch = processWatch

@@ -19,12 +19,12 @@ type file struct {
 	filledAt uint64
 	// chosen is one more than the Buffering that setvbuf has set, or 0.
 	chosen uint8
+	index  int // in the Env's files, while it is open
 }
 
 const (
 	fileMetaKey = "FILE*"
 	fileCharge  = 384 // the Go memory of a file without its buffer
-
 )
 
 // fileOf gives the file that v stands for, which may be closed, or nil.
@@ -74,10 +74,7 @@ func pushOpened(s *vm.State, open func() (*stream.File, error)) error {
 		if f.stream, err = open(); err != nil {
 			return err
 		}
-		if e.files == nil {
-			e.files = map[*file]struct{}{}
-		}
-		e.files[f] = struct{}{}
+		f.index, e.files = len(e.files), append(e.files, f)
 		return nil
 	})
 	if err != nil {
@@ -95,7 +92,7 @@ func (f *file) close(s *vm.State) (status stream.Status, err error) {
 	err = tryBlock(s, func() (err error) {
 		if status, err = f.stream.Close(); !errors.Is(err, stream.ErrStopped) {
 			f.stream = nil
-			delete(e.files, f)
+			e.forget(f)
 		}
 		return err
 	})
@@ -103,6 +100,12 @@ func (f *file) close(s *vm.State) (status stream.Status, err error) {
 		s.DropCharge(stream.BufferSize + f.held)
 	}
 	return status, heed(s, err)
+}
+
+func (e *Env) forget(f *file) {
+	last := len(e.files) - 1
+	e.files[f.index], e.files[last].index = e.files[last], f.index
+	e.files[last], e.files = nil, e.files[:last]
 }
 
 // closeForGood closes a file of a state that is closing, even if the wait for that is stopped.

@@ -70,7 +70,12 @@ func defaultFile(s *vm.State, key string) *file {
 	return f
 }
 
-func (e *Env) open(name, mode string) (*stream.File, error) { return stream.Open(name, mode, e.stop) }
+func (e *Env) open(name, mode string) (*stream.File, error) {
+	if e.stopWatch == nil {
+		e.stopWatch = e.stop
+	}
+	return stream.Open(name, mode, e.stopWatch)
+}
 
 // openFirst replaces the first argument, a name, with its file, or raises an error. May collect.
 func openFirst(s *vm.State, mode string) {

@@ -284,7 +284,7 @@ func addEscape(s *vm.State, m *pattern.Matcher, b *vm.Buffer, escape byte) {
 	case escape < '0' || escape > '9':
 		s.Errorf("invalid use of '%%' in replacement string")
 	case int(escape-'0') > m.Values():
-		s.Errorf("invalid capture index %%%c in replacement string", escape)
+		s.Errorf("invalid capture index %%%c", escape)
 	case escape != '0':
 		var err error
 		span, err = m.Capture(int(escape - '1'))

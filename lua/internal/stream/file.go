@@ -37,7 +37,8 @@ type File struct {
 	reader    io.Reader // nil unless open for reading
 	writer    io.Writer // nil unless open for writing
 	seeker    io.Seeker
-	release   func() (Status, error)
+	closer    io.Closer
+	release   func() (Status, error) // takes the place of closer
 	isProcess bool
 	isText    bool
 	buffering Buffering
@@ -151,6 +152,8 @@ func (f *File) Close() (status Status, err error) {
 		if status, err = f.release(); errors.Is(err, ErrStopped) {
 			return status, err
 		}
+	} else if f.closer != nil {
+		err = f.closer.Close()
 	}
 	// A process that left its input unread still has a status.
 	if err == nil && !f.isProcess {

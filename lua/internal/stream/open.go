@@ -47,7 +47,7 @@ func (w Watch) open(name string, flag int) (*File, error) {
 	} else if stored != nil {
 		f := own(stored)
 		if f.ownsBuffer = true; flag == os.O_RDONLY {
-			f.readerAt = stored
+			f.readerAt, f.isAfterSeek = stored, true
 		}
 		return f, nil
 	}
@@ -80,7 +80,7 @@ func openFlag(mode string) (flag int, ok bool) {
 }
 
 func own(file storedFile) *File {
-	return &File{reader: file, writer: file, seeker: file, release: func() (Status, error) { return Status{}, file.Close() }}
+	return &File{reader: file, writer: file, seeker: file, closer: file}
 }
 
 // Temporary is tmpfile: a file open for update that is gone once closed.

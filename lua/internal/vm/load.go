@@ -43,8 +43,12 @@ func (m *meter) release() {
 	_ = s.tryCollecting(func() error { return s.t.Uncharge(m.charged) }) // only a closed heap fails, and that is noted
 }
 
-// loadCost is the steps that even an empty chunk takes.
-const loadCost = 500
+const (
+	// loadCost is the steps that even an empty chunk takes.
+	loadCost = 500
+	// mostCopiedSource is how much is quicker to copy than to pin. It fits the first slab, and so cannot collect.
+	mostCopiedSource = 1 << 10
+)
 
 // Load compiles the string in the slot source, and pushes its main function, whose first upvalue is
 // the table of globals. mode has 't' to allow text and 'b' to allow a binary chunk. A chunk that is
@@ -60,27 +64,34 @@ func (s *State) Load(source, name Slot, mode string) error {
 		return fmt.Errorf("attempt to load a %s chunk (mode is '%s')", kind, excerpt(mode))
 	}
 	s.Burn(loadCost)
+	l, still := s.newLinker(chunkName), s.Bytes(text)
+	defer l.release()
+	if len(still) <= mostCopiedSource && !isBinary {
+		still = bytecode.Clone(l.budget, still)
+	} else {
+		s.Pin(text)
+		defer s.Unpin(text)
+	}
 	// The compiler needs only enough of the name for its messages.
 	shortName := s.Text(chunkName)
-	if len(shortName) > maxExcerpt && shortName[0] == '@' {
+	switch {
+	case len(shortName) > maxExcerpt && shortName[0] == '@':
 		shortName = "@" + shortName[len(shortName)-maxExcerpt:]
-	} else if chunkName != text || isBinary { // or else it is pinned
+	case chunkName == text && !isBinary:
+		shortName = textOf(still)
+	default:
 		shortName = excerpt(shortName)
 	}
-	s.Pin(text)
-	defer s.Unpin(text)
-	l := s.newLinker(chunkName)
-	defer l.release()
 	if l.ownsCode = true; !isBinary {
 		dialect := syntax.Standard
 		if s.Compat {
 			dialect = syntax.Compat
 		}
-		err := compiler.Stream(dialect, s.Bytes(text), shortName, l.budget, l.take)
+		err := compiler.Stream(dialect, still, shortName, l.budget, l.take)
 		l.finish(err == nil)
 		return err
 	}
-	chunk, err := bytecode.Load(s.Bytes(text), shortName, &l.workspace)
+	chunk, err := bytecode.Load(still, shortName, &l.workspace)
 	if err == nil {
 		l.linkChunk(chunk)
 	}
