@@ -33,6 +33,9 @@ type interpreter struct {
 	command []string
 }
 
+// luaJITs run only the jobs that need nothing of Lua 5.3 or 5.4.
+var luaJITs = []interpreter{{"luajit", []string{"luajit"}}, {"luajit -joff", []string{"luajit", "-joff"}}}
+
 // luaJob is a script with its arguments, and the target for Tenure's time against lua5.4's.
 type luaJob struct {
 	name string
@@ -136,7 +139,7 @@ func awfySuite(s *session) error {
 	if err != nil {
 		return err
 	}
-	interpreters = append(interpreters, interpreter{"luajit", []string{"luajit"}}, interpreter{"luajit -joff", []string{"luajit", "-joff"}})
+	interpreters = append(interpreters, luaJITs...)
 	if s.withGopherLua {
 		gopher, err := s.build(".", "./programs/gopher")
 		if err != nil {
@@ -157,9 +160,11 @@ func programsSuite(s *session) error {
 		return err
 	}
 	dir := filepath.Join(scripts, "programs")
-	return s.raceJobs(interpreters, []luaJob{
-		exactJob(dir, "churn", atMost(1.5)), exactJob(dir, "json", atMost(0.45)), exactJob(dir, "lint", atMost(0.45)),
-		exactJob(dir, "trees", atMost(0.4)), exactJob(dir, "xml", atMost(0.45)),
+	if err := s.raceJobs(interpreters, []luaJob{exactJob(dir, "churn", atMost(1.5)), exactJob(dir, "trees", atMost(0.4))}, atMost(1)); err != nil {
+		return err
+	}
+	return s.raceJobs(append(interpreters, luaJITs...), []luaJob{
+		exactJob(dir, "json", atMost(0.45)), exactJob(dir, "lint", atMost(0.45)), exactJob(dir, "xml", atMost(0.45)),
 	}, atMost(1))
 }
 
@@ -187,5 +192,5 @@ func outsideSuite(s *session) error {
 	for _, name := range []string{"fennel", "teal", "deflate", "minify", "peg", "yaml"} {
 		jobs = append(jobs, exactJob("scripts", name, atMost(0.45)))
 	}
-	return s.raceJobs(interpreters, jobs, noTarget)
+	return s.raceJobs(append(interpreters, luaJITs...), jobs, noTarget)
 }

@@ -3,7 +3,7 @@ local root = os.getenv "PROGRAMS" .. "/LibDeflate/"
 arg = nil -- or it acts as a command
 local deflate = dofile(root .. "LibDeflate.lua")
 for _, name in ipairs {"alice29.txt", "html", "kppkn.gtb", "lcet10.txt"} do
-  local file <close> = assert(io.open(root .. "tests/data/3rdparty/" .. name, "rb"))
+  local file = assert(io.open(root .. "tests/data/3rdparty/" .. name, "rb"))
   local text = file:read "a"
   local packed = deflate:CompressZlib(text)
   assert(deflate:DecompressZlib(packed) == text)

@@ -7,5 +7,5 @@ local grammar = re.compile [[
   array  <- {| "[" value ("," value)* "]" |}
   string <- '"' {("\" . / [^"])*} '"'
 ]]
-local file <close> = assert(io.open "/usr/share/iso-codes/json/iso_639-3.json")
-for _, row in ipairs(grammar:match(file:read "a")[2]) do print(table.unpack(row)) end
+local file = assert(io.open "/usr/share/iso-codes/json/iso_639-3.json")
+for _, row in ipairs(grammar:match(file:read "a")[2]) do print((table.unpack or unpack)(row)) end
