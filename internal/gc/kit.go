@@ -20,6 +20,7 @@ type kit struct {
 	finalizers finalizerTable
 }
 
+// spareKits is bounded: a sync.Pool would keep those of thousands of heaps that close together.
 var spareKits = make(chan *kit, 64)
 
 func takeKit() *kit {

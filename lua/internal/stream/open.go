@@ -47,7 +47,7 @@ func (w Watch) open(name string, flag int) (*File, error) {
 	} else if stored != nil {
 		f := own(stored)
 		if f.ownsBuffer = true; flag == os.O_RDONLY {
-			f.readerAt, f.isAfterSeek = stored, true
+			f.readerAt = stored
 		}
 		return f, nil
 	}

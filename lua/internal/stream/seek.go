@@ -13,7 +13,6 @@ type placement struct {
 	isPlaced bool
 	position int64 // of the next read from readerAt
 	// isAfterSeek makes the next read take the block around the position, where the next seek is likely to fall.
-	// The first read is short too, since many files are opened for their first line.
 	isAfterSeek bool
 	// mirrors says that the buffer, up to its end, has the file's bytes before the position.
 	mirrors bool
@@ -28,9 +27,6 @@ func (f *File) ExpectLongRead() { f.isAfterSeek = false }
 // readInto gives the length of what it has read, and of the part of that which lies before the position.
 func (f *File) readInto(room []byte) (n, before int, err error) {
 	if !f.isPlaced {
-		if f.isAfterSeek {
-			room, f.isAfterSeek = room[:BlockSize], false
-		}
 		n, err = f.reader.Read(room)
 		return n, 0, err
 	}
