@@ -1,6 +1,7 @@
 package httpdebug
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 
@@ -18,8 +19,18 @@ func (s subject) links(profiling report.Profiling, back string) (links []report.
 	if s.member != nil {
 		links = append(links, report.Link{Label: "Snapshot", URL: s.link("snapshot")})
 	}
-	return append(links, report.Link{Label: "pprof", URL: s.link("pprof")})
+	return append(links, report.Link{Label: "Heap pprof", URL: s.link("pprof")}, sampler("CPU pprof", s.link("profile")+"&"))
 }
+
+// linkSeconds is how long the page's links sample time for: someone is waiting.
+const linkSeconds = 5
+
+// sampler completes a URL whose query is open.
+func sampler(label, url string) report.Link {
+	return report.Link{Label: label, URL: fmt.Sprint(url, "seconds=", linkSeconds), Seconds: linkSeconds}
+}
+
+func (s subject) timeSampler() report.Link { return sampler("Sample time", s.link("report")+"&") }
 
 func (s subject) button(label, route, back string) report.Link {
 	return report.Link{Label: label, URL: s.link(route) + "&back=" + url.QueryEscape(back), Post: true}

@@ -246,6 +246,7 @@ func TestBadRequestsAreNamedAndChangeNothing(t *testing.T) {
 		{"GET", "report?heap=4", 404, `no heap "4"`, nil},
 		{"GET", "report?heap=-1", 404, `no heap "-1"`, nil},
 		{"GET", "report?heap=2", 410, "heap 2 has closed", nil},
+		{"GET", "report?heap=1&seconds=soon", 400, "must be a number", nil},
 		{"GET", "snapshot?group=g", 400, "of one heap", nil},
 		{"GET", "pprof?heap=1", 409, "start profiling first", nil},
 		{"GET", "pprof?heap=1&seconds=5", 400, "-diff_base", nil},

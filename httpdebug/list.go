@@ -19,7 +19,7 @@ func (h *Handler) serveList(w http.ResponseWriter, _ *http.Request) error {
 		committed += g.Committed
 	}
 	subtitle := fmt.Sprintf("%v committed by %s", committed, graph.Quantity(int64(len(listing.Heaps)), "open heap"))
-	return send(w, http.StatusOK, &report.Page{Title: "Heaps", Subtitle: subtitle, Listing: listing})
+	return send(w, http.StatusOK, &report.Page{Title: "Heaps", Subtitle: subtitle, Links: []report.Link{sampler("CPU pprof of all", "profile?")}, Listing: listing})
 }
 
 // list describes one group and its heaps, or with nil all of them. It stops no thread.

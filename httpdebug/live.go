@@ -40,8 +40,18 @@ func (h *Handler) serveReport(w http.ResponseWriter, r *http.Request) error {
 	s, err := h.subjectOf(r)
 	if err != nil {
 		return err
+	}
+	sampledFor, err := samplingTime(w, r, 0)
+	var sampled profile.CPUTime
+	if sampledFor > 0 { // before the snapshot, which would stop the guest
+		sampled, err = h.sampleTime(r.Context(), s, sampledFor)
+	}
+	if err != nil {
+		return err
 	} else if s.group != nil {
-		return send(w, http.StatusOK, h.groupPage(s.group))
+		page := h.groupPage(s.group)
+		page.Times, page.SampledFor = sampled.Stacks, sampledFor
+		return send(w, http.StatusOK, page)
 	}
 	var html bytes.Buffer
 	err = s.member.inTurn(r.Context(), func(heap *tenure.Heap) error {
@@ -49,6 +59,7 @@ func (h *Handler) serveReport(w http.ResponseWriter, r *http.Request) error {
 		if err != nil {
 			return err
 		}
+		page.Times, page.SampledFor = sampled.Stacks, sampledFor
 		return page.Write(&html)
 	})
 	if err == nil {
@@ -74,7 +85,8 @@ func sendHTML(w http.ResponseWriter, status int, html *bytes.Buffer) {
 
 func (h *Handler) groupPage(g *group) *report.Page {
 	return &report.Page{
-		Source: report.OfGroup, Title: g.title(), Subtitle: "A group of heaps", Links: []report.Link{backToList}, Listing: h.list(g), Sites: h.sitesOf(g),
+		Source: report.OfGroup, Title: g.title(), Subtitle: "A group of heaps", Links: []report.Link{backToList, subject{group: g}.timeSampler()},
+		Listing: h.list(g), Sites: h.sitesOf(g),
 		SitesNote: "Added up over the heaps that were profiled, closed ones included. Live means not yet freed, in a heap that is being profiled.",
 	}
 }
@@ -87,7 +99,8 @@ func (m *member) page(ctx context.Context, heap *tenure.Heap, allowance stats.By
 	}
 	s, page := subject{member: m}, history.Page()
 	page.Source, page.Title, page.Subtitle, page.Result = report.OfHeap, m.title(), "In group "+m.group.title(), result
-	page.Links = append([]report.Link{backToList, {Label: "Its group", URL: subject{group: m.group}.link("report")}}, s.links(profiling, s.link("report"))...)
+	page.Links = []report.Link{backToList, {Label: "Its group", URL: subject{group: m.group}.link("report")}, s.timeSampler()}
+	page.Links = append(page.Links, s.links(profiling, s.link("report"))...)
 	sites.add(page.Sites...)
 	page.Sites, page.Warnings = sites.list(), nil // whatever a ring has dropped, the history has it
 	if err != nil {

@@ -2,6 +2,7 @@ package browser_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -107,6 +108,32 @@ func testLivePages(t *testing.T, browser context.Context) {
 		p.awaitText("#suspects li:first-child", "was requested at app.lua:2 and refused")
 		p.await(`(({refusals: [{time}], times, generations}) => time > ` + viewed + ` && time < times.at(-1) &&
 			generations.reduce((sum, sizes) => sum + sizes[times.lastIndexOf(time)], 0) > 300 << 10)(` + timeline + `)`)
+	})
+
+	t.Run("time is sampled from the page of a heap or a group", func(t *testing.T) {
+		state, list := served(t, "shop")
+		p := open(t, browser, list)
+		p.await(`document.querySelector('#heaps a[href="profile?heap=1&seconds=5"]')`)
+		for _, page := range []string{"report?heap=1", "report?group=shop"} {
+			p.do(chromedp.Navigate(list + page))
+			p.eval(`(window.link = document.querySelector('header a[href="` + page + `&seconds=5"]')).href = "` + page + `&seconds=0.3"`)
+			spinning, rest := context.WithCancel(t.Context())
+			ended := make(chan error, 1)
+			go func() {
+				_, err := state.RunString(spinning, "app.lua", "local n = 0\nwhile true do n = n + 1 end")
+				ended <- err
+			}()
+			if label := p.eval("(link.click(), link.textContent)"); label != "Sampling… 5 s" {
+				t.Errorf("the link says %q", label)
+			}
+			p.awaitText(`#measures [aria-pressed="true"]`, "Time")
+			rest()
+			if err := <-ended; !errors.Is(err, context.Canceled) {
+				t.Fatal(err)
+			}
+			p.awaitText("#flame", "(app.lua:2)")
+			p.await(inView("#flame"))
+		}
 	})
 
 	t.Run("the list's buttons are in view at any width", func(t *testing.T) {

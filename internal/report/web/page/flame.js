@@ -35,6 +35,7 @@ function showFlames({ live, allocated, tree, time, showsTime, absences }) {
   search.addEventListener("input", draw);
   choose(chosen);
   onWidth(byId("flame"), draw);
+  if (showsTime) requestAnimationFrame(() => byId("flames").scrollIntoView());
 }
 
 /**
