@@ -34,7 +34,6 @@ func (m *machine) value(lv LValue) vm.Value {
 		} else if v.owner.Load() != m {
 			m.adopt(v)
 		}
-		m.note(v)
 		return m.object(&v.link)
 	case *LFunction:
 		return m.functionValue(v)
@@ -73,6 +72,14 @@ func (m *machine) fail(format string, args ...any) {
 	m.vm.Throw(m.vm.Strings().New(m.vm.Debug().Blame(0) + fmt.Sprintf(format, args...)))
 }
 
+// keyIn is value for a key, that gives nil where the table cannot have it. It never collects.
+func (m *machine) keyIn(t vm.Value, key LValue) vm.Value {
+	if text, ok := key.(LString); ok {
+		return m.vm.Proxies().KeyIn(t, string(text))
+	}
+	return m.existing(key)
+}
+
 // existing is value that gives nil for a long string, and if the machine has no object for the key.
 func (m *machine) existing(key LValue) vm.Value {
 	if l := linkOf(key); l != nil {
@@ -83,8 +90,7 @@ func (m *machine) existing(key LValue) vm.Value {
 	} else if v, ok := immediate(key); ok {
 		return v
 	} else if text, ok := key.(LString); ok {
-		v, _ := m.vm.Proxies().FindString(string(text))
-		return v
+		return m.vm.Proxies().FindString(string(text))
 	}
 	return m.findHosted(key)
 }
@@ -93,13 +99,21 @@ func (m *machine) existing(key LValue) vm.Value {
 func linkOf(lv LValue) *link {
 	switch v := lv.(type) {
 	case *LTable:
-		return &v.link
+		if v != nil {
+			return &v.link
+		}
 	case *LState:
-		return &v.link
+		if v != nil {
+			return &v.link
+		}
 	case *LFunction:
-		return v.link
+		if v != nil {
+			return v.link
+		}
 	case *LUserData:
-		return v.link
+		if v != nil {
+			return v.link
+		}
 	}
 	return nil
 }
@@ -141,12 +155,16 @@ func (m *machine) endAdoption(isFilled bool) {
 			tb.plain, tb.home = plain{}, nil
 			continue
 		} else if !m.vm.IsHeapClosed() {
-			m.thread.ReleaseHandle(tb.handle)
+			m.release(tb.handle)
+			m.release(m.weak[tb.id].metatable)
 		}
-		delete(m.young, tb.id)
-		delete(m.aged, tb.id)
+		delete(m.strong, tb.id)
+		delete(m.weak, tb.id)
 		tb.handle, tb.id = raw.Handle{}, 0
 		tb.owner.Store(nil)
+	}
+	if !isFilled {
+		m.young = slices.DeleteFunc(m.young, func(l *link) bool { return l.owner.Load() != m })
 	}
 	if clear(m.adopted); cap(m.adopted) > mostYoung {
 		m.adopted = nil
@@ -157,7 +175,7 @@ func (m *machine) endAdoption(isFilled bool) {
 // claim gives a table an empty object. May collect.
 func (m *machine) claim(tb *LTable) {
 	if other := tb.owner.Load(); other != nil && other.closing.Load() {
-		other.release()
+		other.releaseTables()
 	}
 	if !tb.owner.CompareAndSwap(nil, m) {
 		m.fail("a table cannot be in two states at once: give each its own copy, or close the first")
@@ -169,6 +187,7 @@ func (m *machine) claim(tb *LTable) {
 	} else {
 		m.tie(&tb.link, tb, tables.NewDictionary(entries))
 	}
+	m.vm.Proxies().Veil(m.object(&tb.link))
 }
 
 // hasMethods tells a module or a class, which is worth a shape, from data.
@@ -204,7 +223,7 @@ func (m *machine) fill(tb *LTable) {
 			tables.RawSet(m.object(&tb.link), key, s.Pop())
 		}
 	}
-	if tb.knownMetatable = nil; tb.hasNewMetatable() {
-		m.writeFields(tb)
+	if meta := metatableIn(tb.Metatable); meta != nil {
+		m.value(meta)
 	}
 }

@@ -63,13 +63,11 @@ func (ls *LState) call(nargs, nret int, handler func(*vm.State, vm.Value) vm.Val
 		ls.truncate(ls.base)
 		return runError(" attempt to call a non-function object")
 	}
-	fn, _ := ls.stack[first].(*LFunction)
-	isChunk := fn != nil && fn.Proto != nil && fn.Proto.LineDefined == 0
-	err := ls.run(forCall, handler, func() {
+	err := ls.run(handler, func() {
 		top := m.vm.Top()
 		m.pushAll(ls.stack[first:])
 		ls.truncate(first)
-		m.callPushed(nargs, isChunk)
+		m.callPushed(nargs)
 		ls.takeResults(top)
 	})
 	if err != nil {
@@ -81,15 +79,10 @@ func (ls *LState) call(nargs, nret int, handler func(*vm.State, vm.Value) vm.Val
 }
 
 // May collect.
-func (m *machine) callPushed(nargs int, isChunk bool) {
-	if isChunk {
-		m.unchecked = recentCount
-	}
+func (m *machine) callPushed(nargs int) {
 	m.beforeLua()
 	m.checkEnding()
-	if m.vm.Call(nargs, vm.All); isChunk {
-		m.readRecent()
-	}
+	m.vm.Call(nargs, vm.All)
 	m.pace()
 }
 

@@ -143,7 +143,7 @@ func (p *parcel) copy(lv LValue) LValue {
 		}
 		if p.copies[v] == nil {
 			p.copies[v], p.due = &LTable{Metatable: LNil}, append(p.due, v)
-			p.size, p.isUnsendable = p.size+tableWeight, p.isUnsendable || v.metatable() != nil
+			p.size, p.isUnsendable = p.size+tableWeight, p.isUnsendable || metatableIn(v.Metatable) != nil
 		}
 		return p.copies[v]
 	}

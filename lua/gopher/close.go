@@ -2,6 +2,8 @@ package lua
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -71,8 +73,8 @@ func releaseSoon() {
 	}
 }
 
-// release frees the tables of a closed state whose heap has lingered, for another state.
-func (m *machine) release() {
+// releaseTables frees those of a closed state whose heap has lingered, for another state.
+func (m *machine) releaseTables() {
 	if !m.enter() {
 		return
 	} else if m.depth > 0 {
@@ -84,11 +86,11 @@ func (m *machine) release() {
 
 // eachLink visits those of the proxies that Go may still have.
 func (m *machine) eachLink(visit func(*link)) {
-	for _, l := range m.young {
+	for _, l := range m.strong {
 		visit(l)
 	}
-	for _, aged := range m.aged {
-		if l := aged.link.Value(); l != nil {
+	for _, w := range m.weak {
+		if l := w.link.Value(); l != nil {
 			visit(l)
 		}
 	}
@@ -111,7 +113,7 @@ func (m *machine) isSmall() bool {
 			seen[v], due, size = true, append(due, v), size+4*pairSize
 		}
 	}
-	m.eachLink(func(l *link) { reach(m.object(l)) })
+	m.eachLink(func(l *link) { reach(held(s, l.handle)) })
 	for len(due) > 0 && size <= mostCopied {
 		object := due[0]
 		if due = due[1:]; s.Type(object) == vm.TypeUserdata {
@@ -131,31 +133,37 @@ func (m *machine) isSmall() bool {
 // evacuation turns the tables that Go can reach into plain ones.
 type evacuation struct {
 	*machine
-	known stocks  // none, once objects may have moved
-	links []*link // every proxy's; those of tables are filled in turn
+	known stocks // none, once objects may have moved
 	text  strings.Builder
 	room  []entry
 }
 
 // evacuate leaves the machine, and closes its heap.
 func (m *machine) evacuate() {
-	e := evacuation{machine: m, links: make([]*link, 0, len(m.young)+32)}
+	e := evacuation{machine: m}
 	if m.mayChange(); m.thread.Epoch() == m.firstEpoch {
 		e.known = *m.stocks
 	}
-	m.isAdopting = true // so that no proxy ages
-	m.eachLink(func(l *link) { e.links = append(e.links, l) })
-	for i := 0; i < len(e.links); i++ {
-		if tb, ok := e.links[i].proxy.(*LTable); ok {
+	m.isAdopting = true // so that no proxy is shed
+	if m.sweep(^uint64(0)); m.weak != nil {
+		m.young = slices.Collect(maps.Values(m.strong))
+	}
+	for i := 0; i < len(m.young); i++ {
+		if tb, ok := m.young[i].proxy.(*LTable); ok {
 			e.fill(tb)
+			if b := m.waiting[tb.id]; b != nil {
+				b.applyTo(tb)
+			}
 		}
 	}
-	m.eachLink(func(l *link) { l.owner.Store(nil) })
-	if len(m.young) < 128 && m.aged == nil {
-		clear(m.young)
-		spareLinks.Put(m.young)
+	for _, l := range m.young {
+		l.owner.Store(nil)
 	}
-	m.isReleased, m.proxies, m.fields, m.texts = true, proxies{}, fields{}, texts{}
+	if len(m.strong) < 128 && m.weak == nil {
+		clear(m.strong)
+		spareLinks.Put(m.strong)
+	}
+	m.isReleased, m.proxies, m.fields, m.texts, m.backlogs = true, proxies{}, fields{}, texts{}, backlogs{}
 	m.leave()
 	m.endFootprint()
 	_ = m.heap.Close() // it fails only if the host has closed it
@@ -165,10 +173,7 @@ func (m *machine) evacuate() {
 func (e *evacuation) fill(tb *LTable) {
 	const entriesAtOnce = 96
 	s, t := e.vm, e.object(&tb.link)
-	if meta := e.copy(s.Metatable(t)); !tb.hasNewMetatable() {
-		tb.Metatable = meta
-	}
-	if st := e.known.tables[t]; st != nil && st.matches(s, t) {
+	if st := e.known.tables[t]; st != nil && e.waiting[tb.id] == nil && st.matches(s, t) {
 		tb.plain = st.plain
 		return
 	}
@@ -223,15 +228,6 @@ func (e *evacuation) copy(v vm.Value) LValue {
 	switch s.Type(v) {
 	case vm.TypeString:
 		return LString(e.copyText(v))
-	case vm.TypeTable:
-		tb, ok := e.proxyOf(v).(*LTable)
-		if !ok {
-			tb = e.tableProxy(v)
-			e.links = append(e.links, &tb.link)
-		}
-		return tb
-	case vm.TypeUserdata:
-		e.copy(s.Metatable(v))
 	case vm.TypeFunction:
 		return e.copyFunction(v)
 	}
@@ -249,7 +245,7 @@ func (e *evacuation) copyFunction(v vm.Value) LValue {
 	}
 	fn := &LFunction{IsG: !e.vm.IsLuaFunction(v), link: new(link)}
 	fn.link.proxy, fn.link.id = fn, e.thread.KeyIdentity(v.Ref())
-	e.young[fn.link.id] = fn.link
+	e.strong[fn.link.id] = fn.link
 	return fn
 }
 

@@ -61,7 +61,7 @@ func (ls *LState) Resume(th *LState, fn *LFunction, args ...LValue) (ResumeState
 	m, first := ls.m, len(ls.stack)
 	defer ls.truncate(first)
 	var refused *ApiError
-	err := ls.run(forCall, nil, func() {
+	err := ls.run(nil, func() {
 		s, top := m.vm, m.vm.Top()
 		switch s.StatusOf(m.threadValue(th)) {
 		case vm.Suspended:
@@ -83,7 +83,7 @@ func (ls *LState) Resume(th *LState, fn *LFunction, args ...LValue) (ResumeState
 		th.Parent, m.caller, m.callerLevel = ls, th, m.callerLevel+1
 		defer func() { th.Parent = nil }()
 		s.Interrupt()
-		m.callPushed(1+len(args), false)
+		m.callPushed(1 + len(args))
 		ls.takeResults(top)
 		th.Dead = s.StatusOf(m.object(&th.link)) == vm.Dead
 	})

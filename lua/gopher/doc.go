@@ -12,11 +12,12 @@ package lua
 //  2. A table starts as plain Go data (plain.go). When it first enters Lua, or grows large, a state adopts it
 //     and all that it reaches (adopt.go). From then on the *LTable is a proxy.
 //  3. Rule one-object-one-pointer: export.go finds the proxy of a table, a Lua function or a coroutine by the
-//     object's identity. A proxy keeps its object alive, and proxies.go finds out which Go has dropped.
+//     object's identity. A proxy keeps its object alive, and aging.go finds out which Go has dropped.
 //     A table that Go keeps reading has a copy for that, until anything changes (view.go).
 //  4. Userdata, Go functions and channels are the other way round: the object keeps the Go value alive, and is
 //     made again if it has died by the time that Go hands the value in (hosted.go).
-//  5. Exported fields are compared with what the heap last had, when their values cross (fields.go).
-//  6. Close turns what Go can still reach back into plain data (close.go).
+//  5. The fields Metatable and Env are the truth, and the heap asks for them (fields.go).
+//  6. A store that passes the limit where no error can be raised waits in Go (backlog.go).
+//  7. Close turns what Go can still reach back into plain data (close.go).
 //
 // The machine is locked while this package uses it, and parked and unlocked while the host's code runs.

@@ -34,14 +34,13 @@ func (m *machine) exportObject(v vm.Value) LValue {
 	case vm.TypeLightUserdata:
 		return &LUserData{Value: v.Immediate(), Metatable: LNil}
 	}
-	proxy, isHosted := s.Proxies().HostOf(v).(LValue)
-	if !isHosted {
-		if proxy = m.proxyOf(v); proxy == nil {
-			proxy = m.newProxy(v)
-		}
+	proxy := m.goValueOf(v)
+	if proxy == nil {
+		proxy = m.newProxy(v)
 	}
-	m.readFields(proxy, v)
-	m.note(proxy)
+	if co, ok := proxy.(*LState); ok {
+		co.Dead = s.StatusOf(v) == vm.Dead
+	}
 	return proxy
 }
 
@@ -53,39 +52,39 @@ func (m *machine) newProxy(v vm.Value) LValue {
 		co := m.main.newThread()
 		co.isOfLua = true
 		m.register(&co.link, co, v)
+		co.Env = m.exportTable(m.vm.EnvironmentOf(v))
 		return co
 	}
-	ud := &LUserData{Value: m.vm.HostOf(v), Env: m.global.Global, Metatable: LNil, hasCrossed: true, link: new(link)}
+	meta := m.vm.Metatable(v)
+	ud := &LUserData{Value: m.vm.HostOf(v), Env: m.global.Global, Metatable: LNil, link: new(link)}
 	m.register(ud.link, ud, v)
+	m.vm.Proxies().Veil(v)
+	ud.Metatable = m.export(meta)
 	return ud
 }
 
-// exportTable brings the Metatable up to date too, along a chain of any length.
+// exportTable makes the proxies of a chain of metatables too, of any length.
 func (m *machine) exportTable(t vm.Value) *LTable {
-	first := m.tableProxy(t)
-	m.note(first)
-	for tb := first; !tb.hasNewMetatable(); {
-		meta := (*LTable)(nil)
-		if t = m.vm.Metatable(t); t != vm.Nil {
-			meta = m.tableProxy(t)
-		}
-		if meta == tb.knownMetatable {
-			break
-		} else if tb.Metatable, tb.knownMetatable = tableOrNil(meta), meta; meta == nil {
-			break
-		}
-		tb = meta
+	if tb, ok := m.proxyOf(t).(*LTable); ok {
+		return tb
 	}
-	return first
-}
-
-func (m *machine) tableProxy(t vm.Value) *LTable {
-	tb, ok := m.proxyOf(t).(*LTable)
-	if !ok {
-		tb = &LTable{Metatable: LNil}
+	wasAdopting := m.isAdopting
+	first := new(LTable)
+	for tb := first; tb != nil; m.isAdopting = true { // so that none is shed before it has its field
+		meta := m.vm.Metatable(t)
 		m.register(&tb.link, tb, t)
+		m.vm.Proxies().Veil(t)
+		if meta == vm.Nil {
+			tb.Metatable, tb = LNil, nil
+		} else if known := m.proxyOf(meta); known != nil {
+			tb.Metatable, tb = known, nil
+		} else {
+			next := new(LTable)
+			tb.Metatable, tb, t = next, next, meta
+		}
 	}
-	return tb
+	m.isAdopting = wasAdopting
+	return first
 }
 
 // texts keeps a string that crosses often from being copied each time.

@@ -1,19 +1,35 @@
 package lua
 
-import "github.com/tenure/tenure/lua/internal/vm"
+import (
+	"slices"
 
-// Go can assign to a value's Metatable, or to a function's Env, and nothing tells the state. So each such
-// value remembers what the heap last had. A field that differs from that is Go's change, and is written before
-// Lua next runs if the value has crossed since Lua last did. Otherwise the field follows the heap, as the
-// value crosses. Around a whole chunk, both are done for all recent values.
+	"github.com/tenure/tenure/lua/internal/vm"
+)
 
-const recentCount = 64
+// Go can assign to a value's Metatable, or to a function's Env, and nothing tells the state.
+//
+// Rule the-field-is-the-truth: a script's change goes to the field at once. The object is either veiled, so
+// that the machine asks for the field when it needs it (vm/veil.go), or under watch: then the field is
+// compared with the heap's copy each time that Go hands over to Lua. A watch is short, and starts with the
+// machine's question.
+
+const (
+	// watchLength is how many handovers the watches last. That many comparisons cost about one question.
+	watchLength = 32
+	// mostWatched is how many may be compared at each.
+	mostWatched = 64
+)
 
 type fields struct {
-	recent    [recentCount]LValue // a ring of the last values to cross
-	crossings int
-	unchecked int      // how many of those have crossed since Lua last ran
-	overdue   []LValue // changed ones that have left the ring
+	metatables []metatableWatch
+	functions  []*LFunction // each has isWatched
+	handovers  int          // since the watches last ended
+}
+
+type metatableWatch struct {
+	of    LValue
+	field *LValue
+	known *LTable
 }
 
 func metatableIn(field LValue) *LTable {
@@ -21,123 +37,159 @@ func metatableIn(field LValue) *LTable {
 	return meta
 }
 
-func (tb *LTable) hasNewMetatable() bool { return metatableIn(tb.Metatable) != tb.knownMetatable }
-
-func hasNewFields(lv LValue) bool {
+// metatableField gives nil for a value that has none.
+func metatableField(lv LValue) *LValue {
 	switch v := lv.(type) {
 	case *LTable:
-		return v.hasNewMetatable()
+		return &v.Metatable
 	case *LUserData:
-		return metatableIn(v.Metatable) != v.knownMetatable
-	case *LFunction:
-		return !v.IsG && v.Env != v.knownEnv
+		return &v.Metatable
 	}
-	return false
-}
-
-// note records a crossing.
-func (m *machine) note(lv LValue) {
-	slot := &m.recent[uint(m.crossings)%recentCount]
-	if m.unchecked < recentCount {
-		m.unchecked++
-	} else if hasNewFields(*slot) {
-		m.overdue = append(m.overdue, *slot)
-	}
-	*slot = lv
-	m.crossings++
-}
-
-func (m *machine) forgetRecent() {
-	for range recentCount {
-		m.note(nil)
-	}
-	m.unchecked = 0
+	return nil
 }
 
 // beforeLua comes after the values for a script have crossed. May collect.
 func (m *machine) beforeLua() {
-	if m.pace(); m.unchecked > 0 || len(m.overdue) > 0 {
-		m.writeNewFields()
+	if m.pace(); len(m.metatables)+len(m.functions) > 0 {
+		m.compareFields()
 	}
 }
 
 // May collect.
-func (m *machine) writeNewFields() {
-	for {
-		for ; m.unchecked > 0; m.unchecked-- {
-			if lv := m.recent[uint(m.crossings-m.unchecked)%recentCount]; hasNewFields(lv) {
-				m.overdue = append(m.overdue, lv)
-			}
-		}
-		last := len(m.overdue) - 1
-		if last < 0 {
-			return
-		}
-		lv := m.overdue[last]
-		m.overdue[last], m.overdue = nil, m.overdue[:last]
-		if hasNewFields(lv) && m.existing(lv) != vm.Nil {
-			m.writeFields(lv)
-		}
+func (m *machine) compareFields() {
+	m.handovers++
+	isOver := m.handovers > watchLength || len(m.metatables)+len(m.functions) > mostWatched
+	for i := range m.metatables {
+		w := &m.metatables[i]
+		isOver = isOver || metatableIn(*w.field) != w.known
+	}
+	for _, fn := range m.functions {
+		isOver = isOver || fn.Env != fn.knownEnv
+	}
+	if isOver {
+		m.endWatches()
 	}
 }
 
 // May collect.
-func (m *machine) writeFields(lv LValue) {
-	switch v := lv.(type) {
-	case *LTable:
-		meta := metatableIn(v.Metatable)
-		object := m.value(meta)
-		m.vm.SetMetatable(m.object(&v.link), object)
-		v.knownMetatable = meta
-	case *LUserData:
-		meta := metatableIn(v.Metatable)
-		object := m.value(meta)
-		if u := m.existing(v); u != vm.Nil {
-			m.vm.Proxies().SetUserdataMetatable(u, object)
-		}
-		v.knownMetatable = meta
-	case *LFunction:
-		if v.knownEnv = v.Env; v.Env != nil {
-			object := m.value(v.Env)
-			m.vm.CallWith(held(m.vm, m.template.setfenv), m.object(v.link), object)
-		}
+func (m *machine) endWatches() {
+	m.handovers = 0
+	m.veilMetatables()
+	for last := len(m.functions) - 1; last >= 0; last = len(m.functions) - 1 {
+		fn := m.functions[last]
+		env := m.vm.Proxies().KnownEnvironment(m.object(fn.link), fn.envUpvalue)
+		m.vm.Proxies().VeilEnvironment(m.object(fn.link), fn.envUpvalue, env)
+		fn.isWatched, fn.knownEnv, m.functions = false, nil, slices.Delete(m.functions, last, last+1)
 	}
 }
 
-// readFields is for any value but a table, which exportTable sees to.
-func (m *machine) readFields(lv LValue, object vm.Value) {
+func (m *machine) veilMetatables() {
+	for _, w := range m.metatables {
+		if object := m.existing(w.of); object != vm.Nil {
+			m.vm.Proxies().Veil(object)
+		}
+	}
+	m.metatables = slices.Delete(m.metatables, 0, len(m.metatables))
+}
+
+// watchEnv is for a function whose Env is what the heap has.
+func (m *machine) watchEnv(fn *LFunction) {
+	if fn.knownEnv = fn.Env; fn.envUpvalue > 0 && !fn.isWatched {
+		fn.isWatched, m.functions = true, append(m.functions, fn)
+	}
+}
+
+// known gives the object of a table that may be nil, or that may not be the machine's. It is nil then.
+func (m *machine) known(tb *LTable) vm.Value {
+	if tb == nil || tb.owner.Load() != m {
+		return vm.Nil
+	}
+	return m.object(&tb.link)
+}
+
+// goValueOf gives nil for an object that has neither a Go value nor a proxy.
+func (m *machine) goValueOf(v vm.Value) LValue {
+	if hosted, ok := m.vm.Proxies().HostOf(v).(LValue); ok {
+		return hosted
+	}
+	return m.proxyOf(v)
+}
+
+// keeper is the machine, as a vm.Keeper.
+type keeper machine
+
+func (k *keeper) MetatableOf(obj vm.Value) vm.Value {
+	m := (*machine)(k)
+	if field := metatableField(m.goValueOf(obj)); field != nil {
+		return m.known(metatableIn(*field))
+	}
+	return m.vm.Metatable(obj) // forget has put it back
+}
+
+func (k *keeper) Unveil(obj vm.Value) {
+	m := (*machine)(k)
+	lv := m.goValueOf(obj)
+	field := metatableField(lv)
+	if field == nil {
+		return
+	}
+	meta := metatableIn(*field)
+	object := m.known(meta)
+	if meta != nil && object == vm.Nil {
+		root := m.thread.PushRoot(obj)
+		object = m.value(meta)
+		obj = m.thread.Root(root)
+		m.thread.TruncateRoots(root)
+	}
+	if len(m.metatables) >= mostYoung {
+		m.veilMetatables()
+	}
+	m.vm.Proxies().ApplyMetatable(obj, object)
+	m.metatables = append(m.metatables, metatableWatch{lv, field, meta})
+}
+
+func (k *keeper) NoteMetatable(obj, meta vm.Value) {
+	m := (*machine)(k)
+	if field := metatableField(m.goValueOf(obj)); field != nil {
+		*field = m.export(meta)
+		m.vm.Proxies().Veil(obj)
+	}
+}
+
+// envField gives nil for a value that has none.
+func envField(lv LValue) **LTable {
 	switch v := lv.(type) {
-	case *LUserData:
-		known, now := v.knownMetatable, m.vm.Metatable(object)
-		if known != nil && known.owner.Load() == m && m.object(&known.link) == now || known == nil && now == vm.Nil || hasNewFields(v) {
-			return
-		}
-		v.Metatable = m.export(now)
-		v.knownMetatable = metatableIn(v.Metatable)
 	case *LFunction:
-		if !v.IsG && v.envUpvalue > 0 && !hasNewFields(v) {
-			if env := m.vm.Debug().UpvalueOf(object, v.envUpvalue); m.vm.IsTable(env) && env != m.existing(tableOrNil(v.Env)) {
-				v.Env = m.exportTable(env)
-				v.knownEnv = v.Env
-			}
-		}
+		return &v.Env
+	case *LUserData:
+		return &v.Env
 	case *LState:
-		v.Dead = m.vm.StatusOf(object) == vm.Dead
+		return &v.Env
 	}
+	return nil
 }
 
-// readRecent brings the fields of the recent values up to date.
-func (m *machine) readRecent() {
-	for _, lv := range m.recent {
-		switch v := lv.(type) {
-		case *LTable:
-			if t := m.existing(v); t != vm.Nil && (v.knownMetatable != nil || m.vm.Metatable(t) != vm.Nil) {
-				m.exportTable(t)
-			}
-		case *LUserData:
-			if u := m.existing(v); u != vm.Nil {
-				m.readFields(v, u)
-			}
-		}
+func (k *keeper) EnvironmentOf(v vm.Value) vm.Value {
+	m := (*machine)(k)
+	lv := m.goValueOf(v)
+	field := envField(lv)
+	if field == nil || *field == nil {
+		return vm.Nil
+	}
+	env := m.value(*field)
+	if fn, ok := lv.(*LFunction); ok {
+		m.watchEnv(fn)
+	}
+	return env
+}
+
+func (k *keeper) NoteEnvironment(v, environment vm.Value) {
+	m := (*machine)(k)
+	lv := m.goValueOf(v)
+	if field := envField(lv); field != nil {
+		*field = m.exportTable(environment)
+	}
+	if fn, ok := lv.(*LFunction); ok {
+		m.watchEnv(fn)
 	}
 }

@@ -23,8 +23,8 @@ const (
 // unreleased is the memory of all heaps, and the least that it has been since Go was last made to collect.
 var unreleased, leastUnreleased atomic.Int64
 
-// heapCount is the number of those heaps.
-var heapCount atomic.Int64
+// heapCount is the number of those heaps, and releases of those that have gone.
+var heapCount, releases atomic.Int64
 
 // footprint is one heap's part of that.
 type footprint struct {
@@ -54,6 +54,7 @@ func (m *machine) countFootprint() {
 func uncount(counted *atomic.Int64) {
 	recount(counted, 0)
 	heapCount.Add(-1)
+	releases.Add(1)
 }
 
 func recount(counted *atomic.Int64, size stats.Bytes) {
@@ -62,10 +63,11 @@ func recount(counted *atomic.Int64, size stats.Bytes) {
 	}
 }
 
-// isWorthCollecting reports whether memory that Go may have dropped has doubled, and outgrown Go's own.
-func isWorthCollecting(now, least stats.Bytes) bool {
+// isWorthCollecting reports whether memory that Go may have dropped has doubled, and outgrown Go's own,
+// less what is there only for the sake of it.
+func isWorthCollecting(now, least, inGo stats.Bytes) bool {
 	debt := now - 2*least
-	return debt > leastDebt && debt > stats.Bytes(readMetric("/gc/heap/live:bytes"))
+	return debt > leastDebt && debt > stats.Bytes(readMetric("/gc/heap/live:bytes"))-inGo
 }
 
 func readMetric(name string) uint64 {
@@ -75,21 +77,18 @@ func readMetric(name string) uint64 {
 }
 
 func paceDroppedStates() {
-	if isWorthCollecting(stats.Bytes(unreleased.Load()), stats.Bytes(leastUnreleased.Load())) {
+	if isWorthCollecting(stats.Bytes(unreleased.Load()), stats.Bytes(leastUnreleased.Load()), 0) {
 		releaseDroppedStates()
 	}
 }
 
-// releaseDroppedStates reports whether any went. Cleanups run in the background, behind the program's own,
-// which may block.
-func releaseDroppedStates() bool {
+// releaseDroppedStates waits for the cleanups. They run in the background, behind the program's own, which may block.
+func releaseDroppedStates() {
 	const longestWait = time.Second
-	before := unreleased.Load()
-	leastUnreleased.Store(before)
+	leastUnreleased.Store(unreleased.Load())
 	runtime.GC()
 	queued, start := readMetric("/gc/cleanups/queued:cleanups"), time.Now()
 	for readMetric("/gc/cleanups/executed:cleanups") < queued && time.Since(start) < longestWait {
 		time.Sleep(100 * time.Microsecond)
 	}
-	return leastUnreleased.Load() < before
 }

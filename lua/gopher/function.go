@@ -3,6 +3,7 @@ package lua
 import (
 	"fmt"
 
+	"github.com/tenure/tenure/lua/internal/stdlib"
 	"github.com/tenure/tenure/lua/internal/vm"
 )
 
@@ -18,8 +19,9 @@ type LFunction struct {
 	GFunction LGFunction     // if it is not
 	Upvalues  []*Upvalue
 
-	link       *link // nil for a function of the host's, and for a prototype's until it enters Lua
-	knownEnv   *LTable
+	link       *link   // nil for a function of the host's, and for a prototype's until it enters Lua
+	knownEnv   *LTable // what the heap has, while isWatched
+	isWatched  bool
 	envUpvalue int64 // the number of the upvalue that holds its environment, or 0
 }
 
@@ -34,9 +36,10 @@ func (fn *LFunction) String() string {
 
 // Upvalue is a variable that a function has captured.
 type Upvalue struct {
-	value  LValue     // of a Go function's
-	of     *LFunction // a Lua function
-	number int64      // among that one's
+	value   LValue     // of a Go function's
+	of      *LFunction // a Lua function
+	number  int64      // among that one's
+	waiting LValue     // a store that has not entered the heap
 }
 
 // UpvalueIndex gives the index at which a Go function finds its upvalue i, from 1.
@@ -47,6 +50,9 @@ func (uv *Upvalue) Value() LValue {
 	if uv.of != nil {
 		if m := uv.of.link.enterOwner(); m != nil {
 			defer m.leave()
+			if uv.waiting != nil {
+				return uv.waiting
+			}
 			return m.export(m.vm.Debug().UpvalueOf(m.object(uv.of.link), uv.number))
 		}
 	}
@@ -57,14 +63,26 @@ func (uv *Upvalue) Value() LValue {
 func (uv *Upvalue) SetValue(value LValue) {
 	if uv.of != nil {
 		if m := uv.of.link.enterOwner(); m != nil {
-			m.change(func() {
-				v := m.value(value)
-				m.vm.Debug().SetUpvalueOf(m.object(uv.of.link), uv.number, v)
-			})
+			uv.setIn(m, value)
 			return
 		}
 	}
 	uv.value = value
+}
+
+// setIn leaves the machine.
+func (uv *Upvalue) setIn(m *machine, value LValue) {
+	set := func() {
+		v := m.value(value)
+		m.vm.Debug().SetUpvalueOf(m.object(uv.of.link), uv.number, v)
+	}
+	if uv.waiting == nil && m.fits(set) {
+		return
+	} else if uv.waiting == nil {
+		m.isBehind, m.errands = true, append(m.errands, errand{func() { value = uv.waiting; set() }, func() { uv.waiting = nil }})
+	}
+	uv.waiting = orNil(value)
+	m.leave()
 }
 
 // Close does nothing, since no captured variable is ever on a stack.
@@ -106,14 +124,14 @@ func (m *machine) newFunctionProxy(v vm.Value) *LFunction {
 		FunctionProto
 	})
 	fn := &all.LFunction
-	fn.link, fn.Env, fn.knownEnv = &all.link, m.global.Global, m.global.Global
+	fn.link, fn.Env = &all.link, m.global.Global
 	m.register(fn.link, fn, v)
 	if !s.IsLuaFunction(v) {
 		fn.IsG, fn.GFunction = true, fn.callWithStack
 		return fn
 	}
 	info := s.Debug().Describe(v)
-	fn.envUpvalue = m.environmentUpvalue(v, int64(info.Upvalues))
+	fn.envUpvalue = m.environmentUpvalue(v, info)
 	fn.makeUpvalues(info.Upvalues - min(int(fn.envUpvalue), 1))
 	for i, uv := range fn.Upvalues {
 		if uv.of, uv.number = fn, int64(i+1); fn.envUpvalue > 0 && uv.number >= fn.envUpvalue {
@@ -123,21 +141,37 @@ func (m *machine) newFunctionProxy(v vm.Value) *LFunction {
 	fn.Proto = &all.FunctionProto
 	fn.Proto.describe(info, len(fn.Upvalues))
 	fn.Proto.origin = fn
+	env := s.Proxies().KnownEnvironment(v, fn.envUpvalue)
+	if fn.envUpvalue == 0 {
+		env = stdlib.KeptEnvironment(s, v)
+	}
+	if s.IsTable(env) {
+		fn.isWatched = true // so that it is not shed before it has its field
+		fn.Env, fn.isWatched = m.exportTable(env), false
+	}
+	m.watchEnv(fn)
 	return fn
 }
 
-// environmentUpvalue decodes the function only if the values of its upvalues leave a doubt.
-func (m *machine) environmentUpvalue(function vm.Value, upvalues int64) int64 {
-	tables, last := 0, int64(0)
-	for n := int64(1); n <= upvalues; n++ {
-		if m.vm.IsTable(m.vm.Debug().UpvalueOf(function, n)) {
-			tables, last = tables+1, n
-		}
+// environments spares the decoding of a function whose closures cross again and again.
+type environments struct {
+	envUpvalues map[vm.Value]int64 // by its code
+	envEpoch    uint64
+}
+
+func (m *machine) environmentUpvalue(function vm.Value, info vm.FunctionInfo) int64 {
+	s := m.vm.Proxies()
+	if info.Line == 0 || info.Upvalues == 0 {
+		return int64(min(info.Upvalues, 1))
+	} else if m.envUpvalues == nil || m.envEpoch != m.thread.Epoch() {
+		m.environments = environments{map[vm.Value]int64{}, m.thread.Epoch()}
 	}
-	if tables == 0 || tables == 1 && m.vm.Debug().UpvalueOf(function, last) == m.vm.Globals() {
-		return last
+	n, ok := m.envUpvalues[s.CodeOf(function)]
+	if !ok {
+		n = s.EnvironmentUpvalue(function)
+		m.envUpvalues[s.CodeOf(function)] = n
 	}
-	return m.vm.Proxies().EnvironmentUpvalue(function)
+	return n
 }
 
 // callWithStack is the GFunction of a library function.
@@ -150,19 +184,8 @@ func (fn *LFunction) callWithStack(L *LState) int {
 
 // GetFEnv gives the environment of a function, a userdata or a coroutine, and otherwise LNil.
 func (ls *LState) GetFEnv(obj LValue) LValue {
-	switch v := obj.(type) {
-	case *LFunction:
-		if !v.IsG && v.link != nil && !hasNewFields(v) && v.link.owner.Load() == ls.m && !ls.IsClosed() {
-			ls.access(func() {
-				v.Env, _ = ls.m.export(ls.m.vm.CallWith(held(ls.m.vm, ls.m.template.getfenv), ls.m.object(v.link))).(*LTable)
-				v.knownEnv = v.Env
-			})
-		}
-		return tableOrNil(v.Env)
-	case *LUserData:
-		return tableOrNil(v.Env)
-	case *LState:
-		return tableOrNil(v.Env)
+	if field := envField(obj); field != nil {
+		return tableOrNil(*field)
 	}
 	return LNil
 }
@@ -173,17 +196,20 @@ func (ls *LState) SetFEnv(obj LValue, env LValue) {
 	if !ok {
 		ls.RaiseError("cannot use %v as an environment", env.Type())
 	}
-	switch v := obj.(type) {
-	case *LFunction:
-		if v.Env = tb; !v.IsG && v.link != nil {
-			ls.m.whileOpen(func() {
-				ls.m.linked(v.link, LTFunction)
-				ls.m.writeFields(v)
-			})
+	if fn, ok := obj.(*LFunction); ok && fn.link != nil {
+		if m := fn.link.enterOwner(); m != nil && !m.fits(func() { m.settleEnv(fn) }) {
+			m.leave()
 		}
-	case *LUserData:
-		v.Env = tb
-	case *LState:
-		v.Env = tb
 	}
+	if field := envField(obj); field != nil {
+		*field = tb
+	}
+}
+
+// settleEnv comes before a change to a function's Env, which the closures that it has made must not see.
+// May collect.
+func (m *machine) settleEnv(fn *LFunction) {
+	m.vm.Push(m.object(fn.link))
+	m.vm.Debug().EnvironmentIn(m.vm.Top(), fn.envUpvalue)
+	m.vm.Pop()
 }

@@ -46,7 +46,7 @@ func (m *machine) host(lv LValue, object vm.Value) vm.Value {
 func (m *machine) userdataValue(ud *LUserData) vm.Value {
 	if ud == nil {
 		return vm.Nil
-	} else if m.note(ud); ud.link != nil {
+	} else if ud.link != nil {
 		return m.linked(ud.link, LTUserData)
 	} else if ud.hasCrossed {
 		if u := m.findHosted(ud); u != vm.Nil {
@@ -61,11 +61,8 @@ func (m *machine) userdataValue(ud *LUserData) vm.Value {
 		}
 	}
 	u := m.vm.NewUserdata(ud, hostedCost, 0)
-	if meta != nil {
-		m.vm.Proxies().SetUserdataMetatable(u, m.object(&meta.link))
-	}
-	if ud.knownMetatable != meta || !ud.hasCrossed {
-		ud.knownMetatable, ud.hasCrossed = meta, true
+	if m.vm.Proxies().Veil(u); !ud.hasCrossed {
+		ud.hasCrossed = true
 	}
 	return m.host(ud, u)
 }
@@ -75,7 +72,6 @@ func (m *machine) functionValue(fn *LFunction) vm.Value {
 	if fn == nil {
 		return vm.Nil
 	} else if fn.link != nil {
-		m.note(fn)
 		return m.linked(fn.link, LTFunction)
 	} else if !fn.IsG {
 		return m.instantiate(fn)
@@ -101,7 +97,7 @@ func (m *machine) newChannelObject(ch LChannel, charge stats.Bytes) vm.Value {
 		s.Proxies().Redefine(held(s, m.template.typeFunction), typeNative)
 	}
 	u := s.NewUserdata(ch, hostedCost+charge, 1)
-	s.Proxies().SetUserdataMetatable(u, held(s, m.template.channels))
+	s.Proxies().PutMetatable(u, held(s, m.template.channels))
 	return m.host(ch, u)
 }
 

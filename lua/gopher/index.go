@@ -1,7 +1,5 @@
 package lua
 
-import "github.com/tenure/tenure/lua/internal/vm"
-
 // RawGet is tb.RawGet.
 func (ls *LState) RawGet(tb *LTable, key LValue) LValue { return tb.RawGet(key) }
 
@@ -36,7 +34,7 @@ func (ls *LState) SetGlobal(name string, value LValue) { ls.SetField(ls.G.Global
 // GetField is GetTable for a string.
 func (ls *LState) GetField(obj LValue, skey string) LValue {
 	if tb, ok := obj.(*LTable); ok {
-		if v := tb.RawGetString(skey); !isNil(v) || tb.metatable() == nil {
+		if v := tb.RawGetString(skey); !isNil(v) || metatableIn(tb.Metatable) == nil {
 			return v
 		}
 	}
@@ -67,19 +65,11 @@ func (ls *LState) GetTable(obj, key LValue) LValue {
 
 // SetField is SetTable for a string.
 func (ls *LState) SetField(obj LValue, key string, value LValue) {
-	tb, ok := obj.(*LTable)
-	if ok && metatableIn(tb.Metatable) == nil {
-		m := tb.open()
-		if m == nil {
-			tb.RawSetString(key, value)
-			return
-		} else if m.vm.Metatable(m.object(&tb.link)) == vm.Nil {
-			m.setNameAndLeave(tb, key, value)
-			return
-		}
-		m.leave()
+	if tb, ok := obj.(*LTable); ok && metatableIn(tb.Metatable) == nil {
+		tb.RawSetString(key, value)
+	} else {
+		ls.SetTable(obj, LString(key), value)
 	}
-	ls.SetTable(obj, LString(key), value)
 }
 
 // SetTable performs obj[key] = value, with metamethods.

@@ -125,7 +125,7 @@ func (ls *LState) SetMx(mx int) {
 	if m.heap.SetLimit(limit) == nil {
 		return
 	}
-	m.whileOpen(func() { m.shed() })
+	m.inspect(func() { m.shed() })
 	if err := m.heap.SetLimit(limit); err != nil {
 		ls.RaiseError("cannot limit the state to %v: %v", limit, err)
 	}

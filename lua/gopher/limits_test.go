@@ -35,14 +35,10 @@ func TestPassingTheLimitIsAnErrorAndTheStateGoesOn(t *testing.T) {
 
 func TestTablesThatGoBuildsCount(t *testing.T) {
 	L := newState(t, 1)
-	flood := func() {
-		for tb, i := L.NewTable(), 0; i < 2000; i++ {
-			tb.Append(LString(strings.Repeat("x", 1000)))
-		}
-	}
-	_ = refusalIn(t, protect(L, flood))
-	flood() // with no call to fail, the next one does
+	_ = refusalIn(t, protect(L, func() { flood(L.NewTable()) }))
+	L.SetGlobal("t", flood(L.NewTable())) // with no call to fail, the next one does
 	_ = refusalIn(t, L.DoString("return 1"))
+	L.SetGlobal("t", LNil)
 	shows(t, run(t, L, "return 1"), "1")
 }
 

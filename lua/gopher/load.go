@@ -62,7 +62,7 @@ func (ls *LState) do(fn *LFunction, err error) error {
 func (ls *LState) load(text, name string) (fn *LFunction, err error) {
 	m := ls.m
 	text = strings.TrimPrefix(text, "\uFEFF")
-	failure := ls.run(forCall, nil, func() {
+	failure := ls.run(nil, func() {
 		s, top := m.vm, m.vm.Top()
 		s.Push(s.Strings().New(text))
 		s.Push(s.Strings().New(name))
@@ -106,8 +106,8 @@ func (m *machine) instantiate(fn *LFunction) vm.Value {
 	s.Debug().SetUpvalueOf(s.Get(s.Top()), 1, vm.Nil)
 	env, number := m.value(fn.Env), s.Proxies().EnvironmentUpvalue(s.Get(s.Top()))
 	s.Debug().SetUpvalueOf(s.Get(s.Top()), number, env)
-	fn.link, fn.knownEnv, fn.envUpvalue = new(link), fn.Env, number
+	fn.link, fn.envUpvalue = new(link), number
 	m.register(fn.link, fn, s.Get(s.Top()))
-	m.note(fn)
+	m.watchEnv(fn)
 	return s.Pop()
 }

@@ -26,9 +26,8 @@ type machine struct {
 	closing atomic.Bool
 	version atomic.Uint32 // changes whenever a table may have, while isWatched
 
-	isReleased bool      // the heap is gone, and no proxy is left
-	isExiting  bool      // a runtime.Goexit is on its way from callOut to run
-	deferred   *ApiError // see change
+	isReleased bool // the heap is gone, and no proxy is left
+	isExiting  bool // a runtime.Goexit is on its way from callOut to run
 
 	env         stdlib.Env
 	depth       int     // Go functions under way
@@ -38,11 +37,14 @@ type machine struct {
 	raised      *ApiError
 	hasChannels bool
 	hostedCount int
-	stocks      *stocks // of its image
+	traversed   raw.Handle // the last key from Next that Go hosts
+	stocks      *stocks    // of its image
 	firstEpoch  uint64
 
 	proxies
 	fields
+	backlogs
+	environments
 	texts
 	views
 	adoption
@@ -110,53 +112,14 @@ func (m *machine) inspect(body func()) {
 	}
 }
 
-// change is attempt for a method that has no error to return. Outside any Go function nothing would catch
-// a panic, so there the next call reports that memory has run out.
-func (m *machine) change(body func()) {
-	var err *ApiError
-	m.mayChange()
-	m.mayShed = true
-	if failure := m.vm.TryAsHost(nil, body); failure != nil {
-		err = m.unlessDeferred(m.errorFor(failure))
-	}
-	if m.leave(); err != nil {
-		panic(err)
-	}
-}
-
-// write is change for a store of a value in a table. Once a refusal has been deferred it only removes, since a
-// loop of refusals would collect the whole heap at each turn.
-func (m *machine) write(value LValue, body func()) {
-	if m.deferred != nil && !isNil(value) {
-		m.leave()
-		return
-	}
-	m.change(body)
-}
-
-func (m *machine) unlessDeferred(err *ApiError) *ApiError {
-	if m.depth == 0 && err.isRefusal() {
-		m.deferred = err
-		return nil
-	}
-	return err
-}
-
-// purpose says how an operation that may run scripts reports its errors.
-type purpose bool
-
-const (
-	forCall   purpose = true  // all are its own, and so is one that was deferred
-	forAccess purpose = false // as in change
-)
-
 // run runs body, which may run scripts on behalf of ls.
-func (ls *LState) run(why purpose, handler func(*vm.State, vm.Value) vm.Value, body func()) (err *ApiError) {
+func (ls *LState) run(handler func(*vm.State, vm.Value) vm.Value, body func()) (err *ApiError) {
 	m := ls.m
 	if !m.enter() {
 		return m.whyUnusable()
-	} else if m.closing.Load() || why == forCall && m.deferred != nil {
-		return m.refuseToRun()
+	} else if m.closing.Load() {
+		m.leave()
+		return m.whyUnusable()
 	}
 	caller, level := m.caller, m.callerLevel
 	m.caller, m.callerLevel = ls, m.vm.Proxies().Level()
@@ -172,10 +135,15 @@ func (ls *LState) run(why purpose, handler func(*vm.State, vm.Value) vm.Value, b
 			m.endRun(caller, level)
 		}
 	}()
-	if failure := m.vm.TryAsHost(handler, body); failure != nil {
-		if err = m.errorFor(failure); why == forAccess {
-			err = m.unlessDeferred(err)
-		}
+	var failure *vm.Failure
+	if m.isBehind {
+		failure = m.vm.TryAsHost(nil, m.catchUp)
+	}
+	if failure == nil {
+		failure = m.vm.TryAsHost(handler, body)
+	}
+	if failure != nil {
+		err = m.errorFor(failure)
 	}
 	hasReturned = true
 	m.endRun(caller, level)
@@ -203,22 +171,6 @@ func (m *machine) endOutermost() {
 	if m.raised != nil || m.long != nil || m.watched != nil {
 		m.raised, m.long = nil, nil
 		m.stopWatching()
-	}
-}
-
-func (m *machine) refuseToRun() (err *ApiError) {
-	defer m.leave()
-	if m.closing.Load() {
-		return m.whyUnusable()
-	}
-	err, m.deferred = m.deferred, nil
-	return err
-}
-
-// access is run for a method that has no error to return.
-func (ls *LState) access(body func()) {
-	if err := ls.run(forAccess, keepTraceback, body); err != nil {
-		ls.throw(err)
 	}
 }
 

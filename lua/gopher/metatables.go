@@ -6,29 +6,11 @@ import (
 	"github.com/tenure/tenure/lua/internal/vm"
 )
 
-// metatable gives the heap's, unless Go has assigned another.
-func (tb *LTable) metatable() *LTable {
-	if m := tb.open(); m != nil {
-		if t := m.object(&tb.link); m.vm.Metatable(t) != vm.Nil || metatableIn(tb.Metatable) != nil {
-			m.exportTable(t)
-		}
-		m.leave()
-	}
-	return metatableIn(tb.Metatable)
-}
-
 func (ls *LState) metatableOf(obj LValue) (meta *LTable) {
-	m := ls.m
-	switch v := obj.(type) {
-	case *LTable:
-		return v.metatable()
-	case *LUserData:
-		if m.enter() {
-			m.export(m.existing(v))
-			m.leave()
-		}
-		return metatableIn(v.Metatable)
+	if field := metatableField(obj); field != nil {
+		return metatableIn(*field)
 	}
+	m := ls.m
 	m.inspect(func() { meta = metatableIn(m.export(m.vm.Metatable(m.sample(obj)))) })
 	return meta
 }
@@ -67,18 +49,24 @@ func (ls *LState) SetMetatable(obj, mt LValue) {
 	case *LTable:
 		v.Metatable = mt
 		if m := v.open(); m != nil {
-			m.change(func() { m.writeFields(v) })
+			m.applyMetatable(v)
 		}
 	case *LUserData:
-		if v.Metatable = mt; v.hasCrossed && m.enter() {
-			m.change(func() { m.writeFields(v) })
-		}
+		v.Metatable = mt
 	default:
 		m.whileOpen(func() {
 			m.push(mt)
 			sample := m.sample(obj)
 			m.vm.SetMetatable(sample, m.vm.Pop())
 		})
+	}
+}
+
+// applyMetatable lets a table's weakness follow its field now, if there is room. It leaves the machine.
+func (m *machine) applyMetatable(tb *LTable) {
+	m.vm.Proxies().Veil(m.object(&tb.link))
+	if m.isBehind || !m.fits(func() { (*keeper)(m).Unveil(m.object(&tb.link)) }) {
+		m.leave()
 	}
 }
 

@@ -76,6 +76,7 @@ func (m *machine) start(o *Options) error {
 		RewordLoadError: source.Reword,
 	}
 	stdlib.Install(s, &m.env)
+	s.Keeper = (*keeper)(m)
 	s.OnInterrupt, s.IsEnding, s.LetGo = onInterrupt, isEnding, m.onRefusal
 	if o.CallStackSize != defaultCallStackSize {
 		s.MaxDepth = o.CallStackSize
@@ -83,7 +84,7 @@ func (m *machine) start(o *Options) error {
 	m.stocks, m.firstEpoch = &t.image(o.SkipOpenLibs).stocks, m.thread.Epoch()
 	m.startFootprint()
 	m.whileOpen(func() {
-		m.young = spareLinks.Get().(map[identity]*link)
+		m.strong = spareLinks.Get().(map[identity]*link)
 		m.register(&m.main.link, &m.main, s.Main())
 		m.global.Global, m.global.Registry = m.export(s.Globals()).(*LTable), m.export(s.Registry()).(*LTable)
 	})

@@ -11,16 +11,14 @@ import (
 // LTable is a table. The zero LTable is an empty one. Once it has entered a state it belongs to that, until
 // the state is closed.
 type LTable struct {
-	// Metatable is LNil or a table. It and the state's agree whenever the table has just crossed between Go and Lua.
-	Metatable LValue
+	Metatable LValue // LNil or a table
 
 	link
-	knownMetatable *LTable
 	plain
 	view             atomic.Pointer[view]
 	reads, readsAsOf uint32 // since the machine's last change, and the number of that
 
-	home   *machine // that made it, and adopts it if it grows heavy
+	home   *machine // that made it, and adopts it if it grows heavy in a Go function
 	weight int      // about the bytes of its plain data, and of the plain tables that were put in it
 }
 
@@ -58,12 +56,19 @@ func (tb *LTable) gain(weight int, v LValue) {
 	}
 }
 
-// moveHome tries once. A table that does not fit stays whole, and is refused again when it enters Lua.
+// moveHome makes a script pay for what it has a Go function build. Outside any call the table is the host's own.
 func (tb *LTable) moveHome() {
 	m := tb.home
-	if tb.home = nil; !m.closing.Load() && m.enter() {
-		m.write(tb, func() { m.value(tb) })
+	if !m.closing.Load() && m.enter() {
+		if m.mayShed = true; m.depth == 0 {
+			tb.weight = 0
+			m.leave()
+			return
+		} else if err := m.attempt(func() { m.value(tb) }); err != nil && err.isRefusal() {
+			panic(err)
+		}
 	}
+	tb.home = nil // any other fault shows if it enters Lua
 }
 
 // Len gives the highest whole key below MaxArrayIndex, whatever holes come before it, or 0.
@@ -75,9 +80,17 @@ func (tb *LTable) Len() int {
 	if m == nil {
 		return tb.length()
 	}
-	n := m.vm.Tables().RawLen(m.object(&tb.link))
+	n := m.length(tb)
 	m.leaveAfterRead(tb)
-	return int(n)
+	return n
+}
+
+func (m *machine) length(tb *LTable) int {
+	n := int(m.vm.Tables().RawLen(m.object(&tb.link)))
+	if m.isBehind && m.waiting[tb.id] != nil {
+		return max(n, m.waiting[tb.id].added.length())
+	}
+	return n
 }
 
 // MaxN is Len.
@@ -93,6 +106,8 @@ func (tb *LTable) RawGet(key LValue) LValue {
 	m := tb.open()
 	if m == nil {
 		return tb.get(key)
+	} else if m.isBehind {
+		return m.getBehind(tb, key)
 	}
 	v := m.export(m.vm.Tables().RawGet(m.object(&tb.link), m.existing(key)))
 	m.leaveAfterRead(tb)
@@ -117,6 +132,8 @@ func (tb *LTable) findInt(key int) LValue {
 	m := tb.open()
 	if m == nil {
 		return tb.getInt(key)
+	} else if m.isBehind {
+		return m.getBehind(tb, LNumber(key))
 	}
 	v := m.export(m.vm.Tables().RawGetInt(m.object(&tb.link), int64(key)))
 	m.leaveAfterRead(tb)
@@ -131,22 +148,12 @@ func (tb *LTable) RawGetString(key string) LValue {
 	m := tb.open()
 	if m == nil {
 		return tb.valueAt(tb.findName(key))
+	} else if m.isBehind {
+		return m.getBehind(tb, LString(key))
 	}
-	name, isShort := m.vm.Proxies().FindString(key)
-	if !isShort {
-		return m.getLong(tb, key)
-	}
-	v := m.export(m.vm.Tables().RawGet(m.object(&tb.link), name))
+	t := m.object(&tb.link)
+	v := m.export(m.vm.Tables().RawGet(t, m.vm.Proxies().KeyIn(t, key)))
 	m.leaveAfterRead(tb)
-	return v
-}
-
-func (m *machine) getLong(tb *LTable, key string) LValue {
-	v := LNil
-	m.change(func() {
-		name := m.vm.Strings().New(key)
-		v = m.export(m.vm.Tables().RawGet(m.object(&tb.link), name))
-	})
 	return v
 }
 
@@ -159,14 +166,17 @@ func (tb *LTable) RawSet(key, value LValue) {
 	} else if isNil(key) || key != key { // NaN
 		return // no script could read it
 	} else if m := tb.open(); m != nil {
-		m.write(value, func() {
-			m.push(key)
-			v := m.value(value)
-			m.vm.Tables().RawSet(m.object(&tb.link), m.vm.Pop(), v)
-		})
+		m.store(tb, key, value, func() { m.set(tb, key, value) })
 	} else if tb.setKey(key, stored(value)) {
 		tb.gain(entryWeight, value)
 	}
+}
+
+// May collect.
+func (m *machine) set(tb *LTable, key, value LValue) {
+	m.push(key)
+	v := m.value(value)
+	m.vm.Tables().RawSet(m.object(&tb.link), m.vm.Pop(), v)
 }
 
 // RawSetH is RawSet.
@@ -185,16 +195,17 @@ func (tb *LTable) RawSetInt(key int, value LValue) {
 	}
 }
 
+// setInt leaves the machine.
 func (m *machine) setInt(tb *LTable, key int, value LValue) {
-	if v, ok := immediate(value); ok && v != vm.Nil && m.vm.Tables().ReplaceListItem(m.object(&tb.link), int64(key), v) {
+	if v, ok := immediate(value); ok && !m.isBehind && m.vm.Tables().ReplaceListItem(m.object(&tb.link), int64(key), v) {
 		m.mayChange()
 		m.leave()
-		return
-	}
-	m.write(value, func() {
+	} else if m.isBehind || !m.fits(func() {
 		v := m.value(value)
 		m.vm.Tables().RawSetInt(m.object(&tb.link), int64(key), v)
-	})
+	}) {
+		m.postpone(tb, LNumber(key), value)
+	}
 }
 
 // RawSetString is RawSet for a string.
@@ -207,16 +218,12 @@ func (tb *LTable) RawSetString(key string, value LValue) {
 }
 
 func (m *machine) setNameAndLeave(tb *LTable, key string, value LValue) {
-	v, _ := immediate(value)
-	if text, ok := value.(LString); ok {
-		v, _ = m.vm.Proxies().FindString(string(text))
-	}
-	if v != vm.Nil && m.vm.Proxies().ReplaceField(m.object(&tb.link), key, v) {
+	if v := m.existing(value); v != vm.Nil && !m.isBehind && m.vm.Proxies().Replace(m.object(&tb.link), m.vm.Proxies().FindString(key), v) {
 		m.mayChange()
 		m.leave()
-		return
+	} else if m.isBehind || !m.fits(func() { m.setName(tb, key, value) }) {
+		m.postpone(tb, LString(key), value)
 	}
-	m.write(value, func() { m.setName(tb, key, value) })
 }
 
 // setName takes the key of a function for a name, which may start a shape, and any other for data. May collect.
@@ -237,10 +244,7 @@ func (tb *LTable) Append(value LValue) {
 	if isNil(value) {
 		return
 	} else if m := tb.open(); m != nil {
-		m.write(value, func() {
-			v, t := m.value(value), m.object(&tb.link)
-			m.vm.Tables().RawSetInt(t, m.vm.Tables().RawLen(t)+1, v)
-		})
+		m.setInt(tb, m.length(tb)+1, value)
 		return
 	}
 	tb.setInt(tb.length()+1, value)
@@ -249,25 +253,15 @@ func (tb *LTable) Append(value LValue) {
 
 // Insert puts a value at a position, and moves the items from there up.
 func (tb *LTable) Insert(i int, value LValue) {
-	if n := tb.Len(); i < 1 || i > n {
-		tb.RawSetInt(i, value)
-	} else if m := tb.open(); m != nil {
-		m.write(value, func() {
-			m.push(value)
-			for at := int64(n); at >= int64(i); at-- {
-				m.moveItem(tb, at, at+1)
-			}
-			m.vm.Tables().RawSetInt(m.object(&tb.link), int64(i), m.vm.Pop())
-		})
-	} else if tb.topKey > 0 {
-		for at := n; at >= i; at-- {
-			tb.RawSetInt(at+1, tb.RawGetInt(at))
-		}
-		tb.RawSetInt(i, value)
-	} else {
+	n := tb.Len()
+	if i >= 1 && i <= n && tb.owner.Load() == nil && tb.topKey == 0 {
 		tb.list = slices.Insert(tb.list, i-1, stored(value))
 		tb.gain(itemWeight, value)
+		return
+	} else if i >= 1 && i <= n {
+		tb.shift(n+1, i, -1)
 	}
+	tb.RawSetInt(i, value)
 }
 
 // Remove takes out the item at a position, or the last for one below 1, and moves those above it down.
@@ -279,25 +273,26 @@ func (tb *LTable) Remove(pos int) LValue {
 		pos = n
 	}
 	item := tb.RawGetInt(pos)
-	if m := tb.open(); m != nil {
-		m.change(func() {
-			for at := int64(pos); at <= int64(n); at++ {
-				m.moveItem(tb, at+1, at)
-			}
-		})
-	} else if tb.topKey > 0 {
-		for at := pos; at <= n; at++ {
-			tb.RawSetInt(at, tb.RawGetInt(at+1))
-		}
-	} else {
+	if tb.owner.Load() == nil && tb.topKey == 0 {
 		tb.list = slices.Delete(tb.list, pos-1, pos)
 		tb.trim()
+	} else {
+		tb.shift(pos, n+1, 1)
 	}
 	return item
 }
 
-// May collect.
-func (m *machine) moveItem(tb *LTable, from, to int64) {
-	t := m.object(&tb.link)
-	m.vm.Tables().RawSetInt(t, to, m.vm.Tables().RawGetInt(t, from))
+// shift gives each key from at up to end the item that is one step further.
+func (tb *LTable) shift(at, end, step int) {
+	if m := tb.open(); m != nil && (m.isBehind || !m.fits(func() {
+		for tables := m.vm.Tables(); at != end; at += step {
+			t := m.object(&tb.link)
+			tables.RawSetInt(t, int64(at), tables.RawGetInt(t, int64(at+step)))
+		}
+	})) {
+		m.leave()
+	}
+	for ; at != end; at += step {
+		tb.RawSetInt(at, tb.RawGetInt(at+step))
+	}
 }

@@ -63,16 +63,6 @@ func TestATableCannotBeInTwoStates(t *testing.T) {
 	shows(t, run(t, first, "t.x = 1 return t.x"), "1")
 }
 
-func TestAMetatableFieldIsSeenFromBothSides(t *testing.T) {
-	L := newState(t)
-	meta := run(t, L, "return {__index = function(_, k) return k end}")
-	ud := L.NewUserData()
-	L.SetGlobal("ud", ud)
-	ud.Metatable = meta
-	shows(t, run(t, L, "return ud.key"), "key")
-	equal(t, run(t, L, "return setmetatable({}, getmetatable(ud))").(*LTable).Metatable, meta)
-}
-
 // readOften reads enough for a table to get a view.
 func readOften(tb *LTable, key string) (v LValue) {
 	for range 8 * readsBeforeView {
@@ -98,18 +88,6 @@ func TestAViewEndsWithEveryKindOfChange(t *testing.T) {
 		change()
 		equal[LValue](t, tb.RawGetString("n"), LNumber(i+1))
 	}
-}
-
-func TestAValueFromAViewCanBeGivenAMetatable(t *testing.T) {
-	L := newState(t)
-	meta, tb := run(t, L, "return {__index = {x = 1}}"), run(t, L, "t = {child = {}} return t").(*LTable)
-	readOften(tb, "child")
-	for range 2 * recentCount {
-		L.GetGlobal("t")
-		L.GetMetatable(meta)
-	}
-	readOften(tb, "child").(*LTable).Metatable = meta
-	shows(t, run(t, L, "return t.child.x"), "1")
 }
 
 func TestATraversalMayRemoveKeys(t *testing.T) {

@@ -23,7 +23,7 @@ type template struct {
 	hosted    raw.Handle // see hosted.go
 	channels  raw.Handle // their metatable
 	// These stay at hand whatever scripts do to the libraries.
-	typeFunction, getfenv, setfenv, resume raw.Handle
+	typeFunction, resume raw.Handle
 }
 
 type image struct {
@@ -123,12 +123,12 @@ func (t *template) build(s *vm.State) {
 	s.Thread().StoreHandle(t.libraries[channelLibrary], tables.New(0, 2))
 	t.channels = keep(tables.New(0, 5), "channels")
 	t.amend(s)
+	s.Proxies().MakeVeil()
 
 	field := func(of library, name string) raw.Handle {
 		return keep(tables.RawGetField(held(s, t.libraries[of]), name), name)
 	}
 	t.typeFunction, t.resume = field(baseLibrary, "type"), field(coroutineLibrary, "resume")
-	t.getfenv, t.setfenv = field(debugLibrary, "getfenv"), field(debugLibrary, "setfenv")
 	t.hosted = keep(tables.NewDictionary(16), "Go values")
 	s.Push(tables.New(0, 1))
 	s.Push(s.Strings().New("v"))

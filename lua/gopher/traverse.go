@@ -16,25 +16,48 @@ func (tb *LTable) Next(key LValue) (LValue, LValue) {
 	if m == nil {
 		return tb.next(key)
 	}
-	next, value := LNil, LNil
-	if t, after := m.object(&tb.link), m.existing(key); isNil(key) || m.vm.Tables().RawGet(t, after) != vm.Nil {
-		k, v := m.vm.Tables().Next(t, after)
-		next, value = m.export(k), m.export(v)
-		m.leaveAfterRead(tb)
-		return next, value
+	defer m.leaveAfterRead(tb)
+	if !m.isBehind || m.waiting[tb.id] == nil {
+		return m.next(tb, key)
 	}
-	m.change(func() {
-		after := m.value(key)
-		k, v := m.vm.Tables().Next(m.object(&tb.link), after)
-		next, value = m.export(k), m.export(v)
-	})
+	b := m.waiting[tb.id]
+	if t := m.object(&tb.link); b.added.find(key) >= 0 && m.vm.Tables().RawGet(t, m.keyIn(t, key)) == vm.Nil {
+		return b.added.next(key)
+	}
+	next, value := m.next(tb, key)
+	if isNil(next) {
+		return b.added.next(LNil)
+	} else if waiting := b.replaced.get(next); !isNil(waiting) {
+		value = waiting
+	}
 	return next, value
+}
+
+func (m *machine) next(tb *LTable, key LValue) (LValue, LValue) {
+	s, t := m.vm.Proxies(), m.object(&tb.link)
+	k, v := vm.Nil, vm.Nil
+	if after := m.keyIn(t, key); isNil(key) || s.HasPlaceFor(t, after) {
+		k, v = s.Tables().Next(t, after)
+	} else if text, ok := key.(LString); ok {
+		k, v = s.NextAfterErased(t, string(text))
+	}
+	if s.HostOf(k) != nil { // should Go remove it, nothing else may keep its object
+		m.release(m.traversed)
+		m.traversed = m.thread.NewHandle(k, "Go")
+	}
+	return m.export(k), m.export(v)
 }
 
 // ForEach calls cb with each pair: the list in order, and then the other keys in the order of their arrival.
 // cb may change the table. It sees each key that stays once, and none that it has removed.
 func (tb *LTable) ForEach(cb func(LValue, LValue)) {
-	if m := tb.open(); m != nil {
+	if m := tb.open(); m != nil && m.isBehind {
+		m.leave()
+		for key, value := tb.Next(LNil); !isNil(key); key, value = tb.Next(key) {
+			cb(key, value)
+		}
+		return
+	} else if m != nil {
 		m.forEach(tb, cb)
 		return
 	}
@@ -83,7 +106,10 @@ func (m *machine) forEach(tb *LTable, cb func(LValue, LValue)) {
 		var values [batchSize]LValue
 		n, asOf := min(batchSize, items-first+1), uint32(0)
 		m := tb.open()
-		if m != nil {
+		if m != nil && m.isBehind {
+			m.leave()
+			m = nil
+		} else if m != nil {
 			for i := range n {
 				values[i] = m.export(s.Tables().RawGet(m.object(&tb.link), raw.Int(first+i)))
 			}

@@ -57,14 +57,12 @@ var (
 
 // LUserData is a Go value that scripts can hold.
 type LUserData struct {
-	Value any
-	Env   *LTable
-	// Metatable is LNil or a table. A state sees a new one when the userdata next crosses into Lua.
-	Metatable LValue
+	Value     any
+	Env       *LTable
+	Metatable LValue // LNil or a table
 
-	knownMetatable *LTable
-	hasCrossed     bool
-	link           *link // only for a userdata of the standard library's
+	hasCrossed bool
+	link       *link // only for a userdata of the standard library's
 }
 
 func (nl *LNilType) Type() LValueType  { return LTNil }

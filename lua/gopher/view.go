@@ -60,22 +60,9 @@ func (m *machine) watchChanges() uint32 {
 	return m.version.Load()
 }
 
-// endViews looks for assigned fields, since a value that is read from a view does not cross.
 func (m *machine) endViews() {
-	check := func(lv LValue) {
-		if hasNewFields(lv) {
-			m.overdue = append(m.overdue, lv)
-		}
-	}
 	for _, tb := range m.viewed {
-		v := tb.view.Swap(nil)
-		for _, item := range v.list {
-			check(item)
-		}
-		for i := range v.entries {
-			check(v.entries[i].key)
-			check(v.entries[i].value)
-		}
+		tb.view.Store(nil)
 	}
 	m.version.Add(1)
 	m.viewed, m.viewedPairs, m.isWatched = slices.Delete(m.viewed, 0, len(m.viewed)), 0, false
@@ -86,7 +73,7 @@ func (m *machine) leaveAfterRead(tb *LTable) {
 	if tb.readsAsOf != m.changes {
 		tb.readsAsOf, tb.reads = m.changes, 0
 	}
-	if tb.reads++; tb.reads >= readsBeforeView && bits.OnesCount32(tb.reads) == 1 && tb.view.Load() == nil {
+	if tb.reads++; tb.reads >= readsBeforeView && bits.OnesCount32(tb.reads) == 1 && tb.view.Load() == nil && !m.isBehind {
 		m.makeView(tb, min(int(tb.reads), mostViewed-m.viewedPairs))
 	}
 	m.leave()

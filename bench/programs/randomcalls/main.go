@@ -42,7 +42,7 @@ type game struct {
 	names      map[lua.LValue]string
 	objects    []lua.LValue
 	tables     []*lua.LTable
-	lists      []*lua.LTable // they never have holes, at which a length is not defined
+	lists      []*lua.LTable // they never have holes, at which Insert and Remove are not defined
 	metatables []*lua.LTable
 	userdata   []*lua.LUserData
 	coroutines []*lua.LState

@@ -141,7 +141,11 @@ var tableMoves = []move{
 		return seen(keep(g, &g.userdata, ud))
 	}},
 	{"RawSet", func(g *game) []any { g.L.RawSet(g.table(), g.value(), g.value()); return nil }},
-	{"RawSetInt", func(g *game) []any { g.table().RawSetInt(g.IntN(10)+1, g.value()); return nil }},
+	{"RawSetInt", func(g *game) []any {
+		tb := g.table()
+		tb.RawSetInt(1+g.IntN(pick(g, []int{10, 10, 100, 5000})), g.value())
+		return seen(tb.Len(), tb.MaxN(), g.call("length", g.table()))
+	}},
 	{"RawSetString", func(g *game) []any {
 		for tb := g.table(); g.IntN(5) > 0; {
 			tb.RawSetString(g.name(), g.value())
@@ -189,13 +193,20 @@ var tableMoves = []move{
 var metaMoves = []move{
 	{"SetMetatable", func(g *game) []any { g.L.SetMetatable(g.tableOrUserdata(), g.metatable()); return nil }},
 	{"Metatable", func(g *game) []any {
-		tb := g.table()
-		g.L.SetMetatable(tb, lua.LNil)
-		tb.Metatable = g.metatable()
-		return seen(g.call("getmetatable", tb))
+		g.table().Metatable, pick(g, g.userdata).Metatable = g.metatable(), g.metatable()
+		return seen(g.table().Metatable, pick(g, g.userdata).Metatable)
 	}},
 	{"script's setmetatable", func(g *game) []any {
 		return seen(g.call("setmetatable", g.table(), g.metatable())[0].(*lua.LTable).Metatable)
+	}},
+	{"keep", func(g *game) []any { return seen(g.call("keep", g.tableOrUserdata())) }},
+	{"what was kept", func(g *game) []any { return seen(g.call("useKept", lua.LString(g.name()), g.metatable())) }},
+	{"Env", func(g *game) []any {
+		fn := g.script.RawGetString("inEnv").(*lua.LFunction)
+		if g.IntN(2) == 0 {
+			fn.Env = g.table()
+		}
+		return seen(g.call("useEnv", g.table(), lua.LBool(g.IntN(4) == 0)), fn.Env)
 	}},
 	{"GetMetatable", func(g *game) []any {
 		v := g.tableOrUserdata()

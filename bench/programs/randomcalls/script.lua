@@ -11,6 +11,23 @@ function M.fail(v) error(v) end
 function M.capture(held) return function() return held end end
 function M.pcall(...) return M.echo(pcall(...)) end
 
+function M.length(t) return #t end
+function M.inEnv() return k0, k2 end
+
+local kept = {}
+function M.keep(v) kept = v end
+
+function M.useKept(k, meta)
+  local ok, v = pcall(M.get, kept, k)
+  if v and type(kept) == "table" then setmetatable(kept, meta) end
+  return ok and v, getmetatable(kept)
+end
+
+function M.useEnv(env, sets)
+  if sets then setfenv(M.inEnv, env) end
+  return getfenv(M.inEnv), M.inEnv()
+end
+
 function M.global(read, written, v)
   _G[written] = v
   return _G[read]
@@ -63,10 +80,10 @@ function M.libraries()
 end
 
 function M.litter(n, collects)
-  local kept
-  for i = 1, n do kept = {i, "s" .. i} end
+  local last
+  for i = 1, n do last = {i, "s" .. i} end
   if collects then collectgarbage() end
-  return kept and kept[2]
+  return last and last[2]
 end
 
 return M

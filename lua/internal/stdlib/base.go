@@ -77,6 +77,7 @@ func raiseAt(s *vm.State, v vm.Value, level int64) vm.Results {
 }
 
 func basePcall(s *vm.State) vm.Results {
+	s.Unveil(1)
 	if v := s.CheckAny(1); s.Gopher && !s.IsFunction(v) && s.Metamethod(v, vm.EventCall) == vm.Nil {
 		s.Push(vm.False)
 		s.Push(s.Strings().New("attempt to call a " + s.Type(v).String() + " value"))
@@ -94,6 +95,7 @@ func baseXpcall(s *vm.State) vm.Results {
 }
 
 func baseGetmetatable(s *vm.State) vm.Results {
+	s.Unveil(1)
 	if stand := s.Metamethod(s.CheckAny(1), vm.EventMetatable); stand != vm.Nil {
 		return one(s, stand)
 	}
@@ -112,6 +114,7 @@ func baseSetmetatable(s *vm.State) vm.Results {
 	if !s.Gopher || s.Type(s.Get(1)) != vm.TypeUserdata {
 		s.Check(1, vm.TypeTable)
 	}
+	s.Unveil(1)
 	t, meta := s.Get(1), checkMetatable(s, 2)
 	if s.Metamethod(t, vm.EventMetatable) != vm.Nil {
 		s.Errorf("cannot change a protected metatable")
@@ -130,6 +133,7 @@ func baseNext(s *vm.State) vm.Results {
 }
 
 func basePairs(s *vm.State) vm.Results {
+	s.Unveil(1) // so that a core can do the next
 	if handler := s.Metamethod(s.CheckAny(1), vm.EventPairs); handler != vm.Nil && !s.Tables().IsRawToLibraries(s.Get(1)) {
 		s.Push(handler)
 		s.Push(s.Get(1))
@@ -227,6 +231,7 @@ func baseTonumber(s *vm.State) vm.Results {
 }
 
 func baseTostring(s *vm.State) vm.Results {
+	s.Unveil(1)
 	v := s.CheckAny(1)
 	if s.Compat { // a handler may give any value
 		if handler := s.Metamethod(v, vm.EventToString); handler != vm.Nil {

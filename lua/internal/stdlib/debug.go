@@ -11,7 +11,7 @@ var debugFunctions = []function{
 	granted(GrantDebug, "gethook", debugGethook),
 	granted(GrantDebug, "getinfo", debugGetinfo),
 	granted(GrantDebug, "getlocal", debugGetlocal),
-	granted(GrantDebug, "getmetatable", func(s *vm.State) vm.Results { return one(s, s.Metatable(s.CheckAny(1))) }),
+	granted(GrantDebug, "getmetatable", debugGetmetatable),
 	granted(GrantDebug, "getregistry", func(s *vm.State) vm.Results { return one(s, s.Registry()) }),
 	granted(GrantDebug, "getupvalue", debugGetupvalue),
 	granted(GrantDebug, "getuservalue", debugGetuservalue),
@@ -134,6 +134,11 @@ func debugUpvaluejoin(s *vm.State) vm.Results {
 	}
 	s.Debug().JoinUpvalue(s.Get(1), n[0], s.Get(3), n[1])
 	return 0
+}
+
+func debugGetmetatable(s *vm.State) vm.Results {
+	s.Unveil(1)
+	return one(s, s.Metatable(s.CheckAny(1)))
 }
 
 func debugSetmetatable(s *vm.State) vm.Results {

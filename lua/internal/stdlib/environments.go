@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/tenure/tenure/lua/internal/vm"
 )
@@ -45,21 +46,57 @@ func environmentUpvalue(s *vm.State, function vm.Slot) int64 {
 func compatGetfenv(s *vm.State) vm.Results {
 	if resolveFunction(s); s.IsLuaFunction(s.Get(1)) {
 		if n := environmentUpvalue(s, 1); n > 0 {
-			return one(s, s.Debug().UpvalueOf(s.Get(1), n))
-		}
-		kept := pushWeakRegistryTable(s, environmentsKey)
-		if environment := s.Tables().RawGet(s.Get(kept), s.Get(1)); environment != vm.Nil {
+			return one(s, s.Debug().EnvironmentIn(1, n))
+		} else if environment := hostsEnvironment(s, s.Get(1)); environment != vm.Nil {
 			return one(s, environment)
 		}
-		return one(s, s.Globals())
+		return one(s, KeptEnvironment(s, s.Get(1)))
 	}
-	return one(s, s.EnvironmentOf(s.Current()))
+	return one(s, environmentOf(s, s.Current()))
 }
+
+// KeptEnvironment gives that of a Lua function that has no _ENV.
+func KeptEnvironment(s *vm.State, function vm.Value) vm.Value {
+	if kept := s.Tables().RawGetField(s.Registry(), environmentsKey); s.IsTable(kept) {
+		return cmp.Or(s.Tables().RawGet(kept, function), s.Globals())
+	}
+	return s.Globals()
+}
+
+// hostsEnvironment gives nil for a value whose environment is not in a Go field. May collect.
+func hostsEnvironment(s *vm.State, v vm.Value) vm.Value {
+	if s.Keeper == nil {
+		return vm.Nil
+	}
+	return s.Keeper.EnvironmentOf(v)
+}
+
+// environmentOf is for a coroutine. May collect.
+func environmentOf(s *vm.State, co vm.Value) vm.Value {
+	if environment := hostsEnvironment(s, co); environment != vm.Nil {
+		return environment
+	}
+	return s.EnvironmentOf(co) // nothing has collected
+}
+
+func setEnvironmentOf(s *vm.State, co, environment vm.Value) {
+	s.SetEnvironmentOf(co, environment)
+	noteEnvironment(s, co, environment)
+}
+
+func noteEnvironment(s *vm.State, v, environment vm.Value) {
+	if s.Keeper != nil {
+		s.Keeper.NoteEnvironment(v, environment)
+	}
+}
+
+// isHosts reports whether v is a userdata or a function of the host's, with its environment in a Go field.
+func isHosts(s *vm.State, v vm.Value) bool { return s.Keeper != nil && s.Proxies().HostOf(v) != nil }
 
 func compatSetfenv(s *vm.State) vm.Results {
 	s.Check(2, vm.TypeTable)
 	if resolveFunction(s); s.Get(1) == vm.Nil {
-		s.SetEnvironmentOf(s.Current(), s.Get(2))
+		setEnvironmentOf(s, s.Current(), s.Get(2))
 		return 0
 	}
 	setEnvironment(s, 1, 2)
@@ -68,14 +105,19 @@ func compatSetfenv(s *vm.State) vm.Results {
 
 func debugGetfenv(s *vm.State) vm.Results {
 	if s.Type(s.Get(1)) == vm.TypeThread {
-		return one(s, s.EnvironmentOf(s.Get(1)))
+		return one(s, environmentOf(s, s.Get(1)))
+	} else if isHosts(s, s.Get(1)) {
+		return one(s, hostsEnvironment(s, s.Get(1)))
 	}
 	return compatGetfenv(s)
 }
 
 func debugSetfenv(s *vm.State) vm.Results {
 	if s.Type(s.Get(1)) == vm.TypeThread {
-		s.SetEnvironmentOf(s.Get(1), s.Check(2, vm.TypeTable))
+		setEnvironmentOf(s, s.Get(1), s.Check(2, vm.TypeTable))
+		return one(s, s.Get(1))
+	} else if isHosts(s, s.Get(1)) {
+		noteEnvironment(s, s.Get(1), s.Check(2, vm.TypeTable))
 		return one(s, s.Get(1))
 	}
 	return compatSetfenv(s)
@@ -95,11 +137,13 @@ func setEnvironment(s *vm.State, function, environment vm.Slot) {
 		s.Errorf("'setfenv' cannot change environment of given object")
 	}
 	if n := environmentUpvalue(s, function); n > 0 {
+		s.Debug().EnvironmentIn(function, n) // for the closures that keep the old one
 		s.Debug().DetachUpvalue(s.Get(function), n, s.Get(environment))
-		return
+	} else {
+		kept := pushWeakRegistryTable(s, environmentsKey)
+		s.Tables().RawSet(s.Get(kept), s.Get(function), s.Get(environment))
 	}
-	kept := pushWeakRegistryTable(s, environmentsKey)
-	s.Tables().RawSet(s.Get(kept), s.Get(function), s.Get(environment))
+	noteEnvironment(s, s.Get(function), s.Get(environment))
 }
 
 func compatModule(s *vm.State) vm.Results {
@@ -145,6 +189,7 @@ func findGlobalTable(s *vm.State, t vm.Slot) {
 }
 
 func compatSeeall(s *vm.State) vm.Results {
+	s.Unveil(1)
 	meta := push(s, s.Metatable(s.Check(1, vm.TypeTable)))
 	if s.Metamethod(s.Get(1), vm.EventMetatable) != vm.Nil {
 		s.Errorf("cannot change a protected metatable")

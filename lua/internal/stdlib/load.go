@@ -80,7 +80,8 @@ func tryLoading(s *vm.State, hasEnvironment bool, load func() error) vm.Results 
 
 // adoptEnvironment gives the chunk on top the running coroutine's, which setfenv may have changed.
 func adoptEnvironment(s *vm.State) {
-	s.Debug().SetUpvalueOf(s.Get(s.Top()), 1, s.EnvironmentOf(s.Current()))
+	environment := environmentOf(s, s.Current())
+	s.Debug().SetUpvalueOf(s.Get(s.Top()), 1, environment)
 }
 
 // compile is State.Load, within what the state is granted. May collect.

@@ -23,6 +23,7 @@ const elementCost = 2
 
 // checkTable checks that an argument is a table, or has the metamethods to pass for one.
 func checkTable(s *vm.State, i vm.Slot, events ...vm.Event) {
+	s.Unveil(i)
 	if v := s.Get(i); !s.IsTable(v) {
 		for _, event := range events {
 			if s.Metamethod(v, event) == vm.Nil {
@@ -111,6 +112,7 @@ func mustGrowFor(s *vm.State, i int64) bool {
 }
 
 func tableInsert(s *vm.State) vm.Results {
+	s.Unveil(1) // so that a core can do the next
 	end := checkLength(s) + 1
 	if s.Compat {
 		s.SetTop(min(s.Top(), 3))

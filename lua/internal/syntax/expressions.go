@@ -263,7 +263,7 @@ func (p *parser) closure(line int32, isMethod bool) NodeID {
 	f.Params = uint8(f.declared)
 	p.activate(f.FirstParam, f.declared)
 	p.expect(')')
-	if f.IsVararg && p.dialect == Compat {
+	if f.IsVararg && p.dialect != Standard {
 		f.Body = p.blockWithArg()
 	} else {
 		f.Body = p.block()

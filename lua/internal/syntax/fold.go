@@ -19,11 +19,11 @@ func (p *parser) fold(op number.Operator, left, right *Node) LiteralID {
 		return 0
 	}
 	apply := number.Operator.Apply
-	if p.dialect == Compat {
+	if p.dialect != Standard {
 		apply = number.Operator.OnDoubles
 	}
 	result, ok := apply(op, x.number(), y.number())
-	if p.dialect == Compat && op == number.Multiply && result == (number.Number{}) {
+	if p.dialect != Standard && op == number.Multiply && result == (number.Number{}) {
 		if zero := x.number().ToFloat() * y.number().ToFloat(); math.Signbit(zero) { // gopher-lua's folding keeps the sign
 			result = number.Number{IsFloat: true, Float: zero}
 		}

@@ -32,7 +32,7 @@ func (p *parser) gotoStatement() NodeID {
 	name := p.name()
 	label := p.visibleLabel(name)
 	node := p.add(Node{Kind: Goto, A: int32(label)})
-	if label == 0 || p.dialect == Compat { // an inner block may yet hide the label
+	if label == 0 || p.dialect != Standard { // an inner block may yet hide the label
 		meaning := p.literals.meaning(name)
 		meaning.lastGoto = p.gotos.Add(p.budget, forwardGoto{node, name, p.tree.Variables.Last(), meaning.lastGoto})
 	}
@@ -77,7 +77,7 @@ func (p *parser) defineLabel(id LabelID, block scope, inScope []VariableID) {
 	label := p.tree.Labels.At(id)
 	meaning := p.literals.meaning(label.name)
 	other := p.visibleLabel(label.name)
-	if other != 0 && (p.dialect != Compat || other >= p.labels[block.labels]) {
+	if other != 0 && (p.dialect == Standard || other >= p.labels[block.labels]) {
 		p.fail("label '", meaning.value, "' already defined on line ", lineText(p.tree.Labels.At(other).line))
 	}
 	label.shadows, meaning.label = meaning.label, id

@@ -18,6 +18,8 @@ const (
 	Standard Dialect = iota
 	// Compat has Lua 5.1's numbers, escape sequences and arg, and labels that may hide an outer block's.
 	Compat
+	// Gopher is Compat in which _ENV is a name like any other.
+	Gopher
 )
 
 type lexer struct {
@@ -191,7 +193,7 @@ func (l *lexer) numeral() LiteralID {
 		l.position++ // a letter that touches a numeral spoils it
 	}
 	parse := number.Parse
-	if l.dialect == Compat {
+	if l.dialect != Standard {
 		parse = number.ParseDouble
 	}
 	n, ok := parse(l.source[start:l.position])

@@ -85,7 +85,7 @@ func (p *parser) declare(name LiteralID) VariableID {
 	if f.declared++; len(p.active)-f.firstActive+f.declared > maxLocals {
 		p.failLimit(f, "local variables", maxLocals)
 	}
-	return p.tree.Variables.Add(p.budget, Variable{Name: name, depth: f.depth})
+	return p.tree.Variables.Add(p.budget, Variable{Name: p.variableName(name), depth: f.depth})
 }
 
 // activate brings count declared variables into scope.
@@ -114,10 +114,22 @@ func (p *parser) failLimit(f *functionScope, what string, limit int) {
 
 // resolve makes the node for a name.
 func (p *parser) resolve(name LiteralID) NodeID {
-	id := p.literals.meaning(name).variable
+	id := p.literals.meaning(p.variableName(name)).variable
 	if id == 0 {
-		return p.field(p.resolve(p.env), name)
+		return p.field(p.use(p.literals.meaning(p.env).variable), name)
 	}
+	return p.use(id)
+}
+
+// variableName keeps a script's own _ENV apart from the environment, if the dialect does.
+func (p *parser) variableName(name LiteralID) LiteralID {
+	if name == p.env && p.dialect == Gopher {
+		return p.literals.intern([]byte("(_ENV)"))
+	}
+	return name
+}
+
+func (p *parser) use(id VariableID) NodeID {
 	v := p.variable(id)
 	switch v.isUsed = true; {
 	case v.value != 0:

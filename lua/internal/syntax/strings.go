@@ -112,7 +112,7 @@ func (l *lexer) escape() {
 	case isNewline(c):
 		l.skipNewline()
 		l.keep('\n')
-	case l.dialect == Compat && !isDigit(c) && strings.IndexByte(escapeLetters, byte(c)) < 0:
+	case l.dialect != Standard && !isDigit(c) && strings.IndexByte(escapeLetters, byte(c)) < 0:
 		l.position++
 		l.keep(byte(c))
 	case c == 'x':

@@ -146,6 +146,7 @@ func (s *State) CheckOption(i Slot, otherwise string, options ...string) int {
 
 // ToString gives the string that tostring does. May collect.
 func (s *State) ToString(v Value) Value {
+	s.unveil(&v)
 	if handler := s.Metamethod(v, EventToString); handler != Nil {
 		if v = s.CallWith(handler, v); !s.IsText(v) {
 			s.Errorf("'__tostring' must return a string")

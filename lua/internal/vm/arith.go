@@ -59,6 +59,7 @@ func (s *State) stepArith(op Event, a, b Value, fromA, fromB operand) {
 			return
 		}
 	}
+	s.unveilBoth(&a, &b)
 	if handler := s.binaryHandler(op, a, b); handler != Nil {
 		s.callHandler(thenStore, handler, a, b)
 		return

@@ -217,6 +217,7 @@ func (s *State) pushFrame(base addr, want uint8, then continuation) {
 // resolveCallee follows __call until a function lies below the arguments, and gives their number.
 func (s *State) resolveCallee(nargs int, then continuation) int {
 	for chain := 0; !s.IsFunction(s.load(s.top - slots(nargs+1))); chain++ {
+		s.Unveil(s.Top() - Slot(nargs))
 		s.ensure(1)
 		call := s.values(s.top-slots(nargs+1), nargs+2)
 		handler := s.Metamethod(call[0], EventCall)

@@ -43,6 +43,7 @@ func (s *State) equality(a, b Value) (result bool, handler Value) {
 }
 
 func (s *State) stepEqual(a, b Value) {
+	s.unveilBoth(&a, &b)
 	if outcome, handler := s.equality(a, b); handler != Nil {
 		s.callHandler(thenTest, handler, a, b)
 	} else {
@@ -89,6 +90,7 @@ func (s *State) orderMessage(a, b Value) Value {
 
 // stepOrder performs a test of a < b or a <= b. Without __le, the second is not (b < a).
 func (s *State) stepOrder(event Event, a, b Value) {
+	s.unveilBoth(&a, &b)
 	if outcome, ok := s.order(event, a, b); ok {
 		s.jumpIf(outcome)
 	} else if handler := s.comparisonHandler(event, a, b); handler != Nil {
@@ -126,6 +128,7 @@ func (s *State) Less(a, b Value) bool {
 	if result, ok := s.order(EventLt, a, b); ok {
 		return result
 	}
+	s.unveilBoth(&a, &b)
 	handler := s.comparisonHandler(EventLt, a, b)
 	if handler == Nil {
 		s.Throw(s.orderMessage(a, b))
@@ -135,6 +138,7 @@ func (s *State) Less(a, b Value) bool {
 
 // Equal gives a == b, with metamethods. May collect.
 func (s *State) Equal(a, b Value) bool {
+	s.unveilBoth(&a, &b)
 	result, handler := s.equality(a, b)
 	return result || handler != Nil && Truthy(s.CallWith(handler, a, b))
 }

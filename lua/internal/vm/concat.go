@@ -60,6 +60,7 @@ func (s Strings) joinShort(parts []Value) Value {
 }
 
 func (s *State) concatByHandler(a, b Value) {
+	s.unveilBoth(&a, &b)
 	if handler := s.binaryHandler(EventConcat, a, b); handler != Nil {
 		s.top -= 2 * word
 		s.callHandler(thenConcat, handler, a, b)

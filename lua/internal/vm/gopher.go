@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/tenure/tenure/lua/internal/bytecode"
+	"github.com/tenure/tenure/raw"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -21,6 +22,8 @@ type proxyHooks struct {
 	// MaxDepth, if positive, bounds the calls under way in a coroutine. A core that switches coroutines
 	// applies it only when their frames next need room.
 	MaxDepth int
+	// Keeper, if set, needs MakeVeil.
+	Keeper Keeper
 }
 
 func (s *State) hasLetGo(err error) bool {
@@ -70,9 +73,6 @@ func (s Proxies) Redefine(function Value, native *Native) {
 	*s.u32(addr(function) + nativeIndex), *s.u8(addr(function) + nativeKind) = native.index, uint8(native.Intrinsic)
 }
 
-// SetUserdataMetatable is SetMetatable that arranges no finalizer.
-func (s Proxies) SetUserdataMetatable(u, meta Value) { s.store(addr(u)+userdataMeta, meta) }
-
 // SetBody gives a coroutine that was made with no function its function, and leaves any other alone.
 func (s Proxies) SetBody(co, function Value) {
 	if c := s.t.Context(co.Ref()); s.StatusOf(co) == Suspended && slots(c.CallTop()) == frameSize && s.t.Values(c)[1] == Nil {
@@ -81,21 +81,67 @@ func (s Proxies) SetBody(co, function Value) {
 	}
 }
 
-// FindString gives the string with this text, or nil if the state has none. It reports false for a text
-// that is too long to look for.
-func (s Proxies) FindString(text string) (Value, bool) {
-	if len(text) > maxShort {
-		return Nil, false
+// FindString gives the string with this text, or nil if the state has none or if it is long.
+func (s Proxies) FindString(text string) Value { return s.KeyIn(Nil, text) }
+
+// KeyIn is FindString that also finds a long string among the keys of t.
+func (s Proxies) KeyIn(t Value, text string) Value {
+	if len(text) <= maxShort {
+		return s.Strings().findString(text)
 	}
-	return s.Strings().findString(text), true
+	hash := s.Tables().hashPart(t)
+	if hash == Nil {
+		return Nil
+	}
+	at := s.Tables().findWhere(hash, uint64(raw.HashOf(bytesOf(text))), func(key Value) bool {
+		return s.tagOf(key) == tagLongString && s.Text(key) == text
+	})
+	if at == 0 {
+		return Nil
+	}
+	return s.load(at - word)
 }
 
-// ReplaceField changes a name's value to one that is not nil, or reports that it takes RawSet. It never collects.
-func (s Proxies) ReplaceField(t Value, name string, v Value) bool {
-	key, _ := s.FindString(name)
+// NextAfterErased is Next for a string that the collector has taken from a table. It gives nils for one that the
+// table never had.
+func (s Proxies) NextAfterErased(t Value, text string) (key, v Value) {
+	if hash := s.Tables().hashPart(t); hash != Nil {
+		if n := s.Tables().findErasedBy(hash, uint64(raw.HashOf(bytesOf(text)))); n >= 0 {
+			key, v, _ = s.Tables().Traverse(t, Cursor(len(s.Tables().list(t))+n+1))
+		}
+	}
+	return key, v
+}
+
+// HasPlaceFor reports whether Next can go on from a key.
+func (s Proxies) HasPlaceFor(t, key Value) bool {
+	hash := s.Tables().hashPart(t)
+	return s.Tables().find(t, key) != 0 || key != Nil && hash != Nil && s.Tables().findErased(hash, key) >= 0
+}
+
+// EachTable visits the live tables whose identities are wanted. visit must not collect. May collect.
+func (s Proxies) EachTable(isWanted func(raw.Identity) bool, visit func(Value)) {
+	first := s.t.NextRoot()
+	s.collecting(s.t.CollectAll)
+	s.collecting(func() error {
+		return s.t.EachObject(newTable, func(obj ref) {
+			if isWanted(raw.Identity(*s.scalar(obj.Value(), tableIdentity))) {
+				s.t.PushRoot(obj.Value())
+			}
+		})
+	})
+	for s.t.NextRoot() > first {
+		visit(s.t.PopRoot())
+	}
+}
+
+// Replace changes the value of a key that has one, or reports that it has none. It never collects.
+func (s Proxies) Replace(t, key, v Value) bool {
 	at := s.Tables().find(t, key)
-	if s.load(at) == Nil || s.Tables().IsFrozen(t) || key == s.specials[specialEvents+int(EventMode)] {
+	if s.load(at) == Nil {
 		return false
+	} else if key == s.specials[specialEvents+int(EventMode)] {
+		s.Tables().changeMode(t, at, v)
 	}
 	s.store(at, v)
 	return true
@@ -124,6 +170,9 @@ func (s Proxies) BuiltinOf(v Value) (int, bool) {
 	}
 	return int(*s.u32(addr(v) + nativeIndex)), true
 }
+
+// CodeOf gives what the closures of one Lua function share. It is good until the next collection.
+func (s Proxies) CodeOf(function Value) Value { return s.codeOf(function) }
 
 // EnvironmentUpvalue gives the number of a Lua function's _ENV, or 0. Unlike UpvalueName, it never collects.
 func (s Proxies) EnvironmentUpvalue(function Value) int64 {

@@ -184,8 +184,10 @@ func (s Tables) fingerprint(hash Value, number uint32) *uint32 {
 }
 
 // findErased gives the last entry from which a key has been erased, counted from 0, or -1.
-func (s Tables) findErased(hash, key Value) int {
-	last, h := -1, s.hashOf(key)
+func (s Tables) findErased(hash, key Value) int { return s.findErasedBy(hash, s.hashOf(key)) }
+
+func (s Tables) findErasedBy(hash Value, h uint64) int {
+	last := -1
 	for i := h; s.entryAt(hash, i) != 0; i++ {
 		entry := s.settleAt(hash, s.entryAt(hash, i))
 		if n := (entry - addr(hash) - hashData) / entrySize; s.load(entry) == Nil && *s.fingerprint(hash, uint32(n+1)) == uint32(h>>32) {

@@ -9,21 +9,25 @@ const maxChain = 2000
 const freeLinks = 8
 
 // lookUp follows __index from obj. It gives the value and the table that had it; or, where the
-// chain ends in a function, that function and the object to call it with.
-func (s *State) lookUp(obj, key Value, from operand) (v, holder Value, mustCall bool) {
+// chain ends in a function, that function and the object to call it with. May collect.
+func (s *State) lookUp(obj Value, key *Value, from operand) (v, holder Value, mustCall bool) {
 	for link := range maxChain + 1 {
 		isTable := s.IsTable(obj)
 		if isTable {
-			if v := s.Tables().RawGet(obj, key); v != Nil {
+			if v := s.Tables().RawGet(obj, *key); v != Nil {
 				return v, obj, false
 			}
+		}
+		if s.isVeiled(obj) {
+			s.unveil(&obj, key)
+			continue
 		}
 		handler := s.Metamethod(obj, EventIndex)
 		switch {
 		case handler == Nil && isTable:
 			return Nil, obj, false
 		case handler == Nil:
-			s.indexError(obj, key, from)
+			s.indexError(obj, *key, from)
 		case s.IsFunction(handler):
 			return handler, obj, true
 		}
@@ -35,22 +39,26 @@ func (s *State) lookUp(obj, key Value, from operand) (v, holder Value, mustCall 
 }
 
 // assign follows __newindex from obj and stores. Where the chain ends in a function, it gives that
-// function and the object to call it with instead. May collect, unless it gives a function.
-func (s *State) assign(obj, key, v Value, origin keyOrigin, from operand) (handler, receiver Value) {
+// function and the object to call it with instead. May collect.
+func (s *State) assign(obj Value, key, v *Value, origin keyOrigin, from operand) (handler, receiver Value) {
 	for link := range maxChain + 1 {
 		isTable, at := s.IsTable(obj), addr(0)
 		if isTable {
-			at = s.Tables().find(obj, key)
+			at = s.Tables().find(obj, *key)
 		}
 		if handler = Nil; s.load(at) == Nil {
+			if s.isVeiled(obj) {
+				s.unveil(&obj, key, v)
+				continue
+			}
 			handler = s.Metamethod(obj, EventNewIndex)
 		}
 		switch {
 		case handler == Nil && isTable:
-			s.Tables().put(obj, key, v, at, origin)
+			s.Tables().put(obj, *key, *v, at, origin)
 			return Nil, Nil
 		case handler == Nil:
-			s.indexError(obj, key, from)
+			s.indexError(obj, *key, from)
 		case s.IsFunction(handler):
 			return handler, obj
 		}
@@ -63,7 +71,7 @@ func (s *State) assign(obj, key, v Value, origin keyOrigin, from operand) (handl
 
 // Index gives obj[key], with metamethods. May collect.
 func (s *State) Index(obj, key Value) Value {
-	v, receiver, mustCall := s.lookUp(obj, key, operand{})
+	v, receiver, mustCall := s.lookUp(obj, &key, operand{})
 	if mustCall {
 		return s.CallWith(v, receiver, key)
 	}
@@ -104,16 +112,17 @@ func (s *State) SetField(obj Value, name string, v Value) {
 }
 
 func (s *State) setIndex(obj, key, v Value, origin keyOrigin) {
-	if handler, receiver := s.assign(obj, key, v, origin, operand{}); handler != Nil {
+	if handler, receiver := s.assign(obj, &key, &v, origin, operand{}); handler != Nil {
 		s.CallWith(handler, receiver, key, v)
 	}
 }
 
-// measure gives #v, or else the function to call with v. May collect, unless it gives a function.
+// measure gives #v, or else the function to call with v. May collect.
 func (s *State) measure(v Value, from operand) (length, handler Value) {
 	if s.IsString(v) {
 		return SmallInt(s.length(v)), Nil
 	}
+	s.unveil(&v)
 	if handler = s.Metamethod(v, EventLen); handler != Nil {
 		return Nil, handler
 	}
@@ -126,6 +135,7 @@ func (s *State) measure(v Value, from operand) (length, handler Value) {
 
 // Len gives #v, with metamethods, which must be an integer. May collect.
 func (s *State) Len(v Value) int64 {
+	s.unveil(&v)
 	length, handler := s.measure(v, operand{})
 	if handler != Nil {
 		length = s.CallWith(handler, v, v)

@@ -84,7 +84,9 @@ func (s *State) Load(source, name Slot, mode string) error {
 	}
 	if l.ownsCode = true; !isBinary {
 		dialect := syntax.Standard
-		if s.Compat {
+		if s.Gopher {
+			dialect = syntax.Gopher
+		} else if s.Compat {
 			dialect = syntax.Compat
 		}
 		err := compiler.Stream(dialect, still, shortName, l.budget, l.take)

@@ -109,7 +109,7 @@ func (s *State) failsToIndex(v Value, event Event, from operand) bool {
 }
 
 func (s *State) failsToCall(v Value) bool {
-	if s.IsFunction(v) || s.Metamethod(v, EventCall) != Nil {
+	if s.IsFunction(v) || s.isVeiled(v) || s.Metamethod(v, EventCall) != Nil {
 		return false
 	}
 	s.Raise(s.callMessage(v, thenLua))

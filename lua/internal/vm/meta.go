@@ -59,6 +59,9 @@ func (s *State) eventNamed(key Value) (Event, bool) {
 // Metatable gives the metatable of any value, or nil.
 func (s *State) Metatable(v Value) Value {
 	if tag := s.tagOf(v); tag >= tagFrozenTable || tag == tagUserdata {
+		if s.isVeiled(v) {
+			return s.Keeper.MetatableOf(v)
+		}
 		return s.get(v, tableMeta)
 	}
 	return s.specials[specialMetas+int(s.Type(v))]
@@ -89,9 +92,16 @@ func (s *State) SetMetatable(v, meta Value) {
 			return err
 		}, &v, &meta)
 	}
-	const neverWeak = 1<<EventMode | notRootBit
-	if isTable && (s.get(v, tableShape) == dictionary || *s.scalar(s.get(meta, tableShape), shapeLacks)&neverWeak != neverWeak) {
-		s.Tables().followMode(&v, &meta)
+	if s.applyMetatable(&v, &meta); s.Keeper != nil {
+		s.Keeper.NoteMetatable(v, meta)
 	}
-	s.store(addr(v)+tableMeta, meta)
+}
+
+// May collect.
+func (s *State) applyMetatable(v, meta *Value) {
+	const neverWeak = 1<<EventMode | notRootBit
+	if s.IsTable(*v) && (s.get(*v, tableShape) == dictionary || *s.scalar(s.get(*meta, tableShape), shapeLacks)&neverWeak != neverWeak) {
+		s.Tables().followMode(v, meta)
+	}
+	s.store(addr(*v)+tableMeta, *meta)
 }

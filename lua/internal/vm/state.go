@@ -21,6 +21,7 @@ const (
 	specialNoMemory
 	specialError      // the value being thrown
 	specialWeakTables // see weakness.go
+	specialVeil       // see veil.go
 	specialEmpty
 	specialLetters   // a list of the one-byte strings, filled as they are needed
 	specialMetas     // for each Type that has no metatables of its own

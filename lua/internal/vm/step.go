@@ -233,9 +233,10 @@ func (s *State) stepGetField(obj Value, from operand) {
 	if s.failsToIndex(obj, EventIndex, from) {
 		return
 	}
+	s.unveil(&obj)
 	s.learn(s.pc, obj)
 	key := s.site(s.pc).key
-	v, holder, mustCall := s.lookUp(obj, key, from)
+	v, holder, mustCall := s.lookUp(obj, &key, from)
 	if mustCall {
 		s.callHandler(thenStore, v, holder, key)
 		return
@@ -250,7 +251,7 @@ func (s *State) stepGet(obj, key Value, from operand) {
 	if s.failsToIndex(obj, EventIndex, from) {
 		return
 	}
-	if v, holder, mustCall := s.lookUp(obj, key, from); mustCall {
+	if v, holder, mustCall := s.lookUp(obj, &key, from); mustCall {
 		s.callHandler(thenStore, v, holder, key)
 	} else {
 		s.complete(v)
@@ -272,7 +273,7 @@ func (s *State) stepSet(target operand, key, v Value, origin keyOrigin) bool {
 	if s.failsToIndex(s.valueOf(target), EventNewIndex, target) {
 		return false
 	}
-	handler, receiver := s.assign(s.valueOf(target), key, v, origin, target)
+	handler, receiver := s.assign(s.valueOf(target), &key, &v, origin, target)
 	if handler != Nil {
 		s.callHandler(thenAdvance, handler, receiver, key, v)
 		return false

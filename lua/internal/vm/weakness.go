@@ -121,7 +121,7 @@ func (s Tables) changeMode(meta Value, at addr, mode Value) {
 	entries := s.entries(s.hashPart(s.tablesUnder(meta)))
 	s.spendOnValues(len(entries))
 	for i := 0; i < len(entries); i += 2 {
-		if t := entries[i]; t != Nil && s.get(t, tableMeta) == meta {
+		if t := entries[i]; t != Nil && s.Metatable(t) == meta {
 			s.setWeakness(t, w)
 		}
 	}

@@ -63,7 +63,7 @@ func (c *Code) Chunk(name string) (*bytecode.Chunk, error) {
 }
 
 func compile(text string) (*bytecode.Function, error) {
-	chunk, err := compiler.CompileAs(syntax.Compat, []byte(text), "=", nil)
+	chunk, err := compiler.CompileAs(syntax.Gopher, []byte(text), "=", nil)
 	if err != nil {
 		return nil, err
 	}

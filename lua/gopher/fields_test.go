@@ -1,0 +1,108 @@
+package lua
+
+import (
+	"runtime"
+	"testing"
+)
+
+// letTimePass ends every watch.
+func letTimePass(t *testing.T, L *LState) {
+	L.Register("idle", func(*LState) int { return 0 })
+	run(t, L, "for _ = 1, 80 do idle() end")
+}
+
+// newMetatable gives one that has never been in Lua, whose every handler gives a text.
+func newMetatable(L *LState, text string) *LTable {
+	meta := L.NewTable()
+	handler := L.NewFunction(func(L *LState) int {
+		L.SetGlobal("said", LString(text))
+		L.Push(LString(text))
+		return 1
+	})
+	for _, event := range []string{"index", "newindex", "call", "len", "unm", "add", "concat", "eq", "lt", "le", "tostring"} {
+		meta.RawSetString("__"+event, handler)
+	}
+	meta.RawSetString("text", LString(text))
+	return meta
+}
+
+func TestAnAssignedMetatableActsAtOnce(t *testing.T) {
+	L := newState(t)
+	built, ud := L.NewTable(), L.NewUserData()
+	for _, pair := range [][2]LValue{{built, L.NewTable()}, {run(t, L, "return {1}"), run(t, L, "return {}")}, {ud, L.NewUserData()}} {
+		L.SetGlobal("v", pair[0])
+		L.SetGlobal("w", pair[1])
+		for _, use := range []string{
+			"_ = v.x", "_ = v[9]", "v.x = 1", "v[9] = 1", "v()", "pcall(v)", "return v()", "_ = #v", "_ = -v", "_ = 1 + v", "_ = '1' + v", "_ = v .. 'x'",
+			"_ = v == w", "_ = v < w", "_ = v <= w", "tostring(v)", "table.sort({v, w})", "_ = setmetatable({}, {__index = v}).x",
+			"said = getmetatable(v).text", "said = debug.getmetatable(v).text",
+		} {
+			use := run(t, L, "return function() local _ "+use+" end")
+			for _, text := range []string{"veiled", "watched"} {
+				if text == "veiled" {
+					letTimePass(t, L)
+				}
+				meta := newMetatable(L, text)
+				*metatableField(pair[0]), *metatableField(pair[1]) = meta, meta
+				L.callOne(use)
+				shows(t, L.GetGlobal("said"), text)
+			}
+		}
+	}
+	built.Metatable = LNil
+	L.SetGlobal("v", built)
+	shows(t, run(t, L, "return v.x or getmetatable(v)"), "nil")
+}
+
+func TestAGoFunctionsAssignmentActsOnItsReturn(t *testing.T) {
+	L := newState(t)
+	tb := run(t, L, "t = {} return t").(*LTable)
+	L.Register("assign", func(L *LState) int { tb.Metatable = L.Get(1); return 0 })
+	run(t, L, "for i = 1, 100 do assign({__index = {x = i}}) assert(t.x == i) end")
+}
+
+func TestAScriptsChangeShowsInTheField(t *testing.T) {
+	L := newState(t)
+	tb, ud := run(t, L, "t, meta, env = {}, {x = 1}, {} return t").(*LTable), L.NewUserData()
+	L.SetGlobal("ud", ud)
+	fn, bare := run(t, L, "function f() return x end return f").(*LFunction), run(t, L, "function bare() end return bare").(*LFunction)
+	for _, want := range []string{"meta", "env"} {
+		L.callOne(run(t, L, "return function(m) local _ = t.x setmetatable(t, m) debug.setmetatable(ud, m) debug.setfenv(ud, m) setfenv(f, m) setfenv(bare, m) end"), L.GetGlobal(want))
+		for _, got := range []LValue{tb.Metatable, ud.Metatable, ud.Env, fn.Env, bare.Env} {
+			equal(t, got, L.GetGlobal(want))
+		}
+		letTimePass(t, L)
+	}
+}
+
+func TestAnAssignedEnvActsAtOnce(t *testing.T) {
+	L := newState(t)
+	fn := run(t, L, "x = 0 function f() y = x return function() return x end end function sibling() return x end return f").(*LFunction)
+	check := run(t, L, "return function() local inner = f() return inner() .. getfenv(f).y .. sibling() end")
+	for i := range 4 {
+		if i%2 == 0 {
+			letTimePass(t, L)
+		}
+		fn.Env = L.NewTable()
+		fn.Env.RawSetString("x", LNumber(i+1))
+		equal(t, LVAsNumber(L.callOne(check)), LNumber(110*(i+1)))
+	}
+	L.Env = fn.Env
+	equal[LValue](t, L.callOne(L.GetGlobal("getfenv"), LNumber(0)), fn.Env)
+}
+
+func TestFieldsOutlastTheirProxies(t *testing.T) {
+	L := newState(t)
+	run(t, L, "t, u = setmetatable({}, {__index = {x = 1}}), {} function f() return x end")
+	L.GetGlobal("t")
+	L.GetGlobal("u").(*LTable).Metatable = run(t, L, "return {__index = {x = 2}}")
+	L.GetGlobal("f").(*LFunction).Env = run(t, L, "return {x = 3}").(*LTable)
+	L.Register("take", func(*LState) int { return 0 })
+	run(t, L, "for _ = 1, 4200 do take({}) end")
+	runtime.GC()
+	shows(t, run(t, L, "collectgarbage() return t.x .. u.x .. f()"), "123")
+}
+
+func TestENVIsANameLikeAnyOther(t *testing.T) {
+	shows(t, run(t, newState(t), "x = tostring(_ENV) local _ENV = {x = 1} return (function() return x .. _ENV.x end)()"), "nil1")
+}
