@@ -244,7 +244,7 @@ func (e *evacuation) copyFunction(v vm.Value) LValue {
 		return hosted
 	}
 	fn := &LFunction{IsG: !e.vm.IsLuaFunction(v), link: new(link)}
-	fn.link.proxy, fn.link.id = fn, e.thread.KeyIdentity(v.Ref())
+	fn.link.proxy, fn.link.id, fn.link.machine = fn, e.thread.KeyIdentity(v.Ref()), e.number
 	e.strong[fn.link.id] = fn.link
 	return fn
 }
@@ -253,7 +253,7 @@ func (e *evacuation) copyFunction(v vm.Value) LValue {
 var closedBuiltins = func() (functions [512]LFunction) {
 	cut := new(link)
 	for i := range functions {
-		functions[i].IsG, functions[i].link = true, cut
+		functions[i] = LFunction{IsG: true, link: cut, builtin: int32(i)}
 	}
 	return functions
 }()

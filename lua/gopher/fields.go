@@ -193,3 +193,12 @@ func (k *keeper) NoteEnvironment(v, environment vm.Value) {
 		m.watchEnv(fn)
 	}
 }
+
+func (k *keeper) Describe(v vm.Value) string {
+	m := (*machine)(k)
+	if lv := m.goValueOf(v); lv != nil {
+		return lv.String()
+	}
+	kind := [...]LValueType{vm.TypeTable: LTTable, vm.TypeFunction: LTFunction, vm.TypeThread: LTThread, vm.TypeUserdata: LTUserData}[m.vm.Type(v)]
+	return describe(kind, m.number, m.thread.KeyIdentity(v.Ref()))
+}

@@ -22,16 +22,18 @@ type LFunction struct {
 	link       *link   // nil for a function of the host's, and for a prototype's until it enters Lua
 	knownEnv   *LTable // what the heap has, while isWatched
 	isWatched  bool
+	isOfHost   bool  // Go made it
+	builtin    int32 // the number of a library function that any state can have
 	envUpvalue int64 // the number of the upvalue that holds its environment, or 0
 }
 
 func (fn *LFunction) Type() LValueType { return LTFunction }
 
 func (fn *LFunction) String() string {
-	if fn.link == nil {
+	if fn.link == nil || fn.link.id == 0 || fn.isOfHost {
 		return fmt.Sprintf("function: %p", fn)
 	}
-	return fn.link.describe(LTFunction, fn)
+	return fn.link.describe(LTFunction)
 }
 
 // Upvalue is a variable that a function has captured.
@@ -127,7 +129,8 @@ func (m *machine) newFunctionProxy(v vm.Value) *LFunction {
 	fn.link, fn.Env = &all.link, m.global.Global
 	m.register(fn.link, fn, v)
 	if !s.IsLuaFunction(v) {
-		fn.IsG, fn.GFunction = true, fn.callWithStack
+		n, _ := s.Proxies().BuiltinOf(v)
+		fn.IsG, fn.GFunction, fn.builtin = true, fn.callWithStack, int32(n)
 		return fn
 	}
 	info := s.Debug().Describe(v)

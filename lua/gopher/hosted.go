@@ -71,6 +71,8 @@ func (m *machine) userdataValue(ud *LUserData) vm.Value {
 func (m *machine) functionValue(fn *LFunction) vm.Value {
 	if fn == nil {
 		return vm.Nil
+	} else if fn.builtin != 0 && fn.link.owner.Load() != m {
+		return m.vm.Proxies().NewBuiltin(int(fn.builtin))
 	} else if fn.link != nil {
 		return m.linked(fn.link, LTFunction)
 	} else if !fn.IsG {

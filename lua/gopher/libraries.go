@@ -86,7 +86,7 @@ func (ls *LState) openLibrary(which library) int {
 		if m.template.open(m.vm, which) && which == packageLibrary {
 			m.setPath()
 		}
-		module = m.export(m.vm.Tables().RawGetField(held(m.vm, m.template.loaded), libraryNames[which]))
+		module = m.export(m.vm.Tables().RawGetField(m.template.loadedIn(m.vm), libraryNames[which]))
 	})
 	ls.Push(module)
 	return 1
@@ -95,7 +95,7 @@ func (ls *LState) openLibrary(which library) int {
 // open reports false, and does nothing, if a module of that name is loaded. May collect.
 func (t *template) open(s *vm.State, which library) bool {
 	tables, name, library := s.Tables(), libraryNames[which], t.libraries[which]
-	if s.IsTable(tables.RawGetField(held(s, t.loaded), name)) {
+	if s.IsTable(tables.RawGetField(t.loadedIn(s), name)) {
 		return false
 	}
 	if which == baseLibrary {
@@ -103,15 +103,27 @@ func (t *template) open(s *vm.State, which library) bool {
 			tables.RawSet(s.Globals(), key, v)
 		}
 		tables.RawSetField(s.Globals(), name, s.Globals())
-		tables.RawSetField(held(s, t.loaded), name, s.Globals())
+		tables.RawSetField(t.loadedIn(s), name, s.Globals())
 		return true
 	}
 	tables.RawSetField(s.Globals(), name, held(s, library))
-	tables.RawSetField(held(s, t.loaded), name, held(s, library))
+	tables.RawSetField(t.loadedIn(s), name, held(s, library))
 	if which == stringLibrary {
-		t.indexStrings(s, held(s, library))
+		s.SetMetatable(s.TypeString(vm.Nil), held(s, library))
+	}
+	if which == packageLibrary {
+		tables.RawSetField(s.Registry(), loadersKey, tables.RawGetField(held(s, library), "loaders"))
+		tables.RawSetField(held(s, library), "loaded", t.loadedIn(s))
 	}
 	return true
+}
+
+// loadedIn gives the table of modules, which a host may have replaced.
+func (t *template) loadedIn(s *vm.State) vm.Value {
+	if loaded := s.Tables().RawGetField(s.Registry(), vm.LoadedKey); s.IsTable(loaded) {
+		return loaded
+	}
+	return held(s, t.loaded)
 }
 
 // setPath sets package.path. May collect.

@@ -19,6 +19,7 @@ type machine struct {
 	thread   *raw.Thread
 	heap     *tenure.Heap
 	template *template
+	number   uint32
 	failure  error // why it could not
 
 	global  Global
@@ -51,6 +52,8 @@ type machine struct {
 	footprint
 	watcher
 }
+
+var machineCount atomic.Uint32
 
 func machineOf(s *vm.State) *machine { return s.Host.(*stdlib.Env).Owner.(*machine) }
 
@@ -112,6 +115,9 @@ func (m *machine) inspect(body func()) {
 	}
 }
 
+// mostNested bounds the Go functions under way, which take Go's stack, whatever CallStackSize says.
+const mostNested = 10_000
+
 // run runs body, which may run scripts on behalf of ls.
 func (ls *LState) run(handler func(*vm.State, vm.Value) vm.Value, body func()) (err *ApiError) {
 	m := ls.m
@@ -120,6 +126,12 @@ func (ls *LState) run(handler func(*vm.State, vm.Value) vm.Value, body func()) (
 	} else if m.closing.Load() {
 		m.leave()
 		return m.whyUnusable()
+	} else if m.depth > 0 {
+		if m.depth >= min(m.main.Options.CallStackSize, mostNested) {
+			defer m.leave()
+			return runError(m.vm.Debug().Blame(0) + "stack overflow")
+		}
+		m.vm.Proxies().Discount(1)
 	}
 	caller, level := m.caller, m.callerLevel
 	m.caller, m.callerLevel = ls, m.vm.Proxies().Level()
@@ -157,6 +169,7 @@ func (m *machine) endRun(caller *LState, level int) {
 		m.flush()
 	}
 	if m.caller, m.callerLevel = caller, level; m.depth > 0 {
+		m.vm.Proxies().Discount(-1)
 		if caller != nil && caller.ctx != nil && caller != inner {
 			m.vm.Interrupt() // to watch its context again
 		}

@@ -50,18 +50,6 @@ func (ls *LState) FindTable(obj *LTable, n string, size int) LValue {
 	return obj
 }
 
-// PreloadModule puts a loader in package.preload.
-func (ls *LState) PreloadModule(name string, loader LGFunction) {
-	if ls.m.vm == nil {
-		return // its first call gives the reason
-	}
-	preload, ok := ls.GetField(ls.GetField(ls.environment(), LoadLibName), "preload").(*LTable)
-	if !ok {
-		ls.RaiseError("package.preload must be a table")
-	}
-	ls.SetField(preload, name, ls.NewFunction(loader))
-}
-
 // NewTypeMetatable gives the registry's table for a type, which it makes if it must.
 func (ls *LState) NewTypeMetatable(typ string) *LTable {
 	meta, ok := ls.GetTypeMetatable(typ).(*LTable)

@@ -38,7 +38,7 @@ func Compile(chunk []ast.Stmt, name string) (*FunctionProto, error) {
 
 // NewFunctionFromProto makes a function of a prototype, with the state's environment and no other upvalues.
 func (ls *LState) NewFunctionFromProto(proto *FunctionProto) *LFunction {
-	return &LFunction{Env: ls.environment(), Proto: proto}
+	return &LFunction{Env: ls.environment(), Proto: proto, isOfHost: true}
 }
 
 // String says where the function is from.

@@ -19,14 +19,27 @@ type link struct {
 	proxy  LValue
 	object vm.Value // what the handle had in this epoch
 	epoch  uint64
+
+	machine   uint32 // the number of the one that gave the id
+	earlyName atomic.Uint32
 }
 
-// describe gives what tostring does, once there has been an object.
-func (l *link) describe(kind LValueType, proxy LValue) string {
-	if l.id == 0 {
-		return fmt.Sprintf("%v: %p", kind, proxy)
+// earlyNames counts the values that have been described before they had an object.
+var earlyNames atomic.Uint32
+
+// describe gives a text that stays the same, and that no other value in the process has.
+func (l *link) describe(kind LValueType) string {
+	if l.id == 0 && l.earlyName.Load() == 0 {
+		l.earlyName.CompareAndSwap(0, earlyNames.Add(1))
 	}
-	return fmt.Sprintf("%v: 0x%08x", kind, uint64(l.id))
+	if n := l.earlyName.Load(); n != 0 {
+		return describe(kind, 0, identity(n))
+	}
+	return describe(kind, l.machine, l.id)
+}
+
+func describe(kind LValueType, machine uint32, id identity) string {
+	return fmt.Sprintf("%v: 0x%x%010x", kind, machine, uint64(id))
 }
 
 // enterOwner gives nil if the link is cut.
@@ -83,7 +96,7 @@ func (m *machine) tie(l *link, proxy LValue, v vm.Value) {
 		m.shedIfMany()
 	}
 	l.proxy, l.id, l.handle = proxy, m.thread.KeyIdentity(v.Ref()), m.thread.NewHandle(v, "Go")
-	l.object, l.epoch = v, m.thread.Epoch()
+	l.object, l.epoch, l.machine = v, m.thread.Epoch(), m.number
 	m.strong[l.id], m.young = l, append(m.young, l)
 }
 

@@ -40,7 +40,7 @@ type Global struct {
 
 // NewState makes a state. If it cannot, as when TENURE_MAX_HEAP is not a size, each call returns the reason.
 func NewState(opts ...Options) *LState {
-	m := new(machine)
+	m := &machine{number: machineCount.Add(1)}
 	ls := &m.main
 	if len(opts) > 0 {
 		ls.Options = opts[0]
@@ -113,7 +113,7 @@ func exit(s *vm.State, code int, _ bool) {
 func (ls *LState) Heap() *tenure.Heap { return ls.m.heap }
 
 func (ls *LState) Type() LValueType { return LTThread }
-func (ls *LState) String() string   { return ls.link.describe(LTThread, ls) }
+func (ls *LState) String() string   { return ls.link.describe(LTThread) }
 
 // NewTable makes a table.
 func (ls *LState) NewTable() *LTable { return &LTable{Metatable: LNil, home: ls.m} }

@@ -31,7 +31,7 @@ const (
 )
 
 func (tb *LTable) Type() LValueType { return LTTable }
-func (tb *LTable) String() string   { return tb.describe(LTTable, tb) }
+func (tb *LTable) String() string   { return tb.describe(LTTable) }
 
 // open enters the machine that has the table, or gives nil if the table is plain.
 func (tb *LTable) open() *machine {

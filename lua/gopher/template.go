@@ -19,9 +19,9 @@ type template struct {
 	opened, bare image
 
 	libraries [libraryCount]raw.Handle // for base, a table of its globals
-	loaded    raw.Handle
-	hosted    raw.Handle // see hosted.go
-	channels  raw.Handle // their metatable
+	loaded    raw.Handle               // what the registry starts with
+	hosted    raw.Handle               // see hosted.go
+	channels  raw.Handle               // their metatable
 	// These stay at hand whatever scripts do to the libraries.
 	typeFunction, resume raw.Handle
 }
@@ -134,7 +134,7 @@ func (t *template) build(s *vm.State) {
 	s.Push(s.Strings().New("v"))
 	tables.RawSetField(s.Get(s.Top()-1), "__mode", s.Pop())
 	s.SetMetatable(held(s, t.hosted), s.Pop())
-	t.indexStrings(s, vm.Nil)
+	s.SetMetatable(s.TypeString(vm.Nil), vm.Nil)
 }
 
 // beyondGopherLua is what a sandbox that was written for gopher-lua would not know to take away, and what a
@@ -158,6 +158,7 @@ func (t *template) amend(s *vm.State) {
 	s.Push(tables.RawGetField(held(s, t.libraries[baseLibrary]), "collectgarbage"))
 	collect := s.NewFunction(collectNative, 1)
 	tables.RawSetField(held(s, t.libraries[baseLibrary]), "collectgarbage", collect)
+	set(t.libraries[baseLibrary], "require", requireNative)
 	set(t.libraries[stringLibrary], "dump", dumpNative)
 	set(t.libraries[osLibrary], "clock", clockNative)
 	set(t.libraries[osLibrary], "setenv", setenvNative)
@@ -175,12 +176,25 @@ func (t *template) amend(s *vm.State) {
 	}
 	noPath := s.Strings().New("")
 	tables.RawSetField(held(s, t.libraries[packageLibrary]), "cpath", noPath)
-	for i := int64(4); i > 2; i-- { // those of C modules
-		tables.RawSetInt(tables.RawGetField(held(s, t.libraries[packageLibrary]), "loaders"), i, vm.Nil)
+	for i, native := range [4]*vm.Native{preloadLoaderNative, fileLoaderNative} { // and none for C modules
+		loader := vm.Nil
+		if native != nil {
+			loader = s.NewFunction(native, 0)
+		}
+		tables.RawSetInt(tables.RawGetField(held(s, t.libraries[packageLibrary]), "loaders"), int64(i+1), loader)
 	}
+	tables.RawSetField(s.Registry(), stdlib.PreloadKey, vm.Nil)
+	tables.RawSetField(held(s, t.libraries[stringLibrary]), "__index", held(s, t.libraries[stringLibrary]))
+	amendFiles(s)
 }
 
-// indexStrings sets where strings find their methods. Their metatable stays, since it does their arithmetic.
-func (t *template) indexStrings(s *vm.State, methods vm.Value) {
-	s.Tables().RawSetField(s.Metatable(s.TypeString(vm.Nil)), "__index", methods)
+// amendFiles puts the methods of files in their metatable, where modules add their own. May collect.
+func amendFiles(s *vm.State) {
+	tables := s.Tables()
+	meta := func() vm.Value { return tables.RawGetField(s.Registry(), "FILE*") }
+	methods := func() vm.Value { return tables.RawGetField(meta(), "__index") }
+	for key, v, i := tables.Traverse(methods(), 0); key != vm.Nil; key, v, i = tables.Traverse(methods(), i) {
+		tables.RawSetField(meta(), s.Excerpt(key), v)
+	}
+	tables.RawSetField(meta(), "__index", meta())
 }

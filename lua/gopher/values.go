@@ -72,11 +72,17 @@ func (st LString) Type() LValueType    { return LTString }
 func (ch LChannel) Type() LValueType   { return LTChannel }
 func (ud *LUserData) Type() LValueType { return LTUserData }
 
-func (nl *LNilType) String() string  { return "nil" }
-func (bl LBool) String() string      { return strconv.FormatBool(bool(bl)) }
-func (st LString) String() string    { return string(st) }
-func (ch LChannel) String() string   { return fmt.Sprintf("channel: %p", ch) }
-func (ud *LUserData) String() string { return fmt.Sprintf("userdata: %p", ud) }
+func (nl *LNilType) String() string { return "nil" }
+func (bl LBool) String() string     { return strconv.FormatBool(bool(bl)) }
+func (st LString) String() string   { return string(st) }
+func (ch LChannel) String() string  { return fmt.Sprintf("channel: %p", ch) }
+
+func (ud *LUserData) String() string {
+	if ud.link != nil {
+		return ud.link.describe(LTUserData)
+	}
+	return fmt.Sprintf("userdata: %p", ud)
+}
 
 func (nm LNumber) String() string {
 	var text [32]byte

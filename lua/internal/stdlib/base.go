@@ -68,7 +68,11 @@ func raiseAt(s *vm.State, v vm.Value, level int64) vm.Results {
 	if !s.IsString(v) || level <= 0 {
 		return s.Raise(v)
 	}
-	if where := s.Debug().Where(int(level)); where != "" {
+	where := s.Debug().Where(int(level))
+	if where == "" && s.Gopher {
+		where = s.Debug().Blame(0)
+	}
+	if where != "" {
 		s.Insert(push(s, v), s.Strings().New(where))
 		s.Strings().Join(2)
 		v = s.Pop()
@@ -114,7 +118,9 @@ func baseSetmetatable(s *vm.State) vm.Results {
 	if !s.Gopher || s.Type(s.Get(1)) != vm.TypeUserdata {
 		s.Check(1, vm.TypeTable)
 	}
-	s.Unveil(1)
+	if s.Unveil(1); s.Gopher {
+		s.SetTop(2)
+	}
 	t, meta := s.Get(1), checkMetatable(s, 2)
 	if s.Metamethod(t, vm.EventMetatable) != vm.Nil {
 		s.Errorf("cannot change a protected metatable")

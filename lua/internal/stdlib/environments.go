@@ -44,6 +44,11 @@ func environmentUpvalue(s *vm.State, function vm.Slot) int64 {
 }
 
 func compatGetfenv(s *vm.State) vm.Results {
+	if level := s.Get(1); s.Gopher && level.IsInt() {
+		if _, ok := s.Debug().FrameAt(vm.Nil, int(level.Int())); !ok {
+			return one(s, s.Globals())
+		}
+	}
 	if resolveFunction(s); s.IsLuaFunction(s.Get(1)) {
 		if n := environmentUpvalue(s, 1); n > 0 {
 			return one(s, s.Debug().EnvironmentIn(1, n))
@@ -107,7 +112,7 @@ func debugGetfenv(s *vm.State) vm.Results {
 	if s.Type(s.Get(1)) == vm.TypeThread {
 		return one(s, environmentOf(s, s.Get(1)))
 	} else if isHosts(s, s.Get(1)) {
-		return one(s, hostsEnvironment(s, s.Get(1)))
+		return one(s, cmp.Or(hostsEnvironment(s, s.Get(1)), s.Globals()))
 	}
 	return compatGetfenv(s)
 }

@@ -3,6 +3,7 @@ package stdlib
 import (
 	"bytes"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/tenure/tenure/lua/internal/cformat"
 	"github.com/tenure/tenure/lua/internal/vm"
@@ -64,7 +65,12 @@ func addConversion(s *vm.State, b *vm.Buffer, spec cformat.Spec, arg vm.Slot) {
 	case 'q':
 		addLiteral(s, b, arg, room)
 	case 'c':
-		b.Add(spec.AppendChar(room, byte(s.CheckInt(arg))))
+		if code := s.CheckInt(arg); s.Gopher && code >= utf8.RuneSelf {
+			s.Set(arg, s.Strings().FromBytes(utf8.AppendRune(room, rune(min(code, utf8.MaxRune+1)))))
+			addPadded(s, b, spec, arg)
+		} else {
+			b.Add(spec.AppendChar(room, byte(code)))
+		}
 	case 'd', 'i', 'u', 'o', 'x', 'X':
 		b.Add(spec.AppendInteger(room, s.CheckInt(arg)))
 	default:

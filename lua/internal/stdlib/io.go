@@ -82,6 +82,9 @@ func openFirst(s *vm.State, mode string) {
 	name := hostString(s, 1)
 	e := EnvOf(s)
 	if err := pushOpened(s, func() (*stream.File, error) { return e.open(name, mode) }); err != nil {
+		if s.Gopher {
+			check(s, goError("open", name, err))
+		}
 		message, _ := stream.Describe(err)
 		s.Errorf("cannot open file '%s' (%s)", name, message)
 	}
@@ -110,7 +113,7 @@ func openWithMode(s *vm.State, open func(name, mode string) (*stream.File, error
 		s.ArgError(2, err.Error())
 	}
 	if err != nil {
-		return failure(s, err, name+": ")
+		return failureOn(s, "open", name, err)
 	}
 	return 1
 }
@@ -184,6 +187,9 @@ func fileTostring(s *vm.State) vm.Results {
 	if checkAnyFile(s, 1).stream == nil {
 		return one(s, s.Strings().New("file (closed)"))
 	}
+	if s.Gopher {
+		return one(s, s.Strings().New("file"))
+	}
 	return one(s, s.Strings().New(fmt.Sprintf("file (0x%08x)", s.Identity(s.Get(1)))))
 }
 
@@ -193,12 +199,20 @@ func fileFlush(s *vm.State) vm.Results { return outcome(s, vm.True, checkFile(s)
 
 func ioWrite(s *vm.State) vm.Results {
 	err := defaultFile(s, outputKey).writeArguments(s, 1)
-	return outcome(s, s.Tables().RawGetField(s.Registry(), outputKey), err)
+	return written(s, s.Tables().RawGetField(s.Registry(), outputKey), err)
 }
 
 func fileWrite(s *vm.State) vm.Results {
 	err := checkFile(s).writeArguments(s, 2)
-	return outcome(s, s.Get(1), err)
+	return written(s, s.Get(1), err)
+}
+
+// May collect.
+func written(s *vm.State, handle vm.Value, err error) vm.Results {
+	if s.Gopher {
+		handle = vm.True
+	}
+	return outcome(s, handle, err)
 }
 
 // May collect.

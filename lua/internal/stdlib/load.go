@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 
 	"github.com/tenure/tenure/lua/internal/bytecode"
@@ -20,6 +21,9 @@ func baseLoad(s *vm.State) vm.Results {
 		defaultTo(s, name, "<string>")
 	} else if isText && s.Get(name) == vm.Nil {
 		s.Set(name, s.CheckString(source))
+	}
+	if s.Gopher {
+		defaultTo(s, name, "?")
 	}
 	defaultTo(s, name, "=(load)")
 	allowed := optMode(s, mode)
@@ -67,7 +71,9 @@ func tryLoading(s *vm.State, hasEnvironment bool, load func() error) vm.Results 
 		s.Insert(s.Top(), vm.Nil)
 		return 2
 	}
-	if err != nil {
+	if fault, ok := errors.AsType[*FileError](err); ok && s.Gopher {
+		return fail(s, "can not "+fault.Action+" file: "+fault.Name)
+	} else if err != nil {
 		return fail(s, err.Error())
 	}
 	if hasEnvironment {
@@ -116,6 +122,9 @@ func baseLoadfile(s *vm.State) vm.Results {
 func baseDofile(s *vm.State) vm.Results {
 	s.SetTop(1)
 	if err := loadArgument(s, "bt"); err != nil {
+		if fault, ok := errors.AsType[*FileError](err); ok && s.Gopher {
+			err = goError(fault.Action, fault.Name, fault.Err)
+		}
 		return s.Raise(s.Strings().New(err.Error()))
 	}
 	adoptEnvironment(s)
@@ -166,7 +175,11 @@ func (e *FileError) Unwrap() error { return e.Err }
 
 func loadStream(s *vm.State, f *file, chunkName, mode string) error {
 	reserve(s, 0, "loading a file")
-	name := push(s, s.Strings().New(chunkName))
+	label := chunkName
+	if s.Gopher { // a name has no mark of its kind
+		label = chunkName[1:]
+	}
+	name := push(s, s.Strings().New(label))
 	source := name + 1
 	err := f.readAll(s)
 	if err != nil {

@@ -17,7 +17,7 @@ var mathFunctions = []function{
 	intrinsic("max", func(s *vm.State) vm.Results { return extreme(s, true) }, vm.IntrinsicMax),
 	plain("acos", ofFloat(number.Acos)),
 	plain("asin", ofFloat(number.Asin)),
-	plain("atan", mathAtan),
+	plain("atan", func(s *vm.State) vm.Results { keepArguments(s, 1); return mathAtan(s) }),
 	plain("ceil", func(s *vm.State) vm.Results { return round(s, math.Ceil) }),
 	plain("cos", ofFloat(number.Cos)),
 	plain("deg", ofFloat(func(x float64) float64 { return x * (180 / math.Pi) })),
@@ -108,6 +108,8 @@ func extreme(s *vm.State, greatest bool) vm.Results {
 	for i := vm.Slot(1); s.Compat && i <= s.Top(); i++ {
 		if n, ok := s.ToNumber(s.Get(i)); ok {
 			s.Set(i, s.Number(n))
+		} else if s.Gopher {
+			s.ArgTypeError(i, "number")
 		}
 	}
 	for i := vm.Slot(2); i <= s.Top(); i++ {
@@ -139,7 +141,7 @@ func mathFmod(s *vm.State) vm.Results {
 }
 
 func mathLog(s *vm.State) vm.Results {
-	if s.Get(2) == vm.Nil {
+	if keepArguments(s, 1); s.Get(2) == vm.Nil {
 		return one(s, vm.Float(number.Log(s.CheckFloat(1))))
 	}
 	return one(s, vm.Float(number.LogInBase(s.CheckFloat(1), s.CheckFloat(2))))
@@ -187,7 +189,7 @@ func mathRandom(s *vm.State) vm.Results {
 	case 0:
 		return one(s, vm.Float(g.Float()))
 	case 1:
-		if high = s.CheckInt(1); high == 0 {
+		if high = s.CheckInt(1); high == 0 && !s.Gopher {
 			return one(s, s.Int(int64(g.Uint64())))
 		}
 	case 2:

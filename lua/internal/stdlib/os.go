@@ -53,14 +53,18 @@ func osExit(s *vm.State) vm.Results {
 func osRemove(s *vm.State) vm.Results {
 	name := hostString(s, 1)
 	if err := block(s, func() error { return os.Remove(name) }); err != nil {
-		return failure(s, err, name+": ")
+		return failureOn(s, "remove", name, err)
 	}
 	return one(s, vm.True)
 }
 
 func osRename(s *vm.State) vm.Results {
 	from, to := hostString(s, 1), hostString(s, 2)
-	return outcome(s, vm.True, block(s, func() error { return stream.Rename(from, to) }))
+	err := block(s, func() error { return stream.Rename(from, to) })
+	if err != nil && s.Gopher {
+		return failureOn(s, "rename", from+" "+to, err)
+	}
+	return outcome(s, vm.True, err)
 }
 
 func osTmpname(s *vm.State) vm.Results {

@@ -113,6 +113,9 @@ func (f *file) readLine(s *vm.State, keepEnd bool) (bool, error) {
 			piece = piece[:len(piece)-1]
 		}
 		if f.keep(s, &b, piece); complete {
+			if s.Gopher && !keepEnd && bytes.HasSuffix(b.Bytes(), []byte{'\r'}) {
+				b.Truncate(b.Len() - 1)
+			}
 			b.Finish()
 			return true, nil
 		}

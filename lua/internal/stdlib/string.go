@@ -177,7 +177,7 @@ const maxRepetition = math.MaxInt32
 
 func stringRep(s *vm.State) vm.Results {
 	length, count, gap := len(checkText(s, 1)), s.CheckInt(2), 0
-	if s.Get(3) != vm.Nil {
+	if keepArguments(s, 2); s.Get(3) != vm.Nil {
 		gap = len(checkText(s, 3))
 	}
 	period := length + gap

@@ -162,6 +162,9 @@ func (s *State) ToString(v Value) Value {
 	case TypeBoolean:
 		return s.Strings().New([...]string{"false", "true"}[b2i(v == True)])
 	}
+	if s.Keeper != nil && s.Type(v) != TypeLightUserdata {
+		return s.Strings().New(s.Keeper.Describe(v))
+	}
 	name := s.TypeName(v)
 	return s.Strings().New(fmt.Sprintf("%s: 0x%08x", name, s.Identity(v)))
 }

@@ -65,6 +65,9 @@ func (s *State) stepArith(op Event, a, b Value, fromA, fromB operand) {
 		return
 	}
 	if !op.operator().IsBitwise() {
+		if s.Gopher && s.stepOnNumerals(op, a, b) {
+			return
+		}
 		s.GopherOperandError(op, a, b)
 	}
 	if _, whole := x.ToInteger(); aIsNumber && (!bIsNumber || whole) {
@@ -78,4 +81,15 @@ func (s *State) stepArith(op Event, a, b Value, fromA, fromB operand) {
 	default:
 		s.Raise(s.typeMessage(a, "perform arithmetic on", fromA))
 	}
+}
+
+// stepOnNumerals does what the metatable of strings does in the other dialects. In Gopher, hosts replace that.
+func (s *State) stepOnNumerals(op Event, a, b Value) bool {
+	x, aIsNumber := s.ToNumber(a)
+	y, bIsNumber := s.ToNumber(b)
+	if aIsNumber && bIsNumber {
+		v, _ := s.Arith(op, x, y)
+		s.complete(v)
+	}
+	return aIsNumber && bIsNumber
 }

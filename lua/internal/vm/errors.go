@@ -139,6 +139,9 @@ func (s *State) Raise(v Value) Results {
 
 // Errorf raises a message, after the position of the code that called the running native function.
 func (s *State) Errorf(format string, args ...any) {
+	if s.Gopher {
+		s.gopherError("%s", s.worded(fmt.Sprintf(s.worded(format), args...)))
+	}
 	s.Throw(s.callersMessage(fmt.Sprintf(format, args...)))
 }
 

@@ -57,6 +57,13 @@ func (s Proxies) NewFunction(native *Native, host any, charge stats.Bytes) Value
 	return function
 }
 
+// NewBuiltin makes a function of the Builtin that BuiltinOf has numbered. May collect.
+func (s Proxies) NewBuiltin(n int) Value { return s.State.NewFunction(builtins[n], 0) }
+
+// Discount takes n of the host's calls that are under way out of the nesting, or puts them back if n is
+// negative. The host must bound them itself.
+func (s Proxies) Discount(n int) { s.outerCalls -= 2 * n } // a try, and a run
+
 // HostOf gives the Go value of a userdata or of a native function, or nil.
 func (s Proxies) HostOf(v Value) any {
 	if tag := s.tagOf(v); tag != tagUserdata && tag != tagNative {

@@ -14,8 +14,6 @@ import (
 func (s *State) chunkLabel(name string) string {
 	if !s.Gopher {
 		return bytecode.ShortSource(name)
-	} else if strings.HasPrefix(name, "=") || strings.HasPrefix(name, "@") {
-		name = name[1:]
 	}
 	return excerpt(name)
 }
@@ -81,11 +79,15 @@ func (s *State) GopherOperandError(event Event, a, b Value) {
 
 // gopherWordings has the messages that differ only in their words.
 var gopherWordings = map[string]string{
-	"cannot resume dead coroutine":               "can not resume a dead thread",
-	"cannot resume non-suspended coroutine":      "can not resume a running thread",
-	"attempt to yield from outside a coroutine":  "can not yield from outside of a coroutine",
-	"'__index' chain too long; possible loop":    "too many recursions in gettable",
-	"'__newindex' chain too long; possible loop": "too many recursions in settable",
+	"cannot resume dead coroutine":                         "can not resume a dead thread",
+	"cannot resume non-suspended coroutine":                "can not resume a running thread",
+	"attempt to yield from outside a coroutine":            "can not yield from outside of a coroutine",
+	"'__index' chain too long; possible loop":              "too many recursions in gettable",
+	"'__newindex' chain too long; possible loop":           "too many recursions in settable",
+	"unfinished capture":                                   "unfinished capture at EOS",
+	"wrong number of arguments to 'insert'":                "wrong number of arguments",
+	"'setfenv' cannot change environment of given object":  "cannot change the environment of given object",
+	"invalid value (%s) at index %d in table for 'concat'": "invalid value (%s) at index %d in table for concat",
 }
 
 // worded gives a message as the dialect has it.

@@ -22,6 +22,8 @@ type Keeper interface {
 	EnvironmentOf(v Value) Value
 	// NoteEnvironment follows a script's change to one. It must not collect.
 	NoteEnvironment(v, environment Value)
+	// Describe gives the text of a table, a function, a coroutine or a userdata. It must not collect.
+	Describe(obj Value) string
 }
 
 // The user values of a veiled environment.

@@ -53,7 +53,6 @@ var wordings = [...][2]string{
 
 // Reword gives a *SyntaxError or a *CompileError for an error of the compiler's.
 func Reword(err error, text, name string) error {
-	name = strings.TrimPrefix(name, "@")
 	fault, ok := errors.AsType[*syntax.Error](err)
 	if !ok {
 		return &SyntaxError{Pos: Position{name, 1, 1}, Message: "Invalid token", Token: strings.Clone(text[:min(len(text), 1)])} // a binary chunk
