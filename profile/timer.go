@@ -46,6 +46,10 @@ func timedRuntimeOf(t *gc.Thread) TimedRuntime {
 // IsDue reports whether Take may give any time. It costs one load.
 func (t *Timer) IsDue() bool { return t.meter.IsDue() }
 
+// IsCrowded reports whether goroutines have lately waited for processors. Code that Go cannot preempt should then
+// call a function before it asks IsDue, or the time of its wait goes to the next thing that it does.
+func (t *Timer) IsCrowded() bool { return cputime.IsCrowded() }
+
 // Claim says that the caller's goroutine runs the thread from now on, so that what it does counts even
 // while the thread is parked. A runtime calls it when the host calls in.
 func (t *Timer) Claim() { t.meter.Claim() }

@@ -25,6 +25,9 @@ type Meter struct {
 // briefCall is how soon that is.
 const briefCall = 100 * time.Microsecond
 
+// crowdMemory is in ticks.
+const crowdMemory = 25
+
 // nudge is an amount that makes a thread look at its meter, and that Take leaves out.
 const nudge = 1
 
@@ -100,6 +103,7 @@ func (m *Meter) look(g *goroutine, isParked, isAlone bool) activity {
 		m.wasRunning = true
 		return working
 	case statusRunnable: // it was preempted, or else it has just been woken
+		crowdedTicks.Store(crowdMemory)
 		if !isParked || m.wasRunning || isAlone {
 			return working
 		}
@@ -108,6 +112,7 @@ func (m *Meter) look(g *goroutine, isParked, isAlone bool) activity {
 	case statusWaiting:
 		m.wasRunning = false
 	case statusUnknown:
+		crowdedTicks.Store(crowdMemory)
 		if isParked {
 			return unknown
 		}

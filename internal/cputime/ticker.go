@@ -4,11 +4,12 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // Period is the mean time between ticks. Each is random, so that no loop keeps step with them.
-const Period = 2 * time.Millisecond
+const Period = 4 * time.Millisecond
 
 const (
 	// periodPerMeter is a hundred times what a tick spends on one, so very many make the period longer.
@@ -27,6 +28,12 @@ var meters struct {
 	lastUsed  time.Duration
 	isTicking bool
 }
+
+// crowdedTicks is how many more ticks IsCrowded will hold for.
+var crowdedTicks atomic.Int32
+
+// IsCrowded reports whether a recent tick has found a goroutine waiting for a processor.
+func IsCrowded() bool { return crowdedTicks.Load() != 0 }
 
 // Start has the ticker charge m until Stop. Any goroutine may call isParked.
 func (m *Meter) Start(isParked func() bool) {
@@ -110,7 +117,9 @@ func (t *ticker) tick(wait time.Duration) (watched int, goesOn bool) {
 
 // survey sorts the meters by activity, and counts the goroutines that are at work.
 func (t *ticker) survey(isAlone bool) (workers int) {
-	clear(t.goroutines)
+	if clear(t.goroutines); IsCrowded() {
+		crowdedTicks.Add(-1)
+	}
 	for m := range meters.started {
 		g, isParked := m.goroutine.Load(), m.isParked()
 		doing := m.look(g, isParked, isAlone)

@@ -44,10 +44,12 @@ func (s *State) runCores() {
 		return
 	}
 	for results := Pending; ; {
-		if s.timing == nil {
+		if t := s.timing; t == nil {
 			runCore(s, int(results))
-		} else {
+		} else if t.run = (run{startOf(s.pc, results), s.fuel}); t.IsDue() || t.debt.awaits(t.run.start) {
 			s.runCoreTimed(results)
+		} else if runCore(s, int(results)); t.IsDue() || t.IsCrowded() {
+			t.noteRun()
 		}
 		switch s.exit {
 		case toProceed:
@@ -73,10 +75,9 @@ func (s *State) runCores() {
 			if s.fuel < 0 {
 				return
 			}
-			if s.timing == nil {
-				s.step()
-			} else {
-				s.stepTimed()
+			pc := s.pc
+			if s.step(); s.isTimeDue() {
+				s.bookStep(pc)
 			}
 			if results = Pending; s.next != nil || s.returned || !s.isUndisturbed() {
 				return

@@ -50,9 +50,9 @@ func (s *State) probeRun(results Results) {
 		t.debt.ending = s.describeCalls(t.probe.chosen)
 	}
 	if t.writeOff(); goesOn {
-		start, fuel := runStart(s.pc), s.fuel
+		t.run = run{startOf(s.pc, Pending), s.fuel}
 		runCore(s, int(results))
-		s.noteRun(start, fuel)
+		t.noteRun()
 	}
 }
 

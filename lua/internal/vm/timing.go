@@ -15,9 +15,17 @@ import (
 // Rule timing-changes-nothing: it burns no fuel, allocates nothing in the heap, ends no slice, and leaves no
 // instruction to step that a core would have done. Only the count of megamorphic hits may gain a few.
 type timing struct {
-	*profile.Timer
+	profile.Timer
+	state *State
+	run   run
 	debt  debt
 	probe probe
+}
+
+// run is how the latest run of a core began.
+type run struct {
+	start runStart
+	fuel  int64
 }
 
 // debt is time that a run of a core has taken, and that waits for a run like it to be probed.
@@ -31,6 +39,12 @@ type debt struct {
 // runStart tells runs apart: it is their first pc, and one more if they began by returning from a native function.
 type runStart addr
 
+func startOf(pc addr, results Results) runStart { return runStart(pc) + runStart(b2i(results >= 0)) }
+
+func (d *debt) awaits(start runStart) bool {
+	return d.start != 0 && (d.start == start || d.start == anyStart)
+}
+
 // anyStart is for a run that only the end of a slice has stopped.
 const anyStart runStart = 2
 
@@ -39,7 +53,7 @@ func (p *profiled) SetTimer(timer *profile.Timer) {
 		p.timing.writeOff()
 	}
 	if p.timing = nil; timer != nil {
-		p.timing = &timing{Timer: timer}
+		p.timing = &timing{Timer: *timer, state: (*State)(p)}
 	}
 }
 
@@ -85,53 +99,51 @@ func (s *State) bookTime(pc addr) {
 	}
 }
 
+func (s *State) isTimeDue() bool { return s.timing != nil && s.timing.IsDue() }
+
 // stepAndNoteTime is step, for anything but the loop of runCores.
 func (s *State) stepAndNoteTime() {
-	if s.timing != nil {
-		s.stepTimed()
-	} else {
-		s.step()
+	pc := s.pc
+	if s.step(); s.isTimeDue() {
+		s.bookStep(pc)
 	}
 }
 
-func (s *State) stepTimed() {
-	pc, depth, level := s.pc, s.frame-s.frames, s.level
-	if s.step(); s.timing == nil || !s.timing.IsDue() { // a profile may stop during a collection
-		return
-	}
-	if s.frame-s.frames != depth || s.level != level {
+// bookStep follows the step of the instruction at pc, which may have left its function.
+func (s *State) bookStep(pc addr) {
+	if s.frame == s.frames || s.codeOf(s.load(s.base-word)) == Nil || !s.holds(s.code(), pc) {
 		pc = s.pc
 	}
 	s.bookTime(pc)
 }
 
+// runCoreTimed is runCore, for when time is due or the run is one to probe.
 func (s *State) runCoreTimed(results Results) {
 	t := s.timing
 	if t.IsDue() {
 		s.bookTime(s.pc)
 	}
-	start, fuel := runStart(s.pc)+runStart(b2i(results != Pending)), s.fuel
-	if t.debt.start == start || t.debt.start == anyStart {
+	if t.debt.awaits(t.run.start) {
 		s.probeRun(results)
 		return
 	}
 	runCore(s, int(results))
-	s.noteRun(start, fuel)
+	t.noteRun()
 }
 
 // noteRun must be a call of its own. If Go has meant to preempt the core, it does so here, and what the ticker
 // charges meanwhile is still the core's.
 //
 //go:noinline
-func (s *State) noteRun(start runStart, fuelBefore int64) {
-	if s.timing.IsDue() {
-		s.incurDebt(start, fuelBefore-s.fuel)
+func (t *timing) noteRun() {
+	if t.IsDue() {
+		t.state.incurDebt()
 	}
 }
 
-func (s *State) incurDebt(start runStart, burnt int64) {
+func (s *State) incurDebt() {
 	t := s.timing
-	spent := t.Take()
+	spent, start, burnt := t.Take(), t.run.start, t.run.fuel-s.fuel
 	if spent == 0 {
 		return
 	}
