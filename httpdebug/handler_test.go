@@ -311,3 +311,22 @@ func TestHeapsRunAndCloseWhileTheyAreServed(t *testing.T) {
 	}
 	expectPage(t, &h, "", " g 0 12 ")
 }
+
+func TestTheListCountsHeapsThatNeverCollect(t *testing.T) {
+	var h httpdebug.Handler
+	allocate := func() *tenure.Heap {
+		heap := must(tenure.New(tenure.Config{Limit: tenure.MiB}))
+		check(h.Add("requests", "request", heap))
+		check(heap.Do(func(s tenure.Scope) error {
+			_, err := s.NewString(strings.Repeat("x", 400))
+			return err
+		}))
+		return heap
+	}
+	check(allocate().Close())
+	expectPage(t, &h, "", `requests .* 408 B`)
+	idle := allocate()
+	expectPage(t, &h, "", `requests .* 816 B`)
+	check(idle.Close())
+	expectPage(t, &h, "", `requests .* 816 B`)
+}

@@ -46,6 +46,9 @@ func (h *Handler) list(only *group) *report.Listing {
 		if sum == nil {
 			continue
 		}
+		if heap := m.heap.Value(); heap != nil {
+			_, _ = heap.Threads() // so that an idle heap's last allocations count
+		}
 		now, s := m.counters(), subject{member: m}
 		e := report.Entry{
 			Name: m.title(), URL: s.link("report"), Anchor: fmt.Sprint("heap-", m.id), Group: m.group.name,

@@ -113,19 +113,28 @@ func (g *group) retire(key weak.Pointer[tenure.Heap]) {
 }
 
 func (g *group) read() *totals {
+	threads := g.countThreads() // first, since that brings what they have allocated up to date
 	g.mu.Lock()
-	sum, keys := g.counted, slices.Collect(maps.Keys(g.members))
+	defer g.mu.Unlock()
+	sum := g.counted
 	for key, m := range g.members {
 		m.refresh(key.Value())
 		sum.addCounters(m)
 		sum.addGauges(m)
 	}
+	sum.threads += threads
+	return &sum
+}
+
+func (g *group) countThreads() (n int64) {
+	g.mu.Lock()
+	keys := slices.Collect(maps.Keys(g.members))
 	g.mu.Unlock()
 	for _, key := range keys {
 		if h := key.Value(); h != nil {
 			threads, _ := h.Threads() // one that is closed or stalled counts for none
-			sum.threads += int64(len(threads))
+			n += int64(len(threads))
 		}
 	}
-	return &sum
+	return n
 }

@@ -165,3 +165,21 @@ func TestBudgetsAndOddNames(t *testing.T) {
 	}
 	expect(t, c, map[string]float64{"heaps": 0, "collections_total": 1})
 }
+
+func TestAHeapThatNeverCollectsCountsWhatItAllocated(t *testing.T) {
+	c := metrics.NewCollector()
+	for i := 1.0; i <= 4; i++ {
+		heap := must(tenure.New(tenure.Config{Limit: tenure.MiB}))
+		check(c.Add("requests", heap))
+		check(heap.Do(func(s tenure.Scope) error {
+			_, err := s.NewString(string(make([]byte, 1000)))
+			return err
+		}))
+		if i > 2 && total(c, "tenure_allocated_bytes_total") != 1008*i {
+			t.Errorf("while heap %v is idle: %v", i, total(c, "tenure_allocated_bytes_total"))
+		}
+		if check(heap.Close()); total(c, "tenure_allocated_bytes_total") != 1008*i {
+			t.Errorf("once heap %v has closed: %v", i, total(c, "tenure_allocated_bytes_total"))
+		}
+	}
+}

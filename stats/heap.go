@@ -33,8 +33,10 @@ type Memory struct {
 
 	Generations  [3]Bytes // objects' bytes, without the large ones
 	LargeObjects Bytes
-	Allocated    Bytes    // since the heap was made
-	Promoted     [2]Bytes // out of generations 0 and 1, since the heap was made
+	// Allocated counts since the heap was made. A thread's current buffer counts at the next pause, at
+	// Close, or if Threads finds it parked.
+	Allocated Bytes
+	Promoted  [2]Bytes // out of generations 0 and 1, since the heap was made
 }
 
 // Thread describes one thread's allocation.

@@ -45,6 +45,7 @@ type Heap struct {
 	counts                   stats.Counts
 	promoted                 [2]stats.Bytes
 	allocated                size // outside the current buffers
+	seenAllocated            size // with some of those, when they could last be read
 	stressed, stressedCycles int  // pauses for stress, outside cycles and within
 
 	// Changed only while the threads are stopped.
@@ -109,6 +110,9 @@ func (h *Heap) Close() error {
 	if k := h.timekeeper; k != nil {
 		Stopped{h}.SetTimekeeper(nil)
 		k.Closed()
+	}
+	for _, t := range h.world.threads {
+		t.retireBuffer() // so that its objects count
 	}
 	h.publish()
 	h.world.closed = true

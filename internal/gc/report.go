@@ -28,7 +28,7 @@ func (h *Heap) publish() {
 			stats.Bytes(s.Aging[0].Occupied + s.Aging[1].Occupied),
 			stats.Bytes(s.Tenured.Occupied + s.Code.Occupied),
 		},
-		LargeObjects: stats.Bytes(s.Large.Occupied), Allocated: stats.Bytes(h.allocated), Promoted: h.promoted,
+		LargeObjects: stats.Bytes(s.Large.Occupied), Allocated: stats.Bytes(max(h.allocated, h.seenAllocated)), Promoted: h.promoted,
 	}
 	r.Unlock()
 }

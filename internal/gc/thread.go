@@ -180,13 +180,16 @@ func (t *Thread) describe(parked bool) stats.Thread {
 	}
 }
 
-// Threads describes each thread, without waiting for any.
+// Threads describes each thread, without waiting for any. Stats then counts the buffers of the parked ones.
 func (h *Heap) Threads() (threads []stats.Thread, err error) {
 	err = h.locked(func() {
 		h.world.stopped = true // so that leave takes the requests back
+		allocated := h.allocated
 		for _, t := range h.world.threads {
-			threads = append(threads, t.describe(t.state.Or(threadStop)&threadParked != 0))
+			described := t.describe(t.state.Or(threadStop)&threadParked != 0)
+			threads, allocated = append(threads, described), allocated+size(described.Allocated)-t.retired
 		}
+		h.seenAllocated = max(h.seenAllocated, allocated)
 	})
 	return threads, err
 }
