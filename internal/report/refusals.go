@@ -53,13 +53,14 @@ func (r refusalRow) Cause() string {
 	return "limit of " + r.Limit.String()
 }
 
-// Refusals gives a row for each mark on the chart.
-func (v view) Refusals() table[refusalRow] {
-	var rows []refusalRow
+// Refusals gives a row for each of the first marks on the chart, and counts the refusals after them.
+func (v view) Refusals() (t table[refusalRow]) {
 	for _, b := range v.Activity.buckets {
-		if r := b.refusals.largest; r != nil {
-			rows = append(rows, refusalRow{r.figures, r.at, r.location, b.refusals.count - 1})
+		if r := b.refusals.largest; len(t.Rows) == maxRows {
+			t.More += int(b.refusals.count)
+		} else if r != nil {
+			t.Rows = append(t.Rows, refusalRow{r.figures, r.at, r.location, b.refusals.count - 1})
 		}
 	}
-	return firstRows(rows, maxRows)
+	return t
 }

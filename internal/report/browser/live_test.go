@@ -139,7 +139,7 @@ func testLivePages(t *testing.T, browser context.Context) {
 	t.Run("the list's buttons are in view at any width", func(t *testing.T) {
 		_, list := served(t, leaky.Hostile)
 		p := open(t, browser, list)
-		for _, width := range []int64{1280, 980, 700, 360} {
+		for _, width := range []int64{1280, 1150, 700, 360} {
 			p.resize(width, 1000)
 			p.await(inView(".entries .links > *"))
 		}

@@ -35,8 +35,8 @@ function drawGap(drawn, gap, fill, ink) {
 }
 
 /**
- * Marks moments with lines. Each gets its label too, unless an earlier one's is in the way; a minor
- * mark is then left out.
+ * Marks moments with lines and labels. Where an earlier label is in the way, a mark is only a tick, so that
+ * a crowd of them hides nothing, and a minor one is left out.
  * @param {Plot} drawn
  * @param {{time: number, label: string, colour: string, isMinor?: boolean}[]} marks
  */
@@ -54,7 +54,7 @@ function drawMarks(drawn, marks) {
     const left = Math.min(x - width / 2, ctx.canvas.width - width);
     const hasRoom = !taken.some(([from, to]) => left < to && from < left + width);
     ctx.fillStyle = colour;
-    if (hasRoom || !isMinor) ctx.fillRect(x, bbox.top, devicePixelRatio, bbox.height);
+    if (hasRoom || !isMinor) ctx.fillRect(x, bbox.top, devicePixelRatio, hasRoom ? bbox.height : 8 * devicePixelRatio);
     if (!hasRoom) continue;
     taken.push([left - 8, left + width + 8]);
     ctx.fillText(label, left, bbox.top - 3 * devicePixelRatio);
