@@ -90,7 +90,9 @@ func stringLen(s *vm.State) vm.Results { return one(s, vm.SmallInt(len(checkText
 
 func stringSub(s *vm.State) vm.Results {
 	str, first, last := s.Get(1), s.Get(2).Int(), s.Get(3).Int()
-	if !s.IsString(str) || !s.Get(2).IsInt() || !s.Get(3).IsInt() {
+	if s.IsString(str) && s.Get(2).IsInt() && s.Top() == 2 {
+		last = -1
+	} else if !s.IsString(str) || !s.Get(2).IsInt() || !s.Get(3).IsInt() {
 		str, first, last = s.CheckString(1), s.CheckInt(2), s.OptInt(3, -1)
 	}
 	length := len(s.Bytes(str))

@@ -12460,37 +12460,44 @@ callIntrinsicSub:
 		_count := passedWord1
 		_args := passedPointer0
 		var _argument uint64
-		var _argument3 uint64
-		var _i uint64
+		var _from uint64
+		var _n uint64
 		var _code uint64
 		var _letter uint64
 		var _text unsafe.Pointer
-		var _n uint64
-		var _argument2 uint64
-		var _from uint64
 		var _head uint64
 		var _hash uint64
 		var _tail uint64
 		var _entry unsafe.Pointer
-		if _count != (3) {
+		if (_count - 2) > (1) {
 			goto callIntrinsicSub_native
 		}
-		_argument = (*(*uint64)(unsafe.Add(_args, 8)))
-		if _argument != (*(*uint64)(unsafe.Add(_args, 16))) {
+		_argument = (*(*uint64)(_args))
+		_from = ((*(*uint64)(unsafe.Add(_args, 8))) + 0x2000000000000 - 1)
+		if _argument >= 0x1000000000000 {
+			goto callIntrinsicSub_native
+		}
+		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
+			goto callIntrinsicSub_native
+		}
+		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength))))
+		if _count != (3) {
+			goto callIntrinsicSub_after
+		}
+		_n = ((*(*uint64)(unsafe.Add(_args, 16))) + 0x2000000000000)
+	callIntrinsicSub_after:
+		if _from >= _n {
 			goto callIntrinsicSub_rare
 		}
-		_argument3 = (*(*uint64)(_args))
-		_i = (_argument + 0x2000000000000 - 1)
-		if _argument3 >= 0x1000000000000 {
-			goto callIntrinsicSub_native
+		if _n > uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) {
+			goto callIntrinsicSub_rare
 		}
-		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument3), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
-			goto callIntrinsicSub_native
+	callIntrinsicSub_back:
+		_n = (_n - _from)
+		if _n != (1) {
+			goto callIntrinsicSub_rare2
 		}
-		if _i >= uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument3), int(headerLength)))) {
-			goto callIntrinsicSub_native
-		}
-		_code = uint64(*(*uint8)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument3), _i), int(stringData))))
+		_code = uint64(*(*uint8)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument), _from), int(stringData))))
 		_letter = (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialLetters))))), _code<<3), int(listData))))
 		if _letter == (0) {
 			goto callIntrinsicSub_native
@@ -12510,7 +12517,7 @@ callIntrinsicSub:
 		passedPointer0 = _args
 		passedWord1 = (1)
 		goto gave
-	callIntrinsicSub_rare2:
+	callIntrinsicSub_empty:
 		*(*uint64)(unsafe.Add(_args, -8)) = uint64((*(*uint64)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.specials))))), 8*int(specialEmpty)))))
 		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
 			goto callIntrinsicSub_adjust
@@ -12518,43 +12525,66 @@ callIntrinsicSub:
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
 		goto opcodes
+	callIntrinsicSub_rare:
+		if (*(*uint64)(unsafe.Add(_args, 8))) < 0xfffc000000000000 {
+			goto callIntrinsicSub_native
+		}
+		if (_n - 0x2000000000000) < 0xfffc000000000000 {
+			goto callIntrinsicSub_native
+		}
+		if int64((_from + 1)) >= int64((0)) {
+			goto callIntrinsicSub_after2
+		}
+		_from = (_from + uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) + 1)
+	callIntrinsicSub_after2:
+		if int64(_from) >= int64((0)) {
+			goto callIntrinsicSub_after3
+		}
+		_from = (0)
+	callIntrinsicSub_after3:
+		if int64(_n) >= int64((0)) {
+			goto callIntrinsicSub_after4
+		}
+		_n = (_n + uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) + 1)
+	callIntrinsicSub_after4:
+		if int64(_n) <= int64(uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength))))) {
+			goto callIntrinsicSub_after5
+		}
+		_n = uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength))))
+	callIntrinsicSub_after5:
+		if int64(_from) >= int64(_n) {
+			goto callIntrinsicSub_empty
+		}
+		goto callIntrinsicSub_back
 	callIntrinsicSub_rare3:
+		*(*uint64)(unsafe.Add(_args, -8)) = uint64(_argument)
+		if (uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c))))) - 1) > (1) {
+			goto callIntrinsicSub_adjust
+		}
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
+	callIntrinsicSub_rare4:
 		_head = (*(*uint64)(_text))
 		_tail = (*(*uint64)(unsafe.Add(unsafe.Add(_text, _n), -8)))
 		goto callIntrinsicSub_keyed
-	callIntrinsicSub_rare4:
+	callIntrinsicSub_rare5:
 		_head = uint64(*(*uint16)(_text))
 		_tail = uint64(*(*uint16)(unsafe.Add(unsafe.Add(_text, _n), -2)))
 		goto callIntrinsicSub_keyed
-	callIntrinsicSub_rare:
-		_argument2 = (*(*uint64)(_args))
-		_from = (_argument + 0x2000000000000 - 1)
-		_n = ((*(*uint64)(unsafe.Add(_args, 16))) + 0x2000000000000)
-		if _argument2 >= 0x1000000000000 {
-			goto callIntrinsicSub_native
-		}
-		if (uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerTag)))) - uint64(tagLongString)) > (uint64(tagShortString) - uint64(tagLongString)) {
-			goto callIntrinsicSub_native
-		}
-		if _from > _n {
-			goto callIntrinsicSub_native
-		}
-		if _n > uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument2), int(headerLength)))) {
-			goto callIntrinsicSub_native
-		}
-		_n = (_n - _from)
-		if _n == (0) {
-			goto callIntrinsicSub_rare2
+	callIntrinsicSub_rare2:
+		if _n == uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _argument), int(headerLength)))) {
+			goto callIntrinsicSub_rare3
 		}
 		if _n > (16) {
 			goto callIntrinsicSub_native
 		}
-		_text = unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument2), _from), int(stringData))
+		_text = unsafe.Add(unsafe.Add(unsafe.Add(heap, _argument), _from), int(stringData))
 		if _n >= (8) {
-			goto callIntrinsicSub_rare3
+			goto callIntrinsicSub_rare4
 		}
 		if _n < (4) {
-			goto callIntrinsicSub_rare4
+			goto callIntrinsicSub_rare5
 		}
 		_head = uint64(*(*uint32)(_text))
 		_tail = uint64(*(*uint32)(unsafe.Add(unsafe.Add(_text, _n), -4)))

@@ -11316,24 +11316,35 @@ adjust:
 	JMP     gave<>(SB)
 
 TEXT callIntrinsicSub<>(SB), NOSPLIT|NOFRAME, $0-0
-	CMPQ    BX, $3
-	JNE     native
-	MOVQ    8(AX), CX // argument
-	CMPQ    CX, 16(AX)
-	JNE     rare
-	MOVQ    (AX), DX // argument3
-	LEAQ    -1(CX)(rBIAS*1), CX // i
-	CMPQ    DX, rIMMEDIATE
+	LEAQ    -2(BX), CX
+	CMPQ    CX, $1
+	JHI     native
+	MOVQ    (AX), CX // argument
+	MOVQ    8(AX), DX
+	LEAQ    -1(DX)(rBIAS*1), DX // from
+	CMPQ    CX, rIMMEDIATE
 	JCC     native
-	MOVBLZX const_headerTag(rHEAP)(DX*1), SI
+	MOVBLZX const_headerTag(rHEAP)(CX*1), SI
 	LEAQ    (-const_tagLongString)(SI), SI
 	CMPQ    SI, $(const_tagShortString-const_tagLongString)
 	JHI     native
-	MOVL    const_headerLength(rHEAP)(DX*1), SI
-	CMPQ    CX, SI
-	JCC     native
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVBLZX const_stringData(DX)(CX*1), CX // code
+	MOVL    const_headerLength(rHEAP)(CX*1), SI // n
+	CMPQ    BX, $3
+	JNE     after
+	MOVQ    16(AX), SI
+	LEAQ    (SI)(rBIAS*1), SI // n
+after:
+	CMPQ    DX, SI
+	JCC     rare
+	MOVL    const_headerLength(rHEAP)(CX*1), R15
+	CMPQ    SI, R15
+	JHI     rare
+back:
+	SUBQ    DX, SI
+	CMPQ    SI, $1
+	JNE     rare2
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVBLZX const_stringData(CX)(DX*1), CX // code
 	MOVQ    State_specials(rSTATE), DX
 	MOVQ    (8*const_specialLetters)(DX), DX
 	LEAQ    0(rHEAP)(DX*1), DX
@@ -11354,7 +11365,7 @@ native:
 adjust:
 	MOVQ    $1, BX
 	JMP     gave<>(SB)
-rare2:
+empty:
 	MOVQ    State_specials(rSTATE), BX
 	MOVQ    (8*const_specialEmpty)(BX), BX
 	MOVQ    BX, -8(AX)
@@ -11366,65 +11377,92 @@ rare2:
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+2048(SB), BX
 	JMP     (BX)(AX*8)
-rare3:
-	MOVQ    (DX), SI // head
-	MOVQ    SI, (State_spills+0)(rSTATE)
-	MOVQ    -8(DX)(CX*1), DX // tail
-	JMP     keyed
-rare4:
-	MOVWLZX (DX), SI // head
-	MOVQ    SI, (State_spills+0)(rSTATE)
-	MOVWLZX -2(DX)(CX*1), DX // tail
-	JMP     keyed
 rare:
-	MOVQ    (AX), DX // argument2
-	LEAQ    -1(CX)(rBIAS*1), SI // from
-	MOVQ    16(AX), CX
-	LEAQ    (CX)(rBIAS*1), CX // n
-	CMPQ    DX, rIMMEDIATE
-	JCC     native
-	MOVBLZX const_headerTag(rHEAP)(DX*1), R15
-	LEAQ    (-const_tagLongString)(R15), R15
-	CMPQ    R15, $(const_tagShortString-const_tagLongString)
+	MOVQ    $0xfffc000000000000, R15
+	CMPQ    8(AX), R15
+	JCS     native
+	MOVQ    SI, R15
+	SUBQ    rBIAS, R15
+	CMPQ    R15, xfffc000000000000<>(SB)
+	JCS     native
+	LEAQ    1(DX), R15
+	TESTQ   R15, R15
+	JGE     after2
+	MOVL    const_headerLength(rHEAP)(CX*1), R15
+	LEAQ    1(DX)(R15*1), DX // from
+after2:
+	TESTQ   DX, DX
+	JGE     after3
+	MOVQ    $0, DX // from
+after3:
+	TESTQ   SI, SI
+	JGE     after4
+	MOVL    const_headerLength(rHEAP)(CX*1), R15
+	LEAQ    1(SI)(R15*1), SI // n
+after4:
+	MOVL    const_headerLength(rHEAP)(CX*1), R15
+	CMPQ    SI, R15
+	JLE     after5
+	MOVL    const_headerLength(rHEAP)(CX*1), SI // n
+after5:
+	CMPQ    DX, SI
+	JGE     empty
+	JMP     back
+rare3:
+	MOVQ    CX, -8(AX)
+	MOVBLZX instruction_c(rPC), BX
+	LEAQ    -1(BX), BX
+	CMPQ    BX, $1
+	JHI     adjust
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+2048(SB), BX
+	JMP     (BX)(AX*8)
+rare4:
+	MOVQ    (CX), DX // head
+	MOVQ    DX, (State_spills+0)(rSTATE)
+	MOVQ    -8(CX)(SI*1), CX // tail
+	JMP     keyed
+rare5:
+	MOVWLZX (CX), DX // head
+	MOVQ    DX, (State_spills+0)(rSTATE)
+	MOVWLZX -2(CX)(SI*1), CX // tail
+	JMP     keyed
+rare2:
+	MOVL    const_headerLength(rHEAP)(CX*1), R15
+	CMPQ    SI, R15
+	JEQ     rare3
+	CMPQ    SI, $16
 	JHI     native
-	CMPQ    SI, CX
-	JHI     native
-	MOVL    const_headerLength(rHEAP)(DX*1), R15
-	CMPQ    CX, R15
-	JHI     native
-	SUBQ    SI, CX
-	JEQ     rare2
-	CMPQ    CX, $16
-	JHI     native
-	LEAQ    0(rHEAP)(DX*1), DX
-	LEAQ    const_stringData(DX)(SI*1), DX // text
-	CMPQ    CX, $8
-	JCC     rare3
-	CMPQ    CX, $4
-	JCS     rare4
-	MOVL    (DX), SI // head
-	MOVQ    SI, (State_spills+0)(rSTATE)
-	MOVL    -4(DX)(CX*1), DX // tail
+	LEAQ    0(rHEAP)(CX*1), CX
+	LEAQ    const_stringData(CX)(DX*1), CX // text
+	CMPQ    SI, $8
+	JCC     rare4
+	CMPQ    SI, $4
+	JCS     rare5
+	MOVL    (CX), DX // head
+	MOVQ    DX, (State_spills+0)(rSTATE)
+	MOVL    -4(CX)(SI*1), CX // tail
 keyed:
 	MOVQ    (State_spills+0)(rSTATE), R15 // head
 	IMULQ   x9e3779b97f4a7c15<>(SB), R15
-	MOVQ    DX, SI
-	IMULQ   xc2b2ae3d27d4eb4f<>(SB), SI
-	ADDQ    SI, R15
+	MOVQ    CX, DX
+	IMULQ   xc2b2ae3d27d4eb4f<>(SB), DX
+	ADDQ    DX, R15
 	SHRQ    $const_recentStringShift, R15
 	CMPQ    State_textCache(rSTATE), $0
 	JEQ     native
-	MOVQ    State_textCache(rSTATE), SI
+	MOVQ    State_textCache(rSTATE), DX
 	IMULQ   $const_recentStringSize, R15
-	LEAQ    textCache_strings(SI)(R15*1), SI // entry
+	LEAQ    textCache_strings(DX)(R15*1), DX // entry
 	MOVQ    (State_spills+0)(rSTATE), R15 // head
-	CMPQ    recentString_head(SI), R15
+	CMPQ    recentString_head(DX), R15
 	JNE     native
-	CMPQ    recentString_tail(SI), DX
+	CMPQ    recentString_tail(DX), CX
 	JNE     native
-	CMPQ    recentString_length(SI), CX
+	CMPQ    recentString_length(DX), SI
 	JNE     native
-	MOVQ    recentString_str(SI), BX
+	MOVQ    recentString_str(DX), BX
 	MOVQ    BX, -8(AX)
 	MOVBLZX instruction_c(rPC), BX
 	LEAQ    -1(BX), BX

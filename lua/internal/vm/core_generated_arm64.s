@@ -12766,28 +12766,39 @@ adjust:
 	JMP     gave<>(SB)
 
 TEXT callIntrinsicSub<>(SB), NOSPLIT|NOFRAME, $0-0
-	CMP     $3, R1
-	BNE     native
-	MOVD    8(R0), R2 // argument
-	MOVD    16(R0), R3
-	CMP     R3, R2
-	BNE     rare
-	MOVD    (R0), R3 // argument3
-	ADD     rBIAS, R2, R2
-	SUB     $1, R2, R2 // i
-	CMP     rIMMEDIATE, R3
+	SUB     $2, R1, R2
+	CMP     $1, R2
+	BHI     native
+	MOVD    (R0), R2 // argument
+	MOVD    8(R0), R3
+	ADD     rBIAS, R3, R3
+	SUB     $1, R3, R3 // from
+	CMP     rIMMEDIATE, R2
 	BHS     native
-	ADD     R3, rHEAP, R4
+	ADD     R2, rHEAP, R4
 	MOVBU   const_headerTag(R4), R4
 	ADD     $(-const_tagLongString), R4, R4
 	CMP     $(const_tagShortString-const_tagLongString), R4
 	BHI     native
-	ADD     R3, rHEAP, R4
-	MOVWU   const_headerLength(R4), R4
-	CMP     R4, R2
-	BHS     native
-	ADD     R3, rHEAP, R3
-	ADD     R2, R3, R2
+	ADD     R2, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4 // n
+	CMP     $3, R1
+	BNE     after
+	MOVD    16(R0), R4
+	ADD     rBIAS, R4, R4 // n
+after:
+	CMP     R4, R3
+	BHS     rare
+	ADD     R2, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	CMP     R5, R4
+	BHI     rare
+back:
+	SUB     R3, R4, R4 // n
+	CMP     $1, R4
+	BNE     rare2
+	ADD     R2, rHEAP, R2
+	ADD     R3, R2, R2
 	MOVBU   const_stringData(R2), R2 // code
 	MOVD    State_specials(rSTATE), R3
 	MOVD    (8*const_specialLetters)(R3), R3
@@ -12810,7 +12821,7 @@ native:
 adjust:
 	MOVD    $1, R1
 	JMP     gave<>(SB)
-rare2:
+empty:
 	MOVD    State_specials(rSTATE), R1
 	MOVD    (8*const_specialEmpty)(R1), R1
 	MOVD    R1, -8(R0)
@@ -12823,54 +12834,85 @@ rare2:
 	ADD     $2048, rTABLE, R1
 	MOVD    (R1)(R0<<3), R0
 	JMP     (R0)
-rare3:
-	MOVD    (R3), R4 // head
-	ADD     R2, R3, R3
-	MOVD    -8(R3), R3 // tail
-	JMP     keyed
-rare4:
-	MOVHU   (R3), R4 // head
-	ADD     R2, R3, R3
-	MOVHU   -2(R3), R3 // tail
-	JMP     keyed
 rare:
-	MOVD    (R0), R3 // argument2
-	ADD     rBIAS, R2, R2
-	SUB     $1, R2, R4 // from
-	MOVD    16(R0), R2
-	ADD     rBIAS, R2, R2 // n
-	CMP     rIMMEDIATE, R3
-	BHS     native
-	ADD     R3, rHEAP, R5
-	MOVBU   const_headerTag(R5), R5
-	ADD     $(-const_tagLongString), R5, R5
-	CMP     $(const_tagShortString-const_tagLongString), R5
-	BHI     native
-	CMP     R2, R4
-	BHI     native
-	ADD     R3, rHEAP, R5
+	MOVD    8(R0), R5
+	CMP     rINT, R5
+	BLO     native
+	SUB     rBIAS, R4, R5
+	CMP     rINT, R5
+	BLO     native
+	ADD     $1, R3, R5
+	CMP     $0, R5
+	BGE     after2
+	ADD     R2, rHEAP, R5
 	MOVWU   const_headerLength(R5), R5
-	CMP     R5, R2
+	ADD     R5, R3, R3
+	ADD     $1, R3, R3 // from
+after2:
+	CMP     $0, R3
+	BGE     after3
+	MOVD    $0, R3 // from
+after3:
+	CMP     $0, R4
+	BGE     after4
+	ADD     R2, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	ADD     R5, R4, R4
+	ADD     $1, R4, R4 // n
+after4:
+	ADD     R2, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	CMP     R5, R4
+	BLE     after5
+	ADD     R2, rHEAP, R4
+	MOVWU   const_headerLength(R4), R4 // n
+after5:
+	CMP     R4, R3
+	BGE     empty
+	JMP     back
+rare3:
+	MOVD    R2, -8(R0)
+	MOVBU   instruction_c(rPC), R1
+	SUB     $1, R1, R1
+	CMP     $1, R1
+	BHI     adjust
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
+	JMP     (R0)
+rare4:
+	MOVD    (R2), R3 // head
+	ADD     R4, R2, R2
+	MOVD    -8(R2), R2 // tail
+	JMP     keyed
+rare5:
+	MOVHU   (R2), R3 // head
+	ADD     R4, R2, R2
+	MOVHU   -2(R2), R2 // tail
+	JMP     keyed
+rare2:
+	ADD     R2, rHEAP, R5
+	MOVWU   const_headerLength(R5), R5
+	CMP     R5, R4
+	BEQ     rare3
+	CMP     $16, R4
 	BHI     native
-	SUB     R4, R2, R2 // n
-	CBZ     R2, rare2
-	CMP     $16, R2
-	BHI     native
-	ADD     R3, rHEAP, R3
-	ADD     R4, R3, R3
-	ADD     $const_stringData, R3, R3 // text
-	CMP     $8, R2
-	BHS     rare3
-	CMP     $4, R2
-	BLO     rare4
-	MOVWU   (R3), R4 // head
-	ADD     R2, R3, R3
-	MOVWU   -4(R3), R3 // tail
+	ADD     R2, rHEAP, R2
+	ADD     R3, R2, R2
+	ADD     $const_stringData, R2, R2 // text
+	CMP     $8, R4
+	BHS     rare4
+	CMP     $4, R4
+	BLO     rare5
+	MOVWU   (R2), R3 // head
+	ADD     R4, R2, R2
+	MOVWU   -4(R2), R2 // tail
 keyed:
 	MOVD    $0x9e3779b97f4a7c15, R5
-	MUL     R5, R4, R5 // hash
+	MUL     R5, R3, R5 // hash
 	MOVD    $0xc2b2ae3d27d4eb4f, R6
-	MUL     R6, R3, R6
+	MUL     R6, R2, R6
 	ADD     R6, R5, R5
 	LSR     $const_recentStringShift, R5, R5 // hash
 	MOVD    State_textCache(rSTATE), R6
@@ -12881,13 +12923,13 @@ keyed:
 	ADD     R5, R6, R5
 	ADD     $textCache_strings, R5, R5 // entry
 	MOVD    recentString_head(R5), R6
-	CMP     R4, R6
+	CMP     R3, R6
 	BNE     native
-	MOVD    recentString_tail(R5), R4
-	CMP     R3, R4
-	BNE     native
-	MOVD    recentString_length(R5), R3
+	MOVD    recentString_tail(R5), R3
 	CMP     R2, R3
+	BNE     native
+	MOVD    recentString_length(R5), R2
+	CMP     R4, R2
 	BNE     native
 	MOVD    recentString_str(R5), R1
 	MOVD    R1, -8(R0)

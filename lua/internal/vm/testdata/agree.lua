@@ -68,6 +68,7 @@ for name in ("type assert select getmetatable rawget pcall xpcall math.abs math.
   bodies[#bodies + 1] = "local x, y = " .. name .. "(a, b) return x, y"
 end
 bodies[#bodies + 1] = "return string.byte('abcdefgh', a, b)"
+bodies[#bodies + 1] = "return string.sub('abc', a, b), string.sub('abcdefgh', a), string.sub('', a, b)"
 -- Tables of every small size, that grow and shrink.
 for _, start in ipairs {"{}", "{a}", "{x = a}", "{a, 2, a}", "{1, a, a, 4, 5, a, a, a, x = 1}", "{[0.5] = a}", "{[0.5] = 1, 1, a}"} do
   for _, change in ipairs {

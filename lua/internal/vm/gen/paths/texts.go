@@ -12,21 +12,31 @@ func (c nativeCall) inTextCache(part string, offset Int) Ptr {
 	return Let("entry", At[Ptr](inState("textCache")).Plus(OffsetOf("textCache."+part)).Plus(offset))
 }
 
-// substring takes those that lie within the string, and are empty, one byte or recent.
+// substring takes those that are empty, one byte, recent or the whole string.
 func substring(c nativeCall) {
-	c.expect(c.count.Is(N(3)))
-	position := c.argument(1)
-	Rarely(position.IsNot(slot(c.args, 2)), func() { c.giveRecent(position) })
-	letter := letterFor(c.byteAt(position))
+	c.expect(c.count.Minus(N(2)).AtMost(one))
+	s, from, n := c.argument(0), Let("from", positionOf(slot(c.args, 1))), Var[Int]("n")
+	c.expect(isString(s))
+	Set(n, lengthOf(s))
+	If(c.count.Is(N(3)), func() { Set(n, intOf(slot(c.args, 2))) })
+	empty := Aside("empty", func() { c.give(special(Const("specialEmpty"))) })
+	Rarely(Not(All(from.Below(n), n.AtMost(lengthOf(s)))), func() { // as startOffset and endOffset
+		c.expect(All(isSmall(slot(c.args, 1)), isSmall(small(n))))
+		If(from.Plus(one).Less(zero), func() { Set(from, from.Plus(one).Plus(lengthOf(s))) })
+		If(from.Less(zero), func() { Set(from, zero) })
+		If(n.Less(zero), func() { Set(n, n.Plus(one).Plus(lengthOf(s))) })
+		If(n.Greater(lengthOf(s)), func() { Set(n, lengthOf(s)) })
+		Unless(from.Less(n), empty)
+	})
+	Set(n, n.Minus(from))
+	Rarely(n.IsNot(one), func() { c.giveRecent(s, from, n) })
+	letter := letterFor(Let("code", stringByte(s, from)))
 	c.expect(Not(isNil(letter)))
 	c.give(letter)
 }
 
-func (c nativeCall) giveRecent(first Value) {
-	s, from, n := c.argument(0), Let("from", positionOf(first)), Let("n", intOf(slot(c.args, 2)))
-	c.expect(All(isString(s), from.AtMost(n), n.AtMost(lengthOf(s))))
-	Set(n, n.Minus(from))
-	Rarely(n.Is(zero), func() { c.give(special(Const("specialEmpty"))) })
+func (c nativeCall) giveRecent(s Value, from, n Int) {
+	Rarely(n.Is(lengthOf(s)), func() { c.give(s) })
 	c.expect(n.AtMost(N(brief.MaxExact)))
 	text, head, tail, keyed := Let("text", s.At(Const("stringData")).Plus(from).Ptr()), Var[Int]("head"), Var[Int]("tail"), NewLabel("keyed")
 	key := func(width int64, read func(Ptr) Int) func() {
