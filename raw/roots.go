@@ -48,8 +48,8 @@ func (t *Thread) NextRoot() Root { return Root(t.core.RootCount()) }
 // TruncateRoots drops the roots from r up.
 func (t *Thread) TruncateRoots(r Root) { t.core.TruncateRoots(int(r)) }
 
-// TrimRoots gives back the Go memory of roots that have been dropped, if they were many.
-func (t *Thread) TrimRoots() { t.core.TrimRoots() }
+// FitRoots makes room for n more roots, and gives back the Go memory of any room far beyond that.
+func (t *Thread) FitRoots(n int) { t.core.FitRoots(max(n, 0)) }
 
 // Handle is a persistent root, good on every thread of its heap and in every copy of an Image.
 // The zero Handle is a released one.

@@ -218,10 +218,10 @@ func (t *Thread) TruncateRoots(n int) {
 	t.cleanRoots = min(t.cleanRoots, n)
 }
 
-// TrimRoots gives back the room of a stack of roots that has been much higher.
-func (t *Thread) TrimRoots() {
-	if cap(t.roots) > 2*len(t.roots)+512 {
-		t.roots = append([]value(nil), t.roots...)
+// FitRoots gives the stack of roots room for n more, and not for very many beyond those.
+func (t *Thread) FitRoots(n int) {
+	if need := len(t.roots) + n; cap(t.roots) < need || cap(t.roots) > 2*need+512 {
+		t.roots = append(make([]value, 0, need), t.roots...)
 	}
 }
 

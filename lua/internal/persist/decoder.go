@@ -16,7 +16,7 @@ type decoder struct {
 	ctx      context.Context
 	from     io.Reader
 	park     func(read func())
-	buffer   *buffer
+	buffer   []byte
 	rest     []byte // of the block
 	checksum uint32
 	joined   [64]byte // for bytes that lie in two blocks
@@ -71,7 +71,7 @@ func (d *decoder) readHeader() {
 
 func (d *decoder) readBlock() {
 	d.readAll(d.buffer[:4])
-	n := binary.LittleEndian.Uint32(d.buffer[:])
+	n := binary.LittleEndian.Uint32(d.buffer)
 	if n > maxBlock {
 		damaged("a block is too long")
 	}

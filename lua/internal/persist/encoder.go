@@ -4,15 +4,9 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"io"
-	"sync"
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-// buffer has room for a block, with all that may be written or read together with one.
-type buffer [maxBlock + 4<<10]byte
-
-var buffers = sync.Pool{New: func() any { return new(buffer) }}
 
 // encoder gathers a file's payload, and writes it in blocks.
 type encoder struct {
@@ -20,19 +14,14 @@ type encoder struct {
 	payload  []byte // not yet written
 	framed   []byte
 	checksum uint32 // of all so far, but for the checksums
-	own      [2]*buffer
+	own      []byte // where payload starts
 }
 
-func newEncoder(to io.Writer) encoder {
-	e := encoder{to: to, own: [2]*buffer{buffers.Get().(*buffer), buffers.Get().(*buffer)}}
-	e.payload, e.framed = e.own[0][:0], binary.LittleEndian.AppendUint32(append(e.own[1][:0], magic...), version)
+func newEncoder(to io.Writer, w *workspace) encoder {
+	e := encoder{to: to, own: w.blocks[0][:0]}
+	e.payload, e.framed = e.own, binary.LittleEndian.AppendUint32(append(w.blocks[1][:0], magic...), version)
 	e.checksum = crc32.Update(0, castagnoli, e.framed)
 	return e
-}
-
-func (e *encoder) release() {
-	buffers.Put(e.own[0])
-	buffers.Put(e.own[1])
 }
 
 func (e *encoder) unsigned(n uint64) { e.payload = binary.AppendUvarint(e.payload, n) }
@@ -67,7 +56,7 @@ func (e *encoder) writeBlocks(isEnd bool) error {
 			return err
 		}
 	}
-	if e.payload = append(e.own[0][:0], rest...); !isEnd {
+	if e.payload = append(e.own, rest...); !isEnd {
 		return nil
 	}
 	if len(e.payload) > 0 {

@@ -3,19 +3,17 @@ package persist
 import (
 	"github.com/tenure/tenure/lua/internal/stdlib"
 	"github.com/tenure/tenure/lua/internal/vm"
-	"github.com/tenure/tenure/raw"
 )
 
 // Rule grants-are-the-restorer's: a file only names the library's objects, and each name stands for what the
 // restoring state was made with, or for nil. Nothing else in a file can reach the host but through the Target.
 
-// holdLibrary makes roots of the objects that the state starts with. May collect.
+// holdLibrary makes a root of the objects that the state starts with. May collect.
 func (r *restorer) holdLibrary(options stdlib.Options) {
-	r.library, r.firstOfOurs = libraryOf(editionOf(r.State)), r.Thread().NextRoot()
-	r.isDeclared = make([]bool, len(r.library.objects))
-	for _, v := range r.library.findIn(r.Saving).found {
-		r.Thread().PushRoot(v)
-	}
+	list, _ := r.Thread().LoadHandle(r.objects) // the image has it
+	r.library, r.oursAt = libraryOf(editionOf(r.State)), r.Thread().PushRoot(list)
+	r.isDeclared = zeroes(r.work.intact[:], len(r.library.objects))
+	r.Thread().ReleaseHandle(r.objects)
 	if options.Grants&stdlib.GrantSearchers != 0 && !options.IgnoreEnvironment {
 		r.Push(r.ours(r.library.byName["package"]))
 		stdlib.SetPaths(r.State, r.Top(), options)
@@ -23,7 +21,9 @@ func (r *restorer) holdLibrary(options stdlib.Options) {
 	}
 }
 
-func (r *restorer) ours(i int) vm.Value { return r.Thread().Root(r.firstOfOurs + raw.Root(i)) }
+func (r *restorer) ours(i int) vm.Value {
+	return r.Tables().ListItem(r.Thread().Root(r.oursAt), int64(i+1))
+}
 
 // libraryObject gives nil for one that is not granted, unless that is a table with contents of the file's. May collect.
 func (r *restorer) libraryObject(e entry) (vm.Value, entry) {

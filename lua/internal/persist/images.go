@@ -7,6 +7,7 @@ import (
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/lua/internal/stdlib"
 	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/raw"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -27,13 +28,19 @@ type imageKey struct {
 	limit, ceiling, nursery stats.Bytes // the first only where it decides the second
 }
 
+// image is a new state. It also holds a list of its library's objects, until a restore lets that go.
+type image struct {
+	*vm.Image
+	objects raw.Handle
+}
+
 const maxImages = 32
 
 var stock = struct {
 	sync.Mutex
 	libraries map[edition]*library
-	images    map[imageKey]*vm.Image
-}{libraries: map[edition]*library{}, images: map[imageKey]*vm.Image{}}
+	images    map[imageKey]*image
+}{libraries: map[edition]*library{}, images: map[imageKey]*image{}}
 
 // withNewState runs use on a state that has only its libraries.
 func withNewState(e edition, config tenure.Config, use func(*vm.State) error) error {
@@ -76,18 +83,25 @@ func libraryOf(e edition) *library {
 	return stock.libraries[e]
 }
 
-func imageOf(e edition, config tenure.Config) (image *vm.Image, err error) {
+func imageOf(e edition, config tenure.Config) (img *image, err error) {
 	key := imageKey{edition: e, ceiling: config.Ceiling, nursery: config.Nursery}
 	if config.Ceiling == 0 {
 		key.limit = config.Limit
 	}
 	stock.Lock()
-	image = stock.images[key]
-	if stock.Unlock(); image != nil {
-		return image, nil
+	img = stock.images[key]
+	if stock.Unlock(); img != nil {
+		return img, nil
 	}
 	err = withNewState(e, tenure.Config{Limit: key.limit, Ceiling: key.ceiling, Nursery: key.nursery}, func(s *vm.State) (err error) {
-		image, err = s.Image()
+		defer catch(&err)
+		l := libraryOf(e)
+		list := s.Tables().New(len(l.objects), 0)
+		for i, v := range l.findIn(s.Saving(), new(workspace)).found {
+			s.Saving().SetItem(list, i, v)
+		}
+		img = &image{objects: s.Thread().NewHandle(list, "library")}
+		img.Image, err = s.Image()
 		return err
 	})
 	if err != nil {
@@ -100,8 +114,8 @@ func imageOf(e edition, config tenure.Config) (image *vm.Image, err error) {
 			delete(stock.images, other)
 		}
 	}
-	stock.images[key] = image
-	return image, nil
+	stock.images[key] = img
+	return img, nil
 }
 
 // NewMachine makes the state that a file is to be restored into. It is parked, and has no Env yet.
@@ -110,6 +124,7 @@ func (f *File) NewMachine(config tenure.Config, grants stdlib.Grant) (*vm.State,
 	if err != nil {
 		return nil, nil, err
 	}
+	f.objects = image.objects
 	heap, err := image.NewHeap(config, func(standardFile any) (any, error) { return standardFile, nil })
 	if err != nil {
 		return nil, nil, err

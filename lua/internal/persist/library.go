@@ -146,8 +146,8 @@ type inventory struct {
 	intact []bool
 }
 
-func (l *library) findIn(s vm.Saving) inventory {
-	in := inventory{s, l, make([]vm.Value, len(l.objects)), make([]bool, len(l.objects))}
+func (l *library) findIn(s vm.Saving, w *workspace) inventory {
+	in := inventory{s, l, zeroes(w.found[:], len(l.objects)), zeroes(w.intact[:], len(l.objects))}
 	roots := libraryRoots(s)
 	fixed := len(roots) - 1 // a script can change the last
 	copy(in.found, roots[:fixed])

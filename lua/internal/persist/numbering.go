@@ -12,6 +12,7 @@ type numbering struct {
 	pages   map[vm.Value]*page
 	recent  [64]*page
 	numbers []uint32 // in the order of the set's bits
+	spare   []page   // to be used before any is made
 }
 
 const (
@@ -38,12 +39,15 @@ func (n *numbering) place(obj vm.Value) (p *page, word int, bit uint64) {
 
 func (n *numbering) pageAt(number vm.Value) *page {
 	p := n.pages[number]
-	if p == nil {
-		if p = (&page{number: number}); n.pages == nil {
-			n.pages = map[vm.Value]*page{}
-		}
-		n.pages[number] = p
+	if p != nil {
+		return p
+	} else if len(n.spare) == 0 {
+		n.spare = make([]page, 1+len(n.pages)/16)
 	}
+	if p, n.spare = &n.spare[0], n.spare[1:]; n.pages == nil {
+		n.pages = map[vm.Value]*page{}
+	}
+	*p, n.pages[number] = page{number: number}, p
 	return p
 }
 
@@ -69,7 +73,7 @@ func (n *numbering) assign(at func(number int) vm.Value) {
 			count += bits.OnesCount64(word)
 		}
 	}
-	n.numbers = make([]uint32, count)
+	n.numbers = zeroes(n.numbers, count)
 	for i := range count {
 		*n.slot(at(i)) = uint32(i)
 	}

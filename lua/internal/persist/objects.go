@@ -69,12 +69,16 @@ func (r *restorer) string() vm.Value {
 	if n <= bytecode.MaxShortString {
 		return r.Strings().FromBytes(r.few(n))
 	}
-	str := r.Thread().PushRoot(r.NewLongString(n))
+	r.fill(r.Thread().PushRoot(r.NewLongString(n)), n)
+	return r.Thread().PopRoot()
+}
+
+// fill reads the n bytes of an object. May collect.
+func (r *restorer) fill(obj raw.Root, n int) {
 	for at := 0; at < n; {
 		piece := r.piece(n - at)
-		at += copy(r.Bytes(r.Thread().Root(str))[at:], piece)
+		at += copy(r.Thread().Bytes(r.Thread().Root(obj).Ref())[at:], piece)
 	}
-	return r.Thread().PopRoot()
 }
 
 // May collect.
@@ -89,7 +93,9 @@ func (r *restorer) roots(kind vm.Kind) (roots []raw.Root) {
 func (r *restorer) prototype() vm.Value {
 	parts := vm.PrototypeParts{Source: r.rootOf(r.unsigned(), vm.KindString), Children: r.roots(vm.KindPrototype), Literals: r.roots(vm.KindString)}
 	parts.Label = string(r.few(r.number(bytecode.MaxShortString)))
-	parts.Record = r.Thread().PushRoot(r.string())
+	size := r.number(math.MaxInt32)
+	parts.Record = r.Thread().PushRoot(r.NewRecord(size))
+	r.fill(parts.Record, size)
 	v, err := r.linker.Link(parts)
 	r.check(err)
 	r.Thread().TruncateRoots(parts.Record)

@@ -31,12 +31,15 @@ type Target interface {
 // File is a saved state whose first block has been read.
 type File struct {
 	decoder
-	saved edition
+	saved   edition
+	work    *workspace
+	objects raw.Handle // see image
 }
 
 // Open starts to read a file. The caller must Close it.
 func Open(ctx context.Context, from io.Reader) (f *File, err error) {
-	f = &File{decoder: decoder{ctx: ctx, from: from, park: func(read func()) { read() }, buffer: buffers.Get().(*buffer)}}
+	work := workspaces.Get().(*workspace)
+	f = &File{decoder: decoder{ctx: ctx, from: from, park: func(read func()) { read() }, buffer: work.blocks[0][:]}, work: work}
 	defer catch(&err)
 	f.readHeader()
 	f.flags(&f.saved.compat)
@@ -45,7 +48,7 @@ func Open(ctx context.Context, from io.Reader) (f *File, err error) {
 }
 
 // Close follows the last use of the file.
-func (f *File) Close() { buffers.Put(f.buffer) }
+func (f *File) Close() { workspaces.Put(f.work) }
 
 // IsCompat reports whether the state was in compat mode.
 func (f *File) IsCompat() bool { return f.saved.compat }
@@ -57,7 +60,7 @@ type restorer struct {
 	target Target
 
 	library      *library
-	firstOfOurs  raw.Root // the library's objects, as the state started with them
+	oursAt       raw.Root // a list of the library's objects, as the state started with them
 	isDeclared   []bool
 	changed      []int // the library's tables that the file has the contents of
 	first        raw.Root
@@ -71,11 +74,13 @@ type restorer struct {
 func (f *File) Restore(s *vm.State, options stdlib.Options, target Target) (err error) {
 	defer catch(&err)
 	r := &restorer{File: f, Positions: vm.Positions{Saving: s.Saving()}, linker: vm.Linker{Saving: s.Saving()}, target: target}
-	f.park = s.Blocking
+	f.park, r.entries, r.scratch = s.Blocking, f.work.entries[:0], f.work.text[:0]
+	objects := r.number(math.MaxUint32)
+	s.Thread().FitRoots(min(objects, 1<<16) + 16)
 	r.holdLibrary(options)
 
 	r.first = s.Thread().NextRoot()
-	for i := range r.number(math.MaxUint32) {
+	for i := range objects {
 		checkContext(r.ctx, i)
 		r.declare()
 	}
@@ -90,8 +95,8 @@ func (f *File) Restore(s *vm.State, options stdlib.Options, target Target) (err 
 	r.hostRoots()
 	r.finalizers()
 	r.end()
-	s.Thread().TruncateRoots(r.firstOfOurs)
-	s.Thread().TrimRoots()
+	s.Thread().TruncateRoots(r.oursAt)
+	s.Thread().FitRoots(0)
 	return nil
 }
 
@@ -296,7 +301,7 @@ func (r *restorer) tasks() {
 		r.Thread().PushRoot(r.reference(vm.KindCoroutine))
 		burnt = append(burnt, vm.Fuel(r.number(maxSteps)))
 	}
-	var taken numbering
+	taken := numbering{spare: r.work.pages[:]}
 	for i := range burnt {
 		innermost := r.Thread().Root(first + raw.Root(i))
 		r.check(r.CheckTask(innermost, taken.add))

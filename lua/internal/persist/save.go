@@ -20,11 +20,12 @@ type saver struct {
 
 // Save writes a state in which no function is running. It runs in a TryAsHost. May collect.
 func Save(ctx context.Context, s *vm.State, to io.Writer, source *Source) (err error) {
-	w := &saver{graph{Positions: vm.Positions{Saving: s.Saving()}, ctx: ctx, source: source, first: s.Thread().NextRoot()}, newEncoder(to)}
+	work := workspaces.Get().(*workspace)
+	w := &saver{graph{Positions: vm.Positions{Saving: s.Saving()}, ctx: ctx, source: source, work: work, first: s.Thread().NextRoot()}, newEncoder(to, work)}
 	defer func() {
-		w.release()
+		workspaces.Put(work)
 		s.Thread().TruncateRoots(w.first)
-		s.Thread().TrimRoots()
+		s.Thread().FitRoots(0)
 	}()
 	defer catch(&err)
 	w.library = libraryOf(editionOf(s))

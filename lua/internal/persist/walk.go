@@ -39,6 +39,7 @@ type graph struct {
 	vm.Positions
 	ctx    context.Context
 	source *Source
+	work   *workspace
 
 	library *library
 	tables  []int // the library's numbers for the first objects, which are its tables
@@ -84,7 +85,6 @@ func (g *graph) list() {
 	if bad != nil && g.hasWeak { // it may be garbage
 		g.Thread().TruncateRoots(g.first)
 		g.Collect()
-		g.tables, g.entries, g.numbers, g.unlisted = nil, nil, numbering{}, nil
 		bad = g.walk()
 	}
 	g.numbers.assign(g.object)
@@ -109,6 +109,8 @@ func (g *graph) follow() {
 }
 
 func (g *graph) walk() *unsaveable {
+	g.tables, g.unlisted, g.entries, g.calls = make([]int, 0, len(g.library.tables)), nil, g.work.entries[:0], g.work.calls[:0]
+	g.numbers = numbering{spare: g.work.pages[:], numbers: g.work.numbers[:0]}
 	g.EndGuard()
 	g.reachLibrary()
 	for _, layout := range g.LastingLayouts(g.library.layouts) {
@@ -122,7 +124,7 @@ func (g *graph) walk() *unsaveable {
 }
 
 func (g *graph) reachLibrary() {
-	in := g.library.findIn(g.Saving)
+	in := g.library.findIn(g.Saving, g.work)
 	for _, i := range g.library.tables {
 		if in.found[i] != vm.Nil {
 			g.reach(in.found[i])

@@ -25,6 +25,7 @@ type linker struct {
 	constants     raw.Root // a list
 	encoded       raw.Root // its record
 	firstCaptures []uint32 // of each child
+	given         Value    // that, pinned, if the function was decoded from it
 	record        []byte
 	starts        []uint32 // of each instruction, within its stream
 }
@@ -197,6 +198,9 @@ func (l *linker) constant(k bytecode.Constant) Value {
 
 // encode gives f's record, as bytes in the heap.
 func (l *linker) encode(f *bytecode.Function) Value {
+	if l.given != Nil {
+		return l.given
+	}
 	most := f.MaxRecordSize()
 	if most > bytecode.SlabSize {
 		record := l.s.allocate(newBytes.WithLength(most))

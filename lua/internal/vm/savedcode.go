@@ -57,10 +57,14 @@ type orphan struct {
 
 // PrototypeParts says where the parts of a prototype are among the thread's roots. They are of the right kinds.
 type PrototypeParts struct {
-	Source, Record     raw.Root // strings
+	Source             raw.Root // a string
+	Record             raw.Root // from NewRecord
 	Children, Literals []raw.Root
 	Label              string
 }
+
+// NewRecord makes an object of n bytes, for the caller to fill with bytecode. May collect.
+func (s Saving) NewRecord(n int) Value { return s.allocate(newBytes.WithLength(n)) }
 
 // Link verifies a record, and gives its prototype. May collect.
 func (k *Linker) Link(parts PrototypeParts) (Value, error) {
@@ -83,7 +87,7 @@ func (k *Linker) Link(parts PrototypeParts) (Value, error) {
 		l.captures = bytecode.Append(l.budget, l.captures, child.captures...)
 		s.t.PushRoot(s.t.Root(at))
 	}
-	f, err := bytecode.LoadRecord(s.Bytes(record), l.budget, len(children), func(i int) []bytecode.Upvalue {
+	f, err := bytecode.LoadRecord(s.t.Bytes(record.Ref()), l.budget, len(children), func(i int) []bytecode.Upvalue {
 		upvalues := bytecode.Make[bytecode.Upvalue](l.budget, len(children[i]))
 		for j, capture := range children[i] {
 			upvalues[j] = bytecode.Upvalue{InRegister: capture&capturedRegister != 0, Index: uint8(capture)}
@@ -93,7 +97,7 @@ func (k *Linker) Link(parts PrototypeParts) (Value, error) {
 	if err != nil {
 		return Nil, err
 	}
-	l.ownsCode = true
+	l.ownsCode, l.given = true, record
 	l.link(f)
 	code := s.t.Root(s.t.NextRoot() - 1)
 	if parts.Label != "" {
@@ -142,6 +146,7 @@ func (p *Positions) starts(code Value) []uint32 {
 	if p.length(code) < longCode {
 		starts = p.short[:0]
 	}
+	starts = slices.Grow(starts, p.length(code))
 	for pc := addr(code) + codeStream; p.holds(code, pc); pc += p.instruction(pc).size() {
 		starts = append(starts, uint32(pc-addr(code)-codeStream))
 	}
