@@ -1,6 +1,7 @@
 package persist
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 
@@ -180,9 +181,9 @@ func (r *restorer) upvalues(i int) {
 // May collect.
 func (r *restorer) table(i int) {
 	var (
-		form                  vm.TableForm
-		hasList, isDictionary bool
-		items, entries        int
+		form                   vm.TableForm
+		hasList, isDictionary  bool
+		items, entries, erased int
 	)
 	r.flags(&hasList, &isDictionary, &form.OwnList, &form.OwnFields, &form.IsWeak, &form.IsFrozen)
 	meta, layout := r.optional(vm.KindTable), noRoot
@@ -192,12 +193,12 @@ func (r *restorer) table(i int) {
 	}
 	if isDictionary {
 		form.Capacity, form.TopKey = r.number(vm.MaxCapacity), r.number(vm.MaxTopKey)
-		form.Skipped = r.number(form.Capacity)
-		entries = r.number(form.Capacity - form.Skipped)
+		entries = r.number(form.Capacity)
+		erased, form.Skipped = r.number(entries), r.number(entries)
 	} else {
 		layout = r.optional(vm.KindLayout)
 	}
-	r.Furnish(r.object(i), r.resolve(layout), form)
+	r.Furnish(r.object(i), r.resolve(layout), form, erased)
 	r.SetMetatable(r.object(i), r.resolve(meta))
 	if form.IsWeak {
 		r.entries[i] = entryWeakTable
@@ -214,10 +215,22 @@ func (r *restorer) table(i int) {
 		v := r.value()
 		r.SetItem(r.object(i), n, v)
 	}
-	for range entries {
-		r.Push(r.value())
-		v := r.value()
-		r.check(r.AddEntry(r.object(i), r.Pop(), v))
+	r.tableEntries(i, entries, erased)
+}
+
+// May collect.
+func (r *restorer) tableEntries(i, count, erased int) {
+	for range count {
+		if key := r.unsigned(); key != valueNil {
+			r.Push(r.valueFrom(key))
+			v := r.value()
+			r.check(r.AddEntry(r.object(i), r.Pop(), v))
+		} else if erased--; erased >= 0 {
+			fingerprint := binary.LittleEndian.Uint32(r.few(4))
+			r.AddErased(r.object(i), fingerprint)
+		} else {
+			damaged("a table has more erased keys than it says")
+		}
 	}
 }
 

@@ -176,8 +176,11 @@ func (r *restorer) resolve(at raw.Root) vm.Value {
 }
 
 // May collect.
-func (r *restorer) value() vm.Value {
-	switch n := r.unsigned(); {
+func (r *restorer) value() vm.Value { return r.valueFrom(r.unsigned()) }
+
+// valueFrom takes the number that a value starts with. May collect.
+func (r *restorer) valueFrom(n uint64) vm.Value {
+	switch {
 	case n&1 == valueObject:
 		if n >>= 1; n >= uint64(len(r.entries)) || r.entries[n] == entryLayout || r.entries[n] == entryPrototype {
 			damaged("object %d is not a value", n)

@@ -3,6 +3,7 @@ package persist
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"io"
 	"math"
 	"slices"
@@ -265,12 +266,16 @@ func (w *saver) table(i int) {
 			w.number(n)
 		}
 	}
-	entries := len(w.Entries(t))
+	entries, erased := w.Entries(t), 0
+	for n := 0; n < len(entries); n += 2 {
+		if w.isErased(entries[n:]) {
+			erased++
+		}
+	}
 	if form.Capacity > 0 {
-		w.number(form.Capacity)
-		w.number(form.TopKey)
-		w.number(form.Skipped)
-		w.number(entries/2 - form.Skipped)
+		for _, n := range [...]int{form.Capacity, form.TopKey, len(entries) / 2, erased, form.Skipped} {
+			w.number(n)
+		}
 	} else {
 		w.optional(w.LayoutOf(t))
 	}
@@ -278,7 +283,26 @@ func (w *saver) table(i int) {
 		w.value(v)
 	}
 	w.values(0, items, func() []vm.Value { return w.List(w.object(i)) })
-	w.values(2*form.Skipped, entries, func() []vm.Value { return w.Entries(w.object(i)) })
+	w.tableEntries(i, len(entries)/2)
+}
+
+// isErased reports whether an entry's key is gone, or has been removed and could go at the next collection.
+func (w *saver) isErased(entry []vm.Value) bool {
+	return entry[0] == vm.Nil || entry[1] == vm.Nil && w.KindOf(entry[0]) != vm.KindNone && !w.numbers.has(entry[0])
+}
+
+// May collect.
+func (w *saver) tableEntries(i, count int) {
+	for n := range count {
+		if entry := w.Entries(w.object(i))[2*n:]; w.isErased(entry) {
+			w.value(vm.Nil)
+			w.payload = binary.LittleEndian.AppendUint32(w.payload, w.Fingerprint(w.object(i), n))
+		} else {
+			w.value(entry[0])
+			w.value(entry[1])
+		}
+		w.mayWrite()
+	}
 }
 
 // May collect.

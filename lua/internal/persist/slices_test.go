@@ -49,8 +49,14 @@ func TestRandomProgramsCannotTellThatTheyWereSaved(t *testing.T) {
 
 func TestCasesCannotTellThatTheyWereSaved(t *testing.T) {
 	paths := must(filepath.Glob("../../../cmd/tenure/testdata/cases/*.lua"))
-	if len(paths) == 0 {
+	answers := must(filepath.Glob("../../../cmd/tenure/testdata/answers/*.lua"))
+	if len(paths) == 0 || len(answers) == 0 {
 		t.Fatal("there are no cases")
+	}
+	for _, path := range answers {
+		if source := string(must(os.ReadFile(path))); !strings.Contains(source, "-- flags:") && !strings.Contains(source, "-- env:") {
+			paths = append(paths, path)
+		}
 	}
 	for i, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {

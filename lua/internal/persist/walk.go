@@ -311,11 +311,11 @@ func (g *graph) eachPart(i int, visit func(vm.Value)) error {
 	return nil
 }
 
-// eachEntry passes over a removed key, unless it is a string: an equal one may come back to its place.
+// eachEntry passes over removed keys, as the collector does.
 func (g *graph) eachEntry(t vm.Value, visit func(vm.Value)) {
 	entries := g.Entries(t)
 	for i := 0; i < len(entries); i += 2 {
-		if key, v := entries[i], entries[i+1]; v != vm.Nil || g.IsString(key) {
+		if key, v := entries[i], entries[i+1]; v != vm.Nil {
 			visit(key)
 			visit(v)
 		}

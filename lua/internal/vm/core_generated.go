@@ -2299,6 +2299,8 @@ opSetIndexOutside:
 		var _at uint64
 		var _value uint64
 		var _position2 uint64
+		var _n uint64
+		var _n2 uint64
 		var _at3 uint64
 		var _log unsafe.Pointer
 		var _left uint64
@@ -2315,10 +2317,10 @@ opSetIndexOutside:
 		var _child uint64
 		var _whole uint64
 		var _f float64
-		var _n uint64
+		var _n3 uint64
 		var _position4 uint64
 		var _array uint64
-		var _n2 uint64
+		var _n4 uint64
 		var _mixed uint64
 		var _high uint64
 		var _high2 uint64
@@ -2336,14 +2338,14 @@ opSetIndexOutside:
 		}
 	opSetIndexOutside_search:
 		if _key >= 0x1000000000000 {
-			goto opSetIndexOutside_rare5
+			goto opSetIndexOutside_rare6
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
-			goto opSetIndexOutside_rare5
+			goto opSetIndexOutside_rare6
 		}
 		_shape2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
 		if _shape2 != (uint64(dictionary)) {
-			goto opSetIndexOutside_rare7
+			goto opSetIndexOutside_rare8
 		}
 		_part4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
 		_hash = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
@@ -2356,7 +2358,7 @@ opSetIndexOutside:
 		}
 		_at8 = (_part4 + (_number5 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at8), -8))) != _key {
-			goto opSetIndexOutside_rare9
+			goto opSetIndexOutside_rare10
 		}
 		_at7 = _at8
 	opSetIndexOutside_found2:
@@ -2364,14 +2366,14 @@ opSetIndexOutside:
 	opSetIndexOutside_found:
 		_at = _at5
 		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
-			goto opSetIndexOutside_rare10
+			goto opSetIndexOutside_rare11
 		}
-	opSetIndexOutside_back10:
+	opSetIndexOutside_back11:
 	opSetIndexOutside_ready:
 		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexOutside_rare11
+			goto opSetIndexOutside_rare12
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -2394,10 +2396,16 @@ opSetIndexOutside:
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opSetIndexOutside_stop
 		}
+		_n = (_key + 0x2000000000000)
+		_hash = (_n + ((_n >> ((32) & 63)) * (uint64(wordFactor))))
 		goto opSetIndexOutside_checked
 	opSetIndexOutside_rare2:
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
+		_hash = (_n2 + ((_n2 >> ((32) & 63)) * (uint64(wordFactor))) + uint64(printOfObjects))
+		goto opSetIndexOutside_checked
+	opSetIndexOutside_rare3:
 		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexOutside_back2
+			goto opSetIndexOutside_back3
 		}
 		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
 			goto opSetIndexOutside_after3
@@ -2411,12 +2419,12 @@ opSetIndexOutside:
 		_log = unsafe.Add(_log, _left)
 		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at3)
 		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
-		goto opSetIndexOutside_back2
+		goto opSetIndexOutside_back3
 	opSetIndexOutside_after4:
 	opSetIndexOutside_after3:
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto opSetIndexOutside_back2
+		goto opSetIndexOutside_back3
 	opSetIndexOutside_vacant:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
 			goto opSetIndexOutside_decided
@@ -2432,19 +2440,29 @@ opSetIndexOutside:
 		if _key >= 0xfffc000000000000 {
 			goto opSetIndexOutside_rare
 		}
+		if _key >= 0x1000000000000 {
+			goto opSetIndexOutside_rare2
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
+			goto opSetIndexOutside_rare2
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _part), int(hashFront)))) >= (uint64(hasRestoredPrints)) {
+			goto opSetIndexOutside_stop
+		}
 		_passed = (_hash & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_hash = (_hash >> ((32) & 63))
 		if _passed == _position {
 			goto opSetIndexOutside_after
 		}
 	opSetIndexOutside_again:
 		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _passed<<2), int(indexData))))
 		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _part), (_number<<((4)&63))), int(hashData)-16))) != (0) {
-			goto opSetIndexOutside_decided3
+			goto opSetIndexOutside_decided4
 		}
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData)))) == (_hash >> ((32) & 63)) {
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData)))) == _hash {
 			goto opSetIndexOutside_stop
 		}
-	opSetIndexOutside_decided3:
+	opSetIndexOutside_decided4:
 		_passed = ((_passed + 1) & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
 		if _passed != _position {
 			goto opSetIndexOutside_again
@@ -2458,20 +2476,20 @@ opSetIndexOutside:
 		_number2 = (_number2 + 1)
 		*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))) = uint64(_number2)
 		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))) = uint32(_number2)
-		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number2+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData))) = uint32((_hash >> ((32) & 63)))
+		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number2+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData))) = uint32(_hash)
 		_at2 = (_part + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
 		_at3 = (_at2 - 8)
 		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_key)
 		if (_key - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexOutside_rare2
+			goto opSetIndexOutside_rare3
 		}
-	opSetIndexOutside_back2:
+	opSetIndexOutside_back3:
 		_at = _at2
 		goto opSetIndexOutside_ready
-	opSetIndexOutside_rare4:
+	opSetIndexOutside_rare5:
 		_position3 = (_position3 + 1)
 		goto opSetIndexOutside_probe
-	opSetIndexOutside_rare3:
+	opSetIndexOutside_rare4:
 		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeTransitions))))
 		_position3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
 	opSetIndexOutside_probe:
@@ -2482,21 +2500,21 @@ opSetIndexOutside:
 		}
 		_at4 = (_part2 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at4), -8))) != _key {
-			goto opSetIndexOutside_rare4
+			goto opSetIndexOutside_rare5
 		}
 		_child = (*(*uint64)(unsafe.Add(heap, _at4)))
 		if _child == (0) {
 			goto opSetIndexOutside_stop
 		}
-		goto opSetIndexOutside_back3
+		goto opSetIndexOutside_back4
 	opSetIndexOutside_absent:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIndexOutside_decided4
+			goto opSetIndexOutside_decided5
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIndexOutside_handler
 		}
-	opSetIndexOutside_decided4:
+	opSetIndexOutside_decided5:
 		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.c)))))<<3))) == (0) {
 			goto opSetIndexOutside_stop
 		}
@@ -2516,12 +2534,12 @@ opSetIndexOutside:
 		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
 		_child = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeChild))))
 		if _child == (0) {
-			goto opSetIndexOutside_rare3
+			goto opSetIndexOutside_rare4
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeKeys))))), (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeLast))))<<3), int(listData)-8*int(firstField)))) != _key {
-			goto opSetIndexOutside_rare3
+			goto opSetIndexOutside_rare4
 		}
-	opSetIndexOutside_back3:
+	opSetIndexOutside_back4:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeOlder)))) == (0) {
 			goto opSetIndexOutside_stop
 		}
@@ -2531,21 +2549,21 @@ opSetIndexOutside:
 		goto takeShape1
 	opSetIndexOutside_beyond:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIndexOutside_decided7
+			goto opSetIndexOutside_decided8
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIndexOutside_stop
 		}
-	opSetIndexOutside_decided7:
+	opSetIndexOutside_decided8:
 		_key = _whole
 		goto opSetIndexOutside_search
 	opSetIndexOutside_float:
 		_f = math.Float64frombits((_key - 0x2000000000000))
-		_n = uint64(int64(_f))
-		if float64(int64(_n)) != _f {
+		_n3 = uint64(int64(_f))
+		if float64(int64(_n3)) != _f {
 			goto opSetIndexOutside_stop
 		}
-		_whole = (_n - 0x2000000000000)
+		_whole = (_n3 - 0x2000000000000)
 		if _whole < 0xfffc000000000000 {
 			goto opSetIndexOutside_stop
 		}
@@ -2559,11 +2577,11 @@ opSetIndexOutside:
 			goto opSetIndexOutside_stop
 		}
 		goto opSetIndexOutside_ready
-	opSetIndexOutside_rare6:
+	opSetIndexOutside_rare7:
 		_position = (_position + 1)
 		goto opSetIndexOutside_probe2
-	opSetIndexOutside_rare5:
-		_n2 = _key
+	opSetIndexOutside_rare6:
+		_n4 = _key
 		if _key >= 0xfffc000000000000 {
 			goto opSetIndexOutside_after6
 		}
@@ -2574,28 +2592,28 @@ opSetIndexOutside:
 			goto opSetIndexOutside_absent
 		}
 		if _key >= 0x1000000000000 {
-			goto opSetIndexOutside_decided9
+			goto opSetIndexOutside_decided10
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) >= (uint64(tagFrozenTable)) {
-			goto opSetIndexOutside_decided8
+			goto opSetIndexOutside_decided9
 		}
-	opSetIndexOutside_decided9:
+	opSetIndexOutside_decided10:
 		if _key >= 0x1000000000000 {
 			goto opSetIndexOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opSetIndexOutside_stop
 		}
-	opSetIndexOutside_decided8:
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
-		if _n2 == (0) {
+	opSetIndexOutside_decided9:
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
+		if _n4 == (0) {
 			goto opSetIndexOutside_stop
 		}
 	opSetIndexOutside_after6:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
 			goto opSetIndexOutside_absent
 		}
-		_mixed = (_n2 ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
+		_mixed = (_n4 ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
 		_high = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
 		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
 		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
@@ -2611,11 +2629,11 @@ opSetIndexOutside:
 		}
 		_at6 = (_part3 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at6), -8))) != _key {
-			goto opSetIndexOutside_rare6
+			goto opSetIndexOutside_rare7
 		}
 		_at5 = _at6
 		goto opSetIndexOutside_found
-	opSetIndexOutside_rare8:
+	opSetIndexOutside_rare9:
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
 			goto opSetIndexOutside_stop
 		}
@@ -2638,14 +2656,14 @@ opSetIndexOutside:
 			goto opSetIndexOutside_again2
 		}
 		goto opSetIndexOutside_known
-	opSetIndexOutside_rare7:
+	opSetIndexOutside_rare8:
 		_index = (((_key + _key) ^ _shape2) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape2 {
-			goto opSetIndexOutside_rare8
+			goto opSetIndexOutside_rare9
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _key {
-			goto opSetIndexOutside_rare8
+			goto opSetIndexOutside_rare9
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
 	opSetIndexOutside_known:
@@ -2655,28 +2673,28 @@ opSetIndexOutside:
 		}
 		_at7 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place2<<3)
 		goto opSetIndexOutside_found2
-	opSetIndexOutside_rare9:
+	opSetIndexOutside_rare10:
 		_position = (_position + 1)
 		goto opSetIndexOutside_probe3
-	opSetIndexOutside_rare10:
+	opSetIndexOutside_rare11:
 		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log))))) != (0) {
 			goto opSetIndexOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
-			goto opSetIndexOutside_decided13
+			goto opSetIndexOutside_decided14
 		}
 		if _key >= 0x2000000000000 {
 			goto opSetIndexOutside_stop
 		}
-	opSetIndexOutside_decided13:
+	opSetIndexOutside_decided14:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIndexOutside_back10
+			goto opSetIndexOutside_back11
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIndexOutside_handler
 		}
-		goto opSetIndexOutside_back10
-	opSetIndexOutside_rare11:
+		goto opSetIndexOutside_back11
+	opSetIndexOutside_rare12:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
 			goto opSetIndexOutside_after9
 		}
@@ -3205,6 +3223,8 @@ opSetIndexKOutside:
 		var _at uint64
 		var _value uint64
 		var _position2 uint64
+		var _n uint64
+		var _n2 uint64
 		var _at3 uint64
 		var _log unsafe.Pointer
 		var _left uint64
@@ -3221,10 +3241,10 @@ opSetIndexKOutside:
 		var _child uint64
 		var _whole uint64
 		var _f float64
-		var _n uint64
+		var _n3 uint64
 		var _position4 uint64
 		var _array uint64
-		var _n2 uint64
+		var _n4 uint64
 		var _mixed uint64
 		var _high uint64
 		var _high2 uint64
@@ -3242,14 +3262,14 @@ opSetIndexKOutside:
 		}
 	opSetIndexKOutside_search:
 		if _key >= 0x1000000000000 {
-			goto opSetIndexKOutside_rare5
+			goto opSetIndexKOutside_rare6
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
-			goto opSetIndexKOutside_rare5
+			goto opSetIndexKOutside_rare6
 		}
 		_shape2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
 		if _shape2 != (uint64(dictionary)) {
-			goto opSetIndexKOutside_rare7
+			goto opSetIndexKOutside_rare8
 		}
 		_part4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
 		_hash = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
@@ -3262,7 +3282,7 @@ opSetIndexKOutside:
 		}
 		_at8 = (_part4 + (_number5 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at8), -8))) != _key {
-			goto opSetIndexKOutside_rare9
+			goto opSetIndexKOutside_rare10
 		}
 		_at7 = _at8
 	opSetIndexKOutside_found2:
@@ -3270,14 +3290,14 @@ opSetIndexKOutside:
 	opSetIndexKOutside_found:
 		_at = _at5
 		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
-			goto opSetIndexKOutside_rare10
+			goto opSetIndexKOutside_rare11
 		}
-	opSetIndexKOutside_back10:
+	opSetIndexKOutside_back11:
 	opSetIndexKOutside_ready:
 		_value = (*(*uint64)(unsafe.Add(pc, 8)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexKOutside_rare11
+			goto opSetIndexKOutside_rare12
 		}
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -3300,10 +3320,16 @@ opSetIndexKOutside:
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opSetIndexKOutside_stop
 		}
+		_n = (_key + 0x2000000000000)
+		_hash = (_n + ((_n >> ((32) & 63)) * (uint64(wordFactor))))
 		goto opSetIndexKOutside_checked
 	opSetIndexKOutside_rare2:
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
+		_hash = (_n2 + ((_n2 >> ((32) & 63)) * (uint64(wordFactor))) + uint64(printOfObjects))
+		goto opSetIndexKOutside_checked
+	opSetIndexKOutside_rare3:
 		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIndexKOutside_back2
+			goto opSetIndexKOutside_back3
 		}
 		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
 			goto opSetIndexKOutside_after3
@@ -3317,12 +3343,12 @@ opSetIndexKOutside:
 		_log = unsafe.Add(_log, _left)
 		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at3)
 		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
-		goto opSetIndexKOutside_back2
+		goto opSetIndexKOutside_back3
 	opSetIndexKOutside_after4:
 	opSetIndexKOutside_after3:
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto opSetIndexKOutside_back2
+		goto opSetIndexKOutside_back3
 	opSetIndexKOutside_vacant:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
 			goto opSetIndexKOutside_decided
@@ -3338,19 +3364,29 @@ opSetIndexKOutside:
 		if _key >= 0xfffc000000000000 {
 			goto opSetIndexKOutside_rare
 		}
+		if _key >= 0x1000000000000 {
+			goto opSetIndexKOutside_rare2
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
+			goto opSetIndexKOutside_rare2
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _part), int(hashFront)))) >= (uint64(hasRestoredPrints)) {
+			goto opSetIndexKOutside_stop
+		}
 		_passed = (_hash & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_hash = (_hash >> ((32) & 63))
 		if _passed == _position {
 			goto opSetIndexKOutside_after
 		}
 	opSetIndexKOutside_again:
 		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _passed<<2), int(indexData))))
 		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _part), (_number<<((4)&63))), int(hashData)-16))) != (0) {
-			goto opSetIndexKOutside_decided3
+			goto opSetIndexKOutside_decided4
 		}
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData)))) == (_hash >> ((32) & 63)) {
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData)))) == _hash {
 			goto opSetIndexKOutside_stop
 		}
-	opSetIndexKOutside_decided3:
+	opSetIndexKOutside_decided4:
 		_passed = ((_passed + 1) & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
 		if _passed != _position {
 			goto opSetIndexKOutside_again
@@ -3364,20 +3400,20 @@ opSetIndexKOutside:
 		_number2 = (_number2 + 1)
 		*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))) = uint64(_number2)
 		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))) = uint32(_number2)
-		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number2+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData))) = uint32((_hash >> ((32) & 63)))
+		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number2+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData))) = uint32(_hash)
 		_at2 = (_part + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
 		_at3 = (_at2 - 8)
 		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_key)
 		if (_key - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIndexKOutside_rare2
+			goto opSetIndexKOutside_rare3
 		}
-	opSetIndexKOutside_back2:
+	opSetIndexKOutside_back3:
 		_at = _at2
 		goto opSetIndexKOutside_ready
-	opSetIndexKOutside_rare4:
+	opSetIndexKOutside_rare5:
 		_position3 = (_position3 + 1)
 		goto opSetIndexKOutside_probe
-	opSetIndexKOutside_rare3:
+	opSetIndexKOutside_rare4:
 		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeTransitions))))
 		_position3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
 	opSetIndexKOutside_probe:
@@ -3388,21 +3424,21 @@ opSetIndexKOutside:
 		}
 		_at4 = (_part2 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at4), -8))) != _key {
-			goto opSetIndexKOutside_rare4
+			goto opSetIndexKOutside_rare5
 		}
 		_child = (*(*uint64)(unsafe.Add(heap, _at4)))
 		if _child == (0) {
 			goto opSetIndexKOutside_stop
 		}
-		goto opSetIndexKOutside_back3
+		goto opSetIndexKOutside_back4
 	opSetIndexKOutside_absent:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIndexKOutside_decided4
+			goto opSetIndexKOutside_decided5
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIndexKOutside_handler
 		}
-	opSetIndexKOutside_decided4:
+	opSetIndexKOutside_decided5:
 		if (*(*uint64)(unsafe.Add(pc, 8))) == (0) {
 			goto opSetIndexKOutside_stop
 		}
@@ -3422,12 +3458,12 @@ opSetIndexKOutside:
 		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
 		_child = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeChild))))
 		if _child == (0) {
-			goto opSetIndexKOutside_rare3
+			goto opSetIndexKOutside_rare4
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeKeys))))), (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeLast))))<<3), int(listData)-8*int(firstField)))) != _key {
-			goto opSetIndexKOutside_rare3
+			goto opSetIndexKOutside_rare4
 		}
-	opSetIndexKOutside_back3:
+	opSetIndexKOutside_back4:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeOlder)))) == (0) {
 			goto opSetIndexKOutside_stop
 		}
@@ -3437,21 +3473,21 @@ opSetIndexKOutside:
 		goto takeShape2
 	opSetIndexKOutside_beyond:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIndexKOutside_decided7
+			goto opSetIndexKOutside_decided8
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIndexKOutside_stop
 		}
-	opSetIndexKOutside_decided7:
+	opSetIndexKOutside_decided8:
 		_key = _whole
 		goto opSetIndexKOutside_search
 	opSetIndexKOutside_float:
 		_f = math.Float64frombits((_key - 0x2000000000000))
-		_n = uint64(int64(_f))
-		if float64(int64(_n)) != _f {
+		_n3 = uint64(int64(_f))
+		if float64(int64(_n3)) != _f {
 			goto opSetIndexKOutside_stop
 		}
-		_whole = (_n - 0x2000000000000)
+		_whole = (_n3 - 0x2000000000000)
 		if _whole < 0xfffc000000000000 {
 			goto opSetIndexKOutside_stop
 		}
@@ -3465,11 +3501,11 @@ opSetIndexKOutside:
 			goto opSetIndexKOutside_stop
 		}
 		goto opSetIndexKOutside_ready
-	opSetIndexKOutside_rare6:
+	opSetIndexKOutside_rare7:
 		_position = (_position + 1)
 		goto opSetIndexKOutside_probe2
-	opSetIndexKOutside_rare5:
-		_n2 = _key
+	opSetIndexKOutside_rare6:
+		_n4 = _key
 		if _key >= 0xfffc000000000000 {
 			goto opSetIndexKOutside_after6
 		}
@@ -3480,28 +3516,28 @@ opSetIndexKOutside:
 			goto opSetIndexKOutside_absent
 		}
 		if _key >= 0x1000000000000 {
-			goto opSetIndexKOutside_decided9
+			goto opSetIndexKOutside_decided10
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) >= (uint64(tagFrozenTable)) {
-			goto opSetIndexKOutside_decided8
+			goto opSetIndexKOutside_decided9
 		}
-	opSetIndexKOutside_decided9:
+	opSetIndexKOutside_decided10:
 		if _key >= 0x1000000000000 {
 			goto opSetIndexKOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opSetIndexKOutside_stop
 		}
-	opSetIndexKOutside_decided8:
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
-		if _n2 == (0) {
+	opSetIndexKOutside_decided9:
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
+		if _n4 == (0) {
 			goto opSetIndexKOutside_stop
 		}
 	opSetIndexKOutside_after6:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
 			goto opSetIndexKOutside_absent
 		}
-		_mixed = (_n2 ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
+		_mixed = (_n4 ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
 		_high = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
 		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
 		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
@@ -3517,11 +3553,11 @@ opSetIndexKOutside:
 		}
 		_at6 = (_part3 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at6), -8))) != _key {
-			goto opSetIndexKOutside_rare6
+			goto opSetIndexKOutside_rare7
 		}
 		_at5 = _at6
 		goto opSetIndexKOutside_found
-	opSetIndexKOutside_rare8:
+	opSetIndexKOutside_rare9:
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
 			goto opSetIndexKOutside_stop
 		}
@@ -3544,14 +3580,14 @@ opSetIndexKOutside:
 			goto opSetIndexKOutside_again2
 		}
 		goto opSetIndexKOutside_known
-	opSetIndexKOutside_rare7:
+	opSetIndexKOutside_rare8:
 		_index = (((_key + _key) ^ _shape2) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape2 {
-			goto opSetIndexKOutside_rare8
+			goto opSetIndexKOutside_rare9
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _key {
-			goto opSetIndexKOutside_rare8
+			goto opSetIndexKOutside_rare9
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
 	opSetIndexKOutside_known:
@@ -3561,28 +3597,28 @@ opSetIndexKOutside:
 		}
 		_at7 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place2<<3)
 		goto opSetIndexKOutside_found2
-	opSetIndexKOutside_rare9:
+	opSetIndexKOutside_rare10:
 		_position = (_position + 1)
 		goto opSetIndexKOutside_probe3
-	opSetIndexKOutside_rare10:
+	opSetIndexKOutside_rare11:
 		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log))))) != (0) {
 			goto opSetIndexKOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
-			goto opSetIndexKOutside_decided13
+			goto opSetIndexKOutside_decided14
 		}
 		if _key >= 0x2000000000000 {
 			goto opSetIndexKOutside_stop
 		}
-	opSetIndexKOutside_decided13:
+	opSetIndexKOutside_decided14:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIndexKOutside_back10
+			goto opSetIndexKOutside_back11
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIndexKOutside_handler
 		}
-		goto opSetIndexKOutside_back10
-	opSetIndexKOutside_rare11:
+		goto opSetIndexKOutside_back11
+	opSetIndexKOutside_rare12:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
 			goto opSetIndexKOutside_after9
 		}
@@ -4111,6 +4147,8 @@ opSetIntOutside:
 		var _at uint64
 		var _value uint64
 		var _position2 uint64
+		var _n uint64
+		var _n2 uint64
 		var _at3 uint64
 		var _log unsafe.Pointer
 		var _left uint64
@@ -4127,10 +4165,10 @@ opSetIntOutside:
 		var _child uint64
 		var _whole uint64
 		var _f float64
-		var _n uint64
+		var _n3 uint64
 		var _position4 uint64
 		var _array uint64
-		var _n2 uint64
+		var _n4 uint64
 		var _mixed uint64
 		var _high uint64
 		var _high2 uint64
@@ -4148,14 +4186,14 @@ opSetIntOutside:
 		}
 	opSetIntOutside_search:
 		if _key >= 0x1000000000000 {
-			goto opSetIntOutside_rare5
+			goto opSetIntOutside_rare6
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
-			goto opSetIntOutside_rare5
+			goto opSetIntOutside_rare6
 		}
 		_shape2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
 		if _shape2 != (uint64(dictionary)) {
-			goto opSetIntOutside_rare7
+			goto opSetIntOutside_rare8
 		}
 		_part4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields))))
 		_hash = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
@@ -4168,7 +4206,7 @@ opSetIntOutside:
 		}
 		_at8 = (_part4 + (_number5 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at8), -8))) != _key {
-			goto opSetIntOutside_rare9
+			goto opSetIntOutside_rare10
 		}
 		_at7 = _at8
 	opSetIntOutside_found2:
@@ -4176,14 +4214,14 @@ opSetIntOutside:
 	opSetIntOutside_found:
 		_at = _at5
 		if (*(*uint64)(unsafe.Add(heap, _at))) == (0) {
-			goto opSetIntOutside_rare10
+			goto opSetIntOutside_rare11
 		}
-	opSetIntOutside_back10:
+	opSetIntOutside_back11:
 	opSetIntOutside_ready:
 		_value = (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3)))
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIntOutside_rare11
+			goto opSetIntOutside_rare12
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -4206,10 +4244,16 @@ opSetIntOutside:
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
 			goto opSetIntOutside_stop
 		}
+		_n = (_key + 0x2000000000000)
+		_hash = (_n + ((_n >> ((32) & 63)) * (uint64(wordFactor))))
 		goto opSetIntOutside_checked
 	opSetIntOutside_rare2:
+		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
+		_hash = (_n2 + ((_n2 >> ((32) & 63)) * (uint64(wordFactor))) + uint64(printOfObjects))
+		goto opSetIntOutside_checked
+	opSetIntOutside_rare3:
 		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto opSetIntOutside_back2
+			goto opSetIntOutside_back3
 		}
 		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
 			goto opSetIntOutside_after3
@@ -4223,12 +4267,12 @@ opSetIntOutside:
 		_log = unsafe.Add(_log, _left)
 		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at3)
 		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
-		goto opSetIntOutside_back2
+		goto opSetIntOutside_back3
 	opSetIntOutside_after4:
 	opSetIntOutside_after3:
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto opSetIntOutside_back2
+		goto opSetIntOutside_back3
 	opSetIntOutside_vacant:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
 			goto opSetIntOutside_decided
@@ -4244,19 +4288,29 @@ opSetIntOutside:
 		if _key >= 0xfffc000000000000 {
 			goto opSetIntOutside_rare
 		}
+		if _key >= 0x1000000000000 {
+			goto opSetIntOutside_rare2
+		}
+		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagShortString)) {
+			goto opSetIntOutside_rare2
+		}
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, _part), int(hashFront)))) >= (uint64(hasRestoredPrints)) {
+			goto opSetIntOutside_stop
+		}
 		_passed = (_hash & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
+		_hash = (_hash >> ((32) & 63))
 		if _passed == _position {
 			goto opSetIntOutside_after
 		}
 	opSetIntOutside_again:
 		_number = uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _passed<<2), int(indexData))))
 		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, _part), (_number<<((4)&63))), int(hashData)-16))) != (0) {
-			goto opSetIntOutside_decided3
+			goto opSetIntOutside_decided4
 		}
-		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData)))) == (_hash >> ((32) & 63)) {
+		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData)))) == _hash {
 			goto opSetIntOutside_stop
 		}
-	opSetIntOutside_decided3:
+	opSetIntOutside_decided4:
 		_passed = ((_passed + 1) & (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))
 		if _passed != _position {
 			goto opSetIntOutside_again
@@ -4270,20 +4324,20 @@ opSetIntOutside:
 		_number2 = (_number2 + 1)
 		*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashUsed))) = uint64(_number2)
 		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), _position<<2), int(indexData))) = uint32(_number2)
-		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number2+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData))) = uint32((_hash >> ((32) & 63)))
+		*(*uint32)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashIndex))))), (_number2+(*(*uint64)(unsafe.Add(unsafe.Add(heap, _part), int(hashMask)))))<<2), int(indexData))) = uint32(_hash)
 		_at2 = (_part + (_number2 << ((4) & 63)) + uint64(hashData) - 8)
 		_at3 = (_at2 - 8)
 		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_key)
 		if (_key - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto opSetIntOutside_rare2
+			goto opSetIntOutside_rare3
 		}
-	opSetIntOutside_back2:
+	opSetIntOutside_back3:
 		_at = _at2
 		goto opSetIntOutside_ready
-	opSetIntOutside_rare4:
+	opSetIntOutside_rare5:
 		_position3 = (_position3 + 1)
 		goto opSetIntOutside_probe
-	opSetIntOutside_rare3:
+	opSetIntOutside_rare4:
 		_part2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeTransitions))))
 		_position3 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(stringHash))))
 	opSetIntOutside_probe:
@@ -4294,21 +4348,21 @@ opSetIntOutside:
 		}
 		_at4 = (_part2 + (_number3 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at4), -8))) != _key {
-			goto opSetIntOutside_rare4
+			goto opSetIntOutside_rare5
 		}
 		_child = (*(*uint64)(unsafe.Add(heap, _at4)))
 		if _child == (0) {
 			goto opSetIntOutside_stop
 		}
-		goto opSetIntOutside_back3
+		goto opSetIntOutside_back4
 	opSetIntOutside_absent:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIntOutside_decided4
+			goto opSetIntOutside_decided5
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIntOutside_handler
 		}
-	opSetIntOutside_decided4:
+	opSetIntOutside_decided5:
 		if (*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.b)))))<<3))) == (0) {
 			goto opSetIntOutside_stop
 		}
@@ -4328,12 +4382,12 @@ opSetIntOutside:
 		_shape = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape))))
 		_child = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _shape), int(shapeChild))))
 		if _child == (0) {
-			goto opSetIntOutside_rare3
+			goto opSetIntOutside_rare4
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeKeys))))), (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeLast))))<<3), int(listData)-8*int(firstField)))) != _key {
-			goto opSetIntOutside_rare3
+			goto opSetIntOutside_rare4
 		}
-	opSetIntOutside_back3:
+	opSetIntOutside_back4:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _child), int(shapeOlder)))) == (0) {
 			goto opSetIntOutside_stop
 		}
@@ -4343,21 +4397,21 @@ opSetIntOutside:
 		goto takeShape1
 	opSetIntOutside_beyond:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIntOutside_decided7
+			goto opSetIntOutside_decided8
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIntOutside_stop
 		}
-	opSetIntOutside_decided7:
+	opSetIntOutside_decided8:
 		_key = _whole
 		goto opSetIntOutside_search
 	opSetIntOutside_float:
 		_f = math.Float64frombits((_key - 0x2000000000000))
-		_n = uint64(int64(_f))
-		if float64(int64(_n)) != _f {
+		_n3 = uint64(int64(_f))
+		if float64(int64(_n3)) != _f {
 			goto opSetIntOutside_stop
 		}
-		_whole = (_n - 0x2000000000000)
+		_whole = (_n3 - 0x2000000000000)
 		if _whole < 0xfffc000000000000 {
 			goto opSetIntOutside_stop
 		}
@@ -4371,11 +4425,11 @@ opSetIntOutside:
 			goto opSetIntOutside_stop
 		}
 		goto opSetIntOutside_ready
-	opSetIntOutside_rare6:
+	opSetIntOutside_rare7:
 		_position = (_position + 1)
 		goto opSetIntOutside_probe2
-	opSetIntOutside_rare5:
-		_n2 = _key
+	opSetIntOutside_rare6:
+		_n4 = _key
 		if _key >= 0xfffc000000000000 {
 			goto opSetIntOutside_after6
 		}
@@ -4386,28 +4440,28 @@ opSetIntOutside:
 			goto opSetIntOutside_absent
 		}
 		if _key >= 0x1000000000000 {
-			goto opSetIntOutside_decided9
+			goto opSetIntOutside_decided10
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) >= (uint64(tagFrozenTable)) {
-			goto opSetIntOutside_decided8
+			goto opSetIntOutside_decided9
 		}
-	opSetIntOutside_decided9:
+	opSetIntOutside_decided10:
 		if _key >= 0x1000000000000 {
 			goto opSetIntOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(unsafe.Add(heap, _key), int(headerTag)))) != (uint64(tagClosure)) {
 			goto opSetIntOutside_stop
 		}
-	opSetIntOutside_decided8:
-		_n2 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
-		if _n2 == (0) {
+	opSetIntOutside_decided9:
+		_n4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _key), int(tableIdentity))))
+		if _n4 == (0) {
 			goto opSetIntOutside_stop
 		}
 	opSetIntOutside_after6:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (uint64(dictionary)) {
 			goto opSetIntOutside_absent
 		}
-		_mixed = (_n2 ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
+		_mixed = (_n4 ^ (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))))))
 		_high = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
 		_mixed = ((_mixed * (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))) ^ _high)
 		_high2 = high(bits.Mul64(_mixed, (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hashSeeds))+8)))))
@@ -4423,11 +4477,11 @@ opSetIntOutside:
 		}
 		_at6 = (_part3 + (_number4 << ((4) & 63)) + uint64(hashData) - 8)
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _at6), -8))) != _key {
-			goto opSetIntOutside_rare6
+			goto opSetIntOutside_rare7
 		}
 		_at5 = _at6
 		goto opSetIntOutside_found
-	opSetIntOutside_rare8:
+	opSetIntOutside_rare9:
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.hasShapeCache))))) == (0) {
 			goto opSetIntOutside_stop
 		}
@@ -4450,14 +4504,14 @@ opSetIntOutside:
 			goto opSetIntOutside_again2
 		}
 		goto opSetIntOutside_known
-	opSetIntOutside_rare7:
+	opSetIntOutside_rare8:
 		_index = (((_key + _key) ^ _shape2) & (8*uint64(shapeCacheSize) - 8))
 		_fact = unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.shapeCache))))), _index<<1)
 		if (*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.shape))))) != _shape2 {
-			goto opSetIntOutside_rare8
+			goto opSetIntOutside_rare9
 		}
 		if ((*(*uint64)(unsafe.Add(_fact, int(unsafe.Offsetof(shapeFact{}.keyAndPlace))))) >> ((8) & 63)) != _key {
-			goto opSetIntOutside_rare8
+			goto opSetIntOutside_rare9
 		}
 		*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits)))) = uint64(((*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.dispatch))+int(unsafe.Offsetof(DispatchStats{}.MegamorphicHits))))) + 1))
 	opSetIntOutside_known:
@@ -4467,28 +4521,28 @@ opSetIntOutside:
 		}
 		_at7 = ((*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableFields)))) + _place2<<3)
 		goto opSetIntOutside_found2
-	opSetIntOutside_rare9:
+	opSetIntOutside_rare10:
 		_position = (_position + 1)
 		goto opSetIntOutside_probe3
-	opSetIntOutside_rare10:
+	opSetIntOutside_rare11:
 		if (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.log))))) != (0) {
 			goto opSetIntOutside_stop
 		}
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) == (0) {
-			goto opSetIntOutside_decided13
+			goto opSetIntOutside_decided14
 		}
 		if _key >= 0x2000000000000 {
 			goto opSetIntOutside_stop
 		}
-	opSetIntOutside_decided13:
+	opSetIntOutside_decided14:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta)))) == (0) {
-			goto opSetIntOutside_back10
+			goto opSetIntOutside_back11
 		}
 		if uint64(*(*uint32)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableMeta))))), int(tableShape))))), int(shapeLacks))))&(uint64(1<<EventNewIndex)) == 0 {
 			goto opSetIntOutside_handler
 		}
-		goto opSetIntOutside_back10
-	opSetIntOutside_rare11:
+		goto opSetIntOutside_back11
+	opSetIntOutside_rare12:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
 			goto opSetIntOutside_after9
 		}

@@ -2150,12 +2150,12 @@ TEXT opSetIndexOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	JEQ     stop
 search:
 	CMPQ    BX, rIMMEDIATE
-	JCC     rare5
+	JCC     rare6
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
-	JNE     rare5
+	JNE     rare6
 	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape2
 	CMPQ    AX, $const_dictionary
-	JNE     rare7
+	JNE     rare8
 	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part4
 	MOVQ    const_stringHash(rHEAP)(BX*1), CX // hash
 	MOVQ    CX, R15 // position
@@ -2169,19 +2169,19 @@ probe3:
 	SHLQ    $4, AX
 	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at8
 	CMPQ    -8(rHEAP)(AX*1), BX
-	JNE     rare9
+	JNE     rare10
 found2:
 found:
 	CMPQ    (rHEAP)(AX*1), $0
-	JEQ     rare10
-back10:
+	JEQ     rare11
+back11:
 ready:
 	MOVBLZX instruction_c(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX // value
 	MOVQ    BX, (rHEAP)(AX*1)
 	LEAQ    -4096(BX), BX
 	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare11
+	JCS     rare12
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+2048(SB), BX
@@ -2195,20 +2195,32 @@ stop:
 	JMP     stop<>(SB)
 rare:
 	LEAQ    -1(BX)(rBIAS*1), AX // position2
-	MOVQ    const_tableArray(rHEAP)(SI*1), DX
-	MOVL    const_headerLength(rHEAP)(DX*1), DX
-	CMPQ    AX, DX
+	MOVQ    const_tableArray(rHEAP)(SI*1), CX
+	MOVL    const_headerLength(rHEAP)(CX*1), CX
+	CMPQ    AX, CX
 	JEQ     stop
 	CMPQ    AX, $const_smallList
 	JCS     stop
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JNE     stop
+	LEAQ    (BX)(rBIAS*1), AX // n
+	MOVQ    AX, CX
+	SHRQ    $32, CX
+	IMULQ   $const_wordFactor, CX
+	LEAQ    (AX)(CX*1), CX // hash
 	JMP     checked
 rare2:
+	MOVQ    const_tableIdentity(rHEAP)(BX*1), AX // n2
+	MOVQ    AX, CX
+	SHRQ    $32, CX
+	IMULQ   $const_wordFactor, CX
+	LEAQ    const_printOfObjects(AX)(CX*1), CX // hash
+	JMP     checked
+rare3:
 	MOVQ    CX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)
-	JCS     back2
+	JCS     back3
 	MOVQ    State_youngEnd(rSTATE), BX
 	CMPQ    (rHEAP)(CX*1), BX
 	JCS     after3
@@ -2222,7 +2234,7 @@ rare2:
 	MOVQ    CX, 8(BX)
 	MOVQ    (rHEAP)(CX*1), CX
 	MOVQ    CX, 16(BX)
-	JMP     back2
+	JMP     back3
 after4:
 after3:
 	MOVQ    State_cards(rSTATE), BX
@@ -2232,7 +2244,7 @@ after3:
 	MOVQ    State_decks(rSTATE), BX
 	SHRQ    $const_deckShift, CX
 	MOVB    $const_dirtyCard, (BX)(CX*1)
-	JMP     back2
+	JMP     back3
 vacant:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
 	JEQ     decided
@@ -2248,9 +2260,17 @@ decided:
 	MOVQ    AX, (State_spills+16)(rSTATE)
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     rare
+	CMPQ    BX, rIMMEDIATE
+	JCC     rare2
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
+	JNE     rare2
+	MOVQ    (State_spills+16)(rSTATE), AX // part
+	CMPL    const_hashFront(rHEAP)(AX*1), $const_hasRestoredPrints
+	JCC     stop
 	MOVQ    CX, AX // passed
 	MOVQ    (State_spills+16)(rSTATE), DX // part
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
+	SHRQ    $32, CX
 	CMPQ    AX, R15
 	JEQ     after
 again:
@@ -2266,7 +2286,7 @@ again:
 	SHLQ    $4, DX
 	MOVQ    (State_spills+0)(rSTATE), SI
 	CMPQ    (const_hashData-16)(SI)(DX*1), $0
-	JNE     decided3
+	JNE     decided4
 	MOVQ    (State_spills+16)(rSTATE), DX // part
 	MOVQ    const_hashIndex(rHEAP)(DX*1), DX
 	LEAQ    0(rHEAP)(DX*1), DX
@@ -2276,11 +2296,9 @@ again:
 	ADDQ    const_hashMask(rHEAP)(SI*1), DX
 	MOVQ    (State_spills+24)(rSTATE), SI
 	MOVL    const_indexData(SI)(DX*4), DX
-	MOVQ    CX, SI
-	SHRQ    $32, SI
-	CMPQ    DX, SI
+	CMPQ    DX, CX
 	JEQ     stop
-decided3:
+decided4:
 	ADDQ    $1, AX
 	MOVQ    (State_spills+16)(rSTATE), DX // part
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
@@ -2302,7 +2320,6 @@ checked:
 	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVL    SI, const_indexData(AX)(R15*4)
-	SHRQ    $32, CX
 	MOVQ    (State_spills+16)(rSTATE), AX // part
 	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
@@ -2317,13 +2334,13 @@ checked:
 	MOVQ    BX, (rHEAP)(CX*1)
 	LEAQ    -4096(BX), BX
 	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare2
-back2:
+	JCS     rare3
+back3:
 	JMP     ready
-rare4:
+rare5:
 	ADDQ    $1, AX
 	JMP     probe
-rare3:
+rare4:
 	MOVQ    const_shapeTransitions(rHEAP)(AX*1), CX // part2
 	MOVQ    const_stringHash(rHEAP)(BX*1), AX // position3
 probe:
@@ -2336,19 +2353,19 @@ probe:
 	SHLQ    $4, DX
 	LEAQ    (const_hashData-8)(CX)(DX*1), DX // at4
 	CMPQ    -8(rHEAP)(DX*1), BX
-	JNE     rare4
+	JNE     rare5
 	MOVQ    (rHEAP)(DX*1), DX // child
 	TESTQ   DX, DX
 	JEQ     stop
-	JMP     back3
+	JMP     back4
 absent:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     decided4
+	JEQ     decided5
 	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     handler
-decided4:
+decided5:
 	MOVBLZX instruction_c(rPC), AX
 	CMPQ    (rBASE)(AX*8), $0
 	JEQ     stop
@@ -2369,13 +2386,13 @@ after5:
 	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape
 	MOVQ    const_shapeChild(rHEAP)(AX*1), DX // child
 	TESTQ   DX, DX
-	JEQ     rare3
+	JEQ     rare4
 	MOVQ    const_shapeKeys(rHEAP)(DX*1), CX
 	LEAQ    0(rHEAP)(CX*1), CX
 	MOVQ    const_shapeLast(rHEAP)(DX*1), R15
 	CMPQ    (const_listData-8*const_firstField)(CX)(R15*8), BX
-	JNE     rare3
-back3:
+	JNE     rare4
+back4:
 	CMPQ    const_shapeOlder(rHEAP)(DX*1), $0
 	JEQ     stop
 	MOVBLZX instruction_c(rPC), AX
@@ -2385,17 +2402,17 @@ back3:
 	JMP     takeShape1<>(SB)
 beyond:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     decided7
+	JEQ     decided8
 	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     stop
-decided7:
+decided8:
 	JMP     search
 float:
 	SUBQ    rBIAS, BX
 	MOVQ    BX, X0 // f
-	CVTTSD2SQ X0, BX // n
+	CVTTSD2SQ X0, BX // n3
 	XORPS   X1, X1
 	CVTSQ2SD BX, X1
 	UCOMISD X1, X0
@@ -2413,11 +2430,11 @@ float:
 	CMPQ    (rHEAP)(AX*1), $0
 	JEQ     stop
 	JMP     ready
-rare6:
+rare7:
 	ADDQ    $1, R15
 	JMP     probe2
-rare5:
-	MOVQ    BX, CX // n2
+rare6:
+	MOVQ    BX, CX // n4
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     after6
 	CMPQ    BX, rBIAS
@@ -2425,16 +2442,16 @@ rare5:
 	CMPQ    const_tableShape(rHEAP)(SI*1), $const_dictionary
 	JNE     absent
 	CMPQ    BX, rIMMEDIATE
-	JCC     decided9
+	JCC     decided10
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
-	JCC     decided8
-decided9:
+	JCC     decided9
+decided10:
 	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
-decided8:
-	MOVQ    const_tableIdentity(rHEAP)(BX*1), CX // n2
+decided9:
+	MOVQ    const_tableIdentity(rHEAP)(BX*1), CX // n4
 	TESTQ   CX, CX
 	JEQ     stop
 after6:
@@ -2463,9 +2480,9 @@ probe2:
 	SHLQ    $4, AX
 	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at6
 	CMPQ    -8(rHEAP)(AX*1), BX
-	JNE     rare6
+	JNE     rare7
 	JMP     found
-rare8:
+rare9:
 	CMPB    State_hasShapeCache(rSTATE), $0
 	JEQ     stop
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
@@ -2488,18 +2505,18 @@ after8:
 	CMPQ    DX, $const_firstField
 	JCC     again2
 	JMP     known
-rare7:
+rare8:
 	LEAQ    (BX)(BX*1), CX // index
 	XORQ    AX, CX
 	ANDQ    $(8*const_shapeCacheSize-8), CX
 	MOVQ    State_shapeCache(rSTATE), DX
 	LEAQ    (DX)(CX*2), CX // fact
 	CMPQ    shapeFact_shape(CX), AX
-	JNE     rare8
+	JNE     rare9
 	MOVQ    shapeFact_keyAndPlace(CX), DX
 	SHRQ    $8, DX
 	CMPQ    DX, BX
-	JNE     rare8
+	JNE     rare9
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
 known:
 	MOVBLZX shapeFact_keyAndPlace(CX), AX // place2
@@ -2508,25 +2525,25 @@ known:
 	MOVQ    const_tableFields(rHEAP)(SI*1), CX
 	LEAQ    (CX)(AX*8), AX // at7
 	JMP     found2
-rare9:
+rare10:
 	ADDQ    $1, R15
 	JMP     probe3
-rare10:
+rare11:
 	CMPQ    State_log(rSTATE), $0
 	JNE     stop
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
-	JEQ     decided13
+	JEQ     decided14
 	CMPQ    BX, rBIAS
 	JCC     stop
-decided13:
+decided14:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     back10
+	JEQ     back11
 	MOVQ    const_tableMeta(rHEAP)(SI*1), CX
 	MOVQ    const_tableShape(rHEAP)(CX*1), CX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
 	JEQ     handler
-	JMP     back10
-rare11:
+	JMP     back11
+rare12:
 	MOVQ    AX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)
@@ -3057,12 +3074,12 @@ TEXT opSetIndexKOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	JEQ     stop
 search:
 	CMPQ    BX, rIMMEDIATE
-	JCC     rare5
+	JCC     rare6
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
-	JNE     rare5
+	JNE     rare6
 	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape2
 	CMPQ    AX, $const_dictionary
-	JNE     rare7
+	JNE     rare8
 	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part4
 	MOVQ    const_stringHash(rHEAP)(BX*1), CX // hash
 	MOVQ    CX, R15 // position
@@ -3076,18 +3093,18 @@ probe3:
 	SHLQ    $4, AX
 	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at8
 	CMPQ    -8(rHEAP)(AX*1), BX
-	JNE     rare9
+	JNE     rare10
 found2:
 found:
 	CMPQ    (rHEAP)(AX*1), $0
-	JEQ     rare10
-back10:
+	JEQ     rare11
+back11:
 ready:
 	MOVQ    8(rPC), BX // value
 	MOVQ    BX, (rHEAP)(AX*1)
 	LEAQ    -4096(BX), BX
 	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare11
+	JCS     rare12
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+2048(SB), BX
@@ -3100,20 +3117,32 @@ stop:
 	JMP     stop<>(SB)
 rare:
 	LEAQ    -1(BX)(rBIAS*1), AX // position2
-	MOVQ    const_tableArray(rHEAP)(SI*1), DX
-	MOVL    const_headerLength(rHEAP)(DX*1), DX
-	CMPQ    AX, DX
+	MOVQ    const_tableArray(rHEAP)(SI*1), CX
+	MOVL    const_headerLength(rHEAP)(CX*1), CX
+	CMPQ    AX, CX
 	JEQ     stop
 	CMPQ    AX, $const_smallList
 	JCS     stop
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JNE     stop
+	LEAQ    (BX)(rBIAS*1), AX // n
+	MOVQ    AX, CX
+	SHRQ    $32, CX
+	IMULQ   $const_wordFactor, CX
+	LEAQ    (AX)(CX*1), CX // hash
 	JMP     checked
 rare2:
+	MOVQ    const_tableIdentity(rHEAP)(BX*1), AX // n2
+	MOVQ    AX, CX
+	SHRQ    $32, CX
+	IMULQ   $const_wordFactor, CX
+	LEAQ    const_printOfObjects(AX)(CX*1), CX // hash
+	JMP     checked
+rare3:
 	MOVQ    CX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)
-	JCS     back2
+	JCS     back3
 	MOVQ    State_youngEnd(rSTATE), BX
 	CMPQ    (rHEAP)(CX*1), BX
 	JCS     after3
@@ -3127,7 +3156,7 @@ rare2:
 	MOVQ    CX, 8(BX)
 	MOVQ    (rHEAP)(CX*1), CX
 	MOVQ    CX, 16(BX)
-	JMP     back2
+	JMP     back3
 after4:
 after3:
 	MOVQ    State_cards(rSTATE), BX
@@ -3137,7 +3166,7 @@ after3:
 	MOVQ    State_decks(rSTATE), BX
 	SHRQ    $const_deckShift, CX
 	MOVB    $const_dirtyCard, (BX)(CX*1)
-	JMP     back2
+	JMP     back3
 vacant:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
 	JEQ     decided
@@ -3152,9 +3181,17 @@ decided:
 	MOVQ    AX, (State_spills+16)(rSTATE)
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     rare
+	CMPQ    BX, rIMMEDIATE
+	JCC     rare2
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
+	JNE     rare2
+	MOVQ    (State_spills+16)(rSTATE), AX // part
+	CMPL    const_hashFront(rHEAP)(AX*1), $const_hasRestoredPrints
+	JCC     stop
 	MOVQ    CX, AX // passed
 	MOVQ    (State_spills+16)(rSTATE), DX // part
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
+	SHRQ    $32, CX
 	CMPQ    AX, R15
 	JEQ     after
 again:
@@ -3170,7 +3207,7 @@ again:
 	SHLQ    $4, DX
 	MOVQ    (State_spills+0)(rSTATE), SI
 	CMPQ    (const_hashData-16)(SI)(DX*1), $0
-	JNE     decided3
+	JNE     decided4
 	MOVQ    (State_spills+16)(rSTATE), DX // part
 	MOVQ    const_hashIndex(rHEAP)(DX*1), DX
 	LEAQ    0(rHEAP)(DX*1), DX
@@ -3180,11 +3217,9 @@ again:
 	ADDQ    const_hashMask(rHEAP)(SI*1), DX
 	MOVQ    (State_spills+24)(rSTATE), SI
 	MOVL    const_indexData(SI)(DX*4), DX
-	MOVQ    CX, SI
-	SHRQ    $32, SI
-	CMPQ    DX, SI
+	CMPQ    DX, CX
 	JEQ     stop
-decided3:
+decided4:
 	ADDQ    $1, AX
 	MOVQ    (State_spills+16)(rSTATE), DX // part
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
@@ -3206,7 +3241,6 @@ checked:
 	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVL    SI, const_indexData(AX)(R15*4)
-	SHRQ    $32, CX
 	MOVQ    (State_spills+16)(rSTATE), AX // part
 	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
@@ -3221,13 +3255,13 @@ checked:
 	MOVQ    BX, (rHEAP)(CX*1)
 	LEAQ    -4096(BX), BX
 	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare2
-back2:
+	JCS     rare3
+back3:
 	JMP     ready
-rare4:
+rare5:
 	ADDQ    $1, AX
 	JMP     probe
-rare3:
+rare4:
 	MOVQ    const_shapeTransitions(rHEAP)(AX*1), CX // part2
 	MOVQ    const_stringHash(rHEAP)(BX*1), AX // position3
 probe:
@@ -3240,19 +3274,19 @@ probe:
 	SHLQ    $4, DX
 	LEAQ    (const_hashData-8)(CX)(DX*1), DX // at4
 	CMPQ    -8(rHEAP)(DX*1), BX
-	JNE     rare4
+	JNE     rare5
 	MOVQ    (rHEAP)(DX*1), DX // child
 	TESTQ   DX, DX
 	JEQ     stop
-	JMP     back3
+	JMP     back4
 absent:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     decided4
+	JEQ     decided5
 	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     handler
-decided4:
+decided5:
 	CMPQ    8(rPC), $0
 	JEQ     stop
 	LEAQ    -1(BX)(rBIAS*1), AX
@@ -3271,13 +3305,13 @@ after5:
 	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape
 	MOVQ    const_shapeChild(rHEAP)(AX*1), DX // child
 	TESTQ   DX, DX
-	JEQ     rare3
+	JEQ     rare4
 	MOVQ    const_shapeKeys(rHEAP)(DX*1), CX
 	LEAQ    0(rHEAP)(CX*1), CX
 	MOVQ    const_shapeLast(rHEAP)(DX*1), R15
 	CMPQ    (const_listData-8*const_firstField)(CX)(R15*8), BX
-	JNE     rare3
-back3:
+	JNE     rare4
+back4:
 	CMPQ    const_shapeOlder(rHEAP)(DX*1), $0
 	JEQ     stop
 	MOVQ    8(rPC), CX
@@ -3286,17 +3320,17 @@ back3:
 	JMP     takeShape2<>(SB)
 beyond:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     decided7
+	JEQ     decided8
 	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     stop
-decided7:
+decided8:
 	JMP     search
 float:
 	SUBQ    rBIAS, BX
 	MOVQ    BX, X0 // f
-	CVTTSD2SQ X0, BX // n
+	CVTTSD2SQ X0, BX // n3
 	XORPS   X1, X1
 	CVTSQ2SD BX, X1
 	UCOMISD X1, X0
@@ -3314,11 +3348,11 @@ float:
 	CMPQ    (rHEAP)(AX*1), $0
 	JEQ     stop
 	JMP     ready
-rare6:
+rare7:
 	ADDQ    $1, R15
 	JMP     probe2
-rare5:
-	MOVQ    BX, CX // n2
+rare6:
+	MOVQ    BX, CX // n4
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     after6
 	CMPQ    BX, rBIAS
@@ -3326,16 +3360,16 @@ rare5:
 	CMPQ    const_tableShape(rHEAP)(SI*1), $const_dictionary
 	JNE     absent
 	CMPQ    BX, rIMMEDIATE
-	JCC     decided9
+	JCC     decided10
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
-	JCC     decided8
-decided9:
+	JCC     decided9
+decided10:
 	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
-decided8:
-	MOVQ    const_tableIdentity(rHEAP)(BX*1), CX // n2
+decided9:
+	MOVQ    const_tableIdentity(rHEAP)(BX*1), CX // n4
 	TESTQ   CX, CX
 	JEQ     stop
 after6:
@@ -3364,9 +3398,9 @@ probe2:
 	SHLQ    $4, AX
 	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at6
 	CMPQ    -8(rHEAP)(AX*1), BX
-	JNE     rare6
+	JNE     rare7
 	JMP     found
-rare8:
+rare9:
 	CMPB    State_hasShapeCache(rSTATE), $0
 	JEQ     stop
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
@@ -3389,18 +3423,18 @@ after8:
 	CMPQ    DX, $const_firstField
 	JCC     again2
 	JMP     known
-rare7:
+rare8:
 	LEAQ    (BX)(BX*1), CX // index
 	XORQ    AX, CX
 	ANDQ    $(8*const_shapeCacheSize-8), CX
 	MOVQ    State_shapeCache(rSTATE), DX
 	LEAQ    (DX)(CX*2), CX // fact
 	CMPQ    shapeFact_shape(CX), AX
-	JNE     rare8
+	JNE     rare9
 	MOVQ    shapeFact_keyAndPlace(CX), DX
 	SHRQ    $8, DX
 	CMPQ    DX, BX
-	JNE     rare8
+	JNE     rare9
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
 known:
 	MOVBLZX shapeFact_keyAndPlace(CX), AX // place2
@@ -3409,25 +3443,25 @@ known:
 	MOVQ    const_tableFields(rHEAP)(SI*1), CX
 	LEAQ    (CX)(AX*8), AX // at7
 	JMP     found2
-rare9:
+rare10:
 	ADDQ    $1, R15
 	JMP     probe3
-rare10:
+rare11:
 	CMPQ    State_log(rSTATE), $0
 	JNE     stop
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
-	JEQ     decided13
+	JEQ     decided14
 	CMPQ    BX, rBIAS
 	JCC     stop
-decided13:
+decided14:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     back10
+	JEQ     back11
 	MOVQ    const_tableMeta(rHEAP)(SI*1), CX
 	MOVQ    const_tableShape(rHEAP)(CX*1), CX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
 	JEQ     handler
-	JMP     back10
-rare11:
+	JMP     back11
+rare12:
 	MOVQ    AX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)
@@ -3960,12 +3994,12 @@ TEXT opSetIntOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	JEQ     stop
 search:
 	CMPQ    BX, rIMMEDIATE
-	JCC     rare5
+	JCC     rare6
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
-	JNE     rare5
+	JNE     rare6
 	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape2
 	CMPQ    AX, $const_dictionary
-	JNE     rare7
+	JNE     rare8
 	MOVQ    const_tableFields(rHEAP)(SI*1), DX // part4
 	MOVQ    const_stringHash(rHEAP)(BX*1), CX // hash
 	MOVQ    CX, R15 // position
@@ -3979,19 +4013,19 @@ probe3:
 	SHLQ    $4, AX
 	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at8
 	CMPQ    -8(rHEAP)(AX*1), BX
-	JNE     rare9
+	JNE     rare10
 found2:
 found:
 	CMPQ    (rHEAP)(AX*1), $0
-	JEQ     rare10
-back10:
+	JEQ     rare11
+back11:
 ready:
 	MOVBLZX instruction_b(rPC), BX
 	MOVQ    (rBASE)(BX*8), BX // value
 	MOVQ    BX, (rHEAP)(AX*1)
 	LEAQ    -4096(BX), BX
 	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare11
+	JCS     rare12
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+2048(SB), BX
@@ -4005,20 +4039,32 @@ stop:
 	JMP     stop<>(SB)
 rare:
 	LEAQ    -1(BX)(rBIAS*1), AX // position2
-	MOVQ    const_tableArray(rHEAP)(SI*1), DX
-	MOVL    const_headerLength(rHEAP)(DX*1), DX
-	CMPQ    AX, DX
+	MOVQ    const_tableArray(rHEAP)(SI*1), CX
+	MOVL    const_headerLength(rHEAP)(CX*1), CX
+	CMPQ    AX, CX
 	JEQ     stop
 	CMPQ    AX, $const_smallList
 	JCS     stop
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
 	JNE     stop
+	LEAQ    (BX)(rBIAS*1), AX // n
+	MOVQ    AX, CX
+	SHRQ    $32, CX
+	IMULQ   $const_wordFactor, CX
+	LEAQ    (AX)(CX*1), CX // hash
 	JMP     checked
 rare2:
+	MOVQ    const_tableIdentity(rHEAP)(BX*1), AX // n2
+	MOVQ    AX, CX
+	SHRQ    $32, CX
+	IMULQ   $const_wordFactor, CX
+	LEAQ    const_printOfObjects(AX)(CX*1), CX // hash
+	JMP     checked
+rare3:
 	MOVQ    CX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)
-	JCS     back2
+	JCS     back3
 	MOVQ    State_youngEnd(rSTATE), BX
 	CMPQ    (rHEAP)(CX*1), BX
 	JCS     after3
@@ -4032,7 +4078,7 @@ rare2:
 	MOVQ    CX, 8(BX)
 	MOVQ    (rHEAP)(CX*1), CX
 	MOVQ    CX, 16(BX)
-	JMP     back2
+	JMP     back3
 after4:
 after3:
 	MOVQ    State_cards(rSTATE), BX
@@ -4042,7 +4088,7 @@ after3:
 	MOVQ    State_decks(rSTATE), BX
 	SHRQ    $const_deckShift, CX
 	MOVB    $const_dirtyCard, (BX)(CX*1)
-	JMP     back2
+	JMP     back3
 vacant:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
 	JEQ     decided
@@ -4058,9 +4104,17 @@ decided:
 	MOVQ    AX, (State_spills+16)(rSTATE)
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     rare
+	CMPQ    BX, rIMMEDIATE
+	JCC     rare2
+	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagShortString
+	JNE     rare2
+	MOVQ    (State_spills+16)(rSTATE), AX // part
+	CMPL    const_hashFront(rHEAP)(AX*1), $const_hasRestoredPrints
+	JCC     stop
 	MOVQ    CX, AX // passed
 	MOVQ    (State_spills+16)(rSTATE), DX // part
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
+	SHRQ    $32, CX
 	CMPQ    AX, R15
 	JEQ     after
 again:
@@ -4076,7 +4130,7 @@ again:
 	SHLQ    $4, DX
 	MOVQ    (State_spills+0)(rSTATE), SI
 	CMPQ    (const_hashData-16)(SI)(DX*1), $0
-	JNE     decided3
+	JNE     decided4
 	MOVQ    (State_spills+16)(rSTATE), DX // part
 	MOVQ    const_hashIndex(rHEAP)(DX*1), DX
 	LEAQ    0(rHEAP)(DX*1), DX
@@ -4086,11 +4140,9 @@ again:
 	ADDQ    const_hashMask(rHEAP)(SI*1), DX
 	MOVQ    (State_spills+24)(rSTATE), SI
 	MOVL    const_indexData(SI)(DX*4), DX
-	MOVQ    CX, SI
-	SHRQ    $32, SI
-	CMPQ    DX, SI
+	CMPQ    DX, CX
 	JEQ     stop
-decided3:
+decided4:
 	ADDQ    $1, AX
 	MOVQ    (State_spills+16)(rSTATE), DX // part
 	ANDQ    const_hashMask(rHEAP)(DX*1), AX
@@ -4112,7 +4164,6 @@ checked:
 	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
 	MOVL    SI, const_indexData(AX)(R15*4)
-	SHRQ    $32, CX
 	MOVQ    (State_spills+16)(rSTATE), AX // part
 	MOVQ    const_hashIndex(rHEAP)(AX*1), AX
 	LEAQ    0(rHEAP)(AX*1), AX
@@ -4127,13 +4178,13 @@ checked:
 	MOVQ    BX, (rHEAP)(CX*1)
 	LEAQ    -4096(BX), BX
 	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare2
-back2:
+	JCS     rare3
+back3:
 	JMP     ready
-rare4:
+rare5:
 	ADDQ    $1, AX
 	JMP     probe
-rare3:
+rare4:
 	MOVQ    const_shapeTransitions(rHEAP)(AX*1), CX // part2
 	MOVQ    const_stringHash(rHEAP)(BX*1), AX // position3
 probe:
@@ -4146,19 +4197,19 @@ probe:
 	SHLQ    $4, DX
 	LEAQ    (const_hashData-8)(CX)(DX*1), DX // at4
 	CMPQ    -8(rHEAP)(DX*1), BX
-	JNE     rare4
+	JNE     rare5
 	MOVQ    (rHEAP)(DX*1), DX // child
 	TESTQ   DX, DX
 	JEQ     stop
-	JMP     back3
+	JMP     back4
 absent:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     decided4
+	JEQ     decided5
 	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     handler
-decided4:
+decided5:
 	MOVBLZX instruction_b(rPC), AX
 	CMPQ    (rBASE)(AX*8), $0
 	JEQ     stop
@@ -4179,13 +4230,13 @@ after5:
 	MOVQ    const_tableShape(rHEAP)(SI*1), AX // shape
 	MOVQ    const_shapeChild(rHEAP)(AX*1), DX // child
 	TESTQ   DX, DX
-	JEQ     rare3
+	JEQ     rare4
 	MOVQ    const_shapeKeys(rHEAP)(DX*1), CX
 	LEAQ    0(rHEAP)(CX*1), CX
 	MOVQ    const_shapeLast(rHEAP)(DX*1), R15
 	CMPQ    (const_listData-8*const_firstField)(CX)(R15*8), BX
-	JNE     rare3
-back3:
+	JNE     rare4
+back4:
 	CMPQ    const_shapeOlder(rHEAP)(DX*1), $0
 	JEQ     stop
 	MOVBLZX instruction_b(rPC), AX
@@ -4195,17 +4246,17 @@ back3:
 	JMP     takeShape1<>(SB)
 beyond:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     decided7
+	JEQ     decided8
 	MOVQ    const_tableMeta(rHEAP)(SI*1), AX
 	MOVQ    const_tableShape(rHEAP)(AX*1), AX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(AX*1)
 	JEQ     stop
-decided7:
+decided8:
 	JMP     search
 float:
 	SUBQ    rBIAS, BX
 	MOVQ    BX, X0 // f
-	CVTTSD2SQ X0, BX // n
+	CVTTSD2SQ X0, BX // n3
 	XORPS   X1, X1
 	CVTSQ2SD BX, X1
 	UCOMISD X1, X0
@@ -4223,11 +4274,11 @@ float:
 	CMPQ    (rHEAP)(AX*1), $0
 	JEQ     stop
 	JMP     ready
-rare6:
+rare7:
 	ADDQ    $1, R15
 	JMP     probe2
-rare5:
-	MOVQ    BX, CX // n2
+rare6:
+	MOVQ    BX, CX // n4
 	CMPQ    BX, xfffc000000000000<>(SB)
 	JCC     after6
 	CMPQ    BX, rBIAS
@@ -4235,16 +4286,16 @@ rare5:
 	CMPQ    const_tableShape(rHEAP)(SI*1), $const_dictionary
 	JNE     absent
 	CMPQ    BX, rIMMEDIATE
-	JCC     decided9
+	JCC     decided10
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagFrozenTable
-	JCC     decided8
-decided9:
+	JCC     decided9
+decided10:
 	CMPQ    BX, rIMMEDIATE
 	JCC     stop
 	CMPB    const_headerTag(rHEAP)(BX*1), $const_tagClosure
 	JNE     stop
-decided8:
-	MOVQ    const_tableIdentity(rHEAP)(BX*1), CX // n2
+decided9:
+	MOVQ    const_tableIdentity(rHEAP)(BX*1), CX // n4
 	TESTQ   CX, CX
 	JEQ     stop
 after6:
@@ -4273,9 +4324,9 @@ probe2:
 	SHLQ    $4, AX
 	LEAQ    (const_hashData-8)(DX)(AX*1), AX // at6
 	CMPQ    -8(rHEAP)(AX*1), BX
-	JNE     rare6
+	JNE     rare7
 	JMP     found
-rare8:
+rare9:
 	CMPB    State_hasShapeCache(rSTATE), $0
 	JEQ     stop
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE)
@@ -4298,18 +4349,18 @@ after8:
 	CMPQ    DX, $const_firstField
 	JCC     again2
 	JMP     known
-rare7:
+rare8:
 	LEAQ    (BX)(BX*1), CX // index
 	XORQ    AX, CX
 	ANDQ    $(8*const_shapeCacheSize-8), CX
 	MOVQ    State_shapeCache(rSTATE), DX
 	LEAQ    (DX)(CX*2), CX // fact
 	CMPQ    shapeFact_shape(CX), AX
-	JNE     rare8
+	JNE     rare9
 	MOVQ    shapeFact_keyAndPlace(CX), DX
 	SHRQ    $8, DX
 	CMPQ    DX, BX
-	JNE     rare8
+	JNE     rare9
 	ADDQ    $1, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
 known:
 	MOVBLZX shapeFact_keyAndPlace(CX), AX // place2
@@ -4318,25 +4369,25 @@ known:
 	MOVQ    const_tableFields(rHEAP)(SI*1), CX
 	LEAQ    (CX)(AX*8), AX // at7
 	JMP     found2
-rare9:
+rare10:
 	ADDQ    $1, R15
 	JMP     probe3
-rare10:
+rare11:
 	CMPQ    State_log(rSTATE), $0
 	JNE     stop
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
-	JEQ     decided13
+	JEQ     decided14
 	CMPQ    BX, rBIAS
 	JCC     stop
-decided13:
+decided14:
 	CMPQ    const_tableMeta(rHEAP)(SI*1), $0
-	JEQ     back10
+	JEQ     back11
 	MOVQ    const_tableMeta(rHEAP)(SI*1), CX
 	MOVQ    const_tableShape(rHEAP)(CX*1), CX
 	TESTL   $(1<<const_EventNewIndex), const_shapeLacks(rHEAP)(CX*1)
 	JEQ     handler
-	JMP     back10
-rare11:
+	JMP     back11
+rare12:
 	MOVQ    AX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)

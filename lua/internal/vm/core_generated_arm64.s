@@ -2555,15 +2555,15 @@ TEXT opSetIndexOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	BEQ     stop
 search:
 	CMP     rIMMEDIATE, R1
-	BHS     rare5
+	BHS     rare6
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagShortString, R2
-	BNE     rare5
+	BNE     rare6
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableShape(R2), R2 // shape2
 	CMP     $const_dictionary, R2
-	BNE     rare7
+	BNE     rare8
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2 // part4
 	ADD     R1, rHEAP, R3
@@ -2585,12 +2585,12 @@ probe3:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare9
+	BNE     rare10
 found2:
 found:
 	MOVD    (rHEAP)(R6), R2
-	CBZ     R2, rare10
-back10:
+	CBZ     R2, rare11
+back11:
 ready:
 	MOVBU   instruction_c(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value
@@ -2598,7 +2598,7 @@ ready:
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R1
 	CMP     R1, R0
-	BLO     rare11
+	BLO     rare12
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	ADD     $2048, rTABLE, R1
@@ -2611,25 +2611,39 @@ handler:
 stop:
 	JMP     stop<>(SB)
 rare:
-	ADD     rBIAS, R1, R2
-	SUB     $1, R2, R2 // position2
+	ADD     rBIAS, R1, R3
+	SUB     $1, R3, R3 // position2
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableArray(R0), R0
 	ADD     R0, rHEAP, R0
 	MOVWU   const_headerLength(R0), R0
-	CMP     R0, R2
+	CMP     R0, R3
 	BEQ     stop
-	CMP     $const_smallList, R2
+	CMP     $const_smallList, R3
 	BLO     stop
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R0
 	CBNZ    R0, stop
+	ADD     rBIAS, R1, R0 // n
+	MOVD    $const_wordFactor, R3
+	LSR     $32, R0, R5
+	MUL     R3, R5, R3
+	ADD     R3, R0, R3 // hash
 	JMP     checked
 rare2:
+	ADD     R1, rHEAP, R0
+	MOVD    const_tableIdentity(R0), R0 // n2
+	MOVD    $const_wordFactor, R3
+	LSR     $32, R0, R5
+	MUL     R3, R5, R3
+	ADD     R3, R0, R0
+	ADD     $const_printOfObjects, R0, R3 // hash
+	JMP     checked
+rare3:
 	MOVD    State_nurseryStart(rSTATE), R1
 	SUB     R1, R0, R1
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     back2
+	BLO     back3
 	MOVD    (rHEAP)(R0), R1
 	MOVD    State_youngEnd(rSTATE), R2
 	CMP     R2, R1
@@ -2643,7 +2657,7 @@ rare2:
 	MOVD    R0, 8(R1)
 	MOVD    (rHEAP)(R0), R0
 	MOVD    R0, 16(R1)
-	JMP     back2
+	JMP     back3
 after4:
 after3:
 	MOVD    $const_dirtyCard, R1
@@ -2654,7 +2668,7 @@ after3:
 	MOVD    State_decks(rSTATE), R2
 	LSR     $const_deckShift, R0, R0
 	MOVB    R1, (R2)(R0)
-	JMP     back2
+	JMP     back3
 vacant:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
@@ -2672,84 +2686,93 @@ decided:
 	MOVD    (rBASE)(R2<<3), R2
 	CBZ     R2, stop
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R5 // part
+	MOVD    const_tableFields(R2), R2 // part
 	CMP     rINT, R1
 	BHS     rare
-	ADD     R5, rHEAP, R0
+	CMP     rIMMEDIATE, R1
+	BHS     rare2
+	ADD     R1, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagShortString, R0
+	BNE     rare2
+	ADD     R2, rHEAP, R0
+	MOVWU   const_hashFront(R0), R0
+	CMP     $const_hasRestoredPrints, R0
+	BHS     stop
+	ADD     R2, rHEAP, R0
 	MOVD    const_hashMask(R0), R0
 	AND     R0, R3, R0 // passed
+	LSR     $32, R3, R3 // hash
 	CMP     R4, R0
 	BEQ     after
 again:
-	ADD     R5, rHEAP, R2
-	MOVD    const_hashIndex(R2), R2
-	ADD     R2, rHEAP, R2
-	ADD     R0<<2, R2, R2
-	MOVWU   const_indexData(R2), R2 // number
-	ADD     R5, rHEAP, R6
-	LSL     $4, R2, R7
+	ADD     R2, rHEAP, R5
+	MOVD    const_hashIndex(R5), R5
+	ADD     R5, rHEAP, R5
+	ADD     R0<<2, R5, R5
+	MOVWU   const_indexData(R5), R5 // number
+	ADD     R2, rHEAP, R6
+	LSL     $4, R5, R7
 	ADD     R7, R6, R6
 	MOVD    (const_hashData-16)(R6), R6
-	CBNZ    R6, decided3
-	ADD     R5, rHEAP, R6
+	CBNZ    R6, decided4
+	ADD     R2, rHEAP, R6
 	MOVD    const_hashIndex(R6), R6
 	ADD     R6, rHEAP, R6
-	ADD     R5, rHEAP, R7
+	ADD     R2, rHEAP, R7
 	MOVD    const_hashMask(R7), R7
-	ADD     R7, R2, R2
-	ADD     R2<<2, R6, R2
-	MOVWU   const_indexData(R2), R2
-	LSR     $32, R3, R6
-	CMP     R6, R2
+	ADD     R7, R5, R5
+	ADD     R5<<2, R6, R5
+	MOVWU   const_indexData(R5), R5
+	CMP     R3, R5
 	BEQ     stop
-decided3:
-	ADD     R5, rHEAP, R2
-	MOVD    const_hashMask(R2), R2
+decided4:
+	ADD     R2, rHEAP, R5
+	MOVD    const_hashMask(R5), R5
 	ADD     $1, R0, R0
-	AND     R2, R0, R0 // passed
+	AND     R5, R0, R0 // passed
 	CMP     R4, R0
 	BNE     again
 after:
 checked:
-	ADD     R5, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_hashUsed(R0), R0 // number2
-	ADD     R0, R0, R2
-	ADD     R5, rHEAP, R6
+	ADD     R0, R0, R5
+	ADD     R2, rHEAP, R6
 	MOVWU   const_headerLength(R6), R6
-	CMP     R6, R2
+	CMP     R6, R5
 	BEQ     stop
 	ADD     $1, R0, R0 // number2
-	ADD     R5, rHEAP, R2
-	MOVD    R0, const_hashUsed(R2)
-	ADD     R5, rHEAP, R2
-	MOVD    const_hashIndex(R2), R2
-	ADD     R2, rHEAP, R2
-	ADD     R4<<2, R2, R2
-	MOVW    R0, const_indexData(R2)
-	LSR     $32, R3, R2
-	ADD     R5, rHEAP, R3
-	MOVD    const_hashIndex(R3), R3
-	ADD     R3, rHEAP, R3
-	ADD     R5, rHEAP, R4
-	MOVD    const_hashMask(R4), R4
-	ADD     R4, R0, R4
-	ADD     R4<<2, R3, R3
-	MOVW    R2, const_indexData(R3)
+	ADD     R2, rHEAP, R5
+	MOVD    R0, const_hashUsed(R5)
+	ADD     R2, rHEAP, R5
+	MOVD    const_hashIndex(R5), R5
+	ADD     R5, rHEAP, R5
+	ADD     R4<<2, R5, R4
+	MOVW    R0, const_indexData(R4)
+	ADD     R2, rHEAP, R4
+	MOVD    const_hashIndex(R4), R4
+	ADD     R4, rHEAP, R4
+	ADD     R2, rHEAP, R5
+	MOVD    const_hashMask(R5), R5
+	ADD     R5, R0, R5
+	ADD     R5<<2, R4, R4
+	MOVW    R3, const_indexData(R4)
 	LSL     $4, R0, R0
-	ADD     R0, R5, R0
+	ADD     R0, R2, R0
 	ADD     $(const_hashData-8), R0, R6 // at2
 	SUB     $8, R6, R0 // at3
 	MOVD    R1, (rHEAP)(R0)
 	SUB     $4096, R1, R1
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     rare2
-back2:
+	BLO     rare3
+back3:
 	JMP     ready
-rare4:
+rare5:
 	ADD     $1, R2, R2 // position3
 	JMP     probe
-rare3:
+rare4:
 	ADD     R2, rHEAP, R2
 	MOVD    const_shapeTransitions(R2), R3 // part2
 	ADD     R1, rHEAP, R2
@@ -2770,14 +2793,14 @@ probe:
 	ADD     R4, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare4
+	BNE     rare5
 	MOVD    (rHEAP)(R4), R3 // child
 	CBZ     R3, stop
-	JMP     back3
+	JMP     back4
 absent:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided4
+	CBZ     R2, decided5
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -2786,7 +2809,7 @@ absent:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-decided4:
+decided5:
 	MOVBU   instruction_c(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2
 	CBZ     R2, stop
@@ -2812,7 +2835,7 @@ after5:
 	MOVD    const_tableShape(R2), R2 // shape
 	ADD     R2, rHEAP, R3
 	MOVD    const_shapeChild(R3), R3 // child
-	CBZ     R3, rare3
+	CBZ     R3, rare4
 	ADD     R3, rHEAP, R4
 	MOVD    const_shapeKeys(R4), R4
 	ADD     R4, rHEAP, R4
@@ -2821,8 +2844,8 @@ after5:
 	ADD     R5<<3, R4, R4
 	MOVD    (const_listData-8*const_firstField)(R4), R4
 	CMP     R1, R4
-	BNE     rare3
-back3:
+	BNE     rare4
+back4:
 	ADD     R3, rHEAP, R1
 	MOVD    const_shapeOlder(R1), R1
 	CBZ     R1, stop
@@ -2833,7 +2856,7 @@ back3:
 beyond:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided7
+	CBZ     R2, decided8
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -2842,12 +2865,12 @@ beyond:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     stop
-decided7:
+decided8:
 	JMP     search
 float:
 	SUB     rBIAS, R1, R1
 	FMOVD   R1, F0 // f
-	FCVTZSD F0, R1 // n
+	FCVTZSD F0, R1 // n3
 	SCVTFD  R1, F1
 	FCMPD   F0, F1
 	BNE     stop
@@ -2867,11 +2890,11 @@ float:
 	MOVD    (rHEAP)(R6), R0
 	CBZ     R0, stop
 	JMP     ready
-rare6:
+rare7:
 	ADD     $1, R4, R4 // position
 	JMP     probe2
-rare5:
-	MOVD    R1, R2 // n2
+rare6:
+	MOVD    R1, R2 // n4
 	CMP     rINT, R1
 	BHS     after6
 	CMP     rBIAS, R1
@@ -2881,21 +2904,21 @@ rare5:
 	CMP     $const_dictionary, R2
 	BNE     absent
 	CMP     rIMMEDIATE, R1
-	BHS     decided9
+	BHS     decided10
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BHS     decided8
-decided9:
+	BHS     decided9
+decided10:
 	CMP     rIMMEDIATE, R1
 	BHS     stop
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagClosure, R2
 	BNE     stop
-decided8:
+decided9:
 	ADD     R1, rHEAP, R2
-	MOVD    const_tableIdentity(R2), R2 // n2
+	MOVD    const_tableIdentity(R2), R2 // n4
 	CBZ     R2, stop
 after6:
 	ADD     R0, rHEAP, R3
@@ -2933,9 +2956,9 @@ probe2:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare6
+	BNE     rare7
 	JMP     found
-rare8:
+rare9:
 	MOVBU   State_hasShapeCache(rSTATE), R3
 	CBZ     R3, stop
 	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R3
@@ -2963,7 +2986,7 @@ after8:
 	CMP     $const_firstField, R3
 	BHS     again2
 	JMP     known
-rare7:
+rare8:
 	ADD     R1, R1, R3
 	EOR     R2, R3, R3
 	AND     $(8*const_shapeCacheSize-8), R3, R3 // index
@@ -2971,11 +2994,11 @@ rare7:
 	ADD     R3<<1, R4, R4 // fact
 	MOVD    shapeFact_shape(R4), R3
 	CMP     R2, R3
-	BNE     rare8
+	BNE     rare9
 	MOVD    shapeFact_keyAndPlace(R4), R3
 	LSR     $8, R3, R3
 	CMP     R1, R3
-	BNE     rare8
+	BNE     rare9
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R2
 	ADD     $1, R2, R2
 	MOVD    R2, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
@@ -2986,20 +3009,20 @@ known:
 	MOVD    const_tableFields(R3), R3
 	ADD     R2<<3, R3, R6 // at7
 	JMP     found2
-rare9:
+rare10:
 	ADD     $1, R4, R4 // position
 	JMP     probe3
-rare10:
+rare11:
 	MOVD    State_log(rSTATE), R2
 	CBNZ    R2, stop
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, decided13
+	CBZ     R2, decided14
 	CMP     rBIAS, R1
 	BHS     stop
-decided13:
+decided14:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back10
+	CBZ     R2, back11
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -3008,8 +3031,8 @@ decided13:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-	JMP     back10
-rare11:
+	JMP     back11
+rare12:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R6, R0
 	MOVD    State_nurserySpan(rSTATE), R1
@@ -3608,15 +3631,15 @@ TEXT opSetIndexKOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	BEQ     stop
 search:
 	CMP     rIMMEDIATE, R1
-	BHS     rare5
+	BHS     rare6
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagShortString, R2
-	BNE     rare5
+	BNE     rare6
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableShape(R2), R2 // shape2
 	CMP     $const_dictionary, R2
-	BNE     rare7
+	BNE     rare8
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2 // part4
 	ADD     R1, rHEAP, R3
@@ -3638,19 +3661,19 @@ probe3:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare9
+	BNE     rare10
 found2:
 found:
 	MOVD    (rHEAP)(R6), R2
-	CBZ     R2, rare10
-back10:
+	CBZ     R2, rare11
+back11:
 ready:
 	MOVD    8(rPC), R0 // value
 	MOVD    R0, (rHEAP)(R6)
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R1
 	CMP     R1, R0
-	BLO     rare11
+	BLO     rare12
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	ADD     $2048, rTABLE, R1
@@ -3662,25 +3685,39 @@ handler:
 stop:
 	JMP     stop<>(SB)
 rare:
-	ADD     rBIAS, R1, R2
-	SUB     $1, R2, R2 // position2
+	ADD     rBIAS, R1, R3
+	SUB     $1, R3, R3 // position2
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableArray(R0), R0
 	ADD     R0, rHEAP, R0
 	MOVWU   const_headerLength(R0), R0
-	CMP     R0, R2
+	CMP     R0, R3
 	BEQ     stop
-	CMP     $const_smallList, R2
+	CMP     $const_smallList, R3
 	BLO     stop
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R0
 	CBNZ    R0, stop
+	ADD     rBIAS, R1, R0 // n
+	MOVD    $const_wordFactor, R3
+	LSR     $32, R0, R5
+	MUL     R3, R5, R3
+	ADD     R3, R0, R3 // hash
 	JMP     checked
 rare2:
+	ADD     R1, rHEAP, R0
+	MOVD    const_tableIdentity(R0), R0 // n2
+	MOVD    $const_wordFactor, R3
+	LSR     $32, R0, R5
+	MUL     R3, R5, R3
+	ADD     R3, R0, R0
+	ADD     $const_printOfObjects, R0, R3 // hash
+	JMP     checked
+rare3:
 	MOVD    State_nurseryStart(rSTATE), R1
 	SUB     R1, R0, R1
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     back2
+	BLO     back3
 	MOVD    (rHEAP)(R0), R1
 	MOVD    State_youngEnd(rSTATE), R2
 	CMP     R2, R1
@@ -3694,7 +3731,7 @@ rare2:
 	MOVD    R0, 8(R1)
 	MOVD    (rHEAP)(R0), R0
 	MOVD    R0, 16(R1)
-	JMP     back2
+	JMP     back3
 after4:
 after3:
 	MOVD    $const_dirtyCard, R1
@@ -3705,7 +3742,7 @@ after3:
 	MOVD    State_decks(rSTATE), R2
 	LSR     $const_deckShift, R0, R0
 	MOVB    R1, (R2)(R0)
-	JMP     back2
+	JMP     back3
 vacant:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
@@ -3722,84 +3759,93 @@ decided:
 	MOVD    8(rPC), R2
 	CBZ     R2, stop
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R5 // part
+	MOVD    const_tableFields(R2), R2 // part
 	CMP     rINT, R1
 	BHS     rare
-	ADD     R5, rHEAP, R0
+	CMP     rIMMEDIATE, R1
+	BHS     rare2
+	ADD     R1, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagShortString, R0
+	BNE     rare2
+	ADD     R2, rHEAP, R0
+	MOVWU   const_hashFront(R0), R0
+	CMP     $const_hasRestoredPrints, R0
+	BHS     stop
+	ADD     R2, rHEAP, R0
 	MOVD    const_hashMask(R0), R0
 	AND     R0, R3, R0 // passed
+	LSR     $32, R3, R3 // hash
 	CMP     R4, R0
 	BEQ     after
 again:
-	ADD     R5, rHEAP, R2
-	MOVD    const_hashIndex(R2), R2
-	ADD     R2, rHEAP, R2
-	ADD     R0<<2, R2, R2
-	MOVWU   const_indexData(R2), R2 // number
-	ADD     R5, rHEAP, R6
-	LSL     $4, R2, R7
+	ADD     R2, rHEAP, R5
+	MOVD    const_hashIndex(R5), R5
+	ADD     R5, rHEAP, R5
+	ADD     R0<<2, R5, R5
+	MOVWU   const_indexData(R5), R5 // number
+	ADD     R2, rHEAP, R6
+	LSL     $4, R5, R7
 	ADD     R7, R6, R6
 	MOVD    (const_hashData-16)(R6), R6
-	CBNZ    R6, decided3
-	ADD     R5, rHEAP, R6
+	CBNZ    R6, decided4
+	ADD     R2, rHEAP, R6
 	MOVD    const_hashIndex(R6), R6
 	ADD     R6, rHEAP, R6
-	ADD     R5, rHEAP, R7
+	ADD     R2, rHEAP, R7
 	MOVD    const_hashMask(R7), R7
-	ADD     R7, R2, R2
-	ADD     R2<<2, R6, R2
-	MOVWU   const_indexData(R2), R2
-	LSR     $32, R3, R6
-	CMP     R6, R2
+	ADD     R7, R5, R5
+	ADD     R5<<2, R6, R5
+	MOVWU   const_indexData(R5), R5
+	CMP     R3, R5
 	BEQ     stop
-decided3:
-	ADD     R5, rHEAP, R2
-	MOVD    const_hashMask(R2), R2
+decided4:
+	ADD     R2, rHEAP, R5
+	MOVD    const_hashMask(R5), R5
 	ADD     $1, R0, R0
-	AND     R2, R0, R0 // passed
+	AND     R5, R0, R0 // passed
 	CMP     R4, R0
 	BNE     again
 after:
 checked:
-	ADD     R5, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_hashUsed(R0), R0 // number2
-	ADD     R0, R0, R2
-	ADD     R5, rHEAP, R6
+	ADD     R0, R0, R5
+	ADD     R2, rHEAP, R6
 	MOVWU   const_headerLength(R6), R6
-	CMP     R6, R2
+	CMP     R6, R5
 	BEQ     stop
 	ADD     $1, R0, R0 // number2
-	ADD     R5, rHEAP, R2
-	MOVD    R0, const_hashUsed(R2)
-	ADD     R5, rHEAP, R2
-	MOVD    const_hashIndex(R2), R2
-	ADD     R2, rHEAP, R2
-	ADD     R4<<2, R2, R2
-	MOVW    R0, const_indexData(R2)
-	LSR     $32, R3, R2
-	ADD     R5, rHEAP, R3
-	MOVD    const_hashIndex(R3), R3
-	ADD     R3, rHEAP, R3
-	ADD     R5, rHEAP, R4
-	MOVD    const_hashMask(R4), R4
-	ADD     R4, R0, R4
-	ADD     R4<<2, R3, R3
-	MOVW    R2, const_indexData(R3)
+	ADD     R2, rHEAP, R5
+	MOVD    R0, const_hashUsed(R5)
+	ADD     R2, rHEAP, R5
+	MOVD    const_hashIndex(R5), R5
+	ADD     R5, rHEAP, R5
+	ADD     R4<<2, R5, R4
+	MOVW    R0, const_indexData(R4)
+	ADD     R2, rHEAP, R4
+	MOVD    const_hashIndex(R4), R4
+	ADD     R4, rHEAP, R4
+	ADD     R2, rHEAP, R5
+	MOVD    const_hashMask(R5), R5
+	ADD     R5, R0, R5
+	ADD     R5<<2, R4, R4
+	MOVW    R3, const_indexData(R4)
 	LSL     $4, R0, R0
-	ADD     R0, R5, R0
+	ADD     R0, R2, R0
 	ADD     $(const_hashData-8), R0, R6 // at2
 	SUB     $8, R6, R0 // at3
 	MOVD    R1, (rHEAP)(R0)
 	SUB     $4096, R1, R1
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     rare2
-back2:
+	BLO     rare3
+back3:
 	JMP     ready
-rare4:
+rare5:
 	ADD     $1, R2, R2 // position3
 	JMP     probe
-rare3:
+rare4:
 	ADD     R2, rHEAP, R2
 	MOVD    const_shapeTransitions(R2), R3 // part2
 	ADD     R1, rHEAP, R2
@@ -3820,14 +3866,14 @@ probe:
 	ADD     R4, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare4
+	BNE     rare5
 	MOVD    (rHEAP)(R4), R3 // child
 	CBZ     R3, stop
-	JMP     back3
+	JMP     back4
 absent:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided4
+	CBZ     R2, decided5
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -3836,7 +3882,7 @@ absent:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-decided4:
+decided5:
 	MOVD    8(rPC), R2
 	CBZ     R2, stop
 	ADD     rBIAS, R1, R2
@@ -3860,7 +3906,7 @@ after5:
 	MOVD    const_tableShape(R2), R2 // shape
 	ADD     R2, rHEAP, R3
 	MOVD    const_shapeChild(R3), R3 // child
-	CBZ     R3, rare3
+	CBZ     R3, rare4
 	ADD     R3, rHEAP, R4
 	MOVD    const_shapeKeys(R4), R4
 	ADD     R4, rHEAP, R4
@@ -3869,8 +3915,8 @@ after5:
 	ADD     R5<<3, R4, R4
 	MOVD    (const_listData-8*const_firstField)(R4), R4
 	CMP     R1, R4
-	BNE     rare3
-back3:
+	BNE     rare4
+back4:
 	ADD     R3, rHEAP, R1
 	MOVD    const_shapeOlder(R1), R1
 	CBZ     R1, stop
@@ -3880,7 +3926,7 @@ back3:
 beyond:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided7
+	CBZ     R2, decided8
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -3889,12 +3935,12 @@ beyond:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     stop
-decided7:
+decided8:
 	JMP     search
 float:
 	SUB     rBIAS, R1, R1
 	FMOVD   R1, F0 // f
-	FCVTZSD F0, R1 // n
+	FCVTZSD F0, R1 // n3
 	SCVTFD  R1, F1
 	FCMPD   F0, F1
 	BNE     stop
@@ -3914,11 +3960,11 @@ float:
 	MOVD    (rHEAP)(R6), R0
 	CBZ     R0, stop
 	JMP     ready
-rare6:
+rare7:
 	ADD     $1, R4, R4 // position
 	JMP     probe2
-rare5:
-	MOVD    R1, R2 // n2
+rare6:
+	MOVD    R1, R2 // n4
 	CMP     rINT, R1
 	BHS     after6
 	CMP     rBIAS, R1
@@ -3928,21 +3974,21 @@ rare5:
 	CMP     $const_dictionary, R2
 	BNE     absent
 	CMP     rIMMEDIATE, R1
-	BHS     decided9
+	BHS     decided10
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BHS     decided8
-decided9:
+	BHS     decided9
+decided10:
 	CMP     rIMMEDIATE, R1
 	BHS     stop
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagClosure, R2
 	BNE     stop
-decided8:
+decided9:
 	ADD     R1, rHEAP, R2
-	MOVD    const_tableIdentity(R2), R2 // n2
+	MOVD    const_tableIdentity(R2), R2 // n4
 	CBZ     R2, stop
 after6:
 	ADD     R0, rHEAP, R3
@@ -3980,9 +4026,9 @@ probe2:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare6
+	BNE     rare7
 	JMP     found
-rare8:
+rare9:
 	MOVBU   State_hasShapeCache(rSTATE), R3
 	CBZ     R3, stop
 	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R3
@@ -4010,7 +4056,7 @@ after8:
 	CMP     $const_firstField, R3
 	BHS     again2
 	JMP     known
-rare7:
+rare8:
 	ADD     R1, R1, R3
 	EOR     R2, R3, R3
 	AND     $(8*const_shapeCacheSize-8), R3, R3 // index
@@ -4018,11 +4064,11 @@ rare7:
 	ADD     R3<<1, R4, R4 // fact
 	MOVD    shapeFact_shape(R4), R3
 	CMP     R2, R3
-	BNE     rare8
+	BNE     rare9
 	MOVD    shapeFact_keyAndPlace(R4), R3
 	LSR     $8, R3, R3
 	CMP     R1, R3
-	BNE     rare8
+	BNE     rare9
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R2
 	ADD     $1, R2, R2
 	MOVD    R2, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
@@ -4033,20 +4079,20 @@ known:
 	MOVD    const_tableFields(R3), R3
 	ADD     R2<<3, R3, R6 // at7
 	JMP     found2
-rare9:
+rare10:
 	ADD     $1, R4, R4 // position
 	JMP     probe3
-rare10:
+rare11:
 	MOVD    State_log(rSTATE), R2
 	CBNZ    R2, stop
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, decided13
+	CBZ     R2, decided14
 	CMP     rBIAS, R1
 	BHS     stop
-decided13:
+decided14:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back10
+	CBZ     R2, back11
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -4055,8 +4101,8 @@ decided13:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-	JMP     back10
-rare11:
+	JMP     back11
+rare12:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R6, R0
 	MOVD    State_nurserySpan(rSTATE), R1
@@ -4656,15 +4702,15 @@ TEXT opSetIntOutside<>(SB), NOSPLIT|NOFRAME, $0-0
 	BEQ     stop
 search:
 	CMP     rIMMEDIATE, R1
-	BHS     rare5
+	BHS     rare6
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagShortString, R2
-	BNE     rare5
+	BNE     rare6
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableShape(R2), R2 // shape2
 	CMP     $const_dictionary, R2
-	BNE     rare7
+	BNE     rare8
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableFields(R2), R2 // part4
 	ADD     R1, rHEAP, R3
@@ -4686,12 +4732,12 @@ probe3:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare9
+	BNE     rare10
 found2:
 found:
 	MOVD    (rHEAP)(R6), R2
-	CBZ     R2, rare10
-back10:
+	CBZ     R2, rare11
+back11:
 ready:
 	MOVBU   instruction_b(rPC), R0
 	MOVD    (rBASE)(R0<<3), R0 // value
@@ -4699,7 +4745,7 @@ ready:
 	SUB     $4096, R0, R0
 	MOVD    State_storeSpan(rSTATE), R1
 	CMP     R1, R0
-	BLO     rare11
+	BLO     rare12
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	ADD     $2048, rTABLE, R1
@@ -4712,25 +4758,39 @@ handler:
 stop:
 	JMP     stop<>(SB)
 rare:
-	ADD     rBIAS, R1, R2
-	SUB     $1, R2, R2 // position2
+	ADD     rBIAS, R1, R3
+	SUB     $1, R3, R3 // position2
 	ADD     R0, rHEAP, R0
 	MOVD    const_tableArray(R0), R0
 	ADD     R0, rHEAP, R0
 	MOVWU   const_headerLength(R0), R0
-	CMP     R0, R2
+	CMP     R0, R3
 	BEQ     stop
-	CMP     $const_smallList, R2
+	CMP     $const_smallList, R3
 	BLO     stop
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R0
 	CBNZ    R0, stop
+	ADD     rBIAS, R1, R0 // n
+	MOVD    $const_wordFactor, R3
+	LSR     $32, R0, R5
+	MUL     R3, R5, R3
+	ADD     R3, R0, R3 // hash
 	JMP     checked
 rare2:
+	ADD     R1, rHEAP, R0
+	MOVD    const_tableIdentity(R0), R0 // n2
+	MOVD    $const_wordFactor, R3
+	LSR     $32, R0, R5
+	MUL     R3, R5, R3
+	ADD     R3, R0, R0
+	ADD     $const_printOfObjects, R0, R3 // hash
+	JMP     checked
+rare3:
 	MOVD    State_nurseryStart(rSTATE), R1
 	SUB     R1, R0, R1
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     back2
+	BLO     back3
 	MOVD    (rHEAP)(R0), R1
 	MOVD    State_youngEnd(rSTATE), R2
 	CMP     R2, R1
@@ -4744,7 +4804,7 @@ rare2:
 	MOVD    R0, 8(R1)
 	MOVD    (rHEAP)(R0), R0
 	MOVD    R0, 16(R1)
-	JMP     back2
+	JMP     back3
 after4:
 after3:
 	MOVD    $const_dirtyCard, R1
@@ -4755,7 +4815,7 @@ after3:
 	MOVD    State_decks(rSTATE), R2
 	LSR     $const_deckShift, R0, R0
 	MOVB    R1, (R2)(R0)
-	JMP     back2
+	JMP     back3
 vacant:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
@@ -4773,84 +4833,93 @@ decided:
 	MOVD    (rBASE)(R2<<3), R2
 	CBZ     R2, stop
 	ADD     R0, rHEAP, R2
-	MOVD    const_tableFields(R2), R5 // part
+	MOVD    const_tableFields(R2), R2 // part
 	CMP     rINT, R1
 	BHS     rare
-	ADD     R5, rHEAP, R0
+	CMP     rIMMEDIATE, R1
+	BHS     rare2
+	ADD     R1, rHEAP, R0
+	MOVBU   const_headerTag(R0), R0
+	CMP     $const_tagShortString, R0
+	BNE     rare2
+	ADD     R2, rHEAP, R0
+	MOVWU   const_hashFront(R0), R0
+	CMP     $const_hasRestoredPrints, R0
+	BHS     stop
+	ADD     R2, rHEAP, R0
 	MOVD    const_hashMask(R0), R0
 	AND     R0, R3, R0 // passed
+	LSR     $32, R3, R3 // hash
 	CMP     R4, R0
 	BEQ     after
 again:
-	ADD     R5, rHEAP, R2
-	MOVD    const_hashIndex(R2), R2
-	ADD     R2, rHEAP, R2
-	ADD     R0<<2, R2, R2
-	MOVWU   const_indexData(R2), R2 // number
-	ADD     R5, rHEAP, R6
-	LSL     $4, R2, R7
+	ADD     R2, rHEAP, R5
+	MOVD    const_hashIndex(R5), R5
+	ADD     R5, rHEAP, R5
+	ADD     R0<<2, R5, R5
+	MOVWU   const_indexData(R5), R5 // number
+	ADD     R2, rHEAP, R6
+	LSL     $4, R5, R7
 	ADD     R7, R6, R6
 	MOVD    (const_hashData-16)(R6), R6
-	CBNZ    R6, decided3
-	ADD     R5, rHEAP, R6
+	CBNZ    R6, decided4
+	ADD     R2, rHEAP, R6
 	MOVD    const_hashIndex(R6), R6
 	ADD     R6, rHEAP, R6
-	ADD     R5, rHEAP, R7
+	ADD     R2, rHEAP, R7
 	MOVD    const_hashMask(R7), R7
-	ADD     R7, R2, R2
-	ADD     R2<<2, R6, R2
-	MOVWU   const_indexData(R2), R2
-	LSR     $32, R3, R6
-	CMP     R6, R2
+	ADD     R7, R5, R5
+	ADD     R5<<2, R6, R5
+	MOVWU   const_indexData(R5), R5
+	CMP     R3, R5
 	BEQ     stop
-decided3:
-	ADD     R5, rHEAP, R2
-	MOVD    const_hashMask(R2), R2
+decided4:
+	ADD     R2, rHEAP, R5
+	MOVD    const_hashMask(R5), R5
 	ADD     $1, R0, R0
-	AND     R2, R0, R0 // passed
+	AND     R5, R0, R0 // passed
 	CMP     R4, R0
 	BNE     again
 after:
 checked:
-	ADD     R5, rHEAP, R0
+	ADD     R2, rHEAP, R0
 	MOVD    const_hashUsed(R0), R0 // number2
-	ADD     R0, R0, R2
-	ADD     R5, rHEAP, R6
+	ADD     R0, R0, R5
+	ADD     R2, rHEAP, R6
 	MOVWU   const_headerLength(R6), R6
-	CMP     R6, R2
+	CMP     R6, R5
 	BEQ     stop
 	ADD     $1, R0, R0 // number2
-	ADD     R5, rHEAP, R2
-	MOVD    R0, const_hashUsed(R2)
-	ADD     R5, rHEAP, R2
-	MOVD    const_hashIndex(R2), R2
-	ADD     R2, rHEAP, R2
-	ADD     R4<<2, R2, R2
-	MOVW    R0, const_indexData(R2)
-	LSR     $32, R3, R2
-	ADD     R5, rHEAP, R3
-	MOVD    const_hashIndex(R3), R3
-	ADD     R3, rHEAP, R3
-	ADD     R5, rHEAP, R4
-	MOVD    const_hashMask(R4), R4
-	ADD     R4, R0, R4
-	ADD     R4<<2, R3, R3
-	MOVW    R2, const_indexData(R3)
+	ADD     R2, rHEAP, R5
+	MOVD    R0, const_hashUsed(R5)
+	ADD     R2, rHEAP, R5
+	MOVD    const_hashIndex(R5), R5
+	ADD     R5, rHEAP, R5
+	ADD     R4<<2, R5, R4
+	MOVW    R0, const_indexData(R4)
+	ADD     R2, rHEAP, R4
+	MOVD    const_hashIndex(R4), R4
+	ADD     R4, rHEAP, R4
+	ADD     R2, rHEAP, R5
+	MOVD    const_hashMask(R5), R5
+	ADD     R5, R0, R5
+	ADD     R5<<2, R4, R4
+	MOVW    R3, const_indexData(R4)
 	LSL     $4, R0, R0
-	ADD     R0, R5, R0
+	ADD     R0, R2, R0
 	ADD     $(const_hashData-8), R0, R6 // at2
 	SUB     $8, R6, R0 // at3
 	MOVD    R1, (rHEAP)(R0)
 	SUB     $4096, R1, R1
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     rare2
-back2:
+	BLO     rare3
+back3:
 	JMP     ready
-rare4:
+rare5:
 	ADD     $1, R2, R2 // position3
 	JMP     probe
-rare3:
+rare4:
 	ADD     R2, rHEAP, R2
 	MOVD    const_shapeTransitions(R2), R3 // part2
 	ADD     R1, rHEAP, R2
@@ -4871,14 +4940,14 @@ probe:
 	ADD     R4, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare4
+	BNE     rare5
 	MOVD    (rHEAP)(R4), R3 // child
 	CBZ     R3, stop
-	JMP     back3
+	JMP     back4
 absent:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided4
+	CBZ     R2, decided5
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -4887,7 +4956,7 @@ absent:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-decided4:
+decided5:
 	MOVBU   instruction_b(rPC), R2
 	MOVD    (rBASE)(R2<<3), R2
 	CBZ     R2, stop
@@ -4913,7 +4982,7 @@ after5:
 	MOVD    const_tableShape(R2), R2 // shape
 	ADD     R2, rHEAP, R3
 	MOVD    const_shapeChild(R3), R3 // child
-	CBZ     R3, rare3
+	CBZ     R3, rare4
 	ADD     R3, rHEAP, R4
 	MOVD    const_shapeKeys(R4), R4
 	ADD     R4, rHEAP, R4
@@ -4922,8 +4991,8 @@ after5:
 	ADD     R5<<3, R4, R4
 	MOVD    (const_listData-8*const_firstField)(R4), R4
 	CMP     R1, R4
-	BNE     rare3
-back3:
+	BNE     rare4
+back4:
 	ADD     R3, rHEAP, R1
 	MOVD    const_shapeOlder(R1), R1
 	CBZ     R1, stop
@@ -4934,7 +5003,7 @@ back3:
 beyond:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, decided7
+	CBZ     R2, decided8
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -4943,12 +5012,12 @@ beyond:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     stop
-decided7:
+decided8:
 	JMP     search
 float:
 	SUB     rBIAS, R1, R1
 	FMOVD   R1, F0 // f
-	FCVTZSD F0, R1 // n
+	FCVTZSD F0, R1 // n3
 	SCVTFD  R1, F1
 	FCMPD   F0, F1
 	BNE     stop
@@ -4968,11 +5037,11 @@ float:
 	MOVD    (rHEAP)(R6), R0
 	CBZ     R0, stop
 	JMP     ready
-rare6:
+rare7:
 	ADD     $1, R4, R4 // position
 	JMP     probe2
-rare5:
-	MOVD    R1, R2 // n2
+rare6:
+	MOVD    R1, R2 // n4
 	CMP     rINT, R1
 	BHS     after6
 	CMP     rBIAS, R1
@@ -4982,21 +5051,21 @@ rare5:
 	CMP     $const_dictionary, R2
 	BNE     absent
 	CMP     rIMMEDIATE, R1
-	BHS     decided9
+	BHS     decided10
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagFrozenTable, R2
-	BHS     decided8
-decided9:
+	BHS     decided9
+decided10:
 	CMP     rIMMEDIATE, R1
 	BHS     stop
 	ADD     R1, rHEAP, R2
 	MOVBU   const_headerTag(R2), R2
 	CMP     $const_tagClosure, R2
 	BNE     stop
-decided8:
+decided9:
 	ADD     R1, rHEAP, R2
-	MOVD    const_tableIdentity(R2), R2 // n2
+	MOVD    const_tableIdentity(R2), R2 // n4
 	CBZ     R2, stop
 after6:
 	ADD     R0, rHEAP, R3
@@ -5034,9 +5103,9 @@ probe2:
 	ADD     R6, rHEAP, R5
 	MOVD    -8(R5), R5
 	CMP     R1, R5
-	BNE     rare6
+	BNE     rare7
 	JMP     found
-rare8:
+rare9:
 	MOVBU   State_hasShapeCache(rSTATE), R3
 	CBZ     R3, stop
 	MOVD    (State_dispatch+DispatchStats_MegamorphicMisses)(rSTATE), R3
@@ -5064,7 +5133,7 @@ after8:
 	CMP     $const_firstField, R3
 	BHS     again2
 	JMP     known
-rare7:
+rare8:
 	ADD     R1, R1, R3
 	EOR     R2, R3, R3
 	AND     $(8*const_shapeCacheSize-8), R3, R3 // index
@@ -5072,11 +5141,11 @@ rare7:
 	ADD     R3<<1, R4, R4 // fact
 	MOVD    shapeFact_shape(R4), R3
 	CMP     R2, R3
-	BNE     rare8
+	BNE     rare9
 	MOVD    shapeFact_keyAndPlace(R4), R3
 	LSR     $8, R3, R3
 	CMP     R1, R3
-	BNE     rare8
+	BNE     rare9
 	MOVD    (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE), R2
 	ADD     $1, R2, R2
 	MOVD    R2, (State_dispatch+DispatchStats_MegamorphicHits)(rSTATE)
@@ -5087,20 +5156,20 @@ known:
 	MOVD    const_tableFields(R3), R3
 	ADD     R2<<3, R3, R6 // at7
 	JMP     found2
-rare9:
+rare10:
 	ADD     $1, R4, R4 // position
 	JMP     probe3
-rare10:
+rare11:
 	MOVD    State_log(rSTATE), R2
 	CBNZ    R2, stop
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R2
-	CBZ     R2, decided13
+	CBZ     R2, decided14
 	CMP     rBIAS, R1
 	BHS     stop
-decided13:
+decided14:
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
-	CBZ     R2, back10
+	CBZ     R2, back11
 	ADD     R0, rHEAP, R2
 	MOVD    const_tableMeta(R2), R2
 	ADD     R2, rHEAP, R2
@@ -5109,8 +5178,8 @@ decided13:
 	MOVWU   const_shapeLacks(R2), R2
 	TST     $(1<<const_EventNewIndex), R2
 	BEQ     handler
-	JMP     back10
-rare11:
+	JMP     back11
+rare12:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R6, R0
 	MOVD    State_nurserySpan(rSTATE), R1

@@ -113,7 +113,7 @@ func (s Proxies) KeyIn(t Value, text string) Value {
 // table never had.
 func (s Proxies) NextAfterErased(t Value, text string) (key, v Value) {
 	if hash := s.Tables().hashPart(t); hash != Nil {
-		if n := s.Tables().findErasedBy(hash, uint64(raw.HashOf(bytesOf(text)))); n >= 0 {
+		if n := s.Tables().findErasedText(hash, text); n >= 0 {
 			key, v, _ = s.Tables().Traverse(t, Cursor(len(s.Tables().list(t))+n+1))
 		}
 	}

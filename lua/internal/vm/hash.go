@@ -10,12 +10,7 @@ import (
 
 // A hash part is a list of entries in the order of their arrival, and an index into it with linear
 // probing, which is never full. An entry stays, with a nil value or with neither key nor value, until
-// adding a key rebuilds the part. Nil reads as an empty part.
-//
-// The collector erases a removed key that nothing else refers to, but a script can make an equal string
-// again. Each entry therefore keeps a fingerprint, the upper half of its key's hash, by which that key
-// still finds its place: so no collection changes the order of keys, or loses a traversal's position.
-
+// adding a key rebuilds the part. Nil reads as an empty part. See also fingerprint.go.
 const entrySize = 2 * word
 
 // hashSeeds differ for each process, so that no script can choose keys that collide.
@@ -35,7 +30,7 @@ func (s Tables) hashOf(key Value) uint64 {
 	case tagLongString:
 		if *s.scalar(key, stringHash) == 0 {
 			s.fuel -= int64(s.length(key)) / 4
-			*s.scalar(key, stringHash) = uint64(raw.HashOf(s.Bytes(key)))
+			s.setHash(key, raw.HashOf(s.Bytes(key)))
 		}
 		return *s.scalar(key, stringHash)
 	case tagBox:
@@ -170,45 +165,12 @@ func (s Tables) indexEntry(hash, key Value, number uint32) {
 		s.coverEntry(hash, key)
 	}
 	h := s.hashOf(key)
-	*s.fingerprint(hash, number) = uint32(h >> 32)
+	*s.fingerprint(hash, number) = s.printOf(key)
 	i := h & mask
 	for *s.u32(index + addr(i*4)) != 0 {
 		i = (i + 1) & mask
 	}
 	*s.u32(index + addr(i*4)) = number
-}
-
-// fingerprint points to that of the entry that the index knows by this number.
-func (s Tables) fingerprint(hash Value, number uint32) *uint32 {
-	return s.u32(addr(s.get(hash, hashIndex)) + indexData + (addr(*s.scalar(hash, hashMask))+addr(number))*4)
-}
-
-// findErased gives the last entry from which a key has been erased, counted from 0, or -1.
-func (s Tables) findErased(hash, key Value) int { return s.findErasedBy(hash, s.hashOf(key)) }
-
-func (s Tables) findErasedBy(hash Value, h uint64) int {
-	last := -1
-	for i := h; s.entryAt(hash, i) != 0; i++ {
-		entry := s.settleAt(hash, s.entryAt(hash, i))
-		if n := (entry - addr(hash) - hashData) / entrySize; s.load(entry) == Nil && *s.fingerprint(hash, uint32(n+1)) == uint32(h>>32) {
-			last = max(last, int(n))
-		}
-	}
-	return last
-}
-
-// restoreEntry gives a string its erased entry back, if that can still be used.
-func (s Tables) restoreEntry(hash, key, v Value) bool {
-	if !s.IsString(key) {
-		return false
-	}
-	n := s.findErased(hash, key)
-	if n < int(*s.u32(addr(hash) + hashFront)) {
-		return false
-	}
-	s.store(addr(hash)+hashData+addr(n)*entrySize, key)
-	s.store(addr(hash)+hashData+addr(n)*entrySize+word, v)
-	return true
 }
 
 // copyEntries fills a new part.

@@ -48,7 +48,7 @@ const (
 
 	hashUsed   addr = 8  // entries appended so far
 	hashMask   addr = 16 // of a position in the index
-	hashFront  addr = 24 // 32 bits: the entries before it have neither key nor value, for good
+	hashFront  addr = 24 // 32 bits: the entries before it have neither key nor value, for good; and see fingerprint.go
 	hashTopKey addr = 28 // 32 bits: see lastitem.go
 	hashIndex  addr = 32 // 32 bits a position: 0, or an entry's number plus one; then 32 bits an entry: its fingerprint
 	hashData   addr = 40

@@ -79,6 +79,10 @@ func (s Tables) compactHash(hash Value) bool {
 		kept += 2
 	}
 	if kept == len(entries) {
+		if s.isRestored(hash) { // its index has some entries twice
+			*s.u32(addr(hash) + hashFront) = 0
+			s.reindex(hash, s.positions(hash))
+		}
 		return false
 	}
 	firstMoved := kept

@@ -41,7 +41,7 @@ func (s Saving) FormOf(t Value) TableForm {
 		form.Front = min(int(*s.scalar(array, vectorFront)/word), form.Size)
 	}
 	if hash != Nil {
-		form.Capacity, form.Skipped, form.IsWeak = s.length(hash)/2, int(*s.u32(addr(hash) + hashFront)), s.Tables().weaknessOf(t) != 0
+		form.Capacity, form.Skipped, form.IsWeak = s.length(hash)/2, s.Tables().frontOf(hash), s.Tables().weaknessOf(t) != 0
 		form.TopKey = int(*s.u32(addr(hash) + hashTopKey))
 	}
 	return form
@@ -116,8 +116,9 @@ func (s Saving) NewTable(ownSlots int) Value {
 }
 
 // Furnish drops all that a table that is not weak holds, and gives it the room of a form, whose sizes are within
-// their bounds and whose positions within those, and a layout or nil. May collect.
-func (s Saving) Furnish(t, layout Value, form TableForm) {
+// their bounds and whose positions within those, and a layout or nil. It may then have
+// so many calls of AddErased. May collect.
+func (s Saving) Furnish(t, layout Value, form TableForm, erased int) {
 	clear(s.values(addr(t)+slotsData, s.length(t)))
 	s.store(addr(t)+tableShape, s.rootShape)
 	s.store(addr(t)+tableFields, Nil)
@@ -127,8 +128,8 @@ func (s Saving) Furnish(t, layout Value, form TableForm) {
 	fields, n := Nil, len(s.Keys(layout))
 	switch {
 	case form.Capacity > 0:
-		fields, layout = s.newHashFor(&t, form.Capacity), dictionary
-		*s.scalar(fields, hashUsed), *s.u32(addr(fields) + hashFront) = uint64(form.Skipped), uint32(form.Skipped)
+		fields, layout = s.newHashFor(&t, form.Capacity, erased), dictionary
+		*s.u32(addr(fields) + hashFront) = uint32(form.Skipped)
 		*s.u32(addr(fields) + hashTopKey) = uint32(form.TopKey)
 	case form.OwnFields && s.get(t, tableArray) != t && n <= s.length(t):
 		fields = t
@@ -157,10 +158,10 @@ func (s Saving) furnishList(t, keep *Value, form TableForm) {
 }
 
 // newHashFor is newHash for an exact capacity. May collect.
-func (s Saving) newHashFor(t *Value, capacity int) Value {
-	positions := positionsFor(capacity, usualLoad)
+func (s Saving) newHashFor(t *Value, capacity, erased int) Value {
+	positions := max(positionsFor(capacity, usualLoad), positionsFor(capacity+erased, loadAtLimit))
 	if capacity > longList && stats.Bytes(capacity*entrySize+indexSize(positions, capacity)) > s.headroom(t)/3 {
-		positions = positionsFor(capacity, loadAtLimit)
+		positions = positionsFor(capacity+erased, loadAtLimit)
 	}
 	return s.Tables().newHashOf(capacity, positions, t)
 }
@@ -180,12 +181,20 @@ func (s Saving) SetField(t Value, i int, v Value) {
 	s.store(addr(s.get(t, tableFields))+slotsData+slots(i), v)
 }
 
-// AddEntry appends to a dictionary's Entries. An entry without a key has no value either.
+// Fingerprint gives that of one of a dictionary's Entries, from 0.
+func (s Saving) Fingerprint(t Value, entry int) uint32 {
+	return *s.Tables().fingerprint(s.Tables().hashPart(t), uint32(entry+1))
+}
+
+// AddErased appends an entry whose key is gone to a dictionary that has room.
+func (s Saving) AddErased(t Value, fingerprint uint32) {
+	s.Tables().appendErased(s.Tables().hashPart(t), fingerprint)
+}
+
+// AddEntry appends to a dictionary that has room. An entry for nil stays empty.
 func (s Saving) AddEntry(t, key, v Value) error {
 	hash := s.Tables().hashPart(t)
 	switch {
-	case s.Tables().isFull(hash):
-		return errors.New("a table has more entries than room")
 	case key == Nil || s.tagOf(key) == tagCell: // cells all hash alike, and only damaged bytecode makes one a key
 		*s.scalar(hash, hashUsed)++
 		return nil

@@ -120,7 +120,7 @@ func (s Strings) intern(text []byte) Value {
 	} else {
 		copy(s.Bytes(str), text)
 	}
-	*s.scalar(str, stringHash) = uint64(hash)
+	s.setHash(str, hash)
 	if s.t.TryIntern(str.Ref(), hash) {
 		return str
 	}

@@ -39,14 +39,14 @@ func (s Tables) Traverse(t Value, from Cursor) (key, v Value, next Cursor) {
 // of removed keys at the start, so that taking the first key again and again stays quick.
 func (s Tables) firstEntry(hash Value) int {
 	const longRun = 16
-	first, entries := int(*s.u32(addr(hash) + hashFront)), s.entries(hash)
+	first, entries := s.frontOf(hash), s.entries(hash)
 	live := first
 	for 2*live < len(entries) && entries[2*live+1] == Nil {
 		live++
 	}
 	if live-first >= longRun {
 		clear(entries[2*first : 2*live])
-		*s.u32(addr(hash) + hashFront) = uint32(live)
+		*s.u32(addr(hash) + hashFront) += uint32(live - first)
 	}
 	return live
 }
@@ -94,9 +94,7 @@ func (s Tables) cursorAfter(t, key Value) Cursor {
 	switch {
 	case at == 0:
 		erased := s.findErased(s.hashPart(t), key)
-		if first := *s.u32(addr(s.hashPart(t)) + hashFront); erased < 0 && first > 0 && *s.fingerprint(fields, 1) == 0 {
-			return Cursor(n + int(first)) // a restored table has no fingerprints of the keys that it starts without
-		} else if erased < 0 {
+		if erased < 0 {
 			s.runtimeError("invalid key to 'next'")
 		}
 		return Cursor(n + erased + 1)

@@ -144,20 +144,33 @@ func (in instruction) setOutsideList(t, key, v Value) {
 	in.storeAndGoOn(at, v)
 }
 
+// printOfWord gives a fingerprint in its lower half.
+func printOfWord(n Int) Int {
+	n = Let("n", n)
+	return n.Plus(n.Shr(N(32)).Times(Const("wordFactor")))
+}
+
 // addEntry is appendEntry, and gives the address for the value.
 func addEntry(t, key Value, v *vacancy) Addr {
 	part, checked := Let("part", tableFields(t)), NewLabel("checked")
 	Rarely(isSmall(key), func() {
 		position := Let("position", positionOf(key))
 		require(All(position.IsNot(lengthOf(tableArray(t))), position.AtLeast(Const("smallList")), Not(isCompat)))
+		Set(v.hash, printOfWord(intOf(key)))
 		Goto(checked)
 	})
+	Rarely(Not(hasTag(key, "tagShortString")), func() {
+		Set(v.hash, printOfWord(identityOf(key)).Plus(Const("printOfObjects")))
+		Goto(checked)
+	})
+	When(hashFront(part).AtLeast(Const("hasRestoredPrints")), stop())
 	// Step may restore the key's erased entry. Which others the probe passes depends on the process's seeds, and
 	// so must not decide a stop.
 	passed := Let("passed", v.hash.And(hashMask(part)))
+	Set(v.hash, v.hash.Shr(N(32))) // from here on it is the fingerprint
 	While(passed.IsNot(v.position), func() {
 		number := Let("number", indexCell(part, passed))
-		When(All(isNil(valueAt(entryKey(entryValue(part, number)))), fingerprint(part, number).Is(v.hash.Shr(N(32)))), stop())
+		When(All(isNil(valueAt(entryKey(entryValue(part, number)))), fingerprint(part, number).Is(v.hash)), stop())
 		Set(passed, passed.Plus(one).And(hashMask(part)))
 	})
 	checked.Here()
@@ -166,7 +179,7 @@ func addEntry(t, key Value, v *vacancy) Addr {
 	Set(number, number.Plus(one))
 	Write(hashUsed(part), number)
 	Write(indexCell(part, v.position), number)
-	Write(fingerprint(part, number), v.hash.Shr(N(32)))
+	Write(fingerprint(part, number), v.hash)
 	at := Let("at", entryValue(part, number))
 	store(entryKey(at), key)
 	return at

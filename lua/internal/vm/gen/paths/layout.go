@@ -27,6 +27,7 @@ var (
 
 	hashUsed   = field("hashUsed", At[Int])
 	hashMask   = field("hashMask", At[Int])
+	hashFront  = field("hashFront", U32)
 	hashTopKey = field("hashTopKey", U32)
 	hashIndex  = field("hashIndex", At[Value])
 
