@@ -121,3 +121,15 @@ func TestALineIsNamedForItsShareAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestTheElementsOfACollectionAreOneRowWhateverTheirSamples(t *testing.T) {
+	s := newSketch()
+	all := s.add(Root, global("all"), "table", 10)
+	before := s.analyse(t)
+	for i := range 60 {
+		s.fill(s.add(all, Name{Kind: Key, Text: decimal(int64(i))}, "table", 10), 10, "ab"[i%3:])
+	}
+	if diff, err := Compare(before, s.analyse(t)); err != nil || len(diff.Holders) != 1 || diff.Holders[0].Name != "global 'all'" {
+		t.Errorf("got %v, %v", diff.Holders, err)
+	}
+}

@@ -153,8 +153,10 @@ func (h *hunt) inParts(n Node) (found []hoard) {
 	return found
 }
 
-// areOneLeak reports whether several of hoards, and the bulk of their bytes, have one origin.
+// areOneLeak reports whether several of hoards, and the bulk of their bytes, have one origin, or origins
+// that recur: each of a collection's many elements has too few samples to tell its line.
 func areOneLeak(hoards []hoard) bool {
+	const recurring = 4
 	var total stats.Bytes
 	byOrigin := map[origin]Count{}
 	for _, h := range hoards {
@@ -162,12 +164,15 @@ func areOneLeak(hoards []hoard) bool {
 		sum.Add(Count{1, h.Bytes})
 		byOrigin[h.origin], total = sum, total+h.Bytes
 	}
+	var alike stats.Bytes
 	for _, sum := range byOrigin {
 		if sum.Objects > 1 && isBulk(sum.Bytes, total) {
 			return true
+		} else if sum.Objects >= recurring {
+			alike += sum.Bytes
 		}
 	}
-	return false
+	return alike > 0 && isBulk(alike, total)
 }
 
 func (h *hunt) at(n Node) hoard { return h.of([]Node{n}) }
