@@ -23,7 +23,7 @@ func (c Change) Growth() stats.Bytes { return c.After.Bytes - c.Before.Bytes }
 type Diff struct {
 	Total   Change
 	Types   []Change
-	Sites   []Change // by location
+	Sites   []Change // by location; they add up to Total, if there are any
 	Holders []Change // by path; they add up to Total
 }
 
@@ -33,7 +33,7 @@ func Compare(before, after *Analysis) (_ Diff, err error) {
 	return Diff{
 		Total:   Change{Before: before.Reachable, After: after.Reachable},
 		Types:   changes(before.typeCounts(), after.typeCounts()),
-		Sites:   changes(before.lineCounts(), after.lineCounts()),
+		Sites:   lineChanges(before, after),
 		Holders: holderChanges(before, after),
 	}, nil
 }
@@ -43,17 +43,6 @@ func (a *Analysis) typeCounts() map[string]Count {
 	for _, row := range a.ByType {
 		counts[row.Name] = row.Count
 	}
-	return counts
-}
-
-func (a *Analysis) lineCounts() map[string]Count {
-	counts := map[string]Count{}
-	for _, row := range a.BySite {
-		sum := counts[row.Location]
-		sum.Add(row.Count)
-		counts[row.Location] = sum
-	}
-	delete(counts, "")
 	return counts
 }
 

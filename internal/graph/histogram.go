@@ -24,6 +24,7 @@ type SiteRow struct {
 	Type     string
 	Stack    []Frame // innermost first
 	Count
+	tracked Count // the samples themselves
 }
 
 func (a *Analysis) countTypes() {
@@ -106,6 +107,7 @@ func (a *Analysis) countSites() {
 			a.BySite = append(a.BySite, a.siteRow(k.site, k.typ))
 		}
 		sums[row].add(a.Graph, n)
+		a.BySite[row].tracked.Add(a.count(n))
 	}
 	for row, sum := range sums {
 		a.BySite[row].Count = sum.count()
