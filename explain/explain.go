@@ -23,7 +23,8 @@ var turn = make(chan struct{}, 1)
 
 // Heap explains a heap as it is now. Lines of allocation are known only while a profile is running on
 // it. If the graph does not fit in allowance, the report has sites and no suspects. To see what a
-// memory error is about to unwind, call it from the OnRefusal of a Lua state.
+// memory error is about to unwind, call it from the OnRefusal of a Lua state. If the heap's latest
+// refusal was of one huge request, that is a suspect.
 //
 // The heap's threads stop while its objects are listed, but not for the analysis. As with the methods
 // of a Heap, a thread parks before it calls this; a Lua state is parked within its Go functions.
@@ -38,22 +39,26 @@ func Heap(ctx context.Context, heap *tenure.Heap, allowance stats.Bytes) (*Repor
 		return nil, fmt.Errorf("explain: %w", ctx.Err())
 	}
 	r := &reading{ctx: ctx}
-	analysis, err := r.analyse(heap, allowance)
+	result, err := r.analyse(heap, allowance)
 	if err != nil && !errors.Is(err, graph.ErrAllowance) {
 		return nil, fmt.Errorf("explain: %w", err)
 	}
-	return newReport(&r.totals, analysis), nil
+	return newReport(&r.totals, result), nil
 }
 
 // reading takes one snapshot into its totals and, for as long as that fits, into a graph.
 type reading struct {
 	ctx     context.Context
 	totals  analyser.Totaller
+	census  analyser.Census
 	loader  *analyser.Loader // nil once the allowance is spent
 	records int
 }
 
-func (r *reading) analyse(heap *tenure.Heap, allowance stats.Bytes) (*graph.Analysis, error) {
+func (r *reading) analyse(heap *tenure.Heap, allowance stats.Bytes) (*analyser.Result, error) {
+	if err := addLastRefusal(&r.census, heap); err != nil {
+		return nil, err
+	}
 	g, err := graph.Build(r.ctx, graph.Options{Allowance: allowance}, func(b *graph.Builder) error {
 		r.loader = analyser.NewLoader(b)
 		if err := profile.Dump(heap, r); err != nil || r.loader != nil {
@@ -69,12 +74,19 @@ func (r *reading) analyse(heap *tenure.Heap, allowance stats.Bytes) (*graph.Anal
 	if err != nil {
 		return nil, err
 	}
-	return graph.Analyse(g)
+	analysis, err := graph.Analyse(g)
+	if err != nil {
+		return nil, err
+	}
+	return r.census.Result(analysis), nil
 }
 
 func (r *reading) Write(record trace.Record) error {
 	if r.records++; r.records%1024 == 0 && r.ctx.Err() != nil {
 		return r.ctx.Err()
+	}
+	if record.Kind() == trace.KindSnapshot {
+		_ = r.census.Write(record) // a Census never fails
 	}
 	if err := r.totals.Write(record); err != nil || r.loader == nil {
 		return err

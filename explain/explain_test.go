@@ -149,3 +149,26 @@ func TestALateProfileNamesALineOnlyForItsShare(t *testing.T) {
 		t.Errorf("got %#v", s)
 	}
 }
+
+func TestAHugeRequestIsTheFirstSuspectUntilTheHeapFills(t *testing.T) {
+	var report *Report
+	state := must(lua.New(lua.Options{Heap: tenure.Config{Limit: 2 * stats.MiB}, OnRefusal: func(heap *tenure.Heap, _ *stats.Refusal) {
+		report = must(Heap(t.Context(), heap, 16*stats.MiB))
+	}}))
+	defer func() { must(0, state.Close(t.Context())) }()
+	const want = "512.0 MiB was requested at app.lua:2 and refused\n"
+	for _, source := range []string{
+		"local n = 1 << 29\nreturn pcall(string.rep, 'x', n)",
+		"kept = ('k'):rep(600000)\npcall(load('local n = 1 << 29\\nreturn (\"x\"):rep(n) .. 1'))",
+	} {
+		must(state.RunString(t.Context(), "app.lua", source))
+		later := must(Heap(t.Context(), state.Heap(), 16*stats.MiB))
+		if !strings.HasPrefix(report.String(), want) || !strings.Contains(later.String(), want) || report.Suspects[0].RequestedBytes < 512*stats.MiB {
+			t.Errorf("got %v and then %v", report, later)
+		}
+	}
+	must(state.RunString(t.Context(), "app.lua", "pcall(function() local all = {} while true do all = {all} end end)"))
+	if strings.Contains(report.String(), "refused") || !strings.HasPrefix(report.Suspects[0].Holder, "local 'all'") {
+		t.Errorf("got %v", report)
+	}
+}

@@ -18,7 +18,8 @@ type Report struct {
 	Bytes              stats.Bytes `json:"bytes"` // reachable, with the host's charges
 	UnreachableBytes   stats.Bytes `json:"unreachable_bytes"`
 
-	// Suspects has the largest first. It is empty if SitesOnly is set.
+	// Suspects has the largest first, after a huge request that was refused, or before it if the heap has
+	// grown since. It is empty if SitesOnly is set.
 	Suspects []Suspect `json:"suspects"`
 	// Sites has the ten that hold the most.
 	Sites []Site `json:"sites"`
@@ -26,7 +27,7 @@ type Report struct {
 	SitesOnly bool `json:"sites_only"`
 }
 
-// Suspect is a place where memory accumulates. No two suspects of one report overlap.
+// Suspect is a place where memory accumulates, or a refused request. No two suspects of one report overlap.
 type Suspect struct {
 	// RetainedBytes would come free with the suspect, once it has no holder.
 	RetainedBytes stats.Bytes `json:"retained_bytes"`
@@ -52,6 +53,9 @@ type Suspect struct {
 	Location  string  `json:"location"`
 	Line      string  `json:"line,omitempty"`
 	LineShare float64 `json:"line_share,omitempty"`
+	// RequestedBytes marks the heap's latest refusal, if that was of more than twice the reachable bytes.
+	// It holds nothing, and Location is the line that asked, if the runtime says.
+	RequestedBytes stats.Bytes `json:"requested_bytes,omitempty"`
 }
 
 // String says it in a sentence.
@@ -78,18 +82,18 @@ func (s Site) String() string {
 	return text
 }
 
-func newReport(totals *analyser.Totaller, analysis *graph.Analysis) *Report {
+func newReport(totals *analyser.Totaller, result *analyser.Result) *Report {
 	r := &Report{
 		Objects: totals.Reachable.Objects + totals.Unreachable.Objects, UnreachableObjects: totals.Unreachable.Objects,
 		Bytes: totals.Reachable.Bytes, UnreachableBytes: totals.Unreachable.Bytes,
-		Suspects: []Suspect{}, Sites: []Site{}, SitesOnly: analysis == nil,
+		Suspects: []Suspect{}, Sites: []Site{}, SitesOnly: result == nil,
 	}
 	sites := totals.Sites()
 	for _, s := range sites[:min(len(sites), maxSites)] {
 		r.Sites = append(r.Sites, Site{s.Location, s.Type, s.Objects, s.Bytes})
 	}
-	if analysis != nil {
-		for _, s := range analysis.Suspects {
+	if result != nil {
+		for _, s := range result.Suspects {
 			r.Suspects = append(r.Suspects, Suspect(s.Holding))
 		}
 	}

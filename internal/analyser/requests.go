@@ -95,8 +95,7 @@ func (r *Result) addRequests(refused requests) {
 
 func (q request) suspect() graph.Suspect {
 	const holder = "a refused request"
-	return graph.Suspect{
-		Holding:        graph.Holding{Path: holder, Holder: holder, HolderCount: q.times, Location: q.location},
-		RequestedBytes: q.figures.Requested,
-	}
+	return graph.Suspect{Holding: graph.Holding{
+		Path: holder, Holder: holder, HolderCount: q.times, Location: q.location, RequestedBytes: q.figures.Requested,
+	}}
 }

@@ -33,6 +33,7 @@ type Heap struct {
 	charged                  size
 	subscribers              []*subscriber
 	onRefusal                []RefusalWatcher
+	lastRefusal              *stats.Refusal
 	onClose                  []func()
 	ignoredAt                uint64 // one more than the safepoints, when it last did not give way to its budget
 	pinQueue                 pinQueue

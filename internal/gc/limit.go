@@ -197,6 +197,7 @@ func (h *Heap) liveSize() stats.Bytes {
 func (t *Thread) refuse(refusal *stats.Refusal) error {
 	h := t.heap
 	h.counts.Refusals++
+	h.lastRefusal = refusal
 	h.spaces.Account.Reserve = 0
 	for _, watch := range h.onRefusal {
 		watch(t, *refusal, h.room())

@@ -32,6 +32,9 @@ func (h *Heap) SpaceOf(obj ref) stats.Space { return h.spaces.SpaceOf(addr(obj))
 // Observer gives the heap's observer, or nil.
 func (s Stopped) Observer() Observer { return s.heap.observer }
 
+// LastRefusal lends the error of the latest refusal, in which a runtime sets Where, or gives nil.
+func (s Stopped) LastRefusal() *stats.Refusal { return s.heap.lastRefusal }
+
 // Watch sets the observer, and calls collected after each collection and closed after Close.
 // The function that it returns undoes that, while the threads are stopped.
 func (s Stopped) Watch(o Observer, collected func(stats.Event), closed func()) (unwatch func()) {

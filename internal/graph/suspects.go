@@ -21,6 +21,8 @@ type Holding struct {
 	Location      string      `json:"location"`
 	Line          string      `json:"line,omitempty"`
 	LineShare     float64     `json:"line_share,omitempty"`
+	// RequestedBytes marks a refused request, which holds nothing. Location made it HolderCount times.
+	RequestedBytes stats.Bytes `json:"requested_bytes,omitempty"`
 }
 
 // Suspect is a place where memory accumulates, or a huge request that was refused. No two suspects of
@@ -33,8 +35,6 @@ type Suspect struct {
 	// These are the parts of RetainedBytes that Loose describes.
 	SoftBytes        stats.Bytes `json:"soft_bytes,omitempty"`
 	FinalizableBytes stats.Bytes `json:"finalizable_bytes,omitempty"`
-	// RequestedBytes marks a refused request, which holds nothing. Location made it HolderCount times.
-	RequestedBytes stats.Bytes `json:"requested_bytes,omitempty"`
 }
 
 // A part with this much of a suspect's bytes is spoken of as all of it, and the remainder not at all.

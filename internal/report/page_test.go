@@ -179,7 +179,7 @@ func TestSuspectsSayWhatIsKnownAndNoMore(t *testing.T) {
 		{Holding: graph.Holding{Holder: "cache", Type: "table", TypeObjects: 2, RetainedBytes: 9}, SoftBytes: 9},
 	}
 	page.Result.Suspects = append(append(page.Result.Suspects, make([]graph.Suspect, 9)...),
-		graph.Suspect{Holding: graph.Holding{Location: "app.lua:3", HolderCount: 2}, RequestedBytes: stats.GiB})
+		graph.Suspect{Holding: graph.Holding{Location: "app.lua:3", HolderCount: 2, RequestedBytes: stats.GiB}})
 	expect(t, prose(htmlOf(page)), "Softly held 3.0 MiB", "Waiting for finalization 2.0 MiB",
 		"held by a group of 110 worker-* : 5 × byte[], with 5 × Event", "2 tables, 4% of it known to be allocated at app.lua:9",
 		"2 tables, held through soft references", "1.0 GiB refused was requested at app.lua:3 and refused, the last of 2 such requests", "And 2 more.")
