@@ -14,14 +14,7 @@ type exportedClass struct {
 	name   string
 	super  serial
 	fields []string // references
-	longs  int
-	// statics has the references that all of its instances share.
-	statics []sharedField
-}
-
-type sharedField struct {
-	name string
-	to   graph.Node
+	longs  []string
 }
 
 // The classes that every export has. VisualVM and MAT need them all.
@@ -90,7 +83,7 @@ type exporter struct {
 
 // Export writes a heap, and a table of sites, as a dump that VisualVM and Eclipse MAT open.
 func Export(w io.Writer, a *graph.Analysis, taken time.Time, sites []Site) error {
-	hubs, err := a.Hubs(max(a.Reachable.Bytes/100, minHubBudget))
+	hubs, err := findHubs(a)
 	if err != nil {
 		return err
 	}
@@ -154,7 +147,7 @@ func (e *exporter) classify(n graph.Node) bool {
 	e.key = e.shape.key(e.key[:0], t)
 	c := e.byShape[string(e.key)]
 	if c == 0 {
-		if len(e.classes) >= maxClasses && len(e.shape.fields)+len(e.shape.statics) > 0 {
+		if len(e.classes) >= maxClasses && len(e.shape.fields)+len(e.shape.addresses) > 0 {
 			return false
 		}
 		// One name can have several labels.
@@ -198,12 +191,7 @@ func (e *exporter) writeTexts(stacks [][]graph.Frame) {
 	for _, c := range e.classes {
 		write(c.name)
 		write(c.fields...)
-		for i := range c.longs {
-			write(paddingField(i))
-		}
-		for _, s := range c.statics {
-			write(s.name)
-		}
+		write(c.longs...)
 	}
 	for _, stack := range stacks {
 		for _, f := range stack {
@@ -212,11 +200,9 @@ func (e *exporter) writeTexts(stacks [][]graph.Frame) {
 	}
 }
 
-func paddingField(i int) string { return fmt.Sprintf("<word %d>", i+1) }
-
 func (e *exporter) writeClasses() {
 	for i, c := range e.classes {
-		slots := len(c.fields) + c.longs
+		slots := len(c.fields) + len(c.longs)
 		if c.super != 0 {
 			slots += len(e.classes[c.super-1].fields)
 		}
@@ -226,19 +212,16 @@ func (e *exporter) writeClasses() {
 		if serial(i+1) == classGuest {
 			weights = e.weights
 		}
-		b = b.u16(len(c.statics) + len(weights))
-		for _, s := range c.statics {
-			b = b.ids(e.texts[s.name]).u8(uint8(typeObject)).ids(e.ids[s.to])
-		}
+		b = b.u16(len(weights))
 		for _, w := range weights {
 			b = b.ids(e.texts[w.field]).u8(uint8(typeLong)).u64(w.value)
 		}
-		b = b.u16(len(c.fields) + c.longs)
+		b = b.u16(len(c.fields) + len(c.longs))
 		for _, name := range c.fields {
 			b = b.ids(e.texts[name]).u8(uint8(typeObject))
 		}
-		for i := range c.longs {
-			b = b.ids(e.texts[paddingField(i)]).u8(uint8(typeLong))
+		for _, name := range c.longs {
+			b = b.ids(e.texts[name]).u8(uint8(typeLong))
 		}
 		e.endItem(b, 0)
 	}
@@ -247,6 +230,9 @@ func (e *exporter) writeClasses() {
 func (e *exporter) writeRoots() {
 	for i := range e.classes {
 		e.endItem(e.item(rootStickyClass, classID(serial(i+1))), 0)
+	}
+	for _, hub := range e.shape.hubs.adopted[graph.Root] {
+		e.endItem(e.item(rootUnknown, e.ids[hub]), 0)
 	}
 	var handle graph.ID
 	for to, label := range e.g.References(graph.Root) {
@@ -270,11 +256,17 @@ func (e *exporter) writeObject(n graph.Node) {
 	for _, to := range s.fields {
 		b = b.ids(e.ids[to])
 	}
+	for _, hub := range s.adopted {
+		b = b.ids(e.ids[hub])
+	}
 	if len(s.items) > 0 {
 		b = b.ids(itemsID)
 	}
 	if s.data > 0 {
 		b = b.ids(dataID)
+	}
+	for _, l := range s.addresses {
+		b = b.ids(e.ids[l.to])
 	}
 	e.endItem(b, 8*s.longs)
 	if len(s.items) > 0 {

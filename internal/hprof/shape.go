@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tenure/tenure/internal/graph"
-	"github.com/tenure/tenure/stats"
 )
 
 // What the readers of an export compute sizes from.
@@ -27,28 +27,24 @@ const (
 // Nameless references get fields too, but only among this many first ones.
 const maxParts = 3
 
-// VisualVM takes quadratic time on a chain whose links share any object, so a deep object's references to
-// hubs go into static fields of its class. That makes them roots, which may change what retains a
-// hundredth of the heap, or this much.
-const (
-	minHubBudget = 64 * stats.KiB
-	maxStatics   = 32
-)
+// An object's references to hubs stay references past this many.
+const maxAddresses = 32
 
-// shape is how one object is exported: as an instance with a field for each named reference, then
-// perhaps "items", an array of the other references, and "data", an array that makes up its size.
-// A remainder too small for an array is made up with fields of type long, as is the room of static fields.
+// shape is how one object is exported: as an instance with a field for each named reference and each hub
+// that it adopts, then perhaps "items", an array of the other references, and "data", an array that makes up
+// its size. Fields of type long have the addresses of hubs, and make up a remainder too small for an array.
 type shape struct {
 	heap *graph.Analysis
-	hubs map[graph.Node]bool
+	hubs *hubs
 
-	statics []link
-	labels  []graph.Label
-	fields  []graph.Node
-	items   []item
-	weak    int64 // among the items
-	data    int64
-	longs   int64
+	addresses []link
+	adopted   []graph.Node
+	labels    []graph.Label
+	fields    []graph.Node
+	items     []item
+	weak      int64 // among the items
+	data      int64
+	longs     int64
 }
 
 type link struct {
@@ -62,14 +58,15 @@ type item struct {
 }
 
 func (s *shape) describe(n graph.Node, withNames bool) {
-	g, mayShare := s.heap, withNames && s.heap.IsDeep(n)
-	*s = shape{heap: g, hubs: s.hubs, statics: s.statics[:0], labels: s.labels[:0], fields: s.fields[:0], items: s.items[:0]}
+	g := s.heap
+	*s = shape{heap: g, hubs: s.hubs, addresses: s.addresses[:0], labels: s.labels[:0], fields: s.fields[:0], items: s.items[:0]}
+	s.adopted = s.hubs.adopted[n]
 	for to, label := range g.References(n) {
 		switch kind := label.Kind(); {
 		case kind == graph.Weak:
 			s.items, s.weak = append(s.items, item{to, true}), s.weak+1
-		case mayShare && s.hubs[to] && len(s.statics) < maxStatics:
-			s.statics = append(s.statics, link{label, to})
+		case withNames && s.hubs.isByAddress(n, to) && len(s.addresses) < maxAddresses:
+			s.addresses = append(s.addresses, link{label, to})
 		case kind == graph.Index || kind == graph.Key || kind == graph.Temporary || !withNames || len(s.fields) >= maxParts && g.Name(label) == graph.Name{}:
 			s.items = append(s.items, item{to, false})
 		case len(s.fields) == maxFields:
@@ -79,8 +76,11 @@ func (s *shape) describe(n graph.Node, withNames bool) {
 			s.labels, s.fields = append(s.labels, label), append(s.fields, to)
 		}
 	}
+	if s.size() > int64(g.Size(n)) { // the true size says more than the address of the runtime's own object
+		s.addresses = slices.DeleteFunc(s.addresses, func(l link) bool { return l.label.Kind() == graph.Hidden })
+	}
 	missing := max(0, int64(g.Size(n))-s.size()) &^ 7
-	if rest := missing - referenceSize - arrayHeaderSize; rest > referenceSize*int64(len(s.statics)) {
+	if rest := missing - referenceSize - arrayHeaderSize; rest > 0 {
 		s.data = rest
 	} else {
 		s.longs = missing / 8
@@ -88,7 +88,7 @@ func (s *shape) describe(n graph.Node, withNames bool) {
 }
 
 func (s *shape) slots() int64 {
-	return int64(len(s.fields)+min(1, len(s.items))) + min(1, s.data) + s.longs
+	return int64(len(s.fields)+len(s.adopted)+len(s.addresses)+min(1, len(s.items))) + min(1, s.data) + s.longs
 }
 
 func (s *shape) instanceSize() int64 { return headerSize + referenceSize*s.slots() }
@@ -105,9 +105,10 @@ func (s *shape) size() int64 {
 // key appends what tells the shape's class from others.
 func (s *shape) key(key []byte, t graph.TypeID) []byte {
 	key = binary.LittleEndian.AppendUint32(key, uint32(t))
-	key = append(key, byte(min(1, len(s.items))), byte(min(1, s.data)), byte(s.longs), byte(len(s.statics)))
-	for _, l := range s.statics {
-		key = binary.LittleEndian.AppendUint64(key, uint64(l.label)<<32|uint64(l.to))
+	key = append(key, byte(min(1, len(s.items))), byte(min(1, s.data)), byte(s.longs), byte(len(s.addresses)))
+	key = binary.LittleEndian.AppendUint32(key, uint32(len(s.adopted)))
+	for _, l := range s.addresses {
+		key = binary.LittleEndian.AppendUint32(key, uint32(l.label))
 	}
 	for _, l := range s.labels {
 		key = binary.LittleEndian.AppendUint32(key, uint32(l))
@@ -135,12 +136,18 @@ func (s *shape) class(t graph.TypeID) exportedClass {
 		}
 		return text
 	}
-	c := exportedClass{name: s.heap.Types[t].Name, longs: int(s.longs)}
+	c := exportedClass{name: s.heap.Types[t].Name}
 	for _, l := range s.labels {
 		c.fields = append(c.fields, spell(l))
 	}
-	for _, l := range s.statics {
-		c.statics = append(c.statics, sharedField{spell(l.label), l.to})
+	for i := range s.adopted {
+		c.fields = append(c.fields, fmt.Sprintf("<shared %d>", i+1))
+	}
+	for _, l := range s.addresses {
+		c.longs = append(c.longs, "&"+spell(l.label))
+	}
+	for i := range s.longs {
+		c.longs = append(c.longs, fmt.Sprintf("<word %d>", i+1))
 	}
 	if len(s.items) > 0 {
 		c.fields = append(c.fields, "<items>")
