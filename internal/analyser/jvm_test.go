@@ -28,7 +28,11 @@ func expectTheJVMsHistogram(t *testing.T, java jvm.Java, options ...string) map[
 			name = row.Class
 		}
 		// A few objects come and go between the histogram and the dump, so the size of one is compared.
-		if got := counts[name]; isArray || got.Objects > 0 && name != "java.lang.Class" {
+		if got := counts[name]; name == "java.lang.Class" {
+			if missing := row.Bytes - int64(got.Bytes); max(missing, -missing) > row.Bytes/100 {
+				t.Errorf("%v: classes have %d bytes, and the JVM has %v", options, got.Bytes, row)
+			}
+		} else if isArray || got.Objects > 0 {
 			if compared++; got.Objects == 0 || int64(got.Bytes)*row.Objects != row.Bytes*got.Objects {
 				t.Errorf("%v: got %d, and the JVM has %v", options, got, row)
 			}
@@ -43,6 +47,11 @@ func expectTheJVMsHistogram(t *testing.T, java jvm.Java, options ...string) map[
 func TestSizesAreThoseOfTheJVMsHistogram(t *testing.T) {
 	t.Parallel()
 	expectTheJVMsHistogram(t, jvm.Default, "-XX:ObjectAlignmentInBytes=16")
+}
+
+func TestSizesFollowWideReferences(t *testing.T) {
+	t.Parallel()
+	expectTheJVMsHistogram(t, jvm.Default, "-XX:-UseCompressedOops")
 }
 
 func TestSizesFollowCompactHeadersAndTheStacksOfVirtualThreads(t *testing.T) {

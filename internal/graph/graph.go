@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"iter"
 	"math/bits"
 	"sort"
@@ -43,6 +44,8 @@ type Type struct {
 	Part bool
 	// An Application type is the program's own, and is named beside the library's type that has its bytes.
 	Application bool
+	// CountedAs, if set, is the type that its bytes are added up under, as each class's are under one.
+	CountedAs TypeID
 }
 
 // Frame is a place in the guest's code.
@@ -117,6 +120,9 @@ func (g *Graph) Size(n Node) stats.Bytes { return stats.Bytes(g.sizes.at(n)) }
 
 // TypeOf gives the type of n.
 func (g *Graph) TypeOf(n Node) TypeID { return TypeID(g.types.at(n)) }
+
+// countedAs gives the type that n is added up under.
+func (g *Graph) countedAs(n Node) TypeID { return cmp.Or(g.Types[g.TypeOf(n)].CountedAs, g.TypeOf(n)) }
 
 // SiteOf gives the site of n.
 func (g *Graph) SiteOf(n Node) SiteID { return SiteID(g.sites.at(n)) }

@@ -45,7 +45,7 @@ func (a *Analysis) countTypes() {
 	a.Unreachable = a.Omitted
 	for n := range a.Len() {
 		a.job.tick()
-		row, count := &rows[rowOf[a.TypeOf(n)]], a.count(n)
+		row, count := &rows[rowOf[a.countedAs(n)]], a.count(n)
 		if a.reaches(n) {
 			row.Add(count)
 			a.Reachable.Add(count)
@@ -58,11 +58,11 @@ func (a *Analysis) countTypes() {
 	}
 	open := make([]int, len(rows))
 	a.walkRetained(Root, func(n Node) {
-		row := rowOf[a.TypeOf(n)]
+		row := rowOf[a.countedAs(n)]
 		if open[row]++; open[row] == 1 {
 			rows[row].Retained += a.Retained(n)
 		}
-	}, func(n Node) { open[rowOf[a.TypeOf(n)]]-- })
+	}, func(n Node) { open[rowOf[a.countedAs(n)]]-- })
 
 	a.ByType = slices.DeleteFunc(rows, func(r TypeRow) bool { return r.Count == Count{} && r.UnreachableObjects == 0 })
 	slices.SortFunc(a.ByType, func(x, y TypeRow) int { return cmp.Or(cmp.Compare(y.Bytes, x.Bytes), cmp.Compare(x.Name, y.Name)) })

@@ -68,7 +68,7 @@ func newTally(a *Analysis) *tally {
 }
 
 func (t *tally) add(n Node) {
-	count, typ := t.a.count(n), t.a.TypeOf(n)
+	count, typ := t.a.count(n), t.a.countedAs(n)
 	if count == (Count{}) {
 		return
 	}

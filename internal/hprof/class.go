@@ -11,10 +11,11 @@ import (
 type class struct {
 	id, superID, loader, signers, domain graph.ID
 
-	statics  []static // the references among them, and among the constants
-	numbers  []number // its static ints and longs
-	fields   []field  // its own
-	ownBytes int64    // of those fields in the file
+	statics      []static // the references among them, and among the constants
+	numbers      []number // its static ints and longs
+	staticFields []field  // all of them, without values
+	fields       []field  // its own
+	ownBytes     int64    // of those fields in the file
 
 	// The rest is set by loader.resolve.
 	isResolved bool

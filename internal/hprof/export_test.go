@@ -97,8 +97,8 @@ func TestAnExportChangesNoRetainer(t *testing.T) {
 				if b.Object(graph.ID(8*i), typ, 512); i < 2*chain && i != chain {
 					b.Reference(graph.ID(8*(i+1)), next)
 				}
-				if typ != plain && r.IntN(4) == 0 {
-					b.Reference(graph.ID(8*(1+r.IntN(2*chain)|127)), other)
+				if typ != plain && r.IntN(4) == 0 { // a short cut to the end of a chain
+					b.Reference(graph.ID(8*(chain*(1+r.IntN(2))-r.IntN(300))), other)
 				} else if typ != plain || r.IntN(200) == 0 {
 					b.Reference(graph.ID(8*(2*chain+1+r.IntN(named))), other)
 				}

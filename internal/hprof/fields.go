@@ -2,6 +2,7 @@ package hprof
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tenure/tenure/stats"
 )
@@ -48,6 +49,8 @@ func (l *loader) extend(c *class, inherited extent) extent {
 	switch {
 	case secrets.isPadded:
 		e = extent{end: l.appended(e.end+padding, plain), isPadded: true}
+	case !l.fillsGaps && secrets.isFixed:
+		e.end = roundUp(l.referencesFirst(e.end, plain), l.layout.Reference)
 	case !l.fillsGaps:
 		e.end = l.afterSuperclass(e.end, plain)
 	case e.isPadded:
@@ -58,12 +61,37 @@ func (l *loader) extend(c *class, inherited extent) extent {
 		e.end += plain.total()
 	}
 	if apart.total() > 0 {
+		if plain.references > 0 { // they come last, and may leave a gap that nothing fills
+			e.end = roundUp(e.end, l.layout.Reference)
+		}
 		e = extent{end: l.appended(e.end+padding, apart), isPadded: true}
 	}
 	if secrets.isPadded || apart.total() > 0 {
 		e.end += padding
 	}
+	if secrets.isPadded && apart.total() > 0 && !l.fillsGaps { // each has its own
+		e.end += padding
+	}
 	return e
+}
+
+// mirrorSize gives the size of c's own object, whose static fields follow those of a java.lang.Class.
+func (l *loader) mirrorSize(c, mirrors *class) stats.Bytes {
+	var statics fieldSet
+	for _, f := range c.staticFields {
+		if !strings.HasPrefix(l.texts[f.name], "<") { // a dump makes such fields up
+			statics.add(f.typ, l.layout.Reference)
+		}
+	}
+	start := l.layout.aligned(mirrors.extent.end)
+	if l.fillsGaps {
+		return l.layout.aligned(start + statics.total())
+	}
+	return l.layout.aligned(l.referencesFirst(start, statics))
+}
+
+func (l *loader) referencesFirst(end stats.Bytes, fields fieldSet) stats.Bytes {
+	return l.appended(l.appended(end, fieldSet{references: fields.references}), fieldSet{longs: fields.longs, narrow: fields.narrow})
 }
 
 // appended puts fields one after the other, the widest first and the references last.

@@ -39,6 +39,7 @@ type loader struct {
 	idSize int64
 	// fillsGaps says that fields are packed across the classes of an instance.
 	fillsGaps bool
+	isFrom21  bool
 
 	primitiveTypes [len(primitives)]graph.TypeID
 	sites          map[serial]graph.SiteID
@@ -80,7 +81,7 @@ func Load(b *graph.Builder, source Source, wanted int, layout Layout) (Info, err
 	}
 	l.layout = l.inferLayout(layout, first.idSize)
 	info.Layout, l.weightOf = l.layout, l.weights()
-	l.idSize, l.fillsGaps = first.idSize, l.isFrom15()
+	l.idSize, l.fillsGaps, l.isFrom21 = first.idSize, l.isFrom15(), l.declares("java.lang.Thread", "holder")
 	if err := l.addClasses(); err != nil {
 		return info, err
 	}
@@ -127,7 +128,17 @@ func (l *loader) addClasses() error {
 		if err := l.resolve(c); err != nil {
 			return err
 		}
-		l.Object(c.id, l.Type(graph.Type{Name: "class " + c.name, Auxiliary: true}), 0)
+	}
+	var mirrors *class
+	if l.declares(mirror, mirrorMark) {
+		mirrors = l.classNamed(mirror)
+	}
+	for _, c := range l.classOrder {
+		t, size := graph.Type{Name: "class " + c.name, Auxiliary: true}, stats.Bytes(0)
+		if mirrors != nil {
+			t.CountedAs, size = l.typeOnce(&mirrors.instanceType, mirror, ""), l.mirrorSize(c, mirrors)
+		}
+		l.Object(c.id, l.Type(t), size)
 		for _, s := range c.statics {
 			if s.name == 0 {
 				l.Reference(s.to, link("constant"))

@@ -208,7 +208,8 @@ func (s *scanner) readClass() *class {
 		s.readStatic(c, 0)
 	}
 	for n := s.u16(); n > 0 && s.err == nil; n-- {
-		s.readStatic(c, s.id())
+		name := s.id()
+		c.staticFields = append(c.staticFields, field{name: name, typ: s.readStatic(c, name)})
 	}
 	for n := s.u16(); n > 0 && s.err == nil; n-- {
 		name := s.id()
@@ -219,8 +220,8 @@ func (s *scanner) readClass() *class {
 	return c
 }
 
-// readStatic keeps a typed value if it is a reference, an int or a long, and is not zero.
-func (s *scanner) readStatic(c *class, name graph.ID) {
+// readStatic keeps a typed value if it is a reference, an int or a long, and is not zero. It gives the type.
+func (s *scanner) readStatic(c *class, name graph.ID) basicType {
 	t, size := s.basicType()
 	if t != typeObject && t != typeInt && t != typeLong {
 		s.skip(size)
@@ -229,4 +230,5 @@ func (s *scanner) readStatic(c *class, name graph.ID) {
 	} else if value != 0 {
 		c.numbers = append(c.numbers, number{name, uint64(value)})
 	}
+	return t
 }

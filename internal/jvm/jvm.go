@@ -88,11 +88,12 @@ type Row struct {
 	Objects, Bytes int64
 }
 
-// Shapes gives the path of a dump of Shapes.java, and the JVM's own histogram from just before it.
+// Shapes gives the path of a dump of Shapes.java, and the JVM's own histogram from just before it. Sharing is
+// off, since the histogram would count archived classes that were never loaded, and are in no dump.
 func (j Java) Shapes(t *testing.T, options ...string) (path string, histogram []Row) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "shapes.hprof")
-	for line := range strings.Lines(j.run(t, "Shapes.java", options, path)) {
+	for line := range strings.Lines(j.run(t, "Shapes.java", append(options, "-Xshare:off"), path)) {
 		var rank int
 		var row Row
 		if _, err := fmt.Sscanf(line, "%d: %d %d %s", &rank, &row.Objects, &row.Bytes, &row.Class); err == nil {
