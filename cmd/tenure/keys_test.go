@@ -36,6 +36,7 @@ func TestJSONKeysStayAsTheyAre(t *testing.T) {
 	dir := t.TempDir()
 	trace, dump := filepath.Join(dir, "trace"), filepath.Join(dir, "dump")
 	const script = `tenure.snapshot("start")
+		texts = {} for i = 1, 100 do texts[i] = ("t"):rep(2000) .. i end -- in an export, byte[] of the application's strings
 		pcall(function() while true do list = {next = list, {}} other = list end end)
 		list, other = nil collectgarbage()`
 	statistics := output(t, tenureRun("--max-heap", "1M", "--sample", "exact", "--ring", "64K", "--trace", trace, "--stats-json", "-", "-e", script))
