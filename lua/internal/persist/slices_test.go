@@ -3,6 +3,7 @@ package persist_test
 import (
 	"flag"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -69,13 +70,24 @@ func TestCasesCannotTellThatTheyWereSaved(t *testing.T) {
 	}
 }
 
+// observableScripts gives each one's name and source.
+func observableScripts() iter.Seq2[string, string] {
+	return func(yield func(name, source string) bool) {
+		for _, script := range strings.Split(string(must(os.ReadFile("testdata/observable.txt"))), "\n== ")[1:] {
+			if name, source, _ := strings.Cut(script, "\n"); !yield(name, source) {
+				return
+			}
+		}
+	}
+}
+
+func isCompat(name string) bool { return strings.HasPrefix(name, "compat") }
+
 // Each script is saved wherever it can be, and restored among collections.
 func TestScriptsSurviveASaveAtEveryPause(t *testing.T) {
-	scripts := strings.Split(string(must(os.ReadFile("testdata/observable.txt"))), "\n== ")
-	for _, script := range scripts[1:] {
-		name, source, _ := strings.Cut(script, "\n")
+	for name, source := range observableScripts() {
 		t.Run(name, func(t *testing.T) {
-			options := lua.Options{Heap: stressed, Grants: lua.GrantAll, Compat: strings.HasPrefix(name, "compat")}
+			options := lua.Options{Heap: stressed, Grants: lua.GrantAll, Compat: isCompat(name)}
 			if got := expectSameInSlices(t, source, options, func(int, lua.Steps) lua.Steps { return 1 }); got.err != "<nil>" || got.printed == "" {
 				t.Errorf("it prints %q, and fails with %s", got.printed, got.err)
 			}
