@@ -280,3 +280,18 @@ func TestOnEndComesWhenATaskEndsAndNotWhenItPauses(t *testing.T) {
 		}
 	}
 }
+
+func TestATaskThatHasFailedClosesItsVariablesWithoutAPause(t *testing.T) {
+	s := newState(t, small)
+	task := must(s.Start(must(s.LoadString(background, "test", `
+		local slow = {__close = function() for _ = 1, 100 do closed = (closed or 0) + 1 end end}
+		local a <close> = setmetatable({}, slow)
+		local b <close> = setmetatable({}, slow)
+		error("failed")`))))
+	var err error
+	for task.Status() != lua.TaskDone {
+		_, _, err = task.Run(background, 50)
+	}
+	expectMessage(t, err, "failed")
+	expect(t, s, "return closed", "200")
+}

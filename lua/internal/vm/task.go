@@ -23,6 +23,9 @@ type halting struct {
 // noHalt is the haltEnd that no fuel reaches.
 const noHalt = math.MinInt64 / 4
 
+// unreachedDepth is the taskDepth of a task that can no longer halt.
+const unreachedDepth = -1
+
 // NewTask makes a task that will call the value below the top nargs, and pops them all. It gives the task's
 // innermost coroutine. May collect.
 func (s *State) NewTask(nargs int) Value {
@@ -101,6 +104,8 @@ func (s *State) RunTask(handler func(*State, Value) Value, steps int64, atEnd fu
 	s.halting = halting{taskDepth: s.goDepth + 2, haltEnd: max(s.reserve+s.fuel-min(steps, Unlimited)*word, noHalt)}
 	s.shortenSlice(min(steps, Unlimited) * word)
 	failure = s.tryTask(handler, func() {
+		// After a failure the try closes the variables from Go, at the depth that the task's loop had.
+		defer func() { s.taskDepth, s.haltDepth, s.haltEnd = unreachedDepth, 0, noHalt }()
 		if s.frame == s.frames {
 			s.enter(int(s.Top())-1, 0, thenGo)
 		} else if !s.IsLuaFunction(s.load(s.base - word)) {
