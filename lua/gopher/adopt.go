@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tenure/tenure/lua/internal/vm"
 	"github.com/tenure/tenure/raw"
@@ -158,7 +159,7 @@ func (m *machine) endAdoption(isFilled bool) {
 			m.release(tb.handle)
 			m.release(m.weak[tb.id].metatable)
 		}
-		delete(m.strong, tb.id)
+		m.strong.remove(&tb.link)
 		delete(m.weak, tb.id)
 		tb.handle, tb.id = raw.Handle{}, 0
 		tb.owner.Store(nil)
@@ -182,7 +183,7 @@ func (m *machine) claim(tb *LTable) {
 	}
 	tb.handle, tb.id, m.adopted = raw.Handle{}, 0, append(m.adopted, tb)
 	tables, entries := m.vm.Tables(), len(tb.entries)-int(tb.removed)
-	if len(tb.list) > 0 || entries == 0 || hasMethods(tb.entries) {
+	if len(tb.list) > 0 || entries == 0 || hasEvents(tb.entries) {
 		m.tie(&tb.link, tb, tables.New(len(tb.list), entries))
 	} else {
 		m.tie(&tb.link, tb, tables.NewDictionary(entries))
@@ -190,17 +191,14 @@ func (m *machine) claim(tb *LTable) {
 	m.vm.Proxies().Veil(m.object(&tb.link))
 }
 
-// hasMethods tells a module or a class, which is worth a shape, from data.
-func hasMethods(entries []entry) bool {
-	return slices.ContainsFunc(entries[:min(len(entries), 4)], func(e entry) bool {
-		_, isFunction := e.value.(*LFunction)
-		return isFunction
-	})
+// hasEvents tells a metatable, which is worth a shape.
+func hasEvents(entries []entry) bool {
+	return slices.ContainsFunc(entries[:min(len(entries), mostScanned)], func(e entry) bool { return strings.HasPrefix(e.name, "__") })
 }
 
 // May collect.
 func (m *machine) fill(tb *LTable) {
-	s, tables, areNames := m.vm, m.vm.Tables(), hasMethods(tb.entries)
+	s, tables, areNames := m.vm, m.vm.Tables(), hasEvents(tb.entries)
 	for i, item := range tb.list {
 		if item != nil {
 			v := m.value(item)

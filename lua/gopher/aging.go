@@ -44,7 +44,7 @@ const (
 func (m *machine) strengthen(l *link) {
 	m.release(m.weak[l.id].metatable)
 	delete(m.weak, l.id)
-	m.strong[l.id] = l
+	m.strong.add(l)
 }
 
 func (m *machine) renew(l *link) {
@@ -86,7 +86,7 @@ func tableIn(proxy LValue) *LTable {
 func (m *machine) weaken(l *link) {
 	fn, _ := l.proxy.(*LFunction)
 	inField := tableIn(l.proxy)
-	if m.strong[l.id] != l || fn != nil && fn.isWatched || inField != nil && inField.owner.Load() != m {
+	if m.strong.find(l.id) != l || fn != nil && fn.isWatched || inField != nil && inField.owner.Load() != m {
 		return
 	}
 	w := weakLink{link: weak.Make(l), handle: l.handle, since: m.goCycles}
@@ -99,7 +99,7 @@ func (m *machine) weaken(l *link) {
 		m.weak = make(map[identity]weakLink, len(m.young))
 	}
 	m.weak[l.id], l.epoch = w, noEpoch
-	delete(m.strong, l.id)
+	m.strong.remove(l)
 }
 
 // May collect.
@@ -137,8 +137,8 @@ func (m *machine) sweep(cycle uint64) (hasFreed bool) {
 }
 
 func (m *machine) shedIfMany() {
-	size := stats.Bytes(len(m.strong)+len(m.weak)) * proxyCost
-	if isWorthCollecting(size, stats.Bytes(m.survivors)*proxyCost, stats.Bytes(len(m.strong))*proxyCost) {
+	size := stats.Bytes(m.strong.len+len(m.weak)) * proxyCost
+	if isWorthCollecting(size, stats.Bytes(m.survivors)*proxyCost, stats.Bytes(m.strong.len)*proxyCost) {
 		m.shed()
 	}
 }
@@ -147,13 +147,13 @@ func (m *machine) shedIfMany() {
 func (m *machine) shed() bool {
 	m.mayChange()
 	m.veilMetatables()
-	for _, l := range m.strong {
+	for l := range m.strong.all() {
 		m.weaken(l)
 	}
 	m.young, m.long = nil, nil
 	runtime.GC()
 	hasFreed := m.sweep(^uint64(0))
-	m.survivors, m.mayShed = len(m.strong), hasFreed
+	m.survivors, m.mayShed = m.strong.len, hasFreed
 	return hasFreed
 }
 
@@ -188,7 +188,7 @@ func (m *machine) catchUpWithHeap() {
 	}
 	m.countFootprint()
 	occupied := m.vm.Occupied()
-	if m.settled = min(m.settled, occupied); isWorthCollecting(occupied, m.settled, stats.Bytes(len(m.strong))*proxyCost) {
+	if m.settled = min(m.settled, occupied); isWorthCollecting(occupied, m.settled, stats.Bytes(m.strong.len)*proxyCost) {
 		if m.shed() {
 			m.vm.CollectAll()
 		}

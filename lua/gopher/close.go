@@ -2,9 +2,9 @@ package lua
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -86,7 +86,7 @@ func (m *machine) releaseTables() {
 
 // eachLink visits those of the proxies that Go may still have.
 func (m *machine) eachLink(visit func(*link)) {
-	for _, l := range m.strong {
+	for l := range m.strong.all() {
 		visit(l)
 	}
 	for _, w := range m.weak {
@@ -133,72 +133,89 @@ func (m *machine) isSmall() bool {
 // evacuation turns the tables that Go can reach into plain ones.
 type evacuation struct {
 	*machine
-	known stocks // none, once objects may have moved
-	text  strings.Builder
-	room  []entry
+	known   stocks // none, once objects may have moved
+	text    strings.Builder
+	entries []entry // of all the tables, in turn
+	ends    []int   // of each young link's
 }
+
+var evacuations = sync.Pool{New: func() any { return new(evacuation) }}
 
 // evacuate leaves the machine, and closes its heap.
 func (m *machine) evacuate() {
-	e := evacuation{machine: m}
-	if m.mayChange(); m.thread.Epoch() == m.firstEpoch {
+	const mostKept = 1024
+	e := evacuations.Get().(*evacuation)
+	if e.machine = m; m.thread.Epoch() == m.firstEpoch {
 		e.known = *m.stocks
 	}
-	m.isAdopting = true // so that no proxy is shed
-	if m.sweep(^uint64(0)); m.weak != nil {
-		m.young = slices.Collect(maps.Values(m.strong))
+	m.mayChange()
+	m.isReleased, m.isAdopting = true, true // so that no proxy is shed
+	if m.weak != nil {
+		m.sweep(^uint64(0))
+		m.young = slices.Collect(m.strong.all())
 	}
 	for i := 0; i < len(m.young); i++ {
 		if tb, ok := m.young[i].proxy.(*LTable); ok {
 			e.fill(tb)
-			if b := m.waiting[tb.id]; b != nil {
-				b.applyTo(tb)
-			}
 		}
+		e.ends = append(e.ends, len(e.entries))
 	}
-	for _, l := range m.young {
-		l.owner.Store(nil)
+	e.handOver()
+	if clear(e.entries); cap(e.entries)+cap(e.ends) <= mostKept {
+		*e = evacuation{entries: e.entries[:0], ends: e.ends[:0]}
+		evacuations.Put(e)
 	}
-	if len(m.strong) < 128 && m.weak == nil {
-		clear(m.strong)
-		spareLinks.Put(m.strong)
-	}
-	m.isReleased, m.proxies, m.fields, m.texts, m.backlogs = true, proxies{}, fields{}, texts{}, backlogs{}
+	m.strong.retire()
+	m.proxies, m.fields, m.texts, m.backlogs = proxies{}, fields{}, texts{}, backlogs{}
 	m.leave()
 	m.endFootprint()
 	_ = m.heap.Close() // it fails only if the host has closed it
 	m.vm.Retire()
 }
 
+// handOver gives the tables their entries, and cuts all links.
+func (e *evacuation) handOver() {
+	entries, start := slices.Clone(e.entries), 0
+	for i, l := range e.young {
+		if tb, ok := l.proxy.(*LTable); ok {
+			if end := e.ends[i]; end > start {
+				tb.entries, start = entries[start:end:end], end
+				tb.settle()
+			}
+			if b := e.waiting[tb.id]; b != nil {
+				b.applyTo(tb)
+			}
+		}
+	}
+	for _, l := range e.young {
+		l.owner.Store(nil)
+	}
+}
+
 func (e *evacuation) fill(tb *LTable) {
-	const entriesAtOnce = 96
 	s, t := e.vm, e.object(&tb.link)
-	if st := e.known.tables[t]; st != nil && e.waiting[tb.id] == nil && st.matches(s, t) {
-		tb.plain = st.plain
+	if st := e.known.tables[t]; st != nil && st.matches(s, t) {
+		if st.self < 0 {
+			tb.plain = st.plain
+		} else {
+			e.entries = append(e.entries, st.entries...)
+			e.entries[len(e.entries)-len(st.entries)+st.self].value = tb
+		}
 		return
 	}
-	first := len(e.room)
 	for k, v, i := s.Tables().Traverse(t, 0); k != vm.Nil; k, v, i = s.Tables().Traverse(t, i) {
 		if k.IsInt() && k.Int() > 0 && k.Int() <= int64(len(tb.list))+longestGap && (tb.topKey == 0 || k.Int() <= int64(len(tb.list))) {
 			tb.setInt(int(k.Int()), e.copy(v))
-			continue
-		} else if len(e.room) == cap(e.room) {
-			e.room, first = append(make([]entry, 0, max(entriesAtOnce, 2*(len(e.room)-first))), e.room[first:]...), 0
-		}
-		if name, ok := e.known.names[k]; ok {
-			e.room = append(e.room, entry{name: name, value: e.copy(v)})
+		} else if name, ok := e.known.names[k]; ok {
+			e.entries = append(e.entries, entry{name: name, value: e.copy(v)})
 		} else if s.IsString(k) {
-			e.room = append(e.room, entry{name: e.copyText(k), value: e.copy(v)})
+			e.entries = append(e.entries, entry{name: e.copyText(k), value: e.copy(v)})
 		} else {
-			e.room = append(e.room, entry{key: e.copy(k), value: e.copy(v)})
+			e.entries = append(e.entries, entry{key: e.copy(k), value: e.copy(v)})
 			tb.hasNumberEntry = tb.hasNumberEntry || s.Type(k) == vm.TypeNumber
-			tb.followTopKey(&e.room[len(e.room)-1])
+			tb.followTopKey(&e.entries[len(e.entries)-1])
 		}
 	}
-	if last := len(e.room); last > first {
-		tb.entries = e.room[first:last:last]
-	}
-	tb.settle()
 }
 
 // settle follows the filling of a table's entries in bulk.
@@ -245,7 +262,7 @@ func (e *evacuation) copyFunction(v vm.Value) LValue {
 	}
 	fn := &LFunction{IsG: !e.vm.IsLuaFunction(v), link: new(link)}
 	fn.link.proxy, fn.link.id, fn.link.machine = fn, e.thread.KeyIdentity(v.Ref()), e.number
-	e.strong[fn.link.id] = fn.link
+	e.strong.add(fn.link)
 	return fn
 }
 

@@ -21,6 +21,7 @@ type LFunction struct {
 
 	link       *link   // nil for a function of the host's, and for a prototype's until it enters Lua
 	knownEnv   *LTable // what the heap has, while isWatched
+	seat       seat
 	isWatched  bool
 	isOfHost   bool  // Go made it
 	builtin    int32 // the number of a library function that any state can have

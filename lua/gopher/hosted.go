@@ -2,14 +2,16 @@ package lua
 
 import (
 	"reflect"
+	"sync/atomic"
 
 	"github.com/tenure/tenure/lua/internal/vm"
 	"github.com/tenure/tenure/raw"
 	"github.com/tenure/tenure/stats"
 )
 
-// The object of a userdata, a Go function or a channel is in a table with weak values, under the address of
-// its Go value. Go does not move that, nor reuse it while the object is there to keep it alive.
+// The object of a userdata, a Go function or a channel is in a table with weak values. It is in the list, if the
+// Go value has a seat for that machine. Otherwise it is under the address of its Go value: Go does not move
+// that, nor reuse it while the object is there to keep it alive.
 
 const (
 	// hostedCost is about the Go memory of such a value.
@@ -17,23 +19,100 @@ const (
 	// hostedPerCollection bounds the dead objects that wait for a collection: what their Go values hold is
 	// unknown, and may be large.
 	hostedPerCollection = 1024
+	// firstSeats is the length that the list starts with.
+	firstSeats = 32
 )
+
+// seat is 0 until a value first enters Lua, and then has the number of that machine above a key in its list.
+// It is atomic, since states may share the value.
+type seat uint64
+
+func (s *seat) load() (machine, key uint32) {
+	word := atomic.LoadUint64((*uint64)(s))
+	return uint32(word >> 32), uint32(word)
+}
+
+// take reports false if the seat is another machine's.
+func (s *seat) take(machine, key uint32) bool {
+	word := atomic.LoadUint64((*uint64)(s))
+	return (word == 0 || uint32(word>>32) == machine) && atomic.CompareAndSwapUint64((*uint64)(s), word, uint64(machine)<<32|uint64(key))
+}
+
+func seatOf(lv LValue) *seat {
+	switch v := lv.(type) {
+	case *LUserData:
+		if v != nil {
+			return &v.seat
+		}
+	case *LFunction:
+		if v != nil {
+			return &v.seat
+		}
+	}
+	return nil
+}
+
+// hosting is a machine's part in that.
+type hosting struct {
+	hosted      link // has only the table
+	hostedCount int
+	// The search for a free key goes round the list.
+	seats, lastSeat, seatsFound uint32
+}
 
 func hostedKey(lv LValue) vm.Value { return raw.Immediate(uint64(reflect.ValueOf(lv).Pointer()) >> 3) }
 
+func (m *machine) hostedTable() vm.Value {
+	if l := &m.hosted; l.epoch != m.thread.Epoch() || l.object == vm.Nil {
+		l.object, l.epoch = held(m.vm, m.template.hosted), m.thread.Epoch()
+	}
+	return m.hosted.object
+}
+
 // findHosted gives nil if a Go value has no object.
 func (m *machine) findHosted(lv LValue) vm.Value {
-	switch lv.(type) {
-	case *LUserData, *LFunction, LChannel:
-		return m.vm.Tables().RawGet(held(m.vm, m.template.hosted), hostedKey(lv))
+	if s := seatOf(lv); s != nil {
+		switch machine, key := s.load(); machine {
+		case 0:
+			return vm.Nil
+		case m.number:
+			if object := m.vm.Tables().RawGetInt(m.hostedTable(), int64(key)); m.vm.Proxies().HostOf(object) == any(lv) {
+				return object
+			}
+			return vm.Nil
+		}
+	} else if _, isChannel := lv.(LChannel); !isChannel {
+		return vm.Nil
 	}
-	return vm.Nil
+	return m.vm.Tables().RawGet(m.hostedTable(), hostedKey(lv))
+}
+
+// freeKey doubles the list if a round finds it three quarters full.
+func (m *machine) freeKey() uint32 {
+	for {
+		if m.lastSeat == m.seats {
+			if m.seatsFound > m.seats/4 {
+				m.lastSeat = 0
+			} else {
+				m.seats = max(2*m.seats, firstSeats)
+			}
+			m.seatsFound = 0
+		}
+		if m.lastSeat++; m.vm.Tables().RawGetInt(m.hostedTable(), int64(m.lastSeat)) == vm.Nil {
+			m.seatsFound++
+			return m.lastSeat
+		}
+	}
 }
 
 // host records a new object. May collect.
 func (m *machine) host(lv LValue, object vm.Value) vm.Value {
-	root := m.thread.PushRoot(object)
-	m.vm.Tables().RawSet(held(m.vm, m.template.hosted), hostedKey(lv), object)
+	root, key := m.thread.PushRoot(object), m.freeKey()
+	if s := seatOf(lv); s != nil && s.take(m.number, key) {
+		m.vm.Tables().RawSetInt(m.hostedTable(), int64(key), object)
+	} else {
+		m.vm.Tables().RawSet(m.hostedTable(), hostedKey(lv), object)
+	}
 	if m.hostedCount++; m.hostedCount%hostedPerCollection == 0 && !m.vm.IsStopped() {
 		m.vm.Proxies().CollectNursery()
 	}
@@ -48,22 +127,17 @@ func (m *machine) userdataValue(ud *LUserData) vm.Value {
 		return vm.Nil
 	} else if ud.link != nil {
 		return m.linked(ud.link, LTUserData)
-	} else if ud.hasCrossed {
-		if u := m.findHosted(ud); u != vm.Nil {
-			return u
-		}
+	} else if u := m.findHosted(ud); u != vm.Nil {
+		return u
 	}
-	meta := metatableIn(ud.Metatable)
-	m.value(meta) // now, since an adoption needs slots
-	if meta != nil && ud.hasCrossed {
+	if meta := metatableIn(ud.Metatable); meta != nil && meta.owner.Load() != m {
+		m.value(meta)                           // now, so that it counts
 		if u := m.findHosted(ud); u != vm.Nil { // its own metatable holds it
 			return u
 		}
 	}
 	u := m.vm.NewUserdata(ud, hostedCost, 0)
-	if m.vm.Proxies().Veil(u); !ud.hasCrossed {
-		ud.hasCrossed = true
-	}
+	m.vm.Proxies().Veil(u)
 	return m.host(ud, u)
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/raw"
 )
 
 // The names of the libraries.
@@ -99,23 +100,30 @@ func (t *template) open(s *vm.State, which library) bool {
 		return false
 	}
 	if which == baseLibrary {
-		for key, v, i := tables.Traverse(held(s, library), 0); key != vm.Nil; key, v, i = tables.Traverse(held(s, library), i) {
-			tables.RawSet(s.Globals(), key, v)
-		}
+		copyPairs(s, library, s.Globals)
 		tables.RawSetField(s.Globals(), name, s.Globals())
 		tables.RawSetField(t.loadedIn(s), name, s.Globals())
 		return true
 	}
 	tables.RawSetField(s.Globals(), name, held(s, library))
 	tables.RawSetField(t.loadedIn(s), name, held(s, library))
-	if which == stringLibrary {
+	switch which {
+	case stringLibrary:
 		s.SetMetatable(s.TypeString(vm.Nil), held(s, library))
-	}
-	if which == packageLibrary {
+	case ioLibrary:
+		copyPairs(s, t.files, s.Registry)
+	case packageLibrary:
 		tables.RawSetField(s.Registry(), loadersKey, tables.RawGetField(held(s, library), "loaders"))
 		tables.RawSetField(held(s, library), "loaded", t.loadedIn(s))
 	}
 	return true
+}
+
+// May collect.
+func copyPairs(s *vm.State, from raw.Handle, to func() vm.Value) {
+	for key, v, i := s.Tables().Traverse(held(s, from), 0); key != vm.Nil; key, v, i = s.Tables().Traverse(held(s, from), i) {
+		s.Tables().RawSet(to(), key, v)
+	}
 }
 
 // loadedIn gives the table of modules, which a host may have replaced.

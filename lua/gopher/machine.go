@@ -37,7 +37,6 @@ type machine struct {
 	trace       string  // of the error that is unwinding
 	raised      *ApiError
 	hasChannels bool
-	hostedCount int
 	traversed   raw.Handle // the last key from Next that Go hosts
 	stocks      *stocks    // of its image
 	firstEpoch  uint64
@@ -45,6 +44,7 @@ type machine struct {
 	proxies
 	fields
 	backlogs
+	hosting
 	environments
 	texts
 	views

@@ -2,7 +2,6 @@ package lua
 
 import (
 	"fmt"
-	"sync"
 	"sync/atomic"
 
 	"github.com/tenure/tenure/lua/internal/vm"
@@ -30,7 +29,7 @@ var earlyNames atomic.Uint32
 // describe gives a text that stays the same, and that no other value in the process has.
 func (l *link) describe(kind LValueType) string {
 	if l.id == 0 && l.earlyName.Load() == 0 {
-		l.earlyName.CompareAndSwap(0, earlyNames.Add(1))
+		l.earlyName.CompareAndSwap(0, earlyNames.Add(2)+1) // odd, and so never 0
 	}
 	if n := l.earlyName.Load(); n != 0 {
 		return describe(kind, 0, identity(n))
@@ -63,13 +62,10 @@ func (l *link) enterOwner() *machine {
 
 // proxies finds the proxy of an object.
 type proxies struct {
-	strong map[identity]*link
+	strong linkSet
 	young  []*link // those of them that have not aged yet
 	aging
 }
-
-// spareLinks has empty maps for strong, from closed states.
-var spareLinks = sync.Pool{New: func() any { return make(map[identity]*link, 32) }}
 
 func (m *machine) object(l *link) vm.Value {
 	if l.epoch != m.thread.Epoch() {
@@ -80,7 +76,7 @@ func (m *machine) object(l *link) vm.Value {
 
 // follow finds an object again after a pause of the heap's.
 func (m *machine) follow(l *link) {
-	if l.object, l.epoch = held(m.vm, l.handle), m.thread.Epoch(); m.weak != nil && m.strong[l.id] == nil {
+	if l.object, l.epoch = held(m.vm, l.handle), m.thread.Epoch(); m.weak != nil && m.strong.find(l.id) == nil {
 		m.renew(l)
 	}
 }
@@ -95,9 +91,12 @@ func (m *machine) tie(l *link, proxy LValue, v vm.Value) {
 	if len(m.young)%mostYoung == mostYoung-1 && !m.isAdopting {
 		m.shedIfMany()
 	}
-	l.proxy, l.id, l.handle = proxy, m.thread.KeyIdentity(v.Ref()), m.thread.NewHandle(v, "Go")
+	if l.proxy, l.id = proxy, m.thread.KeyIdentity(v.Ref()); !m.isReleased { // or else nothing will collect
+		l.handle = m.thread.NewHandle(v, "Go")
+	}
 	l.object, l.epoch, l.machine = v, m.thread.Epoch(), m.number
-	m.strong[l.id], m.young = l, append(m.young, l)
+	m.strong.add(l)
+	m.young = append(m.young, l)
 }
 
 // proxyOf gives nil if Go has none.
@@ -106,7 +105,7 @@ func (m *machine) proxyOf(v vm.Value) LValue {
 		return nil
 	}
 	id := m.thread.KeyIdentity(v.Ref())
-	if l := m.strong[id]; l != nil {
+	if l := m.strong.find(id); l != nil {
 		return l.proxy
 	} else if w, ok := m.weak[id]; ok {
 		if l := w.link.Value(); l != nil {

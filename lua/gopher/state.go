@@ -40,7 +40,7 @@ type Global struct {
 
 // NewState makes a state. If it cannot, as when TENURE_MAX_HEAP is not a size, each call returns the reason.
 func NewState(opts ...Options) *LState {
-	m := &machine{number: machineCount.Add(1)}
+	m := &machine{number: machineCount.Add(2) + 1} // odd, and so never 0
 	ls := &m.main
 	if len(opts) > 0 {
 		ls.Options = opts[0]
@@ -84,7 +84,7 @@ func (m *machine) start(o *Options) error {
 	m.stocks, m.firstEpoch = &t.image(o.SkipOpenLibs).stocks, m.thread.Epoch()
 	m.startFootprint()
 	m.whileOpen(func() {
-		m.strong = spareLinks.Get().(map[identity]*link)
+		m.strong.placed, m.young = spareLinks.Get().(*placedLinks), make([]*link, 0, 32)
 		m.register(&m.main.link, &m.main, s.Main())
 		m.global.Global, m.global.Registry = m.export(s.Globals()).(*LTable), m.export(s.Registry()).(*LTable)
 	})

@@ -11,6 +11,7 @@ import (
 type stock struct {
 	pairs []vm.Value // keys and values in turn
 	plain
+	self int // the entry that holds the table itself, or -1
 }
 
 // stocks are those of one image. References are offsets, so they mean the same in a copy until it collects.
@@ -22,9 +23,12 @@ type stocks struct {
 func (t *template) takeStock(s *vm.State) stocks {
 	all := stocks{map[vm.Value]*stock{}, map[vm.Value]string{}}
 	for _, library := range t.libraries {
-		table, st, isSimple := held(s, library), &stock{plain: plain{isShared: true}}, true
+		table, st, isSimple := held(s, library), &stock{plain: plain{isShared: true}, self: -1}, true
 		for k, v, i := s.Tables().Traverse(table, 0); k != vm.Nil; k, v, i = s.Tables().Traverse(table, i) {
 			e := entry{name: strings.Clone(s.Text(k)), value: simpleCopy(s, v)}
+			if v == table {
+				st.self, e.value = len(st.entries), LNil
+			}
 			st.pairs, st.entries = append(st.pairs, k, v), append(st.entries, e)
 			all.names[k], isSimple = e.name, isSimple && e.value != nil
 		}

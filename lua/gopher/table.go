@@ -151,8 +151,7 @@ func (tb *LTable) RawGetString(key string) LValue {
 	} else if m.isBehind {
 		return m.getBehind(tb, LString(key))
 	}
-	t := m.object(&tb.link)
-	v := m.export(m.vm.Tables().RawGet(t, m.vm.Proxies().KeyIn(t, key)))
+	v := m.export(m.vm.Proxies().Field(m.object(&tb.link), key))
 	m.leaveAfterRead(tb)
 	return v
 }
@@ -218,7 +217,7 @@ func (tb *LTable) RawSetString(key string, value LValue) {
 }
 
 func (m *machine) setNameAndLeave(tb *LTable, key string, value LValue) {
-	if v := m.existing(value); v != vm.Nil && !m.isBehind && m.vm.Proxies().Replace(m.object(&tb.link), m.vm.Proxies().FindString(key), v) {
+	if v := m.existing(value); v != vm.Nil && !m.isBehind && m.vm.Proxies().ReplaceField(m.object(&tb.link), key, v) {
 		m.mayChange()
 		m.leave()
 	} else if m.isBehind || !m.fits(func() { m.setName(tb, key, value) }) {

@@ -20,6 +20,7 @@ type template struct {
 
 	libraries [libraryCount]raw.Handle // for base, a table of its globals
 	loaded    raw.Handle               // what the registry starts with
+	files     raw.Handle               // what library io adds to it
 	hosted    raw.Handle               // see hosted.go
 	channels  raw.Handle               // their metatable
 	// These stay at hand whatever scripts do to the libraries.
@@ -129,12 +130,20 @@ func (t *template) build(s *vm.State) {
 		return keep(tables.RawGetField(held(s, t.libraries[of]), name), name)
 	}
 	t.typeFunction, t.resume = field(baseLibrary, "type"), field(coroutineLibrary, "resume")
-	t.hosted = keep(tables.NewDictionary(16), "Go values")
+	t.hosted = keep(tables.New(firstSeats, 1), "Go values")
 	s.Push(tables.New(0, 1))
 	s.Push(s.Strings().New("v"))
 	tables.RawSetField(s.Get(s.Top()-1), "__mode", s.Pop())
 	s.SetMetatable(held(s, t.hosted), s.Pop())
 	s.SetMetatable(s.TypeString(vm.Nil), vm.Nil)
+	t.files = keep(tables.NewDictionary(4), "what library io registers")
+	for key, v, i := tables.Traverse(s.Registry(), 0); key != vm.Nil; key, v, i = tables.Traverse(s.Registry(), i) {
+		if v != held(s, t.loaded) {
+			s.Push(key)
+			tables.RawSet(held(s, t.files), key, v)
+			tables.RawSet(s.Registry(), s.Pop(), vm.Nil)
+		}
+	}
 }
 
 // beyondGopherLua is what a sandbox that was written for gopher-lua would not know to take away, and what a

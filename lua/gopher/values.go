@@ -61,8 +61,8 @@ type LUserData struct {
 	Env       *LTable
 	Metatable LValue // LNil or a table
 
-	hasCrossed bool
-	link       *link // only for a userdata of the standard library's
+	seat seat
+	link *link // only for a userdata of the standard library's
 }
 
 func (nl *LNilType) Type() LValueType  { return LTNil }

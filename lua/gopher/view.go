@@ -4,7 +4,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/lua/internal/vm"
+	"github.com/tenure/tenure/stats"
 )
 
 // Entering the machine costs several times what a read does. So a table that Go keeps reading, while nothing
@@ -35,8 +37,9 @@ func (v *view) next(key LValue) (_, _ LValue, isKnown bool) {
 
 const (
 	readsBeforeView = 16
-	mostViewed      = 1 << 14 // pairs, in all of a machine's views
-	longestViewed   = 256     // bytes of a string
+	// A machine's views have at most one pair for each so many bytes of its limit, and so take a sixteenth of that.
+	limitPerViewedPair = 2 * tenure.KiB
+	longestViewed      = 256 // bytes of a string
 )
 
 // views is a machine's part in that.
@@ -74,9 +77,14 @@ func (m *machine) leaveAfterRead(tb *LTable) {
 		tb.readsAsOf, tb.reads = m.changes, 0
 	}
 	if tb.reads++; tb.reads >= readsBeforeView && bits.OnesCount32(tb.reads) == 1 && tb.view.Load() == nil && !m.isBehind {
-		m.makeView(tb, min(int(tb.reads), mostViewed-m.viewedPairs))
+		m.makeView(tb, min(int(tb.reads), int(m.limit()/limitPerViewedPair)-m.viewedPairs))
 	}
 	m.leave()
+}
+
+func (m *machine) limit() stats.Bytes {
+	heap, _ := m.heap.Stats(stats.WantMemory) // a closed one has no room
+	return heap.Memory.Limit
 }
 
 // makeView does nothing for a table of more pairs than the most, or one with a long string.

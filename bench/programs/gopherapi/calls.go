@@ -81,7 +81,6 @@ var calls = map[string]func(L *lua.LState) func(i int){
 		t := result[*lua.LTable](L, list)
 		return func(i int) { Sink = t.RawGetInt(i%16 + 1) }
 	},
-	// These two are too large for the copy that Tenure makes of a table that Go keeps reading.
 	"RawGetInt-large": func(L *lua.LState) func(int) {
 		t := result[*lua.LTable](L, "(function() local t = {} for i = 1, 2^15 do t[i] = i + 0.5 end return t end)()")
 		return func(i int) { Sink = t.RawGetInt(i%(1<<15) + 1) }
@@ -89,6 +88,17 @@ var calls = map[string]func(L *lua.LState) func(i int){
 	"RawGetString-large": func(L *lua.LState) func(int) {
 		t := result[*lua.LTable](L, "(function() local t = "+record+" for i = 1, 2^15 do t['k' .. i] = i end return t end)()")
 		return func(i int) { Sink = t.RawGetString(fields[i%8]) }
+	},
+	// These two read too little at a time for the copy that Tenure makes of a table that Go keeps reading.
+	"Go-function-list": func(L *lua.LState) func(int) {
+		L.Register("read", func(L *lua.LState) int {
+			for t, i := L.CheckTable(1), 1; i <= 8; i++ {
+				Sink = t.RawGetInt(i)
+			}
+			return 0
+		})
+		must.Do(L.DoString("t = {0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5}"))
+		return fromLua(L, "read(t)")
 	},
 	"Go-function-table": func(L *lua.LState) func(int) {
 		L.Register("read", func(L *lua.LState) int {

@@ -24,6 +24,9 @@ type proxyHooks struct {
 	MaxDepth int
 	// Keeper, if set, needs MakeVeil.
 	Keeper Keeper
+
+	names         *nameCache
+	uncachedNames int
 }
 
 func (s *State) hasLetGo(err error) bool {
@@ -86,27 +89,6 @@ func (s Proxies) SetBody(co, function Value) {
 		s.t.Values(c)[1] = function
 		s.t.Remember(co.Ref())
 	}
-}
-
-// FindString gives the string with this text, or nil if the state has none or if it is long.
-func (s Proxies) FindString(text string) Value { return s.KeyIn(Nil, text) }
-
-// KeyIn is FindString that also finds a long string among the keys of t.
-func (s Proxies) KeyIn(t Value, text string) Value {
-	if len(text) <= maxShort {
-		return s.Strings().findString(text)
-	}
-	hash := s.Tables().hashPart(t)
-	if hash == Nil {
-		return Nil
-	}
-	at := s.Tables().findWhere(hash, uint64(raw.HashOf(bytesOf(text))), func(key Value) bool {
-		return s.tagOf(key) == tagLongString && s.Text(key) == text
-	})
-	if at == 0 {
-		return Nil
-	}
-	return s.load(at - word)
 }
 
 // NextAfterErased is Next for a string that the collector has taken from a table. It gives nils for one that the
