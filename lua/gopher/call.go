@@ -80,6 +80,7 @@ func (ls *LState) call(nargs, nret int, handler func(*vm.State, vm.Value) vm.Val
 
 // May collect.
 func (m *machine) callPushed(nargs int) {
+	m.mayBePatched = m.mayBePatched || m.depth == 0 && len(m.patchable) > 0
 	m.beforeLua()
 	m.checkEnding()
 	m.vm.Call(nargs, vm.All)
@@ -101,7 +102,7 @@ var goFunctionNative *vm.Native
 func init() {
 	goFunctionNative = vm.Builtin(vm.Native{
 		Call:   func(s *vm.State) vm.Results { return machineOf(s).callGo(s.Proxies().RunningHost().(*LFunction)) },
-		Resume: func(s *vm.State) vm.Results { return vm.Results(s.Top()) },
+		Resume: resumeGo,
 		Title:  goTitle{},
 	})
 }
@@ -114,6 +115,8 @@ func (goTitle) Title(host any) string {
 	}
 	return "?"
 }
+
+func resumeGo(s *vm.State) vm.Results { return vm.Results(s.Top()) }
 
 // builtin makes a library function of one that uses the API.
 func builtin(body LGFunction) *vm.Native {

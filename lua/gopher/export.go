@@ -38,8 +38,11 @@ func (m *machine) exportObject(v vm.Value) LValue {
 	if proxy == nil {
 		proxy = m.newProxy(v)
 	}
-	if co, ok := proxy.(*LState); ok {
-		co.Dead = s.StatusOf(v) == vm.Dead
+	switch proxy := proxy.(type) {
+	case *LState:
+		proxy.Dead = s.StatusOf(v) == vm.Dead
+	case *LFunction:
+		m.mayBePatched = m.mayBePatched || proxy.IsG && proxy.link != nil
 	}
 	return proxy
 }

@@ -53,6 +53,9 @@ func (m *machine) beforeLua() {
 	if m.pace(); len(m.metatables)+len(m.functions) > 0 {
 		m.compareFields()
 	}
+	if m.mayBePatched {
+		m.applyPatches()
+	}
 }
 
 // May collect.

@@ -106,3 +106,17 @@ func TestFieldsOutlastTheirProxies(t *testing.T) {
 func TestENVIsANameLikeAnyOther(t *testing.T) {
 	shows(t, run(t, newState(t), "x = tostring(_ENV) local _ENV = {x = 1} return (function() return x .. _ENV.x end)()"), "nil1")
 }
+
+func TestALibraryFunctionCanBeGivenAnotherBody(t *testing.T) {
+	L := newState(t)
+	for _, name := range []string{"type", "ipairs"} {
+		fn := L.GetGlobal(name).(*LFunction)
+		letTimePass(t, L)
+		old := fn.GFunction
+		fn.GFunction = func(L *LState) int {
+			L.SetGlobal("last", LString(name))
+			return old(L)
+		}
+	}
+	shows(t, run(t, L, "local text = type(1) .. last for _, v in ipairs{'!'} do text = text .. v end return text .. last"), "numbertype!ipairs")
+}

@@ -19,8 +19,9 @@ type LFunction struct {
 	GFunction LGFunction     // if it is not
 	Upvalues  []*Upvalue
 
-	link       *link   // nil for a function of the host's, and for a prototype's until it enters Lua
-	knownEnv   *LTable // what the heap has, while isWatched
+	link       *link      // nil for a function of the host's, and for a prototype's until it enters Lua
+	knownEnv   *LTable    // what the heap has, while isWatched
+	original   *LFunction // a copy of a library function whose GFunction Go has replaced
 	seat       seat
 	isWatched  bool
 	isOfHost   bool  // Go made it
@@ -132,6 +133,9 @@ func (m *machine) newFunctionProxy(v vm.Value) *LFunction {
 	if !s.IsLuaFunction(v) {
 		n, _ := s.Proxies().BuiltinOf(v)
 		fn.IsG, fn.GFunction, fn.builtin = true, fn.callWithStack, int32(n)
+		if len(m.patchable)+len(m.patched) < mostPatchable {
+			m.patchable = append(m.patchable, patchable{fn, closureOf(&fn.GFunction)})
+		}
 		return fn
 	}
 	info := s.Debug().Describe(v)
@@ -176,14 +180,6 @@ func (m *machine) environmentUpvalue(function vm.Value, info vm.FunctionInfo) in
 		m.envUpvalues[s.CodeOf(function)] = n
 	}
 	return n
-}
-
-// callWithStack is the GFunction of a library function.
-func (fn *LFunction) callWithStack(L *LState) int {
-	nargs := L.GetTop()
-	L.Insert(fn, 1)
-	L.Call(nargs, MultRet)
-	return L.GetTop()
 }
 
 // GetFEnv gives the environment of a function, a userdata or a coroutine, and otherwise LNil.

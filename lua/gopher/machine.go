@@ -45,6 +45,7 @@ type machine struct {
 	fields
 	backlogs
 	hosting
+	patches
 	environments
 	texts
 	views

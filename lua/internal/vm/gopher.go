@@ -76,7 +76,19 @@ func (s Proxies) HostOf(v Value) any {
 }
 
 // RunningHost gives the Go value of the running native function.
-func (s Proxies) RunningHost() any { return s.t.Host(s.load(s.base - word).Ref()) }
+func (s Proxies) RunningHost() any { return s.t.Host(s.RunningFunction().Ref()) }
+
+// RunningFunction gives the running native function.
+func (s Proxies) RunningFunction() Value { return s.load(s.base - word) }
+
+// CopyFunction makes another function of a Builtin, with the same upvalues. May collect.
+func (s Proxies) CopyFunction(function Value) Value {
+	n := s.length(function)
+	twin := s.allocate(newNative.WithLength(n), &function)
+	*s.scalar(twin, nativeIndex) = *s.scalar(function, nativeIndex)
+	copy(s.values(addr(twin)+nativeUpvalues, n), s.values(addr(function)+nativeUpvalues, n))
+	return twin
+}
 
 // Redefine makes a native function run another Builtin, wherever it is held.
 func (s Proxies) Redefine(function Value, native *Native) {
