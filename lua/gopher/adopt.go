@@ -139,6 +139,9 @@ func (m *machine) adopt(tb *LTable) {
 		m.claim(tb)
 		return
 	}
+	if m.newcomers >= mostYoung {
+		m.shedIfMany()
+	}
 	isFilled := false
 	m.isAdopting = true
 	defer func() { m.endAdoption(isFilled) }()

@@ -20,6 +20,7 @@ type aging struct {
 	weak map[identity]weakLink
 
 	goCycles  uint64      // when weak was last swept
+	newcomers int         // since their number was last considered
 	survivors int         // of the last shed
 	settled   stats.Bytes // the least that has been occupied since then
 	mayShed   bool        // Go has run since then
@@ -137,6 +138,7 @@ func (m *machine) sweep(cycle uint64) (hasFreed bool) {
 }
 
 func (m *machine) shedIfMany() {
+	m.newcomers = 0
 	size := stats.Bytes(m.strong.len+len(m.weak)) * proxyCost
 	if isWorthCollecting(size, stats.Bytes(m.survivors)*proxyCost, stats.Bytes(m.strong.len)*proxyCost) {
 		m.shed()

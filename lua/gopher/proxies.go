@@ -88,7 +88,7 @@ func (m *machine) register(l *link, proxy LValue, v vm.Value) {
 
 // tie completes a link that the machine has claimed.
 func (m *machine) tie(l *link, proxy LValue, v vm.Value) {
-	if len(m.young)%mostYoung == mostYoung-1 && !m.isAdopting {
+	if m.newcomers++; m.newcomers >= mostYoung && !m.isAdopting {
 		m.shedIfMany()
 	}
 	if l.proxy, l.id = proxy, m.thread.KeyIdentity(v.Ref()); !m.isReleased { // or else nothing will collect
