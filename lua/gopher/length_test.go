@@ -61,3 +61,25 @@ func TestASequenceIsTraversedInOrderHoweverItWasFilled(t *testing.T) {
 		}
 	}
 }
+
+func TestALoopMayAddKeysToItsTable(t *testing.T) {
+	run(t, newState(t), `
+		for _, n in ipairs{1, 3, 6, 50, 3000} do
+			for _, change in ipairs{
+				function(t, k, v) t[k], t[k:lower()] = nil, v end,
+				function(t, k, v) t[v] = k end,
+				function(t, k) t[k] = nil table.insert(t, k) end,
+			} do
+				local t, seen, count = n == 3 and {K1 = 1, K2 = 2, K3 = 3} or {}, {}, 0
+				for i = 1, n do t["K" .. i] = i end
+				for k, v in pairs(t) do
+					if type(k) == "string" and k:find("K") then
+						assert(not seen[k], k)
+						seen[k], count = true, count + 1
+						change(t, k, v)
+					end
+				end
+				assert(count == n, count)
+			end
+		end`)
+}

@@ -2737,6 +2737,10 @@ storeAfterList1:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) == (uint64(dictionary)) {
 			goto storeAfterList1_stop
 		}
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Gopher))))) != (0) {
+			goto storeAfterList1_rare
+		}
+	storeAfterList1_back:
 		if _n != (0) {
 			goto storeAfterList1_after
 		}
@@ -2752,9 +2756,9 @@ storeAfterList1:
 		_at2 = (_t + uint64(tableArray))
 		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_t)
 		if (_t - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto storeAfterList1_rare
+			goto storeAfterList1_rare2
 		}
-	storeAfterList1_back:
+	storeAfterList1_back2:
 		_at = (_t + uint64(slotsData))
 		goto storeAfterList1_made
 	storeAfterList1_after:
@@ -2811,15 +2815,15 @@ storeAfterList1:
 		_at3 = (_t + uint64(tableArray))
 		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_vector)
 		if (_vector - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto storeAfterList1_rare2
+			goto storeAfterList1_rare3
 		}
-	storeAfterList1_back2:
+	storeAfterList1_back3:
 		_at = _next
 	storeAfterList1_made:
 		_value = _argument
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto storeAfterList1_rare3
+			goto storeAfterList1_rare4
 		}
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -2827,8 +2831,13 @@ storeAfterList1:
 	storeAfterList1_stop:
 		goto stop
 	storeAfterList1_rare:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.rootShape))))) {
+			goto storeAfterList1_stop
+		}
+		goto storeAfterList1_back
+	storeAfterList1_rare2:
 		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto storeAfterList1_back
+			goto storeAfterList1_back2
 		}
 		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
 			goto storeAfterList1_after3
@@ -2842,15 +2851,15 @@ storeAfterList1:
 		_log = unsafe.Add(_log, _left)
 		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at2)
 		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
-		goto storeAfterList1_back
+		goto storeAfterList1_back2
 	storeAfterList1_after4:
 	storeAfterList1_after3:
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto storeAfterList1_back
-	storeAfterList1_rare2:
+		goto storeAfterList1_back2
+	storeAfterList1_rare3:
 		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto storeAfterList1_back2
+			goto storeAfterList1_back3
 		}
 		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
 			goto storeAfterList1_after10
@@ -2864,13 +2873,13 @@ storeAfterList1:
 		_log2 = unsafe.Add(_log2, _left2)
 		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at3)
 		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
-		goto storeAfterList1_back2
+		goto storeAfterList1_back3
 	storeAfterList1_after11:
 	storeAfterList1_after10:
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto storeAfterList1_back2
-	storeAfterList1_rare3:
+		goto storeAfterList1_back3
+	storeAfterList1_rare4:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
 			goto storeAfterList1_after12
 		}
@@ -3661,6 +3670,10 @@ storeAfterList2:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) == (uint64(dictionary)) {
 			goto storeAfterList2_stop
 		}
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Gopher))))) != (0) {
+			goto storeAfterList2_rare
+		}
+	storeAfterList2_back:
 		if _n != (0) {
 			goto storeAfterList2_after
 		}
@@ -3676,9 +3689,9 @@ storeAfterList2:
 		_at2 = (_t + uint64(tableArray))
 		*(*uint64)(unsafe.Add(heap, _at2)) = uint64(_t)
 		if (_t - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto storeAfterList2_rare
+			goto storeAfterList2_rare2
 		}
-	storeAfterList2_back:
+	storeAfterList2_back2:
 		_at = (_t + uint64(slotsData))
 		goto storeAfterList2_made
 	storeAfterList2_after:
@@ -3735,15 +3748,15 @@ storeAfterList2:
 		_at3 = (_t + uint64(tableArray))
 		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_vector)
 		if (_vector - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto storeAfterList2_rare2
+			goto storeAfterList2_rare3
 		}
-	storeAfterList2_back2:
+	storeAfterList2_back3:
 		_at = _next
 	storeAfterList2_made:
 		_value = _argument
 		*(*uint64)(unsafe.Add(heap, _at)) = uint64(_value)
 		if (_value - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto storeAfterList2_rare3
+			goto storeAfterList2_rare4
 		}
 		pc = unsafe.Add(pc, 16)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -3751,8 +3764,13 @@ storeAfterList2:
 	storeAfterList2_stop:
 		goto stop
 	storeAfterList2_rare:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _t), int(tableShape)))) != (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.rootShape))))) {
+			goto storeAfterList2_stop
+		}
+		goto storeAfterList2_back
+	storeAfterList2_rare2:
 		if (_at2 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto storeAfterList2_back
+			goto storeAfterList2_back2
 		}
 		if (*(*uint64)(unsafe.Add(heap, _at2))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
 			goto storeAfterList2_after3
@@ -3766,15 +3784,15 @@ storeAfterList2:
 		_log = unsafe.Add(_log, _left)
 		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at2)
 		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at2))))
-		goto storeAfterList2_back
+		goto storeAfterList2_back2
 	storeAfterList2_after4:
 	storeAfterList2_after3:
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at2 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at2 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto storeAfterList2_back
-	storeAfterList2_rare2:
+		goto storeAfterList2_back2
+	storeAfterList2_rare3:
 		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto storeAfterList2_back2
+			goto storeAfterList2_back3
 		}
 		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
 			goto storeAfterList2_after10
@@ -3788,13 +3806,13 @@ storeAfterList2:
 		_log2 = unsafe.Add(_log2, _left2)
 		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at3)
 		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
-		goto storeAfterList2_back2
+		goto storeAfterList2_back3
 	storeAfterList2_after11:
 	storeAfterList2_after10:
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto storeAfterList2_back2
-	storeAfterList2_rare3:
+		goto storeAfterList2_back3
+	storeAfterList2_rare4:
 		if (_at - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) >= (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
 			goto storeAfterList2_after12
 		}
@@ -13085,16 +13103,16 @@ callIntrinsicInsert:
 		}
 		_at7 = (_array5 + _length<<3 + uint64(slotsData))
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
-			goto callIntrinsicInsert_rare11
+			goto callIntrinsicInsert_rare12
 		}
-	callIntrinsicInsert_back11:
+	callIntrinsicInsert_back12:
 		_argument3 = (*(*uint64)(unsafe.Add(_args, 8)))
 		_at8 = _at7
 		*(*uint64)(unsafe.Add(heap, _at8)) = uint64(_argument3)
 		if (_argument3 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto callIntrinsicInsert_rare12
+			goto callIntrinsicInsert_rare13
 		}
-	callIntrinsicInsert_back12:
+	callIntrinsicInsert_back13:
 		passedPointer0 = _args
 		passedWord1 = (0)
 		goto gave
@@ -13250,8 +13268,13 @@ callIntrinsicInsert:
 		}
 		goto callIntrinsicInsert_search
 	callIntrinsicInsert_rare7:
+		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) != (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.rootShape))))) {
+			goto callIntrinsicInsert_native
+		}
+		goto callIntrinsicInsert_back7
+	callIntrinsicInsert_rare8:
 		if (_at3 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto callIntrinsicInsert_back7
+			goto callIntrinsicInsert_back8
 		}
 		if (*(*uint64)(unsafe.Add(heap, _at3))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
 			goto callIntrinsicInsert_after7
@@ -13265,17 +13288,17 @@ callIntrinsicInsert:
 		_log = unsafe.Add(_log, _left)
 		*(*uint64)(unsafe.Add(_log, 8)) = uint64(_at3)
 		*(*uint64)(unsafe.Add(_log, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at3))))
-		goto callIntrinsicInsert_back7
+		goto callIntrinsicInsert_back8
 	callIntrinsicInsert_after8:
 	callIntrinsicInsert_after7:
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at3 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at3 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto callIntrinsicInsert_back7
+		goto callIntrinsicInsert_back8
 	callIntrinsicInsert_stop:
 		goto stop
-	callIntrinsicInsert_rare8:
+	callIntrinsicInsert_rare9:
 		if (_at4 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto callIntrinsicInsert_back8
+			goto callIntrinsicInsert_back9
 		}
 		if (*(*uint64)(unsafe.Add(heap, _at4))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
 			goto callIntrinsicInsert_after14
@@ -13289,26 +13312,26 @@ callIntrinsicInsert:
 		_log2 = unsafe.Add(_log2, _left2)
 		*(*uint64)(unsafe.Add(_log2, 8)) = uint64(_at4)
 		*(*uint64)(unsafe.Add(_log2, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at4))))
-		goto callIntrinsicInsert_back8
+		goto callIntrinsicInsert_back9
 	callIntrinsicInsert_after15:
 	callIntrinsicInsert_after14:
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at4 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at4 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto callIntrinsicInsert_back8
-	callIntrinsicInsert_rare9:
+		goto callIntrinsicInsert_back9
+	callIntrinsicInsert_rare10:
 		_array4 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
 		_n4 = ((((_at5 - _array4) - uint64(slotsData)) >> ((3) & 63)) + 1)
 		if _array4 == _argument {
-			goto callIntrinsicInsert_back9
+			goto callIntrinsicInsert_back10
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array4), int(vectorHint)))) >= _n4 {
-			goto callIntrinsicInsert_back9
+			goto callIntrinsicInsert_back10
 		}
 		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array4), int(vectorHint))) = uint64(_n4)
-		goto callIntrinsicInsert_back9
-	callIntrinsicInsert_rare10:
+		goto callIntrinsicInsert_back10
+	callIntrinsicInsert_rare11:
 		if (_at6 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto callIntrinsicInsert_back10
+			goto callIntrinsicInsert_back11
 		}
 		if (*(*uint64)(unsafe.Add(heap, _at6))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
 			goto callIntrinsicInsert_after18
@@ -13322,12 +13345,12 @@ callIntrinsicInsert:
 		_log3 = unsafe.Add(_log3, _left3)
 		*(*uint64)(unsafe.Add(_log3, 8)) = uint64(_at6)
 		*(*uint64)(unsafe.Add(_log3, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at6))))
-		goto callIntrinsicInsert_back10
+		goto callIntrinsicInsert_back11
 	callIntrinsicInsert_after19:
 	callIntrinsicInsert_after18:
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at6 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at6 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto callIntrinsicInsert_back10
+		goto callIntrinsicInsert_back11
 	callIntrinsicInsert_grow:
 		if (*(*uint64)(unsafe.Add(_args, 8))) == (0) {
 			goto callIntrinsicInsert_native
@@ -13340,6 +13363,10 @@ callIntrinsicInsert:
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableShape)))) == (uint64(dictionary)) {
 			goto callIntrinsicInsert_native
 		}
+		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Gopher))))) != (0) {
+			goto callIntrinsicInsert_rare7
+		}
+	callIntrinsicInsert_back7:
 		if _n3 != (0) {
 			goto callIntrinsicInsert_after5
 		}
@@ -13355,9 +13382,9 @@ callIntrinsicInsert:
 		_at3 = (_argument + uint64(tableArray))
 		*(*uint64)(unsafe.Add(heap, _at3)) = uint64(_argument)
 		if (_argument - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto callIntrinsicInsert_rare7
+			goto callIntrinsicInsert_rare8
 		}
-	callIntrinsicInsert_back7:
+	callIntrinsicInsert_back8:
 		_at2 = (_argument + uint64(slotsData))
 		goto callIntrinsicInsert_made
 	callIntrinsicInsert_after5:
@@ -13414,40 +13441,40 @@ callIntrinsicInsert:
 		_at4 = (_argument + uint64(tableArray))
 		*(*uint64)(unsafe.Add(heap, _at4)) = uint64(_vector)
 		if (_vector - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto callIntrinsicInsert_rare8
+			goto callIntrinsicInsert_rare9
 		}
-	callIntrinsicInsert_back8:
+	callIntrinsicInsert_back9:
 		_at2 = _next
 	callIntrinsicInsert_made:
 		_at5 = _at2
 		if uint64(*(*uint8)(unsafe.Add(state, int(unsafe.Offsetof(State{}.Dialect))+int(unsafe.Offsetof(Dialect{}.Compat))))) != (0) {
-			goto callIntrinsicInsert_rare9
+			goto callIntrinsicInsert_rare10
 		}
-	callIntrinsicInsert_back9:
+	callIntrinsicInsert_back10:
 		_argument2 = (*(*uint64)(unsafe.Add(_args, 8)))
 		_at6 = _at5
 		*(*uint64)(unsafe.Add(heap, _at6)) = uint64(_argument2)
 		if (_argument2 - 4096) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.storeSpan))))) {
-			goto callIntrinsicInsert_rare10
+			goto callIntrinsicInsert_rare11
 		}
-	callIntrinsicInsert_back10:
+	callIntrinsicInsert_back11:
 		passedPointer0 = _args
 		passedWord1 = (0)
 		goto gave
-	callIntrinsicInsert_rare11:
+	callIntrinsicInsert_rare12:
 		_array6 = (*(*uint64)(unsafe.Add(unsafe.Add(heap, _argument), int(tableArray))))
 		_n5 = ((((_at7 - _array6) - uint64(slotsData)) >> ((3) & 63)) + 1)
 		if _array6 == _argument {
-			goto callIntrinsicInsert_back11
+			goto callIntrinsicInsert_back12
 		}
 		if (*(*uint64)(unsafe.Add(unsafe.Add(heap, _array6), int(vectorHint)))) >= _n5 {
-			goto callIntrinsicInsert_back11
+			goto callIntrinsicInsert_back12
 		}
 		*(*uint64)(unsafe.Add(unsafe.Add(heap, _array6), int(vectorHint))) = uint64(_n5)
-		goto callIntrinsicInsert_back11
-	callIntrinsicInsert_rare12:
+		goto callIntrinsicInsert_back12
+	callIntrinsicInsert_rare13:
 		if (_at8 - (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurseryStart)))))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.nurserySpan))))) {
-			goto callIntrinsicInsert_back12
+			goto callIntrinsicInsert_back13
 		}
 		if (*(*uint64)(unsafe.Add(heap, _at8))) < (*(*uint64)(unsafe.Add(state, int(unsafe.Offsetof(State{}.youngEnd))))) {
 			goto callIntrinsicInsert_after22
@@ -13461,12 +13488,12 @@ callIntrinsicInsert:
 		_log4 = unsafe.Add(_log4, _left4)
 		*(*uint64)(unsafe.Add(_log4, 8)) = uint64(_at8)
 		*(*uint64)(unsafe.Add(_log4, 16)) = uint64((*(*uint64)(unsafe.Add(heap, _at8))))
-		goto callIntrinsicInsert_back12
+		goto callIntrinsicInsert_back13
 	callIntrinsicInsert_after23:
 	callIntrinsicInsert_after22:
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.cards))))), (_at8 >> ((uint64(cardShift)) & 63)))) = uint8((uint64(dirtyCard)))
 		*(*uint8)(unsafe.Add((*(*unsafe.Pointer)(unsafe.Add(state, int(unsafe.Offsetof(State{}.decks))))), (_at8 >> ((uint64(deckShift)) & 63)))) = uint8((uint64(dirtyCard)))
-		goto callIntrinsicInsert_back12
+		goto callIntrinsicInsert_back13
 	}
 
 callIntrinsicPcall:

@@ -2557,99 +2557,110 @@ after9:
 	JMP     remember<>(SB)
 
 TEXT storeAfterList1<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, (State_spills+24)(rSTATE)
 	MOVQ    BX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+24)(rSTATE), AX // t
 	MOVQ    const_tableArray(rHEAP)(AX*1), BX // array
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // n
-	CMPQ    CX, $const_smallList
+	MOVL    const_headerLength(rHEAP)(BX*1), AX // n
+	CMPQ    AX, $const_smallList
 	JCC     stop
-	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
+	MOVQ    (State_spills+24)(rSTATE), CX // t
+	CMPQ    const_tableShape(rHEAP)(CX*1), $const_dictionary
 	JEQ     stop
-	TESTQ   CX, CX
+	CMPB    (State_Dialect+Dialect_Gopher)(rSTATE), $0
+	JNE     rare
+back:
+	TESTQ   AX, AX
 	JNE     after
-	CMPQ    const_tableFields(rHEAP)(AX*1), AX
+	MOVQ    (State_spills+24)(rSTATE), CX // t
+	CMPQ    const_tableFields(rHEAP)(CX*1), CX
 	JEQ     after
-	CMPL    const_headerLength(rHEAP)(AX*1), $const_defaultSlots
+	MOVQ    (State_spills+24)(rSTATE), CX // t
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
 	JNE     after
 	TESTQ   BX, BX
 	JNE     stop
-	LEAQ    const_tableArray(AX), CX // at2
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    -4096(AX), BX
-	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare
-back:
-	LEAQ    const_slotsData(AX), BX // at
+	MOVQ    (State_spills+24)(rSTATE), AX // t
+	LEAQ    const_tableArray(AX), BX // at2
+	MOVQ    (State_spills+24)(rSTATE), AX // t
+	MOVQ    AX, (rHEAP)(BX*1)
+	MOVQ    (State_spills+24)(rSTATE), AX // t
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare2
+back2:
+	MOVQ    (State_spills+24)(rSTATE), AX // t
+	LEAQ    const_slotsData(AX), AX // at
 	JMP     made
 after:
-	MOVQ    $0, DX // i
-	CMPQ    DX, CX
+	MOVQ    $0, CX // i
+	CMPQ    CX, AX
 	JCC     after5
 again:
-	LEAQ    0(rHEAP)(BX*1), SI
-	CMPQ    const_slotsData(SI)(DX*8), $0
+	LEAQ    0(rHEAP)(BX*1), DX
+	CMPQ    const_slotsData(DX)(CX*8), $0
 	JEQ     stop
-	ADDQ    $1, DX
-	CMPQ    DX, CX
+	ADDQ    $1, CX
+	CMPQ    CX, AX
 	JCS     again
 after5:
-	MOVQ    $const_defaultSlots, BX // size
-	CMPQ    BX, CX
+	MOVQ    $const_defaultSlots, CX // size
+	CMPQ    CX, AX
 	JHI     after6
 again2:
-	ADDQ    BX, BX
-	CMPQ    BX, CX
+	ADDQ    CX, CX
+	CMPQ    CX, AX
 	JLS     again2
 after6:
 	MOVQ    State_zone(rSTATE), DX // zone
-	MOVQ    (DX), SI // vector
-	LEAQ    const_slotsData(SI)(BX*8), R15 // end
-	CMPQ    R15, 8(DX)
+	MOVQ    (DX), BX // vector
+	LEAQ    const_slotsData(BX)(CX*8), SI // end
+	CMPQ    SI, 8(DX)
 	JHI     stop
-	MOVQ    R15, (DX)
-	MOVQ    BX, DX
+	MOVQ    SI, (DX)
+	MOVQ    CX, DX
 	SHLQ    $32, DX
 	ORQ     (State_headers+headers_vector)(rSTATE), DX
-	MOVQ    DX, (rHEAP)(SI*1)
-	MOVQ    BX, const_vectorHint(rHEAP)(SI*1)
-	TESTQ   CX, CX
+	MOVQ    DX, (rHEAP)(BX*1)
+	MOVQ    CX, const_vectorHint(rHEAP)(BX*1)
+	TESTQ   AX, AX
 	JEQ     after7
-	MOVQ    const_tableArray(rHEAP)(AX*1), BX // old
-	MOVQ    BX, (State_spills+24)(rSTATE)
-	MOVQ    $0, BX // i2
+	MOVQ    (State_spills+24)(rSTATE), CX // t
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // old
+	MOVQ    $0, DX // i2
 again3:
-	MOVQ    (State_spills+24)(rSTATE), DX // old
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVQ    const_slotsData(DX)(BX*8), DX
-	MOVQ    DX, (State_spills+16)(rSTATE)
-	LEAQ    0(rHEAP)(SI*1), DX
-	MOVQ    DX, (State_spills+8)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), DX
+	LEAQ    0(rHEAP)(CX*1), SI
+	MOVQ    const_slotsData(SI)(DX*8), SI
+	MOVQ    SI, (State_spills+16)(rSTATE)
+	LEAQ    0(rHEAP)(BX*1), SI
+	MOVQ    SI, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), SI
 	MOVQ    (State_spills+16)(rSTATE), R15
-	MOVQ    R15, const_slotsData(DX)(BX*8)
-	MOVQ    (State_spills+24)(rSTATE), DX // old
-	CMPQ    DX, AX
+	MOVQ    R15, const_slotsData(SI)(DX*8)
+	MOVQ    (State_spills+24)(rSTATE), SI // t
+	CMPQ    CX, SI
 	JNE     after8
-	MOVQ    (State_spills+24)(rSTATE), DX // old
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVQ    $0, const_slotsData(DX)(BX*8)
+	LEAQ    0(rHEAP)(CX*1), SI
+	MOVQ    $0, const_slotsData(SI)(DX*8)
 after8:
-	ADDQ    $1, BX
-	CMPQ    BX, CX
+	ADDQ    $1, DX
+	CMPQ    DX, AX
 	JCS     again3
 after7:
-	LEAQ    const_slotsData(SI)(CX*8), BX // next
-	LEAQ    const_tableArray(AX), AX // at3
-	MOVQ    SI, (rHEAP)(AX*1)
-	LEAQ    -4096(SI), CX
-	CMPQ    CX, State_storeSpan(rSTATE)
-	JCS     rare2
-back2:
-made:
-	MOVQ    (State_spills+0)(rSTATE), AX // argument
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
+	LEAQ    const_slotsData(BX)(AX*8), AX // next
+	MOVQ    (State_spills+24)(rSTATE), CX // t
+	LEAQ    const_tableArray(CX), CX // at3
+	MOVQ    BX, (rHEAP)(CX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
 	JCS     rare3
+back3:
+made:
+	MOVQ    (State_spills+0)(rSTATE), BX // argument
+	MOVQ    BX, (rHEAP)(AX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare4
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+2048(SB), BX
@@ -2657,26 +2668,61 @@ made:
 stop:
 	JMP     stop<>(SB)
 rare:
+	MOVQ    State_rootShape(rSTATE), CX
+	MOVQ    (State_spills+24)(rSTATE), DX // t
+	CMPQ    const_tableShape(rHEAP)(DX*1), CX
+	JNE     stop
+	JMP     back
+rare2:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCS     back2
+	MOVQ    State_youngEnd(rSTATE), AX
+	CMPQ    (rHEAP)(BX*1), AX
+	JCS     after3
+	MOVQ    State_log(rSTATE), AX // log
+	MOVQ    (AX), CX
+	LEAQ    (-const_logEntry)(CX), CX // left
+	MOVQ    CX, (AX)
+	TESTQ   CX, CX
+	JLT     after4
+	ADDQ    CX, AX
+	MOVQ    BX, 8(AX)
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVQ    BX, 16(AX)
+	JMP     back2
+after4:
+after3:
+	MOVQ    State_cards(rSTATE), AX
+	MOVQ    BX, CX
+	SHRQ    $const_cardShift, CX
+	MOVB    $const_dirtyCard, (AX)(CX*1)
+	MOVQ    State_decks(rSTATE), AX
+	SHRQ    $const_deckShift, BX
+	MOVB    $const_dirtyCard, (AX)(BX*1)
+	JMP     back2
+rare3:
 	MOVQ    CX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)
-	JCS     back
+	JCS     back3
 	MOVQ    State_youngEnd(rSTATE), BX
 	CMPQ    (rHEAP)(CX*1), BX
-	JCS     after3
-	MOVQ    State_log(rSTATE), BX // log
+	JCS     after10
+	MOVQ    State_log(rSTATE), BX // log2
 	MOVQ    (BX), DX
-	LEAQ    (-const_logEntry)(DX), DX // left
+	LEAQ    (-const_logEntry)(DX), DX // left2
 	MOVQ    DX, (BX)
 	TESTQ   DX, DX
-	JLT     after4
+	JLT     after11
 	ADDQ    DX, BX
 	MOVQ    CX, 8(BX)
 	MOVQ    (rHEAP)(CX*1), CX
 	MOVQ    CX, 16(BX)
-	JMP     back
-after4:
-after3:
+	JMP     back3
+after11:
+after10:
 	MOVQ    State_cards(rSTATE), BX
 	MOVQ    CX, DX
 	SHRQ    $const_cardShift, DX
@@ -2684,40 +2730,11 @@ after3:
 	MOVQ    State_decks(rSTATE), BX
 	SHRQ    $const_deckShift, CX
 	MOVB    $const_dirtyCard, (BX)(CX*1)
-	JMP     back
-rare2:
-	MOVQ    AX, CX
-	SUBQ    State_nurseryStart(rSTATE), CX
-	CMPQ    CX, State_nurserySpan(rSTATE)
-	JCS     back2
-	MOVQ    State_youngEnd(rSTATE), CX
-	CMPQ    (rHEAP)(AX*1), CX
-	JCS     after10
-	MOVQ    State_log(rSTATE), CX // log2
-	MOVQ    (CX), DX
-	LEAQ    (-const_logEntry)(DX), DX // left2
-	MOVQ    DX, (CX)
-	TESTQ   DX, DX
-	JLT     after11
-	ADDQ    DX, CX
-	MOVQ    AX, 8(CX)
-	MOVQ    (rHEAP)(AX*1), AX
-	MOVQ    AX, 16(CX)
-	JMP     back2
-after11:
-after10:
-	MOVQ    State_cards(rSTATE), CX
-	MOVQ    AX, DX
-	SHRQ    $const_cardShift, DX
-	MOVB    $const_dirtyCard, (CX)(DX*1)
-	MOVQ    State_decks(rSTATE), CX
-	SHRQ    $const_deckShift, AX
-	MOVB    $const_dirtyCard, (CX)(AX*1)
-	JMP     back2
-rare3:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
+	JMP     back3
+rare4:
+	MOVQ    AX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
 	JCC     after12
 	ADDQ    $8, rPC
 	MOVBLZX instruction_op(rPC), AX
@@ -2725,7 +2742,6 @@ rare3:
 	JMP     (BX)(AX*8)
 after12:
 	ADDQ    $8, rPC
-	MOVQ    BX, AX
 	JMP     remember<>(SB)
 
 TEXT takeShape1<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -3475,99 +3491,110 @@ after9:
 	JMP     remember<>(SB)
 
 TEXT storeAfterList2<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    AX, (State_spills+24)(rSTATE)
 	MOVQ    BX, (State_spills+0)(rSTATE)
+	MOVQ    (State_spills+24)(rSTATE), AX // t
 	MOVQ    const_tableArray(rHEAP)(AX*1), BX // array
-	MOVL    const_headerLength(rHEAP)(BX*1), CX // n
-	CMPQ    CX, $const_smallList
+	MOVL    const_headerLength(rHEAP)(BX*1), AX // n
+	CMPQ    AX, $const_smallList
 	JCC     stop
-	CMPQ    const_tableShape(rHEAP)(AX*1), $const_dictionary
+	MOVQ    (State_spills+24)(rSTATE), CX // t
+	CMPQ    const_tableShape(rHEAP)(CX*1), $const_dictionary
 	JEQ     stop
-	TESTQ   CX, CX
+	CMPB    (State_Dialect+Dialect_Gopher)(rSTATE), $0
+	JNE     rare
+back:
+	TESTQ   AX, AX
 	JNE     after
-	CMPQ    const_tableFields(rHEAP)(AX*1), AX
+	MOVQ    (State_spills+24)(rSTATE), CX // t
+	CMPQ    const_tableFields(rHEAP)(CX*1), CX
 	JEQ     after
-	CMPL    const_headerLength(rHEAP)(AX*1), $const_defaultSlots
+	MOVQ    (State_spills+24)(rSTATE), CX // t
+	CMPL    const_headerLength(rHEAP)(CX*1), $const_defaultSlots
 	JNE     after
 	TESTQ   BX, BX
 	JNE     stop
-	LEAQ    const_tableArray(AX), CX // at2
-	MOVQ    AX, (rHEAP)(CX*1)
-	LEAQ    -4096(AX), BX
-	CMPQ    BX, State_storeSpan(rSTATE)
-	JCS     rare
-back:
-	LEAQ    const_slotsData(AX), BX // at
+	MOVQ    (State_spills+24)(rSTATE), AX // t
+	LEAQ    const_tableArray(AX), BX // at2
+	MOVQ    (State_spills+24)(rSTATE), AX // t
+	MOVQ    AX, (rHEAP)(BX*1)
+	MOVQ    (State_spills+24)(rSTATE), AX // t
+	LEAQ    -4096(AX), AX
+	CMPQ    AX, State_storeSpan(rSTATE)
+	JCS     rare2
+back2:
+	MOVQ    (State_spills+24)(rSTATE), AX // t
+	LEAQ    const_slotsData(AX), AX // at
 	JMP     made
 after:
-	MOVQ    $0, DX // i
-	CMPQ    DX, CX
+	MOVQ    $0, CX // i
+	CMPQ    CX, AX
 	JCC     after5
 again:
-	LEAQ    0(rHEAP)(BX*1), SI
-	CMPQ    const_slotsData(SI)(DX*8), $0
+	LEAQ    0(rHEAP)(BX*1), DX
+	CMPQ    const_slotsData(DX)(CX*8), $0
 	JEQ     stop
-	ADDQ    $1, DX
-	CMPQ    DX, CX
+	ADDQ    $1, CX
+	CMPQ    CX, AX
 	JCS     again
 after5:
-	MOVQ    $const_defaultSlots, BX // size
-	CMPQ    BX, CX
+	MOVQ    $const_defaultSlots, CX // size
+	CMPQ    CX, AX
 	JHI     after6
 again2:
-	ADDQ    BX, BX
-	CMPQ    BX, CX
+	ADDQ    CX, CX
+	CMPQ    CX, AX
 	JLS     again2
 after6:
 	MOVQ    State_zone(rSTATE), DX // zone
-	MOVQ    (DX), SI // vector
-	LEAQ    const_slotsData(SI)(BX*8), R15 // end
-	CMPQ    R15, 8(DX)
+	MOVQ    (DX), BX // vector
+	LEAQ    const_slotsData(BX)(CX*8), SI // end
+	CMPQ    SI, 8(DX)
 	JHI     stop
-	MOVQ    R15, (DX)
-	MOVQ    BX, DX
+	MOVQ    SI, (DX)
+	MOVQ    CX, DX
 	SHLQ    $32, DX
 	ORQ     (State_headers+headers_vector)(rSTATE), DX
-	MOVQ    DX, (rHEAP)(SI*1)
-	MOVQ    BX, const_vectorHint(rHEAP)(SI*1)
-	TESTQ   CX, CX
+	MOVQ    DX, (rHEAP)(BX*1)
+	MOVQ    CX, const_vectorHint(rHEAP)(BX*1)
+	TESTQ   AX, AX
 	JEQ     after7
-	MOVQ    const_tableArray(rHEAP)(AX*1), BX // old
-	MOVQ    BX, (State_spills+24)(rSTATE)
-	MOVQ    $0, BX // i2
+	MOVQ    (State_spills+24)(rSTATE), CX // t
+	MOVQ    const_tableArray(rHEAP)(CX*1), CX // old
+	MOVQ    $0, DX // i2
 again3:
-	MOVQ    (State_spills+24)(rSTATE), DX // old
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVQ    const_slotsData(DX)(BX*8), DX
-	MOVQ    DX, (State_spills+16)(rSTATE)
-	LEAQ    0(rHEAP)(SI*1), DX
-	MOVQ    DX, (State_spills+8)(rSTATE)
-	MOVQ    (State_spills+8)(rSTATE), DX
+	LEAQ    0(rHEAP)(CX*1), SI
+	MOVQ    const_slotsData(SI)(DX*8), SI
+	MOVQ    SI, (State_spills+16)(rSTATE)
+	LEAQ    0(rHEAP)(BX*1), SI
+	MOVQ    SI, (State_spills+8)(rSTATE)
+	MOVQ    (State_spills+8)(rSTATE), SI
 	MOVQ    (State_spills+16)(rSTATE), R15
-	MOVQ    R15, const_slotsData(DX)(BX*8)
-	MOVQ    (State_spills+24)(rSTATE), DX // old
-	CMPQ    DX, AX
+	MOVQ    R15, const_slotsData(SI)(DX*8)
+	MOVQ    (State_spills+24)(rSTATE), SI // t
+	CMPQ    CX, SI
 	JNE     after8
-	MOVQ    (State_spills+24)(rSTATE), DX // old
-	LEAQ    0(rHEAP)(DX*1), DX
-	MOVQ    $0, const_slotsData(DX)(BX*8)
+	LEAQ    0(rHEAP)(CX*1), SI
+	MOVQ    $0, const_slotsData(SI)(DX*8)
 after8:
-	ADDQ    $1, BX
-	CMPQ    BX, CX
+	ADDQ    $1, DX
+	CMPQ    DX, AX
 	JCS     again3
 after7:
-	LEAQ    const_slotsData(SI)(CX*8), BX // next
-	LEAQ    const_tableArray(AX), AX // at3
-	MOVQ    SI, (rHEAP)(AX*1)
-	LEAQ    -4096(SI), CX
-	CMPQ    CX, State_storeSpan(rSTATE)
-	JCS     rare2
-back2:
-made:
-	MOVQ    (State_spills+0)(rSTATE), AX // argument
-	MOVQ    AX, (rHEAP)(BX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
+	LEAQ    const_slotsData(BX)(AX*8), AX // next
+	MOVQ    (State_spills+24)(rSTATE), CX // t
+	LEAQ    const_tableArray(CX), CX // at3
+	MOVQ    BX, (rHEAP)(CX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
 	JCS     rare3
+back3:
+made:
+	MOVQ    (State_spills+0)(rSTATE), BX // argument
+	MOVQ    BX, (rHEAP)(AX*1)
+	LEAQ    -4096(BX), BX
+	CMPQ    BX, State_storeSpan(rSTATE)
+	JCS     rare4
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
 	LEAQ    table<>+2048(SB), BX
@@ -3575,26 +3602,61 @@ made:
 stop:
 	JMP     stop<>(SB)
 rare:
+	MOVQ    State_rootShape(rSTATE), CX
+	MOVQ    (State_spills+24)(rSTATE), DX // t
+	CMPQ    const_tableShape(rHEAP)(DX*1), CX
+	JNE     stop
+	JMP     back
+rare2:
+	MOVQ    BX, AX
+	SUBQ    State_nurseryStart(rSTATE), AX
+	CMPQ    AX, State_nurserySpan(rSTATE)
+	JCS     back2
+	MOVQ    State_youngEnd(rSTATE), AX
+	CMPQ    (rHEAP)(BX*1), AX
+	JCS     after3
+	MOVQ    State_log(rSTATE), AX // log
+	MOVQ    (AX), CX
+	LEAQ    (-const_logEntry)(CX), CX // left
+	MOVQ    CX, (AX)
+	TESTQ   CX, CX
+	JLT     after4
+	ADDQ    CX, AX
+	MOVQ    BX, 8(AX)
+	MOVQ    (rHEAP)(BX*1), BX
+	MOVQ    BX, 16(AX)
+	JMP     back2
+after4:
+after3:
+	MOVQ    State_cards(rSTATE), AX
+	MOVQ    BX, CX
+	SHRQ    $const_cardShift, CX
+	MOVB    $const_dirtyCard, (AX)(CX*1)
+	MOVQ    State_decks(rSTATE), AX
+	SHRQ    $const_deckShift, BX
+	MOVB    $const_dirtyCard, (AX)(BX*1)
+	JMP     back2
+rare3:
 	MOVQ    CX, BX
 	SUBQ    State_nurseryStart(rSTATE), BX
 	CMPQ    BX, State_nurserySpan(rSTATE)
-	JCS     back
+	JCS     back3
 	MOVQ    State_youngEnd(rSTATE), BX
 	CMPQ    (rHEAP)(CX*1), BX
-	JCS     after3
-	MOVQ    State_log(rSTATE), BX // log
+	JCS     after10
+	MOVQ    State_log(rSTATE), BX // log2
 	MOVQ    (BX), DX
-	LEAQ    (-const_logEntry)(DX), DX // left
+	LEAQ    (-const_logEntry)(DX), DX // left2
 	MOVQ    DX, (BX)
 	TESTQ   DX, DX
-	JLT     after4
+	JLT     after11
 	ADDQ    DX, BX
 	MOVQ    CX, 8(BX)
 	MOVQ    (rHEAP)(CX*1), CX
 	MOVQ    CX, 16(BX)
-	JMP     back
-after4:
-after3:
+	JMP     back3
+after11:
+after10:
 	MOVQ    State_cards(rSTATE), BX
 	MOVQ    CX, DX
 	SHRQ    $const_cardShift, DX
@@ -3602,40 +3664,11 @@ after3:
 	MOVQ    State_decks(rSTATE), BX
 	SHRQ    $const_deckShift, CX
 	MOVB    $const_dirtyCard, (BX)(CX*1)
-	JMP     back
-rare2:
-	MOVQ    AX, CX
-	SUBQ    State_nurseryStart(rSTATE), CX
-	CMPQ    CX, State_nurserySpan(rSTATE)
-	JCS     back2
-	MOVQ    State_youngEnd(rSTATE), CX
-	CMPQ    (rHEAP)(AX*1), CX
-	JCS     after10
-	MOVQ    State_log(rSTATE), CX // log2
-	MOVQ    (CX), DX
-	LEAQ    (-const_logEntry)(DX), DX // left2
-	MOVQ    DX, (CX)
-	TESTQ   DX, DX
-	JLT     after11
-	ADDQ    DX, CX
-	MOVQ    AX, 8(CX)
-	MOVQ    (rHEAP)(AX*1), AX
-	MOVQ    AX, 16(CX)
-	JMP     back2
-after11:
-after10:
-	MOVQ    State_cards(rSTATE), CX
-	MOVQ    AX, DX
-	SHRQ    $const_cardShift, DX
-	MOVB    $const_dirtyCard, (CX)(DX*1)
-	MOVQ    State_decks(rSTATE), CX
-	SHRQ    $const_deckShift, AX
-	MOVB    $const_dirtyCard, (CX)(AX*1)
-	JMP     back2
-rare3:
-	MOVQ    BX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
+	JMP     back3
+rare4:
+	MOVQ    AX, BX
+	SUBQ    State_nurseryStart(rSTATE), BX
+	CMPQ    BX, State_nurserySpan(rSTATE)
 	JCC     after12
 	ADDQ    $16, rPC
 	MOVBLZX instruction_op(rPC), AX
@@ -3643,7 +3676,6 @@ rare3:
 	JMP     (BX)(AX*8)
 after12:
 	ADDQ    $16, rPC
-	MOVQ    BX, AX
 	JMP     remember<>(SB)
 
 TEXT takeShape2<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -11898,15 +11930,15 @@ decided13:
 	JCC     grow
 	LEAQ    const_slotsData(AX)(CX*8), DX // at7
 	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
-	JNE     rare11
-back11:
+	JNE     rare12
+back12:
 	MOVQ    (State_spills+8)(rSTATE), AX // args
 	MOVQ    8(AX), AX // argument3
 	MOVQ    AX, (rHEAP)(DX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare12
-back12:
+	JCS     rare13
+back13:
 	MOVQ    $0, BX
 	MOVQ    (State_spills+8)(rSTATE), AX // args
 	JMP     gave<>(SB)
@@ -12052,10 +12084,15 @@ rare6:
 	JNE     hinted
 	JMP     search
 rare7:
+	MOVQ    State_rootShape(rSTATE), AX
+	CMPQ    const_tableShape(rHEAP)(BX*1), AX
+	JNE     native
+	JMP     back7
+rare8:
 	MOVQ    CX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCS     back7
+	JCS     back8
 	MOVQ    State_youngEnd(rSTATE), AX
 	CMPQ    (rHEAP)(CX*1), AX
 	JCS     after7
@@ -12069,7 +12106,7 @@ rare7:
 	MOVQ    CX, 8(AX)
 	MOVQ    (rHEAP)(CX*1), CX
 	MOVQ    CX, 16(AX)
-	JMP     back7
+	JMP     back8
 after8:
 after7:
 	MOVQ    State_cards(rSTATE), AX
@@ -12079,58 +12116,58 @@ after7:
 	MOVQ    State_decks(rSTATE), AX
 	SHRQ    $const_deckShift, CX
 	MOVB    $const_dirtyCard, (AX)(CX*1)
-	JMP     back7
+	JMP     back8
 stop:
 	JMP     stop<>(SB)
-rare8:
+rare9:
+	MOVQ    AX, DX
+	SUBQ    State_nurseryStart(rSTATE), DX
+	CMPQ    DX, State_nurserySpan(rSTATE)
+	JCS     back9
+	MOVQ    State_youngEnd(rSTATE), DX
+	CMPQ    (rHEAP)(AX*1), DX
+	JCS     after14
+	MOVQ    State_log(rSTATE), DX // log2
+	MOVQ    (DX), SI
+	LEAQ    (-const_logEntry)(SI), SI // left2
+	MOVQ    SI, (DX)
+	TESTQ   SI, SI
+	JLT     after15
+	ADDQ    SI, DX
+	MOVQ    AX, 8(DX)
+	MOVQ    (rHEAP)(AX*1), AX
+	MOVQ    AX, 16(DX)
+	JMP     back9
+after15:
+after14:
+	MOVQ    State_cards(rSTATE), DX
+	MOVQ    AX, SI
+	SHRQ    $const_cardShift, SI
+	MOVB    $const_dirtyCard, (DX)(SI*1)
+	MOVQ    State_decks(rSTATE), DX
+	SHRQ    $const_deckShift, AX
+	MOVB    $const_dirtyCard, (DX)(AX*1)
+	JMP     back9
+rare10:
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array4
+	MOVQ    CX, DX
+	SUBQ    AX, DX
+	LEAQ    (-const_slotsData)(DX), DX
+	SHRQ    $3, DX
+	LEAQ    1(DX), DX // n4
+	CMPQ    AX, BX
+	JEQ     back10
+	CMPQ    const_vectorHint(rHEAP)(AX*1), DX
+	JCC     back10
+	MOVQ    DX, const_vectorHint(rHEAP)(AX*1)
+	JMP     back10
+rare11:
 	MOVQ    CX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCS     back8
+	JCS     back11
 	MOVQ    State_youngEnd(rSTATE), AX
 	CMPQ    (rHEAP)(CX*1), AX
-	JCS     after14
-	MOVQ    State_log(rSTATE), AX // log2
-	MOVQ    (AX), SI
-	LEAQ    (-const_logEntry)(SI), SI // left2
-	MOVQ    SI, (AX)
-	TESTQ   SI, SI
-	JLT     after15
-	ADDQ    SI, AX
-	MOVQ    CX, 8(AX)
-	MOVQ    (rHEAP)(CX*1), CX
-	MOVQ    CX, 16(AX)
-	JMP     back8
-after15:
-after14:
-	MOVQ    State_cards(rSTATE), AX
-	MOVQ    CX, SI
-	SHRQ    $const_cardShift, SI
-	MOVB    $const_dirtyCard, (AX)(SI*1)
-	MOVQ    State_decks(rSTATE), AX
-	SHRQ    $const_deckShift, CX
-	MOVB    $const_dirtyCard, (AX)(CX*1)
-	JMP     back8
-rare9:
-	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array4
-	MOVQ    DX, CX
-	SUBQ    AX, CX
-	LEAQ    (-const_slotsData)(CX), CX
-	SHRQ    $3, CX
-	LEAQ    1(CX), CX // n4
-	CMPQ    AX, BX
-	JEQ     back9
-	CMPQ    const_vectorHint(rHEAP)(AX*1), CX
-	JCC     back9
-	MOVQ    CX, const_vectorHint(rHEAP)(AX*1)
-	JMP     back9
-rare10:
-	MOVQ    DX, AX
-	SUBQ    State_nurseryStart(rSTATE), AX
-	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCS     back10
-	MOVQ    State_youngEnd(rSTATE), AX
-	CMPQ    (rHEAP)(DX*1), AX
 	JCS     after18
 	MOVQ    State_log(rSTATE), AX // log3
 	MOVQ    (AX), BX
@@ -12139,125 +12176,128 @@ rare10:
 	TESTQ   BX, BX
 	JLT     after19
 	ADDQ    BX, AX
-	MOVQ    DX, 8(AX)
-	MOVQ    (rHEAP)(DX*1), BX
+	MOVQ    CX, 8(AX)
+	MOVQ    (rHEAP)(CX*1), BX
 	MOVQ    BX, 16(AX)
-	JMP     back10
+	JMP     back11
 after19:
 after18:
 	MOVQ    State_cards(rSTATE), AX
-	MOVQ    DX, BX
+	MOVQ    CX, BX
 	SHRQ    $const_cardShift, BX
 	MOVB    $const_dirtyCard, (AX)(BX*1)
 	MOVQ    State_decks(rSTATE), AX
-	SHRQ    $const_deckShift, DX
-	MOVB    $const_dirtyCard, (AX)(DX*1)
-	JMP     back10
+	SHRQ    $const_deckShift, CX
+	MOVB    $const_dirtyCard, (AX)(CX*1)
+	JMP     back11
 grow:
 	MOVQ    (State_spills+8)(rSTATE), AX // args
 	CMPQ    8(AX), $0
 	JEQ     native
-	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array3
-	MOVL    const_headerLength(rHEAP)(AX*1), CX // n3
-	CMPQ    CX, $const_smallList
+	MOVQ    const_tableArray(rHEAP)(BX*1), CX // array3
+	MOVL    const_headerLength(rHEAP)(CX*1), DX // n3
+	CMPQ    DX, $const_smallList
 	JCC     native
 	CMPQ    const_tableShape(rHEAP)(BX*1), $const_dictionary
 	JEQ     native
-	TESTQ   CX, CX
+	CMPB    (State_Dialect+Dialect_Gopher)(rSTATE), $0
+	JNE     rare7
+back7:
+	TESTQ   DX, DX
 	JNE     after5
 	CMPQ    const_tableFields(rHEAP)(BX*1), BX
 	JEQ     after5
 	CMPL    const_headerLength(rHEAP)(BX*1), $const_defaultSlots
 	JNE     after5
-	TESTQ   AX, AX
+	TESTQ   CX, CX
 	JNE     native
 	LEAQ    const_tableArray(BX), CX // at3
 	MOVQ    BX, (rHEAP)(CX*1)
 	LEAQ    -4096(BX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare7
-back7:
-	LEAQ    const_slotsData(BX), DX // at2
+	JCS     rare8
+back8:
+	LEAQ    const_slotsData(BX), CX // at2
 	JMP     made
 after5:
-	MOVQ    $0, DX // i
-	CMPQ    DX, CX
+	MOVQ    $0, AX // i
+	CMPQ    AX, DX
 	JCC     after9
 again3:
-	LEAQ    0(rHEAP)(AX*1), SI
-	CMPQ    const_slotsData(SI)(DX*8), $0
+	LEAQ    0(rHEAP)(CX*1), SI
+	CMPQ    const_slotsData(SI)(AX*8), $0
 	JEQ     native
-	ADDQ    $1, DX
-	CMPQ    DX, CX
+	ADDQ    $1, AX
+	CMPQ    AX, DX
 	JCS     again3
 after9:
-	MOVQ    $const_defaultSlots, DX // size
-	CMPQ    DX, CX
+	MOVQ    $const_defaultSlots, AX // size
+	CMPQ    AX, DX
 	JHI     after10
 again4:
-	ADDQ    DX, DX
-	CMPQ    DX, CX
+	ADDQ    AX, AX
+	CMPQ    AX, DX
 	JLS     again4
 after10:
-	MOVQ    State_zone(rSTATE), SI // zone
-	MOVQ    (SI), AX // vector
-	LEAQ    const_slotsData(AX)(DX*8), R15 // end
-	CMPQ    R15, 8(SI)
+	MOVQ    State_zone(rSTATE), CX // zone
+	MOVQ    (CX), SI // vector
+	LEAQ    const_slotsData(SI)(AX*8), R15 // end
+	CMPQ    R15, 8(CX)
 	JHI     stop
-	MOVQ    R15, (SI)
-	MOVQ    DX, SI
-	SHLQ    $32, SI
-	ORQ     (State_headers+headers_vector)(rSTATE), SI
-	MOVQ    SI, (rHEAP)(AX*1)
-	MOVQ    DX, const_vectorHint(rHEAP)(AX*1)
-	TESTQ   CX, CX
+	MOVQ    R15, (CX)
+	MOVQ    AX, CX
+	SHLQ    $32, CX
+	ORQ     (State_headers+headers_vector)(rSTATE), CX
+	MOVQ    CX, (rHEAP)(SI*1)
+	MOVQ    AX, const_vectorHint(rHEAP)(SI*1)
+	TESTQ   DX, DX
 	JEQ     after11
-	MOVQ    const_tableArray(rHEAP)(BX*1), DX // old
-	MOVQ    DX, (State_spills+40)(rSTATE)
-	MOVQ    $0, DX // i2
+	MOVQ    const_tableArray(rHEAP)(BX*1), AX // old
+	MOVQ    AX, (State_spills+40)(rSTATE)
+	MOVQ    $0, AX // i2
 again5:
-	MOVQ    (State_spills+40)(rSTATE), SI // old
-	LEAQ    0(rHEAP)(SI*1), SI
-	MOVQ    const_slotsData(SI)(DX*8), SI
-	MOVQ    SI, (State_spills+32)(rSTATE)
-	LEAQ    0(rHEAP)(AX*1), SI
-	MOVQ    SI, (State_spills+24)(rSTATE)
-	MOVQ    (State_spills+24)(rSTATE), SI
+	MOVQ    (State_spills+40)(rSTATE), CX // old
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    const_slotsData(CX)(AX*8), CX
+	MOVQ    CX, (State_spills+32)(rSTATE)
+	LEAQ    0(rHEAP)(SI*1), CX
+	MOVQ    CX, (State_spills+24)(rSTATE)
+	MOVQ    (State_spills+24)(rSTATE), CX
 	MOVQ    (State_spills+32)(rSTATE), R15
-	MOVQ    R15, const_slotsData(SI)(DX*8)
-	MOVQ    (State_spills+40)(rSTATE), SI // old
-	CMPQ    SI, BX
+	MOVQ    R15, const_slotsData(CX)(AX*8)
+	MOVQ    (State_spills+40)(rSTATE), CX // old
+	CMPQ    CX, BX
 	JNE     after12
-	MOVQ    (State_spills+40)(rSTATE), SI // old
-	LEAQ    0(rHEAP)(SI*1), SI
-	MOVQ    $0, const_slotsData(SI)(DX*8)
+	MOVQ    (State_spills+40)(rSTATE), CX // old
+	LEAQ    0(rHEAP)(CX*1), CX
+	MOVQ    $0, const_slotsData(CX)(AX*8)
 after12:
-	ADDQ    $1, DX
-	CMPQ    DX, CX
+	ADDQ    $1, AX
+	CMPQ    AX, DX
 	JCS     again5
 after11:
-	LEAQ    const_slotsData(AX)(CX*8), DX // next
-	LEAQ    const_tableArray(BX), CX // at4
+	LEAQ    const_slotsData(SI)(DX*8), CX // next
+	LEAQ    const_tableArray(BX), AX // at4
+	MOVQ    SI, (rHEAP)(AX*1)
+	LEAQ    -4096(SI), DX
+	CMPQ    DX, State_storeSpan(rSTATE)
+	JCS     rare9
+back9:
+made:
+	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
+	JNE     rare10
+back10:
+	MOVQ    (State_spills+8)(rSTATE), AX // args
+	MOVQ    8(AX), AX // argument2
 	MOVQ    AX, (rHEAP)(CX*1)
 	LEAQ    -4096(AX), AX
 	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare8
-back8:
-made:
-	CMPB    (State_Dialect+Dialect_Compat)(rSTATE), $0
-	JNE     rare9
-back9:
-	MOVQ    (State_spills+8)(rSTATE), AX // args
-	MOVQ    8(AX), AX // argument2
-	MOVQ    AX, (rHEAP)(DX*1)
-	LEAQ    -4096(AX), AX
-	CMPQ    AX, State_storeSpan(rSTATE)
-	JCS     rare10
-back10:
+	JCS     rare11
+back11:
 	MOVQ    $0, BX
 	MOVQ    (State_spills+8)(rSTATE), AX // args
 	JMP     gave<>(SB)
-rare11:
+rare12:
 	MOVQ    const_tableArray(rHEAP)(BX*1), AX // array6
 	MOVQ    DX, CX
 	SUBQ    AX, CX
@@ -12265,16 +12305,16 @@ rare11:
 	SHRQ    $3, CX
 	LEAQ    1(CX), CX // n5
 	CMPQ    AX, BX
-	JEQ     back11
+	JEQ     back12
 	CMPQ    const_vectorHint(rHEAP)(AX*1), CX
-	JCC     back11
+	JCC     back12
 	MOVQ    CX, const_vectorHint(rHEAP)(AX*1)
-	JMP     back11
-rare12:
+	JMP     back12
+rare13:
 	MOVQ    DX, AX
 	SUBQ    State_nurseryStart(rSTATE), AX
 	CMPQ    AX, State_nurserySpan(rSTATE)
-	JCS     back12
+	JCS     back13
 	MOVQ    State_youngEnd(rSTATE), AX
 	CMPQ    (rHEAP)(DX*1), AX
 	JCS     after22
@@ -12288,7 +12328,7 @@ rare12:
 	MOVQ    DX, 8(AX)
 	MOVQ    (rHEAP)(DX*1), BX
 	MOVQ    BX, 16(AX)
-	JMP     back12
+	JMP     back13
 after23:
 after22:
 	MOVQ    State_cards(rSTATE), AX
@@ -12298,7 +12338,7 @@ after22:
 	MOVQ    State_decks(rSTATE), AX
 	SHRQ    $const_deckShift, DX
 	MOVB    $const_dirtyCard, (AX)(DX*1)
-	JMP     back12
+	JMP     back13
 
 TEXT callIntrinsicPcall<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPQ    BX, $1

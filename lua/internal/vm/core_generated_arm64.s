@@ -3059,6 +3059,9 @@ TEXT storeAfterList1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    const_tableShape(R4), R4
 	CMP     $const_dictionary, R4
 	BEQ     stop
+	MOVBU   (State_Dialect+Dialect_Gopher)(rSTATE), R4
+	CBNZ    R4, rare
+back:
 	CBNZ    R3, after
 	ADD     R0, rHEAP, R4
 	MOVD    const_tableFields(R4), R4
@@ -3074,8 +3077,8 @@ TEXT storeAfterList1<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $4096, R0, R3
 	MOVD    State_storeSpan(rSTATE), R4
 	CMP     R4, R3
-	BLO     rare
-back:
+	BLO     rare2
+back2:
 	ADD     $const_slotsData, R0, R2 // at
 	JMP     made
 after:
@@ -3141,14 +3144,14 @@ after7:
 	SUB     $4096, R5, R3
 	MOVD    State_storeSpan(rSTATE), R4
 	CMP     R4, R3
-	BLO     rare2
-back2:
+	BLO     rare3
+back3:
 made:
 	MOVD    R1, (rHEAP)(R2)
 	SUB     $4096, R1, R0
 	MOVD    State_storeSpan(rSTATE), R1
 	CMP     R1, R0
-	BLO     rare3
+	BLO     rare4
 	ADD     $8, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	ADD     $2048, rTABLE, R1
@@ -3157,11 +3160,18 @@ made:
 stop:
 	JMP     stop<>(SB)
 rare:
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	MOVD    State_rootShape(rSTATE), R5
+	CMP     R5, R4
+	BNE     stop
+	JMP     back
+rare2:
 	MOVD    State_nurseryStart(rSTATE), R3
 	SUB     R3, R2, R3
 	MOVD    State_nurserySpan(rSTATE), R4
 	CMP     R4, R3
-	BLO     back
+	BLO     back2
 	MOVD    (rHEAP)(R2), R3
 	MOVD    State_youngEnd(rSTATE), R4
 	CMP     R4, R3
@@ -3175,7 +3185,7 @@ rare:
 	MOVD    R2, 8(R3)
 	MOVD    (rHEAP)(R2), R2
 	MOVD    R2, 16(R3)
-	JMP     back
+	JMP     back2
 after4:
 after3:
 	MOVD    $const_dirtyCard, R3
@@ -3186,13 +3196,13 @@ after3:
 	MOVD    State_decks(rSTATE), R4
 	LSR     $const_deckShift, R2, R2
 	MOVB    R3, (R4)(R2)
-	JMP     back
-rare2:
+	JMP     back2
+rare3:
 	MOVD    State_nurseryStart(rSTATE), R3
 	SUB     R3, R0, R3
 	MOVD    State_nurserySpan(rSTATE), R4
 	CMP     R4, R3
-	BLO     back2
+	BLO     back3
 	MOVD    (rHEAP)(R0), R3
 	MOVD    State_youngEnd(rSTATE), R4
 	CMP     R4, R3
@@ -3206,7 +3216,7 @@ rare2:
 	MOVD    R0, 8(R3)
 	MOVD    (rHEAP)(R0), R0
 	MOVD    R0, 16(R3)
-	JMP     back2
+	JMP     back3
 after11:
 after10:
 	MOVD    $const_dirtyCard, R3
@@ -3217,8 +3227,8 @@ after10:
 	MOVD    State_decks(rSTATE), R4
 	LSR     $const_deckShift, R0, R0
 	MOVB    R3, (R4)(R0)
-	JMP     back2
-rare3:
+	JMP     back3
+rare4:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R2, R0
 	MOVD    State_nurserySpan(rSTATE), R1
@@ -4129,6 +4139,9 @@ TEXT storeAfterList2<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    const_tableShape(R4), R4
 	CMP     $const_dictionary, R4
 	BEQ     stop
+	MOVBU   (State_Dialect+Dialect_Gopher)(rSTATE), R4
+	CBNZ    R4, rare
+back:
 	CBNZ    R3, after
 	ADD     R0, rHEAP, R4
 	MOVD    const_tableFields(R4), R4
@@ -4144,8 +4157,8 @@ TEXT storeAfterList2<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUB     $4096, R0, R3
 	MOVD    State_storeSpan(rSTATE), R4
 	CMP     R4, R3
-	BLO     rare
-back:
+	BLO     rare2
+back2:
 	ADD     $const_slotsData, R0, R2 // at
 	JMP     made
 after:
@@ -4211,14 +4224,14 @@ after7:
 	SUB     $4096, R5, R3
 	MOVD    State_storeSpan(rSTATE), R4
 	CMP     R4, R3
-	BLO     rare2
-back2:
+	BLO     rare3
+back3:
 made:
 	MOVD    R1, (rHEAP)(R2)
 	SUB     $4096, R1, R0
 	MOVD    State_storeSpan(rSTATE), R1
 	CMP     R1, R0
-	BLO     rare3
+	BLO     rare4
 	ADD     $16, rPC, rPC
 	MOVBU   instruction_op(rPC), R0
 	ADD     $2048, rTABLE, R1
@@ -4227,11 +4240,18 @@ made:
 stop:
 	JMP     stop<>(SB)
 rare:
+	ADD     R0, rHEAP, R4
+	MOVD    const_tableShape(R4), R4
+	MOVD    State_rootShape(rSTATE), R5
+	CMP     R5, R4
+	BNE     stop
+	JMP     back
+rare2:
 	MOVD    State_nurseryStart(rSTATE), R3
 	SUB     R3, R2, R3
 	MOVD    State_nurserySpan(rSTATE), R4
 	CMP     R4, R3
-	BLO     back
+	BLO     back2
 	MOVD    (rHEAP)(R2), R3
 	MOVD    State_youngEnd(rSTATE), R4
 	CMP     R4, R3
@@ -4245,7 +4265,7 @@ rare:
 	MOVD    R2, 8(R3)
 	MOVD    (rHEAP)(R2), R2
 	MOVD    R2, 16(R3)
-	JMP     back
+	JMP     back2
 after4:
 after3:
 	MOVD    $const_dirtyCard, R3
@@ -4256,13 +4276,13 @@ after3:
 	MOVD    State_decks(rSTATE), R4
 	LSR     $const_deckShift, R2, R2
 	MOVB    R3, (R4)(R2)
-	JMP     back
-rare2:
+	JMP     back2
+rare3:
 	MOVD    State_nurseryStart(rSTATE), R3
 	SUB     R3, R0, R3
 	MOVD    State_nurserySpan(rSTATE), R4
 	CMP     R4, R3
-	BLO     back2
+	BLO     back3
 	MOVD    (rHEAP)(R0), R3
 	MOVD    State_youngEnd(rSTATE), R4
 	CMP     R4, R3
@@ -4276,7 +4296,7 @@ rare2:
 	MOVD    R0, 8(R3)
 	MOVD    (rHEAP)(R0), R0
 	MOVD    R0, 16(R3)
-	JMP     back2
+	JMP     back3
 after11:
 after10:
 	MOVD    $const_dirtyCard, R3
@@ -4287,8 +4307,8 @@ after10:
 	MOVD    State_decks(rSTATE), R4
 	LSR     $const_deckShift, R0, R0
 	MOVB    R3, (R4)(R0)
-	JMP     back2
-rare3:
+	JMP     back3
+rare4:
 	MOVD    State_nurseryStart(rSTATE), R0
 	SUB     R0, R2, R0
 	MOVD    State_nurserySpan(rSTATE), R1
@@ -13393,15 +13413,15 @@ decided13:
 	ADD     R5<<3, R3, R1
 	ADD     $const_slotsData, R1, R3 // at7
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R1
-	CBNZ    R1, rare11
-back11:
+	CBNZ    R1, rare12
+back12:
 	MOVD    8(R0), R1 // argument3
 	MOVD    R1, (rHEAP)(R3)
 	SUB     $4096, R1, R1
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     rare12
-back12:
+	BLO     rare13
+back13:
 	MOVD    $0, R1
 	JMP     gave<>(SB)
 native:
@@ -13573,11 +13593,18 @@ rare6:
 	CBNZ    R4, hinted
 	JMP     search
 rare7:
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	MOVD    State_rootShape(rSTATE), R6
+	CMP     R6, R3
+	BNE     native
+	JMP     back7
+rare8:
 	MOVD    State_nurseryStart(rSTATE), R1
 	SUB     R1, R3, R1
 	MOVD    State_nurserySpan(rSTATE), R4
 	CMP     R4, R1
-	BLO     back7
+	BLO     back8
 	MOVD    (rHEAP)(R3), R1
 	MOVD    State_youngEnd(rSTATE), R4
 	CMP     R4, R1
@@ -13591,7 +13618,7 @@ rare7:
 	MOVD    R3, 8(R1)
 	MOVD    (rHEAP)(R3), R3
 	MOVD    R3, 16(R1)
-	JMP     back7
+	JMP     back8
 after8:
 after7:
 	MOVD    $const_dirtyCard, R1
@@ -13602,15 +13629,15 @@ after7:
 	MOVD    State_decks(rSTATE), R4
 	LSR     $const_deckShift, R3, R3
 	MOVB    R1, (R4)(R3)
-	JMP     back7
+	JMP     back8
 stop:
 	JMP     stop<>(SB)
-rare8:
+rare9:
 	MOVD    State_nurseryStart(rSTATE), R4
 	SUB     R4, R1, R4
 	MOVD    State_nurserySpan(rSTATE), R5
 	CMP     R5, R4
-	BLO     back8
+	BLO     back9
 	MOVD    (rHEAP)(R1), R4
 	MOVD    State_youngEnd(rSTATE), R5
 	CMP     R5, R4
@@ -13624,7 +13651,7 @@ rare8:
 	MOVD    R1, 8(R4)
 	MOVD    (rHEAP)(R1), R1
 	MOVD    R1, 16(R4)
-	JMP     back8
+	JMP     back9
 after15:
 after14:
 	MOVD    $const_dirtyCard, R4
@@ -13635,8 +13662,8 @@ after14:
 	MOVD    State_decks(rSTATE), R5
 	LSR     $const_deckShift, R1, R1
 	MOVB    R4, (R5)(R1)
-	JMP     back8
-rare9:
+	JMP     back9
+rare10:
 	ADD     R2, rHEAP, R1
 	MOVD    const_tableArray(R1), R1 // array4
 	SUB     R1, R3, R4
@@ -13644,20 +13671,20 @@ rare9:
 	LSR     $3, R4, R4
 	ADD     $1, R4, R4 // n4
 	CMP     R2, R1
-	BEQ     back9
+	BEQ     back10
 	ADD     R1, rHEAP, R2
 	MOVD    const_vectorHint(R2), R2
 	CMP     R4, R2
-	BHS     back9
+	BHS     back10
 	ADD     R1, rHEAP, R1
 	MOVD    R4, const_vectorHint(R1)
-	JMP     back9
-rare10:
+	JMP     back10
+rare11:
 	MOVD    State_nurseryStart(rSTATE), R1
 	SUB     R1, R3, R1
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     back10
+	BLO     back11
 	MOVD    (rHEAP)(R3), R1
 	MOVD    State_youngEnd(rSTATE), R2
 	CMP     R2, R1
@@ -13671,7 +13698,7 @@ rare10:
 	MOVD    R3, 8(R1)
 	MOVD    (rHEAP)(R3), R2
 	MOVD    R2, 16(R1)
-	JMP     back10
+	JMP     back11
 after19:
 after18:
 	MOVD    $const_dirtyCard, R1
@@ -13682,63 +13709,66 @@ after18:
 	MOVD    State_decks(rSTATE), R2
 	LSR     $const_deckShift, R3, R3
 	MOVB    R1, (R2)(R3)
-	JMP     back10
+	JMP     back11
 grow:
 	MOVD    8(R0), R3
 	CBZ     R3, native
 	ADD     R2, rHEAP, R3
-	MOVD    const_tableArray(R3), R3 // array3
-	ADD     R3, rHEAP, R4
-	MOVWU   const_headerLength(R4), R4 // n3
-	CMP     $const_smallList, R4
+	MOVD    const_tableArray(R3), R4 // array3
+	ADD     R4, rHEAP, R3
+	MOVWU   const_headerLength(R3), R5 // n3
+	CMP     $const_smallList, R5
 	BHS     native
-	ADD     R2, rHEAP, R5
-	MOVD    const_tableShape(R5), R5
-	CMP     $const_dictionary, R5
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableShape(R3), R3
+	CMP     $const_dictionary, R3
 	BEQ     native
-	CBNZ    R4, after5
-	ADD     R2, rHEAP, R5
-	MOVD    const_tableFields(R5), R5
-	CMP     R2, R5
+	MOVBU   (State_Dialect+Dialect_Gopher)(rSTATE), R3
+	CBNZ    R3, rare7
+back7:
+	CBNZ    R5, after5
+	ADD     R2, rHEAP, R3
+	MOVD    const_tableFields(R3), R3
+	CMP     R2, R3
 	BEQ     after5
-	ADD     R2, rHEAP, R5
-	MOVWU   const_headerLength(R5), R5
-	CMP     $const_defaultSlots, R5
+	ADD     R2, rHEAP, R3
+	MOVWU   const_headerLength(R3), R3
+	CMP     $const_defaultSlots, R3
 	BNE     after5
-	CBNZ    R3, native
+	CBNZ    R4, native
 	ADD     $const_tableArray, R2, R3 // at3
 	MOVD    R2, (rHEAP)(R3)
 	SUB     $4096, R2, R1
 	MOVD    State_storeSpan(rSTATE), R4
 	CMP     R4, R1
-	BLO     rare7
-back7:
+	BLO     rare8
+back8:
 	ADD     $const_slotsData, R2, R3 // at2
 	JMP     made
 after5:
-	MOVD    $0, R5 // i
-	CMP     R4, R5
+	MOVD    $0, R3 // i
+	CMP     R5, R3
 	BHS     after9
 again3:
-	ADD     R3, rHEAP, R6
-	ADD     R5<<3, R6, R6
+	ADD     R4, rHEAP, R6
+	ADD     R3<<3, R6, R6
 	MOVD    const_slotsData(R6), R6
 	CBZ     R6, native
-	ADD     $1, R5, R5 // i
-	CMP     R4, R5
+	ADD     $1, R3, R3 // i
+	CMP     R5, R3
 	BLO     again3
 after9:
 	MOVD    $const_defaultSlots, R1 // size
-	CMP     R4, R1
+	CMP     R5, R1
 	BHI     after10
 again4:
 	ADD     R1, R1, R1 // size
-	CMP     R4, R1
+	CMP     R5, R1
 	BLS     again4
 after10:
 	MOVD    State_zone(rSTATE), R3 // zone
-	MOVD    (R3), R5 // vector
-	ADD     R1<<3, R5, R6
+	MOVD    (R3), R4 // vector
+	ADD     R1<<3, R4, R6
 	ADD     $const_slotsData, R6, R6 // end
 	MOVD    8(R3), R7
 	CMP     R7, R6
@@ -13747,10 +13777,10 @@ after10:
 	MOVD    (State_headers+headers_vector)(rSTATE), R3
 	LSL     $32, R1, R6
 	ORR     R3, R6, R3
-	MOVD    R3, (rHEAP)(R5)
-	ADD     R5, rHEAP, R3
+	MOVD    R3, (rHEAP)(R4)
+	ADD     R4, rHEAP, R3
 	MOVD    R1, const_vectorHint(R3)
-	CBZ     R4, after11
+	CBZ     R5, after11
 	ADD     R2, rHEAP, R1
 	MOVD    const_tableArray(R1), R1 // old
 	MOVD    $0, R3 // i2
@@ -13758,7 +13788,7 @@ again5:
 	ADD     R1, rHEAP, R6
 	ADD     R3<<3, R6, R6
 	MOVD    const_slotsData(R6), R6
-	ADD     R5, rHEAP, R7
+	ADD     R4, rHEAP, R7
 	ADD     R3<<3, R7, R7
 	MOVD    R6, const_slotsData(R7)
 	CMP     R2, R1
@@ -13768,32 +13798,32 @@ again5:
 	MOVD    ZR, const_slotsData(R6)
 after12:
 	ADD     $1, R3, R3 // i2
-	CMP     R4, R3
+	CMP     R5, R3
 	BLO     again5
 after11:
-	ADD     R4<<3, R5, R1
+	ADD     R5<<3, R4, R1
 	ADD     $const_slotsData, R1, R3 // next
 	ADD     $const_tableArray, R2, R1 // at4
-	MOVD    R5, (rHEAP)(R1)
-	SUB     $4096, R5, R4
+	MOVD    R4, (rHEAP)(R1)
+	SUB     $4096, R4, R4
 	MOVD    State_storeSpan(rSTATE), R5
 	CMP     R5, R4
-	BLO     rare8
-back8:
+	BLO     rare9
+back9:
 made:
 	MOVBU   (State_Dialect+Dialect_Compat)(rSTATE), R1
-	CBNZ    R1, rare9
-back9:
+	CBNZ    R1, rare10
+back10:
 	MOVD    8(R0), R1 // argument2
 	MOVD    R1, (rHEAP)(R3)
 	SUB     $4096, R1, R1
 	MOVD    State_storeSpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     rare10
-back10:
+	BLO     rare11
+back11:
 	MOVD    $0, R1
 	JMP     gave<>(SB)
-rare11:
+rare12:
 	ADD     R2, rHEAP, R1
 	MOVD    const_tableArray(R1), R1 // array6
 	SUB     R1, R3, R4
@@ -13801,20 +13831,20 @@ rare11:
 	LSR     $3, R4, R4
 	ADD     $1, R4, R4 // n5
 	CMP     R2, R1
-	BEQ     back11
+	BEQ     back12
 	ADD     R1, rHEAP, R2
 	MOVD    const_vectorHint(R2), R2
 	CMP     R4, R2
-	BHS     back11
+	BHS     back12
 	ADD     R1, rHEAP, R1
 	MOVD    R4, const_vectorHint(R1)
-	JMP     back11
-rare12:
+	JMP     back12
+rare13:
 	MOVD    State_nurseryStart(rSTATE), R1
 	SUB     R1, R3, R1
 	MOVD    State_nurserySpan(rSTATE), R2
 	CMP     R2, R1
-	BLO     back12
+	BLO     back13
 	MOVD    (rHEAP)(R3), R1
 	MOVD    State_youngEnd(rSTATE), R2
 	CMP     R2, R1
@@ -13828,7 +13858,7 @@ rare12:
 	MOVD    R3, 8(R1)
 	MOVD    (rHEAP)(R3), R2
 	MOVD    R2, 16(R1)
-	JMP     back12
+	JMP     back13
 after23:
 after22:
 	MOVD    $const_dirtyCard, R1
@@ -13839,7 +13869,7 @@ after22:
 	MOVD    State_decks(rSTATE), R2
 	LSR     $const_deckShift, R3, R3
 	MOVB    R1, (R2)(R3)
-	JMP     back12
+	JMP     back13
 
 TEXT callIntrinsicPcall<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMP     $1, R1

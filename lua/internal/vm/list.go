@@ -75,7 +75,9 @@ func (s Tables) tryGrowSmallList(t Value, n int64, v Value) bool {
 	*s.scalar(vector, vectorHint) = uint64(size)
 	items := s.values(addr(vector)+slotsData, size)
 	items[copy(items, list)] = v
-	s.replacePart(t, tableArray, vector)
+	if s.replacePart(t, tableArray, vector); s.Gopher {
+		s.followList(t, len(list))
+	}
 	return true
 }
 
@@ -87,7 +89,9 @@ func (s Tables) startList(t, v Value) {
 	vector := s.allocate(newVector.WithLength(defaultSlots), &t, &v)
 	*s.scalar(vector, vectorHint) = defaultSlots
 	s.storeInNew(vector, slotsData, v)
-	s.store(addr(t)+tableArray, vector)
+	if s.store(addr(t)+tableArray, vector); s.Gopher {
+		s.followList(t, 0)
+	}
 }
 
 func b2i(b bool) int {
@@ -108,7 +112,7 @@ func hasAtLeast(list []Value, n int) bool {
 // and takes in the hash part's keys that they cover. May collect.
 func (s Tables) growList(t *Value, size, roomy int, keep ...*Value) {
 	first := s.pushRoots(keep)
-	grown := *t
+	grown, listed := *t, len(s.list(*t))
 	if len(s.list(*t)) >= longList {
 		grown = s.extend(s.get(*t, tableArray), size, roomy, t)
 	} else if s.get(*t, tableArray) != Nil || s.get(*t, tableFields) == *t || s.length(*t) != size {
@@ -116,7 +120,9 @@ func (s Tables) growList(t *Value, size, roomy int, keep ...*Value) {
 		copy(s.values(addr(grown)+slotsData, size), s.list(*t))
 	}
 	s.popRoots(first, keep)
-	s.installList(*t, grown)
+	if s.installList(*t, grown); s.Gopher {
+		s.followList(*t, listed)
+	}
 	s.takeInKeys(*t)
 }
 
@@ -158,6 +164,17 @@ func (s Tables) rebuild(t, key, v *Value, recount bool) {
 	if s.get(*t, tableShape) != dictionary {
 		s.makeDictionary(t, key, v)
 	}
+	if !s.Gopher {
+		s.layOutAgain(t, key, v, recount)
+		return
+	}
+	held := s.holdCursors(*t)
+	s.layOutAgain(t, key, v, recount)
+	s.restoreCursors(*t, held)
+}
+
+// May collect.
+func (s Tables) layOutAgain(t, key, v *Value, recount bool) {
 	var keys census
 	keys.add(*key)
 	total, size := 1+keys.addEntries(s.entries(s.hashPart(*t))), len(s.list(*t))

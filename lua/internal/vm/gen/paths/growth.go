@@ -35,6 +35,7 @@ func growList(t Value, other Label) Addr {
 	array := Let("array", tableArray(t))
 	n, at, made := Let("n", lengthOf(array)), Var[Addr]("at"), NewLabel("made")
 	Unless(All(n.Below(Const("smallList")), tableShape(t).IsNot(dictionary)), other)
+	Rarely(isGopher, func() { Unless(tableShape(t).Is(rootShape), other) }) // see cursors.go in package vm
 	If(All(n.Is(zero), tableFields(t).IsNot(t), lengthOf(t).Is(Const("defaultSlots"))), func() {
 		Unless(isNil(array), other)
 		store(t.At(Const("tableArray")), t)

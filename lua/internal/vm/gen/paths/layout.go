@@ -100,6 +100,7 @@ var (
 	resumedAt  = At[Int](inState("resumedAt"))
 
 	isCompat = U8(inState("Dialect").Plus(OffsetOf("Dialect.Compat"))).IsNot(zero)
+	isGopher = U8(inState("Dialect").Plus(OffsetOf("Dialect.Gopher"))).IsNot(zero)
 )
 
 func special(i Int) Value      { return At[Value](At[Ptr](inState("specials")).Slot(i)) }
