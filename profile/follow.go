@@ -16,12 +16,13 @@ import (
 // observer is a Profile as the heap sees it.
 type observer Profile
 
-// SampleAfter draws from an exponential distribution, so that each byte has the same chance.
+// SampleAfter draws from an exponential distribution, so that each byte has the same chance. The tables of
+// rand.ExpFloat64 would have left the cache since the last sample.
 func (o *observer) SampleAfter(*gc.Thread) object.Size {
 	if o.interval == 0 {
 		return 0
 	}
-	return object.Size(rand.ExpFloat64() * float64(o.interval))
+	return object.Size(-math.Log(1-rand.Float64()) * float64(o.interval))
 }
 
 func (o *observer) Allocated(t *gc.Thread, obj object.Ref, size object.Size) object.Size {

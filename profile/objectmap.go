@@ -39,7 +39,12 @@ func amountOf(size stats.Bytes, interval uint32) amount {
 }
 
 func scaleSample(size stats.Bytes, interval uint32) amount {
-	weight := math.Round(float64(size) / -math.Expm1(-float64(size)/float64(interval)))
+	var weight float64
+	if x := float64(size) / float64(interval); x < 1.0/64 { // the series of x / (1 - e^-x) is off by under 1e-10
+		weight = math.Round(float64(interval) * (1 + x*(0.5+x*(1.0/12))))
+	} else {
+		weight = math.Round(float64(size) / -math.Expm1(-x))
+	}
 	return amount{weight / float64(size), stats.Bytes(weight)}
 }
 

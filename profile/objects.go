@@ -14,10 +14,13 @@ type ownedPart struct{ object, owner object.Ref }
 
 // writeObjects writes each reachable object, and after it the parts that it owns.
 func (s *snapshot) writeObjects() {
-	s.census.Reached.Each(func(obj object.Ref) {
-		if s.err == nil && !s.kindOf(obj).part {
-			if s.writeObject(obj, 0); len(s.parts) > 0 {
-				s.writeOwnedParts()
+	s.census.Reached.EachBatch(func(batch []object.Ref) {
+		s.census.Touch(batch)
+		for _, obj := range batch {
+			if s.err == nil && !s.kindOf(obj).part {
+				if s.writeObject(obj, 0); len(s.parts) > 0 {
+					s.writeOwnedParts()
+				}
 			}
 		}
 	})
@@ -55,16 +58,9 @@ func (s *snapshot) writePart(part, owner object.Ref) {
 	}
 }
 
-func (s *snapshot) writeObject(obj, owner object.Ref) {
-	if s.stencils.writer != nil {
-		s.writeByStencil(obj, owner)
-	} else {
-		s.writeInFull(obj, owner)
-	}
-}
-
 func (s *snapshot) writeInFull(obj, owner object.Ref) {
-	o, size := &s.object, stats.Bytes(s.memory.Header(obj).Size())
+	form := *s.census.FormOf(obj)
+	o, size := &s.object, stats.Bytes(form.Size)
 	o.ID, o.Type, o.Size, o.Arena = trace.ObjectID(obj), s.kindOf(obj).id, size, s.heap.SpaceOf(obj)
 	o.Stack, o.Weight, o.Charge = 0, size, 0
 	if s.noted.Has(obj) {
@@ -75,7 +71,7 @@ func (s *snapshot) writeInFull(obj, owner object.Ref) {
 	}
 	s.continued = false
 	n := 0
-	if lo, hi, plain := s.census.PlainSlots(obj); plain && hi-lo <= trace.MaxList*object.Word {
+	if lo, hi := object.Addr(obj)+form.First, object.Addr(obj)+form.End; form.IsPlain && hi-lo <= trace.MaxList*object.Word {
 		for a := lo; a < hi; a += object.Word {
 			if v := *s.memory.Slot(a); v.IsRef() {
 				s.slots[n], s.references[n] = raw.Offset(a), trace.Reference{To: trace.ObjectID(v)}

@@ -43,13 +43,13 @@ type Namer interface {
 	// Label tells an object from others of its type, or gives "".
 	Label(obj raw.Ref) string
 	// Layout lets a snapshot name objects that are alike only once. Objects of one type and layout have
-	// no label, and the same names and parts in the same slots. Zero says that obj may be like no other.
+	// no label, and the same names, parts and deletions in the same slots. Zero says that obj may be like no other.
 	Layout(obj, owner raw.Ref) Layout
 	// References names some references of obj, or of its stacks if it is a context. Each has To and
 	// Weak filled in, and lies at the same index of slots, which count from the heap's base. If obj
 	// is a part, owner is an object that refers to it, or 0. It gives the list, from which it may
-	// have deleted references that are weak or to obj itself; or it changes nothing and reports
-	// false, to have them named by their declared slots, indexes and keys.
+	// have deleted references that are weak, to obj itself or to a special object; or it changes nothing and
+	// reports false, to have them named by their declared slots, indexes and keys.
 	References(obj, owner raw.Ref, slots []raw.Offset, list []trace.Reference) (kept []trace.Reference, named bool)
 }
 

@@ -15,9 +15,8 @@ const stencilBits = 8
 
 // stencils spares a snapshot the naming and most of the encoding of objects that look like earlier ones.
 type stencils struct {
-	writer  *trace.Writer
-	cut     [1 << stencilBits]cutStencil // direct-mapped
-	targets [32]uint64                   // a power of two that is at least stencil.MaxTargets
+	writer *trace.Writer
+	cut    [1 << stencilBits]cutStencil // direct-mapped
 }
 
 // look is all that the names of a small, plain object's references depend on.
@@ -28,55 +27,68 @@ type look struct {
 }
 
 type cutStencil struct {
-	look     look
-	stencil  stencil.Stencil // nil until a second object has had this look
-	hasParts bool
+	look    look
+	stencil stencil.Stencil // nil until a second object has had this look
+	parts   []uint8         // the slots to look for parts in
 }
 
-// gather gives the bits of a look for the slots of obj, and lends the other objects in them.
-//
-//go:noinline
-func (s *stencils) gather(obj object.Ref, slots []object.Value) (bits uint64, targets []uint64) {
-	bits, n := 1, uint(0)
-	for _, v := range slots {
-		if bits <<= 2; !v.IsRef() {
-			continue
-		}
-		if bits++; object.Ref(v) != obj {
-			s.targets[n%uint(len(s.targets))] = uint64(v)
-			bits, n = bits+1, n+1
-		}
-	}
-	return bits, s.targets[:n]
-}
-
-// writeByStencil writes an object through a stencil if it can, and in full if not.
-func (s *snapshot) writeByStencil(obj, owner object.Ref) {
-	h := *s.memory.Header(obj)
-	lo, hi, plain := s.census.PlainSlots(obj)
-	this := look{layout: 1}
-	if s.namer != nil {
-		this.layout = s.namer.Layout(raw.Ref(obj), raw.Ref(owner))
-	}
-	if !plain || this.layout == 0 || hi-lo > stencil.MaxTargets*object.Word || h.Type() == bridge.SafeTypes.MapEntries || s.noted.Has(obj) {
+// writeObject writes an object through a stencil if it can, and in full if not.
+func (s *snapshot) writeObject(obj, owner object.Ref) {
+	form, this := s.census.FormOf(obj), look{layout: 1}
+	if s.stencils.writer == nil || !form.IsPlain || form.End-form.First > stencil.MaxTargets*object.Word || s.noted.Has(obj) {
 		s.writeInFull(obj, owner)
 		return
 	}
-	var targets []uint64
-	this.slots, targets = s.stencils.gather(obj, s.memory.Values(lo, hi))
-	this.slots = this.slots<<16 | uint64(h.Type())
-	known := &s.stencils.cut[(this.slots*golden+uint64(this.layout))*golden>>(64-stencilBits)]
-	if known.look == this && known.stencil != nil && known.stencil.Write(uint64(obj), stats.Bytes(h.Size()), s.heap.SpaceOf(obj), targets) {
-		for i := 0; known.hasParts && i < len(targets); i++ {
-			s.notePart(object.Ref(targets[i]), obj)
-		}
+	if s.namer != nil {
+		this.layout = s.namer.Layout(raw.Ref(obj), raw.Ref(owner))
+	}
+	slots := s.memory.Values(object.Addr(obj)+form.First, object.Addr(obj)+form.End)
+	this.slots = lookOfSlots(obj, slots)<<16 | uint64(form.Header.Type())
+	known := &s.stencils.cut[(this.slots+uint64(this.layout))*golden>>(64-stencilBits)]
+	if known.look != this || known.stencil == nil || !known.stencil.Write(obj, stats.Bytes(form.Size), s.heap.SpaceOf(obj), slots) {
+		s.writeModel(obj, owner, this, known, slots)
 		return
 	}
+	for _, i := range known.parts {
+		s.notePart(object.Ref(slots[i]), obj)
+	}
+}
+
+// lookOfSlots is look.slots, without the type.
+func lookOfSlots(obj object.Ref, slots []object.Value) uint64 {
+	bits := uint64(1)
+	for _, v := range slots {
+		if bits <<= 2; v == 0 { // as most are, in a small table
+			continue
+		} else if object.Ref(v) == obj {
+			bits++
+		} else if v.IsRef() {
+			bits += 2
+		}
+	}
+	return bits
+}
+
+// writeModel writes an object in full, and cuts a stencil if it is the second to have its look.
+func (s *snapshot) writeModel(obj, owner object.Ref, this look, known *cutStencil, slots []object.Value) {
 	s.writeInFull(obj, owner)
-	if known.look != this {
+	if this.layout == 0 || s.memory.Header(obj).Type() == bridge.SafeTypes.MapEntries {
+		return
+	} else if known.look != this {
 		*known = cutStencil{look: this}
-	} else if slices.EqualFunc(s.object.References, targets, func(r trace.Reference, to uint64) bool { return uint64(r.To) == to }) {
-		known.stencil = stencil.Cut(s.stencils.writer, &s.object)
-		known.hasParts = slices.ContainsFunc(targets, func(to uint64) bool { return s.kindOf(object.Ref(to)).part })
+		return
+	}
+	targets := make([]uint8, 0, len(slots))
+	for i, v := range slots {
+		isKept := slices.ContainsFunc(s.object.References, func(r trace.Reference) bool { return r.To == trace.ObjectID(v) })
+		if isKept && object.Ref(v) != obj {
+			targets = append(targets, uint8(i))
+		}
+	}
+	if slices.EqualFunc(s.object.References, targets, func(r trace.Reference, i uint8) bool { return uint64(r.To) == uint64(slots[i]) }) {
+		known.stencil, known.parts = stencil.Cut(s.stencils.writer, &s.object, targets), nil
+		if slices.ContainsFunc(targets, func(i uint8) bool { return s.kindOf(object.Ref(slots[i])).part }) {
+			known.parts = targets
+		}
 	}
 }

@@ -16,18 +16,23 @@ func (c *codec) tryEncode(r Record) bool {
 	return false
 }
 
-// eventRoom holds a kind, a length and four numbers, which take less than 128 bytes.
-const eventRoom = 2 + 4*binary.MaxVarintLen64
+// eventRoom holds a kind, a length and five numbers, which take less than 128 bytes.
+const eventRoom = 2 + 5*binary.MaxVarintLen64
 
 func (c *codec) tryEncodeAllocation(a *Allocation) bool {
 	stacks, start := c.definitions.Stacks, len(c.data)
-	if a.Arena != 0 || a.Existing || a.Weight != a.Size || a.Thread <= 0 || a.Object%objectUnit != 0 ||
+	if a.Arena != 0 || a.Existing || a.Weight < a.Size || a.Thread <= 0 || a.Object%objectUnit != 0 ||
 		uint(a.Stack-1) >= uint(len(stacks)) || cap(c.data)-start < eventRoom {
 		return false
 	}
 	b, more := c.data[start:start+eventRoom], a.Size-stacks[a.Stack-1].Size
+	if more < 0 {
+		return false
+	}
 	n := put(b, put(b, put(b, 2, step(a.Object, &c.cursor)), uint64(a.Stack)), uint64(a.Thread))
-	if more > 0 {
+	if a.Weight > a.Size {
+		n = put(b, put(b, n, uint64(more)), uint64(a.Weight-a.Size))
+	} else if more > 0 {
 		n = put(b, n, uint64(more))
 	}
 	b[0], b[1], c.data = byte(KindAllocation), byte(n-2), c.data[:start+n]

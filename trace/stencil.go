@@ -3,12 +3,15 @@ package trace
 import (
 	"encoding/binary"
 
+	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/internal/stencil"
 	"github.com/tenure/tenure/stats"
 )
 
 func init() {
-	stencil.Cut = func(writer, model any) stencil.Stencil { return cutStencil(writer.(*Writer), model.(*Object)) }
+	stencil.Cut = func(writer, model any, targets []uint8) stencil.Stencil {
+		return cutStencil(writer.(*Writer), model.(*Object), targets)
+	}
 }
 
 // objectStencil holds the bytes of a list of references, less their targets. A test holds it to the
@@ -17,21 +20,28 @@ type objectStencil struct {
 	writer *Writer
 	block  uint32 // whose numbers for names it has
 	typ    TypeID
-	gaps   []gap // before each target, and after the last
+	gaps   []gap // before each target
+	ending gap
+
+	// Of the last object.
+	size        stats.Bytes
+	arena       stats.Space
+	description gap
 }
 
 // gap is up to eight bytes.
 type gap struct {
 	bytes  uint64
-	length int
+	length uint8
+	slot   uint8 // of the target that follows
 }
 
-func cutStencil(w *Writer, model *Object) stencil.Stencil {
+func cutStencil(w *Writer, model *Object, targets []uint8) stencil.Stencil {
 	s := &objectStencil{writer: w, block: w.blocks, typ: model.Type, gaps: make([]gap, 0, len(model.References)+1)}
 	var room [4 * binary.MaxVarintLen64]byte
 	n, index := put(room[:], 0, uint64(len(model.References))), int64(0)
 	endGap := func() bool {
-		s.gaps = append(s.gaps, gap{order.Uint64(room[:]), n})
+		s.gaps = append(s.gaps, gap{bytes: order.Uint64(room[:]), length: uint8(n)})
 		return n <= 8
 	}
 	for _, r := range model.References {
@@ -49,32 +59,57 @@ func cutStencil(w *Writer, model *Object) stencil.Stencil {
 	if !endGap() {
 		return nil
 	}
+	s.gaps, s.ending = s.gaps[:len(targets)], s.gaps[len(targets)]
+	for i, slot := range targets {
+		s.gaps[i].slot = slot
+	}
 	return s
 }
 
-func (s *objectStencil) Write(id uint64, size stats.Bytes, arena stats.Space, targets []uint64) bool {
-	const most = 2 * binary.MaxVarintLen64 * (stencil.MaxTargets + 3)
+// stencilRoom is more than any record of a stencil takes, and a power of two.
+const stencilRoom = 512
+
+func (s *objectStencil) Write(id object.Ref, size stats.Bytes, arena stats.Space, slots []object.Value) bool {
 	c := &s.writer.codec
-	if s.writer.blocks != s.block || len(c.data) >= blockTarget {
+	start := len(c.data)
+	if s.writer.blocks != s.block || start >= blockTarget || (size != s.size || arena != s.arena) && !s.describe(size, arena) {
 		return false
 	}
-	b, body := c.withRoom(most), len(c.data)+2
-	n := put(b, put(b, body, step(ObjectID(id), &c.cursor)), uint64(s.typ))
-	n = put(b, put(b, n, uint64(size)), uint64(arena))
-	c.endObject(body, fillGaps(b, n, s.gaps, ObjectID(id), targets))
+	b := (*[stencilRoom + 8]byte)(c.withRoom(stencilRoom + 8)[start:])
+	last := ObjectID(id)
+	n := s.description.put(b, putStep(b, 2, step(last, &c.cursor)))
+	for _, gap := range s.gaps {
+		n = putStep(b, gap.put(b, n), step(ObjectID(slots[gap.slot]), &last))
+	}
+	for n = s.ending.put(b, n); b[(n-1)%stencilRoom] == 0; { // the size is not
+		n--
+	}
+	c.endObject(start+2, start+int(n))
 	return true
 }
 
-// fillGaps writes the references at b[n], and gives where the record ends.
-func fillGaps(b []byte, n int, gaps []gap, last ObjectID, targets []uint64) int {
-	for i, gap := range gaps {
-		order.PutUint64(b[n:n+8], gap.bytes)
-		if n += gap.length; i < len(targets) {
-			n = put(b, n, step(ObjectID(targets[i]), &last))
-		}
+// describe encodes the fields between the id and the references. It reports false if they are too long.
+func (s *objectStencil) describe(size stats.Bytes, arena stats.Space) bool {
+	var room [3 * binary.MaxVarintLen64]byte
+	n := put(room[:], put(room[:], put(room[:], 0, uint64(s.typ)), uint64(size)), uint64(arena))
+	if n > 8 {
+		return false
 	}
-	for b[n-1] == 0 { // the size is not
-		n--
+	s.size, s.arena, s.description = size, arena, gap{bytes: order.Uint64(room[:]), length: uint8(n)}
+	return true
+}
+
+func (g gap) put(b *[stencilRoom + 8]byte, n uint) uint {
+	order.PutUint64(b[n%stencilRoom:], g.bytes)
+	return n + uint(g.length)
+}
+
+// putStep is put for a stencil's room.
+func putStep(b *[stencilRoom + 8]byte, n uint, v uint64) uint {
+	for ; v >= 0x80; v >>= 7 {
+		b[n%stencilRoom] = byte(v) | 0x80
+		n++
 	}
-	return n
+	b[n%stencilRoom] = byte(v)
+	return n + 1
 }

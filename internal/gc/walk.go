@@ -112,16 +112,22 @@ func (t *Thread) EachObject(visit func(ref)) error {
 // countObjects counts what eachObject visits.
 func (h *Heap) countObjects() (objects int64, bytes size) {
 	s := h.spaces
-	var last object.Form
+	var last, other object.Form // programs often make two kinds of object by turns
 	for _, run := range h.claims {
-		for a := run.Lo; a < run.Hi; a += last.Size {
-			if next := *h.mem.Header(ref(a)); next == 0 {
+		a := run.Lo
+		for ; a < run.Hi; objects++ {
+			next := *h.mem.Header(ref(a))
+			if next == 0 {
 				break
+			} else if next == other.Header {
+				a += other.Size
+				continue
 			} else if next != last.Header {
-				last = next.Form()
+				last, other = next.Form(), last
 			}
-			objects, bytes = objects+1, bytes+last.Size
+			a += last.Size
 		}
+		bytes += a - run.Lo
 	}
 	// The spaces that hold most of a heap are not walked.
 	occupied := map[span]size{s.Aging[0].Filled(): s.Aging[0].Occupied, s.Aging[1].Filled(): s.Aging[1].Occupied, s.Tenured.Filled(): s.Tenured.Occupied}

@@ -21,9 +21,22 @@ type Census struct {
 	dropped *ObjectSet    // reached, with no room on the stack
 	waiting map[ref][]ref // what becomes reachable if the key does
 
-	// The last header met, and whether all the slots of such an object are simply strong.
-	last  object.Form
-	plain bool
+	forms   [1 << formBits]Form // direct-mapped
+	touched object.Header       // takes loads whose only purpose is to fetch their cache lines
+}
+
+const (
+	formBits = 7
+	golden   = 0x9E3779B97F4A7C15
+)
+
+// Form is the layout of the objects that have one header.
+type Form struct {
+	object.Form
+	// IsPlain says that all their slots are simply strong. Otherwise it takes EachReference to tell.
+	IsPlain bool
+
+	objects int64 // that are reachable, and not yet in the totals
 }
 
 // TypeCount counts the reachable objects of a type.
@@ -48,19 +61,42 @@ func TakeCensus(world gc.Stopped) *Census {
 		c.dropped = nil
 		dropped.Each(start)
 	}
+	for i := range c.forms {
+		c.count(&c.forms[i])
+	}
 	c.stack, c.waiting = nil, nil
 	return c
 }
 
-func (c *Census) meet(h object.Header) { c.last, c.plain = h.Form(), h.IsPlain() }
-
-// PlainSlots gives all the slots of a reachable object, if they are simply strong. Otherwise it
-// takes EachReference to tell.
-func (c *Census) PlainSlots(obj ref) (lo, hi addr, ok bool) {
-	if h := *c.mem.Header(obj); h != c.last.Header {
-		c.meet(h)
+// FormOf lends the form of an object, until the next call.
+func (c *Census) FormOf(obj ref) *Form {
+	h := *c.mem.Header(obj)
+	f := c.placeOf(h)
+	if f.Header != h {
+		c.meet(f, h)
 	}
-	return addr(obj) + c.last.First, addr(obj) + c.last.End, c.plain
+	return f
+}
+
+func (c *Census) placeOf(h object.Header) *Form { return &c.forms[uint64(h)*golden>>(64-formBits)] }
+
+//go:noinline
+func (c *Census) meet(f *Form, h object.Header) {
+	c.count(f)
+	f.Form, f.IsPlain = h.Form(), h.IsPlain()
+}
+
+// count adds the objects that have had a form to the totals.
+func (c *Census) count(f *Form) {
+	if f.objects == 0 {
+		return
+	}
+	typ := f.Header.Type()
+	if missing := int(typ) + 1 - len(c.Types); missing > 0 {
+		c.Types = append(c.Types, make([]TypeCount, missing)...)
+	}
+	c.Types[typ] = TypeCount{c.Types[typ].Objects + f.objects, f.Header}
+	c.Bytes, f.objects = c.Bytes+stats.Bytes(f.objects)*stats.Bytes(f.Size), 0
 }
 
 // EachReference visits the slots of obj, and of its stacks, that refer to reachable objects.
@@ -93,55 +129,73 @@ func (c *Census) push(obj ref) {
 }
 
 func (c *Census) drain() {
-	mem := c.mem
-	for len(c.stack) > 0 {
+	for {
+		if len(c.waiting) == 0 {
+			c.drainQuickly()
+		}
+		if len(c.stack) == 0 {
+			return
+		}
 		obj := c.stack[len(c.stack)-1]
 		c.stack = c.stack[:len(c.stack)-1]
-		if h := *mem.Header(obj); h != c.last.Header {
-			c.meet(h)
-			if missing := int(h.Type()) + 1 - len(c.Types); missing > 0 {
-				c.Types = append(c.Types, make([]TypeCount, missing)...)
-			}
-			c.Types[h.Type()].Header = h
-		}
-		c.Types[c.last.Header.Type()].Objects++
-		c.Bytes += stats.Bytes(c.last.Size)
-		if len(c.waiting) > 0 {
+		f := c.FormOf(obj)
+		if f.objects++; len(c.waiting) > 0 {
 			c.wake(obj)
 		}
-		if !c.plain {
+		if !f.IsPlain {
 			c.scanLinks(obj)
 			continue
 		}
-		for a, hi := addr(obj)+c.last.First, addr(obj)+c.last.End; a < hi; a += word {
-			if a = c.reachQuickly(a, hi); a < hi {
-				c.reach(ref(*mem.Slot(a)))
+		for _, v := range c.mem.Values(addr(obj)+f.First, addr(obj)+f.End) {
+			if v.IsRef() {
+				c.reach(ref(v))
 			}
 		}
 	}
 }
 
-// reachQuickly is reach for the slots from a up to hi. It stops at one that needs memory.
-func (c *Census) reachQuickly(a, hi addr) addr {
-	for mem := c.mem; a < hi; a += word {
-		v := *mem.Slot(a)
-		if !v.IsRef() {
-			continue
-		}
-		members := c.Reached.wordOf(ref(v))
-		if members == nil {
+// drainQuickly is drain without a call. It stops at an object that needs one, and leaves that on the stack.
+func (c *Census) drainQuickly() {
+	mem, stack, n := c.mem, c.stack[:cap(c.stack)], len(c.stack)
+	var last ref // that was met again, as a shared shape is
+objects:
+	for n > 0 {
+		obj := stack[n-1]
+		h := *mem.Header(obj)
+		f := c.placeOf(h)
+		if f.Header != h || !f.IsPlain || int((f.End-f.First)/word) >= len(stack)-n {
 			break
 		}
-		if n := len(c.stack); *members&bitOf(ref(v)) == 0 {
-			if n == cap(c.stack) {
-				break
+		n--
+		for a, hi := addr(obj)+f.First, addr(obj)+f.End; a < hi; a += word {
+			v := *mem.Slot(a)
+			if v == 0 || ref(v) == obj || ref(v) == last || !v.IsRef() {
+				continue
 			}
-			*members |= bitOf(ref(v))
-			c.stack = c.stack[:n+1]
-			c.stack[n] = ref(v)
+			members := c.Reached.wordOf(ref(v))
+			if members == nil {
+				stack[n], n = obj, n+1
+				break objects
+			}
+			if bit := bitOf(ref(v)); *members&bit == 0 {
+				*members |= bit
+				stack[n], n = ref(v), n+1
+			} else {
+				last = ref(v)
+			}
 		}
+		f.objects++
 	}
-	return a
+	c.stack = stack[:n]
+}
+
+// Touch fetches the headers of some objects side by side, so that each need not wait for memory in turn.
+func (c *Census) Touch(objects []ref) {
+	mem, all := c.mem, object.Header(0)
+	for _, obj := range objects {
+		all |= *mem.Header(obj)
+	}
+	c.touched = all
 }
 
 func (c *Census) wake(key ref) {

@@ -54,22 +54,41 @@ func (s *ObjectSet) Add(obj ref) bool {
 
 // Each visits the members in order of address.
 func (s *ObjectSet) Each(visit func(ref)) {
+	s.EachBatch(func(batch []ref) {
+		for _, obj := range batch {
+			visit(obj)
+		}
+	})
+}
+
+// batchLength is more than the members that one word can have.
+const batchLength = 256
+
+// EachBatch is Each for some members at a time, which it lends.
+func (s *ObjectSet) EachBatch(visit func([]ref)) {
+	batch := new([batchLength]ref)
 	for i, directory := range &s.directories {
 		if directory == nil {
 			continue
 		}
 		for j, page := range directory {
 			if page != nil {
-				page.each(ref(i<<setFanShift+j)<<setPageShift, visit)
+				page.each(ref(i<<setFanShift+j)<<setPageShift, batch, visit)
 			}
 		}
 	}
 }
 
-func (p *setPage) each(start ref, visit func(ref)) {
+func (p *setPage) each(start ref, batch *[batchLength]ref, visit func([]ref)) {
+	n := uint(0)
 	for i, members := range p {
 		for ; members != 0; members &= members - 1 {
-			visit(start + ref(i*64+bits.TrailingZeros64(members))*word)
+			batch[n%batchLength], n = start+ref(i*64+bits.TrailingZeros64(members))*word, n+1
+		}
+		if n > batchLength-64 {
+			visit(batch[:n])
+			n = 0
 		}
 	}
+	visit(batch[:n])
 }

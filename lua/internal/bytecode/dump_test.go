@@ -157,3 +157,19 @@ func FuzzLoad(f *testing.F) {
 	f.Add(dump(compileSample(f), true))
 	f.Fuzz(loadDamaged)
 }
+
+func TestVariablesAreFoundPastTheCode(t *testing.T) {
+	main := compileSample(t).Main
+	for _, f := range []*bytecode.Function{main, main.Children[0]} {
+		record := f.AppendRecord(nil, false)
+		upvalues, locals, err := bytecode.DecodeVariables(record)
+		if err != nil || !reflect.DeepEqual(upvalues, f.Upvalues) || !reflect.DeepEqual(locals, f.Locals) {
+			t.Errorf("got %v, %v and %v", upvalues, locals, err)
+		}
+		for n := range len(record) / 2 {
+			if _, _, err := bytecode.DecodeVariables(record[:n]); err == nil {
+				t.Errorf("%d bytes of a record are taken for all", n)
+			}
+		}
+	}
+}

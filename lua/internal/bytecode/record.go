@@ -201,9 +201,7 @@ func (d *decoder) record() *Function {
 	d.signature(f)
 	f.Code = d.code()
 	if n := d.count(1); d.onlyVariables {
-		for range n {
-			d.constant()
-		}
+		d.skipConstants(n)
 	} else {
 		f.Constants = Make[Constant](d.budget, n)
 		for i := range f.Constants {
@@ -239,15 +237,26 @@ func (d *decoder) record() *Function {
 
 func (d *decoder) code() (code []Instruction) {
 	n := d.count(minInstructionBytes)
-	if !d.onlyVariables {
-		code = Make[Instruction](d.budget, n)
+	if d.onlyVariables {
+		d.skipInstructions(n)
+		return nil
 	}
-	d.instructions(n, func(pc int, in *Instruction) {
-		if code != nil {
-			code[pc] = *in
-		}
-	})
+	code = Make[Instruction](d.budget, n)
+	d.instructions(n, func(pc int, in *Instruction) { code[pc] = *in })
 	return code
+}
+
+// skipInstructions is instructions for a snapshot, which reads the record of every function.
+func (d *decoder) skipInstructions(n int) {
+	data, at := d.data, 0
+	for ; n > 0 && at+1 < len(data); n-- {
+		fields := operands(data[at+1])
+		at += 3 + bits.OnesCount8(uint8(fields&(hasA|hasB|hasC)))
+		for numbers := bits.OnesCount8(uint8(fields & (hasK | hasTarget | hasLine))); numbers > 0 && at < len(data); at++ {
+			numbers -= int(^data[at] >> 7)
+		}
+	}
+	d.take(at + n)
 }
 
 // EachInstruction visits the code in a record that AppendRecord has made.
@@ -304,6 +313,17 @@ func (d *decoder) constant() Constant {
 		c.Text = d.text()
 	}
 	return c
+}
+
+func (d *decoder) skipConstants(n int) {
+	for range n {
+		if len(d.data) > 0 && ConstantKind(d.data[0]) == String {
+			d.byte()
+			d.take(int(d.number()))
+		} else {
+			d.constant()
+		}
+	}
 }
 
 func (d *decoder) take(n int) []byte {

@@ -112,10 +112,13 @@ func (n *namer) variablesOf(code Value) *codeNames {
 
 // Layout is the shape, where that names an object's slots.
 func (n *namer) Layout(ref, owner raw.Ref) profile.Layout {
-	const unnamed = 1
+	const unnamed, bare = 1, 2
 	obj, table := ref.Value(), ref.Value()
 	switch tag := n.tagOf(obj); {
 	case tag >= tagFrozenTable:
+		if n.get(obj, tableShape) == n.rootShape {
+			return bare
+		}
 	case n.isA(obj, newVector):
 		table = owner.Value()
 	case tag == tagClosure || tag == tagThread || n.isA(obj, newCode):
@@ -142,7 +145,7 @@ func (n *namer) References(ref, owner raw.Ref, at []raw.Offset, list []trace.Ref
 	return list[:kept], true
 }
 
-// nameInTable leaves out the references by which a table says that it holds its own slots.
+// nameInTable leaves out the references by which a table says that it holds its own slots, or has no fields.
 func (n *namer) nameInTable(table Value, at []raw.Offset, list []trace.Reference) []trace.Reference {
 	kept, keys := 0, n.keysIn(table, table)
 	for i, slot := range at {
@@ -153,7 +156,7 @@ func (n *namer) nameInTable(table Value, at []raw.Offset, list []trace.Reference
 			n.nameSlot(keys, offset, r)
 		case offset == tableMeta:
 			r.Kind, r.Name = trace.RefProperty, "metatable"
-		case Value(r.To) == table:
+		case Value(r.To) == table, Value(r.To) == n.rootShape:
 			continue
 		}
 		kept++
