@@ -60,8 +60,8 @@ func (t *Timer) Take() time.Duration {
 	return t.meter.Take()
 }
 
-// Postpone moves the time that is due to a random moment soon. A runtime calls it after it has read a clock of
-// processor time: that is where Linux switches threads on a busy machine, so far too many ticks would fall there.
+// Postpone moves the time that is due to a random moment soon. It is for a thread that has been switched out
+// at a place that draws far more than its share of switches, and so of ticks.
 func (t *Timer) Postpone() { t.meter.Postpone() }
 
 // Record books time to frames, innermost first, which it may change.

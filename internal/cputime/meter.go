@@ -14,7 +14,6 @@ type Meter struct {
 	// A system call may be work or a wait. Its tick is owed only if the call ends soon after.
 	ifBrief, briefUntil atomic.Int64
 
-	isLate      atomic.Bool   // the last charge came while the machine was busy
 	postponedTo time.Duration // the thread's own; 0 unless a tick is postponed
 
 	// The ticker's own.
@@ -51,11 +50,10 @@ func (m *Meter) Take() time.Duration {
 	return time.Duration(owed)
 }
 
-// Postpone moves what is owed to a random moment soon, if the machine is busy and it has not been moved
-// already. IsDue stays true.
+// Postpone moves what is owed to a random moment soon. IsDue stays true.
 func (m *Meter) Postpone() {
-	if m.IsDue() && m.isLate.Load() && m.postponedTo == 0 {
-		m.postponedTo = now() + rand.N(Period)
+	if m.IsDue() {
+		m.postponedTo = now() + rand.N(Period/4)
 	}
 }
 
@@ -70,10 +68,7 @@ func (m *Meter) Claim() {
 // IsClaimedByCaller reports whether the last Claim came from the caller's goroutine, as far as can be told.
 func (m *Meter) IsClaimedByCaller() bool { return m.goroutine.Load() == currentGoroutine() }
 
-func (m *Meter) charge(d time.Duration, isLate bool) {
-	m.isLate.Store(isLate)
-	m.owed.Add(int64(d) &^ nudge)
-}
+func (m *Meter) charge(d time.Duration) { m.owed.Add(int64(d) &^ nudge) }
 
 func (m *Meter) chargeIfBrief(d time.Duration) {
 	m.briefUntil.Store(int64(now() + briefCall))

@@ -16,8 +16,6 @@ const (
 	periodPerMeter = 3 * time.Microsecond
 	// maxCredit bounds the processor time that waits for a tick to find someone at work.
 	maxCredit = 50 * time.Millisecond
-	// A tick that is this late has waited for a processor.
-	lateTick = 200 * time.Microsecond
 	// linger keeps the ticks going from one short-lived heap to the next.
 	linger = 100 * time.Millisecond
 )
@@ -72,15 +70,14 @@ func (t *ticker) run() {
 	alarm := newAlarm()
 	defer alarm.close()
 	for period, goesOn := Period, true; goesOn; {
-		wait := period/2 + rand.N(period)
-		alarm.sleep(wait)
+		alarm.sleep(period/2 + rand.N(period))
 		var watched int
-		watched, goesOn = t.tick(wait)
+		watched, goesOn = t.tick()
 		period = max(Period, time.Duration(watched)*periodPerMeter)
 	}
 }
 
-func (t *ticker) tick(wait time.Duration) (watched int, goesOn bool) {
+func (t *ticker) tick() (watched int, goesOn bool) {
 	at, usage, isAlone := now(), processTime(), runtime.GOMAXPROCS(0) == 1
 	elapsed := at - t.last
 	t.credit += usage - t.lastUsage
@@ -93,7 +90,7 @@ func (t *ticker) tick(wait time.Duration) (watched int, goesOn bool) {
 		for _, m := range t.found[working] {
 			// A goroutine that has gone on to another thread owes nothing to the parked one.
 			if !m.isParked() || !t.goroutines[m.goroutine.Load()] {
-				m.charge(share, share < elapsed || elapsed > wait+lateTick)
+				m.charge(share)
 			}
 		}
 	}
@@ -103,7 +100,7 @@ func (t *ticker) tick(wait time.Duration) (watched int, goesOn bool) {
 			m.chargeIfBrief(share)
 		}
 		for _, m := range t.found[unknown] {
-			m.charge(share, false)
+			m.charge(share)
 		}
 	}
 	t.credit = min(t.credit, maxCredit)

@@ -13,9 +13,7 @@ import (
 // the time since the state first asked.
 func osClock(s *vm.State) vm.Results {
 	if isGranted(s, GrantEnvironment) {
-		used := processTime()
-		s.NoteClockReading()
-		return one(s, vm.Float(used.Seconds()))
+		return one(s, vm.Float(s.ReadClock(processTime).Seconds()))
 	}
 	e := EnvOf(s)
 	if e.clockStart.IsZero() {

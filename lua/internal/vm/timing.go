@@ -72,11 +72,18 @@ func (s *State) noteTime() {
 	}
 }
 
-// NoteClockReading follows a reading of the process's clock: see profile.Timer.Postpone.
-func (s *State) NoteClockReading() {
-	if s.timing != nil {
+// ReadClock reads a clock of processor time. That is where Linux switches threads on a busy machine, so a
+// profile must not take the ticks of such a switch for the reading's.
+func (s *State) ReadClock(read func() time.Duration) time.Duration {
+	if s.timing == nil {
+		return read()
+	}
+	const longestReading = 10 * time.Microsecond
+	began, reading := time.Now(), read()
+	if time.Since(began) > longestReading {
 		s.timing.Postpone()
 	}
+	return reading
 }
 
 func (s *State) noteTimeInFull() {
