@@ -10,6 +10,8 @@
 //  3. A snapshot marks with bits of its own, and streams the reachable objects (snapshot.go).
 //  4. All of that goes, as records, to the outputs (outputs.go).
 //
+// A CPU answers "which line takes the time?" for the same runtimes (cpu.go, sampler.go): see docs/cpu.md.
+//
 // Watching changes nothing: a profile's memory is not charged to the heap, and it collects nothing
 // and assigns no identity.
 //
