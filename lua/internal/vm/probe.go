@@ -16,7 +16,7 @@ import (
 //  2. It goes on a stretch at a time. A core that has no fuel stops after each jump, call and return, so the
 //     fuel is hidden from it, and what it has run is a straight line.
 //  3. Each instruction there weighs what its kind usually takes. If the stretch took much longer than that, it
-//     waited for memory, and its instructions that reach into tables share the difference.
+//     waited for memory, and its instructions that reach into tables or the library share the difference.
 //  4. One of them, drawn by weight, gets the time.
 type probe struct {
 	weight          float64 // of all the stretches so far, in nanoseconds
@@ -121,13 +121,14 @@ func isJump(op bytecode.Op) bool {
 	return op >= bytecode.Jump && op <= bytecode.GeK || op >= bytecode.ForPrep && op <= bytecode.IterLoop && op != bytecode.IterCall
 }
 
-// usualCost is about the nanoseconds that a core takes for an operation, and whether it may wait for memory.
-func usualCost(op bytecode.Op) (cost float64, mayWait bool) {
-	switch {
+// usualCost is about the nanoseconds that a core takes for an instruction of a stretch, and whether it may take
+// far longer. A call that does not end the stretch was of a library function that the core has done itself.
+func (m memory) usualCost(at, end addr) (cost float64, mayWait bool) {
+	switch op := opcodes[m.instruction(at).op].meaning; {
 	case op >= bytecode.GetUpField && op <= bytecode.SetInt, op == bytecode.Len:
 		return 1.2, true
 	case op == bytecode.Call, op == bytecode.TailCall, op == bytecode.IterCall:
-		return 3, true
+		return 3, at+word < end
 	case op >= bytecode.NewTable && op <= bytecode.SetList, op == bytecode.Closure, op == bytecode.NewCell:
 		return 4, false
 	case op == bytecode.Mod, op == bytecode.Div, op == bytecode.IDiv, op == bytecode.ModK, op == bytecode.DivK, op == bytecode.IDivK:
@@ -142,7 +143,7 @@ func usualCost(op bytecode.Op) (cost float64, mayWait bool) {
 func (p *probe) weigh(m memory, from, end addr, elapsed float64) {
 	var usual, waiters, wait float64
 	for at := from; at < end; at += m.instruction(at).size() {
-		cost, mayWait := usualCost(opcodes[m.instruction(at).op].meaning)
+		cost, mayWait := m.usualCost(at, end)
 		usual, waiters = usual+cost, waiters+float64(b2i(mayWait))
 	}
 	if waiters > 0 {
@@ -156,7 +157,7 @@ func (p *probe) weigh(m memory, from, end addr, elapsed float64) {
 	}
 	p.chosen, p.current = p.current, p.chosen
 	for at := from; at < end && draw >= 0; at += m.instruction(at).size() {
-		cost, mayWait := usualCost(opcodes[m.instruction(at).op].meaning)
+		cost, mayWait := m.usualCost(at, end)
 		p.chosen[0].pc, draw = at, draw-cost-wait*float64(b2i(mayWait))
 	}
 }

@@ -75,10 +75,8 @@ func TestAProbeFindsTheLineWithinARun(t *testing.T) {
 		for _, probes := range byLine {
 			total += probes
 		}
-		// Where clocks are slow, as under an emulator, calls seem to wait for memory.
-		if byLine[2] < total/10 || byLine[4] > 0 || !strings.Contains(source, "function") && byLine[2] < total*0.7 {
+		if byLine[2] < total*0.65 || byLine[4] > 0 || total < 100 {
 			t.Errorf("%s: %v", name, byLine)
 		}
-		t.Log(name, byLine)
 	}
 }
