@@ -43,6 +43,13 @@ func describe(kind LValueType, machine uint32, id identity) string {
 
 // enterOwner gives nil if the link is cut.
 func (l *link) enterOwner() *machine {
+	if m := l.owner.Load(); m != nil && m.thread.TryLockAndUnpark() {
+		if l.owner.Load() == m {
+			m.vm.Follow()
+			return m
+		}
+		m.thread.ParkAndUnlock()
+	}
 	for {
 		m := l.owner.Load()
 		if m == nil {

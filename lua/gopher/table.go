@@ -197,8 +197,7 @@ func (tb *LTable) RawSetInt(key int, value LValue) {
 // setInt leaves the machine.
 func (m *machine) setInt(tb *LTable, key int, value LValue) {
 	if v, ok := immediate(value); ok && !m.isBehind && m.vm.Tables().ReplaceListItem(m.object(&tb.link), int64(key), v) {
-		m.mayChange()
-		m.leave()
+		m.leaveAfterReplace()
 	} else if m.isBehind || !m.fits(func() {
 		v := m.value(value)
 		m.vm.Tables().RawSetInt(m.object(&tb.link), int64(key), v)
@@ -218,8 +217,7 @@ func (tb *LTable) RawSetString(key string, value LValue) {
 
 func (m *machine) setNameAndLeave(tb *LTable, key string, value LValue) {
 	if v := m.existing(value); v != vm.Nil && !m.isBehind && m.vm.Proxies().ReplaceField(m.object(&tb.link), key, v) {
-		m.mayChange()
-		m.leave()
+		m.leaveAfterReplace()
 	} else if m.isBehind || !m.fits(func() { m.setName(tb, key, value) }) {
 		m.postpone(tb, LString(key), value)
 	}

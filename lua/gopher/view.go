@@ -71,6 +71,11 @@ func (m *machine) endViews() {
 	m.viewed, m.viewedPairs, m.isWatched = slices.Delete(m.viewed, 0, len(m.viewed)), 0, false
 }
 
+func (m *machine) leaveAfterReplace() {
+	m.mayChange()
+	m.thread.ParkAndUnlock() // the stack is as it was last left
+}
+
 // leaveAfterRead counts a read of a table, and leaves the machine.
 func (m *machine) leaveAfterRead(tb *LTable) {
 	if tb.readsAsOf != m.changes {
@@ -79,7 +84,7 @@ func (m *machine) leaveAfterRead(tb *LTable) {
 	if tb.reads++; tb.reads >= readsBeforeView && bits.OnesCount32(tb.reads) == 1 && tb.view.Load() == nil && !m.isBehind {
 		m.makeView(tb, min(int(tb.reads), int(m.limit()/limitPerViewedPair)-m.viewedPairs))
 	}
-	m.leave()
+	m.thread.ParkAndUnlock() // the stack is as it was last left
 }
 
 func (m *machine) limit() stats.Bytes {
