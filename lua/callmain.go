@@ -37,4 +37,8 @@ func (s *State) StartMain(function Value, args ...Value) (t *Task, err error) {
 }
 
 // OnEnd gives a task that StartMain made, here or before a save, what CallMain takes as atEnd.
-func (t *Task) OnEnd(atEnd func()) { t.atEnd = atEnd }
+func (t *Task) OnEnd(atEnd func()) {
+	if t != nil {
+		t.atEnd = atEnd
+	}
+}

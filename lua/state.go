@@ -133,6 +133,7 @@ func (s *State) Close(ctx context.Context) error {
 		err = s.finalize(ctx)
 	}
 	s.closed = true
+	s.dropTasks()
 	defer s.vm.Retire()
 	return errors.Join(err, s.env.Close(ctx), s.heap.Close())
 }

@@ -25,8 +25,9 @@ type Task struct {
 	pauseWanted atomic.Bool
 
 	taskRecord
-	status TaskStatus
-	atEnd  func()
+	status   TaskStatus
+	atEnd    func()
+	goErrors []goError // the state's, between two runs
 }
 
 // taskRecord is the part of a task that a Template copies.
@@ -44,7 +45,7 @@ const (
 	TaskPaused    TaskStatus = iota // Run goes on with it, or starts it
 	TaskSuspended                   // a Go function has called Call.Suspend, and waits for Answer or Fail
 	TaskRunning
-	TaskDone // it has returned, failed or been abandoned
+	TaskDone // it has returned, failed or been abandoned, or its state is closed
 )
 
 // String gives the status in a word.
@@ -92,10 +93,20 @@ func (t *Task) innermost() vm.Value {
 }
 
 // Status gives the task's status.
-func (t *Task) Status() TaskStatus { return t.status }
+func (t *Task) Status() TaskStatus {
+	if t == nil || t.state == nil {
+		return TaskDone
+	}
+	return t.status
+}
 
 // Steps gives the steps that the task's runs have taken in all. Pausing takes none.
-func (t *Task) Steps() Steps { return Steps(t.burnt.Steps()) }
+func (t *Task) Steps() Steps {
+	if t == nil {
+		return 0
+	}
+	return Steps(t.burnt.Steps())
+}
 
 // Pause makes the Run that is under way, or else the next one, return soon. Any goroutine may call it.
 func (t *Task) Pause() {
@@ -113,14 +124,15 @@ func (t *Task) Pause() {
 //
 // A pause waits while the script is in a library's or a Go function, or in Lua code that one has called
 // back. ctx and the step budget hold there too, and end the task as they do any call. The budget is for all of
-// the task's runs together. If ctx has ended beforehand, the task stays as it was.
+// the task's runs together.
 //
-// A Go function of the state gets ErrBusy.
+// Any status can come with an error. If ctx has ended beforehand, the task stays as it was. So it does with
+// ErrBusy, which a Go function of the state gets. A failure to write the task's output does not end it.
 func (t *Task) Run(ctx context.Context, slice Steps) (values []Value, status TaskStatus, err error) {
 	if t == nil {
 		return nil, TaskDone, ErrTaskStatus
 	} else if ctx.Err() != nil {
-		return nil, t.status, contextError(ctx)
+		return nil, t.Status(), contextError(ctx)
 	}
 	err = t.drive(func() (err error) {
 		if t.status == TaskPaused && !t.pauseWanted.Swap(false) {
@@ -131,13 +143,16 @@ func (t *Task) Run(ctx context.Context, slice Steps) (values []Value, status Tas
 		}
 		return err
 	})
-	return values, t.status, err
+	return values, t.Status(), err
 }
 
 // drive gives body the idle state, for a task that has not ended.
 func (t *Task) drive(body func() error) (err error) {
 	s := t.state
 	if err := s.enter(); err != nil {
+		if errors.Is(err, ErrClosed) {
+			t.status = TaskDone
+		}
 		return err
 	}
 	returned := false
@@ -175,7 +190,7 @@ func (t *Task) enter(ctx context.Context, spent vm.Fuel) callLimits {
 	limits := s.beginCall(ctx)
 	s.vm.EnterTask(t.innermost())
 	limits.own = s.vm.Carry(spent)
-	s.task, t.status = t, TaskRunning
+	s.task, t.status, s.goErrors = t, TaskRunning, t.goErrors
 	t.burnt += s.vm.FuelLeft()
 	return limits
 }
@@ -183,11 +198,12 @@ func (t *Task) enter(ctx context.Context, spent vm.Fuel) callLimits {
 // leave gives the error of passing the task's output on.
 func (t *Task) leave(limits callLimits, hasHalted bool) (err error) {
 	s := t.state
-	s.task, t.status, t.failure = nil, TaskDone, nil
+	s.task, t.status, t.failure, t.goErrors = nil, TaskDone, nil, nil
 	t.burnt -= s.vm.FuelLeft()
 	switch {
 	case s.vm.IsHeapClosed():
 	case hasHalted:
+		t.goErrors = s.goErrors
 		s.thread.StoreHandle(t.handle, s.vm.LeaveTask(false))
 		if t.status = t.haltedStatus(); t.status == TaskPaused {
 			t.pauseWanted.Store(false)
@@ -232,4 +248,12 @@ func (s *State) closeTasks() error {
 		}
 	}
 	return nil
+}
+
+// dropTasks ends those that a closed state still has.
+func (s *State) dropTasks() {
+	for _, t := range s.tasks {
+		t.status = TaskDone
+	}
+	s.tasks = nil
 }

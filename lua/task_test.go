@@ -295,3 +295,46 @@ func TestATaskThatHasFailedClosesItsVariablesWithoutAPause(t *testing.T) {
 	expectMessage(t, err, "failed")
 	expect(t, s, "return closed", "200")
 }
+
+func TestOnlyVariablesThatAPcallClosesCanSuspendAfterAnError(t *testing.T) {
+	s := withAsk(t, small)
+	const body = `local _ <close> = setmetatable({}, {__close = function() ask("undo") end}) error("failed")`
+	expectRun(t, start(s, body), 0, "done [] task:1: attempt to suspend across a C-call boundary")
+	expectRun(t, start(s, "pcall(function() "+body+" end)"), 0, "suspended [undo] <nil>")
+}
+
+func TestAGoErrorThatIsRaisedAgainOutlastsAPause(t *testing.T) {
+	s := withAsk(t, small)
+	task := start(s, `local _, e = pcall(ask) ask() error(e)`)
+	expectRun(t, task, 0, "suspended [] <nil>")
+	check(task.Fail(io.ErrUnexpectedEOF))
+	expectRun(t, task, 0, "suspended [] <nil>")
+	check(task.Answer())
+	_, _, err := task.Run(background, 0)
+	expectError(t, err, io.ErrUnexpectedEOF)
+}
+
+func TestATaskThatCanNeverRunIsDone(t *testing.T) {
+	ended, cancel := context.WithCancel(background)
+	cancel()
+	closed, heapless, broken := must(lua.New(small)), must(lua.New(small)), must(lua.New(small))
+	check(broken.SetGlobal("leave", runtime.Goexit))
+	tasks := []*lua.Task{nil, {}, start(closed, ""), start(heapless, ""), start(broken, "leave()")}
+	check(errors.Join(closed.Close(ended), heapless.Heap().Close()))
+	left := make(chan struct{})
+	go func() {
+		defer close(left)
+		_, _, _ = tasks[4].Run(background, 0)
+	}()
+	<-left
+	for i, task := range tasks {
+		task.OnEnd(nil)
+		if before := task.Status(); i < 3 && (before != lua.TaskDone || task.Steps() != 0) {
+			t.Errorf("task %d is %v before a run", i, before)
+		}
+		if _, status, err := task.Run(background, 0); status != lua.TaskDone || err == nil {
+			t.Errorf("task %d is %v: %v", i, status, err)
+		}
+	}
+	_, _ = heapless.Close(background), broken.Close(background)
+}
