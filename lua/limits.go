@@ -118,13 +118,15 @@ func (s *State) context() context.Context {
 	return s.calls[len(s.calls)-1].ctx
 }
 
-// watch says whether a wait for a file or a process should end, since onInterrupt has cause to act.
+// watch says whether a wait for a file or a process should end, for onInterrupt to act or the task to pause.
 func (s *State) watch() stream.Stop {
 	switch {
 	case s.endedContext() != nil:
 		return stream.Cancel
 	case len(s.calls) > 0 && s.interrupted.Load():
 		return stream.Interrupt
+	case s.task != nil && s.task.pauseWanted.Load():
+		return stream.Pause
 	}
 	return stream.Proceed
 }

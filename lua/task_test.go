@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tenure/tenure/lua"
 )
@@ -45,7 +47,12 @@ func TestAPausedCallDoesWhatAPlainOneDoes(t *testing.T) {
 			pcall(function() local a <close> = closer(2) do local b <close> = closer(3) end error("x") end) return log`,
 		"open results": `local function many(...) spin(2) return ... end return select("#", many(many(1, nil, 3), many(table.unpack({}, 1, 300))))`,
 		"callbacks":    `local t = {3, 1, 2} table.sort(t, function(a, b) spin(3) return a < b end) return t[1], (("ab"):gsub(".", function() return spin(3) end))`,
-		"nesting":      `local function deep(n) local ok, depth = pcall(deep, n + 1) return ok and depth or n end return deep(1)`,
+		"modules": `package.preload.slow = function(...) return {spin(9), ...} end
+			package.preload.yielding = function() spin(3) coroutine.yield() end
+			package.preload.endless = function() require("endless") end
+			local slow, data = require("slow")
+			return data, table.concat(slow), select(2, pcall(require, "endless")), coroutine.wrap(pcall)(require, "yielding")`,
+		"nesting": `local function deep(n) local ok, depth = pcall(deep, n + 1) return ok and depth or n end return deep(1)`,
 		"hooks": `local events = {} debug.sethook(function(e, line) events[#events + 1] = e .. (line or "") end, "crl", 7)
 			spin(3)
 			local function tail(n) if n > 0 then return tail(n - 1) end end tail(3)
@@ -84,6 +91,7 @@ func TestNoEndlessScriptPreventsAPause(t *testing.T) {
 		`while true do end`,
 		`local function f() return f() end f()`,
 		`::again:: goto again`,
+		`package.preload.m = function() while true do end end require("m")`,
 		`while true do pcall(error) end`,
 		`for _ in coroutine.wrap(function() while true do coroutine.yield(1) end end) do end`,
 		`local _ <close> = setmetatable({}, {__close = function() while true do end end})`,
@@ -337,4 +345,29 @@ func TestATaskThatCanNeverRunIsDone(t *testing.T) {
 		}
 	}
 	_, _ = heapless.Close(background), broken.Close(background)
+}
+
+func TestAWaitForInputPausesAndTakesNoSteps(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a pipe cannot be asked whether it has input")
+	}
+	var steps []lua.Steps
+	for _, pauses := range []int{0, 3} {
+		r, w, err := os.Pipe()
+		check(err)
+		options := small
+		options.Stdin = r
+		task := start(newState(t, options), `return io.read("n", "n")`)
+		for range pauses {
+			time.AfterFunc(time.Millisecond, task.Pause)
+			expectRun(t, task, 0, "paused [] <nil>")
+		}
+		must(w.WriteString("1 2\n"))
+		expectRun(t, task, 0, "done [1 2] <nil>")
+		steps = append(steps, task.Steps())
+		check(errors.Join(r.Close(), w.Close()))
+	}
+	if steps[0] != steps[1] {
+		t.Errorf("it takes %d steps, and %d with pauses", steps[0], steps[1])
+	}
 }

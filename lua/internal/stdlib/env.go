@@ -30,8 +30,8 @@ type Env struct {
 	Stdout, Stderr io.Writer
 	// Context gives the context that ends child processes. Nil means that none does.
 	Context func() context.Context
-	// Watch says whether the call under way should stop waiting. If it says so, the state's OnInterrupt
-	// must raise an error or abort. Nil never does.
+	// Watch says whether the call under way should stop waiting. If it says more than Pause, the state's
+	// OnInterrupt must raise an error or abort. Nil never does.
 	Watch stream.Watch
 	// OnOutputError, if set, is told of each failure to write to Stdout or Stderr.
 	OnOutputError func(error)
@@ -57,6 +57,7 @@ type Env struct {
 	stopWatch   stream.Watch                    // stop, which would otherwise be allocated for each file
 	clockStart  time.Time
 	midWarning  bool
+	mayPause    bool        // the wait under way is one that its function can restart
 	systemCalls uint64      // made so far
 	stepCredit  stats.Bytes // what collectgarbage("step") has done of an incremental cycle
 }
@@ -108,7 +109,9 @@ func (e *Env) stop() stream.Stop {
 	case e.ownWatch != nil:
 		return e.ownWatch()
 	case e.Watch != nil:
-		return e.Watch()
+		if stop := e.Watch(); stop != stream.Pause || e.mayPause {
+			return stop
+		}
 	}
 	return stream.Proceed
 }

@@ -78,6 +78,13 @@ func yieldable(name string, call, resume body, waits []vm.Wait) function {
 	return function{name: name, native: vm.Builtin(vm.Native{Call: call, Resume: resume, Waits: waits})}
 }
 
+// reading is for a function whose wait for input does not keep its task from pausing.
+func reading(name string, call body) function {
+	return function{name: name, native: vm.Builtin(vm.Native{Call: call, Resume: call, Restarts: true, Waits: awaitsRestart})}
+}
+
+var awaitsRestart = []vm.Wait{{For: vm.AwaitsHost}}
+
 func protecting(name string, call body, which vm.Intrinsic) function {
 	return function{name: name, native: vm.Builtin(vm.Native{Call: call, Resume: vm.FinishProtected, Intrinsic: which, Waits: vm.ProtectedWaits})}
 }

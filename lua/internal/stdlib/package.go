@@ -22,7 +22,7 @@ var packageFunctions = []function{
 
 // These have the table package as their upvalue.
 var (
-	requireNative = vm.Builtin(vm.Native{Call: baseRequire})
+	requireNative = vm.Builtin(vm.Native{Call: baseRequire, Resume: finishRequire, Waits: awaitsCall(requireData, 1)})
 	searchers     = []function{
 		plain("preload", searchPreload), plain("Lua", searchLua),
 		granted(GrantSearchers, "C", searchC), granted(GrantSearchers, "all-in-one", searchCRoot),
@@ -74,29 +74,45 @@ func initialPath(o Options, variable, standard string) string {
 	return strings.Trim(before+";"+standard+";"+after, ";")
 }
 
+// The slots of require, while a loader runs.
+const (
+	requireName = 1 + iota
+	requireLoaded
+	requireData
+)
+
 func baseRequire(s *vm.State) vm.Results {
-	const name, loaded = 1, 2
-	s.CheckString(name)
-	s.SetTop(name)
+	s.CheckString(requireName)
+	s.SetTop(requireName)
 	pushRegistryTable(s, vm.LoadedKey)
-	if module := s.Index(s.Get(loaded), s.Get(name)); vm.Truthy(module) {
+	if module := s.Index(s.Get(requireLoaded), s.Get(requireName)); vm.Truthy(module) {
 		return one(s, module)
 	}
 	pushLoader(s)
-	loader := s.Top() - 1
-	if s.Compat { // a loader has no data
-		s.SetTop(loader)
+	loader, data := s.Get(s.Top()-1), s.Get(s.Top())
+	s.SetTop(requireLoaded)
+	s.Push(data)
+	s.Push(loader)
+	if s.Push(s.Get(requireName)); s.Compat { // a loader has no data
+		return s.CallWithoutYield(1, 1)
 	}
-	results := above(s, loader-1)
-	args := [...]vm.Value{s.Get(name), s.Get(loader + 1)}
-	if module := s.CallWith(s.Get(loader), args[:results]...); module != vm.Nil {
-		s.SetIndex(s.Get(loaded), s.Get(name), module)
+	s.Push(data)
+	return s.CallWithoutYield(2, 1)
+}
+
+func finishRequire(s *vm.State) vm.Results {
+	if module := s.Pop(); module != vm.Nil {
+		s.SetIndex(s.Get(requireLoaded), s.Get(requireName), module)
 	}
-	if s.Set(loader, s.Index(s.Get(loaded), s.Get(name))); s.Get(loader) == vm.Nil {
-		s.Set(loader, vm.True)
-		s.SetIndex(s.Get(loaded), s.Get(name), vm.True)
+	module := push(s, s.Index(s.Get(requireLoaded), s.Get(requireName)))
+	if s.Get(module) == vm.Nil {
+		s.Set(module, vm.True)
+		s.SetIndex(s.Get(requireLoaded), s.Get(requireName), vm.True)
 	}
-	return results
+	if !s.Compat {
+		s.Push(s.Get(requireData))
+	}
+	return above(s, module-1)
 }
 
 // pushLoader pushes the loader of the module that the first argument names, and its data. May collect.

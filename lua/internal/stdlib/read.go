@@ -190,9 +190,10 @@ func (f *file) readFormat(s *vm.State, format, last vm.Slot) (bool, error) {
 	return false, nil
 }
 
-// read returns a value for each format from a slot up, as far as the first that finds nothing.
+// read returns a value for each format from a slot up, as far as the first that finds nothing. If the task
+// pauses instead, it is Pending.
 func (f *file) read(s *vm.State, first vm.Slot) vm.Results {
-	last, found := s.Top(), true
+	last, found, fuel := s.Top(), true, s.FuelLeft()
 	var err error
 	if first > last {
 		found, err = f.readLine(s, false)
@@ -202,12 +203,26 @@ func (f *file) read(s *vm.State, first vm.Slot) vm.Results {
 		found, err = f.readFormat(s, format, last)
 	}
 	if err != nil {
-		return failure(s, f.settle(s, err, first, last+1), "")
+		if err = f.settle(s, err, first, last+1); errors.Is(err, stream.ErrStopped) && s.CanRestart() {
+			restoreFormats(s, first, last)
+			return s.Restart(fuel)
+		}
+		return failure(s, err, "")
 	}
 	if !found {
 		s.Set(s.Top(), vm.Nil)
 	}
 	return above(s, last)
+}
+
+// restoreFormats drops the results of a read, and puts back the formats that numerals have replaced.
+func restoreFormats(s *vm.State, first, last vm.Slot) {
+	for result := last + 1; result <= s.Top(); result++ {
+		if s.Type(s.Get(result)) == vm.TypeNumber {
+			s.Set(first+result-last-1, s.Strings().New("n"))
+		}
+	}
+	s.SetTop(last)
 }
 
 // readAll pushes the rest of the file.
@@ -250,7 +265,9 @@ const (
 	maxLineFormats = 250
 )
 
-var linesStepNative = vm.Builtin(vm.Native{Call: linesStep, Name: "io.lines", Upvalues: linesFormats})
+var linesStepNative = vm.Builtin(vm.Native{
+	Call: linesStep, Resume: linesStep, Restarts: true, Waits: awaitsRestart, Name: "io.lines", Upvalues: linesFormats,
+})
 
 // pushLines pushes an iterator over the file in the first slot, with the formats in the others.
 func pushLines(s *vm.State, closes bool) {
@@ -289,7 +306,7 @@ func linesStep(s *vm.State) vm.Results {
 	n := f.read(s, 2)
 	first := s.Top() - vm.Slot(n-1)
 	switch {
-	case s.Get(first) != vm.Nil:
+	case n == vm.Pending || s.Get(first) != vm.Nil:
 		return n
 	case n > 1:
 		s.Errorf("%s", s.Excerpt(s.Get(first+1)))

@@ -9,7 +9,7 @@ import (
 )
 
 // A call that may wait runs with the state parked. A script never sees the error of one that was
-// stopped: heed raises the interrupt, or aborts. The functions named try leave that to their caller,
+// stopped: heed raises the interrupt, or aborts, or else a read restarts. The functions named try leave that to their caller,
 // which has something to put right first. All may collect.
 
 // systemCallCost is the steps that a call on the system or on the host is taken to be.
@@ -46,11 +46,13 @@ func tryAcquire(s *vm.State, call func() error) error {
 func acquire(s *vm.State, call func() error) error { return heed(s, tryAcquire(s, call)) }
 
 func (f *file) tryBlock(s *vm.State, call func() error) error {
-	out := EnvOf(s).standard[stdout]
+	e, canRestart := EnvOf(s), s.CanRestart()
 	return tryBlock(s, func() error {
-		if f.follows && out != nil {
+		if out := e.standard[stdout]; f.follows && out != nil {
 			_ = out.stream.Flush() // it is not this call's error
 		}
+		e.mayPause = canRestart
+		defer func() { e.mayPause = false }()
 		return call()
 	})
 }

@@ -59,7 +59,8 @@ func (w Watch) fileReader(file *os.File) io.Reader {
 
 func (r *polledReader) Read(p []byte) (int, error) {
 	for {
-		if isReady := r.input.ready(glance); r.watch() != Proceed {
+		isReady := r.input.ready(glance)
+		if stop := r.watch(); stop >= Interrupt || stop == Pause && !isReady {
 			return 0, ErrStopped
 		} else if isReady {
 			return r.file.Read(p)
@@ -100,7 +101,7 @@ func (w *polledWriter) Write(p []byte) (n int, err error) {
 		if w.room.ready(glance) {
 			n, err = w.file.Write(p[w.sent:min(w.sent+pipeBuf, len(p))])
 			w.sent += n
-		} else if w.watch() != Proceed {
+		} else if w.watch() >= Interrupt {
 			return 0, ErrStopped
 		}
 	}

@@ -13,6 +13,8 @@ type Stop uint8
 // The degrees of Stop.
 const (
 	Proceed Stop = iota
+	// Pause ends only a wait for input that has lasted a glance, and that leaves no read under way.
+	Pause
 	// Interrupt ends a wait for input or for room. A process is still waited for: a terminal sends
 	// Ctrl-C to it too, and it is for the process to say what that means.
 	Interrupt
@@ -78,7 +80,7 @@ func (r *stoppableReader) Read(p []byte) (int, error) {
 		r.landing = slices.Grow(r.landing[:0], len(p))[:len(p)]
 		r.read = startTransfer(r.source.Read, r.landing)
 	}
-	if r.watch.await(r.read.done, Interrupt) != nil || r.watch() != Proceed {
+	if r.watch.await(r.read.done, Interrupt) != nil || r.watch() >= Interrupt {
 		return 0, ErrStopped
 	}
 	read := r.read

@@ -15,6 +15,8 @@ type Native struct {
 	Intrinsic Intrinsic
 	// PassesErrorsOn says that the error of the coroutine that Call resumes is raised again.
 	PassesErrorsOn bool
+	// Restarts says that Call can give up a wait for input so that its task may halt, and that Resume starts afresh.
+	Restarts bool
 
 	// The rest is for saved states. Waits lists the ways in which Resume may be due.
 	Waits []Wait

@@ -152,6 +152,41 @@ func (s *State) Suspend() Results {
 	return Pending
 }
 
+// CanRestart reports whether the running native function Restarts, and could Suspend now.
+func (s *State) CanRestart() bool {
+	return s.goDepth == s.taskDepth && s.topFrame(s.Current()).isCall() && s.tagOf(s.load(s.base-word)) == tagNative && s.Running().Restarts
+}
+
+// Restart is Suspend for a native function that has undone all its work. It gets back the fuel that it has
+// burnt since so much was left.
+func (s *State) Restart(left Fuel) Results {
+	s.reserve += int64(left - s.FuelLeft())
+	return s.Suspend()
+}
+
+// maxHaltingRecursion is how many calls of one native function can be under way in CallWithoutYield, and still halt.
+const maxHaltingRecursion = 50
+
+// CallWithoutYield is CallThen for a call that may halt, but not yield. Where a yield would get through, and in a
+// deep recursion, it is a Call, which bars the one and bounds the other. May collect.
+func (s *State) CallWithoutYield(nargs, want int) Results {
+	if !s.CanYield(s.Current()) && s.recursion() <= maxHaltingRecursion {
+		return s.CallThen(nargs, want)
+	}
+	s.Call(nargs, want)
+	s.resumeNative()
+	return Pending
+}
+
+// recursion counts the current coroutine's calls of the running native function.
+func (s *State) recursion() (n int) {
+	for c, running := s.topFrame(s.Current()), s.load(s.base-word); c.isCall(); c = s.below(c) {
+		n += b2i(s.load(c.base-word) == running)
+		s.fuel--
+	}
+	return n
+}
+
 // SuspendedSlots lends the slots of the native function that a halted task waits in, if it does.
 func (s *State) SuspendedSlots(innermost Value) []Value {
 	c := s.topFrame(innermost)
