@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -77,5 +78,29 @@ func TestAScriptThatCannotPauseEndsUnsaved(t *testing.T) {
 	status, stderr := terminated(t, command, func() {})
 	if _, err := os.Stat(file); status != 143 || !strings.Contains(stderr, "terminated; not saved") || err == nil {
 		t.Errorf("status %d, %v: %s", status, err, stderr)
+	}
+}
+
+func TestAScriptThatWaitsForInputIsSavedWithWhatItHasRead(t *testing.T) {
+	t.Parallel()
+	for source, want := range map[string]string{
+		`print(io.read("n", "l", 2, "n", "L"))`: "12\t a\tbc\t3456\t end\n\n",
+		`print(io.stdin:read("a"))`:             "12 a\nbc 3456 end\n\n",
+		`coroutine.wrap(function() for a, b in io.lines(nil, "l", "l") do print(a, b) end end)()`: "12 a\tbc 3456 end\n",
+	} {
+		file := filepath.Join(t.TempDir(), "job.state")
+		command := tenureRun("--max-heap", "8M", "--save", file, "-e", `io.read(0) print("ready") `+source)
+		input, err := command.StdinPipe()
+		if err == nil {
+			_, err = io.WriteString(input, "12 a\nbc 34")
+		}
+		if status, stderr := terminated(t, command, func() {}); status != 75 || err != nil {
+			t.Fatalf("%s: status %d, %v: %s", source, status, err, stderr)
+		}
+		command = tenureResume(file)
+		command.Stdin = strings.NewReader("56 end\n")
+		if got := output(t, command); got != want {
+			t.Errorf("%s prints %q", source, got)
+		}
 	}
 }

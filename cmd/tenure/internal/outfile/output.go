@@ -125,9 +125,24 @@ func replacedFile(path string) (target string, isReplaced bool) {
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
+	} else if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		path = missingTarget(path)
 	}
 	info, err := os.Lstat(path)
 	return path, err != nil || info.Mode().IsRegular()
+}
+
+// missingTarget follows links that lead to no file yet, and so are in no circle.
+func missingTarget(path string) string {
+	for {
+		target, err := os.Readlink(path)
+		folder, folderErr := filepath.EvalSymlinks(filepath.Dir(path))
+		if err != nil || folderErr != nil {
+			return path
+		} else if path = target; !filepath.IsAbs(target) {
+			path = filepath.Join(folder, target)
+		}
+	}
 }
 
 // replace writes target, which the user knows as path.

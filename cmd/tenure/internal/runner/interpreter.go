@@ -188,7 +188,7 @@ func (in *interpreter) require(ctx context.Context, argument string) error {
 		module = argument
 		global, _, _ = strings.Cut(argument, "-") // what follows is a version
 	}
-	if in.pausedBy != nil {
+	if !in.isInCall { // so that it can pause
 		return in.runString(ctx, commandLine, `local global, module = ... _ENV[global] = require(module)`, lua.String(global), lua.String(module))
 	}
 	require, err := in.state.Global("require")

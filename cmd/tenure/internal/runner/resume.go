@@ -59,7 +59,9 @@ func (in *interpreter) resume(ctx context.Context) error {
 	if in.flags.version || in.flags.interactive {
 		in.show(banner())
 	}
-	err = in.withinCall(ctx, in.performActions)
+	if len(in.flags.actions) > 0 { // a call takes memory, which a state that was saved at its limit lacks
+		err = in.withinCall(ctx, in.performActions)
+	}
 	for i := 0; i < len(tasks) && err == nil; i++ {
 		err = in.runTask(tasks[i], i == len(tasks)-1)
 	}

@@ -119,6 +119,7 @@ func (s *stopper) pauseOrEnd(reason error) {
 	defer s.mu.Unlock()
 	s.pausedBy = cmp.Or(s.pausedBy, reason)
 	s.task.Pause()
+	widenPipes() // a write that waits for room keeps the task from pausing
 	time.AfterFunc(graceTime, func() { s.end(notSaved(reason)) })
 }
 
