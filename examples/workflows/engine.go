@@ -79,9 +79,18 @@ func (e *engine) admit(id string, open func(*workflow) error) error {
 	if err != nil {
 		e.drop(w)
 	} else {
-		e.ready <- w
+		e.schedule(w)
 	}
 	return err
+}
+
+// schedule arranges a workflow's next turn, unless an event is to bring that.
+func (e *engine) schedule(w *workflow) {
+	if w.task.Status() == lua.TaskPaused {
+		e.ready <- w
+	} else if w.waiting.Event == "" {
+		w.setTimer(func() { e.wake(w) })
+	}
 }
 
 func (e *engine) reserve(w *workflow) error {
@@ -119,19 +128,18 @@ func (e *engine) giveTurn(w *workflow) {
 	defer w.mu.Unlock()
 	result, err := w.runSlice()
 	if err == nil && w.task.Status() == lua.TaskSuspended {
-		err = w.save(e.store)
-	}
-	switch {
-	case err != nil || w.task.Status() == lua.TaskDone:
-		if err := e.store.finish(w.id, reportOf(result, err)); err != nil {
-			log.Printf("%s will go on from its last wait after a restart: %v", w.id, err)
+		if err := w.save(e.store); err != nil { // a full disk is no fault of the script's
+			log.Printf("%s goes on unsaved: %v", w.id, err)
 		}
-		e.drop(w)
-	case w.task.Status() == lua.TaskPaused:
-		e.ready <- w
-	case w.waiting.Event == "":
-		w.setTimer(func() { e.wake(w) })
 	}
+	if err == nil && w.task.Status() != lua.TaskDone {
+		e.schedule(w)
+		return
+	}
+	if err := e.store.finish(w.id, reportOf(result, err)); err != nil {
+		log.Printf("%s will go on from its last wait after a restart: %v", w.id, err)
+	}
+	e.drop(w)
 }
 
 func (e *engine) wake(w *workflow) {
@@ -157,16 +165,25 @@ func (e *engine) with(id string, use func(*workflow) error) error {
 	return use(w)
 }
 
-// deliver returns once the event is on disk, in the workflow's state.
+// deliver returns once the event is on disk, in the workflow's state. After an error it can be delivered again.
 func (e *engine) deliver(id, event string, payload []byte) error {
 	return e.with(id, func(w *workflow) error {
 		if w.waiting.Event != event {
 			return fmt.Errorf("%w: %s is not waiting for %q", errConflict, id, event)
+		} else if err := w.save(e.store); err != nil {
+			return err
 		} else if err := w.answer(payload); err != nil {
+			return err
+		} else if err := w.save(e.store); err != nil {
+			if w.close(); w.restore(e.store) != nil {
+				e.drop(w) // until a restart
+			} else {
+				e.schedule(w)
+			}
 			return err
 		}
 		e.ready <- w
-		return w.save(e.store)
+		return nil
 	})
 }
 

@@ -55,7 +55,7 @@ func (s store) finish(id string, r report) error {
 	return os.Remove(s.path(id + stateSuffix))
 }
 
-// replace leaves the old file or the new one, whenever the process is killed.
+// replace leaves the old file or the new one, whenever the process is killed or the power fails.
 func (s store) replace(name string, encode func(io.Writer) error) error {
 	draft, err := os.Create(s.path(name + ".draft"))
 	if err != nil {
@@ -64,5 +64,11 @@ func (s store) replace(name string, encode func(io.Writer) error) error {
 	if err := errors.Join(encode(draft), draft.Sync(), draft.Close()); err != nil {
 		return errors.Join(err, os.Remove(draft.Name()))
 	}
-	return os.Rename(draft.Name(), s.path(name))
+	if err := os.Rename(draft.Name(), s.path(name)); err != nil {
+		return err
+	}
+	if folder, err := os.Open(string(s)); err == nil {
+		_, _ = folder.Sync(), folder.Close() // for the new name; Windows refuses, and has no other way
+	}
+	return nil
 }

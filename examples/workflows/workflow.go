@@ -94,8 +94,10 @@ func (w *workflow) restore(s store) error {
 	if len(tasks) != 1 {
 		return errors.Join(err, errors.New("the file holds no workflow"))
 	}
-	w.task, w.isSaved = tasks[0], true
-	return nil
+	if w.task, w.isSaved = tasks[0], true; w.task.Status() == lua.TaskSuspended {
+		_, err = w.runSlice()
+	}
+	return err
 }
 
 func (w *workflow) save(s store) error {

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -82,4 +84,48 @@ func TestEndlessScriptsHoldUpNoOther(t *testing.T) {
 	await(e, "/short", `"result":"short"`)
 	await(e, "/stuck", `{"status":"failed","error":"step limit","line":3}`)
 	expect(t, ask(e, "GET", "/endless9", ""), `200 {"status":"running"}`)
+}
+
+func TestAWaitingWorkflowTakesItsEventStraightAfterARestart(t *testing.T) {
+	const source = `while ... do end return wait("go")`
+	folder := t.TempDir()
+	e := open(t, folder, source)
+	for i := range 10 {
+		ask(e, "POST", fmt.Sprint("/endless", i), "true")
+	}
+	ask(e, "POST", "/waiter", "false")
+	await(e, "/waiter", "waiting")
+	shut(t, e)
+	e = open(t, folder, source)
+	defer shut(t, e)
+	expect(t, ask(e, "POST", "/waiter/go", "1"), "200")
+}
+
+func TestADiskThatFailsLosesNoWorkflowAndRepeatsNoEvent(t *testing.T) {
+	folder := t.TempDir()
+	e := open(t, folder, `local first = wait("add") sleep(0.1) return first + wait("add")`)
+	defer shut(t, e)
+	obstacle := filepath.Join(folder, "a.state.draft")
+	setBroken := func(isBroken bool) {
+		if err := e.with("a", func(*workflow) error {
+			if isBroken {
+				return os.Mkdir(obstacle, 0o700)
+			}
+			return os.Remove(obstacle)
+		}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	ask(e, "POST", "/a", "null")
+	await(e, "/a", "waiting")
+	setBroken(true)
+	expect(t, ask(e, "POST", "/a/add", "1"), "500")
+	setBroken(false)
+	expect(t, ask(e, "POST", "/a/add", "1"), "200")
+	setBroken(true)
+	await(e, "/a", `"event"`)
+	setBroken(false)
+	expect(t, ask(e, "POST", "/a/add", "2"), "200")
+	await(e, "/a", "done")
+	expect(t, ask(e, "GET", "/a", ""), `200 {"status":"done","result":3}`)
 }
