@@ -32,7 +32,7 @@ func TestPortableCoreCallsNothingInItsLoop(t *testing.T) {
 // referenceOutcomes gives those of the first n random programs, with no instructions fused.
 func referenceOutcomes(t *testing.T, n int) (outcomes []string) {
 	for seed := 1; seed <= n; seed++ {
-		outcomes = append(outcomes, runOn(t, vm.DefaultCore, randomProgram(t, seed)).summary())
+		outcomes = append(outcomes, runWithSaves(t, vm.DefaultCore, seed).summary())
 	}
 	return outcomes
 }

@@ -1,6 +1,7 @@
 package vm_test
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -21,11 +22,12 @@ func TestCoreAgreesWithStep(t *testing.T) {
 type outcome struct {
 	printed string
 	steps   lua.Steps
-	stops   int // for step
+	stops   int    // for step
+	saved   []byte // files, one after another
 }
 
 func (o outcome) summary() string {
-	return fmt.Sprintf("%d steps, %d stops, output %x", o.steps, o.stops, sha256.Sum256([]byte(o.printed)))
+	return fmt.Sprintf("%d steps, %d stops, output %x, saves %x", o.steps, o.stops, sha256.Sum256([]byte(o.printed)), sha256.Sum256(o.saved))
 }
 
 func runOn(t *testing.T, core vm.Core, source string) (o outcome) {
@@ -38,10 +40,33 @@ func runOn(t *testing.T, core vm.Core, source string) (o outcome) {
 	return o
 }
 
+// runWithSaves runs a random program, and every fifth one again with a few saves. Cores that write the same files can go
+// on from each other's.
+func runWithSaves(t *testing.T, core vm.Core, seed int) outcome {
+	source := randomProgram(t, seed)
+	o := runOn(t, core, source)
+	if seed%5 != 1 {
+		return o
+	}
+	defer vm.UseCore(core, new(int))()
+	var files bytes.Buffer
+	withState(t, lua.Options{}, func(state *lua.State) {
+		function, err := state.LoadString(t.Context(), "program", source)
+		must(t, err)
+		task, err := state.Start(function)
+		for ; err == nil && task.Status() != lua.TaskDone; _, _, err = task.Run(t.Context(), 1+o.steps/8) {
+			must(t, state.Save(t.Context(), &files))
+		}
+		must(t, err)
+	})
+	o.saved = files.Bytes()
+	return o
+}
+
 func TestCoresAgreeOnRandomPrograms(t *testing.T) {
 	stops := 0
 	for i, want := range referenceOutcomes(t, *programs) {
-		got := runOn(t, vm.Fusing(vm.DefaultCore), randomProgram(t, i+1))
+		got := runWithSaves(t, vm.Fusing(vm.DefaultCore), i+1)
 		if t.Logf("outcome %d: %s", i+1, got.summary()); got.summary() != want {
 			t.Errorf("program %d on the portable core: %s", i+1, want)
 		}
