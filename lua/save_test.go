@@ -251,14 +251,19 @@ func TestAWritersErrorAndAContextEndASave(t *testing.T) {
 	expectError(t, fail(s, "save()"), lua.ErrBusy)
 }
 
-func TestAStateThatFilledItsLimitIsRestoredUnderIt(t *testing.T) {
-	for _, item := range []string{`t[i] = {i}`, `t["key" .. i] = i`, `t[i] = coroutine.create(print)`, `t[i] = load("return " .. i)`} {
-		options := lua.Options{Heap: tenure.Config{Limit: tenure.MiB}}
+func TestAStateOfOverHalfItsLimitIsRestoredUnderIt(t *testing.T) {
+	for _, item := range []string{`t[i] = {i}`, `t["key" .. i] = i`, `t[i] = coroutine.create(print)`, `t[i] = assert(load("return " .. i))`} {
+		options := small
 		s := newState(t, options)
-		check(fail(s, `t, spare = {}, ("x"):rep(30000) pcall(function() for i = 1, 1e9 do `+item+` end end) spare = nil`))
+		check(fail(s, `
+			t, i = {}, 0
+			repeat
+				while collectgarbage("count") < 2400 do i = i + 1 `+item+` end
+				collectgarbage()
+			until collectgarbage("count") > 2100`))
 		file := saved(s).Bytes()
 		restored(t, bytes.NewReader(file), options)
-		options.Heap.Limit /= 2
+		options.Heap.Limit = 2 * tenure.MiB
 		expectError(t, second(lua.Restore(background, bytes.NewReader(file), options)), lua.ErrOutOfMemory)
 	}
 }
