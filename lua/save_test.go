@@ -267,3 +267,14 @@ func TestAStateOfOverHalfItsLimitIsRestoredUnderIt(t *testing.T) {
 		expectError(t, second(lua.Restore(background, bytes.NewReader(file), options)), lua.ErrOutOfMemory)
 	}
 }
+
+func TestRemovedKeysMayBeErasedWhileTheirTableIsWritten(t *testing.T) {
+	s := newState(t, small)
+	check(fail(s, `collectgarbage("stop") t = {} for i = 1, 16000 do t[i << 49] = i end for i = 2, 15999 do t[i << 49] = nil end`))
+	var file bytes.Buffer
+	check(s.Save(background, writerFunc(func(p []byte) (int, error) {
+		check(s.Heap().Collect(2))
+		return file.Write(p)
+	})))
+	expect(t, restored(t, &file, small), `return (select(2, next(t, 15000 << 49)))`, "16000")
+}

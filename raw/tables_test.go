@@ -87,3 +87,23 @@ func TestCopiesOfAnImageAreWholeAndIndependent(t *testing.T) {
 		t.Errorf("a copy under too small a limit gave %v", err)
 	}
 }
+
+func TestIdentitiesAndFinalizersCanBeReadAndRebuilt(t *testing.T) {
+	r := run(t, verified)
+	for range 3 {
+		r.PushRoot(must(r.AddFinalizer(must(r.New(blob)))).Value())
+	}
+	if known, last := r.KnownIdentity(r.at(0)), r.SkipIdentities(41); known != 0 || last != 41 {
+		t.Errorf("a new object is %d, after %d", known, last)
+	}
+	if must(r.Identity(r.at(2))); r.KnownIdentity(r.at(2)) != 42 || r.SkipIdentities(7) != 42 {
+		t.Error("the next identity is not 42")
+	}
+	r.PopRoot()
+	r.FitRoots(0)
+	r.collect(stats.OpFull)
+	queued, waiting := r.Finalizable()
+	if len(queued) != 1 || r.KnownIdentity(queued[0].Ref()) != 42 || len(waiting) != 2 || waiting[0] != r.Root(0) || waiting[1] != r.Root(1) {
+		t.Errorf("%v are queued, and %v wait", queued, waiting)
+	}
+}

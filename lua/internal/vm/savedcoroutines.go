@@ -86,17 +86,16 @@ func (p *Positions) AppendCalls(calls []CallOnStack, co Value) ([]CallOnStack, e
 		if c != top {
 			p.dropStale(&saved, placed, continuations[calls[len(calls)-1].Return])
 		}
-		if placed.Call = saved.Call; form.HasFailed {
-		} else if c == top {
+		if placed.Call = saved.Call; c == top {
 			isSound = p.mayRest(placed, form.Status, form.Resumer != Nil)
-		} else if !p.mayCall(placed, calls[len(calls)-1].Call, form.Status == Normal && form.Resumer == Nil) {
-			isSound = false
+		} else {
+			isSound = isSound && p.mayCall(placed, calls[len(calls)-1].Call, form.Status == Normal && form.Resumer == Nil)
 		}
 		if calls = append(calls, saved); !c.isCall() {
 			break
 		}
 	}
-	if slices.Reverse(calls[first:]); !isSound {
+	if slices.Reverse(calls[first:]); !isSound && !form.HasFailed {
 		return nil, errBadWait
 	}
 	return calls, nil
