@@ -141,7 +141,7 @@ func (h *hunt) inParts(n Node) (found []hoard) {
 			heavy, sum = append(heavy, c), sum+h.weight(c)
 		}
 	}
-	if !isBulk(sum, h.weight(n)) {
+	if !isBulk(sum, h.weight(n)) || h.areSubtrees(heavy) {
 		return nil
 	}
 	for _, c := range heavy {
@@ -151,6 +151,27 @@ func (h *hunt) inParts(n Node) (found []hoard) {
 		return nil
 	}
 	return found
+}
+
+// areSubtrees reports whether each of several fields leads to an object with all of those fields again.
+// That needs no samples, of which a small branch has too few to tell its line.
+func (h *hunt) areSubtrees(branches []Node) bool {
+	fields := map[Name]bool{}
+	for _, c := range branches {
+		if name := h.Name(h.arrival(c)); name.Kind == Field {
+			fields[name] = true
+		}
+	}
+	return len(fields) > 1 && len(fields) == len(branches) && !slices.ContainsFunc(branches, func(c Node) bool {
+		point, _ := h.descend(c)
+		again := 0
+		for child := range h.routedFrom(h.Graph, point) {
+			if h.job.tick(); h.arrival(child).Kind() == Field && fields[h.Name(h.arrival(child))] {
+				again++
+			}
+		}
+		return again < len(fields)
+	})
 }
 
 // areOneLeak reports whether several of hoards, and the bulk of their bytes, have one origin, or origins

@@ -36,6 +36,15 @@ func TestSuspects(t *testing.T) {
 			s.fill(s.add(tree, field("right"), "table", 0), 512, "a.lua")
 		}, []string{"100.0 KiB (100%) is held by global 'tree': 1,024 strings, allocated at a.lua:1"}},
 
+		"a tree is one suspect, whichever lines its branches' samples give": {func(s *sketch) {
+			tree := s.add(Root, global("tree"), "table", 0)
+			for side, file := range map[string]string{"left": "a.lua", "right": "b.lua"} {
+				branch := s.add(tree, field(side), "table", 0)
+				s.fill(s.add(branch, field("left"), "table", 0), map[string]int{"left": 384, "right": 128}[side], file)
+				s.fill(s.add(branch, field("right"), "table", 0), 256, file)
+			}
+		}, []string{"100.0 KiB (100%) is held by global 'tree': 1,024 strings, 62% of it allocated at a.lua:1"}},
+
 		"handles are one suspect, whatever their names": {func(s *sketch) {
 			for i := range 1024 {
 				s.add(Root, Name{Kind: Holder, Text: fmt.Sprintf("handle 'request %d'", i)}, "string", 100)
