@@ -112,6 +112,7 @@ func restoreAnything(t *testing.T, payload []byte) bool {
 	return true
 }
 
+// Run it with -fuzzminimizetime 0, or it spends its time shortening inputs that are only interesting.
 func FuzzRestore(f *testing.F) {
 	for _, payload := range seeds(f, 16) {
 		f.Add(payload)
