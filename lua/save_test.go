@@ -268,6 +268,21 @@ func TestAStateOfOverHalfItsLimitIsRestoredUnderIt(t *testing.T) {
 	}
 }
 
+func TestAStateThatHasMetItsLimitIsRestoredUnderIt(t *testing.T) {
+	for _, item := range []string{
+		`t = {t}`, `t["key" .. i] = {}`, `t[i] = assert(load("return " .. i))`,
+		`local co = coroutine.wrap(function(_) coroutine.yield() end) co(t) t = co`,
+	} {
+		for _, limit := range []stats.Bytes{tenure.MiB, 3 * tenure.MiB / 2} {
+			options := small
+			options.Heap.Limit = limit
+			s := newState(t, options)
+			expect(t, s, `t = {} return (pcall(function() for i = 1, 1e9 do `+item+` end end))`, "false")
+			check(restored(t, saved(s), options).Heap().Collect(2))
+		}
+	}
+}
+
 func TestRemovedKeysMayBeErasedWhileTheirTableIsWritten(t *testing.T) {
 	s := newState(t, small)
 	check(fail(s, `collectgarbage("stop") t = {} for i = 1, 16000 do t[i << 49] = i end for i = 2, 15999 do t[i << 49] = nil end`))

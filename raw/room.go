@@ -15,6 +15,11 @@ var ErrFinalizersDue = gc.ErrFinalizersDue
 // bring their objects back to life for ever, so turn it off for the last try.
 func (t *Thread) DeferRefusals(on bool) { t.core.DefersRefusals = on }
 
+// WaiveMargin says whether the thread may use all of the limit, with the twentieth that is otherwise kept free and the
+// reserve for the error path. It is for rebuilding objects that have fitted the limit before. It lapses after 32
+// requests that would have been refused, since each costs a whole-heap collection.
+func (t *Thread) WaiveMargin(on bool) { t.core.WaiveMargin(on) }
+
 // Headroom gives the bytes that objects can take before the limit is near, for choosing how much slack to
 // give one. The dead count until they are collected. May collect.
 func (t *Thread) Headroom() (stats.Bytes, error) {

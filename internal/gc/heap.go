@@ -31,6 +31,7 @@ type Heap struct {
 	shuffled                 bool    // the claims are not in order of address
 	sharedBuffer             size    // a full buffer while several threads allocate, or 0
 	charged                  size
+	isMarginWaived           bool // for the request under way
 	subscribers              []*subscriber
 	onRefusal                []RefusalWatcher
 	lastRefusal              *stats.Refusal

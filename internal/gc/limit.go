@@ -65,8 +65,21 @@ func (t *Thread) growOld(n size, take func() bool) error {
 // roomFor gives the room that a request of n bytes must find. Without a margin the next collection would
 // come at once, and free as little.
 func (h *Heap) roomFor(n size) size {
+	if h.isMarginWaived {
+		return n
+	}
 	capacity, _ := h.spaces.Account.Capacity()
 	return h.withTables(n) + capacity/20 + h.spaces.Account.Reserve
+}
+
+// maxWaivers bounds the requests that may go into the margin, since each costs whole-heap collections.
+const maxWaivers = 32
+
+// WaiveMargin says whether t's next requests may use all of the limit.
+func (t *Thread) WaiveMargin(on bool) {
+	if t.waivers = 0; on {
+		t.waivers = maxWaivers
+	}
 }
 
 // withTables adds to n bytes the side tables that they need.
@@ -97,12 +110,16 @@ func (t *Thread) lastResort(n size, take func() bool) error {
 	h, account := t.heap, &t.heap.spaces.Account
 	t.stopOthers()
 	collected, compacted, packed, reclaims := false, false, false, 0
+	defer func() { h.isMarginWaived = false }()
 	for {
 		if !collected && n <= account.Limit && t.canInterrupt() {
 			if err := t.collectInterruptibly(request{op: stats.OpFull, cause: stats.CauseLimit, byPolicy: true, pending: n}); err != nil {
 				return err
 			}
 			collected = true
+		}
+		if h.isMarginWaived {
+			account.Reserve = 0
 		}
 		now, ifCompacted := h.fits(n)
 		if !compacted && n <= account.Limit && (!collected || !now && ifCompacted || h.kit.copier.stranded) {
@@ -133,6 +150,11 @@ func (t *Thread) lastResort(n size, take func() bool) error {
 			h.resume(capacity)
 			return nil
 		}
+		if t.waivers > 0 && !h.isMarginWaived {
+			t.waivers, h.isMarginWaived = t.waivers-1, true
+			continue
+		}
+		h.isMarginWaived = false
 		if t.DefersRefusals && n <= account.Limit && h.kit.finalizers.due() {
 			t.isFinalizing, t.graces = true, 0
 			return ErrFinalizersDue

@@ -44,6 +44,7 @@ type Thread struct {
 	// isFinalizing says that it is working through the queue of finalizers, or has been told to.
 	isFinalizing bool
 	graces       int // that it has had: see maxGraces
+	waivers      int // that it has left: see WaiveMargin
 
 	state atomic.Uint32
 	heap  *Heap

@@ -77,6 +77,7 @@ func (f *File) Restore(s *vm.State, options stdlib.Options, target Target) (err 
 	f.park, r.entries, r.scratch = s.Blocking, f.work.entries[:0], f.work.text[:0]
 	objects := r.number(math.MaxUint32)
 	s.Thread().FitRoots(min(objects, 1<<16) + 16)
+	s.Thread().WaiveMargin(true) // the saved state may have been within it
 	r.holdLibrary(options)
 
 	r.first = s.Thread().NextRoot()
@@ -95,6 +96,7 @@ func (f *File) Restore(s *vm.State, options stdlib.Options, target Target) (err 
 	r.hostRoots()
 	r.finalizers()
 	r.end()
+	s.Thread().WaiveMargin(false)
 	s.Thread().TruncateRoots(r.oursAt)
 	s.Thread().FitRoots(0)
 	return nil
