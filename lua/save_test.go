@@ -117,6 +117,9 @@ func TestWhatCannotBeSavedFailsWithItsPath(t *testing.T) {
 		`_, u = ...`:          `a userdata of class Note, which Options.Names lacks, at _G.u`,
 		`_, _, u = ...`:       `a userdata of class Hookless, which has no Save and Restore, at _G.u`,
 		`_, _, _, u = ...`:    `a userdata of class Note: panic: no, at _G.u`,
+
+		"co = coroutine.wrap(function()\nfor _ in coroutine.yield, io.tmpfile() do\nend end) co()": `upvalue 1 > a for loop (test:2)`,
+		"co = coroutine.wrap(function()\nlocal f = io.tmpfile()\ncoroutine.yield() end) co()":      `upvalue 1 > local f (test:2)`,
 	} {
 		s := newState(t, options)
 		results := must(s.RunString(background, "test", "local _ "+source,

@@ -140,7 +140,7 @@ func (g *graph) stepOnStack(co, v vm.Value) string {
 		if call.Function > 0 && stack[call.Function] == v {
 			return " > a function under way"
 		} else if slices.Contains(stack[call.FirstVararg:][:call.Varargs], v) {
-			return " > ..." + g.placeOf(stack[call.Function])
+			return " > ..." + g.placeOf(stack[call.Function], call.Instruction)
 		}
 		register := slices.Index(stack[call.FirstSlot:][:call.Slots], v)
 		if register < 0 {
@@ -148,22 +148,37 @@ func (g *graph) stepOnStack(co, v vm.Value) string {
 		} else if call.Function == 0 || !g.IsLuaFunction(stack[call.Function]) {
 			break
 		}
-		_, locals := g.variablesOf(stack[call.Function])
-		for _, local := range locals {
-			if int(local.Register) == register && int(local.Start) <= call.Instruction && call.Instruction < int(local.End) {
-				return variable("local", local.Name, register+1) + g.placeOf(stack[call.Function])
-			}
-		}
-		return " > a temporary" + g.placeOf(stack[call.Function])
+		return g.stepToRegister(stack[call.Function], call.Instruction, register)
 	}
 	return " > a value on its stack"
 }
 
-func (g *graph) placeOf(closure vm.Value) string {
+// stepToRegister names a local with the line that declares it, and anything else with the line that is under way.
+func (g *graph) stepToRegister(closure vm.Value, instruction, register int) string {
+	_, locals := g.variablesOf(closure)
+	for _, local := range locals {
+		if int(local.Register) != register || instruction < int(local.Start) || instruction >= int(local.End) {
+			continue
+		}
+		place := g.placeOf(closure, max(int(local.Start)-1, 0))
+		if strings.HasPrefix(local.Name, "(for ") {
+			return " > a for loop" + place
+		}
+		return variable("local", local.Name, register+1) + place
+	}
+	return " > a temporary" + g.placeOf(closure, instruction)
+}
+
+func (g *graph) placeOf(closure vm.Value, instruction int) string {
 	info := g.Debug().Describe(closure)
-	source := strings.Trim(fmt.Sprintf("%q", info.ShortSource), `"`)
-	if info.Line == 0 {
+	source, line := strings.Trim(fmt.Sprintf("%q", info.ShortSource), `"`), int(info.Line)
+	bytecode.EachInstruction(g.Record(g.PrototypeOf(closure)), func(pc int, in *bytecode.Instruction) {
+		if pc == instruction && in.Line > 0 {
+			line = int(in.Line)
+		}
+	})
+	if line <= 0 {
 		return " (" + source + ")"
 	}
-	return fmt.Sprintf(" (%s:%d)", source, info.Line)
+	return fmt.Sprintf(" (%s:%d)", source, line)
 }
