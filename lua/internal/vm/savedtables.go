@@ -202,6 +202,8 @@ func (s Saving) AddEntry(t, key, v Value) error {
 		if _, whole := number.ToInteger(key.Float()); whole || math.IsNaN(key.Float()) {
 			return errors.New("a table's key is a whole float or NaN")
 		}
+	case key.IsInt() && v != Nil && 0 < key.Int() && key.Int() <= int64(len(s.List(t))):
+		return errors.New("a table has a key in its list and among its entries")
 	}
 	if s.Tables().find(t, key) != 0 {
 		return errors.New("a table has a key twice")

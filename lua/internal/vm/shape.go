@@ -72,7 +72,7 @@ func (s Tables) newShape(parent, key Value, mostSiblings int) Value {
 		if live >= mostSiblings {
 			return Nil
 		}
-		grown := s.newHash(live+1, &parent, &key)
+		grown := s.newHash(max(live+1, 2*live-maxTransitions), &parent, &key) // a saved state may have any number
 		s.t.SetWeakness(grown.Ref(), tenure.WeakValues)
 		s.copyEntries(grown, s.get(parent, shapeTransitions))
 		s.store(addr(parent)+shapeTransitions, grown)
