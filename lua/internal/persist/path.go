@@ -171,7 +171,7 @@ func (g *graph) stepToRegister(closure vm.Value, instruction, register int) stri
 
 func (g *graph) placeOf(closure vm.Value, instruction int) string {
 	info := g.Debug().Describe(closure)
-	source, line := strings.Trim(fmt.Sprintf("%q", info.ShortSource), `"`), int(info.Line)
+	source, line := strings.Trim(fmt.Sprintf("%q", info.ShortSource), `"`), info.Line
 	bytecode.EachInstruction(g.Record(g.PrototypeOf(closure)), func(pc int, in *bytecode.Instruction) {
 		if pc == instruction && in.Line > 0 {
 			line = int(in.Line)
