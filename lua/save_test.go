@@ -281,6 +281,9 @@ func TestAStateThatHasMetItsLimitIsRestoredUnderIt(t *testing.T) {
 			options.Heap.Limit = limit
 			s := newState(t, options)
 			expect(t, s, `t = {} return (pcall(function() for i = 1, 1e9 do `+item+` end end))`, "false")
+			if page := stats.Bytes(os.Getpagesize()); limit < 128*page { // its reserve is less than what pages round off
+				options.Heap.Limit += 3 * page
+			}
 			check(restored(t, saved(s), options).Heap().Collect(2))
 		}
 	}
