@@ -68,6 +68,12 @@ func KeptEnvironment(s *vm.State, function vm.Value) vm.Value {
 	return s.Globals()
 }
 
+// KeepEnvironment sets what KeptEnvironment gives, for as long as the object lives. It pushes a value. May collect.
+func KeepEnvironment(s *vm.State, object, environment vm.Slot) {
+	kept := pushWeakRegistryTable(s, environmentsKey)
+	s.Tables().RawSet(s.Get(kept), s.Get(object), s.Get(environment))
+}
+
 // hostsEnvironment gives nil for a value whose environment is not in a Go field. May collect.
 func hostsEnvironment(s *vm.State, v vm.Value) vm.Value {
 	if s.Keeper == nil {
@@ -145,8 +151,7 @@ func setEnvironment(s *vm.State, function, environment vm.Slot) {
 		s.Debug().EnvironmentIn(function, n) // for the closures that keep the old one
 		s.Debug().DetachUpvalue(s.Get(function), n, s.Get(environment))
 	} else {
-		kept := pushWeakRegistryTable(s, environmentsKey)
-		s.Tables().RawSet(s.Get(kept), s.Get(function), s.Get(environment))
+		KeepEnvironment(s, function, environment)
 	}
 	noteEnvironment(s, s.Get(function), s.Get(environment))
 }
