@@ -1,8 +1,6 @@
 package lua
 
 import (
-	"time"
-
 	"github.com/tenure/tenure/lua/internal/vm"
 )
 
@@ -146,8 +144,9 @@ type goFrame struct {
 
 // returnTo ends a Go function's call, and lends its part of the stack.
 func (ls *LState) returnTo(outer *goFrame) []LValue {
-	values := ls.stack[outer.top:]
-	ls.stack, ls.base, ls.function, ls.m.global.CurrentThread = ls.stack[:outer.top], outer.base, outer.function, outer.current
+	top := min(outer.top, len(ls.stack)) // less only if a stranded call has had the same state
+	values := ls.stack[top:]
+	ls.stack, ls.base, ls.function, ls.m.global.CurrentThread = ls.stack[:top], outer.base, outer.function, outer.current
 	return values
 }
 
@@ -208,40 +207,37 @@ func (m *machine) callOut(ls *LState, fn *LFunction, outer *goFrame) (n int, err
 			return
 		} else if panicked := recover(); panicked != nil {
 			err = ls.errorForPanic(panicked)
-			m.comeBack(depth)
-		} else {
-			m.reenter(depth) // after a runtime.Goexit, as from a test's Skip
-			clear(ls.returnTo(outer))
-			m.isExiting = true
+			m.comeBack(ls, outer, depth)
+		} else { // a runtime.Goexit, as from a test's Skip
+			m.reenter()
+			m.beginStranding(ls, outer, depth, errExited)
 		}
 	}()
 	n = fn.GFunction(ls)
 	returned = true
-	m.comeBack(depth)
+	m.comeBack(ls, outer, depth)
 	return n, nil
 }
 
-func (m *machine) comeBack(depth int) {
-	if m.reenter(depth); m.vm.IsHeapClosed() {
+// comeBack follows a Go function.
+func (m *machine) comeBack(ls *LState, outer *goFrame, depth int) {
+	if m.reenter(); m.depth > depth {
+		if cause := m.awaitTurn(ls, depth); cause != nil {
+			m.beginStranding(ls, outer, depth, cause)
+			panic(m.stranding)
+		}
+	}
+	m.depth--
+	if m.mayChange(); m.vm.IsHeapClosed() {
 		m.vm.Abort(errClosed)
 	}
 }
 
-// reenter follows a Go function. The calls of a goroutine that has slipped in lie above this one's, so it
-// waits for those to end.
-func (m *machine) reenter(depth int) {
+func (m *machine) reenter() {
 	if !m.thread.TryLockAndUnpark() {
 		m.lock()
 		m.unpark()
-	}
-	for m.depth > depth {
-		m.leave()
-		time.Sleep(50 * time.Microsecond)
-		m.lock()
-		m.unpark()
-	}
-	if m.depth--; !m.vm.IsHeapClosed() {
+	} else if !m.vm.IsHeapClosed() {
 		m.vm.Follow()
 	}
-	m.mayChange()
 }

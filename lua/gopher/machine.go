@@ -28,7 +28,6 @@ type machine struct {
 	version atomic.Uint32 // changes whenever a table may have, while isWatched
 
 	isReleased bool // the heap is gone, and no proxy is left
-	isExiting  bool // a runtime.Goexit is on its way from callOut to run
 
 	env         stdlib.Env
 	depth       int     // Go functions under way
@@ -52,6 +51,7 @@ type machine struct {
 	adoption
 	footprint
 	watcher
+	turns
 }
 
 var machineCount atomic.Uint32
@@ -142,10 +142,9 @@ func (ls *LState) run(handler func(*vm.State, vm.Value) vm.Value, body func()) (
 	}
 	hasReturned := false
 	defer func() {
-		if !hasReturned && m.isExiting {
-			m.isExiting = false
-			m.vm.Proxies().AbandonTry(errExited)
-			m.endRun(caller, level)
+		if !hasReturned && m.stranding != nil {
+			_ = recover() // the stranded call, or nothing in a runtime.Goexit
+			err = m.endStranding(caller, level)
 		}
 	}()
 	var failure *vm.Failure
@@ -174,11 +173,12 @@ func (m *machine) endRun(caller *LState, level int) {
 		if caller != nil && caller.ctx != nil && caller != inner {
 			m.vm.Interrupt() // to watch its context again
 		}
+		m.leaveToGo()
 	} else if m.endOutermost(); m.closing.Load() {
 		m.close()
-		return
+	} else {
+		m.leave()
 	}
-	m.leave()
 }
 
 func (m *machine) endOutermost() {
