@@ -160,10 +160,8 @@ func (m *machine) endAdoption(isFilled bool) {
 			continue
 		} else if !m.vm.IsHeapClosed() {
 			m.release(tb.handle)
-			m.release(m.weak[tb.id].metatable)
 		}
 		m.strong.remove(&tb.link)
-		delete(m.weak, tb.id)
 		tb.handle, tb.id = raw.Handle{}, 0
 		tb.owner.Store(nil)
 	}

@@ -1,57 +1,49 @@
 package lua
 
 import (
+	"math"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"weak"
 
+	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/lua/internal/vm"
 	"github.com/tenure/tenure/raw"
 	"github.com/tenure/tenure/stats"
 )
 
-// A weak pointer shows whether Go has dropped a proxy. It costs more than a short-lived state's whole use of
-// one, and a field that is assigned to a weak proxy goes with it. So proxies are weak for as short a time as can be:
+// Only a weak pointer shows whether Go has dropped a proxy, and a field that is assigned to a weak proxy goes
+// with it. So proxies are weak only within a shed, which notes their fields, has Go collect, and gives the
+// objects the fields of those that have gone, all while the host waits.
 //
-//  1. The young ones become weak in batches, as Go hands over to Lua, and their fields are noted then.
-//  2. Any use of a weak one makes it young again.
-//  3. One that outlasts Go's collections is strong from then on, but for the moment of a shed.
+// A shed cannot allocate in the heap. It spares a proxy whose fields need that, until age has settled them.
 type aging struct {
-	weak map[identity]weakLink
-
-	goCycles  uint64      // when weak was last swept
+	hasAged   bool        // young is not all the links
 	newcomers int         // since their number was last considered
 	survivors int         // of the last shed
+	spared    int         // those of them that were not settled
 	settled   stats.Bytes // the least that has been occupied since then
 	mayShed   bool        // Go has run since then
 }
 
 type weakLink struct {
-	link      weak.Pointer[link]
-	handle    raw.Handle
-	metatable raw.Handle // if it has one
-	since     uint64     // in Go's cycles
+	link    weak.Pointer[link]
+	handle  raw.Handle
+	inField vm.Value // the object of what tableIn gave
 }
 
 const (
-	mostYoung = 4096
+	// fewYoung are not worth aging, and mostYoung are not left until the heap collects.
+	fewYoung, mostYoung = 128, 4096
 	// proxyCost is about the Go memory of a proxy and its entries.
 	proxyCost = 256
-	// noEpoch sends the next use of a link to follow.
-	noEpoch = ^uint64(0)
+	// The memory of dropped proxies that is worth a collection is Go's live heap, within these bounds.
+	leastAllowance, mostAllowance = 4 * tenure.MiB, 256 * tenure.MiB
 )
 
-// strengthen is for a link that is weak.
-func (m *machine) strengthen(l *link) {
-	m.release(m.weak[l.id].metatable)
-	delete(m.weak, l.id)
-	m.strong.add(l)
-}
-
-func (m *machine) renew(l *link) {
-	m.strengthen(l)
-	m.young = append(m.young, l)
-}
+// proxyDebts is the memory of the proxies that all states may be keeping for nothing.
+var proxyDebts atomic.Int64
 
 func (m *machine) release(h raw.Handle) {
 	if h != (raw.Handle{}) {
@@ -59,103 +51,90 @@ func (m *machine) release(h raw.Handle) {
 	}
 }
 
-// forget gives an object its metatable back.
-func (m *machine) forget(id identity, w weakLink) {
-	if object := held(m.vm, w.handle); m.vm.IsTable(object) || m.vm.Type(object) == vm.TypeUserdata {
-		meta := vm.Nil
-		if w.metatable != (raw.Handle{}) {
-			meta = held(m.vm, w.metatable)
-		}
-		m.vm.Proxies().PutMetatable(object, meta)
+// weaken is for a link that is settled. The metatables must be veiled.
+func (m *machine) weaken(l *link) weakLink {
+	w := weakLink{link: weak.Make(l), handle: l.handle, inField: m.known(tableIn(l.proxy))}
+	if fn, ok := l.proxy.(*LFunction); ok && w.inField != vm.Nil {
+		m.vm.Proxies().VeilEnvironment(held(m.vm, l.handle), fn.envUpvalue, w.inField)
 	}
-	m.release(w.metatable)
+	return w
+}
+
+// forget gives an object the field of its proxy, which has gone.
+func (m *machine) forget(w weakLink) {
+	switch object := held(m.vm, w.handle); m.vm.Type(object) {
+	case vm.TypeTable, vm.TypeUserdata:
+		m.vm.Proxies().PutMetatable(object, w.inField)
+	case vm.TypeThread:
+		m.vm.SetEnvironmentOf(object, w.inField)
+	}
 	m.release(w.handle)
-	delete(m.weak, id)
 }
 
-// tableIn gives the table in the field that the heap needs of a proxy, or nil.
-func tableIn(proxy LValue) *LTable {
-	if field := metatableField(proxy); field != nil {
-		return metatableIn(*field)
-	} else if fn, ok := proxy.(*LFunction); ok && fn.envUpvalue > 0 {
-		return fn.Env
-	}
-	return nil
-}
-
-// weaken leaves alone a link whose field the heap cannot have without collecting. The metatables must be veiled.
-func (m *machine) weaken(l *link) {
-	fn, _ := l.proxy.(*LFunction)
-	inField := tableIn(l.proxy)
-	if m.strong.find(l.id) != l || fn != nil && fn.isWatched || inField != nil && inField.owner.Load() != m {
-		return
-	}
-	w := weakLink{link: weak.Make(l), handle: l.handle, since: m.goCycles}
-	if inField != nil && fn != nil {
-		m.vm.Proxies().VeilEnvironment(held(m.vm, l.handle), fn.envUpvalue, held(m.vm, inField.handle))
-	} else if inField != nil {
-		w.metatable = m.thread.NewHandle(held(m.vm, inField.handle), "metatable of a value of Go's")
-	}
-	if m.weak == nil {
-		m.weak = make(map[identity]weakLink, len(m.young))
-	}
-	m.weak[l.id], l.epoch = w, noEpoch
-	m.strong.remove(l)
-}
-
-// May collect.
+// age settles the young. May collect.
 func (m *machine) age() {
-	if cycles := readMetric("/gc/cycles/total:gc-cycles"); cycles != m.goCycles {
-		m.goCycles = cycles
-		m.sweep(cycles - min(cycles, 2)) // the first may have been under way
-	}
-	for i := 0; i < len(m.young); i++ {
-		if tb := tableIn(m.young[i].proxy); tb != nil && tb.owner.Load() == nil && m.vm.Reserve(0) && m.vm.Try(nil, func() { m.value(tb) }) != nil {
-			m.vm.Pop() // the error is for a script that needs the table
+	due, spared := slices.DeleteFunc(m.young, m.isSettled), m.spared
+	m.young, m.hasAged, m.spared = nil, true, 0
+	unsettled := len(due)
+	for i := 0; i < len(due) && m.vm.Reserve(0); i++ {
+		if failure := m.vm.Try(nil, func() { m.settle(due[i]) }); failure == nil {
+			due[i] = nil // a shed meanwhile may have it
+			unsettled--
+		} else if m.vm.Pop(); failure.Refusal != nil { // the error is for a script that needs the field
 			break
 		}
 	}
-	m.endWatches()
-	for _, l := range m.young {
-		m.weaken(l)
-	}
-	m.young = slices.Delete(m.young, 0, len(m.young))
+	m.survivors = max(m.survivors-max(spared-unsettled, 0), 0) // Go may have dropped those
 	m.shedIfMany()
 }
 
-// sweep lets go of the objects whose proxies Go has collected, and reports whether there were any. Those that
-// have been weak since before a cycle become strong.
-func (m *machine) sweep(cycle uint64) (hasFreed bool) {
-	for id, w := range m.weak {
-		if l := w.link.Value(); l == nil {
-			m.forget(id, w)
-			hasFreed = true
-		} else if w.since < cycle {
-			m.strengthen(l)
-		}
-	}
-	return hasFreed
-}
-
+// shedIfMany lets a state that is alone keep as much as Go's own heap. A collection of Go's serves only the
+// state that sheds, so among n states each keeps 1/√n of that: memory and collections share the cost.
 func (m *machine) shedIfMany() {
 	m.newcomers = 0
-	size := stats.Bytes(m.strong.len+len(m.weak)) * proxyCost
-	if isWorthCollecting(size, stats.Bytes(m.survivors)*proxyCost, stats.Bytes(m.strong.len)*proxyCost) {
+	debt, all := m.countProxies()
+	allowance := min(max(stats.Bytes(readMetric("/gc/heap/live:bytes"))-all, leastAllowance), mostAllowance)
+	if math.Sqrt(float64(debt)*float64(all)) > float64(allowance) {
 		m.shed()
 	}
 }
 
-// shed has Go collect, and then sweeps.
-func (m *machine) shed() bool {
+// countProxies gives the machine's part of proxyDebts, and the whole.
+func (m *machine) countProxies() (debt, all stats.Bytes) {
+	size := int64(max(m.strong.len-2*m.survivors, 0)) * proxyCost
+	return stats.Bytes(size), stats.Bytes(proxyDebts.Add(size - m.counted.proxies.Swap(size)))
+}
+
+// shed lets go of the objects whose proxies Go has dropped, and reports whether there were any.
+func (m *machine) shed() (hasFreed bool) {
 	m.mayChange()
 	m.veilMetatables()
+	m.young, m.hasAged, m.long = nil, true, nil
+	links, watched := make([]weakLink, 0, m.strong.len), []*link(nil)
 	for l := range m.strong.all() {
-		m.weaken(l)
+		if fn, ok := l.proxy.(*LFunction); ok && fn.isWatched {
+			watched = append(watched, l)
+		} else if m.isSettled(l) {
+			links = append(links, m.weaken(l))
+		} else {
+			m.young = append(m.young, l)
+		}
 	}
-	m.young, m.long = nil, nil
+	m.strong.clear()
 	runtime.GC()
-	hasFreed := m.sweep(^uint64(0))
-	m.survivors, m.mayShed = m.strong.len, hasFreed
+	for _, l := range append(watched, m.young...) {
+		m.strong.add(l)
+	}
+	for _, w := range links {
+		if l := w.link.Value(); l != nil {
+			m.strong.add(l)
+		} else {
+			m.forget(w)
+			hasFreed = true
+		}
+	}
+	m.survivors, m.spared, m.mayShed = m.strong.len, len(m.young), hasFreed
+	m.countProxies()
 	return hasFreed
 }
 
@@ -178,19 +157,19 @@ func (m *machine) onRefusal(refusal *stats.Refusal) bool {
 // pace follows the heap's collections. Small proxies can hold large objects, so Go must also collect when the
 // heap has grown. May collect.
 func (m *machine) pace() {
-	if m.mayShed = true; m.epoch != m.thread.Epoch() || len(m.young) >= mostYoung {
+	if m.mayShed = true; m.epoch != m.thread.Epoch() || len(m.young) >= mostYoung || m.spared > 0 {
 		m.catchUpWithHeap()
 	}
 }
 
 // May collect.
 func (m *machine) catchUpWithHeap() {
-	if len(m.young) >= mostYoung {
+	if len(m.young) > fewYoung || m.spared > 0 {
 		m.age()
 	}
 	m.countFootprint()
 	occupied := m.vm.Occupied()
-	if m.settled = min(m.settled, occupied); isWorthCollecting(occupied, m.settled, stats.Bytes(m.strong.len)*proxyCost) {
+	if m.settled = min(m.settled, occupied); isWorthCollecting(occupied, m.settled, stats.Bytes(proxyDebts.Load())) {
 		if m.shed() {
 			m.vm.CollectAll()
 		}

@@ -84,18 +84,6 @@ func (m *machine) releaseTables() {
 	m.evacuate()
 }
 
-// eachLink visits those of the proxies that Go may still have.
-func (m *machine) eachLink(visit func(*link)) {
-	for l := range m.strong.all() {
-		visit(l)
-	}
-	for _, w := range m.weak {
-		if l := w.link.Value(); l != nil {
-			visit(l)
-		}
-	}
-}
-
 // isSmall reports whether what Go can reach is within mostCopied.
 func (m *machine) isSmall() bool {
 	const pairSize = 16
@@ -113,7 +101,9 @@ func (m *machine) isSmall() bool {
 			seen[v], due, size = true, append(due, v), size+4*pairSize
 		}
 	}
-	m.eachLink(func(l *link) { reach(held(s, l.handle)) })
+	for l := range m.strong.all() {
+		reach(held(s, l.handle))
+	}
 	for len(due) > 0 && size <= mostCopied {
 		object := due[0]
 		if due = due[1:]; s.Type(object) == vm.TypeUserdata {
@@ -150,8 +140,7 @@ func (m *machine) evacuate() {
 	}
 	m.mayChange()
 	m.isReleased, m.isAdopting = true, true // so that no proxy is shed
-	if m.weak != nil {
-		m.sweep(^uint64(0))
+	if m.hasAged {
 		m.young = slices.Collect(m.strong.all())
 	}
 	for i := 0; i < len(m.young); i++ {

@@ -59,10 +59,11 @@ func (m *machine) newProxy(v vm.Value) LValue {
 		return co
 	}
 	meta := m.vm.Metatable(v)
-	ud := &LUserData{Value: m.vm.HostOf(v), Env: m.global.Global, Metatable: LNil, link: new(link)}
+	value, env := m.keptFields(v)
+	ud := &LUserData{Value: value, Metatable: LNil, link: new(link)}
 	m.register(ud.link, ud, v)
 	m.vm.Proxies().Veil(v)
-	ud.Metatable = m.export(meta)
+	ud.Metatable, ud.Env = m.export(meta), m.exportTable(env)
 	return ud
 }
 

@@ -172,9 +172,17 @@ func envField(lv LValue) **LTable {
 	return nil
 }
 
+// envHolder is goValueOf that makes a proxy for a userdata, whose object has no place for an environment.
+func (m *machine) envHolder(v vm.Value) LValue {
+	if m.vm.Type(v) == vm.TypeUserdata {
+		return m.exportObject(v)
+	}
+	return m.goValueOf(v)
+}
+
 func (k *keeper) EnvironmentOf(v vm.Value) vm.Value {
 	m := (*machine)(k)
-	lv := m.goValueOf(v)
+	lv := m.envHolder(v)
 	field := envField(lv)
 	if field == nil || *field == nil {
 		return vm.Nil
@@ -188,7 +196,7 @@ func (k *keeper) EnvironmentOf(v vm.Value) vm.Value {
 
 func (k *keeper) NoteEnvironment(v, environment vm.Value) {
 	m := (*machine)(k)
-	lv := m.goValueOf(v)
+	lv := m.envHolder(v)
 	if field := envField(lv); field != nil {
 		*field = m.exportTable(environment)
 	}

@@ -3,6 +3,7 @@ package lua
 import (
 	"runtime"
 	"testing"
+	"weak"
 )
 
 // letTimePass ends every watch.
@@ -101,6 +102,62 @@ func TestFieldsOutlastTheirProxies(t *testing.T) {
 	run(t, L, "for _ = 1, 4200 do take({}) end")
 	runtime.GC()
 	shows(t, run(t, L, "collectgarbage() return t.x .. u.x .. f()"), "123")
+}
+
+func TestFieldsOutlastProxiesThatWereHeldForLong(t *testing.T) {
+	L := newState(t)
+	run(t, L, `t, p, co, tagged = {}, newproxy(), coroutine.create(type), newproxy()
+		function f() return x end function bare() end`)
+	L.Register("take", func(*LState) int { return 0 })
+	names := []string{"t", "p", "co", "tagged", "f", "bare", "print"}
+	long := map[string]LValue{}
+	for _, name := range names {
+		long[name] = L.GetGlobal(name)
+	}
+	letTimePass(t, L)
+	run(t, L, "for _ = 1, 4200 do take({}) end")
+	table := func(key string, value LValue) *LTable {
+		tb := L.NewTable()
+		tb.RawSetString(key, value)
+		return tb
+	}
+	long["t"].(*LTable).Metatable = table("__index", table("x", LNumber(1)))
+	long["p"].(*LUserData).Metatable = table("__index", table("x", LNumber(2)))
+	for i, name := range names[1:] {
+		*envField(long[name]) = table("x", LNumber(i+3))
+	}
+	long["tagged"].(*LUserData).Value = []string{"tag"}
+	links := map[string]weak.Pointer[link]{}
+	for name, v := range long {
+		links[name] = weak.Make(linkOf(v))
+	}
+	clear(long)
+	runtime.GC()
+	for range 2 { // the first finds what must be settled
+		L.m.inspect(func() { L.m.shed() })
+		run(t, L, "collectgarbage()")
+	}
+	for name, l := range links {
+		if l.Value() != nil && name != "print" { // which is watched for another GFunction
+			t.Errorf("the proxy of %s is kept", name)
+		}
+	}
+	shows(t, run(t, L, "return t.x .. p.x .. debug.getfenv(p).x .. debug.getfenv(co).x .. f() .. getfenv(bare).x"), "123467")
+	for i, name := range names[1:] {
+		equal[LValue](t, L.GetField(L.GetFEnv(L.GetGlobal(name)), "x"), LNumber(i+3))
+	}
+	shows(t, L.GetGlobal("tagged").(*LUserData).Value, "[tag]")
+	shows(t, run(t, L, "local u = newproxy() debug.setfenv(u, {x = 1}) return debug.getfenv(u).x"), "1")
+}
+
+func TestValuesWithAssignedFieldsAreLetGo(t *testing.T) {
+	L := newState(t, 1)
+	L.Register("mark", func(L *LState) int {
+		L.CheckTable(1).Metatable, L.CheckUserData(2).Value = L.NewTable(), L.NewTable()
+		L.CheckFunction(3).Env = L.NewTable()
+		return 0
+	})
+	run(t, L, "for i = 1, 6000 do mark({('x'):rep(200)}, newproxy(), function() return i end) end")
 }
 
 func TestENVIsANameLikeAnyOther(t *testing.T) {

@@ -28,13 +28,16 @@ var heapCount, releases atomic.Int64
 
 // footprint is one heap's part of that.
 type footprint struct {
-	counted *atomic.Int64 // apart from the machine, for the cleanup
+	counted *counts // apart from the machine, for the cleanup
 	cleanup runtime.Cleanup
 	epoch   uint64 // of the heap, when it was counted
 }
 
+// counts has its parts of unreleased and of proxyDebts.
+type counts struct{ heap, proxies atomic.Int64 }
+
 func (m *machine) startFootprint() {
-	m.counted = new(atomic.Int64)
+	m.counted = new(counts)
 	recount(m.counted, leastFootprint)
 	heapCount.Add(1)
 	m.cleanup = runtime.AddCleanup(m.heap, uncount, m.counted)
@@ -51,14 +54,15 @@ func (m *machine) countFootprint() {
 	}
 }
 
-func uncount(counted *atomic.Int64) {
+func uncount(counted *counts) {
+	proxyDebts.Add(-counted.proxies.Swap(0))
 	recount(counted, 0)
 	heapCount.Add(-1)
 	releases.Add(1)
 }
 
-func recount(counted *atomic.Int64, size stats.Bytes) {
-	if total := unreleased.Add(int64(size) - counted.Swap(int64(size))); total < leastUnreleased.Load() {
+func recount(counted *counts, size stats.Bytes) {
+	if total := unreleased.Add(int64(size) - counted.heap.Swap(int64(size))); total < leastUnreleased.Load() {
 		leastUnreleased.Store(total)
 	}
 }

@@ -3,7 +3,6 @@ package lua
 import (
 	"fmt"
 
-	"github.com/tenure/tenure/lua/internal/stdlib"
 	"github.com/tenure/tenure/lua/internal/vm"
 )
 
@@ -136,6 +135,8 @@ func (m *machine) newFunctionProxy(v vm.Value) *LFunction {
 		if len(m.patchable)+len(m.patched) < mostPatchable {
 			m.patchable = append(m.patchable, patchable{fn, closureOf(&fn.GFunction)})
 		}
+		_, env := m.keptFields(v)
+		fn.Env = m.exportTable(env)
 		return fn
 	}
 	info := s.Debug().Describe(v)
@@ -151,7 +152,7 @@ func (m *machine) newFunctionProxy(v vm.Value) *LFunction {
 	fn.Proto.origin = fn
 	env := s.Proxies().KnownEnvironment(v, fn.envUpvalue)
 	if fn.envUpvalue == 0 {
-		env = stdlib.KeptEnvironment(s, v)
+		_, env = m.keptFields(v)
 	}
 	if s.IsTable(env) {
 		fn.isWatched = true // so that it is not shed before it has its field

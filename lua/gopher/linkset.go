@@ -10,6 +10,7 @@ type linkSet struct {
 	placed *placedLinks
 	others map[identity]*link
 	len    int
+	most   int // that others has had room for
 }
 
 type placedLinks [128]*link
@@ -49,7 +50,6 @@ func (s *linkSet) remove(l *link) {
 	s.len--
 }
 
-// all may go on while links are removed.
 func (s *linkSet) all() iter.Seq[*link] {
 	return func(yield func(*link) bool) {
 		for _, l := range s.placed {
@@ -63,6 +63,16 @@ func (s *linkSet) all() iter.Seq[*link] {
 			}
 		}
 	}
+}
+
+// clear keeps the room, unless most of it was unused.
+func (s *linkSet) clear() {
+	if s.most = max(s.most, s.len); s.len < s.most/4 {
+		s.others, s.most = nil, 0
+	}
+	clear(s.placed[:])
+	clear(s.others)
+	s.len = 0
 }
 
 func (s *linkSet) retire() {

@@ -83,9 +83,7 @@ func (m *machine) object(l *link) vm.Value {
 
 // follow finds an object again after a pause of the heap's.
 func (m *machine) follow(l *link) {
-	if l.object, l.epoch = held(m.vm, l.handle), m.thread.Epoch(); m.weak != nil && m.strong.find(l.id) == nil {
-		m.renew(l)
-	}
+	l.object, l.epoch = held(m.vm, l.handle), m.thread.Epoch()
 }
 
 func (m *machine) register(l *link, proxy LValue, v vm.Value) {
@@ -111,15 +109,8 @@ func (m *machine) proxyOf(v vm.Value) LValue {
 	if !m.vm.Proxies().HasIdentity(v) {
 		return nil
 	}
-	id := m.thread.KeyIdentity(v.Ref())
-	if l := m.strong.find(id); l != nil {
+	if l := m.strong.find(m.thread.KeyIdentity(v.Ref())); l != nil {
 		return l.proxy
-	} else if w, ok := m.weak[id]; ok {
-		if l := w.link.Value(); l != nil {
-			m.renew(l)
-			return l.proxy
-		}
-		m.forget(id, w)
 	}
 	return nil
 }
