@@ -103,7 +103,7 @@ func isInstance(m *vm.State, argument vm.Slot, c class) bool {
 }
 
 // samePointer is the __eq of a class that has none of its own.
-var samePointer = vm.Builtin(vm.Native{Name: "host.equal", Call: func(m *vm.State) vm.Results {
+var samePointer = vm.Builtin(vm.Native{Name: "host.equal", Title: vm.Title("__eq"), Call: func(m *vm.State) vm.Results {
 	a, _ := m.HostOf(m.Get(1)).(*userdata)
 	b, _ := m.HostOf(m.Get(2)).(*userdata)
 	m.Push(vm.Bool(a != nil && b != nil && a.class == b.class && reflect.ValueOf(a.value).Kind() == reflect.Pointer && a.value == b.value))

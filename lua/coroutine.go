@@ -42,7 +42,7 @@ var resumer = vm.Builtin(vm.Native{
 	Resume: func(m *vm.State) vm.Results { return vm.Results(m.Top() - 1) },
 
 	PassesErrorsOn: true,
-	Name:           "host.resume", Waits: []vm.Wait{{For: vm.AwaitsCoroutine, Slots: 1}},
+	Name:           "host.resume", Title: vm.Unseen, Waits: []vm.Wait{{For: vm.AwaitsCoroutine, Slots: 1}},
 })
 
 // Resume runs a coroutine until it yields or ends, and gives the values that it yielded or returned.

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/lua"
@@ -85,6 +87,19 @@ func TestTimeGoesToTheFrameThatTookIt(t *testing.T) {
 	}
 }
 
+func TestTheHostsWaysInAreNotFrames(t *testing.T) {
+	state := newState(t, lua.Options{Heap: smallHeap})
+	main := must(state.LoadString(t.Context(), "app.lua", spend+"spend(0.05, function() end)"))
+	stacks := sampled(state.Heap(), func() {
+		_, _, taskErr := must(state.StartMain(main)).Run(t.Context(), 0)
+		_, _, err := state.Resume(t.Context(), must(state.NewCoroutine(main)))
+		check(errors.Join(taskErr, err))
+	})
+	if expectMostIn(t, stacks, "main chunk"); timeIn(stacks, "vm.")+timeIn(stacks, "< lua.") > 0 {
+		t.Errorf("got %v", stacks)
+	}
+}
+
 func TestWaitingAndIdlenessTakeNoTime(t *testing.T) {
 	state := newState(t, lua.Options{Heap: smallHeap})
 	check(state.SetGlobal("sleep", func() { time.Sleep(20 * time.Millisecond) }))
@@ -133,6 +148,74 @@ func TestCPUProfilesStartAndStopOnARunningState(t *testing.T) {
 	if expectMostIn(t, outer, "^main chunk app.lua:2"); timeIn(outer, "") < 30*time.Millisecond {
 		t.Errorf("the outer profile has only %v", outer)
 	}
+}
+
+const shortLoop = "local x = 0\nfor i = 1, 20000 do x = (x + i) % 7 end"
+
+func TestAScriptIsNotChargedForItsBusyNeighbours(t *testing.T) {
+	if !seesGoroutines {
+		t.Skip("this build cannot see that a goroutine waits for a processor")
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	state := newState(t, lua.Options{Heap: smallHeap})
+	var neighbours sync.WaitGroup
+	var isOver atomic.Bool
+	for range 11 {
+		neighbours.Go(func() {
+			for !isOver.Load() {
+			}
+		})
+	}
+	const all = 800 * time.Millisecond // of which it has a twelfth
+	stacks := sampled(state.Heap(), func() {
+		must(state.RunString(t.Context(), "app.lua", spend+"spend(..., function() for _ = 1, 1e5 // 1 | 0 do end end)", lua.Float(all.Seconds())))
+	})
+	isOver.Store(true)
+	if neighbours.Wait(); timeIn(stacks, "") > all*2/3 {
+		t.Errorf("it has %v of %v", timeIn(stacks, ""), all)
+	}
+}
+
+func TestShortCallsAreSeenWithOneProcessor(t *testing.T) {
+	time.Sleep(300 * time.Millisecond) // for the ticker of an earlier test to end
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	state := newState(t, lua.Options{Heap: smallHeap})
+	eventually(t, "the calls have samples", func() bool {
+		return timeIn(sampled(state.Heap(), func() {
+			for range 50 {
+				must(state.RunString(t.Context(), "app.lua", shortLoop))
+				time.Sleep(10 * time.Microsecond)
+			}
+		}), "app.lua") > 0
+	})
+	eventually(t, "the processor is given back", func() bool { return runtime.GOMAXPROCS(0) == 1 })
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for began := time.Now(); !holds(); time.Sleep(200 * time.Millisecond) {
+		if time.Since(began) > 30*time.Second {
+			t.Fatalf("never true: %s", what)
+		}
+	}
+}
+
+func TestADroppedStateIsFreedAndKeepsItsTime(t *testing.T) {
+	eventually(t, "the dropped states have samples", func() bool {
+		cpu := profile.StartCPU()
+		var heaps []weak.Pointer[tenure.Heap]
+		for range 40 {
+			state := must(lua.New(lua.Options{Heap: tenure.Config{Limit: tenure.MiB}}))
+			check(cpu.Add("dropped", state.Heap()))
+			must(state.RunString(t.Context(), "app.lua", shortLoop))
+			heaps = append(heaps, weak.Make(state.Heap()))
+		}
+		eventually(t, "they are freed", func() bool {
+			runtime.GC()
+			return !slices.ContainsFunc(heaps, func(h weak.Pointer[tenure.Heap]) bool { return h.Value() != nil })
+		})
+		return slices.ContainsFunc(must(cpu.Stop()).Stacks, func(s trace.TimedStack) bool { return s.Heap == "dropped" })
+	})
 }
 
 func TestAStoppedCPUTakesNoHeap(t *testing.T) {
@@ -193,15 +276,15 @@ func (*oneCall) Function(call profile.Call) trace.Function {
 func TestARuntimeWithItsOwnStackIsTimedWhereItPolls(t *testing.T) {
 	heap := must(tenure.New(smallHeap))
 	defer heap.Close() //nolint:errcheck // the test is over
-	thread, runtime := must(raw.NewThread(heap, "guest")), &oneCall{line: 3}
+	thread, guest := must(raw.NewThread(heap, "guest")), &oneCall{line: 3}
 	stacks := sampled(heap, func() {
 		check(thread.Unpark())
-		profile.SetRuntime(thread, runtime)
+		profile.SetRuntime(thread, guest)
 		for range 60 {
 			spin(time.Millisecond)
 			must(thread.Poll())
 		}
-		runtime.line = 4
+		guest.line = 4
 		thread.Park()
 		spin(100 * time.Millisecond)
 	})

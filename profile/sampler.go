@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tenure/tenure/internal/bridge"
 	"github.com/tenure/tenure/internal/cputime"
 	"github.com/tenure/tenure/internal/gc"
 	"github.com/tenure/tenure/stats"
@@ -16,11 +17,16 @@ type sampler struct {
 	heap      *gc.Heap
 	world     gc.Stopped
 	listeners []listener
+	promised  *promised
 }
 
 type listener struct {
 	cpu  *CPU
 	name string
+}
+
+func newSampler(heap *gc.Heap, world gc.Stopped) *sampler {
+	return &sampler{heap: heap, world: world, promised: new(promised)}
 }
 
 func samplerOf(world gc.Stopped) *sampler {
@@ -53,8 +59,7 @@ func (s *sampler) Closed() {
 }
 
 func (s *sampler) Attached(t *gc.Thread) {
-	t.Meter = new(cputime.Meter)
-	t.Meter.Start(t.IsParked)
+	t.Meter = cputime.Start(t, (*gc.Thread).IsParked)
 	s.giveTimer(t)
 }
 
@@ -146,12 +151,24 @@ func framesOf(t *gc.Thread) (frames []trace.Function) {
 	return frames
 }
 
-func (s *sampler) record(t *gc.Thread, spent time.Duration, frames []trace.Function) {
-	isTruncated := len(frames) > MaxTimedFrames
-	frames = frames[:min(len(frames), MaxTimedFrames)]
-	for i := range frames {
-		frames[i] = bounded(frames[i])
+// framesToShow bounds frames, in place, and leaves out the command's own unless the time is its own.
+func framesToShow(frames []trace.Function) (shown []trace.Function, isTruncated bool) {
+	if last := len(frames) - 1; last >= 0 && frames[last] == (trace.Function{Name: bridge.CommandFrame}) {
+		if last > 0 {
+			frames = frames[:last]
+		} else {
+			frames[0].Name = "[tenure run]"
+		}
 	}
+	shown = frames[:min(len(frames), MaxTimedFrames)]
+	for i := range shown {
+		shown[i] = bounded(shown[i])
+	}
+	return shown, len(frames) > len(shown)
+}
+
+func (s *sampler) record(t *gc.Thread, spent time.Duration, frames []trace.Function) {
+	frames, isTruncated := framesToShow(frames)
 	for _, l := range s.listeners {
 		l.cpu.add(trace.TimedStack{Heap: l.name, Frames: frames, Time: spent, Samples: 1})
 	}

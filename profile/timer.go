@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tenure/tenure/internal/cputime"
@@ -63,6 +64,13 @@ func (t *Timer) Take() time.Duration {
 // Postpone moves the time that is due to a random moment soon. It is for a thread that has been switched out
 // at a place that draws far more than its share of switches, and so of ticks.
 func (t *Timer) Postpone() { t.meter.Postpone() }
+
+// Promise is for time that the runtime has taken and will Record later: it goes to frames if the heap is dropped
+// first. Each call replaces the last, and one with no time takes it back.
+func (t *Timer) Promise(spent time.Duration, frames []trace.Function) {
+	frames, _ = framesToShow(slices.Clone(frames))
+	t.sampler.promised.set(t.thread.ID(), trace.TimedStack{Frames: frames, Time: spent, Samples: 1})
+}
 
 // Record books time to frames, innermost first, which it may change.
 func (t *Timer) Record(spent time.Duration, frames []trace.Function) {

@@ -6,3 +6,6 @@ import "github.com/tenure/tenure/internal/gc"
 
 // Config translates a tenure.Config.
 var Config func(config any) gc.Config
+
+// CommandFrame is the Go name of the function within which "tenure run" runs a script.
+const CommandFrame = "runner.bottomFrame.call"

@@ -5,6 +5,6 @@
 //
 //  1. One goroutine for the whole process wakes about every four milliseconds (ticker.go, alarm_*.go).
 //  2. It finds which of the meters' goroutines are running (goroutine.go).
-//  3. It shares between those the processor time that the process has used, as time that each owes.
+//  3. It gives those their share of the processor time that the process has used, as time that each owes (scheduler.go).
 //  4. A thread looks at its Meter before it moves on, and books what it owes to where it has been.
 package cputime

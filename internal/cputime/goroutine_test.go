@@ -24,3 +24,21 @@ func TestAGoroutineIsSeenToRunAndToWait(t *testing.T) {
 		}
 	}
 }
+
+func TestAStatusIsFoundWhereItIsOrNotAtAll(t *testing.T) {
+	if got := findStatus(currentGoroutine); got != statusPlace() || got < 0 {
+		t.Errorf("it is at %d, and was at %d", got, statusPlace())
+	}
+	for name, record := range map[string]*goroutine{"without one": new(goroutine), "that cannot be read": nil} {
+		if got := findStatus(func() *goroutine { return record }); got != -1 {
+			t.Errorf("a record %s has it at %d", name, got)
+		}
+	}
+}
+
+func TestANewStatusIsNotTakenForAWait(t *testing.T) {
+	var g goroutine
+	if g[statusPlace()].Store(99); g.status() != statusUnknown {
+		t.Errorf("got %d", g.status())
+	}
+}

@@ -2,11 +2,12 @@ package cputime
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"sync/atomic"
 	"time"
 )
 
-// Meter holds the time that one thread owes. The zero Meter is ready for Start.
+// Meter holds the time that one thread owes. It does not keep the thread alive.
 type Meter struct {
 	owed      atomic.Int64
 	goroutine atomic.Pointer[goroutine] // nil until Claim
@@ -15,14 +16,20 @@ type Meter struct {
 	ifBrief, briefUntil atomic.Int64
 
 	postponedTo time.Duration // the thread's own; 0 unless a tick is postponed
+	lastTake    atomic.Int64
+	onDrop      runtime.Cleanup
 
 	// The ticker's own.
-	isParked   func() bool
-	wasRunning bool
+	askIfParked func() bool
+	isParked    bool // at the latest tick
+	wasRunning  bool
 }
 
 // briefCall is how soon that is.
 const briefCall = 100 * time.Microsecond
+
+// dormancy is how long a parked thread must have ignored its meter for the ticker to stop asking about it.
+const dormancy = 200 * time.Millisecond
 
 // crowdMemory is in ticks.
 const crowdMemory = 25
@@ -43,6 +50,7 @@ func (m *Meter) Take() time.Duration {
 		return 0
 	}
 	m.postponedTo = 0
+	m.lastTake.Store(int64(now()))
 	owed := m.owed.Swap(0) &^ nudge
 	if doubtful := m.ifBrief.Swap(0); doubtful != 0 && int64(now()) < m.briefUntil.Load() {
 		owed += doubtful
@@ -76,19 +84,32 @@ func (m *Meter) chargeIfBrief(d time.Duration) {
 	m.owed.Or(nudge)
 }
 
+// noteIfParked leaves a dormant thread alone until it answers a nudge. To follow the weak pointer to it during
+// each of Go's collections would keep it alive.
+func (m *Meter) noteIfParked(at time.Duration) {
+	isQuiet := at-time.Duration(m.lastTake.Load()) > dormancy
+	if m.isParked && isQuiet && m.IsDue() {
+		return
+	}
+	if m.isParked = m.askIfParked(); m.isParked && isQuiet {
+		m.owed.Or(nudge)
+	}
+}
+
 // activity is what a thread is doing at a tick.
 type activity uint8
 
 const (
 	idle activity = iota
 	working
+	preempted // it was at work, and waits for a processor
 	inSystemCall
 	unknown // it is parked, and its goroutine cannot be seen
 )
 
 // look is for the ticker, which has taken the only processor if isAlone.
-func (m *Meter) look(g *goroutine, isParked, isAlone bool) activity {
-	if !isParked && g == nil {
+func (m *Meter) look(g *goroutine, isAlone bool) activity {
+	if !m.isParked && g == nil {
 		return working
 	} else if g == nil {
 		return idle
@@ -99,8 +120,8 @@ func (m *Meter) look(g *goroutine, isParked, isAlone bool) activity {
 		return working
 	case statusRunnable: // it was preempted, or else it has just been woken
 		crowdedTicks.Store(crowdMemory)
-		if !isParked || m.wasRunning || isAlone {
-			return working
+		if !m.isParked || m.wasRunning || isAlone {
+			return preempted
 		}
 	case statusSystemCall:
 		return inSystemCall
@@ -108,7 +129,7 @@ func (m *Meter) look(g *goroutine, isParked, isAlone bool) activity {
 		m.wasRunning = false
 	case statusUnknown:
 		crowdedTicks.Store(crowdMemory)
-		if isParked {
+		if m.isParked {
 			return unknown
 		}
 		return working

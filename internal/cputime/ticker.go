@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 )
 
 // Period is the mean time between ticks. Each is random, so that no loop keeps step with them.
@@ -33,20 +34,33 @@ var crowdedTicks atomic.Int32
 // IsCrowded reports whether a recent tick has found a goroutine waiting for a processor.
 func IsCrowded() bool { return crowdedTicks.Load() != 0 }
 
-// Start has the ticker charge m until Stop. Any goroutine may call isParked.
-func (m *Meter) Start(isParked func() bool) {
+// Start gives a Meter that the ticker charges until Stop, or until thread is dropped. Any goroutine may call isParked.
+func Start[T any](thread *T, isParked func(*T) bool) *Meter {
+	weakly := weak.Make(thread)
+	m := &Meter{askIfParked: func() bool {
+		t := weakly.Value()
+		return t == nil || isParked(t)
+	}}
+	m.onDrop = runtime.AddCleanup(thread, (*Meter).forget, m)
+	m.lastTake.Store(int64(now()))
+	m.owed.Store(nudge) // for a Claim
 	meters.Lock()
 	defer meters.Unlock()
 	if !meters.isTicking {
 		meters.isTicking, meters.started = true, map[*Meter]struct{}{}
 		go newTicker().run()
 	}
-	m.isParked, meters.started[m] = isParked, struct{}{}
-	m.owed.Or(nudge) // for a Claim
+	meters.started[m] = struct{}{}
+	return m
 }
 
 // Stop ends the charges.
 func (m *Meter) Stop() {
+	m.onDrop.Stop()
+	m.forget()
+}
+
+func (m *Meter) forget() {
 	meters.Lock()
 	defer meters.Unlock()
 	delete(meters.started, m)
@@ -57,15 +71,17 @@ type ticker struct {
 	last, lastUsage time.Duration // by the clock, and by processTime
 	credit          time.Duration // processor time that no meter has been charged
 
+	scheduler  scheduler
 	found      [unknown + 1][]*Meter
 	goroutines map[*goroutine]bool // those at work, and whether in a thread that is not parked
 }
 
 func newTicker() *ticker {
-	return &ticker{last: now(), lastUsage: processTime(), goroutines: map[*goroutine]bool{}}
+	return &ticker{last: now(), lastUsage: processTime(), scheduler: newScheduler(), goroutines: map[*goroutine]bool{}}
 }
 
 func (t *ticker) run() {
+	defer borrowProcessor()()
 	statusPlace()
 	alarm := newAlarm()
 	defer alarm.close()
@@ -85,14 +101,14 @@ func (t *ticker) tick() (watched int, goesOn bool) {
 
 	meters.Lock()
 	defer meters.Unlock()
-	if workers := t.survey(isAlone); workers > 0 {
-		share := t.spend(elapsed, workers)
-		for _, m := range t.found[working] {
-			// A goroutine that has gone on to another thread owes nothing to the parked one.
-			if !m.isParked() || !t.goroutines[m.goroutine.Load()] {
-				m.charge(share)
-			}
-		}
+	if running, waiting := t.survey(at, isAlone); running+waiting > 0 {
+		// The processors were with the goroutines that run, metered or not, and with one of those that wait: the
+		// one that the ticker has displaced. Which one is not known, so they share its time.
+		allRunning, allWaiting := t.scheduler.count()
+		running, waiting = max(running, allRunning-1), max(waiting, allWaiting)
+		share := t.spend(elapsed, running+min(waiting, 1))
+		t.chargeAll(working, share)
+		t.chargeAll(preempted, share/time.Duration(max(waiting, 1)))
 	}
 	if len(t.found[inSystemCall])+len(t.found[unknown]) > 0 {
 		share := t.spend(elapsed, 1)
@@ -112,25 +128,38 @@ func (t *ticker) tick() (watched int, goesOn bool) {
 	return len(meters.started), meters.isTicking
 }
 
-// survey sorts the meters by activity, and counts the goroutines that are at work.
-func (t *ticker) survey(isAlone bool) (workers int) {
+// survey sorts the meters by activity, and counts their goroutines that are working and preempted.
+func (t *ticker) survey(at time.Duration, isAlone bool) (running, waiting int) {
 	if clear(t.goroutines); IsCrowded() {
 		crowdedTicks.Add(-1)
 	}
+	var counts [unknown + 1]int
 	for m := range meters.started {
-		g, isParked := m.goroutine.Load(), m.isParked()
-		doing := m.look(g, isParked, isAlone)
+		m.noteIfParked(at)
+		g := m.goroutine.Load()
+		doing := m.look(g, isAlone)
 		if doing == idle {
 			continue
 		}
 		t.found[doing] = append(t.found[doing], m)
-		if doing == working && (g == nil || g == &anyGoroutine) {
-			workers++
-		} else if doing == working {
-			t.goroutines[g] = t.goroutines[g] || !isParked
+		isInThread, isSeen := t.goroutines[g]
+		if !isSeen {
+			counts[doing]++
+		}
+		if g != nil && g != &anyGoroutine {
+			t.goroutines[g] = isInThread || !m.isParked
 		}
 	}
-	return workers + len(t.goroutines)
+	return counts[working], counts[preempted]
+}
+
+func (t *ticker) chargeAll(doing activity, share time.Duration) {
+	for _, m := range t.found[doing] {
+		// A goroutine that has gone on to another thread owes nothing to the parked one.
+		if !m.isParked || !t.goroutines[m.goroutine.Load()] {
+			m.charge(share)
+		}
+	}
 }
 
 // spend gives each of n goroutines the time that has elapsed, or its share of the credit if that is less.

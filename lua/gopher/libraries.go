@@ -154,14 +154,15 @@ var collectNative, setenvNative, dumpNative, typeNative *vm.Native
 // clockNative is os.clock, which on gopher-lua is the time since the process started, and not its CPU time.
 var (
 	started     = time.Now()
-	clockNative = vm.Builtin(vm.Native{Call: func(s *vm.State) vm.Results {
+	clockNative = vm.Builtin(vm.Native{Title: vm.Title("os.clock"), Call: func(s *vm.State) vm.Results {
 		s.Push(vm.Float(time.Since(started).Seconds()))
 		return 1
 	}})
 )
 
 func init() {
-	collectNative, typeNative = vm.Builtin(vm.Native{Call: collectGarbage}), vm.Builtin(vm.Native{Call: typeWithChannels})
+	collectNative = vm.Builtin(vm.Native{Title: vm.Title("collectgarbage"), Call: collectGarbage})
+	typeNative = vm.Builtin(vm.Native{Title: vm.Title("type"), Call: typeWithChannels})
 	dumpNative = builtin(func(L *LState) int {
 		L.RaiseError("GopherLua does not support the string.dump")
 		return 0

@@ -41,7 +41,7 @@ var MainCaller = Builtin(Native{
 		return Pending
 	},
 	Resume: func(s *State) Results { return Results(s.Top()) },
-	Name:   "host.main", Waits: []Wait{{For: AwaitsCall, Want: All}},
+	Name:   "host.main", Title: Unseen, Waits: []Wait{{For: AwaitsCall, Want: All}},
 })
 
 // markMain gives isMain to the frame above a task's first, if that is a native function's. A saved task does not

@@ -4,6 +4,7 @@ import (
 	"path"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/tenure/tenure/profile"
@@ -50,7 +51,7 @@ func (s *State) describeCalls(calls []timedCall) []trace.Function {
 			frames = append(frames, trace.Function{Name: "?"})
 		}
 	}
-	return frames
+	return slices.DeleteFunc(frames, func(f trace.Function) bool { return f == trace.Function{} })
 }
 
 // Titled says what a CPU profile calls a native function. host is the function's Go value, if it has one.
@@ -58,6 +59,9 @@ type Titled interface{ Title(host any) string }
 
 // Title is a name that never changes.
 type Title string
+
+// Unseen is the Title of a function that only passes a call from the host on. A profile leaves it out.
+const Unseen Title = ""
 
 // Title gives t.
 func (t Title) Title(any) string { return string(t) }

@@ -61,6 +61,7 @@ func (p *profiled) SetTimer(timer *profile.Timer) {
 func (t *timing) writeOff() {
 	if t.debt.start != 0 {
 		t.Record(t.debt.time, t.debt.ending)
+		t.Promise(0, nil)
 		t.debt = debt{}
 	}
 }
@@ -162,4 +163,5 @@ func (s *State) incurDebt() {
 		calls = calls[1:]
 	}
 	t.debt = debt{spent, start, burnt, s.describeCalls(calls)}
+	t.Promise(spent, t.debt.ending)
 }

@@ -57,16 +57,23 @@ func (in *interpreter) run(ctx context.Context) error {
 // bottom frame that scripts expect when they count levels.
 func (in *interpreter) withinCall(ctx context.Context, body func(context.Context) error) error {
 	var failure error
-	main, err := in.state.NewFunction(func(lua.Call) error {
+	main, err := in.state.NewFunction(bottomFrame(func() {
 		in.isInCall = true
 		failure = body(ctx)
 		in.isInCall = false
-		return nil
-	})
+	}).call)
 	if err == nil {
 		_, err = in.state.Call(in.withBudget(ctx, 0), main)
 	}
 	return cmp.Or(failure, err)
+}
+
+// bottomFrame gives that function a name by which CPU profiles know to leave it out: bridge.CommandFrame.
+type bottomFrame func()
+
+func (f bottomFrame) call(lua.Call) error {
+	f()
+	return nil
 }
 
 // stepsLeft gives what remains of --max-steps, or zero without it.
