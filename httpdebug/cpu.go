@@ -57,7 +57,8 @@ func (h *Handler) joinSamplings(m *member) (err error) {
 	return err
 }
 
-// sampleTime profiles the heaps of s for a while, with those that are added or closed meanwhile.
+// sampleTime profiles the heaps of s for a while, with those that are added or closed meanwhile. It ends early,
+// with what it has found, if its one heap closes or ctx ends, as a server's does when it shuts down.
 func (h *Handler) sampleTime(ctx context.Context, s subject, d time.Duration) (profile.CPUTime, error) {
 	this := &sampling{s, profile.StartCPU()}
 	var members []*member
@@ -74,11 +75,15 @@ func (h *Handler) sampleTime(ctx context.Context, s subject, d time.Duration) (p
 	for _, m := range members {
 		err = errors.Join(err, this.add(m))
 	}
+	var retired <-chan struct{}
+	if s.member != nil {
+		retired = s.member.retired
+	}
 	if err == nil {
 		select {
 		case <-time.After(d):
 		case <-ctx.Done():
-			err = ctx.Err()
+		case <-retired:
 		}
 	}
 	h.mu.Lock()

@@ -3,8 +3,10 @@ package httpdebug_test
 import (
 	"context"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	pprof "github.com/google/pprof/profile"
 
@@ -55,6 +57,27 @@ func TestTheCPUProfileShowsWhichTenantsLineIsHot(t *testing.T) {
 	} {
 		if w := request(&h, http.MethodGet, "profile?"+query); w.Code != want {
 			t.Errorf("%s: %d %s", query, w.Code, w.Body)
+		}
+	}
+}
+
+func TestAHeapThatClosesWhileItIsSampledKeepsItsSamples(t *testing.T) {
+	var h httpdebug.Handler
+	state := newState(t)
+	check(h.Add("busy", "request", state.Heap()))
+	var serving sync.WaitGroup
+	defer serving.Wait()
+	serving.Go(func() {
+		for !httpdebug.IsSampling(&h) {
+			time.Sleep(time.Millisecond)
+		}
+		must(state.RunString(t.Context(), "app.lua", "local t = os.clock() repeat until os.clock() - t > 0.2"))
+		check(state.Close(t.Context()))
+	})
+	html := string(get(t, &h, "report?heap=1&seconds=3600"))
+	for _, want := range []string{"closed while it was sampled", "app.lua"} {
+		if !strings.Contains(html, want) {
+			t.Errorf("the page lacks %q", want)
 		}
 	}
 }

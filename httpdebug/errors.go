@@ -45,6 +45,11 @@ func (m *member) orGone(err error) error {
 	return err
 }
 
+func isGone(err error) bool {
+	e, ok := errors.AsType[statusError](err)
+	return ok && e.status == http.StatusGone
+}
+
 func errUnprofiled(s subject) error {
 	return statusError{
 		status: http.StatusConflict, text: "nothing has been profiled here: start profiling first, with a POST to " + s.link("start"),

@@ -124,6 +124,7 @@ func (h *Handler) retire(m *member) {
 	delete(h.added, m.heap)
 	m.group.retire(last, sites)
 	h.closed.add(m)
+	close(m.retired)
 }
 
 // group finds or makes a group. mu is held.

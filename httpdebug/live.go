@@ -64,6 +64,11 @@ func (h *Handler) serveReport(w http.ResponseWriter, r *http.Request) error {
 	})
 	if err == nil {
 		sendHTML(w, http.StatusOK, &html)
+	} else if sampledFor > 0 && (isGone(err) || s.member.isRetired()) {
+		page := h.groupPage(s.member.group)
+		page.Times, page.SampledFor = sampled.Stacks, sampledFor
+		page.Warnings = []string{fmt.Sprintf("%s closed while it was sampled: the time is its own, and the rest is its group's", s.member.title())}
+		return send(w, http.StatusOK, page)
 	}
 	return err
 }

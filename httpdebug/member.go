@@ -24,6 +24,7 @@ type member struct {
 	heap     weak.Pointer[tenure.Heap]
 	added    time.Time
 	profiles profiles
+	retired  chan struct{} // closed once the heap has closed or been dropped
 
 	// mu is taken during collections, so its holder must wait for no heap.
 	mu       sync.Mutex
@@ -34,7 +35,7 @@ type member struct {
 
 func newMember(id heapID, name string, g *group, heap weak.Pointer[tenure.Heap]) *member {
 	return &member{
-		id: id, name: name, group: g, heap: heap, added: time.Now(),
+		id: id, name: name, group: g, heap: heap, added: time.Now(), retired: make(chan struct{}),
 		profiles: profiles{heap: heap}, activity: report.NewActivity(resolution),
 	}
 }
@@ -46,6 +47,15 @@ func (m *member) begin(heap *tenure.Heap) error {
 	}
 	m.activity.CountRefusals(m.counters().Counts.Refusals)
 	return (*gc.Heap)(heap).OnRefusal(m.refused)
+}
+
+func (m *member) isRetired() bool {
+	select {
+	case <-m.retired:
+		return true
+	default:
+		return false
+	}
 }
 
 func (m *member) collected(e stats.Event) {

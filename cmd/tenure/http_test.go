@@ -2,12 +2,17 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/google/pprof/profile"
 )
 
 func TestHTTPServesARunningScript(t *testing.T) {
@@ -48,5 +53,42 @@ func TestHTTPServesARunningScript(t *testing.T) {
 	pprof.Env = append(pprof.Environ(), "PPROF_TMPDIR="+t.TempDir())
 	if top := output(t, pprof); !regexp.MustCompile(`cum%\n.*\(command line\):2\b`).MatchString(top) {
 		t.Errorf("pprof says:\n%s", top)
+	}
+}
+
+func TestAScriptThatEndsWhileItIsSampledGivesItsOwnFrames(t *testing.T) {
+	t.Parallel()
+	const script = "io.read() local t = os.clock() repeat until os.clock() - t > 0.5"
+	command := tenureRun("--http", ":0", "--max-heap", "16M", "-e", script)
+	stdin, _ := command.StdinPipe()
+	stderr, _ := command.StderrPipe()
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() {
+		_ = stdin.Close() // Wait tells of any trouble
+		if err := command.Wait(); err != nil {
+			t.Error(err)
+		}
+	}()
+	announced, _ := bufio.NewReader(stderr).ReadString('\n')
+	base := regexp.MustCompile(`http://127\.0\.0\.1:\d+/`).FindString(announced)
+	if list, err := http.Get(base); err != nil || list.Body.Close() != nil { // the first answer is slow
+		t.Fatal(err)
+	}
+	begins := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) {
+		time.AfterFunc(200*time.Millisecond, func() { _ = stdin.Close() })
+	}})
+	request, _ := http.NewRequestWithContext(begins, http.MethodGet, base+"profile?seconds=3600", nil)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	found, err := profile.Parse(response.Body)
+	if err := errors.Join(err, response.Body.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if text := found.String(); !strings.Contains(text, "main chunk") || strings.Contains(text, "runner.") {
+		t.Errorf("the profile is:\n%s", text)
 	}
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -43,29 +44,46 @@ func (f *addressFlag) Set(text string) error {
 	return nil
 }
 
-// serve shows the heap at an address, if there is one, until the process ends.
-func (t *tracer) serve(address addressFlag) error {
+// lastAnswers is the longest that a client can delay the exit.
+const lastAnswers = 2 * time.Second
+
+// serve shows the heap at an address, if there is one, until stop. That ends any sampling of time, and
+// gives the requests a moment to be answered.
+func (t *tracer) serve(address addressFlag) (stop func(), err error) {
 	if !address.isSet() {
-		return nil
+		return func() {}, nil
 	}
 	listener, err := net.Listen("tcp", address.String())
 	if err != nil {
-		return fmt.Errorf("--http: %w", err)
+		return nil, fmt.Errorf("--http: %w", err)
 	}
 	if t.path == "" { // a REPL is then profiled before its first line
 		if err := t.begin(); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	handler := new(httpdebug.Handler)
 	if err := handler.Add("run", cmp.Or(t.options.Name, "(command line)"), t.heap); err != nil {
-		return err
+		return nil, err
 	}
 	bound := listener.Addr().(*net.TCPAddr)
-	server := &http.Server{Handler: checkHost(handler, address.host, bound.IP.IsLoopback()), ReadHeaderTimeout: 10 * time.Second}
-	go func() { complain(fmt.Errorf("--http: %w", server.Serve(listener))) }()
+	requests, endRequests := context.WithCancel(context.Background())
+	server := &http.Server{
+		Handler: checkHost(handler, address.host, bound.IP.IsLoopback()), ReadHeaderTimeout: 10 * time.Second,
+		BaseContext: func(net.Listener) context.Context { return requests },
+	}
+	go func() {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			complain(fmt.Errorf("--http: %w", err))
+		}
+	}()
 	cli.Say("tenure: serving the heap at http://%s/report\n", net.JoinHostPort(address.host, strconv.Itoa(bound.Port)))
-	return nil
+	return func() {
+		endRequests()
+		moment, cancel := context.WithTimeout(context.Background(), lastAnswers)
+		defer cancel()
+		_ = server.Shutdown(moment) // a client that is slower than that loses its answer
+	}, nil
 }
 
 // checkHost refuses a request for a name that is not the server's own. Otherwise a web page could

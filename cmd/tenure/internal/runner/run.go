@@ -80,9 +80,11 @@ func (f *runFlags) run(what invocation) error {
 	cli.Diagnostics = outfile.NewOutlet(ctx, os.Stderr, stopper.onOutputError)
 	stopper.watch(state, f.timeout, f.save.isSet)
 	tracer := f.trace.newTracer(ctx, state.Heap(), what.script)
-	if err := tracer.serve(f.trace.http); err != nil {
+	stopServing, err := tracer.serve(f.trace.http)
+	if err != nil {
 		return err
 	}
+	defer stopServing()
 	in := &interpreter{
 		flags: f, invocation: what, state: state, stopper: stopper, tracer: tracer, cpu: cpuProfiler{path: f.cpuProfile},
 		firstSteps: state.Steps(),
