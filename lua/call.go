@@ -22,7 +22,7 @@ func (s *State) run(ctx context.Context, body func()) error {
 	if failure := s.vm.TryAsHost(describeError, body); failure != nil {
 		err = s.errorFor(failure)
 	}
-	if s.options.Stdout != nil || s.options.Stderr != nil {
+	if s.env.MustFlush() {
 		err = cmp.Or(err, s.flush())
 	}
 	s.endCall(limits)
@@ -91,7 +91,7 @@ func (s *State) call(ctx context.Context, function *Value, args []Value, all *[]
 	default:
 		first = s.wrap(m.Pop())
 	}
-	if s.options.Stdout != nil || s.options.Stderr != nil {
+	if s.env.MustFlush() {
 		err = cmp.Or(err, s.flush())
 	}
 	s.endCall(limits)

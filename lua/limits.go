@@ -3,6 +3,7 @@ package lua
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tenure/tenure/lua/internal/stdlib"
@@ -56,11 +57,12 @@ func (s *State) beginCall(ctx context.Context) (limits callLimits) {
 		return s.narrow(limits.own)
 	}
 	s.vm.SetSteps(limits.own)
-	if s.interrupted.Load() {
-		s.interrupted.Store(false)
-	}
+	take(&s.interrupted)
 	return limits
 }
+
+// take clears a request from another goroutine, and reports whether there was one. The load spares a locked instruction.
+func take(request *atomic.Bool) bool { return request.Load() && request.Swap(false) }
 
 // narrow gives an inner call a budget of its own, if that is less than what is left.
 func (s *State) narrow(own int64) callLimits {
@@ -141,21 +143,29 @@ func (s *State) Interrupt() {
 
 func onInterrupt(machine *vm.State) {
 	s := ownerOf(machine)
+	if machine.IsSliceOver() {
+		s.checkContexts()
+	} else {
+		s.watchContexts()
+	}
+	if s.task != nil && s.task.pauseWanted.Load() {
+		machine.Halt()
+	}
+	if len(s.calls) > 0 && take(&s.interrupted) {
+		machine.Throw(machine.Strings().New("interrupted!"))
+	}
+}
+
+func (s *State) watchContexts() {
 	s.primed = false
 	s.callsVersion++
 	s.checkContexts()
 	for i := range s.calls {
 		if c := &s.calls[i]; !c.watched {
 			if c.watched = true; c.ctx.Done() != nil {
-				c.unwatch = context.AfterFunc(c.ctx, machine.Interrupt)
+				c.unwatch = context.AfterFunc(c.ctx, s.vm.Interrupt)
 			}
 		}
-	}
-	if s.task != nil && s.task.pauseWanted.Load() {
-		machine.Halt()
-	}
-	if len(s.calls) > 0 && s.interrupted.Swap(false) {
-		machine.Throw(machine.Strings().New("interrupted!"))
 	}
 }
 

@@ -30,8 +30,8 @@ func (s *State) suspend(request []Value) vm.Results {
 	return s.vm.Suspend()
 }
 
-func (t *Task) haltedStatus() TaskStatus {
-	if slots := t.state.vm.SuspendedSlots(t.innermost()); len(slots) > 0 && slots[0] == awaitsAnswer {
+func (s *State) haltedStatus(innermost vm.Value) TaskStatus {
+	if slots := s.vm.SuspendedSlots(innermost); len(slots) > 0 && slots[0] == awaitsAnswer {
 		return TaskSuspended
 	}
 	return TaskPaused

@@ -73,7 +73,7 @@ func (s *State) adoptTask(record taskRecord) *Task {
 	if s.tasks == nil {
 		s.tasks = map[uint64]*Task{}
 	}
-	s.tasks[t.serial], t.status = t, t.haltedStatus()
+	s.tasks[t.serial], t.status = t, s.haltedStatus(t.innermost())
 	return t
 }
 
@@ -135,7 +135,7 @@ func (t *Task) Run(ctx context.Context, slice Steps) (values []Value, status Tas
 		return nil, t.Status(), contextError(ctx)
 	}
 	err = t.drive(func() (err error) {
-		if t.status == TaskPaused && !t.pauseWanted.Swap(false) {
+		if t.status == TaskPaused && !take(&t.pauseWanted) {
 			values, err = t.run(ctx, slice)
 		}
 		if t.status == TaskSuspended && err == nil {
@@ -204,16 +204,19 @@ func (t *Task) leave(limits callLimits, hasHalted bool) (err error) {
 	case s.vm.IsHeapClosed():
 	case hasHalted:
 		t.goErrors = s.goErrors
-		s.thread.StoreHandle(t.handle, s.vm.LeaveTask(false))
-		if t.status = t.haltedStatus(); t.status == TaskPaused {
-			t.pauseWanted.Store(false)
+		innermost := s.vm.LeaveTask(false)
+		if innermost != t.innermost() {
+			s.thread.StoreHandle(t.handle, innermost)
+		}
+		if t.status = s.haltedStatus(innermost); t.status == TaskPaused {
+			take(&t.pauseWanted)
 		}
 	default:
 		s.vm.LeaveTask(true)
 		s.thread.ReleaseHandle(t.handle)
 		delete(s.tasks, t.serial)
 	}
-	if s.options.Stdout != nil || s.options.Stderr != nil {
+	if s.env.MustFlush() {
 		err = s.flush()
 	}
 	s.endCall(limits)

@@ -126,6 +126,12 @@ func (e *Env) watching(watch stream.Watch, body func()) {
 
 func neverStop() stream.Stop { return stream.Proceed }
 
+// MustFlush reports whether Flush has anything to write.
+func (e *Env) MustFlush() bool {
+	out, errs := e.standard[stdout], e.standard[stderr]
+	return out != nil && out.stream.HasPending() || errs != nil && errs.stream.HasPending()
+}
+
 // Flush writes what is buffered for Stdout and Stderr at the end of a call, when there is no script
 // left to interrupt. It does not touch the state.
 func (e *Env) Flush() (err error) {

@@ -108,6 +108,9 @@ func (f *File) Write(data []byte) (written int, err error) {
 	return written, err
 }
 
+// HasPending reports whether output waits in the buffer.
+func (f *File) HasPending() bool { return f.pending > 0 }
+
 // Flush writes the pending output, which is dropped on any error but ErrStopped. On a file open for
 // update, it gives back the input that was read ahead.
 func (f *File) Flush() error {

@@ -122,7 +122,9 @@ func (s *State) refuel() {
 		s.Abort(ErrStepLimit)
 	}
 	if s.interrupted.Load() {
-		s.interrupted.Store(false)
+		if !s.IsSliceOver() {
+			s.interrupted.Store(false)
+		}
 		if s.OnInterrupt != nil {
 			s.OnInterrupt(s)
 		}

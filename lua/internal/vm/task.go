@@ -125,6 +125,10 @@ func (s *State) RunTask(handler func(*State, Value) Value, steps int64, atEnd fu
 // Halt has the running task, if there is one, halt as soon as it can.
 func (s *State) Halt() { s.haltDepth, s.haltEnd = s.taskDepth, noHalt }
 
+// IsSliceOver reports whether the running task has just taken the steps of its run. An Interrupt then stays in
+// force after OnInterrupt, which runs again at the end of the next slice of fuel: the next run's, unless the halt must wait.
+func (s *State) IsSliceOver() bool { return s.reserve+s.fuel < s.haltEnd }
+
 // halt is part of a pause. It leaves the hooks nothing to remember, and so may take one instruction instead.
 // May collect.
 func (s *State) halt() {
