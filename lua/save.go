@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -14,7 +15,8 @@ import (
 var (
 	// ErrNotSaveable is a state that holds something which no file can. The message has the path to it.
 	ErrNotSaveable = persist.ErrNotSaveable
-	// ErrNotRestorable is a file that is damaged, is of a later release, or has a name that Options.Names lacks.
+	// ErrNotRestorable is a file that is damaged, is of a later release, or does not go with the Options: it has
+	// a name that Names lacks, or Compat is set and it was saved without.
 	ErrNotRestorable = persist.ErrNotRestorable
 )
 
@@ -86,8 +88,9 @@ func (s *State) discard() error {
 // Restore makes a state from what Save wrote, and runs no script. It reads no byte past the end of that. The caller
 // must Close the state, and finds its calls with Tasks and its values with Kept.
 //
-// The options are as for New, but that Compat is the saved state's. The limit holds from the start, and what is not
-// granted is nil, whatever the saved state had. r need not be trusted: see docs/saving.md.
+// The options are as for New. A state that was saved in compat mode stays in it, and Compat is an error for any other.
+// The limit holds from the start, and what is not granted is nil, whatever the saved state had. r need not be trusted:
+// see docs/saving.md.
 func Restore(ctx context.Context, r io.Reader, options Options) (*State, error) {
 	if err := options.check(); err != nil {
 		return nil, err
@@ -97,6 +100,9 @@ func Restore(ctx context.Context, r io.Reader, options Options) (*State, error) 
 		return nil, orContextError(ctx, err)
 	}
 	defer file.Close()
+	if options.Compat && !file.IsCompat() {
+		return nil, fmt.Errorf("%w: it was not saved in compat mode, and cannot change to that", ErrNotRestorable)
+	}
 	options.Compat, options.Converters = file.IsCompat(), slices.Clone(options.Converters)
 	machine, heap, err := file.NewMachine(options.Heap, options.forLibrary().Grants)
 	if err != nil {

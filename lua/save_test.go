@@ -210,6 +210,12 @@ func TestATemplateIsSavedAsItsClonesStart(t *testing.T) {
 	expectError(t, new(lua.Template).Save(background, &file), lua.ErrWrongType)
 }
 
+func TestAStateCannotBeRestoredIntoCompatMode(t *testing.T) {
+	var file bytes.Buffer
+	check(newState(t, lua.Options{}).Save(background, &file))
+	expectError(t, second(lua.Restore(background, &file, lua.Options{Compat: true})), lua.ErrNotRestorable)
+}
+
 const severalBlocks = `
 	list, keyed, weak, text = {}, {}, setmetatable({}, {__mode = "k"}), ("0123456789"):rep(15000)
 	for i = 1, 4000 do list[i] = {i, "item " .. i} keyed[list[i]], weak[list[i]] = i + 0.5, {} end
