@@ -4,15 +4,14 @@ package machine
 import (
 	"os"
 
+	"github.com/tenure/tenure/internal/physical"
 	"github.com/tenure/tenure/stats"
 )
 
-// PhysicalMemory gives the size of the machine's memory, or 0 where the system does not say.
-func PhysicalMemory() stats.Bytes { return physicalMemory() }
-
 // MemoryLimit gives the limit of the process's container, which is the lowest of its Linux control
-// group and those around that. Where there is none, or it is more than PhysicalMemory, it gives that.
-func MemoryLimit() stats.Bytes { return lower(groupLimit(os.DirFS("/")), physicalMemory()) }
+// group and those around that. Where there is none, or the machine has less, it gives the machine's
+// memory, and 0 where the system tells neither.
+func MemoryLimit() stats.Bytes { return lower(groupLimit(os.DirFS("/")), physical.Memory()) }
 
 // lower takes 0 for no limit.
 func lower(a, b stats.Bytes) stats.Bytes {

@@ -4,12 +4,13 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/tenure/tenure/internal/physical"
 	"github.com/tenure/tenure/stats"
 )
 
 func TestTheMachineHasMemory(t *testing.T) {
-	if limit, physical := MemoryLimit(), PhysicalMemory(); limit < stats.MiB || limit > physical || physical > 1<<50 {
-		t.Errorf("the limit is %v of %v", limit, physical)
+	if limit, all := MemoryLimit(), physical.Memory(); limit < stats.MiB || limit > all || all > 1<<50 {
+		t.Errorf("the limit is %v of %v", limit, all)
 	}
 }
 

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tenure/tenure/internal/cputime"
@@ -24,6 +25,20 @@ type TimedRuntime interface {
 	Frames(most int) []trace.Function
 }
 
+// correctingRuntime is a TimedRuntime that corrects for how the ticker works, as Lua does. The ticker may change,
+// so this is no part of the API.
+type correctingRuntime interface {
+	// SetCorrections follows each SetTimer that gives a Timer.
+	//
+	//   - crowding is not 0 if goroutines have lately waited for processors. Code that Go cannot preempt should then call
+	//     a function before it asks IsDue, or the time of its wait goes to the next thing that it does.
+	//   - postpone moves the time that is due to a random moment soon. It is for a thread that has been switched out
+	//     at a place that draws far more than its share of switches, and so of ticks.
+	//   - promise is for time that has been taken and will be recorded later: it goes to frames if the heap is dropped
+	//     first. Each call replaces the last, and one with no time takes it back.
+	SetCorrections(crowding *atomic.Int32, postpone func(), promise func(spent time.Duration, frames []trace.Function))
+}
+
 // Timer holds the processor time that a thread has used and not yet booked. The runtime asks IsDue
 // wherever it moves on from something that may have taken time. Its methods are for the running thread.
 type Timer struct {
@@ -34,8 +49,14 @@ type Timer struct {
 
 // giveTimer tells a thread's runtime that it has a Meter.
 func (s *sampler) giveTimer(t *gc.Thread) {
-	if r := timedRuntimeOf(t); r != nil {
-		r.SetTimer(&Timer{t.Meter, s, t})
+	r := timedRuntimeOf(t)
+	if r == nil {
+		return
+	}
+	timer := &Timer{t.Meter, s, t}
+	r.SetTimer(timer)
+	if r, ok := r.(correctingRuntime); ok {
+		r.SetCorrections(cputime.Crowding(), t.Meter.Postpone, timer.promise)
 	}
 }
 
@@ -47,10 +68,6 @@ func timedRuntimeOf(t *gc.Thread) TimedRuntime {
 // IsDue reports whether Take may give any time. It costs one load.
 func (t *Timer) IsDue() bool { return t.meter.IsDue() }
 
-// IsCrowded reports whether goroutines have lately waited for processors. Code that Go cannot preempt should then
-// call a function before it asks IsDue, or the time of its wait goes to the next thing that it does.
-func (t *Timer) IsCrowded() bool { return cputime.IsCrowded() }
-
 // Claim says that the caller's goroutine runs the thread from now on, so that what it does counts even
 // while the thread is parked. A runtime calls it when the host calls in.
 func (t *Timer) Claim() { t.meter.Claim() }
@@ -61,13 +78,7 @@ func (t *Timer) Take() time.Duration {
 	return t.meter.Take()
 }
 
-// Postpone moves the time that is due to a random moment soon. It is for a thread that has been switched out
-// at a place that draws far more than its share of switches, and so of ticks.
-func (t *Timer) Postpone() { t.meter.Postpone() }
-
-// Promise is for time that the runtime has taken and will Record later: it goes to frames if the heap is dropped
-// first. Each call replaces the last, and one with no time takes it back.
-func (t *Timer) Promise(spent time.Duration, frames []trace.Function) {
+func (t *Timer) promise(spent time.Duration, frames []trace.Function) {
 	frames, _ = framesToShow(slices.Clone(frames))
 	t.sampler.promised.set(t.thread.ID(), trace.TimedStack{Frames: frames, Time: spent, Samples: 1})
 }

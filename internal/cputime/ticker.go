@@ -28,11 +28,11 @@ var meters struct {
 	isTicking bool
 }
 
-// crowdedTicks is how many more ticks IsCrowded will hold for.
+// crowdedTicks is for how many more ticks the processors count as crowded.
 var crowdedTicks atomic.Int32
 
-// IsCrowded reports whether a recent tick has found a goroutine waiting for a processor.
-func IsCrowded() bool { return crowdedTicks.Load() != 0 }
+// Crowding gives a word, to be only read, that is not 0 if a recent tick has found a goroutine waiting for a processor.
+func Crowding() *atomic.Int32 { return &crowdedTicks }
 
 // Start gives a Meter that the ticker charges until Stop, or until thread is dropped. Any goroutine may call isParked.
 func Start[T any](thread *T, isParked func(*T) bool) *Meter {
@@ -130,7 +130,7 @@ func (t *ticker) tick() (watched int, goesOn bool) {
 
 // survey sorts the meters by activity, and counts their goroutines that are working and preempted.
 func (t *ticker) survey(at time.Duration, isAlone bool) (running, waiting int) {
-	if clear(t.goroutines); IsCrowded() {
+	if clear(t.goroutines); crowdedTicks.Load() != 0 {
 		crowdedTicks.Add(-1)
 	}
 	var counts [unknown + 1]int

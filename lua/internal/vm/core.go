@@ -48,7 +48,7 @@ func (s *State) runCores() {
 			runCore(s, int(results))
 		} else if t.run = (run{startOf(s.pc, results), s.fuel}); t.IsDue() || t.debt.awaits(t.run.start) {
 			s.runCoreTimed(results)
-		} else if runCore(s, int(results)); t.IsDue() || t.IsCrowded() {
+		} else if runCore(s, int(results)); t.IsDue() || t.isCrowded() {
 			t.noteRun()
 		}
 		switch s.exit {

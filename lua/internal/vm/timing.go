@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/tenure/tenure/profile"
@@ -20,6 +21,11 @@ type timing struct {
 	run   run
 	debt  debt
 	probe probe
+
+	// As SetCorrections gave them.
+	crowding *atomic.Int32
+	postpone func()
+	promise  func(time.Duration, []trace.Function)
 }
 
 // run is how the latest run of a core began.
@@ -57,11 +63,18 @@ func (p *profiled) SetTimer(timer *profile.Timer) {
 	}
 }
 
+// SetCorrections is for correctingRuntime in package profile, which describes the three.
+func (p *profiled) SetCorrections(crowding *atomic.Int32, postpone func(), promise func(time.Duration, []trace.Function)) {
+	p.timing.crowding, p.timing.postpone, p.timing.promise = crowding, postpone, promise
+}
+
+func (t *timing) isCrowded() bool { return t.crowding.Load() != 0 }
+
 // writeOff books a debt to where its run ended.
 func (t *timing) writeOff() {
 	if t.debt.start != 0 {
 		t.Record(t.debt.time, t.debt.ending)
-		t.Promise(0, nil)
+		t.promise(0, nil)
 		t.debt = debt{}
 	}
 }
@@ -82,7 +95,7 @@ func (s *State) ReadClock(read func() time.Duration) time.Duration {
 	const longestReading = 10 * time.Microsecond
 	began, reading := time.Now(), read()
 	if time.Since(began) > longestReading {
-		s.timing.Postpone()
+		s.timing.postpone()
 	}
 	return reading
 }
@@ -163,5 +176,5 @@ func (s *State) incurDebt() {
 		calls = calls[1:]
 	}
 	t.debt = debt{spent, start, burnt, s.describeCalls(calls)}
-	t.Promise(spent, t.debt.ending)
+	t.promise(spent, t.debt.ending)
 }

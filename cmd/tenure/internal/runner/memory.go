@@ -9,8 +9,8 @@ import (
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/internal/gc"
+	"github.com/tenure/tenure/internal/physical"
 	"github.com/tenure/tenure/lua"
-	"github.com/tenure/tenure/machine"
 	"github.com/tenure/tenure/stats"
 )
 
@@ -24,7 +24,7 @@ const (
 )
 
 // UnlimitedCeiling is how far a heap without a limit may grow. Tests under an emulator lower it.
-var UnlimitedCeiling = cmp.Or(machine.PhysicalMemory(), assumedMemory)
+var UnlimitedCeiling = cmp.Or(physical.Memory(), assumedMemory)
 
 // heapConfig gives a heap with a limit the ceiling that the library would, and any other all of physical
 // memory. Either leaves Go a quarter of the address space that the system would still grant, or an

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenure/tenure/cmd/tenure/internal/cli"
 	"github.com/tenure/tenure/cmd/tenure/internal/outfile"
+	"github.com/tenure/tenure/internal/physical"
 	"github.com/tenure/tenure/lua"
 	"github.com/tenure/tenure/machine"
 	"github.com/tenure/tenure/stats"
@@ -44,7 +45,7 @@ func (f *runFlags) newState(what invocation, onOutputError func(error)) (*lua.St
 		return nil, err
 	}
 	if config.Limit == 0 {
-		config.Limit = min(defaultLimit(machine.MemoryLimit(), machine.PhysicalMemory()), config.Ceiling)
+		config.Limit = min(defaultLimit(machine.MemoryLimit(), physical.Memory()), config.Ceiling)
 	}
 	config.StressEvery, config.Verify = int(f.gcStress), f.gcStress > 0
 	options := lua.Options{

@@ -1,6 +1,6 @@
 //go:build darwin || dragonfly || freebsd || netbsd || openbsd
 
-package machine
+package physical
 
 import (
 	"runtime"
@@ -10,7 +10,7 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-func physicalMemory() stats.Bytes {
+func memory() stats.Bytes {
 	name := "hw.physmem"
 	switch runtime.GOOS {
 	case "darwin":

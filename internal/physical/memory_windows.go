@@ -1,4 +1,4 @@
-package machine
+package physical
 
 import (
 	"unsafe"
@@ -17,7 +17,7 @@ type memoryStatus struct {
 	_             [6]uint64
 }
 
-func physicalMemory() stats.Bytes {
+func memory() stats.Bytes {
 	status := memoryStatus{length: uint32(unsafe.Sizeof(memoryStatus{}))}
 	if ok, _, _ := globalMemoryStatusEx.Call(uintptr(unsafe.Pointer(&status))); ok == 0 {
 		return 0

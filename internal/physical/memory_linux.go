@@ -1,4 +1,4 @@
-package machine
+package physical
 
 import (
 	"golang.org/x/sys/unix"
@@ -6,7 +6,7 @@ import (
 	"github.com/tenure/tenure/stats"
 )
 
-func physicalMemory() stats.Bytes {
+func memory() stats.Bytes {
 	var info unix.Sysinfo_t
 	if unix.Sysinfo(&info) != nil {
 		return 0

@@ -1,7 +1,7 @@
 //go:build !(linux || windows || darwin || dragonfly || freebsd || netbsd || openbsd)
 
-package machine
+package physical
 
 import "github.com/tenure/tenure/stats"
 
-func physicalMemory() stats.Bytes { return 0 }
+func memory() stats.Bytes { return 0 }
