@@ -139,9 +139,7 @@ func (m *machine) adopt(tb *LTable) {
 		m.claim(tb)
 		return
 	}
-	if m.newcomers >= mostYoung {
-		m.shedIfMany()
-	}
+	m.shedIfDue()
 	isFilled := false
 	m.isAdopting = true
 	defer func() { m.endAdoption(isFilled) }()

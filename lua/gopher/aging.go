@@ -17,6 +17,10 @@ import (
 // with it. So proxies are weak only within a shed, which notes their fields, has Go collect, and gives the
 // objects the fields of those that have gone, all while the host waits.
 //
+// Rule reads-do-not-shed: any goroutine may read tables, and the one that uses the state does not wait for it. So
+// sheds are left to calls and stores, unless the proxies outgrow the limit first. A finalizer could give a proxy
+// back with its fields, but Go never collects a cycle that has one, and dies if the host sets another.
+//
 // A shed cannot allocate in the heap. It spares a proxy whose fields need that, until age has settled them.
 type aging struct {
 	hasAged   bool        // young is not all the links
@@ -95,6 +99,20 @@ func (m *machine) shedIfMany() {
 	debt, all := m.countProxies()
 	allowance := min(max(stats.Bytes(readMetric("/gc/heap/live:bytes"))-all, leastAllowance), mostAllowance)
 	if math.Sqrt(float64(debt)*float64(all)) > float64(allowance) {
+		m.shed()
+	}
+}
+
+// shedIfDue comes before a store or a call gives a Go value an object.
+func (m *machine) shedIfDue() {
+	if m.newcomers >= mostYoung && !m.isAdopting {
+		m.shedIfMany()
+	}
+}
+
+// shedIfPastLimit bounds the proxies that reads make.
+func (m *machine) shedIfPastLimit() {
+	if debt, _ := m.countProxies(); debt > max(m.limit(), leastAllowance) {
 		m.shed()
 	}
 }

@@ -19,7 +19,7 @@ func (ls *LState) Context() context.Context { return ls.ctx }
 
 // RemoveContext takes the context away, and gives it.
 func (ls *LState) RemoveContext() (ctx context.Context) {
-	ctx, ls.ctx = ls.ctx, nil
+	ctx, ls.ctx, ls.isOfLua = ls.ctx, nil, false
 	return ctx
 }
 

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/tenure/tenure"
 	"github.com/tenure/tenure/lua/gopher/parse"
@@ -73,4 +74,41 @@ func TestTheClockRunsWhileAScriptSleeps(t *testing.T) {
 	L := newState(t)
 	L.Register("sleep", func(*LState) int { time.Sleep(50 * time.Millisecond); return 0 })
 	equal[LValue](t, run(t, L, "local before = os.clock() sleep() return os.clock() - before > 0.03"), LTrue)
+}
+
+func TestACoroutineKeepsItsContextOnceGoHasDroppedIt(t *testing.T) {
+	type key struct{}
+	L := newState(t)
+	L.Register("whose", func(L *LState) int {
+		if L.Push(LString("none")); L.Context() != nil {
+			L.Push(L.Context().Value(key{}).(LString))
+		}
+		return 1
+	})
+	named := func(name LString) context.Context { return context.WithValue(t.Context(), key{}, name) }
+	body := run(t, L, "function body() while true do coroutine.yield(whose()) end end return body").(*LFunction)
+	start := func(name string) {
+		co, _ := L.NewThread()
+		_, err, _ := L.Resume(co, body)
+		equal(t, err, nil)
+		L.SetGlobal(name, co)
+	}
+	start("bare")
+	L.SetContext(named("parent"))
+	start("child")
+	start("changed")
+	start("removed")
+	run(t, L, "given, plain = coroutine.create(body), coroutine.create(body)")
+	L.GetGlobal("changed").(*LState).SetContext(named("second"))
+	L.GetGlobal("removed").(*LState).RemoveContext()
+	L.GetGlobal("given").(*LState).SetContext(named("own"))
+	L.SetContext(named("resumer"))
+	for name, want := range map[string]string{"bare": "none", "child": "parent", "changed": "second", "removed": "none", "given": "own", "plain": "resumer"} {
+		proxy := weak.Make(L.GetGlobal(name).(*LState))
+		for range 2 { // the first finds what must be settled
+			run(t, L, "collectgarbage()")
+		}
+		equal(t, proxy.Value(), nil)
+		shows(t, run(t, L, "return select(2, coroutine.resume("+name+"))"), want)
+	}
 }

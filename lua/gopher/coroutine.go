@@ -35,7 +35,9 @@ func (m *machine) threadValue(co *LState) vm.Value {
 	if co == nil {
 		return vm.Nil
 	} else if co.m == m && co.link.owner.Load() == nil {
+		m.shedIfDue()
 		m.register(&co.link, co, m.vm.NewCoroutine(vm.Nil))
+		m.keepContext(co) // now, so that the first shed can have it
 	}
 	return m.linked(&co.link, LTThread)
 }

@@ -53,7 +53,8 @@ func (m *machine) newProxy(v vm.Value) LValue {
 		return m.newFunctionProxy(v)
 	case vm.TypeThread:
 		co := m.main.newThread()
-		co.isOfLua = true
+		own, hasOwn := m.ownContextOf(v)
+		co.ctx, co.isOfLua = own.ctx, !hasOwn
 		m.register(&co.link, co, v)
 		co.Env = m.exportTable(m.vm.EnvironmentOf(v))
 		return co

@@ -2,7 +2,9 @@ package lua
 
 import (
 	"runtime"
+	"sync"
 	"testing"
+	"time"
 	"weak"
 )
 
@@ -176,4 +178,30 @@ func TestALibraryFunctionCanBeGivenAnotherBody(t *testing.T) {
 		}
 	}
 	shows(t, run(t, L, "local text = type(1) .. last for _, v in ipairs{'!'} do text = text .. v end return text .. last"), "numbertype!ipairs")
+}
+
+func TestAnotherGoroutinesReadsLoseNoField(t *testing.T) {
+	L := newState(t, 64)
+	results := run(t, L, "local t = {} for i = 1, 1e5 do t[i] = {} end return t").(*LTable)
+	meta := run(t, L, "return {}")
+	var held []*LTable
+	run(t, L, "all = {} for i = 1, 2000 do all[i] = {} end return all").(*LTable).ForEach(func(_, v LValue) { held = append(held, v.(*LTable)) })
+	var reader sync.WaitGroup
+	reader.Go(func() { results.ForEach(func(_, _ LValue) {}) })
+	for i := range held {
+		held[i].Metatable, held[i] = meta, nil
+		for start := time.Now(); time.Since(start) < 50*time.Microsecond; {
+			runtime.Gosched()
+		}
+	}
+	reader.Wait()
+	shows(t, run(t, L, "local lost = 0 for _, t in ipairs(all) do lost = lost + (getmetatable(t) and 0 or 1) end return lost"), "0")
+}
+
+func TestTheProxiesOfReadsStayNearTheLimit(t *testing.T) {
+	L := newState(t, 8)
+	run(t, L, "local t = {} for i = 1, 7e4 do t[i] = {} end return t").(*LTable).ForEach(func(_, _ LValue) {})
+	if kept := L.m.strong.len; kept > 50_000 {
+		t.Errorf("%d proxies are kept", kept)
+	}
 }

@@ -101,6 +101,7 @@ func (m *machine) instantiate(fn *LFunction) vm.Value {
 	if err != nil {
 		m.fail("%v", err)
 	}
+	m.shedIfDue()
 	s.Reserve(0)
 	s.LoadChunk(chunk)
 	s.Debug().SetUpvalueOf(s.Get(s.Top()), 1, vm.Nil)

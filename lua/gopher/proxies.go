@@ -93,8 +93,8 @@ func (m *machine) register(l *link, proxy LValue, v vm.Value) {
 
 // tie completes a link that the machine has claimed.
 func (m *machine) tie(l *link, proxy LValue, v vm.Value) {
-	if m.newcomers++; m.newcomers >= mostYoung && !m.isAdopting {
-		m.shedIfMany()
+	if m.newcomers++; m.newcomers%mostYoung == 0 && !m.isAdopting {
+		m.shedIfPastLimit()
 	}
 	if l.proxy, l.id = proxy, m.thread.KeyIdentity(v.Ref()); !m.isReleased { // or else nothing will collect
 		l.handle = m.thread.NewHandle(v, "Go")

@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"context"
 	"unsafe"
 
 	"github.com/tenure/tenure/lua/internal/stdlib"
@@ -8,7 +9,8 @@ import (
 )
 
 // A proxy is settled if its object can have its fields with no allocation. An object has a place for one table.
-// Any other field is kept where setfenv keeps the environment of a function that has no _ENV.
+// Any other field, and a coroutine's context, is kept where setfenv keeps the environment of a function that has
+// no _ENV.
 
 // tableIn gives the table in the field that a proxy's object has a place for, or nil.
 func tableIn(proxy LValue) *LTable {
@@ -36,6 +38,24 @@ func (m *machine) keptFields(v vm.Value) (value any, env vm.Value) {
 	return value, env
 }
 
+// ownContext is the Go value of what is kept for a coroutine that does not take its resumer's context.
+type ownContext struct{ ctx context.Context }
+
+func (m *machine) ownContextOf(co vm.Value) (own ownContext, hasOwn bool) {
+	own, hasOwn = m.vm.HostOf(stdlib.KeptEnvironment(m.vm, co)).(ownContext)
+	return own, hasOwn
+}
+
+// May collect.
+func (m *machine) keepContext(co *LState) {
+	s, top := m.vm, m.vm.Top()
+	s.Reserve(0)
+	s.Push(s.NewUserdata(ownContext{co.ctx}, hostedCost, 0))
+	s.Push(m.object(&co.link))
+	stdlib.KeepEnvironment(s, top+2, top+1)
+	s.SetTop(top)
+}
+
 // isCopy is == for values that may not be comparable. It may be false of equal ones that were boxed apart.
 func isCopy(a, b any) bool {
 	return *(*[2]unsafe.Pointer)(unsafe.Pointer(&a)) == *(*[2]unsafe.Pointer)(unsafe.Pointer(&b))
@@ -52,6 +72,11 @@ func (m *machine) hasKeptFields(l *link) bool {
 			_, env := m.keptFields(m.object(l))
 			return env == m.known(proxy.Env)
 		}
+	case *LState:
+		if !proxy.isOfLua && proxy != &m.main {
+			own, hasOwn := m.ownContextOf(m.object(l))
+			return hasOwn && isCopy(own.ctx, proxy.ctx)
+		}
 	}
 	return true
 }
@@ -65,6 +90,9 @@ func (m *machine) isSettled(l *link) bool {
 func (m *machine) settle(l *link) {
 	s := m.vm
 	if m.value(tableIn(l.proxy)); m.hasKeptFields(l) {
+		return
+	} else if co, ok := l.proxy.(*LState); ok {
+		m.keepContext(co)
 		return
 	}
 	top := s.Top()
