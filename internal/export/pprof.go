@@ -38,7 +38,7 @@ func Pprof(w io.Writer, heap Heap) error {
 	for _, site := range heap.Sites {
 		b.add(site)
 	}
-	return b.out.Write(w)
+	return b.write(w)
 }
 
 // PprofCPU writes a gzipped profile with the two sample types of Go's CPU profiles.
@@ -55,7 +55,7 @@ func PprofCPU(w io.Writer, stacks []trace.TimedStack, start time.Time, duration 
 		}
 		b.addSample(sample, stack.Frames, "[no known line]")
 	}
-	return b.out.Write(w)
+	return b.write(w)
 }
 
 type pprofBuilder struct {
@@ -71,6 +71,20 @@ func newPprofBuilder(start time.Time, out *profile.Profile) pprofBuilder {
 		out.TimeNanos = start.UnixNano()
 	}
 	return pprofBuilder{out, map[trace.Function]*profile.Function{}, map[trace.Function]*profile.Location{}}
+}
+
+// write adds its place to the name of each function that has a namesake, since pprof's views merge by name.
+func (b *pprofBuilder) write(w io.Writer) error {
+	bearers := map[string]int{}
+	for _, f := range b.out.Function {
+		bearers[f.Name]++
+	}
+	for _, f := range b.out.Function {
+		if bearers[f.Name] > 1 && f.Filename != "" {
+			f.Name += " (" + trace.Function{File: f.Filename, Line: int(f.StartLine)}.Location() + ")"
+		}
+	}
+	return b.out.Write(w)
 }
 
 func (b *pprofBuilder) add(site trace.Site) {
