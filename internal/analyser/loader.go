@@ -85,7 +85,9 @@ func rootName(r *trace.Root) graph.Name {
 	case trace.RootCoroutine:
 		name.Text = named("running coroutine", r.Name)
 	case trace.RootHandle:
-		name.Text = named("the host's handle", r.Name)
+		if name.Text = named("the host's handle", r.Name); r.Name == "" {
+			name.Kind = graph.Temporary
+		}
 	case trace.RootCharge:
 		name.Text = named("the host's charge", r.Name)
 	case trace.RootLocal:

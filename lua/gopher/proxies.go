@@ -97,7 +97,7 @@ func (m *machine) tie(l *link, proxy LValue, v vm.Value) {
 		m.shedIfPastLimit()
 	}
 	if l.proxy, l.id = proxy, m.thread.KeyIdentity(v.Ref()); !m.isReleased { // or else nothing will collect
-		l.handle = m.thread.NewHandle(v, "Go")
+		l.handle = m.thread.NewHandle(v, "") // with no name, so that explanations prefer the script's
 	}
 	l.object, l.epoch, l.machine = v, m.thread.Epoch(), m.number
 	m.strong.add(l)

@@ -43,7 +43,7 @@ func (m *machine) next(tb *LTable, key LValue) (LValue, LValue) {
 	}
 	if s.HostOf(k) != nil { // should Go remove it, nothing else may keep its object
 		m.release(m.traversed)
-		m.traversed = m.thread.NewHandle(k, "Go")
+		m.traversed = m.thread.NewHandle(k, "")
 	}
 	return m.export(k), m.export(v)
 }
