@@ -171,6 +171,9 @@ func (e *evacuation) handOver() {
 				tb.entries, start = entries[start:end:end], end
 				tb.settle()
 			}
+			if tb.stretch.Load() != nil { // its version means nothing to the table's next state
+				tb.stretch.Store(nil)
+			}
 			if b := e.waiting[tb.id]; b != nil {
 				b.applyTo(tb)
 			}

@@ -2,7 +2,6 @@ package lua
 
 import (
 	"context"
-	"slices"
 
 	"github.com/tenure/tenure/lua/internal/vm"
 )
@@ -84,7 +83,9 @@ func (ls *LState) Resume(th *LState, fn *LFunction, args ...LValue) (ResumeState
 		}
 		th.Parent, m.caller, m.callerLevel = ls, th, m.callerLevel+1
 		defer func() { th.Parent = nil }()
-		s.Interrupt()
+		if th.ctx != nil {
+			s.Interrupt()
+		}
 		m.callPushed(1 + len(args))
 		ls.takeResults(top)
 		th.Dead = s.StatusOf(m.object(&th.link)) == vm.Dead
@@ -97,10 +98,9 @@ func (ls *LState) Resume(th *LState, fn *LFunction, args ...LValue) (ResumeState
 	case ls.stack[first] == LFalse:
 		return ResumeError, &ApiError{Type: ApiErrorRun, Object: ls.stack[first+1]}, nil
 	}
-	values := slices.Clone(ls.stack[first+1:])
-	if len(values) == 0 {
-		values = []LValue{LNil}
-	}
+	values := make([]LValue, max(len(ls.stack)-first-1, 1))
+	values[0] = LNil
+	copy(values, ls.stack[first+1:])
 	if th.Dead {
 		return ResumeOK, nil, values
 	}

@@ -13,7 +13,7 @@ package lua
 //     and all that it reaches (adopt.go). From then on the *LTable is a proxy.
 //  3. Rule one-object-one-pointer: export.go finds the proxy of a table, a Lua function or a coroutine by the
 //     object's identity. A proxy keeps its object alive, and aging.go finds out which Go has dropped.
-//     A table that Go keeps reading has a copy for that, until anything changes (view.go).
+//     A table that Go keeps reading has a copy for that, until anything changes (view.go, numbers.go).
 //  4. Userdata, Go functions and channels are the other way round: the object keeps the Go value alive, and is
 //     made again if it has died by the time that Go hands the value in (hosted.go).
 //  5. The fields Metatable and Env are the truth, and the heap asks for them (fields.go).

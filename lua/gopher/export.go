@@ -9,10 +9,10 @@ import (
 // export gives Go's value for one of the machine's. It never collects, and raises nothing.
 func (m *machine) export(v vm.Value) LValue {
 	switch s := m.vm; {
-	case v.IsInt():
-		return integer(v.Int())
-	case v.IsFloat():
-		return LNumber(v.Float())
+	case v.IsInt() && uint64(v.Int()) < uint64(len(smallNumbers)):
+		return smallNumbers[v.Int()]
+	case v.IsInt() || v.IsFloat():
+		return m.box(numberIn(v))
 	case v == vm.Nil:
 		return LNil
 	case v <= vm.True:

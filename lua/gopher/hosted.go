@@ -89,7 +89,7 @@ func (m *machine) findHosted(lv LValue) vm.Value {
 
 // freeKey doubles the list if a round finds it three quarters full.
 func (m *machine) freeKey() uint32 {
-	for {
+	for t := m.hostedTable(); ; {
 		if m.lastSeat == m.seats {
 			if m.seatsFound > m.seats/4 {
 				m.lastSeat = 0
@@ -98,7 +98,7 @@ func (m *machine) freeKey() uint32 {
 			}
 			m.seatsFound = 0
 		}
-		if m.lastSeat++; m.vm.Tables().RawGetInt(m.hostedTable(), int64(m.lastSeat)) == vm.Nil {
+		if m.lastSeat++; m.vm.Tables().RawGetInt(t, int64(m.lastSeat)) == vm.Nil {
 			m.seatsFound++
 			return m.lastSeat
 		}
@@ -107,13 +107,20 @@ func (m *machine) freeKey() uint32 {
 
 // host records a new object. May collect.
 func (m *machine) host(lv LValue, object vm.Value) vm.Value {
-	root, key := m.thread.PushRoot(object), m.freeKey()
-	if s := seatOf(lv); s != nil && s.take(m.number, key) {
+	key, s := m.freeKey(), seatOf(lv)
+	isSeated := s != nil && s.take(m.number, key)
+	m.hostedCount++
+	isCollectionDue := m.hostedCount%hostedPerCollection == 0 && !m.vm.IsStopped()
+	if isSeated && !isCollectionDue && m.vm.Proxies().FillItem(m.hostedTable(), int(key), object) {
+		return object
+	}
+	root := m.thread.PushRoot(object)
+	if isSeated {
 		m.vm.Tables().RawSetInt(m.hostedTable(), int64(key), object)
 	} else {
 		m.vm.Tables().RawSet(m.hostedTable(), hostedKey(lv), object)
 	}
-	if m.hostedCount++; m.hostedCount%hostedPerCollection == 0 && !m.vm.IsStopped() {
+	if isCollectionDue {
 		m.vm.Proxies().CollectNursery()
 	}
 	object = m.thread.Root(root)

@@ -25,7 +25,7 @@ type machine struct {
 	global  Global
 	main    LState
 	closing atomic.Bool
-	version atomic.Uint32 // changes whenever a table may have, while isWatched
+	version atomic.Uint64 // changes whenever a table may have, while isWatched
 
 	isReleased bool // the heap is gone, and no proxy is left
 
@@ -47,6 +47,7 @@ type machine struct {
 	patches
 	environments
 	texts
+	numbers
 	views
 	adoption
 	footprint

@@ -16,6 +16,7 @@ type LTable struct {
 	link
 	plain
 	view             atomic.Pointer[view]
+	stretch          atomic.Pointer[stretch]
 	reads, readsAsOf uint32 // since the machine's last change, and the number of that
 
 	home   *machine // that made it, and adopts it if it grows heavy in a Go function
@@ -128,12 +129,19 @@ func (tb *LTable) RawGetInt(key int) LValue {
 func (tb *LTable) findInt(key int) LValue {
 	if v := tb.view.Load(); v != nil {
 		return v.getInt(key)
+	} else if m := tb.owner.Load(); m == nil {
+		return tb.getInt(key)
+	} else if n := tb.inStretch(m, key); n != nil {
+		return n
 	}
-	m := tb.open()
+	m := tb.enterOwner()
 	if m == nil {
 		return tb.getInt(key)
 	} else if m.isBehind {
 		return m.getBehind(tb, LNumber(key))
+	} else if st := m.readAhead(tb, key); st != nil {
+		m.leaveAfterReads(tb, st.count)
+		return numberAt(&st.numbers[0])
 	}
 	v := m.export(m.vm.Tables().RawGetInt(m.object(&tb.link), int64(key)))
 	m.leaveAfterRead(tb)

@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"runtime"
 	"strconv"
 	"sync"
 	"testing"
@@ -144,4 +145,34 @@ func TestAUserdataThatItsMetatableHoldsIsOneObject(t *testing.T) {
 	meta.RawSetString("owner", ud)
 	L.SetGlobal("ud", ud)
 	equal[LValue](t, run(t, L, "return rawequal(ud, getmetatable(ud).owner)"), LTrue)
+}
+
+func TestAListThatIsReadInOrderShowsEachChange(t *testing.T) {
+	L := newState(t)
+	tb := run(t, L, "t = {0.5, -1, 2^40, 4, 5, 'six', 7, 8, 9, 10, 11, 12} return t").(*LTable)
+	items := func(n int) (all []LValue) {
+		for i := range n {
+			all = append(all, tb.RawGetInt(i+1))
+		}
+		return all
+	}
+	before := items(13)
+	L.Register("second", func(L *LState) int { L.Push(items(2)[1]); return 1 })
+	run(t, L, "for i = 1, 20 do t[2] = i + 0.5 assert(second() == i + 0.5) end t[2] = 2")
+	items(1)
+	tb.RawSetInt(3, LNumber(3))
+	shows(t, tb.RawGetInt(3), "3")
+	items(1)
+	tb.Remove(2)
+	shows(t, tb.RawGetInt(2), "3")
+	items(1)
+	L.Close()
+	tb.RawSetInt(2, LTrue)
+	for other := newState(t); other.m.version.Load() < 100; other.SetGlobal("t", tb) {
+		other.G.Global.ForEach(func(_, _ LValue) {})
+		shows(t, tb.RawGetInt(2), "true")
+	}
+	runtime.GC()
+	shows(t, before, "[0.5 -1 1099511627776 4 5 six 7 8 9 10 11 12 nil]")
+	equal[LValue](t, before[1], LNumber(-1))
 }

@@ -104,7 +104,7 @@ func (m *machine) forEach(tb *LTable, cb func(LValue, LValue)) {
 	m.leave()
 	for first := int64(1); first <= items; first += batchSize {
 		var values [batchSize]LValue
-		n, asOf := min(batchSize, items-first+1), uint32(0)
+		n, asOf := min(batchSize, items-first+1), uint64(0)
 		m := tb.open()
 		if m != nil && m.isBehind {
 			m.leave()

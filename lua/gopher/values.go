@@ -185,18 +185,3 @@ func tableOrNil(tb *LTable) LValue {
 	}
 	return tb
 }
-
-// smallNumbers spares the commonest numbers an allocation.
-var smallNumbers = func() (boxes [1024]LValue) {
-	for i := range boxes {
-		boxes[i] = LNumber(i)
-	}
-	return boxes
-}()
-
-func integer(n int64) LValue {
-	if uint64(n) < uint64(len(smallNumbers)) {
-		return smallNumbers[n]
-	}
-	return LNumber(n)
-}

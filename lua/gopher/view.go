@@ -45,7 +45,7 @@ const (
 // views is a machine's part in that.
 type views struct {
 	changes     uint32 // counts the times that a table may have changed
-	isWatched   bool   // a view or a ForEach must learn of the next
+	isWatched   bool   // a view, a stretch or a ForEach must learn of the next
 	viewed      []*LTable
 	viewedPairs int
 }
@@ -58,7 +58,7 @@ func (m *machine) mayChange() {
 }
 
 // watchChanges gives a version that stays for as long as no table changes.
-func (m *machine) watchChanges() uint32 {
+func (m *machine) watchChanges() uint64 {
 	m.isWatched = true
 	return m.version.Load()
 }
@@ -68,7 +68,9 @@ func (m *machine) endViews() {
 		tb.view.Store(nil)
 	}
 	m.version.Add(1)
-	m.viewed, m.viewedPairs, m.isWatched = slices.Delete(m.viewed, 0, len(m.viewed)), 0, false
+	if m.isWatched = false; len(m.viewed) > 0 {
+		m.viewed, m.viewedPairs = slices.Delete(m.viewed, 0, len(m.viewed)), 0
+	}
 }
 
 func (m *machine) leaveAfterReplace() {
@@ -77,11 +79,13 @@ func (m *machine) leaveAfterReplace() {
 }
 
 // leaveAfterRead counts a read of a table, and leaves the machine.
-func (m *machine) leaveAfterRead(tb *LTable) {
+func (m *machine) leaveAfterRead(tb *LTable) { m.leaveAfterReads(tb, 1) }
+
+func (m *machine) leaveAfterReads(tb *LTable, n uint32) {
 	if tb.readsAsOf != m.changes {
 		tb.readsAsOf, tb.reads = m.changes, 0
 	}
-	if tb.reads++; tb.reads >= readsBeforeView && bits.OnesCount32(tb.reads) == 1 && tb.view.Load() == nil && !m.isBehind {
+	if tb.reads += n; tb.reads >= readsBeforeView && bits.Len32(tb.reads) > bits.Len32(tb.reads-n) && tb.view.Load() == nil && !m.isBehind {
 		m.makeView(tb, min(int(tb.reads), int(m.limit()/limitPerViewedPair)-m.viewedPairs))
 	}
 	m.thread.ParkAndUnlock() // the stack is as it was last left

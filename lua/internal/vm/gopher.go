@@ -148,6 +148,17 @@ func (s Proxies) Replace(t, key, v Value) bool {
 	return true
 }
 
+// FillItem is RawSetInt for a key that the list has a slot for, and reports false for any other. It never collects.
+func (s Proxies) FillItem(t Value, key int, v Value) bool {
+	at := s.Tables().listSlot(t, int64(key))
+	if at != 0 {
+		s.Tables().lowerFront(s.get(t, tableArray), uint64(key-1))
+		s.Tables().coverList(t, key)
+		s.store(at, v)
+	}
+	return at != 0
+}
+
 // HashOf gives the hash of a string, if it is a short one.
 func (s Proxies) HashOf(str Value) (uint64, bool) {
 	return *s.scalar(str, stringHash), s.tagOf(str) == tagShortString
