@@ -189,7 +189,7 @@ func (s *State) yield(a *activation, values []Value) vm.Results {
 	}
 	s.vm.Push(next)
 	s.pushAll(values)
-	return s.vm.Yield(len(values))
+	return s.vm.Coroutines().Yield(len(values))
 }
 
 // afterYield is also what follows a suspension.

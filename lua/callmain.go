@@ -31,7 +31,7 @@ func (s *State) StartMain(function Value, args ...Value) (t *Task, err error) {
 		s.vm.Push(s.vm.NewFunction(vm.MainCaller, 0))
 		s.push(function)
 		s.pushAll(args)
-		t = s.addTask(s.vm.NewTask(1+len(args)), 0)
+		t = s.addTask(s.vm.Tasks().NewTask(1+len(args)), 0)
 	})
 	return t, err
 }

@@ -26,19 +26,19 @@ func (s *State) NewCoroutine(function Value) (co Value, err error) {
 	if function.Type() != TypeFunction {
 		return Value{}, wrongType("function", function.Type())
 	}
-	err = s.do(func() { co = s.wrap(s.vm.NewCoroutine(s.open(function))) })
+	err = s.do(func() { co = s.wrap(s.vm.Coroutines().NewCoroutine(s.open(function))) })
 	return co, err
 }
 
 // Status gives the status of a coroutine.
 func (v Value) Status() (status Status, err error) {
-	err = v.use(TypeThread, func(s *State, co vm.Value) { status = Status(s.vm.StatusOf(co)) })
+	err = v.use(TypeThread, func(s *State, co vm.Value) { status = Status(s.vm.Coroutines().StatusOf(co)) })
 	return status, err
 }
 
 // resumer takes a coroutine and its arguments, and returns what coroutine.resume does.
 var resumer = vm.Builtin(vm.Native{
-	Call:   func(m *vm.State) vm.Results { return m.Resume(m.Check(1, vm.TypeThread), int(m.Top())-1) },
+	Call:   func(m *vm.State) vm.Results { return m.Coroutines().Resume(m.Check(1, vm.TypeThread), int(m.Top())-1) },
 	Resume: func(m *vm.State) vm.Results { return vm.Results(m.Top() - 1) },
 
 	PassesErrorsOn: true,
@@ -62,7 +62,7 @@ func (s *State) Resume(ctx context.Context, co Value, args ...Value) (results []
 			traceback = m.Debug().Traceback(s.open(co), 0)
 			m.PassOn(s.top())
 		}
-		done = m.StatusOf(s.open(co)) == vm.Dead
+		done = m.Coroutines().StatusOf(s.open(co)) == vm.Dead
 		results = s.popResults(outcome)
 		m.Pop()
 	})
@@ -83,10 +83,10 @@ func (s *State) CloseCoroutine(ctx context.Context, co Value) error {
 		return wrongType("thread", co.Type())
 	}
 	return s.run(ctx, func() {
-		if status := s.vm.StatusOf(s.open(co)); status != vm.Suspended && status != vm.Dead {
+		if status := s.vm.Coroutines().StatusOf(s.open(co)); status != vm.Suspended && status != vm.Dead {
 			s.vm.Errorf("cannot close a %v coroutine", status)
 		}
-		if v, failed := s.vm.CloseCoroutine(s.open(co)); failed {
+		if v, failed := s.vm.Coroutines().CloseCoroutine(s.open(co)); failed {
 			s.vm.Throw(v)
 		}
 	})

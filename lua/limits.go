@@ -143,13 +143,13 @@ func (s *State) Interrupt() {
 
 func onInterrupt(machine *vm.State) {
 	s := ownerOf(machine)
-	if machine.IsSliceOver() {
+	if machine.Tasks().IsSliceOver() {
 		s.checkContexts()
 	} else {
 		s.watchContexts()
 	}
 	if s.task != nil && s.task.pauseWanted.Load() {
-		machine.Halt()
+		machine.Tasks().Halt()
 	}
 	if len(s.calls) > 0 && take(&s.interrupted) {
 		machine.Throw(machine.Strings().New("interrupted!"))

@@ -148,10 +148,10 @@ func (s *State) finalize(ctx context.Context) error {
 	limits := s.beginCall(ctx)
 	err := s.closeTasks()
 	if err == nil || isClosingExit(err) {
-		err = cmp.Or(err, s.try(nil, s.vm.Shutdown))
+		err = cmp.Or(err, s.try(nil, s.vm.Collector().Shutdown))
 	}
 	for again := err; isClosingExit(again); {
-		again = s.try(nil, s.vm.RunFinalizers)
+		again = s.try(nil, s.vm.Collector().RunFinalizers)
 	}
 	s.endCall(limits)
 	returned = true

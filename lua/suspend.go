@@ -27,11 +27,11 @@ func (c Call) Suspend(request ...Value) error {
 func (s *State) suspend(request []Value) vm.Results {
 	s.vm.Push(awaitsAnswer)
 	s.pushAll(request)
-	return s.vm.Suspend()
+	return s.vm.Tasks().Suspend()
 }
 
 func (s *State) haltedStatus(innermost vm.Value) TaskStatus {
-	if slots := s.vm.SuspendedSlots(innermost); len(slots) > 0 && slots[0] == awaitsAnswer {
+	if slots := s.vm.Tasks().SuspendedSlots(innermost); len(slots) > 0 && slots[0] == awaitsAnswer {
 		return TaskSuspended
 	}
 	return TaskPaused
@@ -44,7 +44,7 @@ func (t *Task) Request() (request []Value, err error) {
 }
 
 func (t *Task) request() []Value {
-	bare := t.state.vm.SuspendedSlots(t.innermost())[1:]
+	bare := t.state.vm.Tasks().SuspendedSlots(t.innermost())[1:]
 	request := make([]Value, len(bare))
 	t.state.wrapAll(request, bare)
 	return request
@@ -96,7 +96,7 @@ func (t *Task) checkSuspended() {
 
 // settle makes the top n values the slots of the function that has suspended. May collect.
 func (t *Task) settle(n int, failure error) {
-	t.state.vm.ReplaceSuspendedSlots(t.innermost(), n)
+	t.state.vm.Tasks().ReplaceSuspendedSlots(t.innermost(), n)
 	t.status, t.failure = TaskPaused, failure
 }
 

@@ -58,7 +58,7 @@ func (s *State) Start(function Value, args ...Value) (t *Task, err error) {
 	err = s.do(func() {
 		s.push(function)
 		s.pushAll(args)
-		t = s.addTask(s.vm.NewTask(len(args)), 0)
+		t = s.addTask(s.vm.Tasks().NewTask(len(args)), 0)
 	})
 	return t, err
 }
@@ -175,7 +175,7 @@ func (t *Task) run(ctx context.Context, slice Steps) (results []Value, err error
 		steps = max(int64(slice), 1)
 	}
 	limits := t.enter(ctx, t.burnt)
-	hasHalted, failure := s.vm.RunTask(describeError, steps, t.atEnd)
+	hasHalted, failure := s.vm.Tasks().RunTask(describeError, steps, t.atEnd)
 	if failure != nil {
 		err = s.errorFor(failure)
 	} else if !hasHalted {
@@ -188,7 +188,7 @@ func (t *Task) run(ctx context.Context, slice Steps) (results []Value, err error
 func (t *Task) enter(ctx context.Context, spent vm.Fuel) callLimits {
 	s := t.state
 	limits := s.beginCall(ctx)
-	s.vm.EnterTask(t.innermost())
+	s.vm.Tasks().EnterTask(t.innermost())
 	limits.own = s.vm.Carry(spent)
 	s.task, t.status, s.goErrors = t, TaskRunning, t.goErrors
 	t.burnt += s.vm.FuelLeft()
@@ -204,7 +204,7 @@ func (t *Task) leave(limits callLimits, hasHalted bool) (err error) {
 	case s.vm.IsHeapClosed():
 	case hasHalted:
 		t.goErrors = s.goErrors
-		innermost := s.vm.LeaveTask(false)
+		innermost := s.vm.Tasks().LeaveTask(false)
 		if innermost != t.innermost() {
 			s.thread.StoreHandle(t.handle, innermost)
 		}
@@ -212,7 +212,7 @@ func (t *Task) leave(limits callLimits, hasHalted bool) (err error) {
 			take(&t.pauseWanted)
 		}
 	default:
-		s.vm.LeaveTask(true)
+		s.vm.Tasks().LeaveTask(true)
 		s.thread.ReleaseHandle(t.handle)
 		delete(s.tasks, t.serial)
 	}
@@ -231,7 +231,7 @@ func (t *Task) Abandon(ctx context.Context) error {
 	}
 	return t.drive(func() (err error) {
 		limits := t.enter(ctx, 0)
-		if failure := t.state.vm.CloseTask(ctx.Err() == nil); failure != nil {
+		if failure := t.state.vm.Tasks().CloseTask(ctx.Err() == nil); failure != nil {
 			err = t.state.errorFor(failure)
 		}
 		return cmp.Or(err, t.leave(limits, false))
@@ -241,10 +241,10 @@ func (t *Task) Abandon(ctx context.Context) error {
 // closeTasks is part of the call that closes the state. As for its main coroutine, their errors are dropped.
 func (s *State) closeTasks() error {
 	for _, t := range s.orderedTasks() {
-		s.vm.EnterTask(t.innermost())
-		failure := s.vm.CloseTask(true)
+		s.vm.Tasks().EnterTask(t.innermost())
+		failure := s.vm.Tasks().CloseTask(true)
 		if t.status = TaskDone; !s.vm.IsHeapClosed() {
-			s.vm.LeaveTask(true)
+			s.vm.Tasks().LeaveTask(true)
 		}
 		if failure != nil && failure.Aborted != nil {
 			return s.errorFor(failure)

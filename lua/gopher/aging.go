@@ -70,7 +70,7 @@ func (m *machine) forget(w weakLink) {
 	case vm.TypeTable, vm.TypeUserdata:
 		m.vm.Proxies().PutMetatable(object, w.inField)
 	case vm.TypeThread:
-		m.vm.SetEnvironmentOf(object, w.inField)
+		m.vm.Coroutines().SetEnvironmentOf(object, w.inField)
 	}
 	m.release(w.handle)
 }
@@ -186,12 +186,12 @@ func (m *machine) catchUpWithHeap() {
 		m.age()
 	}
 	m.countFootprint()
-	occupied := m.vm.Occupied()
+	occupied := m.vm.Collector().Occupied()
 	if m.settled = min(m.settled, occupied); isWorthCollecting(occupied, m.settled, stats.Bytes(proxyDebts.Load())) {
 		if m.shed() {
-			m.vm.CollectAll()
+			m.vm.Collector().CollectAll()
 		}
-		m.settled, m.mayShed = m.vm.Occupied(), true
+		m.settled, m.mayShed = m.vm.Collector().Occupied(), true
 	}
 	m.epoch = m.thread.Epoch()
 }

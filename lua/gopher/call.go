@@ -153,7 +153,7 @@ func (ls *LState) returnTo(outer *goFrame) []LValue {
 // callGo is the body of a native function. May collect.
 func (m *machine) callGo(fn *LFunction) vm.Results {
 	s := m.vm
-	if s.InFinalizer() { // gopher-lua runs none, and the host's code is not ready for one
+	if s.Collector().InFinalizer() { // gopher-lua runs none, and the host's code is not ready for one
 		return 0
 	}
 	ls := m.running()
@@ -184,7 +184,7 @@ func (m *machine) callGo(fn *LFunction) vm.Results {
 	}
 	clear(values)
 	if m.beforeLua(); n < 0 {
-		return s.Yield(len(values))
+		return s.Coroutines().Yield(len(values))
 	}
 	return vm.Results(n)
 }

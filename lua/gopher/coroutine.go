@@ -35,7 +35,7 @@ func (m *machine) threadValue(co *LState) vm.Value {
 		return vm.Nil
 	} else if co.m == m && co.link.owner.Load() == nil {
 		m.shedIfDue()
-		m.register(&co.link, co, m.vm.NewCoroutine(vm.Nil))
+		m.register(&co.link, co, m.vm.Coroutines().NewCoroutine(vm.Nil))
 		m.keepContext(co) // now, so that the first shed can have it
 	}
 	return m.linked(&co.link, LTThread)
@@ -51,7 +51,7 @@ func (ls *LState) Status(th *LState) string {
 		return vm.Suspended.String()
 	}
 	defer m.leave()
-	status := m.vm.StatusOf(m.object(&th.link))
+	status := m.vm.Coroutines().StatusOf(m.object(&th.link))
 	th.Dead = status == vm.Dead
 	return status.String()
 }
@@ -64,7 +64,7 @@ func (ls *LState) Resume(th *LState, fn *LFunction, args ...LValue) (ResumeState
 	var refused *ApiError
 	err := ls.run(nil, func() {
 		s, top := m.vm, m.vm.Top()
-		switch s.StatusOf(m.threadValue(th)) {
+		switch s.Coroutines().StatusOf(m.threadValue(th)) {
 		case vm.Suspended:
 		case vm.Dead:
 			refused = runError("can not resume a dead thread")
@@ -88,7 +88,7 @@ func (ls *LState) Resume(th *LState, fn *LFunction, args ...LValue) (ResumeState
 		}
 		m.callPushed(1 + len(args))
 		ls.takeResults(top)
-		th.Dead = s.StatusOf(m.object(&th.link)) == vm.Dead
+		th.Dead = s.Coroutines().StatusOf(m.object(&th.link)) == vm.Dead
 	})
 	switch {
 	case err != nil:

@@ -40,7 +40,7 @@ func (m *machine) exportObject(v vm.Value) LValue {
 	}
 	switch proxy := proxy.(type) {
 	case *LState:
-		proxy.Dead = s.StatusOf(v) == vm.Dead
+		proxy.Dead = s.Coroutines().StatusOf(v) == vm.Dead
 	case *LFunction:
 		m.mayBePatched = m.mayBePatched || proxy.IsG && proxy.link != nil
 	}
@@ -56,7 +56,7 @@ func (m *machine) newProxy(v vm.Value) LValue {
 		own, hasOwn := m.ownContextOf(v)
 		co.ctx, co.isOfLua = own.ctx, !hasOwn
 		m.register(&co.link, co, v)
-		co.Env = m.exportTable(m.vm.EnvironmentOf(v))
+		co.Env = m.exportTable(m.vm.Coroutines().EnvironmentOf(v))
 		return co
 	}
 	meta := m.vm.Metatable(v)

@@ -110,7 +110,7 @@ func (m *machine) host(lv LValue, object vm.Value) vm.Value {
 	key, s := m.freeKey(), seatOf(lv)
 	isSeated := s != nil && s.take(m.number, key)
 	m.hostedCount++
-	isCollectionDue := m.hostedCount%hostedPerCollection == 0 && !m.vm.IsStopped()
+	isCollectionDue := m.hostedCount%hostedPerCollection == 0 && !m.vm.Collector().IsStopped()
 	if isSeated && !isCollectionDue && m.vm.Proxies().FillItem(m.hostedTable(), int(key), object) {
 		return object
 	}

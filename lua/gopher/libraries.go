@@ -181,7 +181,7 @@ func init() {
 // collectGarbage is the standard function, which is its upvalue. A full collection is Go's too, as on gopher-lua.
 func collectGarbage(s *vm.State) vm.Results {
 	if v := s.Get(1); v == vm.Nil || s.IsString(v) && s.Text(v) == "collect" {
-		s.CollectAll()
+		s.Collector().CollectAll()
 		if !machineOf(s).shed() {
 			s.Push(vm.SmallInt(0))
 			return 1

@@ -252,10 +252,10 @@ func (r *restorer) settings() {
 	library.Unread = []byte(r.text())
 	library.Apply(r.State)
 	if isStopped {
-		r.SetStopped(true)
+		r.Collector().SetStopped(true)
 	}
 	if isIncremental {
-		r.SetIncremental(true)
+		r.Collector().SetIncremental(true)
 	}
 }
 

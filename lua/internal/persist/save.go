@@ -170,7 +170,7 @@ func (w *saver) settings() {
 	}
 	w.coroutineSettings(w.CoroutineFormOf(w.Main()).CoroutineSettings)
 	library := stdlib.SettingsOf(w.State)
-	w.flags(w.IsStopped(), w.IsIncremental(), library.Warnings)
+	w.flags(w.Collector().IsStopped(), w.Collector().IsIncremental(), library.Warnings)
 	w.signed(int64(w.Pause))
 	w.signed(int64(w.StepMultiplier))
 	w.number(int(library.StepCredit))

@@ -81,7 +81,7 @@ func raiseAt(s *vm.State, v vm.Value, level int64) vm.Results {
 }
 
 func basePcall(s *vm.State) vm.Results {
-	s.Unveil(1)
+	s.Proxies().Unveil(1)
 	if v := s.CheckAny(1); s.Gopher && !s.IsFunction(v) && s.Metamethod(v, vm.EventCall) == vm.Nil {
 		s.Push(vm.False)
 		s.Push(s.Strings().New("attempt to call a " + s.Type(v).String() + " value"))
@@ -99,7 +99,7 @@ func baseXpcall(s *vm.State) vm.Results {
 }
 
 func baseGetmetatable(s *vm.State) vm.Results {
-	s.Unveil(1)
+	s.Proxies().Unveil(1)
 	if stand := s.Metamethod(s.CheckAny(1), vm.EventMetatable); stand != vm.Nil {
 		return one(s, stand)
 	}
@@ -118,7 +118,7 @@ func baseSetmetatable(s *vm.State) vm.Results {
 	if !s.Gopher || s.Type(s.Get(1)) != vm.TypeUserdata {
 		s.Check(1, vm.TypeTable)
 	}
-	if s.Unveil(1); s.Gopher {
+	if s.Proxies().Unveil(1); s.Gopher {
 		s.SetTop(2)
 	}
 	t, meta := s.Get(1), checkMetatable(s, 2)
@@ -139,7 +139,7 @@ func baseNext(s *vm.State) vm.Results {
 }
 
 func basePairs(s *vm.State) vm.Results {
-	s.Unveil(1) // so that a core can do the next
+	s.Proxies().Unveil(1) // so that a core can do the next
 	if handler := s.Metamethod(s.CheckAny(1), vm.EventPairs); handler != vm.Nil && !s.Tables().IsRawToLibraries(s.Get(1)) {
 		s.Push(handler)
 		s.Push(s.Get(1))
@@ -237,7 +237,7 @@ func baseTonumber(s *vm.State) vm.Results {
 }
 
 func baseTostring(s *vm.State) vm.Results {
-	s.Unveil(1)
+	s.Proxies().Unveil(1)
 	v := s.CheckAny(1)
 	if s.Compat { // a handler may give any value
 		if handler := s.Metamethod(v, vm.EventToString); handler != vm.Nil {

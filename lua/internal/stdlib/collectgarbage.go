@@ -20,21 +20,21 @@ var collectorOptions = []string{
 
 func collectGarbage(s *vm.State) vm.Results {
 	option := collectorOptions[s.CheckOption(1, "collect", collectorOptions...)]
-	if s.InFinalizer() {
+	if s.Collector().InFinalizer() {
 		return one(s, vm.Nil)
 	}
 	switch option {
 	case "collect":
 		EnvOf(s).stepCredit = 0
-		s.CollectAll()
+		s.Collector().CollectAll()
 	case "count":
-		return one(s, vm.Float(float64(s.Occupied())/1024))
+		return one(s, vm.Float(float64(s.Collector().Occupied())/1024))
 	case "step":
 		return one(s, vm.Bool(collectorStep(s, parameter(s, 2))))
 	case "stop", "restart":
-		s.SetStopped(option == "stop")
+		s.Collector().SetStopped(option == "stop")
 	case "isrunning":
-		return one(s, vm.Bool(!s.IsStopped()))
+		return one(s, vm.Bool(!s.Collector().IsStopped()))
 	case "setpause":
 		return exchangeParameter(s, &s.Pause, defaultPause)
 	case "setstepmul":
@@ -61,10 +61,10 @@ func changeMode(s *vm.State, incremental bool) vm.Results {
 		s.StepMultiplier = cmp.Or(second, defaultStepMultiplier+s.StepMultiplier) - defaultStepMultiplier
 	}
 	previous := "generational"
-	if s.IsIncremental() {
+	if s.Collector().IsIncremental() {
 		previous = "incremental"
 	}
-	s.SetIncremental(incremental)
+	s.Collector().SetIncremental(incremental)
 	return one(s, s.Strings().New(previous))
 }
 
@@ -73,15 +73,15 @@ func changeMode(s *vm.State, incremental bool) vm.Results {
 func collectorStep(s *vm.State, kilobytes int) bool {
 	const basicStep, speed = 8, 4 // kilobytes; bytes collected for each byte of a step
 	e := EnvOf(s)
-	if s.IsIncremental() {
-		if e.stepCredit += stats.Bytes(cmp.Or(kilobytes, basicStep)) * speed << 10; e.stepCredit < s.Occupied() {
+	if s.Collector().IsIncremental() {
+		if e.stepCredit += stats.Bytes(cmp.Or(kilobytes, basicStep)) * speed << 10; e.stepCredit < s.Collector().Occupied() {
 			return false
 		}
-	} else if stats.Bytes(kilobytes)<<10 < s.Occupied() {
-		s.CollectYoung()
+	} else if stats.Bytes(kilobytes)<<10 < s.Collector().Occupied() {
+		s.Collector().CollectYoung()
 		return true
 	}
 	e.stepCredit = 0
-	s.CollectAll()
+	s.Collector().CollectAll()
 	return true
 }

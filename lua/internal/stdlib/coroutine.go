@@ -14,7 +14,7 @@ var coroutineFunctions = []function{
 	plain("status", coroutineStatus),
 	plain("wrap", coroutineWrap),
 	{name: "yield", native: vm.Builtin(vm.Native{
-		Call: func(s *vm.State) vm.Results { return s.Yield(int(s.Top())) }, Resume: everything, Intrinsic: vm.IntrinsicYield,
+		Call: func(s *vm.State) vm.Results { return s.Coroutines().Yield(int(s.Top())) }, Resume: everything, Intrinsic: vm.IntrinsicYield,
 		Waits: []vm.Wait{{For: vm.AwaitsResume}},
 	})},
 }
@@ -27,11 +27,11 @@ var wrappedNative = vm.Builtin(vm.Native{
 func pushCoroutine(s *vm.State) vm.Slot { return pushLibrary(s, coroutineFunctions, 0) }
 
 func coroutineCreate(s *vm.State) vm.Results {
-	return one(s, s.NewCoroutine(s.Check(1, vm.TypeFunction)))
+	return one(s, s.Coroutines().NewCoroutine(s.Check(1, vm.TypeFunction)))
 }
 
 func coroutineResume(s *vm.State) vm.Results {
-	return s.Resume(s.Check(1, vm.TypeThread), int(s.Top())-1)
+	return s.Coroutines().Resume(s.Check(1, vm.TypeThread), int(s.Top())-1)
 }
 
 func coroutineWrap(s *vm.State) vm.Results {
@@ -44,7 +44,7 @@ func resumeWrapped(s *vm.State) vm.Results {
 	if s.Type(co) != vm.TypeThread {
 		raiseChangedUpvalue(s)
 	}
-	return s.Resume(co, int(s.Top()))
+	return s.Coroutines().Resume(co, int(s.Top()))
 }
 
 func raiseChangedUpvalue(s *vm.State) {
@@ -55,8 +55,8 @@ func finishWrapped(s *vm.State) vm.Results {
 	if s.Get(1) == vm.True {
 		return above(s, 1)
 	}
-	if co := s.Upvalue(1); s.Type(co) == vm.TypeThread && s.StatusOf(co) == vm.Dead {
-		if v, hasError := s.CloseCoroutine(co); hasError {
+	if co := s.Upvalue(1); s.Type(co) == vm.TypeThread && s.Coroutines().StatusOf(co) == vm.Dead {
+		if v, hasError := s.Coroutines().CloseCoroutine(co); hasError {
 			s.Set(2, v)
 		}
 	}
@@ -68,10 +68,10 @@ func finishWrapped(s *vm.State) vm.Results {
 
 func coroutineClose(s *vm.State) vm.Results {
 	co := s.Check(1, vm.TypeThread)
-	if status := s.StatusOf(co); status != vm.Suspended && status != vm.Dead {
+	if status := s.Coroutines().StatusOf(co); status != vm.Suspended && status != vm.Dead {
 		s.Errorf("cannot close a %s coroutine", status)
 	}
-	v, hasError := s.CloseCoroutine(co)
+	v, hasError := s.Coroutines().CloseCoroutine(co)
 	if !hasError {
 		return one(s, vm.True)
 	}
@@ -81,7 +81,7 @@ func coroutineClose(s *vm.State) vm.Results {
 }
 
 func coroutineStatus(s *vm.State) vm.Results {
-	return one(s, s.Strings().New(s.StatusOf(s.Check(1, vm.TypeThread)).String()))
+	return one(s, s.Strings().New(s.Coroutines().StatusOf(s.Check(1, vm.TypeThread)).String()))
 }
 
 func coroutineIsyieldable(s *vm.State) vm.Results {
@@ -89,7 +89,7 @@ func coroutineIsyieldable(s *vm.State) vm.Results {
 	if s.Top() > 0 {
 		co = s.Check(1, vm.TypeThread)
 	}
-	return one(s, vm.Bool(s.CanYield(co)))
+	return one(s, vm.Bool(s.Coroutines().CanYield(co)))
 }
 
 func coroutineRunning(s *vm.State) vm.Results {

@@ -137,7 +137,7 @@ func debugUpvaluejoin(s *vm.State) vm.Results {
 }
 
 func debugGetmetatable(s *vm.State) vm.Results {
-	s.Unveil(1)
+	s.Proxies().Unveil(1)
 	return one(s, s.Metatable(s.CheckAny(1)))
 }
 

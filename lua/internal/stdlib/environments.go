@@ -87,11 +87,11 @@ func environmentOf(s *vm.State, co vm.Value) vm.Value {
 	if environment := hostsEnvironment(s, co); environment != vm.Nil {
 		return environment
 	}
-	return s.EnvironmentOf(co) // nothing has collected
+	return s.Coroutines().EnvironmentOf(co) // nothing has collected
 }
 
 func setEnvironmentOf(s *vm.State, co, environment vm.Value) {
-	s.SetEnvironmentOf(co, environment)
+	s.Coroutines().SetEnvironmentOf(co, environment)
 	noteEnvironment(s, co, environment)
 }
 
@@ -199,7 +199,7 @@ func findGlobalTable(s *vm.State, t vm.Slot) {
 }
 
 func compatSeeall(s *vm.State) vm.Results {
-	s.Unveil(1)
+	s.Proxies().Unveil(1)
 	meta := push(s, s.Metatable(s.Check(1, vm.TypeTable)))
 	if s.Metamethod(s.Get(1), vm.EventMetatable) != vm.Nil {
 		s.Errorf("cannot change a protected metatable")

@@ -52,13 +52,13 @@ func debugSethook(s *vm.State) vm.Results {
 	}
 	hooks := pushWeakRegistryTable(s, hooksKey)
 	s.Tables().RawSet(s.Get(hooks), threadBefore(s, hook), s.Get(hook))
-	s.SetHook(threadBefore(s, hook), mask, int(count))
+	s.Hooks().SetHook(threadBefore(s, hook), mask, int(count))
 	return 0
 }
 
 func debugGethook(s *vm.State) vm.Results {
 	co := threadBefore(s, optThread(s))
-	mask, count := s.HookOf(co)
+	mask, count := s.Hooks().HookOf(co)
 	if mask == 0 {
 		return one(s, vm.Nil)
 	}

@@ -94,10 +94,10 @@ func baseRequire(s *vm.State) vm.Results {
 	s.Push(data)
 	s.Push(loader)
 	if s.Push(s.Get(requireName)); s.Compat { // a loader has no data
-		return s.CallWithoutYield(1, 1)
+		return s.Tasks().CallWithoutYield(1, 1)
 	}
 	s.Push(data)
-	return s.CallWithoutYield(2, 1)
+	return s.Tasks().CallWithoutYield(2, 1)
 }
 
 func finishRequire(s *vm.State) vm.Results {

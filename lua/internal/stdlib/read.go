@@ -203,9 +203,9 @@ func (f *file) read(s *vm.State, first vm.Slot) vm.Results {
 		found, err = f.readFormat(s, format, last)
 	}
 	if err != nil {
-		if err = f.settle(s, err, first, last+1); errors.Is(err, stream.ErrStopped) && s.CanRestart() {
+		if err = f.settle(s, err, first, last+1); errors.Is(err, stream.ErrStopped) && s.Tasks().CanRestart() {
 			restoreFormats(s, first, last)
-			return s.Restart(fuel)
+			return s.Tasks().Restart(fuel)
 		}
 		return failure(s, err, "")
 	}

@@ -36,8 +36,8 @@ func TestSortWithstandsAnyOrderFunction(t *testing.T) {
 
 func (m *machine) charged() stats.Bytes {
 	m.do(func() {
-		m.CollectAll() // finalizes files
-		m.CollectAll()
+		m.Collector().CollectAll() // finalizes files
+		m.Collector().CollectAll()
 	})
 	all, err := m.heap.Stats(stats.WantMemory)
 	must(m.t, err)

@@ -55,7 +55,7 @@ func coercing(op vm.Event) function {
 			v, _ := s.Arith(op, x, y)
 			return one(s, v)
 		}
-		s.Unveil(2)
+		s.Proxies().Unveil(2)
 		handler := s.Metamethod(s.Get(2), op)
 		if handler == vm.Nil || s.IsString(s.Get(2)) {
 			s.GopherOperandError(op, s.Get(1), s.Get(2))

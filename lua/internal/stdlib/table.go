@@ -23,7 +23,7 @@ const elementCost = 2
 
 // checkTable checks that an argument is a table, or has the metamethods to pass for one.
 func checkTable(s *vm.State, i vm.Slot, events ...vm.Event) {
-	s.Unveil(i)
+	s.Proxies().Unveil(i)
 	if v := s.Get(i); !s.IsTable(v) {
 		for _, event := range events {
 			if s.Metamethod(v, event) == vm.Nil {
@@ -112,7 +112,7 @@ func mustGrowFor(s *vm.State, i int64) bool {
 }
 
 func tableInsert(s *vm.State) vm.Results {
-	s.Unveil(1) // so that a core can do the next
+	s.Proxies().Unveil(1) // so that a core can do the next
 	end := checkLength(s) + 1
 	if s.Compat {
 		s.SetTop(min(s.Top(), 3))
@@ -239,13 +239,13 @@ func tableConcat(s *vm.State) vm.Results {
 		last = min(last, length(s))
 	}
 	if size, ok := joinedSize(s, first, last, len(textAt(s, separator))); ok {
-		reliefs := s.Reliefs()
+		reliefs := s.Collector().Reliefs()
 		joined := s.Strings().Build(size, func(dst []byte) {
-			if list, _ := plainRange(s, 1, first, last); s.Reliefs() == reliefs {
+			if list, _ := plainRange(s, 1, first, last); s.Collector().Reliefs() == reliefs {
 				join(s, dst, list, textAt(s, separator))
 			}
 		})
-		if s.Reliefs() == reliefs { // or else a finalizer may have changed the list
+		if s.Collector().Reliefs() == reliefs { // or else a finalizer may have changed the list
 			return one(s, joined)
 		}
 	}

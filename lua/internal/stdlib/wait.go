@@ -36,8 +36,8 @@ func heed(s *vm.State, err error) error {
 // tryAcquire is tryBlock for a call that needs descriptors. Files that are garbage may hold some.
 func tryAcquire(s *vm.State, call func() error) error {
 	err := tryBlock(s, call)
-	if (errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)) && !s.InFinalizer() {
-		s.CollectAll()
+	if (errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)) && !s.Collector().InFinalizer() {
+		s.Collector().CollectAll()
 		err = tryBlock(s, call)
 	}
 	return err
@@ -46,7 +46,7 @@ func tryAcquire(s *vm.State, call func() error) error {
 func acquire(s *vm.State, call func() error) error { return heed(s, tryAcquire(s, call)) }
 
 func (f *file) tryBlock(s *vm.State, call func() error) error {
-	e, canRestart := EnvOf(s), s.CanRestart()
+	e, canRestart := EnvOf(s), s.Tasks().CanRestart()
 	return tryBlock(s, func() error {
 		if out := e.standard[stdout]; f.follows && out != nil {
 			_ = out.stream.Flush() // it is not this call's error

@@ -20,21 +20,21 @@ func (s *State) aimArgError(i Slot, problem string) { s.handleAndAim(s.argMessag
 func (s *State) argMessage(i Slot, problem string) Value {
 	f, ok := s.Debug().FrameAt(Nil, 0)
 	if !ok {
-		return s.callersMessage("bad argument #", strconv.Itoa(int(i)), " (", problem, ")")
+		return s.messages().callersMessage("bad argument #", strconv.Itoa(int(i)), " (", problem, ")")
 	}
 	if s.Gopher {
-		s.gopherError("bad argument #%d to %s (%s)", i, s.Debug().CalleeName(f), strings.Clone(problem))
+		s.messages().gopherError("bad argument #%d to %s (%s)", i, s.Debug().CalleeName(f), strings.Clone(problem))
 	}
 	kind, name := s.Debug().NameOf(f)
 	if kind == "method" {
 		if i--; i == 0 {
-			return s.callersMessage("calling '", name, "' on bad self (", problem, ")")
+			return s.messages().callersMessage("calling '", name, "' on bad self (", problem, ")")
 		}
 	}
 	if kind == "" {
 		name = cmp.Or(s.Debug().globalName(s.Debug().FunctionOf(f)), "?")
 	}
-	return s.callersMessage("bad argument #", strconv.Itoa(int(i)), " to '", name, "' (", problem, ")")
+	return s.messages().callersMessage("bad argument #", strconv.Itoa(int(i)), " to '", name, "' (", problem, ")")
 }
 
 // ArgTypeError raises the error that argument i is not what was expected.
@@ -146,7 +146,7 @@ func (s *State) CheckOption(i Slot, otherwise string, options ...string) int {
 
 // ToString gives the string that tostring does. May collect.
 func (s *State) ToString(v Value) Value {
-	s.unveil(&v)
+	s.Proxies().unveil(&v)
 	if handler := s.Metamethod(v, EventToString); handler != Nil {
 		if v = s.CallWith(handler, v); !s.IsText(v) {
 			s.Errorf("'__tostring' must return a string")

@@ -40,7 +40,7 @@ func (s *State) binaryHandler(event Event, a, b Value) Value {
 }
 
 // stepArith performs an arithmetic instruction.
-func (s *State) stepArith(op Event, a, b Value, fromA, fromB operand) {
+func (s stepper) stepArith(op Event, a, b Value, fromA, fromB operand) {
 	if a.IsInt() && b.IsInt() && op <= EventSub {
 		if n := a.Int() + b.Int()*int64(1-2*b2i(op == EventSub)); raw.FitsInt(n) {
 			s.complete(raw.Int(n))
@@ -59,7 +59,7 @@ func (s *State) stepArith(op Event, a, b Value, fromA, fromB operand) {
 			return
 		}
 	}
-	s.unveilBoth(&a, &b)
+	s.Proxies().unveilBoth(&a, &b)
 	if handler := s.binaryHandler(op, a, b); handler != Nil {
 		s.callHandler(thenStore, handler, a, b)
 		return
@@ -75,16 +75,16 @@ func (s *State) stepArith(op Event, a, b Value, fromA, fromB operand) {
 	}
 	switch {
 	case aIsNumber && bIsNumber:
-		s.Raise(s.fractionMessage(fromA))
+		s.Raise(s.messages().fractionMessage(fromA))
 	case op.operator().IsBitwise():
-		s.Raise(s.typeMessage(a, "perform bitwise operation on", fromA))
+		s.Raise(s.messages().typeMessage(a, "perform bitwise operation on", fromA))
 	default:
-		s.Raise(s.typeMessage(a, "perform arithmetic on", fromA))
+		s.Raise(s.messages().typeMessage(a, "perform arithmetic on", fromA))
 	}
 }
 
 // stepOnNumerals does what the metatable of strings does in the other dialects. In Gopher, hosts replace that.
-func (s *State) stepOnNumerals(op Event, a, b Value) bool {
+func (s stepper) stepOnNumerals(op Event, a, b Value) bool {
 	x, aIsNumber := s.ToNumber(a)
 	y, bIsNumber := s.ToNumber(b)
 	if aIsNumber && bIsNumber {

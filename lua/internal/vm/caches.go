@@ -56,7 +56,7 @@ const (
 )
 
 // learn records the receiver of the site at pc.
-func (s *State) learn(pc addr, receiver Value) {
+func (s caches) learn(pc addr, receiver Value) {
 	var shape Value
 	switch tag := s.tagOf(receiver); {
 	case tag >= tagFrozenTable:
@@ -88,7 +88,7 @@ func (s *State) learn(pc addr, receiver Value) {
 }
 
 // countEntry advances a site that is about to put shape in entry i.
-func (s *State) countEntry(c *site, i int, shape Value) {
+func (s caches) countEntry(c *site, i int, shape Value) {
 	d := &s.dispatch
 	hadShape := c.first.IsRef() || c.second.IsRef() || c.third.IsRef()
 	switch {
@@ -110,7 +110,7 @@ func (s *State) countEntry(c *site, i int, shape Value) {
 }
 
 // learnHolder records the table in which the site at pc found an inherited field.
-func (s *State) learnHolder(pc addr, holder Value) {
+func (s caches) learnHolder(pc addr, holder Value) {
 	if c, shape := s.site(pc), s.get(holder, tableShape); c.holder == Nil && shape != dictionary {
 		c.places[3] = s.Tables().scanShape(shape, c.key)
 		s.store(pc+storeSiteSize, shape)
@@ -138,7 +138,7 @@ var emptyShapeCache shapeCache
 func shapeCacheIndex(shape, key Value) Value { return (shape>>3 ^ key>>2) % shapeCacheSize }
 
 // placeOf finds a short string among a shape's keys, through the cache.
-func (s *State) placeOf(shape, key Value) place {
+func (s caches) placeOf(shape, key Value) place {
 	fact := &s.shapeCache[shapeCacheIndex(shape, key)]
 	if fact.shape == shape && fact.keyAndPlace>>8 == key {
 		s.dispatch.MegamorphicHits++
@@ -155,7 +155,7 @@ func (s *State) placeOf(shape, key Value) place {
 }
 
 // makeShapeCache gives the state a cache of its own once it has earned one, if it fits. May collect.
-func (s *State) makeShapeCache() {
+func (s caches) makeShapeCache() {
 	if s.hasShapeCache || s.uncachedMisses < missesBeforeCache {
 		return
 	}
@@ -165,7 +165,7 @@ func (s *State) makeShapeCache() {
 }
 
 // chargeForCache reports false, and charges nothing, near the limit. May collect.
-func (s *State) chargeForCache(size uintptr) bool {
+func (s caches) chargeForCache(size uintptr) bool {
 	memory, err := s.t.Heap().Stats(stats.WantMemory)
 	fits := err == nil && memory.Memory.Committed+8*stats.Bytes(size) < memory.Memory.Limit
 	if fits {
@@ -174,7 +174,7 @@ func (s *State) chargeForCache(size uintptr) bool {
 	return fits
 }
 
-func (s *State) forgetShapes() {
+func (s caches) forgetShapes() {
 	if s.hasShapeCache {
 		clear(s.shapeCache[:])
 	}

@@ -86,8 +86,8 @@ func (s *State) runUntilError(depth int) (returned bool) {
 			s.runNative()
 		case s.mustPause():
 			s.pause()
-		case s.isTraced():
-			s.runTraced()
+		case s.Hooks().isTraced():
+			s.Hooks().runTraced()
 		default:
 			s.runCores()
 		}
@@ -192,7 +192,7 @@ func (s *State) callHandler(then continuation, handler Value, args ...Value) {
 func (s *State) enter(nargs int, want uint8, then continuation) {
 	s.noteTime()
 	base := s.top - slots(nargs)
-	if function := s.load(base - word); s.tagOf(function) == tagClosure && (s.hookMask&HookCall == 0 || s.currentHook() != nil) {
+	if function := s.load(base - word); s.tagOf(function) == tagClosure && (s.hookMask&HookCall == 0 || s.Hooks().currentHook() != nil) {
 		// Read as 16 bits, the parameters of a function with varargs are too many.
 		code := s.get(function, closureCode)
 		if int(uint16(*s.u32(addr(code) + codeParams))) <= min(nargs, 255) && base+addr(*s.u32(addr(code) + codeFrame)) <= s.limit && s.frame < s.frameLimit {
@@ -217,12 +217,12 @@ func (s *State) pushFrame(base addr, want uint8, then continuation) {
 // resolveCallee follows __call until a function lies below the arguments, and gives their number.
 func (s *State) resolveCallee(nargs int, then continuation) int {
 	for chain := 0; !s.IsFunction(s.load(s.top - slots(nargs+1))); chain++ {
-		s.Unveil(s.Top() - Slot(nargs))
+		s.Proxies().Unveil(s.Top() - Slot(nargs))
 		s.ensure(1)
 		call := s.values(s.top-slots(nargs+1), nargs+2)
 		handler := s.Metamethod(call[0], EventCall)
 		if handler == Nil {
-			s.Throw(s.callMessage(call[0], then))
+			s.Throw(s.messages().callMessage(call[0], then))
 		} else if chain == maxChain {
 			s.runtimeError("'__call' chain too long; possible loop")
 		}
@@ -257,7 +257,7 @@ func (s *State) start(nargs int) {
 	} else {
 		s.startLua(function, nargs)
 	}
-	s.hookPC, s.callHookDue = 0, s.hookMask&HookCall != 0 && s.currentHook() == nil
+	s.hookPC, s.callHookDue = 0, s.hookMask&HookCall != 0 && s.Hooks().currentHook() == nil
 	if s.callHookDue && s.next != nil {
 		s.afterHook, s.next = s.next, callHookThenNative
 	}
@@ -321,7 +321,7 @@ func (s *State) tailCall(nargs int) {
 func (s *State) leave(n int) {
 	s.noteTime()
 	if s.hookMask&HookReturn != 0 {
-		s.returnHook(n)
+		s.Hooks().returnHook(n)
 	}
 	record := s.record(s.frame)
 	want, then := int(record.want)-1, record.then
@@ -368,17 +368,17 @@ func (s *State) proceed(then continuation) {
 	case thenAdvance:
 		s.advance()
 	case thenTest:
-		s.jumpIf(Truthy(s.Pop()))
+		s.stepper().jumpIf(Truthy(s.Pop()))
 	case thenTestNot:
-		s.jumpIf(!Truthy(s.Pop()))
+		s.stepper().jumpIf(!Truthy(s.Pop()))
 	case thenConcat:
-		s.stepConcat()
+		s.stepper().stepConcat()
 	case thenRepeat:
-		s.step()
+		s.stepper().step()
 	case thenNative:
 		s.resumeNative()
 	case thenEnd:
-		s.endCoroutine()
+		s.Coroutines().endCoroutine()
 	default:
 		s.returned = true
 	}

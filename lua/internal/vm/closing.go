@@ -16,7 +16,7 @@ func (s *State) markToClose(r uint8) {
 		s.runtimeError("variable '%s' got a non-closable value", name)
 	}
 	position := SmallInt(int((s.register(r) - s.stack) / word))
-	if err := s.tryCollecting(func() error { return s.t.Retain(position) }); err != nil {
+	if err := s.Collector().tryCollecting(func() error { return s.t.Retain(position) }); err != nil {
 		if !s.heapClosed { // nothing else would close it
 			v = s.load(s.register(r))
 			s.CallWith(s.Metamethod(v, EventClose), v, s.specials[specialNoMemory])
@@ -57,7 +57,7 @@ func (s *State) unboxed(v Value) Value {
 
 // stepClose starts to close the last variable at or above level, if there is one. The current
 // instruction then runs again.
-func (s *State) stepClose(level addr) bool {
+func (s stepper) stepClose(level addr) bool {
 	if s.record(s.frame).flags&hasToClose == 0 || !s.hasPending(level) {
 		return false
 	}

@@ -18,30 +18,30 @@ type collector struct {
 }
 
 // InFinalizer reports whether a finalizer is running, during which collectgarbage does nothing.
-func (s *State) InFinalizer() bool { return s.finalizing }
+func (s Collector) InFinalizer() bool { return s.finalizing }
 
 // IsStopped reports whether automatic collection is stopped.
-func (s *State) IsStopped() bool { return s.stopped }
+func (s Collector) IsStopped() bool { return s.stopped }
 
 // SetStopped stops or restarts automatic collection. May collect.
-func (s *State) SetStopped(stopped bool) {
+func (s Collector) SetStopped(stopped bool) {
 	s.stopped = stopped
 	s.collecting(func() error { return s.t.SetPaused(stopped) })
 }
 
 // IsIncremental reports whether the mode is incremental, in which only full collections finalize.
-func (s *State) IsIncremental() bool { return s.incremental }
+func (s Collector) IsIncremental() bool { return s.incremental }
 
 // SetIncremental changes the mode. May collect.
-func (s *State) SetIncremental(incremental bool) {
+func (s Collector) SetIncremental(incremental bool) {
 	s.incremental = incremental
 	s.collecting(func() error { return s.t.SetYoungFinalization(!incremental) })
 }
 
 // Occupied gives the bytes of all objects. May collect.
-func (s *State) Occupied() stats.Bytes { return s.occupied() }
+func (s Collector) Occupied() stats.Bytes { return s.occupied() }
 
-func (s *State) occupied(keep ...*Value) (n stats.Bytes) {
+func (s Collector) occupied(keep ...*Value) (n stats.Bytes) {
 	s.collecting(func() (err error) {
 		n, err = s.t.Occupied()
 		return err
@@ -50,7 +50,7 @@ func (s *State) occupied(keep ...*Value) (n stats.Bytes) {
 }
 
 // May collect.
-func (s *State) room() (room stats.Room) {
+func (s Collector) room() (room stats.Room) {
 	s.collecting(func() (err error) {
 		room, err = s.t.Room()
 		return err
@@ -58,7 +58,7 @@ func (s *State) room() (room stats.Room) {
 	return room
 }
 
-func (s *State) countFullCollections() int64 {
+func (s Collector) countFullCollections() int64 {
 	heap, _ := s.t.Heap().Stats(stats.WantCounts) // the heap is open, since the state is running
 	return heap.Counts.Generations[2]
 }
@@ -73,7 +73,7 @@ const (
 )
 
 // CollectAll performs a full collection, and runs the finalizers. May collect.
-func (s *State) CollectAll() {
+func (s Collector) CollectAll() {
 	s.Burn(fullCollectionCost)
 	s.Debug().dropDecoded()
 	s.Tables().applyLateModes()
@@ -85,7 +85,7 @@ func (s *State) CollectAll() {
 }
 
 // CollectYoung collects both young spaces, and runs the finalizers. May collect.
-func (s *State) CollectYoung() {
+func (s Collector) CollectYoung() {
 	s.Burn(youngCollectionCost)
 	s.Tables().considerLateModes()
 	s.collecting(func() error { return s.t.Collect(stats.OpToTenured) })
@@ -93,7 +93,7 @@ func (s *State) CollectYoung() {
 }
 
 // afterCollections does the chores that follow a collection, once it is safe to. May collect.
-func (s *State) afterCollections() {
+func (s Collector) afterCollections() {
 	if s.decoded.charge > 0 && s.decoded.epoch != s.epoch {
 		s.Debug().dropDecoded()
 	}
@@ -104,7 +104,7 @@ func (s *State) afterCollections() {
 
 // RunFinalizers runs those that are due, unless one is running. Their errors become warnings.
 // May collect.
-func (s *State) RunFinalizers() {
+func (s Collector) RunFinalizers() {
 	if s.finalizing || !s.t.FinalizersDue() {
 		return
 	}
@@ -118,7 +118,7 @@ func (s *State) RunFinalizers() {
 	}
 }
 
-func (s *State) callFinalizers() {
+func (s Collector) callFinalizers() {
 	for s.t.FinalizersDue() {
 		obj := s.t.NextFinalizable().Value()
 		if handler := s.Metamethod(obj, EventGC); handler != Nil {
@@ -130,7 +130,7 @@ func (s *State) callFinalizers() {
 }
 
 // warnOfFinalizer pops the error of one.
-func (s *State) warnOfFinalizer() {
+func (s Collector) warnOfFinalizer() {
 	message := "error object is not a string"
 	if v := s.Pop(); s.IsString(v) {
 		message = s.Excerpt(v)
@@ -142,8 +142,8 @@ func (s *State) warnOfFinalizer() {
 
 // Shutdown closes the main coroutine's pending variables, and runs every finalizer. It drops all
 // frames, so a native function must not return after it. May collect.
-func (s *State) Shutdown() {
-	s.closeEverything(Nil, false)
+func (s Collector) Shutdown() {
+	s.Coroutines().closeEverything(Nil, false)
 	s.closing = true
 	s.t.QueueAllFinalizers()
 	s.RunFinalizers()

@@ -42,8 +42,8 @@ func (s *State) equality(a, b Value) (result bool, handler Value) {
 	return s.RawEqual(a, b), Nil
 }
 
-func (s *State) stepEqual(a, b Value) {
-	s.unveilBoth(&a, &b)
+func (s stepper) stepEqual(a, b Value) {
+	s.Proxies().unveilBoth(&a, &b)
 	if outcome, handler := s.equality(a, b); handler != Nil {
 		s.callHandler(thenTest, handler, a, b)
 	} else {
@@ -83,14 +83,14 @@ func (s *State) orderMessage(a, b Value) Value {
 	s.GopherOperandError(EventLt, a, b)
 	first, second := s.TypeName(a), s.TypeName(b)
 	if first == second {
-		return s.message("attempt to compare two ", first, " values")
+		return s.messages().message("attempt to compare two ", first, " values")
 	}
-	return s.message("attempt to compare ", first, " with ", second)
+	return s.messages().message("attempt to compare ", first, " with ", second)
 }
 
 // stepOrder performs a test of a < b or a <= b. Without __le, the second is not (b < a).
-func (s *State) stepOrder(event Event, a, b Value) {
-	s.unveilBoth(&a, &b)
+func (s stepper) stepOrder(event Event, a, b Value) {
+	s.Proxies().unveilBoth(&a, &b)
 	if outcome, ok := s.order(event, a, b); ok {
 		s.jumpIf(outcome)
 	} else if handler := s.comparisonHandler(event, a, b); handler != Nil {
@@ -128,7 +128,7 @@ func (s *State) Less(a, b Value) bool {
 	if result, ok := s.order(EventLt, a, b); ok {
 		return result
 	}
-	s.unveilBoth(&a, &b)
+	s.Proxies().unveilBoth(&a, &b)
 	handler := s.comparisonHandler(EventLt, a, b)
 	if handler == Nil {
 		s.Throw(s.orderMessage(a, b))
@@ -138,7 +138,7 @@ func (s *State) Less(a, b Value) bool {
 
 // Equal gives a == b, with metamethods. May collect.
 func (s *State) Equal(a, b Value) bool {
-	s.unveilBoth(&a, &b)
+	s.Proxies().unveilBoth(&a, &b)
 	result, handler := s.equality(a, b)
 	return result || handler != Nil && Truthy(s.CallWith(handler, a, b))
 }

@@ -10,7 +10,7 @@ func (s *State) IsText(v Value) bool { return s.Type(v)-TypeNumber <= TypeString
 
 // stepConcat joins the values from the current instruction's first operand up to the top, from the
 // right. After a metamethod it runs again, with one value fewer.
-func (s *State) stepConcat() {
+func (s stepper) stepConcat() {
 	in := s.instruction(s.pc)
 	if parts := s.values(s.register(in.b), int((s.top-s.register(in.b))/word)); len(parts) > 1 {
 		if joined := s.Strings().joinShort(parts); joined != Nil {
@@ -60,7 +60,7 @@ func (s Strings) joinShort(parts []Value) Value {
 }
 
 func (s *State) concatByHandler(a, b Value) {
-	s.unveilBoth(&a, &b)
+	s.Proxies().unveilBoth(&a, &b)
 	if handler := s.binaryHandler(EventConcat, a, b); handler != Nil {
 		s.top -= 2 * word
 		s.callHandler(thenConcat, handler, a, b)
@@ -68,7 +68,7 @@ func (s *State) concatByHandler(a, b Value) {
 	}
 	s.GopherOperandError(EventConcat, a, b)
 	culprit := s.top - word*addr(1+b2i(!s.IsText(a)))
-	s.Raise(s.typeMessage(s.load(culprit), "concatenate", inRegister(uint8((culprit-s.base)/word))))
+	s.Raise(s.messages().typeMessage(s.load(culprit), "concatenate", inRegister(uint8((culprit-s.base)/word))))
 }
 
 // Join replaces the top n values, which are strings or numbers, with their concatenation.

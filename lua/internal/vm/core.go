@@ -40,14 +40,14 @@ const resumeRun Results = -2
 // runCores runs the top frame, a Lua function's, until the main loop has something to decide.
 func (s *State) runCores() {
 	if s.guarded {
-		s.stepAndNoteTime()
+		s.timekeeper().stepAndNoteTime()
 		return
 	}
 	for results := Pending; ; {
 		if t := s.timing; t == nil {
 			runCore(s, int(results))
 		} else if t.run = (run{startOf(s.pc, results), s.fuel}); t.IsDue() || t.debt.awaits(t.run.start) {
-			s.runCoreTimed(results)
+			s.timekeeper().runCoreTimed(results)
 		} else if runCore(s, int(results)); t.IsDue() || t.isCrowded() {
 			t.noteRun()
 		}
@@ -76,8 +76,8 @@ func (s *State) runCores() {
 				return
 			}
 			pc := s.pc
-			if s.step(); s.isTimeDue() {
-				s.bookStep(pc)
+			if s.stepper().step(); s.timekeeper().isTimeDue() {
+				s.timekeeper().bookStep(pc)
 			}
 			if results = Pending; s.next != nil || s.returned || !s.isUndisturbed() {
 				return

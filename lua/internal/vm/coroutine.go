@@ -39,7 +39,7 @@ const (
 
 // newContext makes a coroutine with nothing on its stack. The caller has saved the state, and
 // reloads it. May collect.
-func (s *State) newContext() (Value, error) {
+func (s Coroutines) newContext() (Value, error) {
 	ctx, err := s.t.NewContext()
 	if err == nil {
 		ctx, err = s.t.ReserveCalls(ctx, firstFrames*int(frameSize/word))
@@ -62,7 +62,7 @@ func (s *State) newContext() (Value, error) {
 }
 
 // NewCoroutine makes a coroutine that will run function. May collect.
-func (s *State) NewCoroutine(function Value) (co Value) {
+func (s Coroutines) NewCoroutine(function Value) (co Value) {
 	s.collecting(func() (err error) {
 		co, err = s.newContext()
 		return err
@@ -82,12 +82,12 @@ func (s *State) Current() Value { return s.t.Current().Value() }
 func (s *State) Main() Value { return s.specials[specialMain] }
 
 // EnvironmentOf gives the environment for the chunks that a coroutine's scripts load. It starts as its creator's.
-func (s *State) EnvironmentOf(co Value) Value {
+func (s Coroutines) EnvironmentOf(co Value) Value {
 	return cmp.Or(s.t.Context(co.Ref()).Local(localEnvironment), s.Globals())
 }
 
 // SetEnvironmentOf changes that, for one coroutine.
-func (s *State) SetEnvironmentOf(co, environment Value) {
+func (s Coroutines) SetEnvironmentOf(co, environment Value) {
 	s.t.Context(co.Ref()).SetLocal(localEnvironment, environment)
 	s.t.Remember(co.Ref())
 }
@@ -97,35 +97,35 @@ func (s *State) local(co Value, which int) int { return int(s.t.Context(co.Ref()
 func (s *State) setLocal(co Value, which, n int) { s.t.Context(co.Ref()).SetLocal(which, SmallInt(n)) }
 
 // StatusOf gives the status of a coroutine.
-func (s *State) StatusOf(co Value) Status { return min(Status(s.local(co, localStatus)), Dead) }
+func (s Coroutines) StatusOf(co Value) Status { return min(Status(s.local(co, localStatus)), Dead) }
 
 // CanYield reports whether a coroutine could yield.
-func (s *State) CanYield(co Value) bool {
+func (s Coroutines) CanYield(co Value) bool {
 	return co != s.Main() && (co != s.Current() || s.goDepth == s.resumedAt)
 }
 
-func (s *State) leaveContext() {
+func (s Coroutines) leaveContext() {
 	s.save()
 	c := s.context()
 	c.SetLocal(localBase, SmallInt(int((s.base-s.stack)/word)))
 	c.SetLocal(localPC, SmallInt(int(s.pc)))
 	c.SetLocal(localResumedAt, SmallInt(s.resumedAt))
-	c.SetLocal(localCountdown, SmallInt(s.countdown()))
+	c.SetLocal(localCountdown, SmallInt(s.Hooks().countdown()))
 }
 
-func (s *State) enterContext(co Value) {
+func (s Coroutines) enterContext(co Value) {
 	s.t.SetCurrent(co.Ref())
 	c := s.context()
 	s.stack, s.frames, s.stampsHold = 0, 0, false
 	s.base, s.top, s.frame = slots(s.local(co, localBase)), slots(c.Top()), slots(c.CallTop())-frameSize
 	s.pc, s.resumedAt = addr(s.local(co, localPC)), s.local(co, localResumedAt)
 	s.reload()
-	s.loadHook()
+	s.Hooks().loadHook()
 }
 
 // makeRoomIn lets a coroutine that is not running take n values and one more, unless they would not fit.
 // May collect.
-func (s *State) makeRoomIn(co *Value, n int) bool {
+func (s Coroutines) makeRoomIn(co *Value, n int) bool {
 	for {
 		c := s.t.Context(co.Ref())
 		need := c.Top() + 1 + n
@@ -137,7 +137,7 @@ func (s *State) makeRoomIn(co *Value, n int) bool {
 }
 
 // pass moves the top n values to a coroutine that has room for them, after first if that is not nil.
-func (s *State) pass(to, first Value, n int) {
+func (s Coroutines) pass(to, first Value, n int) {
 	c := s.t.Context(to.Ref())
 	stack := s.t.Values(c)[:c.Top()]
 	if first != Nil {
@@ -149,7 +149,7 @@ func (s *State) pass(to, first Value, n int) {
 }
 
 // switchTo makes co run, with the current coroutine as its resumer.
-func (s *State) switchTo(co Value) {
+func (s Coroutines) switchTo(co Value) {
 	resumer := s.Current()
 	s.leaveContext()
 	s.setLocal(resumer, localStatus, int(Normal))
@@ -163,7 +163,7 @@ func (s *State) switchTo(co Value) {
 }
 
 // switchBack leaves the current coroutine with a status, and makes its resumer run.
-func (s *State) switchBack(status Status) {
+func (s Coroutines) switchBack(status Status) {
 	co, resumer := s.Current(), s.context().Local(localResumer)
 	s.leaveContext()
 	s.context().SetLocal(localResumer, Nil)
@@ -178,7 +178,7 @@ func (s *State) switchBack(status Status) {
 // Resume runs a coroutine with the top nargs values. The native function returns what Resume does;
 // its own Resume then runs with true and the values, or false and an error, in place of those.
 // May collect.
-func (s *State) Resume(co Value, nargs int) Results {
+func (s Coroutines) Resume(co Value, nargs int) Results {
 	s.noteTime()
 	var problem string
 	fits := s.StatusOf(co) == Suspended && s.makeRoomIn(&co, nargs) // first, since a finalizer may resume it
@@ -195,7 +195,7 @@ func (s *State) Resume(co Value, nargs int) Results {
 	if problem != "" {
 		s.top -= slots(nargs)
 		s.Push(False)
-		s.Push(s.Strings().New(s.worded(problem)))
+		s.Push(s.Strings().New(s.messages().worded(problem)))
 		s.resumeNative()
 		return Pending
 	}
@@ -210,7 +210,7 @@ func (s *State) Resume(co Value, nargs int) Results {
 
 // Yield suspends the coroutine with the top n values. The native function returns what Yield does;
 // its Resume then runs with the next resume's arguments in place of those. May collect.
-func (s *State) Yield(n int) Results {
+func (s Coroutines) Yield(n int) Results {
 	s.noteTime()
 	if s.Current() == s.Main() {
 		s.runtimeError("attempt to yield from outside a coroutine")
@@ -222,9 +222,9 @@ func (s *State) Yield(n int) Results {
 	return Pending
 }
 
-func (s *State) endCoroutine() { s.returnToResumer(int(s.Top()), Dead) }
+func (s Coroutines) endCoroutine() { s.returnToResumer(int(s.Top()), Dead) }
 
-func (s *State) returnToResumer(n int, status Status) {
+func (s Coroutines) returnToResumer(n int, status Status) {
 	resumer := s.context().Local(localResumer)
 	fits := s.makeRoomIn(&resumer, n)
 	if fits {
@@ -239,7 +239,7 @@ func (s *State) returnToResumer(n int, status Status) {
 	s.resumeNative()
 }
 
-func (s *State) failCoroutine(v Value) {
+func (s Coroutines) failCoroutine(v Value) {
 	s.context().SetLocal(localError, v)
 	s.switchBack(failed)
 	s.Push(False)
@@ -249,7 +249,7 @@ func (s *State) failCoroutine(v Value) {
 
 // CloseCoroutine closes the pending variables of a coroutine that is suspended or dead, and leaves
 // it dead. It gives the error that had ended it, or the last from a variable. May collect.
-func (s *State) CloseCoroutine(co Value) (v Value, hasError bool) {
+func (s Coroutines) CloseCoroutine(co Value) (v Value, hasError bool) {
 	s.checkNesting()
 	hasError = Status(s.local(co, localStatus)) == failed
 	s.switchTo(co)
@@ -260,7 +260,7 @@ func (s *State) CloseCoroutine(co Value) (v Value, hasError bool) {
 }
 
 // closeEverything drops all of the current coroutine's frames, and closes its variables.
-func (s *State) closeEverything(v Value, hasError bool) (Value, bool) {
+func (s Coroutines) closeEverything(v Value, hasError bool) (Value, bool) {
 	s.context().SetFloor(0)
 	s.frame, s.base = s.frames, s.stack+word
 	s.top = max(s.top, s.slot(2))

@@ -21,7 +21,7 @@ func (s *State) runMain(atEnd func()) {
 	defer func() {
 		// An error unwinds by panicking, and the frames stay until its Try has recovered.
 		if !s.ending.hasReturned && s.catcher != 0 && !s.heapClosed {
-			_ = s.tryCollecting(s.ending.notify(s)) // only a closed heap fails, and that is noted
+			_ = s.Collector().tryCollecting(s.ending.notify(s)) // only a closed heap fails, and that is noted
 		}
 		s.ending = outer
 	}()

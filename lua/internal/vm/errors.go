@@ -140,17 +140,17 @@ func (s *State) Raise(v Value) Results {
 // Errorf raises a message, after the position of the code that called the running native function.
 func (s *State) Errorf(format string, args ...any) {
 	if s.Gopher {
-		s.gopherError("%s", s.worded(fmt.Sprintf(s.worded(format), args...)))
+		s.messages().gopherError("%s", s.messages().worded(fmt.Sprintf(s.messages().worded(format), args...)))
 	}
-	s.Throw(s.callersMessage(fmt.Sprintf(format, args...)))
+	s.Throw(s.messages().callersMessage(fmt.Sprintf(format, args...)))
 }
 
 // runtimeError raises a message, after the position in the running function if that is in Lua.
 func (s *State) runtimeError(format string, args ...any) {
 	if s.Gopher {
-		s.gopherError(s.worded(format), args...)
+		s.messages().gopherError(s.messages().worded(format), args...)
 	}
-	s.Throw(s.message(fmt.Sprintf(format, args...)))
+	s.Throw(s.messages().message(fmt.Sprintf(format, args...)))
 }
 
 // Abort ends the run with an error that no pcall, handler, coroutine, __close or __gc sees.
@@ -175,7 +175,7 @@ func (s *State) catch() {
 		at -= frameSize
 	}
 	if at == s.frames {
-		s.failCoroutine(s.takeError())
+		s.Coroutines().failCoroutine(s.takeError())
 		return
 	}
 	for s.frame > at {
@@ -198,7 +198,7 @@ func (s *State) caught() {
 		s.handlerDepth = 0
 	}
 	s.hasOverflowed = s.hasOverflowed && s.handlerDepth > 0
-	s.dropUnwoundHooks()
+	s.Hooks().dropUnwoundHooks()
 }
 
 func (s *State) takeError() Value {
@@ -287,7 +287,7 @@ func (s *State) recoverTo(n int) *Failure {
 			return &Failure{Aborted: aborted}
 		}
 		for s.noteTime(); s.level > t.level; {
-			s.failCoroutine(Nil)
+			s.Coroutines().failCoroutine(Nil)
 		}
 		s.caught()
 		for s.frame > s.frames+t.frame {

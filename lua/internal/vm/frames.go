@@ -82,10 +82,10 @@ func (s *State) codeOf(function Value) Value {
 // LineOf gives the line that a frame is at, or -1.
 func (s Debug) LineOf(f Frame) int {
 	code := s.codeOf(s.FunctionOf(f))
-	if code == Nil || s.isStripped(code) {
+	if code == Nil || s.Hooks().isStripped(code) {
 		return -1
 	}
-	if line := s.hookAbout(f).line; line != 0 {
+	if line := s.Hooks().hookAbout(f).line; line != 0 {
 		return line // it may be a passed one
 	}
 	if line := s.lineAt(code, f.pc); line != 0 {
@@ -102,7 +102,7 @@ func (s Debug) IsTailCall(f Frame) bool {
 
 // Transfer gives, during a call or return hook for f, the first local and the number of the values.
 func (s Debug) Transfer(f Frame) (first, count int) {
-	hook := s.hookAbout(f)
+	hook := s.Hooks().hookAbout(f)
 	return hook.firstTransferred, hook.transferred
 }
 
@@ -150,7 +150,7 @@ func (s Debug) position(f Frame) string { return string(s.appendPosition(nil, f,
 
 func (s Debug) appendPosition(text []byte, f Frame, line int) []byte {
 	if source := s.Text(s.get(s.codeOf(s.FunctionOf(f)), codeSource)); s.Gopher {
-		text = append(text, s.chunkLabel(source)...)
+		text = append(text, s.messages().chunkLabel(source)...)
 	} else {
 		text = bytecode.AppendShortSource(text, source)
 	}
@@ -158,7 +158,7 @@ func (s Debug) appendPosition(text []byte, f Frame, line int) []byte {
 }
 
 func (s Debug) shortSource(code Value) string {
-	return excerpt(s.chunkLabel(s.Text(s.get(code, codeSource))))
+	return excerpt(s.messages().chunkLabel(s.Text(s.get(code, codeSource))))
 }
 
 // findLocal gives the name and the address of local n of a frame: a variable, a temporary, or for a

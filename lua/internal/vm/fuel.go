@@ -52,7 +52,7 @@ func (s *State) setFuel(total int64) {
 // startSlice divides all the fuel that is left. A slice ends where a count hook or a halt is due.
 func (s *State) startSlice(total int64) {
 	if total < s.haltEnd {
-		s.Halt()
+		s.Tasks().Halt()
 	}
 	if s.fuel = min(total, fuelSlice, total-s.haltEnd); s.countsSteps && total >= s.countEnd {
 		s.fuel = min(s.fuel, total-s.countEnd)
@@ -122,7 +122,7 @@ func (s *State) refuel() {
 		s.Abort(ErrStepLimit)
 	}
 	if s.interrupted.Load() {
-		if !s.IsSliceOver() {
+		if !s.Tasks().IsSliceOver() {
 			s.interrupted.Store(false)
 		}
 		if s.OnInterrupt != nil {
@@ -149,13 +149,13 @@ func (s *State) pause() {
 		})
 		s.guarded = s.t.IsGuarded()
 		s.raiseFloor()
-		s.makeShapeCache()
+		s.caches().makeShapeCache()
 		s.Strings().makeCache()
-		if s.afterCollections(); s.countsSteps {
-			s.callCountHook()
+		if s.Collector().afterCollections(); s.countsSteps {
+			s.Hooks().callCountHook()
 		}
 	}
-	if s.RunFinalizers(); s.goDepth == s.haltDepth {
-		s.halt()
+	if s.Collector().RunFinalizers(); s.goDepth == s.haltDepth {
+		s.Tasks().halt()
 	}
 }

@@ -97,7 +97,7 @@ func (s Proxies) Redefine(function Value, native *Native) {
 
 // SetBody gives a coroutine that was made with no function its function, and leaves any other alone.
 func (s Proxies) SetBody(co, function Value) {
-	if c := s.t.Context(co.Ref()); s.StatusOf(co) == Suspended && slots(c.CallTop()) == frameSize && s.t.Values(c)[1] == Nil {
+	if c := s.t.Context(co.Ref()); s.Coroutines().StatusOf(co) == Suspended && slots(c.CallTop()) == frameSize && s.t.Values(c)[1] == Nil {
 		s.t.Values(c)[1] = function
 		s.t.Remember(co.Ref())
 	}

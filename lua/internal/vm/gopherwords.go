@@ -11,7 +11,7 @@ import (
 // users, and test for it.
 
 // chunkLabel gives the form of a chunk's name that messages use.
-func (s *State) chunkLabel(name string) string {
+func (s messages) chunkLabel(name string) string {
 	if !s.Gopher {
 		return bytecode.ShortSource(name)
 	}
@@ -40,11 +40,11 @@ func (s Debug) CalleeName(f Frame) string {
 	return "(anonymous)"
 }
 
-func (s *State) gopherError(format string, args ...any) {
+func (s messages) gopherError(format string, args ...any) {
 	s.Throw(s.Strings().New(s.Debug().Blame(0) + fmt.Sprintf(format, args...)))
 }
 
-func (s *State) indexError(obj, key Value, from operand) {
+func (s messages) indexError(obj, key Value, from operand) {
 	if !s.Gopher {
 		s.typeError(obj, "index", from)
 	}
@@ -67,13 +67,13 @@ func (s *State) GopherOperandError(event Event, a, b Value) {
 	switch {
 	case !s.Gopher:
 	case event == EventUnm || event == EventLen:
-		s.gopherError("%s undefined", event)
+		s.messages().gopherError("%s undefined", event)
 	case event == EventCall:
-		s.gopherError("attempt to call a non-function object")
+		s.messages().gopherError("attempt to call a non-function object")
 	case event == EventLt:
-		s.gopherError("attempt to compare %s with %s", s.Type(a), s.Type(b))
+		s.messages().gopherError("attempt to compare %s with %s", s.Type(a), s.Type(b))
 	default:
-		s.gopherError("cannot perform %s operation between %s and %s", event.String()[2:], s.Type(a), s.Type(b))
+		s.messages().gopherError("cannot perform %s operation between %s and %s", event.String()[2:], s.Type(a), s.Type(b))
 	}
 }
 
@@ -91,7 +91,7 @@ var gopherWordings = map[string]string{
 }
 
 // worded gives a message as the dialect has it.
-func (s *State) worded(message string) string {
+func (s messages) worded(message string) string {
 	if other, ok := gopherWordings[message]; ok && s.Gopher {
 		return other
 	}

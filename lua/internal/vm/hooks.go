@@ -46,7 +46,7 @@ type runningHook struct {
 }
 
 // currentHook gives the running coroutine's hook, if that is running too.
-func (s *State) currentHook() *runningHook {
+func (s Hooks) currentHook() *runningHook {
 	if n := len(s.runningHooks); n > 0 && s.runningHooks[n-1].level == s.level {
 		return &s.runningHooks[n-1]
 	}
@@ -54,7 +54,7 @@ func (s *State) currentHook() *runningHook {
 }
 
 // hookAbout gives what the running hook knows of f, or zeroes.
-func (s *State) hookAbout(f Frame) runningHook {
+func (s Hooks) hookAbout(f Frame) runningHook {
 	if hook := s.currentHook(); hook != nil && f.co == 0 && hook.frame == f.record {
 		return *hook
 	}
@@ -62,14 +62,14 @@ func (s *State) hookAbout(f Frame) runningHook {
 }
 
 // dropUnwoundHooks forgets those that an error has ended.
-func (s *State) dropUnwoundHooks() {
+func (s Hooks) dropUnwoundHooks() {
 	for n := len(s.runningHooks); n > 0 && s.runningHooks[n-1].goDepth > s.goDepth; n-- {
 		s.runningHooks = s.runningHooks[:n-1]
 	}
 }
 
 // SetHook says when a coroutine's hook is called. A count goes with HookCount.
-func (s *State) SetHook(co Value, mask HookMask, count int) {
+func (s Hooks) SetHook(co Value, mask HookMask, count int) {
 	s.setLocal(co, localHook, count<<8|int(mask))
 	if ridesOnFuel(mask, count) {
 		count *= word
@@ -81,7 +81,7 @@ func (s *State) SetHook(co Value, mask HookMask, count int) {
 }
 
 // HookOf gives what SetHook set.
-func (s *State) HookOf(co Value) (mask HookMask, count int) {
+func (s Hooks) HookOf(co Value) (mask HookMask, count int) {
 	setting := s.local(co, localHook)
 	return HookMask(setting), setting >> 8
 }
@@ -90,7 +90,7 @@ func ridesOnFuel(mask HookMask, count int) bool {
 	return mask == HookCount && count >= leastCountOfSteps
 }
 
-func (s *State) loadHook() {
+func (s Hooks) loadHook() {
 	s.hookMask, s.hookCount = s.HookOf(s.Current())
 	s.hookCountdown, s.lastHook = s.local(s.Current(), localCountdown), Nil
 	if s.countsSteps = ridesOnFuel(s.hookMask, s.hookCount); s.countsSteps {
@@ -100,7 +100,7 @@ func (s *State) loadHook() {
 }
 
 // countdown gives what is left until the count hook, for loadHook to go on from.
-func (s *State) countdown() int {
+func (s Hooks) countdown() int {
 	if s.countsSteps {
 		return int(max(s.reserve+s.fuel-s.countEnd, -1))
 	}
@@ -108,13 +108,13 @@ func (s *State) countdown() int {
 }
 
 // startCountdown makes the count hook due after so much fuel, and ends the slice no later.
-func (s *State) startCountdown(fuel int64) {
+func (s Hooks) startCountdown(fuel int64) {
 	s.countEnd = s.reserve + s.fuel - fuel
 	s.shortenSlice(fuel)
 }
 
 // callCountHook is part of a pause. The hook's own steps do not count. May collect.
-func (s *State) callCountHook() {
+func (s Hooks) callCountHook() {
 	late := s.countEnd - s.reserve - s.fuel
 	if late <= 0 || s.finalizing || s.currentHook() != nil {
 		return
@@ -128,10 +128,10 @@ func (s *State) callCountHook() {
 }
 
 // isTraced reports whether instructions must run one at a time, in step.
-func (s *State) isTraced() bool { return s.hookMask != 0 && s.currentHook() == nil }
+func (s Hooks) isTraced() bool { return s.hookMask != 0 && s.currentHook() == nil }
 
 // callHook calls the hook with the name of an event, and its line or nil. May collect.
-func (s *State) callHook(event string, hook runningHook) {
+func (s Hooks) callHook(event string, hook runningHook) {
 	if s.currentHook() != nil || s.Hook == nil {
 		return
 	}
@@ -151,13 +151,13 @@ func (s *State) callHook(event string, hook runningHook) {
 }
 
 // pushHook pushes the hook and the name of an event, if there is a hook. May collect.
-func (s *State) pushHook(event string) bool {
+func (s Hooks) pushHook(event string) bool {
 	if s.lastHook != Nil && event == s.lastEvent {
 		s.Push(s.lastHook)
 		s.Push(s.lastEventName)
 		return true
 	}
-	found := s.Hook(s)
+	found := s.Hook(s.State)
 	if found {
 		s.Push(s.Strings().New(event))
 		s.lastHook, s.lastEventName, s.lastEvent = s.Get(s.Top()-1), s.Get(s.Top()), event
@@ -166,13 +166,13 @@ func (s *State) pushHook(event string) bool {
 }
 
 // transferHook calls the hook about the top n values.
-func (s *State) transferHook(event string, n int) {
+func (s Hooks) transferHook(event string, n int) {
 	s.callHook(event, runningHook{firstTransferred: int(s.Top()) - n + 1, transferred: n})
 }
 
-func (s *State) returnHook(n int) { s.transferHook("return", n) }
+func (s Hooks) returnHook(n int) { s.transferHook("return", n) }
 
-func (s *State) entryHook() {
+func (s Hooks) entryHook() {
 	s.callHookDue = false
 	if s.record(s.frame).marks&isTail != 0 {
 		s.transferHook("tail call", int(s.Top()))
@@ -182,18 +182,18 @@ func (s *State) entryHook() {
 }
 
 func callHookThenNative(s *State) Results {
-	s.entryHook()
+	s.Hooks().entryHook()
 	return s.afterHook(s)
 }
 
 // runTraced is the dispatch while instructions are traced.
-func (s *State) runTraced() {
+func (s Hooks) runTraced() {
 	for s.stepWithHooks(); s.next == nil && !s.returned && !s.mustPause() && s.isTraced(); {
 		s.stepWithHooks()
 	}
 }
 
-func (s *State) stepWithHooks() {
+func (s Hooks) stepWithHooks() {
 	if s.callHookDue {
 		s.setLiveTop()
 		s.entryHook()
@@ -209,11 +209,11 @@ func (s *State) stepWithHooks() {
 		s.hookPC = s.pc
 	}
 	s.callHookDue = false
-	s.stepAndNoteTime()
+	s.timekeeper().stepAndNoteTime()
 }
 
 // traceLine calls the hook on a new line, and after a jump backwards.
-func (s *State) traceLine() {
+func (s Hooks) traceLine() {
 	code, last := s.code(), s.hookPC
 	lines := s.linesOf(code)
 	line := s.lineIn(lines, s.pc)
@@ -233,7 +233,7 @@ func (s *State) traceLine() {
 }
 
 // tracePassedLines gives the last line that has been reached.
-func (s *State) tracePassedLines(code Value, previous int) int {
+func (s Hooks) tracePassedLines(code Value, previous int) int {
 	passed := func() []passedLine { return s.passedLinesIn(s.get(code, codePassed)) }
 	offset, n := uint32(s.pc-addr(code)-codeStream), len(passed())
 	for i := sort.Search(n, func(i int) bool { return passed()[i].before >= offset }); i < n && passed()[i].before == offset; i++ {
@@ -246,7 +246,7 @@ func (s *State) tracePassedLines(code Value, previous int) int {
 	return previous
 }
 
-func (s *State) lineHook(line uint32) {
+func (s Hooks) lineHook(line uint32) {
 	if s.hookMask&HookLine != 0 { // an earlier hook may have changed it
 		s.setLiveTop()
 		s.callHook("line", runningHook{line: int(line)})
@@ -254,6 +254,6 @@ func (s *State) lineHook(line uint32) {
 }
 
 // isStripped reports whether a function has no lines. Its last instruction would have one.
-func (s *State) isStripped(code Value) bool {
+func (s Hooks) isStripped(code Value) bool {
 	return s.lineAt(code, addr(code)+codeStream+slots(s.length(code)-1)) == 0
 }

@@ -16,10 +16,10 @@ type Image struct {
 // Image copies the state, which must not be running any function. May collect.
 func (s *State) Image() (*Image, error) {
 	s.Debug().dropDecoded()
-	s.leaveContext()
+	s.Coroutines().leaveContext()
 	s.t.SetCurrent(0)
 	heap, err := s.t.Image()
-	s.enterContext(s.specials[specialMain])
+	s.Coroutines().enterContext(s.specials[specialMain])
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (img *Image) Restore(heap *tenure.Heap) (*State, error) {
 	}
 	s.Dialect = img.dialect
 	s.collector, s.dispatch, s.rootShape = img.collector, img.dispatch, s.specials[specialRootShape]
-	s.enterContext(s.specials[specialMain])
+	s.Coroutines().enterContext(s.specials[specialMain])
 	s.Leave()
 	return s, nil
 }

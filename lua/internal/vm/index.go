@@ -18,8 +18,8 @@ func (s *State) lookUp(obj Value, key *Value, from operand) (v, holder Value, mu
 				return v, obj, false
 			}
 		}
-		if s.isVeiled(obj) {
-			s.unveil(&obj, key)
+		if s.Proxies().isVeiled(obj) {
+			s.Proxies().unveil(&obj, key)
 			continue
 		}
 		handler := s.Metamethod(obj, EventIndex)
@@ -27,7 +27,7 @@ func (s *State) lookUp(obj Value, key *Value, from operand) (v, holder Value, mu
 		case handler == Nil && isTable:
 			return Nil, obj, false
 		case handler == Nil:
-			s.indexError(obj, *key, from)
+			s.messages().indexError(obj, *key, from)
 		case s.IsFunction(handler):
 			return handler, obj, true
 		}
@@ -47,8 +47,8 @@ func (s *State) assign(obj Value, key, v *Value, origin keyOrigin, from operand)
 			at = s.Tables().find(obj, *key)
 		}
 		if handler = Nil; s.load(at) == Nil {
-			if s.isVeiled(obj) {
-				s.unveil(&obj, key, v)
+			if s.Proxies().isVeiled(obj) {
+				s.Proxies().unveil(&obj, key, v)
 				continue
 			}
 			handler = s.Metamethod(obj, EventNewIndex)
@@ -58,7 +58,7 @@ func (s *State) assign(obj Value, key, v *Value, origin keyOrigin, from operand)
 			s.Tables().put(obj, *key, *v, at, origin)
 			return Nil, Nil
 		case handler == Nil:
-			s.indexError(obj, *key, from)
+			s.messages().indexError(obj, *key, from)
 		case s.IsFunction(handler):
 			return handler, obj
 		}
@@ -122,20 +122,20 @@ func (s *State) measure(v Value, from operand) (length, handler Value) {
 	if s.IsString(v) {
 		return SmallInt(s.length(v)), Nil
 	}
-	s.unveil(&v)
+	s.Proxies().unveil(&v)
 	if handler = s.Metamethod(v, EventLen); handler != Nil {
 		return Nil, handler
 	}
 	if !s.IsTable(v) {
 		s.GopherOperandError(EventLen, v, v)
-		s.typeError(v, "get length of", from)
+		s.messages().typeError(v, "get length of", from)
 	}
 	return s.Int(s.Tables().RawLen(v)), Nil
 }
 
 // Len gives #v, with metamethods, which must be an integer. May collect.
 func (s *State) Len(v Value) int64 {
-	s.unveil(&v)
+	s.Proxies().unveil(&v)
 	length, handler := s.measure(v, operand{})
 	if handler != Nil {
 		length = s.CallWith(handler, v, v)

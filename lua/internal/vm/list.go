@@ -53,7 +53,7 @@ func (s Tables) addToList(t *Value, n int64, v *Value) bool {
 func (s Tables) Append(t, v Value) (n int64) {
 	for r := (relief{}); ; {
 		s.checkNotFrozen(t)
-		if n = s.RawLen(t) + 1; s.tryGrowSmallList(t, n, v) || s.tryChange(&r, func() { s.RawSetInt(t, n, v) }, &t, &v) {
+		if n = s.RawLen(t) + 1; s.tryGrowSmallList(t, n, v) || s.Collector().tryChange(&r, func() { s.RawSetInt(t, n, v) }, &t, &v) {
 			return n
 		}
 	}

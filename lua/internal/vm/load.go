@@ -40,7 +40,7 @@ func (m *meter) release() {
 	if s.GoGarbage != nil {
 		s.GoGarbage(m.charged)
 	}
-	_ = s.tryCollecting(func() error { return s.t.Uncharge(m.charged) }) // only a closed heap fails, and that is noted
+	_ = s.Collector().tryCollecting(func() error { return s.t.Uncharge(m.charged) }) // only a closed heap fails, and that is noted
 }
 
 const (

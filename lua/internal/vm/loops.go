@@ -9,7 +9,7 @@ import (
 
 // A numeric loop keeps its current value, its limit and its step: three integers, or three floats.
 
-func (s *State) stepForPrep(in *instruction) {
+func (s stepper) stepForPrep(in *instruction) {
 	loop := func() []Value { return s.values(s.register(in.a), 4) }
 	start, startIsInt := s.AsInt(loop()[0])
 	step, stepIsInt := s.AsInt(loop()[2])
@@ -40,10 +40,10 @@ func (s *State) stepForPrep(in *instruction) {
 	}
 }
 
-func (s *State) loopNumber(v Value, role string) number.Number {
+func (s stepper) loopNumber(v Value, role string) number.Number {
 	n, ok := s.ToNumber(v)
 	if !ok && s.Gopher {
-		s.gopherError("for statement %s must be a number", strings.TrimSuffix(role, "ial value"))
+		s.messages().gopherError("for statement %s must be a number", strings.TrimSuffix(role, "ial value"))
 	} else if !ok {
 		s.runtimeError("bad 'for' %s (number expected, got %s)", role, s.TypeName(v))
 	}
@@ -68,7 +68,7 @@ func intLimit(limit number.Number, step int64) (int64, bool) {
 	return math.MinInt64, step < 0 && f < 0
 }
 
-func (s *State) stepForLoop(in *instruction) {
+func (s stepper) stepForLoop(in *instruction) {
 	loop := s.values(s.register(in.a), 3)
 	next := Nil
 	if loop[0].IsFloat() && loop[1].IsFloat() && loop[2].IsFloat() {
@@ -101,7 +101,7 @@ func (s *State) stepForLoop(in *instruction) {
 // holds a Cursor, or overList. Neither could be closed, so neither can be mistaken.
 const overList = True
 
-func (s *State) stepIterPrep(in *instruction) {
+func (s stepper) stepIterPrep(in *instruction) {
 	loop := s.values(s.register(in.a), 4)
 	switch intrinsic := s.intrinsicOf(loop[0]); {
 	case loop[3] != Nil:
@@ -114,9 +114,9 @@ func (s *State) stepIterPrep(in *instruction) {
 	s.jump()
 }
 
-func (s *State) stepIterCall(in *instruction) {
+func (s stepper) stepIterCall(in *instruction) {
 	loop := s.values(s.register(in.a), 4+max(int(in.c)-1, 3))
-	if loop[3].IsInt() && !s.isTraced() && s.IsTable(loop[1]) && loop[3].Int() >= 0 {
+	if loop[3].IsInt() && !s.Hooks().isTraced() && s.IsTable(loop[1]) && loop[3].Int() >= 0 {
 		key, v, next := s.Tables().Traverse(loop[1], Cursor(loop[3].Int()))
 		clear(loop[4:])
 		loop[3], loop[4], loop[5] = SmallInt(int(next)), key, v

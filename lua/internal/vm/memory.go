@@ -170,7 +170,7 @@ func (s *State) headroom(keep ...*Value) (n stats.Bytes) {
 
 // collecting runs f, a call on the heap that may collect, and raises its error.
 func (s *State) collecting(f func() error, keep ...*Value) {
-	s.check(s.tryCollecting(f, keep...))
+	s.check(s.Collector().tryCollecting(f, keep...))
 }
 
 // callHeap is one try of tryCollecting.

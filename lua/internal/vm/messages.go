@@ -20,7 +20,7 @@ func inUpvalue(i uint8) operand  { return operand{fromUpvalue, i} }
 
 func (s *State) valueOf(o operand) Value {
 	if o.source == fromUpvalue {
-		return s.get(s.upvalueCell(o.index), cellValue)
+		return s.get(s.stepper().upvalueCell(o.index), cellValue)
 	}
 	return s.load(s.register(o.index))
 }
@@ -32,7 +32,7 @@ const messageRoom = 192
 const messageCost = 50
 
 // message joins parts, after the position in the running function if that is in Lua. May collect.
-func (s *State) message(parts ...string) Value {
+func (s messages) message(parts ...string) Value {
 	text := make([]byte, 0, messageRoom)
 	if f, ok := s.Debug().FrameAt(Nil, 0); ok && s.IsLuaFunction(s.Debug().FunctionOf(f)) {
 		text = s.Debug().appendPosition(text, f, s.Debug().LineOf(f))
@@ -42,11 +42,11 @@ func (s *State) message(parts ...string) Value {
 
 // callersMessage joins parts, after the position of the code that called the running native function.
 // May collect.
-func (s *State) callersMessage(parts ...string) Value {
+func (s messages) callersMessage(parts ...string) Value {
 	return s.finishMessage(s.Debug().appendWhere(make([]byte, 0, messageRoom), 1), parts)
 }
 
-func (s *State) finishMessage(text []byte, parts []string) Value {
+func (s messages) finishMessage(text []byte, parts []string) Value {
 	s.Spend(messageCost)
 	for _, part := range parts {
 		text = append(text, part...)
@@ -55,7 +55,7 @@ func (s *State) finishMessage(text []byte, parts []string) Value {
 }
 
 // originOfOperand describes one of the current instruction. May collect.
-func (s *State) originOfOperand(from operand) origin {
+func (s messages) originOfOperand(from operand) origin {
 	if from.source == fromElsewhere {
 		return origin{}
 	}
@@ -63,7 +63,7 @@ func (s *State) originOfOperand(from operand) origin {
 }
 
 // May collect.
-func (s *State) attemptMessage(action, typeName string, o origin) Value {
+func (s messages) attemptMessage(action, typeName string, o origin) Value {
 	if o.kind == "" {
 		return s.message("attempt to ", action, " a ", typeName, " value")
 	}
@@ -71,13 +71,13 @@ func (s *State) attemptMessage(action, typeName string, o origin) Value {
 }
 
 // May collect.
-func (s *State) typeMessage(v Value, action string, from operand) Value {
+func (s messages) typeMessage(v Value, action string, from operand) Value {
 	typeName := s.TypeName(v)
 	return s.attemptMessage(action, typeName, s.originOfOperand(from))
 }
 
 // May collect.
-func (s *State) fractionMessage(from operand) Value {
+func (s messages) fractionMessage(from operand) Value {
 	if o := s.originOfOperand(from); o.kind != "" {
 		return s.message("number (", o.kind, " '", o.name, "') has no integer representation")
 	}
@@ -85,7 +85,7 @@ func (s *State) fractionMessage(from operand) Value {
 }
 
 // May collect.
-func (s *State) callMessage(v Value, then continuation) Value {
+func (s messages) callMessage(v Value, then continuation) Value {
 	s.GopherOperandError(EventCall, v, v)
 	typeName := s.TypeName(v)
 	caller, _ := s.Debug().FrameAt(Nil, 0)
@@ -93,14 +93,14 @@ func (s *State) callMessage(v Value, then continuation) Value {
 	return s.attemptMessage("call", typeName, origin{kind, name})
 }
 
-func (s *State) typeError(v Value, action string, from operand) {
+func (s messages) typeError(v Value, action string, from operand) {
 	s.Throw(s.typeMessage(v, action, from))
 }
 
 // An instruction that fails in one of the usual ways ends with Raise, since a Go panic costs more than all the
 // rest of an error. These two do so, and report it, if v is of a type that has no handler for the event.
 
-func (s *State) failsToIndex(v Value, event Event, from operand) bool {
+func (s messages) failsToIndex(v Value, event Event, from operand) bool {
 	if s.IsTable(v) || s.Gopher || s.Metamethod(v, event) != Nil {
 		return false
 	}
@@ -108,8 +108,8 @@ func (s *State) failsToIndex(v Value, event Event, from operand) bool {
 	return true
 }
 
-func (s *State) failsToCall(v Value) bool {
-	if s.IsFunction(v) || s.isVeiled(v) || s.Metamethod(v, EventCall) != Nil {
+func (s messages) failsToCall(v Value) bool {
+	if s.IsFunction(v) || s.Proxies().isVeiled(v) || s.Metamethod(v, EventCall) != Nil {
 		return false
 	}
 	s.Raise(s.callMessage(v, thenLua))

@@ -59,7 +59,7 @@ func (s *State) eventNamed(key Value) (Event, bool) {
 // Metatable gives the metatable of any value, or nil.
 func (s *State) Metatable(v Value) Value {
 	if tag := s.tagOf(v); tag >= tagFrozenTable || tag == tagUserdata {
-		if s.isVeiled(v) {
+		if s.Proxies().isVeiled(v) {
 			return s.Keeper.MetatableOf(v)
 		}
 		return s.get(v, tableMeta)

@@ -47,7 +47,7 @@ func (s *State) probeRun(results Results) {
 		goesOn, results = s.probeStretch(results), s.resumption()
 	}
 	if t.debt.time += t.Take(); t.probe.weight > 0 {
-		t.debt.ending = s.describeCalls(t.probe.chosen)
+		t.debt.ending = s.timekeeper().describeCalls(t.probe.chosen)
 	}
 	if t.writeOff(); goesOn {
 		t.run = run{startOf(s.pc, Pending), s.fuel}
@@ -75,7 +75,7 @@ func (s *State) resumption() Results {
 // probeStretch runs and weighs one, and reports whether the run goes on.
 func (s *State) probeStretch(results Results) bool {
 	p := &s.timing.probe
-	p.current = s.appendTimedCalls(p.current[:0], profile.MaxTimedFrames+1)
+	p.current = s.timekeeper().appendTimedCalls(p.current[:0], profile.MaxTimedFrames+1)
 	from, frame, fuel, co := s.pc, s.frame, s.fuel, s.Current()
 	early, before := time.Since(probeEpoch), time.Since(probeEpoch)
 	goesOn := s.runCoreWith(noFuel, results)

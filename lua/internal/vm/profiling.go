@@ -26,7 +26,7 @@ func (p *profiled) Function(call profile.Call) trace.Function {
 
 // lineOfCall takes a call that is at no line yet to be at its function's first.
 func (s *State) lineOfCall(call profile.Call) int {
-	if code := call.Code.Value(); call.Line == 0 && !s.isStripped(code) {
+	if code := call.Code.Value(); call.Line == 0 && !s.Hooks().isStripped(code) {
 		return int(*s.u32(addr(code) + codeLines))
 	}
 	return call.Line
@@ -38,7 +38,7 @@ func (s *State) briefSource(code Value) string {
 	if len(source) > trace.MaxText && source[0] != '@' {
 		source = source[:trace.MaxText]
 	}
-	return s.chunkLabel(source)
+	return s.messages().chunkLabel(source)
 }
 
 func (s *State) functionName(code Value) string {

@@ -32,7 +32,7 @@ func (s Tables) isLastChanceForQueue(t *Value, more int, v *Value) bool {
 	if capacity == 0 || s.canAfford(index+stats.Bytes(slots(more)), t, v) {
 		return false
 	}
-	return index <= s.headroom(t, v)+s.occupied(t, v)/8 // the limit is about that far beyond the headroom
+	return index <= s.headroom(t, v)+s.Collector().occupied(t, v)/8 // the limit is about that far beyond the headroom
 }
 
 // recastQueue moves all the keys of a dictionary that has a queueCapacity to a new hash part. May collect.

@@ -66,7 +66,7 @@ func (s Tables) canAfford(n stats.Bytes, keep ...*Value) bool {
 	if n <= s.headroom(keep...) {
 		return true
 	}
-	if n > s.occupied(keep...)/16 { // or each of many small tables would cost a collection
+	if n > s.Collector().occupied(keep...)/16 { // or each of many small tables would cost a collection
 		s.collecting(s.t.CollectAll, keep...)
 	}
 	return n <= s.headroom(keep...)

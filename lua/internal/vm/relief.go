@@ -43,16 +43,16 @@ type relief struct {
 type abandoned struct{}
 
 // Reliefs counts the times that finalizers have run within an allocation.
-func (s *State) Reliefs() uint64 { return s.reliefCount }
+func (s Collector) Reliefs() uint64 { return s.reliefCount }
 
-func (s *State) mayRelieve(r *relief) bool {
+func (s Collector) mayRelieve(r *relief) bool {
 	return r.idle < maxIdleReliefs && s.reliefDepth < maxReliefDepth && s.catcher == 0 && !s.isCutShort &&
 		s.goDepth+s.outerCalls+s.pcalls < maxNesting-reliefNesting
 }
 
 // tryCollecting runs f, a call on the heap that may collect, and updates the values that keep points to.
 // f runs again after a relief.
-func (s *State) tryCollecting(f func() error, keep ...*Value) error {
+func (s Collector) tryCollecting(f func() error, keep ...*Value) error {
 	for r := s.change; ; s.relieve(&r, keep...) {
 		s.t.DeferRefusals(s.mayRelieve(&r))
 		err := s.callHeap(f, keep...)
@@ -70,7 +70,7 @@ func (s *State) tryCollecting(f func() error, keep ...*Value) error {
 
 // tryChange runs change, which must run no Lua code. If that needs a relief, tryChange abandons it, gives
 // the relief, and reports false: the caller then starts again, with the same r. May collect.
-func (s *State) tryChange(r *relief, change func(), keep ...*Value) bool {
+func (s Collector) tryChange(r *relief, change func(), keep ...*Value) bool {
 	if s.isChanging {
 		change()
 		return true
@@ -83,7 +83,7 @@ func (s *State) tryChange(r *relief, change func(), keep ...*Value) bool {
 	return isDone
 }
 
-func (s *State) attemptChange(r relief, change func()) (isDone bool) {
+func (s Collector) attemptChange(r relief, change func()) (isDone bool) {
 	s.isChanging, s.change = true, r
 	defer func() {
 		if s.isChanging, s.change = false, (relief{}); !isDone && s.catcher == 0 {
@@ -97,7 +97,7 @@ func (s *State) attemptChange(r relief, change func()) (isDone bool) {
 }
 
 // relieve follows a whole-heap collection, and pays for it as a refusal does. May collect.
-func (s *State) relieve(r *relief, keep ...*Value) {
+func (s Collector) relieve(r *relief, keep ...*Value) {
 	first := s.pushRoots(keep)
 	live := s.Occupied()
 	if r.idle++; live < r.leastLive || r.leastLive == 0 {
@@ -108,7 +108,7 @@ func (s *State) relieve(r *relief, keep ...*Value) {
 	s.reliefDepth++
 	defer func() { s.reliefDepth-- }()
 	if s.AroundRelief != nil {
-		s.AroundRelief(s, s.finalizeAside)
+		s.AroundRelief(s.State, s.finalizeAside)
 	} else {
 		s.finalizeAside()
 	}
@@ -117,20 +117,20 @@ func (s *State) relieve(r *relief, keep ...*Value) {
 
 // finalizeAside runs the finalizers in a coroutine of their own, since the current one may be between two
 // steps of anything, and its stack may be what cannot grow. May collect.
-func (s *State) finalizeAside() {
+func (s Collector) finalizeAside() {
 	var co Value
 	s.check(s.callHeap(func() (err error) {
-		co, err = s.newContext()
+		co, err = s.Coroutines().newContext()
 		return err
 	}))
 	next, returned, finalizing, scratch := s.next, s.returned, s.finalizing, s.scratch
 	mask, hookPC, callHookDue, afterHook := s.hookMask, s.hookPC, s.callHookDue, s.afterHook
 	thrown := s.t.PushRoot(s.takeError())
 	s.next, s.returned, s.finalizing, s.callHookDue = nil, false, false, false
-	s.switchTo(co)
+	s.Coroutines().switchTo(co)
 	failure := s.TryAsHost(nil, s.RunFinalizers)
 	if !s.heapClosed {
-		s.switchBack(Dead)
+		s.Coroutines().switchBack(Dead)
 		s.specials[specialError] = s.t.Root(thrown)
 		s.t.TruncateRoots(thrown)
 	}

@@ -149,7 +149,7 @@ func (s Saving) CheckTask(innermost Value, take func(co Value) bool) error {
 		if c.isCall() {
 			top.function = s.load(c.base - word)
 		}
-		if s.StatusOf(co) != Normal || s.mayAwait(top, AwaitsCoroutine, 0) != (depth > 0) || depth > maxNesting+handlerNesting || !take(co) {
+		if s.Coroutines().StatusOf(co) != Normal || s.mayAwait(top, AwaitsCoroutine, 0) != (depth > 0) || depth > maxNesting+handlerNesting || !take(co) {
 			return errors.New("a task's coroutines do not wait for each other")
 		}
 	}

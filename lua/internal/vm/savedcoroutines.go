@@ -36,10 +36,10 @@ const (
 // CoroutineFormOf describes a coroutine.
 func (s Saving) CoroutineFormOf(co Value) CoroutineForm {
 	c := s.t.Context(co.Ref())
-	form := CoroutineForm{Status: s.StatusOf(co), HasFailed: Status(s.local(co, localStatus)) == failed}
-	form.HookMask, form.HookCount = s.HookOf(co)
+	form := CoroutineForm{Status: s.Coroutines().StatusOf(co), HasFailed: Status(s.local(co, localStatus)) == failed}
+	form.HookMask, form.HookCount = s.Hooks().HookOf(co)
 	if form.Countdown, form.Environment = s.local(co, localCountdown), c.Local(localEnvironment); co == s.Current() {
-		form.Countdown = s.countdown()
+		form.Countdown = s.Hooks().countdown()
 	}
 	if form.Countdown = max(form.Countdown, -1); form.HookMask&HookCount == 0 {
 		form.Countdown = 0
@@ -130,7 +130,7 @@ func (p *Positions) dropStale(saved *CallOnStack, caller placedCall, then contin
 // NewCoroutine makes a dead coroutine, for a CoroutineBuilder. May collect.
 func (s Saving) NewCoroutine() (co Value) {
 	s.collecting(func() (err error) {
-		co, err = s.newContext()
+		co, err = s.Coroutines().newContext()
 		return err
 	})
 	s.setLocal(co, localStatus, int(Dead))
@@ -141,8 +141,8 @@ func (s Saving) NewCoroutine() (co Value) {
 func (s Saving) SetSettings(co Value, settings CoroutineSettings) {
 	s.setLocal(co, localHook, settings.HookCount<<8|int(settings.HookMask))
 	s.setLocal(co, localCountdown, settings.Countdown)
-	if s.SetEnvironmentOf(co, settings.Environment); co == s.Current() {
-		s.loadHook()
+	if s.Coroutines().SetEnvironmentOf(co, settings.Environment); co == s.Current() {
+		s.Hooks().loadHook()
 	}
 }
 

@@ -57,7 +57,7 @@ func (s Tables) extendShape(shape, key Value, keep ...*Value) Value {
 func (s Tables) addTransition(shape, key Value, keep ...*Value) (child Value) {
 	first := s.pushRoots(keep)
 	for r := (relief{}); child == Nil && s.fieldCount(shape) < maxFields; child = s.transition(shape, key) {
-		if s.tryChange(&r, func() { child = s.newShape(shape, key, maxTransitions) }, &shape, &key) {
+		if s.Collector().tryChange(&r, func() { child = s.newShape(shape, key, maxTransitions) }, &shape, &key) {
 			break
 		}
 	}

@@ -183,12 +183,12 @@ func New(heap *tenure.Heap) (*State, error) {
 }
 
 func (s *State) createMain() error {
-	main, err := s.newContext()
+	main, err := s.Coroutines().newContext()
 	if err != nil {
 		return err
 	}
 	s.specials[specialMain] = main
-	s.enterContext(main)
+	s.Coroutines().enterContext(main)
 	s.context().SetLocal(localStatus, raw.Int(int64(Running)))
 	return nil
 }
@@ -267,7 +267,7 @@ func (s *State) reload() {
 	}
 	if epoch := s.t.Epoch(); s.epoch != epoch {
 		s.epoch, s.lastHosted, s.lastNative, s.lastHook = epoch, Nil, nil, Nil
-		if s.forgetShapes(); s.textCache != nil {
+		if s.caches().forgetShapes(); s.textCache != nil {
 			*s.textCache = textCache{}
 		}
 		s.bindCycle()

@@ -22,13 +22,13 @@ func (s *State) complete(v Value) {
 
 // jump burns fuel for the code that it goes back over, and refunds what it skips: entering a
 // function has paid for all of it.
-func (s *State) jump() {
+func (s stepper) jump() {
 	d := s.instruction(s.pc).d
 	s.pc += word + addr(d)
 	s.fuel += int64(d)
 }
 
-func (s *State) jumpIf(outcome bool) {
+func (s stepper) jumpIf(outcome bool) {
 	if outcome == (s.instruction(s.pc).c != 0) {
 		s.jump()
 	} else {
@@ -37,18 +37,18 @@ func (s *State) jumpIf(outcome bool) {
 }
 
 // counted gives the number of values from register first, for a count that may be open.
-func (s *State) counted(first addr, count uint8) int {
+func (s stepper) counted(first addr, count uint8) int {
 	if count == 0 {
 		return int((s.top - first) / word)
 	}
 	return int(count) - 1
 }
 
-func (s *State) upvalueCell(i uint8) Value {
+func (s stepper) upvalueCell(i uint8) Value {
 	return s.get(s.load(s.base-word), closureCells+addr(i)*word)
 }
 
-func (s *State) cellIn(r uint8) Value {
+func (s stepper) cellIn(r uint8) Value {
 	cell := s.load(s.register(r))
 	if s.tagOf(cell) != tagCell {
 		s.runtimeError("attempt to use a captured variable whose cell is lost")
@@ -57,13 +57,13 @@ func (s *State) cellIn(r uint8) Value {
 }
 
 // step performs the instruction at pc, or starts the call that will.
-func (s *State) step() {
+func (s stepper) step() {
 	in := s.instruction(s.pc) // code never moves
 	op := opcodes[in.op].meaning
 	if op == bytecode.Call {
 		nargs := s.counted(s.register(in.a)+word, in.b)
 		s.top = s.register(in.a) + slots(1+nargs)
-		if !s.failsToCall(s.load(s.register(in.a))) {
+		if !s.messages().failsToCall(s.load(s.register(in.a))) {
 			s.enter(nargs, in.c, thenLua)
 		}
 		return
@@ -217,7 +217,7 @@ func (s *State) step() {
 }
 
 // returnValues leaves the top frame with the n values from first.
-func (s *State) returnValues(first addr, n int) {
+func (s stepper) returnValues(first addr, n int) {
 	if end := first + slots(n); s.hookMask&HookReturn == 0 || end >= s.top {
 		s.top = end
 	} else { // the hook may look at the locals above them
@@ -229,12 +229,12 @@ func (s *State) returnValues(first addr, n int) {
 	s.leave(n)
 }
 
-func (s *State) stepGetField(obj Value, from operand) {
-	if s.failsToIndex(obj, EventIndex, from) {
+func (s stepper) stepGetField(obj Value, from operand) {
+	if s.messages().failsToIndex(obj, EventIndex, from) {
 		return
 	}
-	s.unveil(&obj)
-	s.learn(s.pc, obj)
+	s.Proxies().unveil(&obj)
+	s.caches().learn(s.pc, obj)
 	key := s.site(s.pc).key
 	v, holder, mustCall := s.lookUp(obj, &key, from)
 	if mustCall {
@@ -242,13 +242,13 @@ func (s *State) stepGetField(obj Value, from operand) {
 		return
 	}
 	if holder != obj {
-		s.learnHolder(s.pc, holder)
+		s.caches().learnHolder(s.pc, holder)
 	}
 	s.complete(v)
 }
 
-func (s *State) stepGet(obj, key Value, from operand) {
-	if s.failsToIndex(obj, EventIndex, from) {
+func (s stepper) stepGet(obj, key Value, from operand) {
+	if s.messages().failsToIndex(obj, EventIndex, from) {
 		return
 	}
 	if v, holder, mustCall := s.lookUp(obj, &key, from); mustCall {
@@ -258,19 +258,19 @@ func (s *State) stepGet(obj, key Value, from operand) {
 	}
 }
 
-func (s *State) stepSetField(target operand, v Value) {
+func (s stepper) stepSetField(target operand, v Value) {
 	pc := s.pc
 	if !s.stepSet(target, s.site(pc).key, v, namedKey) {
 		return
 	}
 	if t := s.valueOf(target); s.tagOf(t) == tagTable {
-		s.learn(pc, t)
+		s.caches().learn(pc, t)
 	}
 }
 
 // stepSet reports whether the store is complete.
-func (s *State) stepSet(target operand, key, v Value, origin keyOrigin) bool {
-	if s.failsToIndex(s.valueOf(target), EventNewIndex, target) {
+func (s stepper) stepSet(target operand, key, v Value, origin keyOrigin) bool {
+	if s.messages().failsToIndex(s.valueOf(target), EventNewIndex, target) {
 		return false
 	}
 	handler, receiver := s.assign(s.valueOf(target), &key, &v, origin, target)
@@ -283,7 +283,7 @@ func (s *State) stepSet(target operand, key, v Value, origin keyOrigin) bool {
 }
 
 // stepNewRecord builds a table whose shape is cached in the next word, and whose keys follow that.
-func (s *State) stepNewRecord(in *instruction) {
+func (s stepper) stepNewRecord(in *instruction) {
 	key := func(i int) Value { return s.load(s.pc + slots(2+i)) }
 	shape := s.load(s.settleAt(s.code(), s.pc+word))
 	if shape == Nil {
@@ -308,14 +308,14 @@ func (s *State) stepNewRecord(in *instruction) {
 	s.complete(t)
 }
 
-func (s *State) stepSetList(in *instruction) {
+func (s stepper) stepSetList(in *instruction) {
 	t, n := s.load(s.register(in.a)), s.counted(s.register(in.a)+word, in.b)
 	if s.tagOf(t) != tagTable {
-		s.typeError(t, "fill", operand{})
+		s.messages().typeError(t, "fill", operand{})
 	}
 	// Only damaged bytecode starts beyond the end of the list.
 	if size := int(in.d) + n; size > len(s.Tables().list(t)) && int(in.d) <= len(s.Tables().list(t)) {
-		s.tryChange(new(relief), func() { s.Tables().growList(&t, size, 0) }, &t) // or else RawSetInt grows it
+		s.Collector().tryChange(new(relief), func() { s.Tables().growList(&t, size, 0) }, &t) // or else RawSetInt grows it
 	}
 	for i := range n {
 		t, key, v := s.load(s.register(in.a)), int64(in.d)+int64(i)+1, s.load(s.register(in.a)+slots(1+i))
@@ -329,7 +329,7 @@ func (s *State) stepSetList(in *instruction) {
 	s.advance()
 }
 
-func (s *State) stepVararg(in *instruction) {
+func (s stepper) stepVararg(in *instruction) {
 	want := int(in.c) - 1
 	if want == All {
 		want = len(s.varargs(s.base))
@@ -342,7 +342,7 @@ func (s *State) stepVararg(in *instruction) {
 	s.advance()
 }
 
-func (s *State) stepPackVarargs() {
+func (s stepper) stepPackVarargs() {
 	n := len(s.varargs(s.base))
 	t := s.t.PushRoot(s.Tables().New(n, 1))
 	for i, v := range s.varargs(s.base) {
@@ -355,7 +355,7 @@ func (s *State) stepPackVarargs() {
 }
 
 // stepClosure builds a closure of the code in the next word. A word for each of its cells follows.
-func (s *State) stepClosure(in *instruction) {
+func (s stepper) stepClosure(in *instruction) {
 	closure := s.allocate(newClosure.WithLength(int(in.c)))
 	s.storeInNew(closure, closureCode, s.load(s.pc+word))
 	for i, capture := range s.values(s.pc+2*word, int(in.c)) {

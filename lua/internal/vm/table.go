@@ -84,7 +84,7 @@ func (s Tables) findField(t, key Value) addr {
 	if shape == dictionary {
 		return s.findPlain(fields, key, *s.scalar(key, stringHash))
 	}
-	if at := s.placeOf(shape, key); at != 0 {
+	if at := s.caches().placeOf(shape, key); at != 0 {
 		return addr(fields) + addr(at)*word
 	}
 	return 0
@@ -197,7 +197,7 @@ func (s Tables) put(t, key, v Value, at addr, origin keyOrigin) {
 				return
 			}
 		}
-		if s.tryChange(&r, func() { s.addKey(t, key, v, at != 0, origin) }, &t, &key, &v) {
+		if s.Collector().tryChange(&r, func() { s.addKey(t, key, v, at != 0, origin) }, &t, &key, &v) {
 			return
 		}
 	}

@@ -28,8 +28,8 @@ const unreachedDepth = -1
 
 // NewTask makes a task that will call the value below the top nargs, and pops them all. It gives the task's
 // innermost coroutine. May collect.
-func (s *State) NewTask(nargs int) Value {
-	root := s.NewCoroutine(s.load(s.top - slots(nargs+1)))
+func (s Tasks) NewTask(nargs int) Value {
+	root := s.Coroutines().NewCoroutine(s.load(s.top - slots(nargs+1)))
 	s.moveTo(&root, 2, nargs)
 	s.setLocal(root, localStatus, int(Normal))
 	s.Pop()
@@ -38,17 +38,17 @@ func (s *State) NewTask(nargs int) Value {
 
 // moveTo pops n values, which take the place of all but the first few of a coroutine that is not running.
 // May collect.
-func (s *State) moveTo(co *Value, kept, n int) {
-	if !s.makeRoomIn(co, n) {
+func (s Tasks) moveTo(co *Value, kept, n int) {
+	if !s.Coroutines().makeRoomIn(co, n) {
 		s.Errorf("stack overflow (too many values)")
 	}
 	s.t.Context(co.Ref()).SetTop(kept)
-	s.pass(*co, Nil, n)
+	s.Coroutines().pass(*co, Nil, n)
 	s.t.Remember(co.Ref())
 }
 
 // EnterTask makes a halted task current. No function may be running, and LeaveTask must follow.
-func (s *State) EnterTask(innermost Value) {
+func (s Tasks) EnterTask(innermost Value) {
 	s.noteTime()
 	root := innermost
 	for {
@@ -64,7 +64,7 @@ func (s *State) EnterTask(innermost Value) {
 }
 
 // LeaveTask makes the main coroutine current again. It gives the task's innermost coroutine.
-func (s *State) LeaveTask(hasEnded bool) Value {
+func (s Tasks) LeaveTask(hasEnded bool) Value {
 	s.noteTime()
 	innermost, main, status := s.Current(), s.specials[specialHostMain], Normal
 	if hasEnded {
@@ -76,23 +76,23 @@ func (s *State) LeaveTask(hasEnded bool) Value {
 }
 
 // trade leaves the current coroutine with a status, and makes one coroutine the main one and another current.
-func (s *State) trade(main, current Value, status Status) {
+func (s Tasks) trade(main, current Value, status Status) {
 	fuel := s.fuel
 	if at := s.Tables().findInt(s.Registry(), registryMain); s.load(at) == s.Main() {
 		s.store(at, main)
 	}
 	s.fuel = fuel
-	s.leaveContext()
+	s.Coroutines().leaveContext()
 	s.setLocal(s.Current(), localStatus, int(status))
 	s.setLocal(s.Current(), localPcalls, s.pcalls)
 	s.specials[specialMain] = main
-	s.enterContext(current)
+	s.Coroutines().enterContext(current)
 	s.setLocal(current, localStatus, int(Running))
 	s.pcalls, s.hookPC = s.local(current, localPcalls), 0
 }
 
 // tryTask is TryAsHost for the whole of the current task: a failure ends all of its frames and coroutines.
-func (s *State) tryTask(handler func(*State, Value) Value, body func()) *Failure {
+func (s Tasks) tryTask(handler func(*State, Value) Value, body func()) *Failure {
 	return s.protectAt(try{base: word, top: word, handler: handler, stopsAbort: true}, body)
 }
 
@@ -100,7 +100,7 @@ func (s *State) tryTask(handler func(*State, Value) Value, body func()) *Failure
 // are then all the slots, or else its error is as TryAsHost leaves it. atEnd is nil, or as for CallMain if the task calls
 // MainCaller.
 // May collect.
-func (s *State) RunTask(handler func(*State, Value) Value, steps int64, atEnd func()) (hasHalted bool, failure *Failure) {
+func (s Tasks) RunTask(handler func(*State, Value) Value, steps int64, atEnd func()) (hasHalted bool, failure *Failure) {
 	s.halting = halting{taskDepth: s.goDepth + 2, haltEnd: max(s.reserve+s.fuel-min(steps, Unlimited)*word, noHalt)}
 	s.shortenSlice(min(steps, Unlimited) * word)
 	failure = s.tryTask(handler, func() {
@@ -123,21 +123,21 @@ func (s *State) RunTask(handler func(*State, Value) Value, steps int64, atEnd fu
 }
 
 // Halt has the running task, if there is one, halt as soon as it can.
-func (s *State) Halt() { s.haltDepth, s.haltEnd = s.taskDepth, noHalt }
+func (s Tasks) Halt() { s.haltDepth, s.haltEnd = s.taskDepth, noHalt }
 
 // IsSliceOver reports whether the running task has just taken the steps of its run. An Interrupt then stays in
 // force after OnInterrupt, which runs again at the end of the next slice of fuel: the next run's, unless the halt must wait.
-func (s *State) IsSliceOver() bool { return s.reserve+s.fuel < s.haltEnd }
+func (s Tasks) IsSliceOver() bool { return s.reserve+s.fuel < s.haltEnd }
 
 // halt is part of a pause. It leaves the hooks nothing to remember, and so may take one instruction instead.
 // May collect.
-func (s *State) halt() {
-	if s.isTraced() {
+func (s Tasks) halt() {
+	if s.Hooks().isTraced() {
 		if s.callHookDue {
-			s.entryHook()
+			s.Hooks().entryHook()
 		}
 		if s.hookMask&HookLine != 0 && s.hookPC != 0 && s.hookPC < s.pc {
-			s.stepWithHooks()
+			s.Hooks().stepWithHooks()
 			return
 		}
 	}
@@ -146,7 +146,7 @@ func (s *State) halt() {
 }
 
 // Suspend halts the task. The native function returns what Suspend does; its Resume runs when the task goes on.
-func (s *State) Suspend() Results {
+func (s Tasks) Suspend() Results {
 	if s.taskDepth == 0 {
 		s.Errorf("attempt to suspend a call that is not a task")
 	} else if s.goDepth != s.taskDepth {
@@ -157,13 +157,13 @@ func (s *State) Suspend() Results {
 }
 
 // CanRestart reports whether the running native function Restarts, and could Suspend now.
-func (s *State) CanRestart() bool {
+func (s Tasks) CanRestart() bool {
 	return s.goDepth == s.taskDepth && s.topFrame(s.Current()).isCall() && s.tagOf(s.load(s.base-word)) == tagNative && s.Running().Restarts
 }
 
 // Restart is Suspend for a native function that has undone all its work. It gets back the fuel that it has
 // burnt since so much was left.
-func (s *State) Restart(left Fuel) Results {
+func (s Tasks) Restart(left Fuel) Results {
 	s.reserve += int64(left - s.FuelLeft())
 	return s.Suspend()
 }
@@ -173,8 +173,8 @@ const maxHaltingRecursion = 50
 
 // CallWithoutYield is CallThen for a call that may halt, but not yield. Where a yield would get through, and in a
 // deep recursion, it is a Call, which bars the one and bounds the other. May collect.
-func (s *State) CallWithoutYield(nargs, want int) Results {
-	if !s.CanYield(s.Current()) && s.recursion() <= maxHaltingRecursion {
+func (s Tasks) CallWithoutYield(nargs, want int) Results {
+	if !s.Coroutines().CanYield(s.Current()) && s.recursion() <= maxHaltingRecursion {
 		return s.CallThen(nargs, want)
 	}
 	s.Call(nargs, want)
@@ -183,7 +183,7 @@ func (s *State) CallWithoutYield(nargs, want int) Results {
 }
 
 // recursion counts the current coroutine's calls of the running native function.
-func (s *State) recursion() (n int) {
+func (s Tasks) recursion() (n int) {
 	for c, running := s.topFrame(s.Current()), s.load(s.base-word); c.isCall(); c = s.below(c) {
 		n += b2i(s.load(c.base-word) == running)
 		s.fuel--
@@ -192,7 +192,7 @@ func (s *State) recursion() (n int) {
 }
 
 // SuspendedSlots lends the slots of the native function that a halted task waits in, if it does.
-func (s *State) SuspendedSlots(innermost Value) []Value {
+func (s Tasks) SuspendedSlots(innermost Value) []Value {
 	c := s.topFrame(innermost)
 	if !c.isCall() || s.IsLuaFunction(s.load(c.base-word)) {
 		return nil
@@ -202,13 +202,13 @@ func (s *State) SuspendedSlots(innermost Value) []Value {
 }
 
 // ReplaceSuspendedSlots pops n values, which become those slots. May collect.
-func (s *State) ReplaceSuspendedSlots(innermost Value, n int) {
+func (s Tasks) ReplaceSuspendedSlots(innermost Value, n int) {
 	s.moveTo(&innermost, s.local(innermost, localBase), n)
 }
 
 // CloseTask ends the current task. It closes its pending variables from the innermost out, or else drops them.
 // The failure is an Abort's, or that of the last variable to raise an error. May collect.
-func (s *State) CloseTask(closes bool) *Failure {
+func (s Tasks) CloseTask(closes bool) *Failure {
 	return s.tryTask(nil, func() {
 		v, hasError := Nil, false
 		for {
@@ -216,10 +216,10 @@ func (s *State) CloseTask(closes bool) *Failure {
 				s.context().Release(1)
 			}
 			s.pcalls = 0
-			if v, hasError = s.closeEverything(v, hasError); s.level == 0 {
+			if v, hasError = s.Coroutines().closeEverything(v, hasError); s.level == 0 {
 				break
 			}
-			s.switchBack(Dead)
+			s.Coroutines().switchBack(Dead)
 		}
 		if hasError {
 			s.Throw(v)

@@ -41,7 +41,7 @@ const (
 // makeCache gives the state its textCache once it has earned one, if it fits. May collect.
 func (s Strings) makeCache() {
 	if s.textCache == nil && s.uncachedTexts >= textsBeforeCache {
-		if s.uncachedTexts = 0; s.chargeForCache(unsafe.Sizeof(textCache{})) {
+		if s.uncachedTexts = 0; s.caches().chargeForCache(unsafe.Sizeof(textCache{})) {
 			s.textCache = new(textCache)
 		}
 	}

@@ -18,7 +18,7 @@ type timedCall struct {
 }
 
 // appendTimedCalls gives the innermost calls, through the coroutines that resumed this one.
-func (s *State) appendTimedCalls(calls []timedCall, most int) []timedCall {
+func (s timekeeper) appendTimedCalls(calls []timedCall, most int) []timedCall {
 	for co := s.Current(); co != Nil && len(calls) < most; co = s.t.Context(co.Ref()).Local(localResumer) {
 		for c := s.topFrame(co); c.isCall() && len(calls) < most; c = s.below(c) {
 			calls = append(calls, timedCall{s.load(c.base - word), c.pc})
@@ -29,10 +29,10 @@ func (s *State) appendTimedCalls(calls []timedCall, most int) []timedCall {
 
 func (p *profiled) Frames(most int) []trace.Function {
 	s := (*State)(p)
-	return s.describeCalls(s.appendTimedCalls(nil, most))
+	return s.timekeeper().describeCalls(s.timekeeper().appendTimedCalls(nil, most))
 }
 
-func (s *State) describeCalls(calls []timedCall) []trace.Function {
+func (s timekeeper) describeCalls(calls []timedCall) []trace.Function {
 	frames := make([]trace.Function, 0, len(calls)+1)
 	for i, p := range calls {
 		switch tag := s.tagOf(p.function); {
@@ -44,7 +44,7 @@ func (s *State) describeCalls(calls []timedCall) []trace.Function {
 			if s.holds(code, p.pc) {
 				call.Line = int(s.lineAt(code, p.pc))
 			}
-			frames = append(frames, (*profiled)(s).Function(call))
+			frames = append(frames, (*profiled)(s.State).Function(call))
 		case tag == tagNative:
 			frames = append(frames, trace.Function{Name: s.titleOfNative(p.function)})
 		default: // a frame that is being left has its result there
@@ -66,7 +66,7 @@ const Unseen Title = ""
 // Title gives t.
 func (t Title) Title(any) string { return string(t) }
 
-func (s *State) titleOfNative(function Value) string {
+func (s timekeeper) titleOfNative(function Value) string {
 	host := s.t.Host(function.Ref())
 	native, _ := host.(*Native)
 	if index := *s.u32(addr(function) + nativeIndex); index != 0 {

@@ -82,7 +82,7 @@ func (t *timing) writeOff() {
 // noteTime comes before Go code pushes or pops a frame.
 func (s *State) noteTime() {
 	if s.timing != nil {
-		s.noteTimeInFull()
+		s.timekeeper().noteTimeInFull()
 	}
 }
 
@@ -100,7 +100,7 @@ func (s *State) ReadClock(read func() time.Duration) time.Duration {
 	return reading
 }
 
-func (s *State) noteTimeInFull() {
+func (s timekeeper) noteTimeInFull() {
 	if s.frame == s.frames {
 		s.timing.Claim()
 	}
@@ -112,7 +112,7 @@ func (s *State) noteTimeInFull() {
 // bookTime books what is due to the top frame, as if that were at pc. A state without frames has been idle.
 //
 //go:noinline
-func (s *State) bookTime(pc addr) {
+func (s timekeeper) bookTime(pc addr) {
 	if spent := s.timing.Take(); spent > 0 && s.frame != s.frames {
 		calls := s.appendTimedCalls(nil, profile.MaxTimedFrames+1)
 		calls[0].pc = pc
@@ -120,18 +120,18 @@ func (s *State) bookTime(pc addr) {
 	}
 }
 
-func (s *State) isTimeDue() bool { return s.timing != nil && s.timing.IsDue() }
+func (s timekeeper) isTimeDue() bool { return s.timing != nil && s.timing.IsDue() }
 
 // stepAndNoteTime is step, for anything but the loop of runCores.
-func (s *State) stepAndNoteTime() {
+func (s timekeeper) stepAndNoteTime() {
 	pc := s.pc
-	if s.step(); s.isTimeDue() {
+	if s.stepper().step(); s.isTimeDue() {
 		s.bookStep(pc)
 	}
 }
 
 // bookStep follows the step of the instruction at pc, which may have left its function.
-func (s *State) bookStep(pc addr) {
+func (s timekeeper) bookStep(pc addr) {
 	if s.frame == s.frames || s.codeOf(s.load(s.base-word)) == Nil || !s.holds(s.code(), pc) {
 		pc = s.pc
 	}
@@ -139,7 +139,7 @@ func (s *State) bookStep(pc addr) {
 }
 
 // runCoreTimed is runCore, for when time is due or the run is one to probe.
-func (s *State) runCoreTimed(results Results) {
+func (s timekeeper) runCoreTimed(results Results) {
 	t := s.timing
 	if t.IsDue() {
 		s.bookTime(s.pc)
@@ -148,7 +148,7 @@ func (s *State) runCoreTimed(results Results) {
 		s.probeRun(results)
 		return
 	}
-	runCore(s, int(results))
+	runCore(s.State, int(results))
 	t.noteRun()
 }
 
@@ -158,11 +158,11 @@ func (s *State) runCoreTimed(results Results) {
 //go:noinline
 func (t *timing) noteRun() {
 	if t.IsDue() {
-		t.state.incurDebt()
+		t.state.timekeeper().incurDebt()
 	}
 }
 
-func (s *State) incurDebt() {
+func (s timekeeper) incurDebt() {
 	t := s.timing
 	spent, start, burnt := t.Take(), t.run.start, t.run.fuel-s.fuel
 	if spent == 0 {

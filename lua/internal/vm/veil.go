@@ -77,7 +77,7 @@ func (s Proxies) KnownEnvironment(function Value, n int64) Value {
 	return v
 }
 
-func (s *State) isVeiled(v Value) bool {
+func (s Proxies) isVeiled(v Value) bool {
 	if s.Keeper == nil {
 		return false
 	}
@@ -85,12 +85,12 @@ func (s *State) isVeiled(v Value) bool {
 	return (tag == tagTable || tag == tagUserdata) && s.get(v, tableMeta) == s.specials[specialVeil]
 }
 
-func (s *State) isVeiledEnvironment(v Value) bool {
+func (s Proxies) isVeiledEnvironment(v Value) bool {
 	return s.isVeiled(v) && s.tagOf(v) == tagUserdata && *s.scalar(v, nativeHost) == 0
 }
 
 // Unveil is unveil for the value in a slot. May collect.
-func (s *State) Unveil(i Slot) {
+func (s Proxies) Unveil(i Slot) {
 	if v := s.Get(i); s.isVeiled(v) {
 		s.unveil(&v)
 		s.Set(i, v)
@@ -98,21 +98,21 @@ func (s *State) Unveil(i Slot) {
 }
 
 // unveil readies a value for a look at its metatable, and updates those that keep points to. May collect.
-func (s *State) unveil(v *Value, keep ...*Value) {
+func (s Proxies) unveil(v *Value, keep ...*Value) {
 	if s.Keeper != nil {
 		s.askKeeper(v, keep)
 	}
 }
 
 // unveilBoth is unveil for two operands. May collect.
-func (s *State) unveilBoth(a, b *Value) {
+func (s Proxies) unveilBoth(a, b *Value) {
 	if s.Keeper != nil {
 		s.askKeeper(a, []*Value{b})
 		s.askKeeper(b, []*Value{a})
 	}
 }
 
-func (s *State) askKeeper(v *Value, keep []*Value) {
+func (s Proxies) askKeeper(v *Value, keep []*Value) {
 	if !s.isVeiled(*v) {
 		return
 	}
@@ -129,7 +129,7 @@ func (s *State) askKeeper(v *Value, keep []*Value) {
 
 // unveilEnvironment also serves the closures that the function has made meanwhile, which share its cell.
 // May collect.
-func (s *State) unveilEnvironment(veil Value) Value {
+func (s Proxies) unveilEnvironment(veil Value) Value {
 	if function := s.get(veil, veiledFunction); function != Nil {
 		s.t.PushRoot(veil)
 		environment := s.Keeper.EnvironmentOf(function)
@@ -145,8 +145,8 @@ func (s *State) unveilEnvironment(veil Value) Value {
 // EnvironmentIn gives upvalue n of the Lua function in a slot, which is its _ENV. May collect.
 func (s Debug) EnvironmentIn(function Slot, n int64) Value {
 	v := s.UpvalueOf(s.Get(function), n)
-	if s.isVeiledEnvironment(v) {
-		return s.unveilEnvironment(v)
+	if s.Proxies().isVeiledEnvironment(v) {
+		return s.Proxies().unveilEnvironment(v)
 	}
 	return v
 }

@@ -52,7 +52,7 @@ func (s Tables) setWeakness(dictionary Value, w tenure.Weakness) {
 // followMode gives a table the weakness of a metatable that it has, or is about to get. May collect.
 func (s Tables) followMode(t, meta *Value) {
 	w := s.weaknessIn(*meta)
-	for r := (relief{}); w != 0 && !s.tryChange(&r, func() { s.recordWeakTable(t, meta) }, t, meta); {
+	for r := (relief{}); w != 0 && !s.Collector().tryChange(&r, func() { s.recordWeakTable(t, meta) }, t, meta); {
 		w = s.weaknessIn(*meta)
 	}
 	if s.get(*meta, tableShape) == s.rootShape {
@@ -135,7 +135,7 @@ func (s Tables) considerLateModes() {
 		return
 	}
 	s.searchEpoch = s.epoch
-	if s.countFullCollections() != s.fullCollections || s.room().Generations()[2] <= smallHeap {
+	if s.Collector().countFullCollections() != s.fullCollections || s.Collector().room().Generations()[2] <= smallHeap {
 		s.applyLateModes()
 	}
 }
@@ -159,6 +159,6 @@ func (s Tables) applyLateModes() {
 			meta := s.get(t, tableMeta)
 			s.followMode(&t, &meta)
 		}
-		s.searchDue, s.fullCollections = isPartial, s.countFullCollections()
+		s.searchDue, s.fullCollections = isPartial, s.Collector().countFullCollections()
 	}
 }
