@@ -2,6 +2,6 @@ module github.com/yuin/gopher-lua
 
 go 1.26.0
 
-require github.com/tenure/tenure v0.0.0-20261230121358-9ebac68489c3
+require github.com/tenure/tenure v0.0.0-20261231060054-70916faacf96
 
 require golang.org/x/sys v0.22.0 // indirect
