@@ -63,7 +63,7 @@ func Fmod(a, b float64) float64 {
 		return math.Copysign(r, a)
 	}
 	if y == 0 || x > math.MaxFloat64 || math.IsNaN(x+y) {
-		return invalid(a + b)
+		return invalid(firstNaN(a, a+b))
 	}
 	rest, xExponent := integerAndExponent(x)
 	divisor, yExponent := integerAndExponent(y)

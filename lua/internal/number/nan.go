@@ -17,6 +17,15 @@ func FlipNaN(f float64) float64 {
 	return f
 }
 
+// firstNaN is the result of a sum or product, or its first operand if that is a NaN. Of two NaNs a processor
+// keeps the first, but a compiler is free to swap them.
+func firstNaN(first, result float64) float64 {
+	if math.IsNaN(first) {
+		return first
+	}
+	return result
+}
+
 // Abs is C's fabs, which clears the sign of a NaN too.
 func Abs(f float64) float64 { return FlipNaN(math.Abs(f)) }
 

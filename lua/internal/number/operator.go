@@ -77,11 +77,11 @@ func (op Operator) OnIntegers(a, b int64) (int64, bool) {
 func (op Operator) OnFloats(a, b float64) float64 {
 	switch op {
 	case Add:
-		return a + b
+		return firstNaN(a, a+b)
 	case Subtract:
 		return a - b
 	case Multiply:
-		return a * b
+		return firstNaN(a, a*b)
 	case Modulo:
 		return FloatMod(a, b)
 	case Power:

@@ -69,7 +69,7 @@ func Pow(a, b float64) float64 {
 		if result := math.Pow(a, b); !math.IsNaN(result) {
 			return result
 		}
-		return a + b
+		return firstNaN(a, a+b)
 	case a > 0:
 		return positivePow(a, b)
 	case b != math.Trunc(b):

@@ -4876,6 +4876,9 @@ opAddOther:
 		_g = math.Float64frombits(_bits2)
 	opAddOther_decoded2:
 		*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op)))) = uint8((uint64(opAddFloat)))
+		if _f != _f {
+			goto opAddOther_rare6
+		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f+_g)) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -4953,6 +4956,11 @@ opAddOther:
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
 		goto opAddOther_decoded2
+	opAddOther_rare6:
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(_f) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 binaryHandler:
@@ -5139,6 +5147,9 @@ opSubOther:
 		_g = math.Float64frombits(_bits2)
 	opSubOther_decoded2:
 		*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op)))) = uint8((uint64(opSubFloat)))
+		if _f != _f {
+			goto opSubOther_rare6
+		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f-_g)) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -5216,6 +5227,11 @@ opSubOther:
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
 		goto opSubOther_decoded2
+	opSubOther_rare6:
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(_f) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opMul:
@@ -5283,6 +5299,9 @@ opMulOther:
 		_g = math.Float64frombits(_bits2)
 	opMulOther_decoded2:
 		*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op)))) = uint8((uint64(opMulFloat)))
+		if _f != _f {
+			goto opMulOther_rare6
+		}
 		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(float64(_f*_g)) + 0x2000000000000))
 		pc = unsafe.Add(pc, 8)
 		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
@@ -5360,6 +5379,11 @@ opMulOther:
 		}
 		_g = float64(int64((_number2 + 0x2000000000000)))
 		goto opMulOther_decoded2
+	opMulOther_rare6:
+		*(*uint64)(unsafe.Add(base, uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.a)))))<<3)) = uint64((math.Float64bits(_f) + 0x2000000000000))
+		pc = unsafe.Add(pc, 8)
+		key = uint8(uint64(*(*uint8)(unsafe.Add(pc, int(unsafe.Offsetof(instruction{}.op))))))
+		goto opcodes
 	}
 
 opMod:

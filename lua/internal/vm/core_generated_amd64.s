@@ -4709,6 +4709,8 @@ decoded:
 	MOVQ    AX, X0 // g
 decoded2:
 	MOVB    $const_opAddFloat, instruction_op(rPC)
+	UCOMISD X1, X1
+	JPS     rare6
 	ADDSD   X0, X1
 	PADDQ   x0002000000000000<>(SB), X1
 	MOVBLZX instruction_a(rPC), AX
@@ -4787,6 +4789,14 @@ rare5:
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
 	JMP     decoded2
+rare6:
+	PADDQ   x0002000000000000<>(SB), X1
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X1, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+2048(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT binaryHandler<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    AX, SI // x
@@ -4935,6 +4945,8 @@ decoded:
 	MOVQ    AX, X0 // g
 decoded2:
 	MOVB    $const_opSubFloat, instruction_op(rPC)
+	UCOMISD X1, X1
+	JPS     rare6
 	SUBSD   X0, X1
 	PADDQ   x0002000000000000<>(SB), X1
 	MOVBLZX instruction_a(rPC), AX
@@ -5013,6 +5025,14 @@ rare5:
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
 	JMP     decoded2
+rare6:
+	PADDQ   x0002000000000000<>(SB), X1
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X1, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+2048(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMul<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX
@@ -5055,6 +5075,8 @@ decoded:
 	MOVQ    AX, X0 // g
 decoded2:
 	MOVB    $const_opMulFloat, instruction_op(rPC)
+	UCOMISD X1, X1
+	JPS     rare6
 	MULSD   X0, X1
 	PADDQ   x0002000000000000<>(SB), X1
 	MOVBLZX instruction_a(rPC), AX
@@ -5133,6 +5155,14 @@ rare5:
 	XORPS   X0, X0 // g
 	CVTSQ2SD AX, X0
 	JMP     decoded2
+rare6:
+	PADDQ   x0002000000000000<>(SB), X1
+	MOVBLZX instruction_a(rPC), AX
+	MOVQ    X1, (rBASE)(AX*8)
+	ADDQ    $8, rPC
+	MOVBLZX instruction_op(rPC), AX
+	LEAQ    table<>+2048(SB), BX
+	JMP     (BX)(AX*8)
 
 TEXT opMod<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBLZX instruction_b(rPC), AX

@@ -5537,6 +5537,8 @@ decoded:
 decoded2:
 	MOVD    $const_opAddFloat, R0
 	MOVB    R0, instruction_op(rPC)
+	FCMPD   F0, F0
+	BNE     rare6
 	FADDD   F1, F0, F0
 	FMOVD   F0, R0
 	ADD     rBIAS, R0, R0
@@ -5622,6 +5624,16 @@ rare5:
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
+rare6:
+	FMOVD   F0, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
+	JMP     (R0)
 
 TEXT binaryHandler<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD    R0, R4 // x
@@ -5792,6 +5804,8 @@ decoded:
 decoded2:
 	MOVD    $const_opSubFloat, R0
 	MOVB    R0, instruction_op(rPC)
+	FCMPD   F0, F0
+	BNE     rare6
 	FSUBD   F1, F0, F0
 	FMOVD   F0, R0
 	ADD     rBIAS, R0, R0
@@ -5877,6 +5891,16 @@ rare5:
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
+rare6:
+	FMOVD   F0, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opMul<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0
@@ -5923,6 +5947,8 @@ decoded:
 decoded2:
 	MOVD    $const_opMulFloat, R0
 	MOVB    R0, instruction_op(rPC)
+	FCMPD   F0, F0
+	BNE     rare6
 	FMULD   F1, F0, F0
 	FMOVD   F0, R0
 	ADD     rBIAS, R0, R0
@@ -6008,6 +6034,16 @@ rare5:
 	ADD     rBIAS, R0, R0
 	SCVTFD  R0, F1 // g
 	JMP     decoded2
+rare6:
+	FMOVD   F0, R0
+	ADD     rBIAS, R0, R0
+	MOVBU   instruction_a(rPC), R1
+	MOVD    R0, (rBASE)(R1<<3)
+	ADD     $8, rPC, rPC
+	MOVBU   instruction_op(rPC), R0
+	ADD     $2048, rTABLE, R1
+	MOVD    (R1)(R0<<3), R0
+	JMP     (R0)
 
 TEXT opMod<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVBU   instruction_b(rPC), R0

@@ -84,8 +84,13 @@ func TestANaNHasTheSameSignOnEveryProcessor(t *testing.T) {
 		for _ = 1, 2 do -- the second turn is by the variants for floats
 			print(0 / 0, huge - huge, huge + -huge, huge * zero, huge / huge, zero // zero, huge % 1, huge % -huge, math.sqrt(-1), (-1) ^ 0.5)
 			print(positive + 1, 1 + negative, positive * 2, 2 * negative, 1 - positive, positive ^ 2, math.sqrt(positive))
+			for _, pair in ipairs {{positive, negative}, {negative, positive}} do
+				local a, b = pair[1], pair[2]
+				print(a + b, a - b, a * b, a / b, a // b, a % b, a ^ b, a * 2 + b, a + b * 2, a * (b + 1), math.fmod(a, b))
+			end
 		end`
-	want := strings.Repeat(strings.Repeat("-nan\t", 9)+"-nan\nnan\t-nan\tnan\t-nan\tnan\tnan\tnan\n", 2)
+	line := func(nan string, n int) string { return strings.Repeat(nan+"\t", n-1) + nan + "\n" }
+	want := strings.Repeat(line("-nan", 10)+"nan\t-nan\tnan\t-nan\tnan\tnan\tnan\n"+line("nan", 11)+line("-nan", 11), 2)
 	for name, got := range map[string]outcome{
 		"the core": runOn(t, vm.DefaultCore, source),
 		"step":     runOn(t, vm.DefaultCore, `debug.sethook(type, "l") `+source),

@@ -87,6 +87,9 @@ func arithmetic(op operator, from operands) path {
 			x, y := from.load()
 			f, g := mixedFloats(x, y, wide)
 			in.specialise(floatVariant)
+			if from == registers { // Of two NaNs the first is kept, even if Go's compiler swaps them.
+				Rarely(Not(f.Equals(f)), func() { in.result(floatValue(f)) })
+			}
 			in.result(floatValue(op.onFloats(f, g)))
 		})
 		x, y := from.loadSmall(other)
