@@ -185,6 +185,37 @@ func TestCardsThatLeadToAPinAreNotScannedForEver(t *testing.T) {
 	}
 }
 
+// The scan of the first decks promotes objects to the top of the last, before it has come to that one.
+func TestWhatACardScanPromotesStillLeadsToAPin(t *testing.T) {
+	for _, op := range []stats.Operation{stats.OpAging, stats.OpToTenured} {
+		r := run(t, tenure.Config{Limit: 32 * tenure.MiB})
+		check(r.SetPaused(true))
+		var holders []raw.Root
+		for i := range 600 {
+			if r.PushRoot(must(r.NewTenured(blob.WithLength(1000))).Value()); i < 32 {
+				holders = append(holders, r.PushRoot(must(r.NewTenured(cell)).Value()))
+			}
+		}
+		r.collect(stats.OpToTenured)
+		pinned := must(r.New(cell))
+		r.Pin(pinned)
+		for _, holder := range holders {
+			between := must(r.New(slots.WithLength(100)))
+			r.Init(between, slotsTail.Plus(99), pinned.Value())
+			r.Store(r.at(holder), item, between.Value())
+		}
+		r.collect(op)
+		check(r.Unpin(pinned))
+		moved := r.PushRoot(pinned.Value())
+		r.collect(op)
+		for i, holder := range holders {
+			if got := r.Load(r.Load(r.at(holder), item).Ref(), slotsTail.Plus(99)); got != r.Root(moved) {
+				t.Fatalf("%v: holder %d leads to %#x, and the object is at %#x", op, i, got, r.Root(moved))
+			}
+		}
+	}
+}
+
 func TestMarkingSurvivesAFullMarkStack(t *testing.T) {
 	// Each link leaves two cells on the stack, and the stack has room for far fewer.
 	const links = 5000

@@ -47,6 +47,7 @@ type shadowWorld struct {
 	random  *rand.Rand
 	alone   bool
 	sliced  bool // it cooperates, and lets most cycles finish
+	ballast []raw.Handle
 	nodes   map[uint64]*shadow
 	lastID  uint64
 	roots   []*shadow // thread roots, handles, the current context's stack, a detached context's
@@ -186,6 +187,11 @@ func (w *shadowWorld) allocate() {
 		}
 	}
 	w.setRoot(w.random.IntN(len(w.roots)), obj.Value(), node)
+}
+
+// spread puts some distance between the old objects, so that they lie in many decks.
+func (w *shadowWorld) spread() {
+	w.ballast = append(w.ballast, w.thread.NewHandle(must(w.thread.NewTenured(blob.WithLength(w.random.IntN(8<<10)))).Value(), ""))
 }
 
 func (w *shadowWorld) step() {
@@ -337,6 +343,9 @@ func (w *shadowWorld) finish() {
 	for _, p := range w.pins {
 		check(w.thread.Unpin(p.obj))
 	}
+	for _, h := range w.ballast {
+		w.thread.ReleaseHandle(h)
+	}
 	w.pins, w.guessed = nil, nil
 	clear(w.words)
 	check(w.thread.Collect(stats.OpFull))
@@ -368,8 +377,10 @@ func runShadow(t *testing.T, config tenure.Config, seed uint64, threads, steps i
 			if w.sliced {
 				check(thread.Cooperate(nil))
 			}
-			for range steps {
-				w.step()
+			for i := range steps {
+				if w.step(); config.Limit == spreadLimit && i%4 == 0 {
+					w.spread()
+				}
 			}
 			w.finish()
 		})
@@ -390,6 +401,8 @@ func TestHeapAgreesWithShadowGraph(t *testing.T) {
 		"roomy":         {Limit: 32 * tenure.MiB},
 		"small nursery": {Limit: 32 * tenure.MiB, Nursery: 16 * tenure.KiB},
 		"at the limit":  {Limit: 320 * tenure.KiB},
+		"spread":        {Limit: spreadLimit},
+		"spread sliced": {Limit: spreadLimit, StressEvery: slicedEvery},
 		"stressed":      {Limit: 2 * tenure.MiB, StressEvery: 17},
 		"sliced":        {Limit: 4 * tenure.MiB, StressEvery: slicedEvery},
 	} {
@@ -403,6 +416,7 @@ func TestThreadsAgreeWithShadowGraphs(t *testing.T) {
 	for seed := range shadowSeeds() {
 		runShadow(t, tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB}, seed, 4, 1500)
 		runShadow(t, tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB, StressEvery: slicedEvery}, seed, 3, 500)
+		runShadow(t, tenure.Config{Limit: spreadLimit, Nursery: 64 * tenure.KiB}, seed, 3, 1000)
 	}
 }
 
@@ -413,7 +427,10 @@ func shadowSeeds() uint64 {
 	return 4
 }
 
-const slicedEvery = 3 // allocations
+const (
+	slicedEvery = 3 // allocations
+	spreadLimit = 48 * tenure.MiB
+)
 
 func TestTouchCoversAReordering(t *testing.T) {
 	heap := must(tenure.New(tenure.Config{Limit: tenure.MiB}))

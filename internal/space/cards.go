@@ -100,28 +100,47 @@ const eachByte = 0x0101010101010101
 // cards and decks. First it takes the bits in clean off those cards, and those that are also
 // wanted off their decks; visit may set them again. r starts at a deck.
 func (c Cards) Scan(r Range, wanted, clean CardBits, visit func(run Range)) (cards, decks int) {
+	if r.Size() == 0 {
+		return 0, 0
+	}
+	// A visit may fill the space beyond r, and set cards there that this scan never comes to. So the
+	// deck that they share with r is cleaned before the first visit.
+	last := object.AlignDown(r.Hi-1, DeckSize)
+	lastWas := c.takeDeck(last, clean&wanted)
 	inWord := uint64(wanted) * eachByte
-	for deck := r.Lo; deck < r.Hi; deck += DeckSize {
-		if deck%(8*DeckSize) == 0 && deck+8*DeckSize <= r.Hi && *c.Decks.Word(deck >> DeckShift)&inWord == 0 {
+	for deck := r.Lo; deck < last; deck += DeckSize {
+		switch {
+		case deck%(8*DeckSize) == 0 && deck+8*DeckSize <= last && *c.Decks.Word(deck >> DeckShift)&inWord == 0:
 			deck += 7 * DeckSize
-			continue
-		}
-		if *c.Deck(deck)&wanted == 0 {
-			continue
-		}
-		decks++
-		*c.Deck(deck) &^= clean & wanted
-		end := min(deck+DeckSize, r.Hi)
-		for a := c.NextCard(Range{Lo: deck, Hi: end}, wanted); a < end; a = c.NextCard(Range{Lo: a, Hi: end}, wanted) {
-			lo := a
-			for ; a < end && *c.Card(a)&wanted != 0; a += CardSize {
-				*c.Card(a) &^= clean
-				cards++
-			}
-			visit(Range{Lo: lo, Hi: a})
+		case c.takeDeck(deck, clean&wanted)&wanted != 0:
+			cards, decks = cards+c.scanDeck(Range{Lo: deck, Hi: deck + DeckSize}, wanted, clean, visit), decks+1
 		}
 	}
+	if (lastWas|*c.Deck(last))&wanted != 0 {
+		cards, decks = cards+c.scanDeck(Range{Lo: last, Hi: r.Hi}, wanted, clean, visit), decks+1
+	}
 	return cards, decks
+}
+
+// takeDeck takes some bits off a deck, and gives what it held. It writes to no deck that lacks them.
+func (c Cards) takeDeck(deck addr, clean CardBits) CardBits {
+	was := *c.Deck(deck)
+	if was&clean != 0 {
+		*c.Deck(deck) = was &^ clean
+	}
+	return was
+}
+
+func (c Cards) scanDeck(r Range, wanted, clean CardBits, visit func(run Range)) (cards int) {
+	for a := c.NextCard(r, wanted); a < r.Hi; a = c.NextCard(Range{Lo: a, Hi: r.Hi}, wanted) {
+		lo := a
+		for ; a < r.Hi && *c.Card(a)&wanted != 0; a += CardSize {
+			*c.Card(a) &^= clean
+			cards++
+		}
+		visit(Range{Lo: lo, Hi: a})
+	}
+	return cards
 }
 
 // NextRun is Scan for a caller that may stop after any run, and gives the first, of most cards at
