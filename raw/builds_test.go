@@ -38,8 +38,8 @@ func TestCheckedBuildCatchesStaleReferencesAndNoOthers(t *testing.T) {
 }
 
 func TestThreadsAgreeWithShadowGraphsBriefly(t *testing.T) {
-	runShadow(t, tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB}, shadowSeeds(), 4, 800)
-	runShadow(t, tenure.Config{Limit: 16 * tenure.MiB, StressEvery: slicedEvery}, shadowSeeds(), 3, 200)
+	runShadow(t, shadowRun{Config: tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB}}, shadowSeeds(), 4, 800)
+	runShadow(t, shadowRun{Config: tenure.Config{Limit: 16 * tenure.MiB, StressEvery: slicedEvery}}, shadowSeeds(), 3, 200)
 }
 
 func TestThreadsAgreeWithShadowGraphsUnderTheRaceDetector(t *testing.T) {

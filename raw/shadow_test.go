@@ -31,6 +31,8 @@ type shadow struct {
 	finalizing bool
 }
 
+func (n *shadow) String() string { return fmt.Sprintf("object %d of %d slots", n.id, len(n.slots)) }
+
 type shadowPin struct {
 	obj  raw.Ref
 	node *shadow
@@ -189,9 +191,17 @@ func (w *shadowWorld) allocate() {
 	w.setRoot(w.random.IntN(len(w.roots)), obj.Value(), node)
 }
 
-// spread puts some distance between the old objects, so that they lie in many decks.
+// spread puts distance and gaps between the old objects, so that they lie in many decks.
 func (w *shadowWorld) spread() {
-	w.ballast = append(w.ballast, w.thread.NewHandle(must(w.thread.NewTenured(blob.WithLength(w.random.IntN(8<<10)))).Value(), ""))
+	obj, err := w.thread.NewTenured(blob.WithLength(w.random.IntN(12 << 10)))
+	if !errors.Is(err, tenure.ErrOutOfMemory) {
+		w.ballast = append(w.ballast, w.thread.NewHandle(must(obj, err).Value(), ""))
+	}
+	if len(w.ballast) > 0 && (err != nil || w.random.IntN(3) == 0) {
+		i := w.random.IntN(len(w.ballast))
+		w.thread.ReleaseHandle(w.ballast[i])
+		w.ballast = slices.Delete(w.ballast, i, i+1)
+	}
 }
 
 func (w *shadowWorld) step() {
@@ -295,7 +305,7 @@ func (w *shadowWorld) compare() {
 	var walk func(raw.Ref, *shadow)
 	walk = func(obj raw.Ref, n *shadow) {
 		if (obj == 0) != (n == nil) || n != nil && (*w.thread.Word(obj, idOffset) != n.id || w.thread.Length(obj) != len(n.slots)) {
-			panic(fmt.Sprintf("the heap has %#x in place of %+v", obj, n))
+			panic(fmt.Sprintf("the heap has %#x in place of %v", obj, n))
 		}
 		if found[n] {
 			return
@@ -305,7 +315,7 @@ func (w *shadowWorld) compare() {
 		for i, v := range w.thread.Slots(obj) {
 			if v == raw.Nil && n.slots[i] != nil {
 				if strong[n] && strong[n.slots[i]] && (!n.pairs || strong[n.slots[i&^1]]) {
-					panic(fmt.Sprintf("slot %d of %+v lost a live object", i, n))
+					panic(fmt.Sprintf("slot %d of %v lost a live object", i, n))
 				}
 				continue
 			}
@@ -327,7 +337,7 @@ func (w *shadowWorld) compare() {
 		obj := w.thread.NextFinalizable()
 		n := w.nodes[*w.thread.Word(obj, idOffset)]
 		if !n.finalizing {
-			panic(fmt.Sprintf("%+v was finalized without asking", n))
+			panic(fmt.Sprintf("%v was finalized without asking", n))
 		}
 		n.finalizing = false
 		walk(obj, n)
@@ -361,9 +371,14 @@ func (w *shadowWorld) finish() {
 	check(w.thread.Close())
 }
 
-func runShadow(t *testing.T, config tenure.Config, seed uint64, threads, steps int) {
+type shadowRun struct {
+	tenure.Config
+	spread bool
+}
+
+func runShadow(t *testing.T, config shadowRun, seed uint64, threads, steps int) {
 	config.Verify = true
-	heap := must(tenure.New(config))
+	heap := must(tenure.New(config.Config))
 	var group sync.WaitGroup
 	var all []*raw.Thread
 	for range threads {
@@ -378,7 +393,7 @@ func runShadow(t *testing.T, config tenure.Config, seed uint64, threads, steps i
 				check(thread.Cooperate(nil))
 			}
 			for i := range steps {
-				if w.step(); config.Limit == spreadLimit && i%4 == 0 {
+				if w.step(); config.spread && i%4 == 0 {
 					w.spread()
 				}
 			}
@@ -397,14 +412,15 @@ func runShadow(t *testing.T, config tenure.Config, seed uint64, threads, steps i
 }
 
 func TestHeapAgreesWithShadowGraph(t *testing.T) {
-	for name, config := range map[string]tenure.Config{
-		"roomy":         {Limit: 32 * tenure.MiB},
-		"small nursery": {Limit: 32 * tenure.MiB, Nursery: 16 * tenure.KiB},
-		"at the limit":  {Limit: 320 * tenure.KiB},
-		"spread":        {Limit: spreadLimit},
-		"spread sliced": {Limit: spreadLimit, StressEvery: slicedEvery},
-		"stressed":      {Limit: 2 * tenure.MiB, StressEvery: 17},
-		"sliced":        {Limit: 4 * tenure.MiB, StressEvery: slicedEvery},
+	for name, config := range map[string]shadowRun{
+		"roomy":               {Config: tenure.Config{Limit: 32 * tenure.MiB}},
+		"small nursery":       {Config: tenure.Config{Limit: 32 * tenure.MiB, Nursery: 16 * tenure.KiB}},
+		"at the limit":        {Config: tenure.Config{Limit: 320 * tenure.KiB}},
+		"stressed":            {Config: tenure.Config{Limit: 2 * tenure.MiB, StressEvery: 17}},
+		"sliced":              {Config: tenure.Config{Limit: 4 * tenure.MiB, StressEvery: slicedEvery}},
+		"spread":              {Config: tenure.Config{Limit: 32 * tenure.MiB}, spread: true},
+		"spread to the limit": {Config: tenure.Config{Limit: 3 * tenure.MiB}, spread: true},
+		"spread and sliced":   {Config: tenure.Config{Limit: 32 * tenure.MiB, StressEvery: slicedEvery}, spread: true},
 	} {
 		for seed := range shadowSeeds() {
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) { runShadow(t, config, seed, 1, 4000) })
@@ -414,9 +430,9 @@ func TestHeapAgreesWithShadowGraph(t *testing.T) {
 
 func TestThreadsAgreeWithShadowGraphs(t *testing.T) {
 	for seed := range shadowSeeds() {
-		runShadow(t, tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB}, seed, 4, 1500)
-		runShadow(t, tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB, StressEvery: slicedEvery}, seed, 3, 500)
-		runShadow(t, tenure.Config{Limit: spreadLimit, Nursery: 64 * tenure.KiB}, seed, 3, 1000)
+		runShadow(t, shadowRun{Config: tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB}}, seed, 4, 1500)
+		runShadow(t, shadowRun{Config: tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB, StressEvery: slicedEvery}}, seed, 3, 500)
+		runShadow(t, shadowRun{Config: tenure.Config{Limit: 16 * tenure.MiB, Nursery: 64 * tenure.KiB}, spread: true}, seed, 3, 1000)
 	}
 }
 
@@ -427,10 +443,7 @@ func shadowSeeds() uint64 {
 	return 4
 }
 
-const (
-	slicedEvery = 3 // allocations
-	spreadLimit = 48 * tenure.MiB
-)
+const slicedEvery = 3 // allocations
 
 func TestTouchCoversAReordering(t *testing.T) {
 	heap := must(tenure.New(tenure.Config{Limit: tenure.MiB}))

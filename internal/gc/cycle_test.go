@@ -296,6 +296,43 @@ func TestEvacuationKeepsEverySideTable(t *testing.T) {
 	}
 }
 
+func TestAWordThatPointsPastAWindowPinsTheObjectThatStartsInIt(t *testing.T) {
+	const n, length = 1000, 1000
+	thread := inTinySlices(t)
+	kept := thread.rootList(slotsType, 0, n)
+	for i := range n {
+		v := thread.newBytes(length)
+		thread.store(kept(), i, v)
+	}
+	check(thread.Collect(stats.OpFull, false))
+	guesses, before := &ConservativeRange{Kind: stats.PinStack}, make([]value, n)
+	straddles := func(v value) bool { return deckOf(addr(v)) != deckOf(addr(v)+length) }
+	for i := range n {
+		if before[i] = thread.load(kept(), i); straddles(before[i]) {
+			guesses.Words = append(guesses.Words, uint64(before[i])+length)
+		}
+	}
+	thread.AddRange(guesses)
+	for i, v := range before {
+		if i%4 != 0 && !straddles(v) {
+			thread.store(kept(), i, 0)
+		}
+	}
+	check(thread.Collect(stats.OpFull, false))
+	thread.sliceUntil(isOver)
+	moved := 0
+	for i, v := range before {
+		if now := thread.load(kept(), i); now != v && straddles(v) {
+			t.Errorf("the object at %#x has gone to %#x", v, now)
+		} else if now != v && now != 0 {
+			moved++
+		}
+	}
+	if len(guesses.Words) == 0 || moved == 0 {
+		t.Errorf("%d objects lay across two decks, and %d others moved", len(guesses.Words), moved)
+	}
+}
+
 func TestAnInterruptionWaitsForOneSliceAtMost(t *testing.T) {
 	const limit = 40 << 20
 	// A full heap with every other object dead, so that the last resort has to move them too.

@@ -52,7 +52,8 @@ func (h *Heap) reopen(deck span) {
 func (e *evacuator) evacuate(w *window) {
 	h, ws := e.heap, &e.heap.cycle.windows
 	*e = evacuator{heap: h, mem: h.mem, window: w.deck.span(), moved: e.moved[:0], deep: e.deep[:0]}
-	h.resolvePins(e.window, true)
+	// A conservative word can point into the part of the last object that lies beyond the window.
+	h.resolvePins(span{Lo: e.window.Lo, Hi: e.window.Hi + h.spaces.Geometry.LargeThreshold()}, true)
 	ws.numbers[w.deck-ws.first] = 0 // nothing will lead here
 
 	// An object with a finalizer moves only if the cycle knows its entry.
