@@ -185,6 +185,30 @@ func TestCardsThatLeadToAPinAreNotScannedForEver(t *testing.T) {
 	}
 }
 
+func TestACycleOfOnePauseGivesAResidentItsCardForACementedPin(t *testing.T) {
+	r := run(t, verified)
+	resident := r.root(cell)
+	r.collect(stats.OpNursery)
+	r.Pin(r.at(resident))
+	popular := must(r.New(cell))
+	r.Pin(popular)
+	r.Store(r.at(resident), item, popular.Value())
+	for range 200 {
+		holder := must(r.NewTenured(cell))
+		r.PushRoot(holder.Value())
+		r.Store(holder, item, popular.Value())
+	}
+	if e := r.collect(stats.OpSlice); e.Stage != stats.StageIdle {
+		t.Fatalf("the cycle is still %v", e.Stage)
+	}
+	check(r.Unpin(popular))
+	moved := r.PushRoot(popular.Value())
+	r.collect(stats.OpNursery)
+	if got := r.Load(r.at(resident), item); got != r.Root(moved) {
+		t.Errorf("the resident leads to %#x, and the object is at %#x", got, r.Root(moved))
+	}
+}
+
 // The scan of the first decks promotes objects to the top of the last, before it has come to that one.
 func TestWhatACardScanPromotesStillLeadsToAPin(t *testing.T) {
 	for _, op := range []stats.Operation{stats.OpAging, stats.OpToTenured} {

@@ -20,7 +20,9 @@ func (c *cycle) beginMarking() {
 	h.kit.watch.turnTo(&h.kit.event.Marking)
 	m.begin(c)
 	h.kit.finalizers.marked = 0
-	h.pinQueue.loosen(h)
+	if h.pinQueue.loosen(h); len(h.pinQueue.loosened) > 0 {
+		c.emptied = false // marking gives old objects their cards back, and only a young collection the residents
+	}
 	for _, t := range h.world.threads {
 		t.markedRoots = 0
 	}
