@@ -84,7 +84,7 @@ func (c *copier) refill(n size) bool {
 		c.copyInto(tenured)
 		return c.refill(n)
 	}
-	if !ok && !c.stranded && s.MakeRoom(n+space.ReleaseStep) {
+	if !ok && !c.stranded && s.MakeRoomWithinBounds(n+space.ReleaseStep) {
 		return c.refill(n)
 	}
 	if s.Tenured.Unswept.Contains(run.Lo) { // what a cycle promotes survives it

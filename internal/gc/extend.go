@@ -85,7 +85,8 @@ func (t *Thread) Shorten(obj ref, n int) (short ref, err error) {
 	})
 	if err == nil {
 		t.Settle(obj, whole)
-		copy(t.Memory.Bytes(addr(short)+word, addr(short)+want.Size()), t.Memory.Bytes(addr(obj)+word, addr(obj)+want.Size()))
+		kept := want.Shape().UnpaddedSize(want)
+		copy(t.Memory.Bytes(addr(short)+word, addr(short)+kept), t.Memory.Bytes(addr(obj)+word, addr(obj)+kept))
 	}
 	return short, err
 }

@@ -1,8 +1,6 @@
 package gc
 
 import (
-	"math/bits"
-
 	"github.com/tenure/tenure/internal/object"
 	"github.com/tenure/tenure/internal/space"
 )
@@ -12,8 +10,8 @@ import (
 const markChunk = 256 * word
 
 // task is an entry of the mark stack: a reference with flags in its low bits, and above it a part.
-// Part 0 is the whole object. Of a tail, part 1 is all and the halves of part n are 2n and 2n+1, so
-// that the oldest tasks are the largest. Of a context, part n is the first n chunks of its stack.
+// Part 0 is the whole object. Of a context, part n is the first n chunks of its stack. Of a tail it is a
+// tailPart.
 type task uint64
 
 const (
@@ -202,7 +200,7 @@ func (m *marker) perform(t task) {
 	case m.mem.Header(obj).Shape().Traits&object.IsContext != 0:
 		m.scanStack(obj, t.part())
 	default:
-		m.scanTail(obj, t.part())
+		m.scanTail(obj, tailPart(t.part()))
 	}
 }
 
@@ -236,29 +234,23 @@ func (m *marker) scan(obj ref, again bool) {
 		m.scanPart(obj, span{Lo: lo, Hi: hi})
 	default:
 		m.scanPart(obj, span{Lo: lo, Hi: shape.Tail(obj)})
-		m.scanTail(obj, 1)
+		m.scanTail(obj, wholeTail(hi-shape.Tail(obj)))
 	}
 }
 
-// scanTail scans the start of one part of a tail, and leaves the rest on the stack.
-func (m *marker) scanTail(obj ref, part uint64) {
+// scanTail scans the start of one part of a tail, and leaves the rest on the stack, where the oldest
+// tasks are thus the largest.
+func (m *marker) scanTail(obj ref, part tailPart) {
 	h := *m.mem.Header(obj)
-	slots := partOf(obj, h, part)
-	for slots.Size() > markChunk && 2*part < maxPart && len(m.stack)+m.colds < cap(m.stack) {
-		m.push(task(obj) | task(2*part+1)<<partShift)
-		part *= 2
-		slots = partOf(obj, h, part)
+	_, end := h.Shape().Slots(obj, h)
+	tail := span{Lo: h.Shape().Tail(obj), Hi: end}
+	for part.chunks() > 1 && len(m.stack)+m.colds < cap(m.stack) {
+		var upper tailPart
+		if part, upper = part.halves(); upper.of(tail).Size() > 0 {
+			m.push(task(obj) | task(upper)<<partShift)
+		}
 	}
-	m.scanPart(obj, slots)
-}
-
-// partOf gives the slots of a part of a tail. It starts at a pair.
-func partOf(obj ref, h header, part uint64) span {
-	length := uint64(h.Length()) * uint64(h.Shape().SlotSize/word)
-	depth := bits.Len64(part) - 1
-	tail, pairs, i := h.Shape().Tail(obj), (length+1)/2, part-1<<depth
-	edge := func(i uint64) addr { return tail + addr(min(2*(i*pairs>>depth), length))*word }
-	return span{Lo: edge(i), Hi: edge(i + 1)}
+	m.scanPart(obj, part.of(tail))
 }
 
 // scanPart marks through the slots of obj, which is no context, that lie within part.

@@ -38,6 +38,11 @@ func (s *Shape) Size(h Header) Size {
 	return max((Size(s.Fixed)+Size(h>>LengthShift)*Size(s.ItemSize)+Word-1)&^(Word-1), MinSize)
 }
 
+// UnpaddedSize is Size up to the end of the tail. The padding after that is zeroes.
+func (s *Shape) UnpaddedSize(h Header) Size {
+	return Size(s.Fixed) + Size(h>>LengthShift)*Size(s.ItemSize)
+}
+
 // Slots gives the range of all the slots of the object at obj, whose header is h.
 func (s *Shape) Slots(obj Ref, h Header) (lo, hi Addr) {
 	return Addr(obj) + Addr(s.FirstSlot), Addr(obj) + Addr(s.Fixed) + Addr(h>>LengthShift)*Addr(s.SlotSize)

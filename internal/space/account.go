@@ -20,6 +20,8 @@ type Account struct {
 	// Overdraft lets every request pass. Compaction sets it while it moves pages' worth of
 	// objects into released pages, just before it releases as many.
 	Overdraft bool
+	// keepsTables has the idle pages at the end of a space go back as holes.
+	keepsTables bool
 
 	Used, Peak size
 	Struck     stats.Bound // what the last failure ran into

@@ -23,7 +23,7 @@ func (s *Spaces) Image() *Image {
 	img := &Image{Geometry: s.Geometry, large: s.Large, slivers: slices.Clone(s.slivers)}
 	for i, old := range s.SweptSpaces() {
 		img.swept[i] = sweptImage{
-			data:   slices.Clone(s.Memory.Bytes(old.Lo, old.Top)),
+			data:   old.copyUpTo(old.Top),
 			starts: slices.Clone(s.Starts.Words(old.Filled())),
 			free:   old.free, occupied: old.Occupied,
 		}
@@ -33,6 +33,15 @@ func (s *Spaces) Image() *Image {
 		img.runs = append(img.runs, slices.Clone(s.Memory.Bytes(run.Lo, run.Hi)))
 	}
 	return img
+}
+
+// copyUpTo has zeroes for the holes, which some systems do not let anyone read.
+func (r *Region) copyUpTo(end addr) []byte {
+	data := make([]byte, end-r.Lo)
+	for page := r.nextCommitted(r.Lo, end); page < end; page = r.nextCommitted(page+pageSize, end) {
+		copy(data[page-r.Lo:], r.mem.Bytes(page, page+pageSize))
+	}
+	return data
 }
 
 // Size gives the bytes that the image holds.

@@ -61,6 +61,7 @@ func (l *Large) Allocate(n size, isObject bool) (Range, bool) {
 // Replace is Allocate for a longer copy of obj, which is left with no tail. It needs room only for the
 // difference: the new pages are not touched until as many old ones have gone back.
 func (l *Large) Replace(obj object.Ref, n size) (Range, bool) {
+	l.fit(obj) // marking shrinks a stack, and its run follows only in the sweep
 	old, kept, account := l.From(addr(obj))[0], stubEnd(obj, *l.mem.Header(obj)), l.account
 	peak := account.Peak
 	account.Give(old.Hi - kept)
@@ -84,14 +85,22 @@ func (l *Large) Replace(obj object.Ref, n size) (Range, bool) {
 	return run, ok
 }
 
+// fit ends the run of obj with the last page that its header asks for, and gives the pages left over,
+// which stay committed.
+func (l *Large) fit(obj object.Ref) Range {
+	run, n := &l.From(addr(obj))[0], l.mem.Header(obj).Size()
+	left := Range{Lo: object.AlignUp(run.Lo+n, pageSize), Hi: run.Hi}
+	l.Occupied -= run.Occupied - n
+	l.ObjectPages -= left.Size()
+	run.Hi, run.Occupied, l.rover = left.Lo, n, 0
+	return left
+}
+
 // leaveStub takes the tail of obj, whose pages have gone elsewhere.
 func (l *Large) leaveStub(obj object.Ref) {
-	run, header := &l.From(addr(obj))[0], l.mem.Header(obj)
+	header := l.mem.Header(obj)
 	*header = header.WithLength(0)
-	end := stubEnd(obj, *header)
-	l.Occupied -= run.Occupied - header.Size()
-	l.ObjectPages -= run.Hi - end
-	run.Hi, run.Occupied, l.rover = end, header.Size(), 0
+	l.fit(obj)
 }
 
 // shiftUp is Replace where no other gap fits: the copy starts at from, within the old run, and reaches

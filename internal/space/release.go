@@ -23,6 +23,9 @@ func (r *Region) truncateSome(end addr) bool {
 	if r.High <= end {
 		return false
 	}
+	if r.account.keepsTables {
+		return r.releaseSome(Range{Lo: end, Hi: r.High})
+	}
 	r.Truncate(max(end, less(r.High, ReleaseStep)))
 	return true
 }
@@ -87,6 +90,14 @@ func (s *Spaces) MakeRoom(n size) bool {
 		return s.Account.Used+s.Account.Reserve+n > capacity
 	})
 	return s.Account.Used < before
+}
+
+// MakeRoomWithinBounds is MakeRoom for a caller that is going through the side tables: no space gets
+// shorter, so all of their pages stay.
+func (s *Spaces) MakeRoomWithinBounds(n size) bool {
+	s.Account.keepsTables = true
+	defer func() { s.Account.keepsTables = false }()
+	return s.MakeRoom(n)
 }
 
 func (s *Spaces) releaseOld(wanted func() bool) {
