@@ -2,6 +2,8 @@ package lua
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"unsafe"
 
 	"github.com/tenure/tenure/lua/internal/vm"
@@ -159,6 +161,9 @@ func (s *State) conclude(a *activation, err error) vm.Results {
 		a.results = nil
 	}
 	if s.broken {
+		if cause, ok := errors.AsType[*PanicError](err); ok {
+			m.Abort(fmt.Errorf("%w: %w", ErrClosed, cause))
+		}
 		m.Abort(ErrClosed)
 	}
 	m.Burn(0)

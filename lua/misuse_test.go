@@ -188,3 +188,16 @@ func TestTwoGoroutinesGetErrorsAndCorruptNothing(t *testing.T) {
 	group.Wait()
 	expect(t, s, "return 'usable'", "usable")
 }
+
+func TestANestedCallThatEndsItsGoroutineFailsTheCallAroundIt(t *testing.T) {
+	for _, nested := range []string{"quit()", "coroutine.wrap(pcall)(quit)", "pcall(table.sort, {1, 2}, quit)", "pcall(error) quit()"} {
+		s := newState(t, small)
+		check(s.SetGlobal("quit", runtime.Goexit))
+		check(s.SetGlobal("nest", func() {
+			var group sync.WaitGroup
+			group.Go(func() { t.Error("returned:", fail(s, nested)) })
+			group.Wait()
+		}))
+		expectError(t, fail(s, "pcall(nest) return 1"), lua.ErrClosed)
+	}
+}

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tenure/tenure/raw"
 	"github.com/tenure/tenure/stats"
@@ -270,10 +271,17 @@ func (s *State) attempt(depth int, body func()) (succeeded bool) {
 	defer func() {
 		if s.catcher == depth {
 			s.stopUnwinding(recover())
+		} else if !succeeded && s.catcher == 0 {
+			s.forgetTries(depth)
 		}
 	}()
 	body()
 	return true
+}
+
+// forgetTries follows a Goexit or a foreign panic, so that an Abort aims at no try that is gone.
+func (s *State) forgetTries(depth int) {
+	s.tries = slices.DeleteFunc(s.tries, func(t try) bool { return t.goDepth >= depth })
 }
 
 // recoverTo restores the state of try n, and closes the variables above it. Errors from those take
