@@ -1,8 +1,10 @@
 package gc
 
 import (
+	"hash/crc32"
 	"hash/fnv"
 	"strconv"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tenure/tenure/internal/object"
@@ -237,5 +239,95 @@ func TestMarkingEndsThoughALowRootIsPinned(t *testing.T) {
 	slices := 0
 	if thread.sliceUntil(func(c *cycle) bool { slices++; return isOver(c) || slices == 200 }); slices == 200 {
 		t.Error("200 slices have not marked 500,000 roots")
+	}
+}
+
+func TestListingWaitersSkipsNoLargeObject(t *testing.T) {
+	const slots = (272<<10 - 2*word) / word // they end in the last card of a page
+	thread := running(t, Config{Limit: 64 * stats.MiB})
+	check(thread.SetPaused(true))
+	kept := thread.rootList(slotsType, 0, 4)
+	thread.newBytes(272 << 10) // leaves a gap for the waiters, before the two tables
+	pairs, weak := thread.rootList(pairsType, object.WeakKeys, int(slots)), thread.rootList(slotsType, object.WeakValues, int(slots))
+	check(thread.Collect(stats.OpFull, false))
+
+	// A chain of two, so that the cycle lists its waiters.
+	link := thread.oldSlots(1)
+	thread.store(kept(), 0, thread.ephemeron(value(link), value(thread.oldSlots(1))))
+	thread.store(kept(), 1, thread.ephemeron(value(kept()), value(link)))
+	thread.store(pairs(), int(slots)-2, value(thread.oldSlots(1)))
+	thread.store(pairs(), int(slots)-1, value(thread.oldSlots(1)))
+	thread.store(weak(), 0, value(thread.oldSlots(1)))
+	thread.sliceUntil(isOver)
+	if v := thread.load(weak(), 0); v != object.Nil {
+		t.Errorf("a weak slot still holds %#x, which was swept: %v", v, thread.Verify())
+	}
+}
+
+func TestInterningEndsUnderAHashOfThirtyTwoBits(t *testing.T) {
+	const n = 40_000 // more than a shard holds
+	thread := running(t, Config{Limit: 64 * stats.MiB})
+	kept := thread.rootList(slotsType, 0, n)
+	hashOf := func(text []byte) uint64 { return uint64(crc32.ChecksumIEEE(text)) }
+	for i := range n {
+		text := []byte(strconv.Itoa(i))
+		obj := must(thread.Allocate(textType.Header().WithLength(len(text))))
+		copy(thread.Memory.TailBytes(obj), text)
+		obj = must(thread.Intern(obj, hashOf(text)))
+		thread.store(kept(), i, value(obj))
+	}
+	for i := range n {
+		text := []byte(strconv.Itoa(i))
+		if got := thread.FindInterned(textType.Header().Type(), text, hashOf(text)); value(got) != thread.load(kept(), i) {
+			t.Fatalf("string %d is at %#x, and the table gives %#x", i, thread.load(kept(), i), got)
+		}
+	}
+}
+
+// The second thread keeps the rules of Cooperate: its tables are strong and its own, so it need not settle them.
+func TestSettlingLosesNoPairOfANeighbour(t *testing.T) {
+	const n, slots = 2000, 24
+	for round := range 60 {
+		thread, other := running(t, Config{Limit: 16 * stats.MiB, StressEvery: 1 << 30}), new(Thread)
+		check(thread.Spawn(other, "other"))
+		check(thread.SetPaused(true))
+		kept, tables := thread.rootList(slotsType, 0, 2*n), make([]ref, n)
+		dead := value(thread.oldSlots(1))
+		for i := range tables {
+			weak := must(thread.AllocateIn(InTenured, slotsType.Header().WithLength(1)|object.WeakValues))
+			tables[i] = must(thread.AllocateIn(InTenured, pairsType.Header().WithLength(slots)))
+			thread.store(weak, 0, dead)
+			for key := 0; key < slots; key += 2 {
+				thread.store(tables[i], key, dead)
+			}
+			thread.store(kept(), 2*i, value(weak))
+			thread.store(kept(), 2*i+1, value(tables[i]))
+		}
+		thread.sliceUntil(func(c *cycle) bool { return c.step == clearingSlots })
+		started, done := make(chan struct{}), make(chan error)
+		go func() {
+			check(other.Unpark())
+			close(started)
+			for _, table := range tables {
+				for other.IsGuarded() && atomic.LoadUint64(other.Memory.Word(slotAt(table, 0))) != 0 { // to keep in step
+				}
+				for key := slots - 2; key >= 0; key -= 2 {
+					*other.Memory.Slot(slotAt(table, key)) = object.Int(1)
+					*other.Memory.Slot(slotAt(table, key+1)) = object.Int(2)
+				}
+			}
+			done <- other.Close()
+		}()
+		for <-started; thread.IsGuarded(); {
+			must(thread.Poll())
+		}
+		check(<-done)
+		for _, table := range tables {
+			for key := 0; key < slots; key += 2 {
+				if k, v := thread.load(table, key), thread.load(table, key+1); k != object.Int(1) || v != object.Int(2) {
+					t.Fatalf("in round %d a pair that was just stored holds %#x and %#x", round, k, v)
+				}
+			}
+		}
 	}
 }

@@ -227,20 +227,24 @@ func (c *cycle) decide(run span) {
 // decideItems clears the weak values that nothing but finalizers reaches, and the pairs whose keys are dead.
 func (c *cycle) decideItems(it items) {
 	h := c.heap
-	colorIn := func(slot addr) space.Color {
-		if v := *h.mem.Slot(slot); v.IsRef() && addr(v) >= h.spaces.Young.Hi {
+	colorOf := func(v value) space.Color {
+		if v.IsRef() && addr(v) >= h.spaces.Young.Hi {
 			return h.spaces.Of(ref(v))
 		}
 		return space.Black
 	}
 	for item := it.Lo; item < it.Hi; item += it.step {
 		if slot := item + it.step - word; it.weakness&object.WeakValues != 0 {
-			if color := colorIn(slot); color == space.White || color == space.Retained && h.mem.IsMortal(ref(*h.mem.Slot(slot))) {
+			if color := colorOf(*h.mem.Slot(slot)); color == space.White || color == space.Retained && h.mem.IsMortal(ref(*h.mem.Slot(slot))) {
 				*h.mem.Slot(slot) = object.Nil
 			}
 		}
-		if it.step != word && colorIn(item) == space.White {
+		switch key := *h.mem.Slot(item); {
+		case it.step == word || colorOf(key) != space.White:
+		case it.weakness != 0:
 			*h.mem.Pair(item) = [2]uint64{}
+		default: // the pair is vacant, and another thread may be filling it, which takes no Settle
+			atomic.CompareAndSwapUint64(h.mem.Word(item), uint64(key), 0)
 		}
 	}
 }

@@ -77,7 +77,7 @@ func (e *evacuator) evacuate(w *window) {
 // move gives where obj is afterwards.
 func (e *evacuator) move(obj ref) ref {
 	h, s := e.heap, e.heap.spaces
-	if h.pinQueue.holds(obj) || h.pins.old[obj] > 0 || h.kit.strings.cannotFollow(*e.mem.Header(obj)) {
+	if h.pinQueue.holds(obj) || h.pins.old[obj] > 0 {
 		return obj
 	}
 	n := e.mem.Header(obj).Size()

@@ -10,15 +10,14 @@ func (t *Thread) Extend(obj ref, least, most int) (grown ref, err error) {
 		return 0, t.Refuse(size(least) * size(h.Shape().ItemSize))
 	}
 	old, want := h.Size(), h.WithLength(min(most, object.MaxLength))
-	obj, err = t.keeping(obj, func() (err error) {
-		if want.Size() > fullBuffer {
-			if want, err = t.planExtension(obj, h.WithLength(least), want); err != nil {
-				return err
-			}
-		}
+	root := t.PushRoot(value(obj))
+	if want.Size() > fullBuffer {
+		want, err = t.planExtension(root, h.WithLength(least), want)
+	}
+	if err == nil {
 		grown, err = t.Allocate(want)
-		return err
-	})
+	}
+	obj = ref(t.PopRoot())
 	if moved := t.donor != 0; err == nil && !moved {
 		t.Settle(obj, whole)
 		copy(t.Memory.Bytes(addr(grown)+word, addr(grown)+old), t.Memory.Bytes(addr(obj)+word, addr(obj)+old))
@@ -27,15 +26,16 @@ func (t *Thread) Extend(obj ref, least, most int) (grown ref, err error) {
 	return grown, err
 }
 
-// planExtension chooses a length. A large object that is a good part of the limit becomes the donor,
-// whose pages are given back as they are copied, so that the two never both need room. May collect.
-func (t *Thread) planExtension(obj ref, least, most header) (header, error) {
+// planExtension chooses a length for the object in a root. A large one that is a good part of the limit
+// becomes the donor, whose pages are given back as they are copied, so that the two never both need room.
+// May collect.
+func (t *Thread) planExtension(root int, least, most header) (header, error) {
 	if err := t.lockWorld(); err != nil {
 		return 0, err
 	}
 	h := t.heap
 	defer h.world.Unlock()
-	usable := h.usable()
+	obj, usable := ref(t.Root(root)), h.usable()
 	if h.spaces.Large.Contains(addr(obj)) && least.Size() > max(usable/64, h.spaces.Geometry.LargeThreshold()) {
 		t.donor = obj
 	}

@@ -20,7 +20,8 @@ type stringTable struct {
 	hashSet
 	full    int // the count at which adding needs growStringTable
 	longest int // that any string has been
-	// hasForeignHash says that some entry's hash is not the Hash of its text, as the released rules allow.
+	// hasForeignHash says that a caller has given another hash than Hash, as the released rules allow.
+	// Entries go by Hash all the same, since a hash with poor top bits would fill one shard.
 	hasForeignHash bool
 	young          refList // copies of the entries whose objects are young
 }
@@ -28,6 +29,9 @@ type stringTable struct {
 func (st *stringTable) find(h *Heap, of object.TypeID, text []byte, hash uint64) ref {
 	if st.count == 0 {
 		return 0
+	}
+	if st.hasForeignHash {
+		hash = Hash(text)
 	}
 	p := payloadOf(hash)
 	s := st.shardFor(h.mem, p)
@@ -87,8 +91,9 @@ func (st *stringTable) tryAdd(t *Thread, obj ref, hash uint64) bool {
 	if st.count >= st.full || st.young.Len == st.young.Cap {
 		return false
 	}
-	if t.interrupted == nil && !st.hasForeignHash {
-		st.hasForeignHash = hash != Hash(h.mem.TailBytes(obj))
+	if t.interrupted == nil {
+		own := Hash(h.mem.TailBytes(obj))
+		hash, st.hasForeignHash = own, st.hasForeignHash || hash != own
 	}
 	e := newEntry(obj, payloadOf(hash))
 	st.add(h.mem, e)
@@ -245,9 +250,6 @@ func (st *stringTable) youngWork() work {
 func (st *stringTable) mayHold(h header) bool {
 	return st.count > 0 && h.Shape().ItemSize == 1 && h.Length() <= st.longest
 }
-
-// cannotFollow reports whether an object with this header could have an entry that follow would miss.
-func (st *stringTable) cannotFollow(h header) bool { return st.hasForeignHash && st.mayHold(h) }
 
 // follow moves the entry of an old object, if it has one, to its copy.
 func (st *stringTable) follow(mem object.Memory, from, to ref) {

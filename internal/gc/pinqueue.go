@@ -29,6 +29,7 @@ type pin struct {
 type pinQueue struct {
 	entries    []pin // in order of address
 	candidates int
+	isReset    bool // the statistics leave the entries out; a running thread may still read them
 	cemented   []pin
 	// loosened were cemented when a cycle began. They stay until its marking has given their cards back.
 	loosened []pin
@@ -38,7 +39,7 @@ type pinQueue struct {
 func (h *Heap) resolvePins(condemned span, young bool) {
 	q := &h.pinQueue
 	h.stagePins(condemned, young)
-	q.candidates = len(q.entries)
+	q.candidates, q.isReset = len(q.entries), false
 	slices.SortFunc(q.entries, func(a, b pin) int { return cmp.Compare(a.at, b.at) })
 
 	// An entry that falls within the object before it is a duplicate.
@@ -201,6 +202,9 @@ func (h *Heap) PinStats() (pins stats.Pins, err error) {
 
 // describePins lists only the first few objects.
 func (h *Heap) describePins(few int) stats.Pins {
+	if h.pinQueue.isReset {
+		return stats.Pins{}
+	}
 	pins := stats.Pins{Candidates: h.pinQueue.candidates}
 	for i, p := range h.pinQueue.entries {
 		if pins.Bytes[p.kind] += stats.Bytes(p.size); i < few {
@@ -215,5 +219,5 @@ func (h *Heap) describePins(few int) stats.Pins {
 
 // ResetPinStats forgets the last collection's queue.
 func (h *Heap) ResetPinStats() error {
-	return h.locked(func() { h.pinQueue.entries, h.pinQueue.candidates = nil, 0 })
+	return h.locked(func() { h.pinQueue.isReset = true })
 }

@@ -1,6 +1,7 @@
 package gc
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/tenure/tenure/internal/object"
@@ -96,6 +97,44 @@ func TestThePartsOfATailCoverItOnce(t *testing.T) {
 			}
 			lower, upper := part.halves()
 			part, from = upper, from+lower.of(tail).Size()
+		}
+	}
+}
+
+func TestExtendFollowsAnObjectThatAnotherThreadPacks(t *testing.T) {
+	const limit, each, n = 32 << 20, 300 << 10, 80
+	thread, other := running(t, Config{Limit: limit, Ceiling: limit}), new(Thread)
+	check(thread.Spawn(other, "other"))
+	kept := thread.rootList(slotsType, 0, n)
+	for i := range n {
+		large := thread.newSlots(each / word)
+		thread.store(large, 0, object.Int(int64(i)))
+		thread.store(kept(), i, value(large))
+	}
+	for i := 1; i < n; i += 2 {
+		thread.store(kept(), i, 0)
+	}
+	done := make(chan error)
+	go func() {
+		check(other.Unpark())
+		other.newBytes(limit / 3)
+		done <- other.Close()
+	}()
+	for thread.state.Load()&threadStop == 0 {
+		runtime.Gosched()
+	}
+	const chosen = 10
+	grown := must(thread.Extend(ref(thread.load(kept(), chosen)), 2*each/word, 2*each/word))
+	thread.store(kept(), chosen, value(grown))
+	thread.Park()
+	check(<-done)
+	check(thread.Unpark())
+	for i := 0; i < n; i += 2 {
+		large := ref(thread.load(kept(), i))
+		if length := thread.Memory.Header(large).Length(); length < each/word {
+			t.Errorf("object %d has %d slots left", i, length)
+		} else if got := thread.load(large, 0).Int(); got != int64(i) {
+			t.Errorf("object %d has the contents of object %d", i, got)
 		}
 	}
 }

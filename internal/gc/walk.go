@@ -41,12 +41,14 @@ func (h *Heap) oldSpaces() [3]span {
 func (h *Heap) eachStartIn(filled, run span, visit func(ref)) {
 	s := h.spaces
 	if run.Lo >= s.Large.Lo {
-		for _, large := range s.Large.From(run.Lo) {
-			if large.Lo >= run.Hi {
+		// A visit may take or free a segment, which shifts the list of runs, so each is sought by its address.
+		for a := run.Lo; a < run.Hi; {
+			rest := s.Large.From(a)
+			if len(rest) == 0 || rest[0].Lo >= run.Hi {
 				break
 			}
-			if large.Occupied != 0 {
-				visit(ref(large.Lo))
+			if a = rest[0].Hi; rest[0].Occupied != 0 {
+				visit(ref(rest[0].Lo))
 			}
 		}
 		return
