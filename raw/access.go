@@ -89,7 +89,7 @@ func (t *Thread) remember(obj Ref, at Offset) { t.core.Remember(object.Addr(obj)
 func (t *Thread) Touch(obj Ref, at Offset, n int) {
 	t.Check(Value(obj))
 	lo := object.Addr(obj) + object.Addr(at)
-	t.core.BarrierRange(object.Range{Lo: lo, Hi: lo + object.Size(n)*object.Word})
+	t.core.BarrierRange(object.Ref(obj), object.Range{Lo: lo, Hi: lo + object.Size(n)*object.Word})
 }
 
 // Word points to a raw word.

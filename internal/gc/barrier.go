@@ -43,9 +43,17 @@ func (t *Thread) Remember(a addr) {
 	}
 }
 
-// BarrierRange is Barrier for slots whose values may be reordered until t next may collect.
-func (t *Thread) BarrierRange(slots span) {
+// BarrierRange is Barrier for slots of obj whose values may be reordered until t next may collect.
+func (t *Thread) BarrierRange(obj ref, slots span) {
 	if slots.Lo-t.NurseryStart < t.NurserySpan {
+		return
+	}
+	// The log would shade the dead too, so weak slots are scanned again instead.
+	if h := t.heap; t.Log != nil && *t.Memory.Header(obj)&object.Weakness != 0 {
+		h.lockTables()
+		defer h.unlockTables()
+		t.Cards.DirtyRange(slots.Lo, slots.Hi)
+		h.cycle.changes.inCards = true
 		return
 	}
 	needsCards := false

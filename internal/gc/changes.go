@@ -31,6 +31,7 @@ func (c *cycle) absorb() {
 	h, m, changed := c.heap, &c.heap.kit.marker, &c.changes
 	if c.followsStores() {
 		h.kit.watch.turnTo(&h.kit.event.Marking)
+		earlier := len(m.stack)
 		for _, run := range changed.promoted {
 			c.scanPromoted(run)
 		}
@@ -47,6 +48,9 @@ func (c *cycle) absorb() {
 					m.scanPart(obj, run)
 				}
 			})
+		}
+		for _, t := range m.stack[earlier:] {
+			h.kit.revivals.notice(task(t).object())
 		}
 		h.work, m.work, m.mode = h.work+m.work, 0, 0
 	}

@@ -19,6 +19,7 @@ func (c *cycle) beginMarking() {
 	h, m := c.heap, &c.heap.kit.marker
 	h.kit.watch.turnTo(&h.kit.event.Marking)
 	m.begin(c)
+	h.kit.revivals.beginCycle()
 	h.kit.finalizers.marked = 0
 	if h.pinQueue.loosen(h); len(h.pinQueue.loosened) > 0 {
 		c.emptied = false // marking gives old objects their cards back, and only a young collection the residents

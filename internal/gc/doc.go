@@ -26,7 +26,8 @@
 //  8. empties each window into gaps elsewhere, and mends the cards that lead there (evacuate.go);
 //  9. sets the next old budget, shrinks the side tables, and gives pages back (policy.go).
 //
-// A whole-heap collection (full.go) is for a small heap, a request, or the last resort (limit.go). It:
+// A whole-heap collection (full.go) is for a small heap, a request, the last resort (limit.go), or weak
+// entries that cycles keep reviving (revivals.go). It:
 //
 //  1. abandons or finishes a cycle, and promotes every young survivor;
 //  2. marks every word of each reachable object in a bitmap, on several processors if there are many.

@@ -49,6 +49,7 @@ func (h *Heap) collectFull(r request) {
 
 func (h *Heap) endWholeHeapPause(r request) {
 	e := &h.kit.event
+	h.kit.revivals.trust(h.oldSize())
 	if grew := h.setOldBudget(h.oldSize(), r.pending); r.op == stats.OpGrow && !grew {
 		h.policy.oldBudget = min(h.policy.oldBudget+size(h.config.Segment), h.budgetFor(max(h.oldSize(), h.policy.oldBudget)))
 	} else if grew && r.byPolicy && e.Operation == stats.OpFull {

@@ -18,6 +18,7 @@ type kit struct {
 	specials   [SpecialCount]value
 	strings    stringTable
 	finalizers finalizerTable
+	revivals   revivals
 }
 
 // spareKits is bounded: a sync.Pool would keep those of thousands of heaps that close together.

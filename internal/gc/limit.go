@@ -27,8 +27,12 @@ func (t *Thread) collectForNursery(n size) error {
 	h.wantNursery(2 * h.policy.nurseryWanted)
 	op, cause := h.chooseOperation()
 	t.stopOthers()
-	stranded := h.collect(request{op: op, cause: cause, byPolicy: true, pending: n})
-	if stranded || op == stats.OpFull && h.isExhausted(h.oldSize()+n) {
+	if r := (request{op: op, cause: cause, byPolicy: true, pending: n}); op != stats.OpFull {
+		h.collect(r)
+	} else if err := t.collectInterruptibly(r); err != nil {
+		return err
+	}
+	if h.kit.copier.stranded || op == stats.OpFull && h.isExhausted(h.oldSize()+n) {
 		return t.lastResort(n, func() bool { return true })
 	}
 	return nil

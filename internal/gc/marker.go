@@ -117,6 +117,7 @@ func (m *marker) mark(v value) {
 // shade is mark for the threads, which leave the stack alone.
 func (m *marker) shade(v value) {
 	if m.isInDoubt(v) {
+		m.heap.kit.revivals.notice(ref(v))
 		m.drop(ref(v), space.Grey)
 	}
 }
@@ -269,7 +270,9 @@ func (m *marker) scanPart(obj ref, part span) {
 	m.work += work(it.Size()/word) * 2 * slotWork
 	m.fetchMarks(it.span)
 	if it.weakness != 0 {
-		m.weak.scan(it)
+		if m.weak.scan(it); m.cycle != nil && m.team == nil {
+			m.heap.kit.revivals.choose(m, it)
+		}
 	} else {
 		m.scanPairs(it.span)
 	}

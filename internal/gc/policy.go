@@ -100,7 +100,9 @@ func (h *Heap) endCycleBudget() {
 	now := h.oldSize()
 	live := min(h.kit.marker.reached+s.Large.VectorsPages+h.charged, now)
 	h.adjustPeriod(h.cycle.cause, h.pacer.oldSize, live)
-	h.setOldBudget(live, 0)
+	if h.setOldBudget(live, 0); h.kit.event.Operation == stats.OpSlice {
+		h.kit.revivals.endCycle(live)
+	}
 	kept := min(live+h.kit.marker.retained, now)
 	p.oldBudget = max(p.oldBudget, min(h.budgetFor(kept)+kept/8, h.highestBudget(live)), now+(h.budgetFor(now)-now)/3)
 }

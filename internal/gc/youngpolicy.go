@@ -94,7 +94,7 @@ func (h *Heap) agingRoom() size {
 func (h *Heap) chooseOperation() (stats.Operation, stats.Cause) {
 	p, s := &h.policy, h.spaces
 	switch {
-	case h.isSmall() && h.oldSize() > p.oldBudget:
+	case h.isSmall() && h.oldSize() > p.oldBudget, h.kit.revivals.callForWholeHeap():
 		return stats.OpFull, stats.CauseOldBudget
 	case h.isSmall() && h.isPeriodOver():
 		return stats.OpFull, stats.CausePeriodic
