@@ -52,7 +52,10 @@ func (s *State) unpark() error {
 
 // leave is deferred. A panic or a Goexit leaves the machine halfway, and fit only for Close.
 func (s *State) leave(returned *bool) {
-	s.broken = s.broken || !*returned
+	if !*returned {
+		s.broken = true
+		s.vm.ForgetTry()
+	}
 	s.vm.LeaveAndUnlock()
 }
 

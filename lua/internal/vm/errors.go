@@ -2,7 +2,6 @@ package vm
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/tenure/tenure/raw"
 	"github.com/tenure/tenure/stats"
@@ -158,11 +157,8 @@ func (s *State) runtimeError(format string, args ...any) {
 // It unwinds to the nearest TryAsHost.
 func (s *State) Abort(reason error) {
 	s.aborted, s.errorOrigin = reason, s.locate()
-	for i := len(s.tries) - 1; i >= 0; i-- {
-		if s.tries[i].stopsAbort {
-			s.catcher = s.tries[i].goDepth
-			break
-		}
+	if n := s.hostTry(); n >= 0 {
+		s.catcher = s.tries[n].goDepth
 	}
 	panic(thrown{})
 }
@@ -246,6 +242,19 @@ func (s *State) TryAsHost(handler func(*State, Value) Value, body func()) *Failu
 	return s.protect(handler, true, body)
 }
 
+// ForgetTry drops the innermost TryAsHost, which a panic or a Goexit has passed through, so that an Abort
+// aims at one that is still there.
+func (s *State) ForgetTry() { s.tries = s.tries[:max(s.hostTry(), 0)] }
+
+// hostTry gives the index of the innermost TryAsHost, or -1.
+func (s *State) hostTry() int {
+	n := len(s.tries) - 1
+	for n >= 0 && !s.tries[n].stopsAbort {
+		n--
+	}
+	return n
+}
+
 func (s *State) protect(handler func(*State, Value) Value, stopsAbort bool, body func()) *Failure {
 	return s.protectAt(try{
 		level: s.level, frame: s.frame - s.frames, base: s.base - s.stack, top: s.top - s.stack, pc: s.pc,
@@ -271,17 +280,10 @@ func (s *State) attempt(depth int, body func()) (succeeded bool) {
 	defer func() {
 		if s.catcher == depth {
 			s.stopUnwinding(recover())
-		} else if !succeeded && s.catcher == 0 {
-			s.forgetTries(depth)
 		}
 	}()
 	body()
 	return true
-}
-
-// forgetTries follows a Goexit or a foreign panic, so that an Abort aims at no try that is gone.
-func (s *State) forgetTries(depth int) {
-	s.tries = slices.DeleteFunc(s.tries, func(t try) bool { return t.goDepth >= depth })
 }
 
 // recoverTo restores the state of try n, and closes the variables above it. Errors from those take

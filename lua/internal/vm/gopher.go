@@ -41,10 +41,7 @@ func (s *State) depthLimit() (addr, bool) {
 
 // AbandonTry ends the innermost TryAsHost as an Abort would, once a runtime.Goexit has passed through it.
 func (s Proxies) AbandonTry(reason error) {
-	n := len(s.tries) - 1
-	for !s.tries[n].stopsAbort {
-		n--
-	}
+	n := s.hostTry()
 	s.aborted = reason
 	s.recoverTo(n)
 	s.goDepth, s.tries = s.tries[n].goDepth-1, s.tries[:n]

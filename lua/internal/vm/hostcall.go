@@ -22,13 +22,10 @@ func (s *State) CallAsHost(handler func(*State, Value) Value, nargs, want int) (
 
 // attemptCall gives 0, or the goDepth that is to catch an error: the try's own, or the run loop's above it.
 func (s *State) attemptCall(depth, nargs, want int) (catcher int) {
-	catcher = -1 // until it returns
 	defer func() {
 		if s.catcher != 0 && (s.catcher == depth || s.catcher == depth+1) {
 			catcher = s.catcher
 			s.stopUnwinding(recover())
-		} else if catcher < 0 && s.catcher == 0 {
-			s.forgetTries(depth)
 		}
 	}()
 	if s.isTooNested() {
