@@ -50,6 +50,8 @@ type cycle struct {
 	cause stats.Cause
 	// unaided says that it has met a thread that follows only the released rules: see barrier.go.
 	unaided bool
+	// hurried says that a whole-heap collection began it. The next goes on with it, or none might ever end.
+	hurried bool
 	emptied bool // the young spaces have been, in this pause
 	cursor  addr // of a step that goes through the old spaces
 
@@ -79,6 +81,7 @@ func (c *cycle) begin(cause stats.Cause, toGain size) {
 	h := c.heap
 	h.kit.standing.forget(h)
 	c.step, c.cause, c.unaided = marking, cause, h.unaided > 0
+	c.hurried = h.kit.event.Operation != stats.OpSlice
 	c.cycleMarking, c.cycleWeakness, c.cycleTables = cycleMarking{}, cycleWeakness{}, cycleTables{}
 	c.windows.choose(h, toGain)
 	h.policy.soughtNoGaps = toGain == 0

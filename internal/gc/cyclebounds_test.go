@@ -1,6 +1,7 @@
 package gc
 
 import (
+	"errors"
 	"hash/crc32"
 	"hash/fnv"
 	"strconv"
@@ -329,5 +330,34 @@ func TestSettlingLosesNoPairOfANeighbour(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestWholeHeapCollectionsThatAreAllInterruptedStillFreeTheGarbage(t *testing.T) {
+	const n = 1 << 20
+	thread := running(t, Config{Limit: 128 * stats.MiB})
+	kept, dropped := thread.rootList(slotsType, 0, n), thread.rootList(slotsType, 0, n)
+	for i := range n {
+		v := value(thread.newSlots(2))
+		thread.store(kept(), i, v)
+	}
+	check(thread.Collect(stats.OpFull, false))
+	garbage := thread.Memory.Header(dropped()).Size()
+	thread.PopRoot()
+	var patience atomic.Int32
+	check(thread.Cooperate(func() bool { return patience.Add(-1) < 0 }))
+	for before, attempts := thread.heap.oldSize(), 0; thread.heap.oldSize() > before-garbage; attempts++ {
+		patience.Store(3)
+		if err := thread.Collect(stats.OpFull, true); !errors.Is(err, ErrInterrupted) || attempts == 200 {
+			t.Fatalf("attempt %d gave %v at step %d", attempts, err, thread.heap.cycle.step)
+		}
+	}
+}
+
+func TestAHeapWithNoNurseryDoesNotLookAtItsPaceForEachObject(t *testing.T) {
+	h := running(t, Config{Limit: 16 * stats.MiB}).heap
+	h.spaces.Nursery.Resize(0, true)
+	if h.pacer.space(h); h.pacer.wait < 1<<10 {
+		t.Errorf("it waits for %d bytes", h.pacer.wait)
 	}
 }

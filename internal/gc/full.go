@@ -110,7 +110,7 @@ func (h *Heap) isWorthInterrupting() bool {
 // for as long as that gains room.
 func (h *Heap) collectInSlices(r request) {
 	c := &h.cycle
-	if c.step == marking {
+	if c.step == marking && !c.hurried {
 		c.abandon()
 	}
 	if !h.finishCycle(r) {

@@ -60,9 +60,12 @@ func (p *pacer) space(h *Heap) {
 	if h.cycle.step != idle {
 		slices = max(slices, p.owed(h, 0)/h.sliceSize()+2)
 	}
-	p.wait = h.spaces.Nursery.Size / size(slices)
+	p.wait = max(h.spaces.Nursery.Size, size(MinNursery)) / size(slices) // a heap that is short of room has no nursery
 	if h.cycle.step != idle && p.mayLag(h) {
 		p.wait = max(p.wait, min(briskPace, h.spaces.Nursery.Size/4))
+	}
+	if h.mustOutrunRevivals() {
+		p.wait = 0
 	}
 }
 
@@ -89,6 +92,11 @@ func (t *Thread) pace(n, old size) error {
 		return nil
 	}
 	defer p.space(h)
+	for h.mustOutrunRevivals() {
+		if err := t.slice(h.cycle.cause, n); err != nil || t.isInterrupted() {
+			return err
+		}
+	}
 	if h.isNurseryOverdue() {
 		return t.collectForNursery(n)
 	}
@@ -107,12 +115,14 @@ func (t *Thread) pace(n, old size) error {
 		}
 	}
 	for paid := size(0); paid <= old && h.cycle.step != idle && p.owed(h, old) >= h.sliceSize()/2; paid += h.bytesPerSlice() {
-		if err := t.slice(h.cycle.cause, n); err != nil || t.interrupted != nil && t.interrupted() {
+		if err := t.slice(h.cycle.cause, n); err != nil || t.isInterrupted() {
 			return err
 		}
 	}
 	return nil
 }
+
+func (t *Thread) isInterrupted() bool { return t.interrupted != nil && t.interrupted() }
 
 // bytesPerSlice gives how much of one request pays for a slice: about what takes as long to fill, unless
 // the cycle is falling behind.

@@ -100,7 +100,9 @@ func (h *Heap) endCycleBudget() {
 	now := h.oldSize()
 	live := min(h.kit.marker.reached+s.Large.VectorsPages+h.charged, now)
 	h.adjustPeriod(h.cycle.cause, h.pacer.oldSize, live)
-	if h.setOldBudget(live, 0); h.kit.event.Operation == stats.OpSlice {
+	if h.setOldBudget(live, 0); h.cycle.hurried {
+		h.kit.revivals.trust(live)
+	} else {
 		h.kit.revivals.endCycle(live)
 	}
 	kept := min(live+h.kit.marker.retained, now)

@@ -18,6 +18,10 @@ type revivals struct {
 	suspectCycles int  // in a row
 	trustedLive   size // as the last collection that was not suspect found it
 	foundLive     size // as the last of all did
+
+	// The weak slots that hold references: so far in this cycle, and with each of those sizes. Growth that
+	// they do not share is not their doing.
+	targets, trustedTargets, foundTargets int
 }
 
 const (
@@ -30,12 +34,18 @@ func sampleHash(obj ref) uint64 { return uint64(obj) * scatter }
 
 func samplePlace(obj ref) uint64 { return sampleHash(obj) >> 58 }
 
-func (r *revivals) beginCycle() { r.watched, r.chosen, r.revived = r.chosen, [64]ref{}, 0 }
+func (r *revivals) beginCycle() {
+	r.watched, r.chosen, r.revived, r.targets = r.chosen, [64]ref{}, 0, 0
+}
 
 // choose offers the sample the weak slots among some items.
 func (r *revivals) choose(m *marker, it items) {
 	offer := func(v value) {
-		if least := &r.chosen[samplePlace(ref(v))]; m.covers(v) && (*least == 0 || sampleHash(ref(v)) < sampleHash(*least)) && m.mem.IsMortal(ref(v)) {
+		if !m.covers(v) {
+			return
+		}
+		r.targets++
+		if least := &r.chosen[samplePlace(ref(v))]; (*least == 0 || sampleHash(ref(v)) < sampleHash(*least)) && m.mem.IsMortal(ref(v)) {
 			*least = ref(v)
 		}
 	}
@@ -64,19 +74,31 @@ func (r *revivals) endCycle(live size) {
 			sampled++
 		}
 	}
-	switch r.foundLive = live; {
+	switch r.foundLive, r.foundTargets = live, r.targets; {
 	case sampled == 0 && r.suspectCycles > 0 && r.chosen != [64]ref{}:
 	case sampled > 0 && bits.OnesCount64(r.revived)*suspectShare >= sampled:
 		r.suspectCycles++
 	default:
-		r.suspectCycles, r.trustedLive = 0, live
+		r.suspectCycles, r.trustedLive, r.trustedTargets = 0, live, r.targets
 	}
-	r.trustedLive = min(r.trustedLive, live)
+	r.trustedLive, r.trustedTargets = min(r.trustedLive, live), min(r.trustedTargets, r.targets)
 }
 
 // trust follows a whole-heap collection, which has freed or moved much of the sample.
-func (r *revivals) trust(live size) { r.chosen, r.trustedLive, r.foundLive = [64]ref{}, live, live }
+func (r *revivals) trust(live size) {
+	if r.trustedTargets = r.foundTargets; live < r.foundLive {
+		r.trustedTargets = int(float64(r.foundTargets) * float64(live) / float64(r.foundLive))
+	}
+	r.chosen, r.trustedLive, r.foundLive = [64]ref{}, live, live
+}
 
 func (r *revivals) callForWholeHeap() bool {
-	return r.suspectCycles >= suspectStreak && r.foundLive > r.trustedLive+r.trustedLive/2
+	return r.suspectCycles >= suspectStreak && r.foundLive > r.trustedLive+r.trustedLive/2 &&
+		r.foundTargets > r.trustedTargets+r.trustedTargets/8
+}
+
+// mustOutrunRevivals reports whether that collection has been interrupted. Its marking then goes on at
+// the next allocation, before the threads can copy the entries again.
+func (h *Heap) mustOutrunRevivals() bool {
+	return h.cycle.step == marking && h.cycle.hurried && h.kit.revivals.callForWholeHeap()
 }

@@ -94,7 +94,9 @@ func (h *Heap) agingRoom() size {
 func (h *Heap) chooseOperation() (stats.Operation, stats.Cause) {
 	p, s := &h.policy, h.spaces
 	switch {
-	case h.isSmall() && h.oldSize() > p.oldBudget, h.kit.revivals.callForWholeHeap():
+	case h.isSmall() && h.oldSize() > p.oldBudget:
+		return stats.OpFull, stats.CauseOldBudget
+	case h.cycle.step == idle && h.kit.revivals.callForWholeHeap(): // an interrupted one leaves a cycle, which must end
 		return stats.OpFull, stats.CauseOldBudget
 	case h.isSmall() && h.isPeriodOver():
 		return stats.OpFull, stats.CausePeriodic
